@@ -1,0 +1,187 @@
+//! The one value that carries limits, cancellation and progress through every long loop.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::memory::{resident_memory, usable_memory};
+
+/// Why work ended before its answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stop {
+    /// The deadline passed.
+    #[error("the time budget ran out")]
+    Time,
+    /// The process outgrew its memory cap, or was about to.
+    #[error("the memory budget ran out")]
+    Memory,
+    /// The allowance of [`Budget::with_steps`] was spent.
+    #[error("the work allowed for this step ran out")]
+    Steps,
+    /// [`Budget::interrupt`] was called.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// Limits on a computation. Clones, and budgets derived by `with_*`, share one interrupt and one
+/// line of progress; deriving only ever tightens a limit.
+#[derive(Clone, Debug, Default)]
+pub struct Budget {
+    deadline: Option<Instant>,
+    memory: Option<u64>,
+    allowances: Vec<Arc<Allowance>>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug)]
+struct Allowance {
+    limit: u64,
+    spent: AtomicU64,
+}
+
+#[derive(Debug)]
+struct Shared {
+    start: Instant,
+    interrupted: AtomicBool,
+    /// Milliseconds after `start` at which memory is next read.
+    next_reading: AtomicU64,
+    progress: Mutex<String>,
+}
+
+const MILLIS_BETWEEN_READINGS: u64 = 10;
+
+impl Default for Shared {
+    fn default() -> Self {
+        Shared {
+            start: Instant::now(),
+            interrupted: AtomicBool::new(false),
+            next_reading: AtomicU64::new(MILLIS_BETWEEN_READINGS),
+            progress: Mutex::default(),
+        }
+    }
+}
+
+impl Budget {
+    /// No deadline, and as much memory as the machine can safely give.
+    pub fn unlimited() -> Self {
+        Self::default()
+    }
+
+    /// This budget, ending no later than `time` from now.
+    pub fn with_time(&self, time: Duration) -> Self {
+        let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(time)).min();
+        Budget { deadline, ..self.clone() }
+    }
+
+    /// This budget, with the whole process held to `bytes` of resident memory.
+    pub fn with_memory(&self, bytes: u64) -> Self {
+        Budget { memory: Some(self.memory.map_or(bytes, |cap| cap.min(bytes))), ..self.clone() }
+    }
+
+    /// This budget, ending once `steps` are spent. Unlike a deadline, it does not depend on the
+    /// machine's load. A step is about a nanosecond of work.
+    pub fn with_steps(&self, steps: u64) -> Self {
+        let mut budget = self.clone();
+        budget.allowances.push(Arc::new(Allowance { limit: steps, spent: AtomicU64::new(0) }));
+        budget
+    }
+
+    /// Fails if work must stop. It reads the clock, so hot loops call it every few microseconds
+    /// at most.
+    pub fn check(&self) -> Result<(), Stop> {
+        if self.shared.interrupted.load(Relaxed) {
+            return Err(Stop::Interrupted);
+        }
+        if self.allowances.iter().any(|a| a.spent.load(Relaxed) > a.limit) {
+            return Err(Stop::Steps);
+        }
+        let now = Instant::now();
+        if self.deadline.is_some_and(|deadline| now >= deadline) {
+            return Err(Stop::Time);
+        }
+        let millis = (now - self.shared.start).as_millis() as u64;
+        if millis >= self.shared.next_reading.load(Relaxed) {
+            self.reserve(0)?;
+            self.shared.next_reading.store(millis + MILLIS_BETWEEN_READINGS, Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Records `steps` of work, then does as [`Budget::check`].
+    pub fn spend(&self, steps: u64) -> Result<(), Stop> {
+        for allowance in &self.allowances {
+            allowance.spent.fetch_add(steps, Relaxed);
+        }
+        self.check()
+    }
+
+    /// The steps spent since the latest [`Budget::with_steps`].
+    pub fn steps_spent(&self) -> u64 {
+        self.allowances.last().map_or(0, |allowance| allowance.spent.load(Relaxed))
+    }
+
+    /// Fails if allocating `bytes` more would pass the memory cap.
+    pub fn reserve(&self, bytes: u64) -> Result<(), Stop> {
+        if bytes < self.memory_left() { Ok(()) } else { Err(Stop::Memory) }
+    }
+
+    /// The cap on the process's resident memory, in bytes.
+    pub fn memory(&self) -> u64 {
+        self.memory.unwrap_or_else(usable_memory)
+    }
+
+    /// The bytes still free under the cap. It asks the operating system.
+    pub fn memory_left(&self) -> u64 {
+        self.memory().saturating_sub(resident_memory())
+    }
+
+    /// The time until the deadline, if there is one.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// Stops all work under this budget and its relatives. Any thread may call it.
+    pub fn interrupt(&self) {
+        self.shared.interrupted.store(true, Relaxed);
+    }
+
+    /// Says what is being worked on, for whoever shows progress.
+    pub fn report(&self, progress: impl Into<String>) {
+        *self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner) = progress.into();
+    }
+
+    /// The latest [`Budget::report`].
+    pub fn progress(&self) -> String {
+        self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_derived_budget_spends_its_parents_steps() {
+        let parent = Budget::unlimited().with_steps(10);
+        let child = parent.with_steps(100);
+        assert_eq!(child.spend(10), Ok(()));
+        assert_eq!(child.spend(1), Err(Stop::Steps));
+        assert_eq!(parent.check(), Err(Stop::Steps));
+    }
+
+    #[test]
+    fn deriving_never_loosens_a_limit() {
+        let expired = Budget::unlimited().with_time(Duration::ZERO);
+        assert_eq!(expired.with_time(Duration::MAX).check(), Err(Stop::Time));
+        assert_eq!(expired.with_memory(1).with_memory(u64::MAX).reserve(0), Err(Stop::Memory));
+    }
+
+    #[test]
+    fn an_interrupt_reaches_derived_budgets() {
+        let parent = Budget::unlimited();
+        let child = parent.with_steps(5);
+        parent.interrupt();
+        assert_eq!(child.check(), Err(Stop::Interrupted));
+    }
+}

@@ -1,0 +1,122 @@
+//! Errors that name their place, their cause and a likely fix.
+
+use std::{fmt, io};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::{Span, Stop};
+
+/// Why there is no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Bad input, or a job that is refused before it starts.
+    #[error(transparent)]
+    Input(#[from] Diagnostic),
+    /// A budget ran out.
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+    /// Output could not be written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// A message about a user's input. It displays in the manner of rustc.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    /// The cause, as a phrase in lower case.
+    pub message: String,
+    /// The place.
+    pub span: Option<Span>,
+    /// Likely fixes.
+    pub help: Vec<String>,
+    warning: bool,
+}
+
+/// The most bytes shown on each side of the start of a span.
+const EXCERPT: usize = 400;
+
+impl Diagnostic {
+    /// An error with no place.
+    pub fn new(message: impl Into<String>) -> Self {
+        Diagnostic { message: message.into(), span: None, help: Vec::new(), warning: false }
+    }
+
+    /// Gives it a place.
+    pub fn at(self, span: Span) -> Self {
+        Diagnostic { span: Some(span), ..self }
+    }
+
+    /// Adds a likely fix.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help.push(help.into());
+        self
+    }
+
+    /// Makes it display as a warning.
+    pub fn into_warning(self) -> Self {
+        Diagnostic { warning: true, ..self }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = if self.warning { Level::WARNING } else { Level::ERROR };
+        let message = &self.message[..self.message.floor_char_boundary(4 * EXCERPT)];
+        let mut group = Group::with_title(level.primary_title(message));
+        if let Some(span) = &self.span {
+            let (text, name) = (span.source.text(), span.source.name());
+            let (from, start) = (span.line_start(), span.range.start);
+            group = if start - from > EXCERPT {
+                group.element(Origin::path(name).line(span.line()).char_column(span.column()))
+            } else {
+                let rest = &text[start..text.floor_char_boundary(start + EXCERPT)];
+                let to = start + rest.find(['\r', '\n']).unwrap_or(rest.len());
+                let mark =
+                    AnnotationKind::Primary.span(start - from..span.range.end.min(to) - from);
+                let line = Snippet::source(&text[from..to]).line_start(span.line()).path(name);
+                group.element(line.annotation(mark))
+            };
+        }
+        let group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        f.write_str(&Renderer::plain().render(&[group]))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub fn nearest_name<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let allowed = name.chars().count().div_ceil(3);
+    candidates
+        .into_iter()
+        .filter(|candidate| name.len() <= 100 && candidate.len() <= 100)
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Source;
+
+    #[test]
+    fn a_diagnostic_shows_its_place_and_fix() {
+        let source = Source::new("a.kb", "first\r\nsé cond\r\n");
+        let shown = source.error(11..15, "no good").help("do better").to_string();
+        for part in ["error: no good", "a.kb:2:4", "sé cond", "^^^^", "help: do better"] {
+            assert!(shown.contains(part), "{shown}");
+        }
+    }
+
+    #[test]
+    fn a_very_long_line_is_not_shown() {
+        let source = Source::new("a.cnf", "1 ".repeat(100_000));
+        let shown = source.error(150_000..150_001, "no good").to_string();
+        assert!(shown.len() < 100 && shown.contains("a.cnf:1:150001"), "{shown}");
+    }
+}

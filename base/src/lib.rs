@@ -1,0 +1,18 @@
+//! What every crate of Random Worlds shares: budgets, numbers, files and errors.
+
+mod budget;
+mod error;
+mod memory;
+pub mod number;
+mod output;
+mod semiring;
+mod source;
+mod wide;
+
+pub use budget::{Budget, Stop};
+pub use error::{Diagnostic, Error, nearest_name};
+pub use memory::usable_memory;
+pub use output::write_file;
+pub use semiring::Semiring;
+pub use source::{Source, Span};
+pub use wide::Wide;

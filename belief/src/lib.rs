@@ -1,0 +1,1 @@
+//! Degrees of belief by the random-worlds method.

@@ -1,0 +1,1 @@
+//! Batch experiments, external counters and reports for Random Worlds.

@@ -1,0 +1,27 @@
+//! The `worlds` command: arguments in, text out.
+
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use session::{Options, Session};
+
+/// Degrees of belief from statistical knowledge bases, and exact model counting.
+#[derive(Parser)]
+#[command(name = "worlds", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {}
+
+fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    Session::supervise(options, |_session| match command {})
+}

@@ -1,0 +1,215 @@
+//! Formulas of the statistical language, with names resolved and defaults spelled out.
+
+use dashu::rational::RBig;
+
+macro_rules! indices {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub usize);
+    )*};
+}
+
+indices! {
+    /// A variable. The parser numbers it by how many are bound around it, so statements that differ
+    /// only in the names of variables are equal, and no binder shadows another.
+    Var,
+    /// An index into [`Vocabulary::predicates`](crate::Vocabulary::predicates).
+    Pred,
+    /// An index into [`Vocabulary::functions`](crate::Vocabulary::functions).
+    Func,
+    /// An index into [`Vocabulary::constants`](crate::Vocabulary::constants).
+    Const,
+    /// An index into [`Theory::tolerances`](crate::Theory::tolerances).
+    Tolerance
+}
+
+/// Any member of the vocabulary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Symbol {
+    /// A predicate.
+    Pred(Pred),
+    /// A function.
+    Func(Func),
+    /// A constant.
+    Const(Const),
+}
+
+/// Something that denotes an element.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Term {
+    /// A variable.
+    Var(Var),
+    /// A constant.
+    Const(Const),
+    /// A function of at least one argument.
+    Apply(Func, Vec<Term>),
+}
+
+/// Something that is true or false. `φ -> ψ` is `Or([Not(φ), ψ])`, and a default is a comparison.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Formula {
+    /// `true` or `false`.
+    Bool(bool),
+    /// A predicate of any number of terms.
+    Atom(Pred, Vec<Term>),
+    /// Two terms denote one element.
+    Equal(Term, Term),
+    /// No two of these constants denote one element. It is only ever a whole statement.
+    Distinct(Vec<Const>),
+    /// Negation.
+    Not(Box<Formula>),
+    /// Conjunction.
+    And(Vec<Formula>),
+    /// Disjunction.
+    Or(Vec<Formula>),
+    /// Equivalence.
+    Iff(Box<Formula>, Box<Formula>),
+    /// Every tuple satisfies the body.
+    Forall(Vec<Var>, Box<Formula>),
+    /// Some tuple satisfies the body.
+    Exists(Vec<Var>, Box<Formula>),
+    /// A counting quantifier: so many tuples satisfy the body.
+    Counting(Quantity, Vec<Var>, Box<Formula>),
+    /// A comparison of proportions.
+    Compare(Box<Comparison>),
+}
+
+/// The numbers of tuples that a counting quantifier accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Quantity {
+    /// This many.
+    Exactly(u64),
+    /// This many or fewer.
+    AtMost(u64),
+    /// This many or more.
+    AtLeast(u64),
+    /// A number that leaves this remainder.
+    Modulo {
+        /// Less than the modulus.
+        remainder: u64,
+        /// At least 1.
+        modulus: u64,
+    },
+}
+
+impl Quantity {
+    /// Whether `count` tuples satisfy the quantifier.
+    pub fn accepts(self, count: u64) -> bool {
+        match self {
+            Quantity::Exactly(k) => count == k,
+            Quantity::AtMost(k) => count <= k,
+            Quantity::AtLeast(k) => count >= k,
+            Quantity::Modulo { remainder, modulus } => count % modulus == remainder,
+        }
+    }
+}
+
+/// `left - right` is at most τ, or within τ of zero. It is true when any condition in it is empty.
+/// `>=` swaps the sides, and `<`, `>` and `!=` are negations.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Comparison {
+    /// The left side.
+    pub left: Expr,
+    /// Whether the difference is bounded on both sides.
+    pub relation: Relation,
+    /// The right side.
+    pub right: Expr,
+    /// Which τ applies. `None` is an exact comparison: τ = 0.
+    pub tolerance: Option<Tolerance>,
+}
+
+/// How a [`Comparison`] bounds the difference of its sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Relation {
+    /// `~=` and `=`.
+    Equal,
+    /// `<~` and `<=`.
+    AtMost,
+}
+
+/// Something that denotes a rational number. Subtraction is a product with -1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Expr {
+    /// A number.
+    Number(RBig),
+    /// A share of tuples.
+    Proportion(Box<Proportion>),
+    /// The number of tuples that satisfy a formula. Only the cardinality constraints of `.wfomcs`
+    /// and `.mln` files produce it.
+    Size(Vec<Var>, Box<Formula>),
+    /// A sum.
+    Sum(Vec<Expr>),
+    /// A product.
+    Product(Vec<Expr>),
+}
+
+/// `||body | condition||_vars`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Proportion {
+    /// The subscript.
+    pub vars: Vec<Var>,
+    /// What is counted.
+    pub body: Formula,
+    /// The reference class: `Bool(true)` where none is written.
+    pub condition: Formula,
+}
+
+impl std::ops::Not for Formula {
+    type Output = Formula;
+
+    /// The negation, without a double one.
+    fn not(self) -> Formula {
+        match self {
+            Formula::Not(inner) => *inner,
+            Formula::Bool(value) => Formula::Bool(!value),
+            other => Formula::Not(Box::new(other)),
+        }
+    }
+}
+
+impl Formula {
+    /// The conjunction, flattened and without `true`.
+    pub fn all(parts: impl IntoIterator<Item = Formula>) -> Formula {
+        let mut flat = Vec::new();
+        for part in parts {
+            match part {
+                Formula::Bool(true) => {}
+                Formula::And(inner) => flat.extend(inner),
+                other => flat.push(other),
+            }
+        }
+        if flat.len() > 1 { Formula::And(flat) } else { flat.pop().unwrap_or(Formula::Bool(true)) }
+    }
+
+    /// The disjunction, flattened and without `false`.
+    pub fn any(parts: impl IntoIterator<Item = Formula>) -> Formula {
+        let mut flat = Vec::new();
+        for part in parts {
+            match part {
+                Formula::Bool(false) => {}
+                Formula::Or(inner) => flat.extend(inner),
+                other => flat.push(other),
+            }
+        }
+        if flat.len() > 1 { Formula::Or(flat) } else { flat.pop().unwrap_or(Formula::Bool(false)) }
+    }
+
+    /// `self -> consequent`.
+    pub fn implies(self, consequent: Formula) -> Formula {
+        Formula::any([!self, consequent])
+    }
+
+    /// `self <-> other`.
+    pub fn iff(self, other: Formula) -> Formula {
+        Formula::Iff(Box::new(self), Box::new(other))
+    }
+
+    /// The parts of a conjunction, or the formula alone.
+    pub fn conjuncts(&self) -> &[Formula] {
+        match self {
+            Formula::And(parts) => parts,
+            other => std::slice::from_ref(other),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! An exact model counter and decision-DNNF compiler.

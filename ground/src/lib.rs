@@ -1,0 +1,1 @@
+//! Counts the worlds of a theory by grounding it, up to symmetry.

@@ -1,0 +1,1 @@
+//! Plausibility measures and propositional default entailment.

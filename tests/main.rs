@@ -1,0 +1,3 @@
+//! Tests of the whole product: through the real binary, and across crates.
+
+mod common;
