@@ -1,1 +1,3 @@
 //! Degrees of belief by the random-worlds method.
+
+pub mod limit;

@@ -1,0 +1,7 @@
+//! The degree of belief itself: the limit as N grows and then as the tolerances shrink.
+
+mod options;
+mod verdict;
+
+pub use options::{Method, Options};
+pub use verdict::{Basis, Consistency, Limit, Limits, Verdict};
