@@ -1,0 +1,46 @@
+//! Many short lists in one allocation.
+
+use std::ops::Index;
+
+/// A list of lists, stored end to end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Rows<T> {
+    items: Vec<T>,
+    /// Row `i` is `items[starts[i]..starts[i + 1]]`.
+    starts: Vec<usize>,
+}
+
+impl<T> Default for Rows<T> {
+    fn default() -> Self {
+        Rows { items: Vec::new(), starts: vec![0] }
+    }
+}
+
+impl<T> Rows<T> {
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The items of all rows.
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    pub(crate) fn push(&mut self, row: impl IntoIterator<Item = T>) {
+        self.items.extend(row);
+        self.starts.push(self.items.len());
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
+        self.starts.windows(2).map(|ends| &self.items[ends[0]..ends[1]])
+    }
+}
+
+impl<T> Index<usize> for Rows<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, row: usize) -> &[T] {
+        &self.items[self.starts[row]..self.starts[row + 1]]
+    }
+}
