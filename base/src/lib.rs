@@ -7,6 +7,7 @@ pub mod number;
 mod output;
 mod semiring;
 mod source;
+pub mod units;
 mod wide;
 
 pub use budget::{Budget, Stop};
