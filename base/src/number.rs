@@ -15,6 +15,13 @@ pub fn parse_rational(text: &str) -> Result<RBig, String> {
     parse_fraction(text)
 }
 
+/// A number written exactly: as a decimal if a short one will do, and otherwise as a fraction.
+pub fn short_form(number: &RBig) -> String {
+    let decimal = number.to_f64().value().to_string();
+    let exact = decimal.len() <= 12 && parse_decimal(&decimal).as_ref() == Ok(number);
+    if exact { decimal } else { number.to_string() }
+}
+
 fn parse_fraction(text: &str) -> Result<RBig, String> {
     let Some((above, below)) = text.split_once('/') else { return parse_decimal(text) };
     let below = parse_decimal(below)?;

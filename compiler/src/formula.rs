@@ -1,6 +1,7 @@
 //! Formulas of the statistical language, with names resolved and defaults spelled out.
 
 use dashu::rational::RBig;
+use itertools::Itertools;
 
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -128,6 +129,38 @@ pub enum Relation {
     AtMost,
 }
 
+/// A comparison's operator as it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Equal,
+    Unequal,
+    AtMost,
+    AtLeast,
+    Less,
+    Greater,
+}
+
+impl Comparison {
+    /// The formula `left operator right`.
+    pub(crate) fn written(
+        left: Expr,
+        operator: Operator,
+        right: Expr,
+        tolerance: Option<Tolerance>,
+    ) -> Formula {
+        let (left, relation, right) = match operator {
+            Operator::Equal | Operator::Unequal => (left, Relation::Equal, right),
+            Operator::AtMost | Operator::Greater => (left, Relation::AtMost, right),
+            Operator::AtLeast | Operator::Less => (right, Relation::AtMost, left),
+        };
+        let holds = Formula::Compare(Box::new(Comparison { left, relation, right, tolerance }));
+        match operator {
+            Operator::Unequal | Operator::Less | Operator::Greater => !holds,
+            _ => holds,
+        }
+    }
+}
+
 /// Something that denotes a rational number. Subtraction is a product with -1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Expr {
@@ -203,6 +236,12 @@ impl Formula {
     /// `self <-> other`.
     pub fn iff(self, other: Formula) -> Formula {
         Formula::Iff(Box::new(self), Box::new(other))
+    }
+
+    /// A chain of at least one formula joined by `<->`. That is associative, so the tree is
+    /// balanced and a long chain does not nest deeply.
+    pub(crate) fn equivalence(parts: Vec<Formula>) -> Formula {
+        parts.into_iter().tree_reduce(Formula::iff).unwrap_or(Formula::Bool(true))
     }
 
     /// The parts of a conjunction, or the formula alone.

@@ -1,13 +1,26 @@
 //! The Random Worlds language: from text to a checked [`Theory`], and what a theory means.
 
+mod display;
+mod enumerate;
 mod formula;
 mod inequality;
+mod kb;
+pub mod limits;
+mod restrict;
+mod scope;
+mod symbols;
+mod text;
 mod theory;
 mod traverse;
+mod world;
 
+pub use enumerate::enumerate;
 pub use formula::{
     Comparison, Const, Expr, Formula, Func, Pred, Proportion, Quantity, Relation, Symbol, Term,
     Tolerance, Var,
 };
 pub use inequality::{Count, Inequalities, Polynomial};
+pub use kb::KnowledgeBase;
+pub use restrict::Restriction;
 pub use theory::{Counts, OrderRelation, Signature, Statement, Theory, Tolerances, Vocabulary};
+pub use world::World;

@@ -80,7 +80,7 @@ impl Statement {
 
     /// The text on one line, without comments.
     pub fn text(&self) -> String {
-        let code = self.span.text().lines().map(|line| line.split('#').next().unwrap_or(line));
+        let code = self.span.text().split(['\n', '\r']).flat_map(|line| line.split('#').next());
         itertools::join(code.flat_map(str::split_whitespace), " ")
     }
 }

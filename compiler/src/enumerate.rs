@@ -1,0 +1,60 @@
+//! The engine that tries every world. The others are held against it.
+
+use dashu::rational::RBig;
+use worlds_base::{Budget, Diagnostic, Error};
+
+use crate::{Counts, Symbol, Theory, Tolerances, Vocabulary, World};
+
+/// Enumeration is refused past two to this power of worlds.
+const MAX_BITS: f64 = 36.0;
+
+impl Vocabulary {
+    /// The binary logarithm of the number of worlds of size `n`.
+    pub fn bits(&self, n: usize) -> f64 {
+        let per_tuple = |symbol| if let Symbol::Pred(_) = symbol { 1.0 } else { (n as f64).log2() };
+        self.symbols().map(|s| (n as f64).powi(self[s].arity as i32) * per_tuple(s)).sum()
+    }
+}
+
+/// The counts at size `n` for each setting of the tolerances, by evaluating in every world.
+pub fn enumerate(
+    theory: &Theory,
+    n: usize,
+    settings: &[Tolerances],
+    budget: &Budget,
+) -> Result<Vec<Counts>, Error> {
+    let bits = theory.vocabulary.bits(n);
+    if bits > MAX_BITS {
+        let message = format!(
+            "at N = {n} there are 2^{bits:.0} worlds, and enumeration stops at 2^{MAX_BITS}"
+        );
+        return Err(Diagnostic::new(message).help("use a smaller size, or `--engine auto`").into());
+    }
+    let zero = Counts { kb: RBig::ZERO, queries: vec![RBig::ZERO; theory.queries.len()] };
+    let mut totals = vec![zero; settings.len()];
+    let mut world = World::first(&theory.vocabulary, n);
+    loop {
+        for (counts, tau) in totals.iter_mut().zip(settings) {
+            budget.spend(200)?;
+            if theory.statements.iter().all(|known| world.satisfies(&known.formula, tau)) {
+                let weight = weight(theory, &world);
+                for (count, query) in counts.queries.iter_mut().zip(&theory.queries) {
+                    if world.satisfies(&query.formula, tau) {
+                        *count += &weight;
+                    }
+                }
+                counts.kb += weight;
+            }
+        }
+        if !world.advance() {
+            return Ok(totals);
+        }
+    }
+}
+
+fn weight(theory: &Theory, world: &World) -> RBig {
+    let factors = theory.weights.iter().flat_map(|(pred, if_true, if_false)| {
+        world.predicates[pred.0].iter().map(move |&atom| if atom { if_true } else { if_false })
+    });
+    factors.fold(RBig::ONE, |product, factor| product * factor)
+}

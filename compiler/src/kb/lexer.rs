@@ -1,0 +1,277 @@
+//! Text to tokens. Line ends that only continue a statement are dropped here.
+
+use std::ops::Range;
+
+use unicode_normalization::char::is_combining_mark;
+use worlds_base::{Diagnostic, Source};
+
+use crate::text::{skip_blanks, unexpected_character};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Name,
+    Number,
+    /// The `_name` of a tolerance, straight after its operator.
+    Label,
+    /// `@LINE:COLUMN`.
+    Position,
+    Query,
+    Distinct,
+    Tolerance,
+    True,
+    False,
+    Forall,
+    Exists,
+    Not,
+    And,
+    Or,
+    Implies,
+    Iff,
+    Default,
+    About,
+    AboutAtMost,
+    AboutAtLeast,
+    Equal,
+    Unequal,
+    AtMost,
+    AtLeast,
+    Less,
+    Greater,
+    MuchLess,
+    Plus,
+    Minus,
+    Times,
+    Slash,
+    Percent,
+    Comma,
+    Colon,
+    Open,
+    Close,
+    OpenBrace,
+    CloseBrace,
+    Given,
+    OpenBars,
+    /// `||_`.
+    CloseBars,
+    /// The end of a statement.
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub range: Range<usize>,
+}
+
+use Kind::*;
+
+/// A spelling comes before any that is a prefix of it.
+const OPERATORS: &[(Kind, &[&str])] = &[
+    (Open, &["("]),
+    (Close, &[")"]),
+    (Comma, &[","]),
+    (Iff, &["<->", "<=>", "↔", "⇔", "⟷", "⟺"]),
+    (Implies, &["->", "=>", "→", "⇒", "⟶", "⟹"]),
+    (Default, &["~>", "⇝"]),
+    (About, &["~=", "≈"]),
+    (AboutAtMost, &["<~", "⪯", "≼", "≲"]),
+    (AboutAtLeast, &[">~", "⪰", "≽", "≳"]),
+    (AtMost, &["<=", "≤", "⩽"]),
+    (AtLeast, &[">=", "≥", "⩾"]),
+    (Unequal, &["!=", "≠", "=\u{338}"]),
+    (MuchLess, &["<<", "≪"]),
+    (Equal, &["="]),
+    (Less, &["<"]),
+    (Greater, &[">"]),
+    (Not, &["~", "!", "¬"]),
+    (And, &["&", "∧"]),
+    (Or, &["∨"]),
+    (Forall, &["∀"]),
+    (Exists, &["∃"]),
+    (True, &["⊤"]),
+    (False, &["⊥"]),
+    (Plus, &["+"]),
+    (Minus, &["-", "−", "–"]),
+    (Times, &["*", "×", "·", "⋅", "∗"]),
+    (Slash, &["/", "⁄", "∕"]),
+    (Percent, &["%"]),
+    (Colon, &[":"]),
+    (OpenBrace, &["{"]),
+    (CloseBrace, &["}"]),
+    (OpenBars, &["||", "‖", "∥", "∣∣"]),
+    (Given, &["|", "∣"]),
+];
+
+const KEYWORDS: &[(&str, Kind)] = &[
+    ("query", Query),
+    ("distinct", Distinct),
+    ("tolerance", Tolerance),
+    ("true", True),
+    ("false", False),
+    ("forall", Forall),
+    ("exists", Exists),
+    ("not", Not),
+    ("and", And),
+    ("or", Or),
+];
+
+impl Kind {
+    pub fn takes_tolerance(self) -> bool {
+        matches!(self, Default | About | AboutAtMost | AboutAtLeast)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(self, About | AboutAtMost | AboutAtLeast)
+            || matches!(self, Equal | Unequal | AtMost | AtLeast | Less | Greater)
+    }
+
+    fn ends_operand(self) -> bool {
+        matches!(self, Name | Number | Position | True | False | Percent | Close | CloseBrace)
+    }
+
+    fn continues_line(self) -> bool {
+        !self.ends_operand() && !matches!(self, Query | Distinct | Tolerance)
+    }
+}
+
+/// The tokens of a source. Every statement, the last included, closes with one `End`.
+pub fn tokens(source: &Source) -> Result<Vec<Token>, Diagnostic> {
+    let text = source.text();
+    let mut tokens = Vec::<Token>::new();
+    let (mut start, mut depth) = (0, 0usize);
+    loop {
+        start = skip_blanks(text, start);
+        let (rest, last) = (&text[start..], tokens.last());
+        let previous = last.map_or(End, |token| token.kind);
+        if rest.is_empty() || rest.starts_with(['\n', '\r']) {
+            let ends = rest.is_empty() || (depth == 0 && !previous.continues_line());
+            if let Some(last) = last.filter(|_| ends && previous != End) {
+                tokens.push(Token { kind: End, range: last.range.end..last.range.end });
+            }
+            if rest.is_empty() {
+                return Ok(tokens);
+            }
+            start += 1;
+            continue;
+        }
+        let (kind, length) = token(rest, previous).ok_or_else(|| stray(source, start))?;
+        match kind {
+            Open | OpenBrace | OpenBars => depth += 1,
+            Close | CloseBrace | CloseBars => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        reject_misreadings(source, kind, start..start + length)?;
+        tokens.push(Token { kind, range: start..start + length });
+        start += length;
+    }
+}
+
+fn token(rest: &str, previous: Kind) -> Option<(Kind, usize)> {
+    if previous.takes_tolerance()
+        && let Some(length) = label(rest)
+    {
+        return Some((Label, length));
+    }
+    let (name, number) = (name_length(rest), number_length(rest));
+    if number > 0 && number >= name {
+        return Some((Number, number));
+    }
+    if name > 0 {
+        let keyword = KEYWORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(&rest[..name]));
+        return Some((keyword.map_or(Name, |&(_, kind)| kind), name));
+    }
+    if let Some(position) = rest.strip_prefix('@') {
+        return Some((Position, 1 + length_while(position, |c| c.is_ascii_digit() || c == ':')));
+    }
+    // In `|||`, the first bar means "given" and the others open a proportion.
+    if previous.ends_operand() && rest.starts_with("|||") {
+        return Some((Given, 1));
+    }
+    let (kind, length) = OPERATORS.iter().find_map(|&(kind, spellings)| {
+        Some((kind, spellings.iter().find(|&spelling| rest.starts_with(spelling))?.len()))
+    })?;
+    let after = skip_blanks(rest, length);
+    if kind == OpenBars && previous.ends_operand() && rest[after..].starts_with('_') {
+        return Some((CloseBars, after + 1));
+    }
+    Some((kind, length))
+}
+
+fn length_while(text: &str, accept: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !accept(c)).unwrap_or(text.len())
+}
+
+fn name_length(text: &str) -> usize {
+    let in_name = |(i, c): (usize, char)| match c {
+        '-' | '‐' | '‑' => i > 0 && text[i + c.len_utf8()..].starts_with(char::is_alphabetic),
+        '\'' | '’' | '′' => i > 0,
+        _ => c == '_' || c.is_alphanumeric() || (i > 0 && is_combining_mark(c)),
+    };
+    text.char_indices().find(|&next| !in_name(next)).map_or(text.len(), |(i, _)| i)
+}
+
+/// The length of the unsigned decimal that `text` starts with, or 0.
+pub fn number_length(text: &str) -> usize {
+    let digits = |from: usize| length_while(&text[from..], |c| c.is_ascii_digit());
+    let mut length = digits(0);
+    if text[length..].starts_with('.') && digits(length + 1) > 0 {
+        length += 1 + digits(length + 1);
+    }
+    if length > 0 && text[length..].starts_with(['e', 'E']) {
+        let exponent = length + 1 + usize::from(text[length + 1..].starts_with(['+', '-']));
+        if digits(exponent) > 0 {
+            length = exponent + digits(exponent);
+        }
+    }
+    length
+}
+
+/// The length of `_name`, `_{name}` or a run of subscript digits.
+fn label(text: &str) -> Option<usize> {
+    if let Some(inner) = text.strip_prefix("_{") {
+        let length = name_length(inner);
+        return (length > 0 && inner[length..].starts_with('}')).then_some(length + 3);
+    }
+    let length = match text.strip_prefix('_') {
+        Some(name) => Some(name_length(name)).filter(|&length| length > 0)? + 1,
+        None => length_while(text, |c| ('₀'..='₉').contains(&c)),
+    };
+    (length > 0).then_some(length)
+}
+
+/// Refuses a token whose next characters show that something else was meant.
+fn reject_misreadings(source: &Source, kind: Kind, range: Range<usize>) -> Result<(), Diagnostic> {
+    let (this, next) = (&source.text()[range.clone()], &source.text()[range.end..]);
+    let digits_after = |mark: char| {
+        let digits = next.strip_prefix(mark).map_or(0, |d| length_while(d, |c| c.is_ascii_digit()));
+        (digits > 0).then(|| &next[1..=digits])
+    };
+    let through = |more: usize| range.start..range.end + more;
+    let error = match (kind, digits_after(','), digits_after('.')) {
+        (Number, Some(digits), _) => source
+            .error(through(1 + digits.len()), "this number has a comma in it")
+            .help(format!("write `{this}.{digits}` for a decimal, or `{this}{digits}`")),
+        (Label, _, Some(digits)) => source
+            .error(through(1 + digits.len()), "the name of this tolerance runs into a number")
+            .help("put a space after the name"),
+        (And | Equal, ..) if next.starts_with(this) && !this.starts_with(char::is_alphabetic) => {
+            source
+                .error(through(this.len()), format!("`{this}{this}` is not an operator"))
+                .help(format!("write `{this}`"))
+        }
+        _ => return Ok(()),
+    };
+    Err(error)
+}
+
+fn stray(source: &Source, start: usize) -> Diagnostic {
+    let error = unexpected_character(source, start);
+    match source.text()[start..].chars().next() {
+        Some('.') => error.help("a statement needs no full stop, and a quantifier takes a colon"),
+        Some(';') => error.help("write one statement a line, with nothing after it"),
+        Some('[' | ']') => error.help("group with round brackets"),
+        Some('"' | '\'' | '“' | '‘') => error.help("names need no quotes"),
+        Some('\\') => error.help("write `forall`, `exists`, `and` and `or` without a backslash"),
+        _ => error,
+    }
+}

@@ -1,0 +1,89 @@
+//! A smaller theory made from some statements of a larger one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, Walker};
+
+use crate::{Formula, Pred, Statement, Symbol, Term, Theory, Tolerance};
+
+/// A theory over only the symbols and tolerances that it uses, and where those came from.
+#[derive(Clone, Debug)]
+pub struct Restriction {
+    /// The smaller theory, with its own numbering.
+    pub theory: Theory,
+    /// The symbols of the larger theory that it keeps.
+    pub symbols: BTreeSet<Symbol>,
+    /// The larger theory's index of each of its tolerances.
+    pub tolerances: Vec<Tolerance>,
+}
+
+impl Restriction {
+    /// Given a value for each tolerance of the larger theory, those of the smaller.
+    pub fn select<T: Clone>(&self, values: &[T]) -> Vec<T> {
+        self.tolerances.iter().map(|tolerance| values[tolerance.0].clone()).collect()
+    }
+}
+
+impl Theory {
+    /// The statements at these indices, with `queries` written in this theory's symbols. The
+    /// axioms of an order must be kept or dropped together.
+    pub fn restrict(&self, statements: &[usize], queries: Vec<Statement>) -> Restriction {
+        let statements = statements.iter().map(|&i| self.statements[i].clone()).collect();
+        let mut theory = Theory { statements, queries, ..Theory::default() };
+        let formulas = || theory.statements.iter().chain(&theory.queries).map(|s| &s.formula);
+        let symbols: BTreeSet<_> = formulas().flat_map(Formula::symbols).collect();
+        let used: BTreeSet<_> = formulas().flat_map(Formula::tolerances).collect();
+        let tolerances = Vec::from_iter(used);
+
+        let add =
+            |&symbol| (symbol, theory.vocabulary.add(symbol, self.vocabulary[symbol].clone()));
+        let index: BTreeMap<Symbol, usize> = symbols.iter().map(add).collect();
+        for statement in theory.statements.iter_mut().chain(&mut theory.queries) {
+            rename(&mut statement.formula, &index, &tolerances);
+        }
+        let kept = |pred: Pred| index.get(&Symbol::Pred(pred)).map(|&i| Pred(i));
+        let weights = self.weights.iter();
+        theory.weights =
+            weights.filter_map(|(p, t, f)| Some((kept(*p)?, t.clone(), f.clone()))).collect();
+        if theory.statements.iter().any(|statement| statement.defines_order) {
+            theory.order = self.order.iter().filter_map(|&(p, is)| Some((kept(p)?, is))).collect();
+        }
+        theory.tolerances = tolerances.iter().map(|t| self.tolerances[t.0].clone()).collect();
+        theory.priorities = self.priorities_among(&tolerances);
+        Restriction { theory, symbols, tolerances }
+    }
+
+    /// Priorities are transitive, so those that pass through a dropped tolerance remain.
+    fn priorities_among(&self, kept: &[Tolerance]) -> Vec<(Tolerance, Tolerance)> {
+        if kept.len() < 2 {
+            return Vec::new();
+        }
+        let graph = DiGraphMap::<_, ()>::from_edges(&self.priorities);
+        let mut pairs = Vec::new();
+        for (i, &smaller) in kept.iter().enumerate() {
+            let larger = Dfs::new(&graph, smaller).iter(&graph).skip(1);
+            let larger = larger.filter_map(|tolerance| kept.binary_search(&tolerance).ok());
+            pairs.extend(larger.map(|j| (Tolerance(i), Tolerance(j))));
+        }
+        pairs
+    }
+}
+
+fn rename(formula: &mut Formula, index: &BTreeMap<Symbol, usize>, tolerances: &[Tolerance]) {
+    formula.rewrite(&mut |formula| match formula {
+        Formula::Atom(pred, _) => pred.0 = index[&Symbol::Pred(*pred)],
+        Formula::Distinct(names) => names.iter_mut().for_each(|c| c.0 = index[&Symbol::Const(*c)]),
+        Formula::Compare(comparison) => {
+            if let Some(tolerance) = &mut comparison.tolerance {
+                tolerance.0 = tolerances.partition_point(|kept| kept < tolerance);
+            }
+        }
+        _ => {}
+    });
+    formula.rewrite_terms(&mut |term| match term {
+        Term::Var(_) => {}
+        Term::Const(name) => name.0 = index[&Symbol::Const(*name)],
+        Term::Apply(func, _) => func.0 = index[&Symbol::Func(*func)],
+    });
+}
