@@ -2,9 +2,12 @@
 
 mod linear;
 mod literal;
+mod meter;
 mod problem;
 mod rows;
+mod solver;
 
-pub use linear::{Linear, Overflow};
+pub use linear::{Linear, Normal, Overflow};
 pub use literal::{Lit, Var};
 pub use problem::Problem;
+pub use solver::Solver;

@@ -28,8 +28,11 @@ impl fmt::Display for Overflow {
 impl std::error::Error for Overflow {}
 
 /// What an inequality comes to in normal form.
-pub(crate) enum Normal {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Normal {
+    /// It always holds, or never does.
     Constant(bool),
+    /// It depends on its literals.
     Linear(Linear),
 }
 
@@ -68,10 +71,38 @@ impl Linear {
         (sum >= self.bound) == self.gate.is_none_or(is_true)
     }
 
-    pub(crate) fn normal(
+    /// The same constraint as one or two inequalities without a gate. One that always holds is left
+    /// out, and one that never does has no terms.
+    pub(crate) fn inequalities(&self) -> Vec<Linear> {
+        let Some(gate) = self.gate else { return vec![self.clone()] };
+        let half = |sign: bool, bound: i64| {
+            let terms = self.terms.iter().map(|term| (term.0, term.1.signed(sign)));
+            let terms = terms.chain([(bound, gate.signed(!sign))]);
+            match Self::normal_within(terms, bound, None, i64::MAX).expect("twice the limit fits") {
+                Normal::Linear(linear) => Some(linear),
+                Normal::Constant(true) => None,
+                Normal::Constant(false) => Some(Linear { terms: [].into(), bound: 1, gate: None }),
+            }
+        };
+        let halves = [half(true, self.bound), half(false, self.total() - self.bound + 1)];
+        halves.into_iter().flatten().collect()
+    }
+
+    /// The normal form of `Σ coefficient · literal ≥ bound`, under `gate` if it is not constant.
+    /// Coefficients may have any sign, and variables may repeat.
+    pub fn normal(
         terms: impl IntoIterator<Item = (i64, Lit)>,
         bound: i64,
         gate: Option<Lit>,
+    ) -> Result<Normal, Overflow> {
+        Self::normal_within(terms, bound, gate, Self::LIMIT)
+    }
+
+    fn normal_within(
+        terms: impl IntoIterator<Item = (i64, Lit)>,
+        bound: i64,
+        gate: Option<Lit>,
+        limit: i64,
     ) -> Result<Normal, Overflow> {
         let mut given: Vec<_> = terms.into_iter().collect();
         given.sort_unstable_by_key(|term| term.1);
@@ -94,7 +125,7 @@ impl Linear {
         let small = terms.iter().map(|term| term.0).filter(|&coefficient| coefficient < bound);
         let divisor = small.reduce(gcd).unwrap_or(bound);
         let scaled = |value: i128| (value.min(bound) + divisor - 1) / divisor;
-        if terms.iter().map(|term| scaled(term.0)).sum::<i128>() > i128::from(Self::LIMIT) {
+        if terms.iter().map(|term| scaled(term.0)).sum::<i128>() > i128::from(limit) {
             return Err(Overflow);
         }
         let terms = terms.iter().map(|term| (scaled(term.0) as i64, term.1)).collect();

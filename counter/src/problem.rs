@@ -69,7 +69,8 @@ impl Problem {
     /// Requires at least `bound` of `lits` to be true.
     pub fn add_at_least(&mut self, lits: impl IntoIterator<Item = Lit>, bound: usize) {
         let bound = i64::try_from(bound).unwrap_or(i64::MAX);
-        self.add_linear(lits.into_iter().map(|lit| (1, lit)), bound).expect("ones have a small sum");
+        self.add_linear(lits.into_iter().map(|lit| (1, lit)), bound)
+            .expect("ones have a small sum");
     }
 
     /// Requires at most `bound` of `lits` to be true.
@@ -135,6 +136,11 @@ impl Problem {
     /// The linear constraints.
     pub fn linears(&self) -> &[Linear] {
         &self.linears
+    }
+
+    /// The linear constraints as inequalities without gates.
+    pub(crate) fn inequalities(&self) -> impl Iterator<Item = Linear> {
+        self.linears.iter().flat_map(Linear::inequalities)
     }
 
     /// How many literals the constraints hold in all.

@@ -36,6 +36,26 @@ impl<T> Rows<T> {
     }
 }
 
+impl<T: Copy> Rows<T> {
+    /// `rows` rows, each holding in order the items that `pairs` gives with its number.
+    pub(crate) fn grouped(rows: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
+        let mut starts = vec![0; rows + 2];
+        let mut filler = None;
+        pairs.clone().for_each(|(row, item)| {
+            starts[row + 2] += 1;
+            filler = Some(item);
+        });
+        (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        let mut items = filler.map_or(Vec::new(), |item| vec![item; starts[rows + 1]]);
+        pairs.for_each(|(row, item)| {
+            items[starts[row + 1]] = item;
+            starts[row + 1] += 1;
+        });
+        starts.pop();
+        Rows { items, starts }
+    }
+}
+
 impl<T> Index<usize> for Rows<T> {
     type Output = [T];
 

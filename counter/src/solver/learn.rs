@@ -1,0 +1,152 @@
+//! Conflict analysis: the first unique implication point, with the clause minimised.
+
+use std::mem::take;
+
+use super::{Conflict, Late, NO_LEVEL, Reason, Solver};
+use crate::Lit;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark {
+    Unseen,
+    /// In the clause, or implied by it.
+    Seen,
+    /// Known not to be implied by the clause.
+    Needed,
+}
+
+/// How deep minimisation follows reasons.
+const MAX_DEPTH: usize = 30;
+
+/// Scratch space, empty between conflicts.
+#[derive(Clone, Default)]
+pub(super) struct Analysis {
+    marks: Vec<Mark>,
+    marked: Vec<usize>,
+    clause: Vec<Lit>,
+    causes: Vec<Lit>,
+    /// One bit for each level of the clause, modulo 64.
+    levels: u64,
+}
+
+impl Analysis {
+    pub(super) fn new(variables: usize) -> Self {
+        Analysis { marks: vec![Mark::Unseen; variables], ..Self::default() }
+    }
+
+    fn mark(&mut self, lit: Lit, mark: Mark) {
+        self.marks[lit.var().index()] = mark;
+        self.marked.push(lit.var().index());
+    }
+}
+
+impl Solver {
+    /// Learns a clause from a conflict and marks the conflict's level dead. The clause's first
+    /// literal is asserted by the next propagation below that level.
+    pub(super) fn learn(&mut self, (lit, reason): Conflict) {
+        self.conflicts += 1;
+        let mut analysis = take(&mut self.analysis);
+        analysis.causes.push(lit);
+        self.explain(lit, reason, u32::MAX, &mut analysis.causes);
+        self.dead = analysis.causes.iter().map(|&lit| self.level_of(lit)).max().unwrap_or(0);
+        if self.dead > 0 {
+            let asserting = self.resolve(&mut analysis);
+            self.minimise(&mut analysis);
+            self.record(asserting, &mut analysis.clause);
+        }
+        self.steps += 200 + 30 * analysis.marked.len() as u64;
+        analysis.marked.drain(..).for_each(|var| analysis.marks[var] = Mark::Unseen);
+        analysis.clause.clear();
+        analysis.causes.clear();
+        self.analysis = analysis;
+        self.order.decay();
+        if self.clauses.are_too_many() {
+            self.forget_clauses();
+        }
+    }
+
+    fn level_of(&self, lit: Lit) -> u32 {
+        self.assignments[lit.var().index()].level
+    }
+
+    /// Appends the false literals by which `reason` implies `lit`.
+    fn explain(&self, lit: Lit, reason: Reason, position: u32, out: &mut Vec<Lit>) {
+        match reason {
+            Reason::None => {}
+            Reason::Binary(other) => out.push(other),
+            Reason::Clause(at) => out.extend(self.clauses.lits(at).iter().filter(|&&l| l != lit)),
+            Reason::Linear(index) => self.explain_linear(index, lit, position, out),
+        }
+    }
+
+    /// Resolves until one literal of the dead level is left, and returns it. The other literals
+    /// go to `analysis.clause`.
+    fn resolve(&mut self, analysis: &mut Analysis) -> Lit {
+        let (mut open, mut position) = (0, self.trail.len());
+        loop {
+            while let Some(lit) = analysis.causes.pop() {
+                let level = self.level_of(lit);
+                if level > 0 && analysis.marks[lit.var().index()] == Mark::Unseen {
+                    analysis.mark(lit, Mark::Seen);
+                    self.order.bump(lit.var().index());
+                    if level == self.dead { open += 1 } else { analysis.clause.push(lit) }
+                }
+            }
+            position = self.trail[..position]
+                .iter()
+                .rposition(|lit| analysis.marks[lit.var().index()] == Mark::Seen)
+                .expect("an open literal is on the trail");
+            let lit = self.trail[position];
+            open -= 1;
+            if open == 0 {
+                return !lit;
+            }
+            let reason = self.assignments[lit.var().index()].reason;
+            if let Reason::Clause(clause) = reason {
+                self.clauses.note_use(clause);
+            }
+            self.explain(lit, reason, position as u32, &mut analysis.causes);
+        }
+    }
+
+    fn minimise(&self, analysis: &mut Analysis) {
+        let mut clause = take(&mut analysis.clause);
+        analysis.levels = clause.iter().fold(0, |bits, &lit| bits | 1 << (self.level_of(lit) % 64));
+        clause.retain(|&lit| !self.follows(lit, analysis, 0));
+        analysis.clause = clause;
+    }
+
+    /// Whether the reason that `lit` is false rests only on the clause's literals.
+    fn follows(&self, lit: Lit, analysis: &mut Analysis, depth: usize) -> bool {
+        let assignment = self.assignments[lit.var().index()];
+        if matches!(assignment.reason, Reason::None) || depth > MAX_DEPTH {
+            return false;
+        }
+        let start = analysis.causes.len();
+        self.explain(!lit, assignment.reason, assignment.position, &mut analysis.causes);
+        let follows = (start..analysis.causes.len()).all(|index| {
+            let cause = analysis.causes[index];
+            let level = self.level_of(cause);
+            match analysis.marks[cause.var().index()] {
+                Mark::Unseen if level == 0 => true,
+                Mark::Unseen if analysis.levels >> (level % 64) & 1 == 0 => false,
+                Mark::Unseen => {
+                    let follows = self.follows(cause, analysis, depth + 1);
+                    analysis.mark(cause, if follows { Mark::Seen } else { Mark::Needed });
+                    follows
+                }
+                mark => mark == Mark::Seen,
+            }
+        });
+        analysis.causes.truncate(start);
+        follows
+    }
+
+    fn record(&mut self, lit: Lit, clause: &mut Vec<Lit>) {
+        clause.sort_unstable_by_key(|&lit| std::cmp::Reverse(self.level_of(lit)));
+        let glue = 1 + clause.chunk_by(|&a, &b| self.level_of(a) == self.level_of(b)).count();
+        let level = clause.first().map_or(0, |&lit| self.level_of(lit));
+        clause.insert(0, lit);
+        let reason = if level == 0 { Reason::None } else { self.clauses.add(clause, Some(glue)) };
+        self.late.push(Late { lit, reason, level, placed: NO_LEVEL });
+    }
+}
