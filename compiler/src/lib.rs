@@ -6,12 +6,14 @@ mod formula;
 mod inequality;
 mod kb;
 pub mod limits;
+mod parts;
 mod restrict;
 mod scope;
 mod symbols;
 mod text;
 mod theory;
 mod traverse;
+mod wfomc;
 mod world;
 
 pub use enumerate::enumerate;
@@ -21,6 +23,8 @@ pub use formula::{
 };
 pub use inequality::{Count, Inequalities, Polynomial};
 pub use kb::KnowledgeBase;
+pub use parts::independent_groups;
 pub use restrict::Restriction;
 pub use theory::{Counts, OrderRelation, Signature, Statement, Theory, Tolerances, Vocabulary};
+pub use wfomc::Model;
 pub use world::World;

@@ -10,6 +10,10 @@ pub const MAX_PROPORTIONS: usize = 1000;
 pub const MAX_TERMS: usize = 10_000;
 /// The most tokens that nested chains of comparisons may repeat in one statement.
 pub const MAX_REPEATED_TOKENS: usize = 1_000_000;
+/// The most predicates in one `ExactlyOne` of a `.wfomcs` or `.mln` file.
+pub const MAX_ALTERNATIVES: usize = 1000;
+/// The largest magnitude of the weight of a soft rule in an `.mln` file.
+pub const MAX_SOFT_WEIGHT: f64 = 10_000.0;
 /// The largest domain.
 pub const MAX_SIZE: usize = 100_000_000;
 

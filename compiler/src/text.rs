@@ -1,6 +1,9 @@
 //! What the lexers of all our formats share.
 
-use worlds_base::{Diagnostic, Source};
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+use worlds_base::{Diagnostic, Source, Span};
 
 /// The first offset from `start` that is not in a blank or a `#` comment. Line ends are neither.
 pub fn skip_blanks(text: &str, start: usize) -> usize {
@@ -23,5 +26,60 @@ pub fn unexpected_character(source: &Source, start: usize) -> Diagnostic {
         error.help("the file is not UTF-8 text: save it as that")
     } else {
         error
+    }
+}
+
+/// The length of the longest prefix whose characters are all accepted.
+pub fn length_while(text: &str, accept: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !accept(c)).unwrap_or(text.len())
+}
+
+/// The length of the unsigned decimal that `text` starts with, or 0.
+pub fn number_length(text: &str) -> usize {
+    let digits = |from: usize| length_while(&text[from..], |c| c.is_ascii_digit());
+    let mut length = digits(0);
+    if text[length..].starts_with('.') && digits(length + 1) > 0 {
+        length += 1 + digits(length + 1);
+    }
+    if length > 0 && text[length..].starts_with(['e', 'E']) {
+        let exponent = length + 1 + usize::from(text[length + 1..].starts_with(['+', '-']));
+        if digits(exponent) > 0 {
+            length = exponent + digits(exponent);
+        }
+    }
+    length
+}
+
+/// The first operator of the table that `text` starts with, and its length.
+pub fn operator<K: Copy>(text: &str, table: &[(K, &[&str])]) -> Option<(K, usize)> {
+    table.iter().find_map(|&(kind, spellings)| {
+        Some((kind, spellings.iter().find(|&spelling| text.starts_with(spelling))?.len()))
+    })
+}
+
+/// Fails if the number at `range` goes on with a comma and more digits.
+pub fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Result<(), Diagnostic> {
+    let (before, next) = (&source.text()[range.clone()], &source.text()[range.end..]);
+    let next = next.strip_prefix(',').unwrap_or_default();
+    let after = &next[..length_while(next, |c| c.is_ascii_digit())];
+    if after.is_empty() {
+        return Ok(());
+    }
+    Err(source
+        .error(range.start..range.end + 1 + after.len(), "this number has a comma in it")
+        .help(format!("write `{before}.{after}` for a decimal, or `{before}{after}`")))
+}
+
+/// A name as it is compared: the ways of typing an accent, a prime or a hyphen are one.
+pub fn normal_name(span: &Span) -> String {
+    let plain = |c| match c {
+        '’' | '′' => '\'',
+        '‐' | '‑' => '-',
+        other => other,
+    };
+    if span.text().is_ascii() {
+        span.text().to_owned()
+    } else {
+        span.text().nfc().map(plain).collect()
     }
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
 use worlds_base::{Diagnostic, Source, Span};
 
 use super::lexer::{Kind, Token, tokens};
@@ -90,19 +89,5 @@ impl<'a> Cursor<'a> {
             _ if starts_statement => "to continue a statement, put the operator at the end of the line before",
             _ => "check for a missing operator or comma; a name has no spaces, and each statement has its own line",
         })
-    }
-}
-
-/// A name as it is compared: the ways of typing an accent, a prime or a hyphen are one.
-pub fn normal_name(span: &Span) -> String {
-    let plain = |c| match c {
-        '’' | '′' => '\'',
-        '‐' | '‑' => '-',
-        other => other,
-    };
-    if span.text().is_ascii() {
-        span.text().to_owned()
-    } else {
-        span.text().nfc().map(plain).collect()
     }
 }

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 use worlds_base::{Diagnostic, Span};
 
-use super::cursor::{Cursor, normal_name};
+use super::cursor::Cursor;
 use super::lexer::Kind;
 use super::statements::Reader;
 use crate::limits::{MAX_ARITY, MAX_NESTING, too_deep};
 use crate::scope::Scope;
+use crate::text::normal_name;
 use crate::{Expr, Formula, Quantity, Term, Var};
 
 pub struct Parser<'a> {

@@ -5,7 +5,9 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 use worlds_base::{Diagnostic, Source};
 
-use crate::text::{skip_blanks, unexpected_character};
+use crate::text::{
+    length_while, number_length, operator, reject_decimal_comma, skip_blanks, unexpected_character,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -187,18 +189,12 @@ fn token(rest: &str, previous: Kind) -> Option<(Kind, usize)> {
     if previous.ends_operand() && rest.starts_with("|||") {
         return Some((Given, 1));
     }
-    let (kind, length) = OPERATORS.iter().find_map(|&(kind, spellings)| {
-        Some((kind, spellings.iter().find(|&spelling| rest.starts_with(spelling))?.len()))
-    })?;
+    let (kind, length) = operator(rest, OPERATORS)?;
     let after = skip_blanks(rest, length);
     if kind == OpenBars && previous.ends_operand() && rest[after..].starts_with('_') {
         return Some((CloseBars, after + 1));
     }
     Some((kind, length))
-}
-
-fn length_while(text: &str, accept: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !accept(c)).unwrap_or(text.len())
 }
 
 fn name_length(text: &str) -> usize {
@@ -208,22 +204,6 @@ fn name_length(text: &str) -> usize {
         _ => c == '_' || c.is_alphanumeric() || (i > 0 && is_combining_mark(c)),
     };
     text.char_indices().find(|&next| !in_name(next)).map_or(text.len(), |(i, _)| i)
-}
-
-/// The length of the unsigned decimal that `text` starts with, or 0.
-pub fn number_length(text: &str) -> usize {
-    let digits = |from: usize| length_while(&text[from..], |c| c.is_ascii_digit());
-    let mut length = digits(0);
-    if text[length..].starts_with('.') && digits(length + 1) > 0 {
-        length += 1 + digits(length + 1);
-    }
-    if length > 0 && text[length..].starts_with(['e', 'E']) {
-        let exponent = length + 1 + usize::from(text[length + 1..].starts_with(['+', '-']));
-        if digits(exponent) > 0 {
-            length = exponent + digits(exponent);
-        }
-    }
-    length
 }
 
 /// The length of `_name`, `_{name}` or a run of subscript digits.
@@ -242,26 +222,16 @@ fn label(text: &str) -> Option<usize> {
 /// Refuses a token whose next characters show that something else was meant.
 fn reject_misreadings(source: &Source, kind: Kind, range: Range<usize>) -> Result<(), Diagnostic> {
     let (this, next) = (&source.text()[range.clone()], &source.text()[range.end..]);
-    let digits_after = |mark: char| {
-        let digits = next.strip_prefix(mark).map_or(0, |d| length_while(d, |c| c.is_ascii_digit()));
-        (digits > 0).then(|| &next[1..=digits])
-    };
-    let through = |more: usize| range.start..range.end + more;
-    let error = match (kind, digits_after(','), digits_after('.')) {
-        (Number, Some(digits), _) => source
-            .error(through(1 + digits.len()), "this number has a comma in it")
-            .help(format!("write `{this}.{digits}` for a decimal, or `{this}{digits}`")),
-        (Label, _, Some(digits)) => source
-            .error(through(1 + digits.len()), "the name of this tolerance runs into a number")
-            .help("put a space after the name"),
-        (And | Equal, ..) if next.starts_with(this) && !this.starts_with(char::is_alphabetic) => {
-            source
-                .error(through(this.len()), format!("`{this}{this}` is not an operator"))
-                .help(format!("write `{this}`"))
-        }
-        _ => return Ok(()),
-    };
-    Err(error)
+    match kind {
+        Number => reject_decimal_comma(source, range),
+        Label if next.starts_with('.') => Err(source
+            .error(range, "the name of this tolerance runs into a number")
+            .help("put a space after the name")),
+        And | Equal if matches!(this, "&" | "=") && next.starts_with(this) => Err(source
+            .error(range.start..range.end + 1, format!("`{this}{this}` is not an operator"))
+            .help(format!("write `{this}`"))),
+        _ => Ok(()),
+    }
 }
 
 fn stray(source: &Source, start: usize) -> Diagnostic {

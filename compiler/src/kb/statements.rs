@@ -8,11 +8,12 @@ use unicode_normalization::UnicodeNormalization;
 use worlds_base::{Diagnostic, Source, Span, nearest_name};
 
 use super::KnowledgeBase;
-use super::cursor::{Cursor, normal_name};
+use super::cursor::Cursor;
 use super::formulas::{Parser, capitalised, is_variable};
 use super::lexer::Kind;
 use crate::limits::MAX_ARITY;
 use crate::symbols::SymbolTable;
+use crate::text::normal_name;
 use crate::{Comparison, Expr, Formula, Proportion, Relation, Statement, Theory, Tolerance};
 
 /// What has been read so far, from a file and from the command line.

@@ -1,0 +1,215 @@
+//! What follows the formulas: the domain, weights, cardinality constraints and evidence.
+
+use std::collections::BTreeMap;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use worlds_base::{Diagnostic, Span, nearest_name};
+
+use super::lexer::Kind;
+use super::sentence::{Parsed, Parser};
+use super::{Model, order};
+use crate::formula::Operator;
+use crate::limits::{MAX_PROPORTIONS, MAX_SIZE};
+use crate::text::normal_name;
+use crate::{Comparison, Expr, Formula, Pred, Signature, Statement, Symbol, Term, Var};
+
+enum Domain {
+    /// `v = 10`: the elements are `v0` to `v9`.
+    Numbered(String, usize),
+    Listed(FxHashSet<String>),
+}
+
+impl Domain {
+    fn size(&self) -> usize {
+        match self {
+            Domain::Numbered(_, size) => *size,
+            Domain::Listed(names) => names.len(),
+        }
+    }
+
+    fn contains(&self, name: &str) -> bool {
+        match self {
+            Domain::Numbered(prefix, size) => name.strip_prefix(prefix).is_some_and(|digits| {
+                digits.parse::<usize>().is_ok_and(|i| i < *size && i.to_string() == digits)
+            }),
+            Domain::Listed(names) => names.contains(name),
+        }
+    }
+}
+
+/// A cardinality constraint. Its predicates may first appear in the evidence after it.
+struct Cardinality {
+    terms: Vec<(RBig, Span)>,
+    operator: Operator,
+    bound: RBig,
+    span: Span,
+}
+
+impl Parser {
+    pub fn sections(mut self, has_weights: bool) -> Parsed<Model> {
+        let is_rounded = !self.theory.weights.is_empty();
+        let start = self.position;
+        let domain = self.domain()?;
+        let place = self.since(start);
+        let (mut weights, mut constraints) = (Vec::new(), Vec::new());
+        loop {
+            match (self.peek(0), self.peek(1)) {
+                (Kind::End, _) => break,
+                (Kind::Name, Kind::Compare(_)) => {
+                    return Err(self.here().error("a file has only one domain"));
+                }
+                (Kind::Name | Kind::Not, _) => self.evidence()?,
+                (Kind::Bar | Kind::Mark('('), _) | (Kind::Number, Kind::Bar) => {
+                    constraints.push(self.cardinality()?);
+                }
+                (Kind::Number | Kind::Mark('+' | '-'), _) if has_weights => {
+                    let (if_true, if_false) = (self.number()?, self.number()?);
+                    weights.push((self.expect(Kind::Name, "a predicate")?, if_true, if_false));
+                }
+                _ => return Err(self.expected("a cardinality constraint or evidence")),
+            }
+        }
+        for constraint in constraints {
+            self.constrain(constraint)?;
+        }
+        let warnings = self.weigh(weights);
+        self.name_elements(&domain, place)?;
+        order::define(&mut self.predicates, &mut self.theory)?;
+        self.theory.vocabulary.predicates = self.predicates.vocabulary.predicates;
+        Ok(Model { theory: self.theory, size: domain.size(), is_rounded, warnings })
+    }
+
+    fn domain(&mut self) -> Parsed<Domain> {
+        if (self.peek(0), self.peek(1)) != (Kind::Name, Kind::Compare(Operator::Equal)) {
+            let error = self.expected("the domain, such as `v = 10` or `v = {ann, bob}`");
+            return Err(error.help("the sentences of a `.wfomcs` file are joined with `&`"));
+        }
+        let prefix = normal_name(&self.here());
+        self.position += 2;
+        if self.take(Kind::Mark('{')).is_some() {
+            return Ok(Domain::Listed(
+                self.names('}', "an element")?.iter().map(normal_name).collect(),
+            ));
+        }
+        let here = self.here();
+        let size =
+            usize::try_from(self.whole_number()?).ok().filter(|n| (1..=MAX_SIZE).contains(n));
+        let size =
+            size.ok_or_else(|| here.error(format!("a domain has from 1 to {MAX_SIZE} elements")))?;
+        Ok(Domain::Numbered(prefix, size))
+    }
+
+    fn evidence(&mut self) -> Parsed<()> {
+        let start = self.position;
+        let negated = self.take(Kind::Not).is_some();
+        let atom = self.atom()?;
+        if !atom.free_vars().is_empty() {
+            let error =
+                self.since(start).error("evidence is about elements, and this has a variable");
+            return Err(error.help("a general statement goes before the domain"));
+        }
+        self.assert(if negated { !atom } else { atom }, start);
+        self.take(Kind::Mark(','));
+        Ok(())
+    }
+
+    fn cardinality(&mut self) -> Parsed<Cardinality> {
+        let start = self.position;
+        let mut terms = Vec::new();
+        self.sizes(false, &mut terms)?;
+        let Kind::Compare(operator) = self.peek(0) else {
+            return Err(self.expected("a comparison"));
+        };
+        self.position += 1;
+        let bound = self.number()?;
+        Ok(Cardinality { terms, operator, bound, span: self.since(start) })
+    }
+
+    /// A sum of terms such as `2 |P|`, all negated if `negated`.
+    fn sizes(&mut self, negated: bool, terms: &mut Vec<(RBig, Span)>) -> Parsed<()> {
+        let mut minus = negated;
+        loop {
+            if self.take(Kind::Mark('(')).is_some() {
+                self.nested(|parser| parser.sizes(minus, terms))?;
+                self.expect(Kind::Mark(')'), "`)`")?;
+            } else {
+                let factor = if self.peek(0) == Kind::Number { self.number()? } else { RBig::ONE };
+                self.expect(Kind::Bar, "a size such as `|P|`")?;
+                terms.push((
+                    if minus { -factor } else { factor },
+                    self.expect(Kind::Name, "a predicate")?,
+                ));
+                self.expect(Kind::Bar, "`|`")?;
+            }
+            if terms.len() > MAX_PROPORTIONS {
+                return Err(self
+                    .here()
+                    .error(format!("past the limit of {MAX_PROPORTIONS} terms")));
+            }
+            if !matches!(self.peek(0), Kind::Mark('+' | '-')) {
+                return Ok(());
+            }
+            minus = negated != self.minus();
+        }
+    }
+
+    fn known_predicate(&self, span: &Span) -> Parsed<Pred> {
+        let name = normal_name(span);
+        if let Some(Symbol::Pred(pred)) = self.predicates.get(&name) {
+            return Ok(pred);
+        }
+        let error = span.error(format!("no formula mentions `{name}`"));
+        let known = self.predicates.vocabulary.predicates.iter().map(|p| p.name.as_str());
+        Err(match nearest_name(&name, known) {
+            Some(near) => error.help(format!("did you mean `{near}`?")),
+            None => error,
+        })
+    }
+
+    fn constrain(&mut self, constraint: Cardinality) -> Parsed<()> {
+        let Cardinality { terms, operator, bound, span } = constraint;
+        let terms = terms.into_iter().map(|(factor, name)| {
+            let pred = self.known_predicate(&name)?;
+            let vars =
+                (0..self.predicates.vocabulary.predicates[pred.0].arity).map(Var).collect_vec();
+            let atom = Formula::Atom(pred, vars.iter().copied().map(Term::Var).collect());
+            Ok(Expr::Product(vec![Expr::Number(factor), Expr::Size(vars, Box::new(atom))]))
+        });
+        let sum = Expr::Sum(terms.collect::<Parsed<_>>()?);
+        let formula = Comparison::written(sum, operator, Expr::Number(bound), None);
+        self.theory.statements.push(Statement::new(formula, span));
+        Ok(())
+    }
+
+    /// The last line for a predicate wins. Returns a warning for each line that names none.
+    fn weigh(&mut self, lines: Vec<(Span, RBig, RBig)>) -> Vec<Diagnostic> {
+        let (mut weights, mut warnings) = (BTreeMap::new(), Vec::new());
+        for (name, if_true, if_false) in lines {
+            match self.known_predicate(&name) {
+                Ok(pred) => drop(weights.insert(pred, (pred, if_true, if_false))),
+                Err(error) => warnings.push(error.help("this weight is ignored").into_warning()),
+            }
+        }
+        self.theory.weights.extend(weights.into_values());
+        warnings
+    }
+
+    fn name_elements(&mut self, domain: &Domain, place: Span) -> Parsed<()> {
+        let mut constants = Vec::new();
+        for (name, (constant, span)) in self.elements.drain().sorted_by_key(|(_, (c, _))| *c) {
+            if !domain.contains(&name) {
+                return Err(span
+                    .error(format!("`{name}` is not an element of the domain"))
+                    .help("`v = 3` has the elements `v0`, `v1` and `v2`; a variable is one capital letter"));
+            }
+            self.theory.vocabulary.constants.push(Signature { name, arity: 0 });
+            constants.push(constant);
+        }
+        if constants.len() > 1 {
+            self.theory.statements.push(Statement::new(Formula::Distinct(constants), place));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,324 @@
+//! The formulas of a `.wfomcs` file and the rules of an `.mln` file.
+
+use std::f64::consts::LN_2;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use worlds_base::number::parse_rational;
+use worlds_base::{Diagnostic, Source, Span, Wide};
+
+use super::lexer::{Kind, tokens};
+use crate::formula::Operator;
+use crate::limits::{MAX_ALTERNATIVES, MAX_NESTING, MAX_SOFT_WEIGHT, too_deep};
+use crate::scope::Scope;
+use crate::symbols::SymbolTable;
+use crate::text::normal_name;
+use crate::{Const, Formula, Quantity, Statement, Term, Theory, Var};
+
+pub type Parsed<T> = Result<T, Diagnostic>;
+
+pub struct Parser {
+    tokens: Vec<(Kind, Span)>,
+    pub position: usize,
+    depth: usize,
+    scope: Scope,
+    pub predicates: SymbolTable,
+    /// The named elements, with the first place of each.
+    pub elements: FxHashMap<String, (Const, Span)>,
+    pub theory: Theory,
+}
+
+/// Loosest first. All group to the left.
+const CONNECTIVES: [Kind; 4] = [Kind::Iff, Kind::Implies, Kind::Bar, Kind::And];
+
+impl Parser {
+    pub fn new(source: &Source) -> Parsed<Parser> {
+        let (scope, predicates, elements, theory) = Default::default();
+        Ok(Parser {
+            tokens: tokens(source)?,
+            position: 0,
+            depth: 0,
+            scope,
+            predicates,
+            elements,
+            theory,
+        })
+    }
+
+    pub fn peek(&self, ahead: usize) -> Kind {
+        self.tokens.get(self.position + ahead).map_or(Kind::End, |token| token.0)
+    }
+
+    pub fn take(&mut self, kind: Kind) -> Option<Span> {
+        let span = (self.peek(0) == kind).then(|| self.here())?;
+        self.position += 1;
+        Some(span)
+    }
+
+    pub fn here(&self) -> Span {
+        self.tokens[self.position].1.clone()
+    }
+
+    pub fn since(&self, start: usize) -> Span {
+        let (first, last) = (&self.tokens[start].1, &self.tokens[self.position - 1].1);
+        first.source.span(first.range.start..last.range.end)
+    }
+
+    pub fn expect(&mut self, kind: Kind, wanted: &str) -> Parsed<Span> {
+        self.take(kind).ok_or_else(|| self.expected(wanted))
+    }
+
+    pub fn expected(&self, wanted: &str) -> Diagnostic {
+        let here = self.here();
+        match self.peek(0) {
+            Kind::End => here.error(format!("expected {wanted}, found the end of the file")),
+            _ => here.error(format!("expected {wanted}, found `{}`", here.text())),
+        }
+    }
+
+    /// Parses one level further in.
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let depth = self.deepen()?;
+        let result = parse(self);
+        self.depth = depth;
+        result
+    }
+
+    fn deepen(&mut self) -> Parsed<usize> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING { Err(too_deep(self.here())) } else { Ok(self.depth - 1) }
+    }
+
+    /// Takes a sign if there is one, and says whether it is a minus.
+    pub fn minus(&mut self) -> bool {
+        self.take(Kind::Mark('+')).is_none() && self.take(Kind::Mark('-')).is_some()
+    }
+
+    pub fn number(&mut self) -> Parsed<RBig> {
+        let minus = self.minus();
+        let span = self.expect(Kind::Number, "a number")?;
+        let value = parse_rational(span.text()).map_err(|cause| span.error(cause))?;
+        Ok(if minus { -value } else { value })
+    }
+
+    pub fn whole_number(&mut self) -> Parsed<u64> {
+        let span = self.expect(Kind::Number, "a whole number")?;
+        span.text().parse().map_err(|_| span.error("expected a whole number below 2^64"))
+    }
+
+    /// Adds the formula that was read since `start`, with its free variables made universal.
+    pub fn assert(&mut self, formula: Formula, start: usize) {
+        let free = self.scope.free().into_iter().map(|(var, _)| var).collect_vec();
+        let closed =
+            if free.is_empty() { formula } else { Formula::Forall(free, Box::new(formula)) };
+        self.theory.statements.push(Statement::new(self.scope.close(closed), self.since(start)));
+    }
+
+    /// The sentence of a `.wfomcs` file. Each of its conjuncts becomes a statement.
+    pub fn sentence(&mut self) -> Parsed<()> {
+        let is_conjunction = matches!(self.formula()?, Formula::And(_));
+        if let Some((_, span)) = self.scope.free().first() {
+            let help = format!("bind it with `\\forall {}: (…)`", span.text());
+            return Err(span
+                .error(format!("the variable `{}` is not bound", span.text()))
+                .help(help));
+        }
+        let end = std::mem::take(&mut self.position);
+        while self.position < end {
+            let start = self.position;
+            let formula = if is_conjunction { self.unary()? } else { self.formula()? };
+            self.assert(formula, start);
+            self.take(Kind::And);
+        }
+        Ok(())
+    }
+
+    /// The hard and soft rules of an `.mln` file.
+    pub fn rules(&mut self) -> Parsed<()> {
+        while self.peek(0) != Kind::End && self.peek(1) != Kind::Compare(Operator::Equal) {
+            let start = self.position;
+            let rule = if matches!(self.peek(0), Kind::Number | Kind::Mark('+' | '-')) {
+                self.soft_rule()?
+            } else {
+                let rule = self.formula()?;
+                let help =
+                    "a hard rule ends in a full stop, and a soft rule starts with its weight";
+                self.expect(Kind::Mark('.'), "`.`").map_err(|error| error.help(help))?;
+                rule
+            };
+            self.assert(rule, start);
+        }
+        Ok(())
+    }
+
+    fn soft_rule(&mut self) -> Parsed<Formula> {
+        let start = self.position;
+        let exponent = self.number()?.to_f64().value();
+        let span = self.since(start);
+        if exponent.abs() > MAX_SOFT_WEIGHT {
+            let error = span.error(format!("this weight is past the limit of {MAX_SOFT_WEIGHT}"));
+            return Err(error.help("for a hard rule, drop the weight and end with a full stop"));
+        }
+        let rule = self.formula()?;
+        if let Some(stop) = self.take(Kind::Mark('.')) {
+            return Err(stop.error("a rule has a weight or a full stop, but not both"));
+        }
+        let free = self.scope.free().into_iter().map(|(var, _)| Term::Var(var)).collect_vec();
+        let name = format!("@rule{}", self.theory.statements.len() + 1);
+        let holds = self.predicates.predicate(&name, free.len(), span)?;
+        // e^w leaves the range of an f64 near w = 709, so whole powers of two are taken out first.
+        let twos = if exponent.abs() < 700.0 { 0.0 } else { (exponent / LN_2).floor() };
+        let weight = Wide::new((-twos).mul_add(LN_2, exponent).exp(), twos as i64);
+        self.theory.weights.push((holds, weight.to_rational(), RBig::ONE));
+        Ok(Formula::Atom(holds, free).iff(rule))
+    }
+
+    fn formula(&mut self) -> Parsed<Formula> {
+        self.connected(&CONNECTIVES)
+    }
+
+    fn connected(&mut self, connectives: &[Kind]) -> Parsed<Formula> {
+        let Some((&connective, tighter)) = connectives.split_first() else { return self.unary() };
+        let depth = self.depth;
+        let mut parts = vec![self.connected(tighter)?];
+        while self.take(connective).is_some() {
+            if connective == Kind::Implies {
+                self.deepen()?;
+            }
+            parts.push(self.connected(tighter)?);
+        }
+        self.depth = depth;
+        Ok(match connective {
+            _ if parts.len() == 1 => parts.remove(0),
+            Kind::And => Formula::And(parts),
+            Kind::Bar => Formula::Or(parts),
+            Kind::Iff => Formula::equivalence(parts),
+            _ => {
+                parts.into_iter().reduce(|a, b| Formula::Or(vec![!a, b])).expect("there are parts")
+            }
+        })
+    }
+
+    fn unary(&mut self) -> Parsed<Formula> {
+        match self.peek(0) {
+            Kind::Not => {
+                self.position += 1;
+                Ok(Formula::Not(Box::new(self.nested(Self::unary)?)))
+            }
+            Kind::Forall | Kind::Exists => self.quantified(),
+            Kind::Name if self.peek(1) == Kind::Mark('[') => self.exactly_one(),
+            Kind::Name => self.atom(),
+            _ => self.bracketed("a formula"),
+        }
+    }
+
+    fn bracketed(&mut self, wanted: &str) -> Parsed<Formula> {
+        self.expect(Kind::Mark('('), wanted)?;
+        let formula = self.nested(Self::formula)?;
+        self.expect(Kind::Mark(')'), "`)`")?;
+        Ok(formula)
+    }
+
+    fn quantified(&mut self) -> Parsed<Formula> {
+        let universal = self.peek(0) == Kind::Forall;
+        self.position += 1;
+        let counting = self.take(Kind::Subscript).map(|_| self.quantity()).transpose()?;
+        let span = self.expect(Kind::Name, "a variable")?;
+        if !is_variable(span.text()) {
+            return Err(span.error("a variable is one capital letter"));
+        }
+        self.expect(Kind::Mark(':'), "`:`")?;
+        let (var, mark) = (self.scope.variable(normal_name(&span)), self.scope.mark());
+        let body = Box::new(self.bracketed("`(` around the quantified formula")?);
+        self.scope.bind(var, mark);
+        Ok(match counting {
+            Some((quantity, true)) => Formula::Counting(quantity, vec![var], body),
+            Some((quantity, false)) => !Formula::Counting(quantity, vec![var], body),
+            None if universal => Formula::Forall(vec![var], body),
+            None => Formula::Exists(vec![var], body),
+        })
+    }
+
+    /// The subscript of a counting quantifier: a quantity, and whether it holds or fails.
+    fn quantity(&mut self) -> Parsed<(Quantity, bool)> {
+        let start = self.position;
+        let quantity = if let Kind::Compare(operator) = self.peek(0) {
+            self.position += 1;
+            let k = self.whole_number()?;
+            match operator {
+                Operator::Equal => (Quantity::Exactly(k), true),
+                Operator::Unequal => (Quantity::Exactly(k), false),
+                Operator::AtMost => (Quantity::AtMost(k), true),
+                Operator::Greater => (Quantity::AtMost(k), false),
+                Operator::AtLeast => (Quantity::AtLeast(k), true),
+                Operator::Less => (Quantity::AtLeast(k), false),
+            }
+        } else {
+            let remainder = self.whole_number()?;
+            self.expect(Kind::Modulo, "`mod`")?;
+            let modulus = self.whole_number()?;
+            if remainder >= modulus {
+                return Err(self.since(start).error("the remainder must be less than the modulus"));
+            }
+            (Quantity::Modulo { remainder, modulus }, true)
+        };
+        self.expect(Kind::Mark('}'), "`}`")?;
+        Ok(quantity)
+    }
+
+    fn exactly_one(&mut self) -> Parsed<Formula> {
+        let span = self.expect(Kind::Name, "a name")?;
+        if span.text() != "ExactlyOne" {
+            return Err(span.error("only `ExactlyOne` takes square brackets"));
+        }
+        self.position += 1;
+        let names = self.names(']', "a unary predicate")?;
+        if names.len() > MAX_ALTERNATIVES {
+            return Err(span.error(format!("this list is past the limit of {MAX_ALTERNATIVES}")));
+        }
+        let var: Var = self.scope.variable(span.text().to_owned());
+        let atoms = names.into_iter().map(|name| {
+            let pred = self.predicates.predicate(&normal_name(&name), 1, name)?;
+            Ok(Formula::Atom(pred, vec![Term::Var(var)]))
+        });
+        let atoms = atoms.collect::<Parsed<Vec<_>>>()?.into_iter().unique().collect_vec();
+        let pairs = atoms.iter().array_combinations();
+        let apart = pairs.map(|[a, b]| Formula::any([!a.clone(), !b.clone()]));
+        let body = Formula::all(apart.chain([Formula::any(atoms.clone())]));
+        Ok(Formula::Forall(vec![var], Box::new(body)))
+    }
+
+    /// Names with commas between them, and the bracket after them.
+    pub fn names(&mut self, close: char, wanted: &str) -> Parsed<Vec<Span>> {
+        let mut names = vec![self.expect(Kind::Name, wanted)?];
+        while self.take(Kind::Mark(',')).is_some() {
+            names.push(self.expect(Kind::Name, wanted)?);
+        }
+        self.expect(Kind::Mark(close), &format!("`,` or `{close}`"))?;
+        Ok(names)
+    }
+
+    pub fn atom(&mut self) -> Parsed<Formula> {
+        let span = self.expect(Kind::Name, "a predicate")?;
+        let names = match self.take(Kind::Mark('(')) {
+            Some(_) => self.names(')', "a variable or an element")?,
+            None => Vec::new(),
+        };
+        let terms = names.into_iter().map(|name| self.term(name)).collect_vec();
+        Ok(Formula::Atom(self.predicates.predicate(&normal_name(&span), terms.len(), span)?, terms))
+    }
+
+    fn term(&mut self, span: Span) -> Term {
+        let name = normal_name(&span);
+        if is_variable(&name) {
+            return self.scope.occurrence(name, span);
+        }
+        let fresh = Const(self.elements.len());
+        Term::Const(self.elements.entry(name).or_insert((fresh, span)).0)
+    }
+}
+
+fn is_variable(name: &str) -> bool {
+    name.len() == 1 && name.starts_with(|c: char| c.is_ascii_uppercase())
+}
