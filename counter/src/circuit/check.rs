@@ -1,0 +1,156 @@
+//! Verifying that a circuit is decomposable, and that its ORs are decisions.
+//!
+//! Each property has a linear test that settles most gates. The rest need the set of variables
+//! below each node, or of literals that it implies. Those are computed for a block of variables at
+//! a time, so that memory stays linear.
+
+use itertools::Itertools;
+use worlds_base::{Budget, Stop};
+
+use super::{Circuit, Gate, Node};
+use crate::{Lit, Var};
+
+/// Why a circuit is not a decision-DNNF.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// Two parts of this AND mention the variable.
+    Shared(Node, Var),
+    /// Two branches of this OR do not imply opposite literals.
+    Undecided(Node),
+}
+
+/// A set of the variables of one block.
+type Block = [u64; 4];
+const BLOCK: usize = 256;
+const EMPTY: Block = [0; 4];
+
+#[inline]
+fn union(a: Block, b: Block) -> Block {
+    std::array::from_fn(|i| a[i] | b[i])
+}
+
+#[inline]
+fn intersection(a: Block, b: Block) -> Block {
+    std::array::from_fn(|i| a[i] & b[i])
+}
+
+/// The set that holds just `place`, if it lies in the block that begins at `start`.
+#[inline]
+fn single(place: usize, start: usize) -> Option<Block> {
+    let bit = place.checked_sub(start).filter(|&bit| bit < BLOCK)?;
+    Some(std::array::from_fn(|i| u64::from(i == bit / 64) << (bit % 64)))
+}
+
+impl Circuit {
+    /// A flaw, if there is one.
+    pub fn check(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+        match self.find_shared(budget)? {
+            None => self.find_undecided(budget),
+            flaw => Ok(flaw),
+        }
+    }
+
+    /// A variable on which two branches disagree by their own literals, as the first one has it.
+    pub(crate) fn decision(&self, first: Node, second: Node) -> Option<Lit> {
+        // A decision stands near the front, and a bound on the look keeps this constant.
+        let front = |node| self.gate(node).literals().iter().take(8);
+        front(first).copied().find(|&lit| front(second).contains(&!lit))
+    }
+
+    fn find_shared(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+        // Numbering variables as they first occur gives the parts of most ANDs disjoint ranges.
+        let order: Vec<Var> = self.literals.iter().map(|lit| lit.var()).unique().collect();
+        let mut places = vec![0; self.variables];
+        order.iter().zip(0..).for_each(|(var, place)| places[var.index()] = place);
+
+        let mut ranges: Vec<(u32, u32)> = Vec::with_capacity(self.nodes().len());
+        let mut doubtful = vec![false; order.len().div_ceil(BLOCK)];
+        let mut parts = Vec::new();
+        for node in self.nodes() {
+            let gate = self.gate(node);
+            parts.clear();
+            parts.extend(gate.literals().iter().map(|l| places[l.var().index()]).map(|p| (p, p + 1)));
+            parts.extend(gate.children().iter().map(|child| ranges[child.index()]));
+            parts.sort_unstable();
+            let mut end = 0;
+            for &(from, to) in &parts {
+                if from < end && matches!(gate, Gate::And(..)) {
+                    doubtful[from as usize / BLOCK..(to.min(end) as usize).div_ceil(BLOCK)].fill(true);
+                }
+                end = end.max(to);
+            }
+            ranges.push((parts.first().map_or(0, |part| part.0), end));
+        }
+
+        budget.reserve((ranges.len() * size_of::<Block>()) as u64)?;
+        let mut below = vec![EMPTY; ranges.len()];
+        for start in doubtful.iter().positions(|&doubtful| doubtful).map(|block| block * BLOCK) {
+            budget.spend((ranges.len() + 2 * self.edges()) as u64)?;
+            for (node, &(from, to)) in self.nodes().zip(&ranges) {
+                let (mut seen, mut twice) = (EMPTY, EMPTY);
+                if start < to as usize && (from as usize) < start + BLOCK {
+                    let gate = self.gate(node);
+                    let place = |lit: &Lit| places[lit.var().index()] as usize;
+                    let literals = gate.literals().iter().filter_map(|lit| single(place(lit), start));
+                    literals.chain(gate.children().iter().map(|c| below[c.index()])).for_each(|part| {
+                        twice = union(twice, intersection(seen, part));
+                        seen = union(seen, part);
+                    });
+                    if twice != EMPTY && matches!(gate, Gate::And(..)) {
+                        let bit = (0..BLOCK).find(|bit| twice[bit / 64] >> (bit % 64) & 1 == 1);
+                        return Ok(bit.map(|bit| Flaw::Shared(node, order[start + bit])));
+                    }
+                }
+                below[node.index()] = seen;
+            }
+        }
+        Ok(None)
+    }
+
+    fn find_undecided(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+        let mut open = Vec::new();
+        for node in self.nodes() {
+            let Gate::Or(children) = self.gate(node) else { continue };
+            for (index, &first) in children.iter().enumerate() {
+                let others = &children[index + 1..];
+                let undecided = others.iter().filter(|&&other| self.decision(first, other).is_none());
+                open.extend(undecided.map(|&other| (node, first, other)));
+                if others.len() > 1 {
+                    budget.spend(20 * others.len() as u64)?;
+                }
+            }
+        }
+        if open.is_empty() {
+            return Ok(None);
+        }
+
+        // By node: the variables that it implies to be false, and to be true.
+        budget.reserve((self.nodes().len() * size_of::<[Block; 2]>()) as u64)?;
+        let mut implied = vec![[EMPTY; 2]; self.nodes().len()];
+        for start in (0..self.variables).step_by(BLOCK) {
+            budget.spend(4 * (implied.len() + self.edges() + open.len()) as u64)?;
+            for node in self.nodes() {
+                let gate = self.gate(node);
+                let merge = if matches!(gate, Gate::Or(_)) { intersection } else { union };
+                let inputs = gate.children().iter().map(|child| implied[child.index()]);
+                let merged = inputs.reduce(|a, b| [merge(a[0], b[0]), merge(a[1], b[1])]);
+                let mut sets = merged.unwrap_or([EMPTY; 2]);
+                for lit in gate.literals() {
+                    if let Some(var) = single(lit.var().index(), start) {
+                        let set = &mut sets[usize::from(lit.is_positive())];
+                        *set = union(*set, var);
+                    }
+                }
+                implied[node.index()] = sets;
+            }
+            open.retain(|&(_, first, second)| {
+                let (a, b) = (implied[first.index()], implied[second.index()]);
+                union(intersection(a[0], b[1]), intersection(a[1], b[0])) == EMPTY
+            });
+            if open.is_empty() {
+                break;
+            }
+        }
+        Ok(open.first().map(|&(node, ..)| Flaw::Undecided(node)))
+    }
+}

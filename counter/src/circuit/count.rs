@@ -1,0 +1,183 @@
+//! Exact counts of a circuit's models, under weights and assumptions.
+
+use std::collections::BTreeMap;
+
+use dashu::base::Gcd;
+use dashu::integer::{IBig, UBig};
+use dashu::rational::RBig;
+use worlds_base::{Budget, Semiring, Stop, Wide};
+
+use super::{Circuit, product};
+use crate::{Lit, Problem, Var};
+
+/// The weights of literals, which are 1 unless set.
+#[derive(Clone, Debug, Default)]
+pub struct Weights(BTreeMap<Var, (RBig, RBig)>);
+
+impl Weights {
+    /// The weights under which a circuit compiled from `problem` has that problem's count. The
+    /// variables outside a projection, which the circuit leaves out, are held false.
+    pub fn of(problem: &Problem) -> Self {
+        let given = problem.weights().map(|(var, on, off)| (var, (on.clone(), off.clone())));
+        let mut weights = Weights(given.collect());
+        if let Some(shown) = problem.projection() {
+            let hidden = problem.vars().filter(|var| shown.binary_search(var).is_err());
+            weights.0.extend(hidden.map(|var| (var, (RBig::ZERO, RBig::ONE))));
+        }
+        weights
+    }
+
+    /// Takes all weight from the models in which `lit` is false.
+    pub fn assume(&mut self, lit: Lit) {
+        let (on, off) = self.0.entry(lit.var()).or_insert((RBig::ONE, RBig::ONE));
+        *(if lit.is_positive() { off } else { on }) = RBig::ZERO;
+    }
+
+    /// A variable with a negative weight, under which models have no probabilities.
+    pub fn negative(&self) -> Option<Var> {
+        let is_negative = |(on, off): &(RBig, RBig)| *on.min(off) < RBig::ZERO;
+        self.0.iter().find(|(_, pair)| is_negative(pair)).map(|(&var, _)| var)
+    }
+
+    /// The weights of a variable when true and when false, rounded.
+    pub fn rounded(&self, var: Var) -> (Wide, Wide) {
+        self.0.get(&var).map_or((Wide::ONE, Wide::ONE), |(on, off)| (on.into(), off.into()))
+    }
+}
+
+impl Circuit {
+    /// The sum over the models of the product of their literals' weights.
+    pub fn count(&self, weights: &Weights, budget: &Budget) -> Result<RBig, Stop> {
+        // Each literal gets a place in a table of shares. Place 0 serves all plain variables.
+        let half = RBig::from_parts(IBig::ONE, UBig::from(2u8));
+        let mut shares = vec![Graded { degree: 0, value: half }];
+        let mut places = vec![0u32; 2 * self.variables];
+        let mut sums = vec![RBig::from(UBig::ONE << (self.variables - weights.0.len()))];
+        let mut cancelling = 0;
+        for (var, (on, off)) in &weights.0 {
+            let sum = on + off;
+            let degree = u32::from(sum.is_zero());
+            let sum = if degree == 1 { RBig::ONE } else { sum };
+            for (lit, weight) in [(var.positive(), on), (var.negative(), off)] {
+                places[lit.index()] = shares.len() as u32;
+                shares.push(Graded { degree, value: weight / &sum });
+            }
+            sums.push(sum);
+            cancelling += degree;
+        }
+        let scale = product(sums.into_iter());
+
+        let lcm = |base: u64, share: &Graded| {
+            let denominator = u64::try_from(share.value.denominator()).ok()?;
+            base.checked_mul(denominator / base.gcd(denominator))
+        };
+        let Some(base) = shares.iter().try_fold(1, lcm).filter(|_| cancelling == 0) else {
+            let share = |lit: &Lit| shares[places[lit.index()] as usize].clone();
+            let root = self.evaluate(|lits| product(lits.iter().map(share)), budget)?;
+            return Ok(if root.degree == cancelling { root.value * scale } else { RBig::ZERO });
+        };
+        let numerators: Vec<IBig> =
+            shares.iter().map(|share| (&share.value * RBig::from(base)).trunc()).collect();
+        let weigh = |lits: &[Lit]| {
+            let numerators = lits.iter().map(|lit| &numerators[places[lit.index()] as usize]);
+            let numerator = product(numerators.filter(|numerator| !numerator.is_one()).cloned());
+            Scaled { numerator, power: lits.len(), base }
+        };
+        let root = self.evaluate(weigh, budget)?;
+        let (above, below) = scale.into_parts();
+        let below = raise(below.into(), base, root.power);
+        let above = above * root.numerator;
+        // A common power of two goes first, since a gcd of million-digit numbers is slow.
+        let twos = above.trailing_zeros().min(below.trailing_zeros()).unwrap_or(0);
+        Ok(RBig::from_parts_signed(above >> twos, below >> twos))
+    }
+}
+
+/// `numerator / base^power`. When all shares have one denominator, sums need no gcd.
+#[derive(Clone)]
+struct Scaled {
+    numerator: IBig,
+    power: usize,
+    /// The same in all numbers, except that it may be 1 where the power is 0.
+    base: u64,
+}
+
+fn raise(number: IBig, base: u64, power: usize) -> IBig {
+    match base {
+        2 => number << power,
+        _ => number * UBig::from(base).pow(power),
+    }
+}
+
+impl Semiring for Scaled {
+    fn zero() -> Self {
+        Scaled { numerator: IBig::ZERO, power: 0, base: 1 }
+    }
+
+    fn one() -> Self {
+        Scaled { numerator: IBig::ONE, power: 0, base: 1 }
+    }
+
+    fn is_zero(&self) -> bool {
+        self.numerator.is_zero()
+    }
+
+    fn add_to(&mut self, other: &Self) {
+        if self.is_zero() {
+            return self.clone_from(other);
+        }
+        self.base = self.base.max(other.base);
+        if self.power < other.power {
+            let numerator = std::mem::take(&mut self.numerator);
+            self.numerator = raise(numerator, self.base, other.power - self.power);
+            self.power = other.power;
+        }
+        match self.power - other.power {
+            0 => self.numerator += &other.numerator,
+            gap => self.numerator += raise(other.numerator.clone(), self.base, gap),
+        }
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        Scaled {
+            numerator: &self.numerator * &other.numerator,
+            power: self.power + other.power,
+            base: self.base.max(other.base),
+        }
+    }
+}
+
+/// A sum of the terms that mention `degree` of the variables whose two weights cancel. Such weights
+/// cannot be scaled to a sum of one, but a term that leaves one of them out weighs nothing: only
+/// the terms of the highest degree are kept.
+#[derive(Clone)]
+struct Graded {
+    degree: u32,
+    value: RBig,
+}
+
+impl Semiring for Graded {
+    fn zero() -> Self {
+        Graded { degree: 0, value: RBig::ZERO }
+    }
+
+    fn one() -> Self {
+        Graded { degree: 0, value: RBig::ONE }
+    }
+
+    fn is_zero(&self) -> bool {
+        self.value.is_zero()
+    }
+
+    fn add_to(&mut self, other: &Self) {
+        if self.degree == other.degree {
+            self.value += &other.value;
+        } else if self.degree < other.degree {
+            self.clone_from(other);
+        }
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        Graded { degree: self.degree + other.degree, value: &self.value * &other.value }
+    }
+}
