@@ -1,5 +1,8 @@
 //! An exact model counter and decision-DNNF compiler.
 
+pub mod circuit;
+pub mod encoding;
+pub mod formats;
 mod linear;
 mod literal;
 mod meter;
@@ -8,6 +11,7 @@ mod rows;
 mod solver;
 
 pub use linear::{Linear, Normal, Overflow};
+pub use circuit::{Circuit, CircuitBuilder, Node};
 pub use literal::{Lit, Var};
 pub use problem::Problem;
 pub use solver::Solver;

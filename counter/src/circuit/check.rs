@@ -44,8 +44,13 @@ fn single(place: usize, start: usize) -> Option<Block> {
 impl Circuit {
     /// A flaw, if there is one.
     pub fn check(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+        self.check_claims(|_| None, budget)
+    }
+
+    /// As [`Circuit::check`], where an OR may `claim` the variable that it decides.
+    pub(crate) fn check_claims(&self, claim: impl Fn(Node) -> Option<Var>, budget: &Budget) -> Result<Option<Flaw>, Stop> {
         match self.find_shared(budget)? {
-            None => self.find_undecided(budget),
+            None => self.find_undecided(claim, budget),
             flaw => Ok(flaw),
         }
     }
@@ -107,13 +112,14 @@ impl Circuit {
         Ok(None)
     }
 
-    fn find_undecided(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+    fn find_undecided(&self, claim: impl Fn(Node) -> Option<Var>, budget: &Budget) -> Result<Option<Flaw>, Stop> {
         let mut open = Vec::new();
         for node in self.nodes() {
             let Gate::Or(children) = self.gate(node) else { continue };
             for (index, &first) in children.iter().enumerate() {
                 let others = &children[index + 1..];
-                let undecided = others.iter().filter(|&&other| self.decision(first, other).is_none());
+                let is_claimed = |lit: Lit| claim(node).is_none_or(|var| var == lit.var());
+                let undecided = others.iter().filter(|&&other| !self.decision(first, other).is_some_and(is_claimed));
                 open.extend(undecided.map(|&other| (node, first, other)));
                 if others.len() > 1 {
                     budget.spend(20 * others.len() as u64)?;
@@ -143,9 +149,11 @@ impl Circuit {
                 }
                 implied[node.index()] = sets;
             }
-            open.retain(|&(_, first, second)| {
+            open.retain(|&(node, first, second)| {
                 let (a, b) = (implied[first.index()], implied[second.index()]);
-                union(intersection(a[0], b[1]), intersection(a[1], b[0])) == EMPTY
+                let opposite = union(intersection(a[0], b[1]), intersection(a[1], b[0]));
+                let claimed = claim(node).map_or(opposite, |var| single(var.index(), start).unwrap_or(EMPTY));
+                intersection(opposite, claimed) == EMPTY
             });
             if open.is_empty() {
                 break;

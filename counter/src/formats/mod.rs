@@ -1,0 +1,179 @@
+//! Other tools' files: DIMACS CNF, KNF, OPB, and the `.nnf` circuits of c2d and d4.
+
+mod annotations;
+mod dimacs;
+mod nnf;
+mod opb;
+mod scanner;
+mod write;
+mod write_nnf;
+
+pub use write::{Syntax, write};
+pub use write_nnf::{Layout, write_circuit};
+
+use std::fmt;
+use std::str::FromStr;
+
+use worlds_base::{Budget, Diagnostic, Error, Source};
+
+use crate::circuit::Flaw;
+use crate::{Circuit, Problem, Var};
+use scanner::Scanner;
+
+/// The most variables that a file may have.
+pub const MAX_VARIABLES: usize = 20_000_000;
+
+/// The kinds of file that [`read`] takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// DIMACS: CNF or KNF, as its header says.
+    Dimacs,
+    /// Linear pseudo-Boolean constraints.
+    Opb,
+    /// A circuit in c2d's or d4's layout.
+    Nnf,
+}
+
+impl Format {
+    /// The format that the extension names or, failing that, that the first lines show.
+    pub fn of(source: &Source) -> Option<Format> {
+        match source.extension().as_deref() {
+            Some("cnf" | "knf" | "dimacs" | "wcnf" | "pcnf") => return Some(Format::Dimacs),
+            Some("opb") => return Some(Format::Opb),
+            Some("nnf" | "ddnnf") => return Some(Format::Nnf),
+            Some("kb" | "wfomcs" | "mln") => return None,
+            _ => {}
+        }
+        let mut scanner = Scanner::new(source);
+        while scanner.next_line() {
+            let (first, second) = (scanner.word()?, scanner.word().unwrap_or_default());
+            match first {
+                "p" if second.ends_with("nf") => return Some(Format::Dimacs),
+                "nnf" | "o" | "a" | "t" | "f" if second.parse::<u64>().is_ok() => {
+                    return Some(Format::Nnf);
+                }
+                _ if first.starts_with('*') => return Some(Format::Opb),
+                _ if first.starts_with('c') => scanner.skip_line(),
+                _ => return None,
+            }
+        }
+        None
+    }
+}
+
+/// One of the four tasks of the Model Counting Competition. It displays as `mc`, `wmc`, `pmc` or
+/// `pwmc`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Task {
+    /// Whether models weigh the product of their literals.
+    pub weighted: bool,
+    /// Whether only the shown variables tell models apart.
+    pub projected: bool,
+}
+
+impl Task {
+    /// The task that a problem's weights and projection make.
+    pub fn of(problem: &Problem) -> Self {
+        Task { weighted: problem.is_weighted(), projected: problem.projection().is_some() }
+    }
+}
+
+impl FromStr for Task {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name {
+            "mc" | "wmc" | "pmc" | "pwmc" | "wpmc" => {
+                Ok(Task { weighted: name.contains('w'), projected: name.contains('p') })
+            }
+            _ => Err("the tasks are mc, wmc, pmc and pwmc"),
+        }
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (p, w) = (if self.projected { "p" } else { "" }, if self.weighted { "w" } else { "" });
+        write!(f, "{p}{w}mc")
+    }
+}
+
+/// What `c ind` lines name. Nothing in a file says which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ind {
+    /// An independent support: a hint that leaves the count as it is.
+    Support,
+    /// The variables to project on.
+    Projection,
+}
+
+/// How to settle what a file leaves open.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// The task, in place of the one that the file names or implies.
+    pub task: Option<Task>,
+    /// What `c ind` lines name. Left open, they are a projection only if the task is projected.
+    pub ind: Option<Ind>,
+    /// The number of variables of a file that does not state it.
+    pub variables: Option<usize>,
+    /// A text whose weight and projection lines take the place of the file's own.
+    pub weights: Option<Source>,
+}
+
+/// What a file holds.
+#[derive(Debug)]
+pub struct Instance {
+    /// The constraints, weights and projection. For a circuit, it has no constraints.
+    pub problem: Problem,
+    /// The circuit, if the file is one. [`Instance::verify`] checks it.
+    pub circuit: Option<Circuit>,
+    /// The task to report.
+    pub task: Task,
+    /// The file's own variables. Any others of the problem are defined by them.
+    pub variables: usize,
+    /// Sentences on how the file was read.
+    pub notes: Vec<String>,
+    source: Source,
+    origins: Vec<Origin>,
+}
+
+/// Where a node of a circuit was written, and the variable that it claims to decide.
+#[derive(Clone, Copy, Debug, Default)]
+struct Origin {
+    offset: usize,
+    decided: Option<Var>,
+}
+
+/// Reads a file in any [`Format`].
+pub fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
+    match Format::of(source) {
+        Some(Format::Dimacs) => dimacs::read(source, reading, budget),
+        Some(Format::Opb) => opb::read(source, reading, budget),
+        Some(Format::Nnf) => nnf::read(source, reading, budget),
+        None => Err(Diagnostic::new(format!("cannot tell the format of {}", source.name()))
+            .help("name it .cnf, .knf, .opb or .nnf, or begin it with a header such as `p cnf 3 2`")
+            .into()),
+    }
+}
+
+impl Instance {
+    /// Fails, pointing at the gate, if this is a circuit that is not a decision-DNNF.
+    pub fn verify(&self, budget: &Budget) -> Result<(), Error> {
+        let Some(circuit) = &self.circuit else { return Ok(()) };
+        let claim = |node: crate::Node| self.origins[node.index()].decided;
+        let (node, message) = match circuit.check_claims(claim, budget)? {
+            None => return Ok(()),
+            Some(Flaw::Shared(node, var)) => {
+                let var = var.positive();
+                (node, format!("this AND is not decomposable: two parts mention variable {var}"))
+            }
+            Some(Flaw::Undecided(node)) => {
+                let on = claim(node).map_or("a variable".into(), |v| format!("variable {}", v.positive()));
+                (node, format!("this OR is not a decision: its branches do not disagree on {on}"))
+            }
+        };
+        let start = self.origins[node.index()].offset;
+        let length = self.source.text()[start..].find(['\r', '\n']).unwrap_or(1);
+        Err(self.source.error(start..start + length, message).into())
+    }
+}

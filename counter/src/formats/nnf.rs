@@ -1,0 +1,265 @@
+//! The readers of circuits, as c2d and d4 write them.
+
+use rustc_hash::FxHashMap;
+use worlds_base::{Budget, Diagnostic, Error, Source};
+
+use super::annotations::Annotations;
+use super::scanner::Scanner;
+use super::{Instance, MAX_VARIABLES, Origin, Reading};
+use crate::rows::Rows;
+use crate::{CircuitBuilder, Lit, Node, Problem, Var};
+
+/// The most bytes in a file, so that its edges can be numbered in 32 bits.
+const MAX_BYTES: usize = u32::MAX as usize;
+
+struct Reader<'a> {
+    source: &'a Source,
+    line: Scanner<'a>,
+    annotations: Annotations<'a>,
+    budget: &'a Budget,
+    /// By node of the builder.
+    origins: Vec<Origin>,
+}
+
+pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
+    if source.text().len() > MAX_BYTES {
+        return Err(Diagnostic::new("a circuit file is limited to 4 GiB").into());
+    }
+    let (line, origins) = (Scanner::new(source), vec![Origin::default(); 2]);
+    let mut reader = Reader { source, line, annotations: Annotations::default(), budget, origins };
+    if !reader.next_line()? {
+        return Err(Diagnostic::new(format!("{} holds no circuit", source.name())).into());
+    }
+    let (builder, root) = if reader.line.eat("nnf") { reader.c2d()? } else { reader.d4(reading.variables)? };
+    let Reader { annotations, mut origins, .. } = reader;
+    let circuit = builder.finish_with(root, |old, new| origins[new.index()] = origins[old.index()]);
+    let instance = annotations.apply(Problem::new(circuit.variables()), source, reading)?;
+    if let Some(shown) = instance.problem.projection()
+        && let Some(lit) = circuit.literals().iter().find(|lit| shown.binary_search(&lit.var()).is_err())
+    {
+        let var = lit.var().positive();
+        return Err(Diagnostic::new(format!("the circuit mentions variable {var}, which is not shown"))
+            .help("a circuit cannot be projected afterwards: compile the formula with its projection")
+            .into());
+    }
+    Ok(Instance { circuit: Some(circuit), origins, ..instance })
+}
+
+/// A node of a d4 file. Its arcs are a linked list.
+struct Declared {
+    kind: u8,
+    offset: usize,
+    last_arc: Option<u32>,
+    has_parent: bool,
+}
+
+struct Arc {
+    target: u32,
+    previous: Option<u32>,
+    offset: u32,
+}
+
+/// The graph of a d4 file, with its nodes in the order of their first mention.
+#[derive(Default)]
+struct Graph {
+    nodes: Vec<Declared>,
+    arcs: Vec<Arc>,
+    /// By arc.
+    labels: Rows<Lit>,
+    /// The places of the nodes whose numbers do not simply count up from 1.
+    places: FxHashMap<usize, u32>,
+    in_order: usize,
+}
+
+impl Graph {
+    fn find(&self, id: usize) -> Option<usize> {
+        id.checked_sub(1).filter(|&place| place < self.in_order).or_else(|| self.places.get(&id).map(|&p| p as usize))
+    }
+
+    fn mention(&mut self, id: usize, offset: usize) -> usize {
+        self.find(id).unwrap_or_else(|| {
+            let place = self.nodes.len();
+            if place == self.in_order && id == place + 1 {
+                self.in_order = id;
+            } else {
+                self.places.insert(id, place as u32);
+            }
+            self.nodes.push(Declared { kind: 0, offset, last_arc: None, has_parent: false });
+            place
+        })
+    }
+
+    fn arcs_from(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.nodes[node].last_arc, |&arc| self.arcs[arc as usize].previous).map(|arc| arc as usize)
+    }
+}
+
+impl Reader<'_> {
+    /// Moves to the next line that is not a comment.
+    fn next_line(&mut self) -> Result<bool, Error> {
+        while self.line.next_line() {
+            self.line.check(self.budget)?;
+            if self.line.peek() != Some(b'c') {
+                return Ok(true);
+            }
+            self.line.word();
+            self.annotations.comment(&mut self.line)?;
+        }
+        Ok(false)
+    }
+
+    fn record(&mut self, node: Node, offset: usize, decided: Option<Var>) -> Node {
+        if node.index() == self.origins.len() {
+            self.origins.push(Origin { offset, decided });
+        }
+        node
+    }
+
+    fn c2d(&mut self) -> Result<(CircuitBuilder, Node), Error> {
+        let announced = self.line.natural("the number of nodes")?;
+        let header = self.line.clone();
+        self.line.natural("the number of edges")?;
+        let variables = self.line.variable_count()?;
+        self.line.end_of_line()?;
+        let mut builder = CircuitBuilder::new(variables);
+        let mut nodes: Vec<(Node, Option<Lit>)> = Vec::new();
+        let (mut lits, mut children) = (Vec::new(), Vec::new());
+        while self.next_line()? {
+            let (offset, line) = (self.line.offset(), &mut self.line);
+            let (mut literal, mut decided) = (None, None);
+            lits.clear();
+            children.clear();
+            let kind = line.word();
+            match kind {
+                Some("L") => {
+                    literal = Some(line.literal(variables)?.ok_or_else(|| line.expected("a literal"))?);
+                    lits.extend(literal);
+                }
+                Some("O") => decided = line.literal(variables)?.map(Lit::var),
+                Some("A") => {}
+                _ => return Err(line.expected("`L`, `A` or `O`").into()),
+            }
+            for _ in 0..if literal.is_some() { 0 } else { line.natural("the number of children")? } {
+                match nodes.get(line.natural("a child")?) {
+                    Some(&(_, Some(lit))) if kind == Some("A") => lits.push(lit),
+                    Some(&(child, _)) => children.push(child),
+                    None => return Err(line.error("a child must come before its parent").into()),
+                }
+            }
+            line.end_of_line()?;
+            let node = if kind == Some("O") { builder.or(&children) } else { builder.and(&lits, &children) };
+            nodes.push((self.record(node, offset, decided), literal));
+        }
+        match nodes.last() {
+            Some(&(root, _)) if nodes.len() == announced => Ok((builder, root)),
+            _ => {
+                let message = format!("the header announces {announced} nodes, and {} follow", nodes.len());
+                Err(header.error(message).help("the last node is the root: is the file complete?").into())
+            }
+        }
+    }
+
+    fn d4(&mut self, variables: Option<usize>) -> Result<(CircuitBuilder, Node), Error> {
+        let graph = self.graph(variables.unwrap_or(MAX_VARIABLES))?;
+        let at = |node: &Declared, message| self.source.error(node.offset..node.offset + 1, message);
+        for node in &graph.nodes {
+            match node.kind {
+                0 => return Err(at(node, "this arc names a node that is never declared").into()),
+                b't' | b'f' if node.last_arc.is_some() => return Err(at(node, "an arc leaves this constant").into()),
+                _ => {}
+            }
+        }
+        let Some(root) = graph.find(1).filter(|&root| !graph.nodes[root].has_parent) else {
+            return Err(Diagnostic::new(format!("node 1 is not the root of {}", self.source.name()))
+                .help("for a circuit from Ganak, run its ddnnf-cleanup first")
+                .into());
+        };
+        let variables = variables.unwrap_or_else(|| {
+            let highest = graph.labels.items().iter().max().map_or(0, |lit| lit.var().index() + 1);
+            let variables = highest.max(self.annotations.variables());
+            self.annotations.notes.push(format!(
+                "d4's format does not state the number of variables, so {variables}, the highest \
+                 mentioned, is taken; --variables sets it"
+            ));
+            variables
+        });
+        self.build(&graph, root, CircuitBuilder::new(variables))
+    }
+
+    fn graph(&mut self, variables: usize) -> Result<Graph, Error> {
+        let (mut graph, mut lits) = (Graph::default(), Vec::new());
+        while self.next_line()? {
+            let (offset, line) = (self.line.offset(), &mut self.line);
+            if let Some(kind @ (b'o' | b'a' | b't' | b'f')) = line.peek() {
+                line.take(|c| c == char::from(kind));
+                let place = graph.mention(line.natural("the number of a node")?, offset);
+                let node = &mut graph.nodes[place];
+                if node.kind != 0 {
+                    return Err(line.error("this node is declared twice").into());
+                }
+                (node.kind, node.offset) = (kind, offset);
+                if line.peek().is_some() && line.integer("0")? != 0 {
+                    return Err(line.expected("0").help("d4's -drat layout is not supported").into());
+                }
+            } else {
+                let from = graph.mention(line.natural("a node, an arc or the header `nnf`")?, offset);
+                let to = graph.mention(line.natural("the node that the arc leads to")?, offset);
+                while let Some(lit) = line.literal(variables)? {
+                    lits.push(lit);
+                }
+                graph.labels.push(lits.drain(..));
+                graph.nodes[to].has_parent = true;
+                let previous = graph.nodes[from].last_arc.replace(graph.arcs.len() as u32);
+                graph.arcs.push(Arc { target: to as u32, previous, offset: offset as u32 });
+            }
+            line.end_of_line()?;
+        }
+        Ok(graph)
+    }
+
+    /// Builds what `root` reaches, depth first.
+    fn build(&mut self, graph: &Graph, root: usize, mut builder: CircuitBuilder) -> Result<(CircuitBuilder, Node), Error> {
+        let mut built: Vec<Option<Node>> = vec![None; graph.nodes.len()];
+        let mut entered = vec![false; built.len()];
+        let mut path = vec![(root, graph.nodes[root].last_arc)];
+        let (mut lits, mut children) = (Vec::new(), Vec::new());
+        while let Some((place, next)) = path.last_mut() {
+            if let Some(arc) = next.map(|arc| &graph.arcs[arc as usize]) {
+                *next = arc.previous;
+                let (target, offset) = (arc.target as usize, arc.offset as usize);
+                if !std::mem::replace(&mut entered[target], true) {
+                    path.push((target, graph.nodes[target].last_arc));
+                } else if built[target].is_none() {
+                    return Err(self.source.span(offset..offset).error("this arc closes a cycle").into());
+                }
+                continue;
+            }
+            let (place, declared) = (*place, &graph.nodes[*place]);
+            path.pop();
+            if place.is_multiple_of(1 << 14) {
+                self.budget.check()?;
+            }
+            lits.clear();
+            children.clear();
+            for arc in graph.arcs_from(place) {
+                let Arc { target, offset, .. } = graph.arcs[arc];
+                let child = built[target as usize].expect("children are built first");
+                if declared.kind == b'o' {
+                    children.push(self.record(builder.and(&graph.labels[arc], &[child]), offset as usize, None));
+                } else {
+                    lits.extend(&graph.labels[arc]);
+                    children.push(child);
+                }
+            }
+            let node = match declared.kind {
+                b'o' | b'f' => builder.or(&children),
+                _ => builder.and(&lits, &children),
+            };
+            built[place] = Some(self.record(node, declared.offset, None));
+        }
+        if let unreached @ 1.. = graph.nodes.iter().zip(&built).filter(|(node, built)| built.is_none() && node.last_arc.is_some()).count() {
+            self.annotations.notes.push(format!("{unreached} gates cannot be reached from node 1, the root"));
+        }
+        Ok((builder, built[root].expect("the root is built last")))
+    }
+}

@@ -1,0 +1,193 @@
+//! The reader of linear pseudo-Boolean constraints, with PBCount's weights and projection.
+
+use dashu::base::{Sign, UnsignedAbs};
+use dashu::integer::IBig;
+use worlds_base::{Budget, Diagnostic, Error, Source};
+
+use super::annotations::Annotations;
+use super::scanner::Scanner;
+use super::{Instance, MAX_VARIABLES, Reading};
+use crate::encoding::add_large_linear;
+use crate::{Lit, Problem, Var};
+
+/// The most digits in a coefficient or a bound.
+const MAX_DIGITS: usize = 1000;
+
+type Terms = Vec<(IBig, Lit)>;
+
+struct Reader<'a> {
+    line: Scanner<'a>,
+    annotations: Annotations<'a>,
+    problem: Problem,
+    /// Whether the number of variables is known. If not, the problem grows as they are met.
+    declared: bool,
+    /// Inequalities past a machine word. They need variables of their own, so they are added last.
+    large: Vec<(Terms, IBig)>,
+}
+
+pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
+    let mut reader = Reader {
+        line: Scanner::new(source),
+        annotations: Annotations::default(),
+        problem: Problem::new(reading.variables.unwrap_or(0)),
+        declared: reading.variables.is_some(),
+        large: Vec::new(),
+    };
+    let mut started = false;
+    while reader.line.next_line() {
+        reader.line.check(budget)?;
+        if reader.line.eat("*") {
+            reader.comment(started)?;
+        } else if reader.line.eat("min:") || reader.line.eat("max:") {
+            reader.objective()?;
+        } else {
+            reader.constraint()?;
+            started = true;
+        }
+    }
+    if !reader.declared {
+        if !started {
+            let message = format!("{} has no header and no constraint", source.name());
+            return Err(Diagnostic::new(message).help("begin with `* #variable= N #constraint= M`").into());
+        }
+        reader.grow(reader.annotations.variables());
+        let variables = reader.problem.variables();
+        let note = format!("there is no `#variable=` header, so the variables are x1 to x{variables}");
+        reader.annotations.notes.push(note);
+    }
+    let mut instance = reader.annotations.apply(reader.problem, source, reading)?;
+    for (terms, mut bound) in reader.large {
+        let positive = terms.into_iter().map(|(coefficient, lit)| {
+            let negative = coefficient.sign() == Sign::Negative;
+            if negative {
+                bound -= &coefficient;
+            }
+            (coefficient.unsigned_abs(), lit.signed(!negative))
+        });
+        let terms: Vec<_> = positive.collect();
+        if let Ok(bound) = bound.try_into() {
+            add_large_linear(&mut instance.problem, &terms, &bound, budget)?;
+        }
+    }
+    Ok(instance)
+}
+
+impl Reader<'_> {
+    fn grow(&mut self, variables: usize) {
+        while self.problem.variables() < variables {
+            self.problem.new_var();
+        }
+    }
+
+    fn comment(&mut self, started: bool) -> Result<(), Diagnostic> {
+        let mut ahead = self.line.clone();
+        if ahead.eat("#variable=") {
+            if started {
+                return Err(ahead.error("the header must come before the constraints"));
+            }
+            (self.problem, self.declared) = (Problem::new(ahead.variable_count()?), true);
+        } else if ahead.word() == Some("w") && ahead.clone().integer("").is_ok() {
+            self.annotations.weight(&mut ahead)?;
+        } else {
+            self.annotations.comment(&mut self.line)?;
+        }
+        self.line.skip_line();
+        Ok(())
+    }
+
+    fn objective(&mut self) -> Result<(), Diagnostic> {
+        self.terms()?;
+        self.annotations.notes.push("the objective plays no part in a count".into());
+        self.semicolon()
+    }
+
+    fn semicolon(&mut self) -> Result<(), Diagnostic> {
+        if self.line.eat(";") { Ok(()) } else { self.line.end_of_line() }
+    }
+
+    fn constraint(&mut self) -> Result<(), Diagnostic> {
+        let terms = self.terms()?;
+        // The bounds from below and from above, as steps away from the number written.
+        let (lower, upper) = match self.line.take(|c| "<>=≤≥!≠".contains(c)) {
+            ">=" | "≥" => (Some(0), None),
+            ">" => (Some(1), None),
+            "<=" | "≤" => (None, Some(0)),
+            "<" => (None, Some(1)),
+            "=" | "==" => (Some(0), Some(0)),
+            "" => return Err(self.line.expected_next("a term, `>=`, `<=` or `=`")),
+            _ => return Err(self.line.expected("`>=`, `<=` or `=`")),
+        };
+        self.line.next_line();
+        let sign = self.sign();
+        let bound = self.digits()?.ok_or_else(|| self.line.expected_next("an integer"))? * sign;
+        self.semicolon()?;
+        if let Some(step) = upper {
+            self.add(terms.iter().map(|(coefficient, lit)| (-coefficient, *lit)).collect(), step - &bound);
+        }
+        if let Some(step) = lower {
+            self.add(terms, bound + step);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, terms: Terms, bound: IBig) {
+        let narrow = |(coefficient, lit): &(IBig, Lit)| Some((coefficient.try_into().ok()?, *lit));
+        let small: Option<Vec<(i64, Lit)>> = terms.iter().map(narrow).collect();
+        let small = small.zip(i64::try_from(&bound).ok());
+        if small.is_none_or(|(terms, bound)| self.problem.add_linear(terms, bound).is_err()) {
+            self.large.push((terms, bound));
+        }
+    }
+
+    /// Reads terms, which may run over several lines, for as long as they come.
+    fn terms(&mut self) -> Result<Terms, Diagnostic> {
+        let mut terms = Terms::new();
+        while self.line.next_line() {
+            let start = self.line.offset();
+            let (sign, digits) = (self.sign(), self.digits()?);
+            let bare = self.line.offset() == start;
+            let negated = self.line.eat("~") || self.line.eat("¬");
+            if !self.line.eat("x") {
+                if bare && !negated {
+                    break;
+                }
+                return Err(self.line.expected_next("a variable such as `x1`"));
+            }
+            let var = self.variable()?;
+            if bare && !terms.is_empty() {
+                return Err(self
+                    .line
+                    .error("products of variables are not supported")
+                    .help("for a sum, give each variable a coefficient, as in `+1 x1 +1 x2`"));
+            }
+            terms.push((digits.unwrap_or(IBig::ONE) * sign, var.lit(!negated)));
+        }
+        Ok(terms)
+    }
+
+    fn variable(&mut self) -> Result<Var, Diagnostic> {
+        let number = self.line.take(|c| c.is_alphanumeric()).parse().ok().filter(|&number| number > 0);
+        let number = number.ok_or_else(|| self.line.expected("the number of a variable, from 1"))?;
+        if !self.declared && number <= MAX_VARIABLES {
+            self.grow(number);
+        }
+        if number > self.problem.variables() {
+            return Err(self.line.unknown_variable(number, self.problem.variables()));
+        }
+        Ok(Var::new(number - 1))
+    }
+
+    fn sign(&mut self) -> Sign {
+        if !self.line.eat("+") && (self.line.eat("-") || self.line.eat("−")) { Sign::Negative } else { Sign::Positive }
+    }
+
+    fn digits(&mut self) -> Result<Option<IBig>, Diagnostic> {
+        match self.line.take(|c| c.is_ascii_digit() || c == '.' || c == ',') {
+            "" => Ok(None),
+            digits if digits.len() > MAX_DIGITS => {
+                Err(self.line.error(format!("this number is past the limit of {MAX_DIGITS} digits")))
+            }
+            digits => digits.parse().map(Some).map_err(|_| self.line.expected("an integer")),
+        }
+    }
+}
