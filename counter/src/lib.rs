@@ -3,15 +3,36 @@
 pub mod circuit;
 pub mod encoding;
 pub mod formats;
+mod compile;
+mod count;
+mod counter;
+mod decompose;
 mod linear;
 mod literal;
 mod meter;
 mod problem;
 mod rows;
+mod number;
+mod search;
 mod solver;
+mod tally;
 
+pub use compile::compile;
+pub use count::{Count, count};
+pub use counter::{Counter, Options};
+pub use number::Number;
+pub use search::Statistics;
+pub use tally::{Outcome, TallyCounter};
 pub use linear::{Linear, Normal, Overflow};
 pub use circuit::{Circuit, CircuitBuilder, Node};
 pub use literal::{Lit, Var};
 pub use problem::Problem;
 pub use solver::Solver;
+
+macro_rules! tune {
+    ($name:literal, $default:expr) => {{
+        static VALUE: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
+        *VALUE.get_or_init(|| std::env::var($name).map_or($default, |v| v.parse().unwrap()))
+    }};
+}
+pub(crate) use tune;

@@ -71,6 +71,13 @@ impl Linear {
         (sum >= self.bound) == self.gate.is_none_or(is_true)
     }
 
+    /// The same constraint under a one-to-one renaming.
+    pub(crate) fn renamed(&self, rename: impl Fn(Lit) -> Lit) -> Linear {
+        let mut terms: Box<[_]> = self.terms.iter().map(|term| (term.0, rename(term.1))).collect();
+        terms.sort_unstable_by_key(|term| term.1);
+        Linear { terms, bound: self.bound, gate: self.gate.map(rename) }
+    }
+
     /// The same constraint as one or two inequalities without a gate. One that always holds is left
     /// out, and one that never does has no terms.
     pub(crate) fn inequalities(&self) -> Vec<Linear> {

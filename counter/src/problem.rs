@@ -1,14 +1,16 @@
 //! What is to be counted.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use dashu::rational::RBig;
 use itertools::Itertools;
 use smallvec::SmallVec;
+use worlds_base::{Budget, Stop};
 
 use crate::linear::Normal;
 use crate::rows::Rows;
-use crate::{Linear, Lit, Overflow, Var};
+use crate::{Linear, Lit, Overflow, Solver, Var};
 
 /// Clauses and linear constraints, with the weights and the projection to count them under.
 ///
@@ -131,6 +133,41 @@ impl Problem {
             self.linears.push(linear);
         }
         Ok(())
+    }
+
+    pub(crate) fn push_linear(&mut self, linear: Linear) {
+        self.linears.push(linear);
+    }
+
+    /// The same problem, with a unit clause for each literal that propagation fixes, and no other
+    /// clause that mentions one. It fails if a search of the problem would not fit in memory.
+    pub(crate) fn propagated(&self, budget: &Budget) -> Result<Cow<'_, Problem>, Stop> {
+        let bytes = 400 * self.variables as u64 + 100 * self.size() as u64;
+        if bytes > 1 << 20 {
+            budget.reserve(bytes)?;
+        }
+        if self.clauses().all(|clause| clause.len() > 1) {
+            return Ok(Cow::Borrowed(self));
+        }
+        let mut solver = Solver::new(self);
+        budget.spend(solver.take_steps())?;
+        let mut clauses = Rows::default();
+        if solver.is_consistent() {
+            solver.trail().iter().for_each(|&lit| clauses.push([lit]));
+            for clause in self.clauses().filter(|c| c.iter().all(|&l| solver.value(l) != Some(true))) {
+                clauses.push(clause.iter().copied().filter(|&lit| solver.value(lit).is_none()));
+            }
+        } else {
+            clauses.push([]);
+        }
+        Ok(Cow::Owned(Problem {
+            variables: self.variables,
+            clauses,
+            linears: self.linears.clone(),
+            weights: self.weights.clone(),
+            projection: self.projection.clone(),
+            support: self.support.clone(),
+        }))
     }
 
     /// The linear constraints.

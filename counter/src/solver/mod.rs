@@ -237,6 +237,12 @@ impl Solver {
         self.linears.shortfall(inequality)
     }
 
+    /// What `lit` implies by the problem's binary clauses.
+    #[inline]
+    pub(crate) fn implications(&self, lit: Lit) -> &[Lit] {
+        &self.implications[lit.index()]
+    }
+
     /// How often `var` took part in recent conflicts.
     #[inline]
     pub(crate) fn activity(&self, var: usize) -> f32 {

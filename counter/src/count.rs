@@ -1,0 +1,55 @@
+//! Counting one problem, as fast as possible.
+
+use dashu::base::{Gcd, UnsignedAbs};
+use dashu::integer::{IBig, UBig};
+use dashu::rational::RBig;
+use worlds_base::{Budget, Stop};
+
+use crate::number::{Weights, product};
+use crate::{Options, Problem, Statistics};
+
+/// The answer to a [`Problem`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Count {
+    /// The number of models, or their weight. It is a whole number if there are no weights.
+    pub value: RBig,
+    /// Whether there is a model. With weights, there may be one although the value is zero.
+    pub satisfiable: bool,
+    /// The work of the search that found it.
+    pub statistics: Statistics,
+}
+
+/// Counts `problem` under its weights and projection, on the threads of rayon's current pool.
+pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
+    let (weights, factor) = whole_weights(problem);
+    let mut search = Options::default().search(problem, weights, budget)?;
+    let value = match search.resume(1, &budget.with_steps(1_000_000)) {
+        Err(Stop::Steps) => search.resume(rayon::current_num_threads(), budget),
+        outcome => outcome,
+    }?;
+    let satisfiable = value.is_some();
+    Ok(Count { value: factor * value.unwrap_or_default(), satisfiable, statistics: search.statistics() })
+}
+
+/// Coprime whole weights for each variable of the projection, and the factor taken out of them.
+fn whole_weights(problem: &Problem) -> (Weights<IBig>, RBig) {
+    let (mut weights, mut above, mut below) = (Vec::new(), Vec::new(), Vec::new());
+    for (var, on, off) in problem.weights() {
+        if problem.projection().is_some_and(|shown| shown.binary_search(&var).is_err()) {
+            continue;
+        }
+        if on == off {
+            above.push(on.numerator().clone());
+            below.push(on.denominator().clone());
+            continue;
+        }
+        let (whole_on, whole_off) = (on.numerator() * off.denominator(), off.numerator() * on.denominator());
+        let common = (&whole_on).unsigned_abs().gcd((&whole_off).unsigned_abs());
+        weights.push((var, whole_on / &common, whole_off / &common));
+        let factor = RBig::from_parts(common.into(), on.denominator() * off.denominator());
+        above.push(factor.numerator().clone());
+        below.push(factor.denominator().clone());
+    }
+    let above = product(above.into_iter()).unwrap_or(IBig::ONE);
+    (Weights::new(weights), RBig::from_parts(above, product(below.into_iter()).unwrap_or(UBig::ONE)))
+}

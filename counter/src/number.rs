@@ -1,0 +1,156 @@
+//! Weighted counting in any commutative semiring.
+
+use std::sync::Arc;
+
+use dashu::base::BitTest;
+use dashu::integer::{IBig, UBig};
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_base::{Semiring, Stop, Wide};
+
+use crate::meter::Meter;
+use crate::search::{Algebra, Branch};
+use crate::{Lit, Var};
+
+/// A semiring that the counter can work in. Every method has a default, which a type may better.
+pub trait Number: Semiring {
+    /// One added to itself `count` times.
+    fn from_count(count: u128) -> Self {
+        (0..u128::BITS - count.leading_zeros()).rev().fold(Self::zero(), |mut value, place| {
+            value.add_to(&value.clone());
+            if count >> place & 1 == 1 {
+                value.add_to(&Self::one());
+            }
+            value
+        })
+    }
+
+    /// The inverse of [`Number::from_count`], if it is known and small.
+    fn to_count(&self) -> Option<u64> {
+        None
+    }
+
+    /// This, doubled `times` times.
+    fn doubled(self, times: usize) -> Self {
+        let whole = (0..times / 64).fold(self, |value, _| value.times(&Self::from_count(1 << 64)));
+        whole.times(&Self::from_count(1 << (times % 64)))
+    }
+
+    /// The memory that this holds outside itself.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+}
+
+macro_rules! integer_number {
+    ($($integer:ty),*) => {$(
+        impl Number for $integer {
+            #[inline]
+            fn from_count(count: u128) -> Self {
+                count.into()
+            }
+            #[inline]
+            fn to_count(&self) -> Option<u64> {
+                self.try_into().ok()
+            }
+            #[inline]
+            fn doubled(self, times: usize) -> Self {
+                self << times
+            }
+            #[inline]
+            fn heap_bytes(&self) -> usize {
+                let bits = self.bit_len();
+                if bits <= 128 { 0 } else { 32 + bits / 7 }
+            }
+        }
+    )*};
+}
+
+integer_number!(UBig, IBig);
+
+impl Number for RBig {
+    fn from_count(count: u128) -> Self {
+        count.into()
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.numerator().heap_bytes() + self.denominator().heap_bytes()
+    }
+}
+
+impl Number for Wide {}
+
+/// The product of `factors`, or `None` if there are none. A long product is taken as a tree, which
+/// keeps big integers of like size.
+#[inline]
+pub(crate) fn product<S: Semiring>(factors: impl Iterator<Item = S>) -> Option<S> {
+    match factors.size_hint() {
+        (_, Some(..=32)) => factors.reduce(|a, b| a.times(&b)),
+        _ => factors.tree_reduce(|a, b| a.times(&b)),
+    }
+}
+
+/// Sums of products of literals' weights.
+#[derive(Clone)]
+pub(crate) struct Weights<S> {
+    /// By variable: its weights when true and when false. It may end before the variables do.
+    table: Arc<Vec<Option<[S; 2]>>>,
+}
+
+impl<S: Number> Weights<S> {
+    pub(crate) fn new(weights: impl IntoIterator<Item = (Var, S, S)>) -> Self {
+        let mut table = Vec::new();
+        for (var, on, off) in weights {
+            table.resize(table.len().max(var.index() + 1), None);
+            table[var.index()] = Some([on, off]);
+        }
+        Weights { table: Arc::new(table) }
+    }
+
+    /// The weight of `lit`, unless its variable has none.
+    #[inline]
+    pub(crate) fn of(&self, lit: Lit) -> Option<&S> {
+        Some(&self.table.get(lit.var().index())?.as_ref()?[usize::from(!lit.is_positive())])
+    }
+
+    /// The sum of the two weights of `var`.
+    pub(crate) fn of_free(&self, var: Var) -> Option<S> {
+        let mut sum = self.of(var.positive())?.clone();
+        sum.add_to(self.of(var.negative())?);
+        Some(sum)
+    }
+}
+
+impl<S: Number> Algebra for Weights<S> {
+    type Value = S;
+
+    fn marked(&self) -> Vec<Var> {
+        self.table.iter().positions(Option::is_some).map(Var::new).collect()
+    }
+
+    #[inline]
+    fn number(&self, count: u64) -> S {
+        S::from_count(count.into())
+    }
+
+    #[inline]
+    fn product(&mut self, branch: Branch<S>, meter: &mut Meter) -> Result<S, Stop> {
+        let lits = branch.lits.iter().filter_map(|&lit| self.of(lit).cloned());
+        let free = branch.free.iter().filter_map(|&var| self.of_free(var));
+        let factors = branch.lits.len() + branch.free.len() + branch.parts.len();
+        let value = product(lits.chain(free).chain(branch.parts)).unwrap_or_else(S::one);
+        meter.tick((factors * (10 + value.heap_bytes() / 8)) as u64)?;
+        Ok(if branch.doublings == 0 { value } else { value.doubled(branch.doublings) })
+    }
+
+    #[inline]
+    fn sum(&mut self, mut a: S, b: &S, _: &mut Meter) -> Result<S, Stop> {
+        a.add_to(b);
+        Ok(a)
+    }
+
+    #[inline]
+    fn bytes(value: &S) -> usize {
+        value.heap_bytes()
+    }
+}

@@ -1,0 +1,44 @@
+//! The choice of the variable to branch on.
+
+use super::bits::members;
+use super::component::{Component, Store};
+use super::formula::Formula;
+use super::split::Splitter;
+use crate::{Solver, Var};
+
+impl Splitter {
+    /// The shown variable of `component` with the best mix of occurrences, recent conflicts and
+    /// nearness to the root of the decomposition.
+    pub(super) fn choose(
+        &mut self,
+        (formula, solver): (&Formula, &Solver),
+        store: &Store,
+        component: &Component,
+    ) -> Var {
+        let (vars, rows) = (store.vars(component), store.rows(component));
+        let shown = vars.iter().flat_map(|chunk| members(chunk.word, chunk.within(&formula.shown)));
+        let first = shown.clone().next().expect("a relevant component has a shown variable");
+        let layout = &formula.layout;
+        let mut candidates = shown.take_while(|&var| var < layout.reach[first] as usize);
+        if candidates.clone().nth(1).is_none() {
+            return Var::new(first);
+        }
+        vars.iter().for_each(|chunk| self.vars[chunk.word as usize] = chunk.bits);
+        rows.iter().for_each(|chunk| self.rows[chunk.word as usize] = chunk.active);
+        let mut best = (f32::NEG_INFINITY, first);
+        let act = crate::tune!("ACT", 1.0) as f32;
+        for var in &mut candidates {
+            let long = formula.mentions[var].iter().map(|chunk| chunk.within(&self.rows));
+            let binary = formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
+            let occurrences: u32 = long.chain(binary).map(u64::count_ones).sum();
+            let score = occurrences as f32 + act * solver.activity(var) - layout.penalties[var];
+            if score > best.0 {
+                best = (score, var);
+            }
+            self.steps += 12;
+        }
+        vars.iter().for_each(|chunk| self.vars[chunk.word as usize] = 0);
+        rows.iter().for_each(|chunk| self.rows[chunk.word as usize] = 0);
+        Var::new(best.1)
+    }
+}

@@ -1,0 +1,150 @@
+//! The counting search: decide a variable, propagate, split into components, look them up, recurse.
+
+mod bits;
+mod branch;
+mod cache;
+mod component;
+mod formula;
+mod share;
+mod split;
+mod table;
+mod worker;
+
+use std::sync::{Arc, OnceLock};
+
+use worlds_base::{Budget, Stop};
+
+use self::cache::Cache;
+use self::formula::Formula;
+use self::share::Board;
+use self::worker::{Step, Worker};
+use crate::decompose::Layout;
+use crate::meter::Meter;
+use crate::{Lit, Problem, Var};
+
+/// A branch whose components all have models.
+pub(crate) struct Branch<'a, V> {
+    /// The marked literals that it makes true.
+    pub(crate) lits: &'a [Lit],
+    /// The marked variables that it leaves free.
+    pub(crate) free: &'a [Var],
+    /// How many other variables of the projection it leaves free.
+    pub(crate) doublings: usize,
+    /// The values of its components.
+    pub(crate) parts: std::vec::Drain<'a, V>,
+}
+
+/// What the search computes: a number, a polynomial or a circuit. Each thread has its own clone.
+pub(crate) trait Algebra: Clone + Send {
+    type Value: Clone + Send + Sync;
+
+    /// The variables whose values matter. The others are only counted.
+    fn marked(&self) -> Vec<Var>;
+    /// The value of `count` assignments to variables that are not marked.
+    fn number(&self, count: u64) -> Self::Value;
+    fn product(&mut self, branch: Branch<Self::Value>, meter: &mut Meter) -> Result<Self::Value, Stop>;
+    /// The value of a decision, from those of its branches.
+    fn sum(&mut self, a: Self::Value, b: &Self::Value, meter: &mut Meter) -> Result<Self::Value, Stop>;
+    /// The memory that a value holds outside itself.
+    fn bytes(value: &Self::Value) -> usize;
+}
+
+/// Counters of work. On one thread they are the same in every run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// The variables branched on.
+    pub decisions: u64,
+    /// The conflicts learned from.
+    pub conflicts: u64,
+    /// The components found in the cache.
+    pub hits: u64,
+    /// The components counted by a truth table.
+    pub tables: u64,
+    /// The components given to the SAT solver.
+    pub sat_calls: u64,
+    /// The steps spent on deciding, propagating, splitting and caching.
+    pub steps: u64,
+}
+
+/// A search of one problem along one decomposition. It can be paused by its budget and resumed.
+pub(crate) struct Search<A: Algebra> {
+    main: Worker<A>,
+    helpers: Vec<Worker<A>>,
+    board: Board<A::Value>,
+}
+
+impl<A: Algebra> Search<A> {
+    pub(crate) fn new(
+        problem: &Problem,
+        layout: Layout,
+        algebra: A,
+        cache_bytes: usize,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        budget.spend(40 * (problem.size() + problem.variables()) as u64)?;
+        let (formula, solver) = Formula::new(problem, layout, &algebra.marked());
+        let cache = Arc::new(Cache::new(cache_bytes));
+        let mut main = Worker::new(Arc::new(formula), cache, solver, algebra);
+        main.start(&[]);
+        Ok(Search { main, helpers: Vec::new(), board: Board::new() })
+    }
+
+    /// Another search with the same cache.
+    pub(crate) fn fork(&self) -> Self {
+        Search { main: self.main.fork(), helpers: Vec::new(), board: Board::new() }
+    }
+
+    pub(crate) fn algebra(&mut self) -> &mut A {
+        &mut self.main.algebra
+    }
+
+    /// The value under `assumptions`, or `None` if there is no model, found on this thread.
+    pub(crate) fn ask(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<Option<A::Value>, Stop> {
+        self.main.start(assumptions);
+        self.resume(1, budget)
+    }
+
+    /// Carries on with `threads` threads, never fewer than before, until the value is known.
+    pub(crate) fn resume(&mut self, threads: usize, budget: &Budget) -> Result<Option<A::Value>, Stop> {
+        while self.helpers.len() + 1 < threads {
+            self.helpers.push(self.main.fork());
+        }
+        let stop = OnceLock::new();
+        let note = |outcome: Result<(), Stop>| _ = outcome.map_err(|why| stop.set(why));
+        let mut meter = Meter::new(budget);
+        if self.helpers.is_empty() {
+            note(self.main.advance(u64::MAX, &mut meter));
+        } else {
+            self.board.open(self.helpers.len() + 1);
+            let board = &self.board;
+            rayon::in_place_scope(|scope| {
+                for helper in &mut self.helpers {
+                    scope.spawn(|_| note(helper.cooperate(board, &mut Meter::new(budget))));
+                }
+                note(self.main.cooperate(board, &mut meter));
+            });
+        }
+        note(meter.flush());
+        match std::mem::replace(&mut self.main.step, Step::Idle) {
+            Step::Done(value) => Ok(value),
+            step => {
+                self.main.step = step;
+                Err(stop.into_inner().expect("an unfinished search was stopped"))
+            }
+        }
+    }
+
+    /// The work of all threads so far.
+    pub(crate) fn statistics(&self) -> Statistics {
+        let workers = || self.helpers.iter().chain([&self.main]);
+        let total = |field: fn(&Statistics) -> u64| workers().map(|w| field(&w.statistics)).sum();
+        Statistics {
+            decisions: total(|s| s.decisions),
+            conflicts: workers().map(|worker| worker.solver.conflicts()).sum(),
+            hits: total(|s| s.hits),
+            tables: total(|s| s.tables),
+            sat_calls: total(|s| s.sat_calls),
+            steps: total(|s| s.steps),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Sharing a search among threads.
+//!
+//! Each worker keeps its shallowest untried branch on offer, and takes it back if no one has claimed
+//! it. A worker that must wait for a claimed branch helps with that branch's own offers meanwhile
+//! (leapfrogging): they extend its trail, and waiting can never go round in a circle.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use worlds_base::Stop;
+
+use super::Algebra;
+use super::component::{Component, Store};
+use super::worker::{Stage, Step, Worker};
+use crate::Lit;
+use crate::meter::Meter;
+
+/// The work between two looks at the board.
+const STINT: u64 = 15_000;
+/// A worker with nothing to do yields this many times before it starts to sleep.
+const SPINS: u32 = 200;
+const NAP: Duration = Duration::from_micros(50);
+/// How many looks a worker spends waiting while some helper has no thread to run on.
+const PATIENCE: u32 = 1000;
+
+/// The second branch of a frame, in a form that any worker can take up.
+pub(super) struct Job<V> {
+    /// Numbers the jobs that this one is part of, and last itself.
+    lineage: Vec<u64>,
+    assumptions: Vec<Lit>,
+    store: Store,
+    component: Component,
+    claimed: AtomicBool,
+    value: OnceLock<Option<V>>,
+}
+
+impl<V> Job<V> {
+    /// True for the first caller only.
+    pub(super) fn claim(&self) -> bool {
+        !self.claimed.swap(true, Relaxed)
+    }
+
+    pub(super) fn finish(&self, value: Option<V>) {
+        self.value.get_or_init(|| value);
+    }
+}
+
+/// Where workers meet.
+pub(super) struct Board<V> {
+    offers: Mutex<Vec<Arc<Job<V>>>>,
+    jobs: AtomicU64,
+    /// How many workers have yet to get a thread.
+    absent: AtomicUsize,
+    closed: AtomicBool,
+}
+
+impl<V> Board<V> {
+    pub(super) fn new() -> Self {
+        Board {
+            offers: Mutex::default(),
+            jobs: AtomicU64::new(0),
+            absent: AtomicUsize::new(0),
+            closed: AtomicBool::new(false),
+        }
+    }
+
+    /// Prepares for `workers` calls of [`Worker::cooperate`].
+    pub(super) fn open(&mut self, workers: usize) {
+        (self.absent, self.closed) = (workers.into(), false.into());
+    }
+
+    fn offers(&self) -> MutexGuard<'_, Vec<Arc<Job<V>>>> {
+        let mut offers = self.offers.lock().unwrap_or_else(PoisonError::into_inner);
+        offers.retain(|job| !job.claimed.load(Relaxed));
+        offers
+    }
+
+    /// Claims the oldest offer that is part of the job with `lineage`.
+    fn claim(&self, lineage: &[u64]) -> Option<Arc<Job<V>>> {
+        self.offers().iter().find(|job| job.lineage.starts_with(lineage) && job.claim()).cloned()
+    }
+}
+
+/// Sends every worker home when one leaves, even by a panic.
+struct Closing<'a>(&'a AtomicBool);
+
+impl Drop for Closing<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+impl<A: Algebra> Worker<A> {
+    /// Works with the others at `board` until any of them is done or stopped.
+    pub(super) fn cooperate(&mut self, board: &Board<A::Value>, meter: &mut Meter) -> Result<(), Stop> {
+        let _closing = Closing(&board.closed);
+        board.absent.fetch_sub(1, Relaxed);
+        let mut looks = 0;
+        while !board.closed.load(Relaxed) {
+            self.advance(STINT, meter)?;
+            let busy = match self.step {
+                Step::Done(_) => break,
+                Step::Idle => self.help(board, &[]),
+                Step::Wait => {
+                    let give_up = looks > PATIENCE && board.absent.load(Relaxed) > 0;
+                    self.wait(board, give_up, meter)?
+                }
+                _ => {
+                    self.offer(board);
+                    true
+                }
+            };
+            looks = if busy { 0 } else { looks.saturating_add(1) };
+            if looks > SPINS {
+                meter.flush()?;
+                std::thread::sleep(NAP);
+            } else if !busy {
+                std::thread::yield_now();
+            }
+        }
+        Ok(())
+    }
+
+    /// Offers the shallowest untried branch, unless an offer stands. Only frames known to have a
+    /// model make offers, since the others may be dropped.
+    fn offer(&mut self, board: &Board<A::Value>) {
+        let mut lineage: &[u64] = &[];
+        for frame in &mut self.frames[..self.proven] {
+            match &mut frame.stage {
+                Stage::Helping(job) => lineage = &job.lineage,
+                Stage::First { offer: Some(job), .. } if !job.claimed.load(Relaxed) => return,
+                Stage::First { decision, offer: offer @ None } => {
+                    let mut store = Store::default();
+                    let job = Arc::new(Job {
+                        lineage: [lineage, &[board.jobs.fetch_add(1, Relaxed)]].concat(),
+                        assumptions: [self.solver.trail_at(frame.level), &[!*decision]].concat(),
+                        component: store.push_copy(&self.store, &frame.component),
+                        store,
+                        claimed: AtomicBool::new(false),
+                        value: OnceLock::new(),
+                    });
+                    board.offers().push(job.clone());
+                    *offer = Some(job);
+                    return;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Takes up an offer within the job with `lineage`, if there is one.
+    fn help(&mut self, board: &Board<A::Value>, lineage: &[u64]) -> bool {
+        let Some(job) = board.claim(lineage) else { return false };
+        let level = self.frames.last().map_or(0, |frame| frame.level);
+        self.solver.retreat(level);
+        for &lit in &job.assumptions {
+            if self.solver.value(lit) != Some(true) {
+                self.solver.decide(lit);
+            }
+        }
+        let component = self.store.push_copy(&job.store, &job.component);
+        self.proven = self.frames.len();
+        self.push_frame(component, Stage::Helping(job), level, 0);
+        true
+    }
+
+    /// Looks for the value that the top frame waits for. Returns whether there is now work to do.
+    fn wait(&mut self, board: &Board<A::Value>, give_up: bool, meter: &mut Meter) -> Result<bool, Stop> {
+        let Stage::Waiting { decision, first, job } = &mut self.top().stage else {
+            unreachable!("only a waiting frame waits")
+        };
+        let (decision, job) = (*decision, job.clone());
+        if let Some(value) = job.value.get() {
+            self.close(value.clone(), meter)?;
+        } else if give_up {
+            let first = first.take();
+            self.flip(decision, first);
+        } else {
+            return Ok(self.help(board, &job.lineage));
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,405 @@
+//! The search of one thread, on an explicit stack, so that it can pause and resume.
+//!
+//! A learned clause follows from the whole formula, not from one component, so it can cut real
+//! models from a component while some other component has none. The search therefore keeps this
+//! invariant: *everything outside the component being counted has a model*. When a branch splits,
+//! all pieces but the first to be counted are given to the SAT solver beforehand. Every value found
+//! is then true of its component alone, and nothing need ever be withdrawn from the cache.
+
+use std::sync::Arc;
+
+use worlds_base::Stop;
+
+use super::cache::Cache;
+use super::component::{Component, Height, Store};
+use super::formula::Formula;
+use super::share::Job;
+use super::split::{Pieces, Splitter};
+use super::table::Table;
+use super::{Algebra, Branch, Statistics};
+use crate::meter::Meter;
+use crate::{Lit, Solver};
+
+/// A component this small costs less to count by its table than to look up.
+const UNCACHED: u32 = 6;
+
+/// Which branch of its component a frame is in. A value of `None` means no model.
+pub(super) enum Stage<V> {
+    /// The only branch of the whole formula.
+    Root,
+    First { decision: Lit, offer: Option<Arc<Job<V>>> },
+    Second { first: Option<V> },
+    /// Another thread has the second branch.
+    Waiting { decision: Lit, first: Option<V>, job: Arc<Job<V>> },
+    /// The second branch of another thread's frame.
+    Helping(Arc<Job<V>>),
+}
+
+/// The heights of a worker's stacks.
+#[derive(Clone, Copy)]
+struct Base {
+    store: Height,
+    keys: usize,
+    components: usize,
+    lits: usize,
+    free: usize,
+    values: usize,
+}
+
+pub(super) struct Frame<V> {
+    pub(super) component: Component,
+    pub(super) stage: Stage<V>,
+    /// The solver's level beneath this frame.
+    pub(super) level: usize,
+    /// The solver's level within its branch.
+    branch_level: usize,
+    /// The length of the trail when its component was split off, and when its branch was split.
+    since: usize,
+    until: usize,
+    doublings: usize,
+    base: Base,
+}
+
+/// What to do next with the top frame.
+pub(super) enum Step<V> {
+    /// Split its branch. This starts the branch afresh, so a step that fails falls back on it.
+    Expand,
+    /// Ask the SAT solver whether its branch has a model.
+    Prove,
+    /// Start on the next piece of its branch, or multiply their values.
+    Descend,
+    /// Its branch has no model.
+    Refute,
+    Wait,
+    /// There is no frame.
+    Idle,
+    Done(Option<V>),
+}
+
+pub(super) struct Worker<A: Algebra> {
+    pub(super) formula: Arc<Formula>,
+    cache: Arc<Cache<A::Value>>,
+    pub(super) algebra: A,
+    pub(super) solver: Solver,
+    splitter: Splitter,
+    table: Table,
+    pub(super) store: Store,
+    pieces: Pieces,
+    values: Vec<A::Value>,
+    pub(super) frames: Vec<Frame<A::Value>>,
+    pub(super) step: Step<A::Value>,
+    /// How many frames, from the bottom, are in a branch known to have a model.
+    pub(super) proven: usize,
+    /// The branches refuted since one had a model.
+    failures: u32,
+    whole: Component,
+    /// The assumptions of the root, one to a level.
+    assumed: Vec<Lit>,
+    pub(super) statistics: Statistics,
+}
+
+impl<A: Algebra> Worker<A> {
+    pub(super) fn new(formula: Arc<Formula>, cache: Arc<Cache<A::Value>>, solver: Solver, algebra: A) -> Self {
+        let mut store = Store::default();
+        Worker {
+            whole: store.push_all(&formula),
+            splitter: Splitter::new(&formula),
+            table: Table::new(&formula),
+            formula,
+            cache,
+            algebra,
+            solver,
+            store,
+            pieces: Pieces::default(),
+            values: Vec::new(),
+            frames: Vec::new(),
+            step: Step::Idle,
+            proven: 0,
+            failures: 0,
+            assumed: Vec::new(),
+            statistics: Statistics::default(),
+        }
+    }
+
+    /// An idle worker with the same cache, and a copy of the clauses learned so far.
+    pub(super) fn fork(&self) -> Self {
+        let mut solver = self.solver.clone();
+        solver.retreat(0);
+        Worker::new(self.formula.clone(), self.cache.clone(), solver, self.algebra.clone())
+    }
+
+    /// Drops any work in hand and starts on the whole formula. Assumptions that begin as the last
+    /// ones did are not propagated again.
+    pub(super) fn start(&mut self, assumptions: &[Lit]) {
+        if let Some(base) = self.frames.first().map(|frame| frame.base) {
+            self.unwind(base);
+            self.frames.clear();
+        }
+        let inner = assumptions.iter().map(|&lit| self.formula.inner(lit));
+        let kept = inner.clone().zip(&self.assumed).take_while(|(new, old)| new == *old).count();
+        self.assumed.truncate(kept);
+        self.assumed.extend(inner.skip(kept));
+        self.solver.retreat(kept);
+        self.assumed[kept..].iter().for_each(|&lit| _ = self.solver.decide(lit));
+        (self.proven, self.failures) = (0, 0);
+        self.push_frame(self.whole, Stage::Root, self.solver.level(), 0);
+    }
+
+    /// Opens a frame whose branch has been assumed above `level`.
+    #[inline]
+    pub(super) fn push_frame(&mut self, component: Component, stage: Stage<A::Value>, level: usize, since: usize) {
+        let base = Base {
+            store: self.store.height(),
+            keys: self.store.keys.len(),
+            components: self.pieces.components.len(),
+            lits: self.pieces.lits.len(),
+            free: self.pieces.free.len(),
+            values: self.values.len(),
+        };
+        let branch_level = self.solver.level();
+        self.frames.push(Frame { component, stage, level, branch_level, since, until: 0, doublings: 0, base });
+        self.step = Step::Expand;
+    }
+
+    /// Works until about `steps` are done, or until the step is to wait, idle or done.
+    pub(super) fn advance(&mut self, steps: u64, meter: &mut Meter) -> Result<(), Stop> {
+        let goal = self.statistics.steps.saturating_add(steps);
+        while self.statistics.steps < goal {
+            match std::mem::replace(&mut self.step, Step::Expand) {
+                Step::Expand => self.expand(meter)?,
+                Step::Prove => self.prove(meter)?,
+                Step::Descend => self.descend(meter)?,
+                Step::Refute => self.refute(meter)?,
+                resting => {
+                    self.step = resting;
+                    break;
+                }
+            }
+            let take = std::mem::take::<u64>;
+            let done = self.solver.take_steps() + take(&mut self.splitter.steps) + take(&mut self.table.steps) + 20;
+            self.statistics.steps += done;
+            meter.tick(done)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn top(&mut self) -> &mut Frame<A::Value> {
+        self.frames.last_mut().expect("a busy worker has a frame")
+    }
+
+    #[inline]
+    fn unwind(&mut self, base: Base) {
+        self.store.truncate(base.store);
+        self.store.keys.truncate(base.keys);
+        self.pieces.components.truncate(base.components);
+        self.pieces.lits.truncate(base.lits);
+        self.pieces.free.truncate(base.free);
+        self.values.truncate(base.values);
+    }
+
+    fn expand(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let frame = self.top();
+        let Frame { component, base, branch_level, .. } = *frame;
+        let since = (!matches!(frame.stage, Stage::Root)).then_some(frame.since);
+        self.unwind(base);
+        if !self.solver.retreat(branch_level) {
+            self.step = Step::Refute;
+            return Ok(());
+        }
+        let context = (&*self.formula, &self.solver);
+        let doublings = self.splitter.split(context, &component, since, &mut self.store, &mut self.pieces);
+        (self.top().doublings, self.top().until) = (doublings, self.solver.trail().len());
+        let viable = self.look_up(base.components) && self.vouch(base.components, meter)?;
+        self.step = if viable { Step::Descend } else { Step::Refute };
+        Ok(())
+    }
+
+    /// Replaces each piece from `start` on by its value, if the cache or a table gives it. Returns
+    /// false if one has no model.
+    fn look_up(&mut self, start: usize) -> bool {
+        let mut kept = start;
+        for index in start..self.pieces.components.len() {
+            let mut piece = self.pieces.components[index];
+            let fits = Table::fits(&self.formula, &self.store, &piece);
+            let value = if fits && piece.size <= UNCACHED {
+                self.tabulate(&piece)
+            } else {
+                piece.key = self.store.push_key(&piece, &self.formula, &self.solver);
+                self.splitter.steps += 60 + (piece.key.to - piece.key.from) as u64;
+                if let Some(value) = self.cache.get(piece.key.hash, self.store.key(piece.key)) {
+                    self.statistics.hits += 1;
+                    value
+                } else if fits {
+                    let value = self.tabulate(&piece);
+                    self.remember(&piece, &value);
+                    value
+                } else {
+                    self.pieces.components[kept] = piece;
+                    kept += 1;
+                    continue;
+                }
+            };
+            let Some(value) = value else { return false };
+            self.values.push(value);
+        }
+        self.pieces.components.truncate(kept);
+        true
+    }
+
+    fn tabulate(&mut self, piece: &Component) -> Option<A::Value> {
+        self.statistics.tables += 1;
+        let count = self.table.count((&self.formula, &self.solver), &self.store, piece);
+        (count > 0).then(|| self.algebra.number(count))
+    }
+
+    #[inline]
+    fn remember(&mut self, piece: &Component, value: &Option<A::Value>) {
+        let bytes = value.as_ref().map_or(0, A::bytes);
+        self.splitter.steps += 80;
+        self.cache.insert(piece.key.hash, self.store.key(piece.key), value.clone(), bytes);
+    }
+
+    /// Puts the largest piece from `start` on first in line, and says whether the others have models.
+    fn vouch(&mut self, start: usize, meter: &mut Meter) -> Result<bool, Stop> {
+        if self.pieces.components.len() < start + 2 {
+            return Ok(true);
+        }
+        self.pieces.components[start..].sort_unstable_by_key(|piece| (piece.relevant, piece.size));
+        let mut settled = start;
+        for index in start..self.pieces.components.len() - 1 {
+            let piece = self.pieces.components[index];
+            if !self.has_model(&piece, meter)? {
+                return Ok(false);
+            }
+            if !piece.relevant {
+                self.remember(&piece, &Some(self.algebra.number(1)));
+                settled += 1;
+            }
+        }
+        self.pieces.components.drain(start..settled);
+        Ok(true)
+    }
+
+    fn has_model(&mut self, piece: &Component, meter: &mut Meter) -> Result<bool, Stop> {
+        self.statistics.sat_calls += 1;
+        self.solver.solve_among(self.store.each_var(piece), meter)
+    }
+
+    fn descend(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let Frame { base, until, doublings, .. } = *self.top();
+        if self.pieces.components.len() == base.components {
+            let branch = Branch {
+                lits: &self.pieces.lits[base.lits..],
+                free: &self.pieces.free[base.free..],
+                doublings,
+                parts: self.values.drain(base.values..),
+            };
+            let value = self.algebra.product(branch, meter)?;
+            (self.proven, self.failures) = (self.frames.len(), 0);
+            return self.close(Some(value), meter);
+        }
+        let piece = self.pieces.components.pop().expect("the branch has a piece left");
+        if piece.relevant {
+            let var = self.splitter.choose((&self.formula, &self.solver), &self.store, &piece);
+            let (decision, level) = (var.lit(self.solver.phase(var)), self.solver.level());
+            self.statistics.decisions += 1;
+            self.solver.decide(decision);
+            self.push_frame(piece, Stage::First { decision, offer: None }, level, until);
+        } else {
+            let value = self.has_model(&piece, meter)?.then(|| self.algebra.number(1));
+            self.deliver(&piece, value);
+        }
+        Ok(())
+    }
+
+    /// After several dead ends in a row, gives the shallowest branch not known to have a model to
+    /// the SAT solver, which can restart and jump. The frames above it hold no counted work.
+    fn refute(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        self.failures += 1;
+        if self.failures > crate::tune!("FAIL", 4.0) as u32 && self.proven + 1 < self.frames.len() {
+            self.frames.truncate(self.proven + 1);
+            self.step = Step::Prove;
+            return Ok(());
+        }
+        self.close(None, meter)
+    }
+
+    fn prove(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let Frame { component, branch_level, .. } = *self.top();
+        self.failures = 0;
+        if self.solver.retreat(branch_level) && self.has_model(&component, meter)? {
+            self.proven = self.frames.len();
+            return Ok(());
+        }
+        self.close(None, meter)
+    }
+
+    /// Ends the top frame's branch with `value`.
+    pub(super) fn close(&mut self, value: Option<A::Value>, meter: &mut Meter) -> Result<(), Stop> {
+        let depth = self.frames.len() - 1;
+        self.proven = self.proven.min(depth);
+        let frame = &mut self.frames[depth];
+        match &mut frame.stage {
+            Stage::First { decision, offer } => {
+                let decision = *decision;
+                if let Some(job) = offer.take().filter(|job| !job.claim()) {
+                    frame.stage = Stage::Waiting { decision, first: value, job };
+                    self.step = Step::Wait;
+                } else {
+                    self.flip(decision, value);
+                }
+            }
+            Stage::Second { first } | Stage::Waiting { first, .. } => {
+                let total = match (value, first) {
+                    (Some(second), Some(first)) => Some(self.algebra.sum(second, first, meter)?),
+                    (second, first) => second.or_else(|| first.take()),
+                };
+                let component = self.pop_frame();
+                self.deliver(&component, total);
+            }
+            Stage::Helping(job) => {
+                job.finish(value);
+                let component = self.pop_frame();
+                self.store.truncate(component.from);
+                self.step = if depth == 0 { Step::Idle } else { Step::Wait };
+            }
+            Stage::Root => {
+                self.pop_frame();
+                self.step = Step::Done(value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the top frame to its second branch.
+    #[inline]
+    pub(super) fn flip(&mut self, decision: Lit, first: Option<A::Value>) {
+        let level = self.top().level;
+        self.top().stage = Stage::Second { first };
+        self.solver.retreat(level);
+        self.solver.decide(!decision);
+        self.proven = self.proven.min(self.frames.len() - 1);
+        self.step = Step::Expand;
+    }
+
+    #[inline]
+    fn pop_frame(&mut self) -> Component {
+        let Frame { component, level, base, .. } = *self.top();
+        self.frames.pop();
+        self.unwind(base);
+        self.solver.retreat(level);
+        component
+    }
+
+    /// Hands the value of a finished piece to the top frame's branch.
+    #[inline]
+    fn deliver(&mut self, piece: &Component, value: Option<A::Value>) {
+        self.remember(piece, &value);
+        self.step = if value.is_some() { Step::Descend } else { Step::Refute };
+        if let Some(value) = value {
+            (self.proven, self.failures) = (self.frames.len(), 0);
+            self.values.push(value);
+        }
+    }
+}
