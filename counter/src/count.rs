@@ -28,7 +28,11 @@ pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
         outcome => outcome,
     }?;
     let satisfiable = value.is_some();
-    Ok(Count { value: factor * value.unwrap_or_default(), satisfiable, statistics: search.statistics() })
+    Ok(Count {
+        value: factor * value.unwrap_or_default(),
+        satisfiable,
+        statistics: search.statistics(),
+    })
 }
 
 /// Coprime whole weights for each variable of the projection, and the factor taken out of them.
@@ -43,7 +47,8 @@ fn whole_weights(problem: &Problem) -> (Weights<IBig>, RBig) {
             below.push(on.denominator().clone());
             continue;
         }
-        let (whole_on, whole_off) = (on.numerator() * off.denominator(), off.numerator() * on.denominator());
+        let (whole_on, whole_off) =
+            (on.numerator() * off.denominator(), off.numerator() * on.denominator());
         let common = (&whole_on).unsigned_abs().gcd((&whole_off).unsigned_abs());
         weights.push((var, whole_on / &common, whole_off / &common));
         let factor = RBig::from_parts(common.into(), on.denominator() * off.denominator());
@@ -51,5 +56,8 @@ fn whole_weights(problem: &Problem) -> (Weights<IBig>, RBig) {
         below.push(factor.denominator().clone());
     }
     let above = product(above.into_iter()).unwrap_or(IBig::ONE);
-    (Weights::new(weights), RBig::from_parts(above, product(below.into_iter()).unwrap_or(UBig::ONE)))
+    (
+        Weights::new(weights),
+        RBig::from_parts(above, product(below.into_iter()).unwrap_or(UBig::ONE)),
+    )
 }

@@ -22,7 +22,12 @@ impl Options {
         self.cache_bytes.unwrap_or_else(left)
     }
 
-    pub(crate) fn search<A: Algebra>(&self, problem: &Problem, algebra: A, budget: &Budget) -> Result<Search<A>, Stop> {
+    pub(crate) fn search<A: Algebra>(
+        &self,
+        problem: &Problem,
+        algebra: A,
+        budget: &Budget,
+    ) -> Result<Search<A>, Stop> {
         let problem = problem.propagated(budget)?;
         let layout = quick_layout(&problem, &self.assumed, budget)?;
         Search::new(&problem, layout, algebra, self.cache_bytes(budget), budget)

@@ -1,33 +1,33 @@
 //! An exact model counter and decision-DNNF compiler.
 
 pub mod circuit;
-pub mod encoding;
-pub mod formats;
 mod compile;
 mod count;
 mod counter;
 mod decompose;
+pub mod encoding;
+pub mod formats;
 mod linear;
 mod literal;
 mod meter;
+mod number;
 mod problem;
 mod rows;
-mod number;
 mod search;
 mod solver;
 mod tally;
 
+pub use circuit::{Circuit, CircuitBuilder, Node};
 pub use compile::compile;
 pub use count::{Count, count};
 pub use counter::{Counter, Options};
-pub use number::Number;
-pub use search::Statistics;
-pub use tally::{Outcome, TallyCounter};
 pub use linear::{Linear, Normal, Overflow};
-pub use circuit::{Circuit, CircuitBuilder, Node};
 pub use literal::{Lit, Var};
+pub use number::Number;
 pub use problem::Problem;
+pub use search::Statistics;
 pub use solver::Solver;
+pub use tally::{Outcome, TallyCounter};
 
 macro_rules! tune {
     ($name:literal, $default:expr) => {{

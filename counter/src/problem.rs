@@ -154,7 +154,9 @@ impl Problem {
         let mut clauses = Rows::default();
         if solver.is_consistent() {
             solver.trail().iter().for_each(|&lit| clauses.push([lit]));
-            for clause in self.clauses().filter(|c| c.iter().all(|&l| solver.value(l) != Some(true))) {
+            for clause in
+                self.clauses().filter(|c| c.iter().all(|&l| solver.value(l) != Some(true)))
+            {
                 clauses.push(clause.iter().copied().filter(|&lit| solver.value(lit).is_none()));
             }
         } else {

@@ -48,7 +48,11 @@ impl Circuit {
     }
 
     /// As [`Circuit::check`], where an OR may `claim` the variable that it decides.
-    pub(crate) fn check_claims(&self, claim: impl Fn(Node) -> Option<Var>, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+    pub(crate) fn check_claims(
+        &self,
+        claim: impl Fn(Node) -> Option<Var>,
+        budget: &Budget,
+    ) -> Result<Option<Flaw>, Stop> {
         match self.find_shared(budget)? {
             None => self.find_undecided(claim, budget),
             flaw => Ok(flaw),
@@ -74,13 +78,16 @@ impl Circuit {
         for node in self.nodes() {
             let gate = self.gate(node);
             parts.clear();
-            parts.extend(gate.literals().iter().map(|l| places[l.var().index()]).map(|p| (p, p + 1)));
+            parts.extend(
+                gate.literals().iter().map(|l| places[l.var().index()]).map(|p| (p, p + 1)),
+            );
             parts.extend(gate.children().iter().map(|child| ranges[child.index()]));
             parts.sort_unstable();
             let mut end = 0;
             for &(from, to) in &parts {
                 if from < end && matches!(gate, Gate::And(..)) {
-                    doubtful[from as usize / BLOCK..(to.min(end) as usize).div_ceil(BLOCK)].fill(true);
+                    doubtful[from as usize / BLOCK..(to.min(end) as usize).div_ceil(BLOCK)]
+                        .fill(true);
                 }
                 end = end.max(to);
             }
@@ -96,11 +103,14 @@ impl Circuit {
                 if start < to as usize && (from as usize) < start + BLOCK {
                     let gate = self.gate(node);
                     let place = |lit: &Lit| places[lit.var().index()] as usize;
-                    let literals = gate.literals().iter().filter_map(|lit| single(place(lit), start));
-                    literals.chain(gate.children().iter().map(|c| below[c.index()])).for_each(|part| {
-                        twice = union(twice, intersection(seen, part));
-                        seen = union(seen, part);
-                    });
+                    let literals =
+                        gate.literals().iter().filter_map(|lit| single(place(lit), start));
+                    literals.chain(gate.children().iter().map(|c| below[c.index()])).for_each(
+                        |part| {
+                            twice = union(twice, intersection(seen, part));
+                            seen = union(seen, part);
+                        },
+                    );
                     if twice != EMPTY && matches!(gate, Gate::And(..)) {
                         let bit = (0..BLOCK).find(|bit| twice[bit / 64] >> (bit % 64) & 1 == 1);
                         return Ok(bit.map(|bit| Flaw::Shared(node, order[start + bit])));
@@ -112,14 +122,20 @@ impl Circuit {
         Ok(None)
     }
 
-    fn find_undecided(&self, claim: impl Fn(Node) -> Option<Var>, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+    fn find_undecided(
+        &self,
+        claim: impl Fn(Node) -> Option<Var>,
+        budget: &Budget,
+    ) -> Result<Option<Flaw>, Stop> {
         let mut open = Vec::new();
         for node in self.nodes() {
             let Gate::Or(children) = self.gate(node) else { continue };
             for (index, &first) in children.iter().enumerate() {
                 let others = &children[index + 1..];
                 let is_claimed = |lit: Lit| claim(node).is_none_or(|var| var == lit.var());
-                let undecided = others.iter().filter(|&&other| !self.decision(first, other).is_some_and(is_claimed));
+                let undecided = others
+                    .iter()
+                    .filter(|&&other| !self.decision(first, other).is_some_and(is_claimed));
                 open.extend(undecided.map(|&other| (node, first, other)));
                 if others.len() > 1 {
                     budget.spend(20 * others.len() as u64)?;
@@ -152,7 +168,8 @@ impl Circuit {
             open.retain(|&(node, first, second)| {
                 let (a, b) = (implied[first.index()], implied[second.index()]);
                 let opposite = union(intersection(a[0], b[1]), intersection(a[1], b[0]));
-                let claimed = claim(node).map_or(opposite, |var| single(var.index(), start).unwrap_or(EMPTY));
+                let claimed =
+                    claim(node).map_or(opposite, |var| single(var.index(), start).unwrap_or(EMPTY));
                 intersection(opposite, claimed) == EMPTY
             });
             if open.is_empty() {

@@ -148,7 +148,13 @@ impl<'a, T: Real> Distribution<'a, T> {
                 }
             }
         }
-        let mut draw = |index| random.random::<f64>() < self.shares[Var::new(index).lit(true).index()].to_f64();
-        model.iter().enumerate().map(|(index, value)| value.unwrap_or_else(|| draw(index))).collect()
+        let mut draw = |index| {
+            random.random::<f64>() < self.shares[Var::new(index).lit(true).index()].to_f64()
+        };
+        model
+            .iter()
+            .enumerate()
+            .map(|(index, value)| value.unwrap_or_else(|| draw(index)))
+            .collect()
     }
 }

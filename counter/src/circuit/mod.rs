@@ -114,7 +114,9 @@ impl Circuit {
         let children = &self.children[from.children as usize..to.children as usize];
         match to.is_or {
             true => Gate::Or(children),
-            false => Gate::And(&self.literals[from.literals as usize..to.literals as usize], children),
+            false => {
+                Gate::And(&self.literals[from.literals as usize..to.literals as usize], children)
+            }
         }
     }
 
@@ -239,7 +241,11 @@ impl CircuitBuilder {
             }
         }
         assert!(literals.len().max(children.len()).max(extents.len()) < MAX_SIZE);
-        extents.push(Extent { literals: literals.len() as u32, children: children.len() as u32, is_or });
+        extents.push(Extent {
+            literals: literals.len() as u32,
+            children: children.len() as u32,
+            is_or,
+        });
         Node(extents.len() as u32 - 2)
     }
 

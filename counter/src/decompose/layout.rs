@@ -47,7 +47,8 @@ impl Rooting<'_> {
     fn centre(&mut self, start: usize) -> usize {
         self.root(start);
         let mut bag = start;
-        while let Some(heavy) = self.children(bag).find(|&c| 2 * self.sizes[c] > self.sizes[start]) {
+        while let Some(heavy) = self.children(bag).find(|&c| 2 * self.sizes[c] > self.sizes[start])
+        {
             bag = heavy;
         }
         self.root(bag);
@@ -64,7 +65,12 @@ impl Layout {
             parents: vec![0; bags.len()],
             sizes: vec![0; bags.len()],
         };
-        let mut layout = Layout { order: Vec::new(), reach: Vec::new(), penalties: Vec::new(), width: tree.treewidth() };
+        let mut layout = Layout {
+            order: Vec::new(),
+            reach: Vec::new(),
+            penalties: Vec::new(),
+            width: tree.treewidth(),
+        };
         let mut placed = vec![false; variables];
         let mut stack = Vec::new();
         for start in 0..bags.len() {

@@ -37,7 +37,12 @@ pub(crate) fn primal_graph(problem: &Problem, absent: &[Var]) -> Graph {
     Graph::new(problem.variables() as u32, edges)
 }
 
-pub(crate) fn decompose(graph: &Graph, method: u32, seed: u64, budget: &Budget) -> Result<TreeDecomposition, Stop> {
+pub(crate) fn decompose(
+    graph: &Graph,
+    method: u32,
+    seed: u64,
+    budget: &Budget,
+) -> Result<TreeDecomposition, Stop> {
     let _clock = goatd::meter::arm(Instant::now());
     let before = goatd::meter::units_spent();
     let time = Some(Duration::from_millis(200));
@@ -46,7 +51,10 @@ pub(crate) fn decompose(graph: &Graph, method: u32, seed: u64, budget: &Budget) 
         0 => eliminate(Order::MinDegree),
         1 => eliminate(Order::MinFill),
         2 => eliminate(Order::NestedDissection),
-        3 => goatd::flowcutter::decompose(graph, goatd::flowcutter::Budget::steps(100000, seed as u32 + 1)),
+        3 => goatd::flowcutter::decompose(
+            graph,
+            goatd::flowcutter::Budget::steps(100000, seed as u32 + 1),
+        ),
         _ => goatd::portfolio::decompose_standard(graph, seed, time),
     };
     budget.spend(goatd::meter::units_spent() - before)?;
@@ -54,7 +62,16 @@ pub(crate) fn decompose(graph: &Graph, method: u32, seed: u64, budget: &Budget) 
 }
 
 /// The layout that costs least to find.
-pub(crate) fn quick_layout(problem: &Problem, absent: &[Var], budget: &Budget) -> Result<Layout, Stop> {
-    let tree = decompose(&primal_graph(problem, absent), crate::tune!("TD", 1.0) as u32, crate::tune!("SEED", 0.0) as u64, budget)?;
+pub(crate) fn quick_layout(
+    problem: &Problem,
+    absent: &[Var],
+    budget: &Budget,
+) -> Result<Layout, Stop> {
+    let tree = decompose(
+        &primal_graph(problem, absent),
+        crate::tune!("TD", 1.0) as u32,
+        crate::tune!("SEED", 0.0) as u64,
+        budget,
+    )?;
     Ok(Layout::new(&tree))
 }

@@ -11,7 +11,12 @@ use super::{Signal, choose};
 use crate::{Lit, Problem};
 
 /// Defines `Σ terms ≥ bound`.
-pub(super) fn at_least(terms: &[(UBig, Lit)], bound: &UBig, problem: &mut Problem, budget: &Budget) -> Result<Signal, Stop> {
+pub(super) fn at_least(
+    terms: &[(UBig, Lit)],
+    bound: &UBig,
+    problem: &mut Problem,
+    budget: &Budget,
+) -> Result<Signal, Stop> {
     let total: UBig = terms.iter().map(|term| &term.0).sum();
     // Whether the digits so far are at least those of the bound.
     let mut holds = Signal::Constant(true);
@@ -38,7 +43,8 @@ pub(super) fn at_least(terms: &[(UBig, Lit)], bound: &UBig, problem: &mut Proble
 fn parity(inputs: &[Lit], problem: &mut Problem) -> Lit {
     let output = problem.new_var().positive();
     for values in 0..1u32 << inputs.len() {
-        let differ = inputs.iter().zip(0..).map(|(lit, place)| lit.signed(values >> place & 1 == 0));
+        let differ =
+            inputs.iter().zip(0..).map(|(lit, place)| lit.signed(values >> place & 1 == 0));
         problem.add_clause(differ.chain([output.signed(values.count_ones() % 2 == 1)]));
     }
     output

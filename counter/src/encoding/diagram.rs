@@ -29,7 +29,12 @@ struct Answer {
 const INFINITY: i64 = i64::MAX / 2;
 
 /// Defines `Σ levels ≥ bound`, or adds nothing if the diagram is too large.
-pub(super) fn at_least(levels: &[Level], bound: i64, problem: &mut Problem, budget: &Budget) -> Result<Option<Signal>, Stop> {
+pub(super) fn at_least(
+    levels: &[Level],
+    bound: i64,
+    problem: &mut Problem,
+    budget: &Budget,
+) -> Result<Option<Signal>, Stop> {
     let mut totals = vec![0; levels.len() + 1];
     for (index, level) in levels.iter().enumerate().rev() {
         totals[index] = totals[index + 1] + level.coefficient;
@@ -39,8 +44,14 @@ pub(super) fn at_least(levels: &[Level], bound: i64, problem: &mut Problem, budg
     let mut known: Vec<BTreeMap<i64, Answer>> = vec![BTreeMap::new(); levels.len()];
     let look_up = |known: &[BTreeMap<i64, Answer>], index: usize, bound: i64| match bound {
         ..=0 => Some(Answer { from: -INFINITY, to: 0, node: 1 }),
-        _ if bound > totals[index] => Some(Answer { from: totals[index] + 1, to: INFINITY, node: 0 }),
-        _ => known[index].range(bound..).next().map(|entry| *entry.1).filter(|answer| answer.from <= bound),
+        _ if bound > totals[index] => {
+            Some(Answer { from: totals[index] + 1, to: INFINITY, node: 0 })
+        }
+        _ => known[index]
+            .range(bound..)
+            .next()
+            .map(|entry| *entry.1)
+            .filter(|answer| answer.from <= bound),
     };
     let (mut pending, mut answers) = (vec![(0, bound)], 0);
     let root = loop {
@@ -57,10 +68,15 @@ pub(super) fn at_least(levels: &[Level], bound: i64, problem: &mut Problem, budg
             // What is left is a number in unary, and one of its digits is the answer.
             let digit = (bound - 1) / coefficient;
             nodes.push((levels[index + digit as usize].lit, 1, 0));
-            Answer { from: digit * coefficient + 1, to: (digit + 1) * coefficient, node: nodes.len() + 1 }
+            Answer {
+                from: digit * coefficient + 1,
+                to: (digit + 1) * coefficient,
+                node: nodes.len() + 1,
+            }
         } else {
             let goals = [(index + 1, bound - coefficient), (skip, bound)];
-            let [Some(high), Some(low)] = goals.map(|(index, bound)| look_up(&known, index, bound)) else {
+            let [Some(high), Some(low)] = goals.map(|(index, bound)| look_up(&known, index, bound))
+            else {
                 pending.extend(goals);
                 continue;
             };
@@ -68,7 +84,11 @@ pub(super) fn at_least(levels: &[Level], bound: i64, problem: &mut Problem, budg
                 nodes.push((lit, high.node, low.node));
             }
             let node = if high.node == low.node { low.node } else { nodes.len() + 1 };
-            Answer { from: low.from.max(high.from + coefficient), to: low.to.min(high.to + coefficient), node }
+            Answer {
+                from: low.from.max(high.from + coefficient),
+                to: low.to.min(high.to + coefficient),
+                node,
+            }
         };
         known[index].insert(answer.to, answer);
         answers += 1;

@@ -28,7 +28,12 @@ pub enum Encoding {
 const PAIRWISE: usize = 16;
 
 /// The problem with its linear constraints written as clauses, except for those to `keep`.
-pub fn encode(problem: &Problem, encoding: Encoding, keep: impl Fn(&Linear) -> bool, budget: &Budget) -> Result<Problem, Stop> {
+pub fn encode(
+    problem: &Problem,
+    encoding: Encoding,
+    keep: impl Fn(&Linear) -> bool,
+    budget: &Budget,
+) -> Result<Problem, Stop> {
     let mut encoded = Problem::new(problem.variables());
     problem.clauses().for_each(|clause| encoded.add_clause(clause.iter().copied()));
     for lit in problem.weights().flat_map(|(var, ..)| [var.positive(), var.negative()]) {
@@ -49,12 +54,18 @@ pub fn encode(problem: &Problem, encoding: Encoding, keep: impl Fn(&Linear) -> b
             .expect("it fitted before");
             continue;
         }
-        if linear.gate().is_none() && linear.is_cardinality() && terms.len() <= PAIRWISE && bound + 1 == linear.total() {
+        if linear.gate().is_none()
+            && linear.is_cardinality()
+            && terms.len() <= PAIRWISE
+            && bound + 1 == linear.total()
+        {
             terms.iter().array_combinations().for_each(|[a, b]| encoded.add_clause([a.1, b.1]));
             continue;
         }
         let mut holds = None;
-        if encoding == Encoding::Totalizer && let Some(levels) = totalizers.levels(terms, &mut encoded) {
+        if encoding == Encoding::Totalizer
+            && let Some(levels) = totalizers.levels(terms, &mut encoded)
+        {
             holds = diagram::at_least(&levels, bound, &mut encoded, budget)?;
         }
         if holds.is_none() && encoding != Encoding::Adder {
@@ -65,7 +76,8 @@ pub fn encode(problem: &Problem, encoding: Encoding, keep: impl Fn(&Linear) -> b
         let holds = match holds {
             Some(holds) => holds,
             None => {
-                let terms = terms.iter().map(|&(c, lit)| (c.unsigned_abs().into(), lit)).collect_vec();
+                let terms =
+                    terms.iter().map(|&(c, lit)| (c.unsigned_abs().into(), lit)).collect_vec();
                 adder::at_least(&terms, &bound.unsigned_abs().into(), &mut encoded, budget)?
             }
         };
@@ -77,7 +89,12 @@ pub fn encode(problem: &Problem, encoding: Encoding, keep: impl Fn(&Linear) -> b
 }
 
 /// Requires `Σ coefficient · literal ≥ bound`, for numbers of any size.
-pub fn add_large_linear(problem: &mut Problem, terms: &[(UBig, Lit)], bound: &UBig, budget: &Budget) -> Result<(), Stop> {
+pub fn add_large_linear(
+    problem: &mut Problem,
+    terms: &[(UBig, Lit)],
+    bound: &UBig,
+    budget: &Budget,
+) -> Result<(), Stop> {
     let holds = adder::at_least(terms, bound, problem, budget)?;
     require(problem, [holds]);
     Ok(())
@@ -113,7 +130,13 @@ fn require<const N: usize>(problem: &mut Problem, clause: [Signal; N]) {
 /// `high` if `condition`, else `low`, where `low` implies `high`.
 fn choose(problem: &mut Problem, condition: Signal, high: Signal, low: Signal) -> Signal {
     match (condition, high, low) {
-        (Signal::Constant(value), ..) => if value { high } else { low },
+        (Signal::Constant(value), ..) => {
+            if value {
+                high
+            } else {
+                low
+            }
+        }
         (_, Signal::Constant(true), Signal::Constant(false)) => condition,
         _ if high == low => high,
         _ => {

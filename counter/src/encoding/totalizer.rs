@@ -27,7 +27,8 @@ impl Totalizers {
         }
         let mut levels = Vec::new();
         for group in groups {
-            let (coefficient, sign, skip) = (group[0].0, group[0].1.is_positive(), levels.len() + group.len());
+            let (coefficient, sign, skip) =
+                (group[0].0, group[0].1.is_positive(), levels.len() + group.len());
             let inputs = group.iter().map(|term| term.1.signed(sign)).collect();
             let digits = self.0.entry(inputs).or_insert_with_key(|inputs| count(inputs, problem));
             levels.extend((0..digits.len()).map(|digit| {
@@ -51,5 +52,7 @@ fn count(inputs: &[Lit], problem: &mut Problem) -> Vec<Lit> {
         problem.new_var();
     }
     clauses.iter().for_each(|clause| problem.add_clause(clause.iter().map(ours)));
-    (1..=inputs.len()).map(|k| ours(&totalizer.enforce_lb(k).expect("all bounds are encoded")[0])).collect()
+    (1..=inputs.len())
+        .map(|k| ours(&totalizer.enforce_lb(k).expect("all bounds are encoded")[0]))
+        .collect()
 }

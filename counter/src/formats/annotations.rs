@@ -81,7 +81,8 @@ impl<'a> Annotations<'a> {
                 _ => {}
             },
             Some("MUST") if line.word() == Some("MULTIPLY") => {
-                self.notes.push("the factor of the `c MUST MULTIPLY` comment is not applied".into());
+                self.notes
+                    .push("the factor of the `c MUST MULTIPLY` comment is not applied".into());
             }
             _ => {}
         }
@@ -128,7 +129,10 @@ impl<'a> Annotations<'a> {
     }
 
     /// Reads `LIT W`, and says whether a closing 0 follows.
-    fn weighted_literal(&mut self, line: &mut Scanner<'a>) -> Result<(Lit, Weight<'a>, bool), Diagnostic> {
+    fn weighted_literal(
+        &mut self,
+        line: &mut Scanner<'a>,
+    ) -> Result<(Lit, Weight<'a>, bool), Diagnostic> {
         let lit = self.literal(line)?.ok_or_else(|| line.expected("a literal"))?;
         let word = line.word().ok_or_else(|| line.expected("a weight"))?;
         let value = parse_rational(word).map_err(|cause| line.error(cause))?;
@@ -169,7 +173,12 @@ impl<'a> Annotations<'a> {
     }
 
     /// Puts the projection and the weights on `problem`, all of whose variables are the file's.
-    pub fn apply(self, problem: Problem, source: &Source, reading: &Reading) -> Result<Instance, Diagnostic> {
+    pub fn apply(
+        self,
+        problem: Problem,
+        source: &Source,
+        reading: &Reading,
+    ) -> Result<Instance, Diagnostic> {
         let Some(other) = &reading.weights else { return self.settle(problem, source, reading) };
         self.check_range(&problem)?;
         let other = Annotations::of(other)?;
@@ -187,7 +196,12 @@ impl<'a> Annotations<'a> {
         }
     }
 
-    fn settle(mut self, mut problem: Problem, source: &Source, reading: &Reading) -> Result<Instance, Diagnostic> {
+    fn settle(
+        mut self,
+        mut problem: Problem,
+        source: &Source,
+        reading: &Reading,
+    ) -> Result<Instance, Diagnostic> {
         self.check_range(&problem)?;
         let variables = problem.variables();
         if reading.variables.is_some_and(|given| given != variables) {
@@ -196,8 +210,8 @@ impl<'a> Annotations<'a> {
         }
         let named = reading.task.or(self.task);
         let projects = self.read_ind(named, reading);
-        let mut task = named
-            .unwrap_or(Task { weighted: self.has_weights(), projected: self.shown.is_some() });
+        let mut task =
+            named.unwrap_or(Task { weighted: self.has_weights(), projected: self.shown.is_some() });
         task.projected |= projects;
         match self.shown.take() {
             Some(shown) if task.projected => problem.set_projection(shown),
@@ -228,7 +242,8 @@ impl<'a> Annotations<'a> {
             );
             return false;
         }
-        self.notes.push("`c ind` is read as the projection; --ind support counts without it".into());
+        self.notes
+            .push("`c ind` is read as the projection; --ind support counts without it".into());
         self.shown.get_or_insert_default().extend(ind);
         true
     }

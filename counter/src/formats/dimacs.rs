@@ -43,14 +43,21 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
     }
     let Reader { mut annotations, problem, announced, found, .. } = reader;
     let Some(announced) = announced else {
-        return Err(Diagnostic::new(format!("{} has no header", source.name())).help(HEADER).into());
+        return Err(Diagnostic::new(format!("{} has no header", source.name()))
+            .help(HEADER)
+            .into());
     };
     if annotations.wcnf && !annotations.has_weights() {
-        let message = format!("{} has the header `p wcnf` and no `w` lines, like MaxSAT", source.name());
-        return Err(Diagnostic::new(message).help("if its lines are plain clauses, write `p cnf`").into());
+        let message =
+            format!("{} has the header `p wcnf` and no `w` lines, like MaxSAT", source.name());
+        return Err(Diagnostic::new(message)
+            .help("if its lines are plain clauses, write `p cnf`")
+            .into());
     }
     if announced != found {
-        annotations.notes.push(format!("the header announces {announced} clauses, and {found} follow"));
+        annotations
+            .notes
+            .push(format!("the header announces {announced} clauses, and {found} follow"));
     }
     Ok(annotations.apply(problem, source, reading)?)
 }
@@ -132,7 +139,9 @@ impl Reader<'_> {
         self.announced = Some(line.natural("the number of clauses")?);
         self.annotations.wcnf = kind == "wcnf";
         match kind {
-            "wcnf" if line.word().is_some() => Err(line.error("this is the header of a MaxSAT problem")),
+            "wcnf" if line.word().is_some() => {
+                Err(line.error("this is the header of a MaxSAT problem"))
+            }
             "pcnf" if line.word().is_some() => line.end_of_line(),
             _ => line.end_of_line(),
         }

@@ -168,7 +168,8 @@ impl Instance {
                 (node, format!("this AND is not decomposable: two parts mention variable {var}"))
             }
             Some(Flaw::Undecided(node)) => {
-                let on = claim(node).map_or("a variable".into(), |v| format!("variable {}", v.positive()));
+                let on = claim(node)
+                    .map_or("a variable".into(), |v| format!("variable {}", v.positive()));
                 (node, format!("this OR is not a decision: its branches do not disagree on {on}"))
             }
         };

@@ -30,17 +30,21 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
     if !reader.next_line()? {
         return Err(Diagnostic::new(format!("{} holds no circuit", source.name())).into());
     }
-    let (builder, root) = if reader.line.eat("nnf") { reader.c2d()? } else { reader.d4(reading.variables)? };
+    let (builder, root) =
+        if reader.line.eat("nnf") { reader.c2d()? } else { reader.d4(reading.variables)? };
     let Reader { annotations, mut origins, .. } = reader;
     let circuit = builder.finish_with(root, |old, new| origins[new.index()] = origins[old.index()]);
     let instance = annotations.apply(Problem::new(circuit.variables()), source, reading)?;
     if let Some(shown) = instance.problem.projection()
-        && let Some(lit) = circuit.literals().iter().find(|lit| shown.binary_search(&lit.var()).is_err())
+        && let Some(lit) =
+            circuit.literals().iter().find(|lit| shown.binary_search(&lit.var()).is_err())
     {
         let var = lit.var().positive();
-        return Err(Diagnostic::new(format!("the circuit mentions variable {var}, which is not shown"))
-            .help("a circuit cannot be projected afterwards: compile the formula with its projection")
-            .into());
+        return Err(Diagnostic::new(format!(
+            "the circuit mentions variable {var}, which is not shown"
+        ))
+        .help("a circuit cannot be projected afterwards: compile the formula with its projection")
+        .into());
     }
     Ok(Instance { circuit: Some(circuit), origins, ..instance })
 }
@@ -73,7 +77,9 @@ struct Graph {
 
 impl Graph {
     fn find(&self, id: usize) -> Option<usize> {
-        id.checked_sub(1).filter(|&place| place < self.in_order).or_else(|| self.places.get(&id).map(|&p| p as usize))
+        id.checked_sub(1)
+            .filter(|&place| place < self.in_order)
+            .or_else(|| self.places.get(&id).map(|&p| p as usize))
     }
 
     fn mention(&mut self, id: usize, offset: usize) -> usize {
@@ -90,7 +96,8 @@ impl Graph {
     }
 
     fn arcs_from(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.nodes[node].last_arc, |&arc| self.arcs[arc as usize].previous).map(|arc| arc as usize)
+        std::iter::successors(self.nodes[node].last_arc, |&arc| self.arcs[arc as usize].previous)
+            .map(|arc| arc as usize)
     }
 }
 
@@ -132,14 +139,16 @@ impl Reader<'_> {
             let kind = line.word();
             match kind {
                 Some("L") => {
-                    literal = Some(line.literal(variables)?.ok_or_else(|| line.expected("a literal"))?);
+                    literal =
+                        Some(line.literal(variables)?.ok_or_else(|| line.expected("a literal"))?);
                     lits.extend(literal);
                 }
                 Some("O") => decided = line.literal(variables)?.map(Lit::var),
                 Some("A") => {}
                 _ => return Err(line.expected("`L`, `A` or `O`").into()),
             }
-            for _ in 0..if literal.is_some() { 0 } else { line.natural("the number of children")? } {
+            for _ in 0..if literal.is_some() { 0 } else { line.natural("the number of children")? }
+            {
                 match nodes.get(line.natural("a child")?) {
                     Some(&(_, Some(lit))) if kind == Some("A") => lits.push(lit),
                     Some(&(child, _)) => children.push(child),
@@ -147,32 +156,46 @@ impl Reader<'_> {
                 }
             }
             line.end_of_line()?;
-            let node = if kind == Some("O") { builder.or(&children) } else { builder.and(&lits, &children) };
+            let node = if kind == Some("O") {
+                builder.or(&children)
+            } else {
+                builder.and(&lits, &children)
+            };
             nodes.push((self.record(node, offset, decided), literal));
         }
         match nodes.last() {
             Some(&(root, _)) if nodes.len() == announced => Ok((builder, root)),
             _ => {
-                let message = format!("the header announces {announced} nodes, and {} follow", nodes.len());
-                Err(header.error(message).help("the last node is the root: is the file complete?").into())
+                let message =
+                    format!("the header announces {announced} nodes, and {} follow", nodes.len());
+                Err(header
+                    .error(message)
+                    .help("the last node is the root: is the file complete?")
+                    .into())
             }
         }
     }
 
     fn d4(&mut self, variables: Option<usize>) -> Result<(CircuitBuilder, Node), Error> {
         let graph = self.graph(variables.unwrap_or(MAX_VARIABLES))?;
-        let at = |node: &Declared, message| self.source.error(node.offset..node.offset + 1, message);
+        let at =
+            |node: &Declared, message| self.source.error(node.offset..node.offset + 1, message);
         for node in &graph.nodes {
             match node.kind {
                 0 => return Err(at(node, "this arc names a node that is never declared").into()),
-                b't' | b'f' if node.last_arc.is_some() => return Err(at(node, "an arc leaves this constant").into()),
+                b't' | b'f' if node.last_arc.is_some() => {
+                    return Err(at(node, "an arc leaves this constant").into());
+                }
                 _ => {}
             }
         }
         let Some(root) = graph.find(1).filter(|&root| !graph.nodes[root].has_parent) else {
-            return Err(Diagnostic::new(format!("node 1 is not the root of {}", self.source.name()))
-                .help("for a circuit from Ganak, run its ddnnf-cleanup first")
-                .into());
+            return Err(Diagnostic::new(format!(
+                "node 1 is not the root of {}",
+                self.source.name()
+            ))
+            .help("for a circuit from Ganak, run its ddnnf-cleanup first")
+            .into());
         };
         let variables = variables.unwrap_or_else(|| {
             let highest = graph.labels.items().iter().max().map_or(0, |lit| lit.var().index() + 1);
@@ -199,10 +222,14 @@ impl Reader<'_> {
                 }
                 (node.kind, node.offset) = (kind, offset);
                 if line.peek().is_some() && line.integer("0")? != 0 {
-                    return Err(line.expected("0").help("d4's -drat layout is not supported").into());
+                    return Err(line
+                        .expected("0")
+                        .help("d4's -drat layout is not supported")
+                        .into());
                 }
             } else {
-                let from = graph.mention(line.natural("a node, an arc or the header `nnf`")?, offset);
+                let from =
+                    graph.mention(line.natural("a node, an arc or the header `nnf`")?, offset);
                 let to = graph.mention(line.natural("the node that the arc leads to")?, offset);
                 while let Some(lit) = line.literal(variables)? {
                     lits.push(lit);
@@ -218,7 +245,12 @@ impl Reader<'_> {
     }
 
     /// Builds what `root` reaches, depth first.
-    fn build(&mut self, graph: &Graph, root: usize, mut builder: CircuitBuilder) -> Result<(CircuitBuilder, Node), Error> {
+    fn build(
+        &mut self,
+        graph: &Graph,
+        root: usize,
+        mut builder: CircuitBuilder,
+    ) -> Result<(CircuitBuilder, Node), Error> {
         let mut built: Vec<Option<Node>> = vec![None; graph.nodes.len()];
         let mut entered = vec![false; built.len()];
         let mut path = vec![(root, graph.nodes[root].last_arc)];
@@ -230,7 +262,11 @@ impl Reader<'_> {
                 if !std::mem::replace(&mut entered[target], true) {
                     path.push((target, graph.nodes[target].last_arc));
                 } else if built[target].is_none() {
-                    return Err(self.source.span(offset..offset).error("this arc closes a cycle").into());
+                    return Err(self
+                        .source
+                        .span(offset..offset)
+                        .error("this arc closes a cycle")
+                        .into());
                 }
                 continue;
             }
@@ -245,7 +281,11 @@ impl Reader<'_> {
                 let Arc { target, offset, .. } = graph.arcs[arc];
                 let child = built[target as usize].expect("children are built first");
                 if declared.kind == b'o' {
-                    children.push(self.record(builder.and(&graph.labels[arc], &[child]), offset as usize, None));
+                    children.push(self.record(
+                        builder.and(&graph.labels[arc], &[child]),
+                        offset as usize,
+                        None,
+                    ));
                 } else {
                     lits.extend(&graph.labels[arc]);
                     children.push(child);
@@ -257,8 +297,16 @@ impl Reader<'_> {
             };
             built[place] = Some(self.record(node, declared.offset, None));
         }
-        if let unreached @ 1.. = graph.nodes.iter().zip(&built).filter(|(node, built)| built.is_none() && node.last_arc.is_some()).count() {
-            self.annotations.notes.push(format!("{unreached} gates cannot be reached from node 1, the root"));
+        if let unreached @ 1.. = graph
+            .nodes
+            .iter()
+            .zip(&built)
+            .filter(|(node, built)| built.is_none() && node.last_arc.is_some())
+            .count()
+        {
+            self.annotations
+                .notes
+                .push(format!("{unreached} gates cannot be reached from node 1, the root"));
         }
         Ok((builder, built[root].expect("the root is built last")))
     }

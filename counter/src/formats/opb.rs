@@ -48,11 +48,14 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
     if !reader.declared {
         if !started {
             let message = format!("{} has no header and no constraint", source.name());
-            return Err(Diagnostic::new(message).help("begin with `* #variable= N #constraint= M`").into());
+            return Err(Diagnostic::new(message)
+                .help("begin with `* #variable= N #constraint= M`")
+                .into());
         }
         reader.grow(reader.annotations.variables());
         let variables = reader.problem.variables();
-        let note = format!("there is no `#variable=` header, so the variables are x1 to x{variables}");
+        let note =
+            format!("there is no `#variable=` header, so the variables are x1 to x{variables}");
         reader.annotations.notes.push(note);
     }
     let mut instance = reader.annotations.apply(reader.problem, source, reading)?;
@@ -122,7 +125,10 @@ impl Reader<'_> {
         let bound = self.digits()?.ok_or_else(|| self.line.expected_next("an integer"))? * sign;
         self.semicolon()?;
         if let Some(step) = upper {
-            self.add(terms.iter().map(|(coefficient, lit)| (-coefficient, *lit)).collect(), step - &bound);
+            self.add(
+                terms.iter().map(|(coefficient, lit)| (-coefficient, *lit)).collect(),
+                step - &bound,
+            );
         }
         if let Some(step) = lower {
             self.add(terms, bound + step);
@@ -166,8 +172,10 @@ impl Reader<'_> {
     }
 
     fn variable(&mut self) -> Result<Var, Diagnostic> {
-        let number = self.line.take(|c| c.is_alphanumeric()).parse().ok().filter(|&number| number > 0);
-        let number = number.ok_or_else(|| self.line.expected("the number of a variable, from 1"))?;
+        let number =
+            self.line.take(|c| c.is_alphanumeric()).parse().ok().filter(|&number| number > 0);
+        let number =
+            number.ok_or_else(|| self.line.expected("the number of a variable, from 1"))?;
         if !self.declared && number <= MAX_VARIABLES {
             self.grow(number);
         }
@@ -178,15 +186,19 @@ impl Reader<'_> {
     }
 
     fn sign(&mut self) -> Sign {
-        if !self.line.eat("+") && (self.line.eat("-") || self.line.eat("−")) { Sign::Negative } else { Sign::Positive }
+        if !self.line.eat("+") && (self.line.eat("-") || self.line.eat("−")) {
+            Sign::Negative
+        } else {
+            Sign::Positive
+        }
     }
 
     fn digits(&mut self) -> Result<Option<IBig>, Diagnostic> {
         match self.line.take(|c| c.is_ascii_digit() || c == '.' || c == ',') {
             "" => Ok(None),
-            digits if digits.len() > MAX_DIGITS => {
-                Err(self.line.error(format!("this number is past the limit of {MAX_DIGITS} digits")))
-            }
+            digits if digits.len() > MAX_DIGITS => Err(self
+                .line
+                .error(format!("this number is past the limit of {MAX_DIGITS} digits"))),
             digits => digits.parse().map(Some).map_err(|_| self.line.expected("an integer")),
         }
     }

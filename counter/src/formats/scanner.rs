@@ -71,7 +71,8 @@ impl<'a> Scanner<'a> {
 
     pub fn skip_line(&mut self) {
         let rest = &self.text.as_bytes()[self.at..];
-        self.at += rest.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(rest.len());
+        self.at +=
+            rest.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(rest.len());
     }
 
     /// The longest run of the line's next characters that are `wanted` and not blank.
@@ -108,7 +109,8 @@ impl<'a> Scanner<'a> {
             value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
             end += 1;
         }
-        if !(1..=18).contains(&(end - first)) || !bytes.get(end).is_none_or(u8::is_ascii_whitespace) {
+        if !(1..=18).contains(&(end - first)) || !bytes.get(end).is_none_or(u8::is_ascii_whitespace)
+        {
             return self.unusual_integer(what);
         }
         (self.start, self.at) = (self.at, end);
@@ -130,7 +132,11 @@ impl<'a> Scanner<'a> {
     /// The line's next word, as a number of variables within the limit.
     pub fn variable_count(&mut self) -> Result<usize, Diagnostic> {
         let count = self.natural("the number of variables")?;
-        if count > MAX_VARIABLES { Err(self.unknown_variable(count, MAX_VARIABLES)) } else { Ok(count) }
+        if count > MAX_VARIABLES {
+            Err(self.unknown_variable(count, MAX_VARIABLES))
+        } else {
+            Ok(count)
+        }
     }
 
     /// The line's next word, as a literal over `variables` variables, or `None` for 0.
@@ -150,8 +156,9 @@ impl<'a> Scanner<'a> {
         if var > MAX_VARIABLES {
             return self.error(format!("{var} is past the limit of {MAX_VARIABLES} variables"));
         }
-        self.error(format!("variable {var} is above the {variables} that were declared"))
-            .help("correct the number of variables: each one that nothing mentions doubles the count")
+        self.error(format!("variable {var} is above the {variables} that were declared")).help(
+            "correct the number of variables: each one that nothing mentions doubles the count",
+        )
     }
 
     /// Fails if the line has another word.

@@ -70,12 +70,20 @@ impl<'a> Lines<'a> {
     }
 
     /// Writes the task, the projection and the weights of a problem that has any.
-    pub fn annotations(&mut self, problem: &Problem, mark: &str, weight_mark: &str) -> Result<(), Error> {
+    pub fn annotations(
+        &mut self,
+        problem: &Problem,
+        mark: &str,
+        weight_mark: &str,
+    ) -> Result<(), Error> {
         if Task::of(problem) != Task::default() {
             self.put(mark).end(&format!("t {}", Task::of(problem)))?;
         }
         if let Some(shown) = problem.projection() {
-            self.put(mark).put("p show ").literals(shown.iter().map(|var| var.positive())).end("0")?;
+            self.put(mark)
+                .put("p show ")
+                .literals(shown.iter().map(|var| var.positive()))
+                .end("0")?;
         }
         for (var, on, off) in problem.weights() {
             for (lit, weight) in [(var.positive(), on), (var.negative(), off)] {
@@ -86,7 +94,11 @@ impl<'a> Lines<'a> {
     }
 
     /// Writes `Σ terms ≥ bound` over positive literals, which every reader of OPB takes.
-    fn inequality(&mut self, terms: impl Iterator<Item = (i64, Lit)>, mut bound: i64) -> Result<(), Error> {
+    fn inequality(
+        &mut self,
+        terms: impl Iterator<Item = (i64, Lit)>,
+        mut bound: i64,
+    ) -> Result<(), Error> {
         for (coefficient, lit) in terms {
             bound -= if lit.is_positive() { 0 } else { coefficient };
             self.put(if lit.is_positive() { "+" } else { "-" }).number(coefficient);
@@ -130,7 +142,8 @@ pub fn write(
         Syntax::Knf => format!("p knf {variables} {constraints}"),
         Syntax::Opb => format!("* #variable= {variables} #constraint= {constraints}"),
     })?;
-    let (mark, weight_mark) = if syntax == Syntax::Opb { ("* ", "w ") } else { ("c ", "p weight ") };
+    let (mark, weight_mark) =
+        if syntax == Syntax::Opb { ("* ", "w ") } else { ("c ", "p weight ") };
     for comment in comments {
         lines.put(mark).end(&comment.to_string().replace(['\n', '\r'], " "))?;
     }

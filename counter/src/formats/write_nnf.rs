@@ -18,7 +18,13 @@ pub enum Layout {
 }
 
 /// Writes a circuit compiled from `problem`, whose weights and projection follow it as comments.
-pub fn write_circuit(circuit: &Circuit, problem: &Problem, layout: Layout, out: &mut dyn Write, budget: &Budget) -> Result<(), Error> {
+pub fn write_circuit(
+    circuit: &Circuit,
+    problem: &Problem,
+    layout: Layout,
+    out: &mut dyn Write,
+    budget: &Budget,
+) -> Result<(), Error> {
     let mut lines = Lines::new(out, budget);
     match layout {
         Layout::C2d => c2d(circuit, &mut lines)?,
@@ -31,7 +37,8 @@ pub fn write_circuit(circuit: &Circuit, problem: &Problem, layout: Layout, out: 
 fn c2d(circuit: &Circuit, lines: &mut Lines) -> Result<(), Error> {
     let mut used = vec![false; 2 * circuit.variables()];
     circuit.literals().iter().for_each(|lit| used[lit.index()] = true);
-    let leaves: Vec<Lit> = (0..used.len()).filter(|&index| used[index]).map(Lit::from_index).collect();
+    let leaves: Vec<Lit> =
+        (0..used.len()).filter(|&index| used[index]).map(Lit::from_index).collect();
     let mut leaf_ids = vec![0u32; used.len()];
     leaves.iter().zip(0..).for_each(|(lit, id)| leaf_ids[lit.index()] = id);
 
@@ -40,7 +47,12 @@ fn c2d(circuit: &Circuit, lines: &mut Lines) -> Result<(), Error> {
         Gate::And([lit], []) => Some(leaf_ids[lit.index()]),
         _ => None,
     };
-    let is_written = |&node: &Node| leaf(node).is_none() && (node > Node::TRUE || node == circuit.root() || (node == Node::TRUE && reads_true(circuit)));
+    let is_written = |&node: &Node| {
+        leaf(node).is_none()
+            && (node > Node::TRUE
+                || node == circuit.root()
+                || (node == Node::TRUE && reads_true(circuit)))
+    };
     let gates: Vec<Node> = circuit.nodes().filter(is_written).collect();
     let fan_in = |node| circuit.gate(node).literals().len() + circuit.gate(node).children().len();
     let edges: usize = gates.iter().map(|&node| fan_in(node)).sum();
@@ -133,7 +145,12 @@ fn d4(circuit: &Circuit, is_projected: bool, lines: &mut Lines) -> Result<(), Er
             Gate::Or(children) => {
                 for &child in children {
                     let (below, lits) = (ids[child.index()], circuit.gate(child).literals());
-                    arc(lines, whole, if lits.is_empty() { below.whole } else { below.children }, lits)?;
+                    arc(
+                        lines,
+                        whole,
+                        if lits.is_empty() { below.whole } else { below.children },
+                        lits,
+                    )?;
                 }
             }
             Gate::And(lits, children) => {
@@ -141,14 +158,17 @@ fn d4(circuit: &Circuit, is_projected: bool, lines: &mut Lines) -> Result<(), Er
                     [] => ids[Node::TRUE.index()].whole,
                     [only] => ids[only.index()].whole,
                     _ => {
-                        children.iter().try_for_each(|child| arc(lines, own, ids[child.index()].whole, &[]))?;
+                        children
+                            .iter()
+                            .try_for_each(|child| arc(lines, own, ids[child.index()].whole, &[]))?;
                         own
                     }
                 };
                 if !lits.is_empty() && whole != 0 {
                     arc(lines, whole, rest, lits)?;
                 }
-                ids[node.index()] = Ids { whole: if lits.is_empty() { rest } else { whole }, children: rest };
+                ids[node.index()] =
+                    Ids { whole: if lits.is_empty() { rest } else { whole }, children: rest };
             }
         }
     }

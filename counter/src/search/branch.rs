@@ -29,7 +29,8 @@ impl Splitter {
         let act = crate::tune!("ACT", 1.0) as f32;
         for var in &mut candidates {
             let long = formula.mentions[var].iter().map(|chunk| chunk.within(&self.rows));
-            let binary = formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
+            let binary =
+                formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
             let occurrences: u32 = long.chain(binary).map(u64::count_ones).sum();
             let score = occurrences as f32 + act * solver.activity(var) - layout.penalties[var];
             if score > best.0 {

@@ -88,7 +88,14 @@ impl<V: Clone> Cache<V> {
         self.shards[(hash >> 40) as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn add(&self, shard: &mut [Generation<V>; 2], hash: u32, key: &[u8], value: Option<V>, bytes: usize) {
+    fn add(
+        &self,
+        shard: &mut [Generation<V>; 2],
+        hash: u32,
+        key: &[u8],
+        value: Option<V>,
+        bytes: usize,
+    ) {
         // A table that has just doubled is less than half full.
         let cost = key.len() + bytes + 2 * size_of::<Entry<V>>();
         if cost > self.generation_bytes {

@@ -8,6 +8,8 @@ mod formula;
 mod share;
 mod split;
 mod table;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::sync::{Arc, OnceLock};
@@ -42,9 +44,18 @@ pub(crate) trait Algebra: Clone + Send {
     fn marked(&self) -> Vec<Var>;
     /// The value of `count` assignments to variables that are not marked.
     fn number(&self, count: u64) -> Self::Value;
-    fn product(&mut self, branch: Branch<Self::Value>, meter: &mut Meter) -> Result<Self::Value, Stop>;
+    fn product(
+        &mut self,
+        branch: Branch<Self::Value>,
+        meter: &mut Meter,
+    ) -> Result<Self::Value, Stop>;
     /// The value of a decision, from those of its branches.
-    fn sum(&mut self, a: Self::Value, b: &Self::Value, meter: &mut Meter) -> Result<Self::Value, Stop>;
+    fn sum(
+        &mut self,
+        a: Self::Value,
+        b: &Self::Value,
+        meter: &mut Meter,
+    ) -> Result<Self::Value, Stop>;
     /// The memory that a value holds outside itself.
     fn bytes(value: &Self::Value) -> usize;
 }
@@ -99,13 +110,21 @@ impl<A: Algebra> Search<A> {
     }
 
     /// The value under `assumptions`, or `None` if there is no model, found on this thread.
-    pub(crate) fn ask(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<Option<A::Value>, Stop> {
+    pub(crate) fn ask(
+        &mut self,
+        assumptions: &[Lit],
+        budget: &Budget,
+    ) -> Result<Option<A::Value>, Stop> {
         self.main.start(assumptions);
         self.resume(1, budget)
     }
 
     /// Carries on with `threads` threads, never fewer than before, until the value is known.
-    pub(crate) fn resume(&mut self, threads: usize, budget: &Budget) -> Result<Option<A::Value>, Stop> {
+    pub(crate) fn resume(
+        &mut self,
+        threads: usize,
+        budget: &Budget,
+    ) -> Result<Option<A::Value>, Stop> {
         while self.helpers.len() + 1 < threads {
             self.helpers.push(self.main.fork());
         }

@@ -94,7 +94,11 @@ impl Drop for Closing<'_> {
 
 impl<A: Algebra> Worker<A> {
     /// Works with the others at `board` until any of them is done or stopped.
-    pub(super) fn cooperate(&mut self, board: &Board<A::Value>, meter: &mut Meter) -> Result<(), Stop> {
+    pub(super) fn cooperate(
+        &mut self,
+        board: &Board<A::Value>,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
         let _closing = Closing(&board.closed);
         board.absent.fetch_sub(1, Relaxed);
         let mut looks = 0;
@@ -167,7 +171,12 @@ impl<A: Algebra> Worker<A> {
     }
 
     /// Looks for the value that the top frame waits for. Returns whether there is now work to do.
-    fn wait(&mut self, board: &Board<A::Value>, give_up: bool, meter: &mut Meter) -> Result<bool, Stop> {
+    fn wait(
+        &mut self,
+        board: &Board<A::Value>,
+        give_up: bool,
+        meter: &mut Meter,
+    ) -> Result<bool, Stop> {
         let Stage::Waiting { decision, first, job } = &mut self.top().stage else {
             unreachable!("only a waiting frame waits")
         };

@@ -201,7 +201,8 @@ impl Splitter {
             next += 1;
             for near in &formula.neighbours[from as usize] {
                 for var in members(near.word, near.all & self.vars[near.word as usize]) {
-                    if near.binary & bit(var) != 0 || meets(&formula.mentions[var], &self.found_rows)
+                    if near.binary & bit(var) != 0
+                        || meets(&formula.mentions[var], &self.found_rows)
                     {
                         self.join(formula, var);
                     }

@@ -27,10 +27,19 @@ const UNCACHED: u32 = 6;
 pub(super) enum Stage<V> {
     /// The only branch of the whole formula.
     Root,
-    First { decision: Lit, offer: Option<Arc<Job<V>>> },
-    Second { first: Option<V> },
+    First {
+        decision: Lit,
+        offer: Option<Arc<Job<V>>>,
+    },
+    Second {
+        first: Option<V>,
+    },
     /// Another thread has the second branch.
-    Waiting { decision: Lit, first: Option<V>, job: Arc<Job<V>> },
+    Waiting {
+        decision: Lit,
+        first: Option<V>,
+        job: Arc<Job<V>>,
+    },
     /// The second branch of another thread's frame.
     Helping(Arc<Job<V>>),
 }
@@ -99,7 +108,12 @@ pub(super) struct Worker<A: Algebra> {
 }
 
 impl<A: Algebra> Worker<A> {
-    pub(super) fn new(formula: Arc<Formula>, cache: Arc<Cache<A::Value>>, solver: Solver, algebra: A) -> Self {
+    pub(super) fn new(
+        formula: Arc<Formula>,
+        cache: Arc<Cache<A::Value>>,
+        solver: Solver,
+        algebra: A,
+    ) -> Self {
         let mut store = Store::default();
         Worker {
             whole: store.push_all(&formula),
@@ -147,7 +161,13 @@ impl<A: Algebra> Worker<A> {
 
     /// Opens a frame whose branch has been assumed above `level`.
     #[inline]
-    pub(super) fn push_frame(&mut self, component: Component, stage: Stage<A::Value>, level: usize, since: usize) {
+    pub(super) fn push_frame(
+        &mut self,
+        component: Component,
+        stage: Stage<A::Value>,
+        level: usize,
+        since: usize,
+    ) {
         let base = Base {
             store: self.store.height(),
             keys: self.store.keys.len(),
@@ -157,7 +177,16 @@ impl<A: Algebra> Worker<A> {
             values: self.values.len(),
         };
         let branch_level = self.solver.level();
-        self.frames.push(Frame { component, stage, level, branch_level, since, until: 0, doublings: 0, base });
+        self.frames.push(Frame {
+            component,
+            stage,
+            level,
+            branch_level,
+            since,
+            until: 0,
+            doublings: 0,
+            base,
+        });
         self.step = Step::Expand;
     }
 
@@ -176,7 +205,10 @@ impl<A: Algebra> Worker<A> {
                 }
             }
             let take = std::mem::take::<u64>;
-            let done = self.solver.take_steps() + take(&mut self.splitter.steps) + take(&mut self.table.steps) + 20;
+            let done = self.solver.take_steps()
+                + take(&mut self.splitter.steps)
+                + take(&mut self.table.steps)
+                + 20;
             self.statistics.steps += done;
             meter.tick(done)?;
         }
@@ -208,7 +240,8 @@ impl<A: Algebra> Worker<A> {
             return Ok(());
         }
         let context = (&*self.formula, &self.solver);
-        let doublings = self.splitter.split(context, &component, since, &mut self.store, &mut self.pieces);
+        let doublings =
+            self.splitter.split(context, &component, since, &mut self.store, &mut self.pieces);
         (self.top().doublings, self.top().until) = (doublings, self.solver.trail().len());
         let viable = self.look_up(base.components) && self.vouch(base.components, meter)?;
         self.step = if viable { Step::Descend } else { Step::Refute };

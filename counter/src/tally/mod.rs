@@ -80,7 +80,11 @@ impl<S: Number> TallyCounter<S> {
 
     /// Each outcome of the models in which `assumptions` hold, in order, with its weight. `None`
     /// means that there are too many outcomes.
-    pub fn distribution(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<Option<Vec<(Outcome, S)>>, Stop> {
+    pub fn distribution(
+        &mut self,
+        assumptions: &[Lit],
+        budget: &Budget,
+    ) -> Result<Option<Vec<(Outcome, S)>>, Stop> {
         let outcome = self.search.ask(assumptions, budget);
         if std::mem::take(&mut self.search.algebra().overflowed) {
             return Ok(None);
@@ -125,7 +129,12 @@ impl<S: Number> Tallies<S> {
         value.ok_or(Stop::Memory)
     }
 
-    fn times(&mut self, a: Polynomial<S>, b: &Polynomial<S>, meter: &mut Meter) -> Result<Polynomial<S>, Stop> {
+    fn times(
+        &mut self,
+        a: Polynomial<S>,
+        b: &Polynomial<S>,
+        meter: &mut Meter,
+    ) -> Result<Polynomial<S>, Stop> {
         let product = a.times(b, self.limit, meter)?;
         self.within_limit(product)
     }
@@ -166,8 +175,15 @@ impl<S: Number> Algebra for Tallies<S> {
         Polynomial::monomial(0, (count != 1).then(|| S::from_count(count.into())))
     }
 
-    fn product(&mut self, branch: Branch<Polynomial<S>>, meter: &mut Meter) -> Result<Polynomial<S>, Stop> {
-        let mut value = Polynomial::monomial(0, (branch.doublings > 0).then(|| S::one().doubled(branch.doublings)));
+    fn product(
+        &mut self,
+        branch: Branch<Polynomial<S>>,
+        meter: &mut Meter,
+    ) -> Result<Polynomial<S>, Stop> {
+        let mut value = Polynomial::monomial(
+            0,
+            (branch.doublings > 0).then(|| S::one().doubled(branch.doublings)),
+        );
         for &lit in branch.lits {
             value.shift += self.packing.exponents[lit.index()];
             value.scale = scaled(value.scale, self.weights.of(lit));
@@ -195,7 +211,12 @@ impl<S: Number> Algebra for Tallies<S> {
         Ok(value)
     }
 
-    fn sum(&mut self, a: Polynomial<S>, b: &Polynomial<S>, meter: &mut Meter) -> Result<Polynomial<S>, Stop> {
+    fn sum(
+        &mut self,
+        a: Polynomial<S>,
+        b: &Polynomial<S>,
+        meter: &mut Meter,
+    ) -> Result<Polynomial<S>, Stop> {
         meter.tick(50 + 8 * (a.len() + b.len()) as u64)?;
         self.within_limit(Some(a.plus(b)))
     }

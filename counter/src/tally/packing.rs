@@ -32,10 +32,12 @@ impl Packing {
             for &(amount, lit) in tally {
                 let amount = i128::from(amount);
                 offset += if lit.is_positive() { 0 } else { amount };
-                *gains.entry(lit.var()).or_default() += if lit.is_positive() { amount } else { -amount };
+                *gains.entry(lit.var()).or_default() +=
+                    if lit.is_positive() { amount } else { -amount };
             }
             gains.retain(|_, gain| *gain != 0);
-            let divisor = gains.values().map(|gain| gain.unsigned_abs()).reduce(Gcd::gcd).unwrap_or(1);
+            let divisor =
+                gains.values().map(|gain| gain.unsigned_abs()).reduce(Gcd::gcd).unwrap_or(1);
             let step = divisor as i128 * gains.values().next().map_or(1, |gain| gain.signum());
             let mut terms = Vec::new();
             for (var, gain) in gains {

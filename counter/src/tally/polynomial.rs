@@ -45,7 +45,8 @@ impl<S: Number> Polynomial<S> {
     pub(super) fn heap_bytes(&self) -> usize {
         // The middle coefficient is usually among the largest.
         let terms = self.terms.as_ref().map_or(0, |terms| {
-            64 + terms.capacity() * size_of::<(u64, S)>() + terms.len() * terms[terms.len() / 2].1.heap_bytes()
+            64 + terms.capacity() * size_of::<(u64, S)>()
+                + terms.len() * terms[terms.len() / 2].1.heap_bytes()
         });
         terms + self.scale.as_ref().map_or(0, S::heap_bytes)
     }
@@ -53,7 +54,10 @@ impl<S: Number> Polynomial<S> {
     /// Its exponents and coefficients, in increasing order.
     pub(super) fn expanded(&self) -> Vec<(u64, S)> {
         let one = [(0, S::one())];
-        self.terms_or(&one).iter().map(|term| (term.0 + self.shift, self.coefficient(&term.1))).collect()
+        self.terms_or(&one)
+            .iter()
+            .map(|term| (term.0 + self.shift, self.coefficient(&term.1)))
+            .collect()
     }
 
     #[inline]
@@ -76,8 +80,10 @@ impl<S: Number> Polynomial<S> {
         let (one, shift) = ([(0, S::one())], self.shift.min(other.shift));
         let (mut left, mut right) = (self.terms_or(&one), other.terms_or(&one));
         let (left_shift, right_shift) = (self.shift - shift, other.shift - shift);
-        let span = (left[left.len() - 1].0 + left_shift).max(right[right.len() - 1].0 + right_shift);
-        let mut terms = Vec::with_capacity(((left.len() + right.len()) as u64).min(span + 1) as usize);
+        let span =
+            (left[left.len() - 1].0 + left_shift).max(right[right.len() - 1].0 + right_shift);
+        let mut terms =
+            Vec::with_capacity(((left.len() + right.len()) as u64).min(span + 1) as usize);
         while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right) {
             match (a.0 + left_shift).cmp(&(b.0 + right_shift)) {
                 Ordering::Less => {
@@ -106,7 +112,12 @@ impl<S: Number> Polynomial<S> {
 
     /// The product, or `None` if it has more than `limit` terms.
     #[inline]
-    pub(super) fn times(self, other: &Self, limit: usize, meter: &mut Meter) -> Result<Option<Self>, Stop> {
+    pub(super) fn times(
+        self,
+        other: &Self,
+        limit: usize,
+        meter: &mut Meter,
+    ) -> Result<Option<Self>, Stop> {
         let terms = match (self.terms, &other.terms) {
             (Some(a), Some(b)) => match convolve(&a, b, limit, meter)? {
                 Some(terms) if terms.len() <= limit => Some(Arc::new(terms)),
@@ -155,7 +166,11 @@ fn convolve<S: Number>(
     let mut scattered = FxHashMap::default();
     for (shift, factor) in short {
         for (at, value) in long {
-            let sum = if dense { &mut slots[(shift + at) as usize] } else { scattered.entry(shift + at).or_default() };
+            let sum = if dense {
+                &mut slots[(shift + at) as usize]
+            } else {
+                scattered.entry(shift + at).or_default()
+            };
             accumulate(sum, factor.times(value));
         }
         meter.tick((long.len() * (20 + factor.heap_bytes())) as u64)?;
