@@ -1,3 +1,4 @@
 //! Degrees of belief by the random-worlds method.
 
 pub mod limit;
+pub mod plot;
