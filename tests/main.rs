@@ -1,3 +1,4 @@
 //! Tests of the whole product: through the real binary, and across crates.
 
 mod common;
+mod run;

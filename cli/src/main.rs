@@ -1,5 +1,6 @@
 //! The `worlds` command: arguments in, text out.
 
+mod run;
 mod session;
 
 use std::process::ExitCode;
@@ -19,9 +20,14 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
-enum Command {}
+enum Command {
+    Run(run::Args),
+}
 
 fn main() -> ExitCode {
+    worlds_benchmarks::warden::intercept();
     let Cli { command, options } = Cli::parse();
-    Session::supervise(options, |_session| match command {})
+    Session::supervise(options, |session| match command {
+        Command::Run(args) => run::run(args, session),
+    })
 }

@@ -1,0 +1,194 @@
+//! Reading the count out of what a counter printed. When in doubt there is no count.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::count::{agree, is_exact, magnitude};
+use crate::row::Belief;
+
+/// The line on which any counter may give its own time.
+const SECONDS: &str = "c o seconds ";
+
+/// How to read a counter's output.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Reading {
+    /// The command gives no count, and succeeds by exiting with 0.
+    pub silent: bool,
+    /// The text before the count, for a tool with a style of its own.
+    pub count_after: Option<String>,
+    /// The texts before times that add up to the tool's own.
+    pub seconds_after: Vec<String>,
+}
+
+/// What a job found.
+#[derive(Debug, Default)]
+pub(crate) struct Answer {
+    pub count: Option<String>,
+    pub beliefs: Vec<Belief>,
+}
+
+impl Reading {
+    /// The error is a phrase that names the cause.
+    pub fn answer(&self, out: &str) -> Result<Answer, String> {
+        if self.silent {
+            return Ok(Answer::default());
+        }
+        let count = match (&self.count_after, serde_json::from_str::<Value>(out)) {
+            (Some(marker), _) => {
+                let after = out.lines().filter_map(|line| Some(line.split_once(marker)?.1));
+                agreed(after.map(|rest| rest.split_whitespace().next().unwrap_or("").to_owned()))
+            }
+            (None, Ok(document)) => agreed(document["count"].as_str().map(str::to_owned)),
+            (None, Err(_)) => count_in_lines(out),
+        };
+        Ok(Answer { count: Some(count?), beliefs: Vec::new() })
+    }
+
+    /// The time that the tool says it took.
+    pub fn seconds(&self, out: &str, err: &str) -> Option<f64> {
+        let number = |rest: &str| {
+            let rest = rest.trim_start();
+            let end = rest.find(|c: char| !c.is_ascii_digit() && !".e-".contains(c));
+            rest[..end.unwrap_or(rest.len())].parse::<f64>().ok().filter(|&time| time >= 0.0)
+        };
+        if self.seconds_after.is_empty() {
+            return number(out.lines().rev().find_map(|line| line.strip_prefix(SECONDS))?);
+        }
+        let after = |marker: &String| out.rsplit_once(marker).or(err.rsplit_once(marker));
+        self.seconds_after.iter().map(|marker| number(after(marker)?.1)).sum()
+    }
+}
+
+/// Whether the tool says that it stopped without an answer.
+pub(crate) fn gave_up(out: &str) -> bool {
+    out.lines().any(|line| line.trim_end() == "s UNKNOWN")
+}
+
+fn count_in_lines(out: &str) -> Result<String, String> {
+    if gave_up(out) {
+        return Err("it answered UNKNOWN".to_owned());
+    }
+    let mut counts = Vec::new();
+    let mut previous = "";
+    for line in out.lines().map(str::trim) {
+        let words: Vec<&str> = line.split_whitespace().take(8).collect();
+        match words[..] {
+            ["c", "s", "approx", ..] => return Err("its count is approximate".to_owned()),
+            ["c", "s", "exact", _, "log10", value] => counts.push(power_of_ten(value)),
+            // Digits past the precision of a float are not exact, though they look it.
+            ["c", "s", "exact", precision, _, value] if precision != "arb" && value.len() > 15 => {
+                let plain = is_exact(value) && !value.contains('/');
+                counts.push(format!("{value}{}", if plain { ".0" } else { "" }));
+            }
+            ["c", "s", "exact", _, _, value]
+            | ["s", "mc" | "pmc" | "wmc" | "pwmc" | "wpmc", value]
+            | ["model", "count:", value] => counts.push(value.to_owned()),
+            ["s", "UNSATISFIABLE"] => counts.push("0".to_owned()),
+            ["s", value] if magnitude(value).is_some() => counts.push(value.to_owned()),
+            [value] if previous == "# solutions" => counts.push(value.to_owned()),
+            [first, "models", ..] if first.starts_with("Counting...") => {
+                counts.push(first["Counting...".len()..].trim_matches(['[', ']']).to_owned());
+            }
+            _ => {}
+        }
+        previous = line;
+    }
+    agreed(counts)
+}
+
+fn power_of_ten(exponent: &str) -> String {
+    match exponent.parse::<f64>() {
+        Ok(f64::NEG_INFINITY) => "0".to_owned(),
+        Ok(x) => format!("{}e{}", 10f64.powf(x - x.floor()), x.floor()),
+        Err(_) => exponent.to_owned(),
+    }
+}
+
+/// The most exact of some statements of one count.
+fn agreed(counts: impl IntoIterator<Item = String>) -> Result<String, String> {
+    let counts: Vec<String> = counts.into_iter().collect();
+    if let Some(bad) = counts.iter().find(|count| magnitude(count).is_none()) {
+        return Err(format!("its count, `{}`, is no number", &bad[..bad.floor_char_boundary(40)]));
+    }
+    let best = counts.iter().max_by_key(|count| is_exact(count)).ok_or("it printed no count")?;
+    match counts.iter().all(|count| agree(count, best)) {
+        true => Ok(best.clone()),
+        false => Err("it printed counts that differ".to_owned()),
+    }
+}
+
+/// Reads `worlds belief --json` for one point or for the limit. With `joint`, the count is that of
+/// the knowledge base and its one query.
+pub(crate) fn beliefs(out: &str, joint: bool) -> Result<Answer, String> {
+    let read = || -> Option<Answer> {
+        let document: Value = serde_json::from_str(out).ok()?;
+        if let Some(limits) = document.get("limits") {
+            return Some(Answer { count: None, beliefs: Vec::deserialize(limits).ok()? });
+        }
+        let point = &document["points"][0];
+        let count = if joint { &point["queries"][0]["worlds"] } else { &point["kb_worlds"] };
+        let beliefs = Vec::deserialize(&point["queries"]).ok()?;
+        Some(Answer { count: Some(count.as_str()?.to_owned()), beliefs })
+    };
+    read().ok_or("it printed no beliefs".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn count(out: &str) -> Result<String, String> {
+        Reading::default().answer(out).map(|answer| answer.count.unwrap())
+    }
+
+    #[test]
+    fn every_style_is_read() {
+        for (out, expected) in [
+            ("s SATISFIABLE\nc s type mc\nc s log10-estimate 1.34\nc s exact arb int 22\n", "22"),
+            ("c s exact arb float 0.88\r\nc s exact arb frac 22/25\r\n", "22/25"),
+            ("c s exact double prec-sci 2.2e+01", "2.2e+01"),
+            ("c s exact double float 1267650600228229400000", "1267650600228229400000.0"),
+            ("c s exact double log10 2", "1e2"),
+            ("c o s 5\ns 22\n", "22"),
+            ("s mc 22", "22"),
+            ("s UNSATISFIABLE\n", "0"),
+            ("Counting...[22] models / 0.000s", "22"),
+            ("model count: 22", "22"),
+            ("# solutions \n22\n# END", "22"),
+            (r#"{"count": "22"}"#, "22"),
+        ] {
+            assert_eq!(count(out).as_deref(), Ok(expected), "{out}");
+        }
+    }
+
+    #[test]
+    fn doubtful_output_is_no_count() {
+        for out in [
+            "",
+            "22",
+            "s SATISFIABLE\nc s log10-estimate 1.34",
+            "s UNKNOWN\nc s exact arb int 0",
+            "c s approx arb int 22",
+            "c s exact arb int 2x",
+            "c s exact arb int",
+            "c s exact double log10 nan",
+            "s 22\ns 23",
+            "s UNSATISFIABLE\ns mc 3",
+        ] {
+            assert!(count(out).is_err(), "{out}");
+        }
+    }
+
+    #[test]
+    fn a_tool_may_have_its_own_markers() {
+        let reading = Reading {
+            count_after: Some("total:".into()),
+            seconds_after: vec!["parse".into(), "solve:".into()],
+            ..Reading::default()
+        };
+        assert_eq!(reading.answer("total: 3/4 (exact)").unwrap().count.unwrap(), "3/4");
+        assert_eq!(reading.seconds("parse 0.25s", "solve: 5e-1\u{1b}[0m"), Some(0.75));
+        assert_eq!(reading.seconds("parse 0.25s", ""), None);
+        assert_eq!(Reading::default().seconds("c o seconds 0.5\ns 1", ""), Some(0.5));
+    }
+}

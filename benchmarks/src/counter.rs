@@ -1,0 +1,200 @@
+//! A counter: `worlds` with some arguments, or another tool.
+
+use std::env;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use worlds_base::Diagnostic;
+use worlds_counter::encoding::Encoding;
+
+use crate::answer::Reading;
+use crate::fingerprint::{Fingerprint, sha256};
+use crate::template;
+
+/// The adapter for the peers on PyPI. It is part of the executable, so it needs no checkout.
+pub(crate) const ADAPTER: &str = include_str!("../adapters/pypi.py");
+
+pub(crate) const PRESETS: [(&str, &str); 9] = [
+    ("ganak", "ganak {}"),
+    ("d4", "d4 -mc {}"),
+    ("d4v2", "counter -i {}"),
+    ("sharpsat-td", "sharpSAT -decot 1 -decow 100 -tmpdir {tmp} -cs 3500 {}"),
+    ("gpmc", "gpmc {}"),
+    ("tididi", "tididi --output-format mcc {}"),
+    ("pyganak", "{python} {adapter} pyganak {} {seconds}"),
+    ("d4solver", "{python} {adapter} d4solver {} {seconds}"),
+    ("tididi-cnf", "{python} {adapter} tididi-cnf {} {seconds}"),
+];
+
+pub(crate) const ENCODINGS: [(&str, Encoding); 3] = [
+    ("diagram", Encoding::Diagram),
+    ("totalizer", Encoding::Totalizer),
+    ("adder", Encoding::Adder),
+];
+
+const SCRIPTS: [&str; 6] = ["py", "sh", "pl", "rb", "js", "jar"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Counter {
+    pub name: String,
+    /// Counters of one group are variants of one tool, and the best stands for it.
+    pub group: Option<String>,
+    pub recipe: Recipe,
+    pub directory: PathBuf,
+    /// The version of the tool, for people to read.
+    pub tool: String,
+    /// The programs and scripts that it runs.
+    pub programs: Vec<Fingerprint>,
+}
+
+/// The settings that can change a counter's results.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Recipe {
+    /// Absent for `worlds` itself.
+    pub command: Option<Vec<String>>,
+    pub arguments: Vec<String>,
+    /// The extensions of files that it takes as they are.
+    pub reads: Vec<String>,
+    /// How a grounding's sums become clauses.
+    pub encoding: Option<String>,
+    /// Whether a CNF is first rewritten in the competition's strict form.
+    pub clean: bool,
+    pub threads: usize,
+    /// Time allowed past the limit, for a tool that reports its own time.
+    pub startup: Duration,
+    pub reading: Reading,
+}
+
+impl Counter {
+    /// `worlds` itself on one thread.
+    pub fn new(name: &str, directory: &Path) -> Self {
+        let recipe = Recipe {
+            command: None,
+            arguments: Vec::new(),
+            reads: vec!["cnf".to_owned()],
+            encoding: None,
+            clean: false,
+            threads: 1,
+            startup: Duration::ZERO,
+            reading: Reading::default(),
+        };
+        Counter {
+            name: name.to_owned(),
+            group: None,
+            recipe,
+            directory: directory.to_owned(),
+            tool: String::new(),
+            programs: Vec::new(),
+        }
+    }
+
+    /// The words of a preset's command.
+    pub fn preset(name: &str) -> Option<Vec<String>> {
+        let (_, command) = PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name))?;
+        Some(command.split(' ').map(str::to_owned).collect())
+    }
+
+    /// Makes this the tool that `words` run. The file goes last if they do not place it.
+    pub fn set_command(
+        &mut self,
+        mut words: Vec<String>,
+        variable: impl Fn(&str) -> Option<String>,
+    ) {
+        if !words.iter().any(|word| word.contains("{}")) {
+            words.push("{}".to_owned());
+        }
+        let value = |name: &str| variable(name).or((name == "python").then(|| "python3".into()));
+        self.recipe.command = Some(words.iter().map(|word| template::fill(word, value)).collect());
+        if self.package().is_some() {
+            self.recipe.clean = true;
+            self.recipe.startup = Duration::from_secs(1);
+        }
+    }
+
+    /// The PyPI package that it runs through the adapter.
+    pub fn package(&self) -> Option<&str> {
+        match self.recipe.command.as_deref()? {
+            [_, adapter, package, ..] if adapter == "{adapter}" => Some(package),
+            _ => None,
+        }
+    }
+
+    /// Whether it is this product, which reports set against the others.
+    pub fn is_ours(&self) -> bool {
+        self.recipe.command.as_ref().is_none_or(|words| words[0] == "{worlds}")
+    }
+
+    /// Finds the tool, and notes its version.
+    pub fn locate(&mut self, worlds: &Fingerprint) -> Result<(), Diagnostic> {
+        let version = |name: &str, program: &Fingerprint| {
+            format!("{name} (sha256 {})", &program.sha256[..12])
+        };
+        if self.is_ours() {
+            self.tool = version(concat!("worlds ", env!("CARGO_PKG_VERSION")), worlds);
+            self.programs = vec![worlds.clone()];
+            return Ok(());
+        }
+        let words = self.recipe.command.as_deref().unwrap_or_default();
+        let program = self.program()?;
+        let scripts = words[1..].iter().chain(&self.recipe.arguments);
+        let scripts = scripts.map(|word| self.directory.join(word)).filter(|path| {
+            let script = path.extension().is_some_and(|e| SCRIPTS.iter().any(|known| e == *known));
+            is_executable(path) || script
+        });
+        // A program that may be run but not read goes by its name alone.
+        let paths = [program.clone()].into_iter().chain(scripts);
+        self.programs = paths.flat_map(|path| Fingerprint::of(&path)).collect();
+        self.tool = match (self.package(), self.programs.last()) {
+            (Some(package), _) => package_version(&program, package)?,
+            (None, Some(last)) => {
+                version(&last.path.file_name().unwrap_or_default().to_string_lossy(), last)
+            }
+            (None, None) => words[0].clone(),
+        };
+        Ok(())
+    }
+
+    /// The executable that an external counter's command starts.
+    pub fn program(&self) -> Result<PathBuf, Diagnostic> {
+        let name = self.recipe.command.as_ref().map_or("", |words| &words[0]);
+        let search = if name.contains('/') { None } else { env::var_os("PATH") };
+        let mut places = env::split_paths(search.as_deref().unwrap_or_default());
+        let found = places.find_map(|place| {
+            Some(self.directory.join(place).join(name)).filter(|path| is_executable(path))
+        });
+        found.ok_or_else(|| {
+            let help = template::unset(name).unwrap_or_else(|| match self.directory.join(name) {
+                path if !path.is_file() => "install it, or give its path".to_owned(),
+                path if is_executable(&path) => format!("write ./{name}"),
+                _ => format!("make it executable: chmod +x {name}"),
+            });
+            Diagnostic::new(format!("cannot find the program `{name}`")).help(help)
+        })
+    }
+
+    /// A hash of all about this counter that its results depend on.
+    pub fn identity(&self) -> String {
+        let programs: Vec<&str> = self.programs.iter().map(|p| p.sha256.as_str()).collect();
+        let adapter = self.package().map(|_| ADAPTER);
+        let all = (&self.recipe, &self.tool, programs, adapter, env!("CARGO_PKG_VERSION"));
+        sha256(serde_json::to_vec(&all).expect("a recipe is plain data"))
+    }
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+fn package_version(python: &Path, package: &str) -> Result<String, Diagnostic> {
+    let script = "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))";
+    match Command::new(python).args(["-c", script, package]).output() {
+        Ok(output) if output.status.success() => {
+            Ok(format!("{package} {}", String::from_utf8_lossy(&output.stdout).trim()))
+        }
+        _ => Err(Diagnostic::new(format!("{} has no package {package}", python.display()))
+            .help(format!("pip install {package}, or name another Python with --set python=PATH"))),
+    }
+}

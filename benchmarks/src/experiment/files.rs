@@ -1,0 +1,104 @@
+//! The inputs of an experiment, and the index of what is known about them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+use worlds_base::{Diagnostic, Source};
+
+use super::Reader;
+use super::fields::Item;
+use crate::fingerprint::Fingerprint;
+use crate::template;
+
+pub(super) struct Input {
+    /// The path from the experiment's folder.
+    pub name: String,
+    /// In lower case, and looking past `.gz` and `.xz`.
+    pub extension: String,
+    pub compressed: bool,
+    pub file: Fingerprint,
+}
+
+/// A row of an index: a table, separated by tabs, with a column `file`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Known {
+    pub family: Option<String>,
+    pub kind: Option<String>,
+    pub count: Option<String>,
+    /// Of the count in decimal.
+    pub sha256: Option<String>,
+}
+
+impl Reader<'_> {
+    /// The files that a path or a pattern names.
+    pub(super) fn inputs(&self, pattern: &Item) -> Result<Vec<Input>, Diagnostic> {
+        let literal = self.folder.join(self.fill(&pattern.text));
+        let paths = if literal.is_file() { vec![literal] } else { self.matches(pattern)? };
+        if paths.is_empty() {
+            let filled = self.fill(&pattern.text);
+            let relative = || format!("paths start from {}", self.folder.display());
+            return Err(pattern
+                .span
+                .error(format!("no file matches `{filled}`"))
+                .help(template::unset(&filled).unwrap_or_else(relative)));
+        }
+        let input = |path: PathBuf| {
+            let fail =
+                |cause| pattern.span.error(format!("cannot read {}: {cause}", path.display()));
+            let name = path.strip_prefix(&self.folder).unwrap_or(&path).to_str();
+            let name = name.ok_or_else(|| fail("its name is not UTF-8".to_owned()))?.to_owned();
+            let extension = Source::new(&name, "").extension().unwrap_or_default();
+            let compressed = [".gz", ".xz"].iter().any(|end| name.to_lowercase().ends_with(end));
+            let file = Fingerprint::of(&path).map_err(|error| fail(error.to_string()))?;
+            Ok(Input { name, extension, compressed, file })
+        };
+        paths.into_iter().map(input).collect()
+    }
+
+    fn matches(&self, pattern: &Item) -> Result<Vec<PathBuf>, Diagnostic> {
+        let escaped =
+            template::fill(&pattern.text, |name| Some(Pattern::escape(self.variables.get(name)?)));
+        let whole = Path::new(&Pattern::escape(&self.folder.to_string_lossy())).join(escaped);
+        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::default() };
+        let paths = glob::glob_with(&whole.to_string_lossy(), options)
+            .map_err(|error| pattern.span.error(format!("bad pattern: {}", error.msg)))?;
+        let paths: Result<Vec<PathBuf>, _> = paths.collect();
+        let paths = paths.map_err(|error| pattern.span.error(error.to_string()))?;
+        Ok(paths.into_iter().filter(|path| path.is_file()).collect())
+    }
+
+    /// The rows of an index, by the path of their file.
+    pub(super) fn index(&self, path: &Item) -> Result<HashMap<PathBuf, Known>, Diagnostic> {
+        let file = self.folder.join(self.fill(&path.text));
+        let source = Source::read(&file).map_err(|mut error| {
+            error.help.extend(template::unset(&self.fill(&path.text)));
+            error.span.get_or_insert(path.span.clone());
+            error
+        })?;
+        let mut table = csv::ReaderBuilder::new()
+            .delimiter(b'\t')
+            .flexible(true)
+            .trim(csv::Trim::All)
+            .from_reader(source.text().as_bytes());
+        let invalid = |error: csv::Error| path.span.error(error.to_string());
+        let columns = table.headers().map_err(invalid)?.clone();
+        let read = |row: csv::Result<csv::StringRecord>| {
+            let row = row.map_err(invalid)?;
+            let mut row: HashMap<_, _> =
+                columns.iter().zip(row.iter().map(str::to_owned)).collect();
+            let name = row
+                .remove("file")
+                .ok_or_else(|| path.span.error("the index has no column `file`"))?;
+            let mut cell = |column| row.remove(column).filter(|text| !text.is_empty());
+            let known = Known {
+                family: cell("family"),
+                kind: cell("kind"),
+                count: cell("count"),
+                sha256: cell("sha256"),
+            };
+            Ok((file.with_file_name(name), known))
+        };
+        table.records().map(read).collect()
+    }
+}

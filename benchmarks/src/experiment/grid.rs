@@ -1,0 +1,250 @@
+//! From one set of an experiment to its jobs.
+
+use std::path::Path;
+use std::time::Duration;
+
+use itertools::{Itertools, iproduct};
+use worlds_base::Diagnostic;
+use worlds_base::number::parse_rational;
+use worlds_base::units::{parse_memory, parse_sizes};
+
+use super::fields::{Fields, Item};
+use super::files::Input;
+use super::{Reader, duration};
+use crate::counter::Counter;
+use crate::fingerprint::sha256;
+use crate::plan::{Feed, Job, Series};
+use crate::row::{Instance, Setting, Task};
+
+pub(super) const KEYS: [&str; 16] = [
+    "files",
+    "n",
+    "tau",
+    "queries",
+    "beliefs",
+    "limit",
+    "engines",
+    "counters",
+    "repeats",
+    "shares",
+    "time",
+    "memory",
+    "stop_after",
+    "family",
+    "index",
+    "kind",
+];
+
+const KINDS: [&str; 4] = ["mc", "wmc", "pmc", "pwmc"];
+
+/// The most jobs in one experiment.
+const MAX_JOBS: usize = 1_000_000;
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+
+/// The settings of one set. An axis that is left out has the one value `None`.
+struct Grid {
+    sizes: Vec<usize>,
+    tau: Vec<Option<String>>,
+    queries: Vec<Option<String>>,
+    engines: Vec<Option<String>>,
+    shares: Vec<Option<String>>,
+    beliefs: bool,
+    limit: bool,
+    repeats: usize,
+    time: Duration,
+    memory: Option<u64>,
+    stop_after: Option<Duration>,
+}
+
+impl Reader<'_> {
+    /// Adds the jobs of `set`, which takes the settings that it lacks from the top of the file.
+    pub(super) fn add_set(&mut self, set: Fields) -> Result<(), Diagnostic> {
+        let top = self.top;
+        let of = |key: &str| if set.has(key) { set } else { top };
+        let grid = self.grid(of)?;
+        let mut names = of("counters").list("counters")?;
+        if !of("counters").has("counters") {
+            names.push(Item { text: "worlds".to_owned(), span: self.source.span(0..0) });
+        }
+        let counters: Vec<_> = names.iter().map(|name| self.counter(name)).try_collect()?;
+        let counters = counters.into_iter().flatten().map(|c| (c, self.counters[c].identity()));
+        let counters = counters.collect_vec();
+        let patterns = of("files").list("files")?;
+        if patterns.is_empty() {
+            return Err(set.error("files", "no files are named").help("add files = [\"*.cnf\"]"));
+        }
+        let index = of("index").item("index")?.map(|index| self.index(&index)).transpose()?;
+        let family = of("family").item("family")?.map(|family| family.text);
+        let kind = of("kind").item("kind")?.map(|kind| kind.among("kind", &KINDS)).transpose()?;
+        for pattern in &patterns {
+            for input in self.inputs(pattern)? {
+                let known = index.as_ref().and_then(|index| index.get(&input.file.path));
+                let family = family.clone().or(known.and_then(|known| known.family.clone()));
+                let family = family.unwrap_or_else(|| default_family(&input));
+                let listed = known.and_then(|known| known.kind.clone());
+                let kind = kind.clone().or(listed.filter(|kind| KINDS.contains(&kind.as_str())));
+                self.known.extend(known.map(|known| (input.name.clone(), known.clone())));
+                self.add_input(&input, &grid, &counters, &family, kind)
+                    .map_err(|e| e.at(pattern.span.clone()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn grid<'f>(&self, of: impl Fn(&str) -> Fields<'f>) -> Result<Grid, Diagnostic> {
+        let axis = |key: &str, read: &dyn Fn(&Item) -> Result<String, Diagnostic>| {
+            let values: Vec<_> =
+                of(key).list(key)?.iter().map(|item| read(item).map(Some)).try_collect()?;
+            Ok::<_, Diagnostic>(if values.is_empty() { vec![None] } else { values })
+        };
+        let sizes = of("n").list("n")?;
+        let sizes: Vec<_> =
+            sizes.iter().map(|n| n.parse(parse_sizes)).flatten_ok().try_collect()?;
+        let shares = of("shares").number("shares", MAX_JOBS)?.filter(|&k| k > 1);
+        if shares.is_some() && of("queries").has("queries") {
+            return Err(of("shares")
+                .error("shares", "a split count takes no queries")
+                .help("add the query to the knowledge base as a statement"));
+        }
+        let time = of("time").parse("time", duration)?;
+        let memory = of("memory").parse("memory", parse_memory)?;
+        let stop_after = of("stop_after").parse("stop_after", duration)?;
+        let repeats = of("repeats").number("repeats", MAX_JOBS)?;
+        Ok(Grid {
+            limit: of("limit").flag("limit")?.unwrap_or(sizes.is_empty()),
+            sizes: sizes.into_iter().sorted().dedup().collect(),
+            tau: axis("tau", &|tau| tau.parse(tolerances))?,
+            queries: axis("queries", &|query| Ok(query.text.clone()))?,
+            engines: axis("engines", &|e| {
+                e.among("engine", &["auto", "ground", "lifted", "enumerate"])
+            })?,
+            shares: shares
+                .map_or(vec![None], |k| (1..=k).map(|i| Some(format!("{i}/{k}"))).collect()),
+            beliefs: of("beliefs").flag("beliefs")?.unwrap_or(true),
+            repeats: self.overrides.repeats.or(repeats).unwrap_or(1),
+            time: self.overrides.time.or(time).unwrap_or(DEFAULT_TIME),
+            memory: self.overrides.memory.or(memory.map(|memory| memory.as_u64())),
+            stop_after: stop_after.map(|time| self.overrides.stop_after.unwrap_or(time)),
+        })
+    }
+
+    fn add_input(
+        &mut self,
+        input: &Input,
+        grid: &Grid,
+        counters: &[(usize, String)],
+        family: &str,
+        kind: Option<String>,
+    ) -> Result<(), Diagnostic> {
+        let is_kb = input.extension == "kb";
+        let first_order = is_kb || input.extension == "wfomcs" || input.extension == "mln";
+        let kind = kind.filter(|_| !first_order);
+        let only_if = |applies: bool, axis| if applies { axis } else { &[None][..] };
+        let sizes = if is_kb { grid.sizes.iter().copied().map(Some).collect() } else { vec![None] };
+        for (index, identity) in counters {
+            let counter = &self.counters[*index];
+            let Some(feed) = feed(counter, input) else { continue };
+            let words = counter.recipe.command.as_ref();
+            let is_worlds = words.is_none();
+            let asks = words.is_some_and(|words| words.iter().any(|word| word.contains("{query}")));
+            let queries = only_if(is_kb || asks, &grid.queries);
+            let engines = only_if(first_order && is_worlds, &grid.engines);
+            let mut lines = Vec::new();
+            for (tau, query, share) in
+                iproduct!(only_if(is_kb, &grid.tau), queries, only_if(is_worlds, &grid.shares))
+            {
+                let believes = is_kb && (grid.beliefs || query.is_some()) && grid.shares.len() == 1;
+                let task = if believes { Task::Belief } else { Task::Count };
+                // A command that reads a knowledge base itself may need no size.
+                let sizeless = sizes.is_empty() && !is_worlds && !matches!(feed, Feed::Grounded(_));
+                lines.push((task, if sizeless { &[None][..] } else { &sizes }, tau, query, share));
+                if lines.len() > MAX_JOBS {
+                    return Err(too_many());
+                }
+            }
+            if is_kb && is_worlds && grid.limit {
+                lines.extend(
+                    queries.iter().map(|query| (Task::Limit, &[None][..], &None, query, &None)),
+                );
+            }
+            for ((task, sizes, tau, query, share), engine) in iproduct!(lines, engines) {
+                if self.keys.len().saturating_add(sizes.len().saturating_mul(grid.repeats))
+                    > MAX_JOBS
+                {
+                    return Err(too_many());
+                }
+                let job = |(&n, repeat)| {
+                    let (file, tau, query) = (input.name.clone(), tau.clone(), query.clone());
+                    let setting = Setting {
+                        instance: Instance { file, task, kind: kind.clone(), n, tau, query },
+                        counter: counter.name.clone(),
+                        engine: engine.clone(),
+                        share: share.clone(),
+                        repeat,
+                        time_limit: grid.time.as_secs_f64(),
+                        memory_limit: grid.memory,
+                        input_sha256: input.file.sha256.clone(),
+                    };
+                    let all = serde_json::to_vec(&(&setting, identity)).expect("it is plain data");
+                    let key = sha256(all)[..32].to_owned();
+                    Job { key, setting, input: input.file.clone(), feed: feed.clone() }
+                };
+                let jobs = iproduct!(sizes, 1..=grid.repeats).map(job);
+                let jobs = jobs.filter(|job| self.keys.insert(job.key.clone())).collect_vec();
+                let stop_after = grid.stop_after.map(|time| time.as_secs_f64());
+                let series =
+                    Series { counter: *index, family: family.to_owned(), stop_after, jobs };
+                self.series.extend((!series.jobs.is_empty()).then_some(series));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn too_many() -> Diagnostic {
+    Diagnostic::new(format!("the experiment has more than the limit of {MAX_JOBS} jobs"))
+}
+
+/// How `counter` can be given `input`, if at all.
+fn feed(counter: &Counter, input: &Input) -> Option<Feed> {
+    let reads = |extension: &str| counter.recipe.reads.iter().any(|read| read == extension);
+    let whole = if input.compressed && !counter.is_ours() { Feed::Unpacked } else { Feed::AsItIs };
+    match input.extension.as_str() {
+        _ if counter.recipe.command.is_none() => Some(whole),
+        extension if extension != "cnf" && reads(extension) => Some(whole),
+        "kb" => {
+            let mut formats = counter.recipe.reads.iter();
+            formats
+                .find(|f| ["cnf", "knf", "opb"].contains(&f.as_str()))
+                .cloned()
+                .map(Feed::Grounded)
+        }
+        "wfomcs" | "mln" | "nnf" => None,
+        "knf" | "opb" => reads("cnf").then_some(Feed::Rewritten),
+        _ => reads("cnf").then_some(if counter.recipe.clean { Feed::Rewritten } else { whole }),
+    }
+}
+
+/// Checks one setting of the tolerances, such as `1/4` or `0.1 survey=0.01`.
+fn tolerances(text: &str) -> Result<String, String> {
+    let text = text.split('=').map(str::trim).join("=");
+    let parts = text.split_whitespace().collect_vec();
+    for part in parts.iter().chain(parts.is_empty().then_some(&"")) {
+        let value = part.rsplit('=').next().unwrap_or(part);
+        if parse_rational(value)? < dashu::rational::RBig::ZERO {
+            return Err("a tolerance cannot be negative".to_owned());
+        }
+    }
+    Ok(parts.join(" "))
+}
+
+/// A knowledge base at its sizes is a family; other files go by their folder.
+fn default_family(input: &Input) -> String {
+    let path = &input.file.path;
+    let name = if input.extension == "kb" {
+        path.file_stem()
+    } else {
+        path.parent().and_then(Path::file_name)
+    };
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}

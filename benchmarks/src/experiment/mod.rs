@@ -1,0 +1,183 @@
+//! Reading an experiment file into a plan.
+
+mod counters;
+mod fields;
+mod files;
+mod grid;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{self, Path, PathBuf};
+use std::time::Duration;
+
+use toml::de::DeTable;
+use worlds_base::units::parse_time;
+use worlds_base::{Diagnostic, Error, Source};
+
+use crate::counter::Counter;
+use crate::fingerprint::Fingerprint;
+use crate::plan::{Plan, Series};
+use crate::{slurm, template};
+use fields::{Fields, Item};
+pub(crate) use files::Known;
+
+const TOP_KEYS: [&str; 6] = ["title", "jobs", "set", "counter", "variables", "slurm"];
+/// Slurm's arrays hold 1,001 tasks unless the cluster allows more.
+const ARRAY_TASKS: usize = 1000;
+const MAX_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
+
+/// Settings from the command line, which take the place of the file's.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// The values of `{name}` in paths and commands.
+    pub variables: Vec<(String, String)>,
+    /// The time limit of each job.
+    pub time: Option<Duration>,
+    /// The memory limit of each job, in bytes.
+    pub memory: Option<u64>,
+    /// `stop_after`, for the sets that have one.
+    pub stop_after: Option<Duration>,
+    /// How often each job runs.
+    pub repeats: Option<usize>,
+    /// The cores to keep busy.
+    pub jobs: Option<usize>,
+    /// If it is not empty, only the counters and groups of these names take part.
+    pub only: Vec<String>,
+}
+
+/// A checked experiment: its files are hashed and its counters are found.
+#[derive(Debug)]
+pub struct Experiment {
+    pub(crate) title: String,
+    pub(crate) plan: Plan,
+    pub(crate) cores: usize,
+    /// What an index says of each file.
+    pub(crate) known: HashMap<String, Known>,
+    pub(crate) slurm: slurm::Settings,
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    top: Fields<'a>,
+    /// Where relative paths start.
+    folder: PathBuf,
+    overrides: &'a Overrides,
+    variables: HashMap<String, String>,
+    worlds: Fingerprint,
+    /// The counters that tables define, each with the place to blame if it cannot be found.
+    defined: Vec<(Item, Counter)>,
+    /// The counters in use.
+    counters: Vec<Counter>,
+    series: Vec<Series>,
+    keys: HashSet<String>,
+    known: HashMap<String, Known>,
+}
+
+impl Experiment {
+    /// Reads the experiment at `path`. Its jobs will use the executable `worlds`.
+    pub fn read(path: &Path, worlds: &Path, overrides: &Overrides) -> Result<Self, Error> {
+        let mut source = Source::read(path)?;
+        // TOML takes no-break spaces in strings only, where a valid file keeps them.
+        if DeTable::parse(source.text()).is_err() {
+            source = Source::new(source.name(), source.text().replace('\u{a0}', " "));
+        }
+        let document = DeTable::parse(source.text()).map_err(|error| {
+            let at = source.text().floor_char_boundary(error.span().map_or(0, |span| span.start));
+            source.error(at..source.text().ceil_char_boundary(at + 1), error.message())
+        })?;
+        let top = Fields::new(&source, document.get_ref())
+            .only(&[&grid::KEYS[..], &TOP_KEYS].concat())?;
+        let mut reader = Reader {
+            source: &source,
+            top,
+            folder: path::absolute(path)?.parent().unwrap_or(Path::new("/")).to_owned(),
+            overrides,
+            variables: variables(top, overrides)?,
+            worlds: Fingerprint::of(worlds)?,
+            defined: Vec::new(),
+            counters: Vec::new(),
+            series: Vec::new(),
+            keys: HashSet::new(),
+            known: HashMap::new(),
+        };
+        reader.defined = reader.definitions()?;
+        let sets = top.tables("set")?;
+        if sets.is_empty() {
+            reader.add_set(top)?;
+        }
+        for set in sets {
+            reader.add_set(set.only(&grid::KEYS)?)?;
+        }
+        reader.check_counters()?;
+
+        let mut slurm = slurm::Settings { options: Vec::new(), tasks: ARRAY_TASKS };
+        for table in top.tables("slurm")? {
+            let table = table.only(&["options", "tasks"])?;
+            slurm.options = table.words("options")?.iter().map(|word| reader.fill(word)).collect();
+            slurm.tasks = table.number("tasks", 1_000_000)?.unwrap_or(ARRAY_TASKS);
+        }
+        let cores = overrides.jobs.or(top.number("jobs", counters::MAX_CORES)?);
+        let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Experiment {
+            title: top.item("title")?.map_or_else(stem, |title| title.text),
+            cores: cores
+                .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
+            plan: Plan {
+                worlds: worlds.to_owned(),
+                counters: reader.counters,
+                series: reader.series,
+            },
+            known: reader.known,
+            slurm,
+        })
+    }
+}
+
+impl Reader<'_> {
+    fn fill(&self, text: &str) -> String {
+        template::fill(text, |name| self.variables.get(name).cloned())
+    }
+
+    /// Refuses an experiment in which a counter that was asked for would do nothing.
+    fn check_counters(&self) -> Result<(), Diagnostic> {
+        let is_used = |name: &String| {
+            self.counters.iter().any(|c| c.name == *name || c.group.as_ref() == Some(name))
+        };
+        if let Some(name) = self.overrides.only.iter().find(|name| !is_used(name)) {
+            return Err(Diagnostic::new(format!("the experiment has no counter `{name}`")));
+        }
+        let busy: HashSet<usize> = self.series.iter().map(|series| series.counter).collect();
+        match (0..self.counters.len()).find(|index| !busy.contains(index)) {
+            Some(idle) => Err(self
+                .top
+                .error("counters", format!("the counter `{}` has no job", self.counters[idle].name))
+                .help("a .kb needs sizes, such as n = \"2..8\"")
+                .help("a command is given only the formats in its `reads`, by default [\"cnf\"]")),
+            None if busy.is_empty() => Err(self.top.error("counters", "no counters are named")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The file's `[variables]`, then the command line's, whose paths start from where it was typed.
+fn variables(top: Fields, overrides: &Overrides) -> Result<HashMap<String, String>, Error> {
+    let mut variables = HashMap::new();
+    for table in top.tables("variables")? {
+        for name in table.keys() {
+            variables.extend(table.item(&name.text)?.map(|value| (name.text, value.text)));
+        }
+    }
+    for (name, value) in &overrides.variables {
+        let path = Path::new(value);
+        let is_path = path.is_dir() || value.contains('/') && path.exists();
+        let value =
+            if is_path { path::absolute(path)?.display().to_string() } else { value.clone() };
+        variables.insert(name.clone(), value);
+    }
+    Ok(variables)
+}
+
+/// Reads a job's time limit.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let time = Some(parse_time(text)?).filter(|time| !time.is_zero() && *time <= MAX_TIME);
+    time.ok_or("a job's time must be above zero, and at most a year".to_owned())
+}

@@ -1,0 +1,100 @@
+//! The file of results, which is only ever appended to, by one process at a time.
+
+use std::collections::HashMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use worlds_base::Diagnostic;
+
+use crate::row::{FORMAT, Row};
+
+/// The latest row for each key.
+pub(crate) type Rows = HashMap<String, Row>;
+
+/// A result that took this long is forced to the disk, so that it survives a power cut.
+const WORTH_SYNCING: f64 = 0.5;
+
+pub(crate) struct Journal {
+    path: PathBuf,
+    /// Locked until this process ends, however it ends.
+    file: File,
+    /// The file ends with a whole line at this length.
+    length: u64,
+    pub rows: Rows,
+}
+
+impl Journal {
+    /// Opens and locks the file, and ends a torn last line.
+    pub fn open(path: &Path) -> Result<Self, Diagnostic> {
+        let open = || -> Result<Journal, TryLockError> {
+            let file = create(path).map_err(TryLockError::Error)?;
+            file.try_lock()?;
+            Journal::load(path, file).map_err(TryLockError::Error)
+        };
+        open().map_err(|error| match error {
+            TryLockError::Error(error) => cannot_write(path, &error),
+            TryLockError::WouldBlock => {
+                Diagnostic::new(format!("another run is using {}", path.display()))
+                    .help("wait for it to end, or choose another folder with --out")
+            }
+        })
+    }
+
+    fn load(path: &Path, mut file: File) -> io::Result<Self> {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        if serde_json::from_slice::<serde_json::Value>(&bytes[whole..]).is_ok() {
+            file.write_all(b"\n")?;
+        } else if whole < bytes.len() {
+            file.set_len(whole as u64)?;
+        }
+        let length = file.metadata()?.len();
+        Ok(Journal { path: path.to_owned(), file, length, rows: parse(&bytes) })
+    }
+
+    /// Adds the whole row, or nothing.
+    pub fn append(&mut self, row: Row) -> Result<(), Diagnostic> {
+        let mut line = serde_json::to_vec(&row).expect("a row is plain data");
+        line.push(b'\n');
+        if let Err(error) = self.file.write_all(&line) {
+            // If this fails too, the next `open` drops the torn line.
+            drop(self.file.set_len(self.length));
+            return Err(cannot_write(&self.path, &error));
+        }
+        self.length += line.len() as u64;
+        let slow = row.seconds >= WORTH_SYNCING;
+        self.rows.insert(row.key.clone(), row);
+        if slow { self.sync() } else { Ok(()) }
+    }
+
+    /// Forces every row to the disk.
+    pub fn sync(&self) -> Result<(), Diagnostic> {
+        self.file.sync_data().map_err(|error| cannot_write(&self.path, &error))
+    }
+}
+
+fn create(path: &Path) -> io::Result<File> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::options().read(true).append(true).create(true).open(path)
+}
+
+/// The rows of a journal that may be missing, or in the hands of another process.
+pub(crate) fn peek(path: &Path) -> io::Result<Rows> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Rows::new()),
+        bytes => Ok(parse(&bytes?)),
+    }
+}
+
+/// A line that is no row is passed over, so its job runs again.
+fn parse(bytes: &[u8]) -> Rows {
+    let rows = bytes.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<Row>);
+    rows.filter(|row| row.format == FORMAT).map(|row| (row.key.clone(), row)).collect()
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot write {}: {error}", path.display()))
+        .help("finished jobs are kept: once that is put right, the same command resumes")
+}

@@ -1,0 +1,119 @@
+//! From rows to the files that people read. They show only rows that the present experiment asks
+//! for, and are rewritten by every run.
+
+mod compare;
+mod pages;
+mod plots;
+mod results;
+mod sheets;
+mod tables;
+
+use std::fs;
+use std::path::Path;
+
+use itertools::Itertools;
+use serde::Serialize;
+use worlds_base::{Error, write_file};
+
+use crate::experiment::Experiment;
+use crate::journal::Rows;
+use crate::plan::State;
+use crate::row::Row;
+use pages::Block;
+use results::Results;
+pub use tables::Table;
+
+/// Where an experiment stands.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// All of its jobs.
+    pub jobs: usize,
+    /// Those that have a result.
+    pub done: usize,
+    /// Those that will not run, because a smaller size was too hard.
+    pub skipped: usize,
+    /// The instances on which counters disagree.
+    pub disagreements: usize,
+    /// The main tables.
+    pub tables: Vec<Table>,
+    /// A row for each split count that is complete.
+    sums: Vec<Row>,
+}
+
+impl Report {
+    /// Writes the CSV files, the page, its tables and its plots under `out`.
+    pub(crate) fn write(experiment: &Experiment, rows: &Rows, out: &Path) -> Result<Self, Error> {
+        let (mut jobs, mut skipped, mut done) = (0, 0, Vec::new());
+        for series in &experiment.plan.series {
+            for (_, state) in series.states(rows) {
+                jobs += 1;
+                match state {
+                    State::Done(row) => done.push((series.family.as_str(), row)),
+                    State::Skipped => skipped += 1,
+                    State::Pending => {}
+                }
+            }
+        }
+        let results = Results::new(experiment, rows);
+        let sums = results.sums().collect_vec();
+        let disagreements = results.disagreements(&experiment.known);
+        let (summary, splits) = (results.summary(), results.splits());
+        let (speedups, by_family) = results.speedups();
+        let tables = [&disagreements, &summary, &speedups, &splits];
+        let report = Report {
+            jobs,
+            done: done.len(),
+            skipped,
+            disagreements: disagreements.rows.len(),
+            tables: tables.into_iter().filter(|table| !table.rows.is_empty()).cloned().collect(),
+            sums: sums.iter().map(|(_, row)| row.clone()).collect(),
+        };
+
+        done.extend(sums.iter().map(|(family, row)| (*family, row)));
+        write_file(&out.join("results.csv"), |out| Ok(sheets::write_results(out, &done)?))?;
+        write_file(&out.join("beliefs.csv"), |out| Ok(sheets::write_beliefs(out, &done)?))?;
+
+        let times = "In a scatter plot we are faster above the lowest diagonal, and what was not \
+                     solved lies at its time limit.";
+        let sizes = "A size that has no world has no point.";
+        let mut blocks = vec![Block::Alarm(disagreements)];
+        blocks.extend([summary, speedups, splits].map(Block::Table));
+        blocks.push(Block::Plots("Times", times, results.timing_plots()));
+        blocks.extend(by_family.into_iter().chain([results.solved_by_family()]).map(Block::Table));
+        blocks.push(Block::Table(results.limits()));
+        blocks.push(Block::Plots("Convergence", sizes, results.convergence_plots()));
+        blocks.extend([results.instances(), results.errors(), results.setup()].map(Block::Table));
+        blocks.retain(|block| !block.is_empty());
+        write_file(&out.join("report.html"), |out| {
+            Ok(pages::write_html(out, &experiment.title, &report.state(), &blocks)?)
+        })?;
+        write_file(&out.join("tables.md"), |out| Ok(pages::write_markdown(out, &blocks)?))?;
+        write_plots(&out.join("plots"), &blocks)?;
+        Ok(report)
+    }
+
+    /// The jobs that are still to run.
+    pub fn pending(&self) -> usize {
+        self.jobs - self.done - self.skipped
+    }
+
+    /// A sentence on how many jobs are done.
+    pub fn state(&self) -> String {
+        let parts = [(self.skipped, "skipped"), (self.pending(), "still to run")];
+        let rest = parts.iter().filter(|(number, _)| *number > 0);
+        let rest: String = rest.map(|(number, state)| format!(", {number} {state}")).collect();
+        format!("{} of {} jobs done{rest}.", self.done, self.jobs)
+    }
+}
+
+fn write_plots(folder: &Path, blocks: &[Block]) -> Result<(), Error> {
+    fs::create_dir_all(folder)?;
+    for block in blocks {
+        let Block::Plots(.., plots) = block else { continue };
+        for plot in plots {
+            let path = folder.join(format!("{}.svg", plot.name));
+            write_file(&path, |out| Ok(out.write_all(plot.svg.as_bytes())?))?;
+        }
+    }
+    Ok(())
+}

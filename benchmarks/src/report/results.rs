@@ -1,0 +1,216 @@
+//! The rows of an experiment, arranged by instance and contender.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use itertools::Itertools;
+
+use crate::count::{self, abridged, agree, is_exact};
+use crate::experiment::{Experiment, Known};
+use crate::fingerprint::sha256;
+use crate::journal::Rows;
+use crate::plan::{Job, State};
+use crate::row::{Belief, Instance, Row, Status};
+
+/// A counter with one engine.
+pub(super) struct Contender {
+    pub name: String,
+    /// The tool of which it is a variant, or else its own name.
+    pub group: String,
+    pub ours: bool,
+    pub tool: String,
+}
+
+/// One instance, and what each contender made of it.
+pub(super) struct Case<'a> {
+    pub instance: &'a Instance,
+    /// Without folders, where that is unambiguous.
+    pub file: &'a str,
+    pub family: &'a str,
+    pub stop_after: Option<f64>,
+    /// By contender. A contender with no job here has no entry.
+    pub cells: BTreeMap<usize, Cell<'a>>,
+}
+
+/// The runs of one contender on one instance.
+pub(super) struct Cell<'a> {
+    /// The repeats that are over, the fastest first.
+    pub runs: Vec<Run<'a>>,
+    pub limit: f64,
+}
+
+/// One repeat: a job, or the shares of a split count added up.
+pub(super) struct Run<'a> {
+    /// Absent if it was skipped.
+    pub status: Option<Status>,
+    pub seconds: f64,
+    pub count: Option<String>,
+    pub rows: Vec<&'a Row>,
+}
+
+pub(super) struct Results<'a> {
+    pub contenders: Vec<Contender>,
+    /// Cases that differ only in size are together, the smallest first.
+    pub cases: Vec<Case<'a>>,
+}
+
+impl<'a> Results<'a> {
+    pub fn new(experiment: &'a Experiment, rows: &'a Rows) -> Self {
+        let plan = &experiment.plan;
+        let mut contenders: Vec<Contender> = Vec::new();
+        let mut lines = HashMap::new();
+        let mut cases = BTreeMap::new();
+        let mut jobs: BTreeMap<_, Vec<(&Job, State)>> = BTreeMap::new();
+        for series in &plan.series {
+            let (counter, setting) = (&plan.counters[series.counter], &series.jobs[0].setting);
+            let name = setting.contender();
+            let contender = contenders.iter().position(|c| c.name == name).unwrap_or_else(|| {
+                let group = counter.group.clone().unwrap_or(name.clone());
+                contenders.push(Contender {
+                    name,
+                    group,
+                    ours: counter.is_ours(),
+                    tool: counter.tool.clone(),
+                });
+                contenders.len() - 1
+            });
+            let next = lines.len();
+            let line =
+                *lines.entry(Instance { n: None, ..setting.instance.clone() }).or_insert(next);
+            for (job, state) in series.states(rows) {
+                let instance = &job.setting.instance;
+                let (file, family, stop_after) =
+                    (&instance.file, &series.family, series.stop_after);
+                let case = Case { instance, file, family, stop_after, cells: BTreeMap::new() };
+                cases.entry((line, instance.n)).or_insert(case);
+                // Shares add up only with shares of the same split, under the same limits.
+                let setting = &job.setting;
+                let split = setting.share.as_ref().and_then(|share| Some(share.split_once('/')?.1));
+                let run =
+                    (setting.repeat, split, setting.time_limit.to_bits(), setting.memory_limit);
+                jobs.entry(((line, instance.n), contender, run)).or_default().push((job, state));
+            }
+        }
+        for ((case, contender, _), jobs) in jobs {
+            let cell =
+                Cell { runs: Vec::new(), limit: jobs[0].0.setting.time_limit * jobs.len() as f64 };
+            let cells = &mut cases.get_mut(&case).expect("it was just made").cells;
+            cells.entry(contender).or_insert(cell).runs.extend(Run::new(&jobs));
+        }
+
+        let mut cases = cases.into_values().collect_vec();
+        let base = |file: &'a str| {
+            Path::new(file).file_name().and_then(|name| name.to_str()).unwrap_or(file)
+        };
+        let uses = cases.iter().map(|case| case.file).unique().counts_by(base);
+        for case in &mut cases {
+            case.file = if uses[base(case.file)] == 1 { base(case.file) } else { case.file };
+            let order = |run: &Run| (run.status != Some(Status::Ok), run.seconds.to_bits());
+            case.cells.values_mut().for_each(|cell| cell.runs.sort_by_key(order));
+        }
+        Results { contenders, cases }
+    }
+
+    /// The contenders' answers on a case, if they conflict with each other or with the index.
+    pub fn disagreement(&self, case: &Case, known: Option<&Known>) -> Option<String> {
+        let runs = case.cells.iter().flat_map(|(&c, cell)| {
+            cell.runs.iter().map(move |run| (self.contenders[c].name.as_str(), run))
+        });
+        let mut claims = Vec::new();
+        for (name, run) in runs {
+            claims.extend(run.count.as_deref().map(|count| ("", (name, count))));
+            for belief in run.rows.iter().flat_map(|row| &row.beliefs) {
+                claims.extend(
+                    belief.worlds.as_deref().map(|count| (belief.query.as_str(), (name, count))),
+                );
+            }
+        }
+        // An index speaks of a file, so it cannot speak of one size of it.
+        let known = known.filter(|_| case.instance.n.is_none());
+        claims.extend(known.and_then(|known| Some(("", ("the index", known.count.as_deref()?)))));
+        claims.sort_by_key(|&(query, _)| query);
+        claims.chunk_by(|a, b| a.0 == b.0).find_map(|claims| {
+            let query = claims[0].0;
+            let claims = claims.iter().map(|&(_, claim)| claim).unique().collect_vec();
+            let (_, best) = claims.iter().max_by_key(|(_, count)| is_exact(count))?;
+            let hash = known.and_then(|known| known.sha256.as_ref()).filter(|_| is_exact(best));
+            let misses = hash.is_some_and(|hash| !hash.eq_ignore_ascii_case(&sha256(best)));
+            (misses || claims.iter().any(|(_, count)| !agree(count, best))).then(|| {
+                let said =
+                    claims.iter().map(|(name, count)| format!("{name}: {}", distinct(count)));
+                let index = misses.then(|| "the index: another SHA-256".to_owned());
+                let topic =
+                    if query.is_empty() { String::new() } else { format!("with {query}, ") };
+                topic + &said.chain(index).join("; ")
+            })
+        })
+    }
+}
+
+/// A count in short, with the last digits that tell it from a near miss.
+fn distinct(count: &str) -> String {
+    match count.len() {
+        ..=60 => count.to_owned(),
+        length => format!(
+            "{} (ends {})",
+            abridged(count),
+            &count[count.floor_char_boundary(length - 12)..]
+        ),
+    }
+}
+
+impl<'a> Run<'a> {
+    /// It is `None` while a job is pending.
+    fn new(jobs: &[(&Job, State<'a>)]) -> Option<Self> {
+        let mut rows = Vec::new();
+        for (_, state) in jobs {
+            match state {
+                State::Done(row) => rows.push(*row),
+                State::Skipped => {}
+                State::Pending => return None,
+            }
+        }
+        let failure = rows.iter().map(|row| row.status).find(|&status| status != Status::Ok);
+        let status = failure.or((rows.len() == jobs.len()).then_some(Status::Ok));
+        let count = match rows[..] {
+            _ if status != Some(Status::Ok) => None,
+            [row] => row.count.clone(),
+            _ => count::sum(rows.iter().map(|row| row.count.as_deref().unwrap_or(""))),
+        };
+        Some(Run { status, seconds: rows.iter().map(|row| row.charged()).sum(), count, rows })
+    }
+
+    pub fn peak_bytes(&self) -> u64 {
+        self.rows.iter().map(|row| row.peak_bytes).max().unwrap_or(0)
+    }
+}
+
+impl<'a> Cell<'a> {
+    /// The run that stands for the repeats: their median, or the slower of the middle two.
+    pub fn median(&self) -> Option<&Run<'a>> {
+        self.runs.get(self.runs.len() / 2)
+    }
+
+    /// The time, if it was solved.
+    pub fn solved(&self) -> Option<f64> {
+        self.median().filter(|run| run.status == Some(Status::Ok)).map(|run| run.seconds)
+    }
+}
+
+impl Case<'_> {
+    pub fn name(&self) -> String {
+        format!("{}{}", self.file, self.instance.details())
+    }
+
+    /// The degrees of belief, from the first contender that gave any.
+    pub fn beliefs(&self) -> &[Belief] {
+        let rows = self.cells.values().flat_map(|cell| &cell.runs).flat_map(|run| &run.rows);
+        rows.map(|row| &row.beliefs[..]).find(|beliefs| !beliefs.is_empty()).unwrap_or_default()
+    }
+
+    /// The most exact count that was found.
+    pub fn count(&self) -> Option<&str> {
+        let runs = self.cells.values().flat_map(|cell| &cell.runs);
+        runs.filter_map(|run| run.count.as_deref()).max_by_key(|count| is_exact(count))
+    }
+}

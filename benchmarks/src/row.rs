@@ -1,0 +1,161 @@
+//! What is recorded of one job: a line of `results.jsonl`.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+/// The version of [`Row`]. Lines of another version are kept, and never used.
+pub(crate) const FORMAT: u32 = 1;
+
+/// What is asked of a file. All counters must give one answer to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Instance {
+    pub file: String,
+    pub task: Task,
+    /// The competition's task that a propositional file is read as.
+    pub kind: Option<String>,
+    pub n: Option<usize>,
+    pub tau: Option<String>,
+    pub query: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Task {
+    Count,
+    /// A count, and from `worlds` the degrees of belief at that size too.
+    Belief,
+    Limit,
+}
+
+/// Where a job lies in the grid.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Setting {
+    #[serde(flatten)]
+    pub instance: Instance,
+    pub counter: String,
+    pub engine: Option<String>,
+    /// `I/K`, for a part of a split count.
+    pub share: Option<String>,
+    pub repeat: usize,
+    pub time_limit: f64,
+    pub memory_limit: Option<u64>,
+    pub input_sha256: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Status {
+    Ok,
+    Timeout,
+    Memout,
+    Error,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub format: u32,
+    #[serde(flatten)]
+    pub setting: Setting,
+    pub status: Status,
+    pub count: Option<String>,
+    /// Wall time.
+    pub seconds: f64,
+    /// The time that the counter gave for itself, which leaves out its start-up.
+    pub solve_seconds: Option<f64>,
+    pub cpu_seconds: f64,
+    pub peak_bytes: u64,
+    pub beliefs: Vec<Belief>,
+    /// Why there is no answer.
+    pub message: Option<String>,
+    pub tool: String,
+    pub machine: String,
+    pub finished: String,
+    /// A hash of all that the result depends on.
+    pub key: String,
+}
+
+/// A degree of belief at one size, or in the limit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Belief {
+    pub query: String,
+    #[serde(alias = "estimate")]
+    pub probability: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worlds: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lower: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upper: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<String>,
+}
+
+impl Row {
+    /// The time that comparisons use.
+    pub fn charged(&self) -> f64 {
+        self.solve_seconds.unwrap_or(self.seconds)
+    }
+}
+
+impl Setting {
+    /// The counter with its engine, as tables name it.
+    pub fn contender(&self) -> String {
+        let counter = &self.counter;
+        self.engine.as_ref().map_or(counter.clone(), |engine| format!("{counter}/{engine}"))
+    }
+}
+
+impl Instance {
+    /// All but the file, as in `, N = 4, τ = 1/4`.
+    pub fn details(&self) -> String {
+        let limit = (self.task == Task::Limit).then(|| ", limit".to_owned());
+        let kind = self.kind.as_ref().map(|kind| format!(", {kind}"));
+        let n = self.n.map(|n| format!(", N = {n}"));
+        let tau = self.tau.as_ref().map(|tau| format!(", τ = {tau}"));
+        let query = self.query.as_ref().map(|query| format!(", {query}"));
+        [limit, kind, n, tau, query].into_iter().flatten().collect()
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}{}", self.contender(), self.instance.file, self.instance.details())?;
+        if let Some(share) = &self.share {
+            write!(f, ", share {share}")?;
+        }
+        if self.repeat > 1 {
+            write!(f, ", repeat {}", self.repeat)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// This machine's name, processor, cores, memory and system.
+pub(crate) fn machine() -> &'static str {
+    static MACHINE: OnceLock<String> = OnceLock::new();
+    MACHINE.get_or_init(|| {
+        let wanted = RefreshKind::nothing()
+            .with_cpu(CpuRefreshKind::nothing())
+            .with_memory(MemoryRefreshKind::nothing().with_ram());
+        let system = System::new_with_specifics(wanted);
+        format!(
+            "{}: {}, {} cores, {}, {}",
+            System::host_name().unwrap_or_default(),
+            system.cpus().first().map_or("", |cpu| cpu.brand().trim()),
+            system.cpus().len(),
+            bytesize::ByteSize(system.total_memory()),
+            System::long_os_version().unwrap_or_default(),
+        )
+    })
+}

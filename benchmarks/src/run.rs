@@ -1,0 +1,116 @@
+//! Bringing a folder of results up to date with an experiment.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use worlds_base::{Budget, Error};
+
+use crate::experiment::Experiment;
+use crate::journal::{self, Journal};
+use crate::plan::State;
+use crate::report::Report;
+use crate::row::{Setting, Status};
+use crate::schedule;
+use crate::slurm::Cluster;
+
+const RESULTS: &str = "results.jsonl";
+
+/// An experiment with its folder of results, which no other run can use while this value lives.
+pub struct Run<'a> {
+    experiment: &'a Experiment,
+    out: PathBuf,
+    journal: Journal,
+    /// What this run has done so far.
+    pub activity: Activity,
+}
+
+/// What one [`Run`] did, in numbers of jobs.
+#[derive(Debug, Default, Serialize)]
+pub struct Activity {
+    /// Run on this machine.
+    pub ran: usize,
+    /// Taken in from Slurm's tasks.
+    pub collected: usize,
+    /// Sent to Slurm.
+    pub submitted: usize,
+    /// The id of the array that they went in.
+    pub array: Option<String>,
+}
+
+/// A job, as a dry run lists it.
+#[derive(Debug, Serialize)]
+pub struct Listed<'a> {
+    /// `pending`, `skipped`, or the status of its result.
+    pub state: String,
+    #[serde(flatten)]
+    setting: &'a Setting,
+}
+
+impl std::fmt::Display for Listed<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:8} {}", self.state, self.setting)
+    }
+}
+
+impl Experiment {
+    /// Every job, and how it stands in the folder `out`. Nothing is run or written.
+    pub fn list(&self, out: &Path) -> Result<Vec<Listed<'_>>, Error> {
+        let rows = journal::peek(&out.join(RESULTS))?;
+        let listed = self.plan.series.iter().flat_map(|series| {
+            series.jobs.iter().zip(series.states(&rows)).map(|(job, (_, state))| {
+                let state = match state {
+                    State::Done(row) => row.status.to_string(),
+                    State::Skipped => "skipped".to_owned(),
+                    State::Pending => "pending".to_owned(),
+                };
+                Listed { state, setting: &job.setting }
+            })
+        });
+        Ok(listed.collect())
+    }
+}
+
+impl<'a> Run<'a> {
+    /// Locks the folder `out`, and takes in what Slurm's tasks have finished.
+    pub fn open(experiment: &'a Experiment, out: &Path) -> Result<Self, Error> {
+        let mut journal = Journal::open(&out.join(RESULTS))?;
+        let collected = Cluster::new(out)?.collect(&mut journal)?;
+        let activity = Activity { collected, ..Activity::default() };
+        Ok(Run { experiment, out: out.to_owned(), journal, activity })
+    }
+
+    /// Runs the unfinished jobs on this machine, and with `retry` those that ended in an error.
+    /// When it fails, every job that had finished is recorded.
+    pub fn run_here(&mut self, retry: bool, budget: &Budget) -> Result<(), Error> {
+        self.forget_errors(retry);
+        let Experiment { plan, cores, .. } = self.experiment;
+        let (ran, failure) = schedule::run(plan, &mut self.journal, *cores, budget);
+        self.activity.ran += ran;
+        failure.map_or_else(|| Ok(self.journal.sync()?), Err)
+    }
+
+    /// Sends Slurm the jobs that [`Run::run_here`] would run, but for those already in its queue.
+    pub fn submit(&mut self, retry: bool) -> Result<(), Error> {
+        let cluster = Cluster::new(&self.out)?;
+        // The queue is asked first: a task that is not in it by then has written all it ever will.
+        let live = cluster.live_tasks()?;
+        self.activity.collected += cluster.collect(&mut self.journal)?;
+        let busy = cluster.tidy(&live)?;
+        self.forget_errors(retry);
+        let Experiment { plan, slurm, .. } = self.experiment;
+        if let Some((jobs, array)) = cluster.submit(plan, &self.journal.rows, &busy, slurm)? {
+            self.activity.submitted += jobs;
+            self.activity.array = Some(array);
+        }
+        Ok(())
+    }
+
+    fn forget_errors(&mut self, retry: bool) {
+        self.journal.rows.retain(|_, row| !retry || row.status != Status::Error);
+    }
+
+    /// Writes the tables and plots of the results so far.
+    pub fn report(&self) -> Result<Report, Error> {
+        Report::write(self.experiment, &self.journal.rows, &self.out)
+    }
+}

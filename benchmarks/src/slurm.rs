@@ -1,0 +1,202 @@
+//! Running jobs as the tasks of Slurm arrays.
+//!
+//! Each submission is a batch: a folder with a plan `T.json` for each task `T`, which writes only
+//! its own journal `T.jsonl`. The queue knows a batch by its folder's name, so nothing has to be
+//! recorded after `sbatch` returns, and a crash at any point loses nothing.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Diagnostic, Error, write_file};
+
+use crate::journal::{self, Journal, Rows};
+use crate::plan::{Job, Plan, Series};
+use crate::row::Status;
+use crate::schedule;
+
+/// What a task needs beyond its jobs' limits.
+const SPARE_TIME: Duration = Duration::from_secs(120);
+const SPARE_BYTES: u64 = 256 << 20;
+
+/// The `[slurm]` table of an experiment.
+#[derive(Debug)]
+pub(crate) struct Settings {
+    /// Arguments for `sbatch`. They come last, so they override ours.
+    pub options: Vec<String>,
+    /// The most tasks in one array.
+    pub tasks: usize,
+}
+
+/// The batches that were submitted from one results folder.
+pub(crate) struct Cluster {
+    folder: PathBuf,
+}
+
+impl Cluster {
+    pub fn new(out: &Path) -> io::Result<Self> {
+        Ok(Cluster { folder: std::path::absolute(out)?.join("slurm") })
+    }
+
+    /// The files of every batch that have this extension.
+    fn files(&self, extension: &str) -> Vec<PathBuf> {
+        let list =
+            |path: PathBuf| fs::read_dir(path).into_iter().flatten().flatten().map(|e| e.path());
+        let files = list(self.folder.clone()).flat_map(list);
+        files.filter(|path| path.extension().is_some_and(|e| e == extension)).sorted().collect()
+    }
+
+    /// The plans of tasks that are queued or running.
+    pub fn live_tasks(&self) -> Result<HashSet<PathBuf>, Error> {
+        let plans = self.files("json");
+        let batches = plans.iter().filter_map(|plan| plan.parent()?.file_name()?.to_str());
+        let names = batches.dedup().join(",");
+        if names.is_empty() {
+            return Ok(HashSet::new());
+        }
+        let queue =
+            call(Command::new("squeue").args(["-h", "-r", "-o", "%j/%K.json", "-n", &names]))?;
+        Ok(queue.lines().map(|task| self.folder.join(task.trim())).collect())
+    }
+
+    /// Copies the tasks' new rows into the journal, and returns their number.
+    pub fn collect(&self, journal: &mut Journal) -> Result<usize, Error> {
+        let mut collected = 0;
+        for path in self.files("jsonl") {
+            let rows = journal::peek(&path)?.into_values();
+            for row in rows.sorted_by(|a, b| a.finished.cmp(&b.finished)) {
+                let known = journal.rows.get(&row.key);
+                if known
+                    .is_none_or(|old| old.status == Status::Error && old.finished < row.finished)
+                {
+                    journal.append(row)?;
+                    collected += 1;
+                }
+            }
+        }
+        journal.sync()?;
+        Ok(collected)
+    }
+
+    /// Removes the files of the tasks that had ended before their rows were collected, but for
+    /// logs that say something. Returns the keys of the other tasks' jobs.
+    pub fn tidy(&self, live: &HashSet<PathBuf>) -> Result<HashSet<String>, Error> {
+        let mut busy = HashSet::new();
+        for plan in self.files("json") {
+            if live.contains(&plan) {
+                let jobs = read_plan(&plan)?.series.into_iter().flat_map(|series| series.jobs);
+                busy.extend(jobs.map(|job| job.key));
+                continue;
+            }
+            let log = plan.with_extension("log");
+            let empty = fs::metadata(&log).is_ok_and(|log| log.len() == 0).then_some(log);
+            // Whatever cannot be removed is harmless, and is tried again next time.
+            for path in [plan.with_extension("jsonl"), plan.clone()].into_iter().chain(empty) {
+                drop(fs::remove_file(path));
+            }
+            drop(plan.parent().map(fs::remove_dir));
+        }
+        Ok(busy)
+    }
+
+    /// Submits the pending jobs of every series that is not `busy`. Returns their number, and
+    /// the array's id.
+    pub fn submit(
+        &self,
+        plan: &Plan,
+        rows: &Rows,
+        busy: &HashSet<String>,
+        settings: &Settings,
+    ) -> Result<Option<(usize, String)>, Error> {
+        let pending = plan.series.iter().map(|series| Series {
+            jobs: series.pending(rows).cloned().collect(),
+            family: String::new(),
+            ..*series
+        });
+        let is_free = |job: &Job| !busy.contains(&job.key);
+        let pending = pending.filter(|s| !s.jobs.is_empty() && s.jobs.iter().all(is_free));
+        let pending = pending.collect_vec();
+        let jobs = pending.iter().map(|series| series.jobs.len()).sum();
+        if jobs == 0 {
+            return Ok(None);
+        }
+        let mut tasks = vec![Vec::new(); settings.tasks.min(pending.len())];
+        for (index, series) in (0..tasks.len()).cycle().zip(pending) {
+            tasks[index].push(series);
+        }
+
+        fs::create_dir_all(&self.folder)?;
+        let batch =
+            tempfile::Builder::new().prefix("worlds-").rand_bytes(10).tempdir_in(&self.folder);
+        let batch = batch?.keep();
+        let worlds = plan.worlds.to_string_lossy();
+        let worlds = shlex::try_quote(&worlds).map_err(io::Error::other)?;
+        let mut sbatch = Command::new("sbatch");
+        sbatch
+            .current_dir(&batch)
+            .args(["--parsable", "--output=%a.log", "--job-name"])
+            .args(batch.file_name())
+            .arg(format!("--array=0-{}", tasks.len() - 1))
+            .args(resources(plan, &tasks))
+            .args(&settings.options)
+            .arg(format!("--wrap=exec {worlds} run --task \"$SLURM_ARRAY_TASK_ID.json\""));
+        for (index, series) in tasks.into_iter().enumerate() {
+            let task =
+                Plan { worlds: plan.worlds.clone(), counters: plan.counters.clone(), series };
+            let json = serde_json::to_vec(&task).map_err(io::Error::from)?;
+            write_file(&batch.join(format!("{index}.json")), |out| Ok(out.write_all(&json)?))?;
+        }
+        let id = call(&mut sbatch)?;
+        Ok(Some((jobs, id.trim().to_owned())))
+    }
+}
+
+/// What the neediest task must ask for.
+fn resources(plan: &Plan, tasks: &[Vec<Series>]) -> Vec<String> {
+    let recipe = |series: &Series| &plan.counters[series.counter].recipe;
+    let seconds = |series: &Series| {
+        let startup = recipe(series).startup.as_secs_f64();
+        series.jobs.iter().map(|job| job.setting.time_limit + startup).sum::<f64>()
+    };
+    let longest = tasks.iter().map(|task| task.iter().map(seconds).sum()).fold(0.0, f64::max);
+    let minutes = ((longest + SPARE_TIME.as_secs_f64()) / 60.0).ceil();
+    let threads = tasks.iter().flatten().map(|series| recipe(series).threads).max().unwrap_or(1);
+    let jobs = tasks.iter().flatten().flat_map(|series| &series.jobs);
+    let bytes = jobs.filter_map(|job| job.setting.memory_limit).max();
+    let memory = bytes.map(|bytes| format!("--mem={}M", bytes.saturating_add(SPARE_BYTES) >> 20));
+    [format!("--time={minutes}"), format!("--cpus-per-task={threads}")]
+        .into_iter()
+        .chain(memory)
+        .collect()
+}
+
+fn call(command: &mut Command) -> Result<String, Diagnostic> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().map_err(|error| {
+        Diagnostic::new(format!("cannot run {name}: {error}"))
+            .help("--slurm needs Slurm's commands; without it, jobs run on this machine")
+    })?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(Diagnostic::new(format!("{name} failed: {}", said.trim())));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn read_plan(path: &Path) -> Result<Plan, Diagnostic> {
+    let read = || -> io::Result<Plan> { Ok(serde_json::from_slice(&fs::read(path)?)?) };
+    read().map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))
+}
+
+/// Runs one task of an array, from its plan. A task that Slurm requeues goes on where it was.
+pub fn run_task(plan: &Path, budget: &Budget) -> Result<(), Error> {
+    let task = read_plan(plan)?;
+    let mut journal = Journal::open(&plan.with_extension("jsonl"))?;
+    let (_, failure) = schedule::run(&task, &mut journal, 1, budget);
+    journal.sync()?;
+    failure.map_or(Ok(()), Err)
+}

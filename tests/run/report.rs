@@ -1,0 +1,94 @@
+//! The figures of a report, and what it does with users' text.
+
+use serde_json::{Value, json};
+
+use super::Lab;
+
+/// Each counter answers with the lines of the input that start with its name.
+fn scripted(settings: &str, files: &[(&str, &str)]) -> Lab {
+    let counter =
+        |name| format!("[counter.{name}]\ncommand = ['sed', '-n', 's/^{name} //p', '{{}}']\n");
+    let counters: String = ["us", "p", "q"].map(counter).concat();
+    let lab =
+        Lab::new(&format!("files = '*.cnf'\ncounters = ['us', 'p', 'q']\n{settings}\n{counters}"));
+    for (name, text) in files {
+        lab.0.file(name, text);
+    }
+    lab
+}
+
+fn answers(claims: [(&str, f64); 3]) -> String {
+    let lines =
+        |(name, (count, seconds))| format!("{name} s mc {count}\n{name} c o seconds {seconds}\n");
+    ["us", "p", "q"].into_iter().zip(claims).map(lines).collect()
+}
+
+fn table<'a>(document: &'a Value, title: &str) -> &'a Value {
+    let tables = document["tables"].as_array().unwrap();
+    &tables.iter().find(|table| table["title"] == title).unwrap()["rows"]
+}
+
+#[test]
+fn ratios_count_timeouts_at_the_limit_and_leave_out_errors() {
+    let a = answers([("3", 1.0), ("3", 4.0), ("3", 2.0)]);
+    let b = answers([("5", 2.0), ("5", 99.0), ("broken", 0.1)]);
+    let lab = scripted("time = '50s'", &[("a.cnf", &a), ("b.cnf", &b)]);
+    let document = lab.run(&["--json"]).json();
+    // Against p the ratios are 4 and 25; against q, 2; against the better of them, 2 and 25.
+    let expected = json!([
+        ["us", "p", "10.0×", "4.00×", "2", "2", "0", "0 / 1"],
+        ["us", "q", "2.00×", "2.00×", "1", "1", "0", "0 / 0"],
+        ["us", "best peer", "7.07×", "2.00×", "2", "2", "0", "0 / 1"],
+    ]);
+    assert_eq!(*table(&document, "Speed-up"), expected);
+    let p = &table(&document, "Solved")[1];
+    assert!(p[1] == "1 of 2" && p[2] == "1" && p[6] == "52.0 s", "{p}");
+    assert_eq!(document["disagreements"], 0);
+    assert!(lab.has("out/plots/cactus.svg") && lab.has("out/plots/scatter-us-best-peer.svg"));
+}
+
+#[test]
+fn disagreements_lead_the_report() {
+    let near = answers([("1/3", 1.0), ("0.333333333", 1.0), ("2/6", 1.0)]);
+    let off = answers([
+        ("100000000000000000001", 1.0),
+        ("100000000000000000001", 1.0),
+        ("100000000000000000002", 1.0),
+    ]);
+    let lab = scripted("", &[("near.cnf", &near), ("off.cnf", &off)]);
+    let document = lab.run(&["--json"]).json();
+    assert_eq!(document["disagreements"], 1);
+    assert_eq!(table(&document, "Counters disagree")[0][0], "off.cnf");
+    let page = lab.read("out/report.html");
+    assert!(page.split("<h2>").nth(1).unwrap().starts_with("Counters disagree"));
+}
+
+#[test]
+fn an_index_gives_families_and_known_counts() {
+    let three = answers([("3", 1.0); 3]);
+    let index =
+        "file\tfamily\tcount\tsha256\r\na.cnf\tred\t3\r\nb.cnf\tblue\t4\r\nc.cnf\tblue\t\tbeef\r\n";
+    let files = [("a.cnf", &*three), ("b.cnf", &three), ("c.cnf", &three), ("index.tsv", index)];
+    let lab = scripted("index = 'index.tsv'", &files);
+    assert_eq!(lab.run(&["--json"]).json()["disagreements"], 2);
+    assert!(lab.read("out/tables.md").contains("| blue | 2 of 2, 1.00 s |"));
+}
+
+#[test]
+fn names_stay_text() {
+    let settings = "title = '<script>t'\nfamily = '@<img src=x>'";
+    let lab = scripted(
+        settings,
+        &[("=1+<img>|.cnf", &answers([("3", 1.0), ("3", 2.0), ("<img>", 1.0)]))],
+    );
+    lab.finish();
+    for name in ["report.html", "plots/scatter-us-p.svg"] {
+        let text = lab.read(&format!("out/{name}"));
+        assert!(
+            text.contains("&lt;img") && !text.contains("<img") && !text.contains("<script"),
+            "{name}"
+        );
+    }
+    assert!(lab.read("out/results.csv").contains("\n'=1+<img>|.cnf,'@<img src=x>,"));
+    assert!(lab.read("out/tables.md").contains(r"=1+\<img\>\|.cnf"));
+}
