@@ -1,4 +1,6 @@
 //! Tests of the whole product: through the real binary, and across crates.
 
 mod common;
+mod generate;
+mod ground;
 mod run;

@@ -1,0 +1,217 @@
+//! A hash-consed graph of gates over ground atoms, with constant folding.
+//!
+//! A signal is a [`Lit`]. Its variable is an atom, a gate (numbered after the atoms, each after
+//! its inputs) or the constant. No gate has a constant input.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use itertools::Either;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
+use worlds_counter::{Linear, Lit, Normal, Overflow, Var};
+
+pub(crate) const TRUE: Lit = Var::new(Var::LIMIT - 1).positive();
+pub(crate) const FALSE: Lit = TRUE.signed(false);
+
+pub(crate) type Lits = SmallVec<[Lit; 4]>;
+
+/// A conjunction of at most this many inputs is spliced into any conjunction that it feeds.
+const SPLICED: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Gate {
+    And(Lits),
+    Xor([Lit; 2]),
+    Linear(Box<Linear>),
+}
+
+impl Gate {
+    pub fn inputs(&self) -> impl Iterator<Item = Lit> {
+        match self {
+            Gate::And(inputs) => Either::Left(inputs.iter().copied()),
+            Gate::Xor(inputs) => Either::Left(inputs.iter().copied()),
+            Gate::Linear(linear) => Either::Right(linear.terms().iter().map(|term| term.1)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Gates {
+    atoms: usize,
+    gates: Vec<Gate>,
+    known: HashTable<u32>,
+}
+
+impl Gates {
+    pub fn new(atoms: usize) -> Self {
+        Gates { atoms, gates: Vec::new(), known: HashTable::new() }
+    }
+
+    pub fn atoms(&self) -> usize {
+        self.atoms
+    }
+
+    /// How many atoms and gates there are.
+    pub fn nodes(&self) -> usize {
+        self.atoms + self.gates.len()
+    }
+
+    /// The gate behind a signal, unless it is an atom or a constant.
+    pub fn gate(&self, signal: Lit) -> Option<&Gate> {
+        self.gates.get(signal.var().index().checked_sub(self.atoms)?)
+    }
+
+    /// For each node, how many `roots`, and gates that they depend on, read it.
+    pub fn readers(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<u32> {
+        let mut readers = vec![0u32; self.nodes()];
+        for root in roots.into_iter().filter(|root| root.var() != TRUE.var()) {
+            readers[root.var().index()] += 1;
+        }
+        for (index, gate) in self.gates.iter().enumerate().rev() {
+            if readers[self.atoms + index] > 0 {
+                gate.inputs().for_each(|input| readers[input.var().index()] += 1);
+            }
+        }
+        readers
+    }
+
+    /// What is left of `roots`, and of the gates behind them, once some atoms have values.
+    pub fn restrict(
+        &self,
+        roots: &[Lit],
+        value: impl Fn(Var) -> Option<bool>,
+    ) -> (Gates, Vec<Lit>) {
+        let mut rest = Gates::new(self.atoms);
+        let known = |atom: Var| value(atom).map_or(atom.positive(), |value| TRUE.signed(value));
+        let mut images: Vec<_> = (0..self.atoms).map(|atom| known(Var::new(atom))).collect();
+        let image = |images: &[Lit], signal: Lit| {
+            images.get(signal.var().index()).unwrap_or(&TRUE).signed(signal.is_positive())
+        };
+        let readers = self.readers(roots.iter().copied());
+        for (gate, &readers) in self.gates.iter().zip(&readers[self.atoms..]) {
+            images.push(match gate {
+                _ if readers == 0 => FALSE,
+                Gate::And(inputs) => rest.and(inputs.iter().map(|&input| image(&images, input))),
+                &Gate::Xor([a, b]) => rest.xor(image(&images, a), image(&images, b)),
+                Gate::Linear(linear) => {
+                    let terms = linear.terms().iter().map(|&(c, input)| (c, image(&images, input)));
+                    rest.linear(terms, linear.bound()).expect("it was in normal form")
+                }
+            });
+        }
+        (rest, roots.iter().map(|&root| image(&images, root)).collect())
+    }
+
+    /// The gates that `roots` depend on, each after its inputs, with their nodes.
+    pub fn behind(&self, roots: &[Lit]) -> impl DoubleEndedIterator<Item = (usize, &Gate)> {
+        let readers = self.readers(roots.iter().copied());
+        (self.atoms..self.nodes()).zip(&self.gates).filter(move |&(node, _)| readers[node] > 0)
+    }
+
+    /// `roots`, with each conjunction among them replaced by its parts, to any depth.
+    pub fn conjuncts(&self, roots: &[Lit]) -> Vec<Lit> {
+        let (mut pending, mut seen, mut parts) = (roots.to_vec(), FxHashSet::default(), Vec::new());
+        while let Some(signal) = pending.pop() {
+            match self.gate(signal) {
+                _ if signal == TRUE || !seen.insert(signal) => {}
+                Some(Gate::And(inputs)) if signal.is_positive() => pending.extend(inputs),
+                _ => parts.push(signal),
+            }
+        }
+        parts.reverse();
+        parts
+    }
+
+    fn intern(&mut self, gate: Gate) -> Lit {
+        let gates = &mut self.gates;
+        let entry = self.known.entry(
+            FxBuildHasher.hash_one(&gate),
+            |&index| gates[index as usize] == gate,
+            |&index| FxBuildHasher.hash_one(&gates[index as usize]),
+        );
+        let index = *entry.or_insert(gates.len() as u32).get() as usize;
+        if index == gates.len() {
+            gates.push(gate);
+        }
+        Var::new(self.atoms + index).positive()
+    }
+
+    pub fn and(&mut self, inputs: impl IntoIterator<Item = Lit>) -> Lit {
+        let mut kept = Lits::new();
+        for input in inputs {
+            match self.gate(input) {
+                _ if input == FALSE => return FALSE,
+                _ if input == TRUE => {}
+                Some(Gate::And(inner)) if input.is_positive() && inner.len() <= SPLICED => {
+                    kept.extend_from_slice(inner);
+                }
+                _ => kept.push(input),
+            }
+        }
+        kept.sort_unstable();
+        kept.dedup();
+        match kept[..] {
+            [] => TRUE,
+            [only] => only,
+            _ if kept.windows(2).any(|pair| pair[0] == !pair[1]) => FALSE,
+            _ => self.intern(Gate::And(kept)),
+        }
+    }
+
+    pub fn or(&mut self, inputs: impl IntoIterator<Item = Lit>) -> Lit {
+        !self.and(inputs.into_iter().map(|input| !input))
+    }
+
+    pub fn xor(&mut self, a: Lit, b: Lit) -> Lit {
+        let (low, high) = (a.var().min(b.var()), a.var().max(b.var()));
+        let plain = match () {
+            _ if low == high => FALSE,
+            _ if high == TRUE.var() => low.negative(),
+            _ => self.intern(Gate::Xor([low.positive(), high.positive()])),
+        };
+        plain.signed(a.is_positive() == b.is_positive())
+    }
+
+    /// `Σ coefficient · signal ≥ bound`.
+    pub fn linear(
+        &mut self,
+        terms: impl IntoIterator<Item = (i64, Lit)>,
+        mut bound: i64,
+    ) -> Result<Lit, Overflow> {
+        let mut open = Vec::new();
+        for (coefficient, signal) in terms {
+            match signal {
+                TRUE => bound = bound.checked_sub(coefficient).ok_or(Overflow)?,
+                FALSE => {}
+                _ => open.push((coefficient, signal)),
+            }
+        }
+        let linear = match Linear::normal(open, bound, None)? {
+            Normal::Constant(value) => return Ok(TRUE.signed(value)),
+            Normal::Linear(linear) => linear,
+        };
+        let inputs = linear.terms().iter().map(|term| term.1);
+        let slack = linear.total() - linear.bound();
+        Ok(match () {
+            _ if linear.bound() == 1 => self.or(inputs),
+            _ if linear.terms().iter().all(|term| term.0 > slack) => self.and(inputs),
+            _ => self.intern(Gate::Linear(Box::new(linear))),
+        })
+    }
+
+    pub fn at_least(&mut self, inputs: &[Lit], bound: u64) -> Lit {
+        let bound = bound.min(inputs.len() as u64 + 1) as i64;
+        self.linear(inputs.iter().map(|&input| (1, input)), bound).expect("ones have a small sum")
+    }
+
+    pub fn at_most(&mut self, inputs: &[Lit], bound: u64) -> Lit {
+        let negated: Vec<_> = inputs.iter().map(|&input| !input).collect();
+        self.at_least(&negated, (inputs.len() as u64).saturating_sub(bound))
+    }
+
+    pub fn exactly(&mut self, inputs: &[Lit], number: u64) -> Lit {
+        let bounds = [self.at_least(inputs, number), self.at_most(inputs, number)];
+        self.and(bounds)
+    }
+}

@@ -1,0 +1,260 @@
+//! A task as gates, with its top-level statistics kept apart as conditions on counts.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use dashu::integer::IBig;
+use dashu::rational::RBig;
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+use worlds_base::{Budget, Stop};
+use worlds_compiler::{Formula, Polynomial, Symbol, Tolerance, Tolerances};
+use worlds_counter::{Lit, Problem, Var};
+
+use crate::atoms::Atoms;
+use crate::encode::Encoder;
+use crate::gates::{FALSE, Gates, TRUE};
+use crate::grounder::{Grounder, sides};
+use crate::task::Task;
+
+/// A test on the numbers of true signals in [`Instance::sums`].
+pub(crate) enum Condition {
+    AtMostZero(Polynomial<IBig>),
+    Not(Box<Condition>),
+    All(Vec<Condition>),
+}
+
+impl Condition {
+    pub fn holds(&self, sums: &[u64]) -> bool {
+        match self {
+            Condition::AtMostZero(polynomial) => {
+                let term = |(monomial, c): (&Vec<usize>, &IBig)| {
+                    monomial.iter().fold(c.clone(), |product, &i| product * sums[i])
+                };
+                polynomial.iter().map(term).sum::<IBig>() <= IBig::ZERO
+            }
+            Condition::Not(inner) => !inner.holds(sums),
+            Condition::All(parts) => parts.iter().all(|part| part.holds(sums)),
+        }
+    }
+
+    /// Adds the sums that it reads to `sums`.
+    pub fn reads(&self, sums: &mut BTreeSet<usize>) {
+        match self {
+            Condition::AtMostZero(polynomial) => sums.extend(polynomial.keys().flatten()),
+            Condition::Not(inner) => inner.reads(sums),
+            Condition::All(parts) => parts.iter().for_each(|part| part.reads(sums)),
+        }
+    }
+
+    fn signal(&self, gates: &mut Gates, sums: &[Vec<Lit>], budget: &Budget) -> Result<Lit, Stop> {
+        match self {
+            Condition::AtMostZero(polynomial) => gates.at_most_zero(polynomial, sums, budget),
+            Condition::Not(inner) => Ok(!inner.signal(gates, sums, budget)?),
+            Condition::All(parts) => {
+                let parts = parts.iter().map(|part| part.signal(gates, sums, budget));
+                let parts = parts.collect::<Result<Vec<_>, Stop>>()?;
+                Ok(gates.and(parts))
+            }
+        }
+    }
+}
+
+/// The knowledge base, or what a query adds to it.
+pub(crate) struct Goal {
+    pub required: Vec<Lit>,
+    /// One for each setting of the tolerances.
+    pub statistics: Vec<Condition>,
+}
+
+pub(crate) struct Instance {
+    pub atoms: Atoms,
+    pub gates: Gates,
+    /// The knowledge base, then each query of the task.
+    pub goals: Vec<Goal>,
+    pub sums: Vec<Vec<Lit>>,
+    pub settings: usize,
+    /// The weights of some atoms when true and when false.
+    pub weights: Vec<(Range<usize>, RBig, RBig)>,
+}
+
+/// Whether a closed formula is built from comparisons by `not`, `and` and `or` alone.
+fn is_statistic(formula: &Formula) -> bool {
+    match formula {
+        Formula::Compare(_) => true,
+        Formula::Not(inner) => is_statistic(inner),
+        Formula::And(parts) | Formula::Or(parts) => parts.iter().all(is_statistic),
+        _ => false,
+    }
+}
+
+/// The tolerances that end up inside gates. The settings of one instance must agree on them.
+pub(crate) fn inner_tolerances(task: &Task) -> BTreeSet<Tolerance> {
+    fn collect(formula: &Formula, inner: &mut BTreeSet<Tolerance>) {
+        formula.children(|_, child| match formula {
+            Formula::Compare(_) => inner.extend(child.tolerances()),
+            _ => collect(child, inner),
+        });
+    }
+    let mut inner = BTreeSet::new();
+    for formula in task.formulas() {
+        match is_statistic(formula) {
+            true => collect(formula, &mut inner),
+            false => inner.extend(formula.tolerances()),
+        }
+    }
+    inner
+}
+
+struct Builder<'a> {
+    grounder: Grounder<'a>,
+    settings: &'a [&'a Tolerances],
+    sums: FxHashMap<Vec<Lit>, usize>,
+}
+
+impl<'a> Builder<'a> {
+    fn goal(&mut self, conjuncts: &[&'a Formula], mut required: Vec<Lit>) -> Result<Goal, Stop> {
+        let (statistics, others): (Vec<_>, Vec<_>) =
+            conjuncts.iter().partition(|f| is_statistic(f));
+        for formula in others {
+            required.push(self.grounder.closed(formula)?);
+        }
+        let required = self.grounder.gates.conjuncts(&required);
+        Ok(Goal { required, statistics: self.all(statistics, true)? })
+    }
+
+    /// For each setting, that each of `parts` has `value`.
+    fn all(
+        &mut self,
+        parts: impl IntoIterator<Item = &'a Formula>,
+        value: bool,
+    ) -> Result<Vec<Condition>, Stop> {
+        let mut settings = self.settings.iter().map(|_| Vec::new()).collect_vec();
+        for part in parts {
+            let conditions = self.conditions(part, value)?;
+            settings.iter_mut().zip(conditions).for_each(|(all, one)| all.push(one));
+        }
+        Ok(settings.into_iter().map(Condition::All).collect())
+    }
+
+    fn conditions(&mut self, formula: &'a Formula, value: bool) -> Result<Vec<Condition>, Stop> {
+        let (conditions, meaning) = match formula {
+            Formula::Not(inner) => return self.conditions(inner, !value),
+            Formula::And(parts) => (self.all(parts, true)?, true),
+            Formula::Or(parts) => (self.all(parts, false)?, false),
+            Formula::Compare(comparison) => {
+                let sums = self.grounder.sums(comparison)?.into_iter().map(|sum| self.intern(sum));
+                let (sums, inequalities) = (sums.collect_vec(), comparison.inequalities());
+                let renumber = |side: Polynomial<IBig>| {
+                    let mut renumbered = Polynomial::<IBig>::new();
+                    for (monomial, coefficient) in side {
+                        let monomial = monomial.iter().map(|&i| sums[i]).sorted().collect();
+                        *renumbered.entry(monomial).or_default() += coefficient;
+                    }
+                    Condition::AtMostZero(renumbered)
+                };
+                let at = |tolerances: &&Tolerances| {
+                    let sides = sides(&inequalities, self.grounder.atoms.n, tolerances);
+                    Condition::All(sides.into_iter().map(renumber).collect())
+                };
+                (self.settings.iter().map(at).collect(), true)
+            }
+            _ => unreachable!("only statistics come here"),
+        };
+        let signed = |c| if value == meaning { c } else { Condition::Not(Box::new(c)) };
+        Ok(conditions.into_iter().map(signed).collect())
+    }
+
+    fn intern(&mut self, mut sum: Vec<Lit>) -> usize {
+        sum.retain(|&signal| signal != FALSE);
+        sum.sort_unstable();
+        let next = self.sums.len();
+        *self.sums.entry(sum).or_insert(next)
+    }
+}
+
+impl Instance {
+    /// There is at least one setting, and they agree on the [`inner_tolerances`].
+    pub fn new(
+        task: &Task,
+        atoms: Atoms,
+        settings: &[&Tolerances],
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let mut grounder = Grounder::new(&atoms, &task.pins, settings[0], budget);
+        let functionality = grounder.functionality()?;
+        let mut builder = Builder { grounder, settings, sums: FxHashMap::default() };
+        let mut goals = vec![builder.goal(&task.known, functionality)?];
+        for query in task.asked.values() {
+            goals.push(builder.goal(query, Vec::new())?);
+        }
+        let Builder { grounder: Grounder { gates, .. }, sums, .. } = builder;
+        let sums = sums.into_iter().sorted_by_key(|sum| sum.1).map(|sum| sum.0).collect();
+        let weights = task.theory.weights.iter().filter_map(|(pred, on, off)| {
+            let relation = atoms.relations.iter().find(|r| r.symbol == Symbol::Pred(*pred))?;
+            Some((relation.atoms.clone(), on.clone(), off.clone()))
+        });
+        let weights = weights.filter(|(_, on, off)| !(on.is_one() && off.is_one())).collect();
+        Ok(Instance { atoms, gates, goals, sums, settings: settings.len(), weights })
+    }
+
+    /// A count of 0 for each setting and goal.
+    pub fn zeros(&self) -> Vec<RBig> {
+        vec![RBig::ZERO; self.settings * self.goals.len()]
+    }
+
+    /// The signals whose values decide the statistics and the queries.
+    pub fn observed(&self) -> impl Iterator<Item = Lit> {
+        let queries = self.goals[1..].iter().map(|goal| &goal.required);
+        self.sums.iter().chain(queries).flatten().copied()
+    }
+
+    /// The gates with the statistics added: for each setting and each goal, the signal of its own.
+    pub fn with_statistics(&self, budget: &Budget) -> Result<(Gates, Vec<Vec<Lit>>), Stop> {
+        let mut gates = self.gates.clone();
+        let setting = |setting: usize| {
+            let signal =
+                |goal: &Goal| goal.statistics[setting].signal(&mut gates, &self.sums, budget);
+            self.goals.iter().map(signal).collect()
+        };
+        let signals = (0..self.settings).map(setting).collect::<Result<_, Stop>>()?;
+        Ok((gates, signals))
+    }
+
+    /// The whole knowledge base at the first setting, as a weighted problem.
+    pub fn problem(&self, budget: &Budget) -> Result<Problem, Stop> {
+        let (gates, statistics) = self.with_statistics(budget)?;
+        let required = [&self.goals[0].required[..], &statistics[0][..1]].concat();
+        let (mut problem, _) = Encoder::encode(&gates, &required, &[], budget)?;
+        self.weigh(&mut problem);
+        Ok(problem)
+    }
+
+    pub fn weigh(&self, problem: &mut Problem) {
+        for (atoms, on, off) in &self.weights {
+            for atom in atoms.clone().map(Var::new) {
+                problem.set_weight(atom.positive(), on.clone());
+                problem.set_weight(atom.negative(), off.clone());
+            }
+        }
+    }
+
+    /// Whether, given these values and with statistics tallied, the open atoms fall into groups
+    /// that are independent and small. The counter then needs no help from symmetry.
+    pub fn falls_apart(&self, value: impl Fn(Var) -> Option<bool>) -> bool {
+        let open = (0..self.atoms.count()).filter(|&atom| value(Var::new(atom)).is_none());
+        let required = &self.goals[0].required;
+        let roots = required.iter().copied().chain(self.observed()).collect_vec();
+        let (gates, roots) = self.gates.restrict(&roots, &value);
+        let (required, observed) = roots.split_at(required.len());
+        let mut groups = UnionFind::<usize>::new(gates.nodes());
+        for (node, gate) in gates.behind(&[&gates.conjuncts(required), observed].concat()) {
+            for input in gate.inputs().filter(|input| input.var() != TRUE.var()) {
+                groups.union(node, input.var().index());
+            }
+        }
+        let sizes = open.counts_by(|atom| groups.find_mut(atom));
+        3 * sizes.values().max().unwrap_or(&0) <= sizes.values().sum()
+    }
+}

@@ -1,0 +1,118 @@
+//! Plans that advance side by side, each as far as its share of the work pays for.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Stop};
+
+use super::{FIRST_ALLOWANCE, LEAD};
+use crate::symmetry::layers::{Frontier, Layers, Step};
+
+/// One plan, as far as it has come.
+pub(super) struct Runner {
+    pub plan: usize,
+    pub frontier: Arc<Frontier>,
+    step: Option<Step>,
+    /// The work spent so far, and the atoms decided, after each step.
+    history: Vec<(u64, usize)>,
+    /// It has passed a frontier that the counter should find easy.
+    pub eased: bool,
+}
+
+impl Runner {
+    fn new(
+        layers: &Layers,
+        plan: usize,
+        from: &Arc<Frontier>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let (step, history) = (layers.next(plan, from, budget)?, vec![(0, from.decided.len())]);
+        Ok(Runner { plan, frontier: Arc::clone(from), step, history, eased: false })
+    }
+
+    /// The work spent once the next step is taken.
+    pub fn due(&self) -> Option<u64> {
+        Some(self.history.last()?.0 + self.step?.cost)
+    }
+
+    /// How many atoms it had decided for this much work.
+    fn progress(&self, work: u64) -> usize {
+        self.history.iter().rfind(|&&(spent, _)| spent <= work).map_or(0, |entry| entry.1)
+    }
+
+    /// Takes the next step, and returns it unless it proved too large.
+    pub fn advance(&mut self, layers: &Layers, budget: &Budget) -> Result<Option<Step>, Stop> {
+        let (Some(step), Some(due)) = (self.step, self.due()) else { return Ok(None) };
+        let limit = step.cost.saturating_mul(LEAD) + FIRST_ALLOWANCE;
+        let (decided, states) = (self.frontier.decided.len(), self.frontier.states.len());
+        budget.report(format!("extending {states} structures of {decided} atoms"));
+        match layers.advance(&self.frontier, step, &budget.with_steps(limit)) {
+            Ok(frontier) => {
+                self.history.push((due, frontier.decided.len()));
+                self.step = layers.next(self.plan, &frontier, budget)?;
+                self.frontier = Arc::new(frontier);
+                return Ok(Some(step));
+            }
+            Err(Stop::Steps) => self.step.iter_mut().for_each(|step| step.cost = limit),
+            Err(Stop::Memory) => self.step = None,
+            Err(stop) => return Err(stop),
+        }
+        budget.check().map(|()| None)
+    }
+}
+
+pub(super) fn runners(
+    layers: &Layers,
+    from: &Arc<Frontier>,
+    budget: &Budget,
+) -> Result<Vec<Runner>, Stop> {
+    let plans = from.plan.map_or(0..layers.plans(), |plan| plan..plan + 1);
+    plans.map(|plan| Runner::new(layers, plan, from, budget)).collect()
+}
+
+/// The runner that had come furthest for this much work.
+pub(super) fn leader(runners: &[Runner], work: u64) -> Option<usize> {
+    runners.iter().position_min_by_key(|runner| std::cmp::Reverse(runner.progress(work)))
+}
+
+/// A frontier of at least `states` states, if there is one, that is the same on every machine: no
+/// finisher has a say in it. Past that size, layers go on until the rest looks easy or they have
+/// cost `work`.
+pub(crate) fn fixed_frontier(
+    layers: &Layers,
+    atoms: usize,
+    states: usize,
+    work: u64,
+    budget: &Budget,
+) -> Result<Arc<Frontier>, Stop> {
+    let root = Arc::new(Frontier::root());
+    if states <= 1 && layers.falls_apart(&root) {
+        return Ok(root);
+    }
+    let mut runners = runners(layers, &root, budget)?;
+    let mut allowance = FIRST_ALLOWANCE;
+    loop {
+        let leader = leader(&runners, allowance / 2 / LEAD).expect("there is always a plan");
+        for (index, runner) in runners.iter_mut().enumerate() {
+            let share = if index == leader { allowance } else { allowance / LEAD };
+            while runner.due().is_some_and(|due| due <= share) {
+                let Some(step) = runner.advance(layers, budget)? else {
+                    // Running out of memory must end the job, and not change the frontier.
+                    runner.step.ok_or(Stop::Memory)?;
+                    continue;
+                };
+                let frontier = &runner.frontier;
+                let far = 3 * frontier.decided.len() >= 2 * atoms;
+                let easy = || step.ends_phase && layers.falls_apart(frontier);
+                if frontier.states.len() >= states && (far || easy()) {
+                    return Ok(Arc::clone(frontier));
+                }
+            }
+        }
+        let Runner { frontier, step, .. } = &runners[leader];
+        if step.is_none() || allowance >= work && frontier.states.len() >= states {
+            return Ok(Arc::clone(frontier));
+        }
+        allowance = allowance.saturating_mul(2);
+    }
+}

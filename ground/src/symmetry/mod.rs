@@ -1,0 +1,9 @@
+//! Every permutation of the domain maps worlds to worlds. These modules make use of that.
+
+mod canonical;
+mod group;
+pub(crate) mod layers;
+pub(crate) mod pinning;
+mod plan;
+mod relevance;
+pub(crate) mod sorts;
