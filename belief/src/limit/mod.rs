@@ -1,5 +1,6 @@
 //! The degree of belief itself: the limit as N grows and then as the tolerances shrink.
 
+pub mod maxent;
 mod options;
 mod verdict;
 

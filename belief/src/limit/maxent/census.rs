@@ -1,0 +1,212 @@
+//! The classes that stay finite as N grows. Each further member multiplies the number of worlds by
+//! about N, so only the fullest ways to populate them count.
+
+use itertools::Itertools;
+
+use super::prop::Prop;
+use super::work::Work;
+use super::{Attempt, unsure};
+
+/// A combination of the sizes of bounded classes is at most `most`.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub terms: Vec<(Prop, i128)>,
+    pub most: i128,
+}
+
+/// The bounded cells, in *kinds* that no bound or question tells apart.
+#[derive(Default)]
+pub struct Census {
+    classes: Vec<Prop>,
+    /// The classes that each kind lies in.
+    signatures: Vec<Vec<usize>>,
+    pub kinds: Vec<Prop>,
+    /// The sizes of the kinds, in each way that has worlds of the leading order.
+    pub populations: Vec<Vec<i128>>,
+}
+
+/// The kinds of the different elements that constants name, with repeats, and the power of N that
+/// the constants then contribute.
+pub type Placement = (Vec<usize>, i128);
+
+const MOST_KINDS: usize = 2048;
+const MOST_POPULATIONS: usize = 1 << 20;
+/// Coefficients and sizes stay below this, so that no sum overflows.
+pub const LARGEST: i128 = 1 << 52;
+
+impl Census {
+    /// For questions to which the bounded classes are irrelevant.
+    pub fn none() -> Self {
+        Census { populations: vec![Vec::new()], ..Census::default() }
+    }
+
+    /// Sorts the `small` cells by the classes of `bounds` and by `asked`.
+    pub fn new(work: &Work, small: Prop, bounds: &[Bound], asked: &[Prop]) -> Attempt<Self> {
+        let classes = bounds.iter().flat_map(|bound| &bound.terms).map(|term| term.0);
+        let classes = classes.chain(asked.iter().copied()).sorted().dedup().collect_vec();
+        let Some(found) = work.cells(small, &classes)?.signatures(|_| true, MOST_KINDS) else {
+            return unsure("too many classes of bounded size overlap");
+        };
+        let signatures = found.into_iter().map(|pair| pair.0).sorted_by_key(Vec::len).collect_vec();
+        let kind = |signature: &Vec<usize>| {
+            let signed =
+                classes.iter().enumerate().map(|(at, class)| class.signed(signature.contains(&at)));
+            work.props.all(signed.chain([small]))
+        };
+        let kinds = signatures.iter().map(kind).collect();
+        Ok(Census { classes, signatures, kinds, populations: Vec::new() })
+    }
+
+    fn contains(&self, class: Prop, kind: usize) -> bool {
+        self.classes.binary_search(&class).is_ok_and(|at| self.signatures[kind].contains(&at))
+    }
+
+    pub fn size(&self, class: Prop, population: &[i128]) -> i128 {
+        (0..population.len())
+            .filter(|&kind| self.contains(class, kind))
+            .map(|k| population[k])
+            .sum()
+    }
+
+    /// Finds the populations within `bounds` that, with some placement, have the highest power of N.
+    pub fn populate(
+        &mut self,
+        work: &Work,
+        bounds: &[Bound],
+        placements: &[Placement],
+    ) -> Attempt<()> {
+        let coefficient = |bound: &Bound, kind| {
+            bound.terms.iter().filter(|term| self.contains(term.0, kind)).map(|term| term.1).sum()
+        };
+        let row = |bound| (0..self.kinds.len()).map(|kind| coefficient(bound, kind)).collect_vec();
+        let mut search = Search {
+            work,
+            rows: bounds.iter().map(row).collect(),
+            room: bounds.iter().map(|bound| bound.most).collect(),
+            placements,
+            population: Vec::new(),
+            kinds: self.kinds.len(),
+            best: i128::MIN,
+            found: Vec::new(),
+        };
+        if !placements.is_empty() {
+            search.extend(&vec![None; self.kinds.len()])?;
+        }
+        self.populations = search.found;
+        Ok(())
+    }
+}
+
+/// How many elements of each kind no constant names, if the population has room for the named ones.
+pub fn unnamed(population: &[i128], named: &[usize]) -> Option<Vec<i128>> {
+    let mut rest = population.to_vec();
+    named.iter().for_each(|&kind| rest[kind] -= 1);
+    rest.iter().all(|&count| count >= 0).then_some(rest)
+}
+
+/// Branch and bound over the size of one kind after another, largest first.
+struct Search<'a> {
+    work: &'a Work<'a>,
+    rows: Vec<Vec<i128>>,
+    /// What each bound leaves for the kinds that are still open.
+    room: Vec<i128>,
+    placements: &'a [Placement],
+    population: Vec<i128>,
+    kinds: usize,
+    best: i128,
+    found: Vec<Vec<i128>>,
+}
+
+impl Search<'_> {
+    /// What a bound leaves when the open kinds from `first` on are as helpful as they can be.
+    fn spare(&self, bound: usize, first: usize, most: &[Option<i128>]) -> Option<i128> {
+        let helpful = self.rows[bound].iter().zip(most).skip(first).filter(|pair| *pair.0 < 0);
+        helpful.map(|(entry, most)| Some(-entry * (*most)?)).chain([Some(self.room[bound])]).sum()
+    }
+
+    /// Lowers the greatest sizes of the open kinds, or finds that a bound cannot be met.
+    fn tighten(&self, most: &[Option<i128>]) -> Attempt<Option<Vec<Option<i128>>>> {
+        let (first, mut most) = (self.population.len(), most.to_vec());
+        loop {
+            self.work.budget.spend(100 + 20 * (self.rows.len() * (self.kinds - first)) as u64)?;
+            let unbounded = most.iter().filter(|most| most.is_none()).count();
+            for (bound, row) in self.rows.iter().enumerate() {
+                let Some(spare) = self.spare(bound, first, &most) else { continue };
+                if spare < 0 {
+                    return Ok(None);
+                }
+                for kind in (first..self.kinds).filter(|&kind| row[kind] > 0) {
+                    let limit = most[kind].unwrap_or(LARGEST).min(spare / row[kind]);
+                    most[kind] = Some(limit).filter(|&limit| limit < LARGEST);
+                }
+            }
+            match most.iter().filter(|most| most.is_none()).count() {
+                0 => return Ok(Some(most)),
+                left if left == unbounded => {
+                    return unsure("a finite class has no plain bound on its size");
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The most elements that the open kinds can hold, judging by the bounds that only add.
+    fn capacity(&self, most: &[Option<i128>]) -> i128 {
+        let first = self.population.len();
+        let mut open = (first..self.kinds).filter(|&kind| most[kind] != Some(0)).collect_vec();
+        let mut capacity = 0;
+        for (row, room) in self.rows.iter().zip(&self.room) {
+            let covered = open.iter().filter(|&&kind| row[kind] > 0).flat_map(|&kind| most[kind]);
+            if covered.sum::<i128>() > *room && row[first..].iter().all(|&entry| entry >= 0) {
+                open.retain(|&kind| row[kind] == 0);
+                capacity += room;
+            }
+        }
+        capacity + open.into_iter().flat_map(|kind| most[kind]).sum::<i128>()
+    }
+
+    fn extend(&mut self, most: &[Option<i128>]) -> Attempt<()> {
+        let Some(most) = self.tighten(most)? else { return Ok(()) };
+        let (kind, total) = (self.population.len(), self.population.iter().sum::<i128>());
+        if kind == self.kinds {
+            return self.record(total);
+        }
+        let named = self.placements.iter().map(|placement| placement.1).max().unwrap_or(0);
+        let mut least = 0;
+        for bound in (0..self.rows.len()).filter(|&bound| self.rows[bound][kind] < 0) {
+            let missing = -self.spare(bound, kind + 1, &most).unwrap_or(0);
+            least = least.max(-(-missing).div_euclid(-self.rows[bound][kind]));
+        }
+        let capacity = self.capacity(&most);
+        let later: i128 = most[kind + 1..].iter().flatten().sum();
+        for size in (least..=most[kind].unwrap_or(0)).rev() {
+            if total + capacity.min(size + later) + named < self.best {
+                break;
+            }
+            self.room.iter_mut().zip(&self.rows).for_each(|(room, row)| *room -= row[kind] * size);
+            self.population.push(size);
+            self.extend(&most)?;
+            self.population.pop();
+            self.room.iter_mut().zip(&self.rows).for_each(|(room, row)| *room += row[kind] * size);
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, total: i128) -> Attempt<()> {
+        self.work.budget.spend(((50 + self.kinds) * self.placements.len()) as u64)?;
+        let fitting = self.placements.iter().filter(|p| unnamed(&self.population, &p.0).is_some());
+        let Some(degree) = fitting.map(|placement| total + placement.1).max() else {
+            return Ok(());
+        };
+        if degree > self.best {
+            (self.best, self.found) = (degree, Vec::new());
+        }
+        if degree == self.best {
+            self.found.push(self.population.clone());
+        }
+        if self.found.len() * self.kinds > 4 * MOST_POPULATIONS {
+            return unsure("its finite classes can be filled in too many ways");
+        }
+        Ok(())
+    }
+}

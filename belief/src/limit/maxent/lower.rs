@@ -1,0 +1,424 @@
+//! Quantifier elimination. A unary sentence becomes a Boolean combination of facts about constants,
+//! thresholds on the sizes of classes, and inequalities over those sizes.
+
+use std::collections::BTreeMap;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use petgraph::algo::toposort;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashMap;
+use worlds_base::Budget;
+use worlds_compiler::{Comparison, Formula, Quantity, Term, Theory, Var};
+
+use super::prop::{Atom, Name, Node, Prop, Props};
+use super::row::{Polynomial, Row, add_product};
+use super::{Attempt, unsure};
+use crate::limit::Options;
+
+/// A theory without quantifiers, equivalent to it at all large sizes and small tolerances.
+pub struct Lowered {
+    pub props: Props,
+    pub rows: Vec<Row>,
+    /// The line of the first statement that each row came from.
+    pub lines: Vec<usize>,
+    pub knowledge: Prop,
+    /// Sorted lists of constants that name different elements.
+    pub distinct: Vec<Vec<usize>>,
+    /// Each query, or why it has no such form.
+    pub queries: Vec<Attempt<Prop>>,
+    /// `(a, b)` for each `tolerance a << b`, after every pair that starts with b.
+    pub priorities: Vec<(usize, usize)>,
+    /// How many the theory has of each.
+    pub predicates: usize,
+    pub constants: usize,
+    pub tolerances: usize,
+    /// The steps that one stage of the work may take.
+    pub effort: u64,
+}
+
+/// A count as a polynomial in each of some conditions, of which exactly one holds.
+type Cases = Vec<(Prop, Polynomial)>;
+
+const MOST_CASES: usize = 4096;
+const STEPS_PER_NODE: u64 = 200;
+
+struct Lowering<'a> {
+    props: Props,
+    options: &'a Options,
+    budget: &'a Budget,
+    rows: Vec<Row>,
+    lines: Vec<usize>,
+    line: usize,
+    index: FxHashMap<Row, usize>,
+    /// The variables in scope, outermost first.
+    scope: Vec<Var>,
+    /// The number of the theory's own predicates. Predicate `predicates + c` holds of constant `c`
+    /// alone, and `pinned` says so for those in use.
+    predicates: usize,
+    pinned: Vec<Prop>,
+}
+
+pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Lowered> {
+    let mut lowering = Lowering {
+        props: Props::new(),
+        options,
+        budget,
+        rows: Vec::new(),
+        lines: Vec::new(),
+        line: 0,
+        index: FxHashMap::default(),
+        scope: Vec::new(),
+        predicates: theory.vocabulary.predicates.len(),
+        pinned: Vec::new(),
+    };
+    let (mut parts, mut distinct) = (Vec::new(), Vec::new());
+    for statement in &theory.statements {
+        lowering.line = statement.span.line();
+        if let Formula::Distinct(names) = &statement.formula {
+            parts.push(names.iter().all_unique().into());
+            distinct.push(names.iter().map(|name| name.0).sorted().collect());
+        } else {
+            parts.push(lowering.formula(&statement.formula)?);
+        }
+    }
+    let mut queries = Vec::new();
+    for query in &theory.queries {
+        lowering.scope.clear();
+        queries.push(lowering.formula(&query.formula));
+    }
+    let Lowering { props, rows, lines, pinned, .. } = lowering;
+    let knowledge = props.all(parts.into_iter().chain(pinned));
+    let edges = theory.priorities.iter().map(|&(strong, weak)| (weak.0, strong.0));
+    let graph = DiGraphMap::<usize, ()>::from_edges(edges);
+    let order = toposort(&graph, None).expect("priorities form no cycle");
+    let over = |weak| graph.neighbors(weak).map(move |strong| (strong, weak));
+    Ok(Lowered {
+        props,
+        rows,
+        lines,
+        knowledge,
+        distinct,
+        queries,
+        priorities: order.into_iter().flat_map(over).collect(),
+        predicates: theory.vocabulary.predicates.len(),
+        constants: theory.vocabulary.constants.len(),
+        tolerances: theory.tolerances.len(),
+        effort: options.steps() / 2,
+    })
+}
+
+impl Lowering<'_> {
+    fn name(&self, term: &Term) -> Name {
+        match term {
+            Term::Const(name) => Name::Const(name.0),
+            Term::Var(var) => {
+                Name::Var(1 + self.scope.iter().rposition(|v| v == var).expect("a closed formula"))
+            }
+            Term::Apply(..) => unreachable!("a unary theory has no function"),
+        }
+    }
+
+    fn formula(&mut self, formula: &Formula) -> Attempt<Prop> {
+        Ok(match formula {
+            Formula::Bool(value) => (*value).into(),
+            Formula::Atom(pred, terms) => self.props.atom(match terms.first() {
+                None => Atom::Flag(pred.0),
+                Some(term) => Atom::Is(pred.0, self.name(term)),
+            }),
+            Formula::Equal(left, right) => {
+                self.props.atom(Atom::Same(self.name(left), self.name(right)))
+            }
+            Formula::Distinct(names) => {
+                self.budget.spend(STEPS_PER_NODE * (names.len() as u64).pow(2))?;
+                let pairs = names.iter().map(|name| Name::Const(name.0)).array_combinations();
+                !self.props.any(pairs.map(|[left, right]| self.props.atom(Atom::Same(left, right))))
+            }
+            Formula::Not(inner) => !self.formula(inner)?,
+            Formula::And(parts) | Formula::Or(parts) => {
+                let parts: Vec<Prop> = parts.iter().map(|part| self.formula(part)).try_collect()?;
+                match formula {
+                    Formula::And(_) => self.props.all(parts),
+                    _ => self.props.any(parts),
+                }
+            }
+            Formula::Iff(left, right) => {
+                let (left, right) = (self.formula(left)?, self.formula(right)?);
+                self.props.iff(left, right)
+            }
+            Formula::Forall(vars, body) | Formula::Exists(vars, body) => {
+                let exists = matches!(formula, Formula::Exists(..));
+                let body = self.under(vars, body)?.signed(exists);
+                let mut depths = self.depths(vars.len());
+                depths.try_fold(body, |body, depth| self.exists(depth, body))?.signed(exists)
+            }
+            Formula::Counting(quantity, vars, body) => self.counting(*quantity, vars, body)?,
+            Formula::Compare(comparison) => self.comparison(comparison)?,
+        })
+    }
+
+    fn under(&mut self, vars: &[Var], body: &Formula) -> Attempt<Prop> {
+        self.scope.extend(vars);
+        let body = self.formula(body)?;
+        self.scope.truncate(self.scope.len() - vars.len());
+        Ok(body)
+    }
+
+    /// The depths of the next `vars` binders, innermost first.
+    fn depths(&self, vars: usize) -> impl Iterator<Item = usize> + use<> {
+        (self.scope.len() + 1..=self.scope.len() + vars).rev()
+    }
+
+    /// A part of `body` that does not speak of its variable, directly below one that does.
+    fn foreign_part(&self, depth: usize, body: Prop) -> Option<Prop> {
+        let own = |part: &Prop| self.props.depth(*part) == depth;
+        if !own(&body) {
+            return Some(body.unsigned()).filter(|&part| part != Prop::TRUE);
+        }
+        self.props.within([body]).into_iter().rev().filter(own).find_map(|part| {
+            let Node::And(parts) = self.props.node(part) else { return None };
+            parts.iter().find(|part| !own(part)).map(|part| part.unsigned())
+        })
+    }
+
+    fn exists(&self, depth: usize, body: Prop) -> Attempt<Prop> {
+        let props = &self.props;
+        let (own, foreign): (Vec<Prop>, Vec<Prop>) =
+            props.conjuncts(body).into_iter().partition(|&part| props.depth(part) == depth);
+        let body = props.all(own);
+        let disjuncts = props.conjuncts(!body);
+        let some = if disjuncts.len() > 1 && self.foreign_part(depth, body).is_some() {
+            let each = disjuncts.into_iter().map(|part| self.exists(depth, !part));
+            props.any(each.collect::<Attempt<Vec<Prop>>>()?)
+        } else {
+            self.at_least(&self.count(depth, body)?, 1)
+        };
+        Ok(props.all(foreign.into_iter().chain([some])))
+    }
+
+    fn at_least(&self, cases: &[(Prop, Prop, i128)], least: i128) -> Prop {
+        self.props.any(cases.iter().map(|&(when, class, offset)| {
+            self.props.all([when, self.props.atom(Atom::AtLeast(class, least - offset))])
+        }))
+    }
+
+    /// How many values of one variable satisfy `body`: under each condition, the size of a class
+    /// plus an offset for the elements that `body` singles out by equality.
+    fn count(&self, depth: usize, body: Prop) -> Attempt<Vec<(Prop, Prop, i128)>> {
+        let (props, var) = (&self.props, Name::Var(depth));
+        let mut named = Vec::new();
+        let generic = props.substitute(body, |atom| match atom {
+            Atom::Same(other, name) if name == var => {
+                named.push(other);
+                Some(Prop::FALSE)
+            }
+            _ => None,
+        });
+        let cost = STEPS_PER_NODE * props.within([body]).len() as u64;
+        let mut offsets = BTreeMap::from([(0, Prop::TRUE)]);
+        for (place, &name) in named.iter().enumerate() {
+            self.budget.spend(4 * cost)?;
+            let seen = props.any(named[..place].iter().map(|&n| props.atom(Atom::Same(n, name))));
+            let [holds, counted] = [body, generic].map(|prop| props.rename(prop, var, name));
+            let (up, down) =
+                (props.all([!seen, holds, !counted]), props.all([!seen, !holds, counted]));
+            let moves = [(1, up), (-1, down), (0, props.all([!up, !down]))];
+            let moved = offsets.into_iter().cartesian_product(moves);
+            offsets =
+                self.merge(moved.map(|((at, was), (by, is))| (at + by, props.all([was, is]))));
+        }
+
+        let (mut pending, mut classes) = (vec![(Prop::TRUE, generic)], Vec::new());
+        while let Some((when, body)) = pending.pop() {
+            self.budget.spend(4 * cost)?;
+            check_cases(classes.len() * offsets.len())?;
+            match self.foreign_part(depth, body) {
+                Some(part) => pending.extend([true, false].map(|value| {
+                    let rest = props.replace(body, |p| (p == part).then_some(value.into()));
+                    (props.all([when, part.signed(value)]), rest)
+                })),
+                None => {
+                    classes.push((props.canonical(props.rename(body, var, Name::Member)), when))
+                }
+            }
+        }
+        let both = self.merge(classes).into_iter().cartesian_product(&offsets);
+        Ok(both.map(|((class, a), (&offset, &b))| (props.all([a, b]), class, offset)).collect())
+    }
+
+    /// The disjunction of the conditions of each key, without the impossible ones.
+    fn merge<K: Ord>(&self, cases: impl IntoIterator<Item = (K, Prop)>) -> BTreeMap<K, Prop> {
+        let mut lists: BTreeMap<K, Vec<Prop>> = BTreeMap::new();
+        for (key, when) in cases.into_iter().filter(|case| case.1 != Prop::FALSE) {
+            lists.entry(key).or_default().push(when);
+        }
+        lists.into_iter().map(|(key, list)| (key, self.props.any(list))).collect()
+    }
+
+    /// The cases of `combine(left, right)`.
+    fn combine(
+        &self,
+        left: &Cases,
+        right: &Cases,
+        combine: impl Fn(&Polynomial, &Polynomial) -> Polynomial,
+    ) -> Attempt<Cases> {
+        check_cases(left.len() * right.len())?;
+        let mut cases = Vec::new();
+        for ((first, a), (second, b)) in left.iter().cartesian_product(right) {
+            self.budget.spend(10 * STEPS_PER_NODE * (1 + a.len() * b.len()) as u64)?;
+            cases.push((combine(a, b), self.props.all([*first, *second])));
+        }
+        Ok(self.merge(cases).into_iter().map(|(value, when)| (when, value)).collect())
+    }
+
+    /// The number of tuples that satisfy `body`.
+    fn tuples(&mut self, vars: &[Var], body: &Formula) -> Attempt<Cases> {
+        let mut body = self.under(vars, body)?;
+        for depth in self.depths(vars.len()) {
+            body = self.pin_constants(depth, body);
+        }
+        let mut cases = vec![(body, number(RBig::ONE))];
+        for depth in self.depths(vars.len()) {
+            let mut total = vec![(Prop::TRUE, Polynomial::new())];
+            for (when, each) in cases {
+                let size = |(when, class, offset): (Prop, Prop, i128)| {
+                    let mut size = number(offset.into());
+                    size.extend((class != Prop::FALSE).then(|| (vec![class], RBig::ONE)));
+                    (when, size)
+                };
+                let sizes = self.count(depth, when)?.into_iter().map(size).collect();
+                total = self.combine(&total, &sizes, |total, size| {
+                    let mut total = total.clone();
+                    add_product(&mut total, size, &each);
+                    total
+                })?;
+            }
+            cases = total;
+        }
+        Ok(cases)
+    }
+
+    /// Turns `x = c` into a predicate of `x`, so that a count has no constant term.
+    fn pin_constants(&mut self, depth: usize, body: Prop) -> Prop {
+        let props = &self.props;
+        props.substitute(body, |atom| match atom {
+            Atom::Same(Name::Const(constant), var) if var == Name::Var(depth) => {
+                let is = |name| props.atom(Atom::Is(self.predicates + constant, name));
+                let another = props.atom(Atom::AtLeast(is(Name::Member), 2));
+                self.pinned.extend([is(Name::Const(constant)), !another]);
+                Some(is(var))
+            }
+            _ => None,
+        })
+    }
+
+    fn counting(&mut self, quantity: Quantity, vars: &[Var], body: &Formula) -> Attempt<Prop> {
+        let (least, most) = match quantity {
+            Quantity::Exactly(k) => (k, Some(k)),
+            Quantity::AtMost(k) => (0, Some(k)),
+            Quantity::AtLeast(k) => (k, None),
+            Quantity::Modulo { .. } => {
+                return unsure("it has a quantifier that counts by remainder");
+            }
+        };
+        let thresholds = [Some(i128::from(least)), most.map(|most| i128::from(most) + 1)];
+        let [enough, too_many] = if vars.len() == 1 {
+            let body = self.under(vars, body)?;
+            let cases = self.count(self.scope.len() + 1, body)?;
+            thresholds.map(|least| least.map_or(Prop::FALSE, |least| self.at_least(&cases, least)))
+        } else {
+            let cases = self.tuples(vars, body)?;
+            thresholds.map(|least| {
+                let Some(least) = least else { return Prop::FALSE };
+                let mut parts = Vec::new();
+                for (when, count) in &cases {
+                    let mut shortfall = number(least.into());
+                    add_product(&mut shortfall, count, &number(RBig::NEG_ONE));
+                    let holds = self.inequality(&shortfall, &Polynomial::new(), None);
+                    parts.push(self.props.all([*when, holds]));
+                }
+                self.props.any(parts)
+            })
+        };
+        Ok(self.props.all([enough, !too_many]))
+    }
+
+    fn comparison(&mut self, comparison: &Comparison) -> Attempt<Prop> {
+        let inequalities = comparison.inequalities();
+        let mut worlds: Vec<(Prop, Vec<Polynomial>)> = vec![(Prop::TRUE, Vec::new())];
+        for count in &inequalities.counts {
+            let cases = self.tuples(&count.vars, &count.body)?;
+            check_cases(worlds.len() * cases.len())?;
+            let longer = worlds.iter().cartesian_product(&cases).map(|((a, known), (b, next))| {
+                (self.props.all([*a, *b]), known.iter().chain([next]).cloned().collect())
+            });
+            worlds = longer.filter(|world| world.0 != Prop::FALSE).collect();
+        }
+        let mut parts = Vec::new();
+        for (when, counts) in worlds {
+            let value = |monomial: &[usize]| {
+                monomial.iter().try_fold(number(RBig::ONE), |value, &count| {
+                    self.budget
+                        .spend(STEPS_PER_NODE * (value.len() * counts[count].len()) as u64)?;
+                    let mut product = Polynomial::new();
+                    add_product(&mut product, &value, &counts[count]);
+                    Attempt::Ok(product)
+                })
+            };
+            let denominator = value(&inequalities.denominator)?;
+            let mut sides = vec![Polynomial::new(); 1 + usize::from(inequalities.two_sided)];
+            for (monomial, coefficient) in &inequalities.difference {
+                let value = value(monomial)?;
+                for (side, sign) in sides.iter_mut().zip([RBig::ONE, RBig::NEG_ONE]) {
+                    add_product(side, &value, &number(coefficient * sign));
+                }
+            }
+            let mut all = vec![when];
+            for mut side in sides {
+                all.push(match self.options.fixed(inequalities.tolerance) {
+                    Some(tau) => {
+                        add_product(&mut side, &denominator, &number(-tau));
+                        self.inequality(&side, &Polynomial::new(), None)
+                    }
+                    None => {
+                        self.inequality(&side, &denominator, inequalities.tolerance.map(|t| t.0))
+                    }
+                });
+            }
+            parts.push(self.props.all(all));
+        }
+        Ok(self.props.any(parts))
+    }
+
+    fn inequality(
+        &mut self,
+        difference: &Polynomial,
+        denominator: &Polynomial,
+        tolerance: Option<usize>,
+    ) -> Prop {
+        let props = &self.props;
+        let (row, factors) = Row::new(props, difference, denominator, tolerance);
+        let empty = |class| !props.atom(Atom::AtLeast(class, 1));
+        let holds = if row.terms.iter().all(|term| term.exact <= RBig::ZERO) {
+            Prop::TRUE
+        } else if row.terms.iter().all(|term| term.exact > RBig::ZERO) {
+            props.all(row.terms.iter().map(|term| props.any(term.of.iter().copied().map(empty))))
+        } else {
+            let index = *self.index.entry(row).or_insert_with_key(|row| {
+                self.rows.push(row.clone());
+                self.lines.push(self.line);
+                self.rows.len() - 1
+            });
+            props.atom(Atom::Row(index))
+        };
+        props.any(factors.into_iter().map(empty).chain([holds]))
+    }
+}
+
+fn number(value: RBig) -> Polynomial {
+    (!value.is_zero()).then_some((Vec::new(), value)).into_iter().collect()
+}
+
+fn check_cases(cases: usize) -> Attempt<()> {
+    if cases > MOST_CASES { unsure("its nested quantifiers make too many cases") } else { Ok(()) }
+}

@@ -1,0 +1,464 @@
+//! The distribution of highest entropy, from the Lagrange multipliers of its constraints.
+//!
+//! A cell weighs `exp(-Σ multiplier * coefficient)`. The *excess* of a constraint is the logarithm
+//! of its positive terms over its negative ones, which is as well scaled for a class of share τ^10
+//! as for any other. Multipliers that follow their excess descend the convex dual, so they converge
+//! from any start. Each step here is an implicit Euler step of that flow, and turns into Newton's
+//! step as the damping falls.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Wide};
+
+use super::cells::Cells;
+use super::number::{Long, MACHINE_BITS, Number, Precision};
+use super::system::{Setting, System};
+use super::{Attempt, lattice, matrix};
+
+/// The solution for one system at one setting.
+#[derive(Clone, Debug)]
+pub struct Optimum {
+    pub bits: usize,
+    /// The factor for membership of each class.
+    pub weights: Vec<Long>,
+    /// The total weight of the cells. Its logarithm is the entropy, less that of no knowledge.
+    pub total: Long,
+    /// For each constraint.
+    pub multipliers: Vec<f64>,
+    /// The constraints that hold with equality, as far as can be told.
+    pub tight: Vec<usize>,
+    /// How many of those are independent.
+    pub rank: usize,
+    /// Whether the precision was enough to fix every cell's share. It is not where two constraints
+    /// differ only on cells too rare to be seen beside the others.
+    pub sharp: bool,
+}
+
+/// Two numbers computed with so many bits are told apart if they differ by this share.
+pub fn margin(bits: usize) -> Wide {
+    if bits == MACHINE_BITS { 1e-7.into() } else { Wide::new(1.0, -(bits as i64) / 3) }
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Solved(Rc<Optimum>),
+    /// The multipliers that were reached.
+    Diverged(Vec<f64>),
+}
+
+impl Outcome {
+    pub fn multipliers(&self) -> &[f64] {
+        match self {
+            Outcome::Solved(optimum) => &optimum.multipliers,
+            Outcome::Diverged(multipliers) => multipliers,
+        }
+    }
+}
+
+/// A constraint with terms of both signs. An equality has a multiplier of either sign.
+struct Line<P: Precision> {
+    constraint: usize,
+    is_equality: bool,
+    /// The line for the other side of a two-sided comparison.
+    opposite: Option<usize>,
+    /// The positive terms and the negated negative ones.
+    sides: [Vec<(usize, P::Mass)>; 2],
+    terms: Vec<(usize, P::Real)>,
+}
+
+struct State<P: Precision> {
+    multipliers: Vec<P::Real>,
+    weights: Vec<P::Mass>,
+    /// By gate.
+    values: Vec<P::Mass>,
+    /// By class.
+    shares: Vec<P::Mass>,
+    excess: Vec<P::Real>,
+}
+
+impl<P: Precision> State<P> {
+    fn total(&self) -> &P::Mass {
+        &self.values[self.values.len() - 1]
+    }
+}
+
+type Matrix<P> = Vec<Vec<<P as Precision>::Real>>;
+
+/// The error in an excess that a step may always make.
+const ALLOWED_ERROR: f64 = 0.05;
+const MOST_ROUNDS: usize = 12;
+
+pub struct Solver<'a, P: Precision> {
+    precision: P,
+    system: &'a System,
+    cells: &'a Cells,
+    lines: Vec<Line<P>>,
+    opposites: Vec<Option<usize>>,
+    budget: &'a Budget,
+}
+
+impl<'a, P: Precision> Solver<'a, P> {
+    /// For the `chosen` constraints, which some distribution with weight on all `cells` satisfies.
+    pub fn new(
+        precision: P,
+        (system, chosen): (&'a System, &[usize]),
+        cells: &'a Cells,
+        setting: &Setting,
+        budget: &'a Budget,
+    ) -> Self {
+        let (present, opposites) = (cells.present(), system.opposites(chosen));
+        let is_exact = |index: usize| setting.of(system[index].tolerance).factor == 0;
+        let mut lines: Vec<Line<P>> = Vec::new();
+        for &constraint in chosen {
+            let tau = setting.of(system[constraint].tolerance);
+            let equal = opposites[constraint].filter(|&other| is_exact(other) && tau.factor == 0);
+            let (mut sides, mut terms) = ([Vec::new(), Vec::new()], Vec::new());
+            for term in system[constraint].terms.iter().filter(|term| present[term.of]) {
+                let coefficient = tau.coefficient(precision, &term.exact, &term.slack);
+                terms.push((term.of, precision.real(&coefficient)));
+                if coefficient > Number::ZERO {
+                    sides[0].push((term.of, coefficient));
+                } else if coefficient < Number::ZERO {
+                    sides[1].push((term.of, P::Mass::ZERO.minus(&coefficient)));
+                }
+            }
+            if sides.iter().all(|side| !side.is_empty()) && equal.is_none_or(|o| o > constraint) {
+                let opposite =
+                    lines.iter().rposition(|l| Some(l.constraint) == opposites[constraint]);
+                if let Some(other) = opposite {
+                    lines[other].opposite = Some(lines.len());
+                }
+                lines.push(Line {
+                    constraint,
+                    is_equality: equal.is_some(),
+                    opposite,
+                    sides,
+                    terms,
+                });
+            }
+        }
+        Solver { precision, system, cells, lines, opposites, budget }
+    }
+
+    fn real(&self, value: impl Into<Wide>) -> P::Real {
+        self.precision.real(&self.precision.lift(value.into()))
+    }
+
+    fn spend(&self, operations: usize) -> Attempt<()> {
+        Ok(self.budget.spend(operations as u64 * self.precision.cost())?)
+    }
+
+    /// Starts from the multipliers of an earlier solution, if there are any.
+    pub fn solve(&self, start: Option<&[f64]>, iterations: usize) -> Attempt<Outcome> {
+        let initial = |line: &Line<P>| {
+            let of = |constraint: usize| start.map_or(0.0, |start| start[constraint]);
+            let net = of(line.constraint) - self.opposites[line.constraint].map_or(0.0, of);
+            self.real(if line.is_equality { net } else { net.max(0.0) })
+        };
+        self.budget.reserve((self.lines.len() as u64).pow(2) * self.precision.bits() as u64 / 2)?;
+        let mut state = self.evaluate(self.lines.iter().map(initial).collect())?;
+        let mut radius = 4.0 + 4.0 * self.residual(&state).to_f64();
+        let mut damping = Wide::from(0.1 / radius);
+        'iterations: for _ in 0..iterations {
+            let (residual, noise) = (self.residual(&state), self.noise(&state));
+            // No entropy is below that of a single cell.
+            if state.total().wide() < Wide::new(0.5, -(self.cells.inputs as i64)) {
+                break;
+            }
+            let jacobian = self.jacobian(&state)?;
+            if residual <= noise {
+                return Ok(Outcome::Solved(Rc::new(self.finish(&state, &jacobian)?)));
+            }
+            loop {
+                let step = self.step(&state, &jacobian, &self.real(damping * residual + noise))?;
+                let length = step.iter().flatten().fold(0.0, |most, x| x.float().abs().max(most));
+                if let Some(step) = step.filter(|_| length <= 16.0 * radius)
+                    && let Some(next) = self.try_step(&state, &jacobian, &step)?
+                {
+                    (state, radius) = (next, radius.max(4.0 * length));
+                    damping = damping * Wide::from(0.125);
+                    break;
+                }
+                radius = if length > 0.0 { radius.min(length) } else { radius } / 4.0;
+                if radius < 1e-9 {
+                    break 'iterations;
+                }
+                damping = (damping * Wide::from(2.0)) + Wide::from(1.0 / radius);
+            }
+        }
+        Ok(Outcome::Diverged(self.multipliers(&state)))
+    }
+
+    fn evaluate(&self, multipliers: Vec<P::Real>) -> Attempt<State<P>> {
+        let precision = self.precision;
+        let series =
+            if precision.bits() == MACHINE_BITS { 30 } else { 4 * precision.bits().isqrt() };
+        self.spend(8 * self.cells.size() as usize + series * self.cells.classes)?;
+        let mut exponents = vec![P::Real::ZERO; self.cells.classes];
+        for (line, multiplier) in self.lines.iter().zip(&multipliers) {
+            for (class, coefficient) in &line.terms {
+                exponents[*class] = exponents[*class].minus(&multiplier.times(coefficient));
+            }
+        }
+        let one = precision.lift(Wide::ONE);
+        let weight = |x: &P::Real| if *x == Number::ZERO { one.clone() } else { precision.exp(x) };
+        let weights = exponents.iter().map(weight).collect_vec();
+        let values = self.cells.weigh(&weights, |scale| precision.lift(scale));
+        let shares = self.cells.shares(one, |gate, child| values[child].over(&values[gate]));
+        let excess = |line: &Line<P>| {
+            let [above, below] = line.sides.each_ref().map(|side| sum(side, &shares));
+            let half = precision.real(&above.minus(&below).over(&above.plus(&below)));
+            // Near 0, this agrees with the logarithm to second order, and keeps all the digits.
+            match half.float().abs() < 1e-4 {
+                true => half.plus(&half),
+                false => self.real(above.over(&below).wide().ln()),
+            }
+        };
+        let excess = self.lines.iter().map(excess).collect();
+        Ok(State { multipliers, weights, values, shares, excess })
+    }
+
+    fn is_active(&self, state: &State<P>, line: usize) -> bool {
+        self.lines[line].is_equality || state.multipliers[line] > Number::ZERO
+    }
+
+    /// How far the conditions of Karush, Kuhn and Tucker are from holding.
+    fn residual(&self, state: &State<P>) -> Wide {
+        let counts =
+            |&line: &usize| self.is_active(state, line) || state.excess[line] > Number::ZERO;
+        let errors =
+            (0..self.lines.len()).filter(counts).map(|line| state.excess[line].wide().abs());
+        errors.fold(Wide::ZERO, |most, error| if error > most { error } else { most })
+    }
+
+    /// The residual that rounding accounts for.
+    fn noise(&self, state: &State<P>) -> Wide {
+        let largest = state.multipliers.iter().fold(0.0, |most, x| x.float().abs().max(most));
+        Wide::new(16.0 + largest, 6 - self.precision.bits() as i64)
+    }
+
+    /// How fast each excess falls as each multiplier grows.
+    fn jacobian(&self, state: &State<P>) -> Attempt<Matrix<P>> {
+        let (cells, precision) = (self.cells, self.precision);
+        let chances = |(gate, total): (&super::cells::Gate, &P::Mass)| {
+            let children = cells.children(gate).iter().filter(|_| gate.is_or);
+            let chances = children.map(|&child| state.values[child].over(total));
+            chances.map(|chance| (precision.real(&chance), chance)).collect_vec()
+        };
+        let chances = cells.gates.iter().zip(&state.values).map(chances).collect_vec();
+        let mut uses = vec![Vec::new(); cells.classes];
+        for (index, line) in self.lines.iter().enumerate() {
+            for (side, sign) in line.sides.iter().zip([1.0, -1.0]) {
+                let total = sum(side, &state.shares).times(&precision.lift(sign.into()));
+                for (class, coefficient) in side {
+                    let part = coefficient.times(&state.shares[*class]).over(&total);
+                    uses[*class].push((index, precision.real(&part)));
+                }
+            }
+        }
+        let mut jacobian = vec![vec![P::Real::ZERO; self.lines.len()]; self.lines.len()];
+        for (class, uses) in uses.iter().enumerate().filter(|pair| !pair.1.is_empty()) {
+            self.spend(3 * cells.size() as usize + (4 + uses.len()) * self.lines.len())?;
+            let given = self.given(class, &chances);
+            let means = self.lines.iter().map(|line| sum(&line.terms, &given)).collect_vec();
+            for (line, part) in uses {
+                for (entry, mean) in jacobian[*line].iter_mut().zip(&means) {
+                    *entry = entry.plus(&part.times(mean));
+                }
+            }
+        }
+        Ok(jacobian)
+    }
+
+    /// The share of each class among the members of `class`.
+    fn given(&self, class: usize, chances: &[Vec<(P::Real, P::Mass)>]) -> Vec<P::Real> {
+        let (cells, precision) = (self.cells, self.precision);
+        // The chance that the class is stated at or below each gate, where it can be.
+        let mut below: Vec<Option<P::Mass>> = Vec::with_capacity(cells.gates.len());
+        for (gate, chances) in cells.gates.iter().zip(chances) {
+            let mut inputs = cells.children(gate).iter().map(|&child| below[child].as_ref());
+            below.push(if gate.is_or {
+                let parts = inputs.zip(chances).filter_map(|(x, chance)| Some(x?.times(&chance.1)));
+                parts.reduce(|a, b| a.plus(&b))
+            } else if cells.marks(gate).contains(&class) {
+                Some(precision.lift(Wide::ONE))
+            } else {
+                inputs.find_map(|input| input.cloned())
+            });
+        }
+        // The flows that have yet to meet the class, and the others.
+        let mut seeking = vec![P::Real::ZERO; below.len()];
+        let mut free = seeking.clone();
+        seeking[below.len() - 1] = self.real(1.0);
+        let mut shares = vec![P::Real::ZERO; cells.classes];
+        for (index, gate) in cells.gates.iter().enumerate().rev() {
+            let (seeks, rest) = (seeking[index].clone(), free[index].clone());
+            let all = seeks.plus(&rest);
+            if all == Number::ZERO {
+                continue;
+            }
+            cells.marks(gate).iter().for_each(|&mark| shares[mark] = shares[mark].plus(&all));
+            for (place, &child) in cells.children(gate).iter().enumerate() {
+                match (gate.is_or, &below[child], &below[index]) {
+                    (true, inner, outer) => {
+                        let (chance, exact) = &chances[index][place];
+                        free[child] = free[child].plus(&rest.times(chance));
+                        if let (Some(inner), Some(outer)) = (inner, outer) {
+                            let chance = precision.real(&exact.times(inner).over(outer));
+                            seeking[child] = seeking[child].plus(&seeks.times(&chance));
+                        }
+                    }
+                    (false, Some(_), _) => {
+                        seeking[child] = seeking[child].plus(&seeks);
+                        free[child] = free[child].plus(&rest);
+                    }
+                    (false, None, _) => free[child] = free[child].plus(&all),
+                }
+            }
+        }
+        shares
+    }
+
+    /// The excess of a line after a step, to first order.
+    fn predict(state: &State<P>, jacobian: &Matrix<P>, step: &[P::Real], line: usize) -> P::Real {
+        let moved = jacobian[line].iter().zip(step).filter(|pair| *pair.1 != Number::ZERO);
+        moved.fold(state.excess[line].clone(), |rest, (slope, by)| rest.minus(&slope.times(by)))
+    }
+
+    /// The damped step that keeps multipliers from going negative: a linear complementarity problem,
+    /// solved by exchanging all the wrong guesses at once.
+    fn step(
+        &self,
+        state: &State<P>,
+        jacobian: &Matrix<P>,
+        damping: &P::Real,
+    ) -> Attempt<Option<Vec<P::Real>>> {
+        let (count, zero) = (self.lines.len(), P::Real::ZERO);
+        let noise = self.real(self.noise(state) * Wide::from(0.5));
+        let mut free = (0..count).map(|line| self.is_active(state, line)).collect_vec();
+        let mut entering = (0..count).filter(|&line| state.excess[line] > noise).collect_vec();
+        for _ in 0..MOST_ROUNDS {
+            for line in entering.drain(..) {
+                free[line] |= self.lines[line].opposite.is_none_or(|other| !free[other]);
+            }
+            let moving = (0..count).filter(|&line| free[line]).collect_vec();
+            self.spend(moving.len().pow(3) / 6 + 3 * count * count)?;
+            let dropped = state.multipliers.iter().zip(&free);
+            let mut step =
+                dropped.map(|(x, &free)| zero.minus(if free { &zero } else { x })).collect_vec();
+            let equation = |&line: &usize| {
+                let slope = |&other: &usize| match other == line {
+                    true => jacobian[line][line].plus(damping),
+                    false => jacobian[line][other].clone(),
+                };
+                moving
+                    .iter()
+                    .map(slope)
+                    .chain([Self::predict(state, jacobian, &step, line)])
+                    .collect()
+            };
+            let Some(moves) = matrix::solve(moving.iter().map(equation).collect()) else { break };
+            moving.iter().zip(moves).for_each(|(&line, by)| step[line] = by);
+            let mut settled = true;
+            for (index, line) in self.lines.iter().enumerate().filter(|pair| !pair.1.is_equality) {
+                if !free[index] {
+                    let after = Self::predict(state, jacobian, &step, index);
+                    let blocked = line.opposite.is_some_and(|other| moving.contains(&other));
+                    if !blocked && after.minus(&damping.times(&step[index])) > noise {
+                        entering.push(index);
+                    }
+                } else if state.multipliers[index].plus(&step[index]) < zero {
+                    (free[index], settled) = (false, false);
+                }
+            }
+            if settled && entering.is_empty() {
+                return Ok(Some(step).filter(|step| step.iter().all(|by| by.float().is_finite())));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The state after a step, if the linear model foresaw it well enough.
+    fn try_step(
+        &self,
+        state: &State<P>,
+        jacobian: &Matrix<P>,
+        step: &[P::Real],
+    ) -> Attempt<Option<State<P>>> {
+        let next =
+            self.evaluate(state.multipliers.iter().zip(step).map(|(x, by)| x.plus(by)).collect())?;
+        let (mut error, mut gain) = (0f64, 0f64);
+        for line in 0..self.lines.len() {
+            let floor = if self.is_active(&next, line) { f64::NEG_INFINITY } else { 0.0 };
+            let predicted = Self::predict(state, jacobian, step, line);
+            let [before, predicted, after] =
+                [&state.excess[line], &predicted, &next.excess[line]].map(|x| x.float().max(floor));
+            error = error.max((after - predicted).abs());
+            gain = gain.max(before.abs() - predicted.abs());
+        }
+        let allowed = ALLOWED_ERROR.max(gain / 2.0).max(self.residual(state).to_f64() / 10.0);
+        let ascent = next.total().over(state.total()).wide().ln();
+        Ok((error <= allowed && ascent <= 1e-3).then_some(next))
+    }
+
+    fn multipliers(&self, state: &State<P>) -> Vec<f64> {
+        let mut multipliers = vec![0.0; self.system.constraints.len()];
+        for (line, value) in self.lines.iter().zip(&state.multipliers) {
+            match self.opposites[line.constraint] {
+                Some(other) if value.float() < 0.0 => multipliers[other] = -value.float(),
+                _ => multipliers[line.constraint] += value.float(),
+            }
+        }
+        multipliers
+    }
+
+    fn finish(&self, state: &State<P>, jacobian: &Matrix<P>) -> Attempt<Optimum> {
+        let bits = self.precision.bits();
+        let limit = margin(bits) + self.noise(state) * Wide::from(16.0);
+        let is_tight = |line: usize| state.excess[line].wide().abs() <= limit;
+        let (mut tight, mut distinct) = (Vec::new(), Vec::new());
+        for (index, line) in self.lines.iter().enumerate().filter(|pair| is_tight(pair.0)) {
+            tight.push(line.constraint);
+            tight.extend(self.opposites[line.constraint].filter(|_| line.is_equality));
+            if line.opposite.is_none_or(|other| other > index || !is_tight(other)) {
+                distinct.push(index);
+            }
+        }
+        self.spend(distinct.len().pow(3) / 2)?;
+        let row =
+            |&line: &usize| distinct.iter().map(|&other| jacobian[line][other].clone()).collect();
+        let threshold =
+            if bits == MACHINE_BITS { 1e-5.into() } else { Wide::new(1.0, -(bits as i64) / 2) };
+        let rank = matrix::rank(distinct.iter().map(row).collect(), threshold);
+        let constraints = distinct.iter().map(|&line| self.lines[line].constraint).collect_vec();
+        let sharp = rank == distinct.len()
+            || rank >= lattice::rank(self.system, &constraints, self.cells, self.budget)?;
+        Ok(Optimum {
+            bits,
+            weights: state.weights.iter().map(|weight| self.precision.long(weight)).collect(),
+            total: self.precision.long(state.total()),
+            multipliers: self.multipliers(state),
+            tight: tight.into_iter().sorted().collect(),
+            rank,
+            sharp,
+        })
+    }
+}
+
+impl Optimum {
+    pub fn rounded_weights(&self) -> Vec<Wide> {
+        self.weights.iter().map(Number::wide).collect()
+    }
+
+    /// Whether a tight constraint makes no difference, so that it cuts the peak of worlds in two.
+    pub fn has_idle_constraint(&self, equalities: &[usize]) -> bool {
+        self.tight
+            .iter()
+            .any(|index| self.multipliers[*index] < 1e-6 && !equalities.contains(index))
+    }
+}
+
+fn sum<T: Number>(terms: &[(usize, T)], shares: &[T]) -> T {
+    terms.iter().fold(T::ZERO, |sum, (class, factor)| sum.plus(&factor.times(&shares[*class])))
+}

@@ -1,0 +1,300 @@
+//! The limit as the tolerances shrink, where the solution at τ = 0 does not give it.
+//!
+//! A path makes each tolerance a multiple of a power of one ε. It is followed to an ε so small that
+//! the belief no longer moves. Two paths that disagree show that there is no degree of belief; that
+//! all agree is for [`proof`](super::proof) to show.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use worlds_base::{Stop, Wide};
+
+use super::number::Tau;
+use super::point::{Answer, SAME, answer, tolerances};
+use super::proof::{Proof, prove};
+use super::prop::Prop;
+use super::region::Region;
+use super::system::Setting;
+use super::work::Work;
+use super::{Attempt, Halt, unsure};
+
+/// Tolerance t is `factors[t] * ε^powers[t]`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Path {
+    pub powers: Vec<usize>,
+    pub factors: Vec<u64>,
+}
+
+pub enum Finding {
+    /// The belief on the only path.
+    OnePath(f64),
+    /// The belief on every path.
+    Proved(f64),
+    /// The belief on so many paths, and none with another was found.
+    Agreed(f64, usize),
+    /// Paths with the lowest and the highest belief.
+    Differs([(Path, f64); 2]),
+    Oscillates(f64, f64),
+    /// The only path has no worlds.
+    NoWorlds,
+}
+
+const FACTORS: [u64; 7] = [2, 7, 3, 13, 5, 1, 11];
+const RANDOM_PATHS: usize = 60;
+/// Beyond this power, an `f64` no longer holds the multipliers to enough places.
+const MOST_POWER: usize = 1 << 20;
+/// The work spent on widening a range that already shows a dependence.
+const STEPS_FOR_RANGE: u64 = 30_000_000;
+
+pub struct Paths<'a> {
+    work: &'a Work<'a>,
+    regions: &'a [Rc<Region>],
+    query: Prop,
+    pub tolerances: Vec<usize>,
+    /// ε is 2 to minus this.
+    depth: usize,
+    /// The power that stands for "high enough" in a priority.
+    power: usize,
+    samples: Vec<(Path, Answer)>,
+    /// Whether some path had no worlds.
+    pub skipped: bool,
+    /// Whether some path could not be followed.
+    failed: bool,
+}
+
+impl<'a> Paths<'a> {
+    pub fn new(work: &'a Work, regions: &'a [Rc<Region>], query: Prop) -> Self {
+        let tolerances = tolerances(work, regions, query);
+        Paths {
+            work,
+            regions,
+            query,
+            tolerances,
+            depth: depth(work),
+            power: 4 + 2 * (work.rows.len() + work.constants),
+            samples: Vec::new(),
+            skipped: false,
+            failed: false,
+        }
+    }
+
+    /// Raises powers until each is `power` times those that it has priority over, and `more` again.
+    fn respect_priorities(&self, mut path: Path, power: usize, more: &[usize]) -> Path {
+        for &(strong, weak) in &self.work.priorities {
+            let least = path.powers[weak].saturating_mul(power * more.get(strong).unwrap_or(&1));
+            path.powers[strong] = path.powers[strong].max(least);
+        }
+        path
+    }
+
+    /// A path from the power and factor of each relevant tolerance, by its place among them.
+    fn path(&self, mut each: impl FnMut(usize) -> (usize, u64)) -> Path {
+        let count = self.work.tolerances;
+        let mut path = Path { powers: vec![1; count], factors: vec![1; count] };
+        for (place, &tolerance) in self.tolerances.iter().enumerate() {
+            (path.powers[tolerance], path.factors[tolerance]) = each(place);
+        }
+        let more = path.powers.clone();
+        self.respect_priorities(path, self.power, &more)
+    }
+
+    fn setting(path: &Path, depth: usize) -> Setting {
+        let taus = path.powers.iter().zip(&path.factors);
+        Setting(
+            taus.map(|(power, &factor)| Tau { factor, shift: power.saturating_mul(depth) })
+                .collect(),
+        )
+    }
+
+    fn follow(&self, work: &Work, path: &Path, depth: usize) -> Attempt<Option<Answer>> {
+        if self.tolerances.iter().any(|&tolerance| path.powers[tolerance] > MOST_POWER) {
+            return unsure("its chain of priorities is too long");
+        }
+        answer(work, self.regions, self.query, &Self::setting(path, depth))
+    }
+
+    /// Adds a path to the samples, unless it cannot be followed within `work`.
+    fn sample(&mut self, work: &Work, path: Path) -> Attempt<()> {
+        if self.samples.iter().all(|sample| sample.0 != path) {
+            match self.follow(work, &path, self.depth) {
+                Ok(Some(answer)) => self.samples.push((path, answer)),
+                Ok(None) => self.skipped = true,
+                Err(Halt::Unsure(_) | Halt::Stopped(Stop::Steps)) => self.failed = true,
+                Err(stop) => return Err(stop),
+            }
+        }
+        Ok(self.work.budget.check()?)
+    }
+
+    /// The samples with the lowest upper bound and the highest lower bound, if those are apart.
+    fn extremes(&self) -> Option<[&(Path, Answer); 2]> {
+        let low =
+            self.samples.iter().reduce(|a, b| if b.1.upper < a.1.upper - SAME { b } else { a })?;
+        let high =
+            self.samples.iter().reduce(|a, b| if b.1.lower > a.1.lower + SAME { b } else { a })?;
+        (high.1.lower - low.1.upper > 10.0 * SAME).then_some([low, high])
+    }
+
+    /// The belief that all samples give, if none is in doubt.
+    fn agreed(&self) -> Option<f64> {
+        let value = self.samples.first()?.1.lower;
+        let agrees =
+            |answer: &Answer| answer.is_point() && (answer.lower - value).abs() <= 10.0 * SAME;
+        self.samples.iter().all(|sample| agrees(&sample.1)).then_some(value)
+    }
+
+    /// Goes along the path of equal tolerances until squaring ε changes nothing.
+    fn settle(&mut self) -> Attempt<()> {
+        let equal = self.path(|_| (1, 1));
+        let mut before = self.follow(self.work, &equal, self.depth)?;
+        for _ in 0..4 {
+            match (before, self.follow(self.work, &equal, 2 * self.depth)?) {
+                (None, None) => {
+                    self.skipped = true;
+                    return Ok(());
+                }
+                (Some(a), Some(b))
+                    if (a.lower - b.lower).abs().max((a.upper - b.upper).abs()) <= SAME =>
+                {
+                    self.samples.push((equal, b));
+                    return Ok(());
+                }
+                (_, after) => (before, self.depth) = (after, 2 * self.depth),
+            }
+        }
+        unsure("the belief does not settle as the tolerances shrink")
+    }
+
+    pub fn find(&mut self) -> Attempt<Finding> {
+        self.settle()?;
+        if self.tolerances.len() > 1 {
+            let factor = |place: usize| FACTORS[place % FACTORS.len()];
+            let first = [
+                self.path(|place| (1, factor(place))),
+                self.path(|place| (1 + place % 3, factor(place + 2))),
+                self.path(|place| (3 - place % 3, factor(place + 4))),
+            ];
+            for path in first {
+                self.sample(&self.work.limited(self.work.effort / 20), path)?;
+            }
+            if let Some(value) = self.agreed()
+                && self.is_proved(value)?
+            {
+                return Ok(Finding::Proved(value));
+            }
+            self.search()?;
+        }
+        self.conclude()
+    }
+
+    fn is_proved(&mut self, value: f64) -> Attempt<bool> {
+        let mut settings =
+            self.samples.iter().map(|s| Self::setting(&s.0, self.depth)).collect_vec();
+        settings.push(Self::setting(&self.samples[0].0, 2 * self.depth));
+        let work = self.work.limited(self.work.effort / 5);
+        for region in self.regions {
+            match prove(&work, region, (self.query, value), &settings, self.power) {
+                Ok(Proof::Complete) => continue,
+                Ok(Proof::Suspect(powers)) => {
+                    let factors = FACTORS.into_iter().cycle().take(powers.len()).collect();
+                    let path = self.respect_priorities(Path { powers, factors }, self.power, &[]);
+                    self.sample(&self.work.limited(self.work.effort / 20), path)?;
+                }
+                Err(Halt::Unsure(_) | Halt::Stopped(Stop::Steps)) => {}
+                Err(stop) => return Err(stop),
+            }
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Tries each tolerance as by far the smallest and the largest, and then random orders.
+    fn search(&mut self) -> Attempt<()> {
+        let far = self.work.rows.len() + 2;
+        let mut paths = Vec::new();
+        for (chosen, &tolerance) in self.tolerances.iter().enumerate().rev().take(RANDOM_PATHS) {
+            let mut strong = self.path(|_| (1, 1));
+            strong.powers[tolerance] =
+                strong.powers.iter().fold(1, |a, &b| b.max(a)).saturating_mul(far);
+            paths.push(self.respect_priorities(strong, self.power, &[]));
+            paths.push(self.path(|place| (if place == chosen { 1 } else { far }, 1)));
+        }
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        for round in 0..RANDOM_PATHS {
+            let powers = &[1, 2, 3, 5, 9, 20, 45][..2 + round % 6];
+            paths.push(
+                self.path(|_| {
+                    (*powers.choose(&mut random).unwrap_or(&1), random.random_range(1..16))
+                }),
+            );
+        }
+        let (work, mut widening) = (self.work.limited(self.work.effort / 10), None);
+        for path in paths {
+            match self.extremes() {
+                Some([low, high]) if high.1.lower - low.1.upper > 1.0 - SAME => break,
+                Some(_) => drop(widening.get_or_insert_with(|| work.limited(STEPS_FOR_RANGE))),
+                None if self.samples.iter().filter(|s| !s.1.is_point()).count() > 3 => break,
+                None => {}
+            }
+            self.sample(widening.as_ref().unwrap_or(&work), path)?;
+        }
+        Ok(())
+    }
+
+    fn conclude(&self) -> Attempt<Finding> {
+        let sure =
+            self.samples.iter().map(|sample| &sample.1).filter(|answer| answer.doubt.is_none());
+        if sure.clone().any(|answer| answer.upper - answer.lower > 10.0 * SAME) {
+            let range =
+                sure.fold((1f64, 0f64), |all, one| (all.0.min(one.lower), all.1.max(one.upper)));
+            return Ok(Finding::Oscillates(range.0, range.1));
+        }
+        if let Some([low, high]) = self.extremes() {
+            // The difference must survive a smaller ε and a higher power in each priority.
+            let again = |(path, _): &(Path, Answer)| {
+                let path = self.respect_priorities(path.clone(), 4 * self.power, &[]);
+                self.follow(self.work, &path, 2 * self.depth)
+            };
+            return match (again(low)?, again(high)?) {
+                (Some(a), Some(b)) if b.lower - a.upper > (high.1.lower - low.1.upper) * 0.75 => {
+                    Ok(Finding::Differs([(low.0.clone(), a.upper), (high.0.clone(), b.lower)]))
+                }
+                _ => unsure(
+                    "the belief differs between paths of tolerances, but does not settle on them",
+                ),
+            };
+        }
+        match self.agreed() {
+            Some(value) if self.tolerances.len() == 1 => Ok(Finding::OnePath(value)),
+            Some(value) if !self.failed => Ok(Finding::Agreed(value, self.samples.len())),
+            None if self.samples.is_empty() && self.tolerances.len() == 1 => Ok(Finding::NoWorlds),
+            None if self.samples.is_empty() => {
+                unsure("no path of tolerances that was tried has worlds")
+            }
+            _ => {
+                let doubt = self.samples.iter().find_map(|sample| sample.1.doubt);
+                unsure(doubt.unwrap_or("some paths of tolerances could not be followed"))
+            }
+        }
+    }
+}
+
+/// The bits of an ε that is small beside every number that the theory can make.
+fn depth(work: &Work) -> usize {
+    let bits = |row: &super::row::Row| {
+        let denominators =
+            row.terms.iter().map(|term| Wide::from(term.exact.denominator()).log10());
+        denominators.fold(0.0, f64::max) * 10f64.log2()
+    };
+    let (most, total) =
+        work.rows.iter().map(bits).fold((0f64, 0.0), |all, one| (all.0.max(one), all.1 + one));
+    32 + work.predicates + (most + total / 2.0) as usize
+}
+
+/// All tolerances equal and small.
+pub fn equal_setting(work: &Work) -> Setting {
+    Setting(vec![Tau { factor: 1, shift: 2 * depth(work) }; work.tolerances])
+}

@@ -1,0 +1,218 @@
+//! The worlds of one region at one setting. They gather at its optimum, so a statement about the
+//! sizes of large classes is true in nearly all of them or in nearly none, unless it is borderline.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use worlds_base::Wide;
+
+use super::Attempt;
+use super::lattice;
+use super::newton::{Optimum, margin};
+use super::number::{Bits, Long, Number, Precision};
+use super::prop::Prop;
+use super::region::Region;
+use super::system::{Setting, System};
+use super::work::Work;
+
+#[derive(Clone)]
+pub enum Size {
+    /// This share of the domain. At the zero setting it may be 0.
+    Large(Long),
+    Bounded,
+    Empty,
+}
+
+pub struct Peak<'a> {
+    pub work: &'a Work<'a>,
+    pub region: Rc<Region>,
+    pub setting: &'a Setting,
+    pub optimum: Rc<Optimum>,
+    sizes: RefCell<FxHashMap<Prop, Size>>,
+}
+
+/// How the rows that were left out fare at the optimum.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sides {
+    /// They hold with room to spare, so they change nothing.
+    Slack,
+    /// They hold at τ = 0, so they leave the optimum in the limit where it is.
+    Exact,
+    Borderline,
+    Violated,
+}
+
+/// The tight constraints and the share of cells that gives them each list of coefficients. Two peaks
+/// with one profile have the same number of worlds, up to the constants and the bounded classes.
+#[derive(PartialEq)]
+pub enum Profile {
+    Listed(Vec<(Option<usize>, bool)>, Histogram),
+    Named(Prop, Vec<(usize, bool)>),
+}
+
+type Histogram = BTreeMap<Vec<(RBig, RBig)>, RBig>;
+
+const MOST_LISTED: usize = 256;
+
+impl<'a> Peak<'a> {
+    pub fn new(
+        work: &'a Work,
+        region: Rc<Region>,
+        setting: &'a Setting,
+        optimum: Rc<Optimum>,
+    ) -> Self {
+        Peak { work, region, setting, optimum, sizes: RefCell::default() }
+    }
+
+    fn precision(&self) -> Bits {
+        Bits(self.optimum.bits.max(64))
+    }
+
+    /// The weight of a set of cells, as a share of that of the large ones.
+    pub fn mass(&self, cells: Prop) -> Attempt<Long> {
+        let (cells, precision) =
+            (self.work.cells(cells, &self.region.system.classes)?, self.precision());
+        self.work.budget.spend(cells.size() * precision.cost())?;
+        let mass = cells.weigh(&self.optimum.weights, |scale| precision.lift(scale)).pop();
+        Ok(mass.map_or(Long::ZERO, |mass| mass.over(&self.optimum.total)))
+    }
+
+    pub fn size(&self, class: Prop) -> Attempt<Size> {
+        if let Some(size) = self.sizes.borrow().get(&class) {
+            return Ok(size.clone());
+        }
+        let Peak { work, region, .. } = self;
+        let size = if work.meet(region.large, class)? {
+            Size::Large(self.mass(work.props.all([region.populated(self.setting), class]))?)
+        } else if work.meet(region.small, class)? {
+            Size::Bounded
+        } else {
+            Size::Empty
+        };
+        self.sizes.borrow_mut().insert(class, size.clone());
+        Ok(size)
+    }
+
+    /// Whether a row holds in nearly all worlds or in nearly none, or `None` if it is borderline.
+    pub fn test(&self, row: usize, bounded: impl Fn(Prop) -> i128) -> Attempt<Option<bool>> {
+        let (row, precision) = (&self.work.rows[row], self.precision());
+        self.work.budget.spend(10 * row.terms.len() as u64 * precision.cost())?;
+        // Each term is a power of N, times the shares of large classes, times a whole number.
+        let mut terms = Vec::new();
+        for term in &row.terms {
+            let (mut degree, mut share, mut count) = (0, precision.lift(Wide::ONE), RBig::ONE);
+            for &class in &term.of {
+                match self.size(class)? {
+                    Size::Large(mass) => (degree, share) = (degree + 1, share.times(&mass)),
+                    Size::Bounded => count *= RBig::from(bounded(class)),
+                    Size::Empty => count = RBig::ZERO,
+                }
+            }
+            if !count.is_zero() {
+                terms.push((degree, share, &term.exact * &count, &term.slack * &count));
+            }
+        }
+        let leading = terms.into_iter().max_set_by_key(|term| term.0);
+        if leading.iter().all(|term| term.0 == 0) {
+            return Ok(Some(
+                leading.iter().fold(RBig::ZERO, |sum, term| sum + &term.2) <= RBig::ZERO,
+            ));
+        }
+        if leading.iter().all(|term| term.2 <= RBig::ZERO && term.3 >= RBig::ZERO) {
+            return Ok(Some(true));
+        }
+        let tau = self.setting.of(row.tolerance);
+        let (mut sum, mut scale) = (Long::ZERO, Wide::ZERO);
+        for (_, share, exact, slack) in leading {
+            let value = share.times(&tau.coefficient(precision, &exact, &slack));
+            (sum, scale) = (sum.plus(&value), scale + value.wide().abs());
+        }
+        Ok((sum.wide().abs() > scale * margin(self.optimum.bits)).then(|| sum < Long::ZERO))
+    }
+
+    pub fn sides(&self) -> Attempt<Sides> {
+        let mut worst = Sides::Slack;
+        for &(index, holds) in &self.region.sides {
+            let row = &self.work.rows[index];
+            let sizes: Vec<Size> = row.classes().map(|class| self.size(class)).try_collect()?;
+            let is_plain = |size: &Size| matches!(size, Size::Large(mass) if *mass > Long::ZERO);
+            let is_loosened = holds && row.tolerance.is_some() && self.setting.is_zero();
+            worst = worst.max(match self.test(index, |_| 0)? {
+                _ if sizes.iter().any(|size| matches!(size, Size::Bounded)) => Sides::Violated,
+                Some(value) if value == holds => Sides::Slack,
+                Some(_) => Sides::Violated,
+                None if is_loosened
+                    && self.region.small == Prop::FALSE
+                    && sizes.iter().all(is_plain) =>
+                {
+                    Sides::Exact
+                }
+                None => Sides::Borderline,
+            });
+        }
+        Ok(worst)
+    }
+
+    fn tight_rows(&self) -> Vec<(usize, bool)> {
+        let constraints = self.optimum.tight.iter().map(|&index| &self.region.system[index]);
+        constraints.map(|constraint| (constraint.row, !constraint.strict)).collect()
+    }
+
+    /// Whether `rows`, whose two sides are equal at the optimum, are one row or a row and its
+    /// opposite that fluctuate symmetrically, and so hold in half the worlds.
+    pub fn is_fair(&self, rows: &[usize]) -> Attempt<bool> {
+        let Peak { work, region, optimum, .. } = self;
+        if optimum.has_idle_constraint(&region.equalities)
+            || rows.iter().any(|&row| !work.rows[row].is_linear())
+        {
+            return Ok(false);
+        }
+        let literals = rows.iter().map(|&row| (row, true)).chain(self.tight_rows()).collect_vec();
+        let system = System::new(&work.rows, &literals, self.setting);
+        if rows.len() > 2 || rows.len() == 2 && system.opposites(&[0, 1])[0].is_none() {
+            return Ok(false);
+        }
+        let (cells, all) = (work.cells(region.large, &system.classes)?, system.all());
+        let rank = |chosen| lattice::rank(&system, chosen, &cells, &work.budget);
+        Ok(rank(&all)? > rank(&all[rows.len()..])?)
+    }
+
+    pub fn profile(&self) -> Attempt<Profile> {
+        let Peak { work, region, .. } = self;
+        let (system, mut tight) = (&region.system, self.optimum.tight.clone());
+        if self.setting.is_zero() && region.top != region.large {
+            // What binds the cells that vanish is not seen here.
+            tight = system.all();
+        }
+        let used = system.classes_of(&tight);
+        let cells = work.cells(region.large, &system.classes)?;
+        let Some(signatures) =
+            cells.signatures(|class| used[class], MOST_LISTED).filter(|_| cells.inputs < 50)
+        else {
+            let rows = tight.iter().map(|&index| (system[index].row, system[index].strict));
+            return Ok(Profile::Named(region.large, rows.collect()));
+        };
+        let histogram = |constraints: &[usize]| {
+            let mut histogram = Histogram::new();
+            for (classes, share) in &signatures {
+                let value = |&index: &usize| {
+                    let terms =
+                        system[index].terms.iter().filter(|term| classes.contains(&term.of));
+                    terms.fold((RBig::ZERO, RBig::ZERO), |sum, t| {
+                        (sum.0 + &t.exact, sum.1 + &t.slack)
+                    })
+                };
+                *histogram.entry(constraints.iter().map(value).collect()).or_default() +=
+                    share.to_rational();
+            }
+            histogram
+        };
+        let kind = |index: usize| (system[index].tolerance, system[index].strict);
+        tight.sort_by_cached_key(|&index| (kind(index), histogram(&[index])));
+        Ok(Profile::Listed(tight.iter().map(|&index| kind(index)).collect(), histogram(&tight)))
+    }
+}

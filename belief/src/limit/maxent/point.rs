@@ -1,0 +1,211 @@
+//! The limit in N at one setting of the tolerances. The region of highest entropy takes all the
+//! belief; on a tie, powers of N decide, and then constant factors where they are known.
+
+use std::rc::Rc;
+
+use dashu::base::Gcd;
+use dashu::integer::UBig;
+use itertools::Itertools;
+use worlds_base::Wide;
+
+use super::lattice::Compensation;
+use super::newton::margin;
+use super::number::{MACHINE_BITS, Number};
+use super::peak::{Peak, Profile, Sides};
+use super::prop::{Atom, Prop};
+use super::region::Region;
+use super::share::{Share, Trust, read, share};
+use super::system::Setting;
+use super::work::Work;
+use super::{Attempt, unsure};
+
+/// Beliefs that are closer than this are taken to be equal.
+pub const SAME: f64 = 1e-6;
+const MOST_BITS: usize = 16_000;
+const MOST_PERIODS: usize = 6;
+
+/// Bounds on the lim inf and the lim sup over N.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub lower: f64,
+    pub upper: f64,
+    /// Why the bounds may not be attained.
+    pub doubt: Option<&'static str>,
+    /// Whether more precision could remove the doubt.
+    blurred: bool,
+}
+
+impl Answer {
+    fn open(reason: &'static str, blurred: bool) -> Answer {
+        Answer { lower: 0.0, upper: 1.0, doubt: Some(reason), blurred }
+    }
+
+    fn hull(self, other: Answer) -> Answer {
+        Answer {
+            lower: self.lower.min(other.lower),
+            upper: self.upper.max(other.upper),
+            doubt: self.doubt.or(other.doubt),
+            blurred: self.blurred || other.blurred,
+        }
+    }
+
+    pub fn is_point(&self) -> bool {
+        self.upper - self.lower <= SAME
+    }
+}
+
+/// The tolerances that a query's belief can depend on.
+pub fn tolerances(work: &Work, regions: &[Rc<Region>], query: Prop) -> Vec<usize> {
+    let asked = work.props.atoms(query).into_iter().filter_map(|atom| match atom {
+        Atom::Row(row) => work.rows[row].tolerance,
+        _ => None,
+    });
+    regions
+        .iter()
+        .flat_map(|region| region.tolerances(work))
+        .chain(asked)
+        .sorted()
+        .dedup()
+        .collect()
+}
+
+/// `None` if there are no worlds at `setting`. The zero setting stands for the limit as the
+/// tolerances vanish: an answer without doubt there holds on every path.
+pub fn answer(
+    work: &Work,
+    regions: &[Rc<Region>],
+    query: Prop,
+    setting: &Setting,
+) -> Attempt<Option<Answer>> {
+    let tolerances = tolerances(work, regions, query);
+    let shift = tolerances.iter().map(|&t| setting.of(Some(t)).shift).max().unwrap_or(0);
+    let is_limit = setting.is_zero() && !tolerances.is_empty();
+    let mut present = Vec::new();
+    for region in regions {
+        present.extend(region.at(work, setting)?);
+    }
+    if present.is_empty() {
+        return Ok(None);
+    }
+    // With so many bits, the rarest cell and the square of the least tolerance are both in sight.
+    let mut enough = 256 + 6 * shift;
+    let (mut bits, mut answer) = (MACHINE_BITS, Answer::open(IMPRECISE, true));
+    while answer.blurred && bits <= MOST_BITS {
+        let mut peaks = Vec::new();
+        for region in &present {
+            let Some(optimum) = region.optimum(work, setting, bits)? else { continue };
+            let range: f64 = optimum.weights.iter().map(|weight| weight.wide().ln().abs()).sum();
+            enough = enough.max(256 + 6 * shift + (range / 16.0) as usize * 64);
+            if optimum.sharp {
+                peaks.push(Peak::new(work, region.clone(), setting, optimum));
+            }
+        }
+        if peaks.len() == present.len() {
+            let trust = if bits >= enough { Trust::Exact } else { Trust::Rounded };
+            answer = by_remainder(&peaks, query, if is_limit { Trust::Limit } else { trust })?;
+        }
+        bits = match bits {
+            MACHINE_BITS => 256 + 3 * shift,
+            _ if bits < enough => enough.min(4 * bits),
+            _ if answer.doubt == Some(IMPRECISE) && bits < 2 * enough => 4 * bits,
+            _ => break,
+        };
+    }
+    Ok(Some(answer))
+}
+
+const IMPRECISE: &str = "the point of highest entropy could not be located precisely enough";
+
+/// Exact equalities confine a region to the multiples of some size, so the winner may vary with N.
+fn by_remainder(peaks: &[Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
+    if let [peak] = peaks {
+        return highest(&[peak], query, trust);
+    }
+    let periods: Vec<&UBig> =
+        peaks.iter().map(|peak| peak.region.period(peak.work)).try_collect()?;
+    let distinct = periods.iter().copied().unique().collect_vec();
+    if distinct.len() > MOST_PERIODS {
+        return unsure("its cases have worlds at too many different kinds of size");
+    }
+    let lcm = |all: UBig, period: &UBig| &all / (&all).gcd(period) * period;
+    let sizes = distinct.into_iter().powerset().map(|some| some.into_iter().fold(UBig::ONE, lcm));
+    let mut answers = Vec::new();
+    for size in sizes.unique() {
+        let possible = peaks.iter().zip(&periods).filter(|pair| (&size % *pair.1).is_zero());
+        let possible = possible.map(|pair| pair.0).collect_vec();
+        if !possible.is_empty() {
+            answers.push(highest(&possible, query, trust)?);
+        }
+    }
+    Ok(answers.into_iter().reduce(Answer::hull).expect("some size suits every peak"))
+}
+
+fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
+    let totals = peaks.iter().map(|peak| &peak.optimum.total);
+    let best = totals.max().expect("there is a peak");
+    let is_tied = |peak: &&&Peak| {
+        best.minus(&peak.optimum.total).over(best).wide() <= margin(peak.optimum.bits)
+    };
+    let tied = peaks.iter().filter(is_tied).copied().collect_vec();
+    let (whole, is_rounded) = (tied.len() > 1, trust == Trust::Rounded);
+
+    // Peaks with one profile are added up. Each is also given the power of √N in its worlds.
+    let mut groups: Vec<(Option<Profile>, Share, Option<usize>)> = Vec::new();
+    for peak in tied {
+        let Peak { work, region, optimum, .. } = peak;
+        if let Some(reason) = region.doubt {
+            return Ok(Answer::open(reason, whole && is_rounded));
+        }
+        let sides = peak.sides()?;
+        if sides > Sides::Exact || sides == Sides::Exact && optimum.bits == MACHINE_BITS {
+            let blurred =
+                sides == Sides::Exact || is_rounded && (whole || sides == Sides::Borderline);
+            return Ok(Answer::open(NOT_CONVEX, blurred));
+        }
+        if !region.regular {
+            return Ok(Answer::open(
+                "a negated comparison needs room that depends on the tolerances",
+                false,
+            ));
+        }
+        let mut is_weighed = whole && sides == Sides::Slack;
+        let mut found = share(peak, &read(peak, query, is_weighed, trust)?, is_weighed)?;
+        if found.is_err() && is_weighed {
+            (found, is_weighed) = (share(peak, &read(peak, query, false, trust)?, false)?, false);
+        }
+        let found = match found {
+            Ok(found) => found,
+            Err(reason) => return Ok(Answer::open(reason, whole && is_rounded)),
+        };
+        let is_exact =
+            is_weighed && region.compensation(work, &optimum.tight)? == Compensation::Full;
+        let profile = if is_exact { Some(peak.profile()?) } else { None };
+        let is_smooth = is_weighed && !optimum.has_idle_constraint(&region.equalities);
+        match groups.iter_mut().find(|group| profile.is_some() && group.0 == profile) {
+            Some(group) => group.1.add(found),
+            None => groups.push((profile, found, is_smooth.then_some(optimum.rank))),
+        }
+    }
+    if trust == Trust::Exact && groups.iter().all(|group| group.2.is_some()) {
+        // Each independent constraint that binds leaves a slice of width 1 out of a peak of width √N.
+        let order =
+            |group: &(_, Share, Option<usize>)| 2 * group.1.degree - group.2.unwrap_or(0) as i128;
+        groups = groups.into_iter().max_set_by_key(order);
+    }
+    let range = |group: &(_, Share, _)| {
+        let ((lower, upper), is_open) = (group.1.range(), group.1.open != Wide::ZERO);
+        Answer { lower, upper, doubt: is_open.then_some(BORDERLINE), blurred: false }
+    };
+    let mut answer =
+        groups.iter().map(range).reduce(Answer::hull).expect("the best is tied with itself");
+    answer.doubt = (!answer.is_point()).then(|| answer.doubt.unwrap_or(TIE));
+    answer.blurred = answer.doubt.is_some() && is_rounded;
+    Ok(answer)
+}
+
+const NOT_CONVEX: &str =
+    "a product or ratio of proportions binds, so the entropy may have several peaks";
+const BORDERLINE: &str =
+    "the query compares two proportions that are equal at the point of highest entropy";
+const TIE: &str =
+    "two cases have the same entropy, and their weights may depend on the remainder of N";

@@ -1,0 +1,370 @@
+//! The proof that a belief is the same on every path of tolerances.
+//!
+//! Multipliers that were the same on the sampled paths are *settled*, and the rest are unknown. Cells
+//! that agree in the unknown constraints have a fixed ratio, so a claim about a sum over cells holds
+//! on every path if it holds within each pattern that can have the lowest rank. That is claimed of
+//! the query, and of each settled constraint, which confirms its multiplier.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use dashu::base::Gcd;
+use dashu::integer::{IBig, UBig};
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_base::Wide;
+
+use super::census::unnamed;
+use super::front::{Front, Fronts, Pattern};
+use super::names::{Algebra, Places};
+use super::newton::Optimum;
+use super::number::{MACHINE_BITS, Machine, Number, Precision};
+use super::paths::equal_setting;
+use super::peak::Peak;
+use super::point::SAME;
+use super::prop::Prop;
+use super::ranking::{Form, Rankings, at_most};
+use super::region::Region;
+use super::row::Term;
+use super::share::{Reading, Trust, read};
+use super::system::Setting;
+use super::work::Work;
+use super::{Attempt, Halt, unsure};
+
+pub enum Proof {
+    Complete,
+    /// The powers of the tolerances on a path that could not be ruled out.
+    Suspect(Vec<usize>),
+}
+
+/// What a sum should be, as a share of the weight of its cells.
+#[derive(Clone, Copy)]
+enum Sign {
+    Zero,
+    NotPositive,
+    Negative,
+    Positive,
+}
+
+/// For each pattern, a signed sum of weights and the sum of their magnitudes.
+type Sums = BTreeMap<Pattern, (Wide, Wide)>;
+
+const NO_PROOF: &str = "no proof was found";
+
+fn add(sums: &mut Sums, front: Front, coefficient: Wide) -> Attempt<()> {
+    for (pattern, weight) in front.ok_or(Halt::Unsure(NO_PROOF))? {
+        let sum = sums.entry(pattern).or_insert((Wide::ZERO, Wide::ZERO));
+        *sum = (sum.0 + weight * coefficient, sum.1 + (weight * coefficient).abs());
+    }
+    Ok(())
+}
+
+/// Tries to show that a region gives a query `value` on every path. `settings` are samples.
+pub fn prove(
+    work: &Work,
+    region: &Rc<Region>,
+    (query, value): (Prop, f64),
+    settings: &[Setting],
+    power: usize,
+) -> Attempt<Proof> {
+    let optima = settings.iter().map(|setting| region.optimum(work, setting, MACHINE_BITS));
+    if !region.regular || region.doubt.is_some() || !region.sides.is_empty() {
+        return unsure(NO_PROOF);
+    }
+    let optima: Option<Vec<Rc<Optimum>>> = optima.collect::<Attempt<_>>()?;
+    let optima = optima.ok_or(Halt::Unsure(NO_PROOF))?;
+    let peak = Peak::new(work, region.clone(), &settings[0], optima[0].clone());
+    let reading = read(&peak, query, false, Trust::Rounded)?;
+    let prover = Prover::new(work, region, &optima, power)?;
+    let mut found = prover.settled_constraints(&optima[0])?;
+    for (&row, &holds) in &reading.rows {
+        found = if found.is_none() { prover.comparison(row, holds)? } else { found };
+    }
+    found = if found.is_none() { prover.belief(&peak, &reading, value)? } else { found };
+    found.map_or(Ok(Proof::Complete), |values| prover.suspect(&values))
+}
+
+/// Each claim gives values for the unknowns under which it may fail, or `None` if it is proved.
+struct Prover<'a> {
+    work: &'a Work<'a>,
+    region: &'a Region,
+    /// The constraints whose multipliers are unknown, and those whose multipliers are settled.
+    unknown: Vec<usize>,
+    settled: Vec<usize>,
+    tolerances: Vec<usize>,
+    classes: Vec<(Vec<(usize, i64)>, Wide)>,
+    power: usize,
+    rankings: OnceCell<Rankings>,
+    growing: OnceCell<Vec<bool>>,
+}
+
+impl<'a> Prover<'a> {
+    fn new(
+        work: &'a Work,
+        region: &'a Region,
+        optima: &[Rc<Optimum>],
+        power: usize,
+    ) -> Attempt<Self> {
+        let system = &region.system;
+        let present = work.cells(region.large, &system.classes)?.present();
+        let opposites = system.opposites(&system.all());
+        let can_bind = |&index: &usize| {
+            let mut terms = system[index].terms.iter().filter(|term| present[term.of]);
+            terms.any(|term| {
+                term.exact > RBig::ZERO || term.exact.is_zero() && term.slack < RBig::ZERO
+            })
+        };
+        let net = |index: usize, optimum: &Optimum| {
+            optimum.multipliers[index]
+                - opposites[index].map_or(0.0, |other| optimum.multipliers[other])
+        };
+        let is_settled = |&index: &usize| {
+            let terms = || system[index].terms.iter().filter(|term| present[term.of]);
+            let agrees =
+                |o: &Rc<Optimum>| o.sharp && (net(index, o) - net(index, &optima[0])).abs() < SAME;
+            terms().any(|term| term.exact < RBig::ZERO)
+                && terms().any(|term| term.exact > RBig::ZERO)
+                && optima.iter().all(agrees)
+        };
+        let (settled, unknown): (Vec<usize>, Vec<usize>) =
+            system.all().into_iter().filter(can_bind).partition(is_settled);
+        let mut classes = vec![(Vec::new(), Wide::ONE); system.classes.len()];
+        for &index in &settled {
+            for term in &system[index].terms {
+                let exponent = -optima[0].multipliers[index] * term.exact.float();
+                classes[term.of].1 = classes[term.of].1 * Machine.exp(&exponent);
+            }
+        }
+        for (place, &index) in unknown.iter().enumerate() {
+            for (class, entry) in system[index].integral() {
+                let entry = i32::try_from(entry).map_err(|_| Halt::Unsure(NO_PROOF))?;
+                classes[class].0.push((place, entry.into()));
+            }
+        }
+        let ordered = work.priorities.iter().flat_map(|&(strong, weak)| [strong, weak]);
+        let tolerances = unknown.iter().filter_map(|&index| system[index].tolerance).chain(ordered);
+        let tolerances = tolerances.sorted().dedup().collect();
+        let (rankings, growing) = (OnceCell::new(), OnceCell::new());
+        Ok(Prover { work, region, unknown, settled, tolerances, classes, power, rankings, growing })
+    }
+
+    /// For when only the lowest rank matters, and not the weight that has it.
+    fn ranks(&self) -> Fronts<'_> {
+        Fronts {
+            classes: &self.classes,
+            costly: vec![true; self.unknown.len()],
+            budget: &self.work.budget,
+        }
+    }
+
+    /// For when the weights matter: a pattern is dropped only for multipliers that must grow.
+    fn weights(&self) -> Attempt<Fronts<'_>> {
+        if self.growing.get().is_none() {
+            let must_grow = |place| {
+                let found =
+                    self.rankings()?.find(&vec![Rankings::bounded(place)], &self.work.budget)?;
+                Ok(found.is_none())
+            };
+            let growing = (0..self.unknown.len()).map(must_grow).collect::<Attempt<_>>()?;
+            self.growing.get_or_init(|| growing);
+        }
+        Ok(Fronts { costly: self.growing.get().cloned().unwrap_or_default(), ..self.ranks() })
+    }
+
+    fn front(&self, fronts: &Fronts, class: Prop) -> Attempt<Front> {
+        let cells = self.work.props.all([self.region.large, class]);
+        let cells = self.work.cells(cells, &self.region.system.classes)?;
+        self.work.budget.spend(cells.size() * (50 + self.unknown.len() as u64))?;
+        let leaf =
+            |marks: &[usize], scale| fronts.leaf(Wide::new(1.0, scale), marks.iter().copied());
+        let mut values = cells.values(leaf, |a, b| fronts.times(&a, b), |a, b| fronts.plus(&a, b));
+        Ok(values.pop().unwrap_or(Some(Vec::new())))
+    }
+
+    fn power_of(&self, tolerance: usize) -> usize {
+        self.unknown.len() + self.tolerances.partition_point(|&other| other < tolerance)
+    }
+
+    fn rankings(&self) -> Attempt<&Rankings> {
+        if let Some(rankings) = self.rankings.get() {
+            return Ok(rankings);
+        }
+        let system = &self.region.system;
+        let mut rankings = Rankings::new(self.unknown.len(), self.tolerances.len());
+        for &(strong, weak) in &self.work.priorities {
+            rankings.require(self.power_of(strong), self.power, self.power_of(weak));
+        }
+        for (place, &index) in self.unknown.iter().enumerate() {
+            let (mut above, mut below) = (Vec::new(), Vec::new());
+            for term in &system[index].terms {
+                let front = self.front(&self.ranks(), system.classes[term.of])?;
+                for (mut form, _) in front.ok_or(Halt::Unsure(NO_PROOF))? {
+                    form.resize(rankings.unknowns(), 0);
+                    let mut is_above = term.exact > RBig::ZERO;
+                    if let Some(tolerance) =
+                        system[index].tolerance.filter(|_| term.exact.is_zero())
+                    {
+                        (form[self.power_of(tolerance)], is_above) = (1, term.slack < RBig::ZERO);
+                    }
+                    if is_above { above.push(form) } else { below.push(form) }
+                }
+            }
+            self.work
+                .budget
+                .spend((40 * above.len() * below.len() * rankings.unknowns()) as u64)?;
+            rankings.constrain(place, &above, &below);
+        }
+        Ok(self.rankings.get_or_init(|| rankings))
+    }
+
+    /// That the sum of each pattern that can have the lowest rank has some sign.
+    fn claim(&self, sums: &Sums, sign: Sign) -> Attempt<Option<Vec<IBig>>> {
+        let is_fine = |&(sum, scale): &(Wide, Wide)| {
+            let share = if scale.is_zero() { 0.0 } else { (sum / scale).to_f64() };
+            match sign {
+                Sign::Zero => share.abs() <= 10.0 * SAME,
+                Sign::NotPositive => share <= 10.0 * SAME,
+                Sign::Negative => share < -10.0 * SAME,
+                Sign::Positive => share > 10.0 * SAME,
+            }
+        };
+        if sums.values().all(is_fine) {
+            return Ok(None);
+        }
+        let rankings = self.rankings()?;
+        let form = |pattern: &Pattern| -> Form {
+            pattern.iter().copied().pad_using(rankings.unknowns(), |_| 0).collect()
+        };
+        let bad =
+            sums.iter().filter(|entry| !is_fine(entry.1)).map(|entry| form(entry.0)).collect_vec();
+        self.work.budget.spend((20 * bad.len() * sums.len() * rankings.unknowns()) as u64)?;
+        rankings.find(&at_most(&bad, &sums.keys().map(form).collect_vec()), &self.work.budget)
+    }
+
+    /// The terms of a row at τ = 0, by pattern.
+    fn sums<T>(&self, terms: &[Term<T>], class: impl Fn(&T) -> Prop) -> Attempt<Sums> {
+        let (fronts, mut sums) = (self.weights()?, Sums::new());
+        for term in terms {
+            add(&mut sums, self.front(&fronts, class(&term.of))?, term.exact.wide())?;
+        }
+        Ok(sums)
+    }
+
+    /// The settled multipliers are right. Those of classes that do not vanish are fixed by τ = 0.
+    fn settled_constraints(&self, optimum: &Optimum) -> Attempt<Option<Vec<IBig>>> {
+        let system = &self.region.system;
+        let top = self.work.cells(self.region.top, &system.classes)?.present();
+        for &index in &self.settled {
+            if !system[index].terms.iter().any(|term| top[term.of] && !term.exact.is_zero()) {
+                let sums = self.sums(&system[index].terms, |&class| system.classes[class])?;
+                let sign =
+                    if optimum.multipliers[index] > SAME { Sign::Zero } else { Sign::NotPositive };
+                if let Some(values) = self.claim(&sums, sign)? {
+                    return Ok(Some(values));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// A comparison in the query has the same truth on every path.
+    fn comparison(&self, index: usize, holds: Option<bool>) -> Attempt<Option<Vec<IBig>>> {
+        let (work, row) = (self.work, &self.work.rows[index]);
+        let Some(holds) = holds.filter(|_| row.is_linear()) else { return unsure(NO_PROOF) };
+        let alike = |other: usize| [None, row.tolerance].contains(&work.rows[other].tolerance);
+        if self.region.entails(work, (index, holds), alike, &equal_setting(work))? {
+            return Ok(None);
+        }
+        // Terms that only carry the tolerance can help a row to hold, but not to fail.
+        let terms =
+            row.terms.iter().filter(|term| !holds || !term.exact.is_zero()).cloned().collect_vec();
+        self.claim(
+            &self.sums(&terms, |of| of[0])?,
+            if holds { Sign::Negative } else { Sign::Positive },
+        )
+    }
+
+    /// What is left of the query has probability `value`.
+    fn belief(&self, peak: &Peak, reading: &Reading, value: f64) -> Attempt<Option<Vec<IBig>>> {
+        let Reading { selection, census, cases, .. } = reading;
+        let Ok(Some(query)) = cases.iter().map(|case| case.query).all_equal_value() else {
+            return unsure(NO_PROOF);
+        };
+        let certain = [0.0, 1.0].into_iter().find(|end| (value - end).abs() <= SAME);
+        let value = certain.unwrap_or(value);
+        let fronts = if certain.is_some() { self.ranks() } else { self.weights()? };
+        let Region { large, system, names, .. } = self.region;
+        let places = Places { large: *large, kinds: &census.kinds, classes: &system.classes };
+        let circuit = names.circuit(self.work, *selection, query, places)?;
+        let terms = circuit.terms(&fronts, peak.optimum.total.wide());
+        self.work.budget.spend((100 * terms.len() * census.populations.len()) as u64)?;
+        let ways =
+            terms.iter().cartesian_product(&census.populations).filter_map(|(term, population)| {
+                Some((
+                    term,
+                    unnamed(population, &term.named)?,
+                    term.degree + population.iter().sum::<i128>(),
+                ))
+            });
+        let leading = ways.max_set_by_key(|way| way.2);
+        if leading.iter().all(|way| Some(f64::from(way.0.holds)) == certain) {
+            return Ok(None);
+        }
+        // The elements without a name must be a common factor.
+        if !leading.iter().map(|way| &way.1).all_equal() {
+            return unsure(NO_PROOF);
+        }
+        let mut sums = Sums::new();
+        for (term, ..) in &leading {
+            add(&mut sums, term.value.clone(), (f64::from(term.holds) - value).into())?;
+        }
+        let found = self.claim(&sums, Sign::Zero)?;
+        if found.is_some() && certain.is_none() && self.follows_from_statistic(&sums)? {
+            return Ok(None);
+        }
+        Ok(found)
+    }
+
+    /// Whether `sums` is a multiple of an equality whose multiplier is unknown. The equality then
+    /// makes its terms cancel across patterns.
+    fn follows_from_statistic(&self, sums: &Sums) -> Attempt<bool> {
+        let system = &self.region.system;
+        let opposites = system.opposites(&self.unknown);
+        for &index in self.unknown.iter().filter(|&&i| opposites[i].is_some_and(|other| other > i))
+        {
+            let equality = self.sums(&system[index].terms, |&class| system.classes[class])?;
+            let ratios = equality.iter().filter(|entry| !entry.1.0.is_zero());
+            let ratios = ratios.filter_map(|(pattern, sum)| Some(sums.get(pattern)?.0 / sum.0));
+            for ratio in ratios.take(4) {
+                let mut rest = sums.clone();
+                for (pattern, &(sum, scale)) in &equality {
+                    let less = |known: &(Wide, Wide)| {
+                        (known.0 - sum * ratio, known.1 + (scale * ratio).abs())
+                    };
+                    // A pattern outside the evidence must not be able to lead.
+                    rest.insert(
+                        pattern.clone(),
+                        sums.get(pattern).map_or((Wide::ONE, Wide::ONE), less),
+                    );
+                }
+                if self.claim(&rest, Sign::Zero)?.is_none() {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn suspect(&self, values: &[IBig]) -> Attempt<Proof> {
+        let found = &values[self.unknown.len()..];
+        let divisor =
+            values.iter().filter(|v| !v.is_zero()).fold(UBig::ZERO, |all, value| all.gcd(value));
+        let mut powers = vec![1; self.work.tolerances];
+        for (&tolerance, power) in self.tolerances.iter().zip(found) {
+            powers[tolerance] =
+                usize::try_from(power / &divisor).map_err(|_| Halt::Unsure(NO_PROOF))?;
+        }
+        Ok(Proof::Suspect(powers))
+    }
+}

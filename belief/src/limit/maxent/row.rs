@@ -1,0 +1,117 @@
+//! Inequalities over the sizes of classes, in a normal form.
+
+use std::collections::BTreeMap;
+
+use dashu::base::Abs;
+use dashu::rational::RBig;
+use itertools::Itertools;
+
+use super::prop::{Prop, Props};
+
+/// Coefficients by monomial: a sorted product of the sizes of classes.
+pub type Polynomial = BTreeMap<Vec<Prop>, RBig>;
+
+pub fn add_product(sum: &mut Polynomial, left: &Polynomial, right: &Polynomial) {
+    for ((first, a), (second, b)) in left.iter().cartesian_product(right) {
+        *sum.entry(first.iter().merge(second).copied().collect()).or_default() += a * b;
+    }
+    sum.retain(|_, coefficient| !coefficient.is_zero());
+}
+
+/// `(exact - τ * slack)` times the size of something.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Term<T> {
+    pub of: T,
+    pub exact: RBig,
+    pub slack: RBig,
+}
+
+/// The terms add up to at most 0. Without a tolerance, every slack is 0.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Row {
+    pub terms: Vec<Term<Vec<Prop>>>,
+    /// One that goes to 0. A fixed one is part of the exact coefficients.
+    pub tolerance: Option<usize>,
+}
+
+/// The classes of a linear row are split into disjoint pieces if there are no more than this.
+const MOST_SPLIT: usize = 5;
+
+impl Row {
+    /// `difference <= τ * denominator`, and the classes that were factors of every term: the
+    /// inequality also holds when one of those is empty.
+    pub fn new(
+        props: &Props,
+        difference: &Polynomial,
+        denominator: &Polynomial,
+        tolerance: Option<usize>,
+    ) -> (Row, Vec<Prop>) {
+        let coefficient = |of: &Polynomial, monomial| of.get(monomial).cloned().unwrap_or_default();
+        let monomials = difference.keys().merge(denominator.keys()).dedup();
+        let terms = monomials.map(|monomial| Term {
+            of: monomial.clone(),
+            exact: coefficient(difference, monomial),
+            slack: coefficient(denominator, monomial),
+        });
+        let mut row = Row { terms: terms.collect(), tolerance };
+        let mut factors = Vec::new();
+        while !row.is_linear()
+            && let Some(factor) = row.common_factor()
+        {
+            for term in &mut row.terms {
+                term.of.remove(term.of.partition_point(|&class| class < factor));
+            }
+            factors.push(factor);
+        }
+        if row.is_linear() && row.terms.len() <= MOST_SPLIT {
+            row.split(props);
+        }
+        let largest = row.terms.iter().map(|term| term.exact.clone().abs()).max();
+        if let Some(largest) = largest.filter(|largest| !largest.is_zero()) {
+            for term in &mut row.terms {
+                term.exact /= &largest;
+                term.slack /= &largest;
+            }
+        }
+        row.terms.sort_by(|left, right| left.of.cmp(&right.of));
+        (row, factors)
+    }
+
+    pub fn is_linear(&self) -> bool {
+        self.terms.iter().all(|term| term.of.len() == 1)
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = Prop> {
+        self.terms.iter().flat_map(|term| &term.of).copied()
+    }
+
+    fn common_factor(&self) -> Option<Prop> {
+        let in_all = |class: &Prop| self.terms.iter().all(|term| term.of.contains(class));
+        self.terms[0].of.iter().copied().find(in_all)
+    }
+
+    /// Makes the classes disjoint. The two sides of the inequality then share no element, so a tiny
+    /// class is never found as the difference of two large ones.
+    fn split(&mut self, props: &Props) {
+        let mut pieces = vec![(Prop::TRUE, RBig::ZERO, RBig::ZERO)];
+        for term in &self.terms {
+            let halves = pieces.into_iter().flat_map(|(piece, exact, slack)| {
+                let inside = props.canonical(props.all([piece, term.of[0]]));
+                let outside = props.canonical(props.all([piece, !term.of[0]]));
+                [(inside, &exact + &term.exact, &slack + &term.slack), (outside, exact, slack)]
+            });
+            pieces = halves.filter(|piece| piece.0 != Prop::FALSE).collect();
+        }
+        let mut alike: BTreeMap<(RBig, RBig), Vec<Prop>> = BTreeMap::new();
+        for (piece, exact, slack) in pieces {
+            alike.entry((exact, slack)).or_default().push(piece);
+        }
+        alike.remove(&(RBig::ZERO, RBig::ZERO));
+        let term = |((exact, slack), pieces)| Term {
+            of: vec![props.canonical(props.any(pieces))],
+            exact,
+            slack,
+        };
+        self.terms = alike.into_iter().map(term).collect();
+    }
+}

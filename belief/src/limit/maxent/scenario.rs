@@ -1,0 +1,94 @@
+//! The Boolean structure of a knowledge base, as disjoint conjunctions of facts about class sizes.
+
+use std::collections::BTreeMap;
+
+use super::Attempt;
+use super::prop::{Atom, Node, Prop};
+use super::work::Work;
+
+/// The worlds in which some rows hold, others fail, some classes have sizes within bounds, and
+/// `evidence` is true.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub rows: BTreeMap<usize, bool>,
+    /// The least size of a class, and perhaps the greatest.
+    pub sizes: BTreeMap<Prop, (i128, Option<i128>)>,
+    /// In a complete scenario, this speaks only of constants and nullary predicates.
+    pub evidence: Prop,
+}
+
+impl Scenario {
+    /// The truth value that the scenario gives to an atom.
+    pub fn decides(&self, atom: Atom) -> Option<bool> {
+        match atom {
+            Atom::Row(row) => self.rows.get(&row).copied(),
+            Atom::AtLeast(class, count) => {
+                let &(least, most) = self.sizes.get(&class)?;
+                (count <= least || count > most?).then_some(count <= least)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn assume(&mut self, atom: Atom, value: bool) {
+        match (self.decides(atom), atom) {
+            (Some(known), _) if known != value => self.evidence = Prop::FALSE,
+            (None, Atom::Row(row)) => self.rows.extend([(row, value)]),
+            (None, Atom::AtLeast(class, count)) => {
+                let (least, most) = self.sizes.entry(class).or_default();
+                if value { *least = count } else { *most = Some(count - 1) }
+            }
+            _ => {}
+        }
+    }
+
+    /// Moves the facts about sizes that the evidence states outright out of it.
+    fn propagate(&mut self, work: &Work) -> Attempt<()> {
+        let props = &work.props;
+        loop {
+            work.budget.spend(300 * props.within([self.evidence]).len() as u64)?;
+            for part in props.conjuncts(self.evidence) {
+                if let Node::Atom(atom) = props.node(part) {
+                    self.assume(atom, !part.is_negated());
+                }
+            }
+            let rest = props.substitute(self.evidence, |atom| self.decides(atom).map(Prop::from));
+            if std::mem::replace(&mut self.evidence, rest) == rest {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// What to do with a scenario that is not yet complete.
+pub enum Next {
+    Split,
+    Skip,
+    Stop,
+}
+
+/// Walks the tree of scenarios. `visit` is told whether its scenario is complete.
+pub fn explore(
+    work: &Work,
+    mut visit: impl FnMut(&Scenario, bool) -> Attempt<Next>,
+) -> Attempt<()> {
+    let root = Scenario { rows: BTreeMap::new(), sizes: BTreeMap::new(), evidence: work.knowledge };
+    let mut pending = vec![root];
+    while let Some(mut scenario) = pending.pop() {
+        scenario.propagate(work)?;
+        if scenario.evidence == Prop::FALSE {
+            continue;
+        }
+        let open = work.props.atoms(scenario.evidence).into_iter().find(|atom| atom.is_global());
+        match (visit(&scenario, open.is_none())?, open) {
+            (Next::Stop, _) => break,
+            (Next::Split, Some(atom)) => pending.extend([false, true].map(|value| {
+                let mut branch = scenario.clone();
+                branch.assume(atom, value);
+                branch
+            })),
+            _ => {}
+        }
+    }
+    Ok(())
+}

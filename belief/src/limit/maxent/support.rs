@@ -1,0 +1,228 @@
+//! Which cells the constraints allow to hold a positive share of the domain.
+//!
+//! At τ = 0 the constraints form a cone, and Farkas' lemma finds the cells it leaves empty. A
+//! constraint whose condition is not empty there has room to spare at any τ > 0, so a small enough
+//! share of anything else can be added. It is dropped, and the rest are solved again. For defaults
+//! these are the layers of System Z.
+
+use std::rc::Rc;
+
+use dashu::base::Signed;
+use dashu::integer::IBig;
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::cells::Cells;
+use super::newton::{Optimum, Outcome, Solver};
+use super::number::{Machine, integers};
+use super::prop::Prop;
+use super::simplex::{Column, Cone, dot};
+use super::system::{Setting, System};
+use super::work::Work;
+use super::{Attempt, unsure};
+
+pub struct Support {
+    /// The cells with a positive share at all small tolerances.
+    pub large: Prop,
+    /// Those whose share does not vanish with the tolerances.
+    pub top: Prop,
+    /// The constraints that the large cells meet with equality, whatever their shares.
+    pub equalities: Vec<usize>,
+    /// False if a negated approximate comparison makes this a mere upper bound.
+    pub regular: bool,
+    /// The solution at τ = 0, if it was found on the way.
+    pub optimum: Option<Rc<Optimum>>,
+}
+
+/// The cells that some constraints allow at τ = 0.
+struct Face {
+    cells: Prop,
+    /// The constraints that always hold with equality. It may omit ones with a tolerance.
+    equalities: Vec<usize>,
+    optimum: Option<Rc<Optimum>>,
+}
+
+/// Above this many constraints, Newton's method is tried before the exact simplex method.
+const FEW: usize = 24;
+/// The most branches in the formula of a face.
+const MOST_BRANCHES: usize = 20_000;
+
+/// `None` if no cell of `allowed` can be large.
+pub fn support(work: &Work, system: &System, allowed: Prop) -> Attempt<Option<Support>> {
+    let mut open = system.all();
+    let Some(mut layer) = face(work, system, &open, allowed)? else { return Ok(None) };
+    let (top, optimum, mut regular) = (layer.cells, layer.optimum.take(), true);
+    loop {
+        let present = work.cells(layer.cells, &system.classes)?.present();
+        let loose = |&index: &usize| system[index].is_loosened() && system[index].touches(&present);
+        let rest = layer.equalities.iter().copied().filter(|index| !loose(index)).collect_vec();
+        regular &=
+            !rest.iter().any(|&i| system[i].tolerance.is_some() && system[i].touches(&present));
+        if rest.len() == open.len() {
+            return Ok(Some(Support {
+                large: layer.cells,
+                top,
+                equalities: rest,
+                regular,
+                optimum,
+            }));
+        }
+        open = rest;
+        layer = face(work, system, &open, allowed)?.expect("fewer constraints allow more");
+    }
+}
+
+fn face(work: &Work, system: &System, open: &[usize], mut allowed: Prop) -> Attempt<Option<Face>> {
+    let opposites = system.opposites(open);
+    let mut is_equality = opposites.iter().map(Option::is_some).collect_vec();
+    loop {
+        let cells = work.cells(allowed, &system.classes)?;
+        if cells.is_empty() {
+            return Ok(None);
+        }
+        let present = cells.present();
+        let (mut empty, mut mixed) = (Vec::new(), Vec::new());
+        for &index in open {
+            let terms = system[index].terms.iter().filter(|term| present[term.of]);
+            let above = terms.clone().filter(|term| term.exact > RBig::ZERO).collect_vec();
+            if !terms.clone().any(|term| term.exact < RBig::ZERO) {
+                is_equality[index] = true;
+                empty.extend(above.iter().map(|term| !system.classes[term.of]));
+            } else if !above.is_empty() {
+                mixed.push(index);
+            }
+        }
+        if !empty.is_empty() {
+            allowed = work.props.all(empty.into_iter().chain([allowed]));
+            continue;
+        }
+        let mut optimum = None;
+        if mixed.len() > FEW {
+            let solver =
+                Solver::new(Machine, (system, &mixed), &cells, &Setting::default(), &work.budget);
+            match solver.solve(None, 100)? {
+                Outcome::Solved(found) if found.sharp => {
+                    // Independent constraints can all be made strict.
+                    let tight =
+                        || found.tight.iter().filter(|&&i| opposites[i].is_none_or(|o| o > i));
+                    let exact =
+                        |&index: &usize| !is_equality[index] && !system[index].is_loosened();
+                    if tight().count() == found.rank || !tight().any(exact) {
+                        optimum = Some(found);
+                    }
+                }
+                Outcome::Diverged(multipliers) if refutes(system, &cells, &multipliers) => {
+                    return Ok(None);
+                }
+                _ => {}
+            }
+        }
+        mixed.retain(|&index| opposites[index].is_none_or(|other| other > index));
+        let rows = mixed.iter().map(|&index| system[index].integral()).collect_vec();
+        let kind = |&index: &usize| (opposites[index].is_none(), !is_equality[index]);
+        let kinds = mixed.iter().map(kind).collect_vec();
+        let farkas = if optimum.is_some() { None } else { farkas(work, &cells, &rows, &kinds)? };
+        let Some(combination) = farkas else {
+            let equalities = open.iter().copied().filter(|&index| is_equality[index]).collect();
+            return Ok(Some(Face { cells: allowed, equalities, optimum }));
+        };
+        mixed.iter().zip(&combination).for_each(|(&index, y)| is_equality[index] |= !y.is_zero());
+        let costs = costs(&cells, &rows, &combination);
+        if cells.cheapest(&costs).0 > IBig::ZERO {
+            return Ok(None);
+        }
+        if cells.cheapest(&costs.iter().map(|cost| -cost).collect_vec()).0.is_negative() {
+            let terms = system.classes.iter().copied().zip(costs).zip(present);
+            let terms = terms.filter(|((_, cost), present)| *present && !cost.is_zero());
+            let costless = at_most_zero(work, &terms.map(|pair| pair.0).collect_vec())?;
+            allowed = work.props.all([allowed, costless]);
+        }
+    }
+}
+
+/// The coefficient of each class in a combination of rows.
+fn costs(cells: &Cells, rows: &[Column], combination: &[IBig]) -> Vec<IBig> {
+    let mut costs = vec![IBig::ZERO; cells.classes];
+    for (row, factor) in rows.iter().zip(combination) {
+        row.iter().for_each(|(class, entry)| costs[*class] += entry * factor);
+    }
+    costs
+}
+
+/// Whether every cell violates the combination of constraints that `multipliers` gives.
+fn refutes(system: &System, cells: &Cells, multipliers: &[f64]) -> bool {
+    let mut costs = vec![RBig::ZERO; cells.classes];
+    for (constraint, multiplier) in system.constraints.iter().zip(multipliers) {
+        let factor = RBig::from((multiplier * 1e9) as u128);
+        constraint.terms.iter().for_each(|term| costs[term.of] += &term.exact * &factor);
+    }
+    cells.cheapest(&integers(&costs)).0 > IBig::ZERO
+}
+
+/// A combination of `rows` that no cell makes negative, and that shows some cell to be empty or
+/// some row to be an equality. `kinds` says of each row whether it is one-sided, and whether it may
+/// still be strict.
+fn farkas(
+    work: &Work,
+    cells: &Cells,
+    rows: &[Column],
+    kinds: &[(bool, bool)],
+) -> Attempt<Option<Vec<IBig>>> {
+    if rows.is_empty() {
+        return Ok(None);
+    }
+    work.budget.reserve(64 * (rows.len() as u64).pow(2))?;
+    // There is none just if more elements can make up for one in every cell and a slack in every row.
+    let interior = integers(&cells.interior());
+    let target = rows.iter().zip(kinds).map(|(row, kind)| -dot(&interior, row) - u8::from(kind.1));
+    let against = |separator: &[IBig]| {
+        if let Some(row) = (0..rows.len()).find(|&row| kinds[row].0 && separator[row].is_negative())
+        {
+            return Ok(Some(vec![(row, IBig::ONE)]));
+        }
+        work.budget.spend(40 * cells.size())?;
+        let (cost, classes) = cells.cheapest(&costs(cells, rows, separator));
+        let mut cell = vec![IBig::ZERO; cells.classes];
+        classes.into_iter().for_each(|class| cell[class] = IBig::ONE);
+        Ok(cost.is_negative().then(|| rows.iter().map(|row| dot(&cell, row)).enumerate().collect()))
+    };
+    Cone::new(&target.collect_vec()).separate(against, &work.budget)
+}
+
+/// The cells whose classes' costs add up to at most 0, as a decision diagram.
+fn at_most_zero(work: &Work, terms: &[(Prop, IBig)]) -> Attempt<Prop> {
+    let props = &work.props;
+    // The least and the most that the terms from each place on can add.
+    let mut reach = vec![(IBig::ZERO, IBig::ZERO); terms.len() + 1];
+    for (place, (_, cost)) in terms.iter().enumerate().rev() {
+        let (least, most) = reach[place + 1].clone();
+        reach[place] = if cost.is_negative() { (least + cost, most) } else { (least, most + cost) };
+    }
+    let decided = |place: usize, sum: &IBig| {
+        let (least, most) = &reach[place];
+        (sum + least > IBig::ZERO || sum + most <= IBig::ZERO).then(|| sum + most <= IBig::ZERO)
+    };
+    let mut levels = vec![vec![IBig::ZERO]];
+    for (place, (_, cost)) in terms.iter().enumerate() {
+        let open = levels[place].iter().filter(|sum| decided(place, sum).is_none());
+        levels.push(open.flat_map(|sum| [sum.clone(), sum + cost]).sorted().dedup().collect());
+        if levels.iter().map(Vec::len).sum::<usize>() > MOST_BRANCHES {
+            return unsure("its statistics empty a class that is too intricate to describe");
+        }
+    }
+    let mut below: FxHashMap<IBig, Prop> = FxHashMap::default();
+    for (place, sums) in levels.into_iter().enumerate().rev() {
+        let branch = |sum: &IBig| {
+            let (class, cost) = &terms[place];
+            let (inside, outside) = (below[&(sum + cost)], below[sum]);
+            match cost.is_negative() {
+                true => props.any([outside, props.all([*class, inside])]),
+                false => props.any([inside, props.all([!*class, outside])]),
+            }
+        };
+        let formula = |sum: &IBig| decided(place, sum).map_or_else(|| branch(sum), Prop::from);
+        below = sums.into_iter().map(|sum| (sum.clone(), formula(&sum))).collect();
+    }
+    Ok(below[&IBig::ZERO])
+}

@@ -1,0 +1,61 @@
+//! What every step shares: the lowered theory, the budget and the circuits compiled so far.
+
+use std::cell::RefCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use worlds_base::Budget;
+
+use super::Attempt;
+use super::cells::Cells;
+use super::lower::Lowered;
+use super::prop::Prop;
+
+type Circuits = FxHashMap<(Prop, Vec<Prop>), Rc<Cells>>;
+
+pub struct Work<'a> {
+    lowered: &'a Lowered,
+    pub budget: Budget,
+    circuits: Rc<RefCell<Circuits>>,
+}
+
+impl Deref for Work<'_> {
+    type Target = Lowered;
+
+    fn deref(&self) -> &Lowered {
+        self.lowered
+    }
+}
+
+impl<'a> Work<'a> {
+    pub fn new(lowered: &'a Lowered, budget: Budget) -> Self {
+        Work { lowered, budget, circuits: Rc::default() }
+    }
+
+    /// The same work, for a step that may be given up after `steps`.
+    pub fn limited(&self, steps: u64) -> Work<'a> {
+        let budget = self.budget.with_steps(steps);
+        Work { lowered: self.lowered, budget, circuits: self.circuits.clone() }
+    }
+
+    /// The circuit of `formula`, which tells which of `marks` each model satisfies.
+    pub fn cells(&self, formula: Prop, marks: &[Prop]) -> Attempt<Rc<Cells>> {
+        let key = (formula, marks.to_vec());
+        if let Some(cells) = self.circuits.borrow().get(&key) {
+            return Ok(cells.clone());
+        }
+        let cells = Rc::new(Cells::compile(&self.props, formula, marks, &self.budget)?);
+        self.circuits.borrow_mut().insert(key, cells.clone());
+        Ok(cells)
+    }
+
+    /// Whether two classes share a cell.
+    pub fn meet(&self, first: Prop, second: Prop) -> Attempt<bool> {
+        Ok(match self.props.all([first, second]) {
+            Prop::TRUE => true,
+            Prop::FALSE => false,
+            both => !self.cells(both, &[])?.is_empty(),
+        })
+    }
+}
