@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::f64::consts::{LN_2, LOG10_2};
+use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use dashu::base::{BitTest, Sign, UnsignedAbs};
@@ -94,6 +95,18 @@ impl Wide {
     /// The decimal logarithm of the magnitude.
     pub fn log10(self) -> f64 {
         self.mantissa.abs().log10() + self.exponent as f64 * LOG10_2
+    }
+}
+
+/// Scientific notation, such as `1.25e400`, with six decimals unless a precision is given.
+impl fmt::LowerExp for Wide {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tens = if self.is_zero() { 0 } else { self.log10() as i64 };
+        let scale = Wide::from(10.0).pow(tens.unsigned_abs());
+        let near_one = if tens < 0 { *self * scale } else { *self / scale }.to_f64();
+        let shown = format!("{near_one:.*e}", f.precision().unwrap_or(6));
+        let (digits, rest) = shown.split_once('e').ok_or(fmt::Error)?;
+        write!(f, "{digits}e{}", tens + rest.parse::<i64>().map_err(|_| fmt::Error)?)
     }
 }
 
@@ -199,6 +212,7 @@ mod tests {
         let sum = Wide::from(3.0).pow(5000) + Wide::from(3.0).pow(4999);
         assert!(((sum / Wide::from(&big)).to_f64() - 4.0 / 3.0).abs() < 1e-12);
         assert_eq!(sum.to_f64(), f64::INFINITY);
+        assert_eq!(format!("{:.3e}", Wide::from(&big)), "4.039e2385");
         assert!(-sum < Wide::ZERO && Wide::ZERO < Wide::ONE / sum);
     }
 

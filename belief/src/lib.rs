@@ -1,4 +1,41 @@
 //! Degrees of belief by the random-worlds method.
+//!
+//! [`Engines`] counts the worlds of a theory at a given size, and [`limit::limits`] takes the limit
+//! as the size grows and the tolerances shrink.
+//!
+//! ```
+//! use worlds_belief::{Budget, Engine, Engines, Tau, Theory};
+//!
+//! let theory = Theory::from_text(
+//!     "||Hep(x) | Jaun(x)||_x ~= 0.8
+//!      Jaun(Eric)
+//!      query Hep(Eric)",
+//! )?;
+//! let budget = Budget::unlimited();
+//!
+//! let settings = Tau::settings(&["1/4".parse()?], &theory)?;
+//! let points = Engines::new(&theory, Engine::Auto)?.points(8, &settings, &budget)?;
+//! assert_eq!(points[0].counts.as_ref().unwrap().kb, 107_048.into());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod advice;
+mod engines;
+mod factors;
 pub mod limit;
+mod picture;
 pub mod plot;
+mod point;
+mod precision;
+mod tau;
+mod unplanned;
+mod wfomc;
+
+pub use advice::no_world_advice;
+pub use engines::{Engine, Engines, ModelCounter};
+pub use picture::charts;
+pub use point::Point;
+pub use tau::{MAX_SETTINGS, Tau, describe_setting};
+pub use wfomc::{Weight, count_model};
+pub use worlds_base::{Budget, Error, Source};
+pub use worlds_compiler::{Counts, KnowledgeBase, Theory, Tolerances};

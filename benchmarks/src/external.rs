@@ -94,3 +94,9 @@ pub(crate) fn write_scratch(
     write(&mut out)?;
     Ok(out.flush()?)
 }
+
+impl worlds_belief::ModelCounter for External {
+    fn count(&self, problem: &Problem, budget: &Budget) -> Result<UBig, Error> {
+        External::count(self, problem, budget)
+    }
+}

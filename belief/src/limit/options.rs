@@ -5,6 +5,8 @@ use std::time::Duration;
 use dashu::rational::RBig;
 use worlds_compiler::Tolerance;
 
+use crate::Engine;
+
 /// Which way to take the limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -24,6 +26,8 @@ pub enum Method {
 pub struct Options {
     /// Which way to take the limit.
     pub method: Method,
+    /// Who counts the worlds, where counts are needed.
+    pub engine: Engine,
     /// A fixed value for each [`Tolerance`]. One that is `None`, or past the end, goes to 0.
     pub tau: Vec<Option<RBig>>,
     /// About how long to work. It is turned into [`Options::steps`] and never read from the clock,
@@ -33,7 +37,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Options { method: Method::Auto, tau: Vec::new(), effort: Duration::from_secs(10) }
+        Options {
+            method: Method::Auto,
+            engine: Engine::Auto,
+            tau: Vec::new(),
+            effort: Duration::from_secs(10),
+        }
     }
 }
 

@@ -3,11 +3,15 @@
 use serde::Serialize;
 use worlds_compiler::Statement;
 
+use crate::Point;
+
 /// The limit of each query of a theory, in order.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
     /// One for each query.
     pub limits: Vec<Limit>,
+    /// The counts that extrapolation rested on.
+    pub points: Vec<Point>,
 }
 
 /// What is known of one query's degree of belief.

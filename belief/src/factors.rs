@@ -1,0 +1,129 @@
+//! A theory as a product of smaller ones, at every size.
+//!
+//! Parts that share no symbol multiply. They may also share one constant, the hub: by symmetry,
+//! each part has 1/N of its worlds for each element that the hub could name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_base::{Budget, Diagnostic, Error};
+use worlds_compiler::{
+    Counts, Formula, Restriction, Signature, Statement, Symbol, Theory, independent_groups,
+};
+
+use crate::precision::Number;
+
+/// A theory's independent parts.
+pub struct Factors {
+    pub parts: Vec<Part>,
+    /// The symbols that no formula mentions.
+    free: Vec<Symbol>,
+    /// How many more parts than one mention the hub: the product is to be divided by N that often.
+    shared: usize,
+}
+
+pub struct Part {
+    pub restriction: Restriction,
+    /// For each of its queries, the query of the whole theory that it is a conjunct of.
+    queries: Vec<usize>,
+}
+
+impl Factors {
+    pub fn new(theory: &Theory) -> Factors {
+        let asked = theory.queries.iter().enumerate();
+        let conjuncts = asked.flat_map(|(i, q)| q.formula.conjuncts().iter().map(move |c| (i, c)));
+        let conjuncts = conjuncts.collect_vec();
+        let formulas =
+            theory.statements.iter().map(|s| &s.formula).chain(conjuncts.iter().map(|c| c.1));
+        let mut symbols = formulas.map(Formula::symbols).collect_vec();
+        let used: BTreeSet<Symbol> = symbols.iter().flatten().copied().collect();
+        let hub = hub(&symbols);
+        symbols.iter_mut().for_each(|symbols| symbols.retain(|&symbol| Some(symbol) != hub));
+
+        let part = |items: Vec<usize>| {
+            let known = theory.statements.len();
+            let (statements, asked) = items.split_at(items.partition_point(|&i| i < known));
+            let by_query =
+                asked.iter().map(|&i| conjuncts[i - known]).chunk_by(|&(query, _)| query);
+            let (queries, formulas) = by_query
+                .into_iter()
+                .map(|(query, conjuncts)| {
+                    let formula = Formula::all(conjuncts.map(|(_, conjunct)| conjunct.clone()));
+                    (query, Statement::new(formula, theory.queries[query].span.clone()))
+                })
+                .unzip();
+            Part { restriction: theory.restrict(statements, formulas), queries }
+        };
+        let parts = independent_groups(&symbols).into_iter().map(part).collect_vec();
+        let has_hub = |part: &&Part| hub.is_some_and(|hub| part.restriction.symbols.contains(&hub));
+        Factors {
+            shared: parts.iter().filter(has_hub).count().saturating_sub(1),
+            free: theory.vocabulary.symbols().filter(|symbol| !used.contains(symbol)).collect(),
+            parts,
+        }
+    }
+
+    /// The interpretations of the symbols that no formula mentions.
+    pub fn free_factor<T: Number>(
+        &self,
+        theory: &Theory,
+        n: usize,
+        budget: &Budget,
+    ) -> Result<T, Error> {
+        let factors = self.free.iter().map(|&symbol| {
+            let weights = theory.weights.iter().find(|(pred, ..)| symbol == Symbol::Pred(*pred));
+            let choices = match (symbol, weights) {
+                (_, Some((_, if_true, if_false))) => if_true + if_false,
+                (Symbol::Pred(_), None) => RBig::from(2u8),
+                _ => RBig::from(n),
+            };
+            let Signature { name, arity } = &theory.vocabulary[symbol];
+            let tuples = (n as u64).checked_pow(*arity as u32).filter(|&t| T::can_raise(&choices, t, budget));
+            let too_large = || Diagnostic::new(format!(
+                "at N = {n}, the number of interpretations of `{name}` is too large to write down"
+            ));
+            Ok(T::exactly(choices).power(tuples.ok_or_else(too_large)?))
+        });
+        Ok(product(factors.collect::<Result<Vec<T>, Error>>()?))
+    }
+
+    /// The counts of the whole theory, from those of its parts.
+    pub fn product<T: Number>(
+        &self,
+        n: usize,
+        free: &T,
+        parts: &[Counts<T>],
+        queries: usize,
+    ) -> Counts<T> {
+        let total = product(parts.iter().map(|part| part.kb.clone()).chain([free.clone()]));
+        let kb = total.over(&T::exactly(n.into()).power(self.shared as u64));
+        let mut queries = vec![kb.clone(); queries];
+        for (part, counts) in self.parts.iter().zip(parts).filter(|_| !kb.is_zero()) {
+            for (&query, worlds) in part.queries.iter().zip(&counts.queries) {
+                queries[query] = queries[query].over(&counts.kb).times(worlds);
+            }
+        }
+        Counts { kb, queries }
+    }
+}
+
+/// The constant that joins the most groups of formulas which share nothing but constants.
+fn hub(symbols: &[BTreeSet<Symbol>]) -> Option<Symbol> {
+    let is_constant = |symbol: &Symbol| matches!(symbol, Symbol::Const(_));
+    let others =
+        symbols.iter().map(|set| set.iter().copied().filter(|s| !is_constant(s)).collect());
+    let mut joined = BTreeMap::<Symbol, usize>::new();
+    for group in independent_groups(&others.collect_vec()) {
+        for &constant in group.iter().flat_map(|&i| &symbols[i]).filter(|s| is_constant(s)).unique()
+        {
+            *joined.entry(constant).or_default() += 1;
+        }
+    }
+    joined.into_iter().max_by_key(|&(_, groups)| groups).map(|(constant, _)| constant)
+}
+
+/// Balanced, so that big factors meet only at the end.
+fn product<T: Number>(factors: impl IntoIterator<Item = T>) -> T {
+    factors.into_iter().tree_reduce(|a, b| a.times(&b)).unwrap_or_else(T::one)
+}

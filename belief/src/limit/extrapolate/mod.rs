@@ -1,0 +1,250 @@
+//! Estimating the limit from counts at finite sizes: in N at each tolerance first, and then in τ.
+//!
+//! The sizes follow from the engines' cost models and from steps, never from the clock.
+
+mod evidence;
+mod fit;
+mod judge;
+mod paths;
+mod scales;
+mod sizes;
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Error, Stop};
+use worlds_compiler::{Theory, Tolerances};
+
+use super::{Consistency, Limit, Limits, Options, Verdict};
+use crate::{Engines, Point};
+use evidence::{Evidence, Wanted, want};
+use judge::{Doubt, Judge, value_of};
+use paths::{Paths, tau};
+use scales::Scales;
+use sizes::{Ladder, Rhythm, from_small_sizes};
+
+/// The shares of the effort for a first look and for the full sweep. The rest is a margin for
+/// errors in the cost models and for a busy machine.
+const SHARES: [f64; 2] = [0.01, 0.35];
+/// A first look that gives intervals this narrow is enough.
+const NARROW: f64 = 0.004;
+/// The top of a ladder is at least this many times any scale of the theory, or one over a tolerance.
+const WELL_PAST: f64 = 8.0;
+const MIN_BASE: usize = 4;
+const MAX_BASE: usize = 10_000;
+const MAX_LEVELS: usize = 6;
+/// The fewest sizes, and the widest interval, for an answer from grounding alone.
+const MIN_SMALL_SIZES: usize = 7;
+const MAX_SMALL_WIDTH: f64 = 0.02;
+
+/// An estimated limit for each query. If the budget ends, the open ones are `unknown`.
+pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
+    let mut sweep = Sweep::new(theory, options, budget)?;
+    let mut verdicts = vec![Err("no size could be counted"); theory.queries.len()];
+    match sweep.run(options.steps() as f64, &mut verdicts) {
+        Ok(()) => {}
+        Err(Error::Stopped(stop)) => {
+            let cause = match stop {
+                Stop::Interrupted => "the sweep was interrupted",
+                _ => "the budget ran out during the sweep",
+            };
+            verdicts.iter_mut().filter(|verdict| verdict.is_err()).for_each(|v| *v = Err(cause));
+        }
+        Err(error) => return Err(error),
+    }
+    let limit = |(query, verdict): (usize, Result<Limit, Doubt>)| {
+        verdict.unwrap_or_else(|doubt| sweep.unknown(query, doubt))
+    };
+    let limits = verdicts.into_iter().enumerate().map(limit).collect();
+    Ok(Limits { limits, points: sweep.evidence.points })
+}
+
+/// Points for a picture of the beliefs against N, at a few tolerances.
+pub fn curves(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Point>, Error> {
+    let Sweep { mut evidence, paths, .. } = Sweep::new(theory, options, budget)?;
+    let settings = (0..3).map(|level| paths.setting(level, &[], 0)).unique().collect_vec();
+    let allowance = options.steps() as f64 * SHARES[1] / 2.0;
+    // Each step is odd, so that a period of two shows.
+    let sizes =
+        std::iter::successors(Some(1), |n| Some(n + ((n / 10) | 1))).take_while(|&n| n <= 1000);
+    let (mut wanted, mut cost) = (Wanted::new(), 0.0);
+    for n in sizes {
+        cost += evidence.cost(&Wanted::from([(n, settings.clone())])).unwrap_or(f64::INFINITY);
+        if cost > allowance {
+            break;
+        }
+        want(&mut wanted, [n], &settings);
+    }
+    let outcome = match wanted.is_empty() {
+        true => evidence.climb(&settings, allowance as u64).map(drop),
+        false => evidence.gather(wanted),
+    };
+    match outcome {
+        Ok(()) | Err(Error::Stopped(_)) => Ok(evidence.points),
+        Err(error) => Err(error),
+    }
+}
+
+struct Sweep<'a> {
+    theory: &'a Theory,
+    evidence: Evidence<'a>,
+    paths: Paths,
+    scales: Scales,
+}
+
+type Verdicts = Vec<Result<Limit, Doubt>>;
+
+impl<'a> Sweep<'a> {
+    fn new(theory: &'a Theory, options: &Options, budget: &'a Budget) -> Result<Self, Error> {
+        let evidence = Evidence::new(Engines::new(theory, options.engine.clone())?, budget);
+        Ok(Sweep {
+            theory,
+            evidence,
+            paths: Paths::new(theory, options),
+            scales: Scales::new(theory),
+        })
+    }
+
+    fn run(&mut self, effort: f64, verdicts: &mut Verdicts) -> Result<(), Error> {
+        let ladders = SHARES.map(|share| self.affordable_ladder(effort * share));
+        if ladders[1].is_none() {
+            *verdicts = self.stay_small((effort * SHARES[1]) as u64)?;
+        }
+        for ladder in ladders.into_iter().flatten().dedup_by(|a, b| a.base == b.base) {
+            *verdicts = self.climb(ladder)?;
+            let is_final = |limit: &Limit| {
+                limit.verdict == Verdict::Value
+                    && limit.upper <= limit.lower.map(|lower| lower + NARROW)
+            };
+            if ladder.top() >= 1000 && verdicts.iter().all(|v| v.as_ref().is_ok_and(is_final)) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The levels of tolerance that are below the theory's gaps and that this ladder can resolve.
+    fn levels(&self, ladder: Ladder) -> Range<usize> {
+        if self.paths.free.is_empty() {
+            return 0..1;
+        }
+        let resolved = |&level: &usize| self.paths.finest(level) * ladder.top() as f64 >= WELL_PAST;
+        let end = (0..32).take_while(resolved).count().max(1);
+        let start = (0..end - 1).take_while(|&level| tau(level) > self.scales.gap * 1.001).count();
+        start.max(end.saturating_sub(MAX_LEVELS))..end
+    }
+
+    /// The points that every query needs, and the setting at which a period is looked for.
+    fn groundwork(&self, ladder: Ladder) -> (Wanted, Tolerances) {
+        let (mut wanted, levels) = (Wanted::new(), self.levels(ladder));
+        let settings = levels.clone().map(|level| self.paths.setting(level, &[], 0)).collect_vec();
+        let probe = settings[settings.len().saturating_sub(3)].clone();
+        want(&mut wanted, ladder.rungs(1, 0), &settings);
+        want(&mut wanted, ladder.runs().into_iter().flatten(), std::slice::from_ref(&probe));
+        (wanted, probe)
+    }
+
+    fn affordable_ladder(&self, allowance: f64) -> Option<Ladder> {
+        let affordable = |ladder: &Ladder| {
+            let (mut wanted, levels) = (self.groundwork(*ladder).0, self.levels(*ladder));
+            if levels.len() >= 3 {
+                want(
+                    &mut wanted,
+                    ladder.rungs(1, 0),
+                    Judge::detours(&self.paths, &levels).as_flattened(),
+                );
+            }
+            self.evidence.cost(&wanted).is_some_and(|cost| cost <= allowance)
+        };
+        let bases = self.scales.bases(MAX_BASE).into_iter().filter(|&base| base >= MIN_BASE);
+        bases.map(|base| Ladder { base }).take_while(affordable).last()
+    }
+
+    fn climb(&mut self, ladder: Ladder) -> Result<Verdicts, Error> {
+        let ((groundwork, probe), levels) = (self.groundwork(ladder), self.levels(ladder));
+        self.evidence.gather(groundwork)?;
+        let Scales { elements, gap, .. } = self.scales;
+        let scale = elements.max(1.0 / gap).max(1.0 / self.paths.finest(levels.start));
+        if (ladder.top() as f64) < WELL_PAST * scale {
+            let doubt =
+                "the sizes within reach are not well past the numbers in the knowledge base";
+            return Ok(vec![Err(doubt); self.theory.queries.len()]);
+        }
+        let settings = levels.clone().map(|level| self.paths.setting(level, &[], 0)).collect_vec();
+        let mut verdicts = Vec::new();
+        for (query, statement) in self.theory.queries.iter().enumerate() {
+            let rhythm = Rhythm::new(&self.evidence, ladder, &probe, query);
+            let judge = Judge { paths: &self.paths, ladder, rhythm, query };
+            let at_rungs = |settings: &[Tolerances]| {
+                judge.rhythm.sizes(ladder).map(|n| (n, settings.to_vec())).collect()
+            };
+            self.evidence.gather(at_rungs(&settings))?;
+            let sharp = judge.sharp_levels(&self.evidence, levels.clone());
+            if let Some(sharp) = &sharp {
+                self.evidence
+                    .gather(at_rungs(Judge::detours(&self.paths, sharp).as_flattened()))?;
+            }
+            verdicts.push(judge.verdict(&self.evidence, statement, sharp));
+        }
+        Ok(verdicts)
+    }
+
+    /// A relation can change a belief's course far beyond the sizes that grounding reaches, and a
+    /// tolerance needs sizes well past its inverse. So few theories get a verdict here.
+    fn stay_small(&mut self, steps: u64) -> Result<Verdicts, Error> {
+        let setting = self.paths.setting(0, &[], 0);
+        let top = self.evidence.climb(std::slice::from_ref(&setting), steps)?;
+        let vocabulary = &self.theory.vocabulary;
+        let is_tame = vocabulary.symbols().all(|symbol| vocabulary[symbol].arity <= 1)
+            && self.paths.finest(0) >= 1.0
+            && self.scales.gap >= 1.0
+            && top >= MIN_SMALL_SIZES.max(2 * self.scales.elements as usize);
+        let verdict = |(query, statement)| {
+            let estimate = is_tame.then(|| from_small_sizes(&self.evidence, top, &setting, query));
+            let estimate = estimate
+                .flatten()
+                .ok_or("only small sizes can be counted, and they do not reveal the limit")?;
+            let explanation = vec![format!("Estimated from exact counts at sizes 1 to {top}.")];
+            Ok(Limit { explanation, ..value_of(statement, estimate, MAX_SMALL_WIDTH)? })
+        };
+        Ok(self.theory.queries.iter().enumerate().map(verdict).collect())
+    }
+
+    /// The verdict `unknown`, with the trend at the tolerance that has the most points.
+    fn unknown(&self, query: usize, doubt: Doubt) -> Limit {
+        let reason = format!("Extrapolation does not settle it: {doubt}.");
+        let mut limit = Limit::unknown(&self.theory.queries[query], reason);
+        let points = &self.evidence.points;
+        let inhabited = points.iter().filter(|point| point.beliefs.is_some());
+        let Some(last) = inhabited.clone().max_by_key(|point| (point.n, &point.tau.0)) else {
+            let top = points.iter().map(|point| point.n).max();
+            limit.notes.extend(
+                top.map(|top| format!("No world was found at the sizes tried, up to {top}.")),
+            );
+            return limit;
+        };
+        let series =
+            inhabited.filter(|point| point.tau == last.tau).sorted_by_key(|point| !point.n);
+        let spaced = series.coalesce(|kept, next| {
+            if 10 * next.n > 9 * kept.n + 9 { Ok(kept) } else { Err((kept, next)) }
+        });
+        let shown = spaced.filter_map(|point| Some((point.n, point.beliefs.as_ref()?[query])));
+        let shown = shown.take(5).collect_vec().into_iter().rev();
+        let trend = shown.map(|(n, belief)| format!("{belief:.4} at N = {n}")).join(", ");
+        let at = self
+            .paths
+            .free
+            .iter()
+            .map(|t| &last.tau.0[t.0])
+            .max()
+            .map(|tau| format!(" at τ = {tau}"));
+        limit.notes.push(format!("The trend{} is {trend}.", at.unwrap_or_default()));
+        let finest = points.iter().map(|point| &point.tau.0).min();
+        if points.iter().any(|point| {
+            Some(&point.tau.0) == finest && point.beliefs.is_some() && 2 * point.n > last.n
+        }) {
+            limit.consistency = Consistency::Witnessed;
+        }
+        limit
+    }
+}
