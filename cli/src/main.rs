@@ -1,7 +1,10 @@
 //! The `worlds` command: arguments in, text out.
 
+mod belief;
+mod knowledge;
 mod run;
 mod session;
+mod table;
 
 use std::process::ExitCode;
 
@@ -21,13 +24,18 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Belief(belief::Belief),
     Run(run::Args),
 }
 
 fn main() -> ExitCode {
     worlds_benchmarks::warden::intercept();
-    let Cli { command, options } = Cli::parse();
+    let Cli { command, mut options } = Cli::parse();
+    if let Command::Belief(belief) = &command {
+        options.time = options.time.or(belief.default_time());
+    }
     Session::supervise(options, |session| match command {
+        Command::Belief(args) => args.run(session),
         Command::Run(args) => run::run(args, session),
     })
 }

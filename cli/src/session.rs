@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressStyle};
+use worlds_base::units::{parse_memory, parse_time};
 use worlds_base::{Budget, Diagnostic, Error, Stop};
 
 /// The flags that every command takes.
@@ -35,18 +36,6 @@ const MAX_THREADS: usize = 1024;
 fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
     let threads = text.parse().ok().filter(|k: &NonZeroUsize| k.get() <= MAX_THREADS);
     threads.ok_or(format!("expected a whole number from 1 to {MAX_THREADS}"))
-}
-
-fn parse_time(text: &str) -> Result<Duration, String> {
-    let unit = if text.parse::<f64>().is_ok() { "s" } else { "" };
-    humantime::parse_duration(&format!("{text}{unit}")).map_err(|error| error.to_string())
-}
-
-fn parse_memory(text: &str) -> Result<ByteSize, String> {
-    if text.parse::<f64>().is_ok() {
-        return Err(format!("give a unit, such as {text}MiB or {text}GiB"));
-    }
-    text.parse()
 }
 
 /// How a command ends when it must be abandoned.
@@ -183,6 +172,7 @@ impl Session {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+/// A panic on another thread must not keep finished results from being printed.
+pub fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

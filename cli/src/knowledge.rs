@@ -1,0 +1,186 @@
+//! The flags that say what to ask of a knowledge base, shared by the commands that read one.
+
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use itertools::Itertools;
+use worlds_base::units::parse_sizes;
+use worlds_base::{Diagnostic, Error, Source};
+use worlds_belief::{Engine, Tau};
+use worlds_benchmarks::External;
+use worlds_compiler::{KnowledgeBase, Model, Theory, Tolerances};
+
+use crate::session::Session;
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "For knowledge bases")]
+pub struct Knowledge {
+    /// The domain size: 8, or for `belief` also 2..8 or 10,20,50
+    #[arg(short = 'n', long = "size", value_name = "N", value_parser = parse_sizes)]
+    pub sizes: Vec<Vec<usize>>,
+    /// Every tolerance (1/20), or one by name (NAME=0.01); lists make a grid [default with -n: 1/20]
+    #[arg(long, allow_hyphen_values = true)]
+    pub tau: Vec<Tau>,
+    /// Ask this instead of the file's queries
+    #[arg(short, long = "query", value_name = "FORMULA", allow_hyphen_values = true)]
+    pub queries: Vec<String>,
+    /// Add this statement to the knowledge base
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    pub given: Vec<String>,
+}
+
+/// What a file holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    KnowledgeBase,
+    Wfomcs,
+    Mln,
+    Propositional,
+}
+
+/// A theory at one size and one setting.
+pub struct Instance {
+    pub theory: Theory,
+    pub n: usize,
+    pub tau: Tolerances,
+}
+
+impl Knowledge {
+    /// The extension decides. Without a known one, these flags or the first word do.
+    pub fn kind(&self, source: &Source) -> Result<Kind, Diagnostic> {
+        let first = source.text().split_whitespace().next().unwrap_or("p");
+        let kind = match source.extension().as_deref() {
+            Some("kb") => Kind::KnowledgeBase,
+            Some("wfomcs") => Kind::Wfomcs,
+            Some("mln") => Kind::Mln,
+            Some("cnf" | "knf" | "opb" | "nnf") => Kind::Propositional,
+            _ if first.starts_with(['*', '+'])
+                || ["c", "p", "nnf", "o", "a", "t", "f"].contains(&first) =>
+            {
+                if self.sizes.is_empty() { Kind::Propositional } else { Kind::KnowledgeBase }
+            }
+            _ if source.text().contains("\\forall") || source.text().contains("\\exists") => {
+                Kind::Wfomcs
+            }
+            _ => Kind::KnowledgeBase,
+        };
+        let unused = match kind {
+            Kind::KnowledgeBase => return Ok(kind),
+            Kind::Propositional if *self != Knowledge::default() => "-n, --tau, -q and --given",
+            _ if !self.queries.is_empty() || !self.given.is_empty() => "-q and --given",
+            _ => return Ok(kind),
+        };
+        Err(Diagnostic::new(format!("{unused} do not apply to {}", source.name()))
+            .help("they are for .kb files"))
+    }
+
+    /// The sizes in increasing order.
+    pub fn sizes(&self) -> Vec<usize> {
+        self.sizes.concat().into_iter().sorted().dedup().collect()
+    }
+
+    pub fn parse(&self, source: &Source) -> Result<KnowledgeBase, Diagnostic> {
+        if self.kind(source)? != Kind::KnowledgeBase {
+            let error = Diagnostic::new(format!("{} is not a knowledge base", source.name()));
+            return Err(
+                error.help("this command reads .kb files; `worlds count` reads the other formats")
+            );
+        }
+        KnowledgeBase::parse(source, &self.given, &self.queries)
+    }
+
+    /// The knowledge base, with any `-q` conjoined, at the one size and setting that were given.
+    pub fn instance(&self, session: &Session, source: &Source) -> Result<Instance, Diagnostic> {
+        let knowledge = self.parse(source)?;
+        if !self.queries.is_empty() {
+            knowledge.strangers().iter().for_each(|warning| session.note(warning));
+        }
+        let mut theory = knowledge.theory;
+        let queries = std::mem::take(&mut theory.queries);
+        if !self.queries.is_empty() {
+            theory.statements.extend(queries);
+        }
+        let needs_size = || {
+            Diagnostic::new("a knowledge base needs a domain size").help("give one, as in `-n 8`")
+        };
+        let n = self.size()?.ok_or_else(needs_size)?;
+        let [tau] = Tau::settings(&self.tau, &theory)?
+            .try_into()
+            .map_err(|_| one_only("setting of `--tau`"))?;
+        Ok(Instance { theory, n, tau })
+    }
+
+    /// A `.wfomcs` or `.mln` file, with `-n` in place of its own size.
+    pub fn model(&self, session: &Session, source: &Source) -> Result<Model, Diagnostic> {
+        let parse =
+            if self.kind(source)? == Kind::Mln { Model::parse_mln } else { Model::parse_wfomcs };
+        let mut model = parse(source)?;
+        model.warnings.iter().for_each(|warning| session.note(warning));
+        model.size = self.size()?.unwrap_or(model.size);
+        Ok(model)
+    }
+
+    fn size(&self) -> Result<Option<usize>, Diagnostic> {
+        match self.sizes()[..] {
+            [] => Ok(None),
+            [n] => Ok(Some(n)),
+            _ => Err(one_only("size")),
+        }
+    }
+}
+
+fn one_only(what: &str) -> Diagnostic {
+    Diagnostic::new(format!("this command takes one {what}"))
+        .help("`worlds belief` and `worlds run` take grids")
+}
+
+/// The flags that choose who counts.
+#[derive(clap::Args)]
+#[command(next_help_heading = "For knowledge bases")]
+pub struct Counting {
+    /// How to count worlds
+    #[arg(long, value_enum, default_value = "auto")]
+    engine: EngineName,
+    /// Count the groundings with another #SAT tool: a preset, or a command with {} for the file
+    #[arg(long, value_name = "COMMAND")]
+    counter: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum EngineName {
+    /// The cheaper of lifted and ground, part by part
+    Auto,
+    /// Ground and count up to symmetry: any knowledge base, small sizes
+    Ground,
+    /// Polynomial in N, where the knowledge base allows it
+    Lifted,
+    /// Try every world
+    Enumerate,
+}
+
+impl Counting {
+    pub fn engine(&self) -> Result<Engine, Error> {
+        Ok(match (self.engine, &self.counter) {
+            (EngineName::Auto | EngineName::Ground, Some(command)) => {
+                Engine::External(Arc::new(External::new(command, &std::env::current_exe()?)?))
+            }
+            (_, Some(_)) => {
+                let error =
+                    Diagnostic::new("--counter counts groundings, so it needs the ground engine");
+                return Err(error.help("remove --engine").into());
+            }
+            (EngineName::Auto, _) => Engine::Auto,
+            (EngineName::Ground, _) => Engine::Ground,
+            (EngineName::Lifted, _) => Engine::Lifted,
+            (EngineName::Enumerate, _) => Engine::Enumerate,
+        })
+    }
+
+    /// Fails unless our own ground engine may do the job, for `what` that only it can do.
+    pub fn require_ground(&self, what: &str) -> Result<(), Diagnostic> {
+        match (self.engine, &self.counter) {
+            (EngineName::Auto | EngineName::Ground, None) => Ok(()),
+            _ => Err(Diagnostic::new(format!("--engine and --counter do not apply to {what}"))),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The one look of every table.
+
+use std::io::{self, Write};
+
+use comfy_table::{Table, presets};
+
+/// Writes aligned columns under a heading.
+pub fn write_table(
+    out: &mut dyn Write,
+    heading: Vec<String>,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(heading).add_rows(rows);
+    table.column_iter_mut().for_each(|column| {
+        column.set_padding((0, 3));
+    });
+    writeln!(out, "{}", table.trim_fmt())
+}
