@@ -13,7 +13,8 @@ use crate::finish::Totals;
 use crate::instance::{Instance, inner_tolerances};
 use crate::race::{Race, add, fixed_frontier};
 use crate::size::Size;
-use crate::symmetry::layers::{Frontier, Layers};
+use crate::symmetry::frontier::Frontier;
+use crate::symmetry::layers::Layers;
 use crate::symmetry::pinning::{Case, cases, merge};
 use crate::task::Task;
 
@@ -77,18 +78,20 @@ fn solve(
     share: Option<Share>,
     budget: &Budget,
 ) -> Result<Totals, Stop> {
-    let mut race = Race::new(instance, budget);
+    let mut race = Race::new(instance);
     let Some(Share { index, of }) = share else {
-        return match race.plainly()? {
+        return match race.plainly(budget)? {
             Some(totals) => Ok(totals),
-            None => race.count(&Layers::new(task, instance, true, budget)?, Frontier::root()),
+            None => {
+                race.count(&Layers::new(task, instance, true, budget)?, Frontier::root(), budget)
+            }
         };
     };
     let layers = Layers::new(task, instance, true, budget)?;
     let states = of.saturating_mul(STATES_PER_SHARE);
     let frontier = fixed_frontier(&layers, instance.atoms.count(), states, REPEATED_WORK, budget)?;
     let mine = frontier.states.iter().skip(index).step_by(of).cloned().collect();
-    race.count(&layers, frontier.only(mine))
+    race.count(&layers, frontier.only(mine), budget)
 }
 
 /// An estimate of what [`count`] has to build, made without building it.

@@ -11,7 +11,8 @@ use worlds_compiler::{Counts, Theory, Tolerances};
 use crate::count::Job;
 use crate::finish::Finishers;
 use crate::race::add;
-use crate::symmetry::layers::{Frontier, Layers};
+use crate::symmetry::frontier::Frontier;
+use crate::symmetry::layers::Layers;
 
 /// The choices that [`count`](crate::count) makes by cost. Numbers past the last choice wrap around.
 #[derive(Clone, Copy, Debug)]

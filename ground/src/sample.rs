@@ -22,7 +22,8 @@ use crate::count::admitted;
 use crate::finish::{Finishers, Method};
 use crate::instance::Instance;
 use crate::race::{Race, fixed_frontier};
-use crate::symmetry::layers::{Frontier, Layers};
+use crate::symmetry::frontier::Frontier;
+use crate::symmetry::layers::Layers;
 use crate::symmetry::pinning::Case;
 use crate::symmetry::sorts::Sorts;
 use crate::task::Task;
@@ -162,8 +163,8 @@ impl<'a> Counted<'a> {
     fn new(case: &'a Case<'a>, instance: &'a Instance, budget: &'a Budget) -> Result<Self, Stop> {
         let layers = Layers::new(&case.task, instance, false, budget)?;
         let frontier = fixed_frontier(&layers, instance.atoms.count(), 1, LAYER_WORK, budget)?;
-        let mut race = Race::new(instance, budget);
-        let method = race.method(&layers, &frontier)?;
+        let mut race = Race::new(instance);
+        let method = race.method(&layers, &frontier, budget)?;
         let mut finishers = race.finishers;
         let states = frontier.states.iter().enumerate().collect_vec();
         let workers = (0..workers_for(states.len() as u64 * 50_000, states.len()))

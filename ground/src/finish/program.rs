@@ -111,11 +111,14 @@ impl Program {
 
     /// About the nanoseconds of one run.
     pub fn cost(&self) -> u64 {
-        (3 * self.columns.len() + self.operands.len()) as u64
+        (2 * self.columns.len() + self.operands.len() * 3 / 4) as u64
     }
 
     /// For each output, in how many rows it is true.
-    pub fn run(&mut self, inputs: impl Iterator<Item = Column>) -> impl Iterator<Item = u32> + '_ {
+    pub fn run(
+        &mut self,
+        inputs: &mut dyn Iterator<Item = Column>,
+    ) -> impl Iterator<Item = u32> + use<'_> {
         let (columns, mut next) = (&mut self.columns[..], 1 + self.inputs);
         columns[1..].iter_mut().zip(inputs).for_each(|(column, input)| *column = input);
         for operation in &self.operations {

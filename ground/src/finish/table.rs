@@ -17,8 +17,8 @@ use crate::gates::Gates;
 use crate::instance::Instance;
 use crate::walk::{Node, assume_only, depth_first};
 
-/// With more open atoms than this, there is no point in trying.
-const OPEN: usize = 100;
+/// With this many decisions before a table, there are too many tables.
+const DEPTH: usize = 26;
 
 #[derive(Clone)]
 pub(super) struct Table {
@@ -57,34 +57,47 @@ impl Table {
     }
 }
 
+/// Whether one descent, with alternating values, takes too many decisions.
+fn is_deep(solver: &mut Solver, open: &[Var]) -> bool {
+    let (level, mut decisions) = (solver.level(), 0);
+    for atom in open {
+        if solver.is_consistent() && solver.value(atom.positive()).is_none() {
+            decisions += 1;
+            solver.assume(atom.lit(decisions % 2 == 0));
+        }
+    }
+    solver.backtrack(level);
+    decisions > DEPTH + SPARE
+}
+
 impl<'a> Finisher<'a> for Table {
     fn count(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<Option<Totals>, Stop> {
         let Table { gates, roots, order, counters, solver, set_up } = self;
-        let mut totals = vec![0u128; roots.len()];
+        let mut totals = vec![0u64; roots.len()];
         if assume_only(solver, assumptions) {
             let value = |atom: Var| solver.value(atom.positive());
             let open = order.iter().copied().filter(|&atom| value(atom).is_none()).collect_vec();
-            if open.len() > OPEN {
+            if is_deep(solver, &open) {
                 return Ok(None);
             }
             budget.spend(*set_up)?;
-            let (rest, roots) = gates.restrict(roots, value);
+            let (rest, roots) = gates.restrict(roots, |atom| solver.value(atom.positive()));
             let (mut program, mut work) = (Program::new(&rest, &open, &roots), 0);
             depth_first(solver, &open, SPARE, |solver, node| {
                 work += 100;
                 if let Node::Leaf = node {
                     let mut unused = counters.iter();
                     work += program.cost();
-                    let rows = program.run(open.iter().map(|atom| {
+                    let rows = program.run(&mut open.iter().map(|atom| {
                         let known = solver.value(atom.positive()).map(Column::constant);
                         known.unwrap_or_else(|| *unused.next().expect("few atoms are open"))
                     }));
-                    let rows = rows.collect::<smallvec::SmallVec<[u32; 8]>>();
                     // Each counter that no atom took shows every assignment twice.
+                    let repeats = unused.len();
                     totals
                         .iter_mut()
                         .zip(rows)
-                        .for_each(|(t, r)| *t += u128::from(r >> unused.len()));
+                        .for_each(|(sum, rows)| *sum += u64::from(rows >> repeats));
                 }
                 if work > 50_000 { budget.spend(std::mem::take(&mut work)) } else { Ok(()) }
             })?;

@@ -8,7 +8,7 @@ use worlds_base::{Budget, Stop};
 
 use super::{FIRST_ALLOWANCE, LEAD, add};
 use crate::finish::{Finishers, Method, Totals};
-use crate::symmetry::layers::{Frontier, State};
+use crate::symmetry::frontier::{Frontier, State};
 use crate::walk::{share_out, workers_for};
 
 /// How many states an estimate rests on.
@@ -64,7 +64,11 @@ impl Candidate {
         let (states, mut best, mut inapplicable) = (frontier.states.len(), None, Vec::new());
         for (rank, trial) in trials.iter_mut().enumerate() {
             // A small frontier is unlikely to be the one, and its sample is much of its cost.
-            let parts = if *easy && rank == 0 { states.max(1) } else { states.max(SAMPLED) };
+            let parts = states.max(match rank {
+                0 if *easy => 1,
+                0 => SAMPLED / 2,
+                _ => 4 * SAMPLED,
+            });
             let affordable = rank == 0 || finishers.set_up(trial.method) <= allowance / LEAD;
             while affordable && let Some(&next) = sample.get(trial.done) {
                 let turns = trial.done + 1 + (states / (4 * SAMPLED)).min(SAMPLED / 4);
@@ -94,15 +98,23 @@ impl Candidate {
         Ok(best)
     }
 
+    /// Corrects its estimates, after finishing it was given up at this much work.
+    pub fn cost_over(&mut self, work: u64) {
+        let each = work / self.frontier.states.len() as u64;
+        for trial in &mut self.trials {
+            trial.steps = trial.steps.max(each.saturating_mul(trial.done as u64));
+        }
+    }
+
     /// What its states count by a method that [`Candidate::probe`] gave, and those put aside.
     pub fn finish(
-        self,
+        &self,
         method: Method,
         finishers: &mut Finishers,
         budget: &Budget,
     ) -> Result<(Totals, Frontier), Stop> {
         let Candidate { frontier, sample, trials, .. } = self;
-        let trial = trials.into_iter().find(|trial| trial.method == method).expect("it was probed");
+        let trial = trials.iter().find(|trial| trial.method == method).expect("it was probed");
         let rest = frontier.states.iter().enumerate().filter(|(index, _)| !sample.contains(index));
         let (rest, each) = (rest.map(|(_, state)| state).collect_vec(), trial.each());
         let limit = each.saturating_mul(OUTLIER).saturating_add(FIRST_ALLOWANCE);
@@ -124,7 +136,7 @@ impl Candidate {
             }
             Ok(())
         })?;
-        let (mut totals, mut aside) = (trial.totals, Vec::new());
+        let (mut totals, mut aside) = (trial.totals.clone(), Vec::new());
         for (_, counts, states) in workers {
             add(&mut totals, counts, &RBig::ONE);
             aside.extend(states);

@@ -16,117 +16,160 @@ use worlds_base::{Budget, Stop};
 
 use self::candidate::Candidate;
 pub(crate) use self::runner::fixed_frontier;
-use self::runner::{Runner, leader, runners};
+use self::runner::{Runner, runners, shares};
 use crate::finish::{Finishers, Method, Totals};
 use crate::instance::Instance;
-use crate::symmetry::layers::{Frontier, Layers};
+use crate::symmetry::frontier::Frontier;
+use crate::symmetry::layers::Layers;
 
 /// The first allowance. What the counter does within it needs no symmetry.
 const FIRST_ALLOWANCE: u64 = 1 << 18;
 /// The plan that is furthest on gets this many times the work of another.
 const LEAD: u64 = 8;
+/// Finishing is given up, and the race goes on, once it has cost this many allowances.
+const PATIENCE: u64 = 16;
+
+/// The state of one race.
+struct Field {
+    runners: Vec<Runner>,
+    candidates: Vec<Candidate>,
+    allowance: u64,
+}
 
 pub(crate) struct Race<'a> {
     pub finishers: Finishers<'a>,
-    budget: &'a Budget,
 }
 
 impl<'a> Race<'a> {
-    pub fn new(instance: &'a Instance, budget: &'a Budget) -> Self {
-        Race { finishers: Finishers::new(instance), budget }
+    pub fn new(instance: &'a Instance) -> Self {
+        Race { finishers: Finishers::new(instance) }
     }
 
     /// The count, if the likeliest finisher gets it quickly with no symmetry.
-    pub fn plainly(&mut self) -> Result<Option<Totals>, Stop> {
+    pub fn plainly(&mut self, budget: &Budget) -> Result<Option<Totals>, Stop> {
         let method = self.finishers.methods()[0];
         let allowance = FIRST_ALLOWANCE + self.finishers.set_up(method) / 2;
-        let finisher = self.finishers.get(method, self.budget)?;
-        match finisher.count(&[], &self.budget.with_steps(allowance)) {
-            Err(Stop::Steps) => self.budget.check().map(|()| None),
+        match self.finishers.get(method, budget)?.count(&[], &budget.with_steps(allowance)) {
+            Err(Stop::Steps) if budget.check().is_ok() => Ok(None),
             outcome => outcome,
         }
     }
 
     /// The count that a frontier stands for.
-    pub fn count(&mut self, layers: &Layers, mut frontier: Frontier) -> Result<Totals, Stop> {
-        let mut totals = self.finishers.instance.zeros();
-        while !frontier.states.is_empty() {
-            let from = Arc::new(frontier);
-            let (winner, method) =
-                self.choose(layers, &from, runners(layers, &from, self.budget)?)?;
+    pub fn count(
+        &mut self,
+        layers: &Layers,
+        from: Frontier,
+        budget: &Budget,
+    ) -> Result<Totals, Stop> {
+        let from = Arc::new(from);
+        let mut field = self.field(layers, &from, runners(layers, &from, budget)?);
+        loop {
+            let (winner, method) = self.choose(layers, &mut field, budget)?;
+            // An estimate can be far too low, and what is put aside keeps to the winner's plan.
+            let rivals = field.runners.len() > 1;
+            let patience = if rivals { field.allowance.saturating_mul(PATIENCE) } else { u64::MAX };
+            let (winner, limited) = (&mut field.candidates[winner], budget.with_steps(patience));
+            let finished = winner.finish(method, &mut self.finishers, &limited);
+            match finished.and_then(|(totals, aside)| self.mop_up(layers, totals, aside, &limited))
+            {
+                Err(Stop::Steps) if budget.check().is_ok() => winner.cost_over(patience),
+                outcome => return outcome,
+            }
+            field.allowance = patience / 2;
+        }
+    }
+
+    /// Adds to `totals` the states that were put aside.
+    fn mop_up(
+        &mut self,
+        layers: &Layers,
+        mut totals: Totals,
+        mut aside: Frontier,
+        budget: &Budget,
+    ) -> Result<Totals, Stop> {
+        while !aside.states.is_empty() {
+            let from = Arc::new(aside);
+            let mut field = self.field(layers, &from, runners(layers, &from, budget)?);
+            let (winner, method) = self.choose(layers, &mut field, budget)?;
             let counts;
-            (counts, frontier) = winner.finish(method, &mut self.finishers, self.budget)?;
+            (counts, aside) =
+                field.candidates[winner].finish(method, &mut self.finishers, budget)?;
             add(&mut totals, counts, &RBig::ONE);
         }
         Ok(totals)
     }
 
     /// The best way to finish a frontier as it is.
-    pub fn method(&mut self, layers: &Layers, frontier: &Arc<Frontier>) -> Result<Method, Stop> {
-        Ok(self.choose(layers, frontier, Vec::new())?.1)
+    pub fn method(
+        &mut self,
+        layers: &Layers,
+        frontier: &Arc<Frontier>,
+        budget: &Budget,
+    ) -> Result<Method, Stop> {
+        let mut field = self.field(layers, frontier, Vec::new());
+        Ok(self.choose(layers, &mut field, budget)?.1)
     }
 
+    fn field(&self, layers: &Layers, from: &Arc<Frontier>, mut runners: Vec<Runner>) -> Field {
+        let easy = layers.falls_apart(from);
+        runners.iter_mut().for_each(|runner| runner.eased = easy);
+        let candidates = vec![Candidate::new(from, &self.finishers, true, easy)];
+        Field { runners, candidates, allowance: FIRST_ALLOWANCE }
+    }
+
+    /// Runs rounds until a candidate can be finished within the allowance, and returns its index.
     fn choose(
         &mut self,
         layers: &Layers,
-        from: &Arc<Frontier>,
-        mut runners: Vec<Runner>,
-    ) -> Result<(Candidate, Method), Stop> {
-        let easy = layers.falls_apart(from);
-        let mut candidates = vec![Candidate::new(from, &self.finishers, true, easy)];
-        runners.iter_mut().for_each(|runner| runner.eased = easy);
-        let mut allowance = FIRST_ALLOWANCE;
+        field: &mut Field,
+        budget: &Budget,
+    ) -> Result<(usize, Method), Stop> {
         loop {
-            let leader = leader(&runners, allowance / 4 / LEAD);
-            for (index, runner) in runners.iter_mut().enumerate() {
-                self.advance(layers, runner, Some(index) == leader, allowance, &mut candidates)?;
-            }
-            candidates.sort_by_key(|candidate| !candidate.easy);
-            let (mut best, mut target) = (None, allowance);
-            for (index, candidate) in candidates.iter_mut().enumerate() {
-                if let Some((method, left)) =
-                    candidate.probe(&mut self.finishers, target, self.budget)?
+            let shares = shares(&field.runners, field.allowance / 3);
+            for (runner, share) in field.runners.iter_mut().zip(shares) {
+                while runner
+                    .due()
+                    .is_some_and(|due| due <= if runner.eased { share / LEAD } else { share })
                 {
-                    (best, target) = (Some((index, method)), left);
-                }
-                if target == 0 {
-                    break;
+                    if let Some(step) = runner.advance(layers, budget)? {
+                        let easy = step.ends_phase && layers.falls_apart(&runner.frontier);
+                        runner.eased |= easy;
+                        let reached = Candidate::new(
+                            &runner.frontier,
+                            &self.finishers,
+                            step.ends_phase,
+                            easy,
+                        );
+                        enter(&mut field.candidates, reached);
+                    }
                 }
             }
-            if let Some((index, method)) = best {
-                return Ok((candidates.swap_remove(index), method));
+            field.candidates.sort_by_key(|candidate| !candidate.easy);
+            let (mut best, mut target) = (None, field.allowance);
+            for (index, candidate) in field.candidates.iter_mut().enumerate() {
+                match candidate.probe(&mut self.finishers, target, budget)? {
+                    Some((method, 0)) => return Ok((index, method)),
+                    Some((method, left)) => (best, target) = (Some((index, method)), left),
+                    None => {}
+                }
             }
-            allowance = allowance.saturating_mul(2);
+            if let Some(best) = best {
+                return Ok(best);
+            }
+            field.allowance = field.allowance.saturating_mul(2);
         }
     }
+}
 
-    /// Runs one plan for one round, and enters the frontiers that it reaches.
-    fn advance(
-        &self,
-        layers: &Layers,
-        runner: &mut Runner,
-        leads: bool,
-        allowance: u64,
-        candidates: &mut Vec<Candidate>,
-    ) -> Result<(), Stop> {
-        let share = |runner: &Runner| allowance / if leads && !runner.eased { 2 } else { 2 * LEAD };
-        while runner.due().is_some_and(|due| due <= share(runner)) {
-            let Some(step) = runner.advance(layers, self.budget)? else { continue };
-            let easy = step.ends_phase && layers.falls_apart(&runner.frontier);
-            runner.eased |= easy;
-            // Of the frontiers within a phase, only a plan's latest two stay.
-            let passed = |c: &Candidate| !c.lasting && c.frontier.plan == Some(runner.plan);
-            if let Some((older, _)) = candidates.iter().positions(passed).next_tuple() {
-                candidates.remove(older);
-            }
-            candidates.push(Candidate::new(
-                &runner.frontier,
-                &self.finishers,
-                step.ends_phase,
-                easy,
-            ));
-        }
-        Ok(())
+/// Of the frontiers within a phase, only a plan's latest two stay. Plans may share their start.
+fn enter(candidates: &mut Vec<Candidate>, reached: Candidate) {
+    let passed = |other: &Candidate| !other.lasting && other.frontier.plan == reached.frontier.plan;
+    if let Some((older, _)) = candidates.iter().positions(passed).next_tuple() {
+        candidates.remove(older);
+    }
+    if candidates.iter().all(|other| other.frontier.decided != reached.frontier.decided) {
+        candidates.push(reached);
     }
 }
 

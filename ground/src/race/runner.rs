@@ -1,12 +1,14 @@
 //! Plans that advance side by side, each as far as its share of the work pays for.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use super::{FIRST_ALLOWANCE, LEAD};
-use crate::symmetry::layers::{Frontier, Layers, Step};
+use crate::symmetry::frontier::Frontier;
+use crate::symmetry::layers::{Layers, Step};
 
 /// One plan, as far as it has come.
 pub(super) struct Runner {
@@ -70,9 +72,23 @@ pub(super) fn runners(
     plans.map(|plan| Runner::new(layers, plan, from, budget)).collect()
 }
 
-/// The runner that had come furthest for this much work.
-pub(super) fn leader(runners: &[Runner], work: u64) -> Option<usize> {
-    runners.iter().position_min_by_key(|runner| std::cmp::Reverse(runner.progress(work)))
+/// Every plan may spend this much before any is held back.
+const HEAD_START: u64 = 1 << 21;
+
+/// How much each runner may have spent, when the leader may have spent `work`. They are compared
+/// at an amount of work that all have been allowed.
+pub(super) fn shares(runners: &[Runner], work: u64) -> Vec<u64> {
+    let share = |fraction: u64| (work / fraction).max(work.min(HEAD_START));
+    let progress = |work: u64| runners.iter().map(move |runner| runner.progress(work));
+    let (early, late) = (share(2 * LEAD * LEAD), share(2 * LEAD));
+    let best = progress(early).max().unwrap_or(0);
+    let leader = progress(late).position_min_by_key(Reverse);
+    let fraction = |(index, atoms): (usize, usize)| match () {
+        _ if Some(index) == leader => 1,
+        _ if 3 * atoms < 2 * best => LEAD * LEAD,
+        _ => LEAD,
+    };
+    progress(early).enumerate().map(fraction).map(share).collect()
 }
 
 /// A frontier of at least `states` states, if there is one, that is the same on every machine: no
@@ -92,9 +108,9 @@ pub(crate) fn fixed_frontier(
     let mut runners = runners(layers, &root, budget)?;
     let mut allowance = FIRST_ALLOWANCE;
     loop {
-        let leader = leader(&runners, allowance / 2 / LEAD).expect("there is always a plan");
-        for (index, runner) in runners.iter_mut().enumerate() {
-            let share = if index == leader { allowance } else { allowance / LEAD };
+        let shares = shares(&runners, allowance);
+        let leader = shares.iter().position_min_by_key(Reverse).expect("there is a plan");
+        for (runner, share) in runners.iter_mut().zip(shares) {
             while runner.due().is_some_and(|due| due <= share) {
                 let Some(step) = runner.advance(layers, budget)? else {
                     // Running out of memory must end the job, and not change the frontier.
@@ -110,7 +126,8 @@ pub(crate) fn fixed_frontier(
             }
         }
         let Runner { frontier, step, .. } = &runners[leader];
-        if step.is_none() || allowance >= work && frontier.states.len() >= states {
+        let stuck = runners.iter().all(|runner| runner.step.is_none());
+        if stuck || allowance >= work && (step.is_none() || frontier.states.len() >= states) {
             return Ok(Arc::clone(frontier));
         }
         allowance = allowance.saturating_mul(2);

@@ -5,27 +5,10 @@
 //! and `canonical-form` allocate a graph for each structure, of which we have millions of tiny ones.
 
 use petgraph::unionfind::UnionFind;
-use smallvec::SmallVec;
+use worlds_base::{Budget, Stop};
 
+use super::bits::Bits;
 use super::group::{Group, Point, transpose};
-
-/// A set of small numbers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Bits(SmallVec<[u64; 2]>);
-
-impl Bits {
-    pub fn new(capacity: usize) -> Self {
-        Bits(SmallVec::from_elem(0, capacity.div_ceil(64)))
-    }
-
-    pub fn insert(&mut self, number: usize) {
-        self.0[number / 64] |= 1 << (number % 64);
-    }
-
-    pub fn contains(&self, number: usize) -> bool {
-        self.0[number / 64] >> (number % 64) & 1 == 1
-    }
-}
 
 /// An atom with a mark.
 #[derive(Clone, Copy)]
@@ -49,9 +32,8 @@ impl Partition {
     }
 }
 
-/// Past this many nodes the search settles for the best form so far. That can miss a merge, but
-/// cannot make a wrong one.
-const NODES: usize = 10_000;
+/// A search spends its own work once there is this much.
+const LONG: u64 = 1 << 20;
 
 pub(crate) struct Canoniser<'a> {
     group: &'a Group,
@@ -61,19 +43,33 @@ pub(crate) struct Canoniser<'a> {
     colours: Vec<u64>,
     given: Bits,
     path: Vec<Point>,
-    nodes: usize,
     automorphisms: Vec<Vec<Point>>,
     best: Option<Bits>,
     best_path: Vec<Point>,
     /// Where the canonical relabelling takes each point.
     pub labels: Vec<Point>,
-    /// About the nanoseconds spent so far.
+    /// About the nanoseconds of work that no budget has been told of.
     pub work: u64,
 }
 
 fn mix(hash: u64, value: u32) -> u64 {
     let product = (hash ^ u64::from(value)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     product ^ product >> 29
+}
+
+/// Each fact adds a hash of its relation, its mark and the cells of its points to each of them.
+#[inline]
+fn tint(group: &Group, facts: &[Fact], cell: &[Point], colours: &mut [u64]) {
+    for fact in facts {
+        let shape = &group.shapes[fact.atom as usize];
+        let seed = mix(u64::from(fact.mark + 1) << 32, shape.relation);
+        let mut hash =
+            shape.points.iter().fold(seed, |hash, &point| mix(hash, cell[point as usize]));
+        for &point in &shape.points {
+            colours[point as usize] = colours[point as usize].wrapping_add(hash);
+            hash = hash.rotate_left(23);
+        }
+    }
 }
 
 impl<'a> Canoniser<'a> {
@@ -89,7 +85,6 @@ impl<'a> Canoniser<'a> {
             colours: vec![0; swaps.len()],
             given: Bits::default(),
             path: Vec::new(),
-            nodes: 0,
             automorphisms: Vec::new(),
             best: None,
             best_path: Vec::new(),
@@ -99,15 +94,19 @@ impl<'a> Canoniser<'a> {
     }
 
     /// The least relabelling of `facts` that the search reaches. It is the same for isomorphic ones.
-    pub fn form(&mut self, facts: &[Fact]) -> Bits {
-        self.given = Bits::new(self.marks * self.group.shapes.len());
-        facts
-            .iter()
-            .for_each(|f| self.given.insert(f.atom as usize * self.marks + f.mark as usize));
+    pub fn form(&mut self, facts: &[Fact], budget: &Budget) -> Result<Bits, Stop> {
+        let places = facts.iter().map(|fact| fact.atom as usize * self.marks + fact.mark as usize);
+        self.given = Bits::new(self.marks * self.group.shapes.len(), places);
         self.automorphisms.clear();
-        self.nodes = 0;
-        self.search(facts);
-        self.best.take().expect("a search reaches a leaf")
+        self.path.clear();
+        self.best = None;
+        self.search(facts, budget)?;
+        Ok(self.best.take().expect("a search reaches a leaf"))
+    }
+
+    /// Adds to the colour of each point what `facts` say about it, whatever the labelling.
+    pub fn tint(&self, facts: &[Fact], colours: &mut [u64]) {
+        tint(self.group, facts, &self.partitions[0].cell, colours);
     }
 
     fn place(&self, fact: Fact, map: impl Fn(Point) -> Point) -> usize {
@@ -115,9 +114,11 @@ impl<'a> Canoniser<'a> {
     }
 
     /// Searches below `path`, and returns the depth at which to go on.
-    fn search(&mut self, facts: &[Fact]) -> usize {
+    fn search(&mut self, facts: &[Fact], budget: &Budget) -> Result<usize, Stop> {
         let depth = self.path.len();
-        self.nodes += 1;
+        if self.work > LONG {
+            budget.spend(std::mem::take(&mut self.work))?;
+        }
         self.partitions.resize_with(self.partitions.len().max(depth + 2), Partition::default);
         let mut partition = std::mem::take(&mut self.partitions[depth + 1]);
         partition.order.clone_from(&self.partitions[depth].order);
@@ -132,19 +133,19 @@ impl<'a> Canoniser<'a> {
         self.refine(facts, &mut partition);
         let target = self.target(facts, &mut partition);
         self.partitions[depth + 1] = partition;
-        let Some((start, end)) = target else { return self.leaf(facts) };
+        let Some((start, end)) = target else { return Ok(self.leaf(facts)) };
         for next in start..end {
-            if next > start && (self.nodes > NODES || self.is_repeat(start, next)) {
+            if next > start && self.is_repeat(start, next) {
                 continue;
             }
             self.path.push(self.partitions[depth + 1].order[next]);
-            let resume = self.search(facts);
+            let resume = self.search(facts, budget)?;
             self.path.pop();
             if resume < depth {
-                return resume;
+                return Ok(resume);
             }
         }
-        depth
+        Ok(depth)
     }
 
     /// Splits cells until the points of each meet the other cells alike.
@@ -153,17 +154,7 @@ impl<'a> Canoniser<'a> {
         loop {
             self.work += 6 * (facts.len() + points) as u64;
             self.colours.fill(0);
-            for fact in facts {
-                let shape = &self.group.shapes[fact.atom as usize];
-                let seed = mix(u64::from(fact.mark + 1) << 32, shape.relation);
-                let mut hash =
-                    shape.points.iter().fold(seed, |h, &p| mix(h, partition.cell[p as usize]));
-                for &point in &shape.points {
-                    let colour = &mut self.colours[point as usize];
-                    *colour = colour.wrapping_add(hash);
-                    hash = hash.rotate_left(23);
-                }
-            }
+            tint(self.group, facts, &partition.cell, &mut self.colours);
             let (mut start, mut split, mut discrete) = (0, false, true);
             while start < points {
                 let end = partition.end(start);
@@ -233,10 +224,10 @@ impl<'a> Canoniser<'a> {
     }
 
     fn leaf(&mut self, facts: &[Fact]) -> usize {
-        self.work += 50 + 4 * facts.len() as u64 + self.given.0.len() as u64;
+        self.work += 50 + 4 * facts.len() as u64 + self.group.shapes.len() as u64 / 32;
         let Partition { order, cell } = &self.partitions[self.path.len() + 1];
-        let mut form = Bits::new(self.marks * self.group.shapes.len());
-        facts.iter().for_each(|&fact| form.insert(self.place(fact, |point| cell[point as usize])));
+        let places = facts.iter().map(|&fact| self.place(fact, |point| cell[point as usize]));
+        let form = Bits::new(self.marks * self.group.shapes.len(), places);
         if self.best.as_ref() == Some(&form) {
             // The branch where the two paths part mirrors one that is finished.
             self.automorphisms

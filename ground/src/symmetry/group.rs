@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use worlds_compiler::Symbol;
+use worlds_counter::Var;
 
 use super::sorts::Sorts;
 use crate::atoms::Atoms;
@@ -63,12 +64,20 @@ impl Group {
         self.number(&self.shapes[atom], map) as usize
     }
 
+    /// For each point, whether one of `atoms` names it.
+    pub fn touched(&self, atoms: &[Var]) -> Vec<bool> {
+        let mut touched = vec![false; self.swaps.len()];
+        let points = atoms.iter().flat_map(|atom| &self.shapes[atom.index()].points);
+        points.for_each(|&point| touched[point as usize] = true);
+        touched
+    }
+
     /// [`Group::swaps`] for the permutations that also map the set `atoms` to itself.
-    pub fn stabiliser(&self, atoms: &[usize]) -> Vec<bool> {
+    pub fn stabiliser(&self, atoms: &[Var]) -> Vec<bool> {
         let mut inside = vec![false; self.shapes.len()];
-        atoms.iter().for_each(|&atom| inside[atom] = true);
+        atoms.iter().for_each(|atom| inside[atom.index()] = true);
         let mut swaps = self.swaps.clone();
-        for &atom in atoms {
+        for atom in atoms.iter().map(|atom| atom.index()) {
             for &point in &self.shapes[atom].points {
                 for low in point.saturating_sub(1)..=point {
                     let swap = &mut swaps[low as usize];

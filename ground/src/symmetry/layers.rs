@@ -1,59 +1,23 @@
 //! Partial structures, extended a layer at a time and merged up to isomorphism.
-//!
-//! The invariant: the count is the sum, over the states of a frontier, of the state's `ways` times
-//! its completions. Isomorphic states have equally many completions, so merging keeps it.
 
 use std::hash::BuildHasher;
 use std::sync::{Mutex, PoisonError};
 
 use dashu::integer::UBig;
 use itertools::Itertools;
-use rayon::slice::ParallelSliceMut;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use worlds_base::{Budget, Stop};
-use worlds_counter::{Lit, Solver, Var};
+use worlds_counter::{Solver, Var};
 
-use super::canonical::{Bits, Canoniser, Fact};
+use super::bits::Bits;
+use super::extender::{Extender, Extension};
+use super::frontier::{Frontier, State};
 use super::group::Group;
 use super::plan::{Boundary, Plan, plans};
-use super::relevance::Relevance;
 use crate::encode::Encoder;
 use crate::instance::Instance;
 use crate::task::Task;
-use crate::walk::{Node, assume_only, depth_first, share_out, spread, workers_for};
-
-/// A partial structure that stands for `ways` others.
-#[derive(Clone)]
-pub(crate) struct State {
-    /// Those of the decided atoms that are true.
-    truths: Bits,
-    pub ways: UBig,
-}
-
-/// States that decide the same atoms, in an order that does not depend on threads.
-pub(crate) struct Frontier {
-    /// The plan that it follows, once any atom is decided.
-    pub plan: Option<usize>,
-    pub decided: Vec<Var>,
-    pub states: Vec<State>,
-}
-
-impl Frontier {
-    pub fn root() -> Self {
-        let state = State { truths: Bits::default(), ways: UBig::ONE };
-        Frontier { plan: None, decided: Vec::new(), states: vec![state] }
-    }
-
-    /// A frontier of only these of its states.
-    pub fn only(&self, mut states: Vec<State>) -> Self {
-        states.par_sort_unstable_by(|a, b| a.truths.cmp(&b.truths));
-        Frontier { plan: self.plan, decided: self.decided.clone(), states }
-    }
-
-    pub fn assumptions(&self, state: &State) -> Vec<Lit> {
-        self.decided.iter().map(|atom| atom.lit(state.truths.contains(atom.index()))).collect()
-    }
-}
+use crate::walk::{assume_only, share_out, spread, workers_for};
 
 /// One way to extend a frontier.
 #[derive(Clone, Copy)]
@@ -73,12 +37,12 @@ const MANY_DECISIONS: usize = 1 << 15;
 const SHARDS: usize = 64;
 
 pub(crate) struct Layers<'a> {
-    instance: &'a Instance,
-    group: Group,
+    pub(super) instance: &'a Instance,
+    pub(super) group: Group,
     plans: Vec<Plan>,
-    solver: Solver,
+    pub(super) solver: Solver,
     /// About the nanoseconds that propagating one literal takes.
-    propagation: u64,
+    pub(super) propagation: u64,
 }
 
 impl<'a> Layers<'a> {
@@ -134,7 +98,7 @@ impl<'a> Layers<'a> {
             let each = (8 * from.states.len()).clamp(FEW_DECISIONS, MANY_DECISIONS);
             let sampled = sample.len();
             extender.decisions = sampled * if index == 0 { MANY_DECISIONS } else { each };
-            let mut costs = sample.map(|state| extender.extend(state, budget, |_, _| ()));
+            let mut costs = sample.map(|state| extender.extend(state, budget, drop));
             match costs.try_fold(0, |sum, cost| cost.map(|cost| sum + cost)) {
                 Ok(cost) => {
                     let cost = cost / sampled.max(1) as u64 * from.states.len() as u64;
@@ -152,113 +116,59 @@ impl<'a> Layers<'a> {
     /// Takes a step. It stops with [`Stop::Memory`] rather than take half the memory left.
     pub fn advance(&self, from: &Frontier, step: Step, budget: &Budget) -> Result<Frontier, Stop> {
         // A table entry at its worst load, its key, and the copy in the frontier.
-        let state_bytes = 250 + self.group.shapes.len() as u64 / 2;
+        let state_bytes = 200 + self.group.shapes.len() as u64 / 2;
         let bytes = if step.cost < 1 << 20 { budget.memory() } else { budget.memory_left() };
         let room = (bytes / 2 / state_bytes) as usize / SHARDS;
-        let shards = [(); SHARDS].map(|()| Mutex::new(FxHashMap::<Bits, State>::default()));
+        let shards = [(); SHARDS].map(|()| Mutex::new(FxHashMap::<Bits, Class>::default()));
         let workers = 0..workers_for(step.cost, from.states.len());
         let mut workers = workers.map(|_| Extender::new(self, from, step)).collect_vec();
         share_out(&from.states, &mut workers, |extender, parent| {
             let mut full = false;
-            extender.extend(parent, budget, |key, truths| {
-                let shard = &shards[(FxBuildHasher.hash_one(&key) >> 32) as usize % SHARDS];
+            extender.extend(parent, budget, |Extension { form, truths, kept }| {
+                let shard = &shards[(FxBuildHasher.hash_one(&form) >> 32) as usize % SHARDS];
                 let mut shard = shard.lock().unwrap_or_else(PoisonError::into_inner);
-                let state = shard.entry(key).or_insert_with(|| State {
-                    truths: truths.clone().unwrap_or_default(),
-                    ways: UBig::ZERO,
-                });
-                state.ways += &parent.ways;
-                if let Some(truths) = truths.filter(|truths| *truths < state.truths) {
-                    state.truths = truths;
+                let class =
+                    shard.entry(form).or_insert(Class { ways: UBig::ZERO, kept, truths: None });
+                class.ways += &parent.ways;
+                if let Some(truths) =
+                    truths.filter(|new| class.truths.as_ref().is_none_or(|old| new < old))
+                {
+                    class.truths = Some(Box::new(truths));
                 }
                 full |= shard.len() > room;
             })?;
             if full { Err(Stop::Memory) } else { Ok(()) }
         })?;
-        let plan = &self.plans[step.plan];
+        let decided = self.decided(step);
+        let state = |(form, Class { ways, kept, truths }): (Bits, Class)| {
+            let truths = truths.map_or(form, |truths| *truths);
+            let places = decided.iter().positions(|atom| truths.contains(atom.index()));
+            State { truths: Bits::new(decided.len(), places), ways: ways * kept.1 / kept.0 }
+        };
         let shards = shards.map(|shard| shard.into_inner().unwrap_or_else(PoisonError::into_inner));
-        let state =
-            |(key, state)| if plan.forgets { state } else { State { truths: key, ..state } };
-        let decided = plan.order[..step.end].iter().copied().map(Var::new).collect();
-        let empty = Frontier { plan: Some(step.plan), decided, states: Vec::new() };
-        Ok(empty.only(shards.into_iter().flatten().map(state).collect()))
+        let states = shards.into_iter().flatten().map(state).collect();
+        let swapped = from.swapped.as_ref().filter(|_| !self.forgets(step)).map(|earlier| {
+            let (swaps, touched) = (self.group.stabiliser(decided), self.group.touched(decided));
+            let now = (0..swaps.len()).filter(|&point| swaps[point] && touched[point]);
+            now.merge(earlier.iter().copied()).dedup().collect()
+        });
+        Ok(Frontier { plan: Some(step.plan), decided: decided.to_vec(), states, swapped }.sorted())
+    }
+
+    /// The atoms that are decided after a step.
+    pub(super) fn decided(&self, step: Step) -> &[Var] {
+        &self.plans[step.plan].order[..step.end]
+    }
+
+    pub(super) fn forgets(&self, step: Step) -> bool {
+        self.plans[step.plan].forgets_after.is_some_and(|length| step.end > length)
     }
 }
 
-/// Finds the canonical extensions of states by one step.
-struct Extender<'a> {
-    layers: &'a Layers<'a>,
-    from: &'a Frontier,
-    fresh: Vec<Var>,
-    solver: Solver,
-    canoniser: Canoniser<'a>,
-    relevance: Option<Relevance<'a>>,
-    /// How many more decisions it may take before it stops with [`Stop::Steps`].
-    decisions: usize,
-}
-
-impl<'a> Extender<'a> {
-    fn new(layers: &'a Layers<'a>, from: &'a Frontier, step: Step) -> Self {
-        let plan = &layers.plans[step.plan];
-        let decided = &plan.order[..step.end];
-        let marks = if plan.forgets { Relevance::MARKS } else { 1 };
-        Extender {
-            layers,
-            from,
-            fresh: decided[from.decided.len()..].iter().copied().map(Var::new).collect(),
-            solver: layers.solver.clone(),
-            canoniser: Canoniser::new(&layers.group, &layers.group.stabiliser(decided), marks),
-            relevance: plan.forgets.then(|| Relevance::new(layers.instance)),
-            decisions: usize::MAX,
-        }
-    }
-
-    /// Gives `emit` the canonical form of each extension, and its true atoms unless the form is
-    /// just those. Returns the cost.
-    fn extend(
-        &mut self,
-        state: &State,
-        budget: &Budget,
-        mut emit: impl FnMut(Bits, Option<Bits>),
-    ) -> Result<u64, Stop> {
-        let Extender { layers, from, fresh, solver, canoniser, relevance, decisions } = self;
-        let (group, atoms) = (&layers.group, layers.group.shapes.len());
-        if !assume_only(solver, &from.assumptions(state)) {
-            return Ok(0);
-        }
-        let (mut spent, mut work) = (0, solver.trail().len() as u64 * layers.propagation);
-        let fact = |atom: &Var| Fact { atom: atom.index() as u32, mark: 0 };
-        let old = from.decided.iter().filter(|atom| state.truths.contains(atom.index()));
-        let (mut truths, mut facts) = (old.map(fact).collect_vec(), Vec::new());
-        let inherited = truths.len();
-        depth_first(solver, fresh, 0, |solver, node| {
-            if let Node::Decision(literals) = node {
-                work += 30 + literals as u64 * layers.propagation;
-                *decisions = decisions.checked_sub(1).ok_or(Stop::Steps)?;
-            } else {
-                let value = |atom: Var| solver.value(atom.positive());
-                truths.truncate(inherited);
-                truths.extend(fresh.iter().filter(|&&atom| value(atom) == Some(true)).map(fact));
-                if let Some(relevance) = relevance {
-                    work += relevance.cost;
-                    relevance.facts(value, &mut facts);
-                    let (form, mut relabelled) = (canoniser.form(&facts), Bits::new(atoms));
-                    let label = |point: u32| canoniser.labels[point as usize];
-                    truths
-                        .iter()
-                        .for_each(|f| relabelled.insert(group.image(f.atom as usize, label)));
-                    emit(form, Some(relabelled));
-                } else {
-                    emit(canoniser.form(&truths), None);
-                }
-                work += 100 + std::mem::take(&mut canoniser.work);
-            }
-            if work - spent > 50_000 {
-                budget.spend(work - std::mem::replace(&mut spent, work))?;
-            }
-            Ok(())
-        })?;
-        budget.spend(work - spent)?;
-        Ok(work)
-    }
+/// The extensions of one form, so far.
+struct Class {
+    ways: UBig,
+    kept: (u32, u32),
+    /// The least of their [`Extension::truths`].
+    truths: Option<Box<Bits>>,
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use smallvec::SmallVec;
 use worlds_compiler::Symbol;
+use worlds_counter::Var;
 
 use super::group::Group;
 use crate::atoms::Atoms;
@@ -21,13 +22,12 @@ pub(crate) enum Boundary {
     Phase,
 }
 
-#[derive(PartialEq)]
 pub(crate) struct Plan {
-    pub order: Vec<usize>,
+    pub order: Vec<Var>,
     /// The lengths of the prefixes of `order` at which to stop, ascending.
     pub stops: Vec<(usize, Boundary)>,
-    /// Whether to merge structures that differ only in atoms which no longer matter.
-    pub forgets: bool,
+    /// Past a prefix this long, structures merge that differ only in atoms which no longer matter.
+    pub forgets_after: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,8 +95,11 @@ pub(crate) fn plans(task: &Task, atoms: &Atoms, group: &Group, may_forget: bool)
         };
         let plan = Plan {
             stops: (1..=keyed.len()).filter_map(|end| Some((end, boundary(end)?))).collect(),
-            order: keyed.iter().map(|keyed| keyed.1).collect(),
-            forgets: may_forget && strategy == Rows,
+            order: keyed.iter().map(|keyed| Var::new(keyed.1)).collect(),
+            forgets_after: keyed
+                .iter()
+                .position(|((phase, _), _)| *phase == (2, None))
+                .filter(|_| may_forget && strategy == Rows),
         };
         if plans.iter().all(|known| known.order != plan.order) {
             plans.push(plan);
