@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use worlds_base::Wide;
 
 use super::Attempt;
@@ -41,6 +42,20 @@ fn is_dependable(work: &Work, region: &Rc<Region>, setting: &Setting) -> Attempt
     Ok(optimum.sharp && Peak::new(work, region.clone(), setting, optimum).sides()? == Sides::Slack)
 }
 
+/// `None` if the scenario is proved to have no worlds on any path.
+fn region(work: &Work, scenario: &Scenario) -> Attempt<Option<Rc<Region>>> {
+    let Some(region) = Region::new(work, scenario, &Setting::default())? else { return Ok(None) };
+    let negated = scenario.rows.iter().filter(|row| !region.regular && !row.1);
+    for tolerance in negated.filter_map(|(&row, _)| work.rows[row].tolerance).unique() {
+        if Region::new(work, &scenario.sharing(work, Some(tolerance)), &equal_setting(work))?
+            .is_none()
+        {
+            return Ok(None);
+        }
+    }
+    Ok(Some(Rc::new(region)))
+}
+
 pub fn contest(work: &Work) -> Attempt<Contest> {
     let zero = Setting::default();
     let mut contest = Contest { regions: Vec::new(), had_losers: false };
@@ -63,7 +78,7 @@ pub fn contest(work: &Work) -> Attempt<Contest> {
     explore(work, |scenario, is_complete| {
         if is_complete {
             completed += 1;
-            contest.regions.extend(Region::new(work, scenario, &zero)?.map(Rc::new));
+            contest.regions.extend(region(work, scenario)?);
         } else if completed >= BEFORE_PRUNING {
             let relaxed = Scenario { evidence: Prop::TRUE, ..scenario.clone() };
             let Some(region) = Region::new(work, &relaxed, &zero)? else { return Ok(Next::Skip) };
@@ -95,10 +110,10 @@ pub fn has_worlds(work: &Work) -> Attempt<Option<bool>> {
         if !is_complete {
             return Ok(Next::Split);
         }
-        let Some(mut region) = Region::new(work, scenario, &setting)?.map(Rc::new) else {
+        let Some(mut region) = region(work, scenario)? else {
             return Ok(Next::Skip);
         };
-        if !region.regular && itertools::Itertools::all_equal(&mut region.tolerances(work)) {
+        if !region.regular && region.tolerances(work).all_equal() {
             setting = equal_setting(work);
             let Some(exact) = region.at(work, &setting)? else { return Ok(Next::Skip) };
             region = exact;

@@ -22,6 +22,8 @@ pub struct Lowered {
     pub rows: Vec<Row>,
     /// The line of the first statement that each row came from.
     pub lines: Vec<usize>,
+    /// The bits in each row's longest denominator.
+    pub digits: Vec<usize>,
     pub knowledge: Prop,
     /// Sorted lists of constants that name different elements.
     pub distinct: Vec<Vec<usize>>,
@@ -94,6 +96,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
     let order = toposort(&graph, None).expect("priorities form no cycle");
     let over = |weak| graph.neighbors(weak).map(move |strong| (strong, weak));
     Ok(Lowered {
+        digits: rows.iter().map(Row::digits).collect(),
         props,
         rows,
         lines,

@@ -30,6 +30,8 @@ pub struct Optimum {
     pub tight: Vec<usize>,
     /// How many of those are independent.
     pub rank: usize,
+    /// Those of them that are one-sided and have no multiplier.
+    pub idle: Vec<usize>,
     /// Whether the precision was enough to fix every cell's share. It is not where two constraints
     /// differ only on cells too rare to be seen beside the others.
     pub sharp: bool,
@@ -417,9 +419,12 @@ impl<'a, P: Precision> Solver<'a, P> {
         let bits = self.precision.bits();
         let limit = margin(bits) + self.noise(state) * Wide::from(16.0);
         let is_tight = |line: usize| state.excess[line].wide().abs() <= limit;
-        let (mut tight, mut distinct) = (Vec::new(), Vec::new());
+        let (mut tight, mut idle, mut distinct) = (Vec::new(), Vec::new(), Vec::new());
         for (index, line) in self.lines.iter().enumerate().filter(|pair| is_tight(pair.0)) {
             tight.push(line.constraint);
+            if !line.is_equality && state.multipliers[index].wide() <= limit {
+                idle.push(line.constraint);
+            }
             tight.extend(self.opposites[line.constraint].filter(|_| line.is_equality));
             if line.opposite.is_none_or(|other| other > index || !is_tight(other)) {
                 distinct.push(index);
@@ -441,6 +446,7 @@ impl<'a, P: Precision> Solver<'a, P> {
             multipliers: self.multipliers(state),
             tight: tight.into_iter().sorted().collect(),
             rank,
+            idle,
             sharp,
         })
     }
@@ -449,13 +455,6 @@ impl<'a, P: Precision> Solver<'a, P> {
 impl Optimum {
     pub fn rounded_weights(&self) -> Vec<Wide> {
         self.weights.iter().map(Number::wide).collect()
-    }
-
-    /// Whether a tight constraint makes no difference, so that it cuts the peak of worlds in two.
-    pub fn has_idle_constraint(&self, equalities: &[usize]) -> bool {
-        self.tight
-            .iter()
-            .any(|index| self.multipliers[*index] < 1e-6 && !equalities.contains(index))
     }
 }
 

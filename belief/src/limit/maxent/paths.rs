@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use worlds_base::{Stop, Wide};
+use worlds_base::Stop;
 
 use super::number::Tau;
 use super::point::{Answer, SAME, answer, tolerances};
@@ -42,7 +42,6 @@ pub enum Finding {
     NoWorlds,
 }
 
-const FACTORS: [u64; 7] = [2, 7, 3, 13, 5, 1, 11];
 const RANDOM_PATHS: usize = 60;
 /// Beyond this power, an `f64` no longer holds the multipliers to enough places.
 const MOST_POWER: usize = 1 << 20;
@@ -146,12 +145,11 @@ impl<'a> Paths<'a> {
         self.samples.iter().all(|sample| agrees(&sample.1)).then_some(value)
     }
 
-    /// Goes along the path of equal tolerances until squaring ε changes nothing.
-    fn settle(&mut self) -> Attempt<()> {
-        let equal = self.path(|_| (1, 1));
-        let mut before = self.follow(self.work, &equal, self.depth)?;
+    /// Goes along a path until squaring ε changes nothing.
+    fn settle(&mut self, path: Path) -> Attempt<()> {
+        let mut before = self.follow(self.work, &path, self.depth)?;
         for _ in 0..4 {
-            match (before, self.follow(self.work, &equal, 2 * self.depth)?) {
+            match (before, self.follow(self.work, &path, 2 * self.depth)?) {
                 (None, None) => {
                     self.skipped = true;
                     return Ok(());
@@ -159,7 +157,7 @@ impl<'a> Paths<'a> {
                 (Some(a), Some(b))
                     if (a.lower - b.lower).abs().max((a.upper - b.upper).abs()) <= SAME =>
                 {
-                    self.samples.push((equal, b));
+                    self.samples.push((path, b));
                     return Ok(());
                 }
                 (_, after) => (before, self.depth) = (after, 2 * self.depth),
@@ -169,13 +167,14 @@ impl<'a> Paths<'a> {
     }
 
     pub fn find(&mut self) -> Attempt<Finding> {
-        self.settle()?;
+        let factors = [1].into_iter().chain(primes()).take(self.tolerances.len()).collect_vec();
+        self.settle(self.path(|place| (1, factors[place])))?;
         if self.tolerances.len() > 1 {
-            let factor = |place: usize| FACTORS[place % FACTORS.len()];
+            let backwards = |place: usize| factors[factors.len() - 1 - place];
             let first = [
-                self.path(|place| (1, factor(place))),
-                self.path(|place| (1 + place % 3, factor(place + 2))),
-                self.path(|place| (3 - place % 3, factor(place + 4))),
+                self.path(|place| (1, backwards(place))),
+                self.path(|place| (1 + place % 3, factors[place])),
+                self.path(|place| (3 - place % 3, backwards(place))),
             ];
             for path in first {
                 self.sample(&self.work.limited(self.work.effort / 20), path)?;
@@ -199,7 +198,7 @@ impl<'a> Paths<'a> {
             match prove(&work, region, (self.query, value), &settings, self.power) {
                 Ok(Proof::Complete) => continue,
                 Ok(Proof::Suspect(powers)) => {
-                    let factors = FACTORS.into_iter().cycle().take(powers.len()).collect();
+                    let factors = primes().take(powers.len()).collect();
                     let path = self.respect_priorities(Path { powers, factors }, self.power, &[]);
                     self.sample(&self.work.limited(self.work.effort / 20), path)?;
                 }
@@ -211,10 +210,10 @@ impl<'a> Paths<'a> {
         Ok(true)
     }
 
-    /// Tries each tolerance as by far the smallest and the largest, and then random orders.
+    /// Tries equal tolerances, each as by far the smallest and the largest, and then random orders.
     fn search(&mut self) -> Attempt<()> {
         let far = self.work.rows.len() + 2;
-        let mut paths = Vec::new();
+        let mut paths = vec![self.path(|_| (1, 1))];
         for (chosen, &tolerance) in self.tolerances.iter().enumerate().rev().take(RANDOM_PATHS) {
             let mut strong = self.path(|_| (1, 1));
             strong.powers[tolerance] =
@@ -284,14 +283,13 @@ impl<'a> Paths<'a> {
 
 /// The bits of an ε that is small beside every number that the theory can make.
 fn depth(work: &Work) -> usize {
-    let bits = |row: &super::row::Row| {
-        let denominators =
-            row.terms.iter().map(|term| Wide::from(term.exact.denominator()).log10());
-        denominators.fold(0.0, f64::max) * 10f64.log2()
-    };
-    let (most, total) =
-        work.rows.iter().map(bits).fold((0f64, 0.0), |all, one| (all.0.max(one), all.1 + one));
-    32 + work.predicates + (most + total / 2.0) as usize
+    let total: usize = work.digits.iter().map(|digits| digits.saturating_sub(1)).sum();
+    32 + work.predicates + work.digits.iter().max().unwrap_or(&0) + total / 2
+}
+
+/// Factors with no simple ratio, so that no two constraints coincide by chance.
+fn primes() -> impl Iterator<Item = u64> {
+    (2u64..).filter(|n| (2..=n.isqrt()).all(|divisor| n % divisor != 0))
 }
 
 /// All tolerances equal and small.

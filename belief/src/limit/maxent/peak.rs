@@ -157,33 +157,59 @@ impl<'a> Peak<'a> {
         Ok(worst)
     }
 
-    fn tight_rows(&self) -> Vec<(usize, bool)> {
-        let constraints = self.optimum.tight.iter().map(|&index| &self.region.system[index]);
-        constraints.map(|constraint| (constraint.row, !constraint.strict)).collect()
+    /// The tight constraints that make no difference to the optimum. Each cuts the peak in two.
+    fn idle(&self) -> Vec<usize> {
+        let idle = self.optimum.idle.iter().copied();
+        idle.filter(|index| !self.region.equalities.contains(index)).collect()
     }
 
-    /// Whether `rows`, whose two sides are equal at the optimum, are one row or a row and its
-    /// opposite that fluctuate symmetrically, and so hold in half the worlds.
-    pub fn is_fair(&self, rows: &[usize]) -> Attempt<bool> {
-        let Peak { work, region, optimum, .. } = self;
-        if optimum.has_idle_constraint(&region.equalities)
-            || rows.iter().any(|&row| !work.rows[row].is_linear())
+    /// The constraints that hold the worlds to a slice of the peak, if the idle ones are independent
+    /// of them and of each other. Only an exact tie shows that a constraint is idle.
+    pub fn binding(&self) -> Attempt<Option<(Vec<usize>, usize)>> {
+        let (tight, idle) = (&self.optimum.tight, self.idle());
+        let binding = tight.iter().copied().filter(|index| !idle.contains(index)).collect_vec();
+        let rank = self.rank(&[], &binding)?;
+        let is_independent = idle.is_empty() || self.rank(&[], tight)? == rank + idle.len();
+        Ok(is_independent.then_some((binding, rank)))
+    }
+
+    /// Some rows, followed by some of the region's constraints.
+    fn system(&self, rows: &[usize], constraints: &[usize]) -> System {
+        let own = constraints.iter().map(|&index| &self.region.system[index]);
+        let literals = rows.iter().map(|&row| (row, true)).chain(own.map(|c| (c.row, !c.strict)));
+        System::new(&self.work.rows, &literals.collect_vec(), self.setting)
+    }
+
+    fn rank(&self, rows: &[usize], constraints: &[usize]) -> Attempt<usize> {
+        let system = self.system(rows, constraints);
+        let cells = self.work.cells(self.region.large, &system.classes)?;
+        lattice::rank(&system, &system.all(), &cells, &self.work.budget)
+    }
+
+    /// The equally likely truth values of the first of `rows`, whose two sides are exactly equal at
+    /// the optimum. They must be one row, or a row and its opposite, that fluctuates freely.
+    pub fn tosses(&self, rows: &[usize]) -> Attempt<Option<Vec<bool>>> {
+        let are_opposite = |system: System| system.opposites(&[0, 1])[0].is_some();
+        if rows.len() > 2
+            || rows.iter().any(|&row| !self.work.rows[row].is_linear())
+            || rows.len() == 2 && !are_opposite(self.system(rows, &[]))
         {
-            return Ok(false);
+            return Ok(None);
         }
-        let literals = rows.iter().map(|&row| (row, true)).chain(self.tight_rows()).collect_vec();
-        let system = System::new(&work.rows, &literals, self.setting);
-        if rows.len() > 2 || rows.len() == 2 && system.opposites(&[0, 1])[0].is_none() {
-            return Ok(false);
+        let Some((binding, rank)) = self.binding()? else { return Ok(None) };
+        let idle = self.idle();
+        for (place, row) in rows.iter().enumerate() {
+            if idle.iter().any(|&index| are_opposite(self.system(&[*row], &[index]))) {
+                return Ok(Some(vec![place == 1]));
+            }
         }
-        let (cells, all) = (work.cells(region.large, &system.classes)?, system.all());
-        let rank = |chosen| lattice::rank(&system, chosen, &cells, &work.budget);
-        Ok(rank(&all)? > rank(&all[rows.len()..])?)
+        Ok((idle.is_empty() && self.rank(rows, &binding)? > rank).then(|| vec![true, false]))
     }
 
-    pub fn profile(&self) -> Attempt<Profile> {
+    /// The profile of the constraints in `tight`.
+    pub fn profile(&self, mut tight: Vec<usize>) -> Attempt<Profile> {
         let Peak { work, region, .. } = self;
-        let (system, mut tight) = (&region.system, self.optimum.tight.clone());
+        let system = &region.system;
         if self.setting.is_zero() && region.top != region.large {
             // What binds the cells that vanish is not seen here.
             tight = system.all();

@@ -79,6 +79,7 @@ pub fn answer(
 ) -> Attempt<Option<Answer>> {
     let tolerances = tolerances(work, regions, query);
     let shift = tolerances.iter().map(|&t| setting.of(Some(t)).shift).max().unwrap_or(0);
+    let shift = shift + work.digits.iter().max().unwrap_or(&0);
     let is_limit = setting.is_zero() && !tolerances.is_empty();
     let mut present = Vec::new();
     for region in regions {
@@ -173,20 +174,25 @@ fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
         if found.is_err() && is_weighed {
             (found, is_weighed) = (share(peak, &read(peak, query, false, trust)?, false)?, false);
         }
-        let found = match found {
+        let mut found = match found {
             Ok(found) => found,
             Err(reason) => return Ok(Answer::open(reason, whole && is_rounded)),
         };
-        let is_exact =
-            is_weighed && region.compensation(work, &optimum.tight)? == Compensation::Full;
-        let profile = if is_exact { Some(peak.profile()?) } else { None };
-        let is_smooth = is_weighed && !optimum.has_idle_constraint(&region.equalities);
+        let binding = if is_weighed && trust == Trust::Exact { peak.binding()? } else { None };
+        let mut tight = optimum.tight.clone();
+        if let Some((binding, _)) =
+            binding.as_ref().filter(|found| found.0.len() + 1 == tight.len())
+        {
+            (tight, found) = (binding.clone(), found.halved());
+        }
+        let is_exact = is_weighed && region.compensation(work, &tight)? == Compensation::Full;
+        let profile = if is_exact { Some(peak.profile(tight)?) } else { None };
         match groups.iter_mut().find(|group| profile.is_some() && group.0 == profile) {
             Some(group) => group.1.add(found),
-            None => groups.push((profile, found, is_smooth.then_some(optimum.rank))),
+            None => groups.push((profile, found, binding.map(|found| found.1))),
         }
     }
-    if trust == Trust::Exact && groups.iter().all(|group| group.2.is_some()) {
+    if groups.iter().all(|group| group.2.is_some()) {
         // Each independent constraint that binds leaves a slice of width 1 out of a peak of width √N.
         let order =
             |group: &(_, Share, Option<usize>)| 2 * group.1.degree - group.2.unwrap_or(0) as i128;

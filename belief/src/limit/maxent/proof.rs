@@ -24,8 +24,8 @@ use super::paths::equal_setting;
 use super::peak::Peak;
 use super::point::SAME;
 use super::prop::Prop;
-use super::ranking::{Form, Rankings, at_most};
-use super::region::Region;
+use super::ranking::{Form, Rankings, at_most, bounded};
+use super::region::{Region, entails};
 use super::row::Term;
 use super::share::{Reading, Trust, read};
 use super::system::Setting;
@@ -92,6 +92,8 @@ struct Prover<'a> {
     /// The constraints whose multipliers are unknown, and those whose multipliers are settled.
     unknown: Vec<usize>,
     settled: Vec<usize>,
+    /// The tolerances whose powers are unknowns. Any other serves one default, and may be taken as
+    /// one unit, since a lower power only asks less of the multipliers.
     tolerances: Vec<usize>,
     classes: Vec<(Vec<(usize, i64)>, Wide)>,
     power: usize,
@@ -143,7 +145,12 @@ impl<'a> Prover<'a> {
             }
         }
         let ordered = work.priorities.iter().flat_map(|&(strong, weak)| [strong, weak]);
-        let tolerances = unknown.iter().filter_map(|&index| system[index].tolerance).chain(ordered);
+        let own = |index: &usize| system[*index].tolerance;
+        let is_plain =
+            |index: &&usize| system[**index].is_default() && system[**index].is_loosened();
+        let (plain, others): (Vec<&usize>, Vec<&usize>) = unknown.iter().partition(is_plain);
+        let shared = plain.into_iter().filter_map(own).duplicates();
+        let tolerances = shared.chain(others.into_iter().filter_map(own)).chain(ordered);
         let tolerances = tolerances.sorted().dedup().collect();
         let (rankings, growing) = (OnceCell::new(), OnceCell::new());
         Ok(Prover { work, region, unknown, settled, tolerances, classes, power, rankings, growing })
@@ -162,8 +169,7 @@ impl<'a> Prover<'a> {
     fn weights(&self) -> Attempt<Fronts<'_>> {
         if self.growing.get().is_none() {
             let must_grow = |place| {
-                let found =
-                    self.rankings()?.find(&vec![Rankings::bounded(place)], &self.work.budget)?;
+                let found = self.rankings()?.find(&vec![bounded(place)], &self.work.budget)?;
                 Ok(found.is_none())
             };
             let growing = (0..self.unknown.len()).map(must_grow).collect::<Attempt<_>>()?;
@@ -183,7 +189,8 @@ impl<'a> Prover<'a> {
     }
 
     fn power_of(&self, tolerance: usize) -> usize {
-        self.unknown.len() + self.tolerances.partition_point(|&other| other < tolerance)
+        self.unknown.len()
+            + self.tolerances.binary_search(&tolerance).unwrap_or(self.tolerances.len())
     }
 
     fn rankings(&self) -> Attempt<&Rankings> {
@@ -195,7 +202,7 @@ impl<'a> Prover<'a> {
         for &(strong, weak) in &self.work.priorities {
             rankings.require(self.power_of(strong), self.power, self.power_of(weak));
         }
-        for (place, &index) in self.unknown.iter().enumerate() {
+        for &index in &self.unknown {
             let (mut above, mut below) = (Vec::new(), Vec::new());
             for term in &system[index].terms {
                 let front = self.front(&self.ranks(), system.classes[term.of])?;
@@ -213,7 +220,11 @@ impl<'a> Prover<'a> {
             self.work
                 .budget
                 .spend((40 * above.len() * below.len() * rankings.unknowns()) as u64)?;
-            rankings.constrain(place, &above, &below);
+            rankings.constrain(
+                above,
+                below,
+                system[index].tolerance.is_none_or(|t| self.tolerances.contains(&t)),
+            );
         }
         Ok(self.rankings.get_or_init(|| rankings))
     }
@@ -272,8 +283,8 @@ impl<'a> Prover<'a> {
     fn comparison(&self, index: usize, holds: Option<bool>) -> Attempt<Option<Vec<IBig>>> {
         let (work, row) = (self.work, &self.work.rows[index]);
         let Some(holds) = holds.filter(|_| row.is_linear()) else { return unsure(NO_PROOF) };
-        let alike = |other: usize| [None, row.tolerance].contains(&work.rows[other].tolerance);
-        if self.region.entails(work, (index, holds), alike, &equal_setting(work))? {
+        let alike = self.region.scenario.sharing(work, row.tolerance);
+        if entails(work, &alike, (index, holds), &equal_setting(work))? {
             return Ok(None);
         }
         // Terms that only carry the tolerance can help a row to hold, but not to fail.
@@ -357,11 +368,16 @@ impl<'a> Prover<'a> {
     }
 
     fn suspect(&self, values: &[IBig]) -> Attempt<Proof> {
-        let found = &values[self.unknown.len()..];
-        let divisor =
-            values.iter().filter(|v| !v.is_zero()).fold(UBig::ZERO, |all, value| all.gcd(value));
+        let (rankings, system) = (self.rankings()?, &self.region.system);
+        let nonzero = values.iter().filter(|value| !value.is_zero());
+        let divisor = nonzero.fold(UBig::ZERO, |all, value| all.gcd(value));
         let mut powers = vec![1; self.work.tolerances];
-        for (&tolerance, power) in self.tolerances.iter().zip(found) {
+        for (place, &index) in self.unknown.iter().enumerate() {
+            let Some(tolerance) = system[index].tolerance else { continue };
+            let mut power = values[self.power_of(tolerance)].clone();
+            if !self.tolerances.contains(&tolerance) {
+                power += rankings.gap(place, values);
+            }
             powers[tolerance] =
                 usize::try_from(power / &divisor).map_err(|_| Halt::Unsure(NO_PROOF))?;
         }

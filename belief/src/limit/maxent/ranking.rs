@@ -4,6 +4,9 @@
 //! same rank if its multiplier grows. For defaults with tolerances of their own, the solutions are
 //! the c-representations of Kern-Isberner.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
 use dashu::base::Signed;
 use dashu::integer::IBig;
 use itertools::Itertools;
@@ -12,31 +15,52 @@ use worlds_base::Budget;
 use super::Attempt;
 use super::simplex::{Column, Cone, dot};
 
-/// A linear form in the unknowns: the growth of each multiplier, the power of each tolerance and,
+/// A linear form in the unknowns: the growth of each multiplier, the power of some tolerances and,
 /// last, the unit in which those are counted.
 pub type Form = Vec<i64>;
 
 /// For one of these lists, every form in it is at least 0.
 pub type Choice = Vec<Vec<Column>>;
 
-fn difference(left: &Form, right: &Form) -> Column {
-    let entries = left.iter().zip(right).map(|(a, b)| a - b).enumerate();
-    entries.filter(|entry| entry.1 != 0).map(|(place, entry)| (place, entry.into())).collect()
+fn column(entries: impl IntoIterator<Item = i64>) -> Column {
+    let entries = entries.into_iter().enumerate().filter(|entry| entry.1 != 0);
+    entries.map(|(place, entry)| (place, entry.into())).collect()
 }
 
 /// The least of `low` is at most the least of `high`.
 pub fn at_most(low: &[Form], high: &[Form]) -> Choice {
-    low.iter().map(|low| high.iter().map(|high| difference(high, low)).collect()).collect()
+    let below = |low: &Form| {
+        let forms = high.iter().map(|high| column(high.iter().zip(low).map(|(a, b)| a - b)));
+        // No unknown is negative, so a form without a negative entry says nothing.
+        forms.filter(|form| form.iter().any(|entry| entry.1.is_negative())).collect()
+    };
+    low.iter().map(below).collect()
+}
+
+/// That a multiplier does not grow.
+pub fn bounded(multiplier: usize) -> Vec<Column> {
+    vec![vec![(multiplier, IBig::NEG_ONE)]]
 }
 
 /// The conditions that every path meets.
 pub struct Rankings {
     unknowns: usize,
     facts: Vec<Column>,
+    /// For each multiplier, the ranks of its constraint's positive and negative terms.
+    sides: Vec<[Vec<Form>; 2]>,
+    /// For each multiplier, that its constraint holds.
     choices: Vec<Choice>,
     /// That a multiplier grows only if its constraint binds. These are seldom what rules a case out.
     slackness: Vec<Choice>,
+    /// The linear programme after `facts`.
+    start: OnceCell<Cone>,
 }
+
+/// Values for the unknowns, or the depths of the choices that together leave none.
+type Found = Result<Vec<IBig>, BTreeSet<usize>>;
+
+/// Forms that are at least 0, each with the depth of the choice that added it.
+type Facts<'a> = Vec<(&'a Column, usize)>;
 
 impl Rankings {
     pub fn new(multipliers: usize, tolerances: usize) -> Self {
@@ -45,7 +69,8 @@ impl Rankings {
         let powers =
             (multipliers..unit).map(|place| vec![(place, IBig::ONE), (unit, IBig::NEG_ONE)]);
         let facts = growths.chain(powers).collect();
-        Rankings { unknowns: unit + 1, facts, choices: Vec::new(), slackness: Vec::new() }
+        let (sides, choices, slackness) = Default::default();
+        Rankings { unknowns: unit + 1, facts, sides, choices, slackness, start: OnceCell::new() }
     }
 
     pub fn unknowns(&self) -> usize {
@@ -57,64 +82,103 @@ impl Rankings {
         self.facts.push(vec![(high, IBig::ONE), (low, -IBig::from(times))]);
     }
 
-    /// That a multiplier does not grow.
-    pub fn bounded(multiplier: usize) -> Vec<Column> {
-        vec![vec![(multiplier, IBig::NEG_ONE)]]
+    /// Adds the constraint of the next multiplier. It `must_bind` unless its tolerance is free to
+    /// take whatever power makes it bind.
+    pub fn constrain(&mut self, above: Vec<Form>, below: Vec<Form>, must_bind: bool) {
+        let choice = at_most(&below, &above);
+        if let [only] = &choice[..] {
+            self.facts.extend_from_slice(only);
+        }
+        if must_bind {
+            self.slackness
+                .push([at_most(&above, &below), vec![bounded(self.choices.len())]].concat());
+        }
+        self.choices.push(choice);
+        self.sides.push([above, below]);
     }
 
-    /// Adds a constraint, by the ranks of its positive and its negative terms.
-    pub fn constrain(&mut self, multiplier: usize, above: &[Form], below: &[Form]) {
-        match at_most(below, above) {
-            only if only.len() == 1 => self.facts.extend(only.concat()),
-            choice => self.choices.push(choice),
-        }
-        self.slackness.push([at_most(above, below), vec![Self::bounded(multiplier)]].concat());
+    /// By how much the rank of a constraint's positive terms exceeds that of its negative ones.
+    pub fn gap(&self, multiplier: usize, values: &[IBig]) -> IBig {
+        let least = |forms: &Vec<Form>| {
+            let ranks = forms.iter().map(|form| dot(values, &column(form.iter().copied())));
+            ranks.min().unwrap_or_default()
+        };
+        least(&self.sides[multiplier][0]) - least(&self.sides[multiplier][1])
     }
 
     /// Values for the unknowns that also meet `goal`, if there are any.
     pub fn find(&self, goal: &Choice, budget: &Budget) -> Attempt<Option<Vec<IBig>>> {
-        if goal.is_empty() {
-            return Ok(None);
-        }
-        let mut target = vec![IBig::ZERO; self.unknowns];
-        target[self.unknowns - 1] = IBig::NEG_ONE;
-        self.branch(Cone::new(&target), &mut self.facts.iter().collect(), goal, budget)
+        let mut facts = self.facts.iter().map(|fact| (fact, 0)).collect_vec();
+        let cone = match self.start.get() {
+            Some(cone) => cone,
+            None => {
+                let mut target = vec![IBig::ZERO; self.unknowns];
+                target[self.unknowns - 1] = IBig::NEG_ONE;
+                let mut cone = Cone::new(&target);
+                satisfy(&mut cone, &facts, budget)?;
+                self.start.get_or_init(|| cone)
+            }
+        };
+        Ok(self.branch(cone.clone(), &mut facts, 1, goal, budget)?.ok())
     }
 
+    /// Depth-first search, which jumps back past the choices that a refutation does not use.
     fn branch<'a>(
         &'a self,
         mut cone: Cone,
-        facts: &mut Vec<&'a Column>,
+        facts: &mut Facts<'a>,
+        depth: usize,
         goal: &'a Choice,
         budget: &Budget,
-    ) -> Attempt<Option<Vec<IBig>>> {
-        let broken = |values: &[IBig]| {
-            budget.spend(100 * facts.len() as u64)?;
-            let each = facts.iter().map(|&fact| (dot(values, fact), fact));
-            Ok(each
-                .filter(|pair| pair.0.is_negative())
-                .min_by(|a, b| a.0.cmp(&b.0))
-                .map(|pair| pair.1.clone()))
+    ) -> Attempt<Found> {
+        budget.spend(3 * (self.unknowns * self.unknowns) as u64)?;
+        let Some(values) = satisfy(&mut cone, facts, budget)? else {
+            return Ok(Err(cone.combination().map(|fact| facts[fact].1).collect()));
         };
-        let Some(values) = cone.separate(broken, budget)? else { return Ok(None) };
-        let size: usize = self.choices.iter().chain([goal]).map(Vec::len).sum();
-        budget.spend((200 * size + 10 * self.unknowns * self.unknowns) as u64)?;
-        let is_broken = |choice: &&Choice| {
-            !choice.iter().any(|forms| forms.iter().all(|form| !dot(&values, form).is_negative()))
-        };
-        let lists = [std::slice::from_ref(goal), &self.choices, &self.slackness];
-        let open = lists
-            .into_iter()
-            .find_map(|list| list.iter().filter(is_broken).min_by_key(|c| c.len()));
-        let Some(choice) = open else { return Ok(Some(values)) };
-        let shortfall = |forms: &&Vec<Column>| forms.iter().map(|form| -dot(&values, form)).max();
-        for forms in choice.iter().sorted_by_cached_key(shortfall) {
-            facts.extend(forms);
-            if let Some(found) = self.branch(cone.clone(), facts, goal, budget)? {
-                return Ok(Some(found));
+        // Only a lower bound on a multiplier that some fact wants small can refute the facts.
+        let mut wanted = vec![usize::MAX; self.unknowns];
+        for (fact, depth) in facts.iter().filter(|fact| fact.1 > 0) {
+            for (place, _) in fact.iter().filter(|entry| entry.1.is_negative()) {
+                wanted[*place] = wanted[*place].min(*depth);
             }
-            facts.truncate(facts.len() - forms.len());
         }
-        Ok(None)
+        let mut steps = 0;
+        let mut is_broken = |choice: &&Choice| {
+            let mut holds = |form: &Column| {
+                steps += 10 + 10 * form.len() as u64;
+                !dot(&values, form).is_negative()
+            };
+            !choice.iter().any(|forms| forms.iter().all(&mut holds))
+        };
+        let order = self.choices.iter().zip(wanted).sorted_by_key(|pair| (pair.1, pair.0.len()));
+        let mut all = [goal].into_iter().chain(order.map(|pair| pair.0)).chain(&self.slackness);
+        let open = all.find(&mut is_broken);
+        budget.spend(steps)?;
+        let Some(choice) = open else { return Ok(Ok(values)) };
+
+        let shortfall = |forms: &&Vec<Column>| forms.iter().map(|form| -dot(&values, form)).max();
+        let mut blamed = BTreeSet::new();
+        for forms in choice.iter().sorted_by_cached_key(shortfall) {
+            facts.extend(forms.iter().map(|form| (form, depth)));
+            let found = self.branch(cone.clone(), facts, depth + 1, goal, budget)?;
+            facts.truncate(facts.len() - forms.len());
+            match found {
+                Err(depths) if depths.contains(&depth) => blamed.extend(depths),
+                other => return Ok(other),
+            }
+        }
+        blamed.remove(&depth);
+        Ok(Err(blamed))
     }
+}
+
+fn satisfy(cone: &mut Cone, facts: &Facts, budget: &Budget) -> Attempt<Option<Vec<IBig>>> {
+    let size: usize = facts.iter().map(|fact| 1 + fact.0.len()).sum();
+    let broken = |values: &[IBig]| {
+        budget.spend(10 * size as u64)?;
+        let each = facts.iter().enumerate().map(|(index, fact)| (dot(values, fact.0), index));
+        let worst = each.filter(|pair| pair.0.is_negative()).min();
+        Ok(worst.map(|(_, index)| (index, facts[index].0.clone())))
+    };
+    cone.separate(broken, budget)
 }

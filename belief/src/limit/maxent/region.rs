@@ -233,18 +233,16 @@ impl Region {
         self.outcomes.borrow_mut().insert(key, outcome.clone());
         Ok(outcome)
     }
+}
 
-    /// Whether the rows that `relevant` picks leave no world in which `row` differs from `holds`.
-    pub fn entails(
-        &self,
-        work: &Work,
-        (row, holds): (usize, bool),
-        relevant: impl Fn(usize) -> bool,
-        setting: &Setting,
-    ) -> Attempt<bool> {
-        let mut scenario = self.scenario.clone();
-        scenario.rows.retain(|&row, _| relevant(row));
-        scenario.assume(Atom::Row(row), !holds);
-        Ok(Region::new(work, &scenario, setting)?.is_none())
-    }
+/// Whether a scenario has no world at `setting` in which `row` differs from `holds`.
+pub fn entails(
+    work: &Work,
+    scenario: &Scenario,
+    (row, holds): (usize, bool),
+    setting: &Setting,
+) -> Attempt<bool> {
+    let mut scenario = scenario.clone();
+    scenario.assume(Atom::Row(row), !holds);
+    Ok(Region::new(work, &scenario, setting)?.is_none())
 }

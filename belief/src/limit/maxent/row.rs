@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dashu::base::Abs;
+use dashu::base::{Abs, BitTest};
 use dashu::rational::RBig;
 use itertools::Itertools;
 
@@ -83,6 +83,10 @@ impl Row {
 
     pub fn classes(&self) -> impl Iterator<Item = Prop> {
         self.terms.iter().flat_map(|term| &term.of).copied()
+    }
+
+    pub fn digits(&self) -> usize {
+        self.terms.iter().map(|term| term.exact.denominator().bit_len()).max().unwrap_or(0)
     }
 
     fn common_factor(&self) -> Option<Prop> {

@@ -42,6 +42,13 @@ impl Scenario {
         }
     }
 
+    /// Without the rows of other tolerances. All paths are alike for what is left.
+    pub fn sharing(&self, work: &Work, tolerance: Option<usize>) -> Scenario {
+        let mut rest = self.clone();
+        rest.rows.retain(|&row, _| [None, tolerance].contains(&work.rows[row].tolerance));
+        rest
+    }
+
     /// Moves the facts about sizes that the evidence states outright out of it.
     fn propagate(&mut self, work: &Work) -> Attempt<()> {
         let props = &work.props;

@@ -15,6 +15,7 @@ use super::names::{Places, Selection, Weights};
 use super::number::{Machine, Number, Precision};
 use super::peak::{Peak, Size};
 use super::prop::{Atom, Prop};
+use super::region::entails;
 
 /// Coefficients of `N^degree`.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +38,11 @@ impl Share {
             (self.yes, self.no, self.open) =
                 (self.yes + other.yes, self.no + other.no, self.open + other.open);
         }
+    }
+
+    pub fn halved(self) -> Share {
+        let [yes, no, open] = [self.yes, self.no, self.open].map(|part| part * Wide::from(0.5));
+        Share { yes, no, open, ..self }
     }
 
     /// The least and the greatest probability of the query.
@@ -106,7 +112,7 @@ pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Read
                 for holds in [true, false] {
                     let may_follow =
                         value.is_none() && trust > Trust::Limit && work.rows[row].is_linear();
-                    if may_follow && region.entails(work, (row, holds), |_| true, setting)? {
+                    if may_follow && entails(work, &region.scenario, (row, holds), setting)? {
                         value = Some(holds);
                     }
                 }
@@ -136,8 +142,9 @@ pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Read
     let row = |atom| if let Atom::Row(row) = atom { Some(row) } else { None };
     let borderline =
         props.atoms(query).into_iter().filter_map(row).filter(is_borderline).collect_vec();
-    let is_fair = !borderline.is_empty() && trust == Trust::Exact && peak.is_fair(&borderline)?;
-    let tosses: &[Option<bool>] = if is_fair { &[Some(true), Some(false)] } else { &[None] };
+    let is_tie = !borderline.is_empty() && trust == Trust::Exact;
+    let tosses = if is_tie { peak.tosses(&borderline)? } else { None };
+    let tosses = tosses.map_or(vec![None], |tosses| tosses.into_iter().map(Some).collect());
     let mut settled: FxHashMap<_, Option<Prop>> = FxHashMap::default();
     let mut cases = Vec::new();
     for (population, sizes) in census.populations.iter().enumerate() {
@@ -148,7 +155,7 @@ pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Read
         };
         work.budget.spend(300 + (20 * sizes.len() * varying.len()) as u64)?;
         let values: Vec<Option<bool>> = varying.iter().map(value).try_collect()?;
-        for &toss in tosses {
+        for &toss in &tosses {
             let value = |atom: Atom| match row(atom).filter(is_borderline) {
                 Some(row) => toss.map(|toss| toss == (row == borderline[0])),
                 None => values[varying.iter().position(|&other| other == atom)?],
@@ -192,13 +199,17 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
     }
     let masses: Vec<Wide> =
         census.kinds.iter().map(|&kind| peak.mass(kind).map(|m| m.wide())).try_collect()?;
+    let is_alone = !whole && census.populations.len() == 1;
     let mut share = Share::NOTHING;
     for case in cases {
         let population = &census.populations[case.population];
         for term in &terms[&case.query] {
             work.budget.spend(50 + 100 * population.len() as u64)?;
             let Some(unnamed) = unnamed(population, &term.named) else { continue };
-            let ways = unnamed.iter().zip(&masses).map(|(&count, &mass)| ways(mass, count));
+            let ways = (0..masses.len()).map(|kind| match is_alone {
+                true => relative_ways(masses[kind], population[kind], unnamed[kind]),
+                false => ways(masses[kind], unnamed[kind]),
+            });
             let weight = ways.fold(term.value * Wide::from(case.fraction), |all, each| all * each);
             let mut part =
                 Share { degree: population.iter().sum::<i128>() + term.degree, ..Share::NOTHING };
@@ -214,7 +225,7 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
     let totals = census.populations.iter().map(|population| population.iter().sum::<i128>());
     let is_certain = share.open.is_zero() && (share.yes.is_zero() || share.no.is_zero());
     if (whole || !is_certain) && totals.clone().any(|total| total > 0) {
-        if totals.clone().any(|total| total > MOST_WEIGHED) {
+        if !is_alone && totals.clone().any(|total| total > MOST_WEIGHED) {
             return Ok(Err("a finite class is too large to be weighed precisely"));
         }
         match region.compensation(work, &optimum.tight)? {
@@ -237,4 +248,9 @@ fn ways(mass: Wide, count: i128) -> Wide {
         _ => n * n.ln() - n + (TAU * n).ln() / 2.0 + 1.0 / (12.0 * n) - 1.0 / (360.0 * n.powi(3)),
     };
     mass.pow(n as u64) * Machine.exp(&-log_factorial)
+}
+
+/// `ways(mass, count) / ways(mass, whole)`
+fn relative_ways(mass: Wide, whole: i128, count: i128) -> Wide {
+    (count + 1..=whole).fold(Wide::ONE, |all, k| all * Wide::from(k as f64) / mass)
 }

@@ -20,7 +20,8 @@ pub fn dot(vector: &[IBig], column: &Column) -> IBig {
 pub struct Cone {
     /// The inverse of the basis, each row followed by the value of its variable.
     rows: Vec<Vec<IBig>>,
-    artificial: Vec<bool>,
+    /// The label of each row's column, or `None` for an artificial one.
+    basis: Vec<Option<usize>>,
     denominator: IBig,
 }
 
@@ -34,34 +35,44 @@ impl Cone {
             row
         };
         let rows = target.iter().enumerate().map(row).collect();
-        Cone { rows, artificial: vec![true; target.len()], denominator: IBig::ONE }
+        Cone { rows, basis: vec![None; target.len()], denominator: IBig::ONE }
     }
 
     /// A vector whose product is negative with the target and not with any column, if there is one.
-    /// `against` returns a column whose product with its argument is negative, if there is one. It
+    /// `against` labels a column whose product with its argument is negative, if there is one. It
     /// may know more columns in a later call.
     pub fn separate(
         &mut self,
-        mut against: impl FnMut(&[IBig]) -> Attempt<Option<Column>>,
+        mut against: impl FnMut(&[IBig]) -> Attempt<Option<(usize, Column)>>,
         budget: &Budget,
     ) -> Attempt<Option<Vec<IBig>>> {
         let size = self.rows.len();
         loop {
             let mut separator = vec![IBig::ZERO; size + 1];
-            for (row, _) in self.rows.iter().zip(&self.artificial).filter(|pair| *pair.1) {
+            for (row, _) in self.rows.iter().zip(&self.basis).filter(|pair| pair.1.is_none()) {
                 separator.iter_mut().zip(row).for_each(|(sum, entry)| *sum -= entry);
             }
             if separator.pop().is_some_and(|shortfall| shortfall.is_zero()) {
                 return Ok(None);
             }
-            let Some(column) = against(&separator)? else { return Ok(Some(separator)) };
-            let words = self.denominator.as_sign_words().1.len() as u64;
-            budget.spend(500 + (size * size) as u64 * (10 + 30 * words + 2 * words * words))?;
-            self.enter(&column);
+            let Some((label, column)) = against(&separator)? else { return Ok(Some(separator)) };
+            let words = self.denominator.as_sign_words().1.len();
+            let operations = size * (column.len() + self.enter(label, &column));
+            budget.spend(
+                (500 + 2 * size * size + operations * (10 + 20 * words + 2 * words * words)) as u64,
+            )?;
         }
     }
 
-    fn enter(&mut self, column: &Column) {
+    /// The labels of the columns that add up to the target, once it is found to be in the cone.
+    pub fn combination(&self) -> impl Iterator<Item = usize> {
+        let used =
+            self.rows.iter().zip(&self.basis).filter(|pair| !pair.0[self.rows.len()].is_zero());
+        used.filter_map(|pair| *pair.1)
+    }
+
+    /// Pivots, and returns how many rows changed.
+    fn enter(&mut self, label: usize, column: &Column) -> usize {
         let size = self.rows.len();
         let entries = self.rows.iter().map(|row| dot(row, column)).collect_vec();
         // The lexicographic rule: no basis comes back.
@@ -75,14 +86,17 @@ impl Cone {
         let leaving = (0..size).filter(|&row| entries[row] > IBig::ZERO).min_by(order);
         let leaving = leaving.expect("the column improves a bounded objective");
         let (pivot_row, pivot) = (self.rows[leaving].clone(), &entries[leaving]);
+        let mut changed = 0;
         for (place, (row, entry)) in self.rows.iter_mut().zip(&entries).enumerate() {
             if place != leaving && !(entry.is_zero() && *pivot == self.denominator) {
+                changed += 1;
                 for (value, other) in row.iter_mut().zip(&pivot_row) {
                     *value = (&*value * pivot - entry * other) / &self.denominator;
                 }
             }
         }
-        self.artificial[leaving] = false;
+        self.basis[leaving] = Some(label);
         self.denominator = pivot.clone();
+        changed
     }
 }

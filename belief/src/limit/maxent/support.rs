@@ -179,13 +179,14 @@ fn farkas(
     let against = |separator: &[IBig]| {
         if let Some(row) = (0..rows.len()).find(|&row| kinds[row].0 && separator[row].is_negative())
         {
-            return Ok(Some(vec![(row, IBig::ONE)]));
+            return Ok(Some((0, vec![(row, IBig::ONE)])));
         }
         work.budget.spend(40 * cells.size())?;
         let (cost, classes) = cells.cheapest(&costs(cells, rows, separator));
         let mut cell = vec![IBig::ZERO; cells.classes];
         classes.into_iter().for_each(|class| cell[class] = IBig::ONE);
-        Ok(cost.is_negative().then(|| rows.iter().map(|row| dot(&cell, row)).enumerate().collect()))
+        let column = rows.iter().map(|row| dot(&cell, row)).enumerate();
+        Ok(cost.is_negative().then(|| (0, column.collect())))
     };
     Cone::new(&target.collect_vec()).separate(against, &work.budget)
 }
