@@ -3,4 +3,5 @@
 mod common;
 mod generate;
 mod ground;
+mod limits;
 mod run;

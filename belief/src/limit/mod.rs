@@ -1,11 +1,26 @@
 //! The degree of belief itself: the limit as N grows and then as the tolerances shrink.
+//!
+//! [`limits`] splits the knowledge base into independent parts, checks that each has worlds, and
+//! tries direct inference, maximum entropy, the zero-one law and extrapolation in turn.
 
+mod consistency;
+mod direct;
+mod inquiry;
 mod extrapolate;
 pub mod maxent;
 mod options;
+mod parts;
+mod plan;
+mod prover;
+mod round;
+mod solve;
+mod statistic;
+mod syntax;
 mod verdict;
+mod wording;
 mod zero_one;
 
-pub use extrapolate::{curves, solve as limits};
+pub use extrapolate::curves;
 pub use options::{Method, Options};
+pub use solve::limits;
 pub use verdict::{Basis, Consistency, Limit, Limits, Verdict};

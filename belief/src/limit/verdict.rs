@@ -129,4 +129,14 @@ impl Limit {
     pub fn value(query: &Statement, basis: Basis, value: f64) -> Self {
         Limit { estimate: Some(value), ..Limit::range(query, Verdict::Value, basis, value, value) }
     }
+
+    /// Whether the verdict is that the belief has several limit points.
+    pub(super) fn varies(&self) -> bool {
+        matches!(self.verdict, Verdict::Oscillates | Verdict::ToleranceDependent)
+    }
+
+    /// Whether there is neither a verdict nor a bound.
+    pub(super) fn says_nothing(&self) -> bool {
+        self.verdict == Verdict::Unknown && (self.lower, self.upper) == (Some(0.0), Some(1.0))
+    }
 }

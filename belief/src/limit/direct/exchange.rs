@@ -1,0 +1,225 @@
+//! The inheritance theorem.
+//!
+//! Each tuple of the class has a *row*: the values that some symbols take with the tuple in given
+//! argument positions. Suppose that φ(x̄) depends only on the row of x̄, that ψ mentions none of those
+//! symbols, and that swapping the rows of two members of the class preserves the knowledge base.
+//! Then the members are exchangeable: any one of them satisfies φ with probability ‖φ | ψ‖, whatever
+//! else is known of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use worlds_base::Stop;
+use worlds_compiler::{Const, Formula, Proportion, Symbol, Term, Var};
+
+use super::Licence;
+use super::knowledge::{Knowledge, Support};
+use super::rule::Application;
+use crate::limit::syntax::{has_subterm, substitute};
+
+/// Symbols from here up stand for arbitrary elements and arbitrary rows.
+const GENERIC: usize = usize::MAX / 64;
+/// The most symbols in a row.
+const MAX_SYMBOLS: usize = 16;
+
+/// Shows that the members of the class are exchangeable. The caller shows that the individuals are
+/// members.
+pub fn inheritance(
+    knowledge: &mut Knowledge,
+    application: &Application,
+) -> Result<Option<Licence>, Stop> {
+    let Proportion { vars, body, condition } = &application.proportion;
+    let members = [0, 1].map(|i| (0..vars.len()).map(|j| generic(4 * j + i)).collect_vec());
+    let mut swap = Swap {
+        in_class: members.each_ref().map(|member| substitute(condition, vars, member)),
+        members,
+        fixed: application.class.symbols(),
+        positions: BTreeMap::new(),
+        pending: BTreeSet::new(),
+        support: Support::default(),
+        knowledge,
+    };
+    for term in &application.terms {
+        swap.fixed.extend(Formula::Equal(term.clone(), term.clone()).symbols());
+    }
+    let subscript = vars.iter().copied().map(Term::Var).collect_vec();
+    if !swap.widen(body, &subscript) {
+        return Ok(None);
+    }
+    // Facts come last in most files and are the likeliest to fail.
+    while let Some(next) = swap.pending.pop_last() {
+        if !swap.preserves(&swap.knowledge.theory.statements[next].formula)? {
+            // Widening the rows puts the statement back among the pending, for another try.
+            if !swap.pending.contains(&next) || swap.positions.len() > MAX_SYMBOLS {
+                return Ok(None);
+            }
+        }
+    }
+    let [first, second] = [0, 1].map(|member| swap.instance(vars, body, &subscript, member, 0));
+    let decided = swap.keys(body) == [subscript] && swap.prove(&first.iff(second))?;
+    let varied = swap.positions.into_keys().collect();
+    Ok(decided.then_some(Licence { varied, support: swap.support, inherited: true }))
+}
+
+fn generic(number: usize) -> Term {
+    Term::Const(Const(GENERIC + number))
+}
+
+/// An arbitrary value for a variable, unrelated to the members.
+fn arbitrary(var: &Var) -> Term {
+    generic(4 * var.0 + 2)
+}
+
+/// The exchange of the rows of two arbitrary members of a class.
+struct Swap<'k, 'a> {
+    knowledge: &'k mut Knowledge<'a>,
+    members: [Vec<Term>; 2],
+    in_class: [Formula; 2],
+    /// The symbols that the class and the individuals depend on.
+    fixed: BTreeSet<Symbol>,
+    /// The symbols of a row, each with the positions that its tuple takes.
+    positions: BTreeMap<Symbol, Vec<usize>>,
+    /// The statements that mention those symbols and are not yet known to be preserved.
+    pending: BTreeSet<usize>,
+    support: Support,
+}
+
+impl Swap<'_, '_> {
+    /// Adds to the row each symbol that `formula` applies to all of `key`. False if there is none.
+    fn widen(&mut self, formula: &Formula, key: &[Term]) -> bool {
+        let before = self.positions.len();
+        for (symbol, arguments) in applications(formula) {
+            let positions = key.iter().map(|term| arguments.iter().position(|other| other == term));
+            if let Some(positions) = positions.collect::<Option<Vec<_>>>()
+                && positions.iter().all_unique()
+                && !self.fixed.contains(&symbol)
+                && !self.positions.contains_key(&symbol)
+            {
+                self.positions.insert(symbol, positions);
+                self.pending.extend(self.knowledge.mentioning(symbol));
+            }
+        }
+        self.positions.len() > before
+    }
+
+    /// The tuples whose rows the formula reads.
+    fn keys(&self, formula: &Formula) -> Vec<Vec<Term>> {
+        let key = |(symbol, arguments): (Symbol, &[Term])| {
+            Some(self.positions.get(&symbol)?.iter().map(|&i| arguments[i].clone()).collect_vec())
+        };
+        applications(formula).into_iter().filter_map(key).unique().collect()
+    }
+
+    /// Whether the swap is shown to leave the truth of a closed formula unchanged.
+    fn preserves(&mut self, formula: &Formula) -> Result<bool, Stop> {
+        let mut counts = Vec::new();
+        match formula {
+            Formula::Atom(..) | Formula::Equal(..) => counts.push((Vec::new(), formula.clone())),
+            Formula::Compare(comparison) => {
+                counts
+                    .extend(comparison.inequalities().counts.into_iter().map(|c| (c.vars, c.body)));
+            }
+            _ => formula.children(|vars, child| counts.push((vars.to_vec(), child.clone()))),
+        }
+        for (vars, body) in &counts {
+            if !self.preserves_count(vars, body)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the swap is shown to leave the number of tuples that satisfy `body` unchanged.
+    fn preserves_count(&mut self, vars: &[Var], body: &Formula) -> Result<bool, Stop> {
+        self.knowledge.budget.spend(2000)?;
+        let inner = |term: &Term| matches!(term, Term::Var(var) if !vars.contains(var));
+        match &self.keys(body)[..] {
+            [] => Ok(true),
+            [key] if !key.iter().any(|term| has_subterm(term, inner)) => {
+                // The two members contribute as much with each other's rows as with their own.
+                let [a, b, c, d] = [(0, 0), (1, 1), (0, 1), (1, 0)]
+                    .map(|(member, row)| self.instance(vars, body, key, member, row));
+                let some =
+                    Formula::any([a.clone(), b.clone()]).iff(Formula::any([c.clone(), d.clone()]));
+                let each = Formula::all([a, b]).iff(Formula::all([c, d]));
+                let preserved = self.prove(&Formula::all([some, each]))?;
+                if !preserved {
+                    self.widen(body, key);
+                }
+                Ok(preserved)
+            }
+            _ if vars.is_empty() && matches!(body, Formula::Atom(..) | Formula::Equal(..)) => {
+                Ok(false)
+            }
+            _ => self.preserves(&substitute(body, vars, &vars.iter().map(arbitrary).collect_vec())),
+        }
+    }
+
+    /// "`key` is this member, and `body` holds if the member has this row", for arbitrary values of
+    /// the variables that the member does not determine.
+    fn instance(
+        &self,
+        vars: &[Var],
+        body: &Formula,
+        key: &[Term],
+        member: usize,
+        row: usize,
+    ) -> Formula {
+        let member = &self.members[member];
+        let value = |var: &Var| match key.iter().position(|term| *term == Term::Var(*var)) {
+            Some(i) => member[i].clone(),
+            None => arbitrary(var),
+        };
+        let is_member = key.iter().zip(member).enumerate().filter_map(|(i, (term, element))| {
+            let determines = matches!(term, Term::Var(_)) && !key[..i].contains(term);
+            (!determines).then(|| Formula::Equal(term.clone(), element.clone()))
+        });
+        let formula = Formula::all(is_member.chain([self.with_row(body, row)]));
+        substitute(&formula, vars, &vars.iter().map(value).collect_vec())
+    }
+
+    /// The formula, reading an arbitrary row in place of the one it names.
+    fn with_row(&self, formula: &Formula, row: usize) -> Formula {
+        let redirect = |symbol: Symbol, number: &mut usize, arguments: &mut Vec<Term>| {
+            if let Some(positions) = self.positions.get(&symbol) {
+                *number = GENERIC + 2 * *number + row;
+                for &position in positions.iter().sorted().rev() {
+                    arguments.remove(position);
+                }
+            }
+        };
+        let mut formula = formula.clone();
+        formula.rewrite_terms(&mut |term| {
+            if let Term::Apply(func, arguments) = term {
+                redirect(Symbol::Func(*func), &mut func.0, arguments);
+            }
+        });
+        formula.rewrite(&mut |inner| {
+            if let Formula::Atom(pred, arguments) = inner {
+                redirect(Symbol::Pred(*pred), &mut pred.0, arguments);
+            }
+        });
+        formula
+    }
+
+    fn prove(&mut self, goal: &Formula) -> Result<bool, Stop> {
+        let proof = self.knowledge.prove(&self.in_class.each_ref(), goal)?;
+        Ok(proof.map(|support| self.support.add(&support)).is_some())
+    }
+}
+
+/// Each predicate and function in a formula, with its arguments.
+fn applications(formula: &Formula) -> Vec<(Symbol, &[Term])> {
+    let mut found = Vec::new();
+    formula.visit(&mut |inner| {
+        if let Formula::Atom(pred, arguments) = inner {
+            found.push((Symbol::Pred(*pred), &arguments[..]));
+        }
+    });
+    formula.visit_terms(&mut |term| {
+        if let Term::Apply(func, arguments) = term {
+            found.push((Symbol::Func(*func), &arguments[..]));
+        }
+    });
+    found
+}

@@ -1,0 +1,185 @@
+//! A query as a combination of questions to independent parts.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+use worlds_compiler::{Formula, Statement};
+
+use super::parts::Parts;
+use super::syntax::leaves;
+use super::{Basis, Limit, Verdict};
+
+/// A range narrower than this is one number, up to rounding.
+const POINT: f64 = 1e-9;
+
+/// A closed formula, and the components that its belief depends on.
+pub struct Question {
+    pub formula: Formula,
+    pub components: Vec<usize>,
+}
+
+/// How a query's belief follows from those of its questions.
+pub struct Plan {
+    pub questions: Vec<Question>,
+    root: Node,
+}
+
+/// The children of a node are independent events.
+enum Node {
+    Ask(usize),
+    Not(Box<Node>),
+    All(Vec<Node>),
+    Same(Box<[Node; 2]>),
+}
+
+impl Plan {
+    pub fn new(query: &Formula, parts: &Parts) -> Self {
+        let leaves = leaves(query);
+        let labels = parts.groups(&leaves);
+        let (of_components, of_leaves) = labels.split_at(parts.count());
+        let mut planner = Planner {
+            group_of: leaves.into_iter().zip(of_leaves.iter().copied()).collect(),
+            members: of_leaves.iter().map(|&group| (group, Vec::new())).collect(),
+            questions: Vec::new(),
+        };
+        for (component, group) in of_components.iter().enumerate() {
+            planner.members.get_mut(group).into_iter().for_each(|list| list.push(component));
+        }
+        Plan { root: planner.plan(query), questions: planner.questions }
+    }
+
+    /// The whole query as one question, which also takes in the `extra` components.
+    pub fn merged(&self, query: &Formula, extra: &[usize]) -> Self {
+        let own = self.questions.iter().flat_map(|question| &question.components);
+        let components = own.chain(extra).copied().sorted().dedup().collect();
+        Plan {
+            questions: vec![Question { formula: query.clone(), components }],
+            root: Node::Ask(0),
+        }
+    }
+
+    /// The limit of the query, given that of each question. At most one of those may oscillate or
+    /// depend on the tolerances for the result to say so.
+    pub fn combine(&self, query: &Statement, answers: &[&Limit]) -> Limit {
+        if let [only] = answers {
+            return Limit { query: query.text(), ..(*only).clone() };
+        }
+        let unsettled = answers.iter().filter(|a| a.verdict != Verdict::Value).collect_vec();
+        let is_exact = |a: &&Limit| a.verdict != Verdict::Value || a.lower == a.upper;
+        let verdict = match unsettled[..] {
+            [] => Verdict::Value,
+            [only] if answers.iter().all(is_exact) => only.verdict,
+            _ => Verdict::Unknown,
+        };
+        let range = |i: usize| match answers[i] {
+            // What was seen of a limit that does not exist is no bound on it.
+            answer if verdict == Verdict::Unknown && answer.varies() => [0.0, 1.0],
+            answer => [answer.lower.unwrap_or(0.0), answer.upper.unwrap_or(1.0)],
+        };
+        let [lower, upper] = self.root.range(&range);
+        let verdict = if upper - lower < POINT { Verdict::Value } else { verdict };
+        let basis = answers.iter().filter_map(|answer| answer.basis).max();
+        let estimate = self.root.range(&|i| [answers[i].estimate.unwrap_or(range(i)[0]); 2])[0];
+        let mut limit =
+            Limit::range(query, verdict, basis.unwrap_or(Basis::DirectInference), lower, upper);
+        limit.estimate = (verdict == Verdict::Value).then_some(estimate);
+        limit.basis = limit.basis.filter(|_| verdict != Verdict::Unknown);
+        if verdict == Verdict::Unknown && basis == Some(Basis::Extrapolation) {
+            // Only proved bounds may be reported without a verdict.
+            let proved = |i: usize| if answers[i].basis == basis { [0.0, 1.0] } else { range(i) };
+            [limit.lower, limit.upper] = self.root.range(&proved).map(Some);
+        }
+        let kept =
+            answers.iter().filter(|a| verdict != Verdict::Value || a.verdict == Verdict::Value);
+        limit.notes = kept.flat_map(|answer| answer.notes.clone()).unique().collect();
+        limit.explanation = answers.iter().flat_map(|a| a.explanation.clone()).unique().collect();
+        limit.explanation.push(format!(
+            "The query spans {} independent parts of the knowledge base, whose beliefs multiply.",
+            answers.len()
+        ));
+        limit
+    }
+}
+
+impl Node {
+    fn range(&self, of_question: &impl Fn(usize) -> [f64; 2]) -> [f64; 2] {
+        match self {
+            Node::Ask(i) => of_question(*i),
+            Node::Not(inner) => {
+                let [lower, upper] = inner.range(of_question);
+                [1.0 - upper, 1.0 - lower]
+            }
+            Node::All(parts) => {
+                let ranges = parts.iter().map(|part| part.range(of_question));
+                ranges.fold([1.0; 2], |[a, b], [c, d]| [a * c, b * d])
+            }
+            Node::Same(sides) => {
+                let [left, right] = sides.each_ref().map(|side| side.range(of_question));
+                let corners = left.into_iter().cartesian_product(right);
+                let values = corners.map(|(p, q)| p * q + (1.0 - p) * (1.0 - q));
+                values.fold([1.0, 0.0], |[least, most], value| [value.min(least), value.max(most)])
+            }
+        }
+    }
+}
+
+struct Planner<'a> {
+    group_of: FxHashMap<&'a Formula, usize>,
+    members: FxHashMap<usize, Vec<usize>>,
+    questions: Vec<Question>,
+}
+
+impl Planner<'_> {
+    fn groups(&self, formula: &Formula) -> BTreeSet<usize> {
+        leaves(formula).into_iter().map(|leaf| self.group_of[leaf]).collect()
+    }
+
+    fn plan(&mut self, formula: &Formula) -> Node {
+        self.divide(formula).unwrap_or_else(|| {
+            let components =
+                self.groups(formula).into_iter().flat_map(|g| self.members[&g].clone());
+            let components = components.sorted().collect();
+            self.questions.push(Question { formula: formula.clone(), components });
+            Node::Ask(self.questions.len() - 1)
+        })
+    }
+
+    /// A plan of several questions, if the formula has independent pieces.
+    fn divide(&mut self, formula: &Formula) -> Option<Node> {
+        let not = |node| Node::Not(Box::new(node));
+        match formula {
+            Formula::Not(inner) => self.divide(inner).map(not),
+            Formula::And(parts) => {
+                let pieces = self.pieces(parts)?.into_iter();
+                Some(Node::All(pieces.map(|piece| self.plan(&Formula::all(piece))).collect()))
+            }
+            Formula::Or(parts) => {
+                let pieces = self.pieces(parts)?.into_iter();
+                Some(not(Node::All(
+                    pieces.map(|piece| not(self.plan(&Formula::any(piece)))).collect(),
+                )))
+            }
+            Formula::Iff(a, b) if self.groups(a).is_disjoint(&self.groups(b)) => {
+                Some(Node::Same(Box::new([self.plan(a), self.plan(b)])))
+            }
+            _ => None,
+        }
+    }
+
+    /// The formulas in two or more sets that share no group, if they can be so divided.
+    fn pieces(&self, formulas: &[Formula]) -> Option<Vec<Vec<Formula>>> {
+        let mut sets = UnionFind::<usize>::new(formulas.len());
+        let mut first_user = FxHashMap::default();
+        for (i, formula) in formulas.iter().enumerate() {
+            for group in self.groups(formula) {
+                sets.union(i, *first_user.entry(group).or_insert(i));
+            }
+        }
+        let pieces =
+            sets.into_labeling().into_iter().zip(formulas.iter().cloned()).into_group_map();
+        let ordered = pieces.into_iter().sorted_by_key(|(set, _)| *set).map(|(_, piece)| piece);
+        Some(ordered.collect_vec()).filter(|pieces| pieces.len() > 1)
+    }
+}

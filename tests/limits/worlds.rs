@@ -1,0 +1,117 @@
+//! Consistency: proofs that there are worlds, proofs that there are none, and which statements clash.
+
+use dashu::rational::RBig;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use worlds_base::Budget;
+use worlds_belief::limit::{Consistency, Limit, Method, Options, Verdict, limits};
+use worlds_compiler::Tolerances;
+use worlds_ground::find_world;
+
+use super::direct::Writer;
+use super::{by, cases, theory, try_limits};
+
+fn limit(statements: &str) -> Limit {
+    try_limits(&theory(&format!("{statements}; query true")), &by(Method::Direct))
+        .unwrap()
+        .remove(0)
+}
+
+#[test]
+fn a_clash_names_just_the_lines_that_matter() {
+    for (statements, lines) in [
+        (
+            "R(A, B); P(A); forall x, y (R(x, y) -> R(y, x)); R(C, C); not R(B, A)",
+            "lines 1, 3 and 5",
+        ),
+        ("R(A, B); forall x (x = A or x = B)", "line 2"),
+        (
+            "S(A, B); ||R(x, y) | S(x, y)||_{x,y} ~= 0.3; S(B, A) or P; ||R(u, v) | S(u, v)||_{u,v} ~= 0.301",
+            "lines 1, 2 and 4",
+        ),
+        ("||R(x, y)||_{x,y} ~= 0.3; P(A); ||R(y, x)||_{x,y} >~ 0.4", "lines 1 and 3"),
+        (
+            "forall x, y (K(x, y) <-> L(x, y) or M(x, y)); K(x, y) ~> not L(x, y); K(x, y) ~> not M(x, y); K(A, B)",
+            "lines 1, 2, 3 and 4",
+        ),
+        ("forall x ||R(x, y)||_y ~= 0.3; ||R(x, y)||_{x,y} ~= 0.5", "lines 1 and 2"),
+        ("||R(x, y)||_{x,y} ~= 0.6; forall x, y (R(x, y) -> not R(y, x))", "lines 1 and 2"),
+        (
+            "||R(x, y)||_{x,y} ~= 0.6; ||P(x)||_x ~= 0.5; forall x, y (R(x, y) -> P(y))",
+            "lines 1, 2 and 3",
+        ),
+        (
+            "exists<=9 x P(x); ||P(x)||_x ~= 0.5; R(A, B); forall x, y (R(x, y) -> P(x))",
+            "lines 1 and 2",
+        ),
+        (
+            "||Hep(x)||_x ~= 0.5; Bird(T); Bird(x) ~> Fly(x); Bird(x) ~> Old(x); Bird(x) ~> not Fly(x)",
+            "lines 2, 3 and 5",
+        ),
+    ] {
+        let limit = limit(statements);
+        assert_eq!(limit.verdict, Verdict::Inconsistent, "{statements}");
+        let summary = &limit.notes[0];
+        assert!(
+            [" together", "."].iter().any(|end| summary.contains(&format!("{lines}{end}"))),
+            "{statements}: {summary}"
+        );
+    }
+}
+
+#[test]
+fn consistency_is_reported_as_it_was_established() {
+    for (statements, consistency) in [
+        ("E(x) and K(y) ~> L(x, y); E(x) ~> not L(x, F); E(C) and K(F)", Consistency::Proved),
+        ("||R(x, y) | S(x, y)||_{x,y} ~= 0.12345; S(A, B); distinct A, B", Consistency::Proved),
+        // The class is empty, so both statistics hold.
+        (
+            "||R(x, y) | S(x, y)||_{x,y} ~= 0.3; ||R(x, y) | S(x, y)||_{x,y} ~= 0.6",
+            Consistency::Proved,
+        ),
+        ("forall x (f(x) != x and f(f(x)) = x)", Consistency::Witnessed),
+        // Only an infinite world would do.
+        ("forall x, y (f(x) = f(y) -> x = y); forall x f(x) != A", Consistency::Unchecked),
+    ] {
+        let limit = limit(statements);
+        assert_eq!(
+            (limit.verdict, limit.consistency),
+            (Verdict::Value, consistency),
+            "{statements}"
+        );
+    }
+}
+
+#[test]
+fn consistency_agrees_with_a_search_for_worlds() {
+    let (mut proved, mut refuted) = (0, 0);
+    for seed in 0..cases(150) {
+        let text = Writer(ChaCha8Rng::seed_from_u64(seed)).knowledge_base();
+        let statements = text.split("; query").next().unwrap();
+        let (limit, theory) = (limit(statements), theory(statements));
+        let search = |n, tau: u32| {
+            let tau = Tolerances::uniform(&theory, &(RBig::ONE / RBig::from(tau)));
+            find_world(&theory, n, &tau, &Budget::unlimited().with_steps(20_000_000))
+                .map(|world| world.is_some())
+        };
+        if limit.verdict == Verdict::Inconsistent {
+            assert!(!search(8, 1000).unwrap_or(false), "{statements}");
+            refuted += 1;
+        } else if limit.consistency == Consistency::Proved {
+            assert!([6, 12, 24].into_iter().any(|n| search(n, 8).unwrap_or(true)), "{statements}");
+            proved += 1;
+        }
+    }
+    assert!(proved > 50 && refuted > 5, "{proved} proved, {refuted} refuted");
+}
+
+#[test]
+fn an_interrupt_leaves_an_answer_for_each_query() {
+    let budget = Budget::unlimited();
+    budget.interrupt();
+    let found =
+        limits(&theory("query exists x f(x) = x; query P(A)"), &Options::default(), &budget);
+    let limits = found.unwrap().limits;
+    assert_eq!(limits.len(), 2);
+    assert!(limits[0].verdict == Verdict::Unknown && limits[0].notes[0].contains("interrupted"));
+}
