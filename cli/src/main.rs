@@ -1,6 +1,7 @@
 //! The `worlds` command: arguments in, text out.
 
 mod belief;
+mod ground;
 mod knowledge;
 mod run;
 mod session;
@@ -25,6 +26,7 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Belief(belief::Belief),
+    Ground(ground::Ground),
     Run(run::Args),
 }
 
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
     }
     Session::supervise(options, |session| match command {
         Command::Belief(args) => args.run(session),
+        Command::Ground(args) => args.run(session),
         Command::Run(args) => run::run(args, session),
     })
 }
