@@ -1,0 +1,153 @@
+//! The whole way from a theory to a program, under one strategy.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::Fault;
+use crate::Reason;
+use crate::sentence::cases::{Case, cases};
+use crate::sentence::logic::{Condition, Instance, Logic, Object};
+use crate::sentence::names::{Names, Pattern};
+use crate::sentence::relational::{Conjunct, OWN_VARIABLE, Relational};
+use crate::sentence::translate::Translator;
+use crate::sum::planner::Planner;
+use crate::sum::{Node, NodeId, Program};
+use crate::system::build::{Domain, Methods, build};
+use crate::system::poly::{N, Poly};
+
+/// The choices that change the cost of a program, and never its value.
+#[derive(Clone, Copy, Debug)]
+pub struct Strategy {
+    /// Constants are all pinned if there are at most this many.
+    pin: usize,
+    /// Existential flags over this many slots are counted by their complement.
+    complement: u8,
+    skolemise: bool,
+    seed: u64,
+}
+
+const USUAL: Strategy = Strategy { pin: 3, complement: 2, skolemise: true, seed: 0 };
+
+/// In the order in which they are tried.
+pub const STRATEGIES: [Strategy; 12] = [
+    USUAL,
+    Strategy { pin: 0, complement: u8::MAX, skolemise: false, ..USUAL },
+    Strategy { pin: 5, complement: 1, ..USUAL },
+    Strategy { seed: 1, ..USUAL },
+    Strategy { seed: 2, ..USUAL },
+    Strategy { seed: 3, ..USUAL },
+    Strategy { skolemise: false, seed: 4, ..USUAL },
+    Strategy { pin: 0, seed: 5, ..USUAL },
+    Strategy { complement: 1, seed: 6, ..USUAL },
+    Strategy { seed: 7, ..USUAL },
+    Strategy { seed: 8, ..USUAL },
+    Strategy { seed: 9, ..USUAL },
+];
+
+#[derive(Debug)]
+pub struct Compiled {
+    pub program: Program,
+    pub methods: Methods,
+    /// The steps that planning took.
+    pub work: u64,
+}
+
+pub fn compile(theory: &Relational, mut strategy: Strategy) -> Result<Compiled, Fault> {
+    if !theory.order.is_empty() {
+        (strategy.pin, strategy.skolemise) = (0, !strategy.skolemise);
+    }
+    let (mut program, mut logic) = (Program::default(), Logic::default());
+    let planner = Planner {
+        program: &mut program,
+        logic: &mut logic,
+        seed: strategy.seed,
+        weights: FxHashMap::default(),
+    };
+    let mut compiler = Compiler { theory, strategy, planner, methods: Methods::default() };
+    let mut roots = Vec::new();
+    for query in [&Vec::new()].into_iter().chain(&theory.queries) {
+        let root = compiler.root(theory.knowledge.iter().chain(query).cloned().collect());
+        roots.push(root.map_err(|fault| Fault {
+            origin: fault.origin.or(query.first().map(|q| q.1)),
+            ..fault
+        })?);
+    }
+    let methods = compiler.methods;
+    program.roots = roots;
+    Ok(Compiled { program, methods, work: logic.bdd.work })
+}
+
+struct Compiler<'a> {
+    theory: &'a Relational,
+    strategy: Strategy,
+    planner: Planner<'a>,
+    methods: Methods,
+}
+
+impl Compiler<'_> {
+    fn root(&mut self, conjuncts: Vec<Conjunct>) -> Result<NodeId, Fault> {
+        let Compiler { theory, strategy, .. } = *self;
+        let names = Names::new(conjuncts, theory.constants, strategy.pin)?;
+        if let Some(origin) = names.first_pinned.filter(|_| !theory.order.is_empty()) {
+            return Err(Reason::OrderedNames.at(origin));
+        }
+        let tuples = |&arity| Poly::new(vec![(std::iter::repeat_n(N, arity).collect(), 1)], 1);
+        let functions = theory.idle_functions.iter().map(tuples).collect_vec();
+        let mut patterns = Vec::new();
+        for pattern in &names.patterns {
+            let whole = self.translate(&names, pattern)?;
+            let planner = &mut self.planner;
+            planner.program.comparisons = planner.logic.comparisons.to_vec();
+            let named = pattern.taken_from.len();
+            let domain =
+                Domain { theory, named, blocks: &pattern.left, skolemise: strategy.skolemise };
+            let mut terms = Vec::new();
+            for case in cases(planner.logic, whole, strategy.complement)? {
+                let (systems, machine) = build(planner.logic, &domain, case, &mut self.methods)?;
+                terms.push(planner.total(systems, machine)?);
+            }
+            let sum = planner.node(Node::Cases(terms));
+            patterns.push(planner.placed(
+                sum,
+                named + pattern.left.iter().sum::<usize>(),
+                &pattern.choices,
+                &functions,
+            ));
+        }
+        self.planner.logic.spend(0)?;
+        Ok(self.planner.node(Node::Cases(patterns)))
+    }
+
+    fn translate(&mut self, names: &Names, pattern: &Pattern) -> Result<Case, Fault> {
+        let (mut translator, mut case) =
+            (Translator::new(self.planner.logic, pattern), Case::default());
+        for (formula, origin) in &names.conjuncts {
+            translator.origin = *origin;
+            translator.assert(formula, &mut case.hard).map_err(|reason| reason.at(*origin))?;
+        }
+        for (index, block) in names.blocks.iter().enumerate() {
+            let (facts, origin) = &block.facts;
+            translator.origin = *origin;
+            let mut about = |object| {
+                translator.about(facts, OWN_VARIABLE, object).map_err(|reason| reason.at(*origin))
+            };
+            case.facts.push(about(Object::Slot(0))?);
+            for element in pattern.taken_from.iter().positions(|&block| block == Some(index)) {
+                case.hard
+                    .push(Instance { slots: 0, formula: about(Object::Named(element as u16))? });
+            }
+        }
+        for (group, alike) in names.loose.iter().enumerate() {
+            let (facts, origin) = &alike.facts;
+            translator.origin = *origin;
+            let flag = translator.picked(
+                facts,
+                OWN_VARIABLE,
+                Condition::Picked { names: alike.names, group },
+            );
+            case.hard
+                .push(Instance { slots: 0, formula: flag.map_err(|reason| reason.at(*origin))? });
+        }
+        Ok(case)
+    }
+}

@@ -1,0 +1,83 @@
+//! The two kinds of arithmetic: exact, and floating point with a wide exponent.
+
+mod binomial;
+mod exact;
+mod float;
+
+use std::ops::RangeInclusive;
+
+use dashu::integer::IBig;
+use smallvec::SmallVec;
+use worlds_base::Stop;
+
+use crate::sum::evaluate::Meter;
+pub use exact::Exact;
+
+/// A number, and the powers of two weights that it must still be multiplied by.
+pub type Window<T> = Option<(T, [i64; 2])>;
+
+pub trait Number: Clone {
+    /// What is worth remembering about binomial coefficients.
+    type Tables: Default;
+    /// About the nanoseconds that a short term takes.
+    const STEP: u64;
+
+    fn zero() -> Self;
+    fn one() -> Self;
+    fn is_zero(&self) -> bool;
+    /// The words that it takes on the heap.
+    fn words(&self) -> usize;
+    fn abs(self) -> Self;
+    fn add(&mut self, other: Self);
+    fn times(self, other: &Self) -> Self;
+    /// Multiplies by `above / below`, which must leave a binomial coefficient whole.
+    fn scale(&mut self, above: u64, below: u64);
+    /// The exponent may be negative unless this is zero.
+    fn power(&self, exponent: i64) -> Self;
+    fn constant(base: &IBig, exponent: i64) -> Self;
+    fn binomial(tables: &mut Self::Tables, n: i64, k: i64) -> Self;
+    /// The sum of `C(n, k) yes^k no^(n - k)` over a range, if there is a quick way. Neither weight
+    /// is zero.
+    fn window(
+        tables: &mut Self::Tables,
+        n: i64,
+        range: RangeInclusive<i64>,
+        weights: [Self; 2],
+        meter: &mut Meter,
+    ) -> Result<Window<Self>, Stop>;
+}
+
+/// A sum that is added up as a balanced tree. Neighbouring terms share most of their factors, so
+/// exact numbers stay short until the last few additions.
+pub struct Total<T> {
+    /// The sums of 2^i terms, for each bit i of `count`.
+    parts: SmallVec<[T; 6]>,
+    count: u64,
+}
+
+impl<T> Default for Total<T> {
+    fn default() -> Self {
+        Total { parts: SmallVec::new(), count: 0 }
+    }
+}
+
+impl<T: Number> Total<T> {
+    #[inline]
+    pub fn add(&mut self, mut term: T) {
+        if term.is_zero() {
+            return;
+        }
+        for _ in 0..self.count.trailing_ones() {
+            term.add(self.parts.pop().unwrap_or_else(T::zero));
+        }
+        self.parts.push(term);
+        self.count += 1;
+    }
+
+    pub fn finish(self) -> T {
+        self.parts.into_iter().rev().fold(T::zero(), |mut sum, part| {
+            sum.add(part);
+            sum
+        })
+    }
+}

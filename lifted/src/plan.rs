@@ -1,0 +1,197 @@
+//! The public face of the crate: a plan, its cost and its value.
+
+use std::sync::OnceLock;
+
+use dashu::rational::RBig;
+use worlds_base::{Budget, Diagnostic, Error, Wide};
+use worlds_compiler::{Counts, Theory, Tolerances};
+
+use crate::compile::{Compiled, STRATEGIES, compile};
+use crate::number::Exact;
+use crate::sentence::relational::Relational;
+use crate::sum::Program;
+use crate::sum::cost::Cost;
+use crate::sum::evaluate::{Evaluator, Failure};
+use crate::{Methods, Obstacle, Reason};
+
+/// About the nanoseconds in a step of planning.
+const PLANNING_STEP: f64 = 150.0;
+/// A float sum whose terms cancel by more than this is done again exactly.
+const MOST_CANCELLED: f64 = 300.0;
+
+/// How to count a theory's worlds at any size. It is independent of N and of the tolerances.
+///
+/// There are several orders in which to nest the sums. Where the first is slow at some size, more
+/// are planned, and the cheapest is used.
+pub struct Plan {
+    theory: Relational,
+    /// The setting at which growth is judged.
+    typical: Tolerances,
+    programs: [OnceLock<Option<Compiled>>; STRATEGIES.len()],
+    /// The first strategy that gave a program.
+    first: usize,
+}
+
+impl std::fmt::Debug for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Plan").field("methods", &self.methods()).finish_non_exhaustive()
+    }
+}
+
+impl Plan {
+    /// Plans the count of `theory` and of each of its queries.
+    pub fn new(theory: &Theory) -> Result<Plan, Obstacle> {
+        let blame = |fault| Obstacle::new(fault, theory);
+        let relational = Relational::new(theory).map_err(blame)?;
+        let (first, compiled) = match compile(&relational, STRATEGIES[0]) {
+            // Constants that are not pinned make fewer cases, and may leave rows independent.
+            Err(fault) if fault.reason == Reason::TooLarge && relational.constants > 0 => {
+                (1, compile(&relational, STRATEGIES[1]).map_err(|_| blame(fault))?)
+            }
+            result => (0, result.map_err(blame)?),
+        };
+        let mut programs = [const { OnceLock::new() }; STRATEGIES.len()];
+        programs[first] = OnceLock::from(Some(compiled));
+        let typical = Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into()));
+        Ok(Plan { theory: relational, typical, programs, first })
+    }
+
+    fn program(&self, strategy: usize) -> Option<&Compiled> {
+        self.programs[strategy]
+            .get_or_init(|| compile(&self.theory, STRATEGIES[strategy]).ok())
+            .as_ref()
+    }
+
+    fn usual(&self) -> &Compiled {
+        self.program(self.first).expect("a plan has a program")
+    }
+
+    /// The methods that it uses.
+    pub fn methods(&self) -> Methods {
+        self.usual().methods
+    }
+
+    /// The cheapest program that is worth looking for, and its cost for all of `settings`.
+    fn choose(
+        &self,
+        n: usize,
+        settings: &[Tolerances],
+        time: fn(&Cost) -> f64,
+    ) -> (&Program, Cost) {
+        let cost = |program: &Program| {
+            let mut total = Cost::default();
+            let looked_at = settings.iter().step_by(settings.len().div_ceil(4).max(1));
+            let share = settings.len() as f64 / looked_at.len() as f64;
+            for cost in looked_at.map(|setting| program.cost(n, setting)) {
+                total.terms += share * cost.terms;
+                total.exact += share * cost.exact;
+                total.float += share * cost.float;
+                total.bytes = total.bytes.max(cost.bytes);
+            }
+            // Signs need a second pass, to see how much cancelled.
+            total.float *= if program.has_signs() { 2.0 } else { 1.0 };
+            total
+        };
+        let usual = self.usual();
+        let mut best = (&usual.program, cost(&usual.program));
+        let planning = 2e5 + PLANNING_STEP * usual.work as f64;
+        for (strategy, tried) in (self.first + 1..STRATEGIES.len()).zip(1..) {
+            let searching = planning * f64::from(tried);
+            if time(&best.1) < 10.0 * searching || searching > 5e8 {
+                break;
+            }
+            if let Some(Compiled { program, .. }) = self.program(strategy) {
+                let cost = cost(program);
+                best = if time(&cost) < 0.8 * time(&best.1) { (program, cost) } else { best };
+            }
+        }
+        best
+    }
+
+    /// About the nanoseconds that [`Plan::count`] takes. It is computed, not measured.
+    pub fn cost(&self, n: usize, settings: &[Tolerances]) -> f64 {
+        self.choose(n, settings, |cost| cost.exact).1.exact
+    }
+
+    /// About the nanoseconds that [`Plan::estimate`] takes, unless signs cancel.
+    pub fn estimate_cost(&self, n: usize, settings: &[Tolerances]) -> f64 {
+        self.choose(n, settings, |cost| cost.float).1.float
+    }
+
+    /// How the number of terms grows with N, as a phrase such as "about N^3 terms".
+    pub fn growth(&self) -> String {
+        let n = 200 + 4 * self.theory.constants;
+        let (program, cost) =
+            self.choose(n, std::slice::from_ref(&self.typical), |cost| cost.exact);
+        let ratio = (program.cost(4 * n, &self.typical).terms + 1.0) / (cost.terms + 1.0);
+        match (ratio.log2() / 2.0).round() {
+            degree if !degree.is_finite() => "a number of terms that is polynomial in N".into(),
+            ..=0.0 => "a fixed number of terms".into(),
+            1.0 => "about N terms".into(),
+            degree => format!("about N^{degree} terms"),
+        }
+    }
+
+    /// The exact counts at size `n`, for each setting of the tolerances.
+    pub fn count(
+        &self,
+        n: usize,
+        settings: &[Tolerances],
+        budget: &Budget,
+    ) -> Result<Vec<Counts>, Error> {
+        let (program, cost) = self.choose(n, settings, |cost| cost.exact);
+        budget.reserve(cost.bytes as u64)?;
+        let mut exact = Evaluator::<Exact>::new(program, n, false, budget);
+        each_root(program, n, settings, |setting, root| {
+            Ok(exact.root(setting, root)?.into_rational())
+        })
+    }
+
+    /// The counts at size `n` to at least nine digits, for each setting. Zero means exactly zero.
+    pub fn estimate(
+        &self,
+        n: usize,
+        settings: &[Tolerances],
+        budget: &Budget,
+    ) -> Result<Vec<Counts<Wide>>, Error> {
+        let (program, cost) = self.choose(n, settings, |cost| cost.float);
+        let [mut signed, mut unsigned] =
+            [false, true].map(|absolute| Evaluator::<Wide>::new(program, n, absolute, budget));
+        let mut exact = Evaluator::<Exact>::new(program, n, false, budget);
+        each_root(program, n, settings, |setting, root| {
+            let value = signed.root(setting, root)?;
+            if !program.traits[root].has_signs
+                || unsigned.root(setting, root)? <= value.abs() * Wide::from(MOST_CANCELLED)
+            {
+                return Ok(value);
+            }
+            budget.reserve(cost.bytes as u64)?;
+            Ok(exact.root(setting, root)?.to_wide())
+        })
+    }
+}
+
+fn each_root<T>(
+    program: &Program,
+    n: usize,
+    settings: &[Tolerances],
+    mut value: impl FnMut(&Tolerances, usize) -> Result<T, Failure>,
+) -> Result<Vec<Counts<T>>, Error> {
+    if n == 0 {
+        return Err(Diagnostic::new("the domain must have at least one element").into());
+    }
+    let counts = |setting| {
+        let kb = value(setting, program.roots[0])?;
+        let queries = program.roots[1..]
+            .iter()
+            .map(|&root| value(setting, root))
+            .collect::<Result<_, _>>()?;
+        Ok(Counts { kb, queries })
+    };
+    settings.iter().map(counts).collect::<Result<_, _>>().map_err(|failure| match failure {
+        Failure::Stopped(stop) => stop.into(),
+        Failure::Overflow => Diagnostic::new(format!("at N = {n}, a number of tuples or a comparison has too many digits for the lifted engine"))
+            .help("use a smaller N, or numbers and tolerances with fewer digits")
+            .into(),
+    })
+}

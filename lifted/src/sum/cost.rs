@@ -1,0 +1,383 @@
+//! What evaluating a program will take, from a few evenly spread terms of each sum (after Knuth's
+//! estimate of a search tree). It does no long arithmetic, and is deterministic.
+
+use dashu::integer::IBig;
+use itertools::Itertools;
+use worlds_base::{Budget, Wide};
+use worlds_compiler::Tolerances;
+
+use super::bounds::{Limits, Overflow, Range, value};
+use super::evaluate::Meter;
+use super::{BoundId, Node, NodeId, Program, Sum, recursion};
+use crate::number::Number;
+use crate::system::poly::Poly;
+use crate::system::states::Machine;
+
+/// The most calls of one node that are looked at.
+const SAMPLES: usize = 24;
+/// The steps after which a machine's trial runs give way to extrapolation.
+const TRIAL_STEPS: u64 = 200_000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// The terms of all sums.
+    pub terms: f64,
+    /// Nanoseconds, in floating point.
+    pub float: f64,
+    /// Nanoseconds, in exact arithmetic.
+    pub exact: f64,
+    /// The bytes that exact arithmetic cannot do without.
+    pub bytes: f64,
+}
+
+impl Cost {
+    pub const INFINITE: Cost =
+        Cost { terms: f64::INFINITY, float: f64::INFINITY, exact: f64::INFINITY, bytes: 0.0 };
+}
+
+/// Values of the variables, and the number of calls that they stand for.
+type Sample = (Vec<i64>, f64);
+
+/// Averages over the calls of one node.
+#[derive(Clone, Default)]
+struct Usage {
+    lookups: f64,
+    calls: f64,
+    terms: f64,
+    /// The size of a sum's population, and the number of different ones.
+    size: f64,
+    sizes: f64,
+    /// The bits in a product's powers of 2, and in its other constant powers.
+    bits: [f64; 2],
+    /// How far these vary within a sum.
+    spread: [f64; 2],
+    /// The exponent of each node that a product raises.
+    exponents: Vec<f64>,
+}
+
+fn log2(base: &IBig) -> f64 {
+    Wide::from(base).log10() / std::f64::consts::LOG10_2
+}
+
+/// Nanoseconds for a product of numbers with so many bits.
+fn multiplication(a: f64, b: f64) -> f64 {
+    let (short, long) = (a.min(b) / 64.0 + 1.0, a.max(b) / 64.0 + 1.0);
+    long * short.min(6.0 * short.sqrt()).min(400.0)
+}
+
+struct Survey<'a> {
+    program: &'a Program,
+    limits: Limits,
+    samples: Vec<Vec<Sample>>,
+    draws: u64,
+}
+
+impl Program {
+    pub fn cost(&self, n: usize, tolerances: &Tolerances) -> Cost {
+        self.survey(n, tolerances).map_or(Cost::INFINITE, |usages| self.price(n, &usages))
+    }
+
+    fn survey(&self, n: usize, tolerances: &Tolerances) -> Result<Vec<Usage>, Overflow> {
+        let limits = Limits::new(self, n, tolerances)?;
+        let mut survey =
+            Survey { program: self, limits, samples: vec![Vec::new(); self.nodes.len()], draws: 0 };
+        self.roots.iter().for_each(|&root| survey.samples[root].push((vec![n as i64], 1.0)));
+        let mut usages: Vec<_> =
+            (0..self.nodes.len()).rev().map(|id| survey.visit(id)).try_collect()?;
+        usages.reverse();
+        Ok(usages)
+    }
+
+    fn price(&self, n: usize, usages: &[Usage]) -> Cost {
+        let mut cost = Cost::default();
+        // The bits of each value that are written out, and those of all of it.
+        let (mut written, mut whole) = (Vec::<f64>::new(), Vec::<f64>::new());
+        for (node, usage) in self.nodes.iter().zip(usages) {
+            let Usage { calls, terms, size, spread, .. } = *usage;
+            let (mut float, mut exact) = (30.0 * usage.lookups, 60.0 * usage.lookups);
+            let (short, long) = match node {
+                Node::Falling(_, factors) => (*factors as f64 * (n as f64).log2(), 0.0),
+                Node::Cases(cases) => {
+                    let most =
+                        |bits: &[f64]| cases.iter().map(|&case| bits[case]).fold(0.0, f64::max);
+                    exact += calls * cases.len() as f64 * (50.0 + most(&whole) / 30.0);
+                    (most(&written), most(&whole))
+                }
+                Node::Product { factors, powers, .. } => {
+                    let mut short = 0.0;
+                    for &factor in factors {
+                        exact += calls * (40.0 + multiplication(short, written[factor]));
+                        short += written[factor];
+                    }
+                    let raised = powers.nodes.iter().zip(&usage.exponents);
+                    let raised: f64 =
+                        raised.map(|(power, exponent)| written[power.0] * exponent).sum();
+                    let count = (powers.nodes.len() + powers.constants.len()) as f64;
+                    float += calls * (10.0 + 60.0 * count);
+                    exact += calls * (50.0 * count + multiplication(raised, raised) / 4.0);
+                    let inner: f64 = factors.iter().map(|&factor| whole[factor]).sum();
+                    (short + raised, inner + raised + usage.bits[0] + usage.bits[1])
+                }
+                Node::Sum(Sum { body, yes, no, .. }) => {
+                    let width = terms / calls.max(1e-300);
+                    let nodes: f64 = yes
+                        .nodes
+                        .iter()
+                        .chain(&no.nodes)
+                        .map(|&(node, power)| written[node] * power as f64)
+                        .sum();
+                    let (inner, inner_whole) =
+                        body.map_or((0.0, 0.0), |body| (written[body], whole[body]));
+                    let uneven = spread[1] + nodes * width;
+                    float += 80.0 * calls;
+                    exact += 150.0 * calls;
+                    if body.is_none() && nodes == 0.0 {
+                        let fresh = calls.min(usage.sizes);
+                        float += 3.0
+                            * calls
+                            * width.min(4.0 * size.sqrt()).min(if calls > fresh {
+                                30.0
+                            } else {
+                                f64::MAX
+                            });
+                        exact += (fresh * width + calls.min(fresh * width) * width.min(4.0))
+                            * (40.0 + size / 25.0);
+                    } else {
+                        float += 25.0 * terms;
+                        exact +=
+                            terms * (130.0 + (size + inner) / 15.0 + multiplication(size, inner));
+                        exact += calls
+                            * (width + 1.0).log2()
+                            * (spread[0] / 40.0 + multiplication(uneven, uneven + inner) / 4.0);
+                    }
+                    (
+                        size + inner + spread[0] + uneven + nodes * size / 2.0,
+                        size + inner_whole + nodes * size,
+                    )
+                }
+                Node::Recursion { body, .. } => {
+                    float += terms * 2.0 * Wide::STEP as f64;
+                    exact += terms * (300.0 + size / 15.0);
+                    cost.bytes = cost.bytes.max(usage.sizes * 100.0);
+                    (size + written[*body], size + whole[*body])
+                }
+            };
+            written.push(short);
+            whole.push(long.max(short));
+            cost.terms += terms;
+            cost.float += float;
+            cost.exact += exact;
+        }
+        for &root in &self.roots {
+            cost.exact += whole[root] / 10.0;
+            cost.bytes = cost.bytes.max(whole[root] / 2.0);
+        }
+        let setup = 1500.0 * (self.nodes.len() + self.bounds.len()) as f64;
+        Cost { float: cost.float + setup, exact: cost.exact + setup, ..cost }
+    }
+}
+
+impl Survey<'_> {
+    /// The next of a sequence that is spread evenly over [0, 1).
+    fn draw(&mut self) -> f64 {
+        self.draws += 1;
+        (self.draws as f64 * 0.618_033_988_749_895).fract()
+    }
+
+    /// At most [`SAMPLES`] of `samples`, standing for `calls` calls.
+    fn thin(&mut self, mut samples: Vec<Sample>, calls: f64) -> Vec<Sample> {
+        let total: f64 = samples.iter().map(|sample| sample.1).sum();
+        if samples.len() > SAMPLES {
+            let (mut mark, gap) = (self.draw(), total / SAMPLES as f64);
+            samples.retain_mut(|sample| {
+                mark += sample.1 / gap;
+                sample.1 = mark.floor() * gap;
+                mark = mark.fract();
+                sample.1 > 0.0
+            });
+        }
+        samples.iter_mut().for_each(|sample| sample.1 *= calls / total);
+        samples
+    }
+
+    fn visit(&mut self, id: NodeId) -> Result<Usage, Overflow> {
+        let (samples, traits) = (std::mem::take(&mut self.samples[id]), &self.program.traits[id]);
+        let mut usage =
+            Usage { calls: samples.iter().map(|sample| sample.1).sum(), ..Usage::default() };
+        if samples.is_empty() {
+            return Ok(usage);
+        }
+        if traits.recurs {
+            let keys = samples.iter().map(|sample| traits.keys.at(&sample.0)).collect_vec();
+            let different: f64 =
+                (0..traits.keys.len()).map(|i| span(keys.iter().map(|key| key[i]))).product();
+            (usage.lookups, usage.calls) = (usage.calls, usage.calls.min(different));
+        }
+        let mut samples = self.thin(samples, usage.calls);
+        let parts = match &self.program.nodes[id] {
+            Node::Falling(..) => Vec::new(),
+            Node::Cases(cases) => cases.clone(),
+            Node::Product { bounds, factors, powers } => {
+                samples.retain(|sample| self.limits.hold(bounds, &sample.0).unwrap_or(true));
+                usage.exponents = vec![0.0; powers.nodes.len()];
+                for (values, weight) in &samples {
+                    let share = weight / usage.calls;
+                    for (mean, bits) in usage.bits.iter_mut().zip(bits(&powers.constants, values)?)
+                    {
+                        *mean += share * bits.abs();
+                    }
+                    for (mean, (_, exponent)) in usage.exponents.iter_mut().zip(&powers.nodes) {
+                        *mean += share * value(exponent, values)? as f64;
+                    }
+                }
+                factors.iter().copied().chain(powers.nodes.iter().map(|power| power.0)).collect()
+            }
+            Node::Sum(sum) => {
+                samples = self.visit_sum(sum, samples, &mut usage)?;
+                sum.yes.nodes.iter().chain(&sum.no.nodes).map(|power| power.0).collect()
+            }
+            Node::Recursion { machine, bounds, body } => {
+                self.visit_machine(machine, bounds, *body, &samples[0].0, &mut usage)?;
+                Vec::new()
+            }
+        };
+        parts.into_iter().for_each(|part| self.samples[part].extend(samples.iter().cloned()));
+        Ok(usage)
+    }
+
+    /// Returns the samples in which the sum has terms.
+    fn visit_sum(
+        &mut self,
+        sum: &Sum,
+        samples: Vec<Sample>,
+        usage: &mut Usage,
+    ) -> Result<Vec<Sample>, Overflow> {
+        let (mut kept, mut sizes, draws) =
+            (Vec::new(), Vec::new(), SAMPLES.div_ceil(samples.len().max(1)));
+        let variable = sum.variable as usize;
+        for (values, weight) in samples {
+            let Range { size, low, high, .. } = self.limits.range(sum, &values)?;
+            if low > high {
+                continue;
+            }
+            let (width, share) = ((high - low + 1) as f64, weight / usage.calls);
+            usage.terms += weight * width;
+            usage.size += weight * width * size as f64;
+            sizes.push(size);
+            let at = |k: i64| {
+                let mut inner = values.clone();
+                inner.resize(inner.len().max(variable + 1), 0);
+                inner[variable] = k;
+                inner
+            };
+            for (base, power) in sum.yes.constants.iter().chain(&sum.no.constants) {
+                usage.spread[usize::from(*base != IBig::from(2))] +=
+                    share * width * *power as f64 * log2(base);
+            }
+            if let Some(body) = sum.body {
+                if let Node::Product { powers, .. } = &self.program.nodes[body] {
+                    let ends: Vec<_> = [low, (low + high) / 2, high]
+                        .iter()
+                        .map(|&k| bits(&powers.constants, &at(k)))
+                        .try_collect()?;
+                    for (i, spread) in usage.spread.iter_mut().enumerate() {
+                        *spread += share
+                            * ends
+                                .iter()
+                                .tuple_windows()
+                                .map(|(a, b)| (a[i] - b[i]).abs())
+                                .sum::<f64>();
+                    }
+                }
+                let (draws, offset) = (draws.min(width as usize), self.draw());
+                let ks =
+                    (0..draws).map(|i| low + ((i as f64 + offset) / draws as f64 * width) as i64);
+                self.samples[body]
+                    .extend(ks.map(|k| (at(k.min(high)), weight * width / draws as f64)));
+            }
+            kept.push((values, weight));
+        }
+        usage.size /= usage.terms.max(1e-300);
+        usage.sizes = span(sizes.into_iter());
+        Ok(kept)
+    }
+
+    /// Runs the machine on ever larger domains, and extrapolates from the last two.
+    fn visit_machine(
+        &mut self,
+        machine: &Machine,
+        bounds: &[BoundId],
+        body: NodeId,
+        values: &[i64],
+        usage: &mut Usage,
+    ) -> Result<(), Overflow> {
+        let sizes: Vec<_> =
+            machine.blocks.iter().map(|block| value(&block.0, values)).try_collect()?;
+        let (caps, total) =
+            (recursion::caps(machine, &self.limits, bounds), sizes.iter().sum::<i64>().max(1));
+        let mut trials = vec![(0.5, 1.0, 1.0)];
+        let (mut elements, mut tallies) = (total.min(2), Vec::new());
+        loop {
+            let shrink =
+                |amount: i64| (amount as f64 * elements as f64 / total as f64).ceil() as i64;
+            // Rounding the running totals keeps the sum right.
+            let ends = sizes.iter().scan(0, |end, size| {
+                *end += size;
+                Some(shrink(*end))
+            });
+            let small = [0]
+                .into_iter()
+                .chain(ends)
+                .tuple_windows()
+                .map(|(start, end)| end - start)
+                .collect_vec();
+            let budget = Budget::unlimited().with_steps(8 * TRIAL_STEPS);
+            let mut meter = Meter { budget: &budget, steps: 0 };
+            let caps = caps.iter().map(|&cap| shrink(cap).max(cap.min(2))).collect_vec();
+            let run = recursion::run::<Wide>(machine, &small, &caps, true, &mut meter);
+            let steps = budget.steps_spent() + meter.steps;
+            tallies = run.unwrap_or(tallies);
+            trials.push((
+                elements as f64,
+                (steps as f64 / (2 * Wide::STEP) as f64).max(1.0),
+                tallies.len().max(1) as f64,
+            ));
+            if elements == total || steps > TRIAL_STEPS {
+                break;
+            }
+            elements = total.min(elements + 2 * (elements + 4).div_euclid(6));
+        }
+        let (before, last) = (trials[trials.len() - 2], trials[trials.len() - 1]);
+        let reach = (total as f64 / last.0).ln() / (last.0 / before.0).ln();
+        usage.terms = last.1 * (last.1 / before.1).max(1.0).powf(reach);
+        usage.sizes = usage.terms / (total as f64).powi(2);
+        let heaviest = machine.links.iter().flatten().flatten().map(|links| {
+            let idle =
+                links.iter().filter(|link| link.gains == [0, 0] || machine.states.len() == 1);
+            log2(&idle.map(|link| link.weight.signum() * &link.weight).sum::<IBig>().max(IBig::ONE))
+        });
+        usage.size = total as f64
+            * ((total as f64).log2() + total as f64 * heaviest.fold(0.0, f64::max) / 6.0);
+        let calls = last.2 * (last.2 / before.2).max(1.0).powf(reach) / tallies.len() as f64;
+        let scale = |&count: &i32| (f64::from(count) * total as f64 / last.0) as i64;
+        let sample = |(counts, _): &(Vec<i32>, Wide)| {
+            ([values[0]].into_iter().chain(counts.iter().map(scale)).collect(), calls)
+        };
+        self.samples[body].extend(tallies.iter().map(sample));
+        Ok(())
+    }
+}
+
+/// The number of integers from the least of some to the greatest.
+fn span(values: impl Iterator<Item = i64>) -> f64 {
+    values.minmax().into_option().map_or(0.0, |(least, most)| (most - least + 1) as f64)
+}
+
+/// The bits in the powers of 2, and in the others.
+fn bits(powers: &[(IBig, Poly)], values: &[i64]) -> Result<[f64; 2], Overflow> {
+    let mut bits = [0.0; 2];
+    for (base, exponent) in powers {
+        bits[usize::from(*base != IBig::from(2))] += log2(base) * value(exponent, values)? as f64;
+    }
+    Ok(bits)
+}

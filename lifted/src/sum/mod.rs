@@ -1,0 +1,105 @@
+//! Nested sums over the sizes of classes: planned once, and evaluated for each size and tolerance.
+
+mod bounds;
+pub mod cost;
+pub mod evaluate;
+mod forms;
+pub mod planner;
+mod recursion;
+
+use dashu::integer::IBig;
+use worlds_compiler::Inequalities;
+
+use crate::system::Test;
+use crate::system::poly::{Poly, Symbol};
+use crate::system::states::Machine;
+use crate::table::Table;
+use forms::Forms;
+
+pub type NodeId = usize;
+pub type BoundId = usize;
+
+/// A product of constants and of other nodes, each to a power.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Raised<E> {
+    pub constants: Vec<(IBig, E)>,
+    pub nodes: Vec<(NodeId, E)>,
+}
+
+impl<E> Raised<E> {
+    fn is_empty(&self) -> bool {
+        self.constants.is_empty() && self.nodes.is_empty()
+    }
+}
+
+/// An expression in N and the variables of the sums around it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// `value (value - 1) ...`, with so many factors.
+    Falling(Poly, usize),
+    Cases(Vec<NodeId>),
+    /// Zero unless every bound holds.
+    Product {
+        bounds: Vec<BoundId>,
+        factors: Vec<NodeId>,
+        powers: Raised<Poly>,
+    },
+    Sum(Sum),
+    /// The sum of `body` over the runs of a machine, whose counts are the variables from 1 on.
+    Recursion {
+        machine: Machine,
+        bounds: Vec<BoundId>,
+        body: NodeId,
+    },
+}
+
+/// The sum of `C(size, k) yes^k no^(size - k) body` over each `k` within the bounds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sum {
+    pub variable: Symbol,
+    pub size: Poly,
+    pub bounds: Vec<BoundId>,
+    pub yes: Raised<i64>,
+    pub no: Raised<i64>,
+    pub body: Option<NodeId>,
+}
+
+/// A test that must pass. If some populations can still add to its arguments, it must pass when
+/// all their members have the most favourable outcome.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Bound {
+    pub test: Test,
+    /// The variable to solve it for.
+    pub variable: Option<Symbol>,
+    /// Each such population's size, if it is known, and what each outcome adds to the arguments.
+    pub slack: Vec<(Option<Poly>, Vec<Vec<i128>>)>,
+}
+
+/// What is known of a node's value.
+#[derive(Clone, Debug, Default)]
+pub struct Traits {
+    /// It is a function of these linear forms of the variables.
+    keys: Forms,
+    uses_tolerance: bool,
+    /// Whether it may be asked for twice with the same keys.
+    recurs: bool,
+    /// Whether it has negative terms.
+    pub has_signs: bool,
+}
+
+/// Nodes, each after its parts. Equal ones are shared, among queries too.
+#[derive(Debug, Default)]
+pub struct Program {
+    nodes: Table<Node>,
+    pub traits: Vec<Traits>,
+    bounds: Table<Bound>,
+    pub comparisons: Vec<Inequalities>,
+    /// The count of the knowledge base, and then that with each query.
+    pub roots: Vec<NodeId>,
+}
+
+impl Program {
+    pub fn has_signs(&self) -> bool {
+        self.roots.iter().any(|&root| self.traits[root].has_signs)
+    }
+}

@@ -1,0 +1,345 @@
+//! From a case to systems. Each atom is summed over in exactly one place:
+//!
+//! - the atoms about several elements, in the group of their tuple, or in a row, or in the machine;
+//! - the *core* atoms of an element, which others can see, in the population of its block;
+//! - its other atoms, such as `R(x, x)`, in a group of one slot, where they merge with tuples;
+//! - the atoms about named elements alone, in a population of one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::integer::IBig;
+use itertools::Itertools;
+
+use super::System;
+use super::groups::Group;
+use super::outcomes::Outcomes;
+use super::poly::{COUNT, N, Poly, Symbol, WEIGHT};
+use super::rows::Row;
+use super::states::Machine;
+use super::weigh::{Item, Role};
+use crate::sentence::bdd::{AtomId, Bdd};
+use crate::sentence::cases::Case;
+use crate::sentence::logic::{Logic, Object, Relation};
+use crate::sentence::relational::Relational;
+use crate::table::connected;
+use crate::{Fault, Reason};
+
+/// Which parts of the lifted engine a plan uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Methods {
+    /// Pairs or longer tuples are independent trials.
+    pub tuples: bool,
+    /// An element's row weighs a smaller sum.
+    pub rows: bool,
+    /// Structures that lack a witness are subtracted.
+    pub skolem: bool,
+    /// Elements are settled one at a time.
+    pub recursion: bool,
+}
+
+pub(super) struct Builder<'a> {
+    pub logic: &'a mut Logic,
+    pub theory: &'a Relational,
+    /// The number of elements that are not named.
+    pub unnamed: Poly,
+    pub rows: BTreeMap<usize, Row>,
+    /// The hard constraints on one element, in parts that share no atom.
+    pub care: Vec<Bdd>,
+    pub core: BTreeSet<AtomId>,
+    pub core_care: Bdd,
+    pub core_items: Vec<Item>,
+    /// The count of the elements that satisfy each formula, which implies `core_care`.
+    pub counted: BTreeMap<Bdd, Symbol>,
+    counts: Symbol,
+}
+
+/// What a case is built for.
+pub struct Domain<'a> {
+    pub theory: &'a Relational,
+    pub named: usize,
+    /// The size of each block that the case has facts about.
+    pub blocks: &'a [usize],
+    /// Whether existential rows of pairs are Skolemised, rather than left to the machine.
+    pub skolemise: bool,
+}
+
+/// A case's value is the sum of its systems', once the machine, if any, has added to their counts.
+pub fn build(
+    logic: &mut Logic,
+    domain: &Domain,
+    case: Case,
+    methods: &mut Methods,
+) -> Result<(Vec<System>, Option<Machine>), Fault> {
+    let mut builder = Builder {
+        logic,
+        theory: domain.theory,
+        unnamed: &Poly::symbol(N) - &Poly::from(domain.named as i128),
+        rows: BTreeMap::new(),
+        care: Vec::new(),
+        core: BTreeSet::new(),
+        core_care: Bdd::TRUE,
+        core_items: Vec::new(),
+        counted: BTreeMap::new(),
+        counts: COUNT,
+    };
+    builder.build(domain, case, methods)
+}
+
+impl Builder<'_> {
+    pub fn new_count(&mut self) -> Symbol {
+        self.counts += 1;
+        self.counts - 1
+    }
+
+    fn build(
+        &mut self,
+        domain: &Domain,
+        case: Case,
+        methods: &mut Methods,
+    ) -> Result<(Vec<System>, Option<Machine>), Fault> {
+        let mut items = case.hard.iter().map(|&hard| Item::new(hard, Role::Hard)).collect_vec();
+        let mut tests = Vec::new();
+        for (flag, holds) in &case.tests {
+            let symbols = flag.counts.iter().map(|_| self.new_count()).collect_vec();
+            for (count, &symbol) in flag.counts.iter().zip(&symbols) {
+                items.extend(
+                    count.iter().map(|&(instance, times)| {
+                        Item::new(instance, Role::Tally { symbol, times })
+                    }),
+                );
+            }
+            tests.push((
+                flag.condition,
+                *holds,
+                symbols.into_iter().map(Poly::symbol).collect_vec(),
+            ));
+        }
+        let mut first = 0;
+        for (&definition, row) in &case.rows {
+            for (tuples, count) in row.counts.iter().zip(first..) {
+                let role = |times| Role::Row { definition, count, owner: 0, times };
+                items.extend(
+                    tuples.iter().map(|&(instance, times)| Item::new(instance, role(times))),
+                );
+            }
+            let counts = first..first + row.counts.len() as u32;
+            first = counts.end;
+            self.rows.insert(definition, Row { condition: row.condition, counts });
+        }
+
+        let mut groups = self.tuple_groups(&items)?;
+        for index in self.entangled(&groups) {
+            let row = &case.rows[&index];
+            let is_wide = row.counts.iter().flatten().any(|term| term.0.slots > 2);
+            if row.is_existential() && (domain.skolemise || is_wide) {
+                items.retain(|item| item.definition() != Some(index));
+                items.extend(self.skolemise(index, &case));
+                groups.clear();
+                methods.skolem = true;
+            }
+        }
+        if groups.is_empty() {
+            groups = self.tuple_groups(&items)?;
+        }
+        let entangled = self.entangled(&groups);
+        let has_machine = !entangled.is_empty() || !self.theory.order.is_empty();
+        let is_entangled =
+            |item: &Item| item.definition().is_some_and(|index| entangled.contains(&index));
+        let (linked, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
+            let is_hard =
+                group.slots == 2 && group.items.iter().all(|item| item.role == Role::Hard);
+            has_machine
+                && (is_hard || self.mentions_order(group) || group.items.iter().any(is_entangled))
+        });
+        let pairs = self.both_orders(linked)?;
+
+        let mut system = System::default();
+        self.add_idle_atoms(&mut system, &items, &case);
+        let singles = items.iter().filter(|item| item.slots == 1);
+        let (own, singles): (Vec<Item>, Vec<Item>) = singles.partition(|item| is_entangled(item));
+        let seen = items.iter().filter(|item| item.slots > 1).chain(&own).map(|item| item.formula);
+        let mut seen = self.logic.atoms_of(seen.chain(case.facts.iter().copied()));
+        seen.retain(|&atom| self.logic.level(atom) == 1);
+        self.core = seen.into_iter().map(|atom| self.logic.pattern(atom)).collect();
+        let defined = entangled.iter().map(|&index| self.row_atom(index)).collect_vec();
+        self.core.extend(defined);
+        methods.tuples |= groups.iter().any(|group| group.definitions().next().is_none());
+        methods.rows |= self.rows.len() > entangled.len();
+        methods.recursion |= has_machine;
+        self.add_groups(&mut system, groups, singles, &entangled, has_machine)?;
+
+        let mut read = system.read();
+        read.extend(system.gains.values().flat_map(Poly::symbols));
+        let unread: BTreeSet<_> =
+            self.counted.values().filter(|symbol| !read.contains(symbol)).collect();
+        self.core_items.retain(
+            |item| !matches!(item.role, Role::Tally { symbol, .. } if unread.contains(&symbol)),
+        );
+        let sizes = domain.blocks.iter().map(|&size| Poly::from(size as i128));
+        let mut blocks =
+            sizes.zip(case.facts.iter().copied()).filter(|block| !block.0.is_zero()).collect_vec();
+        let in_blocks = Poly::from(domain.blocks.iter().sum::<usize>() as i128);
+        blocks.push((&self.unnamed - &in_blocks, Bdd::TRUE));
+        let mut machine = None;
+        if has_machine {
+            machine = Some(self.machine(&mut system, &entangled, (&pairs, &own), &blocks)?);
+        } else {
+            for (size, facts) in blocks {
+                let items = self.core_items.iter().copied().chain([Item::hard(1, facts)]).collect();
+                self.populate(&mut system, &size, items, self.core.clone(), 0)?;
+            }
+        }
+        items.retain(|item| item.slots == 0);
+        let atoms = self.atoms(&items);
+        self.populate(&mut system, &Poly::from(1), items, atoms, 0)?;
+
+        let mut systems = vec![system];
+        for (condition, holds, counts) in tests {
+            systems = self.require(systems, condition, holds, &counts)?;
+        }
+        Ok((systems, machine))
+    }
+
+    /// Constraints that replace an existential row (Van den Broeck, Meert and Darwiche). Where its
+    /// atom is true, all structures count once and those without a witness count -1.
+    fn skolemise(&mut self, index: usize, case: &Case) -> Vec<Item> {
+        self.rows.remove(&index);
+        let [defined, skolem] = [Relation::Defined(index), Relation::Skolem(index)]
+            .map(|relation| self.logic.atom(relation, &[Object::Slot(0)]));
+        let bdd = &mut self.logic.bdd;
+        let unconstrained = bdd.choose(skolem, Bdd::FALSE, defined);
+        let denial = case.rows[&index].denial(bdd).into_iter();
+        let mut items = denial
+            .map(|none| Item::hard(none.slots, bdd.or(unconstrained, none.formula)))
+            .collect_vec();
+        items.push(Item::hard(1, bdd.choose(skolem, defined, Bdd::TRUE)));
+        items
+    }
+
+    /// The items of the machine's groups, for both orders of a pair.
+    fn both_orders(&mut self, groups: Vec<Group>) -> Result<Vec<Item>, Fault> {
+        let mut pairs = Vec::new();
+        for group in groups {
+            let is_negative = |item: &Item| matches!(item.role, Role::Row { times: ..0, .. });
+            if let Some(index) = group.definitions().next()
+                && (group.slots > 2 || group.items.iter().any(is_negative))
+            {
+                return Err(Reason::SharedRows.at(self.logic.origins[index]));
+            }
+            if group.symmetry == 1 {
+                pairs.extend(group.items.iter().map(|&item| self.reorder(item, &[1, 0])));
+            }
+            pairs.extend(group.items);
+        }
+        Ok(pairs)
+    }
+
+    /// Multiplies by the weights of the fixed atoms, and of those that nothing mentions.
+    fn add_idle_atoms(&mut self, system: &mut System, items: &[Item], case: &Case) {
+        let mut atoms = self.atoms(items);
+        atoms.extend(self.logic.atoms_of(case.facts.iter().copied()));
+        atoms.extend(case.fixed.keys());
+        atoms.extend(self.order_atoms(0, false).into_iter().map(|(atom, _)| atom));
+        let mut used = BTreeMap::<usize, Poly>::new();
+        let patterns: BTreeSet<_> =
+            atoms.into_iter().map(|atom| self.logic.pattern(atom)).collect();
+        for atom in patterns {
+            if let Relation::Given(pred) = self.logic.relation(atom) {
+                let used = used.entry(pred).or_default();
+                *used = &*used + &self.unnamed.falling(self.logic.level(atom));
+            }
+        }
+        for (index, predicate) in self.theory.predicates.iter().enumerate() {
+            let all = Poly::new(vec![(std::iter::repeat_n(N, predicate.arity).collect(), 1)], 1);
+            let idle = &all - &used.remove(&index).unwrap_or_default();
+            system.add(Outcomes::constant(predicate.weights.iter().sum()), &idle);
+            system.powers.raise(&IBig::from(predicate.denominator.clone()), &all.scaled(-1, 1));
+        }
+        let fixed = case.fixed.iter().map(|(&atom, &value)| self.weight(atom, value));
+        let sign = IBig::from(if case.is_negative { -1 } else { 1 });
+        system.add(Outcomes::constant(fixed.product::<IBig>() * sign), &Poly::from(1));
+    }
+
+    /// Adds the populations of `tuples` and the weights of rows, and sorts the items about one
+    /// element into more such groups and `core_items`.
+    fn add_groups(
+        &mut self,
+        system: &mut System,
+        tuples: Vec<Group>,
+        singles: Vec<Item>,
+        entangled: &BTreeSet<usize>,
+        has_machine: bool,
+    ) -> Result<(), Reason> {
+        let mut outside = self.atoms(&singles);
+        for &atom in &outside {
+            let unary = |pred: usize| self.theory.predicates[pred].arity == 1;
+            if matches!(self.logic.relation(atom), Relation::Given(pred) if unary(pred)) {
+                self.core.insert(atom);
+            }
+        }
+        let rows =
+            self.rows.keys().copied().filter(|index| !entangled.contains(index)).collect_vec();
+        outside.extend(rows.iter().map(|&index| self.row_atom(index)));
+        outside.retain(|atom| !self.core.contains(atom));
+        if has_machine || !tuples.is_empty() || !outside.is_empty() {
+            let hard =
+                singles.iter().filter(|item| item.role == Role::Hard).map(|item| item.formula);
+            let parts =
+                connected(hard.collect(), |&formula| self.logic.bdd.support(formula).to_vec());
+            self.care = parts.into_iter().map(|part| self.logic.bdd.all(part)).collect();
+            // Contexts that break these constraints are skipped, so the core must rule them out.
+            let implied = self
+                .care
+                .iter()
+                .map(|&part| self.logic.bdd.project(part, |atom| self.core.contains(&atom)));
+            let implied = implied.collect_vec();
+            let new = implied.iter().filter(|part| !self.care.contains(part));
+            self.core_items.extend(new.map(|&part| Item::hard(1, part)));
+            self.core_care = self.logic.bdd.all(implied);
+        }
+
+        let is_private = |this: &Self, atom| !this.core.contains(&atom);
+        let (mut in_rows, mut groups): (Vec<_>, Vec<_>) =
+            tuples.into_iter().partition(|group| group.definitions().next().is_some());
+        let mut others = Vec::new();
+        for group in self.group(singles, is_private) {
+            let is_given = |&atom: &AtomId| matches!(self.logic.relation(atom), Relation::Given(_));
+            if group.definitions().next().is_some()
+                && group.is_own_row()
+                && group.private.iter().all(is_given)
+            {
+                outside.retain(|atom| !group.private.contains(atom));
+                in_rows.push(group);
+            } else {
+                let (counted, rest): (Vec<_>, Vec<_>) =
+                    group.items.iter().partition(|item| item.definition().is_some());
+                in_rows.extend(self.group(counted, |_, _| false));
+                others.extend(rest);
+            }
+        }
+        // A row that nothing adds to still has a value.
+        let empty = |definition| Role::Row { definition, count: 0, owner: 0, times: 0 };
+        let empty =
+            rows.iter().map(|&index| Item { slots: 1, formula: Bdd::FALSE, role: empty(index) });
+        in_rows.extend(self.group(empty.collect(), is_private));
+        for cluster in connected(in_rows, |group| group.definitions().collect_vec()) {
+            others.extend(self.weigh_rows(system, &cluster)?);
+        }
+        for group in self.group(others, is_private) {
+            outside.retain(|atom| !group.private.contains(atom));
+            let is_weight = |item: &Item| matches!(item.role, Role::Tally { symbol: WEIGHT.., .. });
+            if group.private.is_empty() && !(has_machine && group.items.iter().any(is_weight)) {
+                self.core_items.extend(group.items);
+            } else {
+                groups.push(group);
+            }
+        }
+        self.core.extend(outside);
+        for group in groups {
+            for (outcomes, guard) in self.kinds(&group)? {
+                system.add(outcomes, &self.tuples(&group, guard, None)?);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,237 @@
+//! A case as populations of independent trials, with tests on what they add up to.
+//!
+//! The value of a [`System`] is the total weight of all ways to give each member of each population
+//! an outcome so that every test passes. Sizes may depend on the counts of other populations: the
+//! pairs of smokers are as many as the smokers make them.
+
+pub mod build;
+mod groups;
+pub mod outcomes;
+pub mod poly;
+mod rows;
+mod sizes;
+pub mod states;
+mod weigh;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::base::UnsignedAbs;
+use dashu::integer::IBig;
+use itertools::Itertools;
+
+use outcomes::{Effect, Outcomes};
+use poly::{Poly, ROW_COUNT, Symbol, WEIGHT, is_count};
+
+/// What a [`Test`] asks of its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Check {
+    /// The argument is at most 0.
+    NonPositive,
+    /// One of the inequalities of a comparison holds, or fails.
+    Compare { comparison: usize, side: usize, holds: bool },
+    /// The argument is a multiple of this number, or is not.
+    Multiple { modulus: u64, holds: bool },
+    /// No test but a factor: the argument to this power.
+    Factor(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Test {
+    pub check: Check,
+    pub arguments: Vec<Poly>,
+}
+
+impl Test {
+    pub fn non_positive(value: Poly) -> Test {
+        Test { check: Check::NonPositive, arguments: vec![value] }
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.arguments.iter().flat_map(Poly::symbols)
+    }
+
+    /// The result, if it is the same for all values of the unknowns.
+    fn decided(&self) -> Option<bool> {
+        match self.check {
+            Check::NonPositive => self.arguments[0].as_constant().map(|value| value <= 0),
+            _ => None,
+        }
+    }
+}
+
+/// A product of non-zero constants, each to a power.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Powers(pub BTreeMap<IBig, Poly>);
+
+impl Powers {
+    /// Multiplies by `base` to a power. Small primes are split off, so that exponents can cancel.
+    pub fn raise(&mut self, base: &IBig, exponent: &Poly) {
+        let mut rest = base.unsigned_abs();
+        if *base < IBig::ZERO {
+            self.add(IBig::NEG_ONE, exponent);
+        }
+        for prime in [2u8, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31] {
+            let times = rest.remove(&prime.into()).unwrap_or(0);
+            if times > 0 {
+                self.add(prime.into(), &exponent.scaled(times as i128, 1));
+            }
+        }
+        if !rest.is_one() {
+            self.add(rest.into(), exponent);
+        }
+    }
+
+    pub fn add(&mut self, base: IBig, exponent: &Poly) {
+        let sum = &self.0.remove(&base).unwrap_or_default() + exponent;
+        if !sum.is_zero() {
+            self.0.insert(base, sum);
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct System {
+    /// The number of members that have each generating function. These have no common effect or
+    /// factor, unless one is a lone weight.
+    pub populations: BTreeMap<Outcomes, Poly>,
+    pub tests: Vec<Test>,
+    pub powers: Powers,
+    /// Each weight is the sum of some systems.
+    pub weights: BTreeMap<Symbol, Vec<System>>,
+    /// Amounts that counts are known to gain, and that are not yet substituted.
+    pub gains: BTreeMap<Symbol, Poly>,
+}
+
+impl System {
+    /// Adds a population, as small independent ones that merge with their like.
+    pub fn add(&mut self, mut outcomes: Outcomes, size: &Poly) {
+        if size.is_zero() {
+            return;
+        }
+        if outcomes.0.is_empty() {
+            return self.tests.push(Test::non_positive(size.clone()));
+        }
+        let (common, factor) = outcomes.take_common();
+        self.powers.raise(&factor, size);
+        for (symbol, amount) in common.0 {
+            let amount = size.scaled(amount.into(), 1);
+            if is_count(symbol) {
+                let gain = self.gains.entry(symbol).or_default();
+                *gain = &*gain + &amount;
+            } else {
+                let lone = Effect([(symbol, 1)].into_iter().collect());
+                self.merge([(lone, IBig::ONE)].into_iter().collect(), &amount);
+            }
+        }
+        match outcomes.factor() {
+            Some(factors) => factors.into_iter().for_each(|factor| self.add(factor, size)),
+            None if outcomes.0.len() > 1 => self.merge(outcomes, size),
+            None => {}
+        }
+    }
+
+    fn merge(&mut self, outcomes: Outcomes, size: &Poly) {
+        let sum = &self.populations.remove(&outcomes).unwrap_or_default() + size;
+        if !sum.is_zero() {
+            self.populations.insert(outcomes, sum);
+        }
+    }
+
+    pub fn substitute(&mut self, symbol: Symbol, value: &Poly) {
+        let arguments = self.tests.iter_mut().flat_map(|test| &mut test.arguments);
+        let polys = self.populations.values_mut().chain(self.powers.0.values_mut());
+        for poly in polys.chain(arguments).chain(self.gains.values_mut()) {
+            poly.substitute(symbol, value);
+        }
+        self.populations.retain(|_, size| !size.is_zero());
+        self.powers.0.retain(|_, exponent| !exponent.is_zero());
+        self.weights.values_mut().flatten().for_each(|system| system.substitute(symbol, value));
+    }
+
+    /// Substitutes the gains.
+    pub fn settle(&mut self) {
+        while let Some((symbol, gain)) = self.gains.pop_first() {
+            self.substitute(symbol, &(&gain + &Poly::symbol(symbol)));
+        }
+    }
+
+    /// The counts and variables that a weight depends on.
+    pub fn read_by_weight(&self, weight: Symbol) -> impl Iterator<Item = Symbol> {
+        self.weights[&weight].iter().flat_map(System::read).filter(|&symbol| symbol < ROW_COUNT)
+    }
+
+    /// The counts and variables that sizes, tests and weights depend on.
+    fn read_outside_powers(&self) -> BTreeSet<Symbol> {
+        let sizes = self.populations.values().flat_map(Poly::symbols);
+        let weights = self.weights.keys().flat_map(|&weight| self.read_by_weight(weight));
+        sizes.chain(self.tests.iter().flat_map(Test::symbols)).chain(weights).collect()
+    }
+
+    /// The counts and variables that anything depends on.
+    pub fn read(&self) -> BTreeSet<Symbol> {
+        let mut symbols = self.read_outside_powers();
+        symbols.extend(self.powers.0.values().flat_map(Poly::symbols));
+        symbols
+    }
+
+    /// Whether a test fails whatever the unknowns are.
+    pub fn is_impossible(&self) -> bool {
+        self.tests.iter().any(|test| test.decided() == Some(false))
+    }
+
+    /// Closes the counts that nothing adds to, and forgets those that need not be known.
+    pub fn simplify(&mut self) {
+        loop {
+            self.settle();
+            let fed: BTreeSet<_> = self.populations.keys().flat_map(Outcomes::symbols).collect();
+            self.weights.retain(|weight, _| fed.contains(weight));
+            let complete = self.read().into_iter().filter(|&s| is_count(s) && !fed.contains(&s));
+            let complete = complete.collect_vec();
+            complete.iter().for_each(|&symbol| self.substitute(symbol, &Poly::default()));
+            self.tests.retain(|test| test.decided() != Some(true));
+            let needed = self.read_outside_powers();
+            let mut replaced = BTreeMap::new();
+            for &count in fed.iter().filter(|&&s| is_count(s) && !needed.contains(&s)) {
+                replaced.extend(self.fold(count).map(|weight| (count, weight)));
+            }
+            if replaced.is_empty() && complete.is_empty() {
+                return;
+            }
+            let is_touched =
+                |outcomes: &Outcomes| outcomes.symbols().iter().any(|s| replaced.contains_key(s));
+            let touched = self.populations.extract_if(.., |outcomes, _| is_touched(outcomes));
+            for (outcomes, size) in touched.collect_vec() {
+                let outcomes = outcomes.map(|effect| {
+                    let mut changed = effect.only(|symbol| !replaced.contains_key(&symbol));
+                    for (symbol, amount) in &effect.0 {
+                        if let Some(&Some(weight)) = replaced.get(symbol) {
+                            changed.add(weight, *amount);
+                        }
+                    }
+                    changed
+                });
+                self.add(outcomes, &size);
+            }
+        }
+    }
+
+    /// Tries to do without a count that at most the exponents read. If they are linear in it, it
+    /// becomes a weight, which is returned; if they ignore it, there is no need even for that.
+    fn fold(&mut self, count: Symbol) -> Option<Option<Symbol>> {
+        let mut each = Powers::default();
+        for (base, exponent) in &self.powers.0 {
+            let slope = exponent.divide(count).0;
+            if !slope.is_closed() || slope.denominator != 1 {
+                return None;
+            }
+            each.add(base.clone(), &slope);
+        }
+        if each.0.is_empty() {
+            return Some(None);
+        }
+        self.substitute(count, &Poly::default());
+        let weight = self.weights.last_key_value().map_or(WEIGHT, |(last, _)| last + 1);
+        self.weights.insert(weight, vec![System { powers: each, ..System::default() }]);
+        Some(Some(weight))
+    }
+}

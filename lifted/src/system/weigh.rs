@@ -1,0 +1,191 @@
+//! The generating function of one element or tuple, from the formulas about it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::integer::IBig;
+use itertools::Itertools;
+
+use super::System;
+use super::build::Builder;
+use super::outcomes::{Effect, Outcomes};
+use super::poly::{Poly, ROW_COUNT, Symbol};
+use crate::Reason;
+use crate::sentence::bdd::{AtomId, Bdd};
+use crate::sentence::logic::{Instance, Relation};
+use crate::table::connected;
+
+/// A part with more atoms and tallies than this is split before its outcomes are listed.
+const MOST_LISTED: usize = 8;
+const MAX_SPLITS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
+    /// The formula must hold.
+    Hard,
+    /// Where it holds, it adds to a count or multiplies by a weight.
+    Tally { symbol: Symbol, times: i32 },
+    /// Where it holds, it adds to a count of a defined row: that of the element in slot `owner`.
+    Row { definition: usize, count: u32, owner: u8, times: i32 },
+}
+
+/// The symbol for a count of the row of the element in slot 0, or of another one.
+pub fn row_symbol(count: u32, owner: u8) -> Symbol {
+    ROW_COUNT + 2 * count + u32::from(owner != 0)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Item {
+    pub slots: u8,
+    pub formula: Bdd,
+    pub role: Role,
+}
+
+impl Item {
+    pub fn new(Instance { slots, formula }: Instance, role: Role) -> Item {
+        Item { slots, formula, role }
+    }
+
+    pub fn hard(slots: u8, formula: Bdd) -> Item {
+        Item { slots, formula, role: Role::Hard }
+    }
+
+    pub fn tally(formula: Bdd, symbol: Symbol) -> Item {
+        Item { slots: 1, formula, role: Role::Tally { symbol, times: 1 } }
+    }
+
+    pub fn definition(&self) -> Option<usize> {
+        if let Role::Row { definition, .. } = self.role { Some(definition) } else { None }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.formula == Bdd::of(self.role == Role::Hard)
+    }
+}
+
+/// The effect of the formulas that have become constant, which are then made idle. `None` if a hard
+/// one is false.
+fn absorb(items: &[Item], formulas: &mut [Bdd]) -> Option<Effect> {
+    let mut effect = Effect::default();
+    for (item, formula) in items.iter().zip(formulas) {
+        let (symbol, times) = match (item.role, *formula) {
+            (Role::Hard, Bdd::FALSE) => return None,
+            (Role::Tally { symbol, times }, Bdd::TRUE) => (symbol, times),
+            (Role::Row { count, owner, times, .. }, Bdd::TRUE) => (row_symbol(count, owner), times),
+            _ => continue,
+        };
+        effect.add(symbol, times);
+        *formula = Bdd::FALSE;
+    }
+    Some(effect)
+}
+
+impl Builder<'_> {
+    pub(super) fn weight(&self, atom: AtomId, value: bool) -> IBig {
+        match self.logic.relation(atom) {
+            Relation::Given(pred) => {
+                self.theory.predicates[pred].weights[usize::from(value)].clone()
+            }
+            Relation::Skolem(_) if value => IBig::NEG_ONE,
+            _ => IBig::ONE,
+        }
+    }
+
+    pub(super) fn fix(
+        &mut self,
+        items: &[Item],
+        value: impl Fn(AtomId) -> Option<bool>,
+    ) -> Vec<Item> {
+        let fixed =
+            |item: &Item| Item { formula: self.logic.bdd.fix(item.formula, &value), ..*item };
+        items.iter().map(fixed).filter(|item| !item.is_idle()).collect()
+    }
+
+    pub(super) fn atoms(&mut self, items: &[Item]) -> BTreeSet<AtomId> {
+        self.logic.atoms_of(items.iter().map(|item| item.formula))
+    }
+
+    /// Sums over all values of `atoms`, which include every atom of `items`.
+    pub(super) fn outcomes(
+        &mut self,
+        items: &[Item],
+        atoms: &BTreeSet<AtomId>,
+    ) -> Result<Outcomes, Reason> {
+        let mut formulas = items.iter().map(|item| item.formula).collect_vec();
+        let start = absorb(items, &mut formulas).map(|effect| (effect, IBig::ONE));
+        let mut layer = BTreeMap::from([(formulas, Outcomes::from_iter(start))]);
+        for &atom in atoms {
+            let mut next = BTreeMap::<_, Vec<_>>::new();
+            for ((formulas, outcomes), value) in layer.iter().cartesian_product([false, true]) {
+                self.logic.spend(formulas.len() + 2 * outcomes.0.len())?;
+                let left = formulas.iter().map(|&f| self.logic.bdd.given(f, atom, value));
+                let mut left = left.collect_vec();
+                let Some(gained) = absorb(items, &mut left) else { continue };
+                let factor = self.weight(atom, value);
+                next.entry(left).or_default().extend(outcomes.0.iter().map(|(effect, weight)| {
+                    let mut effect = effect.clone();
+                    gained.0.iter().for_each(|&(symbol, amount)| effect.add(symbol, amount));
+                    (effect, weight * &factor)
+                }));
+            }
+            layer =
+                next.into_iter().map(|(left, terms)| (left, Outcomes::from_iter(terms))).collect();
+        }
+        Ok(layer.into_values().flat_map(|outcomes| outcomes.0).collect())
+    }
+
+    /// Adds `size` elements that each choose `atoms`, as populations with few outcomes each.
+    pub(super) fn populate(
+        &mut self,
+        system: &mut System,
+        size: &Poly,
+        mut items: Vec<Item>,
+        mut atoms: BTreeSet<AtomId>,
+        splits: usize,
+    ) -> Result<(), Reason> {
+        loop {
+            self.logic.spend(items.len())?;
+            let hard = items.iter().filter(|item| item.role == Role::Hard);
+            let forced: BTreeMap<_, _> =
+                hard.flat_map(|item| self.logic.bdd.forced(item.formula)).collect();
+            items = self.fix(&items, |atom| forced.get(&atom).copied());
+            if forced.is_empty() {
+                break;
+            }
+            atoms.retain(|atom| !forced.contains_key(atom));
+            let weight = forced.iter().map(|(&atom, &value)| self.weight(atom, value)).product();
+            system.add(Outcomes::constant(weight), size);
+        }
+        for part in connected(items, |item| self.logic.bdd.support(item.formula).to_vec()) {
+            let mut own = self.atoms(&part);
+            own.iter().for_each(|atom| _ = atoms.remove(atom));
+            let tallies = part.iter().filter(|item| item.role != Role::Hard);
+            let tallies = tallies.map(|item| item.formula).unique().count();
+            if tallies.min(own.len()) <= MOST_LISTED {
+                system.add(self.outcomes(&part, &own)?, size);
+                continue;
+            }
+            if splits == MAX_SPLITS {
+                return Err(Reason::TooLarge);
+            }
+            let mentions =
+                part.iter().flat_map(|item| self.logic.bdd.support(item.formula).to_vec());
+            let busiest = mentions.sorted().dedup_with_count().max().map_or(0, |(_, atom)| atom);
+            own.remove(&busiest);
+            let (count, mut counted) = (self.new_count(), Effect::default());
+            counted.add(count, 1);
+            let split = [
+                (Effect::default(), self.weight(busiest, false)),
+                (counted, self.weight(busiest, true)),
+            ];
+            system.add(split.into_iter().collect(), size);
+            let count = Poly::symbol(count);
+            for (value, size) in [(false, size - &count), (true, count.clone())] {
+                let items = self.fix(&part, |atom| (atom == busiest).then_some(value));
+                self.populate(system, &size, items, own.clone(), splits + 1)?;
+            }
+        }
+        let free = atoms.iter().map(|&atom| self.weight(atom, false) + self.weight(atom, true));
+        system.add(Outcomes::constant(free.product()), size);
+        Ok(())
+    }
+}
