@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use crate::unplanned::Plan;
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
@@ -13,6 +12,7 @@ use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
 use worlds_compiler::limits::MAX_SIZE;
 use worlds_compiler::{Counts, Theory, Tolerances, enumerate};
 use worlds_counter::Problem;
+use worlds_lifted::Plan;
 
 use crate::factors::{Factors, Part};
 use crate::precision::Number;

@@ -28,7 +28,6 @@ pub mod plot;
 mod point;
 mod precision;
 mod tau;
-mod unplanned;
 mod wfomc;
 
 pub use advice::no_world_advice;

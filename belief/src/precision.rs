@@ -1,10 +1,10 @@
 //! The two precisions that the driver counts in: exact, and floating point.
 
-use crate::unplanned::Plan;
 use dashu::base::{BitTest, DivRem};
 use dashu::rational::RBig;
 use worlds_base::{Budget, Error, Semiring, Wide};
 use worlds_compiler::{Counts, Tolerances};
+use worlds_lifted::Plan;
 
 pub trait Number: Semiring {
     fn exactly(value: RBig) -> Self;
