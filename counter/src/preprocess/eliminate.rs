@@ -1,0 +1,138 @@
+//! Variable elimination by resolution.
+//!
+//! It quantifies a variable away, which keeps the count if the variable is hidden, or if the other
+//! counted variables determine it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use itertools::{EitherOrBoth, Itertools};
+use worlds_base::Stop;
+
+use super::formula::{Formula, Id, Lits};
+use super::gate::GateFinder;
+use super::ledger::Role;
+use super::knob;
+use crate::meter::Meter;
+use crate::{Lit, Var};
+
+/// The most pairs of clauses that are resolved for one variable.
+const MAX_PAIRS: usize = 2500;
+
+/// How far the clauses may grow by one elimination.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Growth {
+    /// No resolvent at all: the variable is the output of a gate that nothing reads.
+    Vanish,
+    /// At most this many more clauses.
+    Clauses(usize),
+}
+
+impl Formula {
+    /// Eliminates variables, the cheapest first, and returns how many.
+    pub(super) fn eliminate(&mut self, growth: Growth, meter: &mut Meter) -> Result<usize, Stop> {
+        let (mut finder, mut eliminated) = (GateFinder::default(), 0);
+        let (mut queue, mut queued) = (BinaryHeap::new(), vec![usize::MAX; self.vars.len()]);
+        let mut candidates = self.variables().collect_vec();
+        loop {
+            for var in candidates.drain(..) {
+                let variable = &self.vars[var.index()];
+                let pairs = self.count(var.positive()) * self.count(var.negative());
+                let may_go = variable.role != Role::Gone && !variable.is_frozen && !variable.is_weighted;
+                if may_go && variable.is_touched && pairs <= MAX_PAIRS && pairs < queued[var.index()] {
+                    queued[var.index()] = pairs;
+                    queue.push(Reverse((pairs, Reverse(var))));
+                }
+            }
+            let Some(Reverse((pairs, Reverse(var)))) = queue.pop().filter(|_| !self.is_refuted) else {
+                return Ok(eliminated);
+            };
+            if pairs != queued[var.index()] {
+                continue;
+            }
+            queued[var.index()] = usize::MAX;
+            if self.count(var.positive()) * self.count(var.negative()) > pairs {
+                candidates.push(var);
+            } else if self.degree(var) > 0 && self.try_eliminate(var, growth, &mut finder, &mut candidates) {
+                eliminated += 1;
+                self.subsume(meter)?;
+            } else {
+                self.vars[var.index()].is_touched = growth == Growth::Vanish;
+            }
+            meter.tick(50 + self.take_steps())?;
+        }
+    }
+
+    fn try_eliminate(&mut self, var: Var, growth: Growth, finder: &mut GateFinder, neighbours: &mut Vec<Var>) -> bool {
+        let sides = [var.positive(), var.negative()];
+        sides.into_iter().for_each(|lit| self.tidy(lit));
+        let role = self.vars[var.index()].role;
+        let limit = match growth {
+            Growth::Vanish => 0,
+            Growth::Clauses(more) => self.degree(var) + more,
+        };
+        if limit == 0 && self.resolvents(var, None, 0).is_none() {
+            return false;
+        }
+        let gate = finder.find(self, var);
+        if gate.is_none() && role == Role::Support {
+            return false;
+        }
+        let Some(resolvents) = self.resolvents(var, gate.as_deref(), limit) else { return false };
+        if role == Role::Support {
+            // The gate's inputs take its place in the support.
+            for &id in gate.iter().flatten() {
+                for lit in Lits::from_slice(self.lits(id)) {
+                    let input = &mut self.vars[lit.var().index()];
+                    (input.role, input.is_independent) = (Role::Support, false);
+                }
+            }
+        }
+        self.vars[var.index()].role = Role::Gone;
+        for id in sides.iter().flat_map(|&lit| self.occurrences(lit)).copied().collect_vec() {
+            neighbours.extend(self.lits(id).iter().map(|lit| lit.var()));
+            self.remove(id);
+        }
+        for resolvent in resolvents.iter().sorted_by_key(|resolvent| resolvent.len()) {
+            self.add_unless_subsumed(resolvent);
+        }
+        true
+    }
+
+    /// The resolvents on `var`, unless there are more than `limit` or one is too long. Those of two
+    /// clauses outside a gate follow from the rest.
+    fn resolvents(&mut self, var: Var, gate: Option<&[Id]>, limit: usize) -> Option<Vec<Lits>> {
+        let in_gate = |id| gate.is_none_or(|gate| gate.contains(id));
+        let (mut resolvents, mut steps, mut fits) = (Vec::new(), 0, true);
+        let max = knob("LEN", 12);
+        'pairs: for first in self.occurrences(var.positive()) {
+            let first_in_gate = in_gate(first);
+            for second in self.occurrences(var.negative()).iter().filter(|id| first_in_gate || in_gate(id)) {
+                let (a, b) = (self.lits(*first), self.lits(*second));
+                steps += 20 + 4 * (a.len() + b.len()) as u64;
+                let Some(resolvent) = resolve(a, b, var) else { continue };
+                fits = resolvents.len() < limit && resolvent.len() <= max.max(a.len()).max(b.len());
+                if !fits {
+                    break 'pairs;
+                }
+                resolvents.push(resolvent);
+            }
+        }
+        self.steps += steps;
+        fits.then_some(resolvents)
+    }
+}
+
+/// The resolvent, unless it is a tautology.
+#[inline]
+fn resolve(a: &[Lit], b: &[Lit], pivot: Var) -> Option<Lits> {
+    let mut resolvent = Lits::new();
+    for pair in a.iter().merge_join_by(b, |a, b| a.var().cmp(&b.var())) {
+        match pair {
+            EitherOrBoth::Both(a, _) if a.var() == pivot => {}
+            EitherOrBoth::Both(a, b) if a != b => return None,
+            _ => resolvent.push(*pair.into_left()),
+        }
+    }
+    Some(resolvent)
+}

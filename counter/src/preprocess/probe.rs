@@ -1,0 +1,65 @@
+//! Equivalent literals and failed literals, as propagation shows them.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use worlds_base::Stop;
+
+use super::formula::Formula;
+use crate::meter::Meter;
+use crate::{Lit, Solver};
+
+impl Formula {
+    /// Merges the literals on each cycle of binary implications.
+    pub(super) fn merge_cycles(&mut self) {
+        let binaries = self.ids().map(|id| self.lits(id)).filter(|lits| lits.len() == 2);
+        let arcs = binaries.flat_map(|c| [(!c[0], c[1]), (!c[1], c[0])]);
+        let graph = DiGraph::<(), ()>::from_edges(arcs.map(|(a, b)| (a.index() as u32, b.index() as u32)));
+        self.steps += 40 * (graph.node_count() + graph.edge_count()) as u64;
+        for cycle in kosaraju_scc(&graph) {
+            for node in &cycle[1..] {
+                self.equate(Lit::from_index(cycle[0].index()), Lit::from_index(node.index()));
+            }
+        }
+    }
+
+    /// Tries both values of each variable. What both imply is a unit, and a literal that follows
+    /// the variable both ways is equivalent to it.
+    pub(super) fn probe(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let mut solver = Solver::new(&self.problem());
+        let (mut implied, mut units) = (Vec::new(), Vec::new());
+        for var in self.variables() {
+            meter.tick(solver.take_steps())?;
+            let (lit, start) = (var.positive(), solver.trail().len());
+            if solver.value(lit).is_some() || self.vars[var.index()].role == super::ledger::Role::Gone {
+                continue;
+            }
+            if solver.assume(lit) {
+                implied.clear();
+                implied.extend_from_slice(&solver.trail()[start + 1..]);
+                solver.backtrack(0);
+                if implied.is_empty() || solver.assume(!lit) {
+                    for &other in &implied {
+                        match solver.value(other) {
+                            Some(true) => units.push(other),
+                            Some(false) => self.equate(lit, other),
+                            None => {}
+                        }
+                    }
+                } else {
+                    units.push(lit);
+                }
+            } else {
+                units.push(!lit);
+            }
+            solver.backtrack(0);
+            for unit in units.drain(..) {
+                self.add([unit]);
+                if !solver.add_clause([unit]) {
+                    self.is_refuted = true;
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
