@@ -15,16 +15,14 @@ Examples:
 /// Look for errors in a file, and say what it holds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Check {
+pub struct Args {
     /// A .cnf, .knf, .opb or .nnf file, or - for standard input
     file: PathBuf,
     #[command(flatten)]
     input: Input,
 }
 
-impl Check {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read(&self.file)?;
-        propositional::check(session, &source, &self.input)
-    }
+pub fn run(args: Args, session: &Session) -> Result<(), Error> {
+    let source = Source::read(&args.file)?;
+    propositional::check(session, &source, &args.input)
 }

@@ -15,7 +15,7 @@ Examples:
 /// Compile to a decision-DNNF circuit
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Compile {
+pub struct Args {
     /// A .cnf, .knf or .opb file, a .nnf file to convert, or - for standard input
     file: PathBuf,
     /// Where to write the circuit [default: standard output]
@@ -28,9 +28,7 @@ pub struct Compile {
     input: Input,
 }
 
-impl Compile {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read(&self.file)?;
-        propositional::compile(session, &source, &self.input, self.format, self.output.as_deref())
-    }
+pub fn run(args: Args, session: &Session) -> Result<(), Error> {
+    let source = Source::read(&args.file)?;
+    propositional::compile(session, &source, &args.input, args.format, args.output.as_deref())
 }

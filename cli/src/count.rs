@@ -17,7 +17,7 @@ Examples:
 /// Count models exactly
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Count {
+pub struct Args {
     /// A .cnf, .knf, .opb or .nnf file, or - for standard input
     file: PathBuf,
     #[command(flatten)]
@@ -27,9 +27,7 @@ pub struct Count {
     marginals: bool,
 }
 
-impl Count {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read(&self.file)?;
-        propositional::count(session, &source, &self.input, self.marginals)
-    }
+pub fn run(args: Args, session: &Session) -> Result<(), Error> {
+    let source = Source::read(&args.file)?;
+    propositional::count(session, &source, &args.input, args.marginals)
 }

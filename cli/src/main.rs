@@ -3,7 +3,12 @@
 mod belief;
 mod ground;
 mod knowledge;
+mod check;
+mod compile;
+mod count;
+mod propositional;
 mod run;
+mod sample;
 mod session;
 mod table;
 
@@ -27,6 +32,10 @@ struct Cli {
 enum Command {
     Belief(belief::Belief),
     Ground(ground::Ground),
+    Count(count::Args),
+    Compile(compile::Args),
+    Sample(sample::Args),
+    Check(check::Args),
     Run(run::Args),
 }
 
@@ -39,6 +48,10 @@ fn main() -> ExitCode {
     Session::supervise(options, |session| match command {
         Command::Belief(args) => args.run(session),
         Command::Ground(args) => args.run(session),
+        Command::Count(args) => count::run(args, session),
+        Command::Compile(args) => compile::run(args, session),
+        Command::Sample(args) => sample::run(args, session),
+        Command::Check(args) => check::run(args, session),
         Command::Run(args) => run::run(args, session),
     })
 }

@@ -15,7 +15,7 @@ Examples:
 /// Draw models uniformly, or in proportion to their weights
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Sample {
+pub struct Args {
     /// A .cnf, .knf, .opb or .nnf file, or - for standard input
     file: PathBuf,
     /// How many to draw
@@ -28,9 +28,7 @@ pub struct Sample {
     input: Input,
 }
 
-impl Sample {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read(&self.file)?;
-        propositional::sample(session, &source, &self.input, self.count, self.seed)
-    }
+pub fn run(args: Args, session: &Session) -> Result<(), Error> {
+    let source = Source::read(&args.file)?;
+    propositional::sample(session, &source, &args.input, args.count, args.seed)
 }

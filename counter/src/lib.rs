@@ -11,6 +11,7 @@ mod linear;
 mod literal;
 mod meter;
 mod number;
+pub mod preprocess;
 mod problem;
 mod rows;
 mod search;

@@ -23,7 +23,10 @@ pub struct Answer {
 }
 
 /// Prints the answer that `work` gives, or that there is none if a budget runs out first.
-pub fn or_unknown(session: &Session, work: impl FnOnce() -> Result<Answer, Error>) -> Result<(), Error> {
+pub fn or_unknown(
+    session: &Session,
+    work: impl FnOnce() -> Result<Answer, Error>,
+) -> Result<(), Error> {
     session.if_abandoned(print_unknown);
     match work() {
         Ok(answer) => answer.print(session),

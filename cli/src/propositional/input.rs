@@ -43,8 +43,11 @@ enum Ind {
 
 fn parse_literal(text: &str) -> Result<Lit, &'static str> {
     let number = text.trim().replace('−', "-").parse::<i32>().ok();
-    let number = number.filter(|number| (1..=MAX_VARIABLES).contains(&(number.unsigned_abs() as usize)));
-    number.map(Lit::from_dimacs).ok_or("expected literals other than 0, with commas between, such as 1,-2")
+    let number =
+        number.filter(|number| (1..=MAX_VARIABLES).contains(&(number.unsigned_abs() as usize)));
+    number
+        .map(Lit::from_dimacs)
+        .ok_or("expected literals other than 0, with commas between, such as 1,-2")
 }
 
 /// A file under the assumptions, which are also clauses of its problem.
@@ -83,13 +86,18 @@ impl Input {
         if !self.trust {
             session.budget.report("verifying the circuit (--trust skips this)");
             instance.verify(&session.budget).map_err(|error| match error {
-                Error::Input(flaw) => flaw.help("if the circuit is a d-DNNF all the same, pass --trust").into(),
+                Error::Input(flaw) => {
+                    flaw.help("if the circuit is a d-DNNF all the same, pass --trust").into()
+                }
                 other => other,
             })?;
         }
         for &lit in &self.assume {
             let (var, variables) = (lit.var(), instance.variables);
-            let is_hidden = instance.problem.projection().is_some_and(|shown| shown.binary_search(&var).is_err());
+            let is_hidden = instance
+                .problem
+                .projection()
+                .is_some_and(|shown| shown.binary_search(&var).is_err());
             let cause = if var.index() >= variables {
                 format!("{} has {variables} variables", source.name())
             } else if is_hidden && instance.circuit.is_some() {
@@ -113,7 +121,10 @@ impl Question {
     /// The file's own variables that tell models apart.
     pub fn shown(&self) -> impl Iterator<Item = Var> {
         let (problem, own) = (&self.instance.problem, self.instance.variables);
-        problem.vars().take(own).filter(|var| problem.projection().is_none_or(|shown| shown.binary_search(var).is_ok()))
+        problem
+            .vars()
+            .take(own)
+            .filter(|var| problem.projection().is_none_or(|shown| shown.binary_search(var).is_ok()))
     }
 
     /// Takes the file's circuit, or compiles its problem.
@@ -138,7 +149,10 @@ impl Question {
     pub fn probabilities(&self) -> Result<Weights, Diagnostic> {
         let weights = self.weights();
         let Some(var) = weights.negative() else { return Ok(weights) };
-        let message = format!("variable {} has a negative weight, so models have no probabilities", var.positive());
+        let message = format!(
+            "variable {} has a negative weight, so models have no probabilities",
+            var.positive()
+        );
         Err(Diagnostic::new(message).help("--task mc ignores the weights"))
     }
 }

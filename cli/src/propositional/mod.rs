@@ -32,7 +32,12 @@ pub enum Layout {
 }
 
 /// Prints the count of a file, with the marginals if they are asked for.
-pub fn count(session: &Session, source: &Source, input: &Input, marginals: bool) -> Result<(), Error> {
+pub fn count(
+    session: &Session,
+    source: &Source,
+    input: &Input,
+    marginals: bool,
+) -> Result<(), Error> {
     or_unknown(session, || {
         let mut question = input.read(session, source)?;
         let (task, notes) = (question.instance.task, question.instance.notes.clone());
@@ -62,7 +67,13 @@ fn distribution<'a>(circuit: &'a Circuit, weights: &Weights) -> Option<Distribut
 }
 
 /// Compiles a file, or converts a circuit to another layout.
-pub fn compile(session: &Session, source: &Source, input: &Input, layout: Layout, output: Option<&Path>) -> Result<(), Error> {
+pub fn compile(
+    session: &Session,
+    source: &Source,
+    input: &Input,
+    layout: Layout,
+    output: Option<&Path>,
+) -> Result<(), Error> {
     let mut question = input.read(session, source)?;
     question.show_notes(session);
     if question.instance.circuit.is_some() && !question.assumptions.is_empty() {
@@ -74,24 +85,40 @@ pub fn compile(session: &Session, source: &Source, input: &Input, layout: Layout
 }
 
 /// Writes the circuit that `problem` was compiled to, to a file or to standard output.
-pub fn write_circuit(session: &Session, circuit: &Circuit, problem: &Problem, layout: Layout, output: Option<&Path>) -> Result<(), Error> {
+pub fn write_circuit(
+    session: &Session,
+    circuit: &Circuit,
+    problem: &Problem,
+    layout: Layout,
+    output: Option<&Path>,
+) -> Result<(), Error> {
     let layout = match layout {
         Layout::C2d => formats::Layout::C2d,
         Layout::D4 => formats::Layout::D4,
     };
-    let write = |out: &mut dyn Write| formats::write_circuit(circuit, problem, layout, out, &session.budget);
+    let write = |out: &mut dyn Write| {
+        formats::write_circuit(circuit, problem, layout, out, &session.budget)
+    };
     let Some(path) = output.filter(|&path| path != "-") else { return session.print(write) };
     write_file(path, write)?;
     let (variables, edges) = (circuit.variables(), circuit.edges());
     if session.options.json {
-        return session.print_json(&json!({"output": path.to_string_lossy(), "variables": variables, "edges": edges}));
+        return session.print_json(
+            &json!({"output": path.to_string_lossy(), "variables": variables, "edges": edges}),
+        );
     }
     session.note(format!("wrote {}: {variables} variables, {edges} edges", path.display()));
     Ok(())
 }
 
 /// Prints models of a file, each drawn in proportion to its weight.
-pub fn sample(session: &Session, source: &Source, input: &Input, count: usize, seed: u64) -> Result<(), Error> {
+pub fn sample(
+    session: &Session,
+    source: &Source,
+    input: &Input,
+    count: usize,
+    seed: u64,
+) -> Result<(), Error> {
     let mut question = input.read(session, source)?;
     question.show_notes(session);
     let weights = question.probabilities()?;
@@ -132,7 +159,10 @@ pub fn check(session: &Session, source: &Source, input: &Input) -> Result<(), Er
     let mut sizes = vec![("variables", instance.variables)];
     match &instance.circuit {
         Some(circuit) => sizes.push(("edges", circuit.edges())),
-        None => sizes.extend([("clauses", problem.clauses().len()), ("linear_constraints", problem.linears().len())]),
+        None => sizes.extend([
+            ("clauses", problem.clauses().len()),
+            ("linear_constraints", problem.linears().len()),
+        ]),
     }
     sizes.extend(problem.projection().map(|shown| ("shown_variables", shown.len())));
     if Task::of(problem).weighted {
@@ -140,13 +170,16 @@ pub fn check(session: &Session, source: &Source, input: &Input) -> Result<(), Er
     }
     let kind = if instance.circuit.is_some() { "decision-DNNF" } else { "formula" };
     if session.options.json {
-        let mut document = json!({"kind": kind, "task": instance.task.to_string(), "notes": instance.notes});
+        let mut document =
+            json!({"kind": kind, "task": instance.task.to_string(), "notes": instance.notes});
         sizes.iter().for_each(|&(name, size)| document[name] = size.into());
         return session.print_json(&document);
     }
     session.print(|out| {
         writeln!(out, "{} is a valid {kind}, for the task {}", source.name(), instance.task)?;
-        sizes.iter().try_for_each(|(name, size)| writeln!(out, "  {}: {size}", name.replace('_', " ")))?;
+        sizes
+            .iter()
+            .try_for_each(|(name, size)| writeln!(out, "  {}: {size}", name.replace('_', " ")))?;
         Ok(instance.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))?)
     })
 }

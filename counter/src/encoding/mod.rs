@@ -47,11 +47,7 @@ pub fn encode(
         budget.check()?;
         let (terms, bound) = (linear.terms(), linear.bound());
         if keep(linear) {
-            match linear.gate() {
-                Some(gate) => encoded.add_reified(gate, terms.iter().copied(), bound),
-                None => encoded.add_linear(terms.iter().copied(), bound),
-            }
-            .expect("it fitted before");
+            encoded.push_linear(linear.clone());
             continue;
         }
         if linear.gate().is_none()

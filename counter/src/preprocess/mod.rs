@@ -18,7 +18,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use crate::meter::Meter;
-use crate::{Linear, Lit, Problem, Var};
+use crate::{Circuit, CircuitBuilder, Linear, Lit, Problem, Var};
 use eliminate::Growth;
 use formula::Formula;
 use ledger::{Ledger, Role, Variable};
@@ -49,6 +49,14 @@ pub struct Reduced {
 }
 
 impl Reduced {
+    /// The circuit of the given problem, which had `variables` variables, from that of this one.
+    /// It requires [`Goal::Equivalence`].
+    pub fn restore(&self, circuit: &Circuit, variables: usize) -> Circuit {
+        let mut builder = CircuitBuilder::new(variables);
+        let root = builder.embed(circuit, |lit| self.names[lit.var().index()].lit(lit.is_positive()));
+        builder.finish(root)
+    }
+
     /// What a literal of the given problem is called now, if its variable is left.
     pub fn rename(&self, lit: Lit) -> Option<Lit> {
         Some(Var::new(self.names.binary_search(&lit.var()).ok()?).lit(lit.is_positive()))
@@ -230,6 +238,11 @@ impl Preprocessor {
         &self.fruitful
     }
 
+    /// The number of variables in the clauses, and of their occurrences.
+    pub fn size(&self) -> (usize, usize) {
+        if self.formula.is_refuted { (0, 0) } else { self.formula.size() }
+    }
+
     /// The problem as it stands.
     pub fn reduced(&mut self) -> Reduced {
         self.formula.compact();
@@ -251,7 +264,12 @@ impl Preprocessor {
         }
         ledger.ties.iter().for_each(|tie| problem.add_clause(tie.iter().copied().map(rename)));
         for linear in &self.linears {
-            problem.add_mapped(linear, rename);
+            let terms = linear.terms().iter().map(|&(coefficient, lit)| (coefficient, rename(lit)));
+            let added = match linear.gate() {
+                Some(gate) => problem.add_reified(rename(gate), terms, linear.bound()),
+                None => problem.add_linear(terms, linear.bound()),
+            };
+            added.expect("it fitted before");
         }
         for (name, [on, off]) in &ledger.weights {
             problem.set_weight(rename(name.positive()), on.clone());
