@@ -16,14 +16,9 @@ pub enum Weight {
     Rounded(Wide),
 }
 
-/// Counts a model at size `n`, which is normally [`Model::size`].
-pub fn count_model(
-    model: &Model,
-    n: usize,
-    engine: Engine,
-    budget: &Budget,
-) -> Result<Weight, Error> {
-    let placements = model.placements(n);
+/// Counts a file's structures.
+pub fn count_model(model: &Model, engine: Engine, budget: &Budget) -> Result<Weight, Error> {
+    let (n, placements) = (model.size, model.placements());
     if placements.is_zero() {
         let named = model.theory.vocabulary.constants.len();
         return Err(

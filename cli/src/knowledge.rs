@@ -9,6 +9,7 @@ use worlds_base::{Diagnostic, Error, Source};
 use worlds_belief::{Engine, Tau};
 use worlds_benchmarks::External;
 use worlds_compiler::{KnowledgeBase, Model, Theory, Tolerances};
+use worlds_counter::formats::Format;
 
 use crate::session::Session;
 
@@ -46,22 +47,15 @@ pub struct Instance {
 }
 
 impl Knowledge {
-    /// The extension decides. Without a known one, these flags or the first word do.
+    /// The extension decides. Without a known one, the text does.
     pub fn kind(&self, source: &Source) -> Result<Kind, Diagnostic> {
-        let first = source.text().split_whitespace().next().unwrap_or("p");
+        let is_wfomc = || ["\\forall", "\\exists"].iter().any(|word| source.text().contains(word));
         let kind = match source.extension().as_deref() {
             Some("kb") => Kind::KnowledgeBase,
             Some("wfomcs") => Kind::Wfomcs,
             Some("mln") => Kind::Mln,
-            Some("cnf" | "knf" | "opb" | "nnf") => Kind::Propositional,
-            _ if first.starts_with(['*', '+'])
-                || ["c", "p", "nnf", "o", "a", "t", "f"].contains(&first) =>
-            {
-                if self.sizes.is_empty() { Kind::Propositional } else { Kind::KnowledgeBase }
-            }
-            _ if source.text().contains("\\forall") || source.text().contains("\\exists") => {
-                Kind::Wfomcs
-            }
+            _ if Format::of(source).is_some() => Kind::Propositional,
+            _ if is_wfomc() => Kind::Wfomcs,
             _ => Kind::KnowledgeBase,
         };
         let unused = match kind {

@@ -1,12 +1,14 @@
 //! The `worlds` command: arguments in, text out.
 
 mod belief;
-mod ground;
-mod knowledge;
 mod check;
 mod compile;
 mod count;
+mod ground;
+mod knowledge;
+mod manual;
 mod propositional;
+mod relational;
 mod run;
 mod sample;
 mod session;
@@ -32,11 +34,13 @@ struct Cli {
 enum Command {
     Belief(belief::Belief),
     Ground(ground::Ground),
-    Count(count::Args),
-    Compile(compile::Args),
-    Sample(sample::Args),
-    Check(check::Args),
+    Count(count::Count),
+    Compile(compile::Compile),
+    Sample(sample::Sample),
+    Check(check::Check),
     Run(run::Args),
+    Completions(manual::Completions),
+    Man(manual::Manual),
 }
 
 fn main() -> ExitCode {
@@ -48,10 +52,12 @@ fn main() -> ExitCode {
     Session::supervise(options, |session| match command {
         Command::Belief(args) => args.run(session),
         Command::Ground(args) => args.run(session),
-        Command::Count(args) => count::run(args, session),
-        Command::Compile(args) => compile::run(args, session),
-        Command::Sample(args) => sample::run(args, session),
-        Command::Check(args) => check::run(args, session),
+        Command::Count(args) => args.run(session),
+        Command::Compile(args) => args.run(session),
+        Command::Sample(args) => args.run(session),
+        Command::Check(args) => args.run(session),
+        Command::Completions(args) => args.run(session),
+        Command::Man(args) => args.run(session),
         Command::Run(args) => run::run(args, session),
     })
 }

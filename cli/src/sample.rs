@@ -4,19 +4,22 @@ use std::path::PathBuf;
 
 use worlds_base::{Error, Source};
 
+use crate::knowledge::{Kind, Knowledge};
 use crate::propositional::{self, Input};
+use crate::relational;
 use crate::session::Session;
 
 const EXAMPLES: &str = "\
 Examples:
+  worlds sample examples/elephant.kb -n 6 --tau 1/4 --count 3
   worlds sample formula.cnf --count 10 --seed 7
   worlds sample circuit.nnf --assume 3 --json";
 
-/// Draw models uniformly, or in proportion to their weights
+/// Draw worlds or models uniformly, or in proportion to their weights
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
-    /// A .cnf, .knf, .opb or .nnf file, or - for standard input
+pub struct Sample {
+    /// A .kb, .cnf, .knf, .opb or .nnf file, or - for standard input
     file: PathBuf,
     /// How many to draw
     #[arg(long, value_name = "K", default_value_t = 1)]
@@ -25,10 +28,19 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
+    knowledge: Knowledge,
+    #[command(flatten)]
     input: Input,
 }
 
-pub fn run(args: Args, session: &Session) -> Result<(), Error> {
-    let source = Source::read(&args.file)?;
-    propositional::sample(session, &source, &args.input, args.count, args.seed)
+impl Sample {
+    pub fn run(self, session: &Session) -> Result<(), Error> {
+        let source = Source::read(&self.file)?;
+        if self.knowledge.kind(&source)? != Kind::Propositional {
+            self.input.forbid(&source)?;
+            let instance = self.knowledge.instance(session, &source)?;
+            return relational::sample(session, instance, self.count, self.seed);
+        }
+        propositional::sample(session, &source, &self.input, self.count, self.seed)
+    }
 }

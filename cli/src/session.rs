@@ -99,7 +99,15 @@ impl Session {
         command: impl FnOnce(&Session) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let budget = self.budget.clone();
-        ctrlc::set_handler(move || budget.interrupt()).map_err(io::Error::other)?;
+        let mut first = None;
+        let on_signal = move || {
+            budget.interrupt();
+            // A later signal means that the results are stuck behind a reader that does not read.
+            if first.get_or_insert_with(Instant::now).elapsed() > 2 * GRACE {
+                std::process::exit(1);
+            }
+        };
+        ctrlc::set_handler(on_signal).map_err(io::Error::other)?;
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.options.threads.map_or(0, NonZeroUsize::get))
             .stack_size(STACK)

@@ -15,6 +15,7 @@ pub mod preprocess;
 mod problem;
 mod rows;
 mod search;
+mod share;
 mod solver;
 mod tally;
 

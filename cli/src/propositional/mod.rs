@@ -18,6 +18,7 @@ use worlds_base::{Diagnostic, Error, Source, write_file};
 use worlds_counter::circuit::{Distribution, Weights};
 use worlds_counter::formats::{self, Task};
 use worlds_counter::{Circuit, Lit, Problem};
+use worlds_ground::Share;
 
 use crate::session::Session;
 
@@ -37,9 +38,18 @@ pub fn count(
     source: &Source,
     input: &Input,
     marginals: bool,
+    share: Option<Share>,
 ) -> Result<(), Error> {
     or_unknown(session, || {
         let mut question = input.read(session, source)?;
+        if let Some(Share { index, of }) = share {
+            if question.instance.circuit.is_some() {
+                return Err(
+                    Diagnostic::new("a circuit is counted at once, and has no shares").into()
+                );
+            }
+            question.instance.problem.keep_share(index, of);
+        }
         let (task, notes) = (question.instance.task, question.instance.notes.clone());
         if !marginals && question.instance.circuit.is_none() {
             let count = worlds_counter::count(&question.instance.problem, &session.budget)?;

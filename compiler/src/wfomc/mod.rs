@@ -44,10 +44,10 @@ impl Model {
         parser.sections(false)
     }
 
-    /// The ways to place the named elements in a domain of size `n`. The theory counts each of the
+    /// The ways to place the named elements in the domain. The theory counts each of the
     /// file's structures once for each of them, so its count is to be divided by this.
-    pub fn placements(&self, n: usize) -> RBig {
+    pub fn placements(&self) -> RBig {
         let named = self.theory.vocabulary.constants.len();
-        (0..named).map(|i| UBig::from(n.saturating_sub(i))).product::<UBig>().into()
+        (0..named).map(|i| UBig::from(self.size.saturating_sub(i))).product::<UBig>().into()
     }
 }

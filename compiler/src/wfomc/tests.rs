@@ -17,7 +17,7 @@ fn count(text: &str, is_mln: bool) -> RBig {
     let model = model(text, is_mln).unwrap_or_else(|error| panic!("{error}"));
     let counts =
         enumerate(&model.theory, model.size, &[Tolerances::default()], &Budget::unlimited());
-    &counts.unwrap()[0].kb / model.placements(model.size)
+    &counts.unwrap()[0].kb / model.placements()
 }
 
 #[test]

@@ -1,0 +1,49 @@
+//! `worlds completions` and `worlds man`, both generated from the arguments' definitions.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use clap_mangen::Man;
+use worlds_base::Error;
+
+use crate::Cli;
+use crate::session::Session;
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(worlds completions bash)")]
+pub struct Completions {
+    /// The shell to complete for
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self, session: &Session) -> Result<(), Error> {
+        // The generator panics on a closed pipe, so it writes to memory.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "worlds", &mut script);
+        session.print(|out| Ok(out.write_all(&script)?))
+    }
+}
+
+/// Print a manual page
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  worlds man belief | man -l -")]
+pub struct Manual {
+    /// The command to describe [default: worlds itself]
+    command: Option<String>,
+}
+
+impl Manual {
+    pub fn run(self, session: &Session) -> Result<(), Error> {
+        let mut page = Cli::command();
+        page.build();
+        if let Some(name) = &self.command {
+            let unknown = || {
+                worlds_base::Diagnostic::new(format!("there is no command `{name}`"))
+                    .help("`worlds --help` lists them")
+            };
+            page = page.find_subcommand(name).ok_or_else(unknown)?.clone();
+        }
+        session.print(|out| Ok(Man::new(page).render(out)?))
+    }
+}
