@@ -18,6 +18,9 @@ use crate::gates::{FALSE, Gates, TRUE};
 use crate::grounder::{Grounder, sides};
 use crate::task::Task;
 
+/// About the nanoseconds that the smallest instance takes.
+const SET_UP: u64 = 20_000;
+
 /// A test on the numbers of true signals in [`Instance::sums`].
 pub(crate) enum Condition {
     AtMostZero(Polynomial<IBig>),
@@ -182,6 +185,7 @@ impl Instance {
         settings: &[&Tolerances],
         budget: &Budget,
     ) -> Result<Self, Stop> {
+        budget.spend(SET_UP)?;
         let mut grounder = Grounder::new(&atoms, &task.pins, settings[0], budget);
         let functionality = grounder.functionality()?;
         let mut builder = Builder { grounder, settings, sums: FxHashMap::default() };

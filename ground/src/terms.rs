@@ -12,7 +12,7 @@ use crate::gates::{FALSE, Lits, TRUE};
 use crate::grounder::{Grounder, atom};
 
 /// An equation is split on the arguments of both sides at once only up to this many cases.
-pub(crate) const JOINT_CASES: f64 = 250.0;
+pub(crate) const JOINT_CASES: f64 = 64.0;
 
 /// Under these guards, the arguments are the tuple with this number.
 type Case = (Lits, usize);

@@ -15,8 +15,7 @@ pub(super) struct Runner {
     pub plan: usize,
     pub frontier: Arc<Frontier>,
     step: Option<Step>,
-    /// The work spent so far, and the atoms decided, after each step.
-    history: Vec<(u64, usize)>,
+    spent: u64,
     /// It has passed a frontier that the counter should find easy.
     pub eased: bool,
 }
@@ -28,18 +27,21 @@ impl Runner {
         from: &Arc<Frontier>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let (step, history) = (layers.next(plan, from, budget)?, vec![(0, from.decided.len())]);
-        Ok(Runner { plan, frontier: Arc::clone(from), step, history, eased: false })
+        let step = layers.next(plan, from, budget)?;
+        Ok(Runner { plan, frontier: Arc::clone(from), step, spent: 0, eased: false })
     }
 
     /// The work spent once the next step is taken.
     pub fn due(&self) -> Option<u64> {
-        Some(self.history.last()?.0 + self.step?.cost)
+        Some(self.spent + self.step?.cost)
     }
 
-    /// How many atoms it had decided for this much work.
-    fn progress(&self, work: u64) -> usize {
-        self.history.iter().rfind(|&&(spent, _)| spent <= work).map_or(0, |entry| entry.1)
+    /// About how many atoms it has decided for each doubling of its states. It is in integers, to
+    /// be the same on every machine.
+    fn promise(&self) -> usize {
+        let Frontier { decided, states, .. } = &*self.frontier;
+        (decided.len() << 10)
+            / (6 + (states.len().max(1) as u128).saturating_pow(4).ilog2() as usize)
     }
 
     /// Takes the next step, and returns it unless it proved too large.
@@ -50,7 +52,7 @@ impl Runner {
         budget.report(format!("extending {states} structures of {decided} atoms"));
         match layers.advance(&self.frontier, step, &budget.with_steps(limit)) {
             Ok(frontier) => {
-                self.history.push((due, frontier.decided.len()));
+                self.spent = due;
                 self.step = layers.next(self.plan, &frontier, budget)?;
                 self.frontier = Arc::new(frontier);
                 return Ok(Some(step));
@@ -74,21 +76,20 @@ pub(super) fn runners(
 
 /// Every plan may spend this much before any is held back.
 const HEAD_START: u64 = 1 << 21;
+/// This many states say little about a plan's prospects.
+const FEW: usize = 256;
 
-/// How much each runner may have spent, when the leader may have spent `work`. They are compared
-/// at an amount of work that all have been allowed.
+/// How much each runner may have spent, when the leader may have spent `work`.
 pub(super) fn shares(runners: &[Runner], work: u64) -> Vec<u64> {
-    let share = |fraction: u64| (work / fraction).max(work.min(HEAD_START));
-    let progress = |work: u64| runners.iter().map(move |runner| runner.progress(work));
-    let (early, late) = (share(2 * LEAD * LEAD), share(2 * LEAD));
-    let best = progress(early).max().unwrap_or(0);
-    let leader = progress(late).position_min_by_key(Reverse);
-    let fraction = |(index, atoms): (usize, usize)| match () {
+    let best = runners.iter().map(Runner::promise).max().unwrap_or(0);
+    let leader = runners.iter().position(|runner| runner.promise() == best);
+    let fraction = |(index, runner): (usize, &Runner)| match () {
         _ if Some(index) == leader => 1,
-        _ if 3 * atoms < 2 * best => LEAD * LEAD,
+        _ if 3 * runner.promise() < 2 * best && runner.frontier.states.len() > FEW => LEAD * LEAD,
         _ => LEAD,
     };
-    progress(early).enumerate().map(fraction).map(share).collect()
+    let share = |fraction: u64| (work / fraction).max(work.min(HEAD_START));
+    runners.iter().enumerate().map(fraction).map(share).collect()
 }
 
 /// A frontier of at least `states` states, if there is one, that is the same on every machine: no

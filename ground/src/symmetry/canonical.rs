@@ -57,6 +57,10 @@ fn mix(hash: u64, value: u32) -> u64 {
     product ^ product >> 29
 }
 
+/// Colours grow with the number of facts. Points that are mentioned most come first, so that the
+/// next layer is about an element which is already constrained.
+const MENTION: u64 = 1 << 48;
+
 /// Each fact adds a hash of its relation, its mark and the cells of its points to each of them.
 #[inline]
 fn tint(group: &Group, facts: &[Fact], cell: &[Point], colours: &mut [u64]) {
@@ -66,7 +70,7 @@ fn tint(group: &Group, facts: &[Fact], cell: &[Point], colours: &mut [u64]) {
         let mut hash =
             shape.points.iter().fold(seed, |hash, &point| mix(hash, cell[point as usize]));
         for &point in &shape.points {
-            colours[point as usize] = colours[point as usize].wrapping_add(hash);
+            colours[point as usize] = colours[point as usize].wrapping_add(MENTION | hash >> 28);
             hash = hash.rotate_left(23);
         }
     }
@@ -159,7 +163,7 @@ impl<'a> Canoniser<'a> {
             while start < points {
                 let end = partition.end(start);
                 let colour = |point: Point| self.colours[point as usize];
-                partition.order[start..end].sort_unstable_by_key(|&point| colour(point));
+                partition.order[start..end].sort_unstable_by_key(|&point| !colour(point));
                 for place in start + 1..end {
                     let (before, point) = (partition.order[place - 1], partition.order[place]);
                     let alike = colour(before) == colour(point);

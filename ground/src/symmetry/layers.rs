@@ -34,6 +34,8 @@ pub(crate) struct Step {
 const FEW_DECISIONS: usize = 96;
 /// No step takes more decisions than this, from a typical state.
 const MANY_DECISIONS: usize = 1 << 15;
+/// Forgetting looks at every gate, so it is only tried with at most this many for each atom.
+const SPARSE: usize = 64;
 const SHARDS: usize = 64;
 
 pub(crate) struct Layers<'a> {
@@ -56,6 +58,7 @@ impl<'a> Layers<'a> {
         let (problem, _) =
             Encoder::encode(&instance.gates, &instance.goals[0].required, &[], budget)?;
         let group = Group::new(task, &instance.atoms);
+        let may_forget = may_forget && instance.gates.nodes() <= SPARSE * instance.atoms.count();
         budget.spend(1000 * instance.atoms.count() as u64)?;
         Ok(Layers {
             instance,
