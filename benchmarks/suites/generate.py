@@ -1,0 +1,158 @@
+"""Writes the inputs of scaling.toml: each kind small, at a usual size, and at ten times that.
+
+python3 generate.py FOLDER
+"""
+
+import math
+import random
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+Lines = Iterator[str]
+
+
+def species(statements: int) -> Lines:
+    """A knowledge base in many independent parts, each with an exception to a default."""
+    for k in range(statements // 4):
+        yield f"Bird{k}(x) ~> Fly{k}(x)"
+        yield f"Penguin{k}(x) ~> not Fly{k}(x)"
+        yield f"forall x (Penguin{k}(x) -> Bird{k}(x))"
+        yield f"Bird{k}(Tweety{k})"
+    yield "query Fly0(Tweety0)"
+
+
+def taxonomy(statements: int) -> Lines:
+    """A knowledge base in one part: a binary tree of classes, with a statistic at its root."""
+    for k in range(1, statements - 1):
+        yield f"forall x (Class{k}(x) -> Class{(k - 1) // 2}(x))"
+    yield "||Tall(x) | Class0(x)||_x ~= 1/2"
+    yield "Class0(Ann)"
+    yield "query Tall(Ann)"
+
+
+def elements(digits: int) -> int:
+    """The size at which there are so many graphs that their number has `digits` digits."""
+    return math.ceil(math.sqrt(2 * digits / math.log10(2)))
+
+
+def graphs(digits: int) -> Lines:
+    yield r"\forall X: (\forall Y: ((E(X,Y) -> E(Y,X)) & (E(X,Y) -> (P(X) | P(Y)))))"
+    yield f"v = {elements(digits)}"
+
+
+def smokers(people: int) -> Lines:
+    yield "~F(X,X)."
+    yield "F(X,Y) -> F(Y,X)."
+    yield "0.7 F(X,Y) & S(X) -> S(Y)"
+    yield f"v = {people}"
+
+
+def triples(number: int) -> Iterator[list[int]]:
+    """Random constraints on three literals: 30 for each block of 15 variables, so that the count
+    takes time in proportion to the file. Each has a positive literal, so there is a model."""
+    chance = random.Random(1)
+    shapes = [chance.sample(range(1, 16), 3) for _ in range(997)]
+    for k in range(number):
+        base, signs = k // 30 * 15, chance.getrandbits(16)
+        a, b, c = shapes[signs % 997]
+        yield [base + a, (base + b) * (signs >> 14 & 2) - base - b, -base - c]
+
+
+def blocks(clauses: int) -> Lines:
+    yield f"p cnf {math.ceil(clauses / 30) * 15} {clauses}"
+    for a, b, c in triples(clauses):
+        yield f"{a} {b} {c} 0"
+
+
+def inequalities(number: int) -> Lines:
+    yield f"* #variable= {math.ceil(number / 30) * 15} #constraint= {number}"
+    for a, b, c in triples(number):
+        yield f"+3 x{a} +2 {'~' * (b < 0)}x{abs(b)} +1 ~x{-c} >= 2 ;"
+
+
+def path(variables: int) -> Lines:
+    """One component of width 1: no two neighbours are both false."""
+    yield f"p cnf {variables} {variables - 1}"
+    for k in range(1, variables):
+        yield f"{k} {k + 1} 0"
+
+
+def pairs(digits: int) -> Lines:
+    """A CNF whose count, a power of three, has `digits` digits."""
+    clauses = math.ceil(digits / math.log10(3))
+    yield f"p cnf {2 * clauses} {clauses}"
+    for k in range(1, 2 * clauses, 2):
+        yield f"{k} {k + 1} 0"
+
+
+def diagram(edges: int) -> Lines:
+    """A decision diagram over 200 variables, in c2d's layout."""
+    variables, chance = 200, random.Random(1)
+    widths = [min(2**depth, max(1, edges // (6 * variables))) for depth in range(variables)]
+    yield f"nnf {1 + 2 * variables + 3 * sum(widths)} {6 * sum(widths)} {variables}"
+    yield "A 0"
+    below, node = [0], 1
+    for variable, width in enumerate(reversed(widths), 1):
+        yield f"L {variable}\nL {-variable}"
+        positive, layer = node, []
+        node += 2
+        for k in range(width):
+            # Every node of the layer below has a parent.
+            high = below[k % len(below)]
+            low = below[k + width] if k + width < len(below) else chance.choice(below)
+            yield f"A 2 {positive} {high}\nA 2 {positive + 1} {low}"
+            yield f"O {variable} 2 {node} {node + 1}"
+            layer.append(node + 2)
+            node += 3
+        below = layer
+
+
+def defaults(conditionals: int) -> Lines:
+    """A tree of classes, in which each has a property that its children reverse."""
+    classes = range(1, conditionals // 2 + 1)
+    yield "signature\nc0,f," + ",".join(f"c{k}" for k in classes)
+    yield "conditionals\ntree {"
+    yield ",\n".join(f"(c{k // 8}|c{k}),({'!' * (len(oct(k)) % 2)}f|c{k})" for k in classes)
+    yield "}"
+
+
+def questions(conditionals: int) -> Lines:
+    last = conditionals // 2
+    yield f"(c0|c{last}),\n(f|c{last},c1),\n(!f|c{last // 2})"
+
+
+def batch(jobs: int) -> Lines:
+    yield f'files = "path-small.cnf"\nrepeats = {jobs}\njobs = 1'
+
+
+# For each file, its generator with the small size and the usual one.
+INPUTS: dict[str, tuple[Callable[[int], Lines], int, int]] = {
+    "species.kb": (species, 4, 1_000),
+    "taxonomy.kb": (taxonomy, 5, 1_000),
+    "graphs.wfomcs": (graphs, 10, 100_000),
+    "smokers.mln": (smokers, 5, 100),
+    "blocks.cnf": (blocks, 60, 390_000),
+    "path.cnf": (path, 20, 10_000),
+    "pairs.cnf": (pairs, 10, 100_000),
+    "inequalities.opb": (inequalities, 60, 30_000),
+    "diagram.nnf": (diagram, 1_000, 1_070_000),
+    "defaults.cl": (defaults, 10, 1_000),
+    "defaults.clq": (questions, 10, 1_000),
+    "batch.toml": (batch, 1, 100),
+}
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, (generate, small, usual) in INPUTS.items():
+        for label, size in [("small", small), ("x1", usual), ("x10", 10 * usual)]:
+            with (folder / name.replace(".", f"-{label}.")).open("w", encoding="utf-8") as file:
+                file.writelines(line + "\n" for line in generate(size))
+
+
+if __name__ == "__main__":
+    main()
