@@ -1,5 +1,6 @@
 //! `worlds run` with mock counters, which are small shell scripts.
 
+mod counters;
 mod faults;
 mod grid;
 mod report;

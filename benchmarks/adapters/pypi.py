@@ -21,16 +21,20 @@ Count = int | float | Fraction
 class Formula:
     path: str
     variables: int = 0
-    clauses: list[list[int]] = field(default_factory=list)
+    clauses: list[str] = field(default_factory=list)
     shown: list[int] | None = None
     weights: dict[int, float] = field(default_factory=dict)
 
 
 def read(path: str) -> Formula:
-    """Reads a file that has one clause a line, and both weights of a weighted variable."""
+    """Reads a file as `worlds` writes it: one clause a line, none empty or with a repeated
+    variable, and both weights of a weighted variable."""
     formula = Formula(path)
     with Path(path).open(encoding="utf-8") as lines:
         for line in lines:
+            if not line.startswith(("c", "p")):
+                formula.clauses.append(line)
+                continue
             match line.split():
                 case ["p", "cnf", variables, _]:
                     formula.variables = int(variables)
@@ -38,10 +42,6 @@ def read(path: str) -> Formula:
                     formula.shown = (formula.shown or []) + [int(var) for var in shown]
                 case ["c", "p", "weight", literal, weight, "0"]:
                     formula.weights[int(literal)] = float(Fraction(weight))
-                case ["c", *_] | []:
-                    pass
-                case [*literals, _]:
-                    formula.clauses.append(list(dict.fromkeys(map(int, literals))))
     return formula
 
 
@@ -49,7 +49,7 @@ def ganak(formula: Formula, _seconds: float) -> Callable[[], Count]:
     package = importlib.import_module("pyganak")
     counter = package.WeightedCounter() if formula.weights else package.Counter()
     counter.new_vars(formula.variables)
-    counter.add_clauses(formula.clauses)
+    counter.add_clauses([list(map(int, clause.split()[:-1])) for clause in formula.clauses])
     if formula.shown is not None:
         counter.set_sampling_set(formula.shown)
     for literal, weight in formula.weights.items():
@@ -96,12 +96,7 @@ def main() -> None:
     package, path, seconds = sys.argv[1:]
     prepare = {"pyganak": ganak, "d4solver": d4, "tididi-cnf": tididi}[package]
     sys.set_int_max_str_digits(0)
-    formula = read(path)
-    if [] in formula.clauses:
-        # d4 refuses the empty clause.
-        print("s UNSATISFIABLE")
-        return
-    count = prepare(formula, float(seconds))
+    count = prepare(read(path), float(seconds))
     start = time.perf_counter()
     result = count()
     elapsed = time.perf_counter() - start

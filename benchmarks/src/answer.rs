@@ -16,8 +16,6 @@ pub(crate) struct Reading {
     pub silent: bool,
     /// The text before the count, for a tool with a style of its own.
     pub count_after: Option<String>,
-    /// The texts before times that add up to the tool's own.
-    pub seconds_after: Vec<String>,
 }
 
 /// What a job found.
@@ -43,20 +41,12 @@ impl Reading {
         };
         Ok(Answer { count: Some(count?), beliefs: Vec::new() })
     }
+}
 
-    /// The time that the tool says it took.
-    pub fn seconds(&self, out: &str, err: &str) -> Option<f64> {
-        let number = |rest: &str| {
-            let rest = rest.trim_start();
-            let end = rest.find(|c: char| !c.is_ascii_digit() && !".e-".contains(c));
-            rest[..end.unwrap_or(rest.len())].parse::<f64>().ok().filter(|&time| time >= 0.0)
-        };
-        if self.seconds_after.is_empty() {
-            return number(out.lines().rev().find_map(|line| line.strip_prefix(SECONDS))?);
-        }
-        let after = |marker: &String| out.rsplit_once(marker).or(err.rsplit_once(marker));
-        self.seconds_after.iter().map(|marker| number(after(marker)?.1)).sum()
-    }
+/// The time that the tool says it took.
+pub(crate) fn own_seconds(out: &str) -> Option<f64> {
+    let seconds = out.lines().rev().find_map(|line| line.strip_prefix(SECONDS))?;
+    seconds.trim().parse().ok().filter(|seconds: &f64| (0.0..f64::INFINITY).contains(seconds))
 }
 
 /// Whether the tool says that it stopped without an answer.
@@ -180,15 +170,8 @@ mod tests {
     }
 
     #[test]
-    fn a_tool_may_have_its_own_markers() {
-        let reading = Reading {
-            count_after: Some("total:".into()),
-            seconds_after: vec!["parse".into(), "solve:".into()],
-            ..Reading::default()
-        };
+    fn a_tool_may_have_its_own_marker() {
+        let reading = Reading { count_after: Some("total:".into()), silent: false };
         assert_eq!(reading.answer("total: 3/4 (exact)").unwrap().count.unwrap(), "3/4");
-        assert_eq!(reading.seconds("parse 0.25s", "solve: 5e-1\u{1b}[0m"), Some(0.75));
-        assert_eq!(reading.seconds("parse 0.25s", ""), None);
-        assert_eq!(Reading::default().seconds("c o seconds 0.5\ns 1", ""), Some(0.5));
     }
 }

@@ -61,7 +61,7 @@ pub(crate) fn execute(
                 }
             };
             usage = finished.usage;
-            solve_seconds = counter.recipe.reading.seconds(&finished.out, &finished.err);
+            solve_seconds = answer::own_seconds(&finished.out);
             let read = |out: &str| match counter.recipe.command {
                 None if setting.instance.task != Task::Count => {
                     answer::beliefs(out, setting.instance.query.is_some())

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use comfy_table::{CellAlignment, presets};
 use serde::Serialize;
 use worlds_base::Error;
 use worlds_base::units::parse_memory;
-use worlds_benchmarks::{Activity, Experiment, Overrides, Report, Run, Table, duration, run_task};
+use worlds_benchmarks::{Activity, Experiment, Overrides, Report, Run, duration, run_task};
 
 use crate::session::Session;
+use crate::table::write_table;
 
 /// Run a batch of jobs, resumably, and write its tables and plots
 #[derive(clap::Args)]
@@ -137,7 +137,9 @@ fn print(
     slurm: bool,
 ) -> std::io::Result<()> {
     for table in &report.tables {
-        writeln!(out, "{}\n{}\n", table.title, laid_out(table))?;
+        writeln!(out, "{}", table.title)?;
+        write_table(out, table.columns.clone(), table.rows.iter().cloned())?;
+        writeln!(out)?;
     }
     write!(out, "{}", report.state())?;
     match &activity.array {
@@ -151,13 +153,4 @@ fn print(
         writeln!(out, "The same command {}.", if slurm { "collects the rest" } else { "resumes" })?;
     }
     writeln!(out, "Report: {}", folder.join("report.html").display())
-}
-
-fn laid_out(table: &Table) -> String {
-    let mut text = comfy_table::Table::new();
-    text.load_style(presets::NOTHING).set_header(&table.columns).add_rows(&table.rows);
-    for column in text.column_iter_mut().skip(table.words) {
-        column.set_cell_alignment(CellAlignment::Right);
-    }
-    text.trim_fmt()
 }

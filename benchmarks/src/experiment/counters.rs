@@ -8,17 +8,8 @@ use super::{Reader, duration};
 use crate::counter::{Counter, ENCODINGS, PRESETS};
 
 const OF_ALL: [&str; 4] = ["args", "threads", "group", "directory"];
-const OF_EXTERNAL: [&str; 9] = [
-    "command",
-    "preset",
-    "reads",
-    "encoding",
-    "clean",
-    "startup",
-    "answer",
-    "count_after",
-    "seconds_after",
-];
+const OF_EXTERNAL: [&str; 8] =
+    ["command", "preset", "reads", "encoding", "clean", "startup", "answer", "count_after"];
 pub(super) const MAX_CORES: usize = 1024;
 
 impl Reader<'_> {
@@ -89,8 +80,6 @@ impl Reader<'_> {
         recipe.startup = table.parse("startup", duration)?.unwrap_or(recipe.startup);
         recipe.reading.silent = table.flag("answer")? == Some(false);
         recipe.reading.count_after = text("count_after")?;
-        recipe.reading.seconds_after =
-            table.list("seconds_after")?.into_iter().map(|i| i.text).collect();
         Ok(counter)
     }
 

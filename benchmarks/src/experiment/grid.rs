@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use itertools::{Itertools, iproduct};
 use worlds_base::Diagnostic;
-use worlds_base::number::parse_rational;
 use worlds_base::units::{parse_memory, parse_sizes};
 
 use super::fields::{Fields, Item};
 use super::files::Input;
+use super::questions::{self, tolerances};
 use super::{Reader, duration};
 use crate::counter::Counter;
 use crate::fingerprint::sha256;
@@ -78,6 +78,7 @@ impl Reader<'_> {
         let kind = of("kind").item("kind")?.map(|kind| kind.among("kind", &KINDS)).transpose()?;
         for pattern in &patterns {
             for input in self.inputs(pattern)? {
+                questions::check(&input, &of("tau").list("tau")?, &of("queries").list("queries")?)?;
                 let known = index.as_ref().and_then(|index| index.get(&input.file.path));
                 let family = family.clone().or(known.and_then(|known| known.family.clone()));
                 let family = family.unwrap_or_else(|| default_family(&input));
@@ -223,19 +224,6 @@ fn feed(counter: &Counter, input: &Input) -> Option<Feed> {
         "knf" | "opb" => reads("cnf").then_some(Feed::Rewritten),
         _ => reads("cnf").then_some(if counter.recipe.clean { Feed::Rewritten } else { whole }),
     }
-}
-
-/// Checks one setting of the tolerances, such as `1/4` or `0.1 survey=0.01`.
-fn tolerances(text: &str) -> Result<String, String> {
-    let text = text.split('=').map(str::trim).join("=");
-    let parts = text.split_whitespace().collect_vec();
-    for part in parts.iter().chain(parts.is_empty().then_some(&"")) {
-        let value = part.rsplit('=').next().unwrap_or(part);
-        if parse_rational(value)? < dashu::rational::RBig::ZERO {
-            return Err("a tolerance cannot be negative".to_owned());
-        }
-    }
-    Ok(parts.join(" "))
 }
 
 /// A knowledge base at its sizes is a family; other files go by their folder.

@@ -4,6 +4,7 @@ mod counters;
 mod fields;
 mod files;
 mod grid;
+mod questions;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{self, Path, PathBuf};

@@ -61,12 +61,12 @@ impl<'a> Results<'a> {
     }
 
     /// Our sides, and their peers, the last of which is the best peer if there are several. Where
-    /// all are ours, or none is, the first is set against the rest.
+    /// none is ours, or all are our counters, the first is set against the rest.
     pub fn opponents(&self) -> (Vec<Side>, Vec<Side>) {
         let is_ours = |side: &Side| self.contenders[side.members[0]].ours;
         let (mut ours, mut peers): (Vec<Side>, Vec<Side>) =
             self.sides().into_iter().partition(is_ours);
-        if ours.is_empty() || peers.is_empty() {
+        if ours.is_empty() || peers.is_empty() && self.contenders.iter().all(|c| c.counts) {
             ours = self.sides();
             peers = ours.split_off(1);
         }

@@ -73,15 +73,20 @@ impl Report {
         write_file(&out.join("results.csv"), |out| Ok(sheets::write_results(out, &done)?))?;
         write_file(&out.join("beliefs.csv"), |out| Ok(sheets::write_beliefs(out, &done)?))?;
 
-        let times = "In a scatter plot we are faster above the lowest diagonal, and what was not \
-                     solved lies at its time limit.";
+        let times = "In a scatter plot, what was not solved lies at its time limit, and above the \
+                     lowest diagonal the counter named first is faster.";
+        let mut timing =
+            vec![Block::Table(speedups), Block::Plots("Times", times, results.timing_plots())];
+        timing.extend(by_family.into_iter().chain([results.solved_by_family()]).map(Block::Table));
         let sizes = "A size that has no world has no point.";
-        let mut blocks = vec![Block::Alarm(disagreements)];
-        blocks.extend([summary, speedups, splits].map(Block::Table));
-        blocks.push(Block::Plots("Times", times, results.timing_plots()));
-        blocks.extend(by_family.into_iter().chain([results.solved_by_family()]).map(Block::Table));
-        blocks.push(Block::Table(results.limits()));
-        blocks.push(Block::Plots("Convergence", sizes, results.convergence_plots()));
+        let convergence = Block::Plots("Convergence", sizes, results.convergence_plots());
+        let beliefs = vec![Block::Table(results.limits()), convergence];
+        // With one counter, the beliefs are what the experiment is about.
+        let parts =
+            if results.contenders.len() > 1 { [timing, beliefs] } else { [beliefs, timing] };
+        let mut blocks =
+            vec![Block::Alarm(disagreements), Block::Table(summary), Block::Table(splits)];
+        blocks.extend(parts.into_iter().flatten());
         blocks.extend([results.instances(), results.errors(), results.setup()].map(Block::Table));
         blocks.retain(|block| !block.is_empty());
         write_file(&out.join("report.html"), |out| {
@@ -106,13 +111,23 @@ impl Report {
     }
 }
 
+/// Writes the plots, and removes those of earlier reports that this one lacks.
 fn write_plots(folder: &Path, blocks: &[Block]) -> Result<(), Error> {
     fs::create_dir_all(folder)?;
+    let mut written = Vec::new();
     for block in blocks {
         let Block::Plots(.., plots) = block else { continue };
         for plot in plots {
-            let path = folder.join(format!("{}.svg", plot.name));
-            write_file(&path, |out| Ok(out.write_all(plot.svg.as_bytes())?))?;
+            let name = format!("{}.svg", plot.name);
+            write_file(&folder.join(&name), |out| Ok(out.write_all(plot.svg.as_bytes())?))?;
+            written.push(name);
+        }
+    }
+    for entry in fs::read_dir(folder)? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let is_ours = ["scatter", "convergence"].iter().any(|kind| name.starts_with(kind));
+        if is_ours && name.ends_with(".svg") && !written.contains(&name) {
+            fs::remove_file(folder.join(name))?;
         }
     }
     Ok(())

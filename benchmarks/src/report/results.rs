@@ -18,6 +18,8 @@ pub(super) struct Contender {
     /// The tool of which it is a variant, or else its own name.
     pub group: String,
     pub ours: bool,
+    /// Whether it gives a count, as opposed to only being timed.
+    pub counts: bool,
     pub tool: String,
 }
 
@@ -70,6 +72,7 @@ impl<'a> Results<'a> {
                     name,
                     group,
                     ours: counter.is_ours(),
+                    counts: !counter.recipe.reading.silent,
                     tool: counter.tool.clone(),
                 });
                 contenders.len() - 1

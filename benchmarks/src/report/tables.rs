@@ -25,7 +25,7 @@ pub struct Table {
     pub columns: Vec<String>,
     /// How many columns, from the left, hold words and not figures.
     #[serde(skip)]
-    pub words: usize,
+    pub(super) words: usize,
     /// The cells. A cell's second line qualifies its first.
     pub rows: Vec<Vec<String>>,
 }
@@ -110,7 +110,7 @@ impl<'a> Results<'a> {
     /// For each of our sides, its ratios overall, and then the same by family.
     pub fn speedups(&'a self) -> (Table, Vec<Table>) {
         let (ours, peers) = self.opponents();
-        let mut note = "The geometric mean of the peer's time over ours, so above 1 we are faster. \
+        let mut note = "The geometric mean of the peer's time over the counter's, so above 1 the counter is faster. \
             An instance that was not solved counts at its time limit; one on which the peer ended in \
             an error is left out. A tool with variants is taken at its best on each instance."
             .to_owned();
@@ -166,7 +166,7 @@ impl<'a> Results<'a> {
             };
             let columns = ["family"].into_iter().chain(peers.iter().map(|peer| peer.name.as_str()));
             let rows = self.families().into_iter().filter_map(row);
-            let note = "The geometric mean of each peer's time over ours, as above.";
+            let note = "The geometric mean of each peer's time over this counter's, as above.";
             by_family.push(Table::new(
                 format!("Speed-up of {} by family", side.name),
                 note,
@@ -177,14 +177,14 @@ impl<'a> Results<'a> {
         }
         by_family.retain(|table| table.rows.len() > 1);
         let columns = [
-            "ours",
+            "counter",
             "peer",
             "speed-up",
             "worst",
             "instances",
             "faster",
             "slower",
-            "unsolved (ours / peer)",
+            "unsolved (counter / peer)",
         ];
         (Table::new("Speed-up", &note, 2, columns, overall.into_iter()), by_family)
     }
@@ -223,11 +223,13 @@ impl<'a> Results<'a> {
         // Where each counter has few of the instances, a column for each would be nearly empty.
         let filled: usize = self.cases.iter().map(|case| case.cells.len()).sum();
         if filled * 4 < self.cases.len() * self.contenders.len() {
-            let rows = self.cases.iter().flat_map(|case| {
-                let name = |index: usize| self.contenders[index].name.clone();
-                case.cells
-                    .iter()
-                    .map(move |(&index, c)| vec![case.name(), name(index), cell(c), count(case)])
+            let families = self.cases.chunk_by(|a, b| a.family == b.family);
+            let rows = families.cartesian_product(self.contenders.iter().enumerate());
+            let rows = rows.flat_map(|(cases, (index, contender))| {
+                cases.iter().filter_map(move |case| {
+                    let result = cell(case.cells.get(&index)?);
+                    Some(vec![case.name(), contender.name.clone(), result, count(case)])
+                })
             });
             return Table::new(
                 "Instances",
