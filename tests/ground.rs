@@ -242,6 +242,9 @@ fn samples_are_uniform() {
         (case("latin-squares"), 3),
         (case("semigroups"), 3),
         (case("smokers"), 4),
+        (case("hepatitis"), 4),
+        (case("tall-parent"), 2),
+        (theory("||R(x, y) | x != y||_{x,y} ~= 0.3\nforall x exists y R(x, y)"), 3),
         (theory("P(A) or f(B) = A\nquery Q"), 2),
     ] {
         let worlds: usize = counted(&theory, n).kb.to_string().parse().unwrap();
@@ -256,11 +259,17 @@ fn samples_are_uniform() {
 
 #[test]
 fn samples_follow_weights() {
-    let mut theory = theory("exists x P(x)");
-    theory.weights.push((Pred(0), RBig::ONE / RBig::from(2u8), RBig::from(2u8)));
-    // The worlds weigh 1, 1 and 1/4.
-    let both = draw(&theory, 2, 9000, 1).iter().filter(|w| w.predicates[0] == [true; 2]).count();
-    assert!((880..1120).contains(&both), "{both}");
+    // Atoms are true with odds 1 to 4, so worlds with 1 and with 2 weigh in as N·4 to C(N, 2).
+    for (text, n, share) in
+        [("exists x P(x)", 2, 1.0 / 9.0), ("0.35 <~ ||P(x)||_x <~ 0", 8, 28.0 / 60.0)]
+    {
+        let mut theory = theory(text);
+        theory.weights.push((Pred(0), RBig::ONE / RBig::from(2u8), RBig::from(2u8)));
+        let has_two =
+            |world: &&World| world.predicates[0].iter().filter(|&&atom| atom).count() == 2;
+        let seen = draw(&theory, n, 9000, 1).iter().filter(has_two).count() as f64 / 9000.0;
+        assert!((seen - share).abs() < 0.02, "{text}: {seen}");
+    }
 }
 
 #[test]

@@ -10,9 +10,10 @@ use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_compiler::{Counts, Symbol, Theory, Tolerances};
 
 use crate::finish::Totals;
-use crate::instance::{Instance, inner_tolerances};
+use crate::instance::Instance;
 use crate::race::{Race, add, fixed_frontier};
 use crate::size::Size;
+use crate::statistic::inner_tolerances;
 use crate::symmetry::frontier::Frontier;
 use crate::symmetry::layers::Layers;
 use crate::symmetry::pinning::{Case, cases, merge};

@@ -1,68 +1,25 @@
 //! A task as gates, with its top-level statistics kept apart as conditions on counts.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use dashu::integer::IBig;
+use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
-use worlds_compiler::{Formula, Polynomial, Symbol, Tolerance, Tolerances};
+use worlds_compiler::{Formula, Polynomial, Symbol, Tolerances};
 use worlds_counter::{Lit, Problem, Var};
 
 use crate::atoms::Atoms;
 use crate::encode::Encoder;
 use crate::gates::{FALSE, Gates, TRUE};
 use crate::grounder::{Grounder, sides};
+use crate::statistic::{Condition, is_statistic};
 use crate::task::Task;
 
 /// About the nanoseconds that the smallest instance takes.
 const SET_UP: u64 = 20_000;
-
-/// A test on the numbers of true signals in [`Instance::sums`].
-pub(crate) enum Condition {
-    AtMostZero(Polynomial<IBig>),
-    Not(Box<Condition>),
-    All(Vec<Condition>),
-}
-
-impl Condition {
-    pub fn holds(&self, sums: &[u64]) -> bool {
-        match self {
-            Condition::AtMostZero(polynomial) => {
-                let term = |(monomial, c): (&Vec<usize>, &IBig)| {
-                    monomial.iter().fold(c.clone(), |product, &i| product * sums[i])
-                };
-                polynomial.iter().map(term).sum::<IBig>() <= IBig::ZERO
-            }
-            Condition::Not(inner) => !inner.holds(sums),
-            Condition::All(parts) => parts.iter().all(|part| part.holds(sums)),
-        }
-    }
-
-    /// Adds the sums that it reads to `sums`.
-    pub fn reads(&self, sums: &mut BTreeSet<usize>) {
-        match self {
-            Condition::AtMostZero(polynomial) => sums.extend(polynomial.keys().flatten()),
-            Condition::Not(inner) => inner.reads(sums),
-            Condition::All(parts) => parts.iter().for_each(|part| part.reads(sums)),
-        }
-    }
-
-    fn signal(&self, gates: &mut Gates, sums: &[Vec<Lit>], budget: &Budget) -> Result<Lit, Stop> {
-        match self {
-            Condition::AtMostZero(polynomial) => gates.at_most_zero(polynomial, sums, budget),
-            Condition::Not(inner) => Ok(!inner.signal(gates, sums, budget)?),
-            Condition::All(parts) => {
-                let parts = parts.iter().map(|part| part.signal(gates, sums, budget));
-                let parts = parts.collect::<Result<Vec<_>, Stop>>()?;
-                Ok(gates.and(parts))
-            }
-        }
-    }
-}
 
 /// The knowledge base, or what a query adds to it.
 pub(crate) struct Goal {
@@ -80,34 +37,6 @@ pub(crate) struct Instance {
     pub settings: usize,
     /// The weights of some atoms when true and when false.
     pub weights: Vec<(Range<usize>, RBig, RBig)>,
-}
-
-/// Whether a closed formula is built from comparisons by `not`, `and` and `or` alone.
-fn is_statistic(formula: &Formula) -> bool {
-    match formula {
-        Formula::Compare(_) => true,
-        Formula::Not(inner) => is_statistic(inner),
-        Formula::And(parts) | Formula::Or(parts) => parts.iter().all(is_statistic),
-        _ => false,
-    }
-}
-
-/// The tolerances that end up inside gates. The settings of one instance must agree on them.
-pub(crate) fn inner_tolerances(task: &Task) -> BTreeSet<Tolerance> {
-    fn collect(formula: &Formula, inner: &mut BTreeSet<Tolerance>) {
-        formula.children(|_, child| match formula {
-            Formula::Compare(_) => inner.extend(child.tolerances()),
-            _ => collect(child, inner),
-        });
-    }
-    let mut inner = BTreeSet::new();
-    for formula in task.formulas() {
-        match is_statistic(formula) {
-            true => collect(formula, &mut inner),
-            false => inner.extend(formula.tolerances()),
-        }
-    }
-    inner
 }
 
 struct Builder<'a> {
@@ -178,7 +107,8 @@ impl<'a> Builder<'a> {
 }
 
 impl Instance {
-    /// There is at least one setting, and they agree on the [`inner_tolerances`].
+    /// There is at least one setting, and they agree on the [inner](crate::statistic::inner_tolerances)
+    /// tolerances.
     pub fn new(
         task: &Task,
         atoms: Atoms,
@@ -231,17 +161,47 @@ impl Instance {
         let (gates, statistics) = self.with_statistics(budget)?;
         let required = [&self.goals[0].required[..], &statistics[0][..1]].concat();
         let (mut problem, _) = Encoder::encode(&gates, &required, &[], budget)?;
-        self.weigh(&mut problem);
-        Ok(problem)
-    }
-
-    pub fn weigh(&self, problem: &mut Problem) {
         for (atoms, on, off) in &self.weights {
             for atom in atoms.clone().map(Var::new) {
                 problem.set_weight(atom.positive(), on.clone());
                 problem.set_weight(atom.negative(), off.clone());
             }
         }
+        Ok(problem)
+    }
+
+    /// The problem that says that `required` hold, and its literals for the signals of some sums.
+    /// Signals that are always true are left out.
+    pub fn tallied(
+        &self,
+        required: &[Lit],
+        sums: &[usize],
+        budget: &Budget,
+    ) -> Result<(Problem, Vec<Vec<Lit>>), Stop> {
+        let open = |&sum: &usize| self.sums[sum].iter().copied().filter(|&signal| signal != TRUE);
+        let watched = sums.iter().flat_map(open).collect_vec();
+        let (problem, lits) = Encoder::encode(&self.gates, required, &watched, budget)?;
+        let mut lits = lits.into_iter();
+        Ok((
+            problem,
+            sums.iter().map(|sum| lits.by_ref().take(open(sum).count()).collect()).collect(),
+        ))
+    }
+
+    /// The weights made whole, since integers are much faster than fractions.
+    pub fn whole_weights(&self) -> impl Iterator<Item = (Var, IBig, IBig)> {
+        self.weights.iter().flat_map(|(atoms, on, off)| {
+            let (on, off) =
+                (on.numerator() * off.denominator(), off.numerator() * on.denominator());
+            atoms.clone().map(move |atom| (Var::new(atom), on.clone(), off.clone()))
+        })
+    }
+
+    /// What [`Instance::whole_weights`] multiplies every count by.
+    pub fn scale(&self) -> UBig {
+        let each = self.weights.iter();
+        each.map(|(atoms, on, off)| (on.denominator() * off.denominator()).pow(atoms.len()))
+            .product()
     }
 
     /// Whether, given these values and with statistics tallied, the open atoms fall into groups

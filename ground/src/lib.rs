@@ -17,6 +17,7 @@ mod race;
 mod route;
 mod sample;
 mod size;
+mod statistic;
 mod symmetry;
 mod task;
 mod terms;

@@ -17,6 +17,9 @@ use crate::instance::Instance;
 /// A count for each setting of the tolerances and, within that, for each goal.
 pub(crate) type Totals = Vec<RBig>;
 
+/// The most outcomes of one joint distribution of sums.
+pub(crate) const OUTCOMES: usize = 1 << 21;
+
 pub(crate) type Boxed<'a> = Box<dyn Finisher<'a> + 'a>;
 
 pub(crate) trait Finisher<'a>: Send {

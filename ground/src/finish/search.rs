@@ -9,15 +9,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use worlds_base::{Budget, Stop};
-use worlds_counter::{Counter, Lit, Options, Outcome, TallyCounter, Var};
+use worlds_counter::{Counter, Lit, Options, Outcome, TallyCounter};
 
-use super::{Boxed, Finisher, Totals};
+use super::{Boxed, Finisher, OUTCOMES, Totals};
 use crate::encode::Encoder;
-use crate::gates::TRUE;
-use crate::instance::{Condition, Instance};
+use crate::instance::Instance;
+use crate::statistic::Condition;
 
-/// The most outcomes of one joint distribution, and the most verdicts remembered.
-const OUTCOMES: usize = 1 << 21;
 /// The part of the memory budget that the caches of one finisher may take.
 const CACHE_SHARE: u64 = 8;
 
@@ -56,20 +54,6 @@ fn options(counters: usize, budget: &Budget) -> Options {
     Options { cache_bytes, ..Options::default() }
 }
 
-/// The weights made whole, since integers are much faster than fractions.
-fn whole_weights(instance: &Instance) -> impl Iterator<Item = (Var, IBig, IBig)> {
-    instance.weights.iter().flat_map(|(atoms, on, off)| {
-        let (on, off) = (on.numerator() * off.denominator(), off.numerator() * on.denominator());
-        atoms.clone().map(move |atom| (Var::new(atom), on.clone(), off.clone()))
-    })
-}
-
-/// What [`whole_weights`] multiplies every count by.
-fn scale(instance: &Instance) -> UBig {
-    let each = instance.weights.iter();
-    each.map(|(atoms, on, off)| (on.denominator() * off.denominator()).pow(atoms.len())).product()
-}
-
 struct Constrained<'a> {
     instance: &'a Instance,
     scale: UBig,
@@ -89,10 +73,10 @@ pub(super) fn with_constraints<'a>(
         let required =
             [&family.required[..], &[statistics[0], statistics[family.goals[0]]]].concat();
         let (problem, _) = Encoder::encode(&gates, &required, &[], budget)?;
-        let counter = Counter::new(&problem, &options, whole_weights(instance), budget)?;
+        let counter = Counter::new(&problem, &options, instance.whole_weights(), budget)?;
         counters.push((counter, setting, family.goals.clone()));
     }
-    Ok(Box::new(Constrained { instance, scale: scale(instance), counters }))
+    Ok(Box::new(Constrained { instance, scale: instance.scale(), counters }))
 }
 
 impl<'a> Finisher<'a> for Constrained<'a> {
@@ -137,7 +121,7 @@ pub(super) fn with_tallies<'a>(instance: &'a Instance, budget: &Budget) -> Resul
     let options = options(families.len(), budget);
     let tallies = families.into_iter().map(|family| Tally::new(instance, family, &options, budget));
     let tallies = tallies.collect::<Result<_, Stop>>()?;
-    Ok(Box::new(Tallied { instance, scale: scale(instance), tallies }))
+    Ok(Box::new(Tallied { instance, scale: instance.scale(), tallies }))
 }
 
 impl Tally {
@@ -150,12 +134,10 @@ impl Tally {
         let mut read = BTreeSet::new();
         let statistics = [0, family.goals[0]].map(|goal| &instance.goals[goal].statistics);
         statistics.into_iter().flatten().for_each(|condition| condition.reads(&mut read));
-        let open = |sum: usize| instance.sums[sum].iter().copied().filter(|&signal| signal != TRUE);
-        let watched = read.iter().flat_map(|&sum| open(sum)).collect_vec();
-        let (problem, lits) = Encoder::encode(&instance.gates, &family.required, &watched, budget)?;
-        let mut lits = lits.into_iter().map(|lit| (1, lit));
-        let tallies = read.iter().map(|&sum| lits.by_ref().take(open(sum).count()).collect_vec());
-        let (tallies, weights) = (tallies.collect_vec(), whole_weights(instance));
+        let read = read.into_iter().collect_vec();
+        let (problem, tallies) = instance.tallied(&family.required, &read, budget)?;
+        let tallies = tallies.iter().map(|lits| lits.iter().map(|&lit| (1, lit)).collect_vec());
+        let (tallies, weights) = (tallies.collect_vec(), instance.whole_weights());
         let fixed =
             |(sum, tally): (usize, &Vec<_>)| (sum, (instance.sums[sum].len() - tally.len()) as u64);
         let counter = TallyCounter::new(&problem, options, weights, &tallies, OUTCOMES, budget)?;

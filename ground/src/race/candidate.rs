@@ -17,6 +17,8 @@ const SAMPLED: usize = 32;
 const OUTLIER: u64 = 64;
 /// About the nanoseconds that a state costs outside its finisher.
 const HANDLING: u64 = 300;
+/// From this allowance on, small frontiers get less of it.
+const LARGE: u64 = 1 << 26;
 
 /// One method at work on the sample. What it has counted is kept.
 struct Trial {
@@ -64,10 +66,11 @@ impl Candidate {
         let (states, mut best, mut inapplicable) = (frontier.states.len(), None, Vec::new());
         for (rank, trial) in trials.iter_mut().enumerate() {
             // A small frontier is unlikely to be the one, and its sample is much of its cost.
+            let doubt = if allowance < LARGE { SAMPLED / 2 } else { 2 * SAMPLED };
             let parts = states.max(match rank {
                 0 if *easy => 1,
-                0 => SAMPLED / 2,
-                _ => 4 * SAMPLED,
+                0 => doubt,
+                _ => 8 * doubt,
             });
             let affordable = rank == 0 || finishers.set_up(trial.method) <= allowance / LEAD;
             while affordable && let Some(&next) = sample.get(trial.done) {

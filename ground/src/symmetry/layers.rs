@@ -7,7 +7,7 @@ use dashu::integer::UBig;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use worlds_base::{Budget, Stop};
-use worlds_counter::{Solver, Var};
+use worlds_counter::{Lit, Solver, Var};
 
 use super::bits::Bits;
 use super::extender::{Extender, Extension};
@@ -75,11 +75,14 @@ impl<'a> Layers<'a> {
 
     /// Whether a typical state leaves only small independent groups of atoms.
     pub fn falls_apart(&self, frontier: &Frontier) -> bool {
+        spread(&frontier.states, 2).all(|state| self.leaves_groups(&frontier.assumptions(state)))
+    }
+
+    /// Whether `assumptions` leave only small independent groups of atoms.
+    pub fn leaves_groups(&self, assumptions: &[Lit]) -> bool {
         let mut solver = self.solver.clone();
-        spread(&frontier.states, 2).all(|state| {
-            assume_only(&mut solver, &frontier.assumptions(state));
-            self.instance.falls_apart(|atom| solver.value(atom.positive()))
-        })
+        assume_only(&mut solver, assumptions);
+        self.instance.falls_apart(|atom| solver.value(atom.positive()))
     }
 
     /// The next step along `plan`, if there is one of reasonable size. A small frontier has

@@ -1,13 +1,14 @@
 //! Exactly uniform worlds.
 //!
-//! A state is drawn by its ways times its completions, a completion atom by atom from exact counts,
-//! and then a uniform permutation of each sort. The permutation undoes the merging of states and
-//! the pinning of constants. Only counts steer the draws, so threads and caches cannot change them.
+//! A state is drawn by its ways times its completions, then one of those, and then a uniform
+//! permutation of each sort. The permutation undoes the merging of states and the pinning of
+//! constants. No estimate of cost steers a draw, so threads cannot change it.
+
+mod derivation;
+mod urn;
 
 use std::sync::Arc;
 
-use dashu::base::BitTest;
-use dashu::integer::UBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
@@ -17,6 +18,8 @@ use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_compiler::{Symbol, Theory, Tolerances, World};
 use worlds_counter::{Lit, Var};
 
+use self::derivation::Derivation;
+use self::urn::Urn;
 use crate::atoms::Tuple;
 use crate::count::admitted;
 use crate::finish::{Finishers, Method};
@@ -32,6 +35,8 @@ use crate::world::{blank_world, make_true};
 
 /// About the most work spent on layers before sampling starts.
 const LAYER_WORK: u64 = 1 << 28;
+/// This many open atoms are not worth a circuit.
+const FEW_ATOMS: usize = 5;
 
 /// `samples` independent worlds of the knowledge base, each exactly uniform, or in proportion to
 /// its weight. They depend on the seed, and not on threads. `None` if there is no world to draw.
@@ -74,40 +79,11 @@ pub fn sample(
     Ok(Some(worlds))
 }
 
-/// Draws indices in exact proportion to weights.
-struct Urn {
-    /// The running totals, over a common denominator.
-    totals: Vec<UBig>,
-}
-
-impl Urn {
-    /// `None` if the weights, none of which is negative, are all zero.
-    fn new(weights: &[RBig]) -> Option<Urn> {
-        let scale = weights.iter().fold(UBig::ONE, |scale, w| (w * &scale).denominator() * scale);
-        let totals = weights.iter().scan(UBig::ZERO, |total, weight| {
-            *total += (weight * &scale).into_parts().0.into_parts().1;
-            Some(total.clone())
-        });
-        Some(Urn { totals: totals.collect() }).filter(|_| !weights.iter().all(RBig::is_zero))
-    }
-
-    fn draw(&self, random: &mut impl Rng) -> usize {
-        let total = self.totals.last().expect("an urn is not empty");
-        let mut bytes = vec![0; total.bit_len().div_ceil(8)];
-        loop {
-            random.fill_bytes(&mut bytes);
-            let ticket = UBig::from_le_bytes(&bytes) >> (8 * bytes.len() - total.bit_len());
-            if ticket < *total {
-                return self.totals.partition_point(|total| *total <= ticket);
-            }
-        }
-    }
-}
-
 /// One case, with the completions of each state of a frontier.
 struct Counted<'a> {
     case: &'a Case<'a>,
     instance: &'a Instance,
+    layers: Layers<'a>,
     finishers: Finishers<'a>,
     method: Method,
     frontier: Arc<Frontier>,
@@ -179,10 +155,10 @@ impl<'a> Counted<'a> {
         })?;
         let counts = workers.into_iter().flat_map(|worker| worker.1).sorted_by_key(|count| count.0);
         let completions = counts.map(|count| count.1).collect();
-        Ok(Counted { case, instance, finishers, method, frontier, completions })
+        Ok(Counted { case, instance, layers, finishers, method, frontier, completions })
     }
 
-    /// The true atoms of `samples` completions of a state. Samples that agree so far share a count.
+    /// The true atoms of `samples` completions of a state.
     fn complete(
         &mut self,
         state: usize,
@@ -191,11 +167,31 @@ impl<'a> Counted<'a> {
         budget: &Budget,
     ) -> Result<Vec<Vec<Var>>, Stop> {
         let start = self.frontier.assumptions(&self.frontier.states[state]);
+        if self.instance.atoms.count() - start.len() > FEW_ATOMS
+            && self.layers.leaves_groups(&start)
+            && let Some(derivation) = Derivation::new(self.instance, &start, budget)?
+        {
+            return (0..samples)
+                .map(|_| budget.check().map(|()| derivation.draw(random)))
+                .collect();
+        }
+        self.atom_by_atom(start, self.completions[state].clone(), samples, random, budget)
+    }
+
+    /// Draws each atom from exact counts. Samples that agree so far share a count.
+    fn atom_by_atom(
+        &mut self,
+        start: Vec<Lit>,
+        total: RBig,
+        samples: usize,
+        random: &mut impl Rng,
+        budget: &Budget,
+    ) -> Result<Vec<Vec<Var>>, Stop> {
         let decided = self.frontier.decided.iter().sorted().collect_vec();
         let atoms = (0..self.instance.atoms.count()).map(Var::new);
         let open = atoms.filter(|atom| decided.binary_search(&atom).is_err()).collect_vec();
         let mut completions = vec![Vec::new(); samples];
-        let mut groups = vec![(start, self.completions[state].clone(), (0..samples).collect_vec())];
+        let mut groups = vec![(start, total, (0..samples).collect_vec())];
         while let Some((mut assumptions, total, members)) = groups.pop() {
             let Some(atom) = open.get(assumptions.len() - decided.len()) else {
                 let truths = assumptions.iter().filter(|lit| lit.is_positive());
