@@ -89,7 +89,7 @@ fn near_misses_are_declined() {
             "Sick(E); Met(E, T); Old(E); ||Infected(x, y) | Old(x)||_{x,y} ~= 0.9; query Infected(E, T)",
         ),
         (SMOKERS, "Smokes(A); Friends(A, B); Friends(B, C); Smokes(C); query Smokes(B)"),
-        (SMOKERS, "Smokes(A); Friends(A, B); Tall(B); not Tall(C); query Smokes(B)"),
+        (SMOKERS, "Smokes(A); Friends(A, B); Tall(B); not Tall(C); Smokes(C); query Smokes(B)"),
         (ELEPHANT, "Elephant(C); Keeper(E); E = Fred; Elephant(f(C)); query Likes(f(C), E)"),
         (ELEPHANT, "Elephant(C); Keeper(C); query Likes(C, C)"),
         ("||R(x, y)||_{x,y} ~= 0.3; ||R(x, x)||_x ~= 0.3", "query R(A, f(A))"),
