@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
-use worlds_belief::limit::{Limit, Method, Options, Verdict, limits};
+use worlds_belief::limit::{Basis, Limit, Method, Options, Verdict, limits};
 use worlds_compiler::Tolerances;
 
 use super::{by, cases, theory, try_limits};
@@ -58,6 +58,17 @@ fn the_theorems_apply_up_to_logic() {
             1.0,
         ),
         ("forall x ||Likes(x, y) | Pet(y)||_y ~= 0.4", "Pet(B); query Likes(A, B)", 0.4),
+        (
+            INFECTION,
+            "Sick(E); ||Met(x, y) | Sick(x)||_{x,y} ~= 0.5; query Infected(E, T) and Met(E, T)",
+            0.15,
+        ),
+        (
+            "||S(x, y) | R(x, y)||_{x,y} ~= 0.3; ||S(x, y) | not R(x, y)||_{x,y} ~= 0.01",
+            "||R(x, y)||_{x,y} ~= 0.1; query S(A, B)",
+            0.039,
+        ),
+        (ELEPHANT, "Keeper(E); E = Fred; Elephant(f(C)); query Likes(f(C), E)", 0.0),
         ("10 * ||R(x, y)||_{x,y} ~= 1 + 2", "query R(A, B)", 0.3),
         (
             "Bird(x) ~> exists y Nest(x, y)",
@@ -90,7 +101,6 @@ fn near_misses_are_declined() {
         ),
         (SMOKERS, "Smokes(A); Friends(A, B); Friends(B, C); Smokes(C); query Smokes(B)"),
         (SMOKERS, "Smokes(A); Friends(A, B); Tall(B); not Tall(C); Smokes(C); query Smokes(B)"),
-        (ELEPHANT, "Elephant(C); Keeper(E); E = Fred; Elephant(f(C)); query Likes(f(C), E)"),
         (ELEPHANT, "Elephant(C); Keeper(C); query Likes(C, C)"),
         ("||R(x, y)||_{x,y} ~= 0.3; ||R(x, x)||_x ~= 0.3", "query R(A, f(A))"),
         ("||R(x, A)||_x ~= 0.3; forall x, y (R(x, y) -> R(y, x))", "query R(A, A)"),
@@ -119,6 +129,16 @@ fn an_interval_or_a_fixed_tolerance_gives_bounds() {
     assert_eq!(bounds(window, tenth.clone()), (Verdict::Unknown, 0.1, 0.5));
     let chain = "P(x) ~> Q(x); P(x) and Q(x) ~> S(x); P(A); query S(A)";
     assert_eq!(bounds(chain, tenth), (Verdict::Unknown, 0.8, 1.0));
+}
+
+#[test]
+fn a_statistic_settles_general_queries() {
+    let queries = "query exists x, y Infected(x, y)
+        query ||Infected(u, v) | Met(u, v) and Sick(u)||_{u,v} >= 0.31";
+    let theory = theory(&format!("{INFECTION}; Sick(E); Met(E, T); {queries}"));
+    let found = try_limits(&theory, &Options::default()).unwrap();
+    let beliefs = found.iter().map(|limit| (limit.estimate, limit.basis)).collect_vec();
+    assert_eq!(beliefs, [1.0, 0.0].map(|belief| (Some(belief), Some(Basis::DirectInference))));
 }
 
 #[test]
@@ -207,7 +227,8 @@ impl Writer {
     pub fn knowledge_base(&mut self) -> String {
         let all = ["P", "Q", "S", "R", "T", "="];
         let [statistic, fact, mut query] = self.application();
-        let mut statements = vec![statistic, fact];
+        let mut statements = vec![statistic];
+        statements.extend(self.0.random_ratio(5, 6).then_some(fact));
         for _ in 0..self.0.random_range(0..=3) {
             let [statistic, fact, target] = self.application();
             match self.0.random_range(0..9) {

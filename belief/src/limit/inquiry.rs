@@ -6,14 +6,15 @@ use itertools::Itertools;
 use worlds_base::{Budget, Error, Stop};
 
 use super::parts::Part;
-use super::wording::lines;
+use super::wording::{lines, quote};
 use super::{Basis, Limit, Verdict, direct};
 
 /// How far outside proved bounds an answer may lie through rounding alone.
 const ROUNDING: f64 = 1e-6;
 
 /// Why direct inference says nothing.
-pub const NO_CLASS: &str = "no statistic has a class that holds all that is known of these individuals, or one that they inherit from";
+pub const NO_CLASS: &str = "no statistic has a class that holds all that is known of these \
+                            individuals, or one that they inherit from";
 
 pub struct Inquiry {
     /// Its queries are the questions.
@@ -52,12 +53,12 @@ impl Inquiry {
             }
             answer.explanation = support.steps;
             if answer.explanation.is_empty() && interval.is_settled() {
-                let (query, truth) = (&answer.query, if lower == 1.0 { "true" } else { "false" });
+                let (query, truth) = (quote(&theory.queries[i].formula, theory), lower == 1.0);
                 answer.explanation.push(match support.statements.is_empty() {
-                    true => format!("`{query}` is {truth} in every world."),
+                    true => format!("{query} is {truth} in every world."),
                     false => {
                         let place = lines(theory, support.statements.iter().copied());
-                        format!("`{query}` is {truth} in every world of {place}.")
+                        format!("{query} is {truth} in every world of {place}.")
                     }
                 });
             }
@@ -124,13 +125,16 @@ fn refine(before: &Limit, mut found: Limit) -> Limit {
     };
     if lower > most + ROUNDING || upper < least - ROUNDING {
         let mut kept = before.clone();
-        kept.notes.push(format!("An estimate of {lower:.4} to {upper:.4} was set aside: it is outside the proved bounds."));
+        let estimate = format!("An estimate of {lower:.4} to {upper:.4}");
+        kept.notes.push(format!("{estimate} was set aside: it is outside the proved bounds."));
         return kept;
     }
     for value in [&mut found.lower, &mut found.upper, &mut found.estimate].into_iter().flatten() {
         *value = value.clamp(least, most);
     }
-    found.explanation.splice(..0, before.explanation.iter().cloned());
+    if matches!(found.basis, None | Some(Basis::Extrapolation)) {
+        found.explanation.splice(..0, before.explanation.iter().cloned());
+    }
     if found.verdict == Verdict::Unknown {
         found.notes.splice(..0, before.notes.iter().cloned());
         found.consistency = found.consistency.min(before.consistency);

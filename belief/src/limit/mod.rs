@@ -5,8 +5,8 @@
 
 mod consistency;
 mod direct;
-mod inquiry;
 mod extrapolate;
+mod inquiry;
 pub mod maxent;
 mod options;
 mod parts;

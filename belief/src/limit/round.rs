@@ -7,10 +7,11 @@ use itertools::Itertools;
 use worlds_base::{Budget, Error};
 use worlds_compiler::{Statement, Theory, Tolerance, Tolerances};
 
-use super::consistency::Standing;
+use super::consistency::{self, Standing};
 use super::inquiry::Inquiry;
 use super::parts::{Part, Parts};
 use super::plan::{Plan, Question};
+use super::syntax::is_unary;
 use super::wording::lines;
 use super::{Consistency, Limit, Method, Options, Verdict, extrapolate, maxent, zero_one};
 use crate::{Engine, Point};
@@ -65,12 +66,9 @@ impl<'a> Round<'a> {
     /// Tries direct inference.
     pub fn infer(&mut self, budget: &Budget) {
         for inquiry in &mut self.inquiries {
-            let vocabulary = &inquiry.part.theory.vocabulary;
-            let unary = vocabulary.functions.is_empty()
-                && vocabulary.predicates.iter().all(|p| p.arity <= 1);
             // A unary part has a complete method to fall back on, so the search is kept short.
             let share = match self.options.method {
-                Method::Auto if unary => 1000,
+                Method::Auto if is_unary(&inquiry.part.theory) => 1000,
                 Method::Auto | Method::Direct => 20,
                 _ => return,
             };
@@ -101,6 +99,7 @@ impl<'a> Round<'a> {
             return Ok(());
         }
         for inquiry in &mut self.inquiries {
+            inquiry.consult(|part| Ok(consistency::consequences(part, budget)))?;
             // If it is stopped, so is extrapolation, which says so.
             inquiry.consult(|part| Ok(zero_one::solve(&part.theory, &part.options, budget)?)).ok();
         }

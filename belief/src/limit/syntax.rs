@@ -1,6 +1,7 @@
 //! Small operations on formulas that the theorems of the limit share.
 
-use worlds_compiler::{Expr, Formula, Proportion, Term, Var};
+use itertools::Itertools;
+use worlds_compiler::{Expr, Formula, Proportion, Symbol, Term, Theory, Var};
 
 /// Free variables are numbered from here while bound ones are renamed, so the two never meet.
 const FREE: usize = usize::MAX / 4;
@@ -18,9 +19,33 @@ pub fn substitute(formula: &Formula, vars: &[Var], terms: &[Term]) -> Formula {
     formula
 }
 
+/// Whether a theory has no relation and no function.
+pub fn is_unary(theory: &Theory) -> bool {
+    theory.vocabulary.symbols().all(|symbol| is_unary_symbol(theory, symbol))
+}
+
+/// Whether a symbol is neither a relation nor a function.
+pub fn is_unary_symbol(theory: &Theory, symbol: Symbol) -> bool {
+    !matches!(symbol, Symbol::Func(_)) && theory.vocabulary[symbol].arity <= 1
+}
+
 /// Whether the formula is built by a connective.
 pub fn is_connective(formula: &Formula) -> bool {
     matches!(formula, Formula::Not(_) | Formula::And(_) | Formula::Or(_) | Formula::Iff(..))
+}
+
+/// Whether the formula equates two constants.
+pub fn is_identity(formula: &Formula) -> bool {
+    matches!(formula, Formula::Equal(Term::Const(a), Term::Const(b)) if a != b)
+}
+
+/// Whether the formula says only that some constants, each listed once, differ.
+pub fn is_inequality(formula: &Formula) -> bool {
+    match formula {
+        Formula::Not(inner) => is_identity(inner),
+        Formula::Distinct(names) => names.iter().all_unique(),
+        _ => false,
+    }
 }
 
 /// The largest subformulas that are neither built by a connective nor `true` or `false`.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_compiler::Theory;
 
-use super::{refutation, unary};
+use super::{is_refuted, refutation};
 use crate::limit::parts::Part;
 use crate::limit::wording::{lines, listing};
 
@@ -29,14 +29,7 @@ impl Clash {
         let clashes = |kept: &[usize]| {
             let claims = part.origin.iter().positions(|origin| kept.binary_search(origin).is_ok());
             let part = part.select(&claims.collect_vec(), Vec::new());
-            budget.spend(5000 * part.origin.len() as u64).is_ok()
-                && unary(&part, budget).map_or_else(
-                    || {
-                        refutation::by_logic(&part, budget).is_some()
-                            || refutation::by_arithmetic(&part, budget)
-                    },
-                    |consistent| !consistent,
-                )
+            budget.spend(5000 * part.origin.len() as u64).is_ok() && is_refuted(&part, budget)
         };
         // Runs of statements are left out, of half the length each round.
         let mut run = statements.len();
@@ -49,7 +42,7 @@ impl Clash {
                 if clashes(&kept) { statements = kept } else { start += run }
             }
         }
-        Clash { statements, minimal: budget.check().is_ok() }
+        Clash { minimal: clashes(&statements) && budget.check().is_ok(), statements }
     }
 
     /// What to tell the user.

@@ -9,10 +9,14 @@ mod witness;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Error};
+use worlds_compiler::{Formula, Statement};
 
 use super::parts::{Part, Parts};
 use super::plan::Question;
-use super::{Consistency, Options, maxent};
+use super::statistic::signed;
+use super::syntax::{claims, leaves};
+use super::wording::quote;
+use super::{Basis, Consistency, Limit, Options, maxent};
 pub use clash::Clash;
 
 /// What is known of the worlds of a knowledge base that was not refuted.
@@ -67,6 +71,41 @@ fn decide(part: &Part, searches: &Budget, budget: &Budget) -> Option<bool> {
             None => refutation::by_arithmetic(part, budget).then_some(false),
         }
     })
+}
+
+/// Whether a part is shown to have no large world at small tolerances.
+fn is_refuted(part: &Part, budget: &Budget) -> bool {
+    let by_proof =
+        || refutation::by_logic(part, budget).is_some() || refutation::by_arithmetic(part, budget);
+    unary(part, budget).map_or_else(by_proof, |consistent| !consistent)
+}
+
+/// The belief in each general query whose denial, or which itself, clashes with the statements.
+pub fn consequences(part: &Part, budget: &Budget) -> Vec<Option<Limit>> {
+    let budget = budget.with_steps(part.options.steps() / 20);
+    let all = (0..part.origin.len()).collect_vec();
+    let clashes = |query: &Statement, truth: bool| {
+        let assumed = claims(signed(query.formula.clone(), truth)).into_iter();
+        let mut part = part
+            .select(&all, assumed.map(|claim| Statement::new(claim, query.span.clone())).collect());
+        part.theory.statements.append(&mut part.theory.queries);
+        part.origin.resize(part.theory.statements.len(), usize::MAX);
+        is_refuted(&part, &budget)
+    };
+    let belief = |query: &Statement| {
+        let is_general =
+            leaves(&query.formula).iter().any(|leaf| !matches!(leaf, Formula::Atom(..)));
+        let truth = [true, false]
+            .into_iter()
+            .find(|&truth| is_general && budget.check().is_ok() && clashes(query, !truth))?;
+        let mut limit = Limit::value(query, Basis::DirectInference, f64::from(truth));
+        limit.explanation.push(format!(
+            "{} is {truth} in every large world, once the tolerances are small.",
+            quote(&query.formula, &part.theory)
+        ));
+        Some(limit)
+    };
+    part.theory.queries.iter().map(belief).collect()
 }
 
 /// The decision of the maximum-entropy method, where it applies and finishes.

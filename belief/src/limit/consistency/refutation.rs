@@ -9,6 +9,7 @@ use super::{tuples, unary};
 use crate::limit::parts::Part;
 use crate::limit::prover::{Premise, Prover};
 use crate::limit::statistic::{Statistic, signed};
+use crate::limit::syntax::is_unary_symbol;
 
 /// A large world is assumed to have at most this many different elements.
 const MAX_ELEMENTS: usize = 7;
@@ -80,9 +81,7 @@ fn truths(part: &Part) -> Vec<Formula> {
 /// Whether the numbers clash: among the unary statements, or among the shares of tuples.
 pub fn by_arithmetic(part: &Part, budget: &Budget) -> bool {
     let budget = &budget.with_steps(part.options.steps() / 20);
-    let is_unary = |symbol: &Symbol| {
-        !matches!(symbol, Symbol::Func(_)) && part.theory.vocabulary[*symbol].arity <= 1
-    };
+    let is_unary = |&symbol: &Symbol| is_unary_symbol(&part.theory, symbol);
     let statements = &part.theory.statements;
     let own =
         statements.iter().positions(|s| s.formula.symbols().iter().all(is_unary)).collect_vec();

@@ -17,7 +17,7 @@ use worlds_ground::find_world;
 
 use crate::limit::parts::Part;
 use crate::limit::statistic::{Interval, Statistic};
-use crate::limit::syntax::{contains, has_subterm, is_connective, normalise, proportions};
+use crate::limit::syntax::{contains, has_subterm, is_connective, is_identity, is_inequality, normalise, proportions};
 
 /// The sizes of template that are tried.
 const SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];
@@ -49,13 +49,12 @@ fn translate(part: &Part) -> Option<Theory> {
         Formula::Exists(vec![Var(0)], Box::new(!Formula::Atom(rare, vec![Term::Var(Var(0))])));
     let mut translator = Translator { part, rare, demands: vec![common] };
     let free = free_statistics(part);
+    let equates = part.theory.statements.iter().any(|statement| is_identity(&statement.formula));
     for (i, statement) in part.theory.statements.iter().enumerate() {
         let formula = match &statement.formula {
-            // Constants can name different copies.
-            Formula::Distinct(names) if names.iter().all_unique() => continue,
-            Formula::Not(inner) if matches!(&**inner, Formula::Equal(Term::Const(a), Term::Const(b)) if a != b) => {
-                continue;
-            }
+            // Constants name different copies, unless some must name the same.
+            formula if is_inequality(formula) && !equates => continue,
+            formula if is_inequality(formula) || is_identity(formula) => formula.clone(),
             _ if free.binary_search(&i).is_ok() => continue,
             formula => translator.formula(formula, Some(true), 0)?,
         };

@@ -13,6 +13,7 @@ use worlds_compiler::{Const, Formula, Symbol, Term};
 use super::Licence;
 use super::knowledge::{Knowledge, constants};
 use super::rule::Application;
+use crate::limit::syntax::is_inequality;
 
 /// Side facts of one predicate are weighed only up to this many.
 const MAX_SIDE_FACTS: usize = 64;
@@ -65,13 +66,6 @@ fn survives_inequalities(application: &Application) -> bool {
     application.rule.default.is_some()
         && application.rule.bounds.is_settled()
         && factors.all(|factor| factor.free_vars().len() <= 1)
-}
-
-fn is_inequality(formula: &Formula) -> bool {
-    match formula {
-        Formula::Not(inner) => matches!(**inner, Formula::Equal(Term::Const(_), Term::Const(_))),
-        _ => matches!(formula, Formula::Distinct(_)),
-    }
 }
 
 /// If the formula is a fact about constants whose predicate occurs only in such facts: that

@@ -3,8 +3,10 @@
 //! Two theorems, in [`class`] and [`exchange`], turn a statistic into the probability of its target
 //! for named individuals. Each holds given any event that leaves some symbols unmentioned, so a
 //! query is split on the target and what remains of it is bounded in turn. A target of belief 1 is
-//! added to the knowledge base, and the theorems are tried again.
+//! added to the knowledge base, and the theorems are tried again. Last, a query is split on whether
+//! its individuals are in a class.
 
+mod bounds;
 mod class;
 mod exchange;
 mod knowledge;
@@ -21,45 +23,18 @@ use worlds_compiler::{Formula, Symbol, Theory, independent_groups};
 
 use super::Options;
 use super::statistic::{Interval, signed};
-use super::syntax::{both, either, is_connective, leaves};
+use super::syntax::{both, either, is_connective, is_unary, leaves};
 use super::wording::{lines, quote};
-use knowledge::Knowledge;
-pub use knowledge::Support;
+pub use bounds::Bounds;
+use bounds::mix;
+use knowledge::{Knowledge, Support};
 use rule::{Application, Rule};
 
 /// How many targets one query may be split on.
 const MAX_SPLITS: usize = 64;
 
-/// What holds of a belief at every size that has a world, once the tolerances are small.
-#[derive(Clone, Debug)]
-pub struct Bounds {
-    /// If it is empty, there is no world.
-    pub interval: Interval,
-    /// The reasons. Their doubt is already in the interval.
-    pub support: Support,
-}
-
-impl Bounds {
-    fn trivial() -> Self {
-        Bounds { interval: Interval::UNIT, support: Support::default() }
-    }
-
-    fn new(interval: &Interval, mut support: Support) -> Self {
-        Bounds { interval: interval.widen(&std::mem::take(&mut support.doubt)), support }
-    }
-
-    fn tighten(&mut self, other: Bounds) {
-        let meet = self.interval.meet(&other.interval);
-        if meet == other.interval && meet != self.interval {
-            *self = other;
-        } else if meet != self.interval {
-            self.interval = meet;
-            self.support.add(&other.support);
-        }
-    }
-}
-
-/// Leave to take a statistic as the probability of its target.
+/// What one of the theorems proves: for members of its class, a statistic is the probability of its
+/// target.
 #[derive(Clone)]
 struct Licence {
     /// It holds given any event that mentions none of these.
@@ -91,7 +66,16 @@ struct Reasoner<'a> {
     /// Symbols that logic ties together have one topic.
     topics: FxHashMap<Symbol, usize>,
     bounds: FxHashMap<Formula, Bounds>,
-    licences: FxHashMap<(usize, Formula, Formula, Formula), Vec<Licence>>,
+    /// By statement, premise, target and class.
+    licences: FxHashMap<(usize, [Formula; 3]), (Membership, Vec<Licence>)>,
+    /// Whether a statistic is applied even where membership of its class is open.
+    by_cases: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Membership {
+    Known,
+    Open,
 }
 
 impl<'a> Reasoner<'a> {
@@ -109,17 +93,25 @@ impl<'a> Reasoner<'a> {
             topics.extend(group.iter().flat_map(|&i| &tied[i]).map(|&symbol| (symbol, topic)));
         }
         let (bounds, licences) = Default::default();
-        Reasoner { knowledge, rules, topics, bounds, licences }
+        Reasoner { knowledge, rules, topics, bounds, licences, by_cases: false }
     }
 
     fn answer(&mut self, query: &Formula, best: &mut Bounds) -> Result<(), Stop> {
         self.knowledge.focus(query);
+        self.by_cases = false;
         loop {
             self.bounds.clear();
             self.licences.clear();
             self.improve(query, 0, best)?;
-            if best.interval.is_settled() || !self.chain()? {
+            if best.interval.is_settled() || self.by_cases {
                 return Ok(());
+            }
+            if !self.chain()? {
+                // Maximum entropy weighs the cases of a unary theory exactly.
+                if is_unary(self.knowledge.theory) {
+                    return Ok(());
+                }
+                self.by_cases = true;
             }
         }
     }
@@ -130,11 +122,11 @@ impl<'a> Reasoner<'a> {
         for rule in self.rules {
             let Some(truth) = rule.default else { continue };
             let Knowledge { terms, budget, .. } = &self.knowledge;
-            for application in rule.applications(terms, &possible, budget)? {
-                let Some(licence) = self.licences(&application)?.into_iter().next() else {
+            for application in rule.applications(terms, Some(&possible), budget)? {
+                let Some(licence) = self.licences(&application)?.1.into_iter().next() else {
                     continue;
                 };
-                let mut support = self.explain(&application, licence);
+                let mut support = self.explain(&application, Membership::Known, licence);
                 support.doubt += (&rule.bounds.upper - &rule.bounds.lower).max(RBig::ZERO);
                 progress |= self.knowledge.conclude(&signed(application.target, truth), support)?;
             }
@@ -144,6 +136,8 @@ impl<'a> Reasoner<'a> {
 
     fn bound(&mut self, query: &Formula, splits: usize) -> Result<Bounds, Stop> {
         if !self.bounds.contains_key(query) {
+            // Cases can lead back to this query, of which nothing is known yet.
+            self.bounds.insert(query.clone(), Bounds::trivial());
             let mut best = Bounds::trivial();
             self.improve(query, splits, &mut best)?;
             self.bounds.insert(query.clone(), best);
@@ -159,8 +153,9 @@ impl<'a> Reasoner<'a> {
             return Ok(());
         }
         for application in self.candidates(query)? {
-            for licence in self.licences(&application)? {
-                best.tighten(self.split(query, &application, licence, splits)?);
+            let (membership, licences) = self.licences(&application)?;
+            for licence in licences {
+                best.tighten(self.split(query, &application, membership, licence, splits)?);
                 if best.interval.is_settled() {
                     return Ok(());
                 }
@@ -199,59 +194,84 @@ impl<'a> Reasoner<'a> {
             budget.spend(300)?;
             let offered = topics(&rule.proportion.body);
             if offered.is_empty() || !offered.is_disjoint(&wanted) {
-                found.extend(rule.applications(terms, &possible, budget)?);
+                found.extend(rule.applications(
+                    terms,
+                    Some(&possible).filter(|_| !self.by_cases),
+                    budget,
+                )?);
             }
         }
-        found.sort_by_cached_key(|Application { target, .. }| {
-            let strays = target.symbols().difference(&named).count();
-            (!leaves(target).iter().any(|leaf| asked.contains(leaf)), strays)
+        let is_asked = |target: &Formula| leaves(target).iter().any(|leaf| asked.contains(leaf));
+        found.retain(|application| !self.by_cases || is_asked(&application.target));
+        found.sort_by_cached_key(|Application { target, class, .. }| {
+            (!is_asked(target), [target, class].map(|f| f.symbols().difference(&named).count()))
         });
         Ok(found)
     }
 
     /// What the two theorems allow for this application.
-    fn licences(&mut self, application: &Application) -> Result<Vec<Licence>, Stop> {
+    fn licences(&mut self, application: &Application) -> Result<(Membership, Vec<Licence>), Stop> {
         let Application { rule, premise, target, class, .. } = application;
-        // Rules of one statement differ in their premises, and the terms show in the other two.
-        let key = (rule.statement, premise.clone(), target.clone(), class.clone());
+        let key = (rule.statement, [premise, target, class].map(Formula::clone));
         if let Some(known) = self.licences.get(&key) {
             return Ok(known.clone());
         }
-        let mut licences = Vec::new();
         let needed = Formula::all([premise.clone(), class.clone()]);
-        if let Some(membership) = self.knowledge.prove(&[], &needed)? {
+        let (membership, proof) = match self.knowledge.prove(&[], &needed)? {
+            None if self.by_cases && rule.bounds.lower <= rule.bounds.upper => {
+                (Membership::Open, self.knowledge.prove(&[], premise)?)
+            }
+            proof => (Membership::Known, proof),
+        };
+        let mut licences = Vec::new();
+        if let Some(proof) = proof {
             licences.extend(class::reference_class(&mut self.knowledge, application)?);
             licences.extend(exchange::inheritance(&mut self.knowledge, application)?);
-            licences.iter_mut().for_each(|licence| licence.support.add(&membership));
+            licences.iter_mut().for_each(|licence| licence.support.add(&proof));
         }
-        self.licences.insert(key, licences.clone());
-        Ok(licences)
+        self.licences.insert(key, (membership, licences.clone()));
+        Ok((membership, licences))
     }
 
-    /// Bounds from Pr(query) = Pr(target and query) + Pr(not target and query).
+    /// Bounds from three cases: in the class with the target, in it without, and outside it.
     fn split(
         &mut self,
         query: &Formula,
         application: &Application,
+        membership: Membership,
         licence: Licence,
         splits: usize,
     ) -> Result<Bounds, Stop> {
         let varied = licence.varied.clone();
-        if query.symbols().is_disjoint(&varied) {
+        let inside = match membership {
+            Membership::Known => Formula::Bool(true),
+            Membership::Open => application.class.clone(),
+        };
+        if query.symbols().is_disjoint(&varied)
+            || membership == Membership::Open
+                && self.knowledge.prove(&[query], &!inside.clone())?.is_some()
+        {
             return Ok(Bounds::trivial());
         }
-        let mut support = self.explain(application, licence);
-        let mut branches = Vec::new();
+        let mut support = self.explain(application, membership, licence);
+        let mut residues = Vec::new();
         for truth in [true, false] {
-            let assumed = signed(application.target.clone(), truth);
-            let [sure, possible] = self.residue(query, &assumed, &varied, &mut support)?;
+            let assumed = both(vec![inside.clone(), signed(application.target.clone(), truth)]);
+            let pair = self.residue(query, &assumed, &varied, &mut support)?;
+            residues.push(pair.map(|residue| both(vec![inside.clone(), residue])));
+        }
+        let mut between = |[sure, possible]: &[Formula; 2]| {
             let (sure, possible) =
-                (self.bound(&sure, splits + 1)?, self.bound(&possible, splits + 1)?);
+                (self.bound(sure, splits + 1)?, self.bound(possible, splits + 1)?);
             support.add(&sure.support);
             support.add(&possible.support);
-            branches.push(Interval::new(sure.interval.lower, possible.interval.upper));
-        }
-        Ok(Bounds::new(&mix(&application.rule.bounds, &branches[0], &branches[1]), support))
+            Ok(Interval::new(sure.interval.lower, possible.interval.upper))
+        };
+        let within =
+            mix(&application.rule.bounds, &between(&residues[0])?, &between(&residues[1])?);
+        let outside = between(&[(); 2].map(|()| both(vec![query.clone(), !inside.clone()])))?;
+        let total = Interval::new(within.lower + outside.lower, within.upper + outside.upper);
+        Ok(Bounds::new(&total, support))
     }
 
     /// Two formulas without the `varied` symbols. Given `assumed`, the first implies `formula`, and
@@ -288,45 +308,34 @@ impl<'a> Reasoner<'a> {
     }
 
     /// The support of a licence, with the step that it allows.
-    fn explain(&self, application: &Application, licence: Licence) -> Support {
-        let Application { rule, target, class, .. } = application;
+    fn explain(
+        &self,
+        application: &Application,
+        membership: Membership,
+        licence: Licence,
+    ) -> Support {
+        let Application { rule, target, class, proportion, .. } = application;
         let theory = self.knowledge.theory;
-        let why = match (class, licence.inherited) {
-            (Formula::Bool(true), false) => "nothing else that is known bears on it".to_owned(),
-            (Formula::Bool(true), true) => "nothing singles out this case".to_owned(),
-            (_, false) => format!(
-                "{} is the reference class: nothing more is known that matters",
-                quote(class, theory)
-            ),
-            (_, true) => format!(
-                "it is inherited from the class {}, whose members are interchangeable in this respect",
-                quote(class, theory)
-            ),
+        let name = match &proportion.condition {
+            Formula::Bool(true) => "the whole domain".to_owned(),
+            condition => quote(condition, theory),
+        };
+        let why = match licence.inherited {
+            false => format!("the reference class is {name}, and nothing more specific is known"),
+            true => format!("it is inherited from {name}, whose members are alike in this respect"),
+        };
+        let given = match membership {
+            Membership::Known => String::new(),
+            Membership::Open => format!(" given {}", quote(class, theory)),
         };
         let [lower, upper] = [&rule.bounds.lower, &rule.bounds.upper].map(short_form);
         let belief = if lower == upper { lower } else { format!("between {lower} and {upper}") };
-        let place = lines(theory, [rule.statement]);
+        let (place, target) = (lines(theory, [rule.statement]), quote(target, theory));
         let mut support = licence.support;
         support.statements.insert(rule.statement);
-        support
-            .steps
-            .push(format!("By {place}, {} has belief {belief}: {why}.", quote(target, theory)));
+        support.steps.push(format!("By {place}, {target} has belief {belief}{given}: {why}."));
         support
     }
-}
-
-/// Bounds on E[p·A + (1 − p)·B], where p lies in `share` in every world and may be correlated with
-/// the events A and B, whose probabilities lie in `with` and `without`.
-fn mix(share: &Interval, with: &Interval, without: &Interval) -> Interval {
-    let least = |a: &RBig, b: &RBig| &share.lower * a + (RBig::ONE - &share.upper) * b;
-    let most = |a: &RBig, b: &RBig| &share.upper * a + (RBig::ONE - &share.lower) * b;
-    let not = |probability: &RBig| RBig::ONE - probability;
-    let plain =
-        Interval::new(least(&with.lower, &without.lower), most(&with.upper, &without.upper));
-    plain.meet(&Interval::new(
-        not(&most(&not(&with.lower), &not(&without.lower))),
-        not(&least(&not(&with.upper), &not(&without.upper))),
-    ))
 }
 
 fn is_constant(symbol: &Symbol) -> bool {

@@ -76,11 +76,12 @@ impl<'a> Rule<'a> {
         [&self.outer[..], &self.proportion.vars[..]].concat()
     }
 
-    /// The applications to `terms` in which the individuals might be known to be in the class.
+    /// The applications to `terms`. Given the `possible` atoms, only those in which the individuals
+    /// might be known to be in the class.
     pub fn applications(
         &'a self,
         terms: &[Term],
-        possible: &Instances,
+        possible: Option<&Instances>,
         budget: &Budget,
     ) -> Result<Vec<Application<'a>>, Stop> {
         let vars = self.variables();
@@ -90,7 +91,10 @@ impl<'a> Rule<'a> {
             let longer = tuples.iter().cartesian_product(terms);
             tuples = longer
                 .map(|(tuple, term)| [&tuple[..], std::slice::from_ref(term)].concat())
-                .filter(|tuple| might_follow(&self.proportion.condition, &vars, tuple, possible))
+                .filter(|tuple| {
+                    possible
+                        .is_none_or(|p| might_follow(&self.proportion.condition, &vars, tuple, p))
+                })
                 .collect();
         }
         budget.spend(2000 * tuples.len() as u64)?;
