@@ -24,11 +24,6 @@ fn by(method: Method) -> Options {
     Options { method, ..Options::default() }
 }
 
-/// How many random cases to try: `usual`, times `WORLDS_FUZZ` if that is set.
-fn cases(usual: u64) -> u64 {
-    usual * std::env::var("WORLDS_FUZZ").map_or(1, |factor| factor.parse().unwrap())
-}
-
 fn check_rows(demand: &str) {
     for row in table("limits.tsv").iter().filter(|row| row[4] == demand) {
         let [case, query, verdict, value, _] = &row[..] else { panic!("{row:?}") };

@@ -7,3 +7,4 @@ mod generate;
 mod ground;
 mod limits;
 mod run;
+mod tutorial;

@@ -9,7 +9,8 @@ use worlds_base::Budget;
 use worlds_belief::limit::{Basis, Limit, Method, Options, Verdict, limits};
 use worlds_compiler::Tolerances;
 
-use super::{by, cases, theory, try_limits};
+use super::{by, theory, try_limits};
+use crate::generate::seeds;
 
 const INFECTION: &str = "||Infected(x, y) | Sick(x) and Met(x, y)||_{x,y} ~= 0.3";
 const ELEPHANT: &str =
@@ -263,7 +264,7 @@ impl Writer {
 
 #[test]
 fn the_bounds_hold_at_every_size() {
-    let (mut compared, total) = (0, cases(300));
+    let (mut compared, total) = (0, seeds(300).end);
     for seed in 0..total {
         let text = Writer(ChaCha8Rng::seed_from_u64(seed)).knowledge_base();
         let theory = theory(&text);

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use worlds_belief::limit::{Method, Options, Verdict};
+use worlds_belief::limit::{Basis, Method, Options, Verdict};
 
-use super::{by, cases, theory, try_limits};
+use super::{by, theory, try_limits};
+use crate::generate::seeds;
 
 struct Case {
     random: ChaCha8Rng,
@@ -63,7 +64,7 @@ const ONE: Option<f64> = Some(1.0);
 #[test]
 fn belief_one_is_a_preferential_consequence_relation() {
     let mut concluded = 0;
-    for seed in 0..cases(120) {
+    for seed in seeds(120) {
         let mut case = Case::new(seed);
         let [theta, phi, psi] = [(); 3].map(|()| case.fact());
         let context = format!("{:?} with {theta}, {phi}, {psi}", case.statements);
@@ -97,7 +98,7 @@ fn belief_one_is_a_preferential_consequence_relation() {
 
 #[test]
 fn spelling_order_and_unused_symbols_change_nothing() {
-    for seed in 0..cases(60) {
+    for seed in seeds(60) {
         let mut case = Case::new(seed);
         let query = case.fact();
         let before = case.belief("true", &query);
@@ -115,7 +116,7 @@ fn spelling_order_and_unused_symbols_change_nothing() {
 #[test]
 fn direct_inference_agrees_with_maximum_entropy() {
     let mut compared = 0;
-    for seed in 0..cases(300) {
+    for seed in seeds(300) {
         let mut case = Case::new(seed);
         let text = format!("query {}; {}", case.fact(), case.statements.iter().join("; "));
         if let Some(direct) = belief(&text, Method::Direct) {
@@ -147,4 +148,21 @@ fn another_part_can_remove_an_oscillation() {
     );
     let options = Options { effort: std::time::Duration::from_secs(1), ..Options::default() };
     assert_ne!(try_limits(&theory(&text), &options).unwrap()[0].verdict, Verdict::Oscillates);
+}
+
+#[test]
+fn a_relation_between_names_matters_only_if_they_may_coincide() {
+    let limit = |text: &str| {
+        let options =
+            Options { effort: std::time::Duration::from_millis(200), ..Options::default() };
+        try_limits(&theory(text), &options).unwrap().remove(0)
+    };
+    let apart = limit("||P(x) | Q(x)||_x ~= 0.2; ||Q(x)||_x ~= 0.1; Q(B); Wed(A, B); query P(A)");
+    assert!(
+        apart.basis == Some(Basis::MaximumEntropy) && agree(apart.estimate, Some(0.47)),
+        "{apart:?}"
+    );
+    // Without the relation the belief is 1/2.
+    let close = limit("exists=2 x Q(x); Q(A); Q(B); Wed(A, B); Wed(B, A); query A = B");
+    assert!(close.lower <= Some(0.6667) && close.upper >= Some(0.6666), "{close:?}");
 }

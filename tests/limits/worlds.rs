@@ -9,7 +9,8 @@ use worlds_compiler::Tolerances;
 use worlds_ground::find_world;
 
 use super::direct::Writer;
-use super::{by, cases, theory, try_limits};
+use super::{by, theory, try_limits};
+use crate::generate::seeds;
 
 fn limit(statements: &str) -> Limit {
     try_limits(&theory(&format!("{statements}; query true")), &by(Method::Direct))
@@ -85,7 +86,7 @@ fn consistency_is_reported_as_it_was_established() {
 #[test]
 fn consistency_agrees_with_a_search_for_worlds() {
     let (mut proved, mut refuted) = (0, 0);
-    for seed in 0..cases(150) {
+    for seed in seeds(150) {
         let text = Writer(ChaCha8Rng::seed_from_u64(seed)).knowledge_base();
         let statements = text.split("; query").next().unwrap();
         let (limit, theory) = (limit(statements), theory(statements));

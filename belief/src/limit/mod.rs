@@ -13,6 +13,7 @@ mod parts;
 mod plan;
 mod prover;
 mod round;
+mod side_facts;
 mod solve;
 mod statistic;
 mod syntax;

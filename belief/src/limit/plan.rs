@@ -14,6 +14,9 @@ use super::{Basis, Limit, Verdict};
 /// A range narrower than this is one number, up to rounding.
 const POINT: f64 = 1e-9;
 
+/// The most lines of explanation that are kept from the parts.
+const MAX_LINES: usize = 12;
+
 /// A closed formula, and the components that its belief depends on.
 pub struct Question {
     pub formula: Formula,
@@ -94,7 +97,8 @@ impl Plan {
         let kept =
             answers.iter().filter(|a| verdict != Verdict::Value || a.verdict == Verdict::Value);
         limit.notes = kept.flat_map(|answer| answer.notes.clone()).unique().collect();
-        limit.explanation = answers.iter().flat_map(|a| a.explanation.clone()).unique().collect();
+        limit.explanation =
+            answers.iter().flat_map(|a| a.explanation.clone()).unique().take(MAX_LINES).collect();
         limit.explanation.push(format!(
             "The query spans {} independent parts of the knowledge base, whose beliefs multiply.",
             answers.len()

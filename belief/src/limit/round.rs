@@ -13,7 +13,9 @@ use super::parts::{Part, Parts};
 use super::plan::{Plan, Question};
 use super::syntax::is_unary;
 use super::wording::lines;
-use super::{Consistency, Limit, Method, Options, Verdict, extrapolate, maxent, zero_one};
+use super::{
+    Consistency, Limit, Method, Options, Verdict, extrapolate, maxent, side_facts, zero_one,
+};
 use crate::{Engine, Point};
 
 pub struct Round<'a> {
@@ -99,8 +101,9 @@ impl<'a> Round<'a> {
             return Ok(());
         }
         for inquiry in &mut self.inquiries {
-            inquiry.consult(|part| Ok(consistency::consequences(part, budget)))?;
-            // If it is stopped, so is extrapolation, which says so.
+            // If these are stopped, so is extrapolation, which says so.
+            inquiry.consult(|part| side_facts::solve(part, budget)).ok();
+            inquiry.consult(|part| Ok(consistency::consequences(part, budget))).ok();
             inquiry.consult(|part| Ok(zero_one::solve(&part.theory, &part.options, budget)?)).ok();
         }
         let open =

@@ -1,7 +1,9 @@
 //! Small operations on formulas that the theorems of the limit share.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
-use worlds_compiler::{Expr, Formula, Proportion, Symbol, Term, Theory, Var};
+use worlds_compiler::{Const, Expr, Formula, Proportion, Symbol, Term, Theory, Var};
 
 /// Free variables are numbered from here while bound ones are renamed, so the two never meet.
 const FREE: usize = usize::MAX / 4;
@@ -46,6 +48,25 @@ pub fn is_inequality(formula: &Formula) -> bool {
         Formula::Distinct(names) => names.iter().all_unique(),
         _ => false,
     }
+}
+
+/// The predicate of a literal whose arguments are constants.
+pub fn ground_literal(formula: &Formula) -> Option<Symbol> {
+    match formula {
+        Formula::Not(inner) => ground_literal(inner),
+        Formula::Atom(pred, terms) if terms.iter().all(|term| matches!(term, Term::Const(_))) => {
+            Some(Symbol::Pred(*pred))
+        }
+        _ => None,
+    }
+}
+
+/// The constants among some symbols.
+pub fn constants(symbols: &BTreeSet<Symbol>) -> impl Iterator<Item = Const> {
+    symbols.iter().filter_map(|symbol| match symbol {
+        Symbol::Const(name) => Some(*name),
+        _ => None,
+    })
 }
 
 /// The largest subformulas that are neither built by a connective nor `true` or `false`.

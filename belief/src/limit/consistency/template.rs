@@ -17,7 +17,9 @@ use worlds_ground::find_world;
 
 use crate::limit::parts::Part;
 use crate::limit::statistic::{Interval, Statistic};
-use crate::limit::syntax::{contains, has_subterm, is_connective, is_identity, is_inequality, normalise, proportions};
+use crate::limit::syntax::{
+    contains, has_subterm, is_connective, is_identity, is_inequality, normalise, proportions,
+};
 
 /// The sizes of template that are tried.
 const SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];

@@ -16,7 +16,7 @@ use worlds_compiler::{
 use super::refutation::Premises;
 use crate::limit::parts::Part;
 use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{is_connective, normalise, proportions, substitute};
+use crate::limit::syntax::{constants, is_connective, normalise, proportions, substitute};
 
 /// The longest tuples that are viewed.
 const MAX_WIDTH: usize = 4;
@@ -44,9 +44,7 @@ pub fn views(part: &Part, budget: &Budget) -> Result<Vec<Part>, Stop> {
             statements.push(class);
         }
     }
-    let constant =
-        |symbol| if let Symbol::Const(name) = symbol { Some(Term::Const(name)) } else { None };
-    let named = named.into_iter().filter_map(constant).collect_vec();
+    let named = constants(&named).map(Term::Const).collect_vec();
     let widths = widths.into_iter().filter(|&width| width <= MAX_WIDTH);
     widths.map(|width| view(part, &statements, width, &named, budget)).collect()
 }

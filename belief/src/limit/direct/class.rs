@@ -11,9 +11,9 @@ use worlds_base::Stop;
 use worlds_compiler::{Const, Formula, Symbol, Term};
 
 use super::Licence;
-use super::knowledge::{Knowledge, constants};
+use super::knowledge::Knowledge;
 use super::rule::Application;
-use crate::limit::syntax::is_inequality;
+use crate::limit::syntax::{constants, ground_literal, is_inequality};
 
 /// Side facts of one predicate are weighed only up to this many.
 const MAX_SIDE_FACTS: usize = 64;
@@ -77,16 +77,6 @@ fn side_fact(knowledge: &Knowledge, formula: &Formula) -> Option<(Symbol, BTreeS
     let is_fact = |&i: &usize| ground_literal(&knowledge.theory.statements[i].formula).is_some();
     let names = uses.iter().flat_map(|&i| constants(&knowledge.symbols[i]));
     (uses.len() <= MAX_SIDE_FACTS && uses.iter().all(is_fact)).then(|| (pred, names.collect()))
-}
-
-fn ground_literal(formula: &Formula) -> Option<Symbol> {
-    match formula {
-        Formula::Not(inner) => ground_literal(inner),
-        Formula::Atom(pred, terms) if terms.iter().all(|term| matches!(term, Term::Const(_))) => {
-            Some(Symbol::Pred(*pred))
-        }
-        _ => None,
-    }
 }
 
 /// "Each of `names` that is in `group` differs from the rest of the group."

@@ -10,7 +10,7 @@ use worlds_compiler::{Const, Formula, Symbol, Term, Theory};
 
 use crate::limit::prover::{Instances, Premise, Prover};
 use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{contains, has_subterm};
+use crate::limit::syntax::{constants, contains, has_subterm};
 
 /// The most terms that statistics are applied to.
 const MAX_TERMS: usize = 12;
@@ -196,14 +196,6 @@ fn is_flat_comparison(formula: &Formula) -> bool {
     let mut nested = false;
     formula.children(|_, child| nested |= contains(child, |f| matches!(f, Formula::Compare(_))));
     !nested && Statistic::of(comparison).and_then(|statistic| statistic.universal()).is_none()
-}
-
-/// The constants among some symbols.
-pub fn constants(symbols: &BTreeSet<Symbol>) -> impl Iterator<Item = Const> {
-    symbols.iter().filter_map(|symbol| match symbol {
-        Symbol::Const(name) => Some(*name),
-        _ => None,
-    })
 }
 
 fn add_ground_terms(formula: &Formula, terms: &mut Vec<Term>) {
