@@ -20,7 +20,7 @@ pub struct Estimate {
     pub value: f64,
     pub lower: f64,
     pub upper: f64,
-    /// The leading correction of the best law, with `x` for the variable.
+    /// How the best law's correction shrinks, with `x` for the variable.
     pub law: &'static str,
 }
 
@@ -37,12 +37,12 @@ impl Estimate {
 type Correction = fn(f64) -> f64;
 
 const LAWS: &[(&str, &[Correction])] = &[
-    ("less than any power of x", &[]),
-    ("x", &[|x| x]),
-    ("√x", &[f64::sqrt]),
-    ("x", &[|x| x, |x| x * x]),
-    ("√x", &[f64::sqrt, |x| x]),
-    ("x log x", &[|x| x * x.ln(), |x| x]),
+    ("faster than any power of x", &[]),
+    ("like x", &[|x| x]),
+    ("like √x", &[f64::sqrt]),
+    ("like x", &[|x| x, |x| x * x]),
+    ("like √x", &[f64::sqrt, |x| x]),
+    ("like x log x", &[|x| x * x.ln(), |x| x]),
 ];
 
 /// When x halves, the steps of a settling sequence shrink to at most this share. For √x it is 0.71.

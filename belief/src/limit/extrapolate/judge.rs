@@ -74,7 +74,7 @@ impl Judge<'_> {
             vec![format!("Estimated from counts at sizes {} to {top}.", self.ladder.base)];
         let mut describe = |estimate: &Estimate, what: &str, x: &str| {
             steps.push(format!(
-                "As {what}, the distance to the limit shrinks like {}.",
+                "As {what}, the distance to the limit shrinks {}.",
                 estimate.law.replace('x', x)
             ));
         };

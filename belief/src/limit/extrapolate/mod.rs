@@ -128,7 +128,9 @@ impl<'a> Sweep<'a> {
         if self.paths.free.is_empty() {
             return 0..1;
         }
-        let resolved = |&level: &usize| self.paths.finest(level) * ladder.top() as f64 >= WELL_PAST;
+        // The exceptions to an exception are a share of about τ², so τ stays near 1/√N.
+        let top = ladder.top() as f64;
+        let resolved = |&level: &usize| self.paths.finest(level) * top >= WELL_PAST.max(top.sqrt() / 3.0);
         let end = (0..32).take_while(resolved).count().max(1);
         let start = (0..end - 1).take_while(|&level| tau(level) > self.scales.gap * 1.001).count();
         start.max(end.saturating_sub(MAX_LEVELS))..end
@@ -216,7 +218,8 @@ impl<'a> Sweep<'a> {
         let mut limit = Limit::unknown(&self.theory.queries[query], reason);
         let points = &self.evidence.points;
         let inhabited = points.iter().filter(|point| point.beliefs.is_some());
-        let Some(last) = inhabited.clone().max_by_key(|point| (point.n, &point.tau.0)) else {
+        let sizes = inhabited.clone().counts_by(|point| &point.tau);
+        let Some(last) = inhabited.clone().max_by_key(|point| (sizes[&point.tau], point.n)) else {
             let top = points.iter().map(|point| point.n).max();
             limit.notes.extend(
                 top.map(|top| format!("No world was found at the sizes tried, up to {top}.")),
