@@ -90,6 +90,11 @@ pub enum Step {
     Reveal,
 }
 
+impl Step {
+    /// Every technique.
+    pub const ALL: [Step; 11] = [Step::Cycles, Step::Subsume, Step::Prune, Step::Eliminate, Step::Probe, Step::Model, Step::Backbone, Step::Vivify, Step::Sparsify, Step::Support, Step::Reveal];
+}
+
 /// Simplifies a problem a little at a time.
 pub struct Preprocessor {
     formula: Formula,
@@ -156,7 +161,7 @@ impl Preprocessor {
     /// again, best with several times as many.
     pub fn run(&mut self, steps: u64, budget: &Budget) -> Result<bool, Stop> {
         let allowance = budget.with_steps(steps);
-        static PLAN: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("PLAN").unwrap_or("cpsE/ombvsSdE".into()));
+        static PLAN: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("PLAN").unwrap_or("cpsE/ombvsSrdE".into()));
         while !self.is_finished {
             let before = self.formula.size();
             let mut is_complete = true;
@@ -195,7 +200,7 @@ impl Preprocessor {
         if formula.is_refuted {
             return Ok(());
         }
-        let state = |formula: &Formula| (formula.size(), formula.vars.iter().filter(|variable| variable.role == Role::Defined).count());
+        let state = |formula: &Formula| (formula.is_refuted, formula.size(), formula.vars.iter().filter(|variable| variable.role == Role::Defined).count());
         let before = state(formula);
         let conflicts = knob("CONF", 200) as u64;
         let meter = &mut Meter::new(budget);

@@ -1,0 +1,92 @@
+//! Compiled circuits, written and read again, against their formulas.
+
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use worlds_base::{Budget, Wide};
+use worlds_counter::circuit::{Distribution, Flaw, Weights};
+use worlds_counter::formats::{Layout, write_circuit};
+use worlds_counter::preprocess::{Goal, Preprocessor};
+use worlds_counter::{Circuit, CircuitBuilder, Var, compile};
+
+use crate::instance::Case;
+use crate::{read, seeds};
+
+fn assert_agrees(case: &mut Case, circuit: &Circuit, mut weights: Weights, seed: u64) {
+    let shown = case.shown();
+    let assumed = case.assumptions(&shown);
+    assumed.iter().for_each(|&lit| weights.assume(lit));
+    let expected = case.count(&assumed);
+    assert_eq!(circuit.count(&weights, &Budget::unlimited()).unwrap(), expected, "seed {seed}");
+    assert_eq!(circuit.is_satisfiable(&assumed), case.is_satisfiable(&assumed), "seed {seed}");
+    if weights.negative().is_some() || expected.is_zero() {
+        return;
+    }
+    let mut distribution: Distribution = Distribution::new(circuit);
+    let total = distribution.weigh(|var| weights.rounded(var));
+    assert!(((total / Wide::from(&expected)).to_f64() - 1.0).abs() < 1e-12, "seed {seed}");
+    let marginals = distribution.marginals().collect_vec();
+    for lit in case.assumptions(&shown) {
+        let with = [&assumed[..], &[lit.var().positive()]].concat();
+        let marginal = (case.count(&with) / &expected).to_f64().value();
+        assert!((marginals[lit.var().index()] - marginal).abs() < 1e-12, "seed {seed}");
+    }
+    let model = distribution.sample(&mut case.random);
+    let lits = shown.iter().map(|var| var.lit(model[var.index()])).collect_vec();
+    assert!(!case.count(&[lits, assumed].concat()).is_zero(), "seed {seed}");
+}
+
+#[test]
+fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
+    let budget = Budget::unlimited();
+    for seed in seeds(500) {
+        let mut case = Case::new(seed);
+        let mut preprocessor = Preprocessor::new(&case.problem, Goal::Equivalence, &[]);
+        preprocessor.run(1 << 30, &budget).unwrap();
+        let reduced = preprocessor.reduced();
+        let restored = reduced.restore(&compile(&reduced.problem, &budget).unwrap(), case.problem.variables());
+        let circuits = [compile(&case.problem, &budget).unwrap(), restored];
+        for (circuit, layout) in circuits.iter().cartesian_product([Layout::C2d, Layout::D4]) {
+            let mut text = Vec::new();
+            write_circuit(circuit, &case.problem, layout, &mut text, &budget).unwrap();
+            let instance = read("<stdin>", str::from_utf8(&text).unwrap()).unwrap();
+            instance.verify(&budget).unwrap_or_else(|flaw| panic!("seed {seed}: {flaw}"));
+            assert_agrees(&mut case, &instance.circuit.unwrap(), Weights::of(&instance.problem), seed);
+        }
+    }
+}
+
+#[test]
+fn samples_follow_the_weights() {
+    let instance = read("a.cnf", "p cnf 3 1\n1 2 0\nc p weight 1 0.25 0\n").unwrap();
+    let (circuit, weights) = (compile(&instance.problem, &Budget::unlimited()).unwrap(), Weights::of(&instance.problem));
+    let mut distribution: Distribution = Distribution::new(&circuit);
+    distribution.weigh(|var| weights.rounded(var));
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let drawn = (0..20_000).map(|_| distribution.sample(&mut random)).counts();
+    assert_eq!(drawn.len(), 6);
+    for (model, times) in drawn {
+        assert!(times.abs_diff(if model[0] { 2000 } else { 6000 }) < 250, "{model:?}: {times}");
+    }
+}
+
+#[test]
+fn the_check_looks_past_the_first_block_of_variables() {
+    let lits = (0..1000).map(|index| Var::new(index).positive()).collect_vec();
+    let budget = Budget::unlimited();
+    for (extra, is_flawed) in [(lits[999], false), (lits[700], true)] {
+        let mut builder = CircuitBuilder::new(1000);
+        let parts = [builder.and(&lits[..999], &[]), builder.and(&[extra], &[])];
+        let root = builder.and(&[], &parts);
+        let flaw = builder.finish(root).check(&budget).unwrap();
+        assert_eq!(flaw, is_flawed.then_some(Flaw::Shared(root, extra.var())));
+    }
+    for (last, is_flawed) in [(!lits[999], false), (lits[999], true)] {
+        let mut builder = CircuitBuilder::new(1000);
+        let deep = builder.and(&[last], &[]);
+        let branches = [builder.and(&lits, &[]), builder.and(&lits[..1], &[deep])];
+        let root = builder.or(&branches);
+        let flaw = builder.finish(root).check(&budget).unwrap();
+        assert_eq!(flaw, is_flawed.then_some(Flaw::Undecided(root)));
+    }
+}

@@ -1,0 +1,68 @@
+//! The preprocessor and the search, alone and together.
+
+use std::collections::HashMap;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rand::RngExt;
+use worlds_base::Budget;
+use worlds_counter::preprocess::{Goal, Preprocessor, Step};
+use worlds_counter::{Counter, Lit, Options, Problem, Statistics, count};
+
+use crate::instance::Case;
+use crate::seeds;
+
+/// Counts by the search alone.
+fn search(problem: &Problem, assumptions: &[Lit], cache_bytes: usize) -> (RBig, Statistics) {
+    let budget = Budget::unlimited();
+    let weights = problem.weights().map(|(var, on, off)| (var, on.clone(), off.clone()));
+    let options = Options { cache_bytes: Some(cache_bytes), ..Options::default() };
+    let mut counter = Counter::new(problem, &options, weights, &budget).unwrap();
+    (counter.count(assumptions, &budget).unwrap(), counter.statistics())
+}
+
+#[test]
+fn counts_agree_with_enumeration() {
+    let (mut conflicts, mut hits, mut hits_when_evicting) = (0, 0, 0);
+    for seed in seeds(600) {
+        let case = Case::new(seed);
+        let expected = case.count(&[]);
+        let counted = count(&case.problem, &Budget::unlimited()).unwrap();
+        assert_eq!((&counted.value, counted.satisfiable), (&expected, case.is_satisfiable(&[])), "seed {seed}");
+        let (roomy, cramped) = (search(&case.problem, &[], 1 << 24), search(&case.problem, &[], 1 << 10));
+        assert_eq!((&roomy.0, &cramped.0), (&expected, &expected), "seed {seed}");
+        conflicts += roomy.1.conflicts;
+        hits += roomy.1.hits;
+        hits_when_evicting += cramped.1.hits;
+    }
+    println!("{conflicts} conflicts; {hits} cache hits, and {hits_when_evicting} when evicting");
+    assert!(conflicts > 0 && hits > 0 && hits_when_evicting != hits);
+}
+
+#[test]
+fn preprocessing_keeps_counts_wherever_it_is_stopped() {
+    let mut fruitful = HashMap::new();
+    for seed in seeds(1000) {
+        let mut case = Case::new(seed);
+        let vars = case.problem.vars().collect_vec();
+        let assumed = if case.random.random() { case.assumptions(&vars) } else { Vec::new() };
+        let frozen = assumed.iter().map(|lit| lit.var()).collect_vec();
+        let expected = case.count(&assumed);
+        let mut preprocessor = Preprocessor::new(&case.problem, Goal::Count, &frozen);
+        let mut steps = 1 << case.random.random_range(12..28);
+        loop {
+            let finished = preprocessor.run(steps, &Budget::unlimited()).unwrap();
+            let reduced = preprocessor.reduced();
+            let assumed = assumed.iter().map(|&lit| reduced.rename(lit).unwrap()).collect_vec();
+            let value = search(&reduced.problem, &assumed, 1 << 24).0;
+            assert_eq!(value * &reduced.factor, expected, "seed {seed}, {steps} steps");
+            if finished {
+                break;
+            }
+            steps *= 8;
+        }
+        preprocessor.fruitful().iter().for_each(|&step| *fruitful.entry(step).or_insert(0) += 1);
+    }
+    println!("{fruitful:?}");
+    assert!(Step::ALL.iter().all(|step| fruitful.contains_key(step)), "{fruitful:?}");
+}

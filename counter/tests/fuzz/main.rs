@@ -1,0 +1,20 @@
+//! Differential tests over structured random instances, held against enumeration.
+//!
+//! `WORLDS_FUZZ_CASES` sets how many instances each test draws.
+
+mod circuits;
+mod counts;
+mod files;
+mod instance;
+
+use worlds_base::Source;
+use worlds_counter::formats::{self, Instance, Reading};
+
+/// The seeds of a test that draws `quick` instances by default.
+fn seeds(quick: u64) -> std::ops::Range<u64> {
+    0..std::env::var("WORLDS_FUZZ_CASES").map_or(quick, |cases| cases.parse().unwrap())
+}
+
+fn read(name: &str, text: &str) -> Result<Instance, worlds_base::Error> {
+    formats::read(&Source::new(name, text), &Reading::default(), &worlds_base::Budget::unlimited())
+}
