@@ -24,6 +24,9 @@ const MAX_PAIRS: usize = 2500;
 pub(super) enum Growth {
     /// No resolvent at all: the variable is the output of a gate that nothing reads.
     Vanish,
+    /// No more clauses, and no more literals unless the resolvents are short. A long clause hides
+    /// from the search what a variable would tell it.
+    Tight,
     /// At most this many more clauses.
     Clauses(usize),
 }
@@ -63,12 +66,26 @@ impl Formula {
         }
     }
 
+    /// Eliminates freely, and keeps the outcome if it is smaller. Whole circuits may vanish that
+    /// have to grow first.
+    pub(super) fn gamble(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let mut trial = self.clone();
+        trial.vars.iter_mut().for_each(|variable| variable.is_touched = true);
+        trial.steps += 2 * self.size().1 as u64;
+        trial.eliminate(Growth::Clauses(knob("GROW", 0)), meter)?;
+        if trial.is_refuted || trial.size().1 * 100 <= self.size().1 * knob("KEEP", 100) {
+            *self = trial;
+        }
+        Ok(())
+    }
+
     fn try_eliminate(&mut self, var: Var, growth: Growth, finder: &mut GateFinder, neighbours: &mut Vec<Var>) -> bool {
         let sides = [var.positive(), var.negative()];
         sides.into_iter().for_each(|lit| self.tidy(lit));
         let role = self.vars[var.index()].role;
         let limit = match growth {
             Growth::Vanish => 0,
+            Growth::Tight => self.degree(var),
             Growth::Clauses(more) => self.degree(var) + more,
         };
         if limit == 0 && self.resolvents(var, None, 0).is_none() {
@@ -79,6 +96,12 @@ impl Formula {
             return false;
         }
         let Some(resolvents) = self.resolvents(var, gate.as_deref(), limit) else { return false };
+        let before: usize = sides.iter().flat_map(|&lit| self.occurrences(lit)).map(|&id| self.lits(id).len()).sum();
+        let after: usize = resolvents.iter().map(|resolvent| resolvent.len()).sum();
+        let is_short = resolvents.iter().all(|resolvent| resolvent.len() <= knob("LOK", 4));
+        if growth == Growth::Tight && role != Role::Hidden && after > before && !is_short {
+            return false;
+        }
         if role == Role::Support {
             // The gate's inputs take its place in the support.
             for &id in gate.iter().flatten() {

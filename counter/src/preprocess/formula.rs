@@ -19,6 +19,8 @@ pub(super) struct Clause {
     pub signature: u64,
     /// Whether vivification found no literal to spare.
     pub is_prime: bool,
+    pub is_distilled: bool,
+    pub is_sifted: bool,
     /// Whether sparsification found that the others do not imply it.
     pub is_needed: bool,
 }
@@ -27,7 +29,7 @@ pub(super) struct Clause {
 const SHORT: usize = 16;
 
 /// Clauses are sorted, have at least two literals, and never change: a stronger one is added anew.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Formula {
     pub vars: Vec<Variable>,
     pub ledger: Ledger,

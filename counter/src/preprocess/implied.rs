@@ -52,6 +52,7 @@ impl Formula {
             return Ok(());
         }
         let mut oracle = self.oracle(conflicts, budget);
+        oracle.repairs = knob("VREP", 20);
         for id in open {
             let mut lits = Lits::from_slice(self.lits(id));
             for place in (0..lits.len()).rev() {
@@ -74,7 +75,7 @@ impl Formula {
     /// Removes clauses that the others imply, the longest first.
     pub(super) fn sparsify(&mut self, conflicts: u64, budget: &Budget) -> Result<(), Stop> {
         let min = knob("SPMIN", 2);
-        let (mut open, needed): (Vec<Id>, Vec<Id>) = self.ids().partition(|&id| !self.clause(id).is_needed && self.lits(id).len() >= min);
+        let (mut open, needed): (Vec<Id>, Vec<Id>) = self.ids().partition(|&id| !self.clause(id).is_needed && (conflicts > 0 || !self.clause(id).is_sifted) && self.lits(id).len() >= min);
         if open.is_empty() {
             return Ok(());
         }
@@ -87,12 +88,14 @@ impl Formula {
             problem.add_clause(self.lits(id).iter().copied().chain([!selector]));
         }
         let model = |var: Var| self.vars.get(var.index()).is_none_or(|variable| variable.value);
-        let mut oracle = Oracle::new(&problem, model, conflicts, budget);
+        let mut oracle = Oracle::new(&problem, model, 0, budget);
+        oracle.repairs = conflicts as usize;
         oracle.sieve(&selectors, &mut |oracle, selector| {
             let id = open[selector.var().index() - first];
             let falsified: Lits = self.lits(id).iter().map(|&lit| !lit).collect();
             let is_needed = oracle.solve(&falsified)? != Some(false);
             match is_needed {
+                true if conflicts == 0 => self.clause_mut(id).is_sifted = true,
                 true => self.clause_mut(id).is_needed = true,
                 false => self.remove(id),
             }

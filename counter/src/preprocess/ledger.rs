@@ -50,7 +50,7 @@ impl Variable {
 }
 
 /// All of it is in the names of the given problem.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Ledger {
     /// When true and when false, for the weighted variables that remain.
     pub weights: FxHashMap<Var, [RBig; 2]>,

@@ -161,24 +161,24 @@ impl Preprocessor {
     /// again, best with several times as many.
     pub fn run(&mut self, steps: u64, budget: &Budget) -> Result<bool, Stop> {
         let allowance = budget.with_steps(steps);
-        static PLAN: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("PLAN").unwrap_or("cpsE/ombvsSrdE".into()));
+        static PLAN: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("PLAN").unwrap_or("cpsE/ombrdEvsS".into()));
         while !self.is_finished {
             let before = self.formula.size();
             let mut is_complete = true;
             let plan = PLAN.split('/').nth(self.round).unwrap_or(PLAN.split('/').last().unwrap());
             for c in plan.chars() {
-                let step = match c { 'c' => Step::Cycles, 's' => Step::Subsume, 'p' => Step::Prune, 'E' => Step::Eliminate, 'o' => Step::Probe, 'm' => Step::Model, 'b' => Step::Backbone, 'v' => Step::Vivify, 'S' => Step::Sparsify, 'd' => Step::Support, _ => Step::Reveal };
+                let step = match c { 'c' => Step::Cycles, 's' => Step::Subsume, 'p' => Step::Prune, 'E' | 'X' | 'A' => Step::Eliminate, 'o' => Step::Probe, 'm' => Step::Model, 'b' => Step::Backbone, 'v' | 'u' => Step::Vivify, 'S' | 'T' => Step::Sparsify, 'd' => Step::Support, _ => Step::Reveal };
                 if allowance.check().is_err() {
                     return budget.check().map(|()| false);
                 }
                 let t = std::time::Instant::now();
                 let s0 = allowance.steps_spent();
-                match self.apply(step, &allowance.with_steps(steps / 3)) {
+                match self.apply(step, c, &allowance.with_steps(steps / 3)) {
                     Err(Stop::Steps) => is_complete = false,
                     outcome => outcome?,
                 }
                 if knob("V", 0) > 0 {
-                    eprintln!("  {step:?}\t{:?} cl={} sup={} {:.2}ms steps={:.2}", self.formula.size(), self.formula.ids().count(), self.formula.vars.iter().filter(|v| v.role == Role::Support).count(), t.elapsed().as_secs_f64() * 1e3, (allowance.steps_spent() - s0) as f64 / 1e6);
+                    eprintln!("  {c} {step:?}\t{:?} cl={} sup={} {:.2}ms steps={:.2}", self.formula.size(), self.formula.ids().count(), self.formula.vars.iter().filter(|v| v.role == Role::Support).count(), t.elapsed().as_secs_f64() * 1e3, (allowance.steps_spent() - s0) as f64 / 1e6);
                 }
             }
             let after = self.formula.size();
@@ -192,7 +192,7 @@ impl Preprocessor {
         Ok(self.is_finished)
     }
 
-    fn apply(&mut self, step: Step, budget: &Budget) -> Result<(), Stop> {
+    fn apply(&mut self, step: Step, c: char, budget: &Budget) -> Result<(), Stop> {
         let formula = &mut self.formula;
         if !matches!(step, Step::Cycles | Step::Subsume | Step::Prune | Step::Eliminate) {
             formula.compact();
@@ -213,20 +213,17 @@ impl Preprocessor {
                 formula.subsumed_to = to;
                 outcome
             }
-            Step::Eliminate => {
-                formula.eliminate(Growth::Clauses(0), meter).and_then(|_| {
-                    if self.round == 0 || knob("GROW", 0) == 0 { return Ok(0) }
-                    formula.vars.iter_mut().for_each(|v| v.is_touched = true);
-                    formula.eliminate(Growth::Clauses(knob("GROW", 0)), meter)
-                }).map(drop)
-            }
+            Step::Eliminate if c == 'X' => formula.gamble(meter),
+            Step::Eliminate if c == 'A' => { formula.vars.iter_mut().for_each(|v| v.is_touched = true); formula.eliminate(Growth::Clauses(knob("GROW", 0)), meter).map(drop) }
+            Step::Eliminate => formula.eliminate(Growth::Tight, meter).map(drop),
+            Step::Vivify if c == 'u' => formula.distill(meter),
             Step::Probe => formula.probe(meter),
             Step::Model if !self.has_model => formula.find_model(budget).map(|()| self.has_model = true),
             Step::Model => Ok(()),
             _ if !self.has_model => Ok(()),
             Step::Backbone => formula.fix_backbone(conflicts, budget),
             Step::Vivify => formula.vivify(knob("VCONF", 0) as u64, budget),
-            Step::Sparsify => formula.sparsify(knob("SCONF", 0) as u64, budget),
+            Step::Sparsify => formula.sparsify(if c == 'S' { 0 } else { knob("SREP", 20) as u64 }, budget),
             Step::Support => formula.shrink_support(conflicts, budget),
             Step::Reveal if self.goal == Goal::Count => formula.reveal_defined(conflicts, budget),
             Step::Reveal => Ok(()),

@@ -25,6 +25,7 @@ pub(super) struct Oracle<'a> {
     meter: Meter<'a>,
     /// The conflicts allowed to the solver when repair fails.
     conflicts: u64,
+    pub repairs: usize,
 }
 
 impl<'a> Oracle<'a> {
@@ -38,7 +39,7 @@ impl<'a> Oracle<'a> {
         let occurs = Rows::grouped(known.len(), held);
         let mut solver = Solver::new(problem);
         problem.vars().for_each(|var| solver.prefer(var.lit(model(var))));
-        Oracle { solver, flipped: Vec::new(), known, clauses, occurs, budget, meter: Meter::new(budget), conflicts }
+        Oracle { solver, flipped: Vec::new(), known, clauses, occurs, budget, meter: Meter::new(budget), conflicts, repairs: knob("REP", 20) }
     }
 
     /// Whether a model extends the trail and `assumptions`, if that is settled within the limit.
@@ -59,7 +60,7 @@ impl<'a> Oracle<'a> {
 
     fn repair(&mut self, start: usize) -> Result<Option<bool>, Stop> {
         let floor = self.solver.level();
-        for _ in 0..knob("REP", 20) {
+        for _ in 0..self.repairs {
             if self.repair_once(start)? {
                 return Ok(Some(true));
             }

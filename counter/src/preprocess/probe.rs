@@ -4,7 +4,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use worlds_base::Stop;
 
-use super::formula::Formula;
+use super::formula::{Formula, Id, Lits};
+use super::knob;
 use crate::meter::Meter;
 use crate::{Lit, Solver};
 
@@ -20,6 +21,38 @@ impl Formula {
                 self.equate(Lit::from_index(cycle[0].index()), Lit::from_index(node.index()));
             }
         }
+    }
+
+    /// Vivifies by propagation alone: makes a clause's literals false one by one, and keeps those
+    /// that it took to reach a conflict.
+    pub(super) fn distill(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let mut solver = Solver::new(&self.problem());
+        for id in 0..self.end() as Id {
+            if self.lits(id).len() < 3 || self.clause(id).is_distilled {
+                continue;
+            }
+            let mut lits = Lits::from_slice(self.lits(id));
+            lits.sort_by_key(|&lit| std::cmp::Reverse(self.count(lit)));
+            for _ in 0..knob("DP", 2) {
+                let mut is_open = true;
+                lits.retain(|&mut lit| {
+                    let is_needed = is_open && solver.value(lit) != Some(false);
+                    is_open = is_open && (!is_needed || solver.assume(!lit));
+                    is_needed
+                });
+                lits.reverse();
+                solver.backtrack(0);
+            }
+            let mut kept = Some(id);
+            if lits.len() < self.lits(id).len() {
+                solver.add_clause(lits.iter().copied());
+                kept = self.rewrite(id, |lit| lits.contains(&lit));
+            }
+            kept.into_iter().for_each(|id| self.clause_mut(id).is_distilled = true);
+            self.is_refuted |= !solver.is_consistent();
+            meter.tick(50 + solver.take_steps())?;
+        }
+        Ok(())
     }
 
     /// Tries both values of each variable. What both imply is a unit, and a literal that follows
