@@ -6,7 +6,7 @@ use worlds_base::{Budget, Stop};
 
 use super::formula::Formula;
 use super::ledger::Role;
-use super::oracle::Oracle;
+use super::oracle::{Effort, Oracle};
 use crate::{Lit, Problem, Var};
 
 /// Two copies of the clauses, and a selector for each variable that makes its copies agree. They
@@ -25,7 +25,7 @@ impl Twins {
     }
 
     /// An oracle in which the copies agree on the variables that are `shared`.
-    fn oracle<'a>(&self, formula: &Formula, shared: impl Fn(Var) -> bool, conflicts: u64, budget: &'a Budget) -> Oracle<'a> {
+    fn oracle<'a>(&self, formula: &Formula, shared: impl Fn(Var) -> bool, effort: Effort, budget: &'a Budget) -> Oracle<'a> {
         let mut problem = Problem::new(3 * self.variables);
         for lits in formula.ids().map(|id| formula.lits(id)) {
             problem.add_clause(lits.iter().copied());
@@ -38,7 +38,7 @@ impl Twins {
             }
         }
         let model = |var: Var| var.index() >= 2 * self.variables || formula.vars[var.index() % self.variables].value;
-        Oracle::new(&problem, model, conflicts, budget)
+        Oracle::new(&problem, model, effort.per_variable(), budget)
     }
 
     /// Whether the copies can differ on `var`, if that is settled.
@@ -51,10 +51,10 @@ impl Twins {
 impl Formula {
     /// Takes out of the support each variable that the rest of it determines. Those that are
     /// cheapest to eliminate are tried first.
-    pub(super) fn shrink_support(&mut self, conflicts: u64, budget: &Budget) -> Result<(), Stop> {
+    pub(super) fn shrink_support(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
         let twins = Twins { variables: self.vars.len() };
         let in_support = |var: Var| self.vars[var.index()].role == Role::Support;
-        let is_settled = |var: Var| self.vars[var.index()].is_independent;
+        let is_settled = |var: Var| self.vars[var.index()].independent >= effort;
         let cost = |&var: &Var| {
             let variable = &self.vars[var.index()];
             (variable.is_frozen || variable.is_weighted, self.degree(var), std::cmp::Reverse(var))
@@ -64,14 +64,14 @@ impl Formula {
         if selectors.is_empty() {
             return Ok(());
         }
-        let mut oracle = twins.oracle(self, |var| in_support(var) && is_settled(var), conflicts, budget);
+        let mut oracle = twins.oracle(self, |var| in_support(var) && is_settled(var), effort, budget);
         oracle.sieve(&selectors, &mut |oracle, selector| {
             let var = Var::new(selector.var().index() % twins.variables);
             let answer = twins.may_differ(self, var, oracle)?;
             let variable = &mut self.vars[var.index()];
             match answer {
                 Some(false) => (variable.role, variable.is_touched) = (Role::Defined, true),
-                _ => variable.is_independent = answer.is_some(),
+                _ => variable.independent = effort.after(answer),
             }
             Ok(variable.role == Role::Support)
         })?;
@@ -80,21 +80,22 @@ impl Formula {
 
     /// Counts each hidden variable that the counted ones determine. The count stays the same, and
     /// the search may then branch on it.
-    pub(super) fn reveal_defined(&mut self, conflicts: u64, budget: &Budget) -> Result<(), Stop> {
+    pub(super) fn reveal_defined(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
         let is_hidden = |var: Var| self.vars[var.index()].role == Role::Hidden;
-        let open = self.variables().filter(|&var| is_hidden(var) && !self.vars[var.index()].is_independent).collect_vec();
+        let open = self.variables().filter(|&var| is_hidden(var) && self.vars[var.index()].independent < effort).collect_vec();
         if open.is_empty() {
             return Ok(());
         }
         let twins = Twins { variables: self.vars.len() };
-        let mut oracle = twins.oracle(self, |var| !is_hidden(var), conflicts, budget);
+        let mut oracle = twins.oracle(self, |var| !is_hidden(var), effort, budget);
         for var in open {
             let answer = twins.may_differ(self, var, &mut oracle)?;
             if answer == Some(false) {
                 self.vars[var.index()].role = Role::Defined;
                 oracle.solver.add_clause([twins.selector(var)]);
+            } else {
+                self.vars[var.index()].independent = effort.after(answer);
             }
-            self.vars[var.index()].is_independent = answer == Some(true);
         }
         Ok(())
     }

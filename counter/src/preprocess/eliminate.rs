@@ -13,6 +13,7 @@ use super::formula::{Formula, Id, Lits};
 use super::gate::GateFinder;
 use super::ledger::Role;
 use super::knob;
+use super::oracle::Effort;
 use crate::meter::Meter;
 use crate::{Lit, Var};
 
@@ -32,9 +33,9 @@ pub(super) enum Growth {
 }
 
 impl Formula {
-    /// Eliminates variables, the cheapest first, and returns how many.
-    pub(super) fn eliminate(&mut self, growth: Growth, meter: &mut Meter) -> Result<usize, Stop> {
-        let (mut finder, mut eliminated) = (GateFinder::default(), 0);
+    /// Eliminates variables, the cheapest first.
+    pub(super) fn eliminate(&mut self, growth: Growth, meter: &mut Meter) -> Result<(), Stop> {
+        let mut finder = GateFinder::default();
         let (mut queue, mut queued) = (BinaryHeap::new(), vec![usize::MAX; self.vars.len()]);
         let mut candidates = self.variables().collect_vec();
         loop {
@@ -48,7 +49,7 @@ impl Formula {
                 }
             }
             let Some(Reverse((pairs, Reverse(var)))) = queue.pop().filter(|_| !self.is_refuted) else {
-                return Ok(eliminated);
+                return Ok(());
             };
             if pairs != queued[var.index()] {
                 continue;
@@ -57,8 +58,9 @@ impl Formula {
             if self.count(var.positive()) * self.count(var.negative()) > pairs {
                 candidates.push(var);
             } else if self.degree(var) > 0 && self.try_eliminate(var, growth, &mut finder, &mut candidates) {
-                eliminated += 1;
-                self.subsume(meter)?;
+                if growth != Growth::Vanish {
+                    self.subsume(meter)?;
+                }
             } else {
                 self.vars[var.index()].is_touched = growth == Growth::Vanish;
             }
@@ -66,14 +68,14 @@ impl Formula {
         }
     }
 
-    /// Eliminates freely, and keeps the outcome if it is smaller. Whole circuits may vanish that
+    /// Eliminates freely, and keeps the outcome if it has at most `percent` of the literals. Whole circuits may vanish that
     /// have to grow first.
-    pub(super) fn gamble(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+    pub(super) fn gamble(&mut self, percent: usize, meter: &mut Meter) -> Result<(), Stop> {
         let mut trial = self.clone();
         trial.vars.iter_mut().for_each(|variable| variable.is_touched = true);
         trial.steps += 2 * self.size().1 as u64;
         trial.eliminate(Growth::Clauses(knob("GROW", 0)), meter)?;
-        if trial.is_refuted || trial.size().1 * 100 <= self.size().1 * knob("KEEP", 100) {
+        if trial.is_refuted || trial.size().1 * 100 <= self.size().1 * percent {
             *self = trial;
         }
         Ok(())
@@ -107,7 +109,9 @@ impl Formula {
             for &id in gate.iter().flatten() {
                 for lit in Lits::from_slice(self.lits(id)) {
                     let input = &mut self.vars[lit.var().index()];
-                    (input.role, input.is_independent) = (Role::Support, false);
+                    if input.role != Role::Support {
+(input.role, input.independent) = (Role::Support, Effort::None);
+}
                 }
             }
         }

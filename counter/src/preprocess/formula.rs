@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::ledger::{Ledger, Role, Variable};
+use super::oracle::Effort;
 use crate::{Lit, Problem, Var};
 
 pub(super) type Lits = SmallVec<[Lit; 12]>;
@@ -17,12 +18,11 @@ pub(super) struct Clause {
     len: u32,
     /// A bit for each variable, modulo 64.
     pub signature: u64,
-    /// Whether vivification found no literal to spare.
-    pub is_prime: bool,
+    /// Whether distillation has tried it.
     pub is_distilled: bool,
-    pub is_sifted: bool,
-    /// Whether sparsification found that the others do not imply it.
-    pub is_needed: bool,
+    /// How hard vivification and sparsification have tried it.
+    pub vivified: Effort,
+    pub sifted: Effort,
 }
 
 /// A longer clause waits for all pending units, so that it is not rewritten once for each.
@@ -34,6 +34,8 @@ pub(super) struct Formula {
     pub vars: Vec<Variable>,
     pub ledger: Ledger,
     pub is_refuted: bool,
+    /// Whether the values of `vars` are a model. Simplification keeps them one.
+    pub has_model: bool,
     /// The clauses before this one have been tried as subsumers.
     pub subsumed_to: usize,
     /// The work done since it was last spent.
@@ -127,6 +129,11 @@ impl Formula {
     pub fn size(&self) -> (usize, usize) {
         let degrees = self.variables().map(|var| self.degree(var)).filter(|&degree| degree > 0);
         degrees.fold((0, 0), |(vars, lits), degree| (vars + 1, lits + degree))
+    }
+
+    /// The number of variables that are counted and outside the support.
+    pub fn defined(&self) -> usize {
+        self.vars.iter().filter(|variable| variable.role == Role::Defined).count()
     }
 
     #[inline]
@@ -267,6 +274,7 @@ impl Formula {
             fresh.subsumed_to += usize::from((id as usize) < self.subsumed_to);
         }
         fresh.steps += self.steps;
+        fresh.has_model = self.has_model;
         *self = fresh;
     }
 

@@ -4,6 +4,7 @@ use dashu::integer::UBig;
 use dashu::rational::RBig;
 use rustc_hash::FxHashMap;
 
+use super::oracle::Effort;
 use crate::circuit::product;
 use crate::rows::Rows;
 use crate::{Lit, Var};
@@ -32,15 +33,16 @@ pub(super) struct Variable {
     pub value: bool,
     /// Its clauses changed since elimination last tried it.
     pub is_touched: bool,
-    /// It is known to take both values.
-    pub is_unfixed: bool,
-    /// The support is known not to determine it.
-    pub is_independent: bool,
+    /// The latest pass of probing, which was cut short, has tried it.
+    pub is_probed: bool,
+    /// How hard it was tried for the backbone, and for being determined by the support.
+    pub unfixed: Effort,
+    pub independent: Effort,
 }
 
 impl Variable {
     pub fn new(name: Var, role: Role) -> Self {
-        Variable { name, role, is_frozen: false, is_weighted: false, value: false, is_touched: true, is_unfixed: false, is_independent: false }
+        Variable { name, role, is_frozen: false, is_weighted: false, value: false, is_touched: true, is_probed: false, unfixed: Effort::None, independent: Effort::None }
     }
 
     /// Of two equivalent variables, the higher in rank stays.
@@ -102,7 +104,7 @@ impl Ledger {
     /// In all models, `gone` is the same as `kept`, or its opposite.
     pub fn merge(&mut self, kept: &mut Variable, gone: &mut Variable, same: bool) {
         kept.role = kept.role.max(gone.role);
-        (kept.is_independent, kept.is_touched) = (false, true);
+        (kept.independent, kept.is_touched) = (Effort::None, true);
         if gone.is_frozen {
             self.retire(gone);
             let (a, b) = (kept.name.lit(same), gone.name.positive());

@@ -3,6 +3,7 @@
 //! Every step either keeps the models, or quantifies away a variable that is hidden or that the
 //! others determine. Linear constraints are set aside with their variables frozen.
 
+mod agenda;
 mod define;
 mod eliminate;
 mod formula;
@@ -13,13 +14,14 @@ mod oracle;
 mod probe;
 mod subsume;
 
+pub use agenda::Step;
+
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
-use crate::meter::Meter;
 use crate::{Circuit, CircuitBuilder, Linear, Lit, Problem, Var};
-use eliminate::Growth;
+use agenda::STAGES;
 use formula::Formula;
 use ledger::{Ledger, Role, Variable};
 
@@ -63,37 +65,8 @@ impl Reduced {
     }
 }
 
-/// The techniques of the preprocessor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    /// Merges the literals on a cycle of binary clauses.
-    Cycles,
-    /// Removes and strengthens clauses by other single clauses.
-    Subsume,
-    /// Removes gates whose output nothing reads.
-    Prune,
-    /// Eliminates defined and hidden variables by resolution.
-    Eliminate,
-    /// Finds units and equivalences by trying both values of a variable.
-    Probe,
-    /// Finds one model, or that there is none.
-    Model,
-    /// Fixes the variables that have one value in all models.
-    Backbone,
-    /// Shortens clauses.
-    Vivify,
-    /// Removes implied clauses.
-    Sparsify,
-    /// Shrinks the independent support.
-    Support,
-    /// Adds to the projection the variables that it determines.
-    Reveal,
-}
-
-impl Step {
-    /// Every technique.
-    pub const ALL: [Step; 11] = [Step::Cycles, Step::Subsume, Step::Prune, Step::Eliminate, Step::Probe, Step::Model, Step::Backbone, Step::Vivify, Step::Sparsify, Step::Support, Step::Reveal];
-}
+/// A step that has spent this much for each literal gives way to the next, and is resumed later.
+const PATIENCE: u64 = 2000;
 
 /// Simplifies a problem a little at a time.
 pub struct Preprocessor {
@@ -101,10 +74,13 @@ pub struct Preprocessor {
     linears: Vec<Linear>,
     frozen: Vec<Var>,
     goal: Goal,
-    has_model: bool,
-    is_finished: bool,
+    /// The next step: its stage, and its place there.
+    next: (usize, usize),
+    /// The size of the clauses when the stage last began.
+    size_before: (usize, usize),
+    /// Whether a step gave way, so that the stages must be gone through again.
+    has_skipped: bool,
     fruitful: Vec<Step>,
-    round: usize,
 }
 
 impl Preprocessor {
@@ -154,85 +130,51 @@ impl Preprocessor {
         }
         formula.propagate();
         formula.take_steps();
-        Preprocessor { formula, linears, frozen, goal, has_model: false, is_finished: false, fruitful: Vec::new(), round: 0 }
+        Preprocessor { formula, linears, frozen, goal, next: (0, 0), size_before: (0, 0), has_skipped: false, fruitful: Vec::new() }
     }
 
     /// Works for about `steps`, and says whether there is nothing left to try. It may be called
     /// again, best with several times as many.
     pub fn run(&mut self, steps: u64, budget: &Budget) -> Result<bool, Stop> {
         let allowance = budget.with_steps(steps);
-        static PLAN: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("PLAN").unwrap_or("cpsE/ombrdEvsS".into()));
-        while !self.is_finished {
-            let before = self.formula.size();
-            let mut is_complete = true;
-            let plan = PLAN.split('/').nth(self.round).unwrap_or(PLAN.split('/').last().unwrap());
-            for c in plan.chars() {
-                let step = match c { 'c' => Step::Cycles, 's' => Step::Subsume, 'p' => Step::Prune, 'E' | 'X' | 'A' => Step::Eliminate, 'o' => Step::Probe, 'm' => Step::Model, 'b' => Step::Backbone, 'v' | 'u' => Step::Vivify, 'S' | 'T' => Step::Sparsify, 'd' => Step::Support, _ => Step::Reveal };
-                if allowance.check().is_err() {
-                    return budget.check().map(|()| false);
-                }
-                let t = std::time::Instant::now();
-                let s0 = allowance.steps_spent();
-                match self.apply(step, c, &allowance.with_steps(steps / 3)) {
-                    Err(Stop::Steps) => is_complete = false,
-                    outcome => outcome?,
-                }
-                if knob("V", 0) > 0 {
-                    eprintln!("  {c} {step:?}\t{:?} cl={} sup={} {:.2}ms steps={:.2}", self.formula.size(), self.formula.ids().count(), self.formula.vars.iter().filter(|v| v.role == Role::Support).count(), t.elapsed().as_secs_f64() * 1e3, (allowance.steps_spent() - s0) as f64 / 1e6);
-                }
+        loop {
+            let (size, defined) = (self.size(), self.formula.defined());
+            let Some(stage) = STAGES.get(self.next.0).filter(|_| size.0 > 0 && self.next.0 < knob("STAGES", 9)) else {
+                self.next.0 = if std::mem::take(&mut self.has_skipped) && size.0 > 0 { 0 } else { STAGES.len() };
+                return Ok(self.next.0 > 0);
+            };
+            if allowance.spend(4 * self.formula.vars.len() as u64).is_err() {
+                return budget.check().map(|()| false);
             }
-            let after = self.formula.size();
-            self.round += 1;
-            let stalled = self.round >= PLAN.split('/').count() && after.0 * 100 >= before.0 * 98 && after.1 * 100 >= before.1 * 95;
-            self.is_finished = self.formula.is_refuted || after.0 == 0 || (is_complete && stalled);
-            if stalled {
-                break;
+            let Some(&step) = stage.steps.get(self.next.1) else {
+                let shrank = size.0 * 100 < self.size_before.0 * 97 || size.1 * 100 < self.size_before.1 * 90;
+                self.next = (self.next.0 + usize::from(!(stage.repeats && shrank)), 0);
+                self.size_before = size;
+                continue;
+            };
+            let patience = (steps / 2).max(PATIENCE * size.1 as u64);
+            let t = std::time::Instant::now();
+            let s0 = allowance.steps_spent();
+            if self.goal == Goal::Count || !matches!(step, Step::Reveal | Step::Support) {
+                match step.apply(&mut self.formula, stage.effort, &allowance.with_steps(patience)) {
+                    Ok(()) => self.next.1 += 1,
+                    Err(Stop::Steps) if allowance.check().is_ok() => {
+                        self.has_skipped = true;
+                        self.next.1 += 1;
+                    }
+                    Err(Stop::Steps) => {}
+                    Err(stop) => return Err(stop),
+                }
+            } else {
+                self.next.1 += 1;
+            }
+            if knob("V", 0) > 0 {
+                eprintln!("  {} {step:?}\t{:?} cl={} sup={} {:.2}ms steps={:.2}", self.next.0, self.formula.size(), self.formula.ids().count(), self.formula.vars.iter().filter(|v| v.role == Role::Support).count(), t.elapsed().as_secs_f64() * 1e3, (allowance.steps_spent() - s0) as f64 / 1e6);
+            }
+            if (self.size(), self.formula.defined()) != (size, defined) && !self.fruitful.contains(&step) {
+                self.fruitful.push(step);
             }
         }
-        Ok(self.is_finished)
-    }
-
-    fn apply(&mut self, step: Step, c: char, budget: &Budget) -> Result<(), Stop> {
-        let formula = &mut self.formula;
-        if !matches!(step, Step::Cycles | Step::Subsume | Step::Prune | Step::Eliminate) {
-            formula.compact();
-        }
-        if formula.is_refuted {
-            return Ok(());
-        }
-        let state = |formula: &Formula| (formula.is_refuted, formula.size(), formula.vars.iter().filter(|variable| variable.role == Role::Defined).count());
-        let before = state(formula);
-        let conflicts = knob("CONF", 200) as u64;
-        let meter = &mut Meter::new(budget);
-        let outcome = match step {
-            Step::Cycles => Ok(formula.merge_cycles()),
-            Step::Subsume => formula.subsume(meter),
-            Step::Prune => {
-                let to = std::mem::replace(&mut formula.subsumed_to, usize::MAX);
-                let outcome = formula.eliminate(Growth::Vanish, meter).map(drop);
-                formula.subsumed_to = to;
-                outcome
-            }
-            Step::Eliminate if c == 'X' => formula.gamble(meter),
-            Step::Eliminate if c == 'A' => { formula.vars.iter_mut().for_each(|v| v.is_touched = true); formula.eliminate(Growth::Clauses(knob("GROW", 0)), meter).map(drop) }
-            Step::Eliminate => formula.eliminate(Growth::Tight, meter).map(drop),
-            Step::Vivify if c == 'u' => formula.distill(meter),
-            Step::Probe => formula.probe(meter),
-            Step::Model if !self.has_model => formula.find_model(budget).map(|()| self.has_model = true),
-            Step::Model => Ok(()),
-            _ if !self.has_model => Ok(()),
-            Step::Backbone => formula.fix_backbone(conflicts, budget),
-            Step::Vivify => formula.vivify(knob("VCONF", 0) as u64, budget),
-            Step::Sparsify => formula.sparsify(if c == 'S' { 0 } else { knob("SREP", 20) as u64 }, budget),
-            Step::Support => formula.shrink_support(conflicts, budget),
-            Step::Reveal if self.goal == Goal::Count => formula.reveal_defined(conflicts, budget),
-            Step::Reveal => Ok(()),
-        };
-        formula.propagate();
-        if state(formula) != before && !self.fruitful.contains(&step) {
-            self.fruitful.push(step);
-        }
-        meter.tick(formula.take_steps()).and(meter.flush()).and(outcome)
     }
 
     /// The steps that have changed the problem.

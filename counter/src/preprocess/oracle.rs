@@ -12,6 +12,42 @@ use crate::meter::Meter;
 use crate::rows::Rows;
 use crate::{Lit, Problem, Solver, Var};
 
+/// How hard a question is tried.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Effort {
+    #[default]
+    None,
+    Slight,
+    Fair,
+    Great,
+    /// The question has been answered.
+    Settled,
+}
+
+impl Effort {
+    /// What to record of a question that was tried this hard.
+    pub fn after(self, answer: Option<bool>) -> Effort {
+        if answer.is_some() { Effort::Settled } else { self }
+    }
+
+    /// The conflicts allowed to a question about a variable.
+    pub fn per_variable(self) -> u64 {
+        if self < Effort::Great { knob("CONF", 200) as u64 } else { 5000 }
+    }
+
+    /// The conflicts allowed to a question about a clause, of which there are many more.
+    pub fn per_clause(self) -> u64 {
+        match self {
+            Effort::None | Effort::Slight => 0,
+            Effort::Fair => knob("FAIR", 5) as u64,
+            Effort::Great | Effort::Settled => 200,
+        }
+    }
+}
+
+/// After this many conflicts, repair gives way to the solver's own search.
+const MAX_REPAIRS: u64 = 20;
+
 pub(super) struct Oracle<'a> {
     pub solver: Solver,
     /// The literals of the latest model that are false in the known one.
@@ -23,9 +59,8 @@ pub(super) struct Oracle<'a> {
     occurs: Rows<u32>,
     budget: &'a Budget,
     meter: Meter<'a>,
-    /// The conflicts allowed to the solver when repair fails.
+    /// The conflicts allowed to one question.
     conflicts: u64,
-    pub repairs: usize,
 }
 
 impl<'a> Oracle<'a> {
@@ -39,7 +74,7 @@ impl<'a> Oracle<'a> {
         let occurs = Rows::grouped(known.len(), held);
         let mut solver = Solver::new(problem);
         problem.vars().for_each(|var| solver.prefer(var.lit(model(var))));
-        Oracle { solver, flipped: Vec::new(), known, clauses, occurs, budget, meter: Meter::new(budget), conflicts, repairs: knob("REP", 20) }
+        Oracle { solver, flipped: Vec::new(), known, clauses, occurs, budget, meter: Meter::new(budget), conflicts }
     }
 
     /// Whether a model extends the trail and `assumptions`, if that is settled within the limit.
@@ -49,7 +84,7 @@ impl<'a> Oracle<'a> {
         let is_consistent = assumptions.iter().all(|&lit| self.solver.decide(lit));
         let mut answer = if is_consistent { self.repair(start)? } else { Some(false) };
         self.solver.retreat(level);
-        if answer.is_none() && self.conflicts > 0 {
+        if answer.is_none() && self.conflicts > MAX_REPAIRS {
             answer = self.solver.solve(assumptions, self.conflicts, self.budget)?;
             let model = (0..self.known.len() / 2).map(Var::new).map(|var| var.lit(self.solver.phase(var)));
             self.flipped = model.filter(|lit| !self.known[lit.index()]).collect();
@@ -60,7 +95,7 @@ impl<'a> Oracle<'a> {
 
     fn repair(&mut self, start: usize) -> Result<Option<bool>, Stop> {
         let floor = self.solver.level();
-        for _ in 0..self.repairs {
+        for _ in 0..self.conflicts.min(MAX_REPAIRS) {
             if self.repair_once(start)? {
                 return Ok(Some(true));
             }

@@ -5,7 +5,7 @@ use petgraph::graph::DiGraph;
 use worlds_base::Stop;
 
 use super::formula::{Formula, Id, Lits};
-use super::knob;
+use super::ledger::Role;
 use crate::meter::Meter;
 use crate::{Lit, Solver};
 
@@ -33,7 +33,7 @@ impl Formula {
             }
             let mut lits = Lits::from_slice(self.lits(id));
             lits.sort_by_key(|&lit| std::cmp::Reverse(self.count(lit)));
-            for _ in 0..knob("DP", 2) {
+            for _ in 0..2 {
                 let mut is_open = true;
                 lits.retain(|&mut lit| {
                     let is_needed = is_open && solver.value(lit) != Some(false);
@@ -63,7 +63,8 @@ impl Formula {
         for var in self.variables() {
             meter.tick(solver.take_steps())?;
             let (lit, start) = (var.positive(), solver.trail().len());
-            if solver.value(lit).is_some() || self.vars[var.index()].role == super::ledger::Role::Gone {
+            let variable = &mut self.vars[var.index()];
+            if std::mem::replace(&mut variable.is_probed, true) || variable.role == Role::Gone || solver.value(lit).is_some() {
                 continue;
             }
             if solver.assume(lit) {
@@ -93,6 +94,7 @@ impl Formula {
                 }
             }
         }
+        self.vars.iter_mut().for_each(|variable| variable.is_probed = false);
         Ok(())
     }
 }

@@ -1,0 +1,96 @@
+//! The techniques, and the order in which they are tried: the cheap ones first.
+
+use worlds_base::{Budget, Stop};
+
+use super::eliminate::Growth;
+use super::formula::Formula;
+use super::knob;
+use super::oracle::Effort;
+use crate::meter::Meter;
+
+/// The techniques of the preprocessor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// Merges the literals on a cycle of binary clauses.
+    Cycles,
+    /// Removes gates whose output nothing reads.
+    Prune,
+    /// Removes and strengthens clauses by other single clauses.
+    Subsume,
+    /// Eliminates defined and hidden variables by resolution, where each one pays.
+    Eliminate,
+    /// Eliminates more freely, and keeps the outcome if it pays as a whole.
+    Gamble,
+    /// Finds units and equivalences by trying both values of a variable.
+    Probe,
+    /// Fixes the variables that have one value in all models.
+    Backbone,
+    /// Adds to the projection the variables that it determines.
+    Reveal,
+    /// Shrinks the independent support.
+    Support,
+    /// Shortens clauses by propagation.
+    Distill,
+    /// Shortens clauses by SAT calls.
+    Vivify,
+    /// Removes implied clauses.
+    Sparsify,
+}
+
+use Step::*;
+
+/// Steps that are taken in order, and again for as long as that shrinks the clauses.
+pub(super) struct Stage {
+    pub steps: &'static [Step],
+    pub effort: Effort,
+    pub repeats: bool,
+}
+
+pub(super) const STAGES: [Stage; 4] = [
+    Stage { steps: &[Cycles, Prune, Subsume, Eliminate, Probe, Subsume, Eliminate, Gamble], effort: Effort::Slight, repeats: false },
+    Stage { steps: &[Backbone, Subsume, Reveal, Support, Eliminate, Gamble, Distill, Subsume, Sparsify, Eliminate, Probe], effort: Effort::Slight, repeats: true },
+    Stage { steps: &[Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe, Backbone, Reveal, Support], effort: Effort::Fair, repeats: true },
+    Stage { steps: &[Backbone, Reveal, Support, Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe], effort: Effort::Great, repeats: true },
+];
+
+impl Step {
+    /// Every technique.
+    pub const ALL: [Step; 12] = [Cycles, Prune, Subsume, Eliminate, Gamble, Probe, Backbone, Reveal, Support, Distill, Vivify, Sparsify];
+
+    /// Applies it. If the budget stops it, what it found so far is kept.
+    pub(super) fn apply(self, formula: &mut Formula, effort: Effort, budget: &Budget) -> Result<(), Stop> {
+        let meter = &mut Meter::new(budget);
+        let outcome = self.prepare(formula, budget).and_then(|()| match self {
+            _ if formula.is_refuted => Ok(()),
+            Cycles => {
+                formula.merge_cycles();
+                Ok(())
+            }
+            Prune => formula.eliminate(Growth::Vanish, meter),
+            Subsume => formula.subsume(meter),
+            Eliminate => formula.eliminate(Growth::Tight, meter),
+            Gamble => formula.gamble(if effort == Effort::Slight { 100 } else { knob("KEEP", 150) }, meter),
+            Probe => formula.probe(meter),
+            Backbone => formula.fix_backbone(effort, budget),
+            Reveal => formula.reveal_defined(effort, budget),
+            Support => formula.shrink_support(effort, budget),
+            Distill => formula.distill(meter),
+            Vivify => formula.vivify(effort, budget),
+            Sparsify => formula.sparsify(effort, budget),
+        });
+        formula.propagate();
+        let spent = meter.tick(formula.take_steps()).and(meter.flush());
+        outcome.and(spent.or_else(|stop| if stop == Stop::Steps { Ok(()) } else { Err(stop) }))
+    }
+
+    /// A solver wants the variables numbered densely, and an oracle wants a model as well.
+    fn prepare(self, formula: &mut Formula, budget: &Budget) -> Result<(), Stop> {
+        if !matches!(self, Cycles | Prune | Subsume | Eliminate) {
+            formula.compact();
+        }
+        match self {
+            Backbone | Reveal | Support | Vivify | Sparsify => formula.find_model(budget),
+            _ => Ok(()),
+        }
+    }
+}
