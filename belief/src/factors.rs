@@ -31,6 +31,7 @@ pub struct Part {
 
 impl Factors {
     pub fn new(theory: &Theory) -> Factors {
+        let theory = &with_conjuncts_apart(theory);
         let asked = theory.queries.iter().enumerate();
         let conjuncts = asked.flat_map(|(i, q)| q.formula.conjuncts().iter().map(move |c| (i, c)));
         let conjuncts = conjuncts.collect_vec();
@@ -106,6 +107,18 @@ impl Factors {
         }
         Counts { kb, queries }
     }
+}
+
+fn with_conjuncts_apart(theory: &Theory) -> Theory {
+    let apart = theory.statements.iter().flat_map(|Statement { formula, span, defines_order }| {
+        let conjuncts = formula.conjuncts().iter().cloned();
+        conjuncts.map(|formula| Statement {
+            formula,
+            span: span.clone(),
+            defines_order: *defines_order,
+        })
+    });
+    Theory { statements: apart.collect(), ..theory.clone() }
 }
 
 /// The constant that joins the most groups of formulas which share nothing but constants.

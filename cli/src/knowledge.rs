@@ -87,7 +87,7 @@ impl Knowledge {
     pub fn instance(&self, session: &Session, source: &Source) -> Result<Instance, Diagnostic> {
         let knowledge = self.parse(source)?;
         if !self.queries.is_empty() {
-            knowledge.strangers().iter().for_each(|warning| session.note(warning));
+            warn_of_strangers(session, &knowledge);
         }
         let mut theory = knowledge.theory;
         let queries = std::mem::take(&mut theory.queries);
@@ -119,6 +119,16 @@ impl Knowledge {
             [] => Ok(None),
             [n] => Ok(Some(n)),
             _ => Err(one_only("size")),
+        }
+    }
+}
+
+/// A new name in a query is often meant, so one with no near twin gets only a line.
+pub fn warn_of_strangers(session: &Session, knowledge: &KnowledgeBase) {
+    for warning in knowledge.strangers() {
+        match warning.span.as_ref().filter(|_| warning.help.is_empty()) {
+            Some(place) => session.note(format!("note: {place}: {}", warning.message)),
+            None => session.note(warning),
         }
     }
 }

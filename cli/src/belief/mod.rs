@@ -14,7 +14,7 @@ use worlds_belief::limit::{self, Limit, Method};
 use worlds_belief::{Engines, Point, Tau, charts, plot};
 use worlds_compiler::Theory;
 
-use crate::knowledge::{Counting, Knowledge};
+use crate::knowledge::{Counting, Knowledge, warn_of_strangers};
 use crate::session::{Session, lock};
 
 const EXAMPLES: &str = "\
@@ -88,7 +88,7 @@ impl Belief {
 
     pub fn run(self, session: &Session) -> Result<(), Error> {
         let knowledge = self.knowledge.parse(&Source::read(&self.file)?)?;
-        knowledge.strangers().iter().for_each(|warning| session.note(warning));
+        warn_of_strangers(session, &knowledge);
         let theory = Arc::new(knowledge.theory);
         if self.plot.is_some() && theory.queries.is_empty() {
             return Err(Diagnostic::new("there is no query to plot")

@@ -26,7 +26,8 @@ use sizes::{Ladder, Rhythm, from_small_sizes};
 /// The shares of the effort for a first look and for the full sweep. The rest is a margin for
 /// errors in the cost models and for a busy machine.
 const SHARES: [f64; 2] = [0.01, 0.35];
-/// A first look that gives intervals this narrow is enough.
+/// A first look is enough if it reaches a size this large, with intervals this narrow.
+const LARGE: usize = 1000;
 const NARROW: f64 = 0.004;
 /// The top of a ladder is at least this many times any scale of the theory, or one over a tolerance.
 const WELL_PAST: f64 = 8.0;
@@ -113,10 +114,9 @@ impl<'a> Sweep<'a> {
         for ladder in ladders.into_iter().flatten().dedup_by(|a, b| a.base == b.base) {
             *verdicts = self.climb(ladder)?;
             let is_final = |limit: &Limit| {
-                limit.verdict == Verdict::Value
-                    && limit.upper <= limit.lower.map(|lower| lower + NARROW)
+                limit.verdict != Verdict::Value || limit.upper <= limit.lower.map(|x| x + NARROW)
             };
-            if ladder.top() >= 1000 && verdicts.iter().all(|v| v.as_ref().is_ok_and(is_final)) {
+            if ladder.top() >= LARGE && verdicts.iter().all(|v| v.as_ref().is_ok_and(is_final)) {
                 break;
             }
         }
@@ -130,7 +130,8 @@ impl<'a> Sweep<'a> {
         }
         // The exceptions to an exception are a share of about τ², so τ stays near 1/√N.
         let top = ladder.top() as f64;
-        let resolved = |&level: &usize| self.paths.finest(level) * top >= WELL_PAST.max(top.sqrt() / 3.0);
+        let resolved =
+            |&level: &usize| self.paths.finest(level) * top >= WELL_PAST.max(top.sqrt() / 3.0);
         let end = (0..32).take_while(resolved).count().max(1);
         let start = (0..end - 1).take_while(|&level| tau(level) > self.scales.gap * 1.001).count();
         start.max(end.saturating_sub(MAX_LEVELS))..end
