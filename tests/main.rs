@@ -6,5 +6,6 @@ mod extrapolation;
 mod generate;
 mod ground;
 mod limits;
+mod maxent;
 mod run;
 mod tutorial;

@@ -47,8 +47,8 @@ impl Writer {
     }
 
     fn comparison(&mut self) -> String {
-        let relation =
-            self.pick(&["~=", "~=", "~=", "~=_1", "<~", ">~", "<~_1", "<=", ">=", "<", ">", "=", "!="]);
+        let relation = self
+            .pick(&["~=", "~=", "~=", "~=_1", "<~", ">~", "<~_1", "<=", ">=", "<", ">", "=", "!="]);
         let right = match self.random.random_range(0..12) {
             0 => self.proportion(),
             1 => format!("{} * {}", self.number(), self.proportion()),
@@ -115,14 +115,21 @@ impl Writer {
     /// Defaults and a few statistics, with evidence that is often exceptional.
     pub fn defaults(&mut self) -> String {
         let mut lines = (0..self.random.random_range(2..=6)).map(|_| self.default()).collect_vec();
-        if lines.iter().any(|line| line.contains("_1")) && lines.iter().any(|line| line.contains("_2")) {
+        if lines.iter().any(|line| line.contains("_1"))
+            && lines.iter().any(|line| line.contains("_2"))
+        {
             lines.extend(self.random.random_bool(0.5).then(|| "tolerance 1 << 2".to_owned()));
         }
         for _ in 0..self.random.random_range(0..=2) {
             lines.push(match self.random.random_range(0..5) {
                 0 => format!("forall x ({} -> {})", self.literal("x"), self.class("x")),
                 1 => format!("exists! x ({} and {})", self.literal("x"), self.literal("x")),
-                _ => format!("||{} | {}||_x ~= {}", self.literal("x"), self.class("x"), self.number()),
+                _ => format!(
+                    "||{} | {}||_x ~= {}",
+                    self.literal("x"),
+                    self.class("x"),
+                    self.number()
+                ),
             });
         }
         // Evidence that breaks a default, or that puts the constant under one.

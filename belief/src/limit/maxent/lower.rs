@@ -7,13 +7,14 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
+use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 use worlds_compiler::{Comparison, Formula, Quantity, Term, Theory, Var};
 
 use super::prop::{Atom, Name, Node, Prop, Props};
 use super::row::{Polynomial, Row, add_product};
-use super::{Attempt, unsure};
+use super::{Attempt, effort, unsure};
 use crate::limit::Options;
 
 /// A theory without quantifiers, equivalent to it at all large sizes and small tolerances.
@@ -53,6 +54,8 @@ struct Lowering<'a> {
     lines: Vec<usize>,
     line: usize,
     index: FxHashMap<Row, usize>,
+    /// For each constant, the one that stands for all that it is stated to equal.
+    aliases: Vec<usize>,
     /// The variables in scope, outermost first.
     scope: Vec<Var>,
     /// The number of the theory's own predicates. Predicate `predicates + c` holds of constant `c`
@@ -62,7 +65,14 @@ struct Lowering<'a> {
 }
 
 pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Lowered> {
+    let mut aliases = UnionFind::new(theory.vocabulary.constants.len());
+    for part in theory.statements.iter().flat_map(|statement| statement.formula.conjuncts()) {
+        if let Formula::Equal(Term::Const(left), Term::Const(right)) = part {
+            aliases.union(left.0, right.0);
+        }
+    }
     let mut lowering = Lowering {
+        aliases: aliases.into_labeling(),
         props: Props::new(),
         options,
         budget,
@@ -78,8 +88,9 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
     for statement in &theory.statements {
         lowering.line = statement.span.line();
         if let Formula::Distinct(names) = &statement.formula {
+            let names = names.iter().map(|name| lowering.aliases[name.0]).sorted().collect_vec();
             parts.push(names.iter().all_unique().into());
-            distinct.push(names.iter().map(|name| name.0).sorted().collect());
+            distinct.push(names);
         } else {
             parts.push(lowering.formula(&statement.formula)?);
         }
@@ -107,14 +118,14 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         predicates: theory.vocabulary.predicates.len(),
         constants: theory.vocabulary.constants.len(),
         tolerances: theory.tolerances.len(),
-        effort: options.steps() / 2,
+        effort: effort(options),
     })
 }
 
 impl Lowering<'_> {
     fn name(&self, term: &Term) -> Name {
         match term {
-            Term::Const(name) => Name::Const(name.0),
+            Term::Const(name) => Name::Const(self.aliases[name.0]),
             Term::Var(var) => {
                 Name::Var(1 + self.scope.iter().rposition(|v| v == var).expect("a closed formula"))
             }
@@ -134,7 +145,8 @@ impl Lowering<'_> {
             }
             Formula::Distinct(names) => {
                 self.budget.spend(STEPS_PER_NODE * (names.len() as u64).pow(2))?;
-                let pairs = names.iter().map(|name| Name::Const(name.0)).array_combinations();
+                let pairs =
+                    names.iter().map(|name| Name::Const(self.aliases[name.0])).array_combinations();
                 !self.props.any(pairs.map(|[left, right]| self.props.atom(Atom::Same(left, right))))
             }
             Formula::Not(inner) => !self.formula(inner)?,

@@ -72,6 +72,11 @@ fn unsure<T>(reason: &'static str) -> Attempt<T> {
     Err(Halt::Unsure(reason))
 }
 
+/// The steps allowed for setting up, and again for each query.
+fn effort(options: &Options) -> u64 {
+    options.steps() / 3
+}
+
 fn declined(query: &Statement, reason: &str) -> Limit {
     Limit::unknown(query, format!("Maximum entropy cannot decide it: {reason}."))
 }
@@ -82,7 +87,7 @@ fn declined(query: &Statement, reason: &str) -> Limit {
 /// [`Error::Input`] if the theory is not unary.
 pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Limit>, Error> {
     check_unary(theory)?;
-    let stage = || budget.with_steps(options.steps() / 2);
+    let stage = || budget.with_steps(effort(options));
     let decline = |query, halt: Halt| Ok::<_, Error>(declined(query, halt.reason()?));
     let decline_all = |halt| theory.queries.iter().map(|query| decline(query, halt)).collect();
     let lowered = match lower::lower(theory, options, &stage()) {
@@ -115,7 +120,7 @@ pub fn consistency(
     budget: &Budget,
 ) -> Result<Option<bool>, Error> {
     check_unary(theory)?;
-    let budget = budget.with_steps(options.steps() / 2);
+    let budget = budget.with_steps(effort(options));
     let lowered = lower::lower(theory, options, &budget);
     let found = lowered.and_then(|lowered| contest::has_worlds(&Work::new(&lowered, budget)));
     found.or_else(|halt| halt.reason().map(|_| None).map_err(Error::from))

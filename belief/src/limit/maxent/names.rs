@@ -18,6 +18,8 @@ use super::{Attempt, unsure};
 
 /// The most constants that may have to be told apart pair by pair.
 const MOST_LINKED: usize = 40;
+/// The same for constants in bounded classes, where every pattern of equalities has weight.
+const MOST_CONFINED: usize = 10;
 
 /// What ties two parts of the evidence together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -189,7 +191,7 @@ impl Names {
             let linked = earlier.entry(links[name]).or_default();
             let twins = linked.iter().copied().filter(|&other| same(other, name) != Prop::FALSE);
             let twins = twins.collect_vec();
-            if twins.len() >= MOST_LINKED {
+            if twins.len() >= if is_confined { MOST_CONFINED } else { MOST_LINKED } {
                 return unsure("too many of its constants may name the same element");
             }
             work.budget.spend(1000 * (twins.len() * (predicates.len() + linked.len())) as u64)?;
@@ -216,7 +218,9 @@ impl Names {
             marks.extend(classes.map(|(at, &class)| (first(class), Mark::Class(at))));
         }
         let (formulas, marks): (Vec<Prop>, Vec<Mark>) = marks.into_iter().unzip();
-        let cells = work.cells(props.all(rules), &formulas)?;
+        let is_linked = earlier.len() < all.len();
+        let steps = if is_linked { work.effort / 5 } else { work.effort };
+        let cells = work.limited(steps).cells(props.all(rules), &formulas)?;
         work.budget.spend(100 * cells.size())?;
         Ok(Circuit { cells, marks, constants: all.len(), predicates: predicates.len() })
     }

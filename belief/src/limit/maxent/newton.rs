@@ -89,6 +89,8 @@ type Matrix<P> = Vec<Vec<<P as Precision>::Real>>;
 
 /// The error in an excess that a step may always make.
 const ALLOWED_ERROR: f64 = 0.05;
+/// Multipliers that move this far are running away.
+const LONGEST_STEP: f64 = 1e13;
 const MOST_ROUNDS: usize = 12;
 
 pub struct Solver<'a, P: Precision> {
@@ -160,33 +162,50 @@ impl<'a, P: Precision> Solver<'a, P> {
         };
         self.budget.reserve((self.lines.len() as u64).pow(2) * self.precision.bits() as u64 / 2)?;
         let mut state = self.evaluate(self.lines.iter().map(initial).collect())?;
-        let mut radius = 4.0 + 4.0 * self.residual(&state).to_f64();
-        let mut damping = Wide::from(0.1 / radius);
+        let (mut before, mut is_returning) = (self.residual(&state), false);
+        let mut radius = 32.0 * (1.0 + before.to_f64());
+        let mut damping = Wide::from(1.0 / radius);
         'iterations: for _ in 0..iterations {
             let (residual, noise) = (self.residual(&state), self.noise(&state));
             // No entropy is below that of a single cell.
-            if state.total().wide() < Wide::new(0.5, -(self.cells.inputs as i64)) {
+            if state.total().wide() < Wide::new(0.5, -(self.cells.inputs as i64))
+                || radius > LONGEST_STEP
+            {
                 break;
             }
             let jacobian = self.jacobian(&state)?;
             if residual <= noise {
                 return Ok(Outcome::Solved(Rc::new(self.finish(&state, &jacobian)?)));
             }
+            // A long step along a narrow valley lands beside it, where the Jacobian misjudges the way
+            // along. Heavily damped steps first lead back to the floor.
+            is_returning = residual.to_f64() < 2.0 * ALLOWED_ERROR
+                && match is_returning {
+                    true => residual * Wide::from(4.0) < before,
+                    false => residual > before,
+                };
+            before = residual;
             loop {
-                let step = self.step(&state, &jacobian, &self.real(damping * residual + noise))?;
+                let factor = if is_returning { damping + Wide::ONE } else { damping };
+                let step = self.step(&state, &jacobian, &self.real(factor * residual + noise))?;
                 let length = step.iter().flatten().fold(0.0, |most, x| x.float().abs().max(most));
-                if let Some(step) = step.filter(|_| length <= 16.0 * radius)
-                    && let Some(next) = self.try_step(&state, &jacobian, &step)?
-                {
-                    (state, radius) = (next, radius.max(4.0 * length));
-                    damping = damping * Wide::from(0.125);
-                    break;
+                if length <= radius {
+                    if let Some(step) = step
+                        && let Some(next) = self.try_step(&state, &jacobian, &step)?
+                    {
+                        state = next;
+                        if !is_returning {
+                            radius = radius.max(4.0 * length);
+                            damping = damping * Wide::from(0.125);
+                        }
+                        break;
+                    }
+                    radius = if length > 0.0 { length } else { radius } / 2.0;
                 }
-                radius = if length > 0.0 { radius.min(length) } else { radius } / 4.0;
-                if radius < 1e-9 {
+                damping = damping * Wide::from(2.0) + Wide::from(2.0 / radius);
+                if damping.to_f64() > 1e12 {
                     break 'iterations;
                 }
-                damping = (damping * Wide::from(2.0)) + Wide::from(1.0 / radius);
             }
         }
         Ok(Outcome::Diverged(self.multipliers(&state)))
@@ -345,7 +364,7 @@ impl<'a, P: Precision> Solver<'a, P> {
                 free[line] |= self.lines[line].opposite.is_none_or(|other| !free[other]);
             }
             let moving = (0..count).filter(|&line| free[line]).collect_vec();
-            self.spend(moving.len().pow(3) / 6 + 3 * count * count)?;
+            self.spend(moving.len().pow(3) / 12 + 3 * count * count)?;
             let dropped = state.multipliers.iter().zip(&free);
             let mut step =
                 dropped.map(|(x, &free)| zero.minus(if free { &zero } else { x })).collect_vec();
@@ -430,7 +449,7 @@ impl<'a, P: Precision> Solver<'a, P> {
                 distinct.push(index);
             }
         }
-        self.spend(distinct.len().pow(3) / 2)?;
+        self.spend(distinct.len().pow(3) / 4)?;
         let row =
             |&line: &usize| distinct.iter().map(|&other| jacobian[line][other].clone()).collect();
         let threshold =

@@ -73,7 +73,7 @@ impl<'a> Paths<'a> {
             query,
             tolerances,
             depth: depth(work),
-            power: 4 + 2 * (work.rows.len() + work.constants),
+            power: high_power(work),
             samples: Vec::new(),
             skipped: false,
             failed: false,
@@ -145,11 +145,11 @@ impl<'a> Paths<'a> {
         self.samples.iter().all(|sample| agrees(&sample.1)).then_some(value)
     }
 
-    /// Goes along a path until squaring ε changes nothing.
+    /// Goes along a path until a far smaller ε changes nothing.
     fn settle(&mut self, path: Path) -> Attempt<()> {
         let mut before = self.follow(self.work, &path, self.depth)?;
-        for _ in 0..4 {
-            match (before, self.follow(self.work, &path, 2 * self.depth)?) {
+        for growth in [2, 4, 4, 4, 4, 4] {
+            match (before, self.follow(self.work, &path, growth * self.depth)?) {
                 (None, None) => {
                     self.skipped = true;
                     return Ok(());
@@ -160,7 +160,7 @@ impl<'a> Paths<'a> {
                     self.samples.push((path, b));
                     return Ok(());
                 }
-                (_, after) => (before, self.depth) = (after, 2 * self.depth),
+                (_, after) => (before, self.depth) = (after, growth * self.depth),
             }
         }
         unsure("the belief does not settle as the tolerances shrink")
@@ -258,7 +258,7 @@ impl<'a> Paths<'a> {
                 self.follow(self.work, &path, 2 * self.depth)
             };
             return match (again(low)?, again(high)?) {
-                (Some(a), Some(b)) if b.lower - a.upper > (high.1.lower - low.1.upper) * 0.75 => {
+                (Some(a), Some(b)) if b.lower - a.upper > (high.1.lower - low.1.upper) * 0.9999 => {
                     Ok(Finding::Differs([(low.0.clone(), a.upper), (high.0.clone(), b.lower)]))
                 }
                 _ => unsure(
@@ -285,6 +285,16 @@ impl<'a> Paths<'a> {
 fn depth(work: &Work) -> usize {
     let total: usize = work.digits.iter().map(|digits| digits.saturating_sub(1)).sum();
     32 + work.predicates + work.digits.iter().max().unwrap_or(&0) + total / 2
+}
+
+/// A power above the number of violations that can add up, if the chains of priorities allow it.
+fn high_power(work: &Work) -> usize {
+    let mut heights = vec![0; work.tolerances];
+    for &(strong, weak) in &work.priorities {
+        heights[strong] = heights[strong].max(heights[weak] + 1);
+    }
+    let affordable = 4096f64.powf(1.0 / f64::from(heights.into_iter().max().unwrap_or(1)));
+    (4 + 2 * (work.rows.len() + work.constants)).min(affordable as usize).max(3)
 }
 
 /// Factors with no simple ratio, so that no two constraints coincide by chance.

@@ -16,7 +16,7 @@ use super::newton::{Optimum, margin};
 use super::number::{Bits, Long, Number, Precision};
 use super::prop::Prop;
 use super::region::Region;
-use super::system::{Setting, System};
+use super::system::{Constraint, Setting, System};
 use super::work::Work;
 
 #[derive(Clone)]
@@ -55,6 +55,14 @@ pub enum Profile {
 }
 
 type Histogram = BTreeMap<Vec<(RBig, RBig)>, RBig>;
+
+pub struct Cut {
+    /// The constraints that hold the worlds to a slice of the peak, and how many are independent.
+    pub binding: Vec<usize>,
+    pub rank: usize,
+    /// The number of different planes through the top of the peak that the worlds keep to one side of.
+    pub halvings: usize,
+}
 
 const MOST_LISTED: usize = 256;
 
@@ -163,14 +171,16 @@ impl<'a> Peak<'a> {
         idle.filter(|index| !self.region.equalities.contains(index)).collect()
     }
 
-    /// The constraints that hold the worlds to a slice of the peak, if the idle ones are independent
-    /// of them and of each other. Only an exact tie shows that a constraint is idle.
-    pub fn binding(&self) -> Attempt<Option<(Vec<usize>, usize)>> {
+    /// How the tight constraints cut the peak, if the idle ones are independent of the others and,
+    /// unless they are the same, of each other. Only an exact tie shows that a constraint is idle.
+    pub fn cut(&self) -> Attempt<Option<Cut>> {
         let (tight, idle) = (&self.optimum.tight, self.idle());
         let binding = tight.iter().copied().filter(|index| !idle.contains(index)).collect_vec();
         let rank = self.rank(&[], &binding)?;
-        let is_independent = idle.is_empty() || self.rank(&[], tight)? == rank + idle.len();
-        Ok(is_independent.then_some((binding, rank)))
+        let halvings =
+            self.system(&[], &idle).constraints.iter().map(Constraint::integral).unique().count();
+        let is_independent = idle.is_empty() || self.rank(&[], tight)? == rank + halvings;
+        Ok(is_independent.then_some(Cut { binding, rank, halvings }))
     }
 
     /// Some rows, followed by some of the region's constraints.
@@ -196,7 +206,7 @@ impl<'a> Peak<'a> {
         {
             return Ok(None);
         }
-        let Some((binding, rank)) = self.binding()? else { return Ok(None) };
+        let Some(Cut { binding, rank, .. }) = self.cut()? else { return Ok(None) };
         let idle = self.idle();
         for (place, row) in rows.iter().enumerate() {
             if idle.iter().any(|&index| are_opposite(self.system(&[*row], &[index]))) {

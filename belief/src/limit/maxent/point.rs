@@ -178,18 +178,16 @@ fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
             Ok(found) => found,
             Err(reason) => return Ok(Answer::open(reason, whole && is_rounded)),
         };
-        let binding = if is_weighed && trust == Trust::Exact { peak.binding()? } else { None };
+        let cut = if is_weighed && trust == Trust::Exact { peak.cut()? } else { None };
         let mut tight = optimum.tight.clone();
-        if let Some((binding, _)) =
-            binding.as_ref().filter(|found| found.0.len() + 1 == tight.len())
-        {
-            (tight, found) = (binding.clone(), found.halved());
+        if let Some(cut) = cut.as_ref().filter(|cut| cut.halvings == 1) {
+            (tight, found) = (cut.binding.clone(), found.halved());
         }
         let is_exact = is_weighed && region.compensation(work, &tight)? == Compensation::Full;
         let profile = if is_exact { Some(peak.profile(tight)?) } else { None };
         match groups.iter_mut().find(|group| profile.is_some() && group.0 == profile) {
             Some(group) => group.1.add(found),
-            None => groups.push((profile, found, binding.map(|found| found.1))),
+            None => groups.push((profile, found, cut.map(|cut| cut.rank))),
         }
     }
     if groups.iter().all(|group| group.2.is_some()) {

@@ -224,7 +224,9 @@ impl Region {
         let cells = work.cells(self.populated(setting), &self.system.classes)?;
         let chosen = (&self.system, &self.system.all()[..]);
         let outcome = if bits == MACHINE_BITS {
-            Solver::new(Machine, chosen, &cells, setting, &work.budget).solve(None, 1000)?
+            let zero = self.outcomes.borrow().get(&(Setting::default(), bits)).cloned();
+            let solver = Solver::new(Machine, chosen, &cells, setting, &work.budget);
+            solver.solve(zero.as_ref().map(Outcome::multipliers), 1000)?
         } else {
             let start = self.outcome(work, setting, MACHINE_BITS)?;
             let solver = Solver::new(Bits(bits), chosen, &cells, setting, &work.budget);

@@ -74,8 +74,7 @@ pub fn support(work: &Work, system: &System, allowed: Prop) -> Attempt<Option<Su
 }
 
 fn face(work: &Work, system: &System, open: &[usize], mut allowed: Prop) -> Attempt<Option<Face>> {
-    let opposites = system.opposites(open);
-    let mut is_equality = opposites.iter().map(Option::is_some).collect_vec();
+    let mut is_equality = system.opposites(open).iter().map(Option::is_some).collect_vec();
     loop {
         let cells = work.cells(allowed, &system.classes)?;
         if cells.is_empty() {
@@ -97,37 +96,16 @@ fn face(work: &Work, system: &System, open: &[usize], mut allowed: Prop) -> Atte
             allowed = work.props.all(empty.into_iter().chain([allowed]));
             continue;
         }
-        let mut optimum = None;
-        if mixed.len() > FEW {
-            let solver =
-                Solver::new(Machine, (system, &mixed), &cells, &Setting::default(), &work.budget);
-            match solver.solve(None, 100)? {
-                Outcome::Solved(found) if found.sharp => {
-                    // Independent constraints can all be made strict.
-                    let tight =
-                        || found.tight.iter().filter(|&&i| opposites[i].is_none_or(|o| o > i));
-                    let exact =
-                        |&index: &usize| !is_equality[index] && !system[index].is_loosened();
-                    if tight().count() == found.rank || !tight().any(exact) {
-                        optimum = Some(found);
-                    }
-                }
-                Outcome::Diverged(multipliers) if refutes(system, &cells, &multipliers) => {
-                    return Ok(None);
-                }
-                _ => {}
+        let combination = match examine(work, (system, &mixed), &cells, &is_equality)? {
+            Finding::Full(optimum) => {
+                let equalities = open.iter().copied().filter(|&index| is_equality[index]).collect();
+                return Ok(Some(Face { cells: allowed, equalities, optimum }));
             }
-        }
-        mixed.retain(|&index| opposites[index].is_none_or(|other| other > index));
-        let rows = mixed.iter().map(|&index| system[index].integral()).collect_vec();
-        let kind = |&index: &usize| (opposites[index].is_none(), !is_equality[index]);
-        let kinds = mixed.iter().map(kind).collect_vec();
-        let farkas = if optimum.is_some() { None } else { farkas(work, &cells, &rows, &kinds)? };
-        let Some(combination) = farkas else {
-            let equalities = open.iter().copied().filter(|&index| is_equality[index]).collect();
-            return Ok(Some(Face { cells: allowed, equalities, optimum }));
+            Finding::Combination(combination) => combination,
         };
-        mixed.iter().zip(&combination).for_each(|(&index, y)| is_equality[index] |= !y.is_zero());
+        combination.iter().for_each(|(index, factor)| is_equality[*index] |= !factor.is_zero());
+        let rows = combination.iter().map(|entry| system[entry.0].integral()).collect_vec();
+        let combination = combination.into_iter().map(|entry| entry.1).collect_vec();
         let costs = costs(&cells, &rows, &combination);
         if cells.cheapest(&costs).0 > IBig::ZERO {
             return Ok(None);
@@ -141,6 +119,59 @@ fn face(work: &Work, system: &System, open: &[usize], mut allowed: Prop) -> Atte
     }
 }
 
+enum Finding {
+    /// Every cell can be large at once, with every constraint strict that may be.
+    Full(Option<Rc<Optimum>>),
+    /// Factors for some constraints, such that no cell makes their sum negative.
+    Combination(Column),
+}
+
+/// Newton's method either converges, which shows that nothing is empty, or points to the constraints
+/// for the simplex method to try first: those whose multipliers run away.
+fn examine(
+    work: &Work,
+    (system, mixed): (&System, &[usize]),
+    cells: &Cells,
+    is_equality: &[bool],
+) -> Attempt<Finding> {
+    let opposites = system.opposites(mixed);
+    let is_first = |index: &usize| opposites[*index].is_none_or(|other| other > *index);
+    let mut order = mixed.iter().copied().filter(is_first).collect_vec();
+    let (mut tried, mut multipliers) = (FEW, vec![0.0; system.constraints.len()]);
+    loop {
+        if mixed.len() > FEW {
+            let solver =
+                Solver::new(Machine, (system, mixed), cells, &Setting::default(), &work.budget);
+            let outcome = solver.solve(Some(&multipliers), tried)?;
+            multipliers = outcome.multipliers().to_vec();
+            if let Outcome::Solved(found) = outcome {
+                // Independent constraints can all be made strict.
+                let mut tight = found.tight.iter().copied().filter(is_first);
+                let is_exact = |index: usize| !is_equality[index] && !system[index].is_loosened();
+                if found.sharp && (tight.clone().count() == found.rank || !tight.any(is_exact)) {
+                    return Ok(Finding::Full(Some(found)));
+                }
+            } else if let Some(refutation) = refutation(system, mixed, cells, &multipliers) {
+                return Ok(Finding::Combination(refutation));
+            }
+            let size = |index: usize| {
+                multipliers[index] + opposites[index].map_or(0.0, |o| multipliers[o])
+            };
+            order.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+        }
+        let some = &order[..tried.min(order.len())];
+        let rows = some.iter().map(|&index| system[index].integral()).collect_vec();
+        let kinds = some.iter().map(|&index| (opposites[index].is_none(), !is_equality[index]));
+        match farkas(work, cells, &rows, &kinds.collect_vec())? {
+            Some(factors) => {
+                return Ok(Finding::Combination(some.iter().copied().zip(factors).collect()));
+            }
+            None if tried >= order.len() => return Ok(Finding::Full(None)),
+            None => tried *= 3,
+        }
+    }
+}
+
 /// The coefficient of each class in a combination of rows.
 fn costs(cells: &Cells, rows: &[Column], combination: &[IBig]) -> Vec<IBig> {
     let mut costs = vec![IBig::ZERO; cells.classes];
@@ -150,14 +181,21 @@ fn costs(cells: &Cells, rows: &[Column], combination: &[IBig]) -> Vec<IBig> {
     costs
 }
 
-/// Whether every cell violates the combination of constraints that `multipliers` gives.
-fn refutes(system: &System, cells: &Cells, multipliers: &[f64]) -> bool {
-    let mut costs = vec![RBig::ZERO; cells.classes];
-    for (constraint, multiplier) in system.constraints.iter().zip(multipliers) {
-        let factor = RBig::from((multiplier * 1e9) as u128);
-        constraint.terms.iter().for_each(|term| costs[term.of] += &term.exact * &factor);
-    }
-    cells.cheapest(&integers(&costs)).0 > IBig::ZERO
+/// The combination of constraints that `multipliers` gives, if every cell violates it.
+fn refutation(
+    system: &System,
+    mixed: &[usize],
+    cells: &Cells,
+    multipliers: &[f64],
+) -> Option<Column> {
+    let rows = mixed.iter().map(|&index| system[index].integral()).collect_vec();
+    let factor = |(&index, row): (&usize, &Column)| {
+        let scale = row.iter().map(|entry| entry.1.to_f64().value().abs()).fold(1.0, f64::max);
+        IBig::from((multipliers[index] / scale * 1e20) as u128)
+    };
+    let factors = mixed.iter().zip(&rows).map(factor).collect_vec();
+    let is_refuted = cells.cheapest(&costs(cells, &rows, &factors)).0 > IBig::ZERO;
+    is_refuted.then(|| mixed.iter().copied().zip(factors).collect())
 }
 
 /// A combination of `rows` that no cell makes negative, and that shows some cell to be empty or
