@@ -6,17 +6,23 @@ use worlds_base::{Budget, Stop};
 
 use crate::circuit::{Circuit, CircuitBuilder, Node};
 use crate::meter::Meter;
+use crate::preprocess::Goal;
+use crate::race::{Version, Winner, race};
 use crate::search::{Algebra, Branch};
-use crate::{Options, Problem, Var};
+use crate::{Problem, Var};
 
 /// A decision-DNNF equivalent to `problem`, or to its projection if it has one. It is the same on
 /// every run, whatever the number of threads.
 pub fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
-    let variables = problem.variables();
-    let trace = Trace { variables, builder: Arc::new(Mutex::new(CircuitBuilder::new(variables))) };
-    let root = Options::default().search(problem, trace.clone(), budget)?.resume(1, budget)?;
-    let builder = std::mem::replace(&mut *trace.builder(), CircuitBuilder::new(0));
-    Ok(builder.finish(root.unwrap_or(Node::FALSE)))
+    let Winner { version, mut search, value } =
+        race(problem, Goal::Equivalence, 1, Trace::new, budget)?;
+    let builder = std::mem::replace(&mut *search.algebra().builder(), CircuitBuilder::new(0));
+    drop(search);
+    let circuit = builder.finish(value.unwrap_or(Node::FALSE));
+    Ok(match &*version {
+        Version::Given(_) => circuit,
+        Version::Reduced(reduced) => reduced.restore(&circuit, problem.variables()),
+    })
 }
 
 #[derive(Clone)]
@@ -26,6 +32,11 @@ struct Trace {
 }
 
 impl Trace {
+    fn new(problem: &Problem) -> Self {
+        let variables = problem.variables();
+        Trace { variables, builder: Arc::new(Mutex::new(CircuitBuilder::new(variables))) }
+    }
+
     fn builder(&self) -> MutexGuard<'_, CircuitBuilder> {
         self.builder.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -6,7 +6,9 @@ use dashu::rational::RBig;
 use worlds_base::{Budget, Stop};
 
 use crate::number::{Weights, product};
-use crate::{Options, Problem, Statistics};
+use crate::preprocess::Goal;
+use crate::race::{Version, Winner, race};
+use crate::{Problem, Statistics};
 
 /// The answer to a [`Problem`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,18 +23,15 @@ pub struct Count {
 
 /// Counts `problem` under its weights and projection, on the threads of rayon's current pool.
 pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
-    let (weights, factor) = whole_weights(problem);
-    let mut search = Options::default().search(problem, weights, budget)?;
-    let value = match search.resume(1, &budget.with_steps(1_000_000)) {
-        Err(Stop::Steps) => search.resume(rayon::current_num_threads(), budget),
-        outcome => outcome,
-    }?;
-    let satisfiable = value.is_some();
-    Ok(Count {
-        value: factor * value.unwrap_or_default(),
-        satisfiable,
-        statistics: search.statistics(),
-    })
+    let algebra = |problem: &Problem| whole_weights(problem).0;
+    let Winner { version, search, value } =
+        race(problem, Goal::Count, rayon::current_num_threads(), algebra, budget)?;
+    let mut factor = whole_weights(version.problem()).1;
+    if let Version::Reduced(reduced) = &*version {
+        factor *= &reduced.factor;
+    }
+    let (satisfiable, statistics) = (value.is_some(), search.statistics());
+    Ok(Count { value: factor * value.unwrap_or_default(), satisfiable, statistics })
 }
 
 /// Coprime whole weights for each variable of the projection, and the factor taken out of them.

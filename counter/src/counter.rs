@@ -2,7 +2,7 @@
 
 use worlds_base::{Budget, Stop};
 
-use crate::decompose::quick_layout;
+use crate::decompose::Recipe;
 use crate::number::Weights;
 use crate::search::{Algebra, Search};
 use crate::{Lit, Number, Problem, Statistics, Var};
@@ -29,7 +29,7 @@ impl Options {
         budget: &Budget,
     ) -> Result<Search<A>, Stop> {
         let problem = problem.propagated(budget)?;
-        let layout = quick_layout(&problem, &self.assumed, budget)?;
+        let layout = Recipe::MinFill.layout(&problem, &self.assumed, 0, 0, budget)?;
         Search::new(&problem, layout, algebra, self.cache_bytes(budget), budget)
     }
 }

@@ -13,6 +13,7 @@ mod meter;
 mod number;
 pub mod preprocess;
 mod problem;
+mod race;
 mod rows;
 mod search;
 mod share;

@@ -12,9 +12,6 @@ pub(crate) struct Layout {
     pub(crate) order: Vec<Var>,
     /// By place, where the candidates for branching end in a component that starts there.
     pub(crate) reach: Vec<u32>,
-    /// By place, what depth takes from the score of a candidate.
-    pub(crate) penalties: Vec<f32>,
-    pub(crate) width: u32,
 }
 
 struct Rooting<'a> {
@@ -57,50 +54,41 @@ impl Rooting<'_> {
 }
 
 impl Layout {
-    pub(crate) fn new(tree: &TreeDecomposition) -> Self {
-        let (bags, variables) = (tree.bags(), tree.num_vertices() as usize);
+    /// The problem's own order, with every variable always a candidate.
+    pub(super) fn flat(variables: usize) -> Self {
+        Layout { order: (0..variables).map(Var::new).collect(), reach: vec![u32::MAX; variables] }
+    }
+
+    /// Vertices of `tree` from `variables` on stand for constraints.
+    pub(super) fn new(tree: &TreeDecomposition, variables: usize) -> Self {
+        let bags = tree.bags();
         let mut rooting = Rooting {
             tree,
             done: vec![false; bags.len()],
             parents: vec![0; bags.len()],
             sizes: vec![0; bags.len()],
         };
-        let mut layout = Layout {
-            order: Vec::new(),
-            reach: Vec::new(),
-            penalties: Vec::new(),
-            width: tree.treewidth(),
-        };
+        let mut layout = Layout { order: Vec::new(), reach: Vec::new() };
         let mut placed = vec![false; variables];
         let mut stack = Vec::new();
         for start in 0..bags.len() {
             if !rooting.done[start] {
-                stack.push((rooting.centre(start), 0.0));
+                stack.push(rooting.centre(start));
             }
-            while let Some((mut bag, mut depth)) = stack.pop() {
+            while let Some(mut bag) = stack.pop() {
                 // A long thin subtree is cut in the middle again, or the stack would be quadratic.
                 if rooting.sizes[bag] as f64 > 200.0 * (bags[bag].vertices().len() as f64).exp2() {
                     bag = rooting.centre(bag);
                 }
                 rooting.done[bag] = true;
-                let before = layout.order.len();
-                for &vertex in bags[bag].vertices() {
-                    if !std::mem::replace(&mut placed[vertex as usize], true) {
-                        layout.order.push(Var::new(vertex as usize));
+                for var in bags[bag].vertices().iter().map(|&vertex| vertex as usize) {
+                    if var < variables && !std::mem::replace(&mut placed[var], true) {
+                        layout.order.push(Var::new(var));
                     }
                 }
-                let end = layout.order.len();
-                layout.reach.resize(end, end as u32);
-                layout.penalties.resize(end, depth);
-                depth += f32::from(end > before);
-                stack.extend(rooting.children(bag).map(|child| (child, depth)));
+                layout.reach.resize(layout.order.len(), layout.order.len() as u32);
+                stack.extend(rooting.children(bag));
             }
-        }
-        let weight = crate::tune!("W", -1.0) as f32;
-        if weight >= 0.0 {
-            let max = layout.penalties.iter().copied().fold(1.0, f32::max);
-            layout.penalties.iter_mut().for_each(|p| *p *= weight / max);
-            layout.reach.fill(u32::MAX);
         }
         layout
     }

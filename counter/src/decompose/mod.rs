@@ -1,77 +1,133 @@
-//! Tree decompositions of a problem's primal graph, and the order of branching that they give.
+//! Tree decompositions of a problem, and the orders of branching that they give.
 
 mod layout;
 
 use std::time::{Duration, Instant};
 
-use goatd::elimination::Order;
-use goatd::{Graph, TreeDecomposition};
+use goatd::elimination::{Order, Prepared, RunConfig, RunOutcome};
+use goatd::{Graph, TreeDecomposition, meter};
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 pub(crate) use self::layout::Layout;
-use crate::{Problem, Var};
+use crate::{Lit, Problem, Var};
 
-/// A constraint over more variables joins them in a path, not a clique.
-const MAX_CLIQUE: usize = 200;
+/// Bounds on the time of one elimination, by goatd's repeatable clock. After the first it takes
+/// short cuts, and after twice that it puts what is left in one bag.
+const LEAST_TIME: Duration = Duration::from_millis(60);
+const TIME_PER_EDGE: Duration = Duration::from_nanos(300);
 
-/// The graph that joins variables which share a constraint, without the `absent` ones.
-pub(crate) fn primal_graph(problem: &Problem, absent: &[Var]) -> Graph {
+/// A way to order the branching. Which is best differs from problem to problem by large factors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Recipe {
+    /// Eliminate the variable that adds the fewest edges.
+    MinFill,
+    /// Bisect the graph again and again.
+    Dissection,
+    /// As `MinFill`, but a long constraint is a vertex of its own and not a clique.
+    Incidence,
+    /// Heed only occurrences and conflicts.
+    Dynamic,
+    Natural,
+    Reverse,
+    IncidenceDissection,
+}
+
+impl Recipe {
+    /// The best layout found in about `steps`, after at least one try. The `absent` variables are
+    /// taken to be assigned.
+    pub(crate) fn layout(
+        self,
+        problem: &Problem,
+        absent: &[Var],
+        seed: u64,
+        steps: u64,
+        budget: &Budget,
+    ) -> Result<Layout, Stop> {
+        let (order, max_clique) = match self {
+            Recipe::MinFill => (Order::MinFill, largest_clique(problem)),
+            Recipe::Dissection => (Order::NestedDissection, largest_clique(problem)),
+            Recipe::Incidence => (Order::MinFill, 3),
+            Recipe::IncidenceDissection => (Order::NestedDissection, 3),
+            Recipe::Dynamic => return Ok(Layout::flat(problem.variables())),
+            Recipe::Natural | Recipe::Reverse => {
+                let mut layout = Layout::flat(problem.variables());
+                layout.reach = (1..=problem.variables() as u32).collect();
+                if self == Recipe::Reverse {
+                    layout.order.reverse()
+                }
+                return Ok(layout);
+            }
+        };
+        let graph = graph(problem, absent, max_clique);
+        let time = Some(LEAST_TIME.max(TIME_PER_EDGE * graph.edges().len() as u32));
+        let config = RunConfig::default().with_budgets(time, None);
+        let _clock = meter::arm(Instant::now());
+        let effort = budget.with_steps(u64::MAX);
+        let mut charged = meter::units_spent();
+        let mut prepared = Prepared::new(&graph, time).expect("the time is valid");
+        let mut best: Option<TreeDecomposition> = None;
+        for seed in seed << 32.. {
+            if let Ok(RunOutcome::Completed(tree) | RunOutcome::CompletedAtDeadline(_, tree)) =
+                prepared.run(order, seed, config)
+                && best.as_ref().is_none_or(|best| cost(&tree) < cost(best))
+            {
+                best = Some(tree);
+            }
+            let before = std::mem::replace(&mut charged, meter::units_spent());
+            effort.spend(2 * (charged - before) + 300 * u64::from(graph.num_vertices() + 10))?;
+            if effort.steps_spent() >= steps || graph.edges().len() < 50 {
+                break;
+            }
+        }
+        Ok(best.map_or_else(
+            || Layout::flat(problem.variables()),
+            |tree| Layout::new(&tree, problem.variables()),
+        ))
+    }
+}
+
+/// The logarithm of a guess at the size of the search. Propagation and satisfied clauses leave
+/// far fewer than `2^k` cases for a bag of `k` variables.
+fn cost(tree: &TreeDecomposition) -> f64 {
+    let widest = f64::from(tree.treewidth()) / 2.0;
+    let cases = tree.bags().iter().map(|bag| (bag.vertices().len() as f64 / 2.0 - widest).exp2());
+    widest + cases.sum::<f64>().log2()
+}
+
+/// The size up to which constraints can be cliques while the graph stays near linear in size.
+fn largest_clique(problem: &Problem) -> usize {
+    let sizes = || {
+        problem.clauses().map(<[Lit]>::len).chain(problem.linears().iter().map(|l| l.terms().len()))
+    };
+    let edges = |limit: usize| {
+        sizes().filter(|&size| size <= limit).map(|size| size * size / 2).sum::<usize>()
+    };
+    [256, 64]
+        .into_iter()
+        .find(|&limit| edges(limit) <= 1_000_000 + 8 * problem.size())
+        .unwrap_or(16)
+}
+
+/// Joins the variables of each constraint: in a clique up to `max_clique`, else by a new vertex.
+fn graph(problem: &Problem, absent: &[Var], max_clique: usize) -> Graph {
     let mut present = vec![true; problem.variables()];
     let units = problem.clauses().filter(|clause| clause.len() == 1).map(|clause| clause[0].var());
     units.chain(absent.iter().copied()).for_each(|var| present[var.index()] = false);
-    let (mut edges, mut vars) = (Vec::new(), Vec::new());
-    let mut join = |lits: &mut dyn Iterator<Item = crate::Lit>| {
+    let (mut vertices, mut edges, mut vars) = (problem.variables() as u32, Vec::new(), Vec::new());
+    let mut join = |lits: &mut dyn Iterator<Item = Lit>| {
         vars.clear();
         vars.extend(lits.map(|lit| lit.var().index()).filter(|&v| present[v]).map(|v| v as u32));
-        if vars.len() <= MAX_CLIQUE {
+        if vars.len() <= max_clique {
             edges.extend(vars.iter().copied().array_combinations().map(|[a, b]| (a, b)));
         } else {
-            edges.extend(vars.iter().copied().tuple_windows::<(_, _)>());
+            edges.extend(vars.iter().map(|&var| (var, vertices)));
+            vertices += 1;
         }
     };
     problem.clauses().for_each(|clause| join(&mut clause.iter().copied()));
     for linear in problem.linears() {
         join(&mut linear.terms().iter().map(|term| term.1).chain(linear.gate()));
     }
-    Graph::new(problem.variables() as u32, edges)
-}
-
-pub(crate) fn decompose(
-    graph: &Graph,
-    method: u32,
-    seed: u64,
-    budget: &Budget,
-) -> Result<TreeDecomposition, Stop> {
-    let _clock = goatd::meter::arm(Instant::now());
-    let before = goatd::meter::units_spent();
-    let time = Some(Duration::from_millis(200));
-    let eliminate = |order| goatd::elimination::decompose(graph, order, seed, time);
-    let tree = match method {
-        0 => eliminate(Order::MinDegree),
-        1 => eliminate(Order::MinFill),
-        2 => eliminate(Order::NestedDissection),
-        3 => goatd::flowcutter::decompose(
-            graph,
-            goatd::flowcutter::Budget::steps(100000, seed as u32 + 1),
-        ),
-        _ => goatd::portfolio::decompose_standard(graph, seed, time),
-    };
-    budget.spend(goatd::meter::units_spent() - before)?;
-    Ok(tree.expect("the options are valid"))
-}
-
-/// The layout that costs least to find.
-pub(crate) fn quick_layout(
-    problem: &Problem,
-    absent: &[Var],
-    budget: &Budget,
-) -> Result<Layout, Stop> {
-    let tree = decompose(
-        &primal_graph(problem, absent),
-        crate::tune!("TD", 1.0) as u32,
-        crate::tune!("SEED", 0.0) as u64,
-        budget,
-    )?;
-    Ok(Layout::new(&tree))
+    Graph::new(vertices, edges)
 }

@@ -26,13 +26,13 @@ impl Splitter {
         vars.iter().for_each(|chunk| self.vars[chunk.word as usize] = chunk.bits);
         rows.iter().for_each(|chunk| self.rows[chunk.word as usize] = chunk.active);
         let mut best = (f32::NEG_INFINITY, first);
-        let act = crate::tune!("ACT", 1.0) as f32;
+        let act = crate::tune!("ACT", 10.0) as f32;
         for var in &mut candidates {
             let long = formula.mentions[var].iter().map(|chunk| chunk.within(&self.rows));
             let binary =
                 formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
             let occurrences: u32 = long.chain(binary).map(u64::count_ones).sum();
-            let score = occurrences as f32 + act * solver.activity(var) - layout.penalties[var];
+            let score = occurrences as f32 + act * solver.activity(var);
             if score > best.0 {
                 best = (score, var);
             }

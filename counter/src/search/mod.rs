@@ -5,6 +5,7 @@ mod branch;
 mod cache;
 mod component;
 mod formula;
+mod prune;
 mod share;
 mod split;
 mod table;
@@ -151,6 +152,11 @@ impl<A: Algebra> Search<A> {
                 Err(stop.into_inner().expect("an unfinished search was stopped"))
             }
         }
+    }
+
+    /// How many decisions lie above the highest finished branch, if there is one.
+    pub(crate) fn summit(&self) -> Option<usize> {
+        (self.main.summit < usize::MAX).then_some(self.main.summit)
     }
 
     /// The work of all threads so far.

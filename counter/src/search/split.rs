@@ -29,13 +29,13 @@ pub(super) struct Splitter {
     /// The active rows not yet in a piece.
     pub(super) rows: Vec<u64>,
     touched: Vec<u64>,
-    boundary: Vec<u64>,
+    pub(super) boundary: Vec<u64>,
     /// How many of `vars` are on the boundary.
     unreached: u32,
-    found_vars: Vec<u64>,
+    pub(super) found_vars: Vec<u64>,
     found_rows: Vec<u64>,
     /// The variables of the piece being grown, in the order found.
-    queue: Vec<u32>,
+    pub(super) queue: Vec<u32>,
     /// Its wide rows whose variables are still to be taken in.
     wide_queue: Vec<usize>,
     assigned: Vec<Lit>,
@@ -95,6 +95,9 @@ impl Splitter {
             self.find_boundary(formula);
         }
         self.drop_satisfied(formula, solver);
+        if crate::tune!("PRUNE", 1.0) > 0.0 {
+            self.prune(formula, solver, store.vars(parent).iter().map(|chunk| chunk.word));
+        }
         let doublings = self.drop_free(formula, store.vars(parent), &mut pieces.free);
         for index in (parent.from.vars..parent.to.vars).rev() {
             let word = store.vars[index].word as usize;

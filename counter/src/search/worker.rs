@@ -101,6 +101,8 @@ pub(super) struct Worker<A: Algebra> {
     pub(super) proven: usize,
     /// The branches refuted since one had a model.
     failures: u32,
+    /// The depth of the shallowest frame whose first branch has been counted.
+    pub(super) summit: usize,
     whole: Component,
     /// The assumptions of the root, one to a level.
     assumed: Vec<Lit>,
@@ -130,6 +132,7 @@ impl<A: Algebra> Worker<A> {
             step: Step::Idle,
             proven: 0,
             failures: 0,
+            summit: usize::MAX,
             assumed: Vec::new(),
             statistics: Statistics::default(),
         }
@@ -376,6 +379,7 @@ impl<A: Algebra> Worker<A> {
         match &mut frame.stage {
             Stage::First { decision, offer } => {
                 let decision = *decision;
+                self.summit = self.summit.min(if value.is_some() { depth } else { usize::MAX });
                 if let Some(job) = offer.take().filter(|job| !job.claim()) {
                     frame.stage = Stage::Waiting { decision, first: value, job };
                     self.step = Step::Wait;

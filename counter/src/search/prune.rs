@@ -1,0 +1,84 @@
+//! Dropping, during the search, gates whose output no longer matters.
+//!
+//! A variable that is hidden, or that the support determines, can be quantified away without
+//! changing the count. If each of its active positive clauses clashes with each negative one on
+//! another variable, all resolvents are true, and the clauses simply go. That may free the gates
+//! that fed this one, and so on down to the inputs.
+
+use super::bits::{bit, contains, members};
+use super::formula::Formula;
+use super::split::Splitter;
+use crate::{Lit, Solver, Var};
+
+impl Splitter {
+    /// Prunes from the boundary inwards, and extends the boundary to match.
+    pub(super) fn prune(
+        &mut self,
+        formula: &Formula,
+        solver: &Solver,
+        words: impl Iterator<Item = u32>,
+    ) {
+        self.queue.clear();
+        for word in words {
+            let at = word as usize;
+            self.found_vars[at] = self.boundary[at] & !formula.relevant[at];
+            self.queue.extend(members(word, self.found_vars[at]).map(|var| var as u32));
+        }
+        // `found_vars` holds the queue as a set.
+        while let Some(var) = self.queue.pop() {
+            let var = var as usize;
+            self.found_vars[var / 64] ^= bit(var);
+            self.steps += 20;
+            if !self.is_blocked(formula, solver, Var::new(var)) {
+                continue;
+            }
+            self.vars[var / 64] ^= bit(var);
+            self.boundary[var / 64] &= !bit(var);
+            for near in &formula.neighbours[var] {
+                self.expose(formula, near.word, near.all);
+            }
+            for chunk in &formula.mentions[var] {
+                let dropped = chunk.within(&self.rows);
+                self.rows[chunk.word as usize] ^= dropped;
+                if chunk.word >= formula.wide {
+                    for lit in members(chunk.word, dropped).flat_map(|row| &formula.lits[row]) {
+                        self.expose(
+                            formula,
+                            (lit.var().index() / 64) as u32,
+                            bit(lit.var().index()),
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn expose(&mut self, formula: &Formula, word: u32, bits: u64) {
+        let at = word as usize;
+        self.boundary[at] |= bits & self.vars[at];
+        let fresh = bits & self.vars[at] & !formula.relevant[at] & !self.found_vars[at];
+        self.found_vars[at] |= fresh;
+        self.queue.extend(members(word, fresh).map(|var| var as u32));
+    }
+
+    fn is_blocked(&self, formula: &Formula, solver: &Solver, var: Var) -> bool {
+        let linears = formula.mentions[var.index()].iter().rev();
+        if linears.take_while(|c| c.word >= formula.linear).any(|c| c.within(&self.rows) != 0) {
+            return false;
+        }
+        let clauses = |lit: Lit| {
+            let binary = solver
+                .implications(!lit)
+                .iter()
+                .filter(|other| contains(&self.vars, other.var().index()));
+            let rows = formula.satisfies[lit.index()]
+                .iter()
+                .flat_map(|c| members(c.word, c.within(&self.rows)));
+            binary.map(std::slice::from_ref).chain(rows.map(|row| &formula.lits[row]))
+        };
+        let clash =
+            |a: &[Lit], b: &[Lit]| a.iter().any(|&lit| lit.var() != var && b.contains(&!lit));
+        clauses(var.positive()).all(|a| clauses(var.negative()).all(|b| clash(a, b)))
+    }
+}
