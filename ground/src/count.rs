@@ -215,8 +215,8 @@ impl Job<'_> {
             let count = |index: usize, share| self.connected(&parts[index], share);
             self.product(&case.task, &parts.iter().collect_vec(), share, count)
         };
-        // Cases run side by side only while they are small: a large one has the threads to itself.
-        let counts: Result<Vec<_>, Stop> = match largest(&cases).bytes() < f64::from(1 << 24) {
+        // A tiny case is not worth waking a thread for, and a large one has the threads to itself.
+        let counts: Result<Vec<_>, Stop> = match (1e4..1e7).contains(&largest(&cases).bytes()) {
             true => cases.par_iter().map(count).collect(),
             false => cases.iter().map(count).collect(),
         };

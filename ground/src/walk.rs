@@ -5,13 +5,32 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use worlds_base::Stop;
-use worlds_counter::{Lit, Solver, Var};
+use worlds_counter::{Lit, Problem, Solver, Var};
 
-/// Makes `assumptions` the only ones in force, and says whether propagation found no conflict.
-pub(crate) fn assume_only(solver: &mut Solver, assumptions: &[Lit]) -> bool {
-    solver.backtrack(0);
-    let mut assume = |&lit: &Lit| solver.value(lit) == Some(true) || solver.assume(lit);
-    assumptions.iter().all(&mut assume) && solver.is_consistent()
+/// A solver that moves from one list of assumptions to the next, and keeps their common start.
+#[derive(Clone)]
+pub(crate) struct Cursor {
+    pub solver: Solver,
+    /// One for each of the solver's first levels.
+    assumed: Vec<Lit>,
+}
+
+impl Cursor {
+    pub fn new(problem: &Problem) -> Self {
+        Cursor { solver: Solver::new(problem), assumed: Vec::new() }
+    }
+
+    /// Makes `assumptions` the only ones in force, and says whether propagation found no conflict.
+    pub fn go_to(&mut self, assumptions: &[Lit]) -> bool {
+        let kept = self.assumed.iter().zip(assumptions).take_while(|(old, new)| old == new).count();
+        self.solver.backtrack(kept);
+        self.assumed.truncate(kept);
+        for &lit in &assumptions[kept..] {
+            self.solver.assume(lit);
+            self.assumed.push(lit);
+        }
+        self.solver.is_consistent()
+    }
 }
 
 /// What a depth-first walk has come to.
@@ -60,10 +79,14 @@ pub(crate) fn share_out<T: Sync, W: Send>(
     workers: &mut [W],
     work: impl Fn(&mut W, &T) -> Result<(), Stop> + Sync,
 ) -> Result<(), Stop> {
+    // Neighbours have much in common, so they are handed out together.
+    let batches =
+        items.chunks((items.len() / (256 * workers.len())).clamp(1, 64)).collect::<Vec<_>>();
     let next = AtomicUsize::new(0);
     workers.par_iter_mut().try_for_each(|worker| {
-        while let Some(item) = items.get(next.fetch_add(1, Relaxed)) {
-            work(worker, item).inspect_err(|_| next.store(items.len(), Relaxed))?;
+        while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
+            let done = batch.iter().try_for_each(|item| work(worker, item));
+            done.inspect_err(|_| next.store(batches.len(), Relaxed))?;
         }
         Ok(())
     })

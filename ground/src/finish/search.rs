@@ -50,7 +50,9 @@ fn asking(instance: &Instance, goals: &[usize], place: usize, given: &[Lit]) -> 
 }
 
 fn options(counters: usize, budget: &Budget) -> Options {
-    let cache_bytes = usize::try_from(budget.memory() / CACHE_SHARE / counters as u64).ok();
+    // Each thread may be at work on a case of its own.
+    let caches = (counters * rayon::current_num_threads().div_ceil(2)) as u64;
+    let cache_bytes = usize::try_from(budget.memory() / CACHE_SHARE / caches).ok();
     Options { cache_bytes, ..Options::default() }
 }
 

@@ -15,7 +15,7 @@ use super::{Boxed, Finisher, Totals};
 use crate::encode::Encoder;
 use crate::gates::Gates;
 use crate::instance::Instance;
-use crate::walk::{Node, assume_only, depth_first};
+use crate::walk::{Cursor, Node, depth_first};
 
 /// With this many decisions before a table, there are too many tables.
 const DEPTH: usize = 26;
@@ -28,7 +28,7 @@ pub(super) struct Table {
     /// The most constrained first, so that propagation prunes the rows.
     order: Vec<Var>,
     counters: [Column; SPARE],
-    solver: Solver,
+    cursor: Cursor,
     /// About the nanoseconds that compiling one program takes.
     set_up: u64,
 }
@@ -52,7 +52,7 @@ impl Table {
             gates: Arc::new(gates),
             roots,
             counters: std::array::from_fn(Column::counter),
-            solver: Solver::new(&problem),
+            cursor: Cursor::new(&problem),
         })
     }
 }
@@ -72,9 +72,10 @@ fn is_deep(solver: &mut Solver, open: &[Var]) -> bool {
 
 impl<'a> Finisher<'a> for Table {
     fn count(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<Option<Totals>, Stop> {
-        let Table { gates, roots, order, counters, solver, set_up } = self;
+        let Table { gates, roots, order, counters, cursor, set_up } = self;
         let mut totals = vec![0u64; roots.len()];
-        if assume_only(solver, assumptions) {
+        if cursor.go_to(assumptions) {
+            let solver = &mut cursor.solver;
             let value = |atom: Var| solver.value(atom.positive());
             let open = order.iter().copied().filter(|&atom| value(atom).is_none()).collect_vec();
             if is_deep(solver, &open) {

@@ -22,7 +22,8 @@ use crate::instance::Instance;
 use crate::symmetry::frontier::Frontier;
 use crate::symmetry::layers::Layers;
 
-/// The first allowance. What the counter does within it needs no symmetry.
+/// What a finisher does within this much work needs no symmetry, which has costs of its own.
+const PLAIN: u64 = 1 << 21;
 const FIRST_ALLOWANCE: u64 = 1 << 18;
 /// The plan that is furthest on gets this many times the work of another.
 const LEAD: u64 = 8;
@@ -48,7 +49,7 @@ impl<'a> Race<'a> {
     /// The count, if the likeliest finisher gets it quickly with no symmetry.
     pub fn plainly(&mut self, budget: &Budget) -> Result<Option<Totals>, Stop> {
         let method = self.finishers.methods()[0];
-        let allowance = FIRST_ALLOWANCE + self.finishers.set_up(method) / 2;
+        let allowance = PLAIN + self.finishers.set_up(method) / 2;
         match self.finishers.get(method, budget)?.count(&[], &budget.with_steps(allowance)) {
             Err(Stop::Steps) if budget.check().is_ok() => Ok(None),
             outcome => outcome,

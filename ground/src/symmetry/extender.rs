@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
-use worlds_counter::{Solver, Var};
+use worlds_counter::Var;
 
 use super::bits::Bits;
 use super::canonical::{Canoniser, Fact};
@@ -10,7 +10,7 @@ use super::frontier::{Frontier, State};
 use super::group::Point;
 use super::layers::{Layers, Step};
 use super::relevance::Relevance;
-use crate::walk::{Node, assume_only, depth_first};
+use crate::walk::{Cursor, Node, depth_first};
 
 pub(super) struct Extension {
     /// Equal for extensions that may be merged.
@@ -60,7 +60,7 @@ pub(super) struct Extender<'a> {
     layers: &'a Layers<'a>,
     from: &'a Frontier,
     fresh: Vec<Var>,
-    solver: Solver,
+    cursor: Cursor,
     canoniser: Canoniser<'a>,
     relevance: Option<Relevance<'a>>,
     newest: Option<Newest>,
@@ -80,7 +80,7 @@ impl<'a> Extender<'a> {
             layers,
             from,
             fresh: fresh.to_vec(),
-            solver: layers.solver.clone(),
+            cursor: layers.cursor.clone(),
             canoniser: Canoniser::new(&layers.group, &swaps, marks),
             relevance: forgets.then(|| Relevance::new(layers.instance)),
             newest: Newest::find(layers, from, fresh, &swaps).filter(|_| !forgets),
@@ -95,13 +95,14 @@ impl<'a> Extender<'a> {
         budget: &Budget,
         mut emit: impl FnMut(Extension),
     ) -> Result<u64, Stop> {
-        let Extender { layers, from, fresh, solver, canoniser, relevance, newest, decisions } =
+        let Extender { layers, from, fresh, cursor, canoniser, relevance, newest, decisions } =
             self;
         let assumptions = from.assumptions(state);
-        if !assume_only(solver, &assumptions) {
+        if !cursor.go_to(&assumptions) {
             return Ok(0);
         }
-        let (mut spent, mut work) = (0, solver.trail().len() as u64 * layers.propagation);
+        let solver = &mut cursor.solver;
+        let (mut spent, mut work) = (0, solver.trail().len() as u64 * layers.propagation / 2);
         let fact = |atom: Var| Fact { atom: atom.index() as u32, mark: 0 };
         let old = assumptions.iter().filter(|lit| lit.is_positive());
         let (mut truths, mut facts) = (old.map(|lit| fact(lit.var())).collect_vec(), Vec::new());

@@ -7,7 +7,7 @@ use dashu::integer::UBig;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use worlds_base::{Budget, Stop};
-use worlds_counter::{Lit, Solver, Var};
+use worlds_counter::{Lit, Var};
 
 use super::bits::Bits;
 use super::extender::{Extender, Extension};
@@ -17,7 +17,7 @@ use super::plan::{Boundary, Plan, plans};
 use crate::encode::Encoder;
 use crate::instance::Instance;
 use crate::task::Task;
-use crate::walk::{assume_only, share_out, spread, workers_for};
+use crate::walk::{Cursor, share_out, spread, workers_for};
 
 /// One way to extend a frontier.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ pub(crate) struct Layers<'a> {
     pub(super) instance: &'a Instance,
     pub(super) group: Group,
     plans: Vec<Plan>,
-    pub(super) solver: Solver,
+    pub(super) cursor: Cursor,
     /// About the nanoseconds that propagating one literal takes.
     pub(super) propagation: u64,
 }
@@ -64,7 +64,7 @@ impl<'a> Layers<'a> {
             instance,
             plans: plans(task, &instance.atoms, &group, may_forget),
             group,
-            solver: Solver::new(&problem),
+            cursor: Cursor::new(&problem),
             propagation: 20 + (problem.size() / problem.variables().max(1) / 2) as u64,
         })
     }
@@ -80,9 +80,9 @@ impl<'a> Layers<'a> {
 
     /// Whether `assumptions` leave only small independent groups of atoms.
     pub fn leaves_groups(&self, assumptions: &[Lit]) -> bool {
-        let mut solver = self.solver.clone();
-        assume_only(&mut solver, assumptions);
-        self.instance.falls_apart(|atom| solver.value(atom.positive()))
+        let mut cursor = self.cursor.clone();
+        cursor.go_to(assumptions);
+        self.instance.falls_apart(|atom| cursor.solver.value(atom.positive()))
     }
 
     /// The next step along `plan`, if there is one of reasonable size. A small frontier has
