@@ -191,6 +191,20 @@ fn thirty_names_do_not_explode() {
 }
 
 #[test]
+fn deep_nesting_does_not_explode() {
+    // At N = 2, each level says that some element is P, whether as a body or as a condition.
+    let nest = |level: fn(usize, String) -> String| {
+        theory(&(0..40).fold("exists y P(y)".to_owned(), |inner, i| level(i, inner)))
+    };
+    for theory in [
+        nest(|i, inner| format!("||P(x{i}) and {inner}||_x{i} > 0")),
+        nest(|i, inner| format!("||P(x{i}) | {inner}||_x{i} > 0")),
+    ] {
+        assert_eq!(counted(&theory, 2).kb, 3.into());
+    }
+}
+
+#[test]
 fn shares_add_up() {
     let budget = Budget::unlimited();
     let named = [("posets", 6), ("hierarchy", 5), ("latin-squares", 5), ("elephant", 5)];

@@ -33,7 +33,8 @@ pub(crate) struct Grounder<'a> {
     visits: u64,
     /// Keyed by address. Formulas outlive the grounder, or are kept alive in `comparisons`.
     binders: FxHashMap<*const Formula, Rc<Binder>>,
-    comparisons: FxHashMap<*const Comparison, Rc<Grounded>>,
+    /// Keyed by value, since a condition is copied into two counts at each level of nesting.
+    comparisons: FxHashMap<Comparison, Rc<Grounded>>,
     /// A binder is ground once for each polarity and each tuple for its free variables.
     done: FxHashMap<(*const Formula, bool, Tuple), Lit>,
 }
@@ -42,6 +43,7 @@ struct Binder {
     free: Vec<Var>,
     /// The bound variables that the body mentions.
     used: Vec<Var>,
+    comparison: Option<Rc<Grounded>>,
 }
 
 struct Grounded {
@@ -132,11 +134,15 @@ impl<'a> Grounder<'a> {
     }
 
     fn binder(&mut self, formula: &Formula, wanted: bool) -> Result<Lit, Stop> {
-        let binder = self.binders.entry(formula).or_insert_with(|| {
-            let free = formula.free_vars().into_iter().collect();
-            Rc::new(Binder { free, used: used_vars(formula) })
-        });
-        let binder = Rc::clone(binder);
+        if !self.binders.contains_key(&(formula as _)) {
+            let comparison = match formula {
+                Formula::Compare(comparison) => Some(self.comparison(comparison)),
+                _ => None,
+            };
+            let (free, used) = (formula.free_vars().into_iter().collect(), used_vars(formula));
+            self.binders.insert(formula, Rc::new(Binder { free, used, comparison }));
+        }
+        let binder = Rc::clone(&self.binders[&(formula as _)]);
         let key = (formula as _, wanted, binder.free.iter().map(|var| self.scope[var.0]).collect());
         if let Some(&signal) = self.done.get(&key) {
             return Ok(signal);
@@ -161,22 +167,21 @@ impl<'a> Grounder<'a> {
                     }
                 }
             }
-            Formula::Compare(comparison) => {
-                let grounded = self.comparison(comparison);
+            _ => {
+                let grounded = binder.comparison.as_ref().expect("it is the last kind of binder");
                 let sums = self.counts(&grounded.inequalities.counts)?;
                 let sides = grounded.sides.iter();
                 let sides = sides.map(|side| self.gates.at_most_zero(side, &sums, self.budget));
                 let sides = sides.collect::<Result<Lits, Stop>>()?;
                 self.gates.and(sides)
             }
-            _ => unreachable!("only binders come here"),
         };
         self.done.insert(key, signal);
         Ok(signal)
     }
 
     fn comparison(&mut self, comparison: &Comparison) -> Rc<Grounded> {
-        Rc::clone(self.comparisons.entry(comparison).or_insert_with(|| {
+        Rc::clone(self.comparisons.entry(comparison.clone()).or_insert_with(|| {
             let inequalities = comparison.inequalities();
             let sides = sides(&inequalities, self.atoms.n, self.tolerances);
             Rc::new(Grounded { inequalities, sides })

@@ -121,7 +121,7 @@ impl Measure<'_> {
                 formula.children(|vars, child| {
                     if !matches!(child, Formula::Bool(_)) {
                         let all = distinct * self.tuples(vars.len());
-                        literals += 2.0 * (all + self.formula(child, all));
+                        literals += 3.0 * all + self.formula(child, all);
                     }
                 });
                 literals
