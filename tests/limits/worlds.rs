@@ -26,6 +26,17 @@ fn a_clash_names_just_the_lines_that_matter() {
             "lines 1, 3 and 5",
         ),
         ("R(A, B); forall x (x = A or x = B)", "line 2"),
+        ("R(A, B); ||f(x) = y||_{x,y} ~= 0.3", "line 2"),
+        ("forall x exists<=9 y R(x, y); ||R(x, y)||_{x,y} ~= 0.3", "lines 1 and 2"),
+        ("exists=3 x P(x); ||R(x, y) | P(x) and P(y)||_{x,y} ~= 0.3; P(A)", "lines 1 and 2"),
+        (
+            "||P(x)||_x ~= 0.3; ||R(x, y)||_{x,y} ~= 0.1; forall x, y (R(x, y) -> P(x) and P(y))",
+            "lines 1, 2 and 3",
+        ),
+        (
+            "E(x) and K(y) ~> L(x, y); E(x) ~> not L(x, F); exists! y K(y); E(C); K(F); K(D)",
+            "lines 1, 2, 3, 4 and 5",
+        ),
         (
             "S(A, B); ||R(x, y) | S(x, y)||_{x,y} ~= 0.3; S(B, A) or P; ||R(u, v) | S(u, v)||_{u,v} ~= 0.301",
             "lines 1, 2 and 4",
@@ -65,6 +76,11 @@ fn consistency_is_reported_as_it_was_established() {
     for (statements, consistency) in [
         ("E(x) and K(y) ~> L(x, y); E(x) ~> not L(x, F); E(C) and K(F)", Consistency::Proved),
         ("||R(x, y) | S(x, y)||_{x,y} ~= 0.12345; S(A, B); distinct A, B", Consistency::Proved),
+        ("exists=3 x P(x); ||R(x, y) | P(x) and P(y)||_{x,y} ~= 2/9", Consistency::Witnessed),
+        (
+            "||P(x)||_x ~= 0.5; ||R(x, y)||_{x,y} ~= 0.25; forall x, y (R(x, y) -> P(x) and P(y))",
+            Consistency::Proved,
+        ),
         // The class is empty, so both statistics hold.
         (
             "||R(x, y) | S(x, y)||_{x,y} ~= 0.3; ||R(x, y) | S(x, y)||_{x,y} ~= 0.6",
@@ -100,6 +116,13 @@ fn consistency_agrees_with_a_search_for_worlds() {
             refuted += 1;
         } else if limit.consistency == Consistency::Proved {
             assert!([6, 12, 24].into_iter().any(|n| search(n, 8).unwrap_or(true)), "{statements}");
+            // This has no template, so every refutation gets its turn.
+            let idle = "exists>=1 x (P(x) or Q(x) or S(x) or R(x, x) or T(x, f(x)) or not P(x))";
+            assert_eq!(
+                self::limit(&format!("{statements}; {idle}")).verdict,
+                Verdict::Value,
+                "{statements}"
+            );
             proved += 1;
         }
     }

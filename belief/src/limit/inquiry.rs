@@ -1,6 +1,7 @@
 //! The questions put to one part of a knowledge base, taken through each method in turn.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error, Stop};
@@ -22,14 +23,14 @@ pub struct Inquiry {
     /// One for each question. Those that are still open are unknown, with proved bounds.
     pub answers: Vec<Limit>,
     /// The statements of the whole theory that each answer rests on.
-    pub used: Vec<BTreeSet<usize>>,
+    pub used: Vec<Rc<BTreeSet<usize>>>,
 }
 
 impl Inquiry {
     pub fn new(part: Part) -> Self {
         let open = |query| Limit { notes: Vec::new(), ..Limit::unknown(query, "") };
         let answers = part.theory.queries.iter().map(open).collect_vec();
-        Inquiry { used: vec![BTreeSet::new(); answers.len()], answers, part }
+        Inquiry { used: answers.iter().map(|_| Rc::default()).collect(), answers, part }
     }
 
     /// The questions that have no verdict yet.
@@ -62,7 +63,7 @@ impl Inquiry {
                     }
                 });
             }
-            self.used[i] = support.statements.iter().map(|&claim| origin[claim]).collect();
+            self.used[i] = Rc::new(support.statements.iter().map(|&claim| origin[claim]).collect());
         }
     }
 
@@ -76,11 +77,12 @@ impl Inquiry {
             return Ok(());
         }
         let all = (0..self.part.origin.len()).collect_vec();
+        let everything = Rc::new(self.part.origin.iter().copied().collect());
         let queries = open.iter().map(|&i| self.part.theory.queries[i].clone()).collect();
         for (i, found) in open.into_iter().zip(method(&self.part.select(&all, queries))?) {
             if let Some(found) = found {
                 self.answers[i] = refine(&self.answers[i], found);
-                self.used[i] = self.part.origin.iter().copied().collect();
+                self.used[i] = Rc::clone(&everything);
             }
         }
         Ok(())

@@ -24,8 +24,10 @@ pub struct Parts {
     component_of: FxHashMap<Symbol, usize>,
     /// The `distinct` claim that each constant is counted under, if any.
     listed_in: Vec<Option<usize>>,
-    /// The joints that each component touches.
-    joints: Vec<Vec<usize>>,
+    /// For each joint, the components that touch it.
+    users: Vec<Vec<usize>>,
+    /// The joints that several components touch.
+    shared: Vec<usize>,
 }
 
 /// Some components as a theory of their own.
@@ -92,17 +94,21 @@ impl Parts {
             origin,
             components: Vec::new(),
             component_of: FxHashMap::default(),
+            users: vec![Vec::new(); listed_in.len()],
+            shared: Vec::new(),
             listed_in,
-            joints: Vec::new(),
         };
         let (ties, joints): (Vec<_>, Vec<_>) =
             others.iter().map(|&i| parts.links(&parts.claims.statements[i].formula)).unzip();
         for (component, group) in independent_groups(&ties).into_iter().enumerate() {
             let symbols = group.iter().flat_map(|&i| &ties[i]);
             parts.component_of.extend(symbols.map(|&symbol| (symbol, component)));
-            parts.joints.push(group.iter().flat_map(|&i| &joints[i]).copied().unique().collect());
+            for &joint in group.iter().flat_map(|&i| &joints[i]).unique() {
+                parts.users[joint].push(component);
+            }
             parts.components.push(group.iter().map(|&i| others[i]).collect());
         }
+        parts.shared = parts.users.iter().positions(|users| users.len() > 1).collect();
         parts
     }
 
@@ -136,8 +142,11 @@ impl Parts {
             }
             edges.extend(joints.into_iter().map(|joint| (node, joint)));
         }
-        let own = self.joints.iter().enumerate();
-        edges.extend(own.flat_map(|(node, joints)| joints.iter().map(move |&joint| (node, joint))));
+        let asked = edges.iter().map(|&(_, joint)| joint);
+        let joints = asked.chain(self.shared.iter().copied()).sorted_unstable().dedup();
+        edges.extend(
+            joints.flat_map(|joint| self.users[joint].iter().map(move |&node| (node, joint))),
+        );
         let nodes = count + formulas.len();
         let edges = edges.into_iter().map(|(node, joint)| [groups.find_mut(node), nodes + joint]);
         let edges = edges.sorted_unstable().dedup().collect_vec();

@@ -1,6 +1,6 @@
 //! Some queries, their questions gathered by part, and the order in which the methods are tried.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use dashu::rational::RBig;
 use itertools::Itertools;
@@ -12,7 +12,7 @@ use super::inquiry::Inquiry;
 use super::parts::{Part, Parts};
 use super::plan::{Plan, Question};
 use super::syntax::is_unary;
-use super::wording::lines;
+use super::wording::irrelevance;
 use super::{
     Consistency, Limit, Method, Options, Verdict, extrapolate, maxent, side_facts, zero_one,
 };
@@ -196,14 +196,8 @@ impl<'a> Round<'a> {
         if limit.verdict == Verdict::Unknown {
             return limit;
         }
-        let used = planned.places.iter().flat_map(|&(inquiry, i)| &self.inquiries[inquiry].used[i]);
-        let used: BTreeSet<usize> = used.copied().collect();
-        let idle = (0..self.theory.statements.len()).filter(|i| !used.contains(i)).collect_vec();
-        if !idle.is_empty() {
-            limit
-                .explanation
-                .push(format!("Irrelevant to this query: {}.", lines(self.theory, idle)));
-        }
+        let used = planned.places.iter().map(|&(inquiry, i)| &*self.inquiries[inquiry].used[i]);
+        limit.explanation.extend(irrelevance(self.theory, &used.collect_vec()));
         let finding =
             standing.finding.clone().filter(|_| limit.consistency == standing.consistency);
         match limit.consistency {

@@ -1,5 +1,7 @@
 //! The phrases that notes and explanations share.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use worlds_compiler::{Formula, Statement, Theory};
 
@@ -7,6 +9,8 @@ use super::{Limit, Verdict};
 
 /// The most runs of lines that a phrase lists.
 const MAX_RUNS: usize = 12;
+/// Irrelevant statements are listed only up to this many.
+const MAX_IRRELEVANT: usize = 100;
 /// The most characters of a formula that are quoted.
 const MAX_QUOTED: usize = 200;
 
@@ -46,6 +50,22 @@ pub fn lines(theory: &Theory, statements: impl IntoIterator<Item = usize>) -> St
         Some((last, rest)) if !rest.is_empty() => format!("{word}{} and {last}", rest.join(", ")),
         _ => format!("{word}{}", items.concat()),
     }
+}
+
+/// Which statements are in none of the sets that an answer `used`, if any are.
+pub fn irrelevance(theory: &Theory, used: &[&BTreeSet<usize>]) -> Option<String> {
+    let (count, total) = (used.iter().map(|set| set.len()).sum::<usize>(), theory.statements.len());
+    if used.iter().any(|set| set.len() == total) {
+        return None;
+    }
+    if total > count + MAX_IRRELEVANT {
+        return Some(format!(
+            "At most {count} of the {total} statements are relevant to this query."
+        ));
+    }
+    let used: BTreeSet<usize> = used.iter().copied().flatten().copied().collect();
+    let idle = (0..total).filter(|i| !used.contains(i)).collect_vec();
+    (!idle.is_empty()).then(|| format!("Irrelevant to this query: {}.", lines(theory, idle)))
 }
 
 /// A statement with its place, as a note of its own.

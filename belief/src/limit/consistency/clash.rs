@@ -22,7 +22,7 @@ pub struct Clash {
 impl Clash {
     /// A clash within a part that is known to have no worlds.
     pub fn within(part: &Part, budget: &Budget) -> Self {
-        let budget = &budget.with_steps(part.options.steps() / 2);
+        let budget = &budget.with_steps(part.options.steps() / 5);
         let start =
             refutation::by_logic(part, budget).unwrap_or_else(|| (0..part.origin.len()).collect());
         let mut statements = start.iter().map(|&i| part.origin[i]).sorted().dedup().collect_vec();

@@ -1,6 +1,7 @@
 //! Whether a knowledge base has worlds. The theorems of the limit are silent when it has none.
 
 mod clash;
+mod corollaries;
 mod refutation;
 mod template;
 mod tuples;
@@ -64,7 +65,7 @@ pub fn check(parts: &Parts, options: &Options, budget: &Budget) -> Result<Standi
 /// `searches`, which fail often and so would otherwise add up.
 fn decide(part: &Part, searches: &Budget, budget: &Budget) -> Option<bool> {
     unary(part, budget).or_else(|| {
-        let proved = || template::exists(part, &searches.with_steps(part.options.steps() / 200));
+        let proved = || template::exists(part, &searches.with_steps(part.options.steps() / 300));
         match refutation::by_logic(part, budget) {
             Some(_) => Some(false),
             None if proved() => Some(true),

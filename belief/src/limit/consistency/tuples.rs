@@ -13,10 +13,11 @@ use worlds_compiler::{
     Const, Formula, Pred, Proportion, Signature, Statement, Symbol, Term, Theory, Var, Vocabulary,
 };
 
-use super::refutation::Premises;
+use super::corollaries::{corollaries, negligible};
 use crate::limit::parts::Part;
-use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{constants, is_connective, normalise, proportions, substitute};
+use crate::limit::syntax::{
+    constants, has_subterm, is_connective, normalise, proportions, substitute,
+};
 
 /// The longest tuples that are viewed.
 const MAX_WIDTH: usize = 4;
@@ -27,84 +28,55 @@ const PLACE: usize = usize::MAX / 64;
 
 /// One view for each length of subscript.
 pub fn views(part: &Part, budget: &Budget) -> Result<Vec<Part>, Stop> {
-    let mut statements = part.theory.statements.clone();
-    statements.extend(part.theory.statements.iter().filter_map(average));
-    let (mut widths, mut named, mut classes) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-    for statement in &statements {
-        proportions(&mut statement.formula.clone(), |Proportion { vars, condition, .. }| {
-            widths.insert(vars.len());
-            named.extend(statement.formula.symbols());
-            let inhabited = Formula::Exists(vars.clone(), Box::new(condition.clone()));
-            classes.push(Statement::new(inhabited, statement.span.clone()));
-        });
+    let mut formulas = part.theory.statements.iter().map(|s| s.formula.clone()).collect_vec();
+    let compared = formulas.iter().filter(|formula| matches!(formula, Formula::Compare(_)));
+    let named =
+        constants(&compared.flat_map(Formula::symbols).collect()).map(Term::Const).collect_vec();
+    formulas.extend(corollaries(part, &named, budget)?);
+    let mut widths = BTreeSet::new();
+    for formula in &mut formulas {
+        proportions(formula, |proportion| widths.extend([proportion.vars.len()]));
     }
-    let mut premises = Premises::new(part, budget)?;
-    for class in classes.into_iter().unique_by(|class| class.formula.clone()) {
-        if premises.refute(&[!class.formula.clone()], budget)?.is_some() {
-            statements.push(class);
-        }
-    }
-    let named = constants(&named).map(Term::Const).collect_vec();
     let widths = widths.into_iter().filter(|&width| width <= MAX_WIDTH);
-    widths.map(|width| view(part, &statements, width, &named, budget)).collect()
-}
-
-/// From "for each x in χ, ‖φ | ψ‖_y is so much", the same of ‖φ | χ and ψ‖_{x,y}.
-fn average(statement: &Statement) -> Option<Statement> {
-    let Formula::Forall(outer, body) = &statement.formula else { return None };
-    let mut cases =
-        if let Formula::Or(cases) = &**body { cases.clone() } else { vec![(**body).clone()] };
-    let is_statistic = |f: &Formula| matches!(f, Formula::Compare(c) if Statistic::of(c).is_some());
-    let mut statistic = cases.remove(cases.iter().position(is_statistic)?);
-    let guard = !Formula::any(cases);
-    // The guard's own binders may reuse the subscript's numbers, so the subscript gets new ones.
-    proportions(&mut statistic, |Proportion { vars, body, condition }| {
-        let fresh = vars.iter().map(|var| Var(PLACE + var.0)).collect_vec();
-        let terms = fresh.iter().copied().map(Term::Var).collect_vec();
-        *body = substitute(body, vars, &terms);
-        *condition = Formula::all([guard.clone(), substitute(condition, vars, &terms)]);
-        *vars = [&outer[..], &fresh[..]].concat();
-    });
-    Some(Statement::new(normalise(statistic), statement.span.clone()))
+    widths.map(|width| view(part, &formulas, width, &named, budget)).collect()
 }
 
 fn view(
     part: &Part,
-    statements: &[Statement],
+    formulas: &[Formula],
     width: usize,
     named: &[Term],
     budget: &Budget,
 ) -> Result<Part, Stop> {
     let places = (PLACE..PLACE + width).map(|i| Term::Const(Const(i))).collect_vec();
-    let mut view = View::default();
-    let mut viewed = Vec::new();
-    for Statement { formula, span, .. } in statements {
-        let mut formulas = Vec::new();
+    let (mut view, mut viewed) = (View::default(), Vec::new());
+    for formula in formulas {
+        let before = viewed.len();
         if let Formula::Forall(vars, body) = formula {
             let values = vars.iter().map(|_| places.iter().chain(named).cloned());
-            for values in values.multi_cartesian_product().take(MAX_INSTANCES) {
-                formulas.push(Formula::Forall(
-                    vec![Var(0)],
-                    Box::new(view.of_tuple(body, vars, &values)),
-                ));
-            }
+            let instances = values.multi_cartesian_product().take(MAX_INSTANCES);
+            viewed.extend(instances.map(|values| always(view.of_tuple(body, vars, &values))));
         } else {
             let orders = places.iter().cloned().permutations(width);
-            formulas.extend(orders.map(|order| view.closed(formula, &order)));
+            viewed.extend(orders.map(|order| view.closed(formula, &order)));
         }
-        budget.spend(5000 * formulas.len() as u64)?;
-        viewed.extend(
-            formulas.into_iter().unique().map(|formula| Statement::new(formula, span.clone())),
-        );
+        budget.spend(5000 * (viewed.len() - before) as u64)?;
     }
+    viewed.extend(view.equality_laws(&places));
+    // No note cites a view, so any place will do for its statements.
+    let state = |formula| Statement::new(formula, part.theory.statements[0].span.clone());
     let theory = Theory {
         vocabulary: Vocabulary { predicates: view.predicates, ..Vocabulary::default() },
-        statements: viewed,
+        statements: viewed.into_iter().unique().map(state).collect(),
         tolerances: part.theory.tolerances.clone(),
         priorities: part.theory.priorities.clone(),
         ..Theory::default()
     };
     Ok(Part { theory, options: part.options.clone(), origin: Vec::new() })
+}
+
+fn always(property: Formula) -> Formula {
+    Formula::Forall(vec![Var(0)], Box::new(property))
 }
 
 #[derive(Default)]
@@ -114,6 +86,34 @@ struct View {
 }
 
 impl View {
+    /// Where a place equals a term that does not depend on it, the one can stand for the other, and
+    /// few tuples are such.
+    fn equality_laws(&mut self, places: &[Term]) -> Vec<Formula> {
+        let keys = self.index.iter().sorted_by_key(|(_, pred)| **pred).map(|(key, _)| key.clone());
+        let (keys, mut laws) = (keys.collect_vec(), Vec::new());
+        for equality in &keys {
+            let Formula::Equal(a, b) = equality else { continue };
+            let is_free = |&(place, term): &(&Term, &Term)| {
+                places.contains(place) && !has_subterm(term, |inner| inner == place)
+            };
+            let Some((place, term)) = [(b, a), (a, b)].into_iter().find(is_free) else { continue };
+            let holds = self.atom(equality);
+            laws.push(negligible(vec![Var(0)], holds.clone()));
+            for key in keys.iter().take(MAX_INSTANCES.saturating_sub(laws.len())) {
+                let mut image = key.clone();
+                image.rewrite_terms(&mut |inner| {
+                    if inner == place {
+                        *inner = term.clone();
+                    }
+                });
+                if image != *key {
+                    laws.push(always(holds.clone().implies(self.atom(key).iff(self.atom(&image)))));
+                }
+            }
+        }
+        laws
+    }
+
     /// A closed formula, in which each binder's variables take the `places` in order.
     fn closed(&mut self, formula: &Formula, places: &[Term]) -> Formula {
         let mut viewed = formula.clone();

@@ -26,7 +26,7 @@ pub fn search(part: &Part, budget: &Budget) -> (Consistency, String) {
         false => String::new(),
     };
     let tau = Tolerances(tau.into_iter().map(|tau| tau.unwrap_or(small.clone())).collect());
-    let budget = budget.with_steps(options.steps() / 100);
+    let budget = budget.with_steps(options.steps() / 150);
     let least = Some(least_size(theory)).filter(|&least| least <= MAX_SIZE);
     let mut empty = Vec::new();
     for n in least.iter().flat_map(|&least| OFFSETS.map(|offset| least as usize + offset)) {

@@ -10,7 +10,7 @@ use worlds_compiler::{Const, Formula, Symbol, Term, Theory};
 
 use crate::limit::prover::{Instances, Premise, Prover};
 use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{constants, contains, has_subterm};
+use crate::limit::syntax::{constants, contains, ground_literal, has_subterm};
 
 /// The most terms that statistics are applied to.
 const MAX_TERMS: usize = 12;
@@ -60,7 +60,9 @@ pub struct Knowledge<'a> {
     statement_of: FxHashMap<Premise, usize>,
     /// The statements that are not in the prover's background.
     optional: Vec<Option<Premise>>,
-    /// Those of them that bear on the query.
+    /// Those of them that bear on any query: all if they are few, or else those that are not literals.
+    standing: Vec<usize>,
+    /// Those of them that bear on this query.
     relevant: Vec<usize>,
     conclusions: Vec<Conclusion>,
 }
@@ -88,7 +90,13 @@ impl<'a> Knowledge<'a> {
                 }
             }
         }
+        let mut standing = optional.iter().positions(Option::is_some).collect_vec();
+        if standing.len() > MAX_BYSTANDERS {
+            standing.retain(|&i| ground_literal(&theory.statements[i].formula).is_none());
+            standing.truncate(MAX_BYSTANDERS);
+        }
         Ok(Knowledge {
+            standing,
             theory,
             budget: budget.clone(),
             symbols,
@@ -118,8 +126,7 @@ impl<'a> Knowledge<'a> {
             }
             next += 1;
         }
-        let others = (0..self.optional.len()).filter(|&i| self.optional[i].is_some());
-        for i in others.take(MAX_BYSTANDERS) {
+        for &i in &self.standing {
             relevant.insert(i);
             if own == 0 {
                 add_ground_terms(&self.theory.statements[i].formula, &mut terms);
