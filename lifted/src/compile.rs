@@ -10,6 +10,7 @@ use crate::sentence::logic::{Condition, Instance, Logic, Object};
 use crate::sentence::names::{Names, Pattern};
 use crate::sentence::relational::{Conjunct, OWN_VARIABLE, Relational};
 use crate::sentence::translate::Translator;
+use crate::sum::choice::Ranking;
 use crate::sum::planner::Planner;
 use crate::sum::{Node, NodeId, Program};
 use crate::system::build::{Domain, Methods, build};
@@ -23,25 +24,27 @@ pub struct Strategy {
     /// Existential flags over this many slots are counted by their complement.
     complement: u8,
     skolemise: bool,
-    seed: u64,
+    ranking: Ranking,
 }
 
-const USUAL: Strategy = Strategy { pin: 3, complement: 2, skolemise: true, seed: 0 };
+const USUAL: Strategy =
+    Strategy { pin: 3, complement: 2, skolemise: true, ranking: Ranking::Conditions };
 
 /// In the order in which they are tried.
-pub const STRATEGIES: [Strategy; 12] = [
+pub const STRATEGIES: [Strategy; 13] = [
     USUAL,
     Strategy { pin: 0, complement: u8::MAX, skolemise: false, ..USUAL },
+    Strategy { ranking: Ranking::Lookahead, ..USUAL },
     Strategy { pin: 5, complement: 1, ..USUAL },
-    Strategy { seed: 1, ..USUAL },
-    Strategy { seed: 2, ..USUAL },
-    Strategy { seed: 3, ..USUAL },
-    Strategy { skolemise: false, seed: 4, ..USUAL },
-    Strategy { pin: 0, seed: 5, ..USUAL },
-    Strategy { complement: 1, seed: 6, ..USUAL },
-    Strategy { seed: 7, ..USUAL },
-    Strategy { seed: 8, ..USUAL },
-    Strategy { seed: 9, ..USUAL },
+    Strategy { ranking: Ranking::Shuffled(1), ..USUAL },
+    Strategy { ranking: Ranking::Shuffled(2), ..USUAL },
+    Strategy { ranking: Ranking::Shuffled(3), ..USUAL },
+    Strategy { skolemise: false, ranking: Ranking::Shuffled(4), ..USUAL },
+    Strategy { pin: 0, ranking: Ranking::Shuffled(5), ..USUAL },
+    Strategy { complement: 1, ranking: Ranking::Shuffled(6), ..USUAL },
+    Strategy { ranking: Ranking::Shuffled(7), ..USUAL },
+    Strategy { ranking: Ranking::Shuffled(8), ..USUAL },
+    Strategy { ranking: Ranking::Shuffled(9), ..USUAL },
 ];
 
 #[derive(Debug)]
@@ -60,7 +63,7 @@ pub fn compile(theory: &Relational, mut strategy: Strategy) -> Result<Compiled, 
     let planner = Planner {
         program: &mut program,
         logic: &mut logic,
-        seed: strategy.seed,
+        ranking: strategy.ranking,
         weights: FxHashMap::default(),
     };
     let mut compiler = Compiler { theory, strategy, planner, methods: Methods::default() };

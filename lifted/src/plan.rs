@@ -44,7 +44,7 @@ impl Plan {
         let blame = |fault| Obstacle::new(fault, theory);
         let relational = Relational::new(theory).map_err(blame)?;
         let (first, compiled) = match compile(&relational, STRATEGIES[0]) {
-            // Constants that are not pinned make fewer cases, and may leave rows independent.
+            // Constants that are not pinned make fewer cases.
             Err(fault) if fault.reason == Reason::TooLarge && relational.constants > 0 => {
                 (1, compile(&relational, STRATEGIES[1]).map_err(|_| blame(fault))?)
             }
@@ -56,10 +56,15 @@ impl Plan {
         Ok(Plan { theory: relational, typical, programs, first })
     }
 
+    /// The program of a strategy, if it has one that no earlier strategy gave.
     fn program(&self, strategy: usize) -> Option<&Compiled> {
-        self.programs[strategy]
-            .get_or_init(|| compile(&self.theory, STRATEGIES[strategy]).ok())
-            .as_ref()
+        let is_new = |new: &Compiled| {
+            let mut earlier =
+                self.programs[..strategy].iter().filter_map(|known| known.get()?.as_ref());
+            !earlier.any(|known| known.program.is_like(&new.program))
+        };
+        let compile = || compile(&self.theory, STRATEGIES[strategy]).ok().filter(is_new);
+        self.programs[strategy].get_or_init(compile).as_ref()
     }
 
     fn usual(&self) -> &Compiled {
@@ -88,6 +93,9 @@ impl Plan {
                 total.float += share * cost.float;
                 total.bytes = total.bytes.max(cost.bytes);
             }
+            // Bringing a fraction to lowest terms takes quadratic time.
+            let words = self.theory.denominator_bits(n) / 64.0;
+            total.exact += 1.5 * words * words * (settings.len() * program.roots.len()) as f64;
             // Signs need a second pass, to see how much cancelled.
             total.float *= if program.has_signs() { 2.0 } else { 1.0 };
             total

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dashu::base::Gcd;
+use dashu::base::{BitTest, Gcd};
 use dashu::integer::{IBig, UBig};
 use worlds_compiler::{Formula, Func, OrderRelation, Pred, Quantity, Term, Theory, Var};
 
@@ -32,6 +32,13 @@ pub struct Relational {
 }
 
 impl Relational {
+    /// About the length of a count's denominator.
+    pub fn denominator_bits(&self, n: usize) -> f64 {
+        let bits =
+            |p: &Predicate| (p.denominator.bit_len() - 1) as f64 * (n as f64).powi(p.arity as i32);
+        self.predicates.iter().filter(|p| !p.denominator.is_one()).map(bits).sum()
+    }
+
     pub fn new(theory: &Theory) -> Result<Self, Fault> {
         let plain = |arity| Predicate { arity, weights: [IBig::ONE; 2], denominator: UBig::ONE };
         let vocabulary = &theory.vocabulary;
@@ -56,6 +63,7 @@ impl Relational {
             if has_wide_function {
                 return Err(Reason::WideFunction.at(origin));
             }
+            formula.rewrite(&mut restate_injection);
             formula.rewrite(&mut |part| graphs.flatten(part, origin));
             let conjuncts = formula.conjuncts().iter().map(|part| (part.clone(), origin));
             match origin < theory.statements.len() {
@@ -91,6 +99,28 @@ impl Relational {
             knowledge,
             queries,
         })
+    }
+}
+
+/// Rewrites `forall x, y (f(x) = f(y) -> x = y)`, which would need a third variable for the value,
+/// as `forall x exists<=1 y f(y) = x`.
+fn restate_injection(formula: &mut Formula) {
+    let Formula::Forall(outer, body) = formula else { return };
+    let (vars, body) = match &**body {
+        Formula::Forall(inner, body) => ([&outer[..], inner].concat(), &**body),
+        body => (outer.clone(), body),
+    };
+    let (&[x, y], Formula::Or(parts)) = (&vars[..], body) else { return };
+    let ([Formula::Not(images), same] | [same, Formula::Not(images)]) = &parts[..] else { return };
+    let Formula::Equal(Term::Apply(function, _), _) = **images else { return };
+    let image = |var| Term::Apply(function, vec![Term::Var(var)]);
+    let equates = |formula: &Formula, term: &dyn Fn(Var) -> Term| {
+        [(x, y), (y, x)].iter().any(|&(a, b)| *formula == Formula::Equal(term(a), term(b)))
+    };
+    if equates(images, &image) && equates(same, &Term::Var) {
+        let hits = Box::new(Formula::Equal(image(y), Term::Var(x)));
+        let once = Formula::Counting(Quantity::AtMost(1), vec![y], hits);
+        *formula = Formula::Forall(vec![x], Box::new(once));
     }
 }
 

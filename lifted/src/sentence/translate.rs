@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_compiler::{Formula, Quantity, Term, Var};
+use worlds_compiler::{Comparison, Expr, Formula, Quantity, Relation as Sides, Term, Var};
 
 use super::bdd::Bdd;
 use super::logic::{Condition, Instance, Logic, Object, Relation};
@@ -112,7 +112,8 @@ impl<'a> Translator<'a> {
             Formula::Exists(vars, body) => (Quantity::AtLeast(1), vars, body, true),
             Formula::Counting(quantity, vars, body) => (*quantity, vars, body, true),
             Formula::Compare(comparison) => {
-                let inequalities = comparison.inequalities();
+                let inequalities =
+                    one_sided(comparison).as_ref().unwrap_or(comparison).inequalities();
                 let mut counts = Vec::new();
                 for count in &inequalities.counts {
                     let is_known = count.body == Formula::Bool(true);
@@ -258,6 +259,23 @@ impl<'a> Translator<'a> {
             }
         }
     }
+}
+
+/// A proportion lies between 0 and 1, so being near either end is a single inequality.
+fn one_sided(comparison: &Comparison) -> Option<Comparison> {
+    let Comparison { left: share @ Expr::Proportion(_), right: end @ Expr::Number(value), .. } =
+        comparison
+    else {
+        return None;
+    };
+    let is_end = comparison.relation == Sides::Equal && (value.is_zero() || value.is_one());
+    let [left, right] = if value.is_zero() { [share, end] } else { [end, share] }.map(Expr::clone);
+    is_end.then_some(Comparison {
+        left,
+        relation: Sides::AtMost,
+        right,
+        tolerance: comparison.tolerance,
+    })
 }
 
 /// How much is gained by asserting a disjunct piece by piece: 2 for a universal, 1 for a conjunction.

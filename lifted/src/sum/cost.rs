@@ -3,6 +3,7 @@
 
 use dashu::integer::IBig;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Wide};
 use worlds_compiler::Tolerances;
 
@@ -89,7 +90,7 @@ impl Program {
     }
 
     fn price(&self, n: usize, usages: &[Usage]) -> Cost {
-        let mut cost = Cost::default();
+        let (mut cost, mut windows) = (Cost::default(), FxHashMap::default());
         // The bits of each value that are written out, and those of all of it.
         let (mut written, mut whole) = (Vec::<f64>::new(), Vec::<f64>::new());
         for (node, usage) in self.nodes.iter().zip(usages) {
@@ -118,7 +119,7 @@ impl Program {
                     let inner: f64 = factors.iter().map(|&factor| whole[factor]).sum();
                     (short + raised, inner + raised + usage.bits[0] + usage.bits[1])
                 }
-                Node::Sum(Sum { body, yes, no, .. }) => {
+                Node::Sum(sum @ Sum { body, yes, no, .. }) => {
                     let width = terms / calls.max(1e-300);
                     let nodes: f64 = yes
                         .nodes
@@ -131,8 +132,11 @@ impl Program {
                     let uneven = spread[1] + nodes * width;
                     float += 80.0 * calls;
                     exact += 150.0 * calls;
-                    if body.is_none() && nodes == 0.0 {
-                        let fresh = calls.min(usage.sizes);
+                    if sum.is_window() {
+                        // Nodes with the same weights find many of their windows already made.
+                        let sharing = windows.entry((yes, no)).or_insert(0.0);
+                        *sharing += f64::from(u8::from(calls > 0.0));
+                        let fresh = calls.min(usage.sizes) / f64::max(*sharing, 1.0);
                         float += 3.0
                             * calls
                             * width.min(4.0 * size.sqrt()).min(if calls > fresh {

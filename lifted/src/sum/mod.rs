@@ -1,11 +1,13 @@
 //! Nested sums over the sizes of classes: planned once, and evaluated for each size and tolerance.
 
 mod bounds;
+pub mod choice;
 pub mod cost;
 pub mod evaluate;
 mod forms;
 pub mod planner;
 mod recursion;
+mod traits;
 
 use dashu::integer::IBig;
 use worlds_compiler::Inequalities;
@@ -14,7 +16,7 @@ use crate::system::Test;
 use crate::system::poly::{Poly, Symbol};
 use crate::system::states::Machine;
 use crate::table::Table;
-use forms::Forms;
+use traits::Traits;
 
 pub type NodeId = usize;
 pub type BoundId = usize;
@@ -64,6 +66,14 @@ pub struct Sum {
     pub body: Option<NodeId>,
 }
 
+impl Sum {
+    /// Whether it is a window of a row of binomial coefficients, with constant weights. The
+    /// arithmetic remembers those by itself.
+    fn is_window(&self) -> bool {
+        self.body.is_none() && self.yes.nodes.is_empty() && self.no.nodes.is_empty()
+    }
+}
+
 /// A test that must pass. If some populations can still add to its arguments, it must pass when
 /// all their members have the most favourable outcome.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -73,18 +83,6 @@ pub struct Bound {
     pub variable: Option<Symbol>,
     /// Each such population's size, if it is known, and what each outcome adds to the arguments.
     pub slack: Vec<(Option<Poly>, Vec<Vec<i128>>)>,
-}
-
-/// What is known of a node's value.
-#[derive(Clone, Debug, Default)]
-pub struct Traits {
-    /// It is a function of these linear forms of the variables.
-    keys: Forms,
-    uses_tolerance: bool,
-    /// Whether it may be asked for twice with the same keys.
-    recurs: bool,
-    /// Whether it has negative terms.
-    pub has_signs: bool,
 }
 
 /// Nodes, each after its parts. Equal ones are shared, among queries too.
@@ -99,6 +97,10 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether both were planned alike.
+    pub fn is_like(&self, other: &Program) -> bool {
+        *self.nodes == *other.nodes && *self.bounds == *other.bounds
+    }
     pub fn has_signs(&self) -> bool {
         self.roots.iter().any(|&root| self.traits[root].has_signs)
     }

@@ -7,15 +7,14 @@ use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::forms::Forms;
-use super::{Bound, BoundId, Node, NodeId, Program, Raised, Sum, Traits};
+use super::choice::{Ranking, choose};
+use super::{Bound, BoundId, Node, NodeId, Program, Raised, Sum};
 use crate::Reason;
 use crate::sentence::logic::Logic;
 use crate::system::outcomes::Outcomes;
-use crate::system::poly::{COUNT, N, Poly, Symbol, WEIGHT, is_count};
+use crate::system::poly::{COUNT, N, Poly, Symbol, is_count};
 use crate::system::states::Machine;
 use crate::system::{Check, Powers, System, Test};
-use crate::table::connected;
 
 /// The most sums around one another.
 const MAX_DEPTH: usize = 100;
@@ -40,8 +39,7 @@ impl Factors {
 pub struct Planner<'a> {
     pub program: &'a mut Program,
     pub logic: &'a mut Logic,
-    /// 0 follows the heuristic, and others perturb it.
-    pub seed: u64,
+    pub ranking: Ranking,
     pub weights: FxHashMap<Vec<System>, NodeId>,
 }
 
@@ -52,7 +50,7 @@ impl Planner<'_> {
         mut systems: Vec<System>,
         machine: Option<Machine>,
     ) -> Result<NodeId, Reason> {
-        let Some(machine) = machine else { return self.cases(systems, 0) };
+        let Some(machine) = machine else { return self.cases(systems, &[]) };
         if machine.counts.len() > MAX_DEPTH {
             return Err(Reason::TooLarge);
         }
@@ -64,37 +62,42 @@ impl Planner<'_> {
         let bounds =
             if let [system] = &systems[..] { relaxations(system, true) } else { Vec::new() };
         let bounds = bounds.into_iter().map(|bound| self.program.bounds.intern(bound)).collect();
-        let body = self.cases(systems, 0)?;
+        let body = self.cases(systems, &[])?;
         Ok(self.node(Node::Recursion { machine, bounds, body }))
     }
 
-    fn cases(&mut self, systems: Vec<System>, depth: usize) -> Result<NodeId, Reason> {
+    fn cases(&mut self, systems: Vec<System>, path: &[Symbol]) -> Result<NodeId, Reason> {
         let mut cases = Vec::new();
         for mut system in systems {
             let mut factors = Factors::default();
             system.simplify();
-            self.plan(system, &mut factors, depth)?;
+            self.plan(system, &mut factors, path)?;
             cases.push(self.product(factors, None));
         }
         Ok(self.node(Node::Cases(cases)))
     }
 
-    /// Multiplies `factors` by a simplified system.
-    fn plan(&mut self, system: System, factors: &mut Factors, depth: usize) -> Result<(), Reason> {
+    /// Multiplies `factors` by a simplified system. `path` holds the counts of the sums around it.
+    fn plan(
+        &mut self,
+        system: System,
+        factors: &mut Factors,
+        path: &[Symbol],
+    ) -> Result<(), Reason> {
         if system.is_impossible() {
             factors.nodes.push(self.node(Node::Cases(Vec::new())));
             return Ok(());
         }
-        for part in parts(system) {
+        for part in system.parts() {
             self.logic.spend(
                 20 + 10 * part.populations.keys().map(|outcomes| outcomes.0.len()).sum::<usize>(),
             )?;
             if part.read().into_iter().any(is_count) {
-                self.split(part, factors, depth)?;
+                self.split(part, factors, path)?;
                 continue;
             }
             for (outcomes, size) in &part.populations {
-                let base = self.weight_of(outcomes, &part, depth)?;
+                let base = self.weight_of(outcomes, &part, path)?;
                 factors.raise(base, size);
             }
             for test in part.tests {
@@ -118,7 +121,7 @@ impl Planner<'_> {
         &mut self,
         outcomes: &Outcomes,
         system: &System,
-        depth: usize,
+        path: &[Symbol],
     ) -> Result<NodeId, Reason> {
         let mut terms = Vec::new();
         for (effect, coefficient) in &outcomes.0 {
@@ -127,7 +130,7 @@ impl Planner<'_> {
             for &(symbol, power) in &effect.0 {
                 let systems = &system.weights[&symbol];
                 if !self.weights.contains_key(systems) {
-                    let node = self.cases(systems.clone(), depth + 1)?;
+                    let node = self.cases(systems.clone(), path)?;
                     self.weights.insert(systems.clone(), node);
                 }
                 term.raise(self.weights[systems], &Poly::from(i128::from(power)));
@@ -141,20 +144,18 @@ impl Planner<'_> {
         &mut self,
         mut system: System,
         outer: &mut Factors,
-        depth: usize,
+        path: &[Symbol],
     ) -> Result<(), Reason> {
         let variable =
             system.read().into_iter().filter(|&symbol| symbol < COUNT).max().unwrap_or(N) + 1;
-        let choice = choose(&system, self.seed).filter(|_| depth < MAX_DEPTH);
-        let (outcomes, count) = choice.ok_or(Reason::TooLarge)?;
-        let size = system.populations.remove(&outcomes).unwrap_or_default();
-        let (yes, no) = outcomes.0.into_iter().partition(|(effect, _)| effect.on(count) > 0);
-        system.add(Outcomes(yes), &Poly::symbol(variable));
-        system.add(Outcomes(no), &(&size - &Poly::symbol(variable)));
+        let choice = choose(&system, self.ranking, path.last().copied());
+        let (outcomes, count) =
+            choice.filter(|_| path.len() < MAX_DEPTH).ok_or(Reason::TooLarge)?;
+        let size = system.split(&outcomes, count, variable);
         system.simplify();
         let mut bounds = relaxations(&system, false);
         let mut inner = Factors::default();
-        self.plan(system, &mut inner, depth + 1)?;
+        self.plan(system, &mut inner, &[path, &[count]].concat())?;
 
         let (mut yes, mut no, mut body) =
             (Raised::default(), Raised::default(), Factors::default());
@@ -258,121 +259,13 @@ impl Planner<'_> {
         let id = program.nodes.intern(node);
         if id < program.traits.len() {
             let traits = &mut program.traits[id];
-            traits.recurs |= traits.keys.len() <= 2 && matches!(program.nodes[id], Node::Sum(_));
+            traits.recurs |= traits.keys.len() <= 2
+                && matches!(&program.nodes[id], Node::Sum(sum) if !sum.is_window());
         } else {
             program.describe(id);
         }
         id
     }
-}
-
-impl Bound {
-    fn polys(&self) -> impl Iterator<Item = &Poly> {
-        self.test.arguments.iter().chain(self.slack.iter().filter_map(|entry| entry.0.as_ref()))
-    }
-}
-
-impl Program {
-    /// Finds the traits of the newest node.
-    fn describe(&mut self, id: NodeId) {
-        let (mut polys, mut constants) = (Vec::new(), Vec::new());
-        let (bounds, parts, variables): (&[BoundId], Vec<NodeId>, _) = match &self.nodes[id] {
-            Node::Falling(value, _) => {
-                polys.push(value);
-                (&[], Vec::new(), 0..0)
-            }
-            Node::Cases(parts) => (&[], parts.clone(), 0..0),
-            Node::Product { bounds, factors, powers } => {
-                polys.extend(
-                    powers.constants.iter().map(|p| &p.1).chain(powers.nodes.iter().map(|p| &p.1)),
-                );
-                constants.extend(powers.constants.iter().map(|power| &power.0));
-                (
-                    bounds,
-                    factors.iter().copied().chain(powers.nodes.iter().map(|p| p.0)).collect(),
-                    0..0,
-                )
-            }
-            Node::Sum(Sum { variable, size, bounds, yes, no, body }) => {
-                polys.push(size);
-                constants.extend(yes.constants.iter().chain(&no.constants).map(|power| &power.0));
-                let weights = yes.nodes.iter().chain(&no.nodes).map(|power| power.0);
-                (bounds, weights.chain(*body).collect(), *variable..variable + 1)
-            }
-            Node::Recursion { machine, bounds, body } => {
-                constants.extend(
-                    machine.blocks.iter().flat_map(|block| &block.1).map(|start| &start.weight),
-                );
-                constants.extend(
-                    machine.links.iter().flatten().flatten().flatten().map(|link| &link.weight),
-                );
-                (bounds, vec![*body], 1..machine.counts.len() as Symbol + 1)
-            }
-        };
-        let (mut inside, mut traits) = (Forms::default(), Traits::default());
-        traits.has_signs = constants.iter().any(|&constant| *constant < IBig::ZERO);
-        for bound in bounds.iter().map(|&bound| &self.bounds[bound]) {
-            polys.extend(bound.polys());
-            traits.uses_tolerance |= matches!(bound.test.check,
-                Check::Compare { comparison, .. } if self.comparisons[comparison].tolerance.is_some());
-        }
-        polys.into_iter().for_each(|poly| inside.include_poly(poly));
-        for part in parts.iter().map(|&part| &self.traits[part]) {
-            inside.include(&part.keys, |_| false);
-            traits.uses_tolerance |= part.uses_tolerance;
-            traits.has_signs |= part.has_signs;
-        }
-        traits.keys.include(&inside, |variable| variables.contains(&variable));
-        traits.recurs = traits.keys.len() == 0;
-        for part in parts {
-            let is_simple = matches!(&self.nodes[part], Node::Product { factors, .. } if factors.is_empty())
-                || matches!(self.nodes[part], Node::Falling(..));
-            let part = &mut self.traits[part];
-            let varies = variables.clone().any(|variable| part.keys.mentions(variable));
-            part.recurs |= !is_simple
-                && part.keys.len() < traits.keys.len() + if varies { variables.len() } else { 0 };
-        }
-        self.traits.push(traits);
-    }
-}
-
-/// Splits a system into parts that share no count. A part without counts has just one member.
-fn parts(mut system: System) -> Vec<System> {
-    let mut pieces = Vec::new();
-    for (outcomes, size) in std::mem::take(&mut system.populations) {
-        let weights = outcomes.symbols().split_off(&WEIGHT).into_iter();
-        let weights = weights.map(|symbol| (symbol, system.weights[&symbol].clone())).collect();
-        pieces.push(System {
-            populations: [(outcomes, size)].into(),
-            weights,
-            ..System::default()
-        });
-    }
-    pieces.extend(
-        system.tests.into_iter().map(|test| System { tests: vec![test], ..System::default() }),
-    );
-    for (base, exponent) in system.powers.0 {
-        let (open, closed) =
-            exponent.partition(|monomial| monomial.iter().any(|&symbol| is_count(symbol)));
-        let terms = open.terms.into_iter().map(|term| Poly::new(vec![term], open.denominator));
-        let powers = terms.chain([closed]).map(|term| Powers([(base.clone(), term)].into()));
-        pieces.extend(powers.map(|powers| System { powers, ..System::default() }));
-    }
-    let counts = |piece: &System| {
-        let fed = piece.populations.keys().flat_map(Outcomes::symbols);
-        fed.chain(piece.read()).filter(|&symbol| is_count(symbol)).collect_vec()
-    };
-    let join = |mut whole: System, mut piece: System| {
-        whole.populations.append(&mut piece.populations);
-        whole.tests.append(&mut piece.tests);
-        whole.weights.append(&mut piece.weights);
-        piece.powers.0.into_iter().for_each(|(base, exponent)| whole.powers.add(base, &exponent));
-        whole
-    };
-    connected(pieces, counts)
-        .into_iter()
-        .filter_map(|pieces| pieces.into_iter().reduce(join))
-        .collect()
 }
 
 /// What the tests imply before their counts are complete. Those that are complete are left out,
@@ -407,53 +300,4 @@ fn relaxations(system: &System, all: bool) -> Vec<Bound> {
         Some(Bound { test, variable: None, slack })
     };
     system.tests.iter().filter_map(relax).collect()
-}
-
-/// The population to split, and the count to split it on. Counts with few values come first, then
-/// those that sizes wait for, then the conditions of other counts. Small populations come before
-/// large ones, so that the longest sum is innermost, where it is a window of a binomial.
-fn choose(system: &System, seed: u64) -> Option<(Outcomes, Symbol)> {
-    let mut urgency = BTreeMap::<Symbol, u64>::new();
-    let mut raise = |symbols: &mut dyn Iterator<Item = Symbol>, amount| {
-        symbols.unique().for_each(|symbol| *urgency.entry(symbol).or_default() += amount);
-    };
-    for test in &system.tests {
-        let terms = || test.arguments.iter().flat_map(|argument| &argument.terms);
-        let is_small = test.check == Check::NonPositive
-            && terms().all(|(monomial, c)| {
-                if monomial.is_empty() { *c >= -20 } else { *c > 0 && monomial.len() == 1 }
-            });
-        raise(&mut test.symbols(), if is_small { 100_000 } else { 10 });
-    }
-    raise(&mut system.populations.values().flat_map(Poly::symbols), 10_000);
-    raise(&mut system.weights.keys().flat_map(|&weight| system.read_by_weight(weight)), 10_000);
-    for (monomial, _) in system.powers.0.values().flat_map(|exponent| &exponent.terms) {
-        let open = || monomial.iter().copied().filter(|&symbol| is_count(symbol));
-        raise(&mut open().filter(|_| open().count() > 1), 10);
-        raise(&mut open().duplicates(), 1000);
-    }
-    let mut candidates = Vec::new();
-    for (outcomes, size) in system.populations.iter().filter(|(_, size)| size.is_closed()) {
-        let counts =
-            outcomes.symbols().into_iter().filter(|&symbol| is_count(symbol)).collect_vec();
-        for &count in &counts {
-            let without = outcomes.0.keys().filter(|effect| effect.on(count) == 0);
-            let remaining =
-                without.flat_map(|effect| &effect.0).map(|entry| entry.0).filter(|&s| is_count(s));
-            let governed = counts.len() - remaining.unique().count();
-            let is_condition = outcomes.0.keys().filter(|effect| effect.on(count) > 0).count() > 1;
-            raise(
-                &mut [count].into_iter(),
-                if is_condition { 30 * (governed as u64 - 1) } else { 0 },
-            );
-            candidates.push((outcomes, count, size.degree(), counts.len()));
-        }
-    }
-    let rank = |&(_, count, degree, counts): &(&Outcomes, Symbol, usize, usize)| {
-        let urgency = urgency[&count];
-        let noise = crate::scramble(seed << 32 | u64::from(count)) % 1000;
-        let urgency = if seed == 0 { urgency } else { urgency / 10_000 * 10_000 + noise };
-        (urgency, std::cmp::Reverse(degree), counts, std::cmp::Reverse(count))
-    };
-    candidates.into_iter().max_by_key(rank).map(|(outcomes, count, ..)| (outcomes.clone(), count))
 }

@@ -293,8 +293,7 @@ impl Builder<'_> {
                 .iter()
                 .map(|&part| self.logic.bdd.project(part, |atom| self.core.contains(&atom)));
             let implied = implied.collect_vec();
-            let new = implied.iter().filter(|part| !self.care.contains(part));
-            self.core_items.extend(new.map(|&part| Item::hard(1, part)));
+            self.core_items.extend(implied.iter().map(|&part| Item::hard(1, part)));
             self.core_care = self.logic.bdd.all(implied);
         }
 

@@ -7,6 +7,7 @@
 pub mod build;
 mod groups;
 pub mod outcomes;
+mod parts;
 pub mod poly;
 mod rows;
 mod sizes;

@@ -1,0 +1,107 @@
+//! Which population to split next, and on which count. It decides the cost of a plan, not its value.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use crate::system::outcomes::Outcomes;
+use crate::system::poly::{COUNT, Monomial, Poly, Symbol, is_count};
+use crate::system::{Check, System};
+
+/// How to rank the counts that are equally urgent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ranking {
+    /// Conditions before what they are conditions of.
+    Conditions,
+    /// By how small the parts are that a split leaves.
+    Lookahead,
+    /// In an arbitrary order, which this seed fixes.
+    Shuffled(u64),
+}
+
+/// A test with a bound up to this leaves its counts few values.
+const FEW: i128 = 20;
+
+/// Counts with few values come first, then those that sizes or weights wait for. Among equals it
+/// stays with the `latest` count, since populations merge again once all are split alike. Small
+/// populations come before large ones, so that the longest sum is innermost, where it is a window.
+pub fn choose(
+    system: &System,
+    ranking: Ranking,
+    latest: Option<Symbol>,
+) -> Option<(Outcomes, Symbol)> {
+    let limited = system.tests.iter().filter(|test| {
+        let is_limit = |(monomial, c): &(Monomial, i128)| match monomial.len() {
+            0 => *c >= -FEW,
+            degree => degree == 1 && *c > 0,
+        };
+        test.check == Check::NonPositive && test.arguments[0].terms.iter().all(is_limit)
+    });
+    let limited = limited.flat_map(|test| test.symbols()).collect_vec();
+    let sizes = system.populations.values().flat_map(Poly::symbols);
+    let awaited = sizes
+        .chain(system.weights.keys().flat_map(|&weight| system.read_by_weight(weight)))
+        .collect_vec();
+
+    let mut candidates = BTreeMap::<Symbol, Vec<(&Outcomes, &Poly)>>::new();
+    for population in system.populations.iter().filter(|(_, size)| size.is_closed()) {
+        for count in population.0.symbols().into_iter().filter(|&symbol| is_count(symbol)) {
+            candidates.entry(count).or_default().push(population);
+        }
+    }
+    let urgency =
+        |count: &Symbol| (limited.contains(count), awaited.contains(count), latest == Some(*count));
+    let most_urgent = candidates.keys().map(urgency).max()?;
+    candidates.retain(|count, _| urgency(count) == most_urgent);
+    let is_forced = candidates.len() == 1;
+    let (count, populations) =
+        candidates.into_iter().rev().max_by_key(|(count, populations)| match ranking {
+            _ if is_forced => (0, 0),
+            Ranking::Conditions => (0, influence(system, *count, populations)),
+            Ranking::Lookahead => {
+                (-depth_after(system, *count, populations), influence(system, *count, populations))
+            }
+            Ranking::Shuffled(seed) => {
+                (0, (crate::scramble(seed << 32 | u64::from(*count)) >> 1) as i64)
+            }
+        })?;
+    let first = populations
+        .into_iter()
+        .max_by_key(|(outcomes, size)| (Reverse(size.degree()), outcomes.symbols().len()))?;
+    Some((first.0.clone(), count))
+}
+
+/// How much else depends on a count.
+fn influence(system: &System, count: Symbol, populations: &[(&Outcomes, &Poly)]) -> i64 {
+    let governed = |(outcomes, _): &(&Outcomes, _)| {
+        let (with, without): (Vec<_>, Vec<_>) =
+            outcomes.0.keys().partition(|effect| effect.on(count) > 0);
+        let remaining =
+            without.iter().flat_map(|effect| &effect.0).map(|entry| entry.0).unique().count();
+        if with.len() > 1 { outcomes.symbols().len() - remaining - 1 } else { 0 }
+    };
+    let tests = system.tests.iter().filter(|test| test.symbols().contains(&count)).count();
+    let products =
+        system.powers.0.values().flat_map(|exponent| &exponent.terms).map(|(monomial, _)| {
+            match monomial.iter().filter(|&&symbol| symbol == count).count() {
+                1 => usize::from(monomial.iter().filter(|&&symbol| is_count(symbol)).count() > 1),
+                times => 50 * times,
+            }
+        });
+    (3 * populations.iter().map(governed).max().unwrap_or(0) + tests + products.sum::<usize>())
+        as i64
+}
+
+/// A bound on how deep the sums nest if all `populations` are split on `count` first.
+fn depth_after(system: &System, count: Symbol, populations: &[(&Outcomes, &Poly)]) -> i64 {
+    let mut after = system.clone();
+    for ((outcomes, _), variable) in populations.iter().zip((COUNT / 2..COUNT).cycle()) {
+        after.split(outcomes, count, variable);
+    }
+    after.simplify();
+    let parts = after.parts().into_iter().filter(|part| part.read().into_iter().any(is_count));
+    let depth =
+        |part: System| part.populations.keys().map(|outcomes| outcomes.0.len() - 1).sum::<usize>();
+    (populations.len() + parts.map(depth).max().unwrap_or(0)) as i64
+}
