@@ -2,6 +2,7 @@
 
 mod budget;
 mod error;
+pub mod fields;
 mod memory;
 pub mod number;
 mod output;
