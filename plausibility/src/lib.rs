@@ -1,1 +1,26 @@
 //! Plausibility measures and propositional default entailment.
+//!
+//! - [`measure`] has the [`Measure`](measure::Measure) trait, its instances and constructions.
+//! - [`check`] finds which of the paper's properties a measure has.
+//! - [`space`] reads a measure with named worlds from a file, or takes it from random worlds.
+//! - [`entail`] answers queries on a base of conditionals, in six systems.
+//!
+//! ```
+//! use worlds_plausibility::check::{Checker, Finding, Property};
+//! use worlds_plausibility::measure::{Comparison, Event, Measure, Preference};
+//!
+//! // World 0 is preferred to world 1, and world 2 is unrelated to both.
+//! let order = Preference::new(3, &[(0, 1)])?;
+//! assert_eq!(order.compare(Event::of(1), Event::of(2)), Comparison::Incomparable);
+//! let checker = Checker::new(&order);
+//! assert_eq!(checker.check(Property::Qualitative), Finding::Holds);
+//! assert!(matches!(checker.check(Property::RationalMonotony), Finding::Fails(_)));
+//! # Ok::<(), String>(())
+//! ```
+
+pub mod check;
+pub mod entail;
+pub mod measure;
+pub mod space;
+#[cfg(test)]
+mod theorems;

@@ -1,0 +1,211 @@
+//! Skeptical c-inference: the search for a c-representation in which the query fails.
+//!
+//! Such a counterexample has a best falsifying world for the query, and a best verifying world for
+//! each conditional. Once these are chosen, the impacts need only meet linear inequalities, one
+//! for each world on the other side, and those are added as a solution breaks them.
+//!
+//! Few of the worlds need be chosen. Call a conditional *cheap* if a chosen world falsifies it. The
+//! others can be given impacts above every rank so far, layer by layer, which satisfies them and
+//! upsets nothing. So the search starts from the query, chooses a world for each cheap conditional
+//! in turn, and on failure learns which of the falsifications were to blame.
+
+mod candidates;
+mod nogood;
+mod relaxation;
+mod rivals;
+pub(super) mod simplex;
+
+use dashu::integer::UBig;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use worlds_base::Stop;
+
+use super::question::Question;
+use super::{Answer, Evidence, World};
+use candidates::Candidates;
+use nogood::{Fact, Nogood, Owner};
+use relaxation::Relaxation;
+use rivals::Rivals;
+
+/// The impacts of the cheap conditionals.
+type Impacts = Vec<(usize, UBig)>;
+
+enum Outcome {
+    Found(Impacts),
+    Failed(Nogood),
+    /// The allowance of nodes ran out.
+    Postponed,
+}
+
+/// The nodes that a falsifying world of the query gets before the others have their turn. Tests
+/// lower it so that small bases reach every path.
+const FIRST_ALLOWANCE: u64 = if cfg!(test) { 2 } else { 30 };
+
+impl Question<'_> {
+    pub fn c_inference(&mut self) -> Result<Answer, Stop> {
+        let Some((falsifying, cheap)) = Search::new(self).run()? else {
+            return Ok(Answer::new(true, Evidence::NoImpacts));
+        };
+        let mut impacts = vec![None; self.base.conditionals.len()];
+        let mut total: UBig = cheap.iter().map(|(_, impact)| impact).sum();
+        cheap.into_iter().for_each(|(c, impact)| impacts[c] = Some(impact));
+        for layer in &self.layers.finite {
+            let heavy = &total + UBig::ONE;
+            for &c in layer {
+                total += &*impacts[c].get_or_insert_with(|| heavy.clone());
+            }
+        }
+        Ok(Answer::new(false, Evidence::Impacts { impacts, falsifying }))
+    }
+}
+
+struct Search<'q, 'a> {
+    question: &'q mut Question<'a>,
+    candidates: FxHashMap<Owner, Candidates<'a>>,
+    rivals: Rivals,
+    /// What the chosen worlds falsify, in the order of choosing.
+    facts: Vec<Fact>,
+    /// The node at which each conditional last ran out of candidates.
+    failed_at: Vec<u64>,
+    nodes: u64,
+    last_node: u64,
+}
+
+impl<'q, 'a> Search<'q, 'a> {
+    fn new(question: &'q mut Question<'a>) -> Self {
+        let failed_at = vec![0; question.base.conditionals.len()];
+        let (candidates, rivals, facts) = Default::default();
+        Search { question, candidates, rivals, facts, failed_at, nodes: 0, last_node: 0 }
+    }
+
+    /// Tries the falsifying worlds of the query. Those that take long wait, since another may give
+    /// a counterexample at once, and then take turns with a growing allowance.
+    fn run(&mut self) -> Result<Option<(World, Impacts)>, Stop> {
+        let (mut postponed, mut allowance) = (Vec::new(), FIRST_ALLOWANCE);
+        while let Ok(world) = self.candidate(Owner::Query)? {
+            self.last_node = self.nodes + allowance;
+            let nogood = match self.choose(Owner::Query, &world)? {
+                Outcome::Found(impacts) => return Ok(Some((world, impacts))),
+                Outcome::Failed(nogood) => nogood,
+                Outcome::Postponed => {
+                    let facts = world.falsified.iter().map(|&c| (Owner::Query, c)).collect();
+                    postponed.push(world);
+                    Nogood::new(facts)
+                }
+            };
+            self.learn(Owner::Query, &nogood)?;
+        }
+        while !postponed.is_empty() {
+            allowance *= 2;
+            for world in std::mem::take(&mut postponed) {
+                self.last_node = self.nodes + allowance;
+                match self.choose(Owner::Query, &world)? {
+                    Outcome::Found(impacts) => return Ok(Some((world, impacts))),
+                    Outcome::Failed(_) => {}
+                    Outcome::Postponed => postponed.push(world),
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// A world for `owner` that no nogood rules out, or else the other facts to blame.
+    fn candidate(&mut self, owner: Owner) -> Result<Result<World, Vec<Fact>>, Stop> {
+        let entry = self.candidates.entry(owner);
+        let candidates = entry.or_insert_with(|| Candidates::new(self.question, owner));
+        candidates.next(&self.facts, self.question)
+    }
+
+    /// Rules out the latest candidate of `owner`. The other conditionals in the nogood learn it
+    /// too, since they may be chosen later next time.
+    fn learn(&mut self, owner: Owner, nogood: &Nogood) -> Result<(), Stop> {
+        let others = nogood.facts.iter().map(|fact| fact.0).filter(|&other| other != Owner::Query);
+        for other in others.chain([owner]).unique() {
+            let candidates = self.candidates.get_mut(&other).expect("its world was a candidate");
+            let rival = nogood.relative_to.as_ref().filter(|_| other == owner);
+            candidates.learn(&nogood.facts, rival, self.question)?;
+        }
+        Ok(())
+    }
+
+    /// Searches on, supposing that `world` is the best one of `owner`.
+    fn choose(&mut self, owner: Owner, world: &World) -> Result<Outcome, Stop> {
+        if self.nodes >= self.last_node {
+            return Ok(Outcome::Postponed);
+        }
+        self.nodes += 1;
+        let before = self.facts.len();
+        self.facts.extend(world.falsified.iter().map(|&c| (owner, c)));
+        let outcome = match self.relax_fewest(owner)? {
+            Err(nogood) => Outcome::Failed(nogood),
+            Ok(impacts) => match self.unchosen() {
+                Some(conditional) => self.branch(conditional)?,
+                None => Outcome::Found(impacts),
+            },
+        };
+        self.facts.truncate(before);
+        Ok(outcome)
+    }
+
+    /// The cheap conditional to choose a world for next: depth first, then the last to fail. In
+    /// layer 0 the best world falsifies nothing, which leaves no choice.
+    fn unchosen(&self) -> Option<usize> {
+        let is_open = |&c: &usize| {
+            let is_chosen = self.facts.iter().any(|fact| fact.0 == Owner::Conditional(c));
+            self.question.layers.of[c] > 0 && !is_chosen
+        };
+        self.facts.chunk_by(|a, b| a.0 == b.0).rev().find_map(|facts| {
+            facts.iter().map(|fact| fact.1).filter(is_open).max_by_key(|&c| self.failed_at[c])
+        })
+    }
+
+    /// Tries each candidate for the best verifying world of `conditional`.
+    fn branch(&mut self, conditional: usize) -> Result<Outcome, Stop> {
+        let owner = Owner::Conditional(conditional);
+        loop {
+            let world = match self.candidate(owner)? {
+                Ok(world) => world,
+                Err(blamed) => {
+                    self.failed_at[conditional] = self.nodes;
+                    return Ok(Outcome::Failed(Nogood::new(blamed)));
+                }
+            };
+            match self.choose(owner, &world)? {
+                Outcome::Failed(nogood) if nogood.involves(owner) => self.learn(owner, &nogood)?,
+                Outcome::Failed(nogood) => return Ok(Outcome::Failed(Nogood::new(nogood.facts))),
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
+    /// As [`Search::relax`] on all the facts, with a nogood that involves as few owners as it can.
+    fn relax_fewest(&mut self, latest: Owner) -> Result<Result<Impacts, Nogood>, Stop> {
+        let mut facts = self.facts.clone();
+        let mut nogood = match self.relax(&facts)? {
+            Err(nogood) => nogood,
+            found => return Ok(found),
+        };
+        let owners = facts.iter().rev().map(|fact| fact.0).dedup();
+        for owner in owners.filter(|&o| o != latest && o != Owner::Query).collect_vec() {
+            let fewer = facts.iter().copied().filter(|fact| fact.0 != owner).collect_vec();
+            if nogood.involves(owner) {
+                let Err(smaller) = self.relax(&fewer)? else { continue };
+                nogood = smaller;
+            }
+            facts = fewer;
+        }
+        Ok(Err(nogood))
+    }
+
+    /// Impacts that suit `facts` and every rival, or a nogood among the facts.
+    fn relax(&mut self, facts: &[Fact]) -> Result<Result<Impacts, Nogood>, Stop> {
+        let mut relaxation = Relaxation::new(facts);
+        loop {
+            match relaxation.solve(self.question.budget)? {
+                Ok(values) if self.rivals.cut(&mut relaxation, &values, self.question)? => {}
+                Ok(values) => return Ok(Ok(relaxation.cheap.into_iter().zip(values).collect())),
+                Err(nogood) => return Ok(Err(nogood)),
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What the search knows and learns about best worlds.
+
+use varisat::Lit;
+
+use crate::entail::oracle::Patch;
+use crate::entail::question::Question;
+
+/// What has a best world: a falsifying one for the query, a verifying one for a conditional.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Owner {
+    Query,
+    Conditional(usize),
+}
+
+impl Owner {
+    /// The literal that says that a world is on the side of the best one.
+    pub fn own_side(self, question: &mut Question) -> Lit {
+        match self {
+            Owner::Query => question.falsified,
+            Owner::Conditional(c) => {
+                question.oracle.side(&question.base.conditionals[c], true, &[])
+            }
+        }
+    }
+
+    /// The literal that says that the patched world is on the other side.
+    pub fn other_side(self, question: &mut Question, patch: &Patch) -> Lit {
+        match self {
+            Owner::Query => question.oracle.side(question.query, true, patch),
+            Owner::Conditional(c) => {
+                question.oracle.side(&question.base.conditionals[c], false, patch)
+            }
+        }
+    }
+}
+
+/// That the owner's best world falsifies the conditional.
+pub type Fact = (Owner, usize);
+
+/// A world on the other side from its owner's best one, whose rank it bounds.
+#[derive(Clone)]
+pub struct Rival {
+    pub owner: Owner,
+    pub falsified: Vec<usize>,
+}
+
+/// A reason for failure.
+pub struct Nogood {
+    /// Facts, sorted, that hold together in no counterexample.
+    pub facts: Vec<Fact>,
+    /// A rival of which the proof uses only how it differs from the world chosen last.
+    pub relative_to: Option<Rival>,
+}
+
+impl Nogood {
+    pub fn new(facts: Vec<Fact>) -> Self {
+        Nogood { facts, relative_to: None }
+    }
+
+    pub fn involves(&self, owner: Owner) -> bool {
+        self.facts.iter().any(|fact| fact.0 == owner)
+    }
+}

@@ -1,0 +1,115 @@
+//! Evidence in words. A conditional is called by its number in the file, from 1.
+
+use itertools::Itertools;
+
+use super::{Consistency, Evidence, Reasoner, World};
+
+/// The most pairs of worlds that an explanation shows.
+const MOST_PAIRS: usize = 2;
+
+fn numbers(conditionals: &[usize]) -> String {
+    match conditionals {
+        [] => "nothing".to_owned(),
+        _ => conditionals.iter().map(|c| format!("#{}", c + 1)).join(" "),
+    }
+}
+
+impl Reasoner<'_> {
+    /// A sentence on the consistency of the base, unless it is consistent.
+    pub fn caveat(&self) -> Option<String> {
+        let list = |conditionals: &[usize]| {
+            conditionals
+                .iter()
+                .map(|&c| format!("#{} {}", c + 1, self.base.conditionals[c].text))
+                .join(", ")
+        };
+        match &self.layers.consistency {
+            Consistency::Consistent => None,
+            Consistency::Weak => Some(format!(
+                "The base is only weakly consistent. These are hard rules: {}.",
+                list(&self.layers.hard)
+            )),
+            Consistency::Inconsistent(clash) => Some(format!(
+                "The base is inconsistent, so it entails everything. Every world falsifies one of these: {}.",
+                list(clash)
+            )),
+        }
+    }
+
+    /// The reason for an answer, in a few lines.
+    pub fn explain(&self, evidence: &Evidence) -> Vec<String> {
+        let world = |role: &str, world: &World| {
+            let atoms = self.base.atoms.iter().zip(&world.atoms).filter(|(_, value)| **value);
+            let atoms = atoms.map(|(atom, _)| atom).join(", ");
+            format!("{role} {{{atoms}}} falsifies {}", numbers(&world.falsified))
+        };
+        let both = |verifying, falsifying, measure: &dyn Fn(&World) -> String| {
+            [("best verifying world", verifying), ("best falsifying world", falsifying)]
+                .map(|(role, w)| format!("{}: {}", world(role, w), measure(w)))
+                .to_vec()
+        };
+        let about = |sentence: &str, falsifying| {
+            vec![sentence.to_owned(), world("the falsifying world", falsifying)]
+        };
+        match evidence {
+            Evidence::NeverFalsified => vec!["no feasible world falsifies the query".to_owned()],
+            Evidence::NeverVerified(u) => about("no feasible world verifies the query", u),
+            Evidence::Ranks { verifying, falsifying } => {
+                both(verifying, falsifying, &|w| format!("rank {}", self.layers.rank(w)))
+            }
+            Evidence::Profiles { verifying, falsifying } => {
+                let [v, u] = [verifying, falsifying].map(|w| self.layers.profile(w));
+                let decided =
+                    v.iter().zip(&u).position(|(a, b)| a != b).map_or(v.len(), |at| at + 1);
+                both(verifying, falsifying, &|w| {
+                    format!(
+                        "({}) by layer, highest first",
+                        self.layers.profile(w)[..decided].iter().join(", ")
+                    )
+                })
+            }
+            Evidence::Tolerated(u) => {
+                about("the opposite conditional can join the base, tolerated by this world", u)
+            }
+            Evidence::Untolerated(rest) => vec![format!(
+                "it holds in every ranking: its opposite is never tolerated, and leaves {} untolerated too",
+                numbers(rest)
+            )],
+            Evidence::Beaten(pairs) => {
+                let shown = pairs.iter().take(MOST_PAIRS).flat_map(|(v, u)| {
+                    [
+                        world("the falsifying world", u),
+                        world("  and is beaten by", v).replacen(
+                            " falsifies",
+                            ", which falsifies",
+                            1,
+                        ),
+                    ]
+                });
+                ["every falsifying world is beaten by a verifying one; for example".to_owned()]
+                    .into_iter()
+                    .chain(shown)
+                    .collect()
+            }
+            Evidence::Unbeaten(u) => about("no verifying world beats this one", u),
+            Evidence::Impacts { impacts, falsifying } => {
+                let impacts = impacts
+                    .iter()
+                    .map(|impact| impact.as_ref().map_or("inf".to_owned(), |i| i.to_string()))
+                    .join(", ");
+                about(
+                    &format!("with impacts ({impacts}), no verifying world ranks below this one"),
+                    falsifying,
+                )
+            }
+            Evidence::NoImpacts => vec![
+                "it holds in every c-representation: the search for another was exhausted"
+                    .to_owned(),
+            ],
+            Evidence::Exceptions(share) => {
+                vec![format!("given the antecedent, the belief in an exception tends to {share}")]
+            }
+            Evidence::Undecided(reason) => vec![reason.clone()],
+        }
+    }
+}

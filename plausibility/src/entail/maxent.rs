@@ -1,0 +1,79 @@
+//! Maximum entropy, by random worlds: each atom is a unary predicate, each conditional a default,
+//! and all the defaults share one tolerance.
+
+use dashu::rational::RBig;
+use worlds_base::{Budget, Error, Source};
+use worlds_belief::limit::{self, Basis, Limit, Verdict};
+use worlds_compiler as logic;
+use worlds_compiler::{
+    Comparison, Const, Expr, Pred, Proportion, Relation, Signature, Statement, Term, Theory,
+    Tolerance, Var,
+};
+
+use super::{Answer, Base, Conditional, Evidence, Formula, Layers};
+
+/// An answer for each query. Some feasible world must meet each antecedent.
+///
+/// Each query has an individual of its own, known to meet the antecedent. It is entailed if the
+/// belief that the individual is an exception is 0.
+pub fn answers(
+    base: &Base,
+    layers: &Layers,
+    queries: &[&Conditional],
+    options: &limit::Options,
+    budget: &Budget,
+) -> Result<Vec<Answer>, Error> {
+    let mut theory = Theory { tolerances: vec!["e".to_owned()], ..Theory::default() };
+    let predicate = |atom: &String| Signature { name: atom.clone(), arity: 1 };
+    theory.vocabulary.predicates = base.atoms.iter().map(predicate).collect();
+    let x = Term::Var(Var(0));
+    for (c, conditional) in base.conditionals.iter().enumerate() {
+        let (condition, body) =
+            (about(&conditional.antecedent, &x), about(&conditional.consequent, &x));
+        let formula = if layers.is_hard(c) {
+            logic::Formula::Forall(vec![Var(0)], Box::new(condition.implies(body)))
+        } else {
+            logic::Formula::Compare(Box::new(Comparison {
+                left: Expr::Proportion(Box::new(Proportion {
+                    vars: vec![Var(0)],
+                    body,
+                    condition,
+                })),
+                relation: Relation::Equal,
+                right: Expr::Number(RBig::ONE),
+                tolerance: Some(Tolerance(0)),
+            }))
+        };
+        theory.statements.push(statement(formula, conditional));
+    }
+    for (i, query) in queries.iter().enumerate() {
+        theory.vocabulary.constants.push(Signature { name: format!("Case{}", i + 1), arity: 0 });
+        let individual = Term::Const(Const(i));
+        theory.statements.push(statement(about(&query.antecedent, &individual), query));
+        theory.queries.push(statement(!about(&query.consequent, &individual), query));
+    }
+    Ok(limit::maxent::solve(&theory, options, budget)?.into_iter().map(answer).collect())
+}
+
+fn statement(formula: logic::Formula, origin: &Conditional) -> Statement {
+    Statement::new(formula, Source::new("<conditional>", &origin.text).span(0..origin.text.len()))
+}
+
+fn about(formula: &Formula, subject: &Term) -> logic::Formula {
+    match formula {
+        Formula::Constant(value) => logic::Formula::Bool(*value),
+        Formula::Atom(atom) => logic::Formula::Atom(Pred(*atom), vec![subject.clone()]),
+        Formula::Not(inner) => !about(inner, subject),
+        Formula::And(parts) => logic::Formula::all(parts.iter().map(|part| about(part, subject))),
+        Formula::Or(parts) => logic::Formula::any(parts.iter().map(|part| about(part, subject))),
+    }
+}
+
+fn answer(exception: Limit) -> Answer {
+    match (exception.verdict, exception.basis, exception.estimate) {
+        (Verdict::Value, Some(Basis::MaximumEntropy), Some(belief)) => {
+            Answer::new(belief == 0.0, Evidence::Exceptions(belief))
+        }
+        _ => Answer { entailed: None, evidence: Evidence::Undecided(exception.notes.join(" ")) },
+    }
+}

@@ -1,0 +1,189 @@
+//! One incremental SAT solver whose models are the worlds of a base.
+//!
+//! Every clause defines a fresh variable or is guarded by one, so questions are asked by
+//! assumptions alone and what the solver learns serves all later ones.
+
+use rustc_hash::FxHashMap;
+use varisat::{ExtendFormula, Lit, Solver, Var};
+use worlds_base::{Budget, Stop};
+
+use super::{Base, Conditional, Formula, World};
+
+/// Atoms, in ascending order, with the values that replace theirs.
+pub type Patch = [(usize, bool)];
+
+/// How many rounds of a refinement deal with one set each, before patches are worth their cost.
+/// Tests lower it so that small bases reach every path.
+pub const PLAIN_ROUNDS: usize = if cfg!(test) { 0 } else { 8 };
+
+pub struct Oracle<'a> {
+    base: &'a Base,
+    budget: &'a Budget,
+    solver: Solver<'static>,
+    /// Atom `i` is variable `i`, and this is the next one. It is true in every model.
+    truth: Lit,
+    conjunctions: FxHashMap<Vec<Lit>, Lit>,
+    /// For each conditional of the base, the literal that says it is falsified.
+    pub falsified: Vec<Lit>,
+}
+
+/// About how many nanoseconds an easy call takes for each gate.
+const STEPS_PER_GATE: u64 = 50;
+
+impl<'a> Oracle<'a> {
+    pub fn new(base: &'a Base, budget: &'a Budget) -> Self {
+        let mut solver = Solver::new();
+        solver.new_var_iter(base.atoms.len()).for_each(drop);
+        let truth = solver.new_lit();
+        solver.add_clause(&[truth]);
+        let (conjunctions, falsified) = Default::default();
+        let mut oracle = Oracle { base, budget, solver, truth, conjunctions, falsified };
+        oracle.falsified = base.conditionals.iter().map(|c| oracle.side(c, false, &[])).collect();
+        oracle
+    }
+
+    pub fn constant(&self, value: bool) -> Lit {
+        self.truth ^ !value
+    }
+
+    fn atom(&self, atom: usize, value: bool) -> Lit {
+        Var::from_index(atom).lit(value)
+    }
+
+    pub fn fresh(&mut self) -> Lit {
+        self.solver.new_lit()
+    }
+
+    pub fn add_clause(&mut self, clause: &[Lit]) {
+        self.solver.add_clause(clause);
+    }
+
+    /// A literal equivalent to the conjunction.
+    pub fn and(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
+        let mut parts: Vec<Lit> = parts.into_iter().filter(|&part| part != self.truth).collect();
+        parts.sort_unstable();
+        parts.dedup();
+        if parts.contains(&!self.truth) || parts.windows(2).any(|pair| pair[0] == !pair[1]) {
+            return !self.truth;
+        }
+        if parts.len() <= 1 {
+            return parts.pop().unwrap_or(self.truth);
+        }
+        *self.conjunctions.entry(parts).or_insert_with_key(|parts| {
+            let gate = self.solver.new_lit();
+            parts.iter().for_each(|&part| self.solver.add_clause(&[!gate, part]));
+            let clause: Vec<Lit> = parts.iter().map(|&part| !part).chain([gate]).collect();
+            self.solver.add_clause(&clause);
+            gate
+        })
+    }
+
+    /// A literal equivalent to the disjunction.
+    pub fn or(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
+        !self.and(parts.into_iter().map(|part| !part))
+    }
+
+    /// The value of `formula` in the world that `patch` makes of a model.
+    fn formula(&mut self, formula: &Formula, patch: &Patch) -> Lit {
+        match formula {
+            Formula::Constant(value) => self.constant(*value),
+            Formula::Atom(atom) => match patch.binary_search_by_key(atom, |&(atom, _)| atom) {
+                Ok(at) => self.constant(patch[at].1),
+                Err(_) => self.atom(*atom, true),
+            },
+            Formula::Not(inner) => !self.formula(inner, patch),
+            Formula::And(parts) | Formula::Or(parts) => {
+                let parts: Vec<Lit> = parts.iter().map(|part| self.formula(part, patch)).collect();
+                if matches!(formula, Formula::And(_)) { self.and(parts) } else { self.or(parts) }
+            }
+        }
+    }
+
+    /// The literal that says that the patched world verifies `conditional`, or else falsifies it.
+    pub fn side(&mut self, conditional: &Conditional, verified: bool, patch: &Patch) -> Lit {
+        let antecedent = self.formula(&conditional.antecedent, patch);
+        let consequent = self.formula(&conditional.consequent, patch);
+        self.and([antecedent, consequent ^ !verified])
+    }
+
+    /// The assumptions that none of these conditionals is falsified.
+    pub fn keeping(&self, conditionals: impl IntoIterator<Item = usize>) -> Vec<Lit> {
+        conditionals.into_iter().map(|c| !self.falsified[c]).collect()
+    }
+
+    /// A world with these assumptions. If there is none, [`Oracle::core`] says why.
+    pub fn solve(&mut self, assumptions: &[Lit]) -> Result<Option<World>, Stop> {
+        self.budget.spend(STEPS_PER_GATE * self.conjunctions.len() as u64)?;
+        self.solver.assume(assumptions);
+        self.solver.solve().expect("only writing a proof can fail");
+        // The model lists every variable in order, as none is hidden.
+        Ok(self.solver.model().map(|model| World {
+            atoms: model[..self.base.atoms.len()].iter().map(|lit| lit.is_positive()).collect(),
+            falsified: (0..self.falsified.len())
+                .filter(|&c| model[self.falsified[c].index()] == self.falsified[c])
+                .collect(),
+        }))
+    }
+
+    /// Assumptions of the latest call that have no world together, sorted.
+    pub fn core(&self) -> Vec<Lit> {
+        let mut core = self.solver.failed_core().expect("the latest call failed").to_vec();
+        core.sort_unstable();
+        core
+    }
+
+    /// Those of `conditionals` whose keeping is in the core.
+    pub fn blamed(&self, conditionals: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let core = self.core();
+        let in_core = |c: &usize| core.binary_search(&!self.falsified[*c]).is_ok();
+        conditionals.into_iter().filter(in_core).collect()
+    }
+
+    /// A world that meets `assumptions`, which must have one, and many of `wishes`. Calls that fail
+    /// cost little, so it asks for all, and gives up one wish of each core.
+    fn greedy(&mut self, assumptions: &[Lit], mut wishes: Vec<Lit>) -> Result<World, Stop> {
+        loop {
+            if let Some(world) = self.solve(&[assumptions, &wishes].concat())? {
+                return Ok(world);
+            }
+            let core = self.core();
+            let last = wishes.iter().rposition(|wish| core.binary_search(wish).is_ok());
+            wishes.remove(last.expect("the assumptions alone have a world"));
+        }
+    }
+
+    /// A patch of few atoms after which `world` meets `assumptions`, which must have a world.
+    ///
+    /// Independent choices multiply the worlds that a refinement must rule out, and one patch deals
+    /// with all their combinations. It also steers the search to the rare worlds that it fails on.
+    pub fn patch(&mut self, world: &World, assumptions: &[Lit]) -> Result<Box<Patch>, Stop> {
+        let unchanged = world.atoms.iter().enumerate().map(|(atom, &value)| self.atom(atom, value));
+        let atoms = self.greedy(assumptions, unchanged.collect())?.atoms.into_iter().enumerate();
+        Ok(atoms.filter(|&(atom, value)| value != world.atoms[atom]).collect())
+    }
+
+    /// Improves `world`, which meets `assumptions`, until no world that meets them falsifies a
+    /// proper subset of what it falsifies in `group`. The assumptions then hold it to that subset.
+    pub fn shrink(
+        &mut self,
+        mut world: World,
+        group: &[usize],
+        assumptions: &mut Vec<Lit>,
+    ) -> Result<World, Stop> {
+        let (mut open, kept): (Vec<usize>, Vec<usize>) =
+            group.iter().partition(|&&c| world.falsifies(c));
+        assumptions.extend(self.keeping(kept));
+        if open.len() > 4 {
+            world = self.greedy(assumptions, self.keeping(open.clone()))?;
+        }
+        loop {
+            assumptions.extend(self.keeping(open.extract_if(.., |c| !world.falsifies(*c))));
+            let Some(conditional) = open.pop() else { return Ok(world) };
+            assumptions.push(!self.falsified[conditional]);
+            match self.solve(assumptions)? {
+                Some(better) => world = better,
+                None => drop(assumptions.pop()),
+            }
+        }
+    }
+}

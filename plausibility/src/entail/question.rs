@@ -1,0 +1,107 @@
+//! One query put to one base, and the two systems that need only the layers: Z and p.
+
+use varisat::Lit;
+use worlds_base::{Budget, Stop};
+
+use super::layers::peel;
+use super::oracle::Oracle;
+use super::{Answer, Base, Conditional, Evidence, Layers, World};
+
+/// A query, with a solver whose models are the feasible worlds.
+pub struct Question<'a> {
+    pub base: &'a Base,
+    pub layers: &'a Layers,
+    pub budget: &'a Budget,
+    pub query: &'a Conditional,
+    /// True in the worlds that verify the query.
+    pub verified: Lit,
+    /// True in the worlds that falsify it.
+    pub falsified: Lit,
+    pub oracle: Oracle<'a>,
+}
+
+impl<'a> Question<'a> {
+    pub fn new(
+        base: &'a Base,
+        layers: &'a Layers,
+        query: &'a Conditional,
+        budget: &'a Budget,
+    ) -> Self {
+        let mut oracle = Oracle::new(base, budget);
+        for rule in oracle.keeping(layers.hard.iter().copied()) {
+            oracle.add_clause(&[rule]);
+        }
+        let [verified, falsified] = [true, false].map(|side| oracle.side(query, side, &[]));
+        Question { base, layers, budget, query, verified, falsified, oracle }
+    }
+
+    /// The same question on a new solver, for clauses that would slow down every other call.
+    pub fn anew(&self) -> Self {
+        Question::new(self.base, self.layers, self.query, self.budget)
+    }
+
+    /// The assumptions that `side` holds and nothing is falsified that `world` keeps.
+    pub fn no_worse(&self, world: &World, side: Lit) -> Vec<Lit> {
+        let kept = (0..self.base.conditionals.len()).filter(|&c| !world.falsifies(c));
+        [vec![side], self.oracle.keeping(kept)].concat()
+    }
+
+    /// `assumptions`, and that nothing is falsified from layer `rank` up.
+    pub fn within_rank(&self, assumptions: &[Lit], rank: usize) -> Vec<Lit> {
+        let upper = self.layers.finite[rank..].iter().flatten().copied();
+        [assumptions, &self.oracle.keeping(upper)].concat()
+    }
+
+    /// A world of least rank in System Z among those where `side` holds.
+    pub fn least_rank(&mut self, side: Lit) -> Result<Option<World>, Stop> {
+        let Some(mut best) = self.oracle.solve(&[side])? else { return Ok(None) };
+        let mut floor = 0;
+        while floor < self.layers.rank(&best) {
+            let middle = floor.midpoint(self.layers.rank(&best));
+            match self.oracle.solve(&self.within_rank(&[side], middle))? {
+                Some(world) => best = world,
+                None => floor = middle + 1,
+            }
+        }
+        Ok(Some(best))
+    }
+
+    /// Improves `world` until no world that meets `assumptions` is better in the order of System W.
+    pub fn undominated(
+        &mut self,
+        mut world: World,
+        mut assumptions: Vec<Lit>,
+    ) -> Result<World, Stop> {
+        for layer in self.layers.finite.iter().rev() {
+            world = self.oracle.shrink(world, layer, &mut assumptions)?;
+        }
+        Ok(world)
+    }
+
+    /// p-entailment: the opposite conditional is never tolerated once it joins the base.
+    pub fn p_entailment(&mut self) -> Result<Answer, Stop> {
+        let mut left: Vec<bool> =
+            (0..self.layers.of.len()).map(|c| !self.layers.is_hard(c)).collect();
+        // The base's own witnesses come lowest layer first, and most of them still serve.
+        let mut witnesses: Vec<_> = self.layers.witnesses.iter().collect();
+        witnesses.retain(|witness| !self.query.is_verified(&witness.world.atoms));
+        loop {
+            witnesses.retain(|witness| {
+                let blocked = witness.world.falsified.iter().any(|&c| left[c]);
+                witness.conditionals.iter().for_each(|&c| left[c] &= blocked);
+                blocked
+            });
+            let mut rest: Vec<usize> = (0..left.len()).filter(|&c| left[c]).collect();
+            let mut assumptions = self.oracle.keeping(rest.iter().copied());
+            assumptions.push(self.falsified);
+            if let Some(world) = self.oracle.solve(&assumptions)? {
+                return Ok(Answer::new(false, Evidence::Tolerated(world)));
+            }
+            let found = peel(self.base, &mut self.oracle, &mut rest, Some(!self.verified))?;
+            if found.is_empty() {
+                return Ok(Answer::new(true, Evidence::Untolerated(rest)));
+            }
+            found.iter().flat_map(|found| &found.conditionals).for_each(|&c| left[c] = false);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! System W, by refinement: each verifying world that is found rules out all that it beats.
+
+use itertools::Itertools;
+use varisat::Lit;
+use worlds_base::Stop;
+
+use super::oracle::{PLAIN_ROUNDS, Patch};
+use super::question::Question;
+use super::{Answer, Evidence, World};
+
+impl Question<'_> {
+    /// Looks for a falsifying world that no verifying world beats, given a falsifying world whose
+    /// rank is the least on both sides. Worlds of higher rank are beaten, and beat none of these.
+    pub fn system_w(&mut self, mut found: World) -> Result<Answer, Stop> {
+        let rank = self.layers.rank(&found);
+        // This solver's models are the falsifying worlds that are not yet known to be beaten.
+        let mut open = self.anew();
+        for fact in open.within_rank(&[open.falsified], rank) {
+            open.oracle.add_clause(&[fact]);
+        }
+        let mut pairs = Vec::new();
+        loop {
+            let falsifying =
+                self.undominated(found.clone(), self.no_worse(&found, self.falsified))?;
+            let (sought, given) = (self.oracle.falsified.clone(), self.constants(&falsifying));
+            let better = self.beats(&sought, &given, rank);
+            let rivals = self.within_rank(&[self.verified, better], rank);
+            let Some(verifying) = self.oracle.solve(&rivals)? else {
+                return Ok(Answer::new(false, Evidence::Unbeaten(falsifying)));
+            };
+            let verifying = self.undominated(verifying, rivals)?;
+            let beaten =
+                open.beats(&open.constants(&verifying), &open.oracle.falsified.clone(), rank);
+            open.oracle.add_clause(&[!beaten]);
+            if pairs.len() >= PLAIN_ROUNDS {
+                let better = self.beats(&sought, &self.constants(&found), rank);
+                let rivals = self.within_rank(&[self.verified, better], rank);
+                open.rule_out(&self.oracle.patch(&found, &rivals)?);
+            }
+            pairs.push((verifying, falsifying));
+            match open.oracle.solve(&[])? {
+                Some(world) => found = world,
+                None => return Ok(Answer::new(true, Evidence::Beaten(pairs))),
+            }
+        }
+    }
+
+    /// Rules out each world that `patch` turns into a better one that verifies the query.
+    fn rule_out(&mut self, patch: &Patch) {
+        let conditionals = self.base.conditionals.iter();
+        let after = conditionals.map(|c| self.oracle.side(c, false, patch)).collect_vec();
+        let better = self.beats(&after, &self.oracle.falsified.clone(), self.layers.finite.len());
+        let mut clause = vec![!better, !self.oracle.side(self.query, true, patch)];
+        clause.extend(self.layers.hard.iter().map(|&c| after[c]));
+        self.oracle.add_clause(&clause);
+    }
+
+    /// For each conditional, the constant that says whether `world` falsifies it.
+    fn constants(&self, world: &World) -> Vec<Lit> {
+        (0..self.base.conditionals.len())
+            .map(|c| self.oracle.constant(world.falsifies(c)))
+            .collect()
+    }
+
+    /// That one world beats another on the layers below `rank`, given what each falsifies.
+    fn beats(&mut self, better: &[Lit], worse: &[Lit], rank: usize) -> Lit {
+        let mut beats = self.oracle.constant(false);
+        for layer in &self.layers.finite[..rank] {
+            let (mut demands, mut gains) = (Vec::new(), vec![beats]);
+            for &c in layer {
+                demands.push(self.oracle.or([!better[c], worse[c]]));
+                gains.push(self.oracle.and([!better[c], worse[c]]));
+            }
+            demands.push(self.oracle.or(gains));
+            beats = self.oracle.and(demands);
+        }
+        beats
+    }
+}

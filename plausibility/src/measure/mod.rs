@@ -1,0 +1,84 @@
+//! Plausibility measures on finite spaces, after Friedman and Halpern's "Plausibility Measures: A
+//! User's Guide". A constructor's error is a phrase that names the cause.
+
+pub mod defaults;
+mod derived;
+mod event;
+mod extension;
+pub mod fractions;
+pub mod independence;
+mod matching;
+mod numeric;
+mod order;
+mod ordinal;
+pub(crate) mod preorder;
+mod value;
+
+pub use derived::{Dual, Minimal};
+pub use event::{Event, Given, MAX_WORLDS};
+pub use extension::Extension;
+pub use numeric::{
+    Belief, Fuzzy, Possibility, PossibilityRule, Probabilities, Probability, Ranking,
+};
+pub use order::{ConditionalOrder, Order};
+pub use ordinal::{Ppd, Preference};
+pub use value::{Comparison, Rank, Value};
+
+/// A partial order on the plausibilities of the events of a finite space.
+///
+/// It must have A1: a subset is at most as plausible. Conditioning is the measure's own where
+/// [`Measure::value_given`] defines one, and otherwise the minimal one, by formal [`fractions`].
+pub trait Measure: Sync {
+    /// The number of worlds, from 1 to [`MAX_WORLDS`].
+    fn size(&self) -> usize;
+
+    /// Whether Pl(a) ≤ Pl(b).
+    fn at_most(&self, a: Event, b: Event) -> bool;
+
+    /// Pl(event), if the measure has more than an order.
+    fn value(&self, _event: Event) -> Option<Value> {
+        None
+    }
+
+    /// The conditional value, if the measure has a rule for it. A null condition gives ⊥.
+    fn value_given(&self, _given: Given) -> Option<Value> {
+        None
+    }
+
+    /// Whether one conditional plausibility is at most another.
+    fn at_most_given(&self, x: Given, y: Given) -> bool {
+        match self.value_given(x).zip(self.value_given(y)) {
+            Some((x, y)) => x.at_most(&y),
+            None => fractions::at_most(self, x, y),
+        }
+    }
+
+    /// The event that holds every world.
+    fn whole(&self) -> Event {
+        Event::whole(self.size())
+    }
+
+    /// Whether Pl(event) = ⊥.
+    fn is_null(&self, event: Event) -> bool {
+        self.at_most(event, Event::EMPTY)
+    }
+
+    /// How Pl(a) stands to Pl(b).
+    fn compare(&self, a: Event, b: Event) -> Comparison {
+        Comparison::by(|a, b| self.at_most(a, b), a, b)
+    }
+
+    /// How one conditional plausibility stands to another.
+    fn compare_given(&self, x: Given, y: Given) -> Comparison {
+        Comparison::by(|x, y| self.at_most_given(x, y), x, y)
+    }
+}
+
+/// Refuses a number of worlds that `what` cannot handle.
+pub(crate) fn limit_size(size: usize, most: usize, what: &str) -> Result<(), String> {
+    match size {
+        0 => Err("a space needs at least one world".to_owned()),
+        _ if size > most => Err(format!("{what} is limited to {most} worlds, and here are {size}")),
+        _ => Ok(()),
+    }
+}
