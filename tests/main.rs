@@ -2,10 +2,12 @@
 
 mod belief;
 mod common;
+mod entail;
 mod extrapolation;
 mod generate;
 mod ground;
 mod limits;
 mod maxent;
+mod plausibility;
 mod run;
 mod tutorial;

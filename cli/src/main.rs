@@ -4,9 +4,11 @@ mod belief;
 mod check;
 mod compile;
 mod count;
+mod entail;
 mod ground;
 mod knowledge;
 mod manual;
+mod plausibility;
 mod propositional;
 mod relational;
 mod run;
@@ -39,6 +41,8 @@ enum Command {
     Sample(sample::Sample),
     Check(check::Check),
     Run(run::Args),
+    Entail(entail::Entail),
+    Plausibility(plausibility::Plausibility),
     Completions(manual::Completions),
     Man(manual::Manual),
 }
@@ -59,5 +63,7 @@ fn main() -> ExitCode {
         Command::Completions(args) => args.run(session),
         Command::Man(args) => args.run(session),
         Command::Run(args) => run::run(args, session),
+        Command::Entail(args) => args.run(session),
+        Command::Plausibility(args) => args.run(session),
     })
 }
