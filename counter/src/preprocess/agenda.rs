@@ -4,7 +4,6 @@ use worlds_base::{Budget, Stop};
 
 use super::eliminate::Growth;
 use super::formula::Formula;
-use super::knob;
 use super::oracle::Effort;
 use crate::meter::Meter;
 
@@ -69,7 +68,7 @@ impl Step {
             Prune => formula.eliminate(Growth::Vanish, meter),
             Subsume => formula.subsume(meter),
             Eliminate => formula.eliminate(Growth::Tight, meter),
-            Gamble => formula.gamble(if effort == Effort::Slight { 100 } else { knob("KEEP", 150) }, meter),
+            Gamble => formula.gamble(effort, meter),
             Probe => formula.probe(meter),
             Backbone => formula.fix_backbone(effort, budget),
             Reveal => formula.reveal_defined(effort, budget),

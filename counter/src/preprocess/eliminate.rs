@@ -12,13 +12,16 @@ use worlds_base::Stop;
 use super::formula::{Formula, Id, Lits};
 use super::gate::GateFinder;
 use super::ledger::Role;
-use super::knob;
 use super::oracle::Effort;
 use crate::meter::Meter;
 use crate::{Lit, Var};
 
 /// The most pairs of clauses that are resolved for one variable.
 const MAX_PAIRS: usize = 2500;
+/// No resolvent is longer than this, unless a clause that it comes from is.
+const MAX_LENGTH: usize = 12;
+/// Resolvents of this length never harm the search.
+const SHORT: usize = 4;
 
 /// How far the clauses may grow by one elimination.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,14 +71,21 @@ impl Formula {
         }
     }
 
-    /// Eliminates freely, and keeps the outcome if it has at most `percent` of the literals. Whole circuits may vanish that
-    /// have to grow first.
-    pub(super) fn gamble(&mut self, percent: usize, meter: &mut Meter) -> Result<(), Stop> {
+    /// Eliminates freely, and keeps the outcome unless it is too large. Whole circuits may vanish
+    /// that have to grow first.
+    pub(super) fn gamble(&mut self, effort: Effort, meter: &mut Meter) -> Result<(), Stop> {
+        let (more, percent) = match effort {
+            Effort::None | Effort::Slight => (0, 100),
+            Effort::Fair => (0, 150),
+            Effort::Great | Effort::Settled => (8, 200),
+        };
         let mut trial = self.clone();
         trial.vars.iter_mut().for_each(|variable| variable.is_touched = true);
         trial.steps += 2 * self.size().1 as u64;
-        trial.eliminate(Growth::Clauses(knob("GROW", 0)), meter)?;
-        if trial.is_refuted || trial.size().1 * 100 <= self.size().1 * percent {
+        trial.eliminate(Growth::Clauses(more), meter)?;
+        let ((vars, lits), (vars_before, lits_before)) = (trial.size(), self.size());
+        let pays = lits <= lits_before || (lits * 100 <= lits_before * percent && vars * 100 <= vars_before * 95);
+        if trial.is_refuted || pays {
             *self = trial;
         }
         Ok(())
@@ -100,7 +110,7 @@ impl Formula {
         let Some(resolvents) = self.resolvents(var, gate.as_deref(), limit) else { return false };
         let before: usize = sides.iter().flat_map(|&lit| self.occurrences(lit)).map(|&id| self.lits(id).len()).sum();
         let after: usize = resolvents.iter().map(|resolvent| resolvent.len()).sum();
-        let is_short = resolvents.iter().all(|resolvent| resolvent.len() <= knob("LOK", 4));
+        let is_short = resolvents.iter().all(|resolvent| resolvent.len() <= SHORT);
         if growth == Growth::Tight && role != Role::Hidden && after > before && !is_short {
             return false;
         }
@@ -131,14 +141,13 @@ impl Formula {
     fn resolvents(&mut self, var: Var, gate: Option<&[Id]>, limit: usize) -> Option<Vec<Lits>> {
         let in_gate = |id| gate.is_none_or(|gate| gate.contains(id));
         let (mut resolvents, mut steps, mut fits) = (Vec::new(), 0, true);
-        let max = knob("LEN", 12);
         'pairs: for first in self.occurrences(var.positive()) {
             let first_in_gate = in_gate(first);
             for second in self.occurrences(var.negative()).iter().filter(|id| first_in_gate || in_gate(id)) {
                 let (a, b) = (self.lits(*first), self.lits(*second));
                 steps += 20 + 4 * (a.len() + b.len()) as u64;
                 let Some(resolvent) = resolve(a, b, var) else { continue };
-                fits = resolvents.len() < limit && resolvent.len() <= max.max(a.len()).max(b.len());
+                fits = resolvents.len() < limit && resolvent.len() <= MAX_LENGTH.max(a.len()).max(b.len());
                 if !fits {
                     break 'pairs;
                 }

@@ -30,6 +30,7 @@ impl Formula {
             return Ok(());
         }
         let mut oracle = self.oracle(effort.per_variable(), budget);
+        let mut credit = super::knob("CRED", 24);
         for var in self.variables() {
             let lit = var.lit(self.vars[var.index()].value);
             if self.vars[var.index()].unfixed >= effort {
@@ -40,8 +41,13 @@ impl Formula {
                 Some(false) => {
                     oracle.solver.add_clause([lit]);
                     self.add([lit]);
+                    credit += super::knob("EARN", 1);
                 }
-                None => self.vars[var.index()].unfixed = effort,
+                None if credit == 0 => break,
+                None => {
+                    self.vars[var.index()].unfixed = effort;
+                    credit -= 1;
+                }
             }
         }
         Ok(())

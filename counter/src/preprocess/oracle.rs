@@ -32,14 +32,14 @@ impl Effort {
 
     /// The conflicts allowed to a question about a variable.
     pub fn per_variable(self) -> u64 {
-        if self < Effort::Great { knob("CONF", 200) as u64 } else { 5000 }
+        if self < Effort::Great { 200 } else { 5000 }
     }
 
     /// The conflicts allowed to a question about a clause, of which there are many more.
     pub fn per_clause(self) -> u64 {
         match self {
             Effort::None | Effort::Slight => 0,
-            Effort::Fair => knob("FAIR", 5) as u64,
+            Effort::Fair => 5,
             Effort::Great | Effort::Settled => 200,
         }
     }
@@ -95,7 +95,7 @@ impl<'a> Oracle<'a> {
 
     fn repair(&mut self, start: usize) -> Result<Option<bool>, Stop> {
         let floor = self.solver.level();
-        for _ in 0..self.conflicts.min(MAX_REPAIRS) {
+        for _ in 0..self.conflicts.min(knob("REP", 20) as u64) {
             if self.repair_once(start)? {
                 return Ok(Some(true));
             }

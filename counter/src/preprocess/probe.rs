@@ -71,7 +71,7 @@ impl Formula {
                 implied.clear();
                 implied.extend_from_slice(&solver.trail()[start + 1..]);
                 solver.backtrack(0);
-                if implied.is_empty() || solver.assume(!lit) {
+                if solver.assume(!lit) {
                     for &other in &implied {
                         match solver.value(other) {
                             Some(true) => units.push(other),
