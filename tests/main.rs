@@ -11,3 +11,4 @@ mod maxent;
 mod plausibility;
 mod run;
 mod tutorial;
+mod propositional;

@@ -14,6 +14,8 @@ pub enum Step {
     Cycles,
     /// Removes gates whose output nothing reads.
     Prune,
+    /// Takes the outputs of gates out of the independent support.
+    Orient,
     /// Removes and strengthens clauses by other single clauses.
     Subsume,
     /// Eliminates defined and hidden variables by resolution, where each one pays.
@@ -46,18 +48,50 @@ pub(super) struct Stage {
 }
 
 pub(super) const STAGES: [Stage; 4] = [
-    Stage { steps: &[Cycles, Prune, Subsume, Eliminate, Probe, Subsume, Eliminate, Gamble], effort: Effort::Slight, repeats: false },
-    Stage { steps: &[Backbone, Subsume, Reveal, Support, Eliminate, Gamble, Distill, Subsume, Sparsify, Eliminate, Probe], effort: Effort::Slight, repeats: true },
-    Stage { steps: &[Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe, Backbone, Reveal, Support], effort: Effort::Fair, repeats: true },
-    Stage { steps: &[Backbone, Reveal, Support, Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe], effort: Effort::Great, repeats: true },
+    Stage {
+        steps: &[Cycles, Prune, Orient, Subsume, Eliminate, Probe, Subsume, Eliminate, Gamble],
+        effort: Effort::Slight,
+        repeats: false,
+    },
+    Stage {
+        steps: &[
+            Backbone, Subsume, Reveal, Support, Eliminate, Gamble, Distill, Subsume, Sparsify,
+            Eliminate, Probe,
+        ],
+        effort: Effort::Slight,
+        repeats: true,
+    },
+    Stage {
+        steps: &[Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe, Backbone, Reveal, Support],
+        effort: Effort::Fair,
+        repeats: true,
+    },
+    Stage {
+        steps: &[Backbone, Reveal, Support, Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe],
+        effort: Effort::Great,
+        repeats: true,
+    },
 ];
 
 impl Step {
     /// Every technique.
-    pub const ALL: [Step; 12] = [Cycles, Prune, Subsume, Eliminate, Gamble, Probe, Backbone, Reveal, Support, Distill, Vivify, Sparsify];
+    pub const ALL: [Step; 13] = [
+        Cycles, Prune, Orient, Subsume, Eliminate, Gamble, Probe, Backbone, Reveal, Support,
+        Distill, Vivify, Sparsify,
+    ];
+
+    /// Whether it only changes what is counted and what is in the support.
+    pub(super) fn changes_roles(self) -> bool {
+        matches!(self, Orient | Reveal | Support)
+    }
 
     /// Applies it. If the budget stops it, what it found so far is kept.
-    pub(super) fn apply(self, formula: &mut Formula, effort: Effort, budget: &Budget) -> Result<(), Stop> {
+    pub(super) fn apply(
+        self,
+        formula: &mut Formula,
+        effort: Effort,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
         let meter = &mut Meter::new(budget);
         let outcome = self.prepare(formula, budget).and_then(|()| match self {
             _ if formula.is_refuted => Ok(()),
@@ -66,6 +100,7 @@ impl Step {
                 Ok(())
             }
             Prune => formula.eliminate(Growth::Vanish, meter),
+            Orient => formula.orient_gates(meter),
             Subsume => formula.subsume(meter),
             Eliminate => formula.eliminate(Growth::Tight, meter),
             Gamble => formula.gamble(effort, meter),
@@ -84,7 +119,7 @@ impl Step {
 
     /// A solver wants the variables numbered densely, and an oracle wants a model as well.
     fn prepare(self, formula: &mut Formula, budget: &Budget) -> Result<(), Stop> {
-        if !matches!(self, Cycles | Prune | Subsume | Eliminate) {
+        if !matches!(self, Cycles | Prune | Orient | Subsume | Eliminate) {
             formula.compact();
         }
         match self {

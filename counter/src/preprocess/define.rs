@@ -1,12 +1,16 @@
 //! Definability by Padoa's method: some variables determine another if no two models agree on them
 //! and differ on it.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use super::formula::Formula;
+use super::gate::GateFinder;
 use super::ledger::Role;
 use super::oracle::{Effort, Oracle};
+use crate::meter::Meter;
 use crate::{Lit, Problem, Var};
 
 /// Two copies of the clauses, and a selector for each variable that makes its copies agree. They
@@ -25,7 +29,13 @@ impl Twins {
     }
 
     /// An oracle in which the copies agree on the variables that are `shared`.
-    fn oracle<'a>(&self, formula: &Formula, shared: impl Fn(Var) -> bool, effort: Effort, budget: &'a Budget) -> Oracle<'a> {
+    fn oracle<'a>(
+        &self,
+        formula: &Formula,
+        shared: impl Fn(Var) -> bool,
+        effort: Effort,
+        budget: &'a Budget,
+    ) -> Oracle<'a> {
         let mut problem = Problem::new(3 * self.variables);
         for lits in formula.ids().map(|id| formula.lits(id)) {
             problem.add_clause(lits.iter().copied());
@@ -37,18 +47,49 @@ impl Twins {
                 problem.add_clause([lit, !self.twin(lit)].into_iter().chain(unless));
             }
         }
-        let model = |var: Var| var.index() >= 2 * self.variables || formula.vars[var.index() % self.variables].value;
+        let model = |var: Var| {
+            var.index() >= 2 * self.variables || formula.vars[var.index() % self.variables].value
+        };
         Oracle::new(&problem, model, effort.per_variable(), budget)
     }
 
     /// Whether the copies can differ on `var`, if that is settled.
-    fn may_differ(&self, formula: &Formula, var: Var, oracle: &mut Oracle) -> Result<Option<bool>, Stop> {
+    fn may_differ(
+        &self,
+        formula: &Formula,
+        var: Var,
+        oracle: &mut Oracle,
+    ) -> Result<Option<bool>, Stop> {
         let lit = var.lit(formula.vars[var.index()].value);
         oracle.solve(&[lit, !self.twin(lit)])
     }
 }
 
 impl Formula {
+    /// Takes out of the support the outputs of gates whose inputs all come before them, or else all
+    /// after them. Encoders number their gates so, and no such definitions can form a cycle.
+    pub(super) fn orient_gates(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let (mut finder, mut best) = (GateFinder::default(), Vec::new());
+        for side in [Ordering::Less, Ordering::Greater] {
+            let mut outputs = Vec::new();
+            for var in self.variables() {
+                let is_input = |input: Var, role| input.cmp(&var) == side && role == Role::Support;
+                if self.vars[var.index()].role == Role::Support
+                    && finder.find(self, var, is_input).is_some()
+                {
+                    outputs.push(var);
+                }
+                meter.tick(20 + self.take_steps())?;
+            }
+            best = std::cmp::max_by_key(outputs, best, Vec::len);
+        }
+        for var in best {
+            (self.vars[var.index()].role, self.vars[var.index()].is_touched) =
+                (Role::Defined, true);
+        }
+        Ok(())
+    }
+
     /// Takes out of the support each variable that the rest of it determines. Those that are
     /// cheapest to eliminate are tried first.
     pub(super) fn shrink_support(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
@@ -60,11 +101,13 @@ impl Formula {
             (variable.is_frozen || variable.is_weighted, self.degree(var), std::cmp::Reverse(var))
         };
         let open = self.variables().filter(|&var| in_support(var) && !is_settled(var));
-        let selectors = open.sorted_by_cached_key(cost).map(|var| twins.selector(var)).collect_vec();
+        let selectors =
+            open.sorted_by_cached_key(cost).map(|var| twins.selector(var)).collect_vec();
         if selectors.is_empty() {
             return Ok(());
         }
-        let mut oracle = twins.oracle(self, |var| in_support(var) && is_settled(var), effort, budget);
+        let mut oracle =
+            twins.oracle(self, |var| in_support(var) && is_settled(var), effort, budget);
         oracle.sieve(&selectors, &mut |oracle, selector| {
             let var = Var::new(selector.var().index() % twins.variables);
             let answer = twins.may_differ(self, var, oracle)?;
@@ -82,7 +125,10 @@ impl Formula {
     /// the search may then branch on it.
     pub(super) fn reveal_defined(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
         let is_hidden = |var: Var| self.vars[var.index()].role == Role::Hidden;
-        let open = self.variables().filter(|&var| is_hidden(var) && self.vars[var.index()].independent < effort).collect_vec();
+        let open = self
+            .variables()
+            .filter(|&var| is_hidden(var) && self.vars[var.index()].independent < effort)
+            .collect_vec();
         if open.is_empty() {
             return Ok(());
         }

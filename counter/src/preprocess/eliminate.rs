@@ -45,13 +45,19 @@ impl Formula {
             for var in candidates.drain(..) {
                 let variable = &self.vars[var.index()];
                 let pairs = self.count(var.positive()) * self.count(var.negative());
-                let may_go = variable.role != Role::Gone && !variable.is_frozen && !variable.is_weighted;
-                if may_go && variable.is_touched && pairs <= MAX_PAIRS && pairs < queued[var.index()] {
+                let may_go =
+                    variable.role != Role::Gone && !variable.is_frozen && !variable.is_weighted;
+                if may_go
+                    && variable.is_touched
+                    && pairs <= MAX_PAIRS
+                    && pairs < queued[var.index()]
+                {
                     queued[var.index()] = pairs;
                     queue.push(Reverse((pairs, Reverse(var))));
                 }
             }
-            let Some(Reverse((pairs, Reverse(var)))) = queue.pop().filter(|_| !self.is_refuted) else {
+            let Some(Reverse((pairs, Reverse(var)))) = queue.pop().filter(|_| !self.is_refuted)
+            else {
                 return Ok(());
             };
             if pairs != queued[var.index()] {
@@ -60,7 +66,9 @@ impl Formula {
             queued[var.index()] = usize::MAX;
             if self.count(var.positive()) * self.count(var.negative()) > pairs {
                 candidates.push(var);
-            } else if self.degree(var) > 0 && self.try_eliminate(var, growth, &mut finder, &mut candidates) {
+            } else if self.degree(var) > 0
+                && self.try_eliminate(var, growth, &mut finder, &mut candidates)
+            {
                 if growth != Growth::Vanish {
                     self.subsume(meter)?;
                 }
@@ -84,14 +92,21 @@ impl Formula {
         trial.steps += 2 * self.size().1 as u64;
         trial.eliminate(Growth::Clauses(more), meter)?;
         let ((vars, lits), (vars_before, lits_before)) = (trial.size(), self.size());
-        let pays = lits <= lits_before || (lits * 100 <= lits_before * percent && vars * 100 <= vars_before * 95);
+        let pays = lits <= lits_before
+            || (lits * 100 <= lits_before * percent && vars * 100 <= vars_before * 95);
         if trial.is_refuted || pays {
             *self = trial;
         }
         Ok(())
     }
 
-    fn try_eliminate(&mut self, var: Var, growth: Growth, finder: &mut GateFinder, neighbours: &mut Vec<Var>) -> bool {
+    fn try_eliminate(
+        &mut self,
+        var: Var,
+        growth: Growth,
+        finder: &mut GateFinder,
+        neighbours: &mut Vec<Var>,
+    ) -> bool {
         let sides = [var.positive(), var.negative()];
         sides.into_iter().for_each(|lit| self.tidy(lit));
         let role = self.vars[var.index()].role;
@@ -103,12 +118,16 @@ impl Formula {
         if limit == 0 && self.resolvents(var, None, 0).is_none() {
             return false;
         }
-        let gate = finder.find(self, var);
+        let gate = finder.find(self, var, |_, input| input >= role.min(Role::Defined));
         if gate.is_none() && role == Role::Support {
             return false;
         }
         let Some(resolvents) = self.resolvents(var, gate.as_deref(), limit) else { return false };
-        let before: usize = sides.iter().flat_map(|&lit| self.occurrences(lit)).map(|&id| self.lits(id).len()).sum();
+        let before: usize = sides
+            .iter()
+            .flat_map(|&lit| self.occurrences(lit))
+            .map(|&id| self.lits(id).len())
+            .sum();
         let after: usize = resolvents.iter().map(|resolvent| resolvent.len()).sum();
         let is_short = resolvents.iter().all(|resolvent| resolvent.len() <= SHORT);
         if growth == Growth::Tight && role != Role::Hidden && after > before && !is_short {
@@ -120,8 +139,8 @@ impl Formula {
                 for lit in Lits::from_slice(self.lits(id)) {
                     let input = &mut self.vars[lit.var().index()];
                     if input.role != Role::Support {
-(input.role, input.independent) = (Role::Support, Effort::None);
-}
+                        (input.role, input.independent) = (Role::Support, Effort::None);
+                    }
                 }
             }
         }
@@ -143,11 +162,14 @@ impl Formula {
         let (mut resolvents, mut steps, mut fits) = (Vec::new(), 0, true);
         'pairs: for first in self.occurrences(var.positive()) {
             let first_in_gate = in_gate(first);
-            for second in self.occurrences(var.negative()).iter().filter(|id| first_in_gate || in_gate(id)) {
+            for second in
+                self.occurrences(var.negative()).iter().filter(|id| first_in_gate || in_gate(id))
+            {
                 let (a, b) = (self.lits(*first), self.lits(*second));
                 steps += 20 + 4 * (a.len() + b.len()) as u64;
                 let Some(resolvent) = resolve(a, b, var) else { continue };
-                fits = resolvents.len() < limit && resolvent.len() <= MAX_LENGTH.max(a.len()).max(b.len());
+                fits = resolvents.len() < limit
+                    && resolvent.len() <= MAX_LENGTH.max(a.len()).max(b.len());
                 if !fits {
                     break 'pairs;
                 }

@@ -269,7 +269,9 @@ impl Formula {
         let mut lits = Vec::new();
         for id in self.ids() {
             lits.clear();
-            lits.extend(self.lits(id).iter().map(|lit| names[lit.var().index()].lit(lit.is_positive())));
+            lits.extend(
+                self.lits(id).iter().map(|lit| names[lit.var().index()].lit(lit.is_positive())),
+            );
             fresh.push(&lits, *self.clause(id));
             fresh.subsumed_to += usize::from((id as usize) < self.subsumed_to);
         }

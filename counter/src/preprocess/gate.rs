@@ -5,7 +5,7 @@
 
 use super::formula::{Formula, Id};
 use super::ledger::Role;
-use crate::Var;
+use crate::{Lit, Var};
 
 /// The most clauses and branchings that one search looks at. It has room for 64 variables.
 const MAX_CLAUSES: usize = 128;
@@ -34,31 +34,45 @@ pub(super) struct GateFinder {
 }
 
 impl GateFinder {
-    /// Clauses that define `var`, by variables that are counted unless `var` is hidden itself.
-    pub fn find(&mut self, formula: &mut Formula, var: Var) -> Option<Vec<Id>> {
-        self.load(formula, var);
+    /// Clauses that define `var` by variables that may be inputs.
+    pub fn find(
+        &mut self,
+        formula: &mut Formula,
+        var: Var,
+        is_input: impl Fn(Var, Role) -> bool,
+    ) -> Option<Vec<Id>> {
+        self.load(formula, var, is_input);
         self.branches = 0;
         let core = self.refute([0; 2], self.without_pure_literals());
         formula.steps += std::mem::take(&mut self.steps);
         Some(members(core?.clauses).map(|place| self.ids[place]).collect())
     }
 
-    fn load(&mut self, formula: &Formula, var: Var) {
+    fn load(&mut self, formula: &Formula, var: Var, is_input: impl Fn(Var, Role) -> bool) {
         let GateFinder { ids, clauses, neighbours, places, .. } = self;
         places.resize(formula.vars.len(), 0);
         ids.clear();
         clauses.clear();
         neighbours.clear();
-        ids.extend(formula.occurrences(var.positive()).iter().chain(formula.occurrences(var.negative())));
+        ids.extend(
+            formula.occurrences(var.positive()).iter().chain(formula.occurrences(var.negative())),
+        );
+        self.steps += 10 * ids.len() as u64;
+        let fits = |lit: &Lit| {
+            lit.var() == var || is_input(lit.var(), formula.vars[lit.var().index()].role)
+        };
+        ids.retain(|&id| {
+            (1..=65).contains(&formula.lits(id).len()) && formula.lits(id).iter().all(fits)
+        });
         ids.sort_by_key(|&id| formula.lits(id).len());
-        self.steps += 40 * ids.len() as u64;
-        let least = formula.vars[var.index()].role.min(Role::Defined);
+        ids.truncate(MAX_CLAUSES);
+        self.steps += 30 * ids.len() as u64;
         ids.retain(|&id| {
             let mut signs = [0; 2];
             for lit in formula.lits(id).iter().filter(|lit| lit.var() != var) {
                 let place = &mut places[lit.var().index()];
                 if neighbours.get(usize::from(*place)) != Some(&lit.var()) {
-                    if neighbours.len() == 64 || formula.vars[lit.var().index()].role < least {
+                    if neighbours.len() == 64 {
                         return false;
                     }
                     *place = neighbours.len() as u8;
@@ -69,7 +83,6 @@ impl GateFinder {
             clauses.push(signs);
             true
         });
-        clauses.truncate(MAX_CLAUSES);
     }
 
     /// The clauses that can be part of a minimal core.
@@ -78,7 +91,9 @@ impl GateFinder {
         loop {
             let signs = members(open).map(|place| self.clauses[place]);
             let [negative, positive] = signs.fold([0; 2], |a, b| [a[0] | b[0], a[1] | b[1]]);
-            let is_pure = |&place: &usize| (self.clauses[place][0] | self.clauses[place][1]) & (negative ^ positive) != 0;
+            let is_pure = |&place: &usize| {
+                (self.clauses[place][0] | self.clauses[place][1]) & (negative ^ positive) != 0
+            };
             match members(open).filter(is_pure).fold(0, |set, place| set | 1 << place) {
                 0 => return open,
                 pure => open &= !pure,
@@ -108,7 +123,9 @@ impl GateFinder {
         }
         let [negative, positive] = self.clauses[place];
         let var = unset & unset.wrapping_neg();
-        let with = |sign: bool| if sign { [values[0], values[1] | var] } else { [values[0] | var, values[1]] };
+        let with = |sign: bool| {
+            if sign { [values[0], values[1] | var] } else { [values[0] | var, values[1]] }
+        };
         let first = self.refute(with(positive & var != 0), open)?;
         if first.vars & var == 0 {
             return Some(first);
@@ -119,7 +136,10 @@ impl GateFinder {
         };
         Some(match second.vars & var {
             0 => second,
-            _ => Core { clauses: first.clauses | second.clauses, vars: (first.vars | second.vars) & !var },
+            _ => Core {
+                clauses: first.clauses | second.clauses,
+                vars: (first.vars | second.vars) & !var,
+            },
         })
     }
 }

@@ -30,24 +30,21 @@ impl Formula {
             return Ok(());
         }
         let mut oracle = self.oracle(effort.per_variable(), budget);
-        let mut credit = super::knob("CRED", 24);
         for var in self.variables() {
             let lit = var.lit(self.vars[var.index()].value);
             if self.vars[var.index()].unfixed >= effort {
                 continue;
             }
             match oracle.solve(&[!lit])? {
-                Some(true) => oracle.flipped.iter().for_each(|lit| self.vars[lit.var().index()].unfixed = Effort::Settled),
+                Some(true) => oracle
+                    .flipped
+                    .iter()
+                    .for_each(|lit| self.vars[lit.var().index()].unfixed = Effort::Settled),
                 Some(false) => {
                     oracle.solver.add_clause([lit]);
                     self.add([lit]);
-                    credit += super::knob("EARN", 1);
                 }
-                None if credit == 0 => break,
-                None => {
-                    self.vars[var.index()].unfixed = effort;
-                    credit -= 1;
-                }
+                None => self.vars[var.index()].unfixed = effort,
             }
         }
         Ok(())
@@ -84,7 +81,8 @@ impl Formula {
 
     /// Removes clauses that the others imply, the longest first.
     pub(super) fn sparsify(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
-        let (mut open, needed): (Vec<Id>, Vec<Id>) = self.ids().partition(|&id| self.clause(id).sifted < effort);
+        let (mut open, needed): (Vec<Id>, Vec<Id>) =
+            self.ids().partition(|&id| self.clause(id).sifted < effort);
         if open.is_empty() {
             return Ok(());
         }

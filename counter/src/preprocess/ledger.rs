@@ -42,7 +42,17 @@ pub(super) struct Variable {
 
 impl Variable {
     pub fn new(name: Var, role: Role) -> Self {
-        Variable { name, role, is_frozen: false, is_weighted: false, value: false, is_touched: true, is_probed: false, unfixed: Effort::None, independent: Effort::None }
+        Variable {
+            name,
+            role,
+            is_frozen: false,
+            is_weighted: false,
+            value: false,
+            is_touched: true,
+            is_probed: false,
+            unfixed: Effort::None,
+            independent: Effort::None,
+        }
     }
 
     /// Of two equivalent variables, the higher in rank stays.

@@ -7,7 +7,6 @@
 
 use worlds_base::{Budget, Stop};
 
-use super::knob;
 use crate::meter::Meter;
 use crate::rows::Rows;
 use crate::{Lit, Problem, Solver, Var};
@@ -32,7 +31,7 @@ impl Effort {
 
     /// The conflicts allowed to a question about a variable.
     pub fn per_variable(self) -> u64 {
-        if self < Effort::Great { 200 } else { 5000 }
+        if self < Effort::Great { 1000 } else { 10_000 }
     }
 
     /// The conflicts allowed to a question about a clause, of which there are many more.
@@ -65,16 +64,36 @@ pub(super) struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     /// `model` must satisfy `problem`.
-    pub fn new(problem: &Problem, model: impl Fn(Var) -> bool, conflicts: u64, budget: &'a Budget) -> Self {
+    pub fn new(
+        problem: &Problem,
+        model: impl Fn(Var) -> bool,
+        conflicts: u64,
+        budget: &'a Budget,
+    ) -> Self {
         let known: Vec<bool> = problem.vars().flat_map(|var| [model(var), !model(var)]).collect();
         debug_assert!(problem.holds(|lit| known[lit.index()]));
         let mut clauses = Rows::default();
-        problem.clauses().filter(|clause| clause.len() > 2).for_each(|clause| clauses.push(clause.iter().copied()));
-        let held = clauses.iter().zip(0..).flat_map(|(clause, id)| clause.iter().map(move |lit| (lit.index(), id)));
+        problem
+            .clauses()
+            .filter(|clause| clause.len() > 2)
+            .for_each(|clause| clauses.push(clause.iter().copied()));
+        let held = clauses
+            .iter()
+            .zip(0..)
+            .flat_map(|(clause, id)| clause.iter().map(move |lit| (lit.index(), id)));
         let occurs = Rows::grouped(known.len(), held);
         let mut solver = Solver::new(problem);
         problem.vars().for_each(|var| solver.prefer(var.lit(model(var))));
-        Oracle { solver, flipped: Vec::new(), known, clauses, occurs, budget, meter: Meter::new(budget), conflicts }
+        Oracle {
+            solver,
+            flipped: Vec::new(),
+            known,
+            clauses,
+            occurs,
+            budget,
+            meter: Meter::new(budget),
+            conflicts,
+        }
     }
 
     /// Whether a model extends the trail and `assumptions`, if that is settled within the limit.
@@ -86,7 +105,8 @@ impl<'a> Oracle<'a> {
         self.solver.retreat(level);
         if answer.is_none() && self.conflicts > MAX_REPAIRS {
             answer = self.solver.solve(assumptions, self.conflicts, self.budget)?;
-            let model = (0..self.known.len() / 2).map(Var::new).map(|var| var.lit(self.solver.phase(var)));
+            let model =
+                (0..self.known.len() / 2).map(Var::new).map(|var| var.lit(self.solver.phase(var)));
             self.flipped = model.filter(|lit| !self.known[lit.index()]).collect();
         }
         self.meter.tick(50 + self.solver.take_steps())?;
@@ -95,7 +115,7 @@ impl<'a> Oracle<'a> {
 
     fn repair(&mut self, start: usize) -> Result<Option<bool>, Stop> {
         let floor = self.solver.level();
-        for _ in 0..self.conflicts.min(knob("REP", 20) as u64) {
+        for _ in 0..self.conflicts.min(MAX_REPAIRS) {
             if self.repair_once(start)? {
                 return Ok(Some(true));
             }
@@ -139,12 +159,17 @@ impl<'a> Oracle<'a> {
 
     /// Calls `keep` on each selector in turn, with the later ones and those already kept assumed.
     /// Halving the list makes that `n log n` assumptions in all.
-    pub fn sieve(&mut self, selectors: &[Lit], keep: &mut impl FnMut(&mut Self, Lit) -> Result<bool, Stop>) -> Result<Vec<Lit>, Stop> {
+    pub fn sieve(
+        &mut self,
+        selectors: &[Lit],
+        keep: &mut impl FnMut(&mut Self, Lit) -> Result<bool, Stop>,
+    ) -> Result<Vec<Lit>, Stop> {
         if let [] | [_] = selectors {
             let kept = selectors.first().map_or(Ok(false), |&only| keep(self, only))?;
             return Ok(if kept { selectors.to_vec() } else { Vec::new() });
         }
-        let (level, (first, second)) = (self.solver.level(), selectors.split_at(selectors.len() / 2));
+        let (level, (first, second)) =
+            (self.solver.level(), selectors.split_at(selectors.len() / 2));
         let mut kept = Vec::new();
         for (half, is_first) in [(first, true), (second, false)] {
             for &selector in if is_first { second } else { &kept } {

@@ -14,7 +14,8 @@ impl Formula {
     pub(super) fn merge_cycles(&mut self) {
         let binaries = self.ids().map(|id| self.lits(id)).filter(|lits| lits.len() == 2);
         let arcs = binaries.flat_map(|c| [(!c[0], c[1]), (!c[1], c[0])]);
-        let graph = DiGraph::<(), ()>::from_edges(arcs.map(|(a, b)| (a.index() as u32, b.index() as u32)));
+        let graph =
+            DiGraph::<(), ()>::from_edges(arcs.map(|(a, b)| (a.index() as u32, b.index() as u32)));
         self.steps += 40 * (graph.node_count() + graph.edge_count()) as u64;
         for cycle in kosaraju_scc(&graph) {
             for node in &cycle[1..] {
@@ -64,7 +65,10 @@ impl Formula {
             meter.tick(solver.take_steps())?;
             let (lit, start) = (var.positive(), solver.trail().len());
             let variable = &mut self.vars[var.index()];
-            if std::mem::replace(&mut variable.is_probed, true) || variable.role == Role::Gone || solver.value(lit).is_some() {
+            if std::mem::replace(&mut variable.is_probed, true)
+                || variable.role == Role::Gone
+                || solver.value(lit).is_some()
+            {
                 continue;
             }
             if solver.assume(lit) {

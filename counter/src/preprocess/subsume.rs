@@ -46,7 +46,9 @@ impl Formula {
     }
 
     fn subsume_with(&mut self, id: Id) {
-        let Some(&rarest) = self.lits(id).iter().min_by_key(|lit| self.degree(lit.var())) else { return };
+        let Some(&rarest) = self.lits(id).iter().min_by_key(|lit| self.degree(lit.var())) else {
+            return;
+        };
         if self.degree(rarest.var()) > MAX_OCCURRENCES {
             return;
         }
@@ -81,8 +83,13 @@ impl Formula {
             }
             self.tidy(lit);
             self.steps += 5 + 3 * self.count(lit) as u64;
-            let mut candidates = self.occurrences(lit).iter().filter(|&&id| self.clause(id).signature & !signature == 0);
-            match candidates.find_map(|&id| Some(relation(self.lits(id), lits)).filter(|r| !matches!(r, Relation::None))) {
+            let mut candidates = self
+                .occurrences(lit)
+                .iter()
+                .filter(|&&id| self.clause(id).signature & !signature == 0);
+            match candidates.find_map(|&id| {
+                Some(relation(self.lits(id), lits)).filter(|r| !matches!(r, Relation::None))
+            }) {
                 Some(Relation::Strengthens(spare)) => {
                     self.add(lits.iter().copied().filter(|&lit| lit != spare));
                     return;

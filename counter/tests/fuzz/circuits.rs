@@ -44,14 +44,20 @@ fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
         let mut preprocessor = Preprocessor::new(&case.problem, Goal::Equivalence, &[]);
         preprocessor.run(1 << 30, &budget).unwrap();
         let reduced = preprocessor.reduced();
-        let restored = reduced.restore(&compile(&reduced.problem, &budget).unwrap(), case.problem.variables());
+        let restored =
+            reduced.restore(&compile(&reduced.problem, &budget).unwrap(), case.problem.variables());
         let circuits = [compile(&case.problem, &budget).unwrap(), restored];
         for (circuit, layout) in circuits.iter().cartesian_product([Layout::C2d, Layout::D4]) {
             let mut text = Vec::new();
             write_circuit(circuit, &case.problem, layout, &mut text, &budget).unwrap();
             let instance = read("<stdin>", str::from_utf8(&text).unwrap()).unwrap();
             instance.verify(&budget).unwrap_or_else(|flaw| panic!("seed {seed}: {flaw}"));
-            assert_agrees(&mut case, &instance.circuit.unwrap(), Weights::of(&instance.problem), seed);
+            assert_agrees(
+                &mut case,
+                &instance.circuit.unwrap(),
+                Weights::of(&instance.problem),
+                seed,
+            );
         }
     }
 }
@@ -59,7 +65,8 @@ fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
 #[test]
 fn samples_follow_the_weights() {
     let instance = read("a.cnf", "p cnf 3 1\n1 2 0\nc p weight 1 0.25 0\n").unwrap();
-    let (circuit, weights) = (compile(&instance.problem, &Budget::unlimited()).unwrap(), Weights::of(&instance.problem));
+    let (circuit, weights) =
+        (compile(&instance.problem, &Budget::unlimited()).unwrap(), Weights::of(&instance.problem));
     let mut distribution: Distribution = Distribution::new(&circuit);
     distribution.weigh(|var| weights.rounded(var));
     let mut random = ChaCha8Rng::seed_from_u64(1);

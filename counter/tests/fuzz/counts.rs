@@ -28,8 +28,13 @@ fn counts_agree_with_enumeration() {
         let case = Case::new(seed);
         let expected = case.count(&[]);
         let counted = count(&case.problem, &Budget::unlimited()).unwrap();
-        assert_eq!((&counted.value, counted.satisfiable), (&expected, case.is_satisfiable(&[])), "seed {seed}");
-        let (roomy, cramped) = (search(&case.problem, &[], 1 << 24), search(&case.problem, &[], 1 << 10));
+        assert_eq!(
+            (&counted.value, counted.satisfiable),
+            (&expected, case.is_satisfiable(&[])),
+            "seed {seed}"
+        );
+        let (roomy, cramped) =
+            (search(&case.problem, &[], 1 << 24), search(&case.problem, &[], 1 << 10));
         assert_eq!((&roomy.0, &cramped.0), (&expected, &expected), "seed {seed}");
         conflicts += roomy.1.conflicts;
         hits += roomy.1.hits;

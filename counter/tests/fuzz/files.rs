@@ -29,9 +29,12 @@ fn every_export_keeps_the_count() {
         let expected = case.count(&[]).to_string();
         let encodings = [Encoding::Diagram, Encoding::Totalizer, Encoding::Adder];
         let encodings = &encodings[..if case.problem.linears().is_empty() { 1 } else { 3 }];
-        for (syntax, &encoding) in [Syntax::Cnf, Syntax::Knf, Syntax::Opb].into_iter().cartesian_product(encodings) {
+        for (syntax, &encoding) in
+            [Syntax::Cnf, Syntax::Knf, Syntax::Opb].into_iter().cartesian_product(encodings)
+        {
             let mut text = Vec::new();
-            write(&case.problem, syntax, encoding, ["two\nlines"], &mut text, &Budget::unlimited()).unwrap();
+            write(&case.problem, syntax, encoding, ["two\nlines"], &mut text, &Budget::unlimited())
+                .unwrap();
             let counted = count_text("<stdin>", str::from_utf8(&text).unwrap()).unwrap();
             assert_eq!(counted, expected, "seed {seed}, {syntax:?}, {encoding:?}");
         }
@@ -118,20 +121,43 @@ fn faults_are_named_and_placed() {
         ("a.txt", "hello\n", "cannot tell the format", ""),
     ] {
         let message = count_text(name, text).unwrap_err().to_string();
-        assert!(message.contains(cause) && message.contains(&format!("{name}{place}")), "{message}");
+        assert!(
+            message.contains(cause) && message.contains(&format!("{name}{place}")),
+            "{message}"
+        );
     }
 }
 
 #[test]
 fn mutated_files_give_a_count_or_a_message() {
-    let pieces = ["0", "1", "-", "9", " ", "\n", "c ", "p ", "w ", "k ", "x", "~", ";", "é", "*", "o ", "A ", "9999999999999999999"];
+    let pieces = [
+        "0",
+        "1",
+        "-",
+        "9",
+        " ",
+        "\n",
+        "c ",
+        "p ",
+        "w ",
+        "k ",
+        "x",
+        "~",
+        ";",
+        "é",
+        "*",
+        "o ",
+        "A ",
+        "9999999999999999999",
+    ];
     let mut refused = 0;
     for seed in seeds(5000) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let (name, text, _) = GOOD.choose(&mut random).unwrap();
         let mut parts = text.chars().map(String::from).collect_vec();
         for _ in 0..random.random_range(1..4) {
-            let (place, piece) = (random.random_range(0..parts.len()), pieces.choose(&mut random).unwrap());
+            let (place, piece) =
+                (random.random_range(0..parts.len()), pieces.choose(&mut random).unwrap());
             match random.random_range(0..3) {
                 0 => parts[place].clear(),
                 1 => parts[place].push_str(piece),

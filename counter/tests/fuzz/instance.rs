@@ -38,7 +38,8 @@ impl Generator {
     /// Forbids each assignment to `lits` that `allowed` rejects.
     fn table(&mut self, lits: &[Lit], allowed: impl Fn(u32) -> bool) {
         for row in (0..1 << lits.len()).filter(|&row| !allowed(row)) {
-            self.problem.add_clause(lits.iter().zip(0..).map(|(lit, bit)| lit.signed(row >> bit & 1 == 0)));
+            self.problem
+                .add_clause(lits.iter().zip(0..).map(|(lit, bit)| lit.signed(row >> bit & 1 == 0)));
         }
     }
 
@@ -46,7 +47,8 @@ impl Generator {
         let count = self.random.random_range(2..9);
         let most = *[1, 1, 3, 1000].choose(&mut self.random).unwrap();
         let lits = self.lits(known, count);
-        let terms = lits.into_iter().map(|lit| (self.random.random_range(1..=most), lit)).collect_vec();
+        let terms =
+            lits.into_iter().map(|lit| (self.random.random_range(1..=most), lit)).collect_vec();
         let total: i64 = terms.iter().map(|term| term.0).sum();
         (terms, self.random.random_range(1..=total * 2 / 3))
     }
@@ -65,7 +67,11 @@ impl Generator {
             (3 | 4, &[condition, then, otherwise, ..]) => {
                 for sign in [true, false] {
                     self.problem.add_clause([!condition, then.signed(sign), output.signed(!sign)]);
-                    self.problem.add_clause([condition, otherwise.signed(sign), output.signed(!sign)]);
+                    self.problem.add_clause([
+                        condition,
+                        otherwise.signed(sign),
+                        output.signed(!sign),
+                    ]);
                 }
             }
             (5, _) if linear => {
@@ -85,7 +91,10 @@ impl Generator {
         let lits = self.lits(known, count);
         match self.random.random_range(0..24) {
             0 => self.table(&lits[..lits.len().min(4)], |row| row.count_ones() % 2 == 0),
-            1 => lits.iter().array_combinations().for_each(|[a, b]| self.problem.add_clause([*a, *b])),
+            1 => lits
+                .iter()
+                .array_combinations()
+                .for_each(|[a, b]| self.problem.add_clause([*a, *b])),
             2 | 3 if linear => {
                 let (terms, bound) = self.terms(known);
                 self.problem.add_linear(terms, bound).unwrap();
@@ -108,7 +117,9 @@ impl Generator {
             let count = self.random.random_range(0..=self.order.len());
             match self.random.random() {
                 true => self.problem.set_projection(self.order[..count].iter().copied()),
-                false => self.problem.set_projection(self.order.sample(&mut self.random, count).copied()),
+                false => {
+                    self.problem.set_projection(self.order.sample(&mut self.random, count).copied())
+                }
             }
         }
     }
@@ -116,13 +127,17 @@ impl Generator {
     /// Extends all partial models by one variable at a time.
     fn models(&self) -> Vec<u64> {
         let (mut models, mut assigned) = (vec![0u64], 0u64);
-        let set = |lits: &mut dyn Iterator<Item = Lit>| lits.fold(0u64, |set, lit| set | 1 << lit.var().index());
+        let set = |lits: &mut dyn Iterator<Item = Lit>| {
+            lits.fold(0u64, |set, lit| set | 1 << lit.var().index())
+        };
         for var in &self.order {
             let bit = 1 << var.index();
             assigned |= bit;
             let is_due = |set: u64| set & !assigned == 0 && (set & bit != 0 || set == 0);
             models.extend(models.clone().into_iter().map(|model| model | bit));
-            for clause in self.problem.clauses().filter(|clause| is_due(set(&mut clause.iter().copied()))) {
+            for clause in
+                self.problem.clauses().filter(|clause| is_due(set(&mut clause.iter().copied())))
+            {
                 models.retain(|&model| clause.iter().any(|&lit| is_true(model, lit)));
             }
             for linear in self.problem.linears() {
@@ -142,8 +157,11 @@ impl Case {
         let gates = if random.random_ratio(1, 5) { 0 } else { random.random_range(0..=50) };
         let problem = Problem::new(inputs + gates);
         let mut order = problem.vars().collect_vec();
-        order.shuffle(&mut random);
-        let (linear, constraints) = (random.random_ratio(1, 3), random.random_range(0..=3 * inputs));
+        if random.random() {
+            order.shuffle(&mut random);
+        }
+        let (linear, constraints) =
+            (random.random_ratio(1, 3), random.random_range(0..=3 * inputs));
         let mut generator = Generator { problem, random, order };
         (inputs..inputs + gates).for_each(|known| generator.gate(known, linear));
         (0..constraints).for_each(|_| generator.constraint(linear));
@@ -170,10 +188,17 @@ impl Case {
     /// The weighted, projected count under `assumptions`.
     pub fn count(&self, assumptions: &[Lit]) -> RBig {
         let shown = self.shown().iter().fold(0u64, |set, var| set | 1 << var.index());
-        let weighted = self.problem.weights().map(|weights| weights.0).filter(|var| shown >> var.index() & 1 == 1).collect_vec();
+        let weighted = self
+            .problem
+            .weights()
+            .map(|weights| weights.0)
+            .filter(|var| shown >> var.index() & 1 == 1)
+            .collect_vec();
         let heavy = weighted.iter().fold(0u64, |set, var| set | 1 << var.index());
-        let models = self.models.iter().filter(|&&model| assumptions.iter().all(|&lit| is_true(model, lit)));
-        let classes = models.map(|model| model & shown).sorted_unstable().dedup().map(|model| model & heavy);
+        let models =
+            self.models.iter().filter(|&&model| assumptions.iter().all(|&lit| is_true(model, lit)));
+        let classes =
+            models.map(|model| model & shown).sorted_unstable().dedup().map(|model| model & heavy);
         classes.counts().into_iter().fold(RBig::ZERO, |sum, (model, times)| {
             let lits = weighted.iter().map(|var| var.lit(is_true(model, var.positive())));
             sum + lits.fold(RBig::from(times), |product, lit| product * self.problem.weight(lit))
