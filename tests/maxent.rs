@@ -177,6 +177,21 @@ fn exceptions_to_exceptions_keep_their_orders_of_magnitude() {
     }
 }
 
+#[test]
+fn a_belief_is_zero_only_if_it_vanishes() {
+    for arrow in ["~>", "~>_shared"] {
+        let rare = (0..40).map(|k| format!("X{k}(C)")).join(" and ");
+        let text = format!(
+            "B(x) {arrow} F(x)\nP(x) {arrow} B(x)\nP(x) {arrow} not F(x)\nP(C) and F(C)\nP(D)
+             query {rare}\nquery not ({rare})\nquery F(D) and {rare}\nquery F(D) or {rare}"
+        );
+        let tiny = 0.5f64.powi(40);
+        for (limit, value) in limits(&text).iter().zip_eq([tiny, 1.0 - tiny, 0.0, tiny]) {
+            assert!((limit.estimate.unwrap() - value).abs() <= 1e-3 * value.min(tiny), "{limit:?}");
+        }
+    }
+}
+
 /// What is said of all paths must hold at tiny fixed tolerances, which take none of that reasoning.
 #[test]
 fn a_limit_holds_at_tiny_tolerances_of_any_orders() {

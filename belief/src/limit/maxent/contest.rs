@@ -6,8 +6,8 @@ use itertools::Itertools;
 use worlds_base::Wide;
 
 use super::Attempt;
-use super::newton::margin;
 use super::number::{MACHINE_BITS, Number};
+use super::optimum::margin;
 use super::paths::equal_setting;
 use super::peak::{Peak, Sides};
 use super::prop::Prop;

@@ -89,7 +89,7 @@ pub fn period(
 /// How far moving elements among the large cells can undo, in some constraints, what the elements
 /// of bounded cells do. Where it can, the multipliers weigh those elements exactly; elsewhere there
 /// is a further factor, which may depend on the remainder of N.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Compensation {
     None,
     /// A move from one bounded cell to another can be undone.

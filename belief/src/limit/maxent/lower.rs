@@ -14,31 +14,9 @@ use worlds_compiler::{Comparison, Formula, Quantity, Term, Theory, Var};
 
 use super::prop::{Atom, Name, Node, Prop, Props};
 use super::row::{Polynomial, Row, add_product};
+use super::work::Lowered;
 use super::{Attempt, effort, unsure};
 use crate::limit::Options;
-
-/// A theory without quantifiers, equivalent to it at all large sizes and small tolerances.
-pub struct Lowered {
-    pub props: Props,
-    pub rows: Vec<Row>,
-    /// The line of the first statement that each row came from.
-    pub lines: Vec<usize>,
-    /// The bits in each row's longest denominator.
-    pub digits: Vec<usize>,
-    pub knowledge: Prop,
-    /// Sorted lists of constants that name different elements.
-    pub distinct: Vec<Vec<usize>>,
-    /// Each query, or why it has no such form.
-    pub queries: Vec<Attempt<Prop>>,
-    /// `(a, b)` for each `tolerance a << b`, after every pair that starts with b.
-    pub priorities: Vec<(usize, usize)>,
-    /// How many the theory has of each.
-    pub predicates: usize,
-    pub constants: usize,
-    pub tolerances: usize,
-    /// The steps that one stage of the work may take.
-    pub effort: u64,
-}
 
 /// A count as a polynomial in each of some conditions, of which exactly one holds.
 type Cases = Vec<(Prop, Polynomial)>;

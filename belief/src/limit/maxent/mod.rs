@@ -1,16 +1,17 @@
 //! The limit for unary knowledge bases, by maximum entropy.
 //!
-//! 1. [`lower`] removes quantifiers, and [`scenario`] splits the result into conjunctions.
-//! 2. A [`region`] is what one conjunction allows: [`support`] finds its large cells exactly, and
-//!    [`census`] fills its bounded ones. [`contest`] keeps the regions that can win.
-//! 3. [`newton`] finds a region's proportions of highest entropy, on a circuit of its [`cells`].
-//! 4. [`point`] gives the limit in N at one setting of the tolerances, with the constants drawn by
-//!    [`names`].
-//! 5. Where τ = 0 does not settle it, [`paths`] lets the tolerances shrink in different ways, and
-//!    [`proof`] shows that no other way could differ.
+//! 1. `lower` removes quantifiers, and `scenario` splits the result into conjunctions.
+//! 2. A `region` is what one conjunction allows: `support` finds its large cells exactly, and
+//!    `census` fills its bounded ones. `contest` keeps the regions that can win.
+//! 3. `newton` finds a region's proportions of highest entropy, on a circuit of its `cells`.
+//! 4. `point` gives the limit in N at one setting of the tolerances, with the constants drawn by
+//!    `names`.
+//! 5. Where τ = 0 does not settle it, `paths` lets the tolerances shrink in different ways, and
+//!    `proof` shows that no other way could differ.
 
 mod cells;
 mod census;
+mod conditional;
 mod contest;
 mod front;
 mod lattice;
@@ -19,6 +20,7 @@ mod matrix;
 mod names;
 mod newton;
 mod number;
+mod optimum;
 mod paths;
 mod peak;
 mod point;

@@ -12,51 +12,11 @@ use itertools::Itertools;
 use worlds_base::{Budget, Wide};
 
 use super::cells::Cells;
-use super::number::{Long, MACHINE_BITS, Number, Precision};
+use super::conditional::Conditional;
+use super::number::{MACHINE_BITS, Number, Precision};
+use super::optimum::{Optimum, Outcome, margin};
 use super::system::{Setting, System};
 use super::{Attempt, lattice, matrix};
-
-/// The solution for one system at one setting.
-#[derive(Clone, Debug)]
-pub struct Optimum {
-    pub bits: usize,
-    /// The factor for membership of each class.
-    pub weights: Vec<Long>,
-    /// The total weight of the cells. Its logarithm is the entropy, less that of no knowledge.
-    pub total: Long,
-    /// For each constraint.
-    pub multipliers: Vec<f64>,
-    /// The constraints that hold with equality, as far as can be told.
-    pub tight: Vec<usize>,
-    /// How many of those are independent.
-    pub rank: usize,
-    /// Those of them that are one-sided and have no multiplier.
-    pub idle: Vec<usize>,
-    /// Whether the precision was enough to fix every cell's share. It is not where two constraints
-    /// differ only on cells too rare to be seen beside the others.
-    pub sharp: bool,
-}
-
-/// Two numbers computed with so many bits are told apart if they differ by this share.
-pub fn margin(bits: usize) -> Wide {
-    if bits == MACHINE_BITS { 1e-7.into() } else { Wide::new(1.0, -(bits as i64) / 3) }
-}
-
-#[derive(Clone)]
-pub enum Outcome {
-    Solved(Rc<Optimum>),
-    /// The multipliers that were reached.
-    Diverged(Vec<f64>),
-}
-
-impl Outcome {
-    pub fn multipliers(&self) -> &[f64] {
-        match self {
-            Outcome::Solved(optimum) => &optimum.multipliers,
-            Outcome::Diverged(multipliers) => multipliers,
-        }
-    }
-}
 
 /// A constraint with terms of both signs. An equality has a multiplier of either sign.
 struct Line<P: Precision> {
@@ -262,12 +222,7 @@ impl<'a, P: Precision> Solver<'a, P> {
     /// How fast each excess falls as each multiplier grows.
     fn jacobian(&self, state: &State<P>) -> Attempt<Matrix<P>> {
         let (cells, precision) = (self.cells, self.precision);
-        let chances = |(gate, total): (&super::cells::Gate, &P::Mass)| {
-            let children = cells.children(gate).iter().filter(|_| gate.is_or);
-            let chances = children.map(|&child| state.values[child].over(total));
-            chances.map(|chance| (precision.real(&chance), chance)).collect_vec()
-        };
-        let chances = cells.gates.iter().zip(&state.values).map(chances).collect_vec();
+        let conditional = Conditional::new(precision, cells, &state.values);
         let mut uses = vec![Vec::new(); cells.classes];
         for (index, line) in self.lines.iter().enumerate() {
             for (side, sign) in line.sides.iter().zip([1.0, -1.0]) {
@@ -281,7 +236,7 @@ impl<'a, P: Precision> Solver<'a, P> {
         let mut jacobian = vec![vec![P::Real::ZERO; self.lines.len()]; self.lines.len()];
         for (class, uses) in uses.iter().enumerate().filter(|pair| !pair.1.is_empty()) {
             self.spend(3 * cells.size() as usize + (4 + uses.len()) * self.lines.len())?;
-            let given = self.given(class, &chances);
+            let given = conditional.given(class);
             let means = self.lines.iter().map(|line| sum(&line.terms, &given)).collect_vec();
             for (line, part) in uses {
                 for (entry, mean) in jacobian[*line].iter_mut().zip(&means) {
@@ -290,55 +245,6 @@ impl<'a, P: Precision> Solver<'a, P> {
             }
         }
         Ok(jacobian)
-    }
-
-    /// The share of each class among the members of `class`.
-    fn given(&self, class: usize, chances: &[Vec<(P::Real, P::Mass)>]) -> Vec<P::Real> {
-        let (cells, precision) = (self.cells, self.precision);
-        // The chance that the class is stated at or below each gate, where it can be.
-        let mut below: Vec<Option<P::Mass>> = Vec::with_capacity(cells.gates.len());
-        for (gate, chances) in cells.gates.iter().zip(chances) {
-            let mut inputs = cells.children(gate).iter().map(|&child| below[child].as_ref());
-            below.push(if gate.is_or {
-                let parts = inputs.zip(chances).filter_map(|(x, chance)| Some(x?.times(&chance.1)));
-                parts.reduce(|a, b| a.plus(&b))
-            } else if cells.marks(gate).contains(&class) {
-                Some(precision.lift(Wide::ONE))
-            } else {
-                inputs.find_map(|input| input.cloned())
-            });
-        }
-        // The flows that have yet to meet the class, and the others.
-        let mut seeking = vec![P::Real::ZERO; below.len()];
-        let mut free = seeking.clone();
-        seeking[below.len() - 1] = self.real(1.0);
-        let mut shares = vec![P::Real::ZERO; cells.classes];
-        for (index, gate) in cells.gates.iter().enumerate().rev() {
-            let (seeks, rest) = (seeking[index].clone(), free[index].clone());
-            let all = seeks.plus(&rest);
-            if all == Number::ZERO {
-                continue;
-            }
-            cells.marks(gate).iter().for_each(|&mark| shares[mark] = shares[mark].plus(&all));
-            for (place, &child) in cells.children(gate).iter().enumerate() {
-                match (gate.is_or, &below[child], &below[index]) {
-                    (true, inner, outer) => {
-                        let (chance, exact) = &chances[index][place];
-                        free[child] = free[child].plus(&rest.times(chance));
-                        if let (Some(inner), Some(outer)) = (inner, outer) {
-                            let chance = precision.real(&exact.times(inner).over(outer));
-                            seeking[child] = seeking[child].plus(&seeks.times(&chance));
-                        }
-                    }
-                    (false, Some(_), _) => {
-                        seeking[child] = seeking[child].plus(&seeks);
-                        free[child] = free[child].plus(&rest);
-                    }
-                    (false, None, _) => free[child] = free[child].plus(&all),
-                }
-            }
-        }
-        shares
     }
 
     /// The excess of a line after a step, to first order.
@@ -468,12 +374,6 @@ impl<'a, P: Precision> Solver<'a, P> {
             idle,
             sharp,
         })
-    }
-}
-
-impl Optimum {
-    pub fn rounded_weights(&self) -> Vec<Wide> {
-        self.weights.iter().map(Number::wide).collect()
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Path {
 }
 
 pub enum Finding {
+    /// The belief at τ = 0, to which every path leads.
+    Continuous(f64),
     /// The belief on the only path.
     OnePath(f64),
     /// The belief on every path.
@@ -72,7 +74,7 @@ impl<'a> Paths<'a> {
             regions,
             query,
             tolerances,
-            depth: depth(work),
+            depth: depth(work) + work.props.atoms(query).len(),
             power: high_power(work),
             samples: Vec::new(),
             skipped: false,
@@ -139,29 +141,44 @@ impl<'a> Paths<'a> {
 
     /// The belief that all samples give, if none is in doubt.
     fn agreed(&self) -> Option<f64> {
-        let value = self.samples.first()?.1.lower;
+        let value = self.samples.first()?.1.value();
         let agrees =
             |answer: &Answer| answer.is_point() && (answer.lower - value).abs() <= 10.0 * SAME;
         self.samples.iter().all(|sample| agrees(&sample.1)).then_some(value)
     }
 
-    /// Goes along a path until a far smaller ε changes nothing.
+    /// Goes along a path until a far smaller ε changes nothing. A belief near 0 or 1 must also stop
+    /// moving in proportion, or keep falling towards that end, which is then its exact limit.
     fn settle(&mut self, path: Path) -> Attempt<()> {
-        let mut before = self.follow(self.work, &path, self.depth)?;
-        for growth in [2, 4, 4, 4, 4, 4] {
-            match (before, self.follow(self.work, &path, growth * self.depth)?) {
-                (None, None) => {
-                    self.skipped = true;
-                    return Ok(());
-                }
-                (Some(a), Some(b))
-                    if (a.lower - b.lower).abs().max((a.upper - b.upper).abs()) <= SAME =>
-                {
-                    self.samples.push((path, b));
-                    return Ok(());
-                }
-                (_, after) => (before, self.depth) = (after, growth * self.depth),
+        let (mut depth, mut was_falling) = (self.depth, false);
+        let mut before = self.follow(self.work, &path, depth)?;
+        for growth in [2, 2, 4, 4, 4, 4, 4] {
+            let after = self.follow(self.work, &path, growth * depth)?;
+            if before.is_none() && after.is_none() {
+                self.skipped = true;
+                return Ok(());
             }
+            if let (Some(a), Some(b)) = (&before, &after)
+                && (a.lower - b.lower).abs().max((a.upper - b.upper).abs()) <= SAME
+            {
+                let end = b.value().round();
+                let [far, near] = [a, b].map(|answer| (answer.value() - end).abs());
+                let is_falling = near <= far / 256.0 && b.is_point();
+                if is_falling && (was_falling || near == 0.0) {
+                    let mut limit = b.clone();
+                    (limit.lower, limit.upper) = (end, end);
+                    self.samples.push((path, limit));
+                    return Ok(());
+                }
+                if (far - near).abs() <= 1e-3 * near + 2.0 * f64::EPSILON * end {
+                    self.samples.push((path, b.clone()));
+                    return Ok(());
+                }
+                was_falling = is_falling;
+            } else {
+                self.depth = growth * depth;
+            }
+            (before, depth) = (after, growth * depth);
         }
         unsure("the belief does not settle as the tolerances shrink")
     }

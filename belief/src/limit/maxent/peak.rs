@@ -12,8 +12,8 @@ use worlds_base::Wide;
 
 use super::Attempt;
 use super::lattice;
-use super::newton::{Optimum, margin};
 use super::number::{Bits, Long, Number, Precision};
+use super::optimum::{Optimum, margin};
 use super::prop::Prop;
 use super::region::Region;
 use super::system::{Constraint, Setting, System};

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use worlds_base::Wide;
 
 use super::lattice::Compensation;
-use super::newton::margin;
 use super::number::{MACHINE_BITS, Number};
+use super::optimum::margin;
 use super::peak::{Peak, Profile, Sides};
 use super::prop::{Atom, Prop};
 use super::region::Region;
@@ -47,6 +47,11 @@ impl Answer {
             doubt: self.doubt.or(other.doubt),
             blurred: self.blurred || other.blurred,
         }
+    }
+
+    /// The bound that is farther from certainty.
+    pub fn value(&self) -> f64 {
+        if self.upper < 0.5 { self.upper } else { self.lower }
     }
 
     pub fn is_point(&self) -> bool {

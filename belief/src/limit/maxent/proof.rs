@@ -17,9 +17,10 @@ use worlds_base::Wide;
 
 use super::census::unnamed;
 use super::front::{Front, Fronts, Pattern};
+use super::lattice::Compensation;
 use super::names::{Algebra, Places};
-use super::newton::Optimum;
 use super::number::{MACHINE_BITS, Machine, Number, Precision};
+use super::optimum::Optimum;
 use super::paths::equal_setting;
 use super::peak::Peak;
 use super::point::SAME;
@@ -302,8 +303,7 @@ impl<'a> Prover<'a> {
         let Ok(Some(query)) = cases.iter().map(|case| case.query).all_equal_value() else {
             return unsure(NO_PROOF);
         };
-        let certain = [0.0, 1.0].into_iter().find(|end| (value - end).abs() <= SAME);
-        let value = certain.unwrap_or(value);
+        let certain = [0.0, 1.0].into_iter().find(|&end| value == end);
         let fronts = if certain.is_some() { self.ranks() } else { self.weights()? };
         let Region { large, system, names, .. } = self.region;
         let places = Places { large: *large, kinds: &census.kinds, classes: &system.classes };
@@ -324,6 +324,13 @@ impl<'a> Prover<'a> {
         }
         // The elements without a name must be a common factor.
         if !leading.iter().map(|way| &way.1).all_equal() {
+            return unsure(NO_PROOF);
+        }
+        // On another path other constraints bind, and the multipliers must weigh bounded cells there too.
+        let binding = [&self.unknown[..], &peak.optimum.tight].concat();
+        let needed =
+            if census.populations.len() == 1 { Compensation::Within } else { Compensation::Full };
+        if !census.kinds.is_empty() && self.region.compensation(self.work, &binding)? < needed {
             return unsure(NO_PROOF);
         }
         let mut sums = Sums::new();

@@ -1,5 +1,7 @@
 //! From what the method found to a verdict, with its reasons in words.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 use worlds_compiler::{Statement, Theory};
 
@@ -8,6 +10,7 @@ use super::number::MACHINE_BITS;
 use super::paths::{Finding, Path, Paths};
 use super::point::{answer, tolerances};
 use super::prop::Prop;
+use super::region::Region;
 use super::system::Setting;
 use super::work::Work;
 use super::{Attempt, declined};
@@ -22,109 +25,106 @@ pub fn limit(
     work: &Work,
     theory: &Theory,
     contest: &Contest,
-    query: (&Statement, Prop),
+    (statement, query): (&Statement, Prop),
 ) -> Attempt<Limit> {
-    let (regions, (statement, query)) = (&contest.regions[..], query);
+    let regions = &contest.regions[..];
     let Some(first) = answer(work, regions, query, &Setting::default())? else {
         return Ok(Limit::inconsistent(statement));
     };
-    let value = |value: f64| Limit::value(statement, Basis::MaximumEntropy, value);
+    let undecided = |reason| {
+        let (lower, upper) = (Some(rounded(first.lower)), Some(rounded(first.upper)));
+        Ok(Limit { lower, upper, ..declined(statement, reason) })
+    };
+    let mut explanation = describe(work, contest)?;
+    let (mut paths, mut notes) = (Paths::new(work, regions, query), Vec::new());
+    let finding = match first.doubt {
+        None if first.is_point() => Finding::Continuous(first.value()),
+        None => Finding::Oscillates(first.lower, first.upper),
+        Some(reason) if paths.tolerances.is_empty() => return undecided(reason),
+        Some(reason) => {
+            explanation.push(format!("The solution at τ = 0 does not settle it: {reason}."));
+            match paths.find() {
+                Ok(finding) => finding,
+                Err(halt) => return undecided(halt.reason()?),
+            }
+        }
+    };
+    let value = |value| Limit::value(statement, Basis::MaximumEntropy, rounded(value));
     let range = |verdict, lower, upper| {
         Limit::range(statement, verdict, Basis::MaximumEntropy, fixed(lower), fixed(upper))
     };
-    let mut explanation = describe(work, contest)?;
-    let mut limit = match first.doubt {
-        None if first.is_point() => {
-            explanation.push(CONTINUOUS.to_owned());
-            value(format!("{:.9e}", first.lower).parse().unwrap_or(first.lower))
+    let (limit, reason) = match finding {
+        Finding::NoWorlds => return Ok(Limit::inconsistent(statement)),
+        Finding::Continuous(found) => (value(found), CONTINUOUS.to_owned()),
+        Finding::OnePath(found) => (value(found), ONE_PATH.to_owned()),
+        Finding::Proved(found) => (value(found), PROVED.to_owned()),
+        Finding::Agreed(found, count) => {
+            notes.push("Maximum entropy gives this on every path of tolerances tried, but not provably on all.".to_owned());
+            let limit = Limit { basis: Some(Basis::Extrapolation), ..value(found) };
+            (limit, format!("The belief was followed along {count} paths."))
         }
-        None => range(Verdict::Oscillates, first.lower, first.upper),
-        Some(reason) if tolerances(work, regions, query).is_empty() => {
-            let (lower, upper) = (Some(fixed(first.lower)), Some(fixed(first.upper)));
-            return Ok(Limit { lower, upper, ..declined(statement, reason) });
+        Finding::Oscillates(lower, upper) => {
+            (range(Verdict::Oscillates, lower, upper), OSCILLATES.to_owned())
         }
-        Some(reason) => {
-            explanation.push(format!(
-                "The solution with every tolerance at 0 does not settle it: {reason}."
-            ));
-            let mut paths = Paths::new(work, regions, query);
-            let mut limit = match paths.find() {
-                Ok(Finding::NoWorlds) => return Ok(Limit::inconsistent(statement)),
-                Ok(Finding::OnePath(found)) => {
-                    explanation.push(
-                        "One tolerance matters, and the belief settles as it shrinks.".to_owned(),
-                    );
-                    value(fixed(found))
-                }
-                Ok(Finding::Proved(found)) => {
-                    explanation.push(PROVED.to_owned());
-                    value(fixed(found))
-                }
-                Ok(Finding::Agreed(found, count)) => Limit {
-                    basis: Some(Basis::Extrapolation),
-                    notes: vec![format!(
-                        "Maximum entropy gives this on all {count} paths of tolerances that were tried; \
-                         it is not proved for every path."
-                    )],
-                    ..value(fixed(found))
-                },
-                Ok(Finding::Oscillates(lower, upper)) => range(Verdict::Oscillates, lower, upper),
-                Ok(Finding::Differs(ends)) => {
-                    explanation.extend(ends.iter().map(|(path, belief)| {
-                        let path = spell(theory, path, &paths.tolerances);
-                        format!(
-                            "With {path}, the belief tends to {}.",
-                            (belief * 1e6).round() / 1e6
-                        )
-                    }));
-                    range(Verdict::ToleranceDependent, ends[0].1, ends[1].1)
-                }
-                Err(halt) => {
-                    let (lower, upper) = (Some(fixed(first.lower)), Some(fixed(first.upper)));
-                    return Ok(Limit { lower, upper, ..declined(statement, halt.reason()?) });
-                }
+        Finding::Differs(ends) => {
+            let spell = |(path, belief): &(Path, f64)| {
+                let (path, belief) =
+                    (spell(theory, path, &paths.tolerances), (belief * 1e6).round() / 1e6);
+                format!("With {path}, the belief tends to {belief}.")
             };
-            if paths.skipped {
-                limit
-                    .notes
-                    .push("Paths of tolerances that have no worlds were skipped.".to_owned());
-            }
-            limit
+            (
+                range(Verdict::ToleranceDependent, ends[0].1, ends[1].1),
+                ends.iter().map(spell).join(" "),
+            )
         }
     };
-    if limit.verdict == Verdict::Oscillates {
-        explanation.push(
-            "An exact equality has worlds only at some sizes, so the winning case varies with N."
-                .to_owned(),
-        );
-    }
-    let noting = work.limited(STEPS_FOR_NOTE);
-    let periods =
-        regions.iter().filter(|region| region.regular).map(|region| region.period(&noting).ok());
-    let periods = periods.unique().collect_vec();
+    explanation.push(reason);
+    notes.extend(
+        paths.skipped.then(|| "Paths of tolerances that have no worlds were skipped.".to_owned()),
+    );
+    notes.extend(skipped_sizes(&work.limited(STEPS_FOR_NOTE), regions));
+    Ok(Limit { explanation, notes, consistency: consistency(work, regions), ..limit })
+}
+
+/// For regions of which the winner has been seen to have worlds.
+fn consistency(work: &Work, regions: &[Rc<Region>]) -> Consistency {
+    let is_plain =
+        |region: &Rc<Region>| region.regular && region.doubt.is_none() && region.sides.is_empty();
+    let is_everywhere = regions.iter().all(|region| region.regular)
+        || regions.iter().any(is_plain)
+        || tolerances(work, regions, Prop::TRUE).len() == 1;
+    if is_everywhere { Consistency::Proved } else { Consistency::Witnessed }
+}
+
+fn skipped_sizes(work: &Work, regions: &[Rc<Region>]) -> Option<String> {
+    let periods = regions.iter().map(|region| region.period(work).ok()).unique().collect_vec();
     match periods[..] {
-        _ if contest.had_losers || periods.iter().flatten().any(|period| period.is_one()) => {}
-        [] => {}
-        [Some(period)] => limit.notes.push(format!(
+        _ if periods.iter().flatten().any(|period| period.is_one()) => None,
+        [Some(period)] if regions.iter().all(|region| region.regular) => Some(format!(
             "Only sizes that are multiples of {period} have worlds; the others were skipped."
         )),
-        _ => limit.notes.push(
+        _ => Some(
             "Exact equalities may leave some sizes without worlds; any such were skipped."
                 .to_owned(),
         ),
     }
-    let is_everywhere = regions.iter().any(|region| region.regular)
-        || tolerances(work, regions, Prop::TRUE).len() == 1;
-    let consistency = if is_everywhere { Consistency::Proved } else { Consistency::Witnessed };
-    Ok(Limit { explanation, consistency, ..limit })
 }
 
+const ONE_PATH: &str = "One tolerance matters, and the belief settles as it shrinks.";
+const OSCILLATES: &str =
+    "An exact equality has worlds only at some sizes, so the winning case varies with N.";
 const CONTINUOUS: &str = "Each constant is a draw from those proportions, given what is known of it. \
     The proportions tend to one limit however the tolerances shrink.";
 const PROVED: &str = "The exceptions to the defaults can be rare to different orders, but every order \
     that the tolerances allow gives the same belief.";
 
-/// Without the digits that are only rounding error.
+/// Without the digits that are only rounding error. Nothing becomes 0 or 1 that was not.
+fn rounded(belief: f64) -> f64 {
+    let zeros = -belief.min(1.0 - belief).max(f64::MIN_POSITIVE).log10();
+    format!("{belief:.*}", 9 + zeros as usize).parse().unwrap_or(belief)
+}
+
+/// For the end of a range, which is read at one small ε.
 fn fixed(belief: f64) -> f64 {
     (belief * 1e8).round() / 1e8
 }

@@ -14,8 +14,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
-use super::newton::{Optimum, Outcome, Solver};
+use super::newton::Solver;
 use super::number::{Machine, integers};
+use super::optimum::{Optimum, Outcome};
 use super::prop::Prop;
 use super::simplex::{Column, Cone, dot};
 use super::system::{Setting, System};
