@@ -87,6 +87,20 @@ fn the_theorems_apply_up_to_logic() {
 }
 
 #[test]
+fn width_is_no_barrier() {
+    let [vars, names] = ["x", "C"].map(|stem| (0..30).map(|i| format!("{stem}{i}")).join(","));
+    let wide = direct(
+        &format!("||R({vars}) | S({vars})||_{{{vars}}} ~= 0.3"),
+        &format!("S({names}); query R({names})"),
+    );
+    assert_eq!(wide.unwrap().estimate, Some(0.3));
+    let [facts, query] =
+        ["S", "R"].map(|name| (0..20).map(|i| format!("{name}(A{i}, B{i})")).join(" and "));
+    let long = direct("||R(x, y) | S(x, y)||_{x,y} ~= 0.5", &format!("{facts}; query {query}"));
+    assert_eq!(long.unwrap().estimate, Some(0.5f64.powi(20)));
+}
+
+#[test]
 fn near_misses_are_declined() {
     for (rules, rest) in [
         (INFECTION, "Sick(E); query Infected(E, T)"),

@@ -11,8 +11,8 @@ use super::parts::Parts;
 use super::syntax::leaves;
 use super::{Basis, Limit, Verdict};
 
-/// A range narrower than this is one number, up to rounding.
-const POINT: f64 = 1e-9;
+/// The significant digits that survive the arithmetic on beliefs.
+const DIGITS: usize = 13;
 
 /// The most lines of explanation that are kept from the parts.
 const MAX_LINES: usize = 12;
@@ -81,18 +81,18 @@ impl Plan {
             answer if verdict == Verdict::Unknown && answer.varies() => [0.0, 1.0],
             answer => [answer.lower.unwrap_or(0.0), answer.upper.unwrap_or(1.0)],
         };
-        let [lower, upper] = self.root.range(&range);
-        let verdict = if upper - lower < POINT { Verdict::Value } else { verdict };
+        let [lower, upper] = self.root.range(&range).map(rounded);
+        let verdict = if lower == upper { Verdict::Value } else { verdict };
         let basis = answers.iter().filter_map(|answer| answer.basis).max();
         let estimate = self.root.range(&|i| [answers[i].estimate.unwrap_or(range(i)[0]); 2])[0];
         let mut limit =
             Limit::range(query, verdict, basis.unwrap_or(Basis::DirectInference), lower, upper);
-        limit.estimate = (verdict == Verdict::Value).then_some(estimate);
+        limit.estimate = (verdict == Verdict::Value).then(|| rounded(estimate));
         limit.basis = limit.basis.filter(|_| verdict != Verdict::Unknown);
         if verdict == Verdict::Unknown && basis == Some(Basis::Extrapolation) {
             // Only proved bounds may be reported without a verdict.
             let proved = |i: usize| if answers[i].basis == basis { [0.0, 1.0] } else { range(i) };
-            [limit.lower, limit.upper] = self.root.range(&proved).map(Some);
+            [limit.lower, limit.upper] = self.root.range(&proved).map(|end| Some(rounded(end)));
         }
         let kept =
             answers.iter().filter(|a| verdict != Verdict::Value || a.verdict == Verdict::Value);
@@ -105,6 +105,10 @@ impl Plan {
         ));
         limit
     }
+}
+
+fn rounded(belief: f64) -> f64 {
+    format!("{belief:.DIGITS$e}").parse().unwrap_or(belief)
 }
 
 impl Node {

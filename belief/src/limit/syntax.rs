@@ -97,6 +97,27 @@ pub fn has_subterm(term: &Term, test: impl Fn(&Term) -> bool) -> bool {
     found
 }
 
+/// Whether a term has no variable.
+pub fn is_ground(term: &Term) -> bool {
+    !has_subterm(term, |inner| matches!(inner, Term::Var(_)))
+}
+
+/// Each predicate and function in a formula, with its arguments.
+pub fn applications(formula: &Formula) -> Vec<(Symbol, &[Term])> {
+    let mut found = Vec::new();
+    formula.visit(&mut |inner| {
+        if let Formula::Atom(pred, arguments) = inner {
+            found.push((Symbol::Pred(*pred), &arguments[..]));
+        }
+    });
+    formula.visit_terms(&mut |term| {
+        if let Term::Apply(func, arguments) = term {
+            found.push((Symbol::Func(*func), &arguments[..]));
+        }
+    });
+    found
+}
+
 /// Closed formulas whose conjunction is `formula`, each as small as plain rewriting makes it.
 pub fn claims(formula: Formula) -> Vec<Formula> {
     match formula {

@@ -15,7 +15,7 @@ use worlds_compiler::{Const, Formula, Proportion, Symbol, Term, Var};
 use super::Licence;
 use super::knowledge::{Knowledge, Support};
 use super::rule::Application;
-use crate::limit::syntax::{has_subterm, substitute};
+use crate::limit::syntax::{applications, has_subterm, substitute};
 
 /// Symbols from here up stand for arbitrary elements and arbitrary rows.
 const GENERIC: usize = usize::MAX / 64;
@@ -206,20 +206,4 @@ impl Swap<'_, '_> {
         let proof = self.knowledge.prove(&self.in_class.each_ref(), goal)?;
         Ok(proof.map(|support| self.support.add(&support)).is_some())
     }
-}
-
-/// Each predicate and function in a formula, with its arguments.
-fn applications(formula: &Formula) -> Vec<(Symbol, &[Term])> {
-    let mut found = Vec::new();
-    formula.visit(&mut |inner| {
-        if let Formula::Atom(pred, arguments) = inner {
-            found.push((Symbol::Pred(*pred), &arguments[..]));
-        }
-    });
-    formula.visit_terms(&mut |term| {
-        if let Term::Apply(func, arguments) = term {
-            found.push((Symbol::Func(*func), &arguments[..]));
-        }
-    });
-    found
 }

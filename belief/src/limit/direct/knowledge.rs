@@ -10,11 +10,11 @@ use worlds_compiler::{Const, Formula, Symbol, Term, Theory};
 
 use crate::limit::prover::{Instances, Premise, Prover};
 use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{constants, contains, ground_literal, has_subterm};
+use crate::limit::syntax::{constants, contains, ground_literal, is_ground};
 
-/// The most terms that statistics are applied to.
+/// The most terms that are tried for a variable that the query does not determine.
 const MAX_TERMS: usize = 12;
-/// Statements about other individuals than the query's are premises only up to this many.
+/// The most premises about each individual that the query does not name.
 const MAX_BYSTANDERS: usize = 200;
 
 /// Why something is believed.
@@ -114,21 +114,22 @@ impl<'a> Knowledge<'a> {
     pub fn focus(&mut self, query: &Formula) {
         let mut terms = Vec::new();
         add_ground_terms(query, &mut terms);
-        let (own, mut relevant, mut next) = (terms.len(), BTreeSet::new(), 0);
+        let named = query.symbols();
+        let own = constants(&named).flat_map(|name| self.mentioning(Symbol::Const(name)));
+        let (mut relevant, mut next) = (BTreeSet::from_iter(own.copied()), 0);
+        let is_general = terms.is_empty();
         while let Some(term) = terms.get(next) {
             if let Term::Const(name) = term {
-                for &i in self.mentioning(Symbol::Const(*name)) {
-                    if next < own || relevant.len() < MAX_BYSTANDERS {
-                        relevant.insert(i);
-                        add_ground_terms(&self.theory.statements[i].formula, &mut terms);
-                    }
+                for &i in self.mentioning(Symbol::Const(*name)).iter().take(MAX_BYSTANDERS) {
+                    relevant.insert(i);
+                    add_ground_terms(&self.theory.statements[i].formula, &mut terms);
                 }
             }
             next += 1;
         }
         for &i in &self.standing {
             relevant.insert(i);
-            if own == 0 {
+            if is_general {
                 add_ground_terms(&self.theory.statements[i].formula, &mut terms);
             }
         }
@@ -207,8 +208,7 @@ fn is_flat_comparison(formula: &Formula) -> bool {
 
 fn add_ground_terms(formula: &Formula, terms: &mut Vec<Term>) {
     formula.visit_terms(&mut |term| {
-        let ground = || !has_subterm(term, |inner| matches!(inner, Term::Var(_)));
-        if terms.len() < MAX_TERMS && ground() && !terms.contains(term) {
+        if terms.len() < MAX_TERMS && is_ground(term) && !terms.contains(term) {
             terms.push(term.clone());
         }
     });

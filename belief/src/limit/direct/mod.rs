@@ -23,12 +23,12 @@ use worlds_compiler::{Formula, Symbol, Theory, independent_groups};
 
 use super::Options;
 use super::statistic::{Interval, signed};
-use super::syntax::{both, either, is_connective, is_unary, leaves};
+use super::syntax::{both, either, is_connective, is_unary};
 use super::wording::{lines, quote};
 pub use bounds::Bounds;
 use bounds::mix;
 use knowledge::{Knowledge, Support};
-use rule::{Application, Rule};
+use rule::{Application, Assignment, Rule};
 
 /// How many targets one query may be split on.
 const MAX_SPLITS: usize = 64;
@@ -122,7 +122,9 @@ impl<'a> Reasoner<'a> {
         for rule in self.rules {
             let Some(truth) = rule.default else { continue };
             let Knowledge { terms, budget, .. } = &self.knowledge;
-            for application in rule.applications(terms, Some(&possible), budget)? {
+            for application in
+                rule.applications(Assignment::new(), terms, Some(&possible), budget)?
+            {
                 let Some(licence) = self.licences(&application)?.1.into_iter().next() else {
                     continue;
                 };
@@ -152,12 +154,23 @@ impl<'a> Reasoner<'a> {
         if best.interval.is_settled() || splits == MAX_SPLITS {
             return Ok(());
         }
-        for application in self.candidates(query)? {
-            let (membership, licences) = self.licences(&application)?;
-            for licence in licences {
-                best.tighten(self.split(query, &application, membership, licence, splits)?);
-                if best.interval.is_settled() {
-                    return Ok(());
+        let possible = (!self.by_cases).then(|| self.knowledge.possible()).transpose()?;
+        let rules = self.bearing_on(query)?;
+        // First the applications that name an atom of the query, and then all.
+        let matched = rules
+            .iter()
+            .flat_map(|&rule| rule.matches(query).into_iter().map(move |start| (rule, start)));
+        let any =
+            rules.iter().filter(|_| possible.is_some()).map(|&rule| (rule, Assignment::new()));
+        for (rule, start) in matched.chain(any) {
+            let Knowledge { terms, budget, .. } = &self.knowledge;
+            for application in rule.applications(start, terms, possible.as_ref(), budget)? {
+                let (membership, licences) = self.licences(&application)?;
+                for licence in licences {
+                    best.tighten(self.split(query, &application, membership, licence, splits)?);
+                    if best.interval.is_settled() {
+                        return Ok(());
+                    }
                 }
             }
         }
@@ -181,32 +194,19 @@ impl<'a> Reasoner<'a> {
         Ok(None)
     }
 
-    /// The applications whose target could bear on the query, the likeliest first.
-    fn candidates(&self, query: &Formula) -> Result<Vec<Application<'a>>, Stop> {
+    /// The rules whose target could bear on the query.
+    fn bearing_on(&self, query: &Formula) -> Result<Vec<&'a Rule<'a>>, Stop> {
+        self.knowledge.budget.spend(300 * self.rules.len() as u64)?;
         let topics = |formula: &Formula| -> BTreeSet<_> {
             let symbols = formula.symbols().into_iter().filter(|symbol| !is_constant(symbol));
             symbols.map(|symbol| self.topics.get(&symbol).ok_or(symbol)).collect()
         };
-        let (wanted, asked, named) = (topics(query), leaves(query), query.symbols());
-        let Knowledge { terms, budget, .. } = &self.knowledge;
-        let (possible, mut found) = (self.knowledge.possible()?, Vec::new());
-        for rule in self.rules {
-            budget.spend(300)?;
+        let wanted = topics(query);
+        let bears = |rule: &&Rule| {
             let offered = topics(&rule.proportion.body);
-            if offered.is_empty() || !offered.is_disjoint(&wanted) {
-                found.extend(rule.applications(
-                    terms,
-                    Some(&possible).filter(|_| !self.by_cases),
-                    budget,
-                )?);
-            }
-        }
-        let is_asked = |target: &Formula| leaves(target).iter().any(|leaf| asked.contains(leaf));
-        found.retain(|application| !self.by_cases || is_asked(&application.target));
-        found.sort_by_cached_key(|Application { target, class, .. }| {
-            (!is_asked(target), [target, class].map(|f| f.symbols().difference(&named).count()))
-        });
-        Ok(found)
+            offered.is_empty() || !offered.is_disjoint(&wanted)
+        };
+        Ok(self.rules.iter().filter(bears).collect())
     }
 
     /// What the two theorems allow for this application.

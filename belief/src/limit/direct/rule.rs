@@ -1,5 +1,7 @@
 //! The statistics that a knowledge base mentions, and their application to named individuals.
 
+use std::collections::BTreeMap;
+
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
@@ -8,10 +10,10 @@ use worlds_compiler::{Formula, Proportion, Term, Theory, Var};
 use crate::limit::Options;
 use crate::limit::prover::Instances;
 use crate::limit::statistic::{Interval, Statistic, signed};
-use crate::limit::syntax::{has_subterm, map_vars, substitute};
+use crate::limit::syntax::{applications, is_ground, map_vars, substitute};
 
-/// A rule with more variables than this is not applied.
-const MAX_VARIABLES: usize = 16;
+/// A ground term for some of a rule's variables.
+pub type Assignment = BTreeMap<Var, Term>;
 
 /// A bound on a proportion that occurs anywhere in a statement.
 pub struct Rule<'a> {
@@ -62,7 +64,7 @@ pub fn rules<'a>(theory: &'a Theory, options: &Options) -> Vec<Rule<'a>> {
                     bounds: statistic.bounds(holds, &tau),
                     default: [true, false].into_iter().find(|&is| nominal == Interval::certain(is)),
                 };
-                if rule.bounds != Interval::UNIT && rule.variables().len() <= MAX_VARIABLES {
+                if rule.bounds != Interval::UNIT {
                     rules.push(rule);
                 }
             }
@@ -76,32 +78,50 @@ impl<'a> Rule<'a> {
         [&self.outer[..], &self.proportion.vars[..]].concat()
     }
 
-    /// The applications to `terms`. Given the `possible` atoms, only those in which the individuals
-    /// might be known to be in the class.
+    /// The ways to make an atom of the target one of the query's.
+    pub fn matches(&self, query: &Formula) -> Vec<Assignment> {
+        let (vars, asked) = (self.variables(), applications(query));
+        let pairs = applications(&self.proportion.body).into_iter().cartesian_product(&asked);
+        let pairs = pairs.filter(|(own, asked)| own.0 == asked.0);
+        let unified = pairs.filter_map(|((_, patterns), (_, terms))| {
+            let mut assignment = Assignment::new();
+            unify(patterns, terms, &vars, &mut assignment).then_some(assignment)
+        });
+        unified.unique().collect()
+    }
+
+    /// The applications that complete an assignment from `terms`. Given the `possible` atoms,
+    /// only those in which the individuals might be known to be in the class.
     pub fn applications(
         &'a self,
+        start: Assignment,
         terms: &[Term],
         possible: Option<&Instances>,
         budget: &Budget,
     ) -> Result<Vec<Application<'a>>, Stop> {
-        let vars = self.variables();
-        let mut tuples = vec![Vec::new()];
-        for _ in &vars {
-            budget.spend(500 * (tuples.len() * terms.len()) as u64)?;
-            let longer = tuples.iter().cartesian_product(terms);
-            tuples = longer
-                .map(|(tuple, term)| [&tuple[..], std::slice::from_ref(term)].concat())
-                .filter(|tuple| {
-                    possible
-                        .is_none_or(|p| might_follow(&self.proportion.condition, &vars, tuple, p))
-                })
-                .collect();
+        let mut assignments = vec![start];
+        for var in self.variables() {
+            let mut longer = Vec::new();
+            for assignment in &assignments {
+                let values = assignment.get(&var).map_or(terms, std::slice::from_ref);
+                budget.spend(200 * (values.len() * (2 + assignment.len())) as u64)?;
+                for value in values {
+                    let mut assignment = assignment.clone();
+                    assignment.insert(var, value.clone());
+                    let class = &self.proportion.condition;
+                    if possible.is_none_or(|possible| might_follow(class, &assignment, possible)) {
+                        longer.push(assignment);
+                    }
+                }
+            }
+            assignments = longer;
         }
-        budget.spend(2000 * tuples.len() as u64)?;
-        Ok(tuples.iter().map(|tuple| self.apply(tuple)).collect())
+        budget.spend(2000 * assignments.len() as u64)?;
+        Ok(assignments.iter().map(|assignment| self.apply(assignment)).collect())
     }
 
-    fn apply(&'a self, tuple: &[Term]) -> Application<'a> {
+    fn apply(&'a self, assignment: &Assignment) -> Application<'a> {
+        let tuple = self.variables().iter().map(|var| assignment[var].clone()).collect_vec();
         let (outer, terms) = tuple.split_at(self.outer.len());
         let close = |formula: &Formula| substitute(formula, &self.outer, outer);
         let vars = self.proportion.vars.clone();
@@ -117,18 +137,31 @@ impl<'a> Rule<'a> {
     }
 }
 
-/// False only if the formula needs an atom that nothing makes true. `terms` may stop short.
-fn might_follow(formula: &Formula, vars: &[Var], terms: &[Term], possible: &Instances) -> bool {
-    let follows = |part| might_follow(part, vars, terms, possible);
+/// Assigns to `vars` so that the patterns become the terms. Other variables match anything.
+fn unify(patterns: &[Term], terms: &[Term], vars: &[Var], assignment: &mut Assignment) -> bool {
+    patterns.iter().zip(terms).all(|pair| match pair {
+        (Term::Var(var), term) if vars.contains(var) => {
+            is_ground(term) && assignment.entry(*var).or_insert_with(|| term.clone()) == term
+        }
+        (Term::Var(_), _) => true,
+        (Term::Apply(f, patterns), Term::Apply(g, terms)) => {
+            f == g && unify(patterns, terms, vars, assignment)
+        }
+        (pattern, term) => pattern == term,
+    })
+}
+
+/// False only if the formula needs an atom that nothing makes true.
+fn might_follow(formula: &Formula, assignment: &Assignment, possible: &Instances) -> bool {
+    let follows = |part| might_follow(part, assignment, possible);
     match formula {
         Formula::And(parts) => parts.iter().all(follows),
         Formula::Or(parts) => parts.iter().any(follows),
         Formula::Atom(pred, arguments) => {
-            let value = |var| vars.iter().zip(terms).find(|pair| *pair.0 == var).map(|pair| pair.1);
-            let replace = |var| value(var).cloned().unwrap_or(Term::Var(var));
-            let arguments = arguments.iter().map(|term| map_vars(term, &replace)).collect_vec();
-            arguments.iter().any(|term| has_subterm(term, |inner| matches!(inner, Term::Var(_))))
-                || possible.is_possible(*pred, &arguments)
+            let replace = |var| assignment.get(&var).cloned().unwrap_or(Term::Var(var));
+            let arguments =
+                arguments.iter().map(|term| Some(map_vars(term, &replace)).filter(is_ground));
+            possible.is_possible(*pred, &arguments.collect_vec())
         }
         _ => true,
     }

@@ -89,11 +89,15 @@ impl Instances {
         Ok(this)
     }
 
-    /// Whether anything could make this ground atom true.
-    pub fn is_possible(&self, pred: Pred, arguments: &[Term]) -> bool {
-        let tuple: Option<Tuple> = arguments.iter().map(|term| self.find(term, &[])).collect();
-        let atom = tuple.and_then(|tuple| self.atom_index.get(&(Head::Pred(pred), tuple)));
-        atom.is_some_and(|&atom| self.atoms[atom as usize].2)
+    /// False only if nothing could make an atom true that has these ground terms where one is given.
+    pub fn is_possible(&self, pred: Pred, arguments: &[Option<Term>]) -> bool {
+        let given = arguments.iter().enumerate().filter_map(|(i, term)| Some((i, term.as_ref()?)));
+        let given = given.map(|(i, term)| Some((i, self.find(term, &[])?)));
+        let Some(given) = given.collect::<Option<Vec<_>>>() else { return !self.queue.is_empty() };
+        let table = self.tables.get(&(Head::Pred(pred), given.first().copied()));
+        let fits =
+            |&atom: &u32| given.iter().all(|&(i, term)| self.atoms[atom as usize].1[i] == term);
+        !self.queue.is_empty() || table.is_some_and(|table| table.iter().any(fits))
     }
 
     /// The premises behind a contradiction among the instances, if the solver finds one in time.
