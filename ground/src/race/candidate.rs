@@ -17,8 +17,9 @@ const SAMPLED: usize = 32;
 const OUTLIER: u64 = 64;
 /// About the nanoseconds that a state costs outside its finisher.
 const HANDLING: u64 = 300;
-/// From this allowance on, small frontiers get less of it.
-const LARGE: u64 = 1 << 26;
+/// A small frontier is probed as if it had this many states: more, the longer the race has run.
+const LEAST_DOUBT: u64 = 16;
+const MOST_DOUBT: u64 = 1024;
 
 /// One method at work on the sample. What it has counted is kept.
 struct Trial {
@@ -66,7 +67,7 @@ impl Candidate {
         let (states, mut best, mut inapplicable) = (frontier.states.len(), None, Vec::new());
         for (rank, trial) in trials.iter_mut().enumerate() {
             // A small frontier is unlikely to be the one, and its sample is much of its cost.
-            let doubt = if allowance < LARGE { SAMPLED / 2 } else { 2 * SAMPLED };
+            let doubt = (allowance >> 16).isqrt().clamp(LEAST_DOUBT, MOST_DOUBT) as usize;
             let parts = states.max(match rank {
                 0 if *easy => 1,
                 0 => doubt,

@@ -44,6 +44,8 @@ pub(crate) struct Canoniser<'a> {
     given: Bits,
     path: Vec<Point>,
     automorphisms: Vec<Vec<Point>>,
+    /// The least invariants met, by depth: a sum over the colours, and whether the node branches.
+    invariants: Vec<(u64, bool)>,
     best: Option<Bits>,
     best_path: Vec<Point>,
     /// Where the canonical relabelling takes each point.
@@ -90,6 +92,7 @@ impl<'a> Canoniser<'a> {
             given: Bits::default(),
             path: Vec::new(),
             automorphisms: Vec::new(),
+            invariants: Vec::new(),
             best: None,
             best_path: Vec::new(),
             labels: Vec::new(),
@@ -103,7 +106,7 @@ impl<'a> Canoniser<'a> {
         self.given = Bits::new(self.marks * self.group.shapes.len(), places);
         self.automorphisms.clear();
         self.path.clear();
-        self.best = None;
+        self.invariants.clear();
         self.search(facts, budget)?;
         Ok(self.best.take().expect("a search reaches a leaf"))
     }
@@ -135,8 +138,13 @@ impl<'a> Canoniser<'a> {
             rest.iter().for_each(|&point| partition.cell[point as usize] += 1);
         }
         self.refine(facts, &mut partition);
+        let colours =
+            self.colours.iter().fold(0, |sum: u64, &colour| sum.wrapping_add(mix(colour, 0)));
         let target = self.target(facts, &mut partition);
         self.partitions[depth + 1] = partition;
+        if !self.keeps_up((colours, target.is_some())) {
+            return Ok(depth);
+        }
         let Some((start, end)) = target else { return Ok(self.leaf(facts)) };
         for next in start..end {
             if next > start && self.is_repeat(start, next) {
@@ -150,6 +158,18 @@ impl<'a> Canoniser<'a> {
             }
         }
         Ok(depth)
+    }
+
+    /// Leaves are ordered by the invariants of the nodes above them, and only then by their forms.
+    /// So a node whose invariant is greater than the least at its depth holds no least leaf.
+    fn keeps_up(&mut self, invariant: (u64, bool)) -> bool {
+        let depth = self.path.len();
+        if self.invariants.get(depth).is_none_or(|least| invariant < *least) {
+            self.invariants.truncate(depth);
+            self.invariants.push(invariant);
+            self.best = None;
+        }
+        invariant == self.invariants[depth]
     }
 
     /// Splits cells until the points of each meet the other cells alike.
