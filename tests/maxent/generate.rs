@@ -133,7 +133,7 @@ impl Writer {
             });
         }
         // Evidence that breaks a default, or that puts the constant under one.
-        for default in lines[..2].to_vec() {
+        for default in [lines[0].clone(), lines[1].clone()] {
             let (class, rest) = default.split_once(" ~>").unwrap();
             let broken = format!("{class} and not {}", rest.split_once(' ').unwrap().1);
             lines.push([class, &broken][self.random.random_range(0..2)].replace("(x)", "(A)"));
