@@ -122,6 +122,14 @@ def questions(conditionals: int) -> Lines:
     yield f"(c0|c{last}),\n(f|c{last},c1),\n(!f|c{last // 2})"
 
 
+def ranking(worlds: int) -> Lines:
+    names = [f"w{k}" for k in range(worlds)]
+    yield f'measure = "ranking"\nworlds = {names}\n[values]'
+    for k, name in enumerate(names):
+        yield f"{name} = {k // 2}"
+    yield '[ask]\ncompare = ["w0 vs w1 or w2"]\ndefault = ["all -> not w2"]'
+
+
 def batch(jobs: int) -> Lines:
     yield f'files = "path-small.cnf"\nrepeats = {jobs}\njobs = 1'
 
@@ -139,6 +147,7 @@ INPUTS: dict[str, tuple[Callable[[int], Lines], int, int]] = {
     "diagram.nnf": (diagram, 1_000, 1_070_000),
     "defaults.cl": (defaults, 10, 1_000),
     "defaults.clq": (questions, 10, 1_000),
+    "ranking.toml": (ranking, 3, 6),
     "batch.toml": (batch, 1, 100),
 }
 

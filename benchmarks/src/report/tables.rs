@@ -217,7 +217,6 @@ impl<'a> Results<'a> {
             }
             Some((Some(status), _)) => status.to_string(),
         };
-        let count = |case: &Case| or_dash(case.count().map(abridged));
         let note = "Wall time, or the counter's own if it gives one, and peak memory. Repeats give their \
                     median, and the shares of a split count their sum.";
         // Where each counter has few of the instances, a column for each would be nearly empty.
@@ -227,8 +226,9 @@ impl<'a> Results<'a> {
             let rows = families.cartesian_product(self.contenders.iter().enumerate());
             let rows = rows.flat_map(|(cases, (index, contender))| {
                 cases.iter().filter_map(move |case| {
-                    let result = cell(case.cells.get(&index)?);
-                    Some(vec![case.name(), contender.name.clone(), result, count(case)])
+                    let own = case.cells.get(&index)?;
+                    let count = own.median().and_then(|run| run.count.as_deref()).map(abridged);
+                    Some(vec![case.name(), contender.name.clone(), cell(own), or_dash(count)])
                 })
             });
             return Table::new(
@@ -242,7 +242,7 @@ impl<'a> Results<'a> {
         let row = |case: &Case| {
             let cells =
                 (0..self.contenders.len()).map(|index| or_dash(case.cells.get(&index).map(cell)));
-            [case.name(), count(case)].into_iter().chain(cells).collect()
+            [case.name(), or_dash(case.count().map(abridged))].into_iter().chain(cells).collect()
         };
         let names = self.contenders.iter().map(|contender| contender.name.as_str());
         Table::new(
