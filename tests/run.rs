@@ -94,6 +94,8 @@ fn signal(name: &str, pid: &str) -> bool {
     kill.args(["-c", "kill -s $0 $1", name, pid]).output().unwrap().status.success()
 }
 
+/// An orphan that is dead may stay listed, in a container whose first process does not reap.
 fn is_gone(pid: &String) -> bool {
-    !signal("0", pid)
+    let state = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    state.contains(") Z ") || !signal("0", pid)
 }

@@ -85,10 +85,15 @@ fn serve(arguments: &[OsString]) -> io::Result<()> {
 
 fn guard(mut command: Command, limits: Limits) -> io::Result<(End, Usage)> {
     #[cfg(target_os = "linux")]
-    // SAFETY: it sets a flag of this process, and touches no memory.
+    // SAFETY: each call sets a flag of its own process, and touches no memory or lock.
     unsafe {
-        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1)
-    };
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+        // Should the warden itself be killed, at least the first process goes with it.
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            Ok(())
+        });
+    }
     let (sender, events) = mpsc::channel();
     let abandon = {
         let sender = sender.clone();

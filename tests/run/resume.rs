@@ -53,6 +53,18 @@ fn kill_9_leaves_no_process_or_file_and_resumes() {
 }
 
 #[test]
+fn a_killed_warden_takes_its_job_along_and_records_nothing() {
+    let script = "echo $PPID >>pids; echo $$ >>pids; exec sleep 600";
+    let lab = Lab::mock(&["a"], "", script);
+    let child = lab.start();
+    let pids = lab.pids(2);
+    assert!(signal("KILL", &pids[0]));
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(2));
+    eventually(|| is_gone(&pids[1]));
+    assert!(lab.rows().is_empty());
+}
+
+#[test]
 fn a_second_run_on_the_folder_is_refused() {
     let (lab, mut child, _) = stalled();
     let second = lab.run(&[]);
