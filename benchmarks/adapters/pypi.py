@@ -49,7 +49,9 @@ def ganak(formula: Formula, _seconds: float) -> Callable[[], Count]:
     package = importlib.import_module("pyganak")
     counter = package.WeightedCounter() if formula.weights else package.Counter()
     counter.new_vars(formula.variables)
-    counter.add_clauses([list(map(int, clause.split()[:-1])) for clause in formula.clauses])
+    counter.add_clauses(
+        [list(map(int, clause.split()[:-1])) for clause in formula.clauses]
+    )
     if formula.shown is not None:
         counter.set_sampling_set(formula.shown)
     for literal, weight in formula.weights.items():
@@ -83,7 +85,9 @@ def tididi(formula: Formula, seconds: float) -> Callable[[], Count]:
 
     def count() -> Count:
         try:
-            result: Count = package.count_file(formula.path, mode=mode, time_limit_ms=limit).count
+            result: Count = package.count_file(
+                formula.path, mode=mode, time_limit_ms=limit
+            ).count
         except package.IncompleteError as error:
             print("s UNKNOWN")
             sys.exit(str(error))
@@ -100,7 +104,9 @@ def main() -> None:
     start = time.perf_counter()
     result = count()
     elapsed = time.perf_counter() - start
-    notation = {int: "arb int", Fraction: "arb frac"}.get(type(result), "double prec-sci")
+    notation = {int: "arb int", Fraction: "arb frac"}.get(
+        type(result), "double prec-sci"
+    )
     print(f"\nc o seconds {elapsed:.6f}\nc s exact {notation} {result}")
 
 

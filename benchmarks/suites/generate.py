@@ -89,7 +89,9 @@ def pairs(digits: int) -> Lines:
 def diagram(edges: int) -> Lines:
     """A decision diagram over 200 variables, in c2d's layout."""
     variables, chance = 200, random.Random(1)
-    widths = [min(2**depth, max(1, edges // (6 * variables))) for depth in range(variables)]
+    widths = [
+        min(2**depth, max(1, edges // (6 * variables))) for depth in range(variables)
+    ]
     yield f"nnf {1 + 2 * variables + 3 * sum(widths)} {6 * sum(widths)} {variables}"
     yield "A 0"
     below, node = [0], 1
@@ -113,7 +115,9 @@ def defaults(conditionals: int) -> Lines:
     classes = range(1, conditionals // 2 + 1)
     yield "signature\nc0,f," + ",".join(f"c{k}" for k in classes)
     yield "conditionals\ntree {"
-    yield ",\n".join(f"(c{k // 8}|c{k}),({'!' * (len(oct(k)) % 2)}f|c{k})" for k in classes)
+    yield ",\n".join(
+        f"(c{k // 8}|c{k}),({'!' * (len(oct(k)) % 2)}f|c{k})" for k in classes
+    )
     yield "}"
 
 
@@ -159,7 +163,9 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, (generate, small, usual) in INPUTS.items():
         for label, size in [("small", small), ("x1", usual), ("x10", 10 * usual)]:
-            with (folder / name.replace(".", f"-{label}.")).open("w", encoding="utf-8") as file:
+            with (folder / name.replace(".", f"-{label}.")).open(
+                "w", encoding="utf-8"
+            ) as file:
                 file.writelines(line + "\n" for line in generate(size))
 
 

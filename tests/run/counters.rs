@@ -78,7 +78,7 @@ fn shares_add_up_exactly_once_all_are_done() {
     let document = lab.run(&["--json"]).json();
     let sums: Vec<_> =
         document["sums"].as_array().unwrap().iter().map(|sum| &sum["count"]).collect();
-    assert_eq!(sums, ["4231", "2", "11"]);
+    assert_eq!(sums, ["4231", "5/2", "11"]);
     assert!(lab.read("out/results.csv").contains(",sum,ok,4231,"));
 
     let failed =

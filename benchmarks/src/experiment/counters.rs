@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use worlds_base::Diagnostic;
 
-use super::fields::{Fields, Item};
-use super::{Reader, duration};
+use super::{Reader, duration, words};
 use crate::counter::{Counter, ENCODINGS, PRESETS};
+use worlds_base::fields::{Fields, Item};
 
 const OF_ALL: [&str; 4] = ["args", "threads", "group", "directory"];
 const OF_EXTERNAL: [&str; 8] =
@@ -40,7 +40,7 @@ impl Reader<'_> {
             (true, Some(_)) => {
                 return Err(table.error("preset", "give a command or a preset, not both"));
             }
-            (true, None) => Some(table.words("command")?),
+            (true, None) => Some(words(table, "command")?),
             (false, Some(preset)) => Counter::preset(&preset.among("preset", &presets())?),
             (false, None) => Counter::preset(name),
         };
@@ -64,7 +64,7 @@ impl Reader<'_> {
         }
         counter.group = text("group")?;
         let recipe = &mut counter.recipe;
-        recipe.arguments = table.words("args")?.iter().map(|word| self.fill(word)).collect();
+        recipe.arguments = words(table, "args")?.iter().map(|word| self.fill(word)).collect();
         let flags = recipe.arguments.iter().flat_map(|word| word.split('='));
         let asked =
             flags.skip_while(|&word| word != "--threads").nth(1).and_then(|k| k.parse().ok());

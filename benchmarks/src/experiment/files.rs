@@ -7,9 +7,9 @@ use glob::{MatchOptions, Pattern};
 use worlds_base::{Diagnostic, Source};
 
 use super::Reader;
-use super::fields::Item;
 use crate::fingerprint::Fingerprint;
 use crate::template;
+use worlds_base::fields::Item;
 
 pub(super) struct Input {
     /// The path from the experiment's folder.

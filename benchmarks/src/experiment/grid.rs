@@ -7,7 +7,6 @@ use itertools::{Itertools, iproduct};
 use worlds_base::Diagnostic;
 use worlds_base::units::{parse_memory, parse_sizes};
 
-use super::fields::{Fields, Item};
 use super::files::Input;
 use super::questions::{self, tolerances};
 use super::{Reader, duration};
@@ -15,6 +14,7 @@ use crate::counter::Counter;
 use crate::fingerprint::sha256;
 use crate::plan::{Feed, Job, Series};
 use crate::row::{Instance, Setting, Task};
+use worlds_base::fields::{Fields, Item};
 
 pub(super) const KEYS: [&str; 16] = [
     "files",

@@ -1,7 +1,6 @@
 //! Reading an experiment file into a plan.
 
 mod counters;
-mod fields;
 mod files;
 mod grid;
 mod questions;
@@ -10,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
-use toml::de::DeTable;
+use worlds_base::fields::{Fields, Item};
 use worlds_base::units::parse_time;
 use worlds_base::{Diagnostic, Error, Source};
 
@@ -18,7 +17,6 @@ use crate::counter::Counter;
 use crate::fingerprint::Fingerprint;
 use crate::plan::{Plan, Series};
 use crate::{slurm, template};
-use fields::{Fields, Item};
 pub(crate) use files::Known;
 
 const TOP_KEYS: [&str; 6] = ["title", "jobs", "set", "counter", "variables", "slurm"];
@@ -76,19 +74,20 @@ struct Reader<'a> {
 impl Experiment {
     /// Reads the experiment at `path`. Its jobs will use the executable `worlds`.
     pub fn read(path: &Path, worlds: &Path, overrides: &Overrides) -> Result<Self, Error> {
-        let mut source = Source::read(path)?;
-        // TOML takes no-break spaces in strings only, where a valid file keeps them.
-        if DeTable::parse(source.text()).is_err() {
-            source = Source::new(source.name(), source.text().replace('\u{a0}', " "));
-        }
-        let document = DeTable::parse(source.text()).map_err(|error| {
-            let at = source.text().floor_char_boundary(error.span().map_or(0, |span| span.start));
-            source.error(at..source.text().ceil_char_boundary(at + 1), error.message())
-        })?;
-        let top = Fields::new(&source, document.get_ref())
-            .only(&[&grid::KEYS[..], &TOP_KEYS].concat())?;
+        let source = Source::read(path)?;
+        Fields::read(&source, |top| Self::from_fields(top, &source, path, worlds, overrides))
+    }
+
+    fn from_fields(
+        top: Fields,
+        source: &Source,
+        path: &Path,
+        worlds: &Path,
+        overrides: &Overrides,
+    ) -> Result<Self, Error> {
+        let top = top.only(&[&grid::KEYS[..], &TOP_KEYS].concat())?;
         let mut reader = Reader {
-            source: &source,
+            source,
             top,
             folder: path::absolute(path)?.parent().unwrap_or(Path::new("/")).to_owned(),
             overrides,
@@ -113,7 +112,7 @@ impl Experiment {
         let mut slurm = slurm::Settings { options: Vec::new(), tasks: ARRAY_TASKS };
         for table in top.tables("slurm")? {
             let table = table.only(&["options", "tasks"])?;
-            slurm.options = table.words("options")?.iter().map(|word| reader.fill(word)).collect();
+            slurm.options = words(table, "options")?.iter().map(|word| reader.fill(word)).collect();
             slurm.tasks = table.number("tasks", 1_000_000)?.unwrap_or(ARRAY_TASKS);
         }
         let cores = overrides.jobs.or(top.number("jobs", counters::MAX_CORES)?);
@@ -175,6 +174,14 @@ fn variables(top: Fields, overrides: &Overrides) -> Result<HashMap<String, Strin
         variables.insert(name.clone(), value);
     }
     Ok(variables)
+}
+
+/// The words of a command, which is a string or a list of its words.
+fn words(table: Fields, key: &str) -> Result<Vec<String>, Diagnostic> {
+    match table.is_list(key) {
+        true => Ok(table.list(key)?.into_iter().map(|item| item.text).collect()),
+        false => Ok(table.parse(key, template::split)?.unwrap_or_default()),
+    }
 }
 
 /// Reads a job's time limit.
