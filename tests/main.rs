@@ -6,6 +6,7 @@ mod entail;
 mod extrapolation;
 mod generate;
 mod ground;
+mod lifted;
 mod limits;
 mod maxent;
 mod plausibility;

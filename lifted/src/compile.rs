@@ -23,22 +23,29 @@ pub struct Strategy {
     pin: usize,
     /// Existential flags over this many slots are counted by their complement.
     complement: u8,
+    /// More flags than this are left open.
+    most_flags: usize,
     skolemise: bool,
     ranking: Ranking,
 }
 
-const USUAL: Strategy =
-    Strategy { pin: 3, complement: 2, skolemise: true, ranking: Ranking::Conditions };
+const USUAL: Strategy = Strategy {
+    pin: 3,
+    complement: 2,
+    most_flags: 4,
+    skolemise: true,
+    ranking: Ranking::Conditions,
+};
 
 /// In the order in which they are tried.
 pub const STRATEGIES: [Strategy; 13] = [
     USUAL,
-    Strategy { pin: 0, complement: u8::MAX, skolemise: false, ..USUAL },
+    Strategy { pin: 0, complement: u8::MAX, most_flags: usize::MAX, skolemise: false, ..USUAL },
     Strategy { ranking: Ranking::Lookahead, ..USUAL },
-    Strategy { pin: 5, complement: 1, ..USUAL },
+    Strategy { pin: 5, complement: 1, most_flags: 8, ..USUAL },
     Strategy { ranking: Ranking::Shuffled(1), ..USUAL },
     Strategy { ranking: Ranking::Shuffled(2), ..USUAL },
-    Strategy { ranking: Ranking::Shuffled(3), ..USUAL },
+    Strategy { most_flags: 0, ranking: Ranking::Shuffled(3), ..USUAL },
     Strategy { skolemise: false, ranking: Ranking::Shuffled(4), ..USUAL },
     Strategy { pin: 0, ranking: Ranking::Shuffled(5), ..USUAL },
     Strategy { complement: 1, ranking: Ranking::Shuffled(6), ..USUAL },
@@ -47,7 +54,7 @@ pub const STRATEGIES: [Strategy; 13] = [
     Strategy { ranking: Ranking::Shuffled(9), ..USUAL },
 ];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Compiled {
     pub program: Program,
     pub methods: Methods,
@@ -57,7 +64,8 @@ pub struct Compiled {
 
 pub fn compile(theory: &Relational, mut strategy: Strategy) -> Result<Compiled, Fault> {
     if !theory.order.is_empty() {
-        (strategy.pin, strategy.skolemise) = (0, !strategy.skolemise);
+        strategy =
+            Strategy { pin: 0, most_flags: usize::MAX, skolemise: !strategy.skolemise, ..strategy };
     }
     let (mut program, mut logic) = (Program::default(), Logic::default());
     let planner = Planner {
@@ -69,6 +77,7 @@ pub fn compile(theory: &Relational, mut strategy: Strategy) -> Result<Compiled, 
     let mut compiler = Compiler { theory, strategy, planner, methods: Methods::default() };
     let mut roots = Vec::new();
     for query in [&Vec::new()].into_iter().chain(&theory.queries) {
+        compiler.planner.logic.bdd.renew();
         let root = compiler.root(theory.knowledge.iter().chain(query).cloned().collect());
         roots.push(root.map_err(|fault| Fault {
             origin: fault.origin.or(query.first().map(|q| q.1)),
@@ -105,7 +114,7 @@ impl Compiler<'_> {
             let domain =
                 Domain { theory, named, blocks: &pattern.left, skolemise: strategy.skolemise };
             let mut terms = Vec::new();
-            for case in cases(planner.logic, whole, strategy.complement)? {
+            for case in cases(planner.logic, whole, strategy.complement, strategy.most_flags)? {
                 let (systems, machine) = build(planner.logic, &domain, case, &mut self.methods)?;
                 terms.push(planner.total(systems, machine)?);
             }

@@ -1,6 +1,6 @@
 //! The public face of the crate: a plan, its cost and its value.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error, Wide};
@@ -24,7 +24,7 @@ const MOST_CANCELLED: f64 = 300.0;
 /// There are several orders in which to nest the sums. Where the first is slow at some size, more
 /// are planned, and the cheapest is used.
 pub struct Plan {
-    theory: Relational,
+    theory: Arc<Relational>,
     /// The setting at which growth is judged.
     typical: Tolerances,
     programs: [OnceLock<Option<Compiled>>; STRATEGIES.len()],
@@ -44,8 +44,8 @@ impl Plan {
         let blame = |fault| Obstacle::new(fault, theory);
         let relational = Relational::new(theory).map_err(blame)?;
         let (first, compiled) = match compile(&relational, STRATEGIES[0]) {
-            // Constants that are not pinned make fewer cases.
-            Err(fault) if fault.reason == Reason::TooLarge && relational.constants > 0 => {
+            // The second strategy makes the opposite choices, which may give fewer cases.
+            Err(fault) if fault.reason == Reason::TooLarge => {
                 (1, compile(&relational, STRATEGIES[1]).map_err(|_| blame(fault))?)
             }
             result => (0, result.map_err(blame)?),
@@ -53,7 +53,7 @@ impl Plan {
         let mut programs = [const { OnceLock::new() }; STRATEGIES.len()];
         programs[first] = OnceLock::from(Some(compiled));
         let typical = Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into()));
-        Ok(Plan { theory: relational, typical, programs, first })
+        Ok(Plan { theory: Arc::new(relational), typical, programs, first })
     }
 
     /// The program of a strategy, if it has one that no earlier strategy gave.
@@ -69,6 +69,20 @@ impl Plan {
 
     fn usual(&self) -> &Compiled {
         self.program(self.first).expect("a plan has a program")
+    }
+
+    /// A plan for each other way to nest the sums, held to that way. They give the same counts, so
+    /// each is a check on the others.
+    pub fn alternatives(&self) -> impl Iterator<Item = Plan> {
+        let others =
+            (self.first + 1..STRATEGIES.len()).filter(|&strategy| self.program(strategy).is_some());
+        others.map(|first| {
+            let only = |strategy: usize| {
+                self.programs[strategy].get().filter(|_| strategy == first).cloned().flatten()
+            };
+            let programs = std::array::from_fn(|strategy| only(strategy).into());
+            Plan { theory: self.theory.clone(), typical: self.typical.clone(), programs, first }
+        })
     }
 
     /// The methods that it uses.
@@ -150,7 +164,7 @@ impl Plan {
         let (program, cost) = self.choose(n, settings, |cost| cost.exact);
         budget.reserve(cost.bytes as u64)?;
         let mut exact = Evaluator::<Exact>::new(program, n, false, budget);
-        each_root(program, n, settings, |setting, root| {
+        each_root(program, cost, n, settings, |setting, root| {
             Ok(exact.root(setting, root)?.into_rational())
         })
     }
@@ -166,7 +180,7 @@ impl Plan {
         let [mut signed, mut unsigned] =
             [false, true].map(|absolute| Evaluator::<Wide>::new(program, n, absolute, budget));
         let mut exact = Evaluator::<Exact>::new(program, n, false, budget);
-        each_root(program, n, settings, |setting, root| {
+        each_root(program, cost, n, settings, |setting, root| {
             let value = signed.root(setting, root)?;
             if !program.traits[root].has_signs
                 || unsigned.root(setting, root)? <= value.abs() * Wide::from(MOST_CANCELLED)
@@ -181,6 +195,7 @@ impl Plan {
 
 fn each_root<T>(
     program: &Program,
+    cost: Cost,
     n: usize,
     settings: &[Tolerances],
     mut value: impl FnMut(&Tolerances, usize) -> Result<T, Failure>,
@@ -189,6 +204,9 @@ fn each_root<T>(
         return Err(Diagnostic::new("the domain must have at least one element").into());
     }
     let counts = |setting| {
+        if cost.terms.is_infinite() {
+            return Err(Failure::Overflow);
+        }
         let kb = value(setting, program.roots[0])?;
         let queries = program.roots[1..]
             .iter()

@@ -25,8 +25,8 @@ impl Bdd {
     }
 }
 
-/// The steps that planning may take. It bounds both its time and its memory.
-const MAX_WORK: u64 = 6_000_000;
+/// The steps that planning may take for one query, and for all. They bound its time and memory.
+const MAX_WORK: [u64; 2] = [6_000_000, 30_000_000];
 
 /// The store of all diagrams. Once it [is exhausted](Diagrams::is_exhausted), results are garbage.
 pub struct Diagrams {
@@ -36,6 +36,7 @@ pub struct Diagrams {
     cofactors: FxHashMap<(Bdd, AtomId, bool), Bdd>,
     supports: FxHashMap<Bdd, Rc<[AtomId]>>,
     pub work: u64,
+    limit: u64,
 }
 
 impl Default for Diagrams {
@@ -47,17 +48,23 @@ impl Default for Diagrams {
             cofactors: FxHashMap::default(),
             supports: FxHashMap::default(),
             work: 0,
+            limit: MAX_WORK[0],
         }
     }
 }
 
 impl Diagrams {
     pub fn is_exhausted(&self) -> bool {
-        self.work > MAX_WORK
+        self.work > self.limit
+    }
+
+    /// Allows the work for one more query.
+    pub fn renew(&mut self) {
+        self.limit = MAX_WORK[1].min(self.work + MAX_WORK[0]);
     }
 
     pub fn exhaust(&mut self) {
-        self.work += MAX_WORK;
+        self.work += MAX_WORK[1] + 1;
     }
 
     /// The first atom of `f`, and `f` when that is false and true.

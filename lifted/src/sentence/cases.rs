@@ -4,9 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use worlds_compiler::Quantity;
 
 use super::bdd::{AtomId, Bdd};
-use super::logic::{Definition, Instance, Logic, Relation};
+use super::logic::{Condition, Definition, Instance, Logic, Relation};
 use crate::Reason;
 
 #[derive(Clone, Default)]
@@ -18,16 +19,24 @@ pub struct Case {
     pub tests: Vec<(Definition, bool)>,
     /// The definitions of the rows that are mentioned.
     pub rows: BTreeMap<usize, Definition>,
+    /// The flags that are not branched on, if they are too many, and are left to the sums.
+    pub open: BTreeMap<AtomId, Definition>,
+    leaves_flags_open: bool,
     pub fixed: BTreeMap<AtomId, bool>,
     /// Whether the case is subtracted from the total.
     pub is_negative: bool,
 }
 
 /// All the cases of `whole`. A true existential flag over at least `complement` slots is counted as
-/// all worlds minus those without a witness.
-pub fn cases(logic: &mut Logic, whole: Case, complement: u8) -> Result<Vec<Case>, Reason> {
-    let (mut done, mut open) = (Vec::new(), vec![whole]);
-    while let Some(mut case) = open.pop() {
+/// all worlds minus those without a witness. More than `most_flags` flags are left open, if they can be.
+pub fn cases(
+    logic: &mut Logic,
+    whole: Case,
+    complement: u8,
+    most_flags: usize,
+) -> Result<Vec<Case>, Reason> {
+    let (mut done, mut pending) = (Vec::new(), vec![whole]);
+    while let Some(mut case) = pending.pop() {
         case.simplify(logic)?;
         if case.hard.contains(&Instance { slots: 0, formula: Bdd::FALSE }) {
             continue;
@@ -42,10 +51,15 @@ pub fn cases(logic: &mut Logic, whole: Case, complement: u8) -> Result<Vec<Case>
                 let decide = |case: Case| case.decide(logic, atom, value, complement);
                 branches = branches.into_iter().flat_map(decide).collect();
             }
-            open.extend(branches);
+            pending.extend(branches);
+        } else if !case.leaves_flags_open
+            && case.open.len() > most_flags
+            && case.can_leave_open(logic)
+        {
+            pending.push(Case { leaves_flags_open: true, ..case });
         } else if let Some(atom) = case.branching_atom(logic) {
-            open.extend(case.clone().decide(logic, atom, false, complement));
-            open.extend(case.decide(logic, atom, true, complement));
+            pending.extend(case.clone().decide(logic, atom, false, complement));
+            pending.extend(case.decide(logic, atom, true, complement));
         } else {
             logic.spend(500)?;
             done.push(case);
@@ -57,13 +71,15 @@ pub fn cases(logic: &mut Logic, whole: Case, complement: u8) -> Result<Vec<Case>
 impl Case {
     /// Every formula, with its number of slots.
     pub fn instances(&self) -> impl Iterator<Item = Instance> {
-        let definitions = self.tests.iter().map(|test| &test.0).chain(self.rows.values());
+        let open = self.open.values().filter(|_| self.leaves_flags_open);
+        let definitions =
+            self.tests.iter().map(|test| &test.0).chain(self.rows.values()).chain(open);
         let counted = definitions.flat_map(|definition| definition.counts.iter().flatten());
         let facts = self.facts.iter().map(|&formula| Instance { slots: 1, formula });
         self.hard.iter().copied().chain(facts).chain(counted.map(|term| term.0))
     }
 
-    /// Applies the fixed atoms, and finds the rows that are still mentioned.
+    /// Applies the fixed atoms, and finds the rows and flags that are still mentioned.
     fn simplify(&mut self, logic: &mut Logic) -> Result<(), Reason> {
         let fixed = &self.fixed;
         let fix = |logic: &mut Logic, f: &mut Bdd| {
@@ -80,24 +96,35 @@ impl Case {
             self.hard.iter().copied().filter(|hard| hard.formula != Bdd::TRUE).unique().collect();
         self.facts.iter_mut().for_each(|facts| fix(logic, facts));
         self.tests.iter_mut().for_each(|test| fix_counts(logic, &mut test.0));
-        self.rows.clear();
+        (self.rows, self.open) = Default::default();
         let mut unread = self.instances().map(|instance| instance.formula).collect_vec();
-        let mut rows = BTreeMap::new();
+        let mut seen = BTreeSet::new();
         while let Some(formula) = unread.pop() {
             for &atom in logic.bdd.support(formula).iter() {
                 if let Relation::Defined(index) = logic.relation(atom)
-                    && logic.level(atom) == 1
-                    && !rows.contains_key(&index)
+                    && seen.insert(index)
                 {
-                    let mut row = Definition::clone(&logic.definitions[index]);
-                    fix_counts(logic, &mut row);
-                    unread.extend(row.counts.iter().flatten().map(|term| term.0.formula));
-                    rows.insert(index, row);
+                    let mut definition = Definition::clone(&logic.definitions[index]);
+                    fix_counts(logic, &mut definition);
+                    unread.extend(definition.counts.iter().flatten().map(|term| term.0.formula));
+                    match definition.is_row {
+                        true => self.rows.insert(index, definition),
+                        false => self.open.insert(atom, definition),
+                    };
                 }
             }
         }
-        self.rows = rows;
         logic.spend(1)
+    }
+
+    /// Open flags can only change the sizes of populations, and must be inequalities.
+    fn can_leave_open(&self, logic: &mut Logic) -> bool {
+        let is_modular = |flag: &Definition| {
+            matches!(flag.condition, Condition::Quantity(Quantity::Modulo { .. }))
+        };
+        let in_facts = logic.atoms_of(self.facts.iter().copied());
+        self.rows.is_empty()
+            && self.open.iter().all(|(atom, flag)| !is_modular(flag) && !in_facts.contains(atom))
     }
 
     /// An atom that still ties the case together. Flags come last: the others may make them idle.
@@ -106,7 +133,9 @@ impl Case {
         for Instance { slots, formula } in self.instances() {
             for &atom in logic.bdd.support(formula).iter() {
                 let is_flag = matches!(logic.relation(atom), Relation::Defined(_));
-                if logic.level(atom) == 0 && (is_flag || slots > 0) {
+                if logic.level(atom) == 0
+                    && if is_flag { !self.leaves_flags_open } else { slots > 0 }
+                {
                     candidates.insert((is_flag, atom));
                 }
             }

@@ -70,7 +70,7 @@ impl Limits {
         }
         let limit = |bound: &Bound| {
             let arguments = &bound.test.arguments;
-            let terms = match bound.test.check {
+            let mut terms = match bound.test.check {
                 Check::Multiple { modulus, holds } => {
                     return Ok(Limit::Multiple {
                         value: arguments[0].clone(),
@@ -85,6 +85,9 @@ impl Limits {
                 }
                 _ => vec![(vec![0], 1)],
             };
+            if bound.test.is_guarded {
+                terms.iter_mut().for_each(|term| term.0.push(arguments.len() - 1));
+            }
             let excess = least_excess(bound, &terms, n)?;
             let (slope, rest) =
                 bound.variable.map_or((Poly::default(), excess.clone()), |v| excess.divide(v));

@@ -36,7 +36,9 @@ pub fn choose(
             0 => *c >= -FEW,
             degree => degree == 1 && *c > 0,
         };
-        test.check == Check::NonPositive && test.arguments[0].terms.iter().all(is_limit)
+        test.check == Check::NonPositive
+            && !test.is_guarded
+            && test.arguments[0].terms.iter().all(is_limit)
     });
     let limited = limited.flat_map(|test| test.symbols()).collect_vec();
     let sizes = system.populations.values().flat_map(Poly::symbols);
@@ -50,11 +52,26 @@ pub fn choose(
             candidates.entry(count).or_default().push(population);
         }
     }
-    let urgency =
-        |count: &Symbol| (limited.contains(count), awaited.contains(count), latest == Some(*count));
+    // A guard has one possible value once the rest of its test is known, and both until then.
+    let guarded = system.tests.iter().filter(|test| test.is_guarded);
+    let guards =
+        guarded.filter_map(|test| test.arguments.split_last()).flat_map(|(guard, rest)| {
+            guard
+                .symbols()
+                .map(|symbol| (symbol, if rest.iter().all(Poly::is_closed) { 1 } else { -1 }))
+        });
+    let guards: BTreeMap<_, _> = guards.collect();
+    let urgency = |count: &Symbol| {
+        (
+            guards.get(count).map_or(0, |&rank| rank),
+            limited.contains(count),
+            awaited.contains(count),
+            latest == Some(*count),
+        )
+    };
     let most_urgent = candidates.keys().map(urgency).max()?;
     candidates.retain(|count, _| urgency(count) == most_urgent);
-    let is_forced = candidates.len() == 1;
+    let is_forced = candidates.len() == 1 || most_urgent.0 == 1;
     let (count, populations) =
         candidates.into_iter().rev().max_by_key(|(count, populations)| match ranking {
             _ if is_forced => (0, 0),

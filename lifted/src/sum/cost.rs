@@ -144,8 +144,8 @@ impl Program {
                             } else {
                                 f64::MAX
                             });
-                        exact += (fresh * width + calls.min(fresh * width) * width.min(4.0))
-                            * (40.0 + size / 25.0);
+                        exact += (fresh * width + calls.min(fresh * width.sqrt()) * width.min(4.0))
+                            * (40.0 + (size / 25.0).min(size.sqrt()));
                     } else {
                         float += 25.0 * terms;
                         exact +=

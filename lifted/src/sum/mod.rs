@@ -67,8 +67,7 @@ pub struct Sum {
 }
 
 impl Sum {
-    /// Whether it is a window of a row of binomial coefficients, with constant weights. The
-    /// arithmetic remembers those by itself.
+    /// Whether it is a window of a row of binomial coefficients, with constant weights.
     fn is_window(&self) -> bool {
         self.body.is_none() && self.yes.nodes.is_empty() && self.no.nodes.is_empty()
     }
@@ -86,7 +85,7 @@ pub struct Bound {
 }
 
 /// Nodes, each after its parts. Equal ones are shared, among queries too.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     nodes: Table<Node>,
     pub traits: Vec<Traits>,

@@ -259,8 +259,7 @@ impl Planner<'_> {
         let id = program.nodes.intern(node);
         if id < program.traits.len() {
             let traits = &mut program.traits[id];
-            traits.recurs |= traits.keys.len() <= 2
-                && matches!(&program.nodes[id], Node::Sum(sum) if !sum.is_window());
+            traits.recurs |= traits.keys.len() <= 2 && matches!(program.nodes[id], Node::Sum(_));
         } else {
             program.describe(id);
         }

@@ -79,8 +79,7 @@ impl Program {
         traits.recurs = traits.keys.len() == 0;
         for part in parts {
             let is_simple = matches!(&self.nodes[part], Node::Product { factors, .. } if factors.is_empty())
-                || matches!(self.nodes[part], Node::Falling(..))
-                || matches!(&self.nodes[part], Node::Sum(sum) if sum.is_window());
+                || matches!(self.nodes[part], Node::Falling(..));
             let part = &mut self.traits[part];
             let varies = variables.clone().any(|variable| part.keys.mentions(variable));
             part.recurs |= !is_simple

@@ -19,7 +19,7 @@ use super::states::Machine;
 use super::weigh::{Item, Role};
 use crate::sentence::bdd::{AtomId, Bdd};
 use crate::sentence::cases::Case;
-use crate::sentence::logic::{Logic, Object, Relation};
+use crate::sentence::logic::{Definition, Logic, Object, Relation, Tuples};
 use crate::sentence::relational::Relational;
 use crate::table::connected;
 use crate::{Fault, Reason};
@@ -43,6 +43,8 @@ pub(super) struct Builder<'a> {
     /// The number of elements that are not named.
     pub unnamed: Poly,
     pub rows: BTreeMap<usize, Row>,
+    /// The value, 0 or 1, of each open flag.
+    pub flags: BTreeMap<AtomId, Poly>,
     /// The hard constraints on one element, in parts that share no atom.
     pub care: Vec<Bdd>,
     pub core: BTreeSet<AtomId>,
@@ -75,6 +77,7 @@ pub fn build(
         theory: domain.theory,
         unnamed: &Poly::symbol(N) - &Poly::from(domain.named as i128),
         rows: BTreeMap::new(),
+        flags: BTreeMap::new(),
         care: Vec::new(),
         core: BTreeSet::new(),
         core_care: Bdd::TRUE,
@@ -98,21 +101,13 @@ impl Builder<'_> {
         methods: &mut Methods,
     ) -> Result<(Vec<System>, Option<Machine>), Fault> {
         let mut items = case.hard.iter().map(|&hard| Item::new(hard, Role::Hard)).collect_vec();
-        let mut tests = Vec::new();
+        let (mut system, mut tests) = (System::default(), Vec::new());
         for (flag, holds) in &case.tests {
-            let symbols = flag.counts.iter().map(|_| self.new_count()).collect_vec();
-            for (count, &symbol) in flag.counts.iter().zip(&symbols) {
-                items.extend(
-                    count.iter().map(|&(instance, times)| {
-                        Item::new(instance, Role::Tally { symbol, times })
-                    }),
-                );
-            }
-            tests.push((
-                flag.condition,
-                *holds,
-                symbols.into_iter().map(Poly::symbol).collect_vec(),
-            ));
+            tests.push((flag.condition, *holds, self.tally(flag, &mut items)));
+        }
+        for (&atom, flag) in &case.open {
+            let counts = self.tally(flag, &mut items);
+            self.leave_open(&mut system, atom, flag.condition, &counts);
         }
         let mut first = 0;
         for (&definition, row) in &case.rows {
@@ -153,7 +148,6 @@ impl Builder<'_> {
         });
         let pairs = self.both_orders(linked)?;
 
-        let mut system = System::default();
         self.add_idle_atoms(&mut system, &items, &case);
         let singles = items.iter().filter(|item| item.slots == 1);
         let (own, singles): (Vec<Item>, Vec<Item>) = singles.partition(|item| is_entangled(item));
@@ -190,14 +184,40 @@ impl Builder<'_> {
             }
         }
         items.retain(|item| item.slots == 0);
-        let atoms = self.atoms(&items);
-        self.populate(&mut system, &Poly::from(1), items, atoms, 0)?;
+        for group in self.group(items, |this, atom| !this.flags.contains_key(&atom)) {
+            if group.items.iter().any(|item| self.mentions_flag(item.formula)) {
+                self.add_group(&mut system, &group)?;
+            } else {
+                self.populate(&mut system, &Poly::from(1), group.items, group.private, 0)?;
+            }
+        }
 
         let mut systems = vec![system];
         for (condition, holds, counts) in tests {
-            systems = self.require(systems, condition, holds, &counts)?;
+            systems = self.require_flag(systems, condition, holds, &counts)?;
         }
         Ok((systems, machine))
+    }
+
+    /// New counts for those of a flag, and the items that add to them.
+    fn tally(&mut self, flag: &Definition, items: &mut Vec<Item>) -> Vec<Poly> {
+        let count = |tuples: &Tuples| {
+            let symbol = self.new_count();
+            items.extend(
+                tuples
+                    .iter()
+                    .map(|&(instance, times)| Item::new(instance, Role::Tally { symbol, times })),
+            );
+            Poly::symbol(symbol)
+        };
+        flag.counts.iter().map(count).collect()
+    }
+
+    fn add_group(&mut self, system: &mut System, group: &Group) -> Result<(), Reason> {
+        for (outcomes, guard) in self.kinds(group)? {
+            system.add(outcomes, &self.tuples(group, guard, None)?);
+        }
+        Ok(())
     }
 
     /// Constraints that replace an existential row (Van den Broeck, Meert and Darwiche). Where its
@@ -280,12 +300,14 @@ impl Builder<'_> {
         let rows =
             self.rows.keys().copied().filter(|index| !entangled.contains(index)).collect_vec();
         outside.extend(rows.iter().map(|&index| self.row_atom(index)));
-        outside.retain(|atom| !self.core.contains(atom));
+        let is_private =
+            |this: &Self, atom| !this.core.contains(&atom) && !this.flags.contains_key(&atom);
+        outside.retain(|&atom| is_private(self, atom));
         if has_machine || !tuples.is_empty() || !outside.is_empty() {
             let hard =
                 singles.iter().filter(|item| item.role == Role::Hard).map(|item| item.formula);
-            let parts =
-                connected(hard.collect(), |&formula| self.logic.bdd.support(formula).to_vec());
+            let hard = hard.filter(|&formula| !self.mentions_flag(formula)).collect();
+            let parts = connected(hard, |&formula| self.logic.bdd.support(formula).to_vec());
             self.care = parts.into_iter().map(|part| self.logic.bdd.all(part)).collect();
             // Contexts that break these constraints are skipped, so the core must rule them out.
             let implied = self
@@ -297,7 +319,6 @@ impl Builder<'_> {
             self.core_care = self.logic.bdd.all(implied);
         }
 
-        let is_private = |this: &Self, atom| !this.core.contains(&atom);
         let (mut in_rows, mut groups): (Vec<_>, Vec<_>) =
             tuples.into_iter().partition(|group| group.definitions().next().is_some());
         let mut others = Vec::new();
@@ -327,18 +348,15 @@ impl Builder<'_> {
         for group in self.group(others, is_private) {
             outside.retain(|atom| !group.private.contains(atom));
             let is_weight = |item: &Item| matches!(item.role, Role::Tally { symbol: WEIGHT.., .. });
-            if group.private.is_empty() && !(has_machine && group.items.iter().any(is_weight)) {
+            let is_apart =
+                |item: &Item| has_machine && is_weight(item) || self.mentions_flag(item.formula);
+            if group.private.is_empty() && !group.items.iter().any(is_apart) {
                 self.core_items.extend(group.items);
             } else {
                 groups.push(group);
             }
         }
         self.core.extend(outside);
-        for group in groups {
-            for (outcomes, guard) in self.kinds(&group)? {
-                system.add(outcomes, &self.tuples(&group, guard, None)?);
-            }
-        }
-        Ok(())
+        groups.iter().try_for_each(|group| self.add_group(system, group))
     }
 }

@@ -134,12 +134,7 @@ impl Builder<'_> {
         let one = self.care_about(&context);
         let each = (0..group.slots).map(|slot| self.logic.rename(one, &[slot])).collect_vec();
         let care = self.logic.bdd.all(each);
-        let (hard, mut items): (Vec<Item>, _) =
-            group.items.iter().partition(|item| item.role == Role::Hard);
-        items.push(Item::hard(
-            group.slots,
-            self.logic.bdd.all(hard.iter().map(|item| item.formula)),
-        ));
+        let items = self.with_one_hard(&group.items);
         let shared = self.atoms(&items);
         let shared = shared.difference(&group.private).copied();
         let mut kinds = BTreeMap::new();

@@ -5,6 +5,7 @@
 //! pairs of smokers are as many as the smokers make them.
 
 pub mod build;
+mod conditions;
 mod groups;
 pub mod outcomes;
 mod parts;
@@ -40,11 +41,23 @@ pub enum Check {
 pub struct Test {
     pub check: Check,
     pub arguments: Vec<Poly>,
+    /// Whether there is one more argument, and the test only applies where that is 1 and not 0.
+    pub is_guarded: bool,
 }
 
 impl Test {
+    pub fn new(check: Check, arguments: Vec<Poly>) -> Test {
+        Test { check, arguments, is_guarded: false }
+    }
+
     pub fn non_positive(value: Poly) -> Test {
-        Test { check: Check::NonPositive, arguments: vec![value] }
+        Test::new(Check::NonPositive, vec![value])
+    }
+
+    /// This inequality, applying only where `guard` is 1.
+    fn when(mut self, guard: Poly) -> Test {
+        self.arguments.push(guard);
+        Test { is_guarded: true, ..self }
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
@@ -54,7 +67,9 @@ impl Test {
     /// The result, if it is the same for all values of the unknowns.
     fn decided(&self) -> Option<bool> {
         match self.check {
-            Check::NonPositive => self.arguments[0].as_constant().map(|value| value <= 0),
+            Check::NonPositive if !self.is_guarded => {
+                self.arguments[0].as_constant().map(|value| value <= 0)
+            }
             _ => None,
         }
     }
@@ -138,21 +153,32 @@ impl System {
         }
     }
 
-    pub fn substitute(&mut self, symbol: Symbol, value: &Poly) {
+    /// Replaces symbols by values. No value may mention another of the symbols.
+    fn substitute(&mut self, values: &BTreeMap<Symbol, Poly>) {
         let arguments = self.tests.iter_mut().flat_map(|test| &mut test.arguments);
         let polys = self.populations.values_mut().chain(self.powers.0.values_mut());
         for poly in polys.chain(arguments).chain(self.gains.values_mut()) {
-            poly.substitute(symbol, value);
+            let found: BTreeMap<_, _> =
+                poly.symbols().filter_map(|symbol| values.get_key_value(&symbol)).collect();
+            found.into_iter().for_each(|(&symbol, value)| poly.substitute(symbol, value));
         }
         self.populations.retain(|_, size| !size.is_zero());
         self.powers.0.retain(|_, exponent| !exponent.is_zero());
-        self.weights.values_mut().flatten().for_each(|system| system.substitute(symbol, value));
+        self.weights.values_mut().flatten().for_each(|system| system.substitute(values));
     }
 
-    /// Substitutes the gains.
+    /// Substitutes the gains. No count waits for itself, so some gain is always ready.
     pub fn settle(&mut self) {
-        while let Some((symbol, gain)) = self.gains.pop_first() {
-            self.substitute(symbol, &(&gain + &Poly::symbol(symbol)));
+        while !self.gains.is_empty() {
+            let waiting = self.gains.keys().copied().collect_vec();
+            let is_ready = |_: &Symbol, gain: &mut Poly| {
+                gain.symbols().all(|symbol| waiting.binary_search(&symbol).is_err())
+            };
+            let ready = self.gains.extract_if(.., is_ready);
+            let values: BTreeMap<_, _> =
+                ready.map(|(count, gain)| (count, &gain + &Poly::symbol(count))).collect();
+            assert!(!values.is_empty(), "a count depends on itself");
+            self.substitute(&values);
         }
     }
 
@@ -187,8 +213,8 @@ impl System {
             let fed: BTreeSet<_> = self.populations.keys().flat_map(Outcomes::symbols).collect();
             self.weights.retain(|weight, _| fed.contains(weight));
             let complete = self.read().into_iter().filter(|&s| is_count(s) && !fed.contains(&s));
-            let complete = complete.collect_vec();
-            complete.iter().for_each(|&symbol| self.substitute(symbol, &Poly::default()));
+            let complete = complete.map(|count| (count, Poly::default())).collect();
+            self.substitute(&complete);
             self.tests.retain(|test| test.decided() != Some(true));
             let needed = self.read_outside_powers();
             let mut replaced = BTreeMap::new();
@@ -230,7 +256,7 @@ impl System {
         if each.0.is_empty() {
             return Some(None);
         }
-        self.substitute(count, &Poly::default());
+        self.substitute(&[(count, Poly::default())].into());
         let weight = self.weights.last_key_value().map_or(WEIGHT, |(last, _)| last + 1);
         self.weights.insert(weight, vec![System { powers: each, ..System::default() }]);
         Some(Some(weight))

@@ -58,6 +58,12 @@ impl Outcomes {
         [(Effect::default(), weight)].into_iter().collect()
     }
 
+    /// Two outcomes with these weights, of which the second adds 1 to `count`.
+    pub fn trial(count: Symbol, weights: [IBig; 2]) -> Self {
+        let counted = Effect([(count, 1)].into_iter().collect());
+        [Effect::default(), counted].into_iter().zip(weights).collect()
+    }
+
     pub fn symbols(&self) -> BTreeSet<Symbol> {
         self.0.keys().flat_map(|effect| effect.0.iter().map(|entry| entry.0)).collect()
     }

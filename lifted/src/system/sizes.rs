@@ -37,8 +37,8 @@ impl Builder<'_> {
         owner: Option<&[AtomId]>,
     ) -> Result<Poly, Reason> {
         // Each way to coincide gives every slot the number of its block.
-        let mut ways = vec![(vec![0u8], 1i128)];
-        for _ in 1..group.slots {
+        let mut ways = vec![(Vec::<u8>::new(), 1i128)];
+        for _ in 0..group.slots {
             self.logic.spend(ways.len() * 10)?;
             let extend = |(blocks, sign): (Vec<u8>, i128)| {
                 (0..=blocks.iter().max().map_or(0, |last| last + 1)).map(move |block| {
@@ -72,7 +72,7 @@ impl Builder<'_> {
     /// The ways to satisfy `formula` by filling the slots `from..to`, with repeats allowed.
     fn unrestricted(&mut self, formula: Bdd, from: u8, to: u8) -> Result<Poly, Reason> {
         if formula == Bdd::FALSE || from == to {
-            return Ok(Poly::from(i128::from(formula != Bdd::FALSE)));
+            return self.indicator(formula);
         }
         let mut atoms = self.logic.atoms_of([formula]);
         atoms.retain(|&atom| self.logic.slots(atom) == 1 << from);

@@ -104,12 +104,22 @@ impl Builder<'_> {
         self.logic.atoms_of(items.iter().map(|item| item.formula))
     }
 
+    /// The same items, with the hard ones joined into one.
+    pub(super) fn with_one_hard(&mut self, items: &[Item]) -> Vec<Item> {
+        let (hard, mut items): (Vec<Item>, Vec<Item>) =
+            items.iter().partition(|item| item.role == Role::Hard);
+        let formula = self.logic.bdd.all(hard.iter().map(|item| item.formula));
+        items.extend(hard.first().map(|&item| Item { formula, ..item }));
+        items
+    }
+
     /// Sums over all values of `atoms`, which include every atom of `items`.
     pub(super) fn outcomes(
         &mut self,
         items: &[Item],
         atoms: &BTreeSet<AtomId>,
     ) -> Result<Outcomes, Reason> {
+        let items = &self.with_one_hard(items);
         let mut formulas = items.iter().map(|item| item.formula).collect_vec();
         let start = absorb(items, &mut formulas).map(|effect| (effect, IBig::ONE));
         let mut layer = BTreeMap::from([(formulas, Outcomes::from_iter(start))]);
@@ -171,13 +181,9 @@ impl Builder<'_> {
                 part.iter().flat_map(|item| self.logic.bdd.support(item.formula).to_vec());
             let busiest = mentions.sorted().dedup_with_count().max().map_or(0, |(_, atom)| atom);
             own.remove(&busiest);
-            let (count, mut counted) = (self.new_count(), Effect::default());
-            counted.add(count, 1);
-            let split = [
-                (Effect::default(), self.weight(busiest, false)),
-                (counted, self.weight(busiest, true)),
-            ];
-            system.add(split.into_iter().collect(), size);
+            let (count, weights) =
+                (self.new_count(), [false, true].map(|value| self.weight(busiest, value)));
+            system.add(Outcomes::trial(count, weights), size);
             let count = Poly::symbol(count);
             for (value, size) in [(false, size - &count), (true, count.clone())] {
                 let items = self.fix(&part, |atom| (atom == busiest).then_some(value));
