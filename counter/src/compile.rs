@@ -14,10 +14,9 @@ use crate::{Problem, Var};
 /// A decision-DNNF equivalent to `problem`, or to its projection if it has one. It is the same on
 /// every run, whatever the number of threads.
 pub fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
-    let Winner { version, mut search, value } =
+    let Winner { version, algebra, value, .. } =
         race(problem, Goal::Equivalence, 1, Trace::new, budget)?;
-    let builder = std::mem::replace(&mut *search.algebra().builder(), CircuitBuilder::new(0));
-    drop(search);
+    let builder = std::mem::replace(&mut *algebra.builder(), CircuitBuilder::new(0));
     let circuit = builder.finish(value.unwrap_or(Node::FALSE));
     Ok(match &*version {
         Version::Given(_) => circuit,

@@ -5,6 +5,7 @@ use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use worlds_base::{Budget, Stop};
 
+use crate::narrow::narrowed;
 use crate::number::{Weights, product};
 use crate::preprocess::Goal;
 use crate::race::{Version, Winner, race};
@@ -23,14 +24,15 @@ pub struct Count {
 
 /// Counts `problem` under its weights and projection, on the threads of rayon's current pool.
 pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
+    let problem = narrowed(problem);
     let algebra = |problem: &Problem| whole_weights(problem).0;
-    let Winner { version, search, value } =
-        race(problem, Goal::Count, rayon::current_num_threads(), algebra, budget)?;
+    let Winner { version, value, statistics, .. } =
+        race(&problem, Goal::Count, rayon::current_num_threads(), algebra, budget)?;
     let mut factor = whole_weights(version.problem()).1;
     if let Version::Reduced(reduced) = &*version {
         factor *= &reduced.factor;
     }
-    let (satisfiable, statistics) = (value.is_some(), search.statistics());
+    let satisfiable = value.is_some();
     Ok(Count { value: factor * value.unwrap_or_default(), satisfiable, statistics })
 }
 

@@ -12,6 +12,7 @@ mod literal;
 mod meter;
 mod number;
 pub mod preprocess;
+mod narrow;
 mod problem;
 mod race;
 mod rows;

@@ -13,7 +13,7 @@ use crate::search::{Algebra, Branch};
 use crate::{Lit, Var};
 
 /// A semiring that the counter can work in. Every method has a default, which a type may better.
-pub trait Number: Semiring {
+pub trait Number: Semiring + 'static {
     /// One added to itself `count` times.
     fn from_count(count: u128) -> Self {
         (0..u128::BITS - count.leading_zeros()).rev().fold(Self::zero(), |mut value, place| {

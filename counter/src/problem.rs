@@ -162,14 +162,18 @@ impl Problem {
         } else {
             clauses.push([]);
         }
-        Ok(Cow::Owned(Problem {
+        Ok(Cow::Owned(Problem { clauses, ..self.without_clauses() }))
+    }
+
+    pub(crate) fn without_clauses(&self) -> Problem {
+        Problem {
             variables: self.variables,
-            clauses,
+            clauses: Rows::default(),
             linears: self.linears.clone(),
             weights: self.weights.clone(),
             projection: self.projection.clone(),
             support: self.support.clone(),
-        }))
+        }
     }
 
     /// The linear constraints.

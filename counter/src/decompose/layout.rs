@@ -12,6 +12,16 @@ pub(crate) struct Layout {
     pub(crate) order: Vec<Var>,
     /// By place, where the candidates for branching end in a component that starts there.
     pub(crate) reach: Vec<u32>,
+    /// The [`cost`] of its decomposition, if it has one.
+    pub(crate) cost: f64,
+}
+
+/// The logarithm of a guess at the size of the search. Propagation and satisfied clauses leave
+/// far fewer than `2^k` cases for a bag of `k` variables.
+pub(super) fn cost(tree: &TreeDecomposition) -> f64 {
+    let widest = f64::from(tree.treewidth()) / 2.0;
+    let cases = tree.bags().iter().map(|bag| (bag.vertices().len() as f64 / 2.0 - widest).exp2());
+    widest + cases.sum::<f64>().log2()
 }
 
 struct Rooting<'a> {
@@ -56,7 +66,20 @@ impl Rooting<'_> {
 impl Layout {
     /// The problem's own order, with every variable always a candidate.
     pub(super) fn flat(variables: usize) -> Self {
-        Layout { order: (0..variables).map(Var::new).collect(), reach: vec![u32::MAX; variables] }
+        Layout {
+            order: (0..variables).map(Var::new).collect(),
+            reach: vec![u32::MAX; variables],
+            cost: f64::INFINITY,
+        }
+    }
+
+    /// An order that leaves no choice.
+    pub(super) fn fixed(order: impl ExactSizeIterator<Item = Var>) -> Self {
+        Layout {
+            reach: (1..=order.len() as u32).collect(),
+            order: order.collect(),
+            cost: f64::INFINITY,
+        }
     }
 
     /// Vertices of `tree` from `variables` on stand for constraints.
@@ -68,7 +91,7 @@ impl Layout {
             parents: vec![0; bags.len()],
             sizes: vec![0; bags.len()],
         };
-        let mut layout = Layout { order: Vec::new(), reach: Vec::new() };
+        let mut layout = Layout { order: Vec::new(), reach: Vec::new(), cost: cost(tree) };
         let mut placed = vec![false; variables];
         let mut stack = Vec::new();
         for start in 0..bags.len() {

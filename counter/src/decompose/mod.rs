@@ -10,6 +10,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 pub(crate) use self::layout::Layout;
+use self::layout::cost;
 use crate::{Lit, Problem, Var};
 
 /// Bounds on the time of one elimination, by goatd's repeatable clock. After the first it takes
@@ -28,12 +29,20 @@ pub(crate) enum Recipe {
     Incidence,
     /// Heed only occurrences and conflicts.
     Dynamic,
+    /// Follow the problem's numbering, which is often the order in which a circuit computes.
     Natural,
+    /// Follow it backwards.
     Reverse,
+    /// As `Dissection`, on the graph of `Incidence`.
     IncidenceDissection,
 }
 
 impl Recipe {
+    /// Whether it decomposes the primal graph, and so bounds the search by its width.
+    pub(crate) fn is_primal(self) -> bool {
+        matches!(self, Recipe::MinFill | Recipe::Dissection)
+    }
+
     /// The best layout found in about `steps`, after at least one try. The `absent` variables are
     /// taken to be assigned.
     pub(crate) fn layout(
@@ -50,14 +59,8 @@ impl Recipe {
             Recipe::Incidence => (Order::MinFill, 3),
             Recipe::IncidenceDissection => (Order::NestedDissection, 3),
             Recipe::Dynamic => return Ok(Layout::flat(problem.variables())),
-            Recipe::Natural | Recipe::Reverse => {
-                let mut layout = Layout::flat(problem.variables());
-                layout.reach = (1..=problem.variables() as u32).collect();
-                if self == Recipe::Reverse {
-                    layout.order.reverse()
-                }
-                return Ok(layout);
-            }
+            Recipe::Natural => return Ok(Layout::fixed(problem.vars())),
+            Recipe::Reverse => return Ok(Layout::fixed(problem.vars().rev())),
         };
         let graph = graph(problem, absent, max_clique);
         let time = Some(LEAST_TIME.max(TIME_PER_EDGE * graph.edges().len() as u32));
@@ -85,14 +88,6 @@ impl Recipe {
             |tree| Layout::new(&tree, problem.variables()),
         ))
     }
-}
-
-/// The logarithm of a guess at the size of the search. Propagation and satisfied clauses leave
-/// far fewer than `2^k` cases for a bag of `k` variables.
-fn cost(tree: &TreeDecomposition) -> f64 {
-    let widest = f64::from(tree.treewidth()) / 2.0;
-    let cases = tree.bags().iter().map(|bag| (bag.vertices().len() as f64 / 2.0 - widest).exp2());
-    widest + cases.sum::<f64>().log2()
 }
 
 /// The size up to which constraints can be cliques while the graph stays near linear in size.

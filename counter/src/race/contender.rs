@@ -11,13 +11,13 @@ use crate::search::{Algebra, Search};
 /// How many turns back progress is measured from.
 const MEMORY: usize = 3;
 /// The guess for a search that has yet to finish a branch.
-const UNKNOWN_DOUBLINGS: f64 = 12.0;
+const UNKNOWN_DOUBLINGS: f64 = 16.0;
 
 pub(super) struct Contender<'a, A: Algebra> {
     pub(super) version: Arc<Version<'a>>,
     pub(super) recipe: Recipe,
     pub(super) search: Search<A>,
-    pub(super) spent: u64,
+    spent: u64,
     /// After each turn since it first finished a branch: the logarithm of `spent`, and its summit.
     history: Vec<(f64, f64)>,
 }
@@ -25,6 +25,10 @@ pub(super) struct Contender<'a, A: Algebra> {
 impl<'a, A: Algebra> Contender<'a, A> {
     pub(super) fn new(version: Arc<Version<'a>>, recipe: Recipe, search: Search<A>) -> Self {
         Contender { version, recipe, search, spent: 0, history: Vec::new() }
+    }
+
+    pub(super) fn is_new(&self) -> bool {
+        self.spent == 0
     }
 
     /// Searches for `steps`. It fails with [`Stop::Steps`] if they are not enough.

@@ -38,8 +38,8 @@ pub(crate) struct Branch<'a, V> {
 }
 
 /// What the search computes: a number, a polynomial or a circuit. Each thread has its own clone.
-pub(crate) trait Algebra: Clone + Send {
-    type Value: Clone + Send + Sync;
+pub(crate) trait Algebra: Clone + Send + 'static {
+    type Value: Clone + Send + Sync + 'static;
 
     /// The variables whose values matter. The others are only counted.
     fn marked(&self) -> Vec<Var>;

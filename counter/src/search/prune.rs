@@ -67,18 +67,42 @@ impl Splitter {
         if linears.take_while(|c| c.word >= formula.linear).any(|c| c.within(&self.rows) != 0) {
             return false;
         }
-        let clauses = |lit: Lit| {
-            let binary = solver
-                .implications(!lit)
-                .iter()
-                .filter(|other| contains(&self.vars, other.var().index()));
-            let rows = formula.satisfies[lit.index()]
-                .iter()
-                .flat_map(|c| members(c.word, c.within(&self.rows)));
-            binary.map(std::slice::from_ref).chain(rows.map(|row| &formula.lits[row]))
-        };
-        let clash =
-            |a: &[Lit], b: &[Lit]| a.iter().any(|&lit| lit.var() != var && b.contains(&!lit));
-        clauses(var.positive()).all(|a| clauses(var.negative()).all(|b| clash(a, b)))
+        self.all_clauses(formula, solver, var.positive(), |a| {
+            self.all_clauses(formula, solver, var.negative(), |b| clash(a, b, var))
+        })
     }
+
+    /// Whether `test` holds of each active clause with `lit`. A binary clause is given without it.
+    #[inline]
+    fn all_clauses(
+        &self,
+        formula: &Formula,
+        solver: &Solver,
+        lit: Lit,
+        test: impl Fn(&[Lit]) -> bool,
+    ) -> bool {
+        for chunk in &formula.satisfies[lit.index()] {
+            for row in members(chunk.word, chunk.within(&self.rows)) {
+                if !test(&formula.lits[row]) {
+                    return false;
+                }
+            }
+        }
+        let mut binary = solver.implications(!lit).iter();
+        binary.all(|other| !contains(&self.vars, other.var().index()) || test(&[*other]))
+    }
+}
+
+/// Whether two sorted clauses hold opposite literals of a variable other than `pivot`.
+#[inline]
+fn clash(a: &[Lit], b: &[Lit], pivot: Var) -> bool {
+    let (mut i, mut j) = (0, 0);
+    while let (Some(&left), Some(&right)) = (a.get(i), b.get(j)) {
+        if left == !right && left.var() != pivot {
+            return true;
+        }
+        i += usize::from(left.var() <= right.var());
+        j += usize::from(right.var() <= left.var());
+    }
+    false
 }

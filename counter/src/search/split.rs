@@ -92,7 +92,7 @@ impl Splitter {
         if since.is_none() {
             self.boundary.copy_from_slice(&self.vars);
         } else {
-            self.find_boundary(formula);
+            self.find_boundary(formula, solver);
         }
         self.drop_satisfied(formula, solver);
         if crate::tune!("PRUNE", 1.0) > 0.0 {
@@ -110,7 +110,7 @@ impl Splitter {
         doublings
     }
 
-    fn find_boundary(&mut self, formula: &Formula) {
+    fn find_boundary(&mut self, formula: &Formula, solver: &Solver) {
         for lit in &self.assigned {
             for near in &formula.neighbours[lit.var().index()] {
                 self.boundary[near.word as usize] |= near.all & self.vars[near.word as usize];
@@ -127,9 +127,16 @@ impl Splitter {
             let fresh = chunk.within(&self.rows) & !self.found_rows[chunk.word as usize];
             self.found_rows[chunk.word as usize] |= fresh;
             for row in members(chunk.word, fresh) {
-                self.steps += formula.lits[row].len() as u64;
-                for var in formula.lits[row].iter().map(|lit| lit.var().index()) {
-                    self.boundary[var / 64] |= bit(var) & self.vars[var / 64];
+                // An inequality that stays active keeps its variables together, so one will do.
+                let inequality = row.checked_sub(64 * formula.linear as usize);
+                let stays = inequality.is_some_and(|inequality| solver.shortfall(inequality) > 0);
+                let vars = formula.lits[row].iter().rev().map(|lit| lit.var().index());
+                for var in vars.filter(|&var| contains(&self.vars, var)) {
+                    self.boundary[var / 64] |= bit(var);
+                    self.steps += 2;
+                    if stays {
+                        break;
+                    }
                 }
             }
         }

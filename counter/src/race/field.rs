@@ -1,0 +1,180 @@
+//! The searches that are in a race, and their shares of each round.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use worlds_base::{Budget, Stop};
+
+use super::contender::Contender;
+use super::{FIRST_ROUND, Version, Winner};
+use crate::Problem;
+use crate::decompose::Recipe;
+use crate::preprocess::Reduced;
+use crate::search::{Algebra, Search};
+
+/// In longer rounds threads share one search; in shorter ones each takes a search of its own.
+const TEAM_ROUND: u64 = 60_000_000;
+/// The order in which recipes enter. After these, only better decompositions do.
+const RECIPES: [Recipe; 6] = [
+    Recipe::MinFill,
+    Recipe::Dynamic,
+    Recipe::Natural,
+    Recipe::IncidenceDissection,
+    Recipe::Reverse,
+    Recipe::Incidence,
+];
+/// The most steps spent in one round on looking for a better decomposition.
+const MAX_IMPROVING: u64 = 1 << 28;
+/// How many searches of older versions stay when a new version comes.
+const OUTDATED: usize = 2;
+
+pub(super) struct Field<'a, A: Algebra> {
+    latest: Arc<Version<'a>>,
+    /// How many layouts of the latest version have been made.
+    layouts: usize,
+    /// The lowest cost among its decompositions of the primal graph.
+    best_cost: f64,
+    /// The most promising first.
+    contenders: Vec<Contender<'a, A>>,
+    algebra: fn(&Problem) -> A,
+    cache_bytes: usize,
+}
+
+impl<'a, A: Algebra> Field<'a, A> {
+    pub(super) fn new(
+        given: Arc<Version<'a>>,
+        algebra: fn(&Problem) -> A,
+        cache_bytes: usize,
+    ) -> Self {
+        Field {
+            latest: given,
+            layouts: 0,
+            best_cost: f64::INFINITY,
+            contenders: Vec::new(),
+            algebra,
+            cache_bytes,
+        }
+    }
+
+    pub(super) fn adopt(&mut self, reduced: Reduced) {
+        self.latest = Arc::new(Version::Reduced(reduced));
+        (self.layouts, self.best_cost) = (0, f64::INFINITY);
+        self.contenders.truncate(OUTDATED);
+    }
+
+    /// Starts new searches, for about a quarter of `steps`.
+    fn enter(&mut self, steps: u64, budget: &Budget) -> Result<(), Stop> {
+        let (problem, setup) = (self.latest.problem(), self.latest.setup());
+        let effort = budget.with_steps(u64::MAX);
+        // A large problem is preprocessed first, which costs less than decomposing it.
+        let urgent = matches!(*self.latest, Version::Reduced(_))
+            || setup <= crate::tune!("RAW", 4.0) as u64 * steps;
+        while urgent && self.layouts == 0
+            || steps > FIRST_ROUND && effort.steps_spent() + setup <= steps / 4
+        {
+            let improving = self.layouts >= RECIPES.len();
+            let (recipe, tries) = match RECIPES.get(self.layouts) {
+                Some(&recipe) => (recipe, steps / 32),
+                None if effort.steps_spent() > 0 => break,
+                None => (
+                    [Recipe::MinFill, Recipe::Dissection][self.layouts % 2],
+                    MAX_IMPROVING.min(steps / 12),
+                ),
+            };
+            let layout = recipe.layout(problem, &[], self.layouts as u64, tries, &effort)?;
+            self.layouts += 1;
+            if improving && layout.cost > self.best_cost - 0.4 {
+                break;
+            }
+            if recipe.is_primal() {
+                self.best_cost = layout.cost;
+            }
+            let search =
+                Search::new(problem, layout, (self.algebra)(problem), self.cache_bytes, &effort)?;
+            self.contenders.push(Contender::new(self.latest.clone(), recipe, search));
+        }
+        Ok(())
+    }
+
+    /// A contender's claim on the steps of a round.
+    fn weight(&self, contender: &Contender<A>) -> f64 {
+        let prior = if contender.recipe.is_primal() { crate::tune!("PRIOR", 3.0) } else { 1.0 };
+        let outdated = if Arc::ptr_eq(&contender.version, &self.latest) { 1.0 } else { 0.25 };
+        prior * outdated / (2.0 + contender.doublings()).powf(crate::tune!("POW", 2.0))
+    }
+
+    /// Shares about `steps` among the contenders.
+    pub(super) fn round(
+        &mut self,
+        steps: u64,
+        threads: usize,
+        budget: &Budget,
+    ) -> Result<Option<Winner<'a, A>>, Stop> {
+        self.enter(steps, budget)?;
+        let weights = self.contenders.iter().map(|contender| self.weight(contender)).collect_vec();
+        let unit = steps as f64 / weights.iter().sum::<f64>();
+        let turn = |(place, contender): (usize, &mut Contender<A>), threads| {
+            let least = match (contender.is_new(), contender.recipe) {
+                (true, Recipe::MinFill) => steps / 3,
+                (true, _) => steps / crate::tune!("NEW", 16.0) as u64,
+                (false, _) => steps / 32,
+            };
+            let allowed = least.max((weights[place] * unit) as u64);
+            if crate::tune!("V", 0.0) > 1.0 {
+                println!(
+                    "    {:?} n={} summit {:?} doublings {:.1} gets {}M",
+                    contender.recipe,
+                    contender.version.problem().variables(),
+                    contender.search.summit(),
+                    contender.doublings(),
+                    allowed / 1000000
+                );
+            }
+            match contender.turn(allowed, threads, budget) {
+                Err(Stop::Steps) => budget.check().err().map(Err),
+                outcome => Some(outcome.map(|value| (place, value))),
+            }
+        };
+        let outcome = if threads > 1 && weights.len() >= threads && steps < TEAM_ROUND {
+            let entries = self.contenders.par_iter_mut().enumerate().with_max_len(1);
+            entries.find_map_any(|entry| turn(entry, 1))
+        } else {
+            let threads = if steps > FIRST_ROUND { threads } else { 1 };
+            self.contenders.iter_mut().enumerate().find_map(|entry| turn(entry, threads))
+        };
+        if let Some(Ok((place, value))) = outcome {
+            let Contender { version, search, recipe, .. } = &mut self.contenders[place];
+            if crate::tune!("V", 0.0) > 0.0 {
+                print!(
+                    "[{recipe:?} n={} {}M] ",
+                    version.problem().variables(),
+                    search.statistics().steps / 1000000
+                );
+            }
+            let (algebra, statistics) = (search.algebra().clone(), search.statistics());
+            return Ok(Some(Winner { version: version.clone(), algebra, value, statistics }));
+        }
+        let mut contenders = std::mem::take(&mut self.contenders);
+        contenders.sort_by(|a, b| self.weight(b).total_cmp(&self.weight(a)));
+        self.contenders = contenders;
+        match outcome {
+            // Each cache is bounded as if it were the only one.
+            Some(Err(Stop::Memory)) if self.contenders.len() > 1 => self.contenders.truncate(1),
+            Some(Err(stop)) => return Err(stop),
+            _ => {}
+        }
+        Ok(None)
+    }
+}
+
+impl<A: Algebra> Drop for Field<'_, A> {
+    /// Freeing large caches takes long enough to delay an answer, so it is left to the pool.
+    fn drop(&mut self) {
+        for Contender { search, .. } in self.contenders.drain(..) {
+            if search.statistics().steps > TEAM_ROUND {
+                rayon::spawn(move || drop(search));
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The preprocessor's place in the schedule.
+
+use std::sync::Arc;
+
+use worlds_base::{Budget, Stop};
+
+use super::Version;
+use crate::Problem;
+use crate::preprocess::{Goal, Preprocessor, Reduced};
+
+/// A reduction is worth new searches if some measure falls below this percentage of its last value.
+const WORTHWHILE: usize = 93;
+
+pub(super) struct Reducer<'a> {
+    given: Arc<Version<'a>>,
+    goal: Goal,
+    preprocessor: Option<Preprocessor>,
+    /// The measures of the last version that it gave.
+    measures: [usize; 3],
+    /// The length of round at which it next has a turn, unless it has finished.
+    due: Option<u64>,
+    /// How many turns in a row have been in vain. Each halves its share.
+    idle: u32,
+}
+
+/// The numbers of variables, of literals and of variables in the support.
+fn measures(problem: &Problem) -> [usize; 3] {
+    let support = problem.support().or(problem.projection());
+    [problem.variables(), problem.size(), support.map_or(problem.variables(), <[_]>::len)]
+}
+
+impl<'a> Reducer<'a> {
+    pub(super) fn new(given: Arc<Version<'a>>, goal: Goal) -> Self {
+        let measures = measures(given.problem());
+        Reducer { given, goal, preprocessor: None, measures, due: Some(0), idle: 0 }
+    }
+
+    pub(super) fn is_due(&self, steps: u64) -> bool {
+        self.due.is_some_and(|due| steps >= due)
+    }
+
+    /// Takes its turn in a round of `steps`, and gives a new version if that is enough of a change.
+    pub(super) fn turn(&mut self, steps: u64, budget: &Budget) -> Result<Option<Reduced>, Stop> {
+        let allowed = (steps.saturating_mul(crate::tune!("PRE", 2.0) as u64) >> self.idle)
+            .max(self.given.setup());
+        let new = || Preprocessor::new(self.given.problem(), self.goal, &[]);
+        let preprocessor = self.preprocessor.get_or_insert_with(new);
+        let finished = preprocessor.run(allowed, budget)?;
+        self.due = (!finished).then_some(steps.saturating_mul(4).max(allowed / 2));
+        let reduced = preprocessor.reduced();
+        let measures = measures(&reduced.problem);
+        if crate::tune!("V", 0.0) > 1.0 {
+            println!("  pre {}M {measures:?} {finished}", allowed / 1000000);
+        }
+        if measures.iter().zip(self.measures).all(|(new, old)| 100 * new >= WORTHWHILE * old) {
+            self.idle += 1;
+            return Ok(None);
+        }
+        (self.measures, self.idle) = (measures, 0);
+        Ok(Some(reduced))
+    }
+}
