@@ -1,4 +1,39 @@
 //! An exact model counter and decision-DNNF compiler.
+//!
+//! A [`Problem`] holds clauses, linear constraints, weights and a projection. It is built in code or
+//! read by [`formats`].
+//!
+//! | to get | use |
+//! | --- | --- |
+//! | one count, as fast as possible, on rayon's threads | [`count()`] |
+//! | many counts under different assumptions, in any semiring | [`Counter`] |
+//! | the joint distribution of some sums of literals | [`TallyCounter`] |
+//! | a [`Circuit`] for marginals, samples and further counts | [`compile()`] |
+//! | propagation, or one model | [`Solver`] |
+//!
+//! Answers are exact. Long work takes a [`Budget`](worlds_base::Budget), which limits its time,
+//! memory and steps and can interrupt it.
+//!
+//! ```
+//! use dashu::rational::RBig;
+//! use worlds_base::Budget;
+//! use worlds_counter::{Problem, count};
+//!
+//! // At least two of three coins show heads.
+//! let mut problem = Problem::default();
+//! let heads = [(); 3].map(|()| problem.new_var().positive());
+//! problem.add_at_least(heads, 2);
+//! let budget = Budget::unlimited();
+//! assert_eq!(count(&problem, &budget)?.value, RBig::from(4));
+//!
+//! // Each shows heads one time in three.
+//! for lit in heads {
+//!     problem.set_weight(lit, RBig::ONE / RBig::from(3));
+//!     problem.set_weight(!lit, RBig::from(2) / RBig::from(3));
+//! }
+//! assert_eq!(count(&problem, &budget)?.value.to_string(), "7/27");
+//! # Ok::<(), worlds_base::Stop>(())
+//! ```
 
 pub mod circuit;
 mod compile;
@@ -32,11 +67,3 @@ pub use problem::Problem;
 pub use search::Statistics;
 pub use solver::Solver;
 pub use tally::{Outcome, TallyCounter};
-
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
-        *VALUE.get_or_init(|| std::env::var($name).map_or($default, |v| v.parse().unwrap()))
-    }};
-}
-pub(crate) use tune;

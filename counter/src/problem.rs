@@ -140,12 +140,9 @@ impl Problem {
     }
 
     /// The same problem, with a unit clause for each literal that propagation fixes, and no other
-    /// clause that mentions one. It fails if a search of the problem would not fit in memory.
+    /// clause that mentions one.
     pub(crate) fn propagated(&self, budget: &Budget) -> Result<Cow<'_, Problem>, Stop> {
-        let bytes = 400 * self.variables as u64 + 100 * self.size() as u64;
-        if bytes > 1 << 20 {
-            budget.reserve(bytes)?;
-        }
+        self.reserve(100, budget)?;
         if self.clauses().all(|clause| clause.len() > 1) {
             return Ok(Cow::Borrowed(self));
         }
@@ -163,6 +160,13 @@ impl Problem {
             clauses.push([]);
         }
         Ok(Cow::Owned(Problem { clauses, ..self.without_clauses() }))
+    }
+
+    /// Fails unless there is room for `bytes` for each variable, and a quarter of that for each
+    /// literal. Small problems skip the question, which goes to the operating system.
+    pub(crate) fn reserve(&self, bytes: u64, budget: &Budget) -> Result<(), Stop> {
+        let total = bytes * (self.variables + self.size() / 4) as u64;
+        if total > 1 << 22 { budget.reserve(total) } else { Ok(()) }
     }
 
     pub(crate) fn without_clauses(&self) -> Problem {

@@ -53,6 +53,7 @@ impl Recipe {
         steps: u64,
         budget: &Budget,
     ) -> Result<Layout, Stop> {
+        problem.reserve(400, budget)?;
         let (order, max_clique) = match self {
             Recipe::MinFill => (Order::MinFill, largest_clique(problem)),
             Recipe::Dissection => (Order::NestedDissection, largest_clique(problem)),

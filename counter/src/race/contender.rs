@@ -16,6 +16,8 @@ const UNKNOWN_DOUBLINGS: f64 = 16.0;
 pub(super) struct Contender<'a, A: Algebra> {
     pub(super) version: Arc<Version<'a>>,
     pub(super) recipe: Recipe,
+    /// That of its layout.
+    pub(super) cost: f64,
     pub(super) search: Search<A>,
     spent: u64,
     /// After each turn since it first finished a branch: the logarithm of `spent`, and its summit.
@@ -23,8 +25,13 @@ pub(super) struct Contender<'a, A: Algebra> {
 }
 
 impl<'a, A: Algebra> Contender<'a, A> {
-    pub(super) fn new(version: Arc<Version<'a>>, recipe: Recipe, search: Search<A>) -> Self {
-        Contender { version, recipe, search, spent: 0, history: Vec::new() }
+    pub(super) fn new(
+        version: Arc<Version<'a>>,
+        recipe: Recipe,
+        cost: f64,
+        search: Search<A>,
+    ) -> Self {
+        Contender { version, recipe, cost, search, spent: 0, history: Vec::new() }
     }
 
     pub(super) fn is_new(&self) -> bool {

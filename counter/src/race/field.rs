@@ -15,6 +15,10 @@ use crate::search::{Algebra, Search};
 
 /// In longer rounds threads share one search; in shorter ones each takes a search of its own.
 const TEAM_ROUND: u64 = 60_000_000;
+/// By this round lucky orders have had their chance, and a narrow decomposition is the safer bet.
+const LONG_ROUND: u64 = 250_000_000;
+/// The highest cost of a narrow decomposition: a width of about 30.
+const NARROW: f64 = 19.0;
 /// The order in which recipes enter. After these, only better decompositions do.
 const RECIPES: [Recipe; 6] = [
     Recipe::MinFill,
@@ -68,8 +72,7 @@ impl<'a, A: Algebra> Field<'a, A> {
         let (problem, setup) = (self.latest.problem(), self.latest.setup());
         let effort = budget.with_steps(u64::MAX);
         // A large problem is preprocessed first, which costs less than decomposing it.
-        let urgent = matches!(*self.latest, Version::Reduced(_))
-            || setup <= crate::tune!("RAW", 4.0) as u64 * steps;
+        let urgent = matches!(*self.latest, Version::Reduced(_)) || setup <= 4 * steps;
         while urgent && self.layouts == 0
             || steps > FIRST_ROUND && effort.steps_spent() + setup <= steps / 4
         {
@@ -84,24 +87,29 @@ impl<'a, A: Algebra> Field<'a, A> {
             };
             let layout = recipe.layout(problem, &[], self.layouts as u64, tries, &effort)?;
             self.layouts += 1;
-            if improving && layout.cost > self.best_cost - 0.4 {
+            let cost = layout.cost;
+            if improving && cost > self.best_cost - 0.4 {
                 break;
             }
             if recipe.is_primal() {
-                self.best_cost = layout.cost;
+                self.best_cost = cost;
             }
             let search =
                 Search::new(problem, layout, (self.algebra)(problem), self.cache_bytes, &effort)?;
-            self.contenders.push(Contender::new(self.latest.clone(), recipe, search));
+            self.contenders.push(Contender::new(self.latest.clone(), recipe, cost, search));
         }
         Ok(())
     }
 
     /// A contender's claim on the steps of a round.
-    fn weight(&self, contender: &Contender<A>) -> f64 {
-        let prior = if contender.recipe.is_primal() { crate::tune!("PRIOR", 3.0) } else { 1.0 };
+    fn weight(&self, contender: &Contender<A>, steps: u64) -> f64 {
+        let prior = match contender.recipe.is_primal() {
+            true if steps >= LONG_ROUND && contender.cost <= NARROW => 10.0,
+            true => 3.0,
+            false => 1.0,
+        };
         let outdated = if Arc::ptr_eq(&contender.version, &self.latest) { 1.0 } else { 0.25 };
-        prior * outdated / (2.0 + contender.doublings()).powf(crate::tune!("POW", 2.0))
+        prior * outdated / (2.0 + contender.doublings()).powi(2)
     }
 
     /// Shares about `steps` among the contenders.
@@ -112,25 +120,16 @@ impl<'a, A: Algebra> Field<'a, A> {
         budget: &Budget,
     ) -> Result<Option<Winner<'a, A>>, Stop> {
         self.enter(steps, budget)?;
-        let weights = self.contenders.iter().map(|contender| self.weight(contender)).collect_vec();
+        let weights =
+            self.contenders.iter().map(|contender| self.weight(contender, steps)).collect_vec();
         let unit = steps as f64 / weights.iter().sum::<f64>();
         let turn = |(place, contender): (usize, &mut Contender<A>), threads| {
             let least = match (contender.is_new(), contender.recipe) {
                 (true, Recipe::MinFill) => steps / 3,
-                (true, _) => steps / crate::tune!("NEW", 16.0) as u64,
-                (false, _) => steps / 32,
+                (true, _) => steps / 16,
+                (false, _) => steps / if steps < LONG_ROUND { 32 } else { 64 },
             };
             let allowed = least.max((weights[place] * unit) as u64);
-            if crate::tune!("V", 0.0) > 1.0 {
-                println!(
-                    "    {:?} n={} summit {:?} doublings {:.1} gets {}M",
-                    contender.recipe,
-                    contender.version.problem().variables(),
-                    contender.search.summit(),
-                    contender.doublings(),
-                    allowed / 1000000
-                );
-            }
             match contender.turn(allowed, threads, budget) {
                 Err(Stop::Steps) => budget.check().err().map(Err),
                 outcome => Some(outcome.map(|value| (place, value))),
@@ -144,19 +143,12 @@ impl<'a, A: Algebra> Field<'a, A> {
             self.contenders.iter_mut().enumerate().find_map(|entry| turn(entry, threads))
         };
         if let Some(Ok((place, value))) = outcome {
-            let Contender { version, search, recipe, .. } = &mut self.contenders[place];
-            if crate::tune!("V", 0.0) > 0.0 {
-                print!(
-                    "[{recipe:?} n={} {}M] ",
-                    version.problem().variables(),
-                    search.statistics().steps / 1000000
-                );
-            }
+            let Contender { version, search, .. } = &mut self.contenders[place];
             let (algebra, statistics) = (search.algebra().clone(), search.statistics());
             return Ok(Some(Winner { version: version.clone(), algebra, value, statistics }));
         }
         let mut contenders = std::mem::take(&mut self.contenders);
-        contenders.sort_by(|a, b| self.weight(b).total_cmp(&self.weight(a)));
+        contenders.sort_by(|a, b| self.weight(b, steps).total_cmp(&self.weight(a, steps)));
         self.contenders = contenders;
         match outcome {
             // Each cache is bounded as if it were the only one.

@@ -66,15 +66,15 @@ pub(crate) fn race<'a, A: Algebra>(
     let mut steps = FIRST_ROUND;
     loop {
         let mut reduced = Ok(None);
-        let winner = if threads > 1 && steps > FIRST_ROUND && reducer.is_due(steps) {
+        let winner = if threads > 1 && steps > FIRST_ROUND && reducer.is_busy(steps) {
             rayon::in_place_scope(|scope| {
-                scope.spawn(|_| reduced = reducer.turn(steps, budget));
+                scope.spawn(|_| reduced = reducer.turn(steps, true, budget));
                 field.round(steps, threads - 1, budget)
             })?
         } else {
             let winner = field.round(steps, threads, budget)?;
             if winner.is_none() && reducer.is_due(steps) {
-                reduced = reducer.turn(steps, budget);
+                reduced = reducer.turn(steps, false, budget);
             }
             winner
         };

@@ -11,6 +11,9 @@ use crate::preprocess::{Goal, Preprocessor, Reduced};
 /// A reduction is worth new searches if some measure falls below this percentage of its last value.
 const WORTHWHILE: usize = 93;
 
+/// A few turns in vain often come before a large reduction. Each one after these halves the share.
+const PATIENCE: u32 = 3;
+
 pub(super) struct Reducer<'a> {
     given: Arc<Version<'a>>,
     goal: Goal,
@@ -19,7 +22,7 @@ pub(super) struct Reducer<'a> {
     measures: [usize; 3],
     /// The length of round at which it next has a turn, unless it has finished.
     due: Option<u64>,
-    /// How many turns in a row have been in vain. Each halves its share.
+    /// How many turns in a row have been in vain.
     idle: u32,
 }
 
@@ -35,23 +38,32 @@ impl<'a> Reducer<'a> {
         Reducer { given, goal, preprocessor: None, measures, due: Some(0), idle: 0 }
     }
 
+    /// Whether it would have a use for a thread of its own.
+    pub(super) fn is_busy(&self, steps: u64) -> bool {
+        self.is_due(steps) && self.idle <= PATIENCE
+    }
+
     pub(super) fn is_due(&self, steps: u64) -> bool {
         self.due.is_some_and(|due| steps >= due)
     }
 
     /// Takes its turn in a round of `steps`, and gives a new version if that is enough of a change.
-    pub(super) fn turn(&mut self, steps: u64, budget: &Budget) -> Result<Option<Reduced>, Stop> {
-        let allowed = (steps.saturating_mul(crate::tune!("PRE", 2.0) as u64) >> self.idle)
-            .max(self.given.setup());
+    /// A turn cut short loses work, so it takes a double turn in every other round, unless it runs
+    /// `beside` the searches.
+    pub(super) fn turn(
+        &mut self,
+        steps: u64,
+        beside: bool,
+        budget: &Budget,
+    ) -> Result<Option<Reduced>, Stop> {
+        let share = if beside { steps } else { steps.saturating_mul(2) };
+        let allowed = (share >> self.idle.saturating_sub(PATIENCE)).max(self.given.setup());
         let new = || Preprocessor::new(self.given.problem(), self.goal, &[]);
         let preprocessor = self.preprocessor.get_or_insert_with(new);
         let finished = preprocessor.run(allowed, budget)?;
-        self.due = (!finished).then_some(steps.saturating_mul(4).max(allowed / 2));
+        self.due = (!finished).then_some(share.saturating_mul(2).max(allowed / 2));
         let reduced = preprocessor.reduced();
         let measures = measures(&reduced.problem);
-        if crate::tune!("V", 0.0) > 1.0 {
-            println!("  pre {}M {measures:?} {finished}", allowed / 1000000);
-        }
         if measures.iter().zip(self.measures).all(|(new, old)| 100 * new >= WORTHWHILE * old) {
             self.idle += 1;
             return Ok(None);

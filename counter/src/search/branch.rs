@@ -6,9 +6,12 @@ use super::formula::Formula;
 use super::split::Splitter;
 use crate::{Solver, Var};
 
+/// How many occurrences a part in the latest conflict is worth.
+const ACTIVITY: f32 = 10.0;
+
 impl Splitter {
-    /// The shown variable of `component` with the best mix of occurrences, recent conflicts and
-    /// nearness to the root of the decomposition.
+    /// Among the shown variables in the top bag of `component`, the one with the best mix of
+    /// occurrences and recent conflicts.
     pub(super) fn choose(
         &mut self,
         (formula, solver): (&Formula, &Solver),
@@ -26,13 +29,12 @@ impl Splitter {
         vars.iter().for_each(|chunk| self.vars[chunk.word as usize] = chunk.bits);
         rows.iter().for_each(|chunk| self.rows[chunk.word as usize] = chunk.active);
         let mut best = (f32::NEG_INFINITY, first);
-        let act = crate::tune!("ACT", 10.0) as f32;
         for var in &mut candidates {
             let long = formula.mentions[var].iter().map(|chunk| chunk.within(&self.rows));
             let binary =
                 formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
             let occurrences: u32 = long.chain(binary).map(u64::count_ones).sum();
-            let score = occurrences as f32 + act * solver.activity(var);
+            let score = occurrences as f32 + ACTIVITY * solver.activity(var);
             if score > best.0 {
                 best = (score, var);
             }

@@ -3,6 +3,7 @@
 mod bits;
 mod branch;
 mod cache;
+mod close;
 mod component;
 mod formula;
 mod prune;

@@ -95,9 +95,7 @@ impl Splitter {
             self.find_boundary(formula, solver);
         }
         self.drop_satisfied(formula, solver);
-        if crate::tune!("PRUNE", 1.0) > 0.0 {
-            self.prune(formula, solver, store.vars(parent).iter().map(|chunk| chunk.word));
-        }
+        self.prune(formula, solver, store.vars(parent).iter().map(|chunk| chunk.word));
         let doublings = self.drop_free(formula, store.vars(parent), &mut pieces.free);
         for index in (parent.from.vars..parent.to.vars).rev() {
             let word = store.vars[index].word as usize;

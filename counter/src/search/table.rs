@@ -6,7 +6,7 @@ use super::formula::Formula;
 use crate::{Lit, Solver};
 
 /// The most variables of a table.
-pub(super) const MAX_VARIABLES: u32 = 16;
+const MAX_VARIABLES: u32 = 12;
 
 /// The assignments in a word that make each of its six variables true.
 const COLUMNS: [u64; 6] = [
@@ -65,7 +65,7 @@ impl Table {
     /// Whether the component is small, and has no marked variable and no inequality.
     #[inline]
     pub(super) fn fits(formula: &Formula, store: &Store, component: &Component) -> bool {
-        component.size <= crate::tune!("TABLE", 12.0) as u32
+        component.size <= MAX_VARIABLES
             && store.rows(component).last().is_none_or(|chunk| chunk.word < formula.linear)
             && store.vars(component).iter().all(|chunk| chunk.within(&formula.marked) == 0)
     }

@@ -22,6 +22,8 @@ use crate::{Lit, Solver};
 
 /// A component this small costs less to count by its table than to look up.
 const UNCACHED: u32 = 6;
+/// How many dead ends in a row are met before the SAT solver is called.
+const MAX_FAILURES: u32 = 4;
 
 /// Which branch of its component a frame is in. A value of `None` means no model.
 pub(super) enum Stage<V> {
@@ -46,7 +48,7 @@ pub(super) enum Stage<V> {
 
 /// The heights of a worker's stacks.
 #[derive(Clone, Copy)]
-struct Base {
+pub(super) struct Base {
     store: Height,
     keys: usize,
     components: usize,
@@ -66,7 +68,7 @@ pub(super) struct Frame<V> {
     since: usize,
     until: usize,
     doublings: usize,
-    base: Base,
+    pub(super) base: Base,
 }
 
 /// What to do next with the top frame.
@@ -94,13 +96,13 @@ pub(super) struct Worker<A: Algebra> {
     table: Table,
     pub(super) store: Store,
     pieces: Pieces,
-    values: Vec<A::Value>,
+    pub(super) values: Vec<A::Value>,
     pub(super) frames: Vec<Frame<A::Value>>,
     pub(super) step: Step<A::Value>,
     /// How many frames, from the bottom, are in a branch known to have a model.
     pub(super) proven: usize,
     /// The branches refuted since one had a model.
-    failures: u32,
+    pub(super) failures: u32,
     /// The depth of the shallowest frame whose first branch has been counted.
     pub(super) summit: usize,
     whole: Component,
@@ -224,7 +226,7 @@ impl<A: Algebra> Worker<A> {
     }
 
     #[inline]
-    fn unwind(&mut self, base: Base) {
+    pub(super) fn unwind(&mut self, base: Base) {
         self.store.truncate(base.store);
         self.store.keys.truncate(base.keys);
         self.pieces.components.truncate(base.components);
@@ -290,7 +292,7 @@ impl<A: Algebra> Worker<A> {
     }
 
     #[inline]
-    fn remember(&mut self, piece: &Component, value: &Option<A::Value>) {
+    pub(super) fn remember(&mut self, piece: &Component, value: &Option<A::Value>) {
         let bytes = value.as_ref().map_or(0, A::bytes);
         self.splitter.steps += 80;
         self.cache.insert(piece.key.hash, self.store.key(piece.key), value.clone(), bytes);
@@ -353,7 +355,7 @@ impl<A: Algebra> Worker<A> {
     /// the SAT solver, which can restart and jump. The frames above it hold no counted work.
     fn refute(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         self.failures += 1;
-        if self.failures > crate::tune!("FAIL", 4.0) as u32 && self.proven + 1 < self.frames.len() {
+        if self.failures > MAX_FAILURES && self.proven + 1 < self.frames.len() {
             self.frames.truncate(self.proven + 1);
             self.step = Step::Prove;
             return Ok(());
@@ -369,74 +371,5 @@ impl<A: Algebra> Worker<A> {
             return Ok(());
         }
         self.close(None, meter)
-    }
-
-    /// Ends the top frame's branch with `value`.
-    pub(super) fn close(&mut self, value: Option<A::Value>, meter: &mut Meter) -> Result<(), Stop> {
-        let depth = self.frames.len() - 1;
-        self.proven = self.proven.min(depth);
-        let frame = &mut self.frames[depth];
-        match &mut frame.stage {
-            Stage::First { decision, offer } => {
-                let decision = *decision;
-                self.summit = self.summit.min(if value.is_some() { depth } else { usize::MAX });
-                if let Some(job) = offer.take().filter(|job| !job.claim()) {
-                    frame.stage = Stage::Waiting { decision, first: value, job };
-                    self.step = Step::Wait;
-                } else {
-                    self.flip(decision, value);
-                }
-            }
-            Stage::Second { first } | Stage::Waiting { first, .. } => {
-                let total = match (value, first) {
-                    (Some(second), Some(first)) => Some(self.algebra.sum(second, first, meter)?),
-                    (second, first) => second.or_else(|| first.take()),
-                };
-                let component = self.pop_frame();
-                self.deliver(&component, total);
-            }
-            Stage::Helping(job) => {
-                job.finish(value);
-                let component = self.pop_frame();
-                self.store.truncate(component.from);
-                self.step = if depth == 0 { Step::Idle } else { Step::Wait };
-            }
-            Stage::Root => {
-                self.pop_frame();
-                self.step = Step::Done(value);
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves the top frame to its second branch.
-    #[inline]
-    pub(super) fn flip(&mut self, decision: Lit, first: Option<A::Value>) {
-        let level = self.top().level;
-        self.top().stage = Stage::Second { first };
-        self.solver.retreat(level);
-        self.solver.decide(!decision);
-        self.proven = self.proven.min(self.frames.len() - 1);
-        self.step = Step::Expand;
-    }
-
-    #[inline]
-    fn pop_frame(&mut self) -> Component {
-        let Frame { component, level, base, .. } = *self.top();
-        self.frames.pop();
-        self.unwind(base);
-        self.solver.retreat(level);
-        component
-    }
-
-    /// Hands the value of a finished piece to the top frame's branch.
-    #[inline]
-    fn deliver(&mut self, piece: &Component, value: Option<A::Value>) {
-        self.remember(piece, &value);
-        self.step = if value.is_some() { Step::Descend } else { Step::Refute };
-        if let Some(value) = value {
-            (self.proven, self.failures) = (self.frames.len(), 0);
-            self.values.push(value);
-        }
     }
 }

@@ -1,0 +1,80 @@
+//! What a worker does when a branch ends.
+
+use worlds_base::Stop;
+
+use super::Algebra;
+use super::component::Component;
+use super::worker::{Frame, Stage, Step, Worker};
+use crate::Lit;
+use crate::meter::Meter;
+
+impl<A: Algebra> Worker<A> {
+    /// Ends the top frame's branch with `value`.
+    pub(super) fn close(&mut self, value: Option<A::Value>, meter: &mut Meter) -> Result<(), Stop> {
+        let depth = self.frames.len() - 1;
+        self.proven = self.proven.min(depth);
+        let frame = &mut self.frames[depth];
+        match &mut frame.stage {
+            Stage::First { decision, offer } => {
+                let decision = *decision;
+                self.summit = self.summit.min(if value.is_some() { depth } else { usize::MAX });
+                if let Some(job) = offer.take().filter(|job| !job.claim()) {
+                    frame.stage = Stage::Waiting { decision, first: value, job };
+                    self.step = Step::Wait;
+                } else {
+                    self.flip(decision, value);
+                }
+            }
+            Stage::Second { first } | Stage::Waiting { first, .. } => {
+                let total = match (value, first) {
+                    (Some(second), Some(first)) => Some(self.algebra.sum(second, first, meter)?),
+                    (second, first) => second.or_else(|| first.take()),
+                };
+                let component = self.pop_frame();
+                self.deliver(&component, total);
+            }
+            Stage::Helping(job) => {
+                job.finish(value);
+                let component = self.pop_frame();
+                self.store.truncate(component.from);
+                self.step = if depth == 0 { Step::Idle } else { Step::Wait };
+            }
+            Stage::Root => {
+                self.pop_frame();
+                self.step = Step::Done(value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the top frame to its second branch.
+    #[inline]
+    pub(super) fn flip(&mut self, decision: Lit, first: Option<A::Value>) {
+        let level = self.top().level;
+        self.top().stage = Stage::Second { first };
+        self.solver.retreat(level);
+        self.solver.decide(!decision);
+        self.proven = self.proven.min(self.frames.len() - 1);
+        self.step = Step::Expand;
+    }
+
+    #[inline]
+    fn pop_frame(&mut self) -> Component {
+        let Frame { component, level, base, .. } = *self.top();
+        self.frames.pop();
+        self.unwind(base);
+        self.solver.retreat(level);
+        component
+    }
+
+    /// Hands the value of a finished piece to the top frame's branch.
+    #[inline]
+    pub(super) fn deliver(&mut self, piece: &Component, value: Option<A::Value>) {
+        self.remember(piece, &value);
+        self.step = if value.is_some() { Step::Descend } else { Step::Refute };
+        if let Some(value) = value {
+            (self.proven, self.failures) = (self.frames.len(), 0);
+            self.values.push(value);
+        }
+    }
+}
