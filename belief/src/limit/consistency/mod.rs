@@ -9,7 +9,7 @@ mod witness;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Error};
+use worlds_base::Budget;
 use worlds_compiler::{Formula, Statement};
 
 use super::parts::{Part, Parts};
@@ -112,5 +112,5 @@ pub fn consequences(part: &Part, budget: &Budget) -> Vec<Option<Limit>> {
 /// The decision of the maximum-entropy method, where it applies and finishes.
 fn unary(part: &Part, budget: &Budget) -> Option<bool> {
     let budget = budget.with_steps(part.options.steps() / 4);
-    maxent::consistency(&part.theory, &part.options, &budget).unwrap_or_else(|_: Error| None)
+    maxent::consistency(&part.theory, &part.options, &budget).ok().flatten()
 }

@@ -18,6 +18,8 @@ use super::clauses::{Clause, Clauses, Head, Literal};
 
 /// Indices of ground terms.
 type Tuple = SmallVec<[u32; 4]>;
+/// A position, and the ground term there.
+type Argument = (usize, u32);
 /// A term for each variable of a clause, or [`UNBOUND`].
 type Binding = SmallVec<[u32; 8]>;
 const UNBOUND: u32 = u32::MAX;
@@ -39,7 +41,7 @@ pub struct Instances {
     /// Possible atoms that have yet to trigger their clauses.
     queue: VecDeque<u32>,
     /// The others: by head, and by head with the term at one position.
-    tables: FxHashMap<(Head, Option<(usize, u32)>), Vec<u32>>,
+    tables: FxHashMap<(Head, Option<Argument>), Vec<u32>>,
     clauses: Vec<(Option<Premise>, SmallVec<[Lit; 4]>)>,
     max_depth: usize,
     matches: usize,
