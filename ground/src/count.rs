@@ -40,7 +40,8 @@ const REPEATED_WORK: u64 = 1 << 31;
 /// use worlds_compiler::{Theory, Tolerances};
 ///
 /// let transitive = Theory::from_text("forall x, y, z (R(x, y) and R(y, z) -> R(x, z))").unwrap();
-/// let counts = worlds_ground::count(&transitive, 4, &[Tolerances::default()], &Budget::unlimited());
+/// let settings = [Tolerances::default()];
+/// let counts = worlds_ground::count(&transitive, 4, &settings, &Budget::unlimited());
 /// assert_eq!(counts.unwrap()[0].kb, 3994.into());
 /// ```
 pub fn count(

@@ -107,8 +107,7 @@ impl<'a> Builder<'a> {
 }
 
 impl Instance {
-    /// There is at least one setting, and they agree on the [inner](crate::statistic::inner_tolerances)
-    /// tolerances.
+    /// There is at least one setting, and they agree on the tolerances inside gates.
     pub fn new(
         task: &Task,
         atoms: Atoms,

@@ -14,7 +14,7 @@ use crate::race::add;
 use crate::symmetry::frontier::Frontier;
 use crate::symmetry::layers::Layers;
 
-/// The choices that [`count`](crate::count) makes by cost. Numbers past the last choice wrap around.
+/// The choices that [`count`](crate::count) makes by cost. Numbers past the last wrap around.
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
     /// Which order the atoms are decided in.

@@ -55,7 +55,7 @@ impl Candidate {
         }
     }
 
-    /// Works on the sample, as long as it suggests that the whole costs at most `allowance`. Returns
+    /// Works on the sample, while it suggests that the whole costs at most `allowance`. Returns
     /// the method that shows this best, and the work that it has left.
     pub fn probe(
         &mut self,

@@ -1,8 +1,8 @@
 //! Canonical forms of sets of marked atoms, by individualisation and refinement.
 //!
 //! A form is the whole structure, relabelled, so equal forms prove isomorphism. Hashes only steer
-//! the refinement. The general libraries do not fit: nauty's bindings need libclang, and both they
-//! and `canonical-form` allocate a graph for each structure, of which we have millions of tiny ones.
+//! the refinement. The general libraries do not fit: nauty's bindings need libclang, and
+//! `canonical-form` allocates for each relabelling, where we have millions of tiny structures.
 
 use petgraph::unionfind::UnionFind;
 use worlds_base::{Budget, Stop};
@@ -100,7 +100,7 @@ impl<'a> Canoniser<'a> {
         }
     }
 
-    /// The least relabelling of `facts` that the search reaches. It is the same for isomorphic ones.
+    /// The least relabelling of `facts` that the search reaches: the same for isomorphic ones.
     pub fn form(&mut self, facts: &[Fact], budget: &Budget) -> Result<Bits, Stop> {
         let places = facts.iter().map(|fact| fact.atom as usize * self.marks + fact.mark as usize);
         self.given = Bits::new(self.marks * self.group.shapes.len(), places);
@@ -199,7 +199,7 @@ impl<'a> Canoniser<'a> {
         }
     }
 
-    /// The smallest cell to branch on. A cell of twins, whose order cannot matter, is split at once.
+    /// The smallest cell to branch on. A cell of twins, whose order is moot, is split at once.
     fn target(&mut self, facts: &[Fact], partition: &mut Partition) -> Option<(usize, usize)> {
         let (mut start, mut target) = (0, None::<(usize, usize)>);
         while start < partition.order.len() {
