@@ -14,6 +14,8 @@ pub enum Step {
     Cycles,
     /// Removes gates whose output nothing reads.
     Prune,
+    /// Removes inputs that only one gate reads, where they leave its output free.
+    SumOut,
     /// Takes the outputs of gates out of the independent support.
     Orient,
     /// Removes and strengthens clauses by other single clauses.
@@ -49,14 +51,16 @@ pub(super) struct Stage {
 
 pub(super) const STAGES: [Stage; 4] = [
     Stage {
-        steps: &[Cycles, Prune, Orient, Subsume, Eliminate, Probe, Subsume, Eliminate, Gamble],
+        steps: &[
+            Cycles, SumOut, Prune, Orient, Subsume, Eliminate, Probe, Subsume, Eliminate, Gamble,
+        ],
         effort: Effort::Slight,
         repeats: false,
     },
     Stage {
         steps: &[
-            Backbone, Subsume, Reveal, Support, Eliminate, Gamble, Distill, Subsume, Sparsify,
-            Eliminate, Probe,
+            Backbone, Subsume, SumOut, Reveal, Support, Eliminate, Gamble, Distill, Subsume,
+            Sparsify, Eliminate, Probe,
         ],
         effort: Effort::Slight,
         repeats: true,
@@ -75,9 +79,9 @@ pub(super) const STAGES: [Stage; 4] = [
 
 impl Step {
     /// Every technique.
-    pub const ALL: [Step; 13] = [
-        Cycles, Prune, Orient, Subsume, Eliminate, Gamble, Probe, Backbone, Reveal, Support,
-        Distill, Vivify, Sparsify,
+    pub const ALL: [Step; 14] = [
+        Cycles, Prune, SumOut, Orient, Subsume, Eliminate, Gamble, Probe, Backbone, Reveal,
+        Support, Distill, Vivify, Sparsify,
     ];
 
     /// Whether it only changes what is counted and what is in the support.
@@ -100,6 +104,7 @@ impl Step {
                 Ok(())
             }
             Prune => formula.eliminate(Growth::Vanish, meter),
+            SumOut => formula.sum_out(meter),
             Orient => formula.orient_gates(meter),
             Subsume => formula.subsume(meter),
             Eliminate => formula.eliminate(Growth::Tight, meter),
@@ -119,7 +124,7 @@ impl Step {
 
     /// A solver wants the variables numbered densely, and an oracle wants a model as well.
     fn prepare(self, formula: &mut Formula, budget: &Budget) -> Result<(), Stop> {
-        if !matches!(self, Cycles | Prune | Orient | Subsume | Eliminate) {
+        if !matches!(self, Cycles | Prune | SumOut | Orient | Subsume | Eliminate) {
             formula.compact();
         }
         match self {

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use itertools::{EitherOrBoth, Itertools};
 use worlds_base::Stop;
 
-use super::formula::{Formula, Id, Lits};
+use super::formula::{Formula, HUGE, Id, Lits};
 use super::gate::GateFinder;
 use super::ledger::Role;
 use super::oracle::Effort;
@@ -137,18 +137,13 @@ impl Formula {
             // The gate's inputs take its place in the support.
             for &id in gate.iter().flatten() {
                 for lit in Lits::from_slice(self.lits(id)) {
-                    let input = &mut self.vars[lit.var().index()];
-                    if input.role != Role::Support {
-                        (input.role, input.independent) = (Role::Support, Effort::None);
-                    }
+                    self.vars[lit.var().index()].join_support();
                 }
             }
         }
-        self.vars[var.index()].role = Role::Gone;
-        for id in sides.iter().flat_map(|&lit| self.occurrences(lit)).copied().collect_vec() {
-            neighbours.extend(self.lits(id).iter().map(|lit| lit.var()));
-            self.remove(id);
-        }
+        let clauses = sides.iter().flat_map(|&lit| self.occurrences(lit));
+        neighbours.extend(clauses.flat_map(|&id| self.lits(id)).map(|lit| lit.var()));
+        self.discard(var);
         for resolvent in resolvents.iter().sorted_by_key(|resolvent| resolvent.len()) {
             self.add_unless_subsumed(resolvent);
         }
@@ -169,7 +164,7 @@ impl Formula {
                 steps += 20 + 4 * (a.len() + b.len()) as u64;
                 let Some(resolvent) = resolve(a, b, var) else { continue };
                 fits = resolvents.len() < limit
-                    && resolvent.len() <= MAX_LENGTH.max(a.len()).max(b.len());
+                    && resolvent.len() <= a.len().max(b.len()).clamp(MAX_LENGTH, HUGE);
                 if !fits {
                     break 'pairs;
                 }

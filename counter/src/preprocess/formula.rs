@@ -25,6 +25,9 @@ pub(super) struct Clause {
     pub sifted: Effort,
 }
 
+/// A longer clause is left alone by the steps that would rewrite it once for each of its literals.
+pub(super) const HUGE: usize = 500;
+
 /// A longer clause waits for all pending units, so that it is not rewritten once for each.
 const SHORT: usize = 16;
 
@@ -195,6 +198,17 @@ impl Formula {
         self.clauses[id as usize].len = 0;
         self.removed += 1;
         self.steps += 5 + 3 * u64::from(len);
+    }
+
+    /// Removes a variable with all its clauses. The caller accounts for both.
+    pub fn discard(&mut self, var: Var) {
+        self.vars[var.index()].role = Role::Gone;
+        for lit in [var.positive(), var.negative()] {
+            self.tidy(lit);
+            std::mem::take(&mut self.occurs[lit.index()])
+                .into_iter()
+                .for_each(|id| self.remove(id));
+        }
     }
 
     /// Replaces a clause by the literals of it to `keep`.

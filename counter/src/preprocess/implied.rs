@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
-use super::formula::{Formula, Id, Lits};
+use super::formula::{Formula, HUGE, Id, Lits};
 use super::oracle::{Effort, Oracle};
 use crate::{Lit, Problem, Solver, Var};
 
@@ -52,7 +52,9 @@ impl Formula {
 
     /// Drops from each clause the literals without which it is still implied.
     pub(super) fn vivify(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
-        let is_open = |&id: &Id| self.lits(id).len() > 2 && self.clause(id).vivified < effort;
+        let is_open = |&id: &Id| {
+            (3..=HUGE).contains(&self.lits(id).len()) && self.clause(id).vivified < effort
+        };
         let open = self.ids().filter(is_open).collect_vec();
         if open.is_empty() {
             return Ok(());

@@ -55,6 +55,13 @@ impl Variable {
         }
     }
 
+    /// Makes a counted variable part of the support.
+    pub fn join_support(&mut self) {
+        if self.role == Role::Defined {
+            (self.role, self.independent) = (Role::Support, Effort::None);
+        }
+    }
+
     /// Of two equivalent variables, the higher in rank stays.
     pub fn rank(&self) -> impl Ord + use<> {
         (self.is_frozen, self.role)
@@ -70,7 +77,8 @@ pub(super) struct Ledger {
     pub retired: Vec<Variable>,
     pub ties: Rows<Lit>,
     factors: Vec<RBig>,
-    doublings: usize,
+    /// A further factor, as a power of two.
+    pub doublings: usize,
 }
 
 impl Ledger {

@@ -1,7 +1,7 @@
 //! Simplification that keeps the count.
 //!
 //! Every step either keeps the models, or quantifies away a variable that is hidden or that the
-//! others determine. Linear constraints are set aside with their variables frozen.
+//! others determine, or sums out variables that contribute a constant factor. Linear constraints are set aside with their variables frozen.
 
 mod agenda;
 mod convert;
@@ -12,6 +12,7 @@ mod gate;
 mod implied;
 mod ledger;
 mod oracle;
+mod private;
 mod probe;
 mod subsume;
 

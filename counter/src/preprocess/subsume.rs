@@ -2,7 +2,7 @@
 
 use worlds_base::Stop;
 
-use super::formula::{Formula, Id};
+use super::formula::{Formula, HUGE, Id};
 use crate::Lit;
 use crate::meter::Meter;
 
@@ -59,7 +59,10 @@ impl Formula {
             self.steps += 10 + 3 * length as u64;
             for place in 0..length {
                 let other = self.occurrences(lit)[place];
-                if signature & !self.clause(other).signature != 0 || other == id {
+                if signature & !self.clause(other).signature != 0
+                    || other == id
+                    || self.lits(other).len() > HUGE
+                {
                     continue;
                 }
                 self.steps += 10 + self.lits(other).len() as u64;

@@ -65,14 +65,7 @@ impl Generator {
                 self.table(&all, |row| function >> (row >> 1) & 1 == row & 1);
             }
             (3 | 4, &[condition, then, otherwise, ..]) => {
-                for sign in [true, false] {
-                    self.problem.add_clause([!condition, then.signed(sign), output.signed(!sign)]);
-                    self.problem.add_clause([
-                        condition,
-                        otherwise.signed(sign),
-                        output.signed(!sign),
-                    ]);
-                }
+                self.choice(condition, then, otherwise, output)
             }
             (5, _) if linear => {
                 let (terms, bound) = self.terms(known);
@@ -82,6 +75,20 @@ impl Generator {
                 inputs.iter().for_each(|&input| self.problem.add_clause([!output, input]));
                 self.problem.add_clause(inputs.iter().map(|&input| !input).chain([output]));
             }
+        }
+    }
+
+    /// A multiplexer whose data inputs are new.
+    fn multiplexer(&mut self, known: usize) {
+        let selector = self.lits(known, 1)[0];
+        let [then, otherwise, output] = [0, 1, 2].map(|place| self.order[known + place].positive());
+        self.choice(selector, then, otherwise, output);
+    }
+
+    fn choice(&mut self, condition: Lit, then: Lit, otherwise: Lit, output: Lit) {
+        for sign in [true, false] {
+            self.problem.add_clause([!condition, then.signed(sign), output.signed(!sign)]);
+            self.problem.add_clause([condition, otherwise.signed(sign), output.signed(!sign)]);
         }
     }
 
@@ -163,7 +170,16 @@ impl Case {
         let (linear, constraints) =
             (random.random_ratio(1, 3), random.random_range(0..=3 * inputs));
         let mut generator = Generator { problem, random, order };
-        (inputs..inputs + gates).for_each(|known| generator.gate(known, linear));
+        let (mut known, mut free) = (inputs, inputs);
+        while known < inputs + gates {
+            if free < 12 && known + 3 <= inputs + gates && generator.random.random_ratio(1, 8) {
+                generator.multiplexer(known);
+                (known, free) = (known + 3, free + 2);
+            } else {
+                generator.gate(known, linear);
+                known += 1;
+            }
+        }
         (0..constraints).for_each(|_| generator.constraint(linear));
         generator.weigh_and_project();
         let models = generator.models();

@@ -2,6 +2,7 @@
 //!
 //! `WORLDS_FUZZ_CASES` sets how many instances each test draws.
 
+mod bands;
 mod circuits;
 mod counts;
 mod files;
