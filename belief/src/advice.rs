@@ -23,7 +23,7 @@ pub fn no_world_advice(theory: &Theory, points: &[Point]) -> Option<String> {
         (.., Some(enough)) if enough > last.n.into() => format!(
             "shares of few elements move in steps too coarse for the tolerance: try `-n {enough}`, or a larger `--tau`"
         ),
-        _ => "try other sizes or a larger `--tau`; without `-n`, statements that clash at all large sizes are named".to_owned(),
+        _ => "try a larger `--tau` or `-n`, as each level of exceptions needs 1/τ times more elements; without `-n`, statements that clash at every large size are named".to_owned(),
     };
     Some(format!("No world of size {} satisfies the knowledge base; {advice}.", last.n))
 }
