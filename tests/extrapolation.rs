@@ -101,7 +101,10 @@ fn coverage_of_the_intervals() {
 
 #[test]
 fn slow_convergence_is_never_a_confident_wrong_answer() {
+    let rare: String = (0..50).map(|i| format!(" and P{i}(x)")).collect();
+    let rare = format!("forall x, y (W(x, y) -> S(x))\nquery exists x (S(x){rare})");
     for (text, truth) in [
+        (rare.as_str(), 1.0),
         ("exists<=100000 x P(x)\nquery P(Ann)", 0.0),
         ("||P(x)||_x ~= 0.00001 or ||P(x)||_x ~= 0.99998\nquery P(Ann)", 1.0),
         ("||P(x)||_x ~=_1 0.3 or ||P(x)||_x ~=_1 0.699\nquery P(Ann)", 0.699),

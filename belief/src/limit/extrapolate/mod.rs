@@ -201,7 +201,7 @@ impl<'a> Sweep<'a> {
         let is_tame = vocabulary.symbols().all(|symbol| vocabulary[symbol].arity <= 1)
             && self.paths.finest(0) >= 1.0
             && self.scales.gap >= 1.0
-            && top >= MIN_SMALL_SIZES.max(2 * self.scales.elements as usize);
+            && top >= MIN_SMALL_SIZES.max((2.0 * self.scales.elements) as usize);
         let verdict = |(query, statement)| {
             let estimate = is_tame.then(|| from_small_sizes(&self.evidence, top, &setting, query));
             let estimate = estimate

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use worlds_compiler::{Expr, Formula, Quantity, Relation, Theory};
 
 pub struct Scales {
-    /// The most elements that a counting quantifier, or a statement's names and variables, pick out.
+    /// The most elements that a counting quantifier, or a statement's names and variables, pick out;
+    /// or the size at which a kind of element first appears, if it is too rare to leave a trace before.
     pub elements: f64,
     /// The least distance between two of 0, 1 and the numbers between them.
     pub gap: f64,
@@ -15,6 +16,9 @@ pub struct Scales {
     /// The numbers are whole multiples of one over this.
     pub denominator: u64,
 }
+
+/// A belief that changes by less than this is lost in rounding.
+const TRACE: f64 = 1e-7;
 
 fn lcm(a: u64, b: u64) -> u64 {
     (a / a.gcd(b.max(1))).saturating_mul(b.max(1))
@@ -40,14 +44,17 @@ fn rank(formula: &Formula) -> usize {
 impl Scales {
     pub fn new(theory: &Theory) -> Scales {
         let (mut counted, mut variables, mut all, mut exact) = (0, 0, Vec::new(), Vec::new());
+        let mut quantifies = false;
         for statement in theory.statements.iter().chain(&theory.queries) {
             variables = variables.max(rank(&statement.formula));
             statement.formula.visit(&mut |formula| match formula {
+                Formula::Forall(..) | Formula::Exists(..) => quantifies = true,
                 Formula::Counting(
                     Quantity::Exactly(k) | Quantity::AtMost(k) | Quantity::AtLeast(k),
                     ..,
                 ) => {
                     counted = counted.max(*k);
+                    quantifies = true;
                 }
                 Formula::Compare(comparison) => {
                     let is_exact =
@@ -68,8 +75,13 @@ impl Scales {
         let shares = all.iter().map(|number| number.to_f64().value().abs());
         let shares =
             shares.map(|share| share.min(1.0 / share)).chain([0.0, 1.0]).sorted_by(f64::total_cmp);
+        let odds = shares.clone().map(|share| share.min(1.0 - share)).filter(|&odds| odds > 0.0);
+        let rarest = odds.product::<f64>() * 0.5f64.powf(theory.vocabulary.predicates.len() as f64);
+        let appears = if quantifies && rarest < TRACE { 1.0 / rarest } else { 0.0 };
         Scales {
-            elements: (counted as f64).max((variables + theory.vocabulary.constants.len()) as f64),
+            elements: appears
+                .max(counted as f64)
+                .max((variables + theory.vocabulary.constants.len()) as f64),
             gap: shares.dedup().tuple_windows().map(|(a, b)| b - a).fold(1.0, f64::min),
             period: exact.iter().map(denominator).chain(factors).fold(1, lcm),
             denominator: all.iter().map(denominator).fold(10, lcm),
