@@ -169,7 +169,10 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
             };
             let plan = match Plan::new(&theory) {
                 Ok(plan) => plan,
-                Err(_) if kind == "<rows>" || kind == "<tuples>" || kind == "<pairs>" => continue,
+                // Rows can be tied together, or nest too deeply around constants.
+                Err(obstacle) if kind == "<rows>" && obstacle.reason != Reason::Overlap => {
+                    continue;
+                }
                 Err(obstacle) => panic!("{obstacle}\n{text}"),
             };
             let (methods, largest) = (plan.methods(), compare(&theory, &plan, &text));

@@ -117,17 +117,22 @@ impl Case {
         logic.spend(1)
     }
 
-    /// Open flags can only change the sizes of populations, and must be inequalities.
+    /// Open flags must be inequalities, and can only change the sizes of populations: not what is
+    /// known of a block, nor anything that a row might come to depend on.
     fn can_leave_open(&self, logic: &mut Logic) -> bool {
-        let is_modular = |flag: &Definition| {
-            matches!(flag.condition, Condition::Quantity(Quantity::Modulo { .. }))
-        };
-        let in_facts = logic.atoms_of(self.facts.iter().copied());
-        self.rows.is_empty()
-            && self.open.iter().all(|(atom, flag)| !is_modular(flag) && !in_facts.contains(atom))
+        let counted = self.open.values().flat_map(|flag| flag.counts.iter().flatten());
+        let all = self.instances().chain(counted.map(|term| term.0));
+        let near_rows = all.filter(|instance| instance.slots > 0 && !self.rows.is_empty());
+        let tied = logic
+            .atoms_of(near_rows.map(|instance| instance.formula).chain(self.facts.iter().copied()));
+        self.open.iter().all(|(atom, flag)| {
+            !tied.contains(atom)
+                && !matches!(flag.condition, Condition::Quantity(Quantity::Modulo { .. }))
+        })
     }
 
-    /// An atom that still ties the case together. Flags come last: the others may make them idle.
+    /// An atom that still ties the case together. Flags come last, as the others may make them
+    /// idle, and the very last are those that can always be left open.
     fn branching_atom(&self, logic: &mut Logic) -> Option<AtomId> {
         let mut candidates = BTreeSet::new();
         for Instance { slots, formula } in self.instances() {
@@ -136,11 +141,11 @@ impl Case {
                 if logic.level(atom) == 0
                     && if is_flag { !self.leaves_flags_open } else { slots > 0 }
                 {
-                    candidates.insert((is_flag, atom));
+                    candidates.insert((is_flag, slots == 0, atom));
                 }
             }
         }
-        candidates.first().map(|candidate| candidate.1)
+        candidates.first().map(|candidate| candidate.2)
     }
 
     fn decide(mut self, logic: &mut Logic, atom: AtomId, value: bool, complement: u8) -> Vec<Case> {

@@ -54,7 +54,7 @@ impl Names {
             Formula::Distinct(names) if names.iter().all_unique() => names.len(),
             _ => 0,
         };
-        let longest = conjuncts.iter().position_max_by_key(|conjunct| listed(conjunct));
+        let longest = conjuncts.iter().map(listed).position_max();
         let distinct = longest.filter(|&index| listed(&conjuncts[index]) > 0);
         let distinct = distinct.map_or(Vec::new(), |index| constants(&conjuncts.remove(index).0));
         let mentions = conjuncts.iter().map(|conjunct| constants(&conjunct.0)).collect_vec();

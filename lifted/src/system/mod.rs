@@ -7,6 +7,7 @@
 pub mod build;
 mod conditions;
 mod groups;
+mod need;
 pub mod outcomes;
 mod parts;
 pub mod poly;

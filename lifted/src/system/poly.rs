@@ -96,6 +96,12 @@ impl Poly {
         self.terms.iter().map(|term| term.0.len()).max().unwrap_or(0)
     }
 
+    fn plus(&self, times: i128, other: &Poly) -> Poly {
+        let mine = self.terms.iter().map(|(m, c)| (m.clone(), c * other.denominator));
+        let theirs = other.terms.iter().map(|(m, c)| (m.clone(), c * times * self.denominator));
+        Poly::new(mine.chain(theirs).collect(), self.denominator * other.denominator)
+    }
+
     pub fn scaled(&self, above: i128, below: i128) -> Poly {
         let terms = self.terms.iter().map(|(monomial, c)| (monomial.clone(), c * above));
         Poly::new(terms.collect(), self.denominator * below)
@@ -154,9 +160,7 @@ impl Add for &Poly {
     type Output = Poly;
 
     fn add(self, other: &Poly) -> Poly {
-        let mine = self.terms.iter().map(|(m, c)| (m.clone(), c * other.denominator));
-        let theirs = other.terms.iter().map(|(m, c)| (m.clone(), c * self.denominator));
-        Poly::new(mine.chain(theirs).collect(), self.denominator * other.denominator)
+        self.plus(1, other)
     }
 }
 
@@ -164,7 +168,7 @@ impl Sub for &Poly {
     type Output = Poly;
 
     fn sub(self, other: &Poly) -> Poly {
-        self + &other.scaled(-1, 1)
+        self.plus(-1, other)
     }
 }
 
