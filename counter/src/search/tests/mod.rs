@@ -12,6 +12,8 @@ use rand::RngExt;
 use worlds_base::{Budget, Stop};
 
 use self::instance::{Distribution, instances};
+use super::Search;
+use crate::decompose::Recipe;
 use crate::number::Weights;
 use crate::{Counter, Linear, Lit, Options, Problem, Solver, TallyCounter, Var, compile, count};
 
@@ -208,4 +210,30 @@ fn a_very_long_clause_is_counted_under_a_projection_too() {
     problem.add_clause([Var::new(4999).positive()]);
     problem.set_projection(problem.vars().take(4999));
     assert_eq!(whole_count(&problem), (IBig::ONE << 4999) - 1);
+}
+
+/// Under `switch` an odd cycle has no two-colouring, so any clause with `!switch` may be learned.
+/// Such clauses must not leave their mark on the cached counts of the chain beside the cycle.
+#[test]
+fn a_sibling_without_a_model_does_not_spoil_the_cache() {
+    let budget = Budget::unlimited();
+    let mut problem = Problem::default();
+    let mut new = |amount| (0..amount).map(|_| problem.new_var().positive()).collect_vec();
+    let (chain, cycle, switch) = (new(40), new(15), new(1)[0]);
+    chain.windows(2).for_each(|pair| problem.add_clause([pair[0], pair[1]]));
+    for (&a, &b) in cycle.iter().circular_tuple_windows() {
+        problem.add_clause([!switch, a, b]);
+        problem.add_clause([!switch, !a, !b]);
+    }
+    for recipe in [Recipe::Natural, Recipe::Reverse] {
+        let layout = recipe.layout(&problem, &[], 0, 0, &budget).unwrap();
+        let weights = Weights::<IBig>::new([]);
+        let mut search = Search::new(&problem, layout, weights, 1 << 24, &budget).unwrap();
+        for (&a, &b) in chain.iter().zip(&chain[5..]) {
+            let learned = [!switch, a, b].map(|lit| search.main.formula.inner(lit));
+            search.main.solver.add_clause(learned);
+        }
+        assert_eq!(search.ask(&[switch], &budget), Ok(None));
+        assert_eq!(search.ask(&[!switch], &budget), Ok(Some(IBig::from(267_914_296) << 15)));
+    }
 }
