@@ -51,7 +51,7 @@ pub(crate) fn own_seconds(out: &str) -> Option<f64> {
 
 /// Whether the tool says that it stopped without an answer.
 pub(crate) fn gave_up(out: &str) -> bool {
-    out.lines().any(|line| line.trim_end() == "s UNKNOWN")
+    out.lines().any(|line| line.split_whitespace().eq(["s", "UNKNOWN"]))
 }
 
 fn count_in_lines(out: &str) -> Result<String, String> {
@@ -158,6 +158,7 @@ mod tests {
             "22",
             "s SATISFIABLE\nc s log10-estimate 1.34",
             "s UNKNOWN\nc s exact arb int 0",
+            " s  UNKNOWN\ns 0",
             "c s approx arb int 22",
             "c s exact arb int 2x",
             "c s exact arb int",

@@ -1,11 +1,13 @@
 //! A counter: `worlds` with some arguments, or another tool.
 
 use std::env;
+use std::iter::once;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use worlds_base::Diagnostic;
 use worlds_counter::encoding::Encoding;
@@ -29,13 +31,32 @@ pub(crate) const PRESETS: [(&str, &str); 9] = [
     ("tididi-cnf", "{python} {adapter} tididi-cnf {} {seconds}"),
 ];
 
+/// The names that each job fills in.
+const PLACEHOLDERS: [&str; 11] = [
+    "worlds",
+    "tmp",
+    "adapter",
+    "seconds",
+    "milliseconds",
+    "mebibytes",
+    "threads",
+    "n",
+    "tau",
+    "query",
+    "repeat",
+];
+
 pub(crate) const ENCODINGS: [(&str, Encoding); 3] = [
     ("diagram", Encoding::Diagram),
     ("totalizer", Encoding::Totalizer),
     ("adder", Encoding::Adder),
 ];
 
-const SCRIPTS: [&str; 6] = ["py", "sh", "pl", "rb", "js", "jar"];
+/// The extensions of scripts and settings. Any other file in a command may be one that it writes.
+const SOURCES: [&str; 15] = [
+    "py", "sh", "bash", "pl", "rb", "js", "jl", "jar", "toml", "yaml", "yml", "ini", "cfg", "conf",
+    "clq",
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Counter {
@@ -46,7 +67,7 @@ pub(crate) struct Counter {
     pub directory: PathBuf,
     /// The version of the tool, for people to read.
     pub tool: String,
-    /// The programs and scripts that it runs.
+    /// The programs and scripts that it runs, and the other files that it is known to read.
     pub programs: Vec<Fingerprint>,
 }
 
@@ -56,6 +77,8 @@ pub(crate) struct Recipe {
     /// Absent for `worlds` itself.
     pub command: Option<Vec<String>>,
     pub arguments: Vec<String>,
+    /// Where it runs, as the experiment puts it.
+    pub directory: Option<String>,
     /// The extensions of files that it takes as they are.
     pub reads: Vec<String>,
     /// How a grounding's sums become clauses.
@@ -74,6 +97,7 @@ impl Counter {
         let recipe = Recipe {
             command: None,
             arguments: Vec::new(),
+            directory: None,
             reads: vec!["cnf".to_owned()],
             encoding: None,
             clean: false,
@@ -132,29 +156,59 @@ impl Counter {
         let version = |name: &str, program: &Fingerprint| {
             format!("{name} (sha256 {})", &program.sha256[..12])
         };
+        self.check_placeholders()?;
+        let named = self.named_files();
         if self.is_ours() {
             self.tool = version(concat!("worlds ", env!("CARGO_PKG_VERSION")), worlds);
-            self.programs = vec![worlds.clone()];
-            return Ok(());
+        } else {
+            let program = self.program()?;
+            // A program that may be run but not read goes by its name alone.
+            let own = Fingerprint::of(&program).ok();
+            let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+            // What follows an interpreter says more than the interpreter does.
+            let first = self.words().skip(1).find(|word| !word.starts_with('-'));
+            let script = named.iter().find(|file| first.is_some_and(|w| file.path.ends_with(w)));
+            self.tool = match (self.package(), script.or(own.as_ref())) {
+                (Some(package), _) => package_version(&program, package)?,
+                (None, Some(file)) => version(&name(&file.path), file),
+                (None, None) => name(&program),
+            };
+            self.programs.extend(own);
         }
-        let words = self.recipe.command.as_deref().unwrap_or_default();
-        let program = self.program()?;
-        let scripts = words[1..].iter().chain(&self.recipe.arguments);
-        let scripts = scripts.map(|word| self.directory.join(word)).filter(|path| {
-            let script = path.extension().is_some_and(|e| SCRIPTS.iter().any(|known| e == *known));
-            is_executable(path) || script
-        });
-        // A program that may be run but not read goes by its name alone.
-        let paths = [program.clone()].into_iter().chain(scripts);
-        self.programs = paths.flat_map(|path| Fingerprint::of(&path)).collect();
-        self.tool = match (self.package(), self.programs.last()) {
-            (Some(package), _) => package_version(&program, package)?,
-            (None, Some(last)) => {
-                version(&last.path.file_name().unwrap_or_default().to_string_lossy(), last)
-            }
-            (None, None) => words[0].clone(),
-        };
+        self.programs.extend(named);
+        if self.is_ours() || self.words().any(|word| word.contains("{worlds}")) {
+            self.programs.push(worlds.clone());
+        }
         Ok(())
+    }
+
+    /// Its command, if it has one, and then its arguments.
+    pub fn words(&self) -> impl Iterator<Item = &String> {
+        self.recipe.command.iter().flatten().chain(&self.recipe.arguments)
+    }
+
+    /// The scripts, settings and weights that its words name, alone or after `--flag=`.
+    fn named_files(&self) -> Vec<Fingerprint> {
+        let words = self.words().skip(usize::from(self.recipe.command.is_some()));
+        let parts = words.flat_map(|word| word.splitn(1 + usize::from(word.starts_with('-')), '='));
+        let named = once("").chain(parts).tuple_windows().filter_map(|(flag, name)| {
+            let path = self.directory.join(name);
+            let is_source = path.extension().is_some_and(|e| SOURCES.iter().any(|s| e == *s));
+            let is_read = is_source || flag == "--weights" || is_executable(&path);
+            (is_read && path.is_file()).then_some(path)
+        });
+        named.flat_map(|path| Fingerprint::of(&path)).collect()
+    }
+
+    /// Refuses a `{name}` that nothing will fill. Words with a blank or a `$` are left to be code.
+    pub fn check_placeholders(&self) -> Result<(), Diagnostic> {
+        let words = self.words().filter(|word| !word.contains([' ', '\n', '$']));
+        let mut names = words.flat_map(|word| template::names(word));
+        names.find(|name| !PLACEHOLDERS.contains(name)).map_or(Ok(()), |name| {
+            Err(Diagnostic::new(format!("`{{{name}}}` has no value"))
+                .help("`{}` stands for the file")
+                .help(template::advice(name)))
+        })
     }
 
     /// The executable that an external counter's command starts.
@@ -166,11 +220,11 @@ impl Counter {
             Some(self.directory.join(place).join(name)).filter(|path| is_executable(path))
         });
         found.ok_or_else(|| {
-            let help = template::unset(name).unwrap_or_else(|| match self.directory.join(name) {
+            let help = match self.directory.join(name) {
                 path if !path.is_file() => "install it, or give its path".to_owned(),
                 path if is_executable(&path) => format!("write ./{name}"),
                 _ => format!("make it executable: chmod +x {name}"),
-            });
+            };
             Diagnostic::new(format!("cannot find the program `{name}`")).help(help)
         })
     }

@@ -80,10 +80,12 @@ pub(crate) fn execute(
         Ok(answer) => (Status::Ok, answer, None),
         Err(failure) => (failure.status, Answer::default(), Some(failure.message)),
     };
+    // A later run must know which share of the memory was too small.
+    let memory_limit = setting.memory_limit.or((status == Status::Memout).then_some(bytes));
     let microseconds = |seconds: f64| (seconds * 1e6).round() / 1e6;
     Ok(Row {
         format: FORMAT,
-        setting: setting.clone(),
+        setting: Setting { memory_limit, ..setting.clone() },
         status,
         count: answer.count,
         seconds: microseconds(usage.seconds),
@@ -220,8 +222,7 @@ pub(crate) fn run_external(
         "repeat" => Some(setting?.repeat.to_string()),
         _ => None,
     };
-    let words = counter.recipe.command.iter().flatten().chain(&counter.recipe.arguments);
-    let words: Vec<String> = words.map(|word| template::fill(word, value)).collect();
+    let words: Vec<String> = counter.words().map(|word| template::fill(word, value)).collect();
     let time = limits.time.saturating_add(counter.recipe.startup);
     place.run(&words, &counter.directory, Limits { time, ..limits })
 }

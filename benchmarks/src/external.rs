@@ -39,6 +39,7 @@ impl External {
         }
         let mut counter = Counter::new(command, Path::new("."));
         counter.set_command(words, |_| None);
+        counter.check_placeholders()?;
         counter.program()?;
         Ok(External { counter, worlds: worlds.to_owned() })
     }

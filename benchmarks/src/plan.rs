@@ -1,8 +1,10 @@
 //! The jobs of an experiment, and how far each has got.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use worlds_base::usable_memory;
 
 use crate::counter::Counter;
 use crate::fingerprint::Fingerprint;
@@ -86,7 +88,39 @@ impl Reach {
     }
 }
 
+impl Plan {
+    /// The cores that a job of `series` takes, of `cores` in all.
+    pub fn cores(&self, series: &Series, cores: usize) -> usize {
+        self.counters[series.counter].recipe.threads.min(cores)
+    }
+
+    /// The memory of a job of `series` that has no limit of its own.
+    pub fn memory_share(&self, series: &Series, cores: usize) -> u64 {
+        usable_memory() / cores as u64 * self.cores(series, cores) as u64
+    }
+
+    /// Forgets each job that ran out of a share of the memory, if its share is now larger.
+    pub fn forget_cramped(&self, rows: &mut Rows, cores: usize) {
+        for series in &self.series {
+            // The total that a machine reports varies a little from boot to boot.
+            let enough = self.memory_share(series, cores) / 100 * 99;
+            let was_cramped =
+                |row: &Row| row.status == Status::Memout && row.setting.memory_limit < Some(enough);
+            for job in series.jobs.iter().filter(|job| job.setting.memory_limit.is_none()) {
+                if rows.get(&job.key).is_some_and(was_cramped) {
+                    rows.remove(&job.key);
+                }
+            }
+        }
+    }
+}
+
 impl Series {
+    /// Whether none of its jobs is among the keys that are `busy` elsewhere.
+    pub fn is_free(&self, rows: &Rows, busy: &HashSet<String>) -> bool {
+        self.pending(rows).all(|job| !busy.contains(&job.key))
+    }
+
     pub fn states<'a>(&'a self, rows: &'a Rows) -> impl Iterator<Item = (&'a Job, State<'a>)> {
         let mut reach = Reach::new(self);
         self.jobs.iter().map(move |job| (job, reach.state(job, rows)))

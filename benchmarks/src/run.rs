@@ -1,5 +1,6 @@
 //! Bringing a folder of results up to date with an experiment.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -31,6 +32,8 @@ pub struct Activity {
     pub ran: usize,
     /// Taken in from Slurm's tasks.
     pub collected: usize,
+    /// Found waiting or running in Slurm, and left to it.
+    pub queued: usize,
     /// Sent to Slurm.
     pub submitted: usize,
     /// The id of the array that they went in.
@@ -55,7 +58,8 @@ impl std::fmt::Display for Listed<'_> {
 impl Experiment {
     /// Every job, and how it stands in the folder `out`. Nothing is run or written.
     pub fn list(&self, out: &Path) -> Result<Vec<Listed<'_>>, Error> {
-        let rows = journal::peek(&out.join(RESULTS))?;
+        let mut rows = journal::peek(&out.join(RESULTS))?;
+        self.plan.forget_cramped(&mut rows, self.cores);
         let listed = self.plan.series.iter().flat_map(|series| {
             series.jobs.iter().zip(series.states(&rows)).map(|(job, (_, state))| {
                 let state = match state {
@@ -80,11 +84,18 @@ impl<'a> Run<'a> {
     }
 
     /// Runs the unfinished jobs on this machine, and with `retry` those that ended in an error.
-    /// When it fails, every job that had finished is recorded.
+    /// Jobs in Slurm's queue are left to it. When it fails, every job that had finished is recorded.
     pub fn run_here(&mut self, retry: bool, budget: &Budget) -> Result<(), Error> {
+        let cluster = Cluster::new(&self.out)?;
+        // The folder may have been copied to a machine that has no queue to ask.
+        let busy = match cluster.live_tasks() {
+            Ok(live) => self.catch_up(&cluster, &live)?,
+            Err(_) => HashSet::new(),
+        };
         self.forget_errors(retry);
         let Experiment { plan, cores, .. } = self.experiment;
-        let (ran, failure) = schedule::run(plan, &mut self.journal, *cores, budget);
+        plan.forget_cramped(&mut self.journal.rows, *cores);
+        let (ran, failure) = schedule::run(plan, &mut self.journal, &busy, *cores, budget);
         self.activity.ran += ran;
         failure.map_or_else(|| Ok(self.journal.sync()?), Err)
     }
@@ -92,10 +103,9 @@ impl<'a> Run<'a> {
     /// Sends Slurm the jobs that [`Run::run_here`] would run, but for those already in its queue.
     pub fn submit(&mut self, retry: bool) -> Result<(), Error> {
         let cluster = Cluster::new(&self.out)?;
-        // The queue is asked first: a task that is not in it by then has written all it ever will.
         let live = cluster.live_tasks()?;
-        self.activity.collected += cluster.collect(&mut self.journal)?;
-        let busy = cluster.tidy(&live)?;
+        let busy = self.catch_up(&cluster, &live)?;
+        cluster.tidy(&live);
         self.forget_errors(retry);
         let Experiment { plan, slurm, .. } = self.experiment;
         if let Some((jobs, array)) = cluster.submit(plan, &self.journal.rows, &busy, slurm)? {
@@ -103,6 +113,20 @@ impl<'a> Run<'a> {
             self.activity.array = Some(array);
         }
         Ok(())
+    }
+
+    /// Collects after the queue was asked, since a task that was not `live` has then written all it
+    /// ever will. Returns the keys of the live tasks' jobs.
+    fn catch_up(
+        &mut self,
+        cluster: &Cluster,
+        live: &HashSet<PathBuf>,
+    ) -> Result<HashSet<String>, Error> {
+        self.activity.collected += cluster.collect(&mut self.journal)?;
+        let busy = cluster.busy(live)?;
+        self.activity.queued =
+            busy.iter().filter(|key| !self.journal.rows.contains_key(*key)).count();
+        Ok(busy)
     }
 
     fn forget_errors(&mut self, retry: bool) {

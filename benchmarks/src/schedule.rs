@@ -1,11 +1,12 @@
 //! Running the unfinished jobs of a plan on this machine's cores.
 
+use std::collections::HashSet;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use itertools::Itertools;
-use worlds_base::{Budget, Diagnostic, Error, usable_memory};
+use worlds_base::{Budget, Diagnostic, Error};
 
 use crate::execute::execute;
 use crate::journal::Journal;
@@ -35,17 +36,19 @@ struct Ledger<'a> {
     failure: Option<Error>,
 }
 
-/// Returns the number of jobs that it recorded, and why it stopped early if it did.
+/// Leaves out each series that has a `busy` job. Returns the number of jobs that it recorded, and
+/// why it stopped early if it did.
 pub(crate) fn run(
     plan: &Plan,
     journal: &mut Journal,
+    busy: &HashSet<String>,
     cores: usize,
     budget: &Budget,
 ) -> (usize, Option<Error>) {
     let pending = |series: &Series| series.pending(&journal.rows).count();
-    let total = plan.series.iter().map(pending).sum();
+    let queue = plan.series.iter().filter(|s| pending(s) > 0 && s.is_free(&journal.rows, busy));
+    let total = queue.clone().map(pending).sum();
     // Series that need the same number of cores go together, so that few cores wait.
-    let queue = plan.series.iter().filter(|series| pending(series) > 0);
     let queue = queue.sorted_by_key(|series| plan.counters[series.counter].recipe.threads);
     let workers = cores.min(queue.len());
     let queue = Mutex::new(queue);
@@ -67,11 +70,11 @@ impl<'a> Scheduler<'a> {
             // The queue stays locked during the wait for cores, so that nothing overtakes.
             let mut queue = lock(queue);
             let Some(series) = queue.next() else { return };
-            let cores = self.plan.counters[series.counter].recipe.threads.min(self.cores);
+            let cores = self.plan.cores(series, self.cores);
             let free = self.freed.wait_while(lock(&self.free), |free| *free < cores);
             *free.unwrap_or_else(PoisonError::into_inner) -= cores;
             drop(queue);
-            let result = self.run_series(series, cores);
+            let result = self.run_series(series);
             *lock(&self.free) += cores;
             self.freed.notify_all();
             if let Err(error) = result {
@@ -81,25 +84,24 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    fn run_series(&self, series: &Series, cores: usize) -> Result<(), Error> {
+    fn run_series(&self, series: &Series) -> Result<(), Error> {
         let mut reach = Reach::new(series);
         for job in &series.jobs {
             // The second look takes in the new row.
             while matches!(reach.state(job, &lock(&self.ledger).journal.rows), State::Pending) {
-                self.run_job(job, series, cores)?;
+                self.run_job(job, series)?;
             }
         }
         Ok(())
     }
 
-    fn run_job(&self, job: &Job, series: &Series, cores: usize) -> Result<(), Error> {
+    fn run_job(&self, job: &Job, series: &Series) -> Result<(), Error> {
         self.budget.check()?;
         let (ran, total) = (lock(&self.ledger).ran, self.total);
         self.budget.report(format!("{ran} of at most {total} jobs done; {}", job.setting));
         let counter = &self.plan.counters[series.counter];
         let place = Place::new(&self.plan.worlds, self.budget)?;
-        let row =
-            execute(job, counter, &place, usable_memory() / self.cores as u64 * cores as u64)?;
+        let row = execute(job, counter, &place, self.plan.memory_share(series, self.cores))?;
         if row.status != Status::Ok {
             if row.message.as_ref().is_some_and(|message| was_signalled(message)) {
                 thread::sleep(SIGNAL_DELAY);

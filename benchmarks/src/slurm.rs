@@ -15,7 +15,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error, write_file};
 
 use crate::journal::{self, Journal, Rows};
-use crate::plan::{Job, Plan, Series};
+use crate::plan::{Plan, Series};
 use crate::row::Status;
 use crate::schedule;
 
@@ -83,15 +83,9 @@ impl Cluster {
     }
 
     /// Removes the files of the tasks that had ended before their rows were collected, but for
-    /// logs that say something. Returns the keys of the other tasks' jobs.
-    pub fn tidy(&self, live: &HashSet<PathBuf>) -> Result<HashSet<String>, Error> {
-        let mut busy = HashSet::new();
-        for plan in self.files("json") {
-            if live.contains(&plan) {
-                let jobs = read_plan(&plan)?.series.into_iter().flat_map(|series| series.jobs);
-                busy.extend(jobs.map(|job| job.key));
-                continue;
-            }
+    /// logs that say something.
+    pub fn tidy(&self, live: &HashSet<PathBuf>) {
+        for plan in self.files("json").into_iter().filter(|plan| !live.contains(plan)) {
             let log = plan.with_extension("log");
             let empty = fs::metadata(&log).is_ok_and(|log| log.len() == 0).then_some(log);
             // Whatever cannot be removed is harmless, and is tried again next time.
@@ -99,6 +93,15 @@ impl Cluster {
                 drop(fs::remove_file(path));
             }
             drop(plan.parent().map(fs::remove_dir));
+        }
+    }
+
+    /// The keys of the `live` tasks' jobs.
+    pub fn busy(&self, live: &HashSet<PathBuf>) -> Result<HashSet<String>, Error> {
+        let mut busy = HashSet::new();
+        for plan in self.files("json").into_iter().filter(|plan| live.contains(plan)) {
+            let jobs = read_plan(&plan)?.series.into_iter().flat_map(|series| series.jobs);
+            busy.extend(jobs.map(|job| job.key));
         }
         Ok(busy)
     }
@@ -112,14 +115,13 @@ impl Cluster {
         busy: &HashSet<String>,
         settings: &Settings,
     ) -> Result<Option<(usize, String)>, Error> {
-        let pending = plan.series.iter().map(|series| Series {
+        let free = plan.series.iter().filter(|series| series.is_free(rows, busy));
+        let pending = free.map(|series| Series {
             jobs: series.pending(rows).cloned().collect(),
             family: String::new(),
             ..*series
         });
-        let is_free = |job: &Job| !busy.contains(&job.key);
-        let pending = pending.filter(|s| !s.jobs.is_empty() && s.jobs.iter().all(is_free));
-        let pending = pending.collect_vec();
+        let pending = pending.filter(|series| !series.jobs.is_empty()).collect_vec();
         let jobs = pending.iter().map(|series| series.jobs.len()).sum();
         if jobs == 0 {
             return Ok(None);
@@ -196,7 +198,7 @@ fn read_plan(path: &Path) -> Result<Plan, Diagnostic> {
 pub fn run_task(plan: &Path, budget: &Budget) -> Result<(), Error> {
     let task = read_plan(plan)?;
     let mut journal = Journal::open(&plan.with_extension("jsonl"))?;
-    let (_, failure) = schedule::run(&task, &mut journal, 1, budget);
+    let (_, failure) = schedule::run(&task, &mut journal, &HashSet::new(), 1, budget);
     journal.sync()?;
     failure.map_or(Ok(()), Err)
 }

@@ -23,10 +23,22 @@ pub(crate) fn fill(text: &str, value: impl Fn(&str) -> Option<String>) -> String
     filled
 }
 
+/// Each `{name}` in the text.
+pub(crate) fn names(text: &str) -> impl Iterator<Item = &str> {
+    let names = text.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0));
+    names.filter(|name| {
+        name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+    })
+}
+
+pub(crate) fn advice(name: &str) -> String {
+    format!("give `{{{name}}}` a value with --set {name}=…")
+}
+
 /// The advice for text that still holds a `{name}`.
 pub(crate) fn unset(text: &str) -> Option<String> {
-    let name = text.split_once('{')?.1.split_once('}')?.0;
-    Some(format!("give `{{{name}}}` a value with --set {name}=…"))
+    names(text).next().map(advice)
 }
 
 #[cfg(test)]

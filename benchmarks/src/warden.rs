@@ -14,7 +14,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, fs, ptr, thread};
 
 use serde::{Deserialize, Serialize};
 
@@ -59,11 +59,27 @@ enum Event {
 }
 
 /// If this process was started as a warden, does that job and exits. The executable that is given
-/// to this crate as `worlds` must call it first in `main`.
+/// to this crate as `worlds` must call it first in `main`. Under `nohup` it also keeps hang-ups
+/// from any handler that is set later.
 pub fn intercept() {
+    respect_nohup();
     let mut arguments = env::args_os();
     if arguments.next().is_some_and(|name| name == NAME) {
         std::process::exit(i32::from(serve(&arguments.collect::<Vec<_>>()).is_err()));
+    }
+}
+
+/// A handler would undo `nohup`, so an ignored SIGHUP is blocked. Later threads inherit that.
+fn respect_nohup() {
+    // SAFETY: both structures are plain integers, and each pointer is null or outlives its call.
+    unsafe {
+        let (mut action, mut signals): (libc::sigaction, libc::sigset_t) = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, ptr::null(), &mut action);
+        if action.sa_sigaction == libc::SIG_IGN {
+            libc::sigemptyset(&mut signals);
+            libc::sigaddset(&mut signals, libc::SIGHUP);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &signals, ptr::null_mut());
+        }
     }
 }
 

@@ -149,6 +149,9 @@ fn print(
         None if slurm => writeln!(out, " {} collected now.", activity.collected)?,
         None => writeln!(out, " {} run now.", activity.ran)?,
     }
+    if activity.queued > 0 {
+        writeln!(out, "{} left to Slurm, whose queue holds them.", activity.queued)?;
+    }
     if report.pending() > 0 {
         writeln!(out, "The same command {}.", if slurm { "collects the rest" } else { "resumes" })?;
     }

@@ -64,6 +64,8 @@ fn a_mistake_is_shown_at_its_line_before_anything_runs() {
         ("\"other\"]", "\"othr\"]", 9, "did you mean `other`"),
         ("echo", "no-such-program", 12, "cannot find the program"),
         ("{}", "{} | tail", 12, "without a shell"),
+        ("{}", "--input={file}", 12, "`{}` stands for the file"),
+        ("echo", "{tool}", 12, "--set tool="),
         ("tasks = 4", "tasks = 0", 16, "whole number"),
         ("[\"a.kb\", \"*.cnf\"]   # two kinds\nn = [\"2..3\", 5]", "'a.kb'\n", 9, "needs sizes"),
         ("repeats = 2", "repeats = 1000000", 2, "limit of 1000000 jobs"),
@@ -74,6 +76,12 @@ fn a_mistake_is_shown_at_its_line_before_anything_runs() {
         assert!(run.code == Some(2) && placed && run.err.contains(cause), "{new}: {}", run.err);
         assert!(!lab.has("out"));
     }
+}
+
+#[test]
+fn a_knowledge_base_with_no_job_is_not_passed_over() {
+    let run = lab("files = ['a.kb', '*.cnf']\nlimit = false").run(&[]);
+    assert!(run.code == Some(2) && run.err.contains("nothing is asked of a.kb"), "{run:?}");
 }
 
 #[test]

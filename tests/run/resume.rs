@@ -1,9 +1,10 @@
 //! No result is lost, none is repeated, and none is stale.
 
 use std::fs;
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 
 use super::{Lab, eventually, is_gone, signal};
+use crate::common::command;
 
 /// It logs each job that it finishes, and hangs on `b.cnf` until there is a file `go`.
 const STALLS: &str = r#"
@@ -166,4 +167,95 @@ fn errors_run_again_only_on_request() {
     assert_eq!(lab.finish(), 0);
     assert_eq!(lab.run(&["--retry", "--json"]).json()["ran"], 1);
     assert!(lab.read("out/results.csv").contains(",ok,3,"));
+}
+
+#[test]
+fn a_hang_up_under_nohup_stops_nothing() {
+    let script = "echo $$ >>pids; until test -f go; do sleep 0.01; done; echo s 3";
+    let lab = Lab::mock(&["a", "b"], "jobs = 1", script);
+    let mut nohup = Command::new("nohup");
+    nohup.args([env!("CARGO_BIN_EXE_worlds"), "run", "e.toml", "--out", "out"]);
+    let child = nohup.current_dir(lab.0.path("")).stdout(Stdio::piped()).spawn().unwrap();
+    lab.pids(1);
+    assert!(signal("HUP", &child.id().to_string()));
+    lab.0.file("go", "");
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(0));
+    assert_eq!(lab.rows().len(), 2);
+}
+
+#[test]
+fn a_changed_file_that_a_counter_reads_runs_again_but_not_one_that_it_writes() {
+    let lab = Lab::new(
+        "files = 'a.cnf'\ncounters = ['worlds', 'mock']\ncounter.worlds.args = '--weights w.txt'\n\
+         [counter.mock]\ncommand = 'sh mock.sh calls --with=mock.ini'\ndepends = '*.dat'",
+    );
+    lab.0.file("a.cnf", "p cnf 2 1\n1 2 0\n");
+    lab.0.file("mock.sh", "echo >>$1; echo s 3");
+    let read = ["w.txt", "mock.ini", "table.dat"];
+    for name in read {
+        lab.0.file(name, "c p weight 1 0.3 0\n");
+    }
+    assert_eq!(lab.finish(), 2);
+    assert_eq!(lab.finish(), 0);
+    for name in read {
+        lab.0.file(name, "c p weight 1 0.5 0\n");
+        assert_eq!(lab.finish(), 1, "{name}");
+    }
+    assert!(lab.read("out/results.csv").contains(",ok,3/2,"));
+    assert!(lab.rows().last().unwrap()["tool"].as_str().unwrap().starts_with("mock.sh"));
+}
+
+#[test]
+fn another_directory_runs_again() {
+    let lab = Lab::new("files = 'a.cnf'\ncounters = 'm'\ncounter.m.command = 'sh -c \"echo s 3\"'");
+    lab.0.file("a.cnf", "p cnf 2 1\n1 2 0\n");
+    assert_eq!(lab.finish(), 1);
+    lab.0.file("e.toml", lab.read("e.toml") + "\ncounter.m.directory = 'tmp'");
+    assert_eq!(lab.finish(), 1);
+}
+
+#[test]
+fn a_memout_runs_again_once_its_share_of_the_memory_is_larger() {
+    let lab = Lab::mock(&["a"], "", "echo std::bad_alloc >&2; exit 1");
+    for (jobs, ran) in [("-j4", 1), ("-j4", 0), ("-j8", 0), ("-j1", 1), ("-j1", 0)] {
+        assert_eq!(lab.run(&[jobs, "--json"]).json()["ran"], ran, "{jobs}");
+    }
+}
+
+#[test]
+fn a_local_run_leaves_queued_jobs_to_slurm() {
+    let lab = Lab::mock(&["a", "b"], "", "echo s 3");
+    for (name, script) in [
+        ("tmp/sbatch", "echo $(basename \"$PWD\")/0.json >../../../queue; echo 7"),
+        ("tmp/squeue", "cat queue"),
+    ] {
+        // Written by another process, since one that this test forks could hold it open.
+        let mut write = Command::new("sh");
+        write.args(["-c", "printf '#!/bin/sh\\n%s\\n' \"$1\" >\"$0\"; chmod +x \"$0\""]);
+        assert!(write.args([&lab.0.path(name), script]).status().unwrap().success());
+    }
+    let run = |flags: &[&str]| {
+        let path = format!("{}:{}", lab.0.path("tmp"), std::env::var("PATH").unwrap());
+        let mut run = command();
+        run.args(["run", "e.toml", "--out", "out", "--json"]).args(flags);
+        let output = run.env("PATH", path).current_dir(lab.0.path("")).output().unwrap();
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()
+    };
+    assert_eq!(run(&["--slurm"])["submitted"], 2);
+    let local = run(&[]);
+    assert!(local["ran"] == 1 && local["queued"] == 1 && local["pending"] == 1, "{local}");
+    lab.0.file("queue", "");
+    assert_eq!(run(&[])["ran"], 1);
+}
+
+#[test]
+fn only_plots_that_an_earlier_report_wrote_are_removed() {
+    let lab = Lab::mock(&["a"], "", "echo s 3");
+    lab.0.file("e.toml", lab.read("e.toml").replace("['mock']", "['worlds', 'mock']"));
+    lab.finish();
+    assert!(lab.has("out/plots/scatter-worlds-mock.svg"));
+    lab.0.file("out/plots/scatter-for-the-paper.svg", "<svg/>");
+    lab.run(&["--only", "mock"]);
+    assert!(!lab.has("out/plots/scatter-worlds-mock.svg"));
+    assert!(lab.has("out/plots/scatter-for-the-paper.svg"));
 }

@@ -7,7 +7,7 @@ use super::{Reader, duration, words};
 use crate::counter::{Counter, ENCODINGS, PRESETS};
 use worlds_base::fields::{Fields, Item};
 
-const OF_ALL: [&str; 4] = ["args", "threads", "group", "directory"];
+const OF_ALL: [&str; 5] = ["args", "threads", "group", "directory", "depends"];
 const OF_EXTERNAL: [&str; 8] =
     ["command", "preset", "reads", "encoding", "clean", "startup", "answer", "count_after"];
 pub(super) const MAX_CORES: usize = 1024;
@@ -63,7 +63,11 @@ impl Reader<'_> {
             }
         }
         counter.group = text("group")?;
+        for pattern in table.list("depends")? {
+            counter.programs.extend(self.inputs(&pattern)?.into_iter().map(|input| input.file));
+        }
         let recipe = &mut counter.recipe;
+        recipe.directory = text("directory")?;
         recipe.arguments = words(table, "args")?.iter().map(|word| self.fill(word)).collect();
         let flags = recipe.arguments.iter().flat_map(|word| word.split('='));
         let asked =

@@ -145,9 +145,12 @@ impl Reader<'_> {
         for (index, identity) in counters {
             let counter = &self.counters[*index];
             let Some(feed) = feed(counter, input) else { continue };
-            let words = counter.recipe.command.as_ref();
-            let is_worlds = words.is_none();
-            let asks = words.is_some_and(|words| words.iter().any(|word| word.contains("{query}")));
+            let is_worlds = counter.recipe.command.is_none();
+            if is_kb && is_worlds && sizes.is_empty() && !grid.limit {
+                return Err(Diagnostic::new(format!("nothing is asked of {}", input.name))
+                    .help("a .kb needs sizes, such as n = \"2..8\", or limit = true"));
+            }
+            let asks = !is_worlds && counter.words().any(|word| word.contains("{query}"));
             let queries = only_if(is_kb || asks, &grid.queries);
             let engines = only_if(first_order && is_worlds, &grid.engines);
             let mut lines = Vec::new();

@@ -123,12 +123,14 @@ fn write_plots(folder: &Path, blocks: &[Block]) -> Result<(), Error> {
             written.push(name);
         }
     }
+    // The folder may also hold the user's own files, so only those on the list are removed.
+    let list = folder.join(".written");
+    let earlier = fs::read_to_string(&list).unwrap_or_default();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        let is_ours = ["scatter", "convergence"].iter().any(|kind| name.starts_with(kind));
-        if is_ours && name.ends_with(".svg") && !written.contains(&name) {
+        if earlier.lines().any(|line| line == name) && !written.contains(&name) {
             fs::remove_file(folder.join(name))?;
         }
     }
-    Ok(())
+    write_file(&list, |out| Ok(writeln!(out, "{}", written.join("\n"))?))
 }
