@@ -97,9 +97,12 @@ fn a_spent_budget_gives_unknown_and_bad_input_exits_with_2() {
     let run = worlds(&["count", &hard, "--time", "1ms"]);
     assert_eq!((run.code, run.out.as_str()), (Some(1), "s UNKNOWN\n"));
     let flawed = scratch.file("a.nnf", "nnf 2 2 1\nL 1\nA 2 0 0\n");
-    for arguments in
-        [&["check", &flawed][..], &["count", &flawed], &["count", &hard, "--assume", "401"]]
-    {
+    for arguments in [
+        &["check", &flawed][..],
+        &["count", &flawed],
+        &["compile", &hard, "-o", &hard, "--time", "1s"],
+        &["count", &hard, "--assume", "401"],
+    ] {
         let run = worlds(arguments);
         assert_eq!((run.code, run.out.as_str()), (Some(2), ""), "{run:?}");
     }

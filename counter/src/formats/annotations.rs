@@ -35,6 +35,8 @@ pub(super) struct Annotations<'a> {
     highest: Option<(Var, Scanner<'a>)>,
     /// Whether the header is `p wcnf`, as in the competition of 2020.
     pub wcnf: bool,
+    /// Whether the file is OPB, where `ind` is PBCount's word for the projection.
+    pub opb: bool,
     pub notes: Vec<String>,
 }
 
@@ -184,7 +186,8 @@ impl<'a> Annotations<'a> {
         let other = Annotations::of(other)?;
         let shown = other.shown.or(self.shown);
         let (ind, notes) = (other.ind.or(self.ind), self.notes);
-        Annotations { task: None, shown, ind, notes, ..other }.settle(problem, source, reading)
+        Annotations { task: None, shown, ind, notes, opb: self.opb, ..other }
+            .settle(problem, source, reading)
     }
 
     fn check_range(&self, problem: &Problem) -> Result<(), Diagnostic> {
@@ -233,17 +236,20 @@ impl<'a> Annotations<'a> {
     /// Decides what the `ind` lines name, and says whether that is a projection.
     fn read_ind(&mut self, task: Option<Task>, reading: &Reading) -> bool {
         let Some(ind) = self.ind.take() else { return false };
-        let needed = self.shown.is_none() && task.is_some_and(|task| task.projected);
-        if !reading.ind.map_or(needed, |ind| ind == Ind::Projection) {
-            self.notes.push(
-                "`c ind` is read as an independent support, which leaves the count as it is; \
+        let (mark, by_default) = match self.opb {
+            true => ("*", task.is_none_or(|task| task.projected)),
+            false => ("c", self.shown.is_none() && task.is_some_and(|task| task.projected)),
+        };
+        if !reading.ind.map_or(by_default, |ind| ind == Ind::Projection) {
+            self.notes.push(format!(
+                "`{mark} ind` is read as an independent support, which leaves the count as it is; \
                  --ind projection projects on it"
-                    .into(),
-            );
+            ));
             return false;
         }
-        self.notes
-            .push("`c ind` is read as the projection; --ind support counts without it".into());
+        self.notes.push(format!(
+            "`{mark} ind` is read as the projection; --ind support counts without it"
+        ));
         self.shown.get_or_insert_default().extend(ind);
         true
     }

@@ -57,7 +57,7 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
     if announced != found {
         annotations
             .notes
-            .push(format!("the header announces {announced} clauses, and {found} follow"));
+            .push(format!("the number of clauses is {found}, not {announced} as the header says"));
     }
     Ok(annotations.apply(problem, source, reading)?)
 }

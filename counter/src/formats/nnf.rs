@@ -194,7 +194,7 @@ impl Reader<'_> {
                 "node 1 is not the root of {}",
                 self.source.name()
             ))
-            .help("for a circuit from Ganak, run its ddnnf-cleanup first")
+            .help("it must exist, and no arc may lead to it; for Ganak, run its ddnnf-cleanup")
             .into());
         };
         let variables = variables.unwrap_or_else(|| {
@@ -306,7 +306,7 @@ impl Reader<'_> {
         {
             self.annotations
                 .notes
-                .push(format!("{unreached} gates cannot be reached from node 1, the root"));
+                .push(format!("gates that node 1, the root, does not reach: {unreached}"));
         }
         Ok((builder, built[root].expect("the root is built last")))
     }

@@ -33,6 +33,7 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
         declared: reading.variables.is_some(),
         large: Vec::new(),
     };
+    reader.annotations.opb = true;
     let mut started = false;
     while reader.line.next_line() {
         reader.line.check(budget)?;

@@ -62,6 +62,7 @@ const GOOD: &[(&str, &str, &str)] = &[
     ("a.cnf", "p wcnf 2 1\nw 1 0.3 0\n1 2 0\n", "8/5"),
     ("a.knf", "p knf 4 2\nk 2 1 2 3 0\n-1 4 0\n", "5"),
     ("a.opb", "* #variable= 3 #constraint= 1\nmin: +1 x1 ;\n+3 x1 -2 ~x2 >= 1;\n", "4"),
+    ("a.opb", "* #variable= 2 #constraint= 1\n* ind 1 0\n+1 x1 +1 x2 >= 1 ;\n", "2"),
     ("a.opb", "+1 x1 +1 x2\n+1 x3 = 2 ;\nx1 + x2 <= 1 ;\n", "2"),
     ("a.opb", "* #variable= 2 #constraint= 1\n* w 1 0.3\n* p show 1 0\n+1 x1 >= 1 ;\n", "3/10"),
     ("a.opb", "+100000000000000000000 x1 -99999999999999999999 x2 +1 x3 >= 2 ;\n", "3"),
