@@ -83,27 +83,34 @@ impl<'a> Oracle<'a> {
         !self.and(parts.into_iter().map(|part| !part))
     }
 
-    /// The value of `formula` in the world that `patch` makes of a model.
-    fn formula(&mut self, formula: &Formula, patch: &Patch) -> Lit {
+    /// Adds literals whose conjunction says that `formula` has `value` in the world that `patch`
+    /// makes of a model. Nested conjunctions share one gate, which makes every call quicker.
+    fn conjuncts(&mut self, formula: &Formula, value: bool, patch: &Patch, all: &mut Vec<Lit>) {
         match formula {
-            Formula::Constant(value) => self.constant(*value),
+            Formula::Constant(constant) => all.push(self.constant(*constant == value)),
             Formula::Atom(atom) => match patch.binary_search_by_key(atom, |&(atom, _)| atom) {
-                Ok(at) => self.constant(patch[at].1),
-                Err(_) => self.atom(*atom, true),
+                Ok(at) => all.push(self.constant(patch[at].1 == value)),
+                Err(_) => all.push(self.atom(*atom, value)),
             },
-            Formula::Not(inner) => !self.formula(inner, patch),
+            Formula::Not(inner) => self.conjuncts(inner, !value, patch, all),
             Formula::And(parts) | Formula::Or(parts) => {
-                let parts: Vec<Lit> = parts.iter().map(|part| self.formula(part, patch)).collect();
-                if matches!(formula, Formula::And(_)) { self.and(parts) } else { self.or(parts) }
+                if matches!(formula, Formula::And(_)) == value {
+                    parts.iter().for_each(|part| self.conjuncts(part, value, patch, all));
+                } else {
+                    let mut opposite = Vec::new();
+                    self.conjuncts(formula, !value, patch, &mut opposite);
+                    all.push(!self.and(opposite));
+                }
             }
         }
     }
 
     /// The literal that says that the patched world verifies `conditional`, or else falsifies it.
     pub fn side(&mut self, conditional: &Conditional, verified: bool, patch: &Patch) -> Lit {
-        let antecedent = self.formula(&conditional.antecedent, patch);
-        let consequent = self.formula(&conditional.consequent, patch);
-        self.and([antecedent, consequent ^ !verified])
+        let mut all = Vec::new();
+        self.conjuncts(&conditional.antecedent, true, patch, &mut all);
+        self.conjuncts(&conditional.consequent, verified, patch, &mut all);
+        self.and(all)
     }
 
     /// The assumptions that none of these conditionals is falsified.
@@ -139,27 +146,23 @@ impl<'a> Oracle<'a> {
         conditionals.into_iter().filter(in_core).collect()
     }
 
-    /// A world that meets `assumptions`, which must have one, and many of `wishes`. Calls that fail
-    /// cost little, so it asks for all, and gives up one wish of each core.
-    fn greedy(&mut self, assumptions: &[Lit], mut wishes: Vec<Lit>) -> Result<World, Stop> {
-        loop {
-            if let Some(world) = self.solve(&[assumptions, &wishes].concat())? {
-                return Ok(world);
-            }
-            let core = self.core();
-            let last = wishes.iter().rposition(|wish| core.binary_search(wish).is_ok());
-            wishes.remove(last.expect("the assumptions alone have a world"));
-        }
-    }
-
     /// A patch of few atoms after which `world` meets `assumptions`, which must have a world.
     ///
     /// Independent choices multiply the worlds that a refinement must rule out, and one patch deals
     /// with all their combinations. It also steers the search to the rare worlds that it fails on.
     pub fn patch(&mut self, world: &World, assumptions: &[Lit]) -> Result<Box<Patch>, Stop> {
-        let unchanged = world.atoms.iter().enumerate().map(|(atom, &value)| self.atom(atom, value));
-        let atoms = self.greedy(assumptions, unchanged.collect())?.atoms.into_iter().enumerate();
-        Ok(atoms.filter(|&(atom, value)| value != world.atoms[atom]).collect())
+        let atoms = world.atoms.iter().enumerate();
+        let mut unchanged: Vec<Lit> = atoms.map(|(atom, &value)| self.atom(atom, value)).collect();
+        // Calls that fail cost little, so it asks for no change, and gives up one atom of each core.
+        loop {
+            if let Some(near) = self.solve(&[assumptions, &unchanged].concat())? {
+                let atoms = near.atoms.into_iter().enumerate();
+                return Ok(atoms.filter(|&(atom, value)| value != world.atoms[atom]).collect());
+            }
+            let core = self.core();
+            let last = unchanged.iter().rposition(|atom| core.binary_search(atom).is_ok());
+            unchanged.remove(last.expect("the assumptions alone have a world"));
+        }
     }
 
     /// Improves `world`, which meets `assumptions`, until no world that meets them falsifies a
@@ -170,12 +173,7 @@ impl<'a> Oracle<'a> {
         group: &[usize],
         assumptions: &mut Vec<Lit>,
     ) -> Result<World, Stop> {
-        let (mut open, kept): (Vec<usize>, Vec<usize>) =
-            group.iter().partition(|&&c| world.falsifies(c));
-        assumptions.extend(self.keeping(kept));
-        if open.len() > 4 {
-            world = self.greedy(assumptions, self.keeping(open.clone()))?;
-        }
+        let mut open = group.to_vec();
         loop {
             assumptions.extend(self.keeping(open.extract_if(.., |c| !world.falsifies(*c))));
             let Some(conditional) = open.pop() else { return Ok(world) };

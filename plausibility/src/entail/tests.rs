@@ -307,7 +307,7 @@ fn maximum_entropy_follows_the_ranking_rule_on_minimal_core_bases() {
 #[test]
 fn a_tiny_share_of_exceptions_is_not_none() {
     let any = (0..40).map(|i| format!("x{i}")).join(";");
-    let (base, queries) = read("(f|b),(b|p),(!f|p)", &format!("({any}|Top)"));
+    let (base, queries) = read("(f|b),(b|p),(!f|p)", &format!("({any}|Top),({any}|p,f)"));
     let budget = Budget::unlimited();
     for query in &queries {
         let answer = Reasoner::new(&base, &budget).unwrap().ask(query, System::MaxEnt, &budget);

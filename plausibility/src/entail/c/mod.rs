@@ -65,17 +65,17 @@ struct Search<'q, 'a> {
     rivals: Rivals,
     /// What the chosen worlds falsify, in the order of choosing.
     facts: Vec<Fact>,
-    /// The node at which each conditional last ran out of candidates.
-    failed_at: Vec<u64>,
+    /// How many candidates each conditional has had.
+    tried: Vec<u64>,
     nodes: u64,
     last_node: u64,
 }
 
 impl<'q, 'a> Search<'q, 'a> {
     fn new(question: &'q mut Question<'a>) -> Self {
-        let failed_at = vec![0; question.base.conditionals.len()];
+        let tried = vec![0; question.base.conditionals.len()];
         let (candidates, rivals, facts) = Default::default();
-        Search { question, candidates, rivals, facts, failed_at, nodes: 0, last_node: 0 }
+        Search { question, candidates, rivals, facts, tried, nodes: 0, last_node: 0 }
     }
 
     /// Tries the falsifying worlds of the query. Those that take long wait, since another may give
@@ -147,16 +147,14 @@ impl<'q, 'a> Search<'q, 'a> {
         Ok(outcome)
     }
 
-    /// The cheap conditional to choose a world for next: depth first, then the last to fail. In
+    /// The cheap conditional to choose a world for next: the one that has given most trouble. In
     /// layer 0 the best world falsifies nothing, which leaves no choice.
     fn unchosen(&self) -> Option<usize> {
         let is_open = |&c: &usize| {
             let is_chosen = self.facts.iter().any(|fact| fact.0 == Owner::Conditional(c));
             self.question.layers.of[c] > 0 && !is_chosen
         };
-        self.facts.chunk_by(|a, b| a.0 == b.0).rev().find_map(|facts| {
-            facts.iter().map(|fact| fact.1).filter(is_open).max_by_key(|&c| self.failed_at[c])
-        })
+        self.facts.iter().map(|fact| fact.1).filter(is_open).max_by_key(|&c| self.tried[c])
     }
 
     /// Tries each candidate for the best verifying world of `conditional`.
@@ -165,11 +163,9 @@ impl<'q, 'a> Search<'q, 'a> {
         loop {
             let world = match self.candidate(owner)? {
                 Ok(world) => world,
-                Err(blamed) => {
-                    self.failed_at[conditional] = self.nodes;
-                    return Ok(Outcome::Failed(Nogood::new(blamed)));
-                }
+                Err(blamed) => return Ok(Outcome::Failed(Nogood::new(blamed))),
             };
+            self.tried[conditional] += 1;
             match self.choose(owner, &world)? {
                 Outcome::Failed(nogood) if nogood.involves(owner) => self.learn(owner, &nogood)?,
                 Outcome::Failed(nogood) => return Ok(Outcome::Failed(Nogood::new(nogood.facts))),
@@ -178,34 +174,33 @@ impl<'q, 'a> Search<'q, 'a> {
         }
     }
 
-    /// As [`Search::relax`] on all the facts, with a nogood that involves as few owners as it can.
+    /// Impacts that suit all the facts, or a nogood that involves as few owners as it can.
     fn relax_fewest(&mut self, latest: Owner) -> Result<Result<Impacts, Nogood>, Stop> {
         let mut facts = self.facts.clone();
-        let mut nogood = match self.relax(&facts)? {
-            Err(nogood) => nogood,
-            found => return Ok(found),
+        let mut failed = match self.relax(&facts)? {
+            Ok(impacts) => return Ok(Ok(impacts)),
+            Err(failed) => failed,
         };
         let owners = facts.iter().rev().map(|fact| fact.0).dedup();
         for owner in owners.filter(|&o| o != latest && o != Owner::Query).collect_vec() {
             let fewer = facts.iter().copied().filter(|fact| fact.0 != owner).collect_vec();
-            if nogood.involves(owner) {
+            if failed.involves(owner) {
                 let Err(smaller) = self.relax(&fewer)? else { continue };
-                nogood = smaller;
+                failed = smaller;
             }
             facts = fewer;
         }
-        Ok(Err(nogood))
+        failed.nogood(latest, self.question.budget).map(Err)
     }
 
-    /// Impacts that suit `facts` and every rival, or a nogood among the facts.
-    fn relax(&mut self, facts: &[Fact]) -> Result<Result<Impacts, Nogood>, Stop> {
+    /// Impacts that suit `facts` and every rival, or the relaxation that has none.
+    fn relax(&mut self, facts: &[Fact]) -> Result<Result<Impacts, Relaxation>, Stop> {
         let mut relaxation = Relaxation::new(facts);
-        loop {
-            match relaxation.solve(self.question.budget)? {
-                Ok(values) if self.rivals.cut(&mut relaxation, &values, self.question)? => {}
-                Ok(values) => return Ok(Ok(relaxation.cheap.into_iter().zip(values).collect())),
-                Err(nogood) => return Ok(Err(nogood)),
+        while let Some(values) = relaxation.solve(self.question.budget)? {
+            if !self.rivals.cut(&mut relaxation, &values, self.question)? {
+                return Ok(Ok(relaxation.cheap.into_iter().zip(values).collect()));
             }
         }
+        Ok(Err(relaxation))
     }
 }

@@ -73,16 +73,17 @@ impl Relaxation {
         Inequality { small: vec![self.rank(rival.owner)], large, strict }
     }
 
-    /// Whether a rival of this weight refutes `values` as a counterexample.
-    pub fn upsets(&self, owner: Owner, weight: &UBig, values: &[UBig]) -> bool {
-        let rank = &values[self.rank(owner)];
-        if owner == Owner::Query { weight < rank } else { weight <= rank }
+    /// The greatest weight at which a rival refutes `values` as a counterexample, if any does.
+    pub fn heaviest_upset(&self, owner: Owner, values: &[UBig]) -> Option<UBig> {
+        let (rank, gap) = (&values[self.rank(owner)], UBig::from(owner == Owner::Query));
+        (*rank >= gap).then(|| rank - gap)
     }
 
     /// Adds the constraint of a rival that falsifies `falsified`, if `values` break it.
     pub fn cut(&mut self, owner: Owner, falsified: &[usize], values: &[UBig]) -> bool {
         let weight: Option<UBig> = falsified.iter().map(|&c| Some(&values[self.impact(c)?])).sum();
-        let broken = weight.is_some_and(|weight| self.upsets(owner, &weight, values));
+        let broken =
+            weight.is_some_and(|weight| Some(weight) <= self.heaviest_upset(owner, values));
         if broken {
             let rival = Rival { owner, falsified: falsified.to_vec() };
             self.tableau.add(&self.ceiling(&rival));
@@ -91,18 +92,29 @@ impl Relaxation {
         broken
     }
 
-    /// Values for the unknowns, or a minimal set of facts that the same rivals rule out.
-    pub fn solve(&mut self, budget: &Budget) -> Result<Result<Vec<UBig>, Nogood>, Stop> {
+    /// Values for the unknowns. If there are none, only the facts and rivals in the proof are kept.
+    pub fn solve(&mut self, budget: &Budget) -> Result<Option<Vec<UBig>>, Stop> {
         let used = match self.tableau.solve(budget)? {
-            Ok(values) => return Ok(Ok(values)),
+            Ok(values) => return Ok(Some(values)),
             Err(used) => used,
         };
         let owners = used.iter().filter_map(|&i| self.owners.get(i)).collect_vec();
-        let rivals =
-            used.iter().filter_map(|&i| self.rivals.get(i.checked_sub(self.owners.len())?));
-        let ceilings = rivals.clone().map(|rival| self.ceiling(rival)).collect_vec();
+        self.facts.retain(|fact| owners.contains(&&fact.0));
+        let rivals = used.iter().filter_map(|&i| i.checked_sub(self.owners.len()));
+        self.rivals = rivals.map(|i| self.rivals[i].clone()).collect();
+        Ok(None)
+    }
+
+    /// Whether some fact is about `owner`.
+    pub fn involves(&self, owner: Owner) -> bool {
+        self.facts.iter().any(|fact| fact.0 == owner)
+    }
+
+    /// After a failure, a minimal set of facts that the same rivals rule out. `latest` is the owner
+    /// that was chosen last.
+    pub fn nogood(self, latest: Owner, budget: &Budget) -> Result<Nogood, Stop> {
+        let ceilings = self.rivals.iter().map(|rival| self.ceiling(rival)).collect_vec();
         let mut facts = self.facts.clone();
-        facts.retain(|fact| owners.contains(&&fact.0));
         for at in (0..facts.len()).rev() {
             let fact = facts.remove(at);
             let floors = self.floors(&facts);
@@ -110,53 +122,43 @@ impl Relaxation {
                 facts.insert(at, fact);
             }
         }
-        let rivals = rivals.collect_vec();
-        let shared =
-            |rival: &Rival| self.latest(&facts).filter(|c| rival.falsified.contains(c)).count();
-        let relative_to = match rivals.iter().position_max_by_key(|rival| shared(rival)) {
-            Some(at) if self.is_relative(&facts, rivals[at], ceilings, at, budget)? => {
-                Some(rivals[at].clone())
+        let shared = |rival: &Rival| {
+            rival.falsified.iter().filter(|&&c| facts.contains(&(latest, c))).count()
+        };
+        let nearest = self.rivals.iter().enumerate().max_by_key(|(_, rival)| shared(rival));
+        let relative_to = match nearest.filter(|(_, rival)| shared(rival) > 0) {
+            Some((at, rival)) if self.is_relative(&facts, latest, at, ceilings, budget)? => {
+                Some(rival.clone())
             }
             _ => None,
         };
         facts.sort_unstable();
-        Ok(Err(Nogood { facts, relative_to }))
+        Ok(Nogood { facts, relative_to })
     }
 
-    /// What `facts` say that the world chosen last falsifies.
-    fn latest(&self, facts: &[Fact]) -> impl Iterator<Item = usize> {
-        let owner = self.facts.last().map(|fact| fact.0);
-        facts.iter().filter(move |fact| Some(fact.0) == owner).map(|fact| fact.1)
-    }
-
-    /// Whether the proof stands when what the world chosen last shares with `rival` is replaced by
-    /// any other weight. `ceilings[at]` is the rival's.
+    /// Whether the proof stands when what the world of `owner` shares with the rival at `at` is
+    /// replaced by any other weight.
     fn is_relative(
         &self,
         facts: &[Fact],
-        rival: &Rival,
-        mut ceilings: Vec<Inequality>,
+        owner: Owner,
         at: usize,
+        mut system: Vec<Inequality>,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        let (shared, gained): (Vec<usize>, Vec<usize>) =
-            self.latest(facts).partition(|c| rival.falsified.contains(c));
-        let Some(&(owner, _)) = facts.last().filter(|_| !shared.is_empty()) else {
-            return Ok(false);
-        };
         let with_spare = |set: Vec<usize>| {
             set.into_iter().filter_map(|c| self.impact(c)).chain([self.spare()]).collect()
         };
-        ceilings[at].large =
-            with_spare(rival.falsified.iter().copied().filter(|c| !shared.contains(c)).collect());
-        ceilings.push(Inequality {
-            small: with_spare(gained),
-            large: vec![self.rank(owner)],
-            strict: false,
-        });
-        let rest = facts.iter().filter(|fact| fact.0 != owner || !shared.contains(&fact.1));
-        let floors = self.floors(&rest.copied().collect_vec());
-        Ok(!self.is_feasible(floors.iter().map(|floor| &floor.1).chain(&ceilings), budget)?)
+        let rival = &self.rivals[at].falsified;
+        let rest =
+            facts.iter().copied().filter(|&(o, c)| o != owner || !rival.contains(&c)).collect_vec();
+        let gains = rest.iter().filter(|fact| fact.0 == owner).map(|fact| fact.1);
+        let losses = rival.iter().copied().filter(|&c| !facts.contains(&(owner, c)));
+        system[at].large = with_spare(losses.collect());
+        let (small, large) = (with_spare(gains.collect()), vec![self.rank(owner)]);
+        system.push(Inequality { small, large, strict: false });
+        system.extend(self.floors(&rest).into_iter().map(|floor| floor.1));
+        Ok(!self.is_feasible(system.iter(), budget)?)
     }
 
     fn is_feasible<'i>(
