@@ -22,7 +22,7 @@ fn each_example_shows_what_it_says() {
         ("fuzzy", "0.3 greater", "total", "DECOMP"),
         ("possibility", "0.25 0.25 0.5 1 true false", "C3", "symmetric independence"),
         ("necessity", "0 0 0.9", "A2", "A3"),
-        ("ranking", "1 equal true true false false false", "rational monotony", "self-dual"),
+        ("ranking", "1 equal true true false false true", "rational monotony", "self-dual"),
         ("ppd", "incomparable true true", "qualitative", "total"),
         ("preference", "less incomparable true false", "qualitative", "rational monotony"),
         ("order", "incomparable less", "DECOMP", "associative ⊕"),
