@@ -32,6 +32,9 @@ pub(super) struct Annotations<'a> {
     shown: Option<Vec<Var>>,
     ind: Option<Vec<Var>>,
     weights: BTreeMap<Lit, Weight<'a>>,
+    /// Whether some weight is in Cachet's style. Plain benchmark sets keep those lines, and other
+    /// counters skip them.
+    cachet: bool,
     highest: Option<(Var, Scanner<'a>)>,
     /// Whether the header is `p wcnf`, as in the competition of 2020.
     pub wcnf: bool,
@@ -156,6 +159,7 @@ impl<'a> Annotations<'a> {
     /// Reads what follows a `w`: a weight of Cachet, or with a closing 0, of the 2020 competition.
     pub fn bare_weight(&mut self, line: &mut Scanner<'a>) -> Result<(), Diagnostic> {
         let (lit, mut weight, closed) = self.weighted_literal(line)?;
+        self.cachet |= !self.wcnf && !closed;
         if self.wcnf {
             weight.otherwise = Otherwise::One;
         } else if closed {
@@ -213,8 +217,8 @@ impl<'a> Annotations<'a> {
         }
         let named = reading.task.or(self.task);
         let projects = self.read_ind(named, reading);
-        let mut task =
-            named.unwrap_or(Task { weighted: self.has_weights(), projected: self.shown.is_some() });
+        let weighted = self.has_weights() && (!self.cachet || reading.weights.is_some());
+        let mut task = named.unwrap_or(Task { weighted, projected: self.shown.is_some() });
         task.projected |= projects;
         match self.shown.take() {
             Some(shown) if task.projected => problem.set_projection(shown),
@@ -227,7 +231,9 @@ impl<'a> Annotations<'a> {
             }
             self.weigh(&mut problem)?;
         } else if self.has_weights() {
-            self.notes.push(format!("the task is {task}, so the weights are ignored"));
+            self.notes.push(format!(
+                "the task is {task}, so the weights are ignored; --task wmc uses them"
+            ));
         }
         let (notes, source) = (self.notes, source.clone());
         Ok(Instance { problem, circuit: None, task, variables, notes, source, origins: Vec::new() })
