@@ -103,6 +103,7 @@ fn a_size_without_worlds_says_what_to_change() {
 #[test]
 fn mistakes_exit_with_2_and_name_the_cause() {
     let scratch = Scratch::new();
+    let own = scratch.file("own.kb", "P(A)\nquery exists x not P(x)");
     let latin = scratch.file("latin.kb", b"P(A)\nCaf\xe9(A)");
     for (arguments, words) in [
         (&["belief", "missing.kb"][..], "cannot read missing.kb"),
@@ -114,6 +115,13 @@ fn mistakes_exit_with_2_and_name_the_cause() {
         (&["belief", HEPATITIS, "-n", "50", "--engine", "enumerate"], "enumeration stops"),
         (&["belief", "examples/posets.kb", "-n", "3", "--engine", "lifted"], "posets.kb:3"),
         (&["belief", "examples/posets.kb", "-n", "100000"], "grounding"),
+        (&["belief", &own, "--plot", &own], "would replace the input"),
+        (&["ground", &own, "-n", "2", "-o", &own], "would replace the input"),
+        (&["compile", &own, "-n", "2", "-o", &own], "would replace the input"),
+        (
+            &["belief", &own, "-n", "2", "--counter", "sh -c 'echo s $(wc -l <$0)' {}"],
+            "counter is wrong",
+        ),
         (&["count", HEPATITIS], "-n 8"),
         (&["count", HEPATITIS, "-n", "2..3"], "one size"),
         (&["count", HEPATITIS, "-n", "2", "--assume", "1"], "do not apply"),

@@ -10,6 +10,6 @@ mod lifted;
 mod limits;
 mod maxent;
 mod plausibility;
+mod propositional;
 mod run;
 mod tutorial;
-mod propositional;

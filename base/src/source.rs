@@ -60,6 +60,16 @@ impl Source {
         }
     }
 
+    /// As [`Source::read`], for a command that will write `output`, which must be another file.
+    pub fn read_beside(path: &Path, output: Option<&Path>) -> Result<Self, Diagnostic> {
+        let target = output.and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file());
+        if target.is_some() && target == path.canonicalize().ok() {
+            let message = format!("the output would replace the input, {}", path.display());
+            return Err(Diagnostic::new(message).help("give the output another name"));
+        }
+        Source::read(path)
+    }
+
     /// The path, or a label such as `<stdin>`.
     pub fn name(&self) -> &str {
         &self.0.name

@@ -158,7 +158,12 @@ impl<'a> Engines<'a> {
         };
         let kb = count(None)?;
         let queries = self.theory.queries.iter().map(|query| count(Some(&query.formula)));
-        Ok(Counts { kb, queries: queries.try_collect()? })
+        let queries: Vec<RBig> = queries.try_collect()?;
+        if queries.iter().any(|worlds| *worlds > kb) {
+            let message = "the counter is wrong: it finds more worlds with a query than without";
+            return Err(Diagnostic::new(message).into());
+        }
+        Ok(Counts { kb, queries })
     }
 
     fn count_parts<T: Number>(

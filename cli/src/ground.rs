@@ -55,7 +55,7 @@ enum EncodingName {
 impl Ground {
     pub fn run(self, session: &Session) -> Result<(), Error> {
         let budget = &session.budget;
-        let source = Source::read(&self.file)?;
+        let source = Source::read_beside(&self.file, self.output.as_deref())?;
         let Instance { theory, n, tau } = self.knowledge.instance(session, &source)?;
         let Grounding { problem, atoms } = grounding(&theory, n, &tau, None, budget)?;
         let names = || (0..atoms.count()).map(|atom| atoms.name(&theory.vocabulary, atom));

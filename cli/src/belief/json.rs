@@ -1,7 +1,6 @@
 //! The JSON document of `worlds belief`.
 
 use dashu::rational::RBig;
-use rayon::prelude::*;
 use serde_json::{Value, json};
 use worlds_belief::{Point, no_world_advice};
 use worlds_compiler::Theory;
@@ -10,7 +9,7 @@ use super::{Report, Setting};
 
 pub fn document(report: &Report) -> Value {
     let theory = &*report.theory;
-    let points: Vec<_> = report.points.par_iter().map(|p| point(theory, p)).collect();
+    let points: Vec<_> = report.points.iter().map(|p| point(theory, p)).collect();
     let Some(settings) = &report.limits else {
         let notes = Vec::from_iter(no_world_advice(theory, &report.points));
         return json!({"points": points, "notes": notes});

@@ -87,7 +87,8 @@ impl Belief {
     }
 
     pub fn run(self, session: &Session) -> Result<(), Error> {
-        let knowledge = self.knowledge.parse(&Source::read(&self.file)?)?;
+        let knowledge =
+            self.knowledge.parse(&Source::read_beside(&self.file, self.plot.as_deref())?)?;
         warn_of_strangers(session, &knowledge);
         let theory = Arc::new(knowledge.theory);
         if self.plot.is_some() && theory.queries.is_empty() {

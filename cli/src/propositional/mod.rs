@@ -84,7 +84,6 @@ pub fn compile(
     layout: Layout,
     output: Option<&Path>,
 ) -> Result<(), Error> {
-    spare_input(source, output)?;
     let mut question = input.read(session, source)?;
     question.show_notes(session);
     if question.instance.circuit.is_some() && !question.assumptions.is_empty() {
@@ -93,16 +92,6 @@ pub fn compile(
     }
     let circuit = question.circuit(&session.budget)?;
     write_circuit(session, &circuit, &question.instance.problem, layout, output)
-}
-
-/// Fails if writing to `output` would replace the file that `source` was read from.
-pub fn spare_input(source: &Source, output: Option<&Path>) -> Result<(), Diagnostic> {
-    let target = output.and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file());
-    if target.is_some() && target == Path::new(source.name()).canonicalize().ok() {
-        let message = format!("the output would replace the input, {}", source.name());
-        return Err(Diagnostic::new(message).help("give -o another name"));
-    }
-    Ok(())
 }
 
 /// Writes the circuit that `problem` was compiled to, to a file or to standard output.

@@ -27,12 +27,14 @@ use sizes::{Ladder, Rhythm, from_small_sizes};
 /// errors in the cost models and for a busy machine.
 const SHARES: [f64; 2] = [0.01, 0.35];
 /// A first look is enough if it reaches a size this large, with intervals this narrow.
-const LARGE: usize = 1000;
+const LARGE: usize = 200;
 const NARROW: f64 = 0.004;
 /// The top of a ladder is at least this many times any scale of the theory, or one over a tolerance.
 const WELL_PAST: f64 = 8.0;
 const MIN_BASE: usize = 4;
 const MAX_BASE: usize = 10_000;
+/// With no tolerance to shrink, a first look needs no larger base than this.
+const FIRST_BASE: usize = 80;
 const MAX_LEVELS: usize = 6;
 /// The fewest sizes, and the widest interval, for an answer from grounding alone.
 const MIN_SMALL_SIZES: usize = 7;
@@ -107,7 +109,9 @@ impl<'a> Sweep<'a> {
     }
 
     fn run(&mut self, effort: f64, verdicts: &mut Verdicts) -> Result<(), Error> {
-        let ladders = SHARES.map(|share| self.affordable_ladder(effort * share));
+        let first = if self.paths.free.is_empty() { FIRST_BASE } else { MAX_BASE };
+        let ladders = [(SHARES[0], first), (SHARES[1], MAX_BASE)]
+            .map(|(share, largest)| self.affordable_ladder(effort * share, largest));
         if ladders[1].is_none() {
             *verdicts = self.stay_small((effort * SHARES[1]) as u64)?;
         }
@@ -147,7 +151,7 @@ impl<'a> Sweep<'a> {
         (wanted, probe)
     }
 
-    fn affordable_ladder(&self, allowance: f64) -> Option<Ladder> {
+    fn affordable_ladder(&self, allowance: f64, largest: usize) -> Option<Ladder> {
         let affordable = |ladder: &Ladder| {
             let (mut wanted, levels) = (self.groundwork(*ladder).0, self.levels(*ladder));
             if levels.len() >= 3 {
@@ -159,7 +163,7 @@ impl<'a> Sweep<'a> {
             }
             self.evidence.cost(&wanted).is_some_and(|cost| cost <= allowance)
         };
-        let bases = self.scales.bases(MAX_BASE).into_iter().filter(|&base| base >= MIN_BASE);
+        let bases = self.scales.bases(largest).into_iter().filter(|&base| base >= MIN_BASE);
         bases.map(|base| Ladder { base }).take_while(affordable).last()
     }
 
