@@ -139,3 +139,11 @@ fn an_interrupt_leaves_an_answer_for_each_query() {
     assert_eq!(limits.len(), 2);
     assert!(limits[0].verdict == Verdict::Unknown && limits[0].notes[0].contains("interrupted"));
 }
+
+#[test]
+fn direct_inference_says_that_sizes_without_worlds_are_skipped() {
+    let notes =
+        |text| try_limits(&theory(text), &Options::default()).unwrap().remove(0).notes.concat();
+    assert!(notes("||P(x)||_x = 3/7; query P(A)").contains("skipped"));
+    assert_eq!(notes("||P(x)||_x ~= 3/7; query P(A)"), "");
+}

@@ -14,7 +14,7 @@ use super::plan::{Plan, Question};
 use super::syntax::is_unary;
 use super::wording::irrelevance;
 use super::{
-    Consistency, Limit, Method, Options, Verdict, extrapolate, maxent, side_facts, zero_one,
+    Basis, Consistency, Limit, Method, Options, Verdict, extrapolate, maxent, side_facts, zero_one,
 };
 use crate::{Engine, Point};
 
@@ -203,6 +203,12 @@ impl<'a> Round<'a> {
         match limit.consistency {
             Consistency::Unchecked => limit.notes.extend(finding),
             _ => limit.explanation.extend(finding),
+        }
+        // The other methods say themselves which sizes they skipped.
+        if limit.consistency == Consistency::Witnessed
+            && limit.basis == Some(Basis::DirectInference)
+        {
+            limit.notes.push("Some sizes may have no world; any such were skipped.".to_owned());
         }
         limit
     }
