@@ -55,7 +55,10 @@ pub fn limit(
     };
     let (limit, reason) = match finding {
         Finding::NoWorlds => return Ok(Limit::inconsistent(statement)),
-        Finding::Continuous(found) => (value(found), CONTINUOUS.to_owned()),
+        Finding::Continuous(found) if paths.tolerances.is_empty() => {
+            (value(found), DRAWN.to_owned())
+        }
+        Finding::Continuous(found) => (value(found), format!("{DRAWN} {CONTINUOUS}")),
         Finding::OnePath(found) => (value(found), ONE_PATH.to_owned()),
         Finding::Proved(found) => (value(found), PROVED.to_owned()),
         Finding::Agreed(found, count) => {
@@ -113,8 +116,8 @@ fn skipped_sizes(work: &Work, regions: &[Rc<Region>]) -> Option<String> {
 const ONE_PATH: &str = "One tolerance matters, and the belief settles as it shrinks.";
 const OSCILLATES: &str =
     "An exact equality has worlds only at some sizes, so the winning case varies with N.";
-const CONTINUOUS: &str = "Each constant is a draw from those proportions, given what is known of it. \
-    The proportions tend to one limit however the tolerances shrink.";
+const DRAWN: &str = "Each constant is a draw from those proportions, given what is known of it.";
+const CONTINUOUS: &str = "The proportions tend to one limit however the tolerances shrink.";
 const PROVED: &str = "The exceptions to the defaults can be rare to different orders, but every order \
     that the tolerances allow gives the same belief.";
 
