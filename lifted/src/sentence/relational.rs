@@ -65,7 +65,7 @@ impl Relational {
             }
             formula.rewrite(&mut restate_injection);
             formula.rewrite(&mut |part| graphs.flatten(part, origin));
-            let conjuncts = formula.conjuncts().iter().map(|part| (part.clone(), origin));
+            let conjuncts = formula.conjuncts().iter().map(|part| (universal(part), origin));
             match origin < theory.statements.len() {
                 true => knowledge.extend(conjuncts),
                 false => queries.push(conjuncts.collect()),
@@ -122,6 +122,21 @@ fn restate_injection(formula: &mut Formula) {
         let once = Formula::Counting(Quantity::AtMost(1), vec![y], hits);
         *formula = Formula::Forall(vec![x], Box::new(once));
     }
+}
+
+/// Rewrites `forall x exists z (F(t, z) and φ)`, where `z` stands for the value of a function, as
+/// `forall x, z (F(t, z) -> φ)`. There is exactly one value, so it needs no search for a witness.
+fn universal(formula: &Formula) -> Formula {
+    if let Formula::Forall(outer, body) = formula
+        && let Formula::Exists(inner, body) = &**body
+        && let (&[x], &[value], Formula::And(parts)) = (&outer[..], &inner[..], &**body)
+        && let [edge, rest] = &parts[..]
+        && value > OWN_VARIABLE
+    {
+        let body = Formula::Or(vec![!edge.clone(), rest.clone()]);
+        return Formula::Forall(vec![x, value], Box::new(body));
+    }
+    formula.clone()
 }
 
 struct Graphs {

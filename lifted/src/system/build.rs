@@ -53,6 +53,8 @@ pub(super) struct Builder<'a> {
     /// The count of the elements that satisfy each formula, which implies `core_care`.
     pub counted: BTreeMap<Bdd, Symbol>,
     counts: Symbol,
+    /// Whether the counts of elements are kept by a machine.
+    pub has_machine: bool,
 }
 
 /// What a case is built for.
@@ -84,6 +86,7 @@ pub fn build(
         core_items: Vec::new(),
         counted: BTreeMap::new(),
         counts: COUNT,
+        has_machine: false,
     };
     builder.build(domain, case, methods)
 }
@@ -138,6 +141,7 @@ impl Builder<'_> {
         }
         let entangled = self.entangled(&groups);
         let has_machine = !entangled.is_empty() || !self.theory.order.is_empty();
+        self.has_machine = has_machine;
         let is_entangled =
             |item: &Item| item.definition().is_some_and(|index| entangled.contains(&index));
         let (linked, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
@@ -160,7 +164,7 @@ impl Builder<'_> {
         methods.tuples |= groups.iter().any(|group| group.definitions().next().is_none());
         methods.rows |= self.rows.len() > entangled.len();
         methods.recursion |= has_machine;
-        self.add_groups(&mut system, groups, singles, &entangled, has_machine)?;
+        self.add_groups(&mut system, groups, singles, &entangled)?;
 
         let mut read = system.read();
         read.extend(system.gains.values().flat_map(Poly::symbols));
@@ -288,8 +292,8 @@ impl Builder<'_> {
         tuples: Vec<Group>,
         singles: Vec<Item>,
         entangled: &BTreeSet<usize>,
-        has_machine: bool,
     ) -> Result<(), Reason> {
+        let has_machine = self.has_machine;
         let mut outside = self.atoms(&singles);
         for &atom in &outside {
             let unary = |pred: usize| self.theory.predicates[pred].arity == 1;

@@ -103,6 +103,11 @@ impl Builder<'_> {
             return &self.unnamed - &Poly::symbol(symbol);
         }
         if !self.counted.contains_key(&inside) {
+            // A machine can only cap a count from above, and it is true atoms that tests keep few.
+            if self.has_machine && bdd.fix(formula, |_| Some(false)) == Bdd::TRUE {
+                let others = self.elements(negation);
+                return &self.unnamed - &others;
+            }
             let (simple, symbol) = (bdd.simplify(inside, care), self.new_count());
             self.counted.insert(inside, symbol);
             self.core_items.push(Item::tally(simple, symbol));
