@@ -32,12 +32,12 @@ impl Question<'_> {
             let beaten =
                 open.beats(&open.constants(&verifying), &open.oracle.falsified.clone(), rank);
             open.oracle.add_clause(&[!beaten]);
-            if pairs.len() >= PLAIN_ROUNDS {
+            pairs.push((verifying, falsifying));
+            if pairs.len() > PLAIN_ROUNDS {
                 let better = self.beats(&sought, &self.constants(&found), rank);
                 let rivals = self.within_rank(&[self.verified, better], rank);
                 open.rule_out(&self.oracle.patch(&found, &rivals)?);
             }
-            pairs.push((verifying, falsifying));
             match open.oracle.solve(&[])? {
                 Some(world) => found = world,
                 None => return Ok(Answer::new(true, Evidence::Beaten(pairs))),

@@ -77,7 +77,8 @@ fn damaged_files_are_read_or_refused() {
         match parse(&mutated(&format!("{head}{asks}"), rng)) {
             Ok(Space { measure, questions, names, .. }) => {
                 let measure = measure.unwrap();
-                read += questions.iter().map(|asked| asked.2.reply(&*measure, &names)).count();
+                let replies = questions.iter().map(|asked| asked.2.reply(&*measure, &names));
+                read += replies.filter(|reply| matches!(reply, Reply::Truth(_))).count();
             }
             Err(error) => assert!(error.to_string().contains("space.toml")),
         }
