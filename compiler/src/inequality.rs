@@ -136,9 +136,12 @@ impl Fraction {
                     below: monomial(&p.vars, p.condition.clone()),
                 }
             }
+            // Balanced, since each addition rewrites every term over a longer denominator.
             Expr::Sum(parts) => parts
                 .iter()
-                .fold(Fraction::number(RBig::ZERO), |a, b| a.plus(Fraction::of(b, counts))),
+                .map(|part| Fraction::of(part, counts))
+                .tree_reduce(Fraction::plus)
+                .unwrap_or_else(|| Fraction::number(RBig::ZERO)),
             Expr::Product(parts) => parts
                 .iter()
                 .fold(Fraction::number(RBig::ONE), |a, b| a.times(Fraction::of(b, counts))),
@@ -165,5 +168,22 @@ impl Fraction {
             above: collect(pairs.map(|((m, c), (n, d))| (product(m, n), c * d))),
             below: product(&self.below, &other.below),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Theory;
+
+    #[test]
+    fn a_long_sum_is_brought_over_each_condition_once() {
+        let sum = (0..900).map(|i| format!("||P{i}(x) | Q{}(x)||_x", i % 600)).join(" + ");
+        let theory = Theory::from_text(&format!("{sum} <= 7")).unwrap();
+        let Formula::Compare(comparison) = &theory.statements[0].formula else { panic!() };
+        let Inequalities { difference, denominator, .. } = comparison.inequalities();
+        assert_eq!((difference.len(), denominator.len()), (901, 600));
+        assert!(difference.keys().all(|monomial| monomial.len() == 600));
+        assert_eq!(difference[&denominator], RBig::from(-7));
     }
 }
