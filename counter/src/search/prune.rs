@@ -5,10 +5,17 @@
 //! another variable, all resolvents are true, and the clauses simply go. That may free the gates
 //! that fed this one, and so on down to the inputs.
 
+use std::cell::Cell;
+
 use super::bits::{bit, contains, members};
 use super::formula::Formula;
 use super::split::Splitter;
 use crate::{Lit, Solver, Var};
+
+/// The most literals compared for one variable. Its pairs of clauses may be quadratically many.
+const MAX_COMPARED: u64 = 1 << 20;
+/// The flat charge for a variable covers this many.
+const PREPAID: u64 = 1000;
 
 impl Splitter {
     /// Prunes from the boundary inwards, and extends the boundary to match.
@@ -62,14 +69,20 @@ impl Splitter {
         self.queue.extend(members(word, fresh).map(|var| var as u32));
     }
 
-    fn is_blocked(&self, formula: &Formula, solver: &Solver, var: Var) -> bool {
+    fn is_blocked(&mut self, formula: &Formula, solver: &Solver, var: Var) -> bool {
         let linears = formula.mentions[var.index()].iter().rev();
         if linears.take_while(|c| c.word >= formula.linear).any(|c| c.within(&self.rows) != 0) {
             return false;
         }
-        self.all_clauses(formula, solver, var.positive(), |a| {
-            self.all_clauses(formula, solver, var.negative(), |b| clash(a, b, var))
-        })
+        let compared = Cell::new(0);
+        let blocked = self.all_clauses(formula, solver, var.positive(), |a| {
+            self.all_clauses(formula, solver, var.negative(), |b| {
+                compared.set(compared.get() + (a.len() + b.len()) as u64);
+                compared.get() <= MAX_COMPARED && clash(a, b, var)
+            })
+        });
+        self.steps += compared.get().saturating_sub(PREPAID);
+        blocked
     }
 
     /// Whether `test` holds of each active clause with `lit`. A binary clause is given without it.

@@ -237,3 +237,20 @@ fn a_sibling_without_a_model_does_not_spoil_the_cache() {
         assert_eq!(search.ask(&[!switch], &budget), Ok(Some(IBig::from(267_914_296) << 15)));
     }
 }
+
+/// Each of the hub's positive clauses clashes with each negative one, in 2.5 billion pairs.
+#[test]
+fn a_hidden_variable_in_many_clauses_is_not_tried_pair_by_pair() {
+    let mut problem = Problem::new(100_002);
+    let [hub, switch] = [0, 1].map(Var::new);
+    for var in problem.vars().skip(2) {
+        let sign = var.index() % 2 == 0;
+        problem.add_clause([hub.lit(sign), switch.lit(sign), var.positive()]);
+    }
+    problem.set_projection(problem.vars().skip(1));
+    let budget = Budget::unlimited().with_steps(200_000_000);
+    let layout = Recipe::Natural.layout(&problem, &[], 0, 0, &budget).unwrap();
+    let weights = Weights::<IBig>::new([]);
+    let mut search = Search::new(&problem, layout, weights, 1 << 24, &budget).unwrap();
+    assert_eq!(search.resume(1, &budget), Ok(Some(IBig::ONE << 100_001)));
+}
