@@ -42,6 +42,7 @@ pub(super) struct Field<'a, A: Algebra> {
     /// The most promising first.
     contenders: Vec<Contender<'a, A>>,
     algebra: fn(&Problem) -> A,
+    /// The bound on all their caches together.
     cache_bytes: usize,
 }
 
@@ -67,6 +68,13 @@ impl<'a, A: Algebra> Field<'a, A> {
         self.contenders.truncate(OUTDATED);
     }
 
+    /// Whether the searches and one more take at most half as much memory as their caches may.
+    fn has_room(&self) -> bool {
+        let versions = self.contenders.iter().map(|contender| &contender.version);
+        let bytes: usize = versions.chain([&self.latest]).map(|v| v.search_bytes()).sum();
+        self.contenders.is_empty() || bytes <= self.cache_bytes / 2
+    }
+
     /// Starts new searches, for about a quarter of `steps`.
     fn enter(&mut self, steps: u64, budget: &Budget) -> Result<(), Stop> {
         let (problem, setup) = (self.latest.problem(), self.latest.setup());
@@ -74,7 +82,7 @@ impl<'a, A: Algebra> Field<'a, A> {
         // A large problem is preprocessed first, which costs less than decomposing it.
         let urgent = matches!(*self.latest, Version::Reduced(_)) || setup <= 4 * steps;
         while urgent && self.layouts == 0
-            || steps > FIRST_ROUND && effort.steps_spent() + setup <= steps / 4
+            || steps > FIRST_ROUND && effort.steps_spent() + setup <= steps / 4 && self.has_room()
         {
             let improving = self.layouts >= RECIPES.len();
             let (recipe, tries) = match RECIPES.get(self.layouts) {
@@ -85,7 +93,10 @@ impl<'a, A: Algebra> Field<'a, A> {
                     MAX_IMPROVING.min(steps / 12),
                 ),
             };
-            let layout = recipe.layout(problem, &[], self.layouts as u64, tries, &effort)?;
+            let layout = match recipe.layout(problem, &[], self.layouts as u64, tries, &effort) {
+                Err(Stop::Memory) if !self.contenders.is_empty() => break,
+                layout => layout?,
+            };
             self.layouts += 1;
             let cost = layout.cost;
             if improving && cost > self.best_cost - 0.4 {
@@ -122,7 +133,13 @@ impl<'a, A: Algebra> Field<'a, A> {
         self.enter(steps, budget)?;
         let weights =
             self.contenders.iter().map(|contender| self.weight(contender, steps)).collect_vec();
-        let unit = steps as f64 / weights.iter().sum::<f64>();
+        let total = weights.iter().sum::<f64>();
+        // Memory is shared as steps are, except for an equal part, which outlasts a poor round.
+        for (contender, weight) in self.contenders.iter().zip(&weights) {
+            let share = 0.75 * weight / total + 0.25 / weights.len() as f64;
+            contender.search.bound_cache((share * self.cache_bytes as f64) as usize);
+        }
+        let unit = steps as f64 / total;
         let turn = |(place, contender): (usize, &mut Contender<A>), threads| {
             let least = match (contender.is_new(), contender.recipe) {
                 (true, Recipe::MinFill) => steps / 3,
@@ -151,7 +168,7 @@ impl<'a, A: Algebra> Field<'a, A> {
         contenders.sort_by(|a, b| self.weight(b, steps).total_cmp(&self.weight(a, steps)));
         self.contenders = contenders;
         match outcome {
-            // Each cache is bounded as if it were the only one.
+            // Stacks, learned clauses and circuits grow outside the bound on the caches.
             Some(Err(Stop::Memory)) if self.contenders.len() > 1 => self.contenders.truncate(1),
             Some(Err(stop)) => return Err(stop),
             _ => {}
@@ -168,5 +185,49 @@ impl<A: Algebra> Drop for Field<'_, A> {
                 rayon::spawn(move || drop(search));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::borrow::Cow;
+
+    use dashu::integer::UBig;
+
+    use super::*;
+    use crate::Var;
+    use crate::number::Weights;
+
+    /// The vertex covers of a square grid, which fill any cache.
+    fn grid(side: usize) -> Problem {
+        let mut problem = Problem::new(side * side);
+        let cell = |row: usize, column: usize| Var::new(side * row + column).positive();
+        for (line, place) in (0..side).cartesian_product(1..side) {
+            problem.add_clause([cell(line, place - 1), cell(line, place)]);
+            problem.add_clause([cell(place - 1, line), cell(place, line)]);
+        }
+        problem
+    }
+
+    fn field(cache_bytes: usize, rounds: usize) -> Field<'static, Weights<UBig>> {
+        let given = Arc::new(Version::Given(Cow::Owned(grid(24))));
+        let mut field = Field::new(given, |_| Weights::new([]), cache_bytes);
+        for _ in 0..rounds {
+            assert!(field.round(40_000_000, 1, &Budget::unlimited()).unwrap().is_none());
+        }
+        field
+    }
+
+    #[test]
+    fn the_caches_share_one_bound() {
+        let field = field(4 << 20, 8);
+        let held: usize = field.contenders.iter().map(|c| c.search.cached_bytes()).sum();
+        assert!(field.contenders.len() > 2);
+        assert!((1 << 20..=4 << 20).contains(&held), "{held}");
+    }
+
+    #[test]
+    fn one_search_runs_where_more_would_not_fit() {
+        assert_eq!(field(1 << 19, 2).contenders.len(), 1);
     }
 }

@@ -41,6 +41,11 @@ impl Version<'_> {
     fn setup(&self) -> u64 {
         200 * (self.problem().size() + self.problem().variables()) as u64
     }
+
+    /// About the memory of a search, without its cache.
+    fn search_bytes(&self) -> usize {
+        300 * self.problem().variables() + 75 * self.problem().size()
+    }
 }
 
 /// The search that finished first.

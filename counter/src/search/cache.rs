@@ -4,6 +4,8 @@
 //! share one cache. Each shard has two generations: when the young one is full the old one is
 //! dropped, and an old entry that is used again becomes young.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashTable;
@@ -31,9 +33,16 @@ struct Generation<V> {
 #[repr(align(128))]
 struct Shard<V>(Mutex<[Generation<V>; 2]>);
 
+impl<V> Shard<V> {
+    #[inline]
+    fn lock(&self) -> MutexGuard<'_, [Generation<V>; 2]> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 pub(super) struct Cache<V> {
     shards: Vec<Shard<V>>,
-    generation_bytes: usize,
+    generation_bytes: AtomicUsize,
 }
 
 /// Spreads the half of a hash that entries keep over the bits that the table reads.
@@ -59,10 +68,27 @@ impl<V> Generation<V> {
 
 impl<V: Clone> Cache<V> {
     pub(super) fn new(bytes: usize) -> Self {
-        Cache {
-            shards: (0..SHARDS).map(|_| Shard(Mutex::default())).collect(),
-            generation_bytes: (bytes / SHARDS / 2).min(MAX_GENERATION),
+        let shards = (0..SHARDS).map(|_| Shard(Mutex::default())).collect();
+        let cache = Cache { shards, generation_bytes: AtomicUsize::new(0) };
+        cache.set_bound(bytes);
+        cache
+    }
+
+    /// Changes the bound on memory, and drops the generations that no longer fit.
+    pub(super) fn set_bound(&self, bytes: usize) {
+        let limit = (bytes / SHARDS / 2).min(MAX_GENERATION);
+        self.generation_bytes.store(limit, Relaxed);
+        for shard in &self.shards {
+            for generation in shard.lock().iter_mut().filter(|held| held.bytes > limit) {
+                *generation = Generation::default();
+            }
         }
+    }
+
+    #[cfg(test)]
+    pub(super) fn bytes(&self) -> usize {
+        let held = |shard: &Shard<V>| shard.lock().iter().map(|held| held.bytes).sum::<usize>();
+        self.shards.iter().map(held).sum()
     }
 
     #[inline]
@@ -85,7 +111,7 @@ impl<V: Clone> Cache<V> {
 
     #[inline]
     fn shard(&self, hash: u64) -> MutexGuard<'_, [Generation<V>; 2]> {
-        self.shards[(hash >> 40) as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shards[(hash >> 40) as usize % SHARDS].lock()
     }
 
     fn add(
@@ -98,10 +124,11 @@ impl<V: Clone> Cache<V> {
     ) {
         // A table that has just doubled is less than half full.
         let cost = key.len() + bytes + 2 * size_of::<Entry<V>>();
-        if cost > self.generation_bytes {
+        let limit = self.generation_bytes.load(Relaxed);
+        if cost > limit {
             return;
         }
-        if shard[0].bytes + cost > self.generation_bytes {
+        if shard[0].bytes + cost > limit {
             shard[1] = std::mem::take(&mut shard[0]);
         }
         let young = &mut shard[0];

@@ -107,6 +107,16 @@ impl<A: Algebra> Search<A> {
         Search { main: self.main.fork(), helpers: Vec::new(), board: Board::new() }
     }
 
+    /// Changes the bound on its cache.
+    pub(crate) fn bound_cache(&self, bytes: usize) {
+        self.main.cache.set_bound(bytes);
+    }
+
+    #[cfg(test)]
+    pub(crate) fn cached_bytes(&self) -> usize {
+        self.main.cache.bytes()
+    }
+
     pub(crate) fn algebra(&mut self) -> &mut A {
         &mut self.main.algebra
     }

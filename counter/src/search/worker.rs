@@ -89,7 +89,7 @@ pub(super) enum Step<V> {
 
 pub(super) struct Worker<A: Algebra> {
     pub(super) formula: Arc<Formula>,
-    cache: Arc<Cache<A::Value>>,
+    pub(super) cache: Arc<Cache<A::Value>>,
     pub(super) algebra: A,
     pub(super) solver: Solver,
     splitter: Splitter,
