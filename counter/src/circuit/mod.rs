@@ -261,11 +261,6 @@ impl CircuitBuilder {
         copies[circuit.root.index()]
     }
 
-    /// The memory in use.
-    pub fn bytes(&self) -> usize {
-        size_of_val(&self.0.extents[..]) + size_of::<u32>() * self.0.edges()
-    }
-
     /// The circuit of the nodes that `root` reaches.
     pub fn finish(self, root: Node) -> Circuit {
         self.finish_with(root, |_, _| ())
