@@ -5,14 +5,16 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use dashu::integer::UBig;
 use dashu::rational::RBig;
-use worlds_base::{Budget, Error};
+use worlds_base::{Budget, Error, Stop};
 use worlds_compiler::{Counts, Theory, Tolerances};
 
 use crate::count::Job;
 use crate::finish::Finishers;
+use crate::instance::Instance;
 use crate::race::add;
 use crate::symmetry::frontier::Frontier;
 use crate::symmetry::layers::Layers;
+use crate::task::Task;
 
 /// The choices that [`count`](crate::count) makes by cost. Numbers past the last wrap around.
 #[derive(Clone, Copy, Debug)]
@@ -50,15 +52,7 @@ impl Route {
             settings,
             budget,
             solve: &|task, instance, _| {
-                let layers = Layers::new(task, instance, true, budget)?;
-                let mut frontier = Frontier::root();
-                for _ in 0..self.layers {
-                    let Some(step) = layers.next(self.plan % layers.plans(), &frontier, budget)?
-                    else {
-                        break;
-                    };
-                    frontier = layers.advance(&frontier, step, budget)?;
-                }
+                let frontier = self.frontier(task, instance, budget)?;
                 let mut finishers = Finishers::new(instance);
                 let methods = finishers.methods();
                 let method = methods[self.finisher % methods.len()];
@@ -74,5 +68,20 @@ impl Route {
         };
         let counts = job.theory(theory, n, None)?;
         Ok(Routed { counts, structures: structures.into_inner(), merged: merged.into_inner() })
+    }
+
+    /// A route with no layers does not pay for planning them.
+    fn frontier(self, task: &Task, instance: &Instance, budget: &Budget) -> Result<Frontier, Stop> {
+        let mut frontier = Frontier::root();
+        if self.layers > 0 {
+            let layers = Layers::new(task, instance, true, budget)?;
+            for _ in 0..self.layers {
+                let Some(step) = layers.next(self.plan % layers.plans(), &frontier, budget)? else {
+                    break;
+                };
+                frontier = layers.advance(&frontier, step, budget)?;
+            }
+        }
+        Ok(frontier)
     }
 }

@@ -46,11 +46,30 @@ impl<'a> Race<'a> {
         Race { finishers: Finishers::new(instance) }
     }
 
-    /// The count, if the likeliest finisher gets it quickly with no symmetry.
+    /// The count, if the likeliest finisher or a small table gets it quickly with no symmetry.
     pub fn plainly(&mut self, budget: &Budget) -> Result<Option<Totals>, Stop> {
-        let method = self.finishers.methods()[0];
-        let allowance = PLAIN + self.finishers.set_up(method) / 2;
-        match self.finishers.get(method, budget)?.count(&[], &budget.with_steps(allowance)) {
+        let methods = self.finishers.methods();
+        // A race with statistics has more finishers to set up and try, so it pays later.
+        let tallied = methods[0] == Method::Tallies;
+        let plain = if tallied { 2 * PLAIN } else { PLAIN };
+        let allowance = plain + self.finishers.set_up(methods[0]) / 2;
+        let totals = self.attempt(methods[0], allowance, budget)?;
+        // Statistics that tie a few atoms together are hard to search and easy to tabulate.
+        let tied = tallied && methods.contains(&Method::Table);
+        if totals.is_none() && tied && self.finishers.set_up(Method::Table) <= PLAIN {
+            return self.attempt(Method::Table, PLAIN, budget);
+        }
+        Ok(totals)
+    }
+
+    /// The count with no symmetry, if `method` gets it within `steps`.
+    fn attempt(
+        &mut self,
+        method: Method,
+        steps: u64,
+        budget: &Budget,
+    ) -> Result<Option<Totals>, Stop> {
+        match self.finishers.get(method, budget)?.count(&[], &budget.with_steps(steps)) {
             Err(Stop::Steps) if budget.check().is_ok() => Ok(None),
             outcome => outcome,
         }
