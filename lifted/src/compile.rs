@@ -9,6 +9,7 @@ use crate::sentence::cases::{Case, cases};
 use crate::sentence::logic::{Condition, Instance, Logic, Object};
 use crate::sentence::names::{Names, Pattern};
 use crate::sentence::relational::{Conjunct, OWN_VARIABLE, Relational};
+use crate::sentence::split::{Branch, split};
 use crate::sentence::translate::Translator;
 use crate::sum::choice::Ranking;
 use crate::sum::planner::Planner;
@@ -16,11 +17,16 @@ use crate::sum::{Node, NodeId, Program};
 use crate::system::build::{Domain, Methods, build};
 use crate::system::poly::{N, Poly};
 
+/// The most patterns in all the branches of a split. Planning could not finish more.
+const MAX_BRANCH_PATTERNS: usize = 12_000;
+
 /// The choices that change the cost of a program, and never its value.
 #[derive(Clone, Copy, Debug)]
 pub struct Strategy {
     /// Constants are all pinned if there are at most this many.
     pin: usize,
+    /// Formulas that link names are split, if pinning takes more patterns than this.
+    most_patterns: usize,
     /// Existential flags over this many slots are counted by their complement.
     complement: u8,
     /// More flags than this are left open.
@@ -31,6 +37,7 @@ pub struct Strategy {
 
 const USUAL: Strategy = Strategy {
     pin: 3,
+    most_patterns: 250,
     complement: 2,
     most_flags: 4,
     skolemise: true,
@@ -40,7 +47,14 @@ const USUAL: Strategy = Strategy {
 /// In the order in which they are tried.
 pub const STRATEGIES: [Strategy; 13] = [
     USUAL,
-    Strategy { pin: 0, complement: u8::MAX, most_flags: usize::MAX, skolemise: false, ..USUAL },
+    Strategy {
+        pin: 0,
+        most_patterns: usize::MAX,
+        complement: u8::MAX,
+        most_flags: usize::MAX,
+        skolemise: false,
+        ..USUAL
+    },
     Strategy { ranking: Ranking::Lookahead, ..USUAL },
     Strategy { pin: 5, complement: 1, most_flags: 8, ..USUAL },
     Strategy { ranking: Ranking::Shuffled(1), ..USUAL },
@@ -99,7 +113,37 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     fn root(&mut self, conjuncts: Vec<Conjunct>) -> Result<NodeId, Fault> {
         let Compiler { theory, strategy, .. } = *self;
-        let names = Names::new(conjuncts, theory.constants, strategy.pin)?;
+        let names = Names::new(conjuncts.clone(), theory.constants, strategy.pin);
+        let patterns = names.as_ref().map_or(usize::MAX, |names| names.patterns.len());
+        if (names.is_err() || patterns > strategy.most_patterns)
+            && theory.order.is_empty()
+            && let Some(branches) = self.branches(&conjuncts, patterns)
+        {
+            let terms = branches.iter().map(|(names, times)| self.pinned(names, *times));
+            match terms.collect() {
+                Ok(terms) => return Ok(self.planner.node(Node::Cases(terms))),
+                // Some facts can only be counted about a pinned name.
+                Err(fault) if names.is_ok() && fault.reason != Reason::TooLarge => {}
+                Err(fault) => return Err(fault),
+            }
+        }
+        self.pinned(&names?, 1)
+    }
+
+    /// The branches of `conjuncts` and their multiplicities, if they have fewer than `patterns` in all.
+    fn branches(&self, conjuncts: &[Conjunct], patterns: usize) -> Option<Vec<(Names, usize)>> {
+        let mut left = patterns.min(MAX_BRANCH_PATTERNS);
+        let sort = |Branch { conjuncts, times }| {
+            let names = Names::new(conjuncts, self.theory.constants, self.strategy.pin).ok()?;
+            left = left.checked_sub(names.patterns.len()).filter(|&left| left > 0)?;
+            Some((names, times))
+        };
+        split(conjuncts)?.into_iter().map(sort).collect()
+    }
+
+    /// The sum over the patterns of `names`, multiplied by `times`.
+    fn pinned(&mut self, names: &Names, times: usize) -> Result<NodeId, Fault> {
+        let Compiler { theory, strategy, .. } = *self;
         if let Some(origin) = names.first_pinned.filter(|_| !theory.order.is_empty()) {
             return Err(Reason::OrderedNames.at(origin));
         }
@@ -107,7 +151,7 @@ impl Compiler<'_> {
         let functions = theory.idle_functions.iter().map(tuples).collect_vec();
         let mut patterns = Vec::new();
         for pattern in &names.patterns {
-            let whole = self.translate(&names, pattern)?;
+            let whole = self.translate(names, pattern)?;
             let planner = &mut self.planner;
             planner.program.comparisons = planner.logic.comparisons.to_vec();
             let named = pattern.taken_from.len();
@@ -119,10 +163,11 @@ impl Compiler<'_> {
                 terms.push(planner.total(systems, machine)?);
             }
             let sum = planner.node(Node::Cases(terms));
+            let choices = pattern.choices.iter().copied().chain((times > 1).then_some(times));
             patterns.push(planner.placed(
                 sum,
                 named + pattern.left.iter().sum::<usize>(),
-                &pattern.choices,
+                &choices.collect_vec(),
                 &functions,
             ));
         }

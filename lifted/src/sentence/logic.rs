@@ -12,7 +12,7 @@ use crate::Reason;
 use crate::table::Table;
 
 /// Operations on diagrams recurse once for each atom.
-const MAX_ATOMS: usize = 6000;
+pub const MAX_ATOMS: usize = 6000;
 
 /// An argument of an atom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -6,4 +6,5 @@ mod counts;
 pub mod logic;
 pub mod names;
 pub mod relational;
+pub mod split;
 pub mod translate;

@@ -42,7 +42,7 @@ pub struct Pattern {
     pub choices: Vec<usize>,
 }
 
-fn constants(formula: &Formula) -> Vec<Const> {
+pub fn constants(formula: &Formula) -> Vec<Const> {
     let name = |symbol| if let Symbol::Const(name) = symbol { Some(name) } else { None };
     formula.symbols().into_iter().filter_map(name).collect()
 }

@@ -1,0 +1,183 @@
+//! Splits the Boolean combinations that link names into disjoint branches, in which those names only
+//! have facts of their own and need no pinning.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use worlds_compiler::{Const, Formula, Term};
+
+use super::bdd::{AtomId, Bdd};
+use super::logic::{Logic, MAX_ATOMS};
+use super::names::constants;
+use super::relational::{Conjunct, OWN_VARIABLE};
+use crate::Reason;
+use crate::table::Table;
+
+/// The most leaves in one guard, which nests twice as deep.
+const MAX_GUARD: usize = 64;
+
+/// A theory that stands for `times` branches, which differ by a permutation of the names.
+pub struct Branch {
+    pub conjuncts: Vec<Conjunct>,
+    pub times: usize,
+}
+
+/// How many names of each kind satisfy each guard.
+type Census = BTreeMap<(usize, usize), usize>;
+
+/// Whether `formula` is a connective over several names.
+fn links(formula: &Formula) -> bool {
+    match formula {
+        Formula::Not(inner) => links(inner),
+        Formula::And(_) | Formula::Or(_) | Formula::Iff(..) => constants(formula).len() > 1,
+        _ => false,
+    }
+}
+
+/// The only name in `formula`.
+fn owner(formula: &Formula) -> Option<Const> {
+    constants(formula).into_iter().exactly_one().ok()
+}
+
+fn replace(formula: &Formula, from: &Term, to: &Term) -> Formula {
+    let mut formula = formula.clone();
+    formula.rewrite_terms(&mut |term| {
+        if term == from {
+            *term = to.clone();
+        }
+    });
+    formula
+}
+
+/// Adds the largest subformulas that are neither links nor negations.
+fn find_leaves<'a>(formula: &'a Formula, leaves: &mut Table<&'a Formula>) {
+    if matches!(formula, Formula::Not(_)) || links(formula) {
+        formula.children(|_, part| find_leaves(part, leaves));
+    } else {
+        leaves.intern(formula);
+    }
+}
+
+/// The diagram of `formula`, whose atoms are indices into `leaves`.
+fn diagram(logic: &mut Logic, formula: &Formula, leaves: &Table<&Formula>) -> Bdd {
+    if let Some(atom) = leaves.find(&formula) {
+        return logic.bdd.literal(atom as AtomId, true);
+    }
+    let mut parts = Vec::new();
+    formula.children(|_, part| parts.push(diagram(logic, part, leaves)));
+    match formula {
+        Formula::And(_) => logic.bdd.all(parts),
+        Formula::Or(_) => logic.bdd.any(parts),
+        Formula::Iff(..) => {
+            let opposite = logic.bdd.not(parts[1]);
+            logic.bdd.choose(parts[0], parts[1], opposite)
+        }
+        _ => logic.bdd.not(parts[0]),
+    }
+}
+
+/// The inverse of [`diagram`].
+fn spell(logic: &mut Logic, f: Bdd, leaves: &[&Formula]) -> Result<Formula, Reason> {
+    if f.is_constant() {
+        return Ok(Formula::Bool(f == Bdd::TRUE));
+    }
+    logic.spend(50)?;
+    let (atom, low, high) = logic.bdd.top(f);
+    let leaf = leaves[atom as usize];
+    let mut sides = Vec::new();
+    for (literal, rest) in [(leaf.clone(), high), (!leaf.clone(), low)] {
+        if rest != Bdd::FALSE {
+            sides.push(Formula::all([literal, spell(logic, rest, leaves)?]));
+        }
+    }
+    Ok(Formula::any(sides))
+}
+
+/// What `formulas` say of each name. Names of which they say the same can be exchanged in them.
+fn profiles<'a>(formulas: impl Iterator<Item = &'a Formula>) -> BTreeMap<Const, BTreeSet<usize>> {
+    let (mut said, mut profiles) = (Table::default(), BTreeMap::<_, BTreeSet<_>>::new());
+    for formula in formulas {
+        let (names, own) = (constants(formula), Term::Var(OWN_VARIABLE));
+        let whole = said.intern(formula.clone());
+        for &name in &names {
+            let mark = match formula {
+                Formula::Distinct(_) => whole,
+                _ if names.len() == 1 => said.intern(replace(formula, &Term::Const(name), &own)),
+                // Nothing is exchanged with a name that is related to another.
+                _ => said.intern(Formula::Equal(Term::Const(name), Term::Const(name))),
+            };
+            profiles.entry(name).or_default().insert(mark);
+        }
+    }
+    profiles
+}
+
+/// Branches whose counts add up to that of `conjuncts`. There is no answer if no connective links
+/// names, or if there would be too many branches.
+///
+/// The diagram of the links is read one name at a time. A *guard* is what that name must satisfy to
+/// get from one node to another, and paths with the same census of guards are merged.
+pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
+    let (linking, rest): (Vec<_>, Vec<_>) = conjuncts.iter().partition(|part| links(&part.0));
+    let origin = linking.last()?.1;
+    let (mut found, mut owners, mut leaves) =
+        (Table::default(), Table::default(), Table::default());
+    linking.iter().for_each(|part| find_leaves(&part.0, &mut found));
+    let groups = found.iter().copied().into_group_map_by(|leaf| owners.intern(owner(leaf)));
+    if found.len() > MAX_ATOMS || groups.values().any(|group| group.len() > MAX_GUARD) {
+        return None;
+    }
+    let number = |i| groups[&i].iter().map(|&leaf| leaves.intern(leaf) as AtomId).collect_vec();
+    let atoms = (0..owners.len()).map(number).collect_vec();
+
+    let logic = &mut Logic::default();
+    let parts = linking.iter().map(|part| diagram(logic, &part.0, &leaves)).collect_vec();
+    let whole = logic.bdd.all(parts);
+    let unowned = leaves.iter().copied().filter(|leaf| owner(leaf).is_none());
+    let mut profiles = profiles(rest.iter().map(|part| &part.0).chain(unowned));
+
+    let own = Term::Var(OWN_VARIABLE);
+    // The leaves without an owner are a kind of their own, which no replacement changes.
+    let term = |owner: Option<Const>| owner.map_or(own.clone(), Term::Const);
+    let (mut kinds, mut guards) = (Table::default(), Table::default());
+    let mut members = BTreeMap::<usize, Vec<Term>>::new();
+    let mut paths = BTreeMap::from([(whole, BTreeMap::from([(Census::new(), 1usize)]))]);
+    for (&owner, atoms) in owners.iter().zip(atoms) {
+        let kind = kinds.intern(owner.map(|name| profiles.remove(&name)));
+        members.entry(kind).or_default().push(term(owner));
+        for (node, censuses) in std::mem::take(&mut paths) {
+            for (next, guard) in logic.classes(vec![node], atoms.clone(), Bdd::TRUE).ok()? {
+                if next[0] == Bdd::FALSE {
+                    continue;
+                }
+                let spelled = replace(&spell(logic, guard, &leaves).ok()?, &term(owner), &own);
+                let entry = (guard != Bdd::TRUE).then(|| (kind, guards.intern(spelled)));
+                for (census, &times) in &censuses {
+                    logic.spend(5 + census.len()).ok()?;
+                    let mut census = census.clone();
+                    if let Some(entry) = entry {
+                        *census.entry(entry).or_default() += 1;
+                    }
+                    let total = paths.entry(next[0]).or_default().entry(census).or_default();
+                    *total = total.checked_add(times)?;
+                }
+            }
+        }
+    }
+
+    let mut branches = Vec::new();
+    for (census, times) in paths.remove(&Bdd::TRUE).unwrap_or_default() {
+        logic.spend(500 + 5 * (rest.len() + owners.len())).ok()?;
+        let mut conjuncts = rest.iter().copied().cloned().collect_vec();
+        let mut used = vec![0; kinds.len()];
+        for ((kind, guard), names) in census {
+            for name in &members[&kind][used[kind]..][..names] {
+                let facts = replace(&guards[guard], &own, name);
+                conjuncts.extend(facts.conjuncts().iter().map(|fact| (fact.clone(), origin)));
+            }
+            used[kind] += names;
+        }
+        branches.push(Branch { conjuncts, times });
+    }
+    logic.spend(0).ok().map(|()| branches)
+}
