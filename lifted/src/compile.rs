@@ -1,5 +1,6 @@
 //! The whole way from a theory to a program, under one strategy.
 
+use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -119,7 +120,7 @@ impl Compiler<'_> {
             && theory.order.is_empty()
             && let Some(branches) = self.branches(&conjuncts, patterns)
         {
-            let terms = branches.iter().map(|(names, times)| self.pinned(names, *times));
+            let terms = branches.iter().map(|(names, times)| self.pinned(names, times));
             match terms.collect() {
                 Ok(terms) => return Ok(self.planner.node(Node::Cases(terms))),
                 // Some facts can only be counted about a pinned name.
@@ -127,11 +128,11 @@ impl Compiler<'_> {
                 Err(fault) => return Err(fault),
             }
         }
-        self.pinned(&names?, 1)
+        self.pinned(&names?, &IBig::ONE)
     }
 
     /// The branches of `conjuncts` and their multiplicities, if they have fewer than `patterns` in all.
-    fn branches(&self, conjuncts: &[Conjunct], patterns: usize) -> Option<Vec<(Names, usize)>> {
+    fn branches(&self, conjuncts: &[Conjunct], patterns: usize) -> Option<Vec<(Names, IBig)>> {
         let mut left = patterns.min(MAX_BRANCH_PATTERNS);
         let sort = |Branch { conjuncts, times }| {
             let names = Names::new(conjuncts, self.theory.constants, self.strategy.pin).ok()?;
@@ -142,7 +143,7 @@ impl Compiler<'_> {
     }
 
     /// The sum over the patterns of `names`, multiplied by `times`.
-    fn pinned(&mut self, names: &Names, times: usize) -> Result<NodeId, Fault> {
+    fn pinned(&mut self, names: &Names, times: &IBig) -> Result<NodeId, Fault> {
         let Compiler { theory, strategy, .. } = *self;
         if let Some(origin) = names.first_pinned.filter(|_| !theory.order.is_empty()) {
             return Err(Reason::OrderedNames.at(origin));
@@ -163,7 +164,11 @@ impl Compiler<'_> {
                 terms.push(planner.total(systems, machine)?);
             }
             let sum = planner.node(Node::Cases(terms));
-            let choices = pattern.choices.iter().copied().chain((times > 1).then_some(times));
+            let choices = pattern
+                .choices
+                .iter()
+                .map(|&ways| IBig::from(ways))
+                .chain((!times.is_one()).then(|| times.clone()));
             patterns.push(planner.placed(
                 sum,
                 named + pattern.left.iter().sum::<usize>(),

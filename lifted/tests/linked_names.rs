@@ -37,6 +37,11 @@ fn they_agree_with_enumeration() {
         format!("{any} and not {any}"),
         format!("{any} or not W(A4)"),
         format!("{any} <-> (W(A0) and not W(A0))"),
+        format!("(forall x (P(x) -> W(x) and {any}))"),
+        format!("(exists x (not P(x) and {}))", chain("W(A#)", "and", 9)),
+        format!("||P(x) or {any} | W(x) and P(A1)||_x ~= 0.5"),
+        format!("||P(x) | {any}||_x ~= 0.5"),
+        format!("||{any} | P(x)||_x <~ 0.5"),
         chain("(exists x (x != A# and W(x)))", "<->", 9),
     ];
     let backgrounds = [
@@ -73,7 +78,7 @@ fn they_give_closed_forms_at_a_large_size() {
     let total = |ways: &dyn Fn(usize) -> UBig| {
         RBig::from((20..=100).map(|w| falling(n, w) / falling(w, w) * ways(w)).sum::<UBig>())
     };
-    for (k, is_distinct) in [(8, false), (9, false), (40, false), (100, false), (70, true)] {
+    for (k, is_distinct) in [(8, false), (9, false), (40, false), (500, false), (70, true)] {
         let names = (0..k).map(|i| format!("A{i}")).join(", ");
         let (distinct, place): (_, Placements) = if is_distinct {
             (format!("distinct {names}"), falling)
@@ -94,8 +99,14 @@ fn they_give_closed_forms_at_a_large_size() {
             assert!((float - Wide::from(&expected[1])).abs() <= float * Wide::from(1e-10));
         }
     }
-    // A chain of 40 equivalences holds when an even number of its parts are false.
-    let (_, plan, settings) = planned(&format!("||W(x)||_x ~= 0.3\n{}", chain("W(A#)", "<->", 40)));
-    let even = total(&|w| (power(n, 40) + power(n - 2 * w, 40)) / 2u8);
+    // The first disjunct fails for some element, so the names must supply a member of W.
+    let inside = format!("forall x (W(x) or {})", chain("W(A#)", "or", 30));
+    let (_, plan, settings) = planned(&format!("||W(x)||_x ~= 0.3\n{inside}"));
+    let some = total(&|w| power(n, 30) - power(n - w, 30));
+    assert_eq!(plan.count(n, &settings, &budget).unwrap()[0].kb, some);
+    // A chain of 100 equivalences holds when an even number of its parts are false.
+    let (_, plan, settings) =
+        planned(&format!("||W(x)||_x ~= 0.3\n{}", chain("W(A#)", "<->", 100)));
+    let even = total(&|w| (power(n, 100) + power(n - 2 * w, 100)) / 2u8);
     assert_eq!(plan.count(n, &settings, &budget).unwrap()[0].kb, even);
 }

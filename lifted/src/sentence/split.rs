@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_compiler::{Const, Formula, Term};
 
@@ -16,10 +17,13 @@ use crate::table::Table;
 /// The most leaves in one guard, which nests twice as deep.
 const MAX_GUARD: usize = 64;
 
+/// The most closed parts taken out of one quantifier or comparison. Each doubles it.
+const MAX_HOISTED: usize = 5;
+
 /// A theory that stands for `times` branches, which differ by a permutation of the names.
 pub struct Branch {
     pub conjuncts: Vec<Conjunct>,
-    pub times: usize,
+    pub times: IBig,
 }
 
 /// How many names of each kind satisfy each guard.
@@ -47,6 +51,43 @@ fn replace(formula: &Formula, from: &Term, to: &Term) -> Formula {
         }
     });
     formula
+}
+
+/// Takes closed parts with names out of the quantifiers and comparisons that have several names, by
+/// Shannon expansion.
+fn hoist(formula: &mut Formula, most: usize) {
+    if matches!(formula, Formula::Not(_)) || links(formula) {
+        return formula.children_mut(|part| hoist(part, most));
+    }
+    if most == 0 || constants(formula).len() < 2 {
+        return;
+    }
+    let is_fact = |part: &Formula| part.free_vars().is_empty() && !constants(part).is_empty();
+    formula.rewrite(&mut |part| {
+        let join = if matches!(part, Formula::And(_)) { Formula::And } else { Formula::Or };
+        if let Formula::And(parts) | Formula::Or(parts) = part
+            && (2..parts.len()).contains(&parts.iter().filter(|part| is_fact(part)).count())
+        {
+            let facts = parts.extract_if(.., |part| is_fact(part)).collect();
+            parts.push(join(facts));
+        }
+    });
+    let mut first = None;
+    formula.children(|_, body| {
+        body.visit(&mut |part| first = first.or_else(|| Some(part).filter(|part| is_fact(part))))
+    });
+    let Some(fact) = first.cloned() else { return };
+    *formula = Formula::any([true, false].map(|value| {
+        let mut given = formula.clone();
+        given.rewrite(&mut |part| {
+            if *part == fact {
+                *part = Formula::Bool(value);
+            }
+        });
+        let mut side = Formula::all([if value { fact.clone() } else { !fact.clone() }, given]);
+        hoist(&mut side, most - 1);
+        side
+    }));
 }
 
 /// Adds the largest subformulas that are neither links nor negations.
@@ -118,6 +159,8 @@ fn profiles<'a>(formulas: impl Iterator<Item = &'a Formula>) -> BTreeMap<Const, 
 /// The diagram of the links is read one name at a time. A *guard* is what that name must satisfy to
 /// get from one node to another, and paths with the same census of guards are merged.
 pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
+    let mut conjuncts = conjuncts.to_vec();
+    conjuncts.iter_mut().for_each(|part| hoist(&mut part.0, MAX_HOISTED));
     let (linking, rest): (Vec<_>, Vec<_>) = conjuncts.iter().partition(|part| links(&part.0));
     let origin = linking.last()?.1;
     let (mut found, mut owners, mut leaves) =
@@ -141,25 +184,25 @@ pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
     let term = |owner: Option<Const>| owner.map_or(own.clone(), Term::Const);
     let (mut kinds, mut guards) = (Table::default(), Table::default());
     let mut members = BTreeMap::<usize, Vec<Term>>::new();
-    let mut paths = BTreeMap::from([(whole, BTreeMap::from([(Census::new(), 1usize)]))]);
+    let mut paths = BTreeMap::from([(whole, BTreeMap::from([(Census::new(), IBig::ONE)]))]);
     for (&owner, atoms) in owners.iter().zip(atoms) {
         let kind = kinds.intern(owner.map(|name| profiles.remove(&name)));
         members.entry(kind).or_default().push(term(owner));
-        for (node, censuses) in std::mem::take(&mut paths) {
+        let finished = BTreeMap::from_iter(paths.remove_entry(&Bdd::TRUE));
+        for (node, censuses) in std::mem::replace(&mut paths, finished) {
             for (next, guard) in logic.classes(vec![node], atoms.clone(), Bdd::TRUE).ok()? {
                 if next[0] == Bdd::FALSE {
                     continue;
                 }
                 let spelled = replace(&spell(logic, guard, &leaves).ok()?, &term(owner), &own);
                 let entry = (guard != Bdd::TRUE).then(|| (kind, guards.intern(spelled)));
-                for (census, &times) in &censuses {
+                for (census, times) in &censuses {
                     logic.spend(5 + census.len()).ok()?;
                     let mut census = census.clone();
                     if let Some(entry) = entry {
                         *census.entry(entry).or_default() += 1;
                     }
-                    let total = paths.entry(next[0]).or_default().entry(census).or_default();
-                    *total = total.checked_add(times)?;
+                    *paths.entry(next[0]).or_default().entry(census).or_default() += times;
                 }
             }
         }
@@ -167,7 +210,7 @@ pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
 
     let mut branches = Vec::new();
     for (census, times) in paths.remove(&Bdd::TRUE).unwrap_or_default() {
-        logic.spend(500 + 5 * (rest.len() + owners.len())).ok()?;
+        logic.spend(500 + 3 * (rest.len() + owners.len())).ok()?;
         let mut conjuncts = rest.iter().copied().cloned().collect_vec();
         let mut used = vec![0; kinds.len()];
         for ((kind, guard), names) in census {

@@ -233,12 +233,12 @@ impl Planner<'_> {
         &mut self,
         node: NodeId,
         names: usize,
-        choices: &[usize],
+        choices: &[IBig],
         powers: &[Poly],
     ) -> NodeId {
         let mut factors = Factors::default();
         factors.nodes.push(self.node(Node::Falling(Poly::symbol(N), names)));
-        choices.iter().for_each(|&ways| factors.powers.raise(&IBig::from(ways), &Poly::from(1)));
+        choices.iter().for_each(|ways| factors.powers.raise(ways, &Poly::from(1)));
         let size = self.node(Node::Falling(Poly::symbol(N), 1));
         powers.iter().for_each(|exponent| factors.raise(size, exponent));
         factors.tests.push(Test::non_positive(&Poly::from(names as i128) - &Poly::symbol(N)));
