@@ -12,8 +12,6 @@ use crate::{Lit, Number, Problem, Statistics, Var};
 pub struct Options {
     /// The bound on the cache, which forks share. The default is half the memory left in the budget.
     pub cache_bytes: Option<usize>,
-    /// Variables that most calls will assume, which the order of branching then leaves aside.
-    pub assumed: Vec<Var>,
 }
 
 impl Options {
@@ -29,7 +27,7 @@ impl Options {
         budget: &Budget,
     ) -> Result<Search<A>, Stop> {
         let problem = problem.propagated(budget)?;
-        let layout = Recipe::MinFill.layout(&problem, &self.assumed, 0, 0, budget)?;
+        let layout = Recipe::MinFill.layout(&problem, 0, 0, budget)?;
         Search::new(&problem, layout, algebra, self.cache_bytes(budget), budget)
     }
 }

@@ -11,7 +11,7 @@ use worlds_base::{Budget, Stop};
 
 pub(crate) use self::layout::Layout;
 use self::layout::cost;
-use crate::{Lit, Problem, Var};
+use crate::{Lit, Problem};
 
 /// Bounds on the time of one elimination, by goatd's repeatable clock. After the first it takes
 /// short cuts, and after twice that it puts what is left in one bag.
@@ -43,12 +43,10 @@ impl Recipe {
         matches!(self, Recipe::MinFill | Recipe::Dissection)
     }
 
-    /// The best layout found in about `steps`, after at least one try. The `absent` variables are
-    /// taken to be assigned.
+    /// The best layout found in about `steps`, after at least one try.
     pub(crate) fn layout(
         self,
         problem: &Problem,
-        absent: &[Var],
         seed: u64,
         steps: u64,
         budget: &Budget,
@@ -63,7 +61,7 @@ impl Recipe {
             Recipe::Natural => return Ok(Layout::fixed(problem.vars())),
             Recipe::Reverse => return Ok(Layout::fixed(problem.vars().rev())),
         };
-        let graph = graph(problem, absent, max_clique);
+        let graph = graph(problem, max_clique);
         let time = Some(LEAST_TIME.max(TIME_PER_EDGE * graph.edges().len() as u32));
         let config = RunConfig::default().with_budgets(time, None);
         let _clock = meter::arm(Instant::now());
@@ -106,10 +104,10 @@ fn largest_clique(problem: &Problem) -> usize {
 }
 
 /// Joins the variables of each constraint: in a clique up to `max_clique`, else by a new vertex.
-fn graph(problem: &Problem, absent: &[Var], max_clique: usize) -> Graph {
+fn graph(problem: &Problem, max_clique: usize) -> Graph {
     let mut present = vec![true; problem.variables()];
     let units = problem.clauses().filter(|clause| clause.len() == 1).map(|clause| clause[0].var());
-    units.chain(absent.iter().copied()).for_each(|var| present[var.index()] = false);
+    units.for_each(|var| present[var.index()] = false);
     let (mut vertices, mut edges, mut vars) = (problem.variables() as u32, Vec::new(), Vec::new());
     let mut join = |lits: &mut dyn Iterator<Item = Lit>| {
         vars.clear();

@@ -93,7 +93,7 @@ impl<'a, A: Algebra> Field<'a, A> {
                     MAX_IMPROVING.min(steps / 12),
                 ),
             };
-            let layout = match recipe.layout(problem, &[], self.layouts as u64, tries, &effort) {
+            let layout = match recipe.layout(problem, self.layouts as u64, tries, &effort) {
                 Err(Stop::Memory) if !self.contenders.is_empty() => break,
                 layout => layout?,
             };

@@ -16,7 +16,7 @@ use crate::seeds;
 pub fn search(problem: &Problem, assumptions: &[Lit], cache_bytes: usize) -> (RBig, Statistics) {
     let budget = Budget::unlimited();
     let weights = problem.weights().map(|(var, on, off)| (var, on.clone(), off.clone()));
-    let options = Options { cache_bytes: Some(cache_bytes), ..Options::default() };
+    let options = Options { cache_bytes: Some(cache_bytes) };
     let mut counter = Counter::new(problem, &options, weights, &budget).unwrap();
     (counter.count(assumptions, &budget).unwrap(), counter.statistics())
 }

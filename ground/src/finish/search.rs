@@ -53,7 +53,7 @@ fn options(counters: usize, budget: &Budget) -> Options {
     // Each thread may be at work on a case of its own.
     let caches = (counters * rayon::current_num_threads().div_ceil(2)) as u64;
     let cache_bytes = usize::try_from(budget.memory() / CACHE_SHARE / caches).ok();
-    Options { cache_bytes, ..Options::default() }
+    Options { cache_bytes }
 }
 
 struct Constrained<'a> {

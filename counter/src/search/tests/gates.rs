@@ -65,7 +65,7 @@ fn every_recipe_counts_a_circuit_from_its_support() {
         for recipe in
             [MinFill, Dissection, Incidence, IncidenceDissection, Dynamic, Natural, Reverse]
         {
-            let layout = recipe.layout(&problem, &[], seed, 0, &budget).unwrap();
+            let layout = recipe.layout(&problem, seed, 0, &budget).unwrap();
             let weights = Weights::new([(last, UBig::from(3u8), UBig::ONE)]);
             let mut search = Search::new(&problem, layout, weights, 1 << 20, &budget).unwrap();
             let found = search.resume(1, &budget).unwrap().unwrap_or_default();

@@ -23,7 +23,7 @@ fn pool(threads: usize) -> rayon::ThreadPool {
 
 /// No cache to speak of, one that holds an entry or two in each shard, and an ample one.
 fn options(seed: u64) -> Options {
-    Options { cache_bytes: Some([1, 40_000, 1 << 28][seed as usize % 3]), ..Options::default() }
+    Options { cache_bytes: Some([1, 40_000, 1 << 28][seed as usize % 3]) }
 }
 
 #[test]
@@ -226,7 +226,7 @@ fn a_sibling_without_a_model_does_not_spoil_the_cache() {
         problem.add_clause([!switch, !a, !b]);
     }
     for recipe in [Recipe::Natural, Recipe::Reverse] {
-        let layout = recipe.layout(&problem, &[], 0, 0, &budget).unwrap();
+        let layout = recipe.layout(&problem, 0, 0, &budget).unwrap();
         let weights = Weights::<IBig>::new([]);
         let mut search = Search::new(&problem, layout, weights, 1 << 24, &budget).unwrap();
         for (&a, &b) in chain.iter().zip(&chain[5..]) {
@@ -249,7 +249,7 @@ fn a_hidden_variable_in_many_clauses_is_not_tried_pair_by_pair() {
     }
     problem.set_projection(problem.vars().skip(1));
     let budget = Budget::unlimited().with_steps(200_000_000);
-    let layout = Recipe::Natural.layout(&problem, &[], 0, 0, &budget).unwrap();
+    let layout = Recipe::Natural.layout(&problem, 0, 0, &budget).unwrap();
     let weights = Weights::<IBig>::new([]);
     let mut search = Search::new(&problem, layout, weights, 1 << 24, &budget).unwrap();
     assert_eq!(search.resume(1, &budget), Ok(Some(IBig::ONE << 100_001)));
