@@ -141,6 +141,22 @@ fn a_spent_budget_prints_what_had_finished() {
 }
 
 #[test]
+fn a_step_that_overruns_on_the_only_thread_is_abandoned() {
+    let run = worlds(&[
+        "belief",
+        HEPATITIS,
+        "-n",
+        "8,100000000",
+        "--time",
+        "1s",
+        "--threads",
+        "1",
+        "--json",
+    ]);
+    assert!(run.code == Some(1) && run.out.contains(r#""n":8"#), "{run:?}");
+}
+
+#[test]
 fn an_interrupt_prints_what_had_finished() {
     let mut child = command()
         .args(["belief", "examples/semigroups.kb", "-n", "2,10", "-q", "Stranger", "--time", "60s"])

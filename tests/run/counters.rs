@@ -12,7 +12,7 @@ fn lab(experiment: &str) -> Lab {
         "{experiment}\n[variables]\nexamples = '{}'",
         example("elephant").replace("/elephant.kb", "")
     ));
-    lab.0.file("a.cnf", "c ind 1 0\r\np cnf 3 1\r\nw 1 0.25\r\n1 1\r\n2 0");
+    lab.0.file("a.cnf", "c ind 1 0\r\np cnf 3 1\r\nc p weight 1 0.25 0\r\n1 1\r\n2 0");
     lab.0.file("b.knf", "p knf 4 1\nk 2 1 2 3 4 0\n");
     lab
 }

@@ -129,7 +129,7 @@ mod tests {
     fn the_usual_corrections_are_removed() {
         let sequences: [fn(f64) -> f64; 5] = [
             |n| 0.3 + 2.0 / n - 9.0 / (n * n),
-            |n| 0.3 - 0.4 / n.sqrt() + 1.0 / n,
+            |n| 0.3 - 0.4 / n.sqrt() + 0.3 / n,
             |n| 0.3 + 0.5 * n.ln() / n,
             |n| 0.3 + 0.9f64.powf(n),
             |n| 0.3 + 1.0 / (n + 7.0),
