@@ -41,6 +41,10 @@ enum Outcome {
 /// lower it so that small bases reach every path.
 const FIRST_ALLOWANCE: u64 = if cfg!(test) { 2 } else { 30 };
 
+/// The nodes after which the shared solver is replaced. It holds no nogood, and the clauses that it
+/// learns from its many easy calls slow down more than they prune.
+const SOLVER_LIFE: u64 = if cfg!(test) { 3 } else { 32 };
+
 impl Question<'_> {
     pub fn c_inference(&mut self) -> Result<Answer, Stop> {
         let Some((falsifying, cheap)) = Search::new(self).run()? else {
@@ -134,6 +138,9 @@ impl<'q, 'a> Search<'q, 'a> {
             return Ok(Outcome::Postponed);
         }
         self.nodes += 1;
+        if self.nodes.is_multiple_of(SOLVER_LIFE) {
+            *self.question = self.question.anew();
+        }
         let before = self.facts.len();
         self.facts.extend(world.falsified.iter().map(|&c| (owner, c)));
         let outcome = match self.relax_fewest(owner)? {

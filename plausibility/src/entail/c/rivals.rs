@@ -1,6 +1,7 @@
 //! The worlds that bound the rank of a best one, found as they are needed.
 
 use dashu::integer::UBig;
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use varisat::Lit;
@@ -19,7 +20,7 @@ struct Family {
     /// Minimal sets that they falsify, smallest first.
     known: Vec<Vec<usize>>,
     /// Sets of which each falsifies a member.
-    cores: Vec<Vec<usize>>,
+    cores: Vec<FixedBitSet>,
 }
 
 impl Rivals {
@@ -39,14 +40,12 @@ impl Rivals {
         if cut {
             return Ok(true);
         }
-        let mut impacts = vec![None; question.base.conditionals.len()];
-        relaxation.cheap.iter().zip(values).for_each(|(&c, impact)| impacts[c] = Some(impact));
         for owner in owners {
             let Some(most) = relaxation.heaviest_upset(owner, values) else { continue };
             let family = self.0.entry(owner).or_default();
             let side = owner.other_side(question, &[]);
-            let mut hunt =
-                Hunt { question, side, cores: &mut family.cores, prices: impacts.clone() };
+            let prices = relaxation.cheap.iter().copied().zip(values.iter().map(Some)).collect();
+            let mut hunt = Hunt { question, side, cores: &mut family.cores, prices };
             if let Some(rival) = hunt.run(&most)? {
                 relaxation.cut(owner, &rival, values);
                 let at = family.known.partition_point(|known| known.len() <= rival.len());
@@ -62,9 +61,10 @@ impl Rivals {
 struct Hunt<'h, 'a> {
     question: &'h mut Question<'a>,
     side: Lit,
-    cores: &'h mut Vec<Vec<usize>>,
-    /// What it costs to falsify each conditional: 0 once it is paid for, and `None` if forbidden.
-    prices: Vec<Option<&'h UBig>>,
+    cores: &'h mut Vec<FixedBitSet>,
+    /// What it costs to falsify each cheap conditional: 0 once it is paid for, and `None` if it is
+    /// forbidden, as all others are.
+    prices: Vec<(usize, Option<&'h UBig>)>,
 }
 
 static FREE: UBig = UBig::ZERO;
@@ -73,45 +73,53 @@ impl Hunt<'_, '_> {
     /// The minimal set of a rival that costs at most `money`.
     fn run(&mut self, money: &UBig) -> Result<Option<Vec<usize>>, Stop> {
         self.question.budget.spend(10 * self.cores.len() as u64)?;
+        let size = self.question.base.conditionals.len();
         let within = |most: &UBig| {
-            self.prices.iter().map(|price| price.is_some_and(|p| p <= most)).collect_vec()
+            let priced = self.prices.iter().filter(|(_, price)| price.is_some_and(|p| p <= most));
+            bit_set(size, priced.map(|&(c, _)| c))
         };
         let (free, affordable) = (within(&FREE), within(money));
-        let (is_free, is_affordable) = (|c: &usize| free[*c], |c: &usize| affordable[*c]);
-        let mut options: Option<Vec<usize>> = None;
-        for (at, core) in
-            self.cores.iter().enumerate().filter(|(_, core)| !core.iter().any(is_free))
+        let mut narrowest: Option<(usize, &FixedBitSet)> = None;
+        for (at, core) in self.cores.iter().enumerate().filter(|(_, core)| core.is_disjoint(&free))
         {
-            let count = core.iter().filter(|c| is_affordable(c)).count();
+            let count = core.intersection_count(&affordable);
             if count == 0 {
                 self.cores[..=at].rotate_right(1);
                 return Ok(None);
             }
-            if options.as_ref().is_none_or(|fewest| count < fewest.len()) {
-                options = Some(core.iter().copied().filter(is_affordable).collect());
+            if narrowest.is_none_or(|(fewest, _)| count < fewest) {
+                narrowest = Some((count, core));
             }
         }
-        let Some(options) = options else {
+        let Some((_, core)) = narrowest else {
             // What cannot be afforded is assumed first, so that a core keeps to it if it can.
-            let (free, kept): (Vec<usize>, Vec<usize>) = (0..self.prices.len()).partition(is_free);
-            let kept = kept.into_iter().sorted_by_key(is_affordable).collect_vec();
+            let kept = free.zeroes().sorted_by_key(|&c| affordable[c]).collect_vec();
             let oracle = &mut self.question.oracle;
             let mut assumptions = [vec![self.side], oracle.keeping(kept.clone())].concat();
             if let Some(world) = oracle.solve(&assumptions)? {
+                let free = free.ones().collect_vec();
                 return Ok(Some(oracle.shrink(world, &free, &mut assumptions)?.falsified));
             }
-            self.cores.push(oracle.blamed(kept));
+            self.cores.push(bit_set(size, oracle.blamed(kept)));
             return self.run(money);
         };
+        let options =
+            self.prices.iter().positions(|&(c, _)| core[c] && affordable[c]).collect_vec();
         let before = self.prices.clone();
-        for c in options {
-            let price = self.prices[c].replace(&FREE).expect("it is affordable");
+        for at in options {
+            let price = self.prices[at].1.replace(&FREE).expect("it is affordable");
             if let Some(rival) = self.run(&(money - price))? {
                 return Ok(Some(rival));
             }
-            self.prices[c] = None;
+            self.prices[at].1 = None;
         }
         self.prices = before;
         Ok(None)
     }
+}
+
+fn bit_set(size: usize, members: impl IntoIterator<Item = usize>) -> FixedBitSet {
+    let mut set = FixedBitSet::with_capacity(size);
+    set.extend(members);
+    set
 }
