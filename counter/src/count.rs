@@ -5,11 +5,12 @@ use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use worlds_base::{Budget, Stop};
 
+use crate::batches::{Batch, batches, solve_all};
 use crate::narrow::narrowed;
 use crate::number::{Weights, product};
 use crate::preprocess::Goal;
 use crate::race::{Version, Winner, race};
-use crate::{Problem, Statistics};
+use crate::{Options, Problem, Statistics};
 
 /// The answer to a [`Problem`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,16 +19,43 @@ pub struct Count {
     pub value: RBig,
     /// Whether there is a model. With weights, there may be one although the value is zero.
     pub satisfiable: bool,
-    /// The work of the search that found it.
+    /// The work of the searches that found it.
     pub statistics: Statistics,
 }
 
 /// Counts `problem` under its weights and projection, on the threads of rayon's current pool.
 pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
+    let problem = problem.propagated(budget)?;
+    if let Some(batches) = batches(&problem) {
+        return count_batches(&problem, &batches, budget);
+    }
+    let cache_bytes = Options::default().cache_bytes(budget);
+    count_whole(&problem, rayon::current_num_threads(), cache_bytes, budget)
+}
+
+pub(crate) fn count_batches(
+    whole: &Problem,
+    batches: &[Batch],
+    budget: &Budget,
+) -> Result<Count, Stop> {
+    let counts = solve_all(whole, batches, budget, |problem, cache_bytes| {
+        Ok(Some(count_whole(problem, 1, cache_bytes, budget)?).filter(|count| count.satisfiable))
+    })?;
+    let statistics = counts.iter().flatten().map(|count| count.statistics).sum();
+    let value = counts.and_then(|counts| product(counts.into_iter().map(|count| count.value)));
+    Ok(Count { satisfiable: value.is_some(), value: value.unwrap_or_default(), statistics })
+}
+
+fn count_whole(
+    problem: &Problem,
+    threads: usize,
+    cache_bytes: usize,
+    budget: &Budget,
+) -> Result<Count, Stop> {
     let problem = narrowed(problem);
     let algebra = |problem: &Problem| whole_weights(problem).0;
     let Winner { version, value, statistics, .. } =
-        race(&problem, Goal::Count, rayon::current_num_threads(), algebra, budget)?;
+        race(&problem, Goal::Count, threads, cache_bytes, algebra, budget)?;
     let mut factor = whole_weights(version.problem()).1;
     if let Version::Reduced(reduced) = &*version {
         factor *= &reduced.factor;

@@ -35,6 +35,7 @@
 //! # Ok::<(), worlds_base::Stop>(())
 //! ```
 
+mod batches;
 pub mod circuit;
 mod compile;
 mod count;

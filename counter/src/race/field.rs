@@ -63,7 +63,7 @@ impl<'a, A: Algebra> Field<'a, A> {
     }
 
     pub(super) fn adopt(&mut self, reduced: Reduced) {
-        self.latest = Arc::new(Version::Reduced(reduced));
+        self.latest = Arc::new(Version::Reduced(Box::new(reduced)));
         (self.layouts, self.best_cost) = (0, f64::INFINITY);
         self.contenders.truncate(OUTDATED);
     }
@@ -190,8 +190,6 @@ impl<A: Algebra> Drop for Field<'_, A> {
 
 #[cfg(test)]
 mod tests {
-    use std::borrow::Cow;
-
     use dashu::integer::UBig;
 
     use super::*;
@@ -210,7 +208,7 @@ mod tests {
     }
 
     fn field(cache_bytes: usize, rounds: usize) -> Field<'static, Weights<UBig>> {
-        let given = Arc::new(Version::Given(Cow::Owned(grid(24))));
+        let given = Arc::new(Version::Given(Box::leak(Box::new(grid(24)))));
         let mut field = Field::new(given, |_| Weights::new([]), cache_bytes);
         for _ in 0..rounds {
             assert!(field.round(40_000_000, 1, &Budget::unlimited()).unwrap().is_none());

@@ -9,7 +9,6 @@ mod contender;
 mod field;
 mod reducer;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use worlds_base::{Budget, Stop};
@@ -18,15 +17,15 @@ use self::field::Field;
 use self::reducer::Reducer;
 use crate::preprocess::{Goal, Reduced};
 use crate::search::Algebra;
-use crate::{Options, Problem, Statistics};
+use crate::{Problem, Statistics};
 
 /// The steps of search in the first round, which runs on one thread.
 const FIRST_ROUND: u64 = 1_000_000;
 
 /// The problem at some stage of preprocessing.
 pub(crate) enum Version<'a> {
-    Given(Cow<'a, Problem>),
-    Reduced(Reduced),
+    Given(&'a Problem),
+    Reduced(Box<Reduced>),
 }
 
 impl Version<'_> {
@@ -62,12 +61,13 @@ pub(crate) fn race<'a, A: Algebra>(
     problem: &'a Problem,
     goal: Goal,
     threads: usize,
+    cache_bytes: usize,
     algebra: fn(&Problem) -> A,
     budget: &Budget,
 ) -> Result<Winner<'a, A>, Stop> {
-    let given = Arc::new(Version::Given(problem.propagated(budget)?));
+    let given = Arc::new(Version::Given(problem));
     let mut reducer = Reducer::new(given.clone(), goal);
-    let mut field = Field::new(given, algebra, Options::default().cache_bytes(budget));
+    let mut field = Field::new(given, algebra, cache_bytes);
     let mut steps = FIRST_ROUND;
     loop {
         let mut reduced = Ok(None);

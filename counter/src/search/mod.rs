@@ -79,6 +79,19 @@ pub struct Statistics {
     pub steps: u64,
 }
 
+impl std::iter::Sum for Statistics {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Statistics::default(), |a, b| Statistics {
+            decisions: a.decisions + b.decisions,
+            conflicts: a.conflicts + b.conflicts,
+            hits: a.hits + b.hits,
+            tables: a.tables + b.tables,
+            sat_calls: a.sat_calls + b.sat_calls,
+            steps: a.steps + b.steps,
+        })
+    }
+}
+
 /// A search of one problem along one decomposition. It can be paused by its budget and resumed.
 pub(crate) struct Search<A: Algebra> {
     main: Worker<A>,
@@ -172,15 +185,7 @@ impl<A: Algebra> Search<A> {
 
     /// The work of all threads so far.
     pub(crate) fn statistics(&self) -> Statistics {
-        let workers = || self.helpers.iter().chain([&self.main]);
-        let total = |field: fn(&Statistics) -> u64| workers().map(|w| field(&w.statistics)).sum();
-        Statistics {
-            decisions: total(|s| s.decisions),
-            conflicts: workers().map(|worker| worker.solver.conflicts()).sum(),
-            hits: total(|s| s.hits),
-            tables: total(|s| s.tables),
-            sat_calls: total(|s| s.sat_calls),
-            steps: total(|s| s.steps),
-        }
+        let own = |w: &Worker<A>| Statistics { conflicts: w.solver.conflicts(), ..w.statistics };
+        self.helpers.iter().chain([&self.main]).map(own).sum()
     }
 }

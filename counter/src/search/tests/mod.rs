@@ -13,6 +13,9 @@ use worlds_base::{Budget, Stop};
 
 use self::instance::{Distribution, instances};
 use super::Search;
+use crate::batches::cut;
+use crate::compile::compile_batches;
+use crate::count::count_batches;
 use crate::decompose::Recipe;
 use crate::number::Weights;
 use crate::{Counter, Linear, Lit, Options, Problem, Solver, TallyCounter, Var, compile, count};
@@ -24,6 +27,32 @@ fn pool(threads: usize) -> rayon::ThreadPool {
 /// No cache to speak of, one that holds an entry or two in each shard, and an ample one.
 fn options(seed: u64) -> Options {
     Options { cache_bytes: Some([1, 40_000, 1 << 28][seed as usize % 3]) }
+}
+
+#[test]
+fn batches_multiply_to_the_whole() {
+    let (budget, mut cuts) = (Budget::unlimited(), 0);
+    for (seed, mut instance) in instances(200) {
+        for (var, on, off) in instance.weights() {
+            instance.problem.set_weight(var.positive(), on.into());
+            instance.problem.set_weight(var.negative(), off.into());
+        }
+        let expected = instance.total(&[]);
+        // Unused variables keep any one component from being most of the problem.
+        let (mut problem, shown) = (instance.problem.clone(), instance.problem.projection());
+        let unused = 2 * (problem.variables() + problem.size());
+        (0..unused).for_each(|_| _ = problem.new_var());
+        let Some(batches) = cut(&problem, 1 + seed as usize % 40) else { continue };
+        let doublings = if shown.is_some() { 0 } else { unused };
+        let value = RBig::from(expected.clone().unwrap_or_default() << doublings);
+        let counted = count_batches(&problem, &batches, &budget).unwrap();
+        assert_eq!((&counted.value, counted.satisfiable), (&value, expected.is_some()), "{seed}");
+        let circuit = compile_batches(&problem, &batches, &budget).unwrap();
+        let weights = crate::circuit::Weights::of(&problem);
+        assert_eq!(circuit.count(&weights, &budget), Ok(value), "seed {seed}");
+        cuts += 1;
+    }
+    assert!(cuts > 150, "{cuts}");
 }
 
 #[test]

@@ -1,0 +1,127 @@
+//! Cutting a very large problem into batches of its components, which are solved one at a time.
+//!
+//! A race holds several copies of its problem, and rereads them in every round. A batch is small
+//! enough to end in the first round, and to stay in the processor's cache.
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+use worlds_base::{Budget, Stop};
+
+use crate::{Linear, Lit, Options, Problem, Var};
+
+/// The size, in variables and literals, from which a problem is cut, and that of a batch.
+const LARGE: usize = 400_000;
+const BATCH: usize = 1000;
+
+/// Whole components of a problem.
+#[derive(Default)]
+pub(crate) struct Batch<'a> {
+    /// In increasing order. The batch's own problem numbers them from 0.
+    pub(crate) vars: Vec<Var>,
+    clauses: Vec<&'a [Lit]>,
+    linears: Vec<&'a Linear>,
+}
+
+fn linear_lits(linear: &Linear) -> impl Iterator<Item = Lit> {
+    linear.terms().iter().map(|term| term.1).chain(linear.gate())
+}
+
+fn size(problem: &Problem) -> usize {
+    problem.variables() + problem.size()
+}
+
+/// The batches of a problem, unless it is small or mostly one component.
+pub(crate) fn batches(problem: &Problem) -> Option<Vec<Batch<'_>>> {
+    (size(problem) >= LARGE).then(|| cut(problem, BATCH))?
+}
+
+pub(crate) fn cut(problem: &Problem, target: usize) -> Option<Vec<Batch<'_>>> {
+    let index = |lit: Lit| lit.var().index() as u32;
+    let mut components = UnionFind::<u32>::new(problem.variables());
+    let mut uses = vec![1usize; problem.variables()];
+    let mut join = |lits: &mut dyn Iterator<Item = Lit>| {
+        let first = index(lits.next()?);
+        uses[first as usize] += 1;
+        for lit in lits {
+            components.union(first, index(lit));
+            uses[first as usize] += 1;
+        }
+        Some(())
+    };
+    // An empty constraint belongs to no component, and ends the count at once anyway.
+    problem.clauses().try_for_each(|clause| join(&mut clause.iter().copied()))?;
+    problem.linears().iter().try_for_each(|linear| join(&mut linear_lits(linear)))?;
+    let roots = components.into_labeling();
+    let mut sizes = vec![0; roots.len()];
+    roots.iter().zip(uses).for_each(|(&root, uses)| sizes[root as usize] += uses);
+    if sizes.iter().any(|&component| 2 * component > size(problem)) {
+        return None;
+    }
+
+    let (mut batches, mut filled) = (Vec::<Batch>::new(), target);
+    let mut place = |size: usize| {
+        if size > 0 && filled + size > target {
+            batches.push(Batch::default());
+            filled = 0;
+        }
+        filled += size;
+        batches.len().saturating_sub(1)
+    };
+    let places = sizes.into_iter().map(&mut place).collect_vec();
+    let home = |var: Var| places[roots[var.index()] as usize];
+    problem.vars().for_each(|var| batches[home(var)].vars.push(var));
+    problem.clauses().for_each(|clause| batches[home(clause[0].var())].clauses.push(clause));
+    for linear in problem.linears() {
+        batches[home(linear_lits(linear).next()?.var())].linears.push(linear);
+    }
+    Some(batches)
+}
+
+impl Batch<'_> {
+    /// Its part of `whole`, with the weights, projection and support of its variables.
+    fn problem(&self, whole: &Problem) -> Problem {
+        let rename = |lit: Lit| {
+            Var::new(self.vars.partition_point(|&var| var < lit.var())).lit(lit.is_positive())
+        };
+        let own = |set: &[Var]| {
+            self.vars
+                .iter()
+                .positions(|var| set.binary_search(var).is_ok())
+                .map(Var::new)
+                .collect_vec()
+        };
+        let mut problem = Problem::new(self.vars.len());
+        self.clauses
+            .iter()
+            .for_each(|clause| problem.add_clause(clause.iter().copied().map(rename)));
+        self.linears.iter().for_each(|linear| problem.push_linear(linear.renamed(rename)));
+        let lits = self.vars.iter().flat_map(|var| [var.positive(), var.negative()]);
+        for lit in lits.filter(|&lit| !whole.weight(lit).is_one()) {
+            problem.set_weight(rename(lit), whole.weight(lit).clone());
+        }
+        if let Some(shown) = whole.projection() {
+            problem.set_projection(own(shown));
+        }
+        if let Some(support) = whole.support() {
+            problem.set_support(own(support));
+        }
+        problem
+    }
+}
+
+/// Solves the batches of `whole` side by side, each within its share of the cache. `solve` gives
+/// `None` for one without a model, and then so does this, without waiting to start the rest.
+pub(crate) fn solve_all<T: Send>(
+    whole: &Problem,
+    batches: &[Batch],
+    budget: &Budget,
+    solve: impl Fn(&Problem, usize) -> Result<Option<T>, Stop> + Sync,
+) -> Result<Option<Vec<T>>, Stop> {
+    let cache_bytes = Options::default().cache_bytes(budget) / rayon::current_num_threads();
+    let one = |batch: &Batch| solve(&batch.problem(whole), cache_bytes).map_err(Some)?.ok_or(None);
+    match batches.par_iter().map(one).collect() {
+        Ok(values) => Ok(Some(values)),
+        Err(stop) => stop.map_or(Ok(None), Err),
+    }
+}
