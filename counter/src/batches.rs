@@ -55,7 +55,7 @@ pub(crate) fn cut(problem: &Problem, target: usize) -> Option<Vec<Batch<'_>>> {
     let roots = components.into_labeling();
     let mut sizes = vec![0; roots.len()];
     roots.iter().zip(uses).for_each(|(&root, uses)| sizes[root as usize] += uses);
-    if sizes.iter().any(|&component| 2 * component > size(problem)) {
+    if 2 * sizes.iter().max()? > size(problem) {
         return None;
     }
 
