@@ -1,6 +1,6 @@
 //! Extrapolation against limits that another method proves.
 //!
-//! `COVERAGE_CASES=200 cargo test --release coverage -- --nocapture` runs the published study.
+//! `docs/benchmarks.md` shows how to run the published study, which has more cases and more time.
 
 use std::time::Duration;
 
