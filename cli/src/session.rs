@@ -12,6 +12,7 @@ use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressStyle};
 use worlds_base::units::{parse_memory, parse_time};
 use worlds_base::{Budget, Diagnostic, Error, Stop};
+use worlds_compiler::limits::STACK_BYTES;
 
 /// The flags that every command takes.
 #[derive(clap::Args)]
@@ -56,8 +57,6 @@ const TICK: Duration = Duration::from_millis(50);
 /// How long a command has to notice its budget, before it is abandoned.
 const GRACE: Duration = Duration::from_millis(500);
 const PROGRESS_AFTER: Duration = Duration::from_millis(500);
-/// Room for recursion over formulas nested to the limit.
-const STACK: usize = 32 << 20;
 
 impl Session {
     /// Runs `command` on the thread pool, and watches it from this thread.
@@ -110,7 +109,7 @@ impl Session {
         ctrlc::set_handler(on_signal).map_err(io::Error::other)?;
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.options.threads.map_or(0, NonZeroUsize::get))
-            .stack_size(STACK)
+            .stack_size(STACK_BYTES)
             .panic_handler(|_| ())
             .build_global()
             .map_err(io::Error::other)?;

@@ -2,6 +2,8 @@
 
 /// How deep brackets, quantifiers, negations, proportions and terms may nest.
 pub const MAX_NESTING: usize = 200;
+/// Enough stack, in bytes, for a thread that recurses over formulas nested to that limit.
+pub const STACK_BYTES: usize = 32 << 20;
 /// The most arguments of a symbol, and the most variables of a quantifier or subscript.
 pub const MAX_ARITY: usize = 64;
 /// The most proportions in one comparison.

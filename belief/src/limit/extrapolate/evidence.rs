@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Error, Stop};
 use worlds_compiler::Tolerances;
+use worlds_compiler::limits::STACK_BYTES;
 
 use crate::{Engines, Point};
 
@@ -64,7 +65,7 @@ impl<'a> Evidence<'a> {
     /// Counts at sizes 1, 2, 3, … while `steps` last, and returns the last size that finished. It
     /// runs on one thread, where the steps spent do not depend on timing.
     pub fn climb(&mut self, settings: &[Tolerances], steps: u64) -> Result<usize, Error> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(32 << 20).build();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(std::io::Error::other)?;
         let budget = self.budget.with_steps(steps);
         let mut previous = u64::MAX;
