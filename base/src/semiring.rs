@@ -2,6 +2,7 @@
 
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
+use itertools::Itertools;
 
 use crate::Wide;
 
@@ -17,6 +18,17 @@ pub trait Semiring: Clone + Send + Sync {
     fn add_to(&mut self, other: &Self);
     /// The product of this and `other`.
     fn times(&self, other: &Self) -> Self;
+
+    /// The product of the factors. A long one is taken as a balanced tree, which keeps big numbers
+    /// of like size and so is not quadratic.
+    #[inline]
+    fn product_of(factors: impl Iterator<Item = Self>) -> Self {
+        let product = match factors.size_hint() {
+            (_, Some(..=32)) => factors.reduce(|a, b| a.times(&b)),
+            _ => factors.tree_reduce(|a, b| a.times(&b)),
+        };
+        product.unwrap_or_else(Self::one)
+    }
 }
 
 macro_rules! semiring_from_operators {

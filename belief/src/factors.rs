@@ -86,7 +86,7 @@ impl Factors {
             ));
             Ok(T::exactly(choices).power(tuples.ok_or_else(too_large)?))
         });
-        Ok(product(factors.collect::<Result<Vec<T>, Error>>()?))
+        Ok(T::product_of(factors.collect::<Result<Vec<T>, Error>>()?.into_iter()))
     }
 
     /// The counts of the whole theory, from those of its parts.
@@ -97,7 +97,7 @@ impl Factors {
         parts: &[Counts<T>],
         queries: usize,
     ) -> Counts<T> {
-        let total = product(parts.iter().map(|part| part.kb.clone()).chain([free.clone()]));
+        let total = T::product_of(parts.iter().map(|part| part.kb.clone()).chain([free.clone()]));
         let kb = total.over(&T::exactly(n.into()).power(self.shared as u64));
         let mut queries = vec![kb.clone(); queries];
         for (part, counts) in self.parts.iter().zip(parts).filter(|_| !kb.is_zero()) {
@@ -134,9 +134,4 @@ fn hub(symbols: &[BTreeSet<Symbol>]) -> Option<Symbol> {
         }
     }
     joined.into_iter().max_by_key(|&(_, groups)| groups).map(|(constant, _)| constant)
-}
-
-/// Balanced, so that big factors meet only at the end.
-fn product<T: Number>(factors: impl IntoIterator<Item = T>) -> T {
-    factors.into_iter().tree_reduce(|a, b| a.times(&b)).unwrap_or_else(T::one)
 }

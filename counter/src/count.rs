@@ -3,11 +3,11 @@
 use dashu::base::{Gcd, UnsignedAbs};
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Semiring, Stop};
 
 use crate::batches::{Batch, batches, solve_all};
 use crate::narrow::narrowed;
-use crate::number::{Weights, product};
+use crate::number::Weights;
 use crate::preprocess::Goal;
 use crate::race::{Version, Winner, race};
 use crate::{Options, Problem, Statistics};
@@ -42,7 +42,7 @@ pub(crate) fn count_batches(
         Ok(Some(count_whole(problem, 1, cache_bytes, budget)?).filter(|count| count.satisfiable))
     })?;
     let statistics = counts.iter().flatten().map(|count| count.statistics).sum();
-    let value = counts.and_then(|counts| product(counts.into_iter().map(|count| count.value)));
+    let value = counts.map(|counts| RBig::product_of(counts.into_iter().map(|count| count.value)));
     Ok(Count { satisfiable: value.is_some(), value: value.unwrap_or_default(), statistics })
 }
 
@@ -84,9 +84,6 @@ fn whole_weights(problem: &Problem) -> (Weights<IBig>, RBig) {
         above.push(factor.numerator().clone());
         below.push(factor.denominator().clone());
     }
-    let above = product(above.into_iter()).unwrap_or(IBig::ONE);
-    (
-        Weights::new(weights),
-        RBig::from_parts(above, product(below.into_iter()).unwrap_or(UBig::ONE)),
-    )
+    let above = IBig::product_of(above.into_iter());
+    (Weights::new(weights), RBig::from_parts(above, UBig::product_of(below.into_iter())))
 }

@@ -80,16 +80,6 @@ impl Number for RBig {
 
 impl Number for Wide {}
 
-/// The product of `factors`, or `None` if there are none. A long product is taken as a tree, which
-/// keeps big integers of like size.
-#[inline]
-pub(crate) fn product<S: Semiring>(factors: impl Iterator<Item = S>) -> Option<S> {
-    match factors.size_hint() {
-        (_, Some(..=32)) => factors.reduce(|a, b| a.times(&b)),
-        _ => factors.tree_reduce(|a, b| a.times(&b)),
-    }
-}
-
 /// Sums of products of literals' weights.
 #[derive(Clone)]
 pub(crate) struct Weights<S> {
@@ -138,7 +128,7 @@ impl<S: Number> Algebra for Weights<S> {
         let lits = branch.lits.iter().filter_map(|&lit| self.of(lit).cloned());
         let free = branch.free.iter().filter_map(|&var| self.of_free(var));
         let factors = branch.lits.len() + branch.free.len() + branch.parts.len();
-        let value = product(lits.chain(free).chain(branch.parts)).unwrap_or_else(S::one);
+        let value = S::product_of(lits.chain(free).chain(branch.parts));
         meter.tick((factors * (10 + value.heap_bytes() / 8)) as u64)?;
         Ok(if branch.doublings == 0 { value } else { value.doubled(branch.doublings) })
     }

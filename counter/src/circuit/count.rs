@@ -7,7 +7,7 @@ use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use worlds_base::{Budget, Semiring, Stop, Wide};
 
-use super::{Circuit, product};
+use super::Circuit;
 use crate::{Lit, Problem, Var};
 
 /// The weights of literals, which are 1 unless set.
@@ -65,7 +65,7 @@ impl Circuit {
             sums.push(sum);
             cancelling += degree;
         }
-        let scale = product(sums.into_iter());
+        let scale = Semiring::product_of(sums.into_iter());
 
         let lcm = |base: u64, share: &Graded| {
             let denominator = u64::try_from(share.value.denominator()).ok()?;
@@ -73,14 +73,16 @@ impl Circuit {
         };
         let Some(base) = shares.iter().try_fold(1, lcm).filter(|_| cancelling == 0) else {
             let share = |lit: &Lit| shares[places[lit.index()] as usize].clone();
-            let root = self.evaluate(|lits| product(lits.iter().map(share)), budget)?;
+            let root =
+                self.evaluate(|lits| Semiring::product_of(lits.iter().map(share)), budget)?;
             return Ok(if root.degree == cancelling { root.value * scale } else { RBig::ZERO });
         };
         let numerators: Vec<IBig> =
             shares.iter().map(|share| (&share.value * RBig::from(base)).trunc()).collect();
         let weigh = |lits: &[Lit]| {
             let numerators = lits.iter().map(|lit| &numerators[places[lit.index()] as usize]);
-            let numerator = product(numerators.filter(|numerator| !numerator.is_one()).cloned());
+            let numerator =
+                Semiring::product_of(numerators.filter(|numerator| !numerator.is_one()).cloned());
             Scaled { numerator, power: lits.len(), base }
         };
         let root = self.evaluate(weigh, budget)?;

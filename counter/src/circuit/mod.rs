@@ -163,7 +163,7 @@ impl Circuit {
                 Gate::And(literals, [_] | [_, _]) => {
                     inputs.fold(weigh(literals), |product, input| product.times(input))
                 }
-                Gate::And(literals, _) => product(inputs.cloned()).times(&weigh(literals)),
+                Gate::And(literals, _) => S::product_of(inputs.cloned()).times(&weigh(literals)),
                 Gate::Or(_) => inputs.fold(S::zero(), |mut sum, input| {
                     sum.add_to(input);
                     sum
@@ -185,11 +185,6 @@ impl Circuit {
         self.literals.iter().for_each(|lit| used[lit.var().index()] = true);
         (0..self.variables).filter(move |&index| !used[index]).map(Var::new)
     }
-}
-
-/// A product taken as a balanced tree, which keeps a long one of large numbers from being quadratic.
-pub(crate) fn product<S: Semiring>(factors: impl Iterator<Item = S>) -> S {
-    itertools::Itertools::tree_reduce(factors, |a, b| a.times(&b)).unwrap_or_else(S::one)
 }
 
 /// Builds a [`Circuit`] from the leaves up, and folds constants away. It trusts its caller to keep

@@ -3,9 +3,9 @@
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 use rustc_hash::FxHashMap;
+use worlds_base::Semiring;
 
 use super::oracle::Effort;
-use crate::circuit::product;
 use crate::rows::Rows;
 use crate::{Lit, Var};
 
@@ -84,7 +84,7 @@ pub(super) struct Ledger {
 impl Ledger {
     /// What the count of the remaining problem is to be multiplied by.
     pub fn factor(&self) -> RBig {
-        product(self.factors.iter().cloned()) * RBig::from(UBig::ONE << self.doublings)
+        RBig::product_of(self.factors.iter().cloned()) * RBig::from(UBig::ONE << self.doublings)
     }
 
     /// Multiplies the weights of a variable that is counted.
