@@ -1,20 +1,19 @@
 //! Splitting formulas into parts that share no symbol.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::Symbol;
-
-/// Groups items, given the symbols of each, so that no symbol occurs in two groups. Each group
-/// lists its items in order, and the groups are in the order of their first items.
-pub fn independent_groups(symbols: &[BTreeSet<Symbol>]) -> Vec<Vec<usize>> {
-    let mut classes = UnionFind::<usize>::new(symbols.len());
+/// Groups items, given the keys of each, such as its symbols, so that no key occurs in two groups.
+/// Each group lists its items in order, and the groups are in the order of their first items.
+pub fn independent_groups<K: Hash + Eq>(items: &[BTreeSet<K>]) -> Vec<Vec<usize>> {
+    let mut classes = UnionFind::<usize>::new(items.len());
     let mut first_user = FxHashMap::default();
-    for (item, symbols) in symbols.iter().enumerate() {
-        for symbol in symbols {
-            classes.union(item, *first_user.entry(symbol).or_insert(item));
+    for (item, keys) in items.iter().enumerate() {
+        for key in keys {
+            classes.union(item, *first_user.entry(key).or_insert(item));
         }
     }
     let mut groups = Vec::<Vec<usize>>::new();

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::{Dfs, Walker};
+use itertools::Itertools;
 
 use crate::{Formula, Pred, Statement, Symbol, Term, Theory, Tolerance};
 
@@ -59,12 +58,22 @@ impl Theory {
         if kept.len() < 2 {
             return Vec::new();
         }
-        let graph = DiGraphMap::<_, ()>::from_edges(&self.priorities);
+        // The parser's are sorted already, which the sort sees in one pass.
+        let edges = self.priorities.iter().copied().sorted_unstable().collect_vec();
         let mut pairs = Vec::new();
         for (i, &smaller) in kept.iter().enumerate() {
-            let larger = Dfs::new(&graph, smaller).iter(&graph).skip(1);
-            let larger = larger.filter_map(|tolerance| kept.binary_search(&tolerance).ok());
-            pairs.extend(larger.map(|j| (Tolerance(i), Tolerance(j))));
+            let (mut open, mut seen) = (vec![smaller], BTreeSet::new());
+            while let Some(from) = open.pop() {
+                let onward = edges[edges.partition_point(|edge| edge.0 < from)..].iter();
+                for &(_, to) in
+                    onward.take_while(|edge| edge.0 == from).filter(|e| seen.insert(e.1))
+                {
+                    match kept.binary_search(&to) {
+                        Ok(j) => pairs.push((Tolerance(i), Tolerance(j))),
+                        Err(_) => open.push(to),
+                    }
+                }
+            }
         }
         pairs
     }
