@@ -145,7 +145,7 @@ fn knowledge_base(kind: &str, random: &mut ChaCha8Rng) -> String {
 }
 
 fn model(text: &str) -> Model {
-    let model = Model::parse_wfomcs(&Source::new("test.wfomcs", text));
+    let model = Model::parse(&Source::new("test.wfomcs", text));
     model.unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 

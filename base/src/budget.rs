@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::memory::{resident_memory, usable_memory};
+use crate::memory::{release_freed, resident_memory, usable_memory};
 
 /// Why work ended before its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -123,6 +123,10 @@ impl Budget {
 
     /// Fails if allocating `bytes` more would pass the memory cap.
     pub fn reserve(&self, bytes: u64) -> Result<(), Stop> {
+        if bytes < self.memory_left() {
+            return Ok(());
+        }
+        release_freed();
         if bytes < self.memory_left() { Ok(()) } else { Err(Stop::Memory) }
     }
 

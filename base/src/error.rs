@@ -65,10 +65,11 @@ impl fmt::Display for Diagnostic {
         let mut group = Group::with_title(level.primary_title(message));
         if let Some(span) = &self.span {
             let (text, name) = (span.source.text(), span.source.name());
-            let (from, start) = (span.line_start(), span.range.start);
-            group = if start - from > EXCERPT {
+            let start = span.range.start;
+            group = if span.column() > EXCERPT {
                 group.element(Origin::path(name).line(span.line()).char_column(span.column()))
             } else {
+                let from = text[..start].rfind(['\r', '\n']).map_or(0, |end| end + 1);
                 let rest = &text[start..text.floor_char_boundary(start + EXCERPT)];
                 let to = start + rest.find(['\r', '\n']).unwrap_or(rest.len());
                 let mark =
@@ -110,6 +111,15 @@ mod tests {
         let shown = source.error(11..15, "no good").help("do better").to_string();
         for part in ["error: no good", "a.kb:2:4", "sé cond", "^^^^", "help: do better"] {
             assert!(shown.contains(part), "{shown}");
+        }
+    }
+
+    #[test]
+    fn every_kind_of_line_end_counts_once() {
+        for end in ["\n", "\r\n", "\r"] {
+            let source = Source::new("a.kb", format!("{}éé!", format!("é{end}").repeat(1000)));
+            let length = source.text().len();
+            assert_eq!(source.span(length - 1..length).to_string(), "a.kb:1001:3");
         }
     }
 

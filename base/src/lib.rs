@@ -1,8 +1,10 @@
 //! What every crate of Random Worlds shares: budgets, numbers, files and errors.
 
 mod budget;
+mod compression;
 mod error;
 pub mod fields;
+mod input;
 mod memory;
 pub mod number;
 mod output;
@@ -12,6 +14,7 @@ pub mod units;
 mod wide;
 
 pub use budget::{Budget, Stop};
+pub use compression::{is_compressed, plain_extension};
 pub use error::{Diagnostic, Error, nearest_name};
 pub use memory::usable_memory;
 pub use output::write_file;

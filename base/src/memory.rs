@@ -20,6 +20,15 @@ pub(crate) fn resident_memory() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
 }
 
+/// Hands freed pages back to the system. glibc keeps them, so they would count as in use.
+pub(crate) fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes the allocator's own locks, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 fn address_space() -> u64 {
     rlimit::Resource::AS.get_soft().unwrap_or(u64::MAX)
 }

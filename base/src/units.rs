@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 
 /// The most sizes that one list may hold.
-pub const MAX_SIZES: usize = 100_000;
+const MAX_SIZES: usize = 100_000;
 
 /// Reads `30s`, `1.5h` or `2min 30s`. A bare number is in seconds.
 pub fn parse_time(text: &str) -> Result<Duration, String> {

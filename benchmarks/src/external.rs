@@ -43,22 +43,14 @@ impl External {
         counter.program()?;
         Ok(External { counter, worlds: worlds.to_owned() })
     }
+}
 
-    /// The number of models of a problem without weights.
-    pub fn count(&self, problem: &Problem, budget: &Budget) -> Result<UBig, Error> {
-        self.count_with(|out| write_cnf(problem, Encoding::default(), out, budget), budget)
-    }
-
-    /// The number of models of the DIMACS that `write` writes. The tool is held to what is left
-    /// of the budget, and no process or file is left behind.
-    pub fn count_with(
-        &self,
-        write: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
-        budget: &Budget,
-    ) -> Result<UBig, Error> {
+/// The tool is held to what is left of the budget, and no process or file is left behind.
+impl worlds_belief::ModelCounter for External {
+    fn count(&self, problem: &Problem, budget: &Budget) -> Result<UBig, Error> {
         let place = Place::new(&self.worlds, budget)?;
         let input = place.scratch.path().join("grounding.cnf");
-        write_scratch(&input, write)?;
+        write_scratch(&input, |out| write_cnf(problem, Encoding::default(), out, budget))?;
         let limits =
             Limits { time: budget.time_left().unwrap_or(UNLIMITED), bytes: budget.memory_left() };
         let finished = run_external(&self.counter, &input, None, &place, limits)?;
@@ -94,10 +86,4 @@ pub(crate) fn write_scratch(
     let mut out = BufWriter::new(File::create(path)?);
     write(&mut out)?;
     Ok(out.flush()?)
-}
-
-impl worlds_belief::ModelCounter for External {
-    fn count(&self, problem: &Problem, budget: &Budget) -> Result<UBig, Error> {
-        External::count(self, problem, budget)
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use worlds_base::{Error, Source};
+use worlds_base::Error;
 
 use crate::knowledge::{Kind, Knowledge};
 use crate::propositional::{self, Input};
@@ -29,7 +29,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read(&self.file)?;
+        let source = session.read(&self.file, None)?;
         if self.knowledge.kind(&source)? != Kind::Propositional {
             self.input.forbid(&source)?;
             return relational::check(session, &source, &self.knowledge);

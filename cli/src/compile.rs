@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use worlds_base::{Error, Source};
+use worlds_base::Error;
 
 use crate::knowledge::{Kind, Knowledge};
 use crate::propositional::{self, Input, Layout};
@@ -35,7 +35,7 @@ pub struct Compile {
 
 impl Compile {
     pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read_beside(&self.file, self.output.as_deref())?;
+        let source = session.read(&self.file, self.output.as_deref())?;
         if self.knowledge.kind(&source)? != Kind::Propositional {
             self.input.forbid(&source)?;
             let instance = self.knowledge.instance(session, &source)?;

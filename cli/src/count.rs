@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use worlds_base::{Diagnostic, Error, Source};
+use worlds_base::{Diagnostic, Error};
 use worlds_ground::Share;
 
 use crate::knowledge::{Counting, Kind, Knowledge};
@@ -48,7 +48,7 @@ fn parse_share(text: &str) -> Result<Share, &'static str> {
 
 impl Count {
     pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read(&self.file)?;
+        let source = session.read(&self.file, None)?;
         if self.knowledge.kind(&source)? == Kind::Propositional {
             self.counting.require_ground(source.name())?;
             return propositional::count(session, &source, &self.input, self.marginals, self.share);

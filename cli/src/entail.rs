@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
-use worlds_base::{Diagnostic, Error, Source};
+use worlds_base::{Diagnostic, Error, Source, is_compressed};
 use worlds_plausibility::entail::{Base, Consistency, Layers, Reasoner, System};
 
 use crate::session::{Session, lock};
@@ -71,9 +71,9 @@ struct Cell {
 impl Entail {
     pub fn run(self, session: &Session) -> Result<(), Error> {
         let mut warnings = Vec::new();
-        let mut base = Base::parse(&Source::read(&self.base)?, &mut warnings)?;
+        let mut base = Base::parse(&session.read(&self.base, None)?, &mut warnings)?;
         let mut queries = Vec::new();
-        for source in self.query_sources()? {
+        for source in self.query_sources(session)? {
             queries.extend(base.parse_queries(&source, &mut warnings)?);
         }
         warnings.iter().for_each(|warning| session.note(warning));
@@ -108,20 +108,19 @@ impl Entail {
         lock(&report).print(session).and(outcome)
     }
 
-    fn query_sources(&self) -> Result<Vec<Source>, Diagnostic> {
+    fn query_sources(&self, session: &Session) -> Result<Vec<Source>, Error> {
         if !self.asked.is_empty() {
             return Ok(self.asked.iter().map(|text| Source::new("--query", text)).collect());
         }
-        let beside = ["clq", "CLQ"].map(|extension| self.base.with_extension(extension));
-        match self
-            .file
-            .as_deref()
-            .or(beside.iter().map(PathBuf::as_path).find(|path| path.is_file()))
-        {
-            Some(file) if file == self.base && file == Path::new("-") => {
-                Err(Diagnostic::new("the base and the queries cannot both be standard input"))
+        let base =
+            if is_compressed(&self.base) { &self.base.with_extension("") } else { &self.base };
+        let beside = ["clq", "CLQ", "clq.gz", "clq.xz"].map(|end| base.with_extension(end));
+        match self.file.as_ref().or(beside.iter().find(|path| path.is_file())) {
+            Some(file) if *file == self.base && file == Path::new("-") => {
+                Err(Diagnostic::new("the base and the queries cannot both be standard input")
+                    .into())
             }
-            file => file.map(Source::read).into_iter().collect(),
+            file => file.map(|file| session.read(file, None)).into_iter().collect(),
         }
     }
 }

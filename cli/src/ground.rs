@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use itertools::Itertools;
 use serde_json::json;
-use worlds_base::{Error, Source, write_file};
+use worlds_base::{Error, plain_extension, write_file};
 use worlds_counter::encoding::Encoding;
 use worlds_counter::formats::{Syntax, write};
 use worlds_ground::{Grounding, grounding};
@@ -14,8 +14,14 @@ use worlds_ground::{Grounding, grounding};
 use crate::knowledge::{Instance, Knowledge};
 use crate::session::Session;
 
+const EXAMPLES: &str = "\
+Examples:
+  worlds ground examples/posets.kb -n 4 > posets.cnf
+  worlds ground examples/hepatitis.kb -n 20 --tau 1/10 -q 'Hep(Eric)' -o hepatitis.opb.gz";
+
 /// Write a knowledge base as a file with one model for each world
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Ground {
     /// A .kb file, or - for standard input
     file: PathBuf,
@@ -55,7 +61,7 @@ enum EncodingName {
 impl Ground {
     pub fn run(self, session: &Session) -> Result<(), Error> {
         let budget = &session.budget;
-        let source = Source::read_beside(&self.file, self.output.as_deref())?;
+        let source = session.read(&self.file, self.output.as_deref())?;
         let Instance { theory, n, tau } = self.knowledge.instance(session, &source)?;
         let Grounding { problem, atoms } = grounding(&theory, n, &tau, None, budget)?;
         let names = || (0..atoms.count()).map(|atom| atoms.name(&theory.vocabulary, atom));
@@ -68,7 +74,8 @@ impl Ground {
             write(&problem, self.syntax(), self.encoding(), comments, out, budget)
         };
         let mut text = Vec::new();
-        match &self.output {
+        let output = self.output.as_deref().filter(|&path| path != "-");
+        match output {
             Some(path) => write_file(path, fill)?,
             None if session.options.json => fill(&mut text)?,
             None => session.print(fill)?,
@@ -76,12 +83,12 @@ impl Ground {
         if !session.options.json {
             return Ok(());
         }
-        let text = self.output.is_none().then(|| String::from_utf8_lossy(&text));
+        let text = output.is_none().then(|| String::from_utf8_lossy(&text));
         session.print_json(&json!({"atoms": names().collect_vec(), "grounding": text}))
     }
 
     fn syntax(&self) -> Syntax {
-        let named = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        let named = || Format::from_str(&plain_extension(self.output.as_ref()?)?, true).ok();
         match self.format.or_else(named) {
             Some(Format::Cnf) | None => Syntax::Cnf,
             Some(Format::Knf) => Syntax::Knf,

@@ -34,8 +34,8 @@ pub struct Knowledge {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     KnowledgeBase,
-    Wfomcs,
-    Mln,
+    /// A `.wfomcs` or `.mln` file.
+    Model,
     Propositional,
 }
 
@@ -49,13 +49,15 @@ pub struct Instance {
 impl Knowledge {
     /// The extension decides. Without a known one, the text does.
     pub fn kind(&self, source: &Source) -> Result<Kind, Diagnostic> {
-        let is_wfomc = || ["\\forall", "\\exists"].iter().any(|word| source.text().contains(word));
+        let elsewhere = |help| {
+            let message = format!("this command does not read files such as {}", source.name());
+            Err(Diagnostic::new(message).help(help))
+        };
         let kind = match source.extension().as_deref() {
-            Some("kb") => Kind::KnowledgeBase,
-            Some("wfomcs") => Kind::Wfomcs,
-            Some("mln") => Kind::Mln,
+            Some("cl" | "clq") => return elsewhere("`worlds entail` does"),
+            Some("toml") => return elsewhere("`worlds run` and `worlds plausibility` do"),
             _ if Format::of(source).is_some() => Kind::Propositional,
-            _ if is_wfomc() => Kind::Wfomcs,
+            _ if Model::recognises(source) => Kind::Model,
             _ => Kind::KnowledgeBase,
         };
         let unused = match kind {
@@ -86,8 +88,9 @@ impl Knowledge {
     /// The knowledge base, with any `-q` conjoined, at the one size and setting that were given.
     pub fn instance(&self, session: &Session, source: &Source) -> Result<Instance, Diagnostic> {
         let knowledge = self.parse(source)?;
-        if !self.queries.is_empty() {
-            warn_of_strangers(session, &knowledge);
+        match self.queries.is_empty() {
+            true => knowledge.emptiness().into_iter().for_each(|warning| session.note(warning)),
+            false => warn(session, &knowledge),
         }
         let mut theory = knowledge.theory;
         let queries = std::mem::take(&mut theory.queries);
@@ -106,9 +109,7 @@ impl Knowledge {
 
     /// A `.wfomcs` or `.mln` file, with `-n` in place of its own size.
     pub fn model(&self, session: &Session, source: &Source) -> Result<Model, Diagnostic> {
-        let parse =
-            if self.kind(source)? == Kind::Mln { Model::parse_mln } else { Model::parse_wfomcs };
-        let mut model = parse(source)?;
+        let mut model = Model::parse(source)?;
         model.warnings.iter().for_each(|warning| session.note(warning));
         model.size = self.size()?.unwrap_or(model.size);
         Ok(model)
@@ -123,9 +124,10 @@ impl Knowledge {
     }
 }
 
-/// A new name in a query is often meant, so one with no near twin gets only a line.
-pub fn warn_of_strangers(session: &Session, knowledge: &KnowledgeBase) {
-    for warning in knowledge.strangers() {
+/// The warnings that every question gets. A new name in a query is often meant, so one with no near
+/// twin gets only a line.
+pub fn warn(session: &Session, knowledge: &KnowledgeBase) {
+    for warning in knowledge.strangers().into_iter().chain(knowledge.emptiness()) {
         match warning.span.as_ref().filter(|_| warning.help.is_empty()) {
             Some(place) => session.note(format!("note: {place}: {}", warning.message)),
             None => session.note(warning),

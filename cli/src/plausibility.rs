@@ -1,11 +1,11 @@
 //! `worlds plausibility`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
-use worlds_base::{Diagnostic, Error, Source, write_file};
+use worlds_base::{Diagnostic, Error};
 use worlds_plausibility::check::{Finding, Property};
 use worlds_plausibility::measure::Order;
 use worlds_plausibility::space::{Reply, Space, survey, write_hasse};
@@ -38,24 +38,27 @@ struct Report {
 
 impl Plausibility {
     pub fn run(self, session: &Session) -> Result<(), Error> {
-        let space = Space::parse(&Source::read(&self.file)?, &session.budget)?;
-        let (mut findings, mut replies) = (Vec::new(), Vec::new());
+        let source = session.read(&self.file, self.dot.as_deref())?;
+        let space = Space::parse(&source, &session.budget)?;
+        let mut report = Report { space, findings: Vec::new(), replies: Vec::new() };
+        let is_drawing_alone = self.dot.as_ref().is_some_and(|path| path == Path::new("-"));
+        if let Some(reason) = report.undecided().filter(|_| is_drawing_alone) {
+            return Err(Diagnostic::new("there is no order to draw").help(reason).into());
+        }
+        let Report { space, findings, replies } = &mut report;
         if let Ok(measure) = space.measure.as_deref() {
             if let Some(path) = &self.dot {
                 let order = Order::of(measure)
                     .map_err(|cause| Diagnostic::new(format!("cannot draw it: {cause}")))?;
-                let draw =
-                    |out: &mut dyn Write| Ok(write_hasse(out, &order, measure, &space.names)?);
-                if path == "-" {
-                    return session.print(draw);
-                }
-                write_file(path, draw)?;
+                session.write(path, |out| Ok(write_hasse(out, &order, measure, &space.names)?))?;
             }
-            findings = survey(measure, Property::ALL, &session.budget)?;
-            replies =
+            if is_drawing_alone {
+                return Ok(());
+            }
+            *findings = survey(measure, Property::ALL, &session.budget)?;
+            *replies =
                 space.questions.iter().map(|asked| asked.2.reply(measure, &space.names)).collect();
         }
-        let report = Report { space, findings, replies };
         match session.options.json {
             true => session.print_json(&report.document()),
             false => session.print(|out| Ok(report.write(out)?)),

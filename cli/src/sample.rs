@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use worlds_base::{Error, Source};
+use worlds_base::Error;
 
 use crate::knowledge::{Kind, Knowledge};
 use crate::propositional::{self, Input};
@@ -35,7 +35,7 @@ pub struct Sample {
 
 impl Sample {
     pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = Source::read(&self.file)?;
+        let source = session.read(&self.file, None)?;
         if self.knowledge.kind(&source)? != Kind::Propositional {
             self.input.forbid(&source)?;
             let instance = self.knowledge.instance(session, &source)?;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressStyle};
 use worlds_base::units::{parse_memory, parse_time};
-use worlds_base::{Budget, Diagnostic, Error, Stop};
+use worlds_base::{Budget, Diagnostic, Error, Source, Stop, write_file};
 use worlds_compiler::limits::STACK_BYTES;
 
 /// The flags that every command takes.
@@ -33,6 +34,8 @@ pub struct Options {
 }
 
 const MAX_THREADS: usize = 1024;
+/// More than this many only spin against each other, for seconds.
+const THREADS_PER_CORE: usize = 8;
 
 fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
     let threads = text.parse().ok().filter(|k: &NonZeroUsize| k.get() <= MAX_THREADS);
@@ -107,8 +110,11 @@ impl Session {
             }
         };
         ctrlc::set_handler(on_signal).map_err(io::Error::other)?;
+        let most =
+            || THREADS_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = self.options.threads.map_or(0, NonZeroUsize::get);
         rayon::ThreadPoolBuilder::new()
-            .num_threads(self.options.threads.map_or(0, NonZeroUsize::get))
+            .num_threads(if threads > THREADS_PER_CORE { threads.min(most()) } else { threads })
             .stack_size(STACK_BYTES)
             .panic_handler(|_| ())
             .build_global()
@@ -150,6 +156,25 @@ impl Session {
         last_words: impl FnOnce(&Session, Stop) -> Result<(), Error> + Send + 'static,
     ) {
         *lock(&self.last_words) = Some(Box::new(last_words));
+    }
+
+    /// Reads an input, for a command that may write `output`, which must be another file.
+    pub fn read(&self, path: &Path, output: Option<&Path>) -> Result<Source, Error> {
+        let target = output.and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file());
+        if target.is_some() && target == path.canonicalize().ok() {
+            let message = format!("the output would replace the input, {}", path.display());
+            return Err(Diagnostic::new(message).help("give the output another name").into());
+        }
+        Source::read_within(path, &self.budget)
+    }
+
+    /// Writes to a file, or for `-` to standard output.
+    pub fn write(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if path == "-" { self.print(write) } else { write_file(path, write) }
     }
 
     /// Writes results to standard output. It withdraws what [`Session::if_abandoned`] set.

@@ -1,5 +1,6 @@
 //! The Random Worlds language: from text to a checked [`Theory`], and what a theory means.
 
+pub mod cursor;
 mod display;
 mod enumerate;
 mod formula;
@@ -10,7 +11,7 @@ mod parts;
 mod restrict;
 mod scope;
 mod symbols;
-mod text;
+pub mod text;
 mod theory;
 mod traverse;
 mod wfomc;

@@ -3,25 +3,39 @@
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use worlds_base::{Diagnostic, Source, Span};
 
-/// The first offset from `start` that is not in a blank or a `#` comment. Line ends are neither.
-pub fn skip_blanks(text: &str, start: usize) -> usize {
-    let is_end = |c| matches!(c, '\n' | '\r');
-    let invisible = |c| matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}');
-    let rest =
-        text[start..].trim_start_matches(|c: char| c.is_whitespace() && !is_end(c) || invisible(c));
-    let comment = if rest.starts_with('#') { rest.find(is_end).unwrap_or(rest.len()) } else { 0 };
-    text.len() - rest.len() + comment
+/// Whether this is white space, or a character of no width that comes with pasted text.
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
+}
+
+/// Whether every format allows this inside a name.
+pub fn in_word(c: char) -> bool {
+    c == '_' || c.is_alphanumeric() || !c.is_ascii() && is_combining_mark(c)
+}
+
+/// The length of the first line of `text`, without its end.
+pub fn line_length(text: &str) -> usize {
+    text.find(['\n', '\r']).unwrap_or(text.len())
+}
+
+/// The length of the blanks and the `#` comment that `text` starts with. Line ends are neither.
+pub(crate) fn blank_length(text: &str) -> usize {
+    let blanks = length_while(text, |c| is_blank(c) && !matches!(c, '\n' | '\r'));
+    blanks + if text[blanks..].starts_with('#') { line_length(&text[blanks..]) } else { 0 }
 }
 
 /// The error for a character that starts no token.
-pub fn unexpected_character(source: &Source, start: usize) -> Diagnostic {
+pub(crate) fn unexpected_character(source: &Source, start: usize) -> Diagnostic {
     let character = source.text()[start..].chars().next().unwrap_or_default();
-    let error = source.error(
-        start..start + character.len_utf8(),
-        format!("unexpected character `{}`", character.escape_debug()),
-    );
+    let shown = match character.is_ascii_graphic() {
+        true => character.to_string(),
+        false => character.escape_debug().to_string(),
+    };
+    let error = source
+        .error(start..start + character.len_utf8(), format!("unexpected character `{shown}`"));
     if character == '\0' {
         error.help("the file is not UTF-8 text: save it as that")
     } else {
@@ -35,7 +49,7 @@ pub fn length_while(text: &str, accept: impl Fn(char) -> bool) -> usize {
 }
 
 /// The length of the unsigned decimal that `text` starts with, or 0.
-pub fn number_length(text: &str) -> usize {
+pub(crate) fn number_length(text: &str) -> usize {
     let digits = |from: usize| length_while(&text[from..], |c| c.is_ascii_digit());
     let mut length = digits(0);
     if text[length..].starts_with('.') && digits(length + 1) > 0 {
@@ -58,7 +72,7 @@ pub fn operator<K: Copy>(text: &str, table: &[(K, &[&str])]) -> Option<(K, usize
 }
 
 /// Fails if the number at `range` goes on with a comma and more digits.
-pub fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Result<(), Diagnostic> {
+pub(crate) fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Result<(), Diagnostic> {
     let (before, next) = (&source.text()[range.clone()], &source.text()[range.end..]);
     let next = next.strip_prefix(',').unwrap_or_default();
     let after = &next[..length_while(next, |c| c.is_ascii_digit())];
@@ -70,16 +84,17 @@ pub fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Result<(), 
         .help(format!("write `{before}.{after}` for a decimal, or `{before}{after}`")))
 }
 
-/// A name as it is compared: the ways of typing an accent, a prime or a hyphen are one.
-pub fn normal_name(span: &Span) -> String {
+/// A name as it is compared.
+pub(crate) fn normal_name(span: &Span) -> String {
+    normal(span.text())
+}
+
+/// Text in which the ways of typing an accent, a prime or a hyphen are one.
+pub fn normal(text: &str) -> String {
     let plain = |c| match c {
         '’' | '′' => '\'',
         '‐' | '‑' => '-',
         other => other,
     };
-    if span.text().is_ascii() {
-        span.text().to_owned()
-    } else {
-        span.text().nfc().map(plain).collect()
-    }
+    if text.is_ascii() { text.to_owned() } else { text.nfc().map(plain).collect() }
 }

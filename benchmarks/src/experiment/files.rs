@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use worlds_base::{Diagnostic, Source};
+use worlds_base::{Diagnostic, Source, is_compressed, plain_extension};
 
 use super::Reader;
 use crate::fingerprint::Fingerprint;
@@ -48,8 +48,8 @@ impl Reader<'_> {
                 |cause| pattern.span.error(format!("cannot read {}: {cause}", path.display()));
             let name = path.strip_prefix(&self.folder).unwrap_or(&path).to_str();
             let name = name.ok_or_else(|| fail("its name is not UTF-8".to_owned()))?.to_owned();
-            let extension = Source::new(&name, "").extension().unwrap_or_default();
-            let compressed = [".gz", ".xz"].iter().any(|end| name.to_lowercase().ends_with(end));
+            let extension = plain_extension(&path).unwrap_or_default();
+            let compressed = is_compressed(&path);
             let file = Fingerprint::of(&path).map_err(|error| fail(error.to_string()))?;
             Ok(Input { name, extension, compressed, file })
         };

@@ -3,18 +3,19 @@
 mod json;
 mod tables;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use dashu::rational::RBig;
-use worlds_base::{Diagnostic, Error, Source, Stop, write_file};
+use worlds_base::{Diagnostic, Error, Stop, plain_extension, write_file};
 use worlds_belief::limit::{self, Limit, Method};
 use worlds_belief::{Engines, Point, Tau, charts, plot};
 use worlds_compiler::Theory;
 
-use crate::knowledge::{Counting, Knowledge, warn_of_strangers};
+use crate::knowledge::{Counting, Knowledge, warn};
 use crate::session::{Session, lock};
 
 const EXAMPLES: &str = "\
@@ -36,12 +37,20 @@ pub struct Belief {
     #[arg(long)]
     explain: bool,
     /// Draw the beliefs against N
-    #[arg(long, value_name = "OUT.svg")]
+    #[arg(long, value_name = "OUT.svg", value_parser = PathBufValueParser::new().try_map(svg_path))]
     plot: Option<PathBuf>,
     #[command(flatten)]
     knowledge: Knowledge,
     #[command(flatten)]
     counting: Counting,
+}
+
+fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match plain_extension(&path).as_deref() {
+        _ if path == Path::new("-") => Err("the results go to standard output, so name a file"),
+        Some("png" | "pdf" | "jpg" | "jpeg" | "eps") => Err("plots are SVG: end the name in .svg"),
+        _ => Ok(path),
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -87,9 +96,8 @@ impl Belief {
     }
 
     pub fn run(self, session: &Session) -> Result<(), Error> {
-        let knowledge =
-            self.knowledge.parse(&Source::read_beside(&self.file, self.plot.as_deref())?)?;
-        warn_of_strangers(session, &knowledge);
+        let knowledge = self.knowledge.parse(&session.read(&self.file, self.plot.as_deref())?)?;
+        warn(session, &knowledge);
         let theory = Arc::new(knowledge.theory);
         if self.plot.is_some() && theory.queries.is_empty() {
             return Err(Diagnostic::new("there is no query to plot")

@@ -1,12 +1,13 @@
 //! Numbers, proportions and their comparisons.
 
+use dashu::base::EstimatedLog2;
 use dashu::rational::RBig;
 use worlds_base::Span;
 use worlds_base::number::parse_rational;
 
 use super::formulas::{Parsed, Parser, Value};
 use super::lexer::Kind;
-use crate::limits::{MAX_PROPORTIONS, MAX_REPEATED_TOKENS, MAX_TERMS};
+use crate::limits::{MAX_DIGITS, MAX_PROPORTIONS, MAX_REPEATED_TOKENS, MAX_TERMS};
 use crate::{Comparison, Expr, Formula, Proportion};
 
 impl Parser<'_> {
@@ -78,17 +79,19 @@ impl Parser<'_> {
     }
 
     fn sum(&mut self) -> Parsed<Value> {
-        self.operated(&[Kind::Plus, Kind::Minus], Self::product, sum)
+        self.operated(&[Kind::Plus, Kind::Minus], Self::product, |a, b| *a += b, Expr::Sum)
     }
 
     fn product(&mut self) -> Parsed<Value> {
-        self.operated(&[Kind::Times], Self::factor, product)
+        self.operated(&[Kind::Times], Self::factor, |a, b| *a *= b, Expr::Product)
     }
 
+    /// A chain of one operation. Its plain numbers are merged into the first of them.
     fn operated(
         &mut self,
         operators: &[Kind],
         operand: fn(&mut Self) -> Parsed<Value>,
+        merge: fn(&mut RBig, RBig),
         join: fn(Vec<Expr>) -> Expr,
     ) -> Parsed<Value> {
         let start = self.cursor.position;
@@ -97,13 +100,30 @@ impl Parser<'_> {
             return Ok(first);
         }
         let mut parts = vec![self.require_number(first, start)?];
+        // The parts before this one are not plain numbers.
+        let mut plain = 0;
         while operators.contains(&self.cursor.peek()) {
+            plain += usize::from(!matches!(parts[plain..], [] | [Expr::Number(_), ..]));
             let minus = self.cursor.peek() == Kind::Minus;
             self.cursor.advance();
             let part = self.as_number(operand)?;
-            parts.push(if minus { negated(part) } else { part });
+            match (parts.get_mut(plain), if minus { negated(part) } else { part }) {
+                (Some(Expr::Number(total)), Expr::Number(number)) => {
+                    merge(total, number);
+                    self.limit_digits(digits(total), start)?;
+                }
+                (_, part) => parts.push(part),
+            }
         }
-        Ok(Value::Number(join(parts)))
+        Ok(Value::Number(if parts.len() == 1 { parts.remove(0) } else { join(parts) }))
+    }
+
+    fn limit_digits(&self, digits: usize, start: usize) -> Parsed<()> {
+        if digits <= MAX_DIGITS {
+            return Ok(());
+        }
+        let message = format!("this number is past the limit of {MAX_DIGITS} digits");
+        Err(self.cursor.since(start).error(message))
     }
 
     fn factor(&mut self) -> Parsed<Value> {
@@ -111,8 +131,9 @@ impl Parser<'_> {
             Kind::Number => Expr::Number(self.number()?),
             Kind::OpenBars => self.nested(Self::proportion)?,
             Kind::Minus => {
-                self.cursor.advance();
-                negated(self.nested(|parser| parser.as_number(Self::factor))?)
+                let minus = self.cursor.take_odd(Kind::Minus);
+                let expr = self.as_number(Self::factor)?;
+                if minus { negated(expr) } else { expr }
             }
             Kind::Open => {
                 let open = self.cursor.advance();
@@ -127,17 +148,18 @@ impl Parser<'_> {
     /// A decimal, a fraction or a percentage.
     pub fn number(&mut self) -> Parsed<RBig> {
         let start = self.cursor.position;
-        let mut text = self.digits()?;
+        let mut text = self.decimal()?;
         if self.cursor.take(Kind::Slash).is_some() {
-            text = format!("{text}/{}", self.digits()?);
+            text = format!("{text}/{}", self.decimal()?);
         }
         text.extend(self.cursor.take(Kind::Percent).map(|_| '%'));
         parse_rational(&text).map_err(|cause| self.cursor.since(start).error(cause))
     }
 
-    fn digits(&mut self) -> Parsed<String> {
-        let digits = self.cursor.take(Kind::Number).map(|span| span.text().to_owned());
-        digits.ok_or_else(|| self.cursor.expected("a number"))
+    fn decimal(&mut self) -> Parsed<String> {
+        let digits = self.cursor.expect(Kind::Number, "a number")?;
+        self.limit_digits(digits.text().len(), self.cursor.position - 1)?;
+        Ok(digits.text().to_owned())
     }
 
     fn proportion(&mut self) -> Parsed<Expr> {
@@ -171,24 +193,16 @@ impl From<Kind> for crate::formula::Operator {
 }
 
 fn negated(expr: Expr) -> Expr {
-    product(vec![Expr::Number(RBig::NEG_ONE), expr])
+    match expr {
+        Expr::Number(number) => Expr::Number(-number),
+        other => Expr::Product(vec![Expr::Number(RBig::NEG_ONE), other]),
+    }
 }
 
-fn sum(parts: Vec<Expr>) -> Expr {
-    folded(&parts, RBig::ZERO, |a, b| a + b).unwrap_or(Expr::Sum(parts))
-}
-
-fn product(parts: Vec<Expr>) -> Expr {
-    folded(&parts, RBig::ONE, |a, b| a * b).unwrap_or(Expr::Product(parts))
-}
-
-/// The value of an operation on plain numbers.
-fn folded(parts: &[Expr], identity: RBig, operation: fn(RBig, &RBig) -> RBig) -> Option<Expr> {
-    let value = parts.iter().try_fold(identity, |value, part| match part {
-        Expr::Number(number) => Some(operation(value, number)),
-        _ => None,
-    });
-    value.map(Expr::Number)
+/// About how many digits the longer of its numerator and denominator has.
+fn digits(number: &RBig) -> usize {
+    let bits = number.numerator().log2_est().max(number.denominator().log2_est());
+    (bits * std::f32::consts::LOG10_2) as usize
 }
 
 /// The number of proportions, and a bound on the number of terms once multiplied out.

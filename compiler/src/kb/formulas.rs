@@ -3,24 +3,23 @@
 use rustc_hash::FxHashSet;
 use worlds_base::{Diagnostic, Span};
 
-use super::cursor::Cursor;
 use super::lexer::Kind;
 use super::statements::Reader;
-use crate::limits::{MAX_ARITY, MAX_NESTING, too_deep};
+use crate::cursor::Cursor;
+use crate::limits::MAX_ARITY;
 use crate::scope::Scope;
 use crate::text::normal_name;
 use crate::{Expr, Formula, Quantity, Term, Var};
 
 pub struct Parser<'a> {
     pub reader: &'a mut Reader,
-    pub cursor: Cursor<'a>,
+    pub cursor: Cursor<Kind>,
     pub origin: &'a str,
     pub scope: Scope,
     /// The variables that something in this statement binds.
     pub binders: FxHashSet<Var>,
     /// The tokens of this statement that chains of comparisons have repeated.
     pub repeated: usize,
-    depth: usize,
 }
 
 /// An opening bracket does not tell whether a formula or a number follows.
@@ -40,20 +39,15 @@ pub fn capitalised(name: &str) -> String {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(reader: &'a mut Reader, cursor: Cursor<'a>, origin: &'a str) -> Self {
+    pub fn new(reader: &'a mut Reader, cursor: Cursor<Kind>, origin: &'a str) -> Self {
         let (scope, binders) = Default::default();
-        Parser { reader, cursor, origin, scope, binders, repeated: 0, depth: 0 }
+        Parser { reader, cursor, origin, scope, binders, repeated: 0 }
     }
 
-    /// Every cycle of the recursion passes through here.
+    /// Parses one level further in.
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == MAX_NESTING {
-            return Err(too_deep(self.cursor.here()));
-        }
-        self.depth += 1;
-        let result = parse(self);
-        self.depth -= 1;
-        result
+        self.cursor.descend()?;
+        parse(self).inspect(|_| self.cursor.ascend())
     }
 
     pub fn formula(&mut self) -> Parsed<Formula> {
@@ -122,8 +116,9 @@ impl<'a> Parser<'a> {
     fn unary(&mut self) -> Parsed<Value> {
         Ok(Value::Formula(match self.cursor.peek() {
             Kind::Not => {
-                self.cursor.advance();
-                !self.nested(|parser| parser.as_formula(Self::unary))?
+                let negated = self.cursor.take_odd(Kind::Not);
+                let formula = self.as_formula(Self::unary)?;
+                if negated { !formula } else { formula }
             }
             Kind::Forall | Kind::Exists => self.nested(Self::quantified)?,
             Kind::Name => self.atom()?,
@@ -182,8 +177,7 @@ impl<'a> Parser<'a> {
     pub fn variables(&mut self, several: bool) -> Parsed<Vec<(Var, Span)>> {
         let mut variables = Vec::<(Var, Span)>::new();
         loop {
-            let span =
-                self.cursor.take(Kind::Name).ok_or_else(|| self.cursor.expected("a variable"))?;
+            let span = self.cursor.expect(Kind::Name, "a variable")?;
             let name = normal_name(&span);
             if !is_variable(&name) {
                 let lower = name.to_lowercase();
@@ -251,7 +245,7 @@ impl<'a> Parser<'a> {
             let help = format!("name an individual with a constant, such as `N{}`", number.text());
             return Err(number.error("a number is not a term").help(help));
         }
-        let span = self.cursor.take(Kind::Name).ok_or_else(|| self.cursor.expected("a term"))?;
+        let span = self.cursor.expect(Kind::Name, "a term")?;
         let arguments = self.arguments()?;
         self.application(span, arguments)
     }

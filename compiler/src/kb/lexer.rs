@@ -5,8 +5,9 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 use worlds_base::{Diagnostic, Source};
 
+use crate::cursor::Cursor;
 use crate::text::{
-    length_while, number_length, operator, reject_decimal_comma, skip_blanks, unexpected_character,
+    blank_length, length_while, number_length, operator, reject_decimal_comma, unexpected_character,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,12 +58,6 @@ pub enum Kind {
     CloseBars,
     /// The end of a statement.
     End,
-}
-
-#[derive(Clone, Debug)]
-pub struct Token {
-    pub kind: Kind,
-    pub range: Range<usize>,
 }
 
 use Kind::*;
@@ -137,24 +132,16 @@ impl Kind {
 }
 
 /// The tokens of a source. Every statement, the last included, closes with one `End`.
-pub fn tokens(source: &Source) -> Result<Vec<Token>, Diagnostic> {
-    let text = source.text();
-    let mut tokens = Vec::<Token>::new();
-    let (mut start, mut depth) = (0, 0usize);
-    loop {
-        start = skip_blanks(text, start);
-        let (rest, last) = (&text[start..], tokens.last());
-        let previous = last.map_or(End, |token| token.kind);
-        if rest.is_empty() || rest.starts_with(['\n', '\r']) {
-            let ends = rest.is_empty() || (depth == 0 && !previous.continues_line());
-            if let Some(last) = last.filter(|_| ends && previous != End) {
-                tokens.push(Token { kind: End, range: last.range.end..last.range.end });
-            }
-            if rest.is_empty() {
-                return Ok(tokens);
-            }
-            start += 1;
-            continue;
+pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
+    let mut depth = 0usize;
+    Cursor::new(source, |start, cursor: &Cursor<Kind>| {
+        let (rest, previous) = (&source.text()[start..], cursor.behind(1));
+        if rest.starts_with(['\n', '\r']) {
+            let ends = depth == 0 && !previous.continues_line();
+            return Ok((ends.then_some(End), length_while(rest, char::is_whitespace)));
+        }
+        if let blank @ 1.. = blank_length(rest) {
+            return Ok((None, blank));
         }
         let (kind, length) = token(rest, previous).ok_or_else(|| stray(source, start))?;
         match kind {
@@ -163,9 +150,8 @@ pub fn tokens(source: &Source) -> Result<Vec<Token>, Diagnostic> {
             _ => {}
         }
         reject_misreadings(source, kind, start..start + length)?;
-        tokens.push(Token { kind, range: start..start + length });
-        start += length;
-    }
+        Ok((Some(kind), length))
+    })
 }
 
 fn token(rest: &str, previous: Kind) -> Option<(Kind, usize)> {
@@ -190,7 +176,7 @@ fn token(rest: &str, previous: Kind) -> Option<(Kind, usize)> {
         return Some((Given, 1));
     }
     let (kind, length) = operator(rest, OPERATORS)?;
-    let after = skip_blanks(rest, length);
+    let after = length + blank_length(&rest[length..]);
     if kind == OpenBars && previous.ends_operand() && rest[after..].starts_with('_') {
         return Some((CloseBars, after + 1));
     }

@@ -4,11 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::{Diagnostic, nearest_name};
 
 use super::KnowledgeBase;
+use crate::limits::MAX_WARNINGS;
 use crate::symbols::Entry;
 use crate::{Statement, Symbol};
 
-/// The most warnings of one kind.
-const MOST: usize = 20;
 /// Short names are near each other by design, and long ones are not typed.
 const SUSPECT_LENGTHS: std::ops::Range<usize> = 4..64;
 
@@ -33,14 +32,22 @@ impl KnowledgeBase {
         };
         let strange =
             |entry: &&Entry| asked.contains(&entry.symbol) && !known.contains(&entry.symbol);
-        entries().filter(strange).take(MOST).map(warn).collect()
+        entries().filter(strange).take(MAX_WARNINGS).map(warn).collect()
     }
 
-    /// Every warning: near twins among the names, unused variables, impossible shares, and the
-    /// [`KnowledgeBase::strangers`].
+    /// A warning if the file holds nothing at all, as when the command that made it has failed.
+    pub fn emptiness(&self) -> Option<Diagnostic> {
+        let is_empty = self.theory.statements.is_empty() && self.theory.queries.is_empty();
+        let message = "the knowledge base is empty, so it has one world of each size";
+        is_empty.then(|| Diagnostic::new(message).into_warning())
+    }
+
+    /// Every warning: near twins among the names, unused variables, impossible shares, the
+    /// [`KnowledgeBase::strangers`] and [`KnowledgeBase::emptiness`].
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let doubts = self.doubts.iter().take(MOST).cloned().map(Diagnostic::into_warning);
-        self.twins().into_iter().chain(doubts).chain(self.strangers()).collect()
+        let doubts = self.doubts.iter().take(MAX_WARNINGS).cloned().map(Diagnostic::into_warning);
+        let names = self.twins().into_iter().chain(doubts).chain(self.strangers());
+        names.chain(self.emptiness()).collect()
     }
 
     /// Names one slip apart, of which one is used once. Such names agree once at most one letter
@@ -62,7 +69,7 @@ impl KnowledgeBase {
                 twin = twin.or_else(|| self.slip(entry, other));
             }
             warnings.extend(twin);
-            if warnings.len() == MOST {
+            if warnings.len() == MAX_WARNINGS {
                 break;
             }
         }

@@ -1,7 +1,7 @@
 //! The reader of `.kb` files.
 
+mod advice;
 mod arithmetic;
-mod cursor;
 mod formulas;
 mod lexer;
 mod lint;

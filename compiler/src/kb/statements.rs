@@ -8,9 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use worlds_base::{Diagnostic, Source, Span, nearest_name};
 
 use super::KnowledgeBase;
-use super::cursor::Cursor;
 use super::formulas::{Parser, capitalised, is_variable};
-use super::lexer::Kind;
+use super::lexer::{Kind, tokens};
 use crate::limits::MAX_ARITY;
 use crate::symbols::SymbolTable;
 use crate::text::normal_name;
@@ -31,7 +30,7 @@ pub struct Reader {
 impl Reader {
     /// Reads statements. `origin` goes into the names of their unnamed tolerances.
     pub fn read(&mut self, source: &Source, origin: &str) -> Result<(), Diagnostic> {
-        let mut parser = Parser::new(self, Cursor::new(source)?, origin);
+        let mut parser = Parser::new(self, tokens(source)?, origin);
         while !parser.cursor.is_done() {
             parser.statement()?;
             parser.end()?;
@@ -41,7 +40,7 @@ impl Reader {
 
     /// Reads one query, with or without the word `query`.
     pub fn read_query(&mut self, source: &Source, origin: &str) -> Result<(), Diagnostic> {
-        let mut parser = Parser::new(self, Cursor::new(source)?, origin);
+        let mut parser = Parser::new(self, tokens(source)?, origin);
         parser.cursor.take(Kind::Query);
         let query = parser.sentence()?;
         parser.end()?;
@@ -63,6 +62,7 @@ impl Reader {
     pub fn finish(mut self) -> Result<KnowledgeBase, Diagnostic> {
         self.symbols.reject_case_variants()?;
         self.theory.priorities = self.resolve_priorities()?;
+        self.theory.priorities.sort_unstable();
         self.theory.vocabulary = self.symbols.vocabulary.clone();
         Ok(KnowledgeBase { theory: self.theory, symbols: self.symbols, doubts: self.doubts })
     }
@@ -111,8 +111,7 @@ impl Parser<'_> {
     }
 
     fn end(&mut self) -> Result<(), Diagnostic> {
-        let end = self.cursor.take(Kind::End);
-        end.map(drop).ok_or_else(|| self.cursor.expected("the end of the statement"))
+        self.cursor.expect(Kind::End, "the end of the statement").map(drop)
     }
 
     /// A closed formula or a default.
@@ -180,8 +179,7 @@ impl Parser<'_> {
         self.cursor.advance();
         let (mut constants, mut seen) = (Vec::new(), FxHashSet::default());
         loop {
-            let span =
-                self.cursor.take(Kind::Name).ok_or_else(|| self.cursor.expected("a constant"))?;
+            let span = self.cursor.expect(Kind::Name, "a constant")?;
             let name = normal_name(&span);
             if is_variable(&name) {
                 return Err(span

@@ -83,9 +83,20 @@ fn errors_name_the_place_the_cause_and_the_fix() {
 fn input_past_a_limit_is_refused_and_long_flat_input_is_not() {
     let chains = format!("{}P{}", "0 <= ||".repeat(40), "||_x <= 1".repeat(40));
     let products = format!("{}1 = 1", "(1 + ||P(x)||_x) * ".repeat(30));
-    let deep = ["(", "not ", "-", "f(", "forall x ", "||"].map(|opening| opening.repeat(100_000));
-    for text in deep.iter().chain([&chains, &products]) {
+    let long = ["(", "not (", "-(", "f(", "forall x ", "||", "1e-9999 * ", "9", "P or P or P\n"];
+    for text in long.map(|part| part.repeat(100_000)).iter().chain([&chains, &products]) {
         assert!(Theory::from_text(text).unwrap_err().message.contains("limit"));
+    }
+    for (text, same) in [
+        (format!("{}P", "not ".repeat(100_001)), "not P"),
+        (format!("||P(x)||_x = {}1", "- ".repeat(100_000)), "||P(x)||_x = 1"),
+        (format!("||P(x)||_x{} = 1", " + 1e-6".repeat(100_000)), "||P(x)||_x + 0.1 = 1"),
+        (
+            "2 * ||P(x)||_x * 3 - 1 - ||P(x)||_x + 4 = 1".into(),
+            "6 * ||P(x)||_x + 3 - ||P(x)||_x = 1",
+        ),
+    ] {
+        assert_eq!(formulas(&text), formulas(same), "{same}");
     }
     for connective in [" and ", " -> ", " <-> "] {
         let expected = if connective == " and " { "1" } else { "2" };

@@ -1,9 +1,13 @@
 //! Text to tokens. Line ends are only white space in these formats.
 
-use worlds_base::{Diagnostic, Source, Span};
+use worlds_base::{Diagnostic, Source};
 
+use crate::cursor::{Cursor, Token};
 use crate::formula::Operator;
-use crate::text::{length_while, number_length, skip_blanks, unexpected_character};
+use crate::text::{
+    blank_length, in_word, is_blank, length_while, number_length, operator, reject_decimal_comma,
+    unexpected_character,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -45,37 +49,29 @@ const OPERATORS: &[(Kind, &[&str])] = &[
     (Mark('-'), &["−", "–"]),
 ];
 
-/// The tokens of a source, the last of which is `End`.
-pub fn tokens(source: &Source) -> Result<Vec<(Kind, Span)>, Diagnostic> {
-    let text = source.text();
-    let mut tokens = Vec::<(Kind, Span)>::new();
-    let mut start = 0;
-    loop {
-        start = skip_blanks(text, start);
-        let rest = &text[start..];
-        if rest.is_empty() {
-            let end = tokens.last().map_or(0, |(_, span)| span.range.end);
-            tokens.push((End, source.span(end..end)));
-            return Ok(tokens);
+impl Token for Kind {
+    const END: Kind = End;
+    const END_NAME: &str = "the end of the file";
+}
+
+pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
+    Cursor::new(source, |start, cursor: &Cursor<Kind>| {
+        let rest = &source.text()[start..];
+        if let blank @ 1.. = blank_length(rest).max(length_while(rest, is_blank)) {
+            return Ok((None, blank));
         }
-        if rest.starts_with(['\n', '\r']) {
-            start += 1;
-            continue;
-        }
-        let before = |back: usize| tokens.len().checked_sub(back).map(|i| tokens[i].0);
-        let (kind, length) = if before(1) == Some(Exists) && rest.starts_with("_{") {
+        let (kind, length) = if cursor.behind(1) == Exists && rest.starts_with("_{") {
             (Subscript, 2)
-        } else if before(2) == Some(Subscript) && rest.starts_with("mod") {
+        } else if cursor.behind(2) == Subscript && rest.starts_with("mod") {
             (Modulo, 3)
         } else {
             token(rest).ok_or_else(|| unexpected_character(source, start))?
         };
         if kind == Number {
-            crate::text::reject_decimal_comma(source, start..start + length)?;
+            reject_decimal_comma(source, start..start + length)?;
         }
-        tokens.push((kind, source.span(start..start + length)));
-        start += length;
-    }
+        Ok((Some(kind), length))
+    })
 }
 
 fn token(rest: &str) -> Option<(Kind, usize)> {
@@ -84,13 +80,10 @@ fn token(rest: &str) -> Option<(Kind, usize)> {
         let trailing_point = rest[number..].starts_with('.') && !rest[..number].contains('.');
         return Some((Number, number + usize::from(trailing_point)));
     }
-    let in_name = |c: char| {
-        c == '_' || c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c)
-    };
-    let name = length_while(rest, in_name);
+    let name = length_while(rest, in_word);
     if name > 0 {
         return Some((Name, name));
     }
     let mark = || rest.chars().next().filter(|&c| "()[]{},:.+-".contains(c));
-    crate::text::operator(rest, OPERATORS).or_else(|| Some((Mark(mark()?), 1)))
+    operator(rest, OPERATORS).or_else(|| Some((Mark(mark()?), 1)))
 }

@@ -12,6 +12,8 @@ use dashu::rational::RBig;
 use worlds_base::{Diagnostic, Source};
 
 use crate::Theory;
+use crate::text::in_word;
+use lexer::{Kind, tokens};
 
 /// A `.wfomcs` or `.mln` file as a theory and a size.
 ///
@@ -30,18 +32,40 @@ pub struct Model {
 }
 
 impl Model {
-    /// Reads a `.wfomcs` file.
-    pub fn parse_wfomcs(source: &Source) -> Result<Model, Diagnostic> {
-        let mut parser = sentence::Parser::new(source)?;
-        parser.sentence()?;
-        parser.sections(true)
+    /// Whether this is a `.wfomcs` or `.mln` file. Under another name it is if a line starts with
+    /// a backslash or gives a domain, as none of a `.kb` file can.
+    pub fn recognises(source: &Source) -> bool {
+        let is_domain = |line: &str| {
+            let code = line.split('#').next().unwrap_or_default();
+            code.split_once('=').is_some_and(|(name, value)| {
+                let name = name.trim();
+                let is_size = value.trim().parse::<u64>().is_ok() || value.trim().starts_with('{');
+                is_size && name.starts_with(char::is_alphabetic) && name.chars().all(in_word)
+            })
+        };
+        match source.extension().as_deref() {
+            Some("wfomcs" | "mln") => true,
+            Some("kb") => false,
+            _ => source
+                .text()
+                .split(['\n', '\r'])
+                .any(|line| line.starts_with('\\') || is_domain(line)),
+        }
     }
 
-    /// Reads an `.mln` file.
-    pub fn parse_mln(source: &Source) -> Result<Model, Diagnostic> {
-        let mut parser = sentence::Parser::new(source)?;
-        parser.rules()?;
-        parser.sections(false)
+    /// Reads either format. Under a name that does not say which, an `.mln` is known by the weight
+    /// or the full stop of its first rule.
+    pub fn parse(source: &Source) -> Result<Model, Diagnostic> {
+        let cursor = tokens(source)?;
+        let ends_rule = |kind: &Kind| matches!(kind, Kind::Mark('.') | Kind::End);
+        let is_mln = match source.extension().as_deref() {
+            Some(extension @ ("wfomcs" | "mln")) => extension == "mln",
+            _ if matches!(cursor.peek(), Kind::Number | Kind::Mark('+' | '-')) => true,
+            _ => (0..).map(|at| cursor.ahead(at)).find(ends_rule) != Some(Kind::End),
+        };
+        let mut parser = sentence::Parser::new(cursor);
+        if is_mln { parser.rules() } else { parser.sentence() }?;
+        parser.sections(!is_mln)
     }
 
     /// The ways to place the named elements in the domain. The theory counts each of the

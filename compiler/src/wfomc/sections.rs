@@ -11,7 +11,7 @@ use super::lexer::Kind;
 use super::sentence::{Parsed, Parser};
 use super::{Model, order};
 use crate::formula::Operator;
-use crate::limits::{MAX_PROPORTIONS, MAX_SIZE};
+use crate::limits::{MAX_PROPORTIONS, MAX_SIZE, MAX_WARNINGS};
 use crate::text::normal_name;
 use crate::{Comparison, Expr, Formula, Pred, Signature, Statement, Symbol, Term, Var};
 
@@ -48,27 +48,31 @@ struct Cardinality {
 }
 
 impl Parser {
-    pub fn sections(mut self, has_weights: bool) -> Parsed<Model> {
+    pub fn sections(mut self, is_wfomcs: bool) -> Parsed<Model> {
         let is_rounded = !self.theory.weights.is_empty();
-        let start = self.position;
-        let domain = self.domain()?;
-        let place = self.since(start);
+        let start = self.cursor.position;
+        let domain = self.domain(is_wfomcs)?;
+        let place = self.cursor.since(start);
         let (mut weights, mut constraints) = (Vec::new(), Vec::new());
         loop {
-            match (self.peek(0), self.peek(1)) {
+            match (self.cursor.peek(), self.cursor.ahead(1)) {
                 (Kind::End, _) => break,
                 (Kind::Name, Kind::Compare(_)) => {
-                    return Err(self.here().error("a file has only one domain"));
+                    return Err(self.cursor.here().error("a file has only one domain"));
                 }
                 (Kind::Name | Kind::Not, _) => self.evidence()?,
                 (Kind::Bar | Kind::Mark('('), _) | (Kind::Number, Kind::Bar) => {
                     constraints.push(self.cardinality()?);
                 }
-                (Kind::Number | Kind::Mark('+' | '-'), _) if has_weights => {
+                (Kind::Number | Kind::Mark('+' | '-'), _) if is_wfomcs => {
                     let (if_true, if_false) = (self.number()?, self.number()?);
-                    weights.push((self.expect(Kind::Name, "a predicate")?, if_true, if_false));
+                    weights.push((
+                        self.cursor.expect(Kind::Name, "a predicate")?,
+                        if_true,
+                        if_false,
+                    ));
                 }
-                _ => return Err(self.expected("a cardinality constraint or evidence")),
+                _ => return Err(self.cursor.expected("a cardinality constraint or evidence")),
             }
         }
         for constraint in constraints {
@@ -81,19 +85,24 @@ impl Parser {
         Ok(Model { theory: self.theory, size: domain.size(), is_rounded, warnings })
     }
 
-    fn domain(&mut self) -> Parsed<Domain> {
-        if (self.peek(0), self.peek(1)) != (Kind::Name, Kind::Compare(Operator::Equal)) {
-            let error = self.expected("the domain, such as `v = 10` or `v = {ann, bob}`");
-            return Err(error.help("the sentences of a `.wfomcs` file are joined with `&`"));
+    fn domain(&mut self, is_wfomcs: bool) -> Parsed<Domain> {
+        if (self.cursor.peek(), self.cursor.ahead(1))
+            != (Kind::Name, Kind::Compare(Operator::Equal))
+        {
+            let error = self.cursor.expected("the domain, such as `v = 10` or `v = {ann, bob}`");
+            return Err(error.help(match is_wfomcs && self.cursor.peek() != Kind::End {
+                true => "the sentences of a `.wfomcs` file are joined with `&`",
+                false => "the formulas come first, and then the domain",
+            }));
         }
-        let prefix = normal_name(&self.here());
-        self.position += 2;
-        if self.take(Kind::Mark('{')).is_some() {
+        let prefix = normal_name(&self.cursor.here());
+        self.cursor.position += 2;
+        if self.cursor.take(Kind::Mark('{')).is_some() {
             return Ok(Domain::Listed(
                 self.names('}', "an element")?.iter().map(normal_name).collect(),
             ));
         }
-        let here = self.here();
+        let here = self.cursor.here();
         let size =
             usize::try_from(self.whole_number()?).ok().filter(|n| (1..=MAX_SIZE).contains(n));
         let size =
@@ -102,53 +111,57 @@ impl Parser {
     }
 
     fn evidence(&mut self) -> Parsed<()> {
-        let start = self.position;
-        let negated = self.take(Kind::Not).is_some();
+        let start = self.cursor.position;
+        let negated = self.cursor.take(Kind::Not).is_some();
         let atom = self.atom()?;
         if !atom.free_vars().is_empty() {
-            let error =
-                self.since(start).error("evidence is about elements, and this has a variable");
+            let error = self
+                .cursor
+                .since(start)
+                .error("evidence is about elements, and this has a variable");
             return Err(error.help("a general statement goes before the domain"));
         }
         self.assert(if negated { !atom } else { atom }, start);
-        self.take(Kind::Mark(','));
+        self.cursor.take(Kind::Mark(','));
         Ok(())
     }
 
     fn cardinality(&mut self) -> Parsed<Cardinality> {
-        let start = self.position;
+        let start = self.cursor.position;
         let mut terms = Vec::new();
         self.sizes(false, &mut terms)?;
-        let Kind::Compare(operator) = self.peek(0) else {
-            return Err(self.expected("a comparison"));
+        let Kind::Compare(operator) = self.cursor.peek() else {
+            return Err(self.cursor.expected("a comparison"));
         };
-        self.position += 1;
+        self.cursor.advance();
         let bound = self.number()?;
-        Ok(Cardinality { terms, operator, bound, span: self.since(start) })
+        Ok(Cardinality { terms, operator, bound, span: self.cursor.since(start) })
     }
 
     /// A sum of terms such as `2 |P|`, all negated if `negated`.
     fn sizes(&mut self, negated: bool, terms: &mut Vec<(RBig, Span)>) -> Parsed<()> {
         let mut minus = negated;
         loop {
-            if self.take(Kind::Mark('(')).is_some() {
+            if self.cursor.take(Kind::Mark('(')).is_some() {
                 self.nested(|parser| parser.sizes(minus, terms))?;
-                self.expect(Kind::Mark(')'), "`)`")?;
+                self.cursor.expect(Kind::Mark(')'), "`)`")?;
             } else {
-                let factor = if self.peek(0) == Kind::Number { self.number()? } else { RBig::ONE };
-                self.expect(Kind::Bar, "a size such as `|P|`")?;
+                let factor =
+                    if self.cursor.peek() == Kind::Number { self.number()? } else { RBig::ONE };
+                self.cursor.expect(Kind::Bar, "a size such as `|P|`")?;
                 terms.push((
                     if minus { -factor } else { factor },
-                    self.expect(Kind::Name, "a predicate")?,
+                    self.cursor.expect(Kind::Name, "a predicate")?,
                 ));
-                self.expect(Kind::Bar, "`|`")?;
+                self.cursor.expect(Kind::Bar, "`|`")?;
             }
             if terms.len() > MAX_PROPORTIONS {
                 return Err(self
+                    .cursor
                     .here()
                     .error(format!("past the limit of {MAX_PROPORTIONS} terms")));
             }
-            if !matches!(self.peek(0), Kind::Mark('+' | '-')) {
+            if !matches!(self.cursor.peek(), Kind::Mark('+' | '-')) {
                 return Ok(());
             }
             minus = negated != self.minus();
@@ -183,10 +196,14 @@ impl Parser {
         Ok(())
     }
 
-    /// The last line for a predicate wins. Returns a warning for each line that names none.
+    /// The last line for a predicate wins. Returns warnings for the lines that name none.
     fn weigh(&mut self, lines: Vec<(Span, RBig, RBig)>) -> Vec<Diagnostic> {
         let (mut weights, mut warnings) = (BTreeMap::new(), Vec::new());
         for (name, if_true, if_false) in lines {
+            if warnings.len() == MAX_WARNINGS && self.predicates.get(&normal_name(&name)).is_none()
+            {
+                continue;
+            }
             match self.known_predicate(&name) {
                 Ok(pred) => drop(weights.insert(pred, (pred, if_true, if_false))),
                 Err(error) => warnings.push(error.help("this weight is ignored").into_warning()),

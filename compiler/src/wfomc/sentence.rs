@@ -6,11 +6,12 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::number::parse_rational;
-use worlds_base::{Diagnostic, Source, Span, Wide};
+use worlds_base::{Diagnostic, Span, Wide};
 
-use super::lexer::{Kind, tokens};
+use super::lexer::Kind;
+use crate::cursor::Cursor;
 use crate::formula::Operator;
-use crate::limits::{MAX_ALTERNATIVES, MAX_NESTING, MAX_SOFT_WEIGHT, too_deep};
+use crate::limits::{MAX_DIGITS, MAX_EXCLUSIONS, MAX_SOFT_WEIGHT};
 use crate::scope::Scope;
 use crate::symbols::SymbolTable;
 use crate::text::normal_name;
@@ -19,9 +20,9 @@ use crate::{Const, Formula, Quantity, Statement, Term, Theory, Var};
 pub type Parsed<T> = Result<T, Diagnostic>;
 
 pub struct Parser {
-    tokens: Vec<(Kind, Span)>,
-    pub position: usize,
-    depth: usize,
+    pub cursor: Cursor<Kind>,
+    /// The pairs of predicates that `ExactlyOne` has kept apart so far.
+    exclusions: usize,
     scope: Scope,
     pub predicates: SymbolTable,
     /// The named elements, with the first place of each.
@@ -33,77 +34,34 @@ pub struct Parser {
 const CONNECTIVES: [Kind; 4] = [Kind::Iff, Kind::Implies, Kind::Bar, Kind::And];
 
 impl Parser {
-    pub fn new(source: &Source) -> Parsed<Parser> {
+    pub fn new(cursor: Cursor<Kind>) -> Parser {
         let (scope, predicates, elements, theory) = Default::default();
-        Ok(Parser {
-            tokens: tokens(source)?,
-            position: 0,
-            depth: 0,
-            scope,
-            predicates,
-            elements,
-            theory,
-        })
-    }
-
-    pub fn peek(&self, ahead: usize) -> Kind {
-        self.tokens.get(self.position + ahead).map_or(Kind::End, |token| token.0)
-    }
-
-    pub fn take(&mut self, kind: Kind) -> Option<Span> {
-        let span = (self.peek(0) == kind).then(|| self.here())?;
-        self.position += 1;
-        Some(span)
-    }
-
-    pub fn here(&self) -> Span {
-        self.tokens[self.position].1.clone()
-    }
-
-    pub fn since(&self, start: usize) -> Span {
-        let (first, last) = (&self.tokens[start].1, &self.tokens[self.position - 1].1);
-        first.source.span(first.range.start..last.range.end)
-    }
-
-    pub fn expect(&mut self, kind: Kind, wanted: &str) -> Parsed<Span> {
-        self.take(kind).ok_or_else(|| self.expected(wanted))
-    }
-
-    pub fn expected(&self, wanted: &str) -> Diagnostic {
-        let here = self.here();
-        match self.peek(0) {
-            Kind::End => here.error(format!("expected {wanted}, found the end of the file")),
-            _ => here.error(format!("expected {wanted}, found `{}`", here.text())),
-        }
+        Parser { cursor, exclusions: 0, scope, predicates, elements, theory }
     }
 
     /// Parses one level further in.
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.deepen()?;
-        let result = parse(self);
-        self.depth = depth;
-        result
-    }
-
-    fn deepen(&mut self) -> Parsed<usize> {
-        self.depth += 1;
-        if self.depth > MAX_NESTING { Err(too_deep(self.here())) } else { Ok(self.depth - 1) }
+        self.cursor.descend()?;
+        parse(self).inspect(|_| self.cursor.ascend())
     }
 
     /// Takes a sign if there is one, and says whether it is a minus.
     pub fn minus(&mut self) -> bool {
-        self.take(Kind::Mark('+')).is_none() && self.take(Kind::Mark('-')).is_some()
+        self.cursor.take(Kind::Mark('+')).is_none() && self.cursor.take(Kind::Mark('-')).is_some()
     }
 
     pub fn number(&mut self) -> Parsed<RBig> {
         let minus = self.minus();
-        let span = self.expect(Kind::Number, "a number")?;
+        let span = self.cursor.expect(Kind::Number, "a number")?;
+        if span.text().len() > MAX_DIGITS {
+            return Err(span.error(format!("this number is past the limit of {MAX_DIGITS} digits")));
+        }
         let value = parse_rational(span.text()).map_err(|cause| span.error(cause))?;
         Ok(if minus { -value } else { value })
     }
 
     pub fn whole_number(&mut self) -> Parsed<u64> {
-        let span = self.expect(Kind::Number, "a whole number")?;
+        let span = self.cursor.expect(Kind::Number, "a whole number")?;
         span.text().parse().map_err(|_| span.error("expected a whole number below 2^64"))
     }
 
@@ -112,7 +70,9 @@ impl Parser {
         let free = self.scope.free().into_iter().map(|(var, _)| var).collect_vec();
         let closed =
             if free.is_empty() { formula } else { Formula::Forall(free, Box::new(formula)) };
-        self.theory.statements.push(Statement::new(self.scope.close(closed), self.since(start)));
+        self.theory
+            .statements
+            .push(Statement::new(self.scope.close(closed), self.cursor.since(start)));
     }
 
     /// The sentence of a `.wfomcs` file. Each of its conjuncts becomes a statement.
@@ -124,27 +84,29 @@ impl Parser {
                 .error(format!("the variable `{}` is not bound", span.text()))
                 .help(help));
         }
-        let end = std::mem::take(&mut self.position);
-        while self.position < end {
-            let start = self.position;
+        let end = std::mem::take(&mut self.cursor.position);
+        while self.cursor.position < end {
+            let start = self.cursor.position;
             let formula = if is_conjunction { self.unary()? } else { self.formula()? };
             self.assert(formula, start);
-            self.take(Kind::And);
+            self.cursor.take(Kind::And);
         }
         Ok(())
     }
 
     /// The hard and soft rules of an `.mln` file.
     pub fn rules(&mut self) -> Parsed<()> {
-        while self.peek(0) != Kind::End && self.peek(1) != Kind::Compare(Operator::Equal) {
-            let start = self.position;
-            let rule = if matches!(self.peek(0), Kind::Number | Kind::Mark('+' | '-')) {
+        while self.cursor.peek() != Kind::End
+            && self.cursor.ahead(1) != Kind::Compare(Operator::Equal)
+        {
+            let start = self.cursor.position;
+            let rule = if matches!(self.cursor.peek(), Kind::Number | Kind::Mark('+' | '-')) {
                 self.soft_rule()?
             } else {
                 let rule = self.formula()?;
                 let help =
                     "a hard rule ends in a full stop, and a soft rule starts with its weight";
-                self.expect(Kind::Mark('.'), "`.`").map_err(|error| error.help(help))?;
+                self.cursor.expect(Kind::Mark('.'), "`.`").map_err(|error| error.help(help))?;
                 rule
             };
             self.assert(rule, start);
@@ -153,15 +115,15 @@ impl Parser {
     }
 
     fn soft_rule(&mut self) -> Parsed<Formula> {
-        let start = self.position;
+        let start = self.cursor.position;
         let exponent = self.number()?.to_f64().value();
-        let span = self.since(start);
+        let span = self.cursor.since(start);
         if exponent.abs() > MAX_SOFT_WEIGHT {
             let error = span.error(format!("this weight is past the limit of {MAX_SOFT_WEIGHT}"));
             return Err(error.help("for a hard rule, drop the weight and end with a full stop"));
         }
         let rule = self.formula()?;
-        if let Some(stop) = self.take(Kind::Mark('.')) {
+        if let Some(stop) = self.cursor.take(Kind::Mark('.')) {
             return Err(stop.error("a rule has a weight or a full stop, but not both"));
         }
         let free = self.scope.free().into_iter().map(|(var, _)| Term::Var(var)).collect_vec();
@@ -180,15 +142,16 @@ impl Parser {
 
     fn connected(&mut self, connectives: &[Kind]) -> Parsed<Formula> {
         let Some((&connective, tighter)) = connectives.split_first() else { return self.unary() };
-        let depth = self.depth;
         let mut parts = vec![self.connected(tighter)?];
-        while self.take(connective).is_some() {
+        while self.cursor.take(connective).is_some() {
             if connective == Kind::Implies {
-                self.deepen()?;
+                self.cursor.descend()?;
             }
             parts.push(self.connected(tighter)?);
         }
-        self.depth = depth;
+        if connective == Kind::Implies {
+            (1..parts.len()).for_each(|_| self.cursor.ascend());
+        }
         Ok(match connective {
             _ if parts.len() == 1 => parts.remove(0),
             Kind::And => Formula::And(parts),
@@ -201,34 +164,34 @@ impl Parser {
     }
 
     fn unary(&mut self) -> Parsed<Formula> {
-        match self.peek(0) {
+        match self.cursor.peek() {
             Kind::Not => {
-                self.position += 1;
-                Ok(Formula::Not(Box::new(self.nested(Self::unary)?)))
+                let negated = self.cursor.take_odd(Kind::Not);
+                self.unary().map(|formula| if negated { !formula } else { formula })
             }
             Kind::Forall | Kind::Exists => self.quantified(),
-            Kind::Name if self.peek(1) == Kind::Mark('[') => self.exactly_one(),
+            Kind::Name if self.cursor.ahead(1) == Kind::Mark('[') => self.exactly_one(),
             Kind::Name => self.atom(),
             _ => self.bracketed("a formula"),
         }
     }
 
     fn bracketed(&mut self, wanted: &str) -> Parsed<Formula> {
-        self.expect(Kind::Mark('('), wanted)?;
+        self.cursor.expect(Kind::Mark('('), wanted)?;
         let formula = self.nested(Self::formula)?;
-        self.expect(Kind::Mark(')'), "`)`")?;
+        self.cursor.expect(Kind::Mark(')'), "`)`")?;
         Ok(formula)
     }
 
     fn quantified(&mut self) -> Parsed<Formula> {
-        let universal = self.peek(0) == Kind::Forall;
-        self.position += 1;
-        let counting = self.take(Kind::Subscript).map(|_| self.quantity()).transpose()?;
-        let span = self.expect(Kind::Name, "a variable")?;
+        let universal = self.cursor.peek() == Kind::Forall;
+        self.cursor.advance();
+        let counting = self.cursor.take(Kind::Subscript).map(|_| self.quantity()).transpose()?;
+        let span = self.cursor.expect(Kind::Name, "a variable")?;
         if !is_variable(span.text()) {
             return Err(span.error("a variable is one capital letter"));
         }
-        self.expect(Kind::Mark(':'), "`:`")?;
+        self.cursor.expect(Kind::Mark(':'), "`:`")?;
         let (var, mark) = (self.scope.variable(normal_name(&span)), self.scope.mark());
         let body = Box::new(self.bracketed("`(` around the quantified formula")?);
         self.scope.bind(var, mark);
@@ -242,9 +205,9 @@ impl Parser {
 
     /// The subscript of a counting quantifier: a quantity, and whether it holds or fails.
     fn quantity(&mut self) -> Parsed<(Quantity, bool)> {
-        let start = self.position;
-        let quantity = if let Kind::Compare(operator) = self.peek(0) {
-            self.position += 1;
+        let start = self.cursor.position;
+        let quantity = if let Kind::Compare(operator) = self.cursor.peek() {
+            self.cursor.advance();
             let k = self.whole_number()?;
             match operator {
                 Operator::Equal => (Quantity::Exactly(k), true),
@@ -256,26 +219,32 @@ impl Parser {
             }
         } else {
             let remainder = self.whole_number()?;
-            self.expect(Kind::Modulo, "`mod`")?;
+            self.cursor.expect(Kind::Modulo, "`mod`")?;
             let modulus = self.whole_number()?;
             if remainder >= modulus {
-                return Err(self.since(start).error("the remainder must be less than the modulus"));
+                return Err(self
+                    .cursor
+                    .since(start)
+                    .error("the remainder must be less than the modulus"));
             }
             (Quantity::Modulo { remainder, modulus }, true)
         };
-        self.expect(Kind::Mark('}'), "`}`")?;
+        self.cursor.expect(Kind::Mark('}'), "`}`")?;
         Ok(quantity)
     }
 
     fn exactly_one(&mut self) -> Parsed<Formula> {
-        let span = self.expect(Kind::Name, "a name")?;
+        let span = self.cursor.expect(Kind::Name, "a name")?;
         if span.text() != "ExactlyOne" {
             return Err(span.error("only `ExactlyOne` takes square brackets"));
         }
-        self.position += 1;
+        self.cursor.advance();
         let names = self.names(']', "a unary predicate")?;
-        if names.len() > MAX_ALTERNATIVES {
-            return Err(span.error(format!("this list is past the limit of {MAX_ALTERNATIVES}")));
+        self.exclusions += names.len() * (names.len() - 1) / 2;
+        if self.exclusions > MAX_EXCLUSIONS {
+            let message =
+                format!("these lists are past the limit of {MAX_EXCLUSIONS} pairs in all");
+            return Err(span.error(message));
         }
         let var: Var = self.scope.variable(span.text().to_owned());
         let atoms = names.into_iter().map(|name| {
@@ -291,17 +260,17 @@ impl Parser {
 
     /// Names with commas between them, and the bracket after them.
     pub fn names(&mut self, close: char, wanted: &str) -> Parsed<Vec<Span>> {
-        let mut names = vec![self.expect(Kind::Name, wanted)?];
-        while self.take(Kind::Mark(',')).is_some() {
-            names.push(self.expect(Kind::Name, wanted)?);
+        let mut names = vec![self.cursor.expect(Kind::Name, wanted)?];
+        while self.cursor.take(Kind::Mark(',')).is_some() {
+            names.push(self.cursor.expect(Kind::Name, wanted)?);
         }
-        self.expect(Kind::Mark(close), &format!("`,` or `{close}`"))?;
+        self.cursor.expect(Kind::Mark(close), &format!("`,` or `{close}`"))?;
         Ok(names)
     }
 
     pub fn atom(&mut self) -> Parsed<Formula> {
-        let span = self.expect(Kind::Name, "a predicate")?;
-        let names = match self.take(Kind::Mark('(')) {
+        let span = self.cursor.expect(Kind::Name, "a predicate")?;
+        let names = match self.cursor.take(Kind::Mark('(')) {
             Some(_) => self.names(')', "a variable or an element")?,
             None => Vec::new(),
         };

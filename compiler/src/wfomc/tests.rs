@@ -9,8 +9,7 @@ use crate::{Model, Tolerances, enumerate};
 /// `AX` and `AY` stand for the universal quantifiers.
 fn model(text: &str, is_mln: bool) -> Result<Model, Diagnostic> {
     let text = text.replace("AX", "\\forall X:").replace("AY", "\\forall Y:");
-    let parse = if is_mln { Model::parse_mln } else { Model::parse_wfomcs };
-    parse(&Source::new("file", text))
+    Model::parse(&Source::new(if is_mln { "a.mln" } else { "a.wfomcs" }, text))
 }
 
 fn count(text: &str, is_mln: bool) -> RBig {
@@ -70,10 +69,31 @@ fn mistakes_are_named() {
         ("AX (P(X)) AX (Q(X)) v = 2", "joined with `&`"),
         (&"~(".repeat(10_000), "limit"),
         (&"A -> ".repeat(10_000), "limit"),
+        (&format!("ExactlyOne[P{}]", ",P".repeat(1500)), "limit"),
     ] {
         let shown = model(text, false).unwrap_err().to_string();
-        assert!(shown.contains("file:1:") && shown.contains(words), "{shown}");
+        assert!(shown.contains("a.wfomcs:1:") && shown.contains(words), "{shown}");
     }
+}
+
+#[test]
+fn an_empty_file_gets_no_advice_on_sentences() {
+    let shown = model("", true).unwrap_err().to_string();
+    assert!(shown.contains("expected the domain") && !shown.contains("wfomcs"), "{shown}");
+}
+
+#[test]
+fn text_without_a_name_is_recognised() {
+    let piped = |text: &str| Source::new("<stdin>", text);
+    for (text, is_soft) in
+        [("1 P(X)\nv = 2", true), ("A.\nv = {a}", false), ("A\nv=2\n2. 1 A", false)]
+    {
+        assert!(Model::recognises(&piped(text)), "{text}");
+        assert_eq!(Model::parse(&piped(text)).unwrap().is_rounded, is_soft, "{text}");
+    }
+    assert!(!Model::recognises(&piped(
+        "# \\forall, v = 2\nA = B\nexists=2 x P(x)\n||P(x)||_x = 1"
+    )));
 }
 
 #[test]
@@ -95,7 +115,7 @@ fn mutated_text_never_panics() {
         }
         match model(&mutant.join(" "), is_mln) {
             Ok(_) => parsed += 1,
-            Err(error) => assert!(error.to_string().contains("file:1:")),
+            Err(error) => assert!(error.to_string().contains(":1:")),
         }
     }
     assert!(parsed > 200, "{parsed}");

@@ -1,19 +1,13 @@
 //! The reader of InfOCF's `.cl` and `.clq` files. Line ends count as spaces, so it accepts a
 //! little more than InfOCF does.
 
-use std::ops::Range;
-
-use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-use worlds_base::{Diagnostic, Source, nearest_name};
+use rustc_hash::{FxHashMap, FxHashSet};
+use worlds_base::{Diagnostic, Source, Span, nearest_name};
+use worlds_compiler::cursor::{Cursor, Token};
+use worlds_compiler::limits::MAX_WARNINGS;
+use worlds_compiler::text::{in_word, is_blank, length_while, line_length, normal, operator};
 
 use super::{Base, Conditional, Formula};
-
-/// How deep brackets may nest in a formula.
-pub const MAX_NESTING: usize = 200;
-/// How many undeclared atoms of one file are warned about.
-const MAX_WARNINGS: usize = 10;
 
 impl Base {
     /// Reads a `.cl` file. Undeclared atoms and unused blocks are added to `warnings`.
@@ -30,119 +24,105 @@ impl Base {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Conditional>, Diagnostic> {
         let mut reader = Reader::new(source, &mut self.atoms, warnings)?;
-        if reader.peek() == "signature" { reader.file() } else { reader.list(END) }
+        if reader.cursor.peek() == Is("signature") { reader.file() } else { reader.list(End) }
     }
 }
 
-/// The token after the last.
-const END: &str = "";
-
-struct Token<'a> {
-    /// A name, or the ASCII spelling of a symbol.
-    text: &'a str,
-    range: Range<usize>,
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Name,
+    /// A keyword or a symbol, by its spelling in ASCII.
+    Is(&'static str),
+    /// Anything else, such as a word that starts with no letter.
+    Stray,
+    End,
 }
+
+use Kind::*;
+
+const KEYWORDS: [&str; 4] = ["signature", "conditionals", "Top", "Bottom"];
+const SYMBOLS: &[(&str, &[&str])] = &[
+    ("(", &["("]),
+    (")", &[")"]),
+    (",", &[",", "∧"]),
+    ("!", &["!", "¬"]),
+    (";", &[";", "∨"]),
+    ("|", &["|", "∣"]),
+    ("{", &["{"]),
+    ("}", &["}"]),
+    ("Top", &["⊤"]),
+    ("Bottom", &["⊥"]),
+];
 
 fn in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '-' || is_combining_mark(c)
+    in_word(c) || c == '-'
 }
 
-fn is_name(token: &str) -> bool {
-    token.starts_with(char::is_alphabetic) && !["signature", "conditionals"].contains(&token)
-}
+impl Token for Kind {
+    const END: Kind = End;
+    const END_NAME: &str = "the end of the text";
 
-fn tokens(source: &Source) -> Result<Vec<Token<'_>>, Diagnostic> {
-    let text = source.text();
-    let (mut tokens, mut start) = (Vec::new(), 0);
-    while let Some(first) = text[start..].chars().next() {
-        let rest = &text[start..];
-        let mut length = first.len_utf8();
-        let token = match first {
-            '/' if rest.starts_with("//") => {
-                length = rest.find(['\n', '\r']).unwrap_or(rest.len());
-                None
+    fn advice(cursor: &Cursor<Kind>) -> Option<&'static str> {
+        match cursor.here().text() {
+            "%" | "#" => Some("a comment starts with `//`"),
+            "&" | "~" | "and" | "or" | "not" => {
+                Some("write `!` for not, `,` for and, and `;` for or")
             }
-            '/' if rest.starts_with("/*") => {
-                let unclosed = || source.error(start..start + 2, "this comment has no `*/`");
-                length = rest[2..].find("*/").ok_or_else(unclosed)? + 4;
-                None
+            word if cursor.peek() == Stray && word.starts_with(in_name) => {
+                Some("a name starts with a letter")
             }
-            '¬' => Some("!"),
-            '∧' => Some(","),
-            '∨' => Some(";"),
-            '∣' => Some("|"),
-            '⊤' => Some("Top"),
-            '⊥' => Some("Bottom"),
-            '\u{200b}' | '\u{feff}' => None,
-            _ if first.is_whitespace() => None,
-            _ if in_name(first) => {
-                length = rest.find(|c| !in_name(c)).unwrap_or(rest.len());
-                Some(&rest[..length])
-            }
-            _ => Some(&rest[..length]),
-        };
-        tokens.extend(token.map(|text| Token { text, range: start..start + length }));
-        start += length;
+            _ => None,
+        }
     }
-    let end = tokens.last().map_or(0, |last| last.range.end);
-    tokens.push(Token { text: END, range: end..end });
-    Ok(tokens)
+}
+
+fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
+    Cursor::new(source, |start, _| {
+        let rest = &source.text()[start..];
+        let word = &rest[..length_while(rest, in_name)];
+        Ok(if word.starts_with(char::is_alphabetic) {
+            (
+                Some(KEYWORDS.into_iter().find(|&keyword| keyword == word).map_or(Name, Is)),
+                word.len(),
+            )
+        } else if let Some((symbol, length)) = operator(rest, SYMBOLS) {
+            (Some(Is(symbol)), length)
+        } else if rest.starts_with(is_blank) {
+            (None, length_while(rest, is_blank))
+        } else if rest.starts_with("//") {
+            (None, line_length(rest))
+        } else if let Some(comment) = rest.strip_prefix("/*") {
+            let unclosed = || source.error(start..start + 2, "this comment has no `*/`");
+            (None, comment.find("*/").ok_or_else(unclosed)? + 4)
+        } else {
+            (Some(Stray), word.len().max(rest.ceil_char_boundary(1)))
+        })
+    })
 }
 
 struct Reader<'a> {
-    source: &'a Source,
-    tokens: Vec<Token<'a>>,
-    next: usize,
+    cursor: Cursor<Kind>,
     atoms: &'a mut Vec<String>,
     index: FxHashMap<String, usize>,
     warnings: &'a mut Vec<Diagnostic>,
-    undeclared: usize,
 }
 
 impl<'a> Reader<'a> {
     fn new(
-        source: &'a Source,
+        source: &Source,
         atoms: &'a mut Vec<String>,
         warnings: &'a mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let index = atoms.iter().cloned().zip(0..).collect();
-        let tokens = tokens(source)?;
-        Ok(Reader { source, tokens, next: 0, atoms, index, warnings, undeclared: 0 })
+        Ok(Reader { cursor: tokens(source)?, atoms, index, warnings })
     }
 
-    fn peek(&self) -> &'a str {
-        self.tokens[self.next].text
+    fn take(&mut self, token: &'static str) -> bool {
+        self.cursor.take(Is(token)).is_some()
     }
 
-    fn take(&mut self, token: &str) -> bool {
-        let found = self.peek() == token;
-        self.next += usize::from(found && token != END);
-        found
-    }
-
-    fn error(&self, message: impl Into<String>) -> Diagnostic {
-        self.source.error(self.tokens[self.next].range.clone(), message)
-    }
-
-    fn unexpected(&self, wanted: &str) -> Diagnostic {
-        let error = match self.peek() {
-            END => self.error(format!("expected {wanted}, but the text ends here")),
-            found => self.error(format!("expected {wanted}, found `{found}`")),
-        };
-        match self.peek() {
-            "%" | "#" => error.help("a comment starts with `//`"),
-            "&" | "~" | "and" | "or" | "not" => {
-                error.help("write `!` for not, `,` for and, and `;` for or")
-            }
-            name if name.starts_with(|c| in_name(c) && !c.is_alphabetic()) => {
-                error.help("a name starts with a letter")
-            }
-            _ => error,
-        }
-    }
-
-    fn expect(&mut self, token: &str) -> Result<(), Diagnostic> {
-        if self.take(token) { Ok(()) } else { Err(self.unexpected(&format!("`{token}`"))) }
+    fn expect(&mut self, token: &'static str) -> Result<(), Diagnostic> {
+        if self.take(token) { Ok(()) } else { Err(self.cursor.expected(&format!("`{token}`"))) }
     }
 
     fn file(&mut self) -> Result<Vec<Conditional>, Diagnostic> {
@@ -151,43 +131,42 @@ impl<'a> Reader<'a> {
         })?;
         self.signature()?;
         let conditionals = self.block()?;
-        if self.peek() == "conditionals" {
-            self.warnings.push(self.error("only the first block is used").into_warning());
+        if self.cursor.peek() == Is("conditionals") {
+            let warning = self.cursor.here().error("only the first block is used");
+            self.warnings.push(warning.into_warning());
         }
-        while !self.take(END) {
-            match self.peek() {
-                "conditionals" => drop(self.block()?),
-                name if is_name(name) => self.next += 1,
-                _ => return Err(self.unexpected("nothing after the closing `}`")),
+        loop {
+            match self.cursor.peek() {
+                End => return Ok(conditionals),
+                Is("conditionals") => drop(self.block()?),
+                Name => drop(self.cursor.advance()),
+                _ => return Err(self.cursor.expected("nothing after the closing `}`")),
             }
         }
-        Ok(conditionals)
     }
 
     fn signature(&mut self) -> Result<(), Diagnostic> {
-        let mut listed = rustc_hash::FxHashSet::default();
+        let mut listed = FxHashSet::default();
         loop {
-            match self.peek() {
-                name @ ("Top" | "Bottom") => {
-                    return Err(self.error(format!("`{name}` is a constant, not an atom")));
-                }
-                name if !is_name(name) => return Err(self.unexpected("the name of an atom")),
-                name if !listed.insert(self.atom(name)) => {
-                    return Err(self.error(format!("the signature lists `{name}` twice")));
-                }
-                _ => self.next += 1,
+            if let Is(name @ ("Top" | "Bottom")) = self.cursor.peek() {
+                return Err(self
+                    .cursor
+                    .here()
+                    .error(format!("`{name}` is a constant, not an atom")));
             }
-            if self.peek() == "conditionals" {
+            let name = self.cursor.expect(Name, "the name of an atom")?;
+            if !listed.insert(self.atom(&name)) {
+                return Err(name.error(format!("the signature lists `{}` twice", name.text())));
+            }
+            if self.cursor.peek() == Is("conditionals") {
                 return Ok(());
             }
-            if !self.take(",") {
-                return Err(self.unexpected("`,` or `conditionals`"));
-            }
+            self.cursor.expect(Is(","), "`,` or `conditionals`")?;
         }
     }
 
-    fn atom(&mut self, name: &str) -> usize {
-        *self.index.entry(name.nfc().collect()).or_insert_with_key(|name| {
+    fn atom(&mut self, name: &Span) -> usize {
+        *self.index.entry(normal(name.text())).or_insert_with_key(|name| {
             self.atoms.push(name.clone());
             self.atoms.len() - 1
         })
@@ -195,56 +174,56 @@ impl<'a> Reader<'a> {
 
     fn block(&mut self) -> Result<Vec<Conditional>, Diagnostic> {
         self.expect("conditionals")?;
-        if !self.peek().starts_with(in_name) {
-            return Err(self.unexpected("a name for the block"));
+        if !self.cursor.here().text().starts_with(in_name) {
+            return Err(self.cursor.expected("a name for the block"));
         }
-        self.next += 1;
+        self.cursor.advance();
         self.expect("{")?;
-        self.list("}")
+        self.list(Is("}"))
     }
 
-    fn list(&mut self, closer: &str) -> Result<Vec<Conditional>, Diagnostic> {
+    fn list(&mut self, closer: Kind) -> Result<Vec<Conditional>, Diagnostic> {
+        let wanted = if closer == End {
+            "`,` after a conditional"
+        } else {
+            "`,` or `}` after a conditional"
+        };
         let mut list = Vec::new();
-        if self.take(closer) {
-            return Ok(list);
-        }
-        loop {
+        while self.cursor.take(closer).is_none() {
+            if !list.is_empty() {
+                let comma = self.cursor.expect(Is(","), wanted)?;
+                if self.cursor.peek() == closer {
+                    return Err(comma.error("no conditional follows this comma").help("remove it"));
+                }
+            }
             list.push(self.conditional()?);
-            if self.take(closer) {
-                return Ok(list);
-            }
-            if !self.take(",") {
-                let wanted = if closer == END { "`,`" } else { "`,` or `}`" };
-                return Err(self.unexpected(&format!("{wanted} after a conditional")));
-            }
-            if self.peek() == closer {
-                self.next -= 1;
-                return Err(self.error("no conditional follows this comma").help("remove it"));
-            }
         }
+        Ok(list)
     }
 
     fn conditional(&mut self) -> Result<Conditional, Diagnostic> {
-        let start = self.next;
+        let start = self.cursor.position;
         let shape = |error: Diagnostic| error.help("`(B|A)` reads: if A, then normally B");
         self.expect("(").map_err(shape)?;
-        let consequent = self.formula(0)?;
+        let consequent = self.formula()?;
         self.expect("|").map_err(shape)?;
-        let antecedent = self.formula(0)?;
+        let antecedent = self.formula()?;
         self.expect(")")?;
-        let text: String = self.tokens[start..self.next].iter().map(|token| token.text).collect();
-        Ok(Conditional { consequent, antecedent, text: text.nfc().collect() })
+        let tokens = self.cursor.tokens_since(start);
+        let text: String =
+            tokens.map(|(kind, text)| if let Is(plain) = kind { plain } else { text }).collect();
+        Ok(Conditional { consequent, antecedent, text: normal(&text) })
     }
 
-    fn formula(&mut self, depth: usize) -> Result<Formula, Diagnostic> {
+    fn formula(&mut self) -> Result<Formula, Diagnostic> {
         self.separated(";", Formula::Or, |reader| {
-            reader.separated(",", Formula::And, |reader| reader.literal(depth))
+            reader.separated(",", Formula::And, Self::literal)
         })
     }
 
     fn separated(
         &mut self,
-        separator: &str,
+        separator: &'static str,
         join: fn(Vec<Formula>) -> Formula,
         part: impl Fn(&mut Self) -> Result<Formula, Diagnostic>,
     ) -> Result<Formula, Diagnostic> {
@@ -255,38 +234,29 @@ impl<'a> Reader<'a> {
         Ok(if parts.len() == 1 { parts.remove(0) } else { join(parts) })
     }
 
-    fn literal(&mut self, depth: usize) -> Result<Formula, Diagnostic> {
-        let mut negated = false;
-        while self.take("!") {
-            negated = !negated;
-        }
-        let formula = match self.peek() {
-            "(" if depth == MAX_NESTING => {
-                return Err(self.error(format!("brackets nest more than {MAX_NESTING} deep")));
-            }
-            "(" => {
-                self.next += 1;
-                let inner = self.formula(depth + 1)?;
-                if self.peek() != ")" {
-                    return Err(self.unexpected("`)`"));
-                }
-                inner
-            }
-            "Top" => Formula::Constant(true),
-            "Bottom" => Formula::Constant(false),
-            name if is_name(name) => Formula::Atom(self.used_atom(name)),
-            _ => return Err(self.unexpected("an atom, `!` or `(`")),
+    fn literal(&mut self) -> Result<Formula, Diagnostic> {
+        let negated = self.cursor.take_odd(Is("!"));
+        let formula = if self.take("(") {
+            self.cursor.descend()?;
+            let inner = self.formula()?;
+            self.cursor.ascend();
+            self.expect(")").map(|()| inner)?
+        } else if self.take("Top") {
+            Formula::Constant(true)
+        } else if self.take("Bottom") {
+            Formula::Constant(false)
+        } else {
+            let name = self.cursor.expect(Name, "an atom, `!` or `(`")?;
+            Formula::Atom(self.used_atom(&name))
         };
-        self.next += 1;
         Ok(if negated { Formula::Not(Box::new(formula)) } else { formula })
     }
 
-    fn used_atom(&mut self, name: &str) -> usize {
-        let known = self.atoms.len();
-        let atom = self.atom(name);
-        if atom == known && self.undeclared < MAX_WARNINGS {
-            self.undeclared += 1;
-            let mut warning = self.error(format!("`{name}` is not in the signature"));
+    fn used_atom(&mut self, span: &Span) -> usize {
+        let (known, name) = (self.atoms.len(), span.text());
+        let atom = self.atom(span);
+        if atom == known && self.warnings.len() < MAX_WARNINGS {
+            let mut warning = span.error(format!("`{name}` is not in the signature"));
             let names = self.atoms[..known].iter().map(String::as_str).chain(["Top", "Bottom"]);
             if let Some(nearest) = nearest_name(name, names).filter(|_| name.len() > 1) {
                 warning = warning.help(format!("did you mean `{nearest}`?"));

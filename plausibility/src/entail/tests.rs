@@ -344,7 +344,7 @@ fn mistakes_are_named_with_their_place() {
         ("a", "(a & a|a)", "found `&`"),
         ("a", "% note", "starts with `//`"),
         ("a", "/* note", "no `*/`"),
-        ("a", &deep, "nest more than 200"),
+        ("a", &deep, "limit of 200"),
     ] {
         let text = format!("signature\n{signature}\nconditionals\nb{{\n{list}\n}}");
         let shown =

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
 use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, nearest_name};
+use worlds_compiler::text::normal;
 
 use super::text::is_name;
 use crate::check::{Counterexample, Witness};
@@ -28,7 +28,7 @@ impl Names {
     }
 
     pub(super) fn define(&mut self, name: &Item, event: Event) -> Result<(), Diagnostic> {
-        let text: String = name.text.nfc().collect();
+        let text = normal(&name.text);
         if !is_name(&text) {
             return Err(name.span.error(format!("`{text}` cannot be a name")).help(
                 "use letters, digits, `_` and `-`, and none of the words of a question: all, none, \

@@ -41,7 +41,7 @@ fn mistakes_are_named_with_their_place() {
         (format!("conditioning = 'min'\n{COIN}"), "unknown conditioning"),
         (format!("{COIN}[ask]\nvalue = 'aa'"), "did you mean `a`"),
         (format!("{COIN}[ask]\ndefault = 'a | b -> a'"), "a union is written `or`"),
-        (format!("{COIN}[ask]\nvalue = '{}'", "(".repeat(5000)), "nest more than"),
+        (format!("{COIN}[ask]\nvalue = '{}'", "(".repeat(5000)), "limit of 200"),
         (related("preference", "['a > b > c > a']"), "circle"),
         (related("order", "['a < b', 'a or c >= b or c', 'b <= a']"), "cannot be strict"),
         (related("order", "['all <= none']"), "as implausible as none"),

@@ -1,50 +1,71 @@
 //! Events, relations and questions as they are written inside the strings of a file.
 
-use std::collections::VecDeque;
-
-use unicode_normalization::UnicodeNormalization;
-use worlds_base::Diagnostic;
 use worlds_base::fields::Item;
-use worlds_compiler::limits::MAX_NESTING;
+use worlds_base::{Diagnostic, Source};
+use worlds_compiler::cursor::{Cursor, Token};
+use worlds_compiler::text::{in_word, is_blank, length_while, normal, operator};
 
 use super::Names;
 use crate::measure::{Event, Given};
 
-const KEYWORDS: [&str; 8] = ["all", "none", "not", "and", "or", "vs", "from", "to"];
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Name,
+    /// A keyword or a symbol, by its spelling in ASCII.
+    Is(&'static str),
+    Stray,
+    End,
+}
 
-/// The symbols that are longer than one character or stand for another token.
-const SPELLINGS: [(&str, &str); 19] = [
-    ("->", "->"),
-    ("~>", "->"),
-    ("→", "->"),
-    ("<=", "<="),
-    ("≤", "<="),
-    (">=", ">="),
-    ("≥", ">="),
-    ("!", "not"),
-    ("¬", "not"),
-    ("&", "and"),
-    ("∧", "and"),
-    ("∩", "and"),
-    ("∨", "or"),
-    ("∪", "or"),
-    ("∅", "none"),
-    ("⊥", "none"),
-    ("⊤", "all"),
-    ("∣", "|"),
-    ("≻", ">"),
+impl Token for Kind {
+    const END: Kind = Kind::End;
+    const END_NAME: &str = "the end";
+
+    fn advice(cursor: &Cursor<Kind>) -> Option<&'static str> {
+        (cursor.peek() == Kind::Is("|")).then_some("a bar means \"given\"; a union is written `or`")
+    }
+}
+
+const KEYWORDS: [&str; 8] = ["all", "none", "not", "and", "or", "vs", "from", "to"];
+const MARKS: [&str; 8] = ["(", ")", "{", "}", "[", "]", ",", "="];
+
+/// A spelling comes before any that is a prefix of it.
+const SYMBOLS: &[(&str, &[&str])] = &[
+    ("->", &["->", "~>", "→"]),
+    ("<=", &["<=", "≤"]),
+    (">=", &[">=", "≥"]),
+    ("<", &["<", "≺"]),
+    (">", &[">", "≻"]),
+    ("not", &["!", "¬"]),
+    ("and", &["&", "∧", "∩"]),
+    ("or", &["∨", "∪"]),
+    ("none", &["∅", "⊥"]),
+    ("all", &["⊤"]),
+    ("|", &["|", "∣"]),
 ];
 
 /// The bytes of the name or keyword at the start of `text`. A hyphen counts unless it starts `->`.
 fn word_length(text: &str) -> usize {
-    let ends = |&(at, c): &(usize, char)| {
-        !(c.is_alphanumeric() || "_-'".contains(c)) || text[at..].starts_with("->")
-    };
-    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
+    let length = length_while(text, |c| in_word(c) || "-'".contains(c));
+    length - usize::from(text[..length].ends_with('-') && text[length..].starts_with('>'))
 }
 
 pub fn is_name(text: &str) -> bool {
     !text.is_empty() && word_length(text) == text.len() && !KEYWORDS.contains(&text)
+}
+
+fn token(rest: &str) -> (Option<Kind>, usize) {
+    let word = &rest[..word_length(rest).max(rest.ceil_char_boundary(1))];
+    if rest.starts_with(is_blank) {
+        (None, word.len())
+    } else if let Some((symbol, length)) = operator(rest, SYMBOLS) {
+        (Some(Kind::Is(symbol)), length)
+    } else if is_name(word) {
+        (Some(Kind::Name), word.len())
+    } else {
+        let fixed = KEYWORDS.into_iter().chain(MARKS).find(|&fixed| fixed == word);
+        (Some(fixed.map_or(Kind::Stray, Kind::Is)), word.len())
+    }
 }
 
 /// That `low` is at most, or strictly below, `high`.
@@ -56,64 +77,42 @@ pub struct Relation {
 
 /// A reader of one string.
 pub struct Text<'a> {
-    item: &'a Item,
     names: &'a Names,
-    tokens: VecDeque<String>,
-    depth: usize,
+    cursor: Cursor<Kind>,
 }
 
 impl<'a> Text<'a> {
-    /// Reads the whole of `item` with `read`.
+    /// Reads the whole of `item` with `read`. An error points at the item, in its file.
     pub fn read<T>(
-        item: &'a Item,
+        item: &Item,
         names: &'a Names,
         read: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
     ) -> Result<T, Diagnostic> {
-        let text: String = item.text.nfc().collect();
-        let (mut rest, mut tokens) = (text.trim(), VecDeque::new());
-        while !rest.is_empty() {
-            let plain = &rest[..word_length(rest).max(rest.ceil_char_boundary(1))];
-            let spelling = SPELLINGS.into_iter().find(|(written, _)| rest.starts_with(written));
-            let (written, token) = spelling.unwrap_or((plain, plain));
-            tokens.push_back(token.to_owned());
-            rest = rest[written.len()..].trim_start();
-        }
-        let mut text = Text { item, names, tokens, depth: 0 };
-        let value = read(&mut text)?;
-        if text.tokens.is_empty() { Ok(value) } else { Err(text.unexpected("nothing more")) }
+        let source = Source::new("", normal(&item.text));
+        let whole = |cursor| {
+            let mut text = Text { names, cursor };
+            let value = read(&mut text)?;
+            text.cursor.expect(Kind::End, "nothing more").map(|_| value)
+        };
+        let cursor = Cursor::new(&source, |start, _| Ok(token(&source.text()[start..])));
+        cursor.and_then(whole).map_err(|error| error.at(item.span.clone()))
     }
 
-    pub fn sees(&self, token: &str) -> bool {
-        self.tokens.front().is_some_and(|next| next == token)
+    pub fn sees(&self, token: &'static str) -> bool {
+        self.cursor.peek() == Kind::Is(token)
     }
 
-    pub fn take(&mut self, token: &str) -> bool {
-        self.tokens.pop_front_if(|next| next == token).is_some()
+    pub fn take(&mut self, token: &'static str) -> bool {
+        self.cursor.take(Kind::Is(token)).is_some()
     }
 
-    pub fn expect(&mut self, token: &str) -> Result<(), Diagnostic> {
-        if self.take(token) { Ok(()) } else { Err(self.unexpected(&format!("`{token}`"))) }
-    }
-
-    fn unexpected(&self, wanted: &str) -> Diagnostic {
-        let found = self.tokens.front().map_or("the end".to_owned(), |next| format!("`{next}`"));
-        let error = self.item.span.error(format!("expected {wanted}, found {found}"));
-        if self.sees("|") {
-            error.help("a bar means \"given\"; a union is written `or`")
-        } else {
-            error
-        }
+    pub fn expect(&mut self, token: &'static str) -> Result<(), Diagnostic> {
+        self.cursor.expect(Kind::Is(token), &format!("`{token}`")).map(drop)
     }
 
     /// Names joined by `or`, `and` and `not`, with brackets. `{a, b}` is a union too.
     pub fn event(&mut self) -> Result<Event, Diagnostic> {
-        if self.depth > MAX_NESTING {
-            return Err(self
-                .item
-                .span
-                .error(format!("brackets nest more than {MAX_NESTING} deep")));
-        }
-        self.depth += 1;
+        self.cursor.descend()?;
         let (mut union, mut meet) = (Event::EMPTY, self.factor()?);
         loop {
             if self.take("and") {
@@ -121,17 +120,14 @@ impl<'a> Text<'a> {
             } else if self.take("or") {
                 (union, meet) = (union | meet, self.factor()?);
             } else {
-                self.depth -= 1;
+                self.cursor.ascend();
                 return Ok(union | meet);
             }
         }
     }
 
     fn factor(&mut self) -> Result<Event, Diagnostic> {
-        let mut negated = false;
-        while self.take("not") {
-            negated = !negated;
-        }
+        let negated = self.cursor.take_odd(Kind::Is("not"));
         let event = if self.take("all") {
             self.names.whole()
         } else if self.take("none") {
@@ -148,10 +144,9 @@ impl<'a> Text<'a> {
     }
 
     fn named(&mut self) -> Result<Event, Diagnostic> {
-        let name = self.tokens.pop_front_if(|next| is_name(next));
-        let name = name.ok_or_else(|| self.unexpected("an event"))?;
-        self.names.get(&name).map_err(|nearest| {
-            let error = self.item.span.error(format!("no world or event is named `{name}`"));
+        let name = self.cursor.expect(Kind::Name, "an event")?;
+        self.names.get(name.text()).map_err(|nearest| {
+            let error = name.error(format!("no world or event is named `{}`", name.text()));
             error.help(nearest.map_or("an event is defined before it is used".to_owned(), |near| {
                 format!("did you mean `{near}`?")
             }))
@@ -159,12 +154,16 @@ impl<'a> Text<'a> {
     }
 
     /// Events between two brackets, with commas.
-    pub fn list(&mut self, open: &str, close: &str) -> Result<Vec<Event>, Diagnostic> {
+    pub fn list(
+        &mut self,
+        open: &'static str,
+        close: &'static str,
+    ) -> Result<Vec<Event>, Diagnostic> {
         self.expect(open)?;
         let mut events = Vec::new();
         while !self.take(close) {
             if !events.is_empty() && !self.take(",") {
-                return Err(self.unexpected(&format!("`,` or `{close}`")));
+                return Err(self.cursor.expected(&format!("`,` or `{close}`")));
             }
             events.push(self.event()?);
         }
@@ -192,7 +191,7 @@ impl<'a> Text<'a> {
             left = right;
         }
         if relations.is_empty() {
-            Err(self.unexpected("one of < <= = >= >"))
+            Err(self.cursor.expected("one of < <= = >= >"))
         } else {
             Ok(relations)
         }
