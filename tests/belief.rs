@@ -37,7 +37,7 @@ fn counting_part_by_part_agrees_with_enumeration() {
         let n = 1 + seed as usize % 3;
         let (_, theory) = Profile::random(seed, n, 11.0).theory(seed);
         let settings = ["1/4", "0"].map(|tau| Tolerances::uniform(&theory, &tau.parse().unwrap()));
-        let engines = Engines::new(&theory, Engine::Auto).unwrap();
+        let engines = Engines::new(&theory, Engine::Auto);
         let expected = enumerate(&theory, n, &settings, &budget).unwrap();
         assert_eq!(engines.count(n, &settings, &budget).unwrap(), expected, "seed {seed}");
         split += usize::from(engines.parts() > 1);

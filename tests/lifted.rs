@@ -110,6 +110,18 @@ const GRAMMAR: &[(&str, &[&str])] = &[
         "<x> ~> <x>", "distinct A, B, C, D", "distinct C, D, E", "<not>P(C) and <not>Q(D)", "<not>P(D)", "<fact>",
         "P(E) <op> Q(E)", "R(C, C)", "exists y R(E, y)", "forall x, y (R(x, y) -> <xy>)", "<not>A = B",
     ]),
+    ("<sets>", &[
+        "forall x (<x> <op> <among>)", "||<x> | <not><among>||_x <near>", "<q> x (<among> and <x>)", "<x> ~> <x>",
+        "<name> = A or <name> = B or <name> = C", "<not><name> = <name>", "A != B and B != C and C != A",
+        "distinct A, B, C", "distinct C, D", "distinct D, E, A", "<not>P(<name>) and <not>Q(<name>)",
+        "P(A) and P(B) and P(C)", "R(A, <name>)", "forall x, y (R(x, y) -> <among> or <y>)",
+        "A = B or B = C or P(D) or Q(E)", "P(A) and Q(B) and (P(C) <-> Q(C))",
+    ]),
+    ("<among>", &[
+        "(x = A or x = B or x = C)", "(x != C and x != D and x != E)", "(x = <name> or P(x) or <name> = x)",
+        "(x = A or x = B or x = C or x = D or x = E)",
+    ]),
+    ("<name>", &["A", "B", "C", "D", "E"]),
     ("<row>", &[
         "(<q> y (<not>R(x, y) and <y>))", "(||R(x, y) | <y>||_y <near>)", "(||S(x, y) <op> R(x, y)||_y <near>)",
         "(||T(x, y, z) | <y>||_{y,z} <near>)",
@@ -196,6 +208,23 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
         }
     }
     assert!(reached.values().all(|&times| times >= 1), "{reached:?}");
+}
+
+#[test]
+fn every_way_to_count_names_agrees_with_grounding() {
+    let (mut images, mut rolls) = (0, 0);
+    for seed in seeds(24) {
+        let text = knowledge_base("<sets>", &mut ChaCha8Rng::seed_from_u64(seed));
+        let theory = Theory::from_text(&text).unwrap_or_else(|e| panic!("{e}\n{text}"));
+        let plan = Plan::new(&theory).unwrap_or_else(|e| panic!("{e}\n{text}"));
+        let largest = compare(&theory, &plan, &text);
+        compare_alternatives(&theory, &plan, &text);
+        for methods in plan.alternatives().map(|plan| plan.methods()).filter(|_| largest >= 3) {
+            images += u32::from(methods.images);
+            rolls += u32::from(methods.roll);
+        }
+    }
+    assert!(images >= 5 && rolls >= 5, "{images} {rolls}");
 }
 
 #[test]

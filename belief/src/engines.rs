@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use dashu::integer::UBig;
 use dashu::rational::RBig;
@@ -12,10 +12,10 @@ use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
 use worlds_compiler::limits::MAX_SIZE;
 use worlds_compiler::{Counts, Theory, Tolerances, enumerate};
 use worlds_counter::Problem;
-use worlds_lifted::Plan;
+use worlds_lifted::{Obstacle, Plan, Reason};
 
 use crate::factors::{Factors, Part};
-use crate::precision::Number;
+use crate::precision::Precision;
 
 /// How worlds are to be counted.
 #[derive(Clone, Debug, Default)]
@@ -44,36 +44,32 @@ pub struct Engines<'a> {
     theory: &'a Theory,
     engine: Engine,
     factors: Factors,
-    /// For each part, its lifted plan or what keeps it from having one.
-    plans: Vec<Result<Plan, Diagnostic>>,
+    /// For each part, once it is known, its lifted plan or what keeps it from having one.
+    plans: Vec<OnceLock<Result<Plan, Obstacle>>>,
+}
+
+/// How far the lifted engine applies to a theory.
+#[derive(Clone, Debug)]
+pub struct Lifting {
+    /// How the cost of the dearest lifted part grows with the size, in words.
+    pub growth: Option<String>,
+    /// For each part that cannot be lifted, the statement to blame.
+    pub obstacles: Vec<Diagnostic>,
 }
 
 /// Below this many nanoseconds a lifted count is not worth racing.
-const CHEAP: f64 = 5e7;
+const CHEAP: f64 = 2e7;
+/// The steps in the first turns of planning and of grounding.
+const FIRST_TURN: u64 = 2_000_000;
 /// The largest size at which grounding has a chance against a lifted plan.
 const RACED_SIZES: usize = 16;
 
 impl<'a> Engines<'a> {
-    /// Fails if `engine` does not apply.
-    pub fn new(theory: &'a Theory, engine: Engine) -> Result<Self, Diagnostic> {
+    /// Nothing is planned until it is needed, so an `engine` that does not apply fails at a count.
+    pub fn new(theory: &'a Theory, engine: Engine) -> Self {
         let factors = Factors::new(theory);
-        let plan = |part: &Part| match engine {
-            Engine::Auto | Engine::Lifted => {
-                Plan::new(&part.restriction.theory).map_err(Into::into)
-            }
-            _ => Err(Diagnostic::new("another engine than the lifted one was asked for")),
-        };
-        let plans = factors.parts.par_iter().map(plan).collect();
-        let engines = Engines { theory, engine, factors, plans };
-        if let (Engine::Lifted, Some(obstacle)) = (&engines.engine, engines.obstacles().next()) {
-            return Err(obstacle.clone());
-        }
-        Ok(engines)
-    }
-
-    /// For each part that cannot be lifted, the statement to blame.
-    pub fn obstacles(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.plans.iter().filter_map(|plan| plan.as_ref().err())
+        let plans = factors.parts.iter().map(|_| OnceLock::new()).collect();
+        Engines { theory, engine, factors, plans }
     }
 
     /// The number of independent parts.
@@ -81,25 +77,46 @@ impl<'a> Engines<'a> {
         self.plans.len()
     }
 
-    /// How the cost of the dearest lifted part grows with the size, in words.
-    pub fn growth(&self) -> Option<String> {
-        let tau = RBig::from_parts(1.into(), 20u8.into());
-        let costs = self.lifted().map(|(part, plan)| {
-            (plan.cost(100, &[Tolerances::uniform(&part.restriction.theory, &tau)]), plan)
+    fn plan(&self, part: usize, budget: &Budget) -> Result<&Result<Plan, Obstacle>, Stop> {
+        if let Some(known) = self.plans[part].get() {
+            return Ok(known);
+        }
+        match Plan::within(&self.factors.parts[part].restriction.theory, budget) {
+            Err(Obstacle { reason: Reason::Stopped(stop), .. }) => Err(stop),
+            plan => Ok(self.plans[part].get_or_init(|| plan)),
+        }
+    }
+
+    fn all_plans(&self, budget: &Budget) -> Result<Vec<&Result<Plan, Obstacle>>, Stop> {
+        (0..self.parts()).into_par_iter().map(|part| self.plan(part, budget)).collect()
+    }
+
+    /// Plans every part, and says how that went.
+    pub fn lifting(&self, budget: &Budget) -> Result<Lifting, Stop> {
+        let (plans, tau) = (self.all_plans(budget)?, RBig::from_parts(1.into(), 20u8.into()));
+        let costs = self.factors.parts.iter().zip(&plans).filter_map(|(part, plan)| {
+            let (plan, tau) =
+                (plan.as_ref().ok()?, Tolerances::uniform(&part.restriction.theory, &tau));
+            Some((plan.cost(100, &[tau]), plan))
         });
-        costs.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plan)| plan.growth())
+        Ok(Lifting {
+            growth: costs.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plan)| plan.growth()),
+            obstacles: plans
+                .iter()
+                .filter_map(|plan| Some(plan.as_ref().err()?.clone().into()))
+                .collect(),
+        })
     }
 
-    fn lifted(&self) -> impl Iterator<Item = (&Part, &Plan)> {
-        let both = self.factors.parts.iter().zip(&self.plans);
-        both.filter_map(|(part, plan)| Some((part, plan.as_ref().ok()?)))
-    }
-
-    /// The nanoseconds that [`Engines::estimate`] should take, known only if every part is lifted.
-    pub fn estimate_cost(&self, n: usize, settings: &[Tolerances]) -> Option<f64> {
-        let cost =
-            |(part, plan): (&Part, &Plan)| plan.estimate_cost(n, &own_settings(part, settings).0);
-        self.obstacles().next().is_none().then(|| self.lifted().map(cost).sum())
+    /// The nanoseconds that [`Engines::estimate`] should take, known only if every part is lifted
+    /// and can be planned within `budget`.
+    pub fn estimate_cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> Option<f64> {
+        let cost = |(part, plan): (&Part, &Result<Plan, _>)| {
+            Some(plan.as_ref().ok()?.estimate_cost(n, &own_settings(part, settings).0))
+        };
+        let plans =
+            matches!(self.engine, Engine::Auto | Engine::Lifted).then(|| self.all_plans(budget));
+        self.factors.parts.iter().zip(plans?.ok()?).map(cost).sum()
     }
 
     /// The exact counts at size `n`, for each setting.
@@ -123,7 +140,7 @@ impl<'a> Engines<'a> {
     }
 
     /// The counts, and the names of the engines that were used.
-    pub(crate) fn count_by<T: Number>(
+    pub(crate) fn count_by<T: Precision>(
         &self,
         n: usize,
         settings: &[Tolerances],
@@ -166,19 +183,24 @@ impl<'a> Engines<'a> {
         Ok(Counts { kb, queries })
     }
 
-    fn count_parts<T: Number>(
+    fn count_parts<T: Precision>(
         &self,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<(Vec<Counts<T>>, String), Error> {
+        if matches!(self.engine, Engine::Lifted)
+            && let Some(Err(obstacle)) =
+                self.all_plans(budget)?.into_iter().find(|plan| plan.is_err())
+        {
+            return Err(obstacle.clone().into());
+        }
         let mut names = BTreeSet::new();
         let mut by_setting = vec![Vec::new(); settings.len()];
-        for (part, plan) in self.factors.parts.iter().zip(&self.plans) {
+        for (index, part) in self.factors.parts.iter().enumerate() {
             budget.check()?;
             let (own, which) = own_settings(part, settings);
-            let (counts, name) =
-                self.count_part(&part.restriction.theory, plan, n, &own, budget)?;
+            let (counts, name) = self.count_part(index, n, &own, budget)?;
             names.insert(name);
             by_setting.iter_mut().zip(which).for_each(|(all, i)| all.push(counts[i].clone()));
         }
@@ -191,29 +213,40 @@ impl<'a> Engines<'a> {
         Ok((counts.collect(), names.iter().join("+")))
     }
 
-    /// The ground engine has no model of its cost, so where lifting is dear it gets a trial, with
-    /// a fraction of what lifting would take.
-    fn count_part<T: Number>(
+    /// Neither planning nor grounding knows its cost, so at small sizes they take ever longer turns.
+    /// Where there is a plan and it is dear, grounding gets a fraction of what that would take.
+    fn count_part<T: Precision>(
         &self,
-        theory: &Theory,
-        plan: &Result<Plan, Diagnostic>,
+        part: usize,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<(Vec<Counts<T>>, &'static str), Error> {
+        let theory = &self.factors.parts[part].restriction.theory;
         let ground = |budget: &Budget| {
             let counts = worlds_ground::count(theory, n, settings, budget)?;
             Ok((counts.into_iter().map(T::convert).collect(), "ground"))
         };
-        let Ok(plan) = plan else { return ground(budget) };
-        let cost = T::cost(plan, n, settings);
-        if matches!(self.engine, Engine::Auto) && cost > CHEAP && n <= RACED_SIZES {
-            match ground(&budget.with_steps((cost / 4.0) as u64)) {
-                Err(Error::Input(_) | Error::Stopped(Stop::Steps | Stop::Memory)) => {
-                    budget.check()?
-                }
-                settled => return settled,
+        let trial = |steps| match ground(&budget.with_steps(steps)) {
+            Err(Error::Input(_) | Error::Stopped(Stop::Steps | Stop::Memory)) => None,
+            settled => Some(settled),
+        };
+        if matches!(self.engine, Engine::Ground) {
+            return ground(budget);
+        }
+        let is_raced = matches!(self.engine, Engine::Auto) && n <= RACED_SIZES;
+        let mut turn = FIRST_TURN;
+        while is_raced && matches!(self.plan(part, &budget.with_steps(turn)), Err(Stop::Steps)) {
+            budget.check()?;
+            if let Some(settled) = trial(turn) {
+                return settled;
             }
+            turn *= 4;
+        }
+        let Ok(plan) = self.plan(part, budget)? else { return ground(budget) };
+        let cost = if is_raced { T::cost(plan, n, settings) } else { 0.0 };
+        if let Some(settled) = (cost > CHEAP).then(|| trial((cost / 4.0) as u64)).flatten() {
+            return settled;
         }
         Ok((T::count(plan, n, settings, budget)?, "lifted"))
     }

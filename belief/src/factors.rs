@@ -12,7 +12,7 @@ use worlds_compiler::{
     Counts, Formula, Restriction, Signature, Statement, Symbol, Theory, independent_groups,
 };
 
-use crate::precision::Number;
+use crate::precision::Precision;
 
 /// A theory's independent parts.
 pub struct Factors {
@@ -66,7 +66,7 @@ impl Factors {
     }
 
     /// The interpretations of the symbols that no formula mentions.
-    pub fn free_factor<T: Number>(
+    pub fn free_factor<T: Precision>(
         &self,
         theory: &Theory,
         n: usize,
@@ -90,7 +90,7 @@ impl Factors {
     }
 
     /// The counts of the whole theory, from those of its parts.
-    pub fn product<T: Number>(
+    pub fn product<T: Precision>(
         &self,
         n: usize,
         free: &T,

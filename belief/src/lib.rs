@@ -14,7 +14,7 @@
 //! let budget = Budget::unlimited();
 //!
 //! let settings = Tau::settings(&["1/4".parse()?], &theory)?;
-//! let points = Engines::new(&theory, Engine::Auto)?.points(8, &settings, &budget)?;
+//! let points = Engines::new(&theory, Engine::Auto).points(8, &settings, &budget)?;
 //! assert_eq!(points[0].counts.as_ref().unwrap().kb, 107_048.into());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -31,7 +31,7 @@ mod tau;
 mod wfomc;
 
 pub use advice::no_world_advice;
-pub use engines::{Engine, Engines, ModelCounter};
+pub use engines::{Engine, Engines, Lifting, ModelCounter};
 pub use picture::charts;
 pub use point::Point;
 pub use tau::{MAX_SETTINGS, Tau, describe_setting};

@@ -6,13 +6,13 @@ use worlds_base::{Budget, Error, Semiring, Wide};
 use worlds_compiler::{Counts, Tolerances};
 use worlds_lifted::Plan;
 
-pub trait Number: Semiring {
+pub trait Precision: Semiring {
     fn exactly(value: RBig) -> Self;
     /// Whether `base` to this power can be held.
     fn can_raise(base: &RBig, power: u64, budget: &Budget) -> bool;
     fn power(&self, power: u64) -> Self;
     fn over(&self, divisor: &Self) -> Self;
-    /// The nanoseconds that [`Number::count`] should take.
+    /// The nanoseconds that [`Precision::count`] should take.
     fn cost(plan: &Plan, n: usize, settings: &[Tolerances]) -> f64;
     fn count(
         plan: &Plan,
@@ -33,7 +33,7 @@ fn bits(base: &RBig, power: u64) -> u64 {
     power.saturating_mul((base.numerator().bit_len() + base.denominator().bit_len()) as u64)
 }
 
-impl Number for RBig {
+impl Precision for RBig {
     fn exactly(value: RBig) -> Self {
         value
     }
@@ -71,7 +71,7 @@ impl Number for RBig {
     }
 }
 
-impl Number for Wide {
+impl Precision for Wide {
     fn exactly(value: RBig) -> Self {
         Wide::from(&value)
     }

@@ -4,7 +4,7 @@ use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error, Wide};
 use worlds_compiler::{Model, Tolerances};
 
-use crate::precision::Number;
+use crate::precision::Precision;
 use crate::{Engine, Engines};
 
 /// The total weight of a file's structures.
@@ -25,7 +25,7 @@ pub fn count_model(model: &Model, engine: Engine, budget: &Budget) -> Result<Wei
             Diagnostic::new(format!("the file names {named} elements, and N is only {n}")).into()
         );
     }
-    let (engines, settings) = (Engines::new(&model.theory, engine)?, [Tolerances::default()]);
+    let (engines, settings) = (Engines::new(&model.theory, engine), [Tolerances::default()]);
     Ok(if model.is_rounded {
         Weight::Rounded(engines.estimate(n, &settings, budget)?[0].kb / Wide::from(&placements))
     } else {

@@ -36,10 +36,9 @@ fn time<T, E: Display>(
 /// It is `None` if a call failed.
 fn knowledge_base(file: &Path, source: &Source) -> Option<()> {
     let theory = time(file, "Theory::parse", |_| Theory::parse(source))?;
-    let engines = time(file, "Engines::new", |_| Engines::new(&theory, Engine::Auto))?;
     let tau = "1/4".parse().expect("it is a tolerance");
     let counts = time(file, "Engines::count", |budget| {
-        engines.count(SIZE, &Tau::settings(&[tau], &theory)?, budget)
+        Engines::new(&theory, Engine::Auto).count(SIZE, &Tau::settings(&[tau], &theory)?, budget)
     });
     time(file, "limits", |budget| limits(&theory, &Options::default(), budget))?;
     counts.map(drop)

@@ -3,14 +3,17 @@
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use worlds_base::Budget;
 
 use crate::Fault;
 use crate::Reason;
 use crate::sentence::cases::{Case, cases};
 use crate::sentence::logic::{Condition, Instance, Logic, Object};
-use crate::sentence::names::{Names, Pattern};
-use crate::sentence::relational::{Conjunct, OWN_VARIABLE, Relational};
-use crate::sentence::split::{Branch, split};
+use crate::sentence::names::{Alike, Names};
+use crate::sentence::patterns::{MAX_PATTERNS, Pattern};
+use crate::sentence::readings::{Naming, readings};
+use crate::sentence::relational::{Conjunct, OWN_VARIABLE, Predicate, Relational};
+
 use crate::sentence::translate::Translator;
 use crate::sum::choice::Ranking;
 use crate::sum::planner::Planner;
@@ -18,51 +21,52 @@ use crate::sum::{Node, NodeId, Program};
 use crate::system::build::{Domain, Methods, build};
 use crate::system::poly::{N, Poly};
 
-/// The most patterns in all the branches of a split. Planning could not finish more.
-const MAX_BRANCH_PATTERNS: usize = 12_000;
-
 /// The choices that change the cost of a program, and never its value.
 #[derive(Clone, Copy, Debug)]
 pub struct Strategy {
-    /// Constants are all pinned if there are at most this many.
-    pin: usize,
-    /// Formulas that link names are split, if pinning takes more patterns than this.
-    most_patterns: usize,
+    naming: Naming,
+    /// Whether names that may coincide are put on a [roll](crate::system::roll).
+    roll: bool,
     /// Existential flags over this many slots are counted by their complement.
     complement: u8,
     /// More flags than this are left open.
     most_flags: usize,
     skolemise: bool,
+    separates: bool,
     ranking: Ranking,
 }
 
+const IN_BULK: Naming = Naming { pin: 0, patterns: 1 };
+
 const USUAL: Strategy = Strategy {
-    pin: 3,
-    most_patterns: 250,
+    naming: Naming { pin: 3, patterns: 250 },
+    roll: false,
     complement: 2,
     most_flags: 4,
     skolemise: true,
+    separates: true,
     ranking: Ranking::Conditions,
 };
 
 /// In the order in which they are tried.
-pub const STRATEGIES: [Strategy; 13] = [
+pub const STRATEGIES: [Strategy; 14] = [
     USUAL,
     Strategy {
-        pin: 0,
-        most_patterns: usize::MAX,
+        naming: Naming { pin: 0, patterns: MAX_PATTERNS },
         complement: u8::MAX,
         most_flags: usize::MAX,
         skolemise: false,
+        separates: false,
         ..USUAL
     },
+    Strategy { naming: IN_BULK, roll: true, ..USUAL },
     Strategy { ranking: Ranking::Lookahead, ..USUAL },
-    Strategy { pin: 5, complement: 1, most_flags: 8, ..USUAL },
+    Strategy { naming: Naming { pin: 5, ..USUAL.naming }, complement: 1, most_flags: 8, ..USUAL },
     Strategy { ranking: Ranking::Shuffled(1), ..USUAL },
-    Strategy { ranking: Ranking::Shuffled(2), ..USUAL },
+    Strategy { separates: false, ranking: Ranking::Shuffled(2), ..USUAL },
     Strategy { most_flags: 0, ranking: Ranking::Shuffled(3), ..USUAL },
     Strategy { skolemise: false, ranking: Ranking::Shuffled(4), ..USUAL },
-    Strategy { pin: 0, ranking: Ranking::Shuffled(5), ..USUAL },
+    Strategy { naming: IN_BULK, ranking: Ranking::Shuffled(5), ..USUAL },
     Strategy { complement: 1, ranking: Ranking::Shuffled(6), ..USUAL },
     Strategy { ranking: Ranking::Shuffled(7), ..USUAL },
     Strategy { ranking: Ranking::Shuffled(8), ..USUAL },
@@ -77,12 +81,26 @@ pub struct Compiled {
     pub work: u64,
 }
 
-pub fn compile(theory: &Relational, mut strategy: Strategy) -> Result<Compiled, Fault> {
-    if !theory.order.is_empty() {
-        strategy =
-            Strategy { pin: 0, most_flags: usize::MAX, skolemise: !strategy.skolemise, ..strategy };
+impl Compiled {
+    pub fn is_unlike(&self, others: &[&Compiled]) -> bool {
+        !others.iter().any(|other| other.program.is_like(&self.program))
     }
-    let (mut program, mut logic) = (Program::default(), Logic::default());
+}
+
+pub fn compile(
+    theory: &Relational,
+    mut strategy: Strategy,
+    budget: &Budget,
+) -> Result<Compiled, Fault> {
+    if !theory.order.is_empty() {
+        strategy = Strategy {
+            naming: Naming { pin: 0, ..strategy.naming },
+            most_flags: usize::MAX,
+            skolemise: !strategy.skolemise,
+            ..strategy
+        };
+    }
+    let (mut program, mut logic) = (Program::default(), Logic::new(budget));
     let planner = Planner {
         program: &mut program,
         logic: &mut logic,
@@ -92,8 +110,8 @@ pub fn compile(theory: &Relational, mut strategy: Strategy) -> Result<Compiled, 
     let mut compiler = Compiler { theory, strategy, planner, methods: Methods::default() };
     let mut roots = Vec::new();
     for query in [&Vec::new()].into_iter().chain(&theory.queries) {
-        compiler.planner.logic.bdd.renew();
-        let root = compiler.root(theory.knowledge.iter().chain(query).cloned().collect());
+        compiler.planner.logic.bdd.effort.renew();
+        let root = compiler.root(&[&theory.knowledge[..], query].concat());
         roots.push(root.map_err(|fault| Fault {
             origin: fault.origin.or(query.first().map(|q| q.1)),
             ..fault
@@ -101,7 +119,7 @@ pub fn compile(theory: &Relational, mut strategy: Strategy) -> Result<Compiled, 
     }
     let methods = compiler.methods;
     program.roots = roots;
-    Ok(Compiled { program, methods, work: logic.bdd.work })
+    Ok(Compiled { program, methods, work: logic.bdd.effort.work })
 }
 
 struct Compiler<'a> {
@@ -112,66 +130,63 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    fn root(&mut self, conjuncts: Vec<Conjunct>) -> Result<NodeId, Fault> {
-        let Compiler { theory, strategy, .. } = *self;
-        let names = Names::new(conjuncts.clone(), theory.constants, strategy.pin);
-        let patterns = names.as_ref().map_or(usize::MAX, |names| names.patterns.len());
-        if (names.is_err() || patterns > strategy.most_patterns)
-            && theory.order.is_empty()
-            && let Some(branches) = self.branches(&conjuncts, patterns)
-        {
-            let terms = branches.iter().map(|(names, times)| self.pinned(names, times));
-            match terms.collect() {
+    /// The count of `conjuncts`, by the first reading of their names that can be planned.
+    fn root(&mut self, conjuncts: &[Conjunct]) -> Result<NodeId, Fault> {
+        let budget = self.planner.logic.bdd.effort.budget.clone();
+        let mut fault = None;
+        for reading in readings(conjuncts, self.theory, self.strategy.naming, &budget) {
+            let branch = |(names, times): &(Names, IBig)| self.pinned(names, times);
+            match reading.and_then(|branches| branches.iter().map(branch).collect()) {
                 Ok(terms) => return Ok(self.planner.node(Node::Cases(terms))),
-                // Some facts can only be counted about a pinned name.
-                Err(fault) if names.is_ok() && fault.reason != Reason::TooLarge => {}
-                Err(fault) => return Err(fault),
+                Err(failure) => _ = fault.get_or_insert(failure),
             }
         }
-        self.pinned(&names?, &IBig::ONE)
-    }
-
-    /// The branches of `conjuncts` and their multiplicities, if they have fewer than `patterns` in all.
-    fn branches(&self, conjuncts: &[Conjunct], patterns: usize) -> Option<Vec<(Names, IBig)>> {
-        let mut left = patterns.min(MAX_BRANCH_PATTERNS);
-        let sort = |Branch { conjuncts, times }| {
-            let names = Names::new(conjuncts, self.theory.constants, self.strategy.pin).ok()?;
-            left = left.checked_sub(names.patterns.len()).filter(|&left| left > 0)?;
-            Some((names, times))
-        };
-        split(conjuncts)?.into_iter().map(sort).collect()
+        budget.check().map_err(Reason::Stopped)?;
+        Err(fault.expect("there is a reading or a refusal"))
     }
 
     /// The sum over the patterns of `names`, multiplied by `times`.
     fn pinned(&mut self, names: &Names, times: &IBig) -> Result<NodeId, Fault> {
         let Compiler { theory, strategy, .. } = *self;
-        if let Some(origin) = names.first_pinned.filter(|_| !theory.order.is_empty()) {
-            return Err(Reason::OrderedNames.at(origin));
-        }
+        self.methods.images |= names.images > 0;
+        let images = std::iter::repeat_n(Predicate::plain(1), names.images);
+        let predicates = &theory.predicates.iter().cloned().chain(images).collect_vec();
         let tuples = |&arity| Poly::new(vec![(std::iter::repeat_n(N, arity).collect(), 1)], 1);
         let functions = theory.idle_functions.iter().map(tuples).collect_vec();
         let mut patterns = Vec::new();
         for pattern in &names.patterns {
-            let whole = self.translate(names, pattern)?;
+            let has_roll =
+                strategy.roll && pattern.taken_from.is_empty() && !names.loose.is_empty();
+            let on_roll = if has_roll { &names.loose[..] } else { &[] };
+            let roll = &on_roll.iter().map(|alike| alike.names).collect_vec();
+            let whole = self.translate(names, pattern, on_roll.len())?;
             let planner = &mut self.planner;
             planner.program.comparisons = planner.logic.comparisons.to_vec();
             let named = pattern.taken_from.len();
-            let domain =
-                Domain { theory, named, blocks: &pattern.left, skolemise: strategy.skolemise };
+            let domain = Domain {
+                predicates,
+                order: &theory.order,
+                named,
+                blocks: &pattern.left,
+                roll,
+                skolemise: strategy.skolemise,
+                separates: strategy.separates,
+            };
             let mut terms = Vec::new();
             for case in cases(planner.logic, whole, strategy.complement, strategy.most_flags)? {
-                let (systems, machine) = build(planner.logic, &domain, case, &mut self.methods)?;
-                terms.push(planner.total(systems, machine)?);
+                let (systems, feeder) = build(planner.logic, &domain, case, &mut self.methods)?;
+                terms.push(planner.total(systems, feeder)?);
             }
             let sum = planner.node(Node::Cases(terms));
             let choices = pattern
                 .choices
                 .iter()
                 .map(|&ways| IBig::from(ways))
+                .chain(names.orders.iter().cloned())
                 .chain((!times.is_one()).then(|| times.clone()));
             patterns.push(planner.placed(
                 sum,
-                named + pattern.left.iter().sum::<usize>(),
+                if has_roll { 0 } else { named + pattern.left.iter().sum::<usize>() },
                 &choices.collect_vec(),
                 &functions,
             ));
@@ -180,7 +195,13 @@ impl Compiler<'_> {
         Ok(self.planner.node(Node::Cases(patterns)))
     }
 
-    fn translate(&mut self, names: &Names, pattern: &Pattern) -> Result<Case, Fault> {
+    /// The first `on_roll` groups of loose names become facts, and the others factors.
+    fn translate(
+        &mut self,
+        names: &Names,
+        pattern: &Pattern,
+        on_roll: usize,
+    ) -> Result<Case, Fault> {
         let (mut translator, mut case) =
             (Translator::new(self.planner.logic, pattern), Case::default());
         for (formula, origin) in &names.conjuncts {
@@ -194,18 +215,24 @@ impl Compiler<'_> {
                 translator.about(facts, OWN_VARIABLE, object).map_err(|reason| reason.at(*origin))
             };
             case.facts.push(about(Object::Slot(0))?);
-            for element in pattern.taken_from.iter().positions(|&block| block == Some(index)) {
+            let index = (index < pattern.left.len()).then_some(index);
+            for element in pattern.taken_from.iter().positions(|&block| block == index) {
                 case.hard
                     .push(Instance { slots: 0, formula: about(Object::Named(element as u16))? });
             }
         }
-        for (group, alike) in names.loose.iter().enumerate() {
+        for Alike { facts: (facts, origin), .. } in &names.loose[..on_roll] {
+            translator.origin = *origin;
+            let facts = translator.about(facts, OWN_VARIABLE, Object::Slot(0));
+            case.facts.push(facts.map_err(|reason| reason.at(*origin))?);
+        }
+        for (group, alike) in names.loose.iter().chain(&names.covering).enumerate().skip(on_roll) {
             let (facts, origin) = &alike.facts;
             translator.origin = *origin;
             let flag = translator.picked(
                 facts,
                 OWN_VARIABLE,
-                Condition::Picked { names: alike.names, group },
+                Condition::Picked { names: alike.names, cover: group >= names.loose.len(), group },
             );
             case.hard
                 .push(Instance { slots: 0, formula: flag.map_err(|reason| reason.at(*origin))? });

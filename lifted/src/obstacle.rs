@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use worlds_base::{Diagnostic, Error, Span};
+use worlds_base::{Diagnostic, Error, Span, Stop};
 use worlds_compiler::Theory;
 
 /// What stands in the way of lifted counting.
@@ -21,6 +21,8 @@ pub enum Reason {
     OrderedNames,
     /// There would be too many cases or classes.
     TooLarge,
+    /// The budget ran out before there was a plan, so there may yet be one.
+    Stopped(Stop),
 }
 
 impl fmt::Display for Reason {
@@ -32,6 +34,7 @@ impl fmt::Display for Reason {
             Reason::ManyNames => "it relates constants that can coincide in too many ways",
             Reason::OrderedNames => "it relates constants to each other in an ordered domain",
             Reason::TooLarge => "it has too many cases or classes of elements",
+            Reason::Stopped(stop) => return stop.fmt(f),
         })
     }
 }
@@ -96,6 +99,9 @@ impl From<Obstacle> for Diagnostic {
 
 impl From<Obstacle> for Error {
     fn from(obstacle: Obstacle) -> Self {
-        Error::Input(obstacle.into())
+        match obstacle.reason {
+            Reason::Stopped(stop) => Error::Stopped(stop),
+            _ => Error::Input(obstacle.into()),
+        }
     }
 }

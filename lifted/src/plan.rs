@@ -1,5 +1,7 @@
 //! The public face of the crate: a plan, its cost and its value.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use dashu::rational::RBig;
@@ -8,14 +10,15 @@ use worlds_compiler::{Counts, Theory, Tolerances};
 
 use crate::compile::{Compiled, STRATEGIES, compile};
 use crate::number::Exact;
+use crate::sentence::effort::PLANNING_STEP;
 use crate::sentence::relational::Relational;
 use crate::sum::Program;
 use crate::sum::cost::Cost;
 use crate::sum::evaluate::{Evaluator, Failure};
-use crate::{Methods, Obstacle, Reason};
+use crate::{Fault, Methods, Obstacle, Reason};
 
-/// About the nanoseconds in a step of planning.
-const PLANNING_STEP: f64 = 150.0;
+/// The most nanoseconds spent on planning by any later strategy.
+const MOST_PLANNING: f64 = 2e9;
 /// A float sum whose terms cancel by more than this is done again exactly.
 const MOST_CANCELLED: f64 = 300.0;
 
@@ -28,6 +31,8 @@ pub struct Plan {
     /// The setting at which growth is judged.
     typical: Tolerances,
     programs: [OnceLock<Option<Compiled>>; STRATEGIES.len()],
+    /// For each strategy, the most steps that were not enough to plan it.
+    too_few: [AtomicU64; STRATEGIES.len()],
     /// The first strategy that gave a program.
     first: usize,
 }
@@ -41,47 +46,76 @@ impl std::fmt::Debug for Plan {
 impl Plan {
     /// Plans the count of `theory` and of each of its queries.
     pub fn new(theory: &Theory) -> Result<Plan, Obstacle> {
+        Plan::within(theory, &Budget::unlimited())
+    }
+
+    /// As [`Plan::new`], but it fails with [`Reason::Stopped`] if `budget` runs out.
+    pub fn within(theory: &Theory, budget: &Budget) -> Result<Plan, Obstacle> {
         let blame = |fault| Obstacle::new(fault, theory);
         let relational = Relational::new(theory).map_err(blame)?;
-        let (first, compiled) = match compile(&relational, STRATEGIES[0]) {
+        let (first, compiled) = match compile(&relational, STRATEGIES[0], budget) {
             // The second strategy makes the opposite choices, which may give fewer cases.
             Err(fault) if fault.reason == Reason::TooLarge => {
-                (1, compile(&relational, STRATEGIES[1]).map_err(|_| blame(fault))?)
+                let first_unless_stopped = |second: Fault| match second.reason {
+                    Reason::Stopped(_) => blame(second),
+                    _ => blame(fault),
+                };
+                (1, compile(&relational, STRATEGIES[1], budget).map_err(first_unless_stopped)?)
             }
             result => (0, result.map_err(blame)?),
         };
         let mut programs = [const { OnceLock::new() }; STRATEGIES.len()];
         programs[first] = OnceLock::from(Some(compiled));
         let typical = Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into()));
-        Ok(Plan { theory: Arc::new(relational), typical, programs, first })
+        Ok(Plan {
+            theory: Arc::new(relational),
+            typical,
+            programs,
+            too_few: Default::default(),
+            first,
+        })
     }
 
-    /// The program of a strategy, if it has one that no earlier strategy gave.
-    fn program(&self, strategy: usize) -> Option<&Compiled> {
-        let is_new = |new: &Compiled| {
-            let mut earlier =
-                self.programs[..strategy].iter().filter_map(|known| known.get()?.as_ref());
-            !earlier.any(|known| known.program.is_like(&new.program))
-        };
-        let compile = || compile(&self.theory, STRATEGIES[strategy]).ok().filter(is_new);
-        self.programs[strategy].get_or_init(compile).as_ref()
+    /// The program of a strategy, if planning it takes at most `steps`. The answer does not depend on
+    /// what was asked before.
+    fn program(&self, strategy: usize, steps: u64) -> Option<&Compiled> {
+        let slot = &self.programs[strategy];
+        if slot.get().is_none() && self.too_few[strategy].load(Relaxed) < steps {
+            let budget = Budget::unlimited().with_steps(steps);
+            match compile(&self.theory, STRATEGIES[strategy], &budget) {
+                Err(Fault { reason: Reason::Stopped(_), .. }) => {
+                    self.too_few[strategy].fetch_max(steps, Relaxed);
+                }
+                compiled => _ = slot.set(compiled.ok()),
+            }
+        }
+        slot.get()?.as_ref().filter(|compiled| PLANNING_STEP * compiled.work <= steps)
+    }
+
+    /// About the nanoseconds that making a program takes.
+    fn planning(&self) -> f64 {
+        2e5 + (PLANNING_STEP * self.usual().work) as f64
     }
 
     fn usual(&self) -> &Compiled {
-        self.program(self.first).expect("a plan has a program")
+        self.program(self.first, u64::MAX).expect("a plan has a program")
     }
 
     /// A plan for each other way to nest the sums, held to that way. They give the same counts, so
     /// each is a check on the others.
     pub fn alternatives(&self) -> impl Iterator<Item = Plan> {
-        let others =
-            (self.first + 1..STRATEGIES.len()).filter(|&strategy| self.program(strategy).is_some());
-        others.map(|first| {
-            let only = |strategy: usize| {
-                self.programs[strategy].get().filter(|_| strategy == first).cloned().flatten()
-            };
-            let programs = std::array::from_fn(|strategy| only(strategy).into());
-            Plan { theory: self.theory.clone(), typical: self.typical.clone(), programs, first }
+        let mut seen = vec![self.usual()];
+        (self.first + 1..STRATEGIES.len()).filter_map(move |first| {
+            let compiled = self.program(first, u64::MAX).filter(|new| new.is_unlike(&seen))?;
+            seen.push(compiled);
+            let only = |strategy| (strategy == first).then(|| compiled.clone()).into();
+            Some(Plan {
+                theory: self.theory.clone(),
+                typical: self.typical.clone(),
+                programs: std::array::from_fn(only),
+                too_few: Default::default(),
+                first,
+            })
         })
     }
 
@@ -114,17 +148,23 @@ impl Plan {
             total.float *= if program.has_signs() { 2.0 } else { 1.0 };
             total
         };
-        let usual = self.usual();
-        let mut best = (&usual.program, cost(&usual.program));
-        let planning = 2e5 + PLANNING_STEP * usual.work as f64;
+        let mut seen = vec![self.usual()];
+        let mut best = (&self.usual().program, cost(&self.usual().program));
         for (strategy, tried) in (self.first + 1..STRATEGIES.len()).zip(1..) {
-            let searching = planning * f64::from(tried);
+            let searching = self.planning() * f64::from(tried);
             if time(&best.1) < 10.0 * searching || searching > 5e8 {
                 break;
             }
-            if let Some(Compiled { program, .. }) = self.program(strategy) {
-                let cost = cost(program);
-                best = if time(&cost) < 0.8 * time(&best.1) { (program, cost) } else { best };
+            let steps = (time(&best.1) / 4.0).min(MOST_PLANNING) as u64;
+            if let Some(compiled) = self.program(strategy, steps).filter(|new| new.is_unlike(&seen))
+            {
+                seen.push(compiled);
+                let cost = cost(&compiled.program);
+                best = if time(&cost) < 0.8 * time(&best.1) {
+                    (&compiled.program, cost)
+                } else {
+                    best
+                };
             }
         }
         best

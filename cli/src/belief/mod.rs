@@ -138,7 +138,7 @@ impl Belief {
         report: &Mutex<Report>,
     ) -> Result<(), Error> {
         let settings = Tau::settings(&self.knowledge.tau, theory)?;
-        let engines = Engines::new(theory, self.counting.engine()?)?;
+        let engines = Engines::new(theory, self.counting.engine()?);
         let outcome = self.knowledge.sizes().into_iter().try_for_each(|n| {
             session.budget.report(format!("counting at N = {n}"));
             let points = engines.points(n, &settings, &session.budget)?;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 use worlds_base::{Diagnostic, Error, Source};
-use worlds_belief::{Engine, Engines};
+use worlds_belief::{Engine, Engines, Lifting};
 use worlds_compiler::Signature;
 
 use crate::knowledge::{Kind, Knowledge};
@@ -19,8 +19,8 @@ pub fn check(session: &Session, source: &Source, knowledge: &Knowledge) -> Resul
         let model = knowledge.model(session, source)?;
         (model.theory, model.warnings)
     };
-    let engines = Engines::new(&theory, Engine::Auto)?;
-    let obstacles = engines.obstacles().collect_vec();
+    let engines = Engines::new(&theory, Engine::Auto);
+    let Lifting { growth, obstacles } = engines.lifting(&session.budget)?;
     let vocabulary = &theory.vocabulary;
     let kinds = [
         ("predicates", &vocabulary.predicates),
@@ -36,8 +36,8 @@ pub fn check(session: &Session, source: &Source, knowledge: &Knowledge) -> Resul
             "tolerances": theory.tolerances,
             "parts": engines.parts(),
             "engines": &["enumerate", "ground", "lifted"][..2 + usize::from(obstacles.is_empty())],
-            "growth": engines.growth(),
-            "obstacles": obstacles.iter().copied().map(message).collect_vec(),
+            "growth": growth,
+            "obstacles": obstacles.iter().map(message).collect_vec(),
             "warnings": warnings.iter().map(message).collect_vec(),
         });
         for (kind, symbols) in kinds {
@@ -66,7 +66,7 @@ pub fn check(session: &Session, source: &Source, knowledge: &Knowledge) -> Resul
         }
         writeln!(out, "  independent parts: {}", engines.parts())?;
         writeln!(out, "  ground engine: applies; the cost is exponential in N")?;
-        match (engines.growth(), obstacles.is_empty()) {
+        match (&growth, obstacles.is_empty()) {
             (Some(growth), true) => writeln!(out, "  lifted engine: applies; {growth}")?,
             (Some(growth), false) => {
                 writeln!(out, "  lifted engine: applies to some parts; {growth}")?
@@ -74,7 +74,7 @@ pub fn check(session: &Session, source: &Source, knowledge: &Knowledge) -> Resul
             (None, true) => writeln!(out, "  lifted engine: applies")?,
             (None, false) => writeln!(out, "  lifted engine: does not apply")?,
         }
-        for Diagnostic { message, span, .. } in obstacles {
+        for Diagnostic { message, span, .. } in &obstacles {
             let place = span.as_ref().map(|span| format!("line {}: ", span.line()));
             writeln!(out, "    {}{message}", place.unwrap_or_default())?;
         }

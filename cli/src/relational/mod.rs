@@ -48,7 +48,7 @@ pub fn count(
                 counting.require_ground("a share")?;
                 worlds_ground::split(&theory, n, &[tau], share, budget)?
             }
-            None => Engines::new(&theory, counting.engine()?)?.count(n, &[tau], budget)?,
+            None => Engines::new(&theory, counting.engine()?).count(n, &[tau], budget)?,
         };
         let worlds = counts.remove(0).kb;
         let satisfiable = !worlds.is_zero();

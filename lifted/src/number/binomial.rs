@@ -5,10 +5,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Stop;
 
-use crate::sum::evaluate::Meter;
+use crate::meter::Meter;
 
-/// The words after which everything remembered is dropped.
-const MAX_WORDS: usize = 1 << 24;
+/// The most bytes that are worth keeping.
+const MAX_ROOM: u64 = 1 << 27;
 
 /// The terms `C(n, k) yes^k no^(n - k)`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,6 +35,8 @@ pub struct Binomials {
     cursors: FxHashMap<Row, Cursor>,
     windows: FxHashMap<(Row, u64, u64), UBig>,
     words: usize,
+    /// The bytes after which everything remembered is dropped.
+    room: u64,
 }
 
 fn product(factors: impl Iterator<Item = u64>) -> UBig {
@@ -96,10 +98,14 @@ impl Cursor {
 }
 
 impl Binomials {
+    pub fn new(room: u64) -> Self {
+        Binomials { room: room.min(MAX_ROOM), ..Self::default() }
+    }
+
     fn remember(&mut self, value: &UBig) -> UBig {
         self.words += value.as_words().len() + 12;
-        if self.words > MAX_WORDS {
-            *self = Self::default();
+        if 8 * self.words as u64 > self.room {
+            *self = Self::new(self.room);
         }
         value.clone()
     }

@@ -10,7 +10,7 @@ use worlds_base::{Stop, Wide};
 
 use super::binomial::Binomials;
 use super::{Number, Window};
-use crate::sum::evaluate::Meter;
+use crate::meter::Meter;
 
 /// `mantissa * 2^twos * Π base^exponent`. A power such as 2^(N²) costs nothing until it is added to
 /// something that lacks it, and a rational weight is a negative exponent, so nothing is reduced.
@@ -77,6 +77,11 @@ impl Exact {
 impl Number for Exact {
     type Tables = Binomials;
     const STEP: u64 = 150;
+    const IS_EXACT: bool = true;
+
+    fn tables(room: u64) -> Binomials {
+        Binomials::new(room)
+    }
 
     fn zero() -> Self {
         IBig::ZERO.into()
@@ -152,6 +157,10 @@ impl Number for Exact {
         let powers = self.powers.iter().map(|(base, own)| (base.clone(), own * exponent)).collect();
         Exact { mantissa: IBig::ONE, twos: self.twos * exponent, powers }
             .times(&Self::constant(&self.mantissa, exponent))
+    }
+
+    fn whole(value: IBig) -> Self {
+        value.into()
     }
 
     fn constant(base: &IBig, exponent: i64) -> Self {

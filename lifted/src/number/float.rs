@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Stop, Wide};
 
 use super::{Number, Window};
-use crate::sum::evaluate::Meter;
+use crate::meter::Meter;
 
 /// Up to this exponent or factorial, rounding each step loses under five digits.
 const SMALL: i64 = 1 << 14;
@@ -40,6 +40,7 @@ pub struct Factorials {
     table: Vec<Wide>,
     /// Windows, by the row's length, their ends and the bits of the ratio of the weights.
     windows: FxHashMap<(i64, i64, i64, u64), Wide>,
+    most_windows: usize,
 }
 
 impl Factorials {
@@ -61,6 +62,11 @@ impl Factorials {
 impl Number for Wide {
     type Tables = Factorials;
     const STEP: u64 = 30;
+    const IS_EXACT: bool = false;
+
+    fn tables(room: u64) -> Factorials {
+        Factorials { most_windows: MAX_WINDOWS.min(room as usize / 128), ..Factorials::default() }
+    }
 
     fn zero() -> Self {
         Wide::ZERO
@@ -101,6 +107,10 @@ impl Number for Wide {
         }
         let power = self.pow(exponent.unsigned_abs());
         if exponent < 0 { Wide::ONE / power } else { power }
+    }
+
+    fn whole(value: IBig) -> Self {
+        Wide::from(&value)
     }
 
     fn constant(base: &IBig, exponent: i64) -> Self {
@@ -158,7 +168,7 @@ impl Number for Wide {
         meter.spend(3 * steps)?;
         let window = Self::binomial(tables, n, peak) * Wide::from(sum);
         if is_long {
-            if tables.windows.len() == MAX_WINDOWS {
+            if tables.windows.len() >= tables.most_windows {
                 tables.windows.clear();
             }
             tables.windows.insert(key, window);

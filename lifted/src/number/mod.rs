@@ -10,18 +10,40 @@ use dashu::integer::IBig;
 use smallvec::SmallVec;
 use worlds_base::Stop;
 
-use crate::sum::evaluate::Meter;
+use crate::meter::Meter;
 pub use exact::Exact;
 
 /// A number, and the powers of two weights that it must still be multiplied by.
 pub type Window<T> = Option<(T, [i64; 2])>;
 
-pub trait Number: Clone {
+/// Nanoseconds for a product of numbers with so many words.
+pub fn multiplication(a: f64, b: f64) -> f64 {
+    let (short, long) = (a.min(b) + 1.0, a.max(b) + 1.0);
+    long * short.min(6.0 * short.sqrt()).min(400.0)
+}
+
+/// The maps from `names` things onto `elements`, by inclusion and exclusion.
+pub fn surjections(names: usize, elements: i64, meter: &mut Meter) -> Result<IBig, Stop> {
+    let (mut sum, mut coefficient) = (IBig::ZERO, IBig::ONE);
+    for kept in (0..=elements).rev().take_while(|_| elements as usize <= names) {
+        let maps = IBig::from(kept).pow(names);
+        let words = maps.as_sign_words().1.len() as f64;
+        meter.spend(200 + multiplication(words, words) as u64)?;
+        sum += maps * &coefficient;
+        coefficient = coefficient * -kept / (elements - kept + 1);
+    }
+    Ok(sum)
+}
+
+pub trait Number: Clone + Send + Sync {
     /// What is worth remembering about binomial coefficients.
-    type Tables: Default;
+    type Tables: Send;
     /// About the nanoseconds that a short term takes.
     const STEP: u64;
+    const IS_EXACT: bool;
 
+    /// Empty tables, which keep to about `room` bytes.
+    fn tables(room: u64) -> Self::Tables;
     fn zero() -> Self;
     fn one() -> Self;
     fn is_zero(&self) -> bool;
@@ -34,6 +56,7 @@ pub trait Number: Clone {
     fn scale(&mut self, above: u64, below: u64);
     /// The exponent may be negative unless this is zero.
     fn power(&self, exponent: i64) -> Self;
+    fn whole(value: IBig) -> Self;
     fn constant(base: &IBig, exponent: i64) -> Self;
     fn binomial(tables: &mut Self::Tables, n: i64, k: i64) -> Self;
     /// The sum of `C(n, k) yes^k no^(n - k)` over a range, if there is a quick way. Neither weight

@@ -4,6 +4,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use worlds_base::Budget;
+
+use super::effort::Effort;
 
 /// A variable of the diagrams: the index of an atom.
 pub type AtomId = u32;
@@ -25,46 +28,26 @@ impl Bdd {
     }
 }
 
-/// The steps that planning may take for one query, and for all. They bound its time and memory.
-const MAX_WORK: [u64; 2] = [6_000_000, 30_000_000];
-
-/// The store of all diagrams. Once it [is exhausted](Diagrams::is_exhausted), results are garbage.
+/// The store of all diagrams. Once its effort has failed, results are garbage.
 pub struct Diagrams {
     nodes: Vec<(AtomId, Bdd, Bdd)>,
     unique: FxHashMap<(AtomId, Bdd, Bdd), Bdd>,
     choices: FxHashMap<(Bdd, Bdd, Bdd), Bdd>,
     cofactors: FxHashMap<(Bdd, AtomId, bool), Bdd>,
     supports: FxHashMap<Bdd, Rc<[AtomId]>>,
-    pub work: u64,
-    limit: u64,
+    pub effort: Effort,
 }
 
-impl Default for Diagrams {
-    fn default() -> Self {
+impl Diagrams {
+    pub fn new(budget: &Budget) -> Self {
         Diagrams {
             nodes: [Bdd::FALSE, Bdd::TRUE].map(|leaf| (AtomId::MAX, leaf, leaf)).to_vec(),
             unique: FxHashMap::default(),
             choices: FxHashMap::default(),
             cofactors: FxHashMap::default(),
             supports: FxHashMap::default(),
-            work: 0,
-            limit: MAX_WORK[0],
+            effort: Effort::new(budget),
         }
-    }
-}
-
-impl Diagrams {
-    pub fn is_exhausted(&self) -> bool {
-        self.work > self.limit
-    }
-
-    /// Allows the work for one more query.
-    pub fn renew(&mut self) {
-        self.limit = MAX_WORK[1].min(self.work + MAX_WORK[0]);
-    }
-
-    pub fn exhaust(&mut self) {
-        self.work += MAX_WORK[1] + 1;
     }
 
     /// The first atom of `f`, and `f` when that is false and true.
@@ -76,7 +59,7 @@ impl Diagrams {
         if low == high {
             return low;
         }
-        self.work += 1;
+        self.effort.work += 1;
         *self.unique.entry((atom, low, high)).or_insert_with(|| {
             self.nodes.push((atom, low, high));
             Bdd(self.nodes.len() as u32 - 1)
@@ -97,7 +80,7 @@ impl Diagrams {
         if f == Bdd::TRUE || g == h {
             return g;
         }
-        if f == Bdd::FALSE || self.is_exhausted() {
+        if f == Bdd::FALSE || self.effort.spend(0).is_err() {
             return h;
         }
         if (g, h) == (Bdd::TRUE, Bdd::FALSE) {
@@ -106,7 +89,7 @@ impl Diagrams {
         if let Some(&known) = self.choices.get(&(f, g, h)) {
             return known;
         }
-        self.work += 1;
+        self.effort.work += 1;
         let atom = self.top(f).0.min(self.top(g).0).min(self.top(h).0);
         let [(f0, f1), (g0, g1), (h0, h1)] = [f, g, h].map(|part| self.branches(part, atom));
         let (low, high) = (self.choose(f0, g0, h0), self.choose(f1, g1, h1));
@@ -160,7 +143,7 @@ impl Diagrams {
 
     /// `f` with every atom fixed for which `value` has an answer.
     pub fn fix(&mut self, f: Bdd, value: impl Fn(AtomId) -> Option<bool>) -> Bdd {
-        self.work += 1;
+        self.effort.work += 1;
         let atoms = self.support(f);
         atoms.iter().fold(f, |f, &atom| value(atom).map_or(f, |value| self.given(f, atom, value)))
     }
@@ -175,10 +158,10 @@ impl Diagrams {
 
     /// A small function that agrees with `f` wherever `care` holds (Coudert and Madre's restrict).
     pub fn simplify(&mut self, f: Bdd, care: Bdd) -> Bdd {
-        if f.is_constant() || care.is_constant() || self.is_exhausted() {
+        if f.is_constant() || care.is_constant() || self.effort.spend(0).is_err() {
             return f;
         }
-        self.work += 1;
+        self.effort.work += 1;
         let (atom, low, high) = self.top(f);
         let (first, care_low, care_high) = self.top(care);
         if first < atom {
@@ -232,7 +215,7 @@ impl Diagrams {
                 stack.extend([low, high]);
             }
         }
-        self.work += seen.len() as u64;
+        self.effort.work += seen.len() as u64;
         let atoms: Rc<[AtomId]> = seen.into_values().sorted().dedup().collect();
         self.supports.insert(f, atoms.clone());
         atoms

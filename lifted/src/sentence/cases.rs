@@ -13,7 +13,8 @@ use crate::Reason;
 #[derive(Clone, Default)]
 pub struct Case {
     pub hard: Vec<Instance>,
-    /// What is known of each member of a block, in slot 0.
+    /// What is known of each member of a block, in slot 0. Then come all other elements, and
+    /// the groups of names on a roll.
     pub facts: Vec<Bdd>,
     /// The flags that have been decided.
     pub tests: Vec<(Definition, bool)>,

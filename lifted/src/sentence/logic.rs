@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use worlds_base::Budget;
 use worlds_compiler::{Inequalities, Quantity};
 
 use super::bdd::{AtomId, Bdd, Diagrams};
@@ -55,10 +56,11 @@ pub enum Condition {
     Quantity(Quantity),
     /// An index into [`Logic::comparisons`].
     Compare(usize),
-    /// No test but a factor: each of so many names picks one of the elements. `group` keeps equal
-    /// factors apart.
+    /// No test but a factor: each of so many names picks one of the elements, and, if they
+    /// `cover` them, each element is picked. `group` keeps equal factors apart.
     Picked {
         names: usize,
+        cover: bool,
         group: usize,
     },
 }
@@ -87,7 +89,6 @@ impl Definition {
     }
 }
 
-#[derive(Default)]
 pub struct Logic {
     pub bdd: Diagrams,
     pub atoms: Table<Atom>,
@@ -99,16 +100,26 @@ pub struct Logic {
 }
 
 impl Logic {
+    pub fn new(budget: &Budget) -> Self {
+        Logic {
+            bdd: Diagrams::new(budget),
+            atoms: Table::default(),
+            definitions: Table::default(),
+            origins: Vec::new(),
+            comparisons: Table::default(),
+            renamed: FxHashMap::default(),
+        }
+    }
+
     /// Records planning work, and fails when there has been too much.
     pub fn spend(&mut self, steps: usize) -> Result<(), Reason> {
-        self.bdd.work += steps as u64;
-        if self.bdd.is_exhausted() { Err(Reason::TooLarge) } else { Ok(()) }
+        self.bdd.effort.spend(steps)
     }
 
     pub fn id(&mut self, relation: Relation, arguments: &[Object]) -> AtomId {
         let id = self.atoms.intern(Atom { relation, arguments: arguments.into() });
         if id == MAX_ATOMS {
-            self.bdd.exhaust();
+            self.bdd.effort.exhaust();
         }
         id as AtomId
     }

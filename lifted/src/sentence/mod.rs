@@ -3,8 +3,13 @@
 pub mod bdd;
 pub mod cases;
 mod counts;
+pub mod effort;
+mod equalities;
 pub mod logic;
 pub mod names;
+pub mod patterns;
+pub mod readings;
 pub mod relational;
-pub mod split;
+mod sets;
+mod split;
 pub mod translate;

@@ -14,11 +14,18 @@ pub const OWN_VARIABLE: Var = Var(1 << 20);
 /// A formula, and the index of its statement. Queries are numbered after the statements.
 pub type Conjunct = (Formula, usize);
 
+#[derive(Clone)]
 pub struct Predicate {
     pub arity: usize,
     /// The weights of a false and a true atom, times `denominator`.
     pub weights: [IBig; 2],
     pub denominator: UBig,
+}
+
+impl Predicate {
+    pub fn plain(arity: usize) -> Self {
+        Predicate { arity, weights: [IBig::ONE; 2], denominator: UBig::ONE }
+    }
 }
 
 pub struct Relational {
@@ -40,9 +47,9 @@ impl Relational {
     }
 
     pub fn new(theory: &Theory) -> Result<Self, Fault> {
-        let plain = |arity| Predicate { arity, weights: [IBig::ONE; 2], denominator: UBig::ONE };
         let vocabulary = &theory.vocabulary;
-        let mut predicates: Vec<_> = vocabulary.predicates.iter().map(|p| plain(p.arity)).collect();
+        let mut predicates: Vec<_> =
+            vocabulary.predicates.iter().map(|p| Predicate::plain(p.arity)).collect();
         for (pred, yes, no) in &theory.weights {
             let (a, b) = (yes.denominator(), no.denominator());
             let denominator = a / a.gcd(b) * b;
@@ -73,7 +80,7 @@ impl Relational {
         }
         let (x, y) = (Var(0), Var(1));
         for &(graph, origin) in graphs.of.values() {
-            predicates.push(plain(2));
+            predicates.push(Predicate::plain(2));
             let edge = Formula::Atom(graph, vec![Term::Var(x), Term::Var(y)]);
             let one = Formula::Counting(Quantity::Exactly(1), vec![y], Box::new(edge));
             knowledge.push((Formula::Forall(vec![x], Box::new(one)), origin));

@@ -5,14 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
+use worlds_base::Budget;
 use worlds_compiler::{Const, Formula, Term};
 
 use super::bdd::{AtomId, Bdd};
 use super::logic::{Logic, MAX_ATOMS};
-use super::names::constants;
+use super::names::{constants, replace};
 use super::relational::{Conjunct, OWN_VARIABLE};
 use crate::Reason;
 use crate::table::Table;
+
+/// The most branches, and the most patterns in all of them. Planning could not finish more.
+pub const MAX_BRANCHES: usize = 12_000;
 
 /// The most leaves in one guard, which nests twice as deep.
 const MAX_GUARD: usize = 64;
@@ -41,16 +45,6 @@ fn links(formula: &Formula) -> bool {
 /// The only name in `formula`.
 fn owner(formula: &Formula) -> Option<Const> {
     constants(formula).into_iter().exactly_one().ok()
-}
-
-fn replace(formula: &Formula, from: &Term, to: &Term) -> Formula {
-    let mut formula = formula.clone();
-    formula.rewrite_terms(&mut |term| {
-        if term == from {
-            *term = to.clone();
-        }
-    });
-    formula
 }
 
 /// Takes closed parts with names out of the quantifiers and comparisons that have several names, by
@@ -158,7 +152,7 @@ fn profiles<'a>(formulas: impl Iterator<Item = &'a Formula>) -> BTreeMap<Const, 
 ///
 /// The diagram of the links is read one name at a time. A *guard* is what that name must satisfy to
 /// get from one node to another, and paths with the same census of guards are merged.
-pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
+pub fn split(conjuncts: &[Conjunct], budget: &Budget) -> Option<Vec<Branch>> {
     let mut conjuncts = conjuncts.to_vec();
     conjuncts.iter_mut().for_each(|part| hoist(&mut part.0, MAX_HOISTED));
     let (linking, rest): (Vec<_>, Vec<_>) = conjuncts.iter().partition(|part| links(&part.0));
@@ -173,7 +167,7 @@ pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
     let number = |i| groups[&i].iter().map(|&leaf| leaves.intern(leaf) as AtomId).collect_vec();
     let atoms = (0..owners.len()).map(number).collect_vec();
 
-    let logic = &mut Logic::default();
+    let logic = &mut Logic::new(budget);
     let parts = linking.iter().map(|part| diagram(logic, &part.0, &leaves)).collect_vec();
     let whole = logic.bdd.all(parts);
     let unowned = leaves.iter().copied().filter(|leaf| owner(leaf).is_none());
@@ -206,6 +200,9 @@ pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
                 }
             }
         }
+        if paths.values().any(|censuses| censuses.len() > MAX_BRANCHES) {
+            return None;
+        }
     }
 
     let mut branches = Vec::new();
@@ -223,4 +220,23 @@ pub fn split(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
         branches.push(Branch { conjuncts, times });
     }
     logic.spend(0).ok().map(|()| branches)
+}
+
+/// Two branches: all that the other conjuncts allow, less what fails the widest disjunction of names.
+pub fn complement(conjuncts: &[Conjunct]) -> Option<Vec<Branch>> {
+    let denials = |(index, (formula, _)): (usize, &Conjunct)| match formula {
+        _ if !links(formula) => None,
+        Formula::Or(parts) => Some((index, parts.iter().map(|part| !part.clone()).collect_vec())),
+        Formula::Not(inner) => Some((index, inner.conjuncts().to_vec())),
+        _ => None,
+    };
+    let (index, denials) =
+        conjuncts.iter().enumerate().filter_map(denials).max_by_key(|found| found.1.len())?;
+    let mut others = conjuncts.to_vec();
+    let origin = others.remove(index).1;
+    let failing = denials.iter().flat_map(Formula::conjuncts).map(|part| (part.clone(), origin));
+    Some(vec![
+        Branch { conjuncts: failing.chain(others.clone()).collect(), times: IBig::NEG_ONE },
+        Branch { conjuncts: others, times: IBig::ONE },
+    ])
 }

@@ -9,7 +9,7 @@ use worlds_compiler::{Comparison, Expr, Formula, Quantity, Relation as Sides, Te
 
 use super::bdd::Bdd;
 use super::logic::{Condition, Instance, Logic, Object, Relation};
-use super::names::Pattern;
+use super::patterns::Pattern;
 use crate::Reason;
 
 /// The most variables that range over one tuple.

@@ -8,9 +8,10 @@ use worlds_base::{Budget, Wide};
 use worlds_compiler::Tolerances;
 
 use super::bounds::{Limits, Overflow, Range, value};
-use super::evaluate::Meter;
 use super::{BoundId, Node, NodeId, Program, Sum, recursion};
-use crate::number::Number;
+use crate::meter::Meter;
+use crate::number::{self, Number};
+use crate::system::Feeder;
 use crate::system::poly::Poly;
 use crate::system::states::Machine;
 
@@ -62,8 +63,7 @@ fn log2(base: &IBig) -> f64 {
 
 /// Nanoseconds for a product of numbers with so many bits.
 fn multiplication(a: f64, b: f64) -> f64 {
-    let (short, long) = (a.min(b) / 64.0 + 1.0, a.max(b) / 64.0 + 1.0);
-    long * short.min(6.0 * short.sqrt()).min(400.0)
+    number::multiplication(a / 64.0, b / 64.0)
 }
 
 struct Survey<'a> {
@@ -97,7 +97,16 @@ impl Program {
             let Usage { calls, terms, size, spread, .. } = *usage;
             let (mut float, mut exact) = (30.0 * usage.lookups, 60.0 * usage.lookups);
             let (short, long) = match node {
-                Node::Falling(_, factors) => (*factors as f64 * (n as f64).log2(), 0.0),
+                Node::Falling(_, factors) => {
+                    (factors.as_constant().unwrap_or(8) as f64 * (n as f64).log2(), 0.0)
+                }
+                Node::Onto(_, names) => {
+                    let bits = *names as f64 * (n as f64).log2();
+                    let work =
+                        calls * (n.min(*names) as f64) * (200.0 + multiplication(bits, bits) / 2.0);
+                    (float, exact) = (float + work, exact + work);
+                    (bits, 0.0)
+                }
                 Node::Cases(cases) => {
                     let most =
                         |bits: &[f64]| cases.iter().map(|&case| bits[case]).fold(0.0, f64::max);
@@ -159,7 +168,7 @@ impl Program {
                         size + inner_whole + nodes * size,
                     )
                 }
-                Node::Recursion { body, .. } => {
+                Node::Fed { body, .. } => {
                     float += terms * 2.0 * Wide::STEP as f64;
                     exact += terms * (300.0 + size / 15.0);
                     cost.bytes = cost.bytes.max(usage.sizes * 100.0);
@@ -219,7 +228,7 @@ impl Survey<'_> {
         }
         let mut samples = self.thin(samples, usage.calls);
         let parts = match &self.program.nodes[id] {
-            Node::Falling(..) => Vec::new(),
+            Node::Falling(..) | Node::Onto(..) => Vec::new(),
             Node::Cases(cases) => cases.clone(),
             Node::Product { bounds, factors, powers } => {
                 samples.retain(|sample| self.limits.hold(bounds, &sample.0).unwrap_or(true));
@@ -240,7 +249,16 @@ impl Survey<'_> {
                 samples = self.visit_sum(sum, samples, &mut usage)?;
                 sum.yes.nodes.iter().chain(&sum.no.nodes).map(|power| power.0).collect()
             }
-            Node::Recursion { machine, bounds, body } => {
+            Node::Fed { feeder: Feeder::Roll(roll), body, .. } => {
+                let values = |counts: &[i32]| {
+                    [samples[0].0[0]].into_iter().chain(counts.iter().map(|&c| c.into())).collect()
+                };
+                self.samples[*body]
+                    .extend(roll.tallies.iter().map(|tally| (values(&tally.0), 1.0)));
+                usage.terms = roll.tallies.len() as f64;
+                Vec::new()
+            }
+            Node::Fed { feeder: Feeder::Machine(machine), bounds, body } => {
                 self.visit_machine(machine, bounds, *body, &samples[0].0, &mut usage)?;
                 Vec::new()
             }
@@ -336,10 +354,10 @@ impl Survey<'_> {
                 .map(|(start, end)| end - start)
                 .collect_vec();
             let budget = Budget::unlimited().with_steps(8 * TRIAL_STEPS);
-            let mut meter = Meter { budget: &budget, steps: 0 };
+            let mut meter = Meter::new(&budget);
             let caps = caps.iter().map(|&cap| shrink(cap).max(cap.min(2))).collect_vec();
             let run = recursion::run::<Wide>(machine, &small, &caps, true, &mut meter);
-            let steps = budget.steps_spent() + meter.steps;
+            let steps = meter.total();
             tallies = run.unwrap_or(tallies);
             trials.push((
                 elements as f64,

@@ -1,5 +1,9 @@
 //! Evaluates a program at one size.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use dashu::base::Abs;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -7,12 +11,13 @@ use worlds_base::{Budget, Stop};
 use worlds_compiler::Tolerances;
 
 use super::bounds::{Limits, Overflow, Range, value};
-use super::forms::Key;
+use super::memory::{Desk, Team};
 use super::recursion::{self, Tallies};
 use super::{BoundId, Node, NodeId, Program, Raised, Sum};
-use crate::number::{Number, Total};
+use crate::meter::Meter;
+use crate::number::{Number, Total, multiplication, surjections};
+use crate::system::Feeder;
 use crate::system::poly::{COUNT, Poly};
-use crate::system::states::Machine;
 
 /// Why an evaluation has no value.
 pub enum Failure {
@@ -32,54 +37,50 @@ impl From<Overflow> for Failure {
     }
 }
 
-/// Passes work on to a budget in portions.
-pub struct Meter<'a> {
-    pub budget: &'a Budget,
-    pub steps: u64,
-}
-
-impl Meter<'_> {
-    #[inline]
-    pub fn spend(&mut self, steps: u64) -> Result<(), Stop> {
-        self.steps += steps;
-        if self.steps < 50_000 {
-            Ok(())
-        } else {
-            self.budget.spend(std::mem::take(&mut self.steps))
-        }
-    }
-}
+/// A value that took more steps than this is shared between threads.
+const DEAR: u64 = 20_000;
+/// A sum with more steps than this to go is shared with an idle thread.
+const LONG: u64 = 500_000;
 
 pub struct Evaluator<'a, T: Number> {
     program: &'a Program,
     meter: Meter<'a>,
     setting: Option<Tolerances>,
-    limits: Limits,
+    limits: Arc<Limits>,
     /// N, and then the variables.
     values: Vec<i64>,
     /// Whether every term is taken without its sign.
     absolute: bool,
-    tables: T::Tables,
-    known: Vec<FxHashMap<Key, T>>,
-    /// The bytes that `known` may still take.
-    room: i64,
+    desk: Desk<T>,
+    team: Option<Arc<Team<T>>>,
     runs: FxHashMap<(NodeId, Vec<i64>), Tallies<T>>,
+}
+
+/// A sum under way: what is fixed while its variable runs.
+struct Series<'s, T> {
+    sum: &'s Sum,
+    size: i64,
+    has_gaps: bool,
+    /// The products of the nodes on its two sides.
+    nodes: [T; 2],
 }
 
 impl<'a, T: Number> Evaluator<'a, T> {
     pub fn new(program: &'a Program, n: usize, absolute: bool, budget: &'a Budget) -> Self {
         let mut values = vec![0; COUNT as usize];
         values[0] = n as i64;
+        // Rounding would depend on where the threads happened to divide a sum.
+        let helpers = if T::IS_EXACT { rayon::current_num_threads() - 1 } else { 0 };
+        let room = budget.memory_left() / 4;
         Evaluator {
             program,
-            meter: Meter { budget, steps: 0 },
+            meter: Meter::new(budget),
             setting: None,
-            limits: Limits::default(),
+            limits: Arc::default(),
             values,
             absolute,
-            tables: T::Tables::default(),
-            known: vec![FxHashMap::default(); program.nodes.len()],
-            room: 0,
+            desk: Desk::new(room),
+            team: (helpers > 0).then(|| Arc::new(Team::new(helpers, room))),
             runs: FxHashMap::default(),
         }
     }
@@ -94,12 +95,12 @@ impl<'a, T: Number> Evaluator<'a, T> {
     /// Moves to another setting, and keeps the values that do not depend on it.
     fn set(&mut self, tolerances: &Tolerances) -> Result<(), Failure> {
         self.setting = Some(tolerances.clone());
-        self.limits = Limits::new(self.program, self.values[0] as usize, tolerances)?;
-        let tables = self.known.iter_mut().zip(&self.program.traits);
-        tables
-            .filter(|entry| entry.1.uses_tolerance)
-            .for_each(|entry| *entry.0 = FxHashMap::default());
-        self.room = (self.meter.budget.memory_left() / 4).min(1 << 29) as i64;
+        self.limits = Arc::new(Limits::new(self.program, self.values[0] as usize, tolerances)?);
+        self.desk.known.forget_tolerances(self.program);
+        if let Some(team) = &self.team {
+            team.dear().forget_tolerances(self.program);
+            team.idle().iter_mut().for_each(|desk| desk.known.forget_tolerances(self.program));
+        }
         Ok(self.meter.budget.check()?)
     }
 
@@ -109,27 +110,31 @@ impl<'a, T: Number> Evaluator<'a, T> {
             return self.compute(id);
         }
         let key = traits.keys.at(&self.values);
-        if let Some(known) = self.known[id].get(&key) {
+        if let Some(known) = self.desk.known.get(id, &key) {
             return Ok(known.clone());
         }
-        let result = self.compute(id)?;
-        self.room -= 2 * size_of::<(Key, T)>() as i64 + 8 * result.words() as i64;
-        if self.room < 0 {
-            let largest = self.known.iter_mut().max_by_key(|table| table.len());
-            largest.into_iter().for_each(|table| *table = FxHashMap::default());
-            self.room = (self.meter.budget.memory_left() / 8).min(1 << 27) as i64;
+        let shared = self.team.as_ref().and_then(|team| team.dear().get(id, &key).cloned());
+        let start = self.meter.total();
+        let value = shared.map_or_else(|| self.compute(id), Ok)?;
+        if let Some(team) = self.team.as_ref().filter(|_| self.meter.total() > start + DEAR) {
+            team.dear().insert(id, key.clone(), value.clone());
         }
-        self.known[id].insert(key, result.clone());
-        Ok(result)
+        self.desk.known.insert(id, key, value.clone());
+        Ok(value)
     }
 
     fn compute(&mut self, id: NodeId) -> Result<T, Failure> {
         match &self.program.nodes[id] {
             Node::Falling(start, factors) => {
                 let start = value(start, &self.values)?;
-                let product =
-                    (0..*factors as i64).map(|i| IBig::from(start - i)).tree_reduce(|a, b| a * b);
+                let product = (0..value(factors, &self.values)?)
+                    .map(|i| IBig::from(start - i))
+                    .tree_reduce(|a, b| a * b);
                 Ok(T::constant(&product.unwrap_or(IBig::ONE), 1))
+            }
+            Node::Onto(elements, names) => {
+                let maps = surjections(*names, value(elements, &self.values)?, &mut self.meter)?;
+                Ok(T::whole(maps))
             }
             Node::Cases(cases) => {
                 let mut total = Total::default();
@@ -145,13 +150,17 @@ impl<'a, T: Number> Evaluator<'a, T> {
                 self.values[sum.variable as usize] = outer;
                 result
             }
-            Node::Recursion { machine, bounds, body } => self.recursion(id, machine, bounds, *body),
+            Node::Fed { feeder, bounds, body } => self.fed(id, feeder, bounds, *body),
         }
     }
 
     fn constant(&self, base: &IBig, exponent: i64) -> T {
         let power = T::constant(base, exponent);
         if self.absolute { power.abs() } else { power }
+    }
+
+    fn whole(&self, value: IBig) -> T {
+        T::whole(if self.absolute { value.abs() } else { value })
     }
 
     fn product(
@@ -190,9 +199,11 @@ impl<'a, T: Number> Evaluator<'a, T> {
         })
     }
 
-    /// `product` times a side to a power. Constants are raised afresh, which loses no digits.
-    fn times_side(&self, mut product: T, side: &Raised<i64>, nodes: &T, exponent: i64) -> T {
-        if exponent != 0 {
+    /// `product` times the weights of so many members on each side. Constants are raised afresh,
+    /// which loses no digits.
+    fn weigh(&self, series: &Series<T>, mut product: T, members: [i64; 2]) -> T {
+        let sides = [&series.sum.yes, &series.sum.no].into_iter().zip(&series.nodes);
+        for ((side, nodes), exponent) in sides.zip(members).filter(|entry| entry.1 != 0) {
             if !side.nodes.is_empty() {
                 product = product.times(&nodes.power(exponent));
             }
@@ -208,64 +219,124 @@ impl<'a, T: Number> Evaluator<'a, T> {
         if low > high {
             return Ok(T::zero());
         }
-        let (yes, no) = (self.side_nodes(&sum.yes)?, self.side_nodes(&sum.no)?);
-        high = if yes.is_zero() { high.min(0) } else { high };
-        low = if no.is_zero() { low.max(size) } else { low };
-        let weigh = |this: &Self, product, yeses, noes| {
-            this.times_side(this.times_side(product, &sum.yes, &yes, yeses), &sum.no, &no, noes)
-        };
+        let nodes = [self.side_nodes(&sum.yes)?, self.side_nodes(&sum.no)?];
+        high = if nodes[0].is_zero() { high.min(0) } else { high };
+        low = if nodes[1].is_zero() { low.max(size) } else { low };
+        let series = Series { sum, size, has_gaps, nodes };
         if sum.body.is_none() && !has_gaps && low < high {
-            let weights = [weigh(self, T::one(), 1, 0), weigh(self, T::one(), 0, 1)];
-            if let Some((window, [yeses, noes])) =
-                T::window(&mut self.tables, size, low..=high, weights, &mut self.meter)?
+            let weights = [[1, 0], [0, 1]].map(|one| self.weigh(&series, T::one(), one));
+            if let Some((window, members)) =
+                T::window(&mut self.desk.tables, size, low..=high, weights, &mut self.meter)?
             {
-                return Ok(weigh(self, window, yeses, noes));
+                return Ok(self.weigh(&series, window, members));
             }
         }
-        if low > high {
-            return Ok(T::zero());
-        }
-        let is_weighted = low < high && !(sum.yes.is_empty() && sum.no.is_empty());
-        let ratio = is_weighted.then(|| weigh(self, T::one(), 1, -1));
-        let mut coefficient = T::binomial(&mut self.tables, size, low);
-        let mut total = Total::default();
-        for k in low..=high {
-            self.values[sum.variable as usize] = k;
-            let mut words = coefficient.words();
-            if !has_gaps || self.limits.hold(&sum.bounds, &self.values)? {
-                let term =
-                    sum.body.map_or(Ok(T::one()), |body| self.node(body))?.times(&coefficient);
-                words += term.words();
-                total.add(term);
-            }
-            self.meter.spend(T::STEP + 4 * words as u64)?;
-            if k < high {
-                coefficient.scale((size - k) as u64, k as u64 + 1);
-                if let Some(ratio) = &ratio {
-                    coefficient = coefficient.times(ratio);
-                }
-            }
-        }
-        Ok(weigh(self, total.finish(), low, size - low))
+        if low > high { Ok(T::zero()) } else { self.terms(&series, low, high) }
     }
 
-    fn recursion(
+    /// The sum of the terms from `low` to `high`.
+    fn terms(&mut self, series: &Series<T>, low: i64, high: i64) -> Result<T, Failure> {
+        let Series { sum, size, has_gaps, .. } = *series;
+        let is_weighted = low < high && !(sum.yes.is_empty() && sum.no.is_empty());
+        let ratio = is_weighted.then(|| self.weigh(series, T::one(), [1, -1]));
+        let mut coefficient = T::binomial(&mut self.desk.tables, size, low);
+        let (mut total, mut rest) = (Total::default(), T::zero());
+        let (start, mut next_offer) = (self.meter.total(), LONG / 4);
+        for k in low..=high {
+            self.values[sum.variable as usize] = k;
+            let mut steps = T::STEP + 4 * coefficient.words() as u64;
+            if !has_gaps || self.limits.hold(&sum.bounds, &self.values)? {
+                let body = sum.body.map_or(Ok(T::one()), |body| self.node(body))?;
+                steps += multiplication(body.words() as f64, coefficient.words() as f64) as u64;
+                total.add(body.times(&coefficient));
+            }
+            self.meter.spend(steps)?;
+            if k == high {
+                break;
+            }
+            let spent = self.meter.total() - start;
+            if spent > next_offer && k + 1 < high {
+                next_offer = spent + LONG / 4;
+                let to_go = (spent / (k - low + 1) as u64).saturating_mul((high - k) as u64);
+                let team = self.team.as_ref().filter(|_| to_go > LONG);
+                if let Some(desk) = team.and_then(|team| team.idle().pop()) {
+                    rest = self.share(series, k + 1, high, desk)?;
+                    break;
+                }
+            }
+            coefficient.scale((size - k) as u64, k as u64 + 1);
+            if let Some(ratio) = &ratio {
+                coefficient = coefficient.times(ratio);
+            }
+        }
+        let mut total = self.weigh(series, total.finish(), [low, size - low]);
+        total.add(rest);
+        Ok(total)
+    }
+
+    /// As [`Self::terms`], with the upper half done at another desk. Whichever half ends first
+    /// leaves its desk idle, so that the other can be divided again.
+    fn share(
+        &mut self,
+        series: &Series<T>,
+        low: i64,
+        high: i64,
+        desk: Desk<T>,
+    ) -> Result<T, Failure> {
+        let mut helper = Evaluator {
+            meter: Meter::new(self.meter.budget),
+            setting: None,
+            limits: self.limits.clone(),
+            values: self.values.clone(),
+            desk,
+            team: self.team.clone(),
+            runs: FxHashMap::default(),
+            ..*self
+        };
+        let has_ended = AtomicBool::new(false);
+        let half = |this: &mut Self, low, high| {
+            let sum = this.terms(series, low, high);
+            let is_first = !has_ended.swap(true, Ordering::Relaxed);
+            if let Some(team) = this.team.as_ref().filter(|_| is_first) {
+                team.idle().push(std::mem::replace(&mut this.desk, Desk::new(0)));
+            }
+            (sum, is_first)
+        };
+        let middle = low.midpoint(high);
+        let ((lower, was_first), (upper, _)) =
+            rayon::join(|| half(self, low, middle), || half(&mut helper, middle + 1, high));
+        if was_first {
+            self.desk = helper.desk;
+        }
+        let mut sum = lower?;
+        sum.add(upper?);
+        Ok(sum)
+    }
+
+    fn fed(
         &mut self,
         id: NodeId,
-        machine: &Machine,
+        feeder: &Feeder,
         bounds: &[BoundId],
         body: NodeId,
     ) -> Result<T, Failure> {
-        let key = (id, recursion::caps(machine, &self.limits, bounds));
-        let tallies = match self.runs.remove(&key) {
-            Some(tallies) => tallies,
-            None => {
-                let sizes: Vec<_> = machine
-                    .blocks
-                    .iter()
-                    .map(|block| value(&block.0, &self.values))
-                    .try_collect()?;
+        let caps = match feeder {
+            Feeder::Machine(machine) => recursion::caps(machine, &self.limits, bounds),
+            Feeder::Roll(_) => Vec::new(),
+        };
+        let key = (id, caps);
+        let tallies = match (self.runs.remove(&key), feeder) {
+            (Some(tallies), _) => tallies,
+            (None, Feeder::Machine(machine)) => {
+                let sizes = machine.blocks.iter().map(|block| value(&block.0, &self.values));
+                let sizes: Vec<_> = sizes.try_collect()?;
                 recursion::run(machine, &sizes, &key.1, self.absolute, &mut self.meter)?
+            }
+            (None, Feeder::Roll(roll)) => {
+                let tallies = roll.tallies.iter();
+                tallies
+                    .map(|(counts, weight)| (counts.clone(), self.whole(weight.clone())))
+                    .collect()
             }
         };
         let mut total = Total::default();

@@ -5,6 +5,7 @@ pub mod choice;
 pub mod cost;
 pub mod evaluate;
 mod forms;
+mod memory;
 pub mod planner;
 mod recursion;
 mod traits;
@@ -12,9 +13,8 @@ mod traits;
 use dashu::integer::IBig;
 use worlds_compiler::Inequalities;
 
-use crate::system::Test;
 use crate::system::poly::{Poly, Symbol};
-use crate::system::states::Machine;
+use crate::system::{Feeder, Test};
 use crate::table::Table;
 use traits::Traits;
 
@@ -38,7 +38,9 @@ impl<E> Raised<E> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     /// `value (value - 1) ...`, with so many factors.
-    Falling(Poly, usize),
+    Falling(Poly, Poly),
+    /// The maps onto `value` elements from so many names.
+    Onto(Poly, usize),
     Cases(Vec<NodeId>),
     /// Zero unless every bound holds.
     Product {
@@ -47,9 +49,9 @@ pub enum Node {
         powers: Raised<Poly>,
     },
     Sum(Sum),
-    /// The sum of `body` over the runs of a machine, whose counts are the variables from 1 on.
-    Recursion {
-        machine: Machine,
+    /// The sum of `body` over the tallies of a feeder, whose counts are the variables from 1 on.
+    Fed {
+        feeder: Feeder,
         bounds: Vec<BoundId>,
         body: NodeId,
     },

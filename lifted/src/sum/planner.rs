@@ -13,8 +13,7 @@ use crate::Reason;
 use crate::sentence::logic::Logic;
 use crate::system::outcomes::Outcomes;
 use crate::system::poly::{COUNT, N, Poly, Symbol, is_count};
-use crate::system::states::Machine;
-use crate::system::{Check, Powers, System, Test};
+use crate::system::{Check, Feeder, Powers, System, Test};
 
 /// The most sums around one another.
 const MAX_DEPTH: usize = 100;
@@ -44,26 +43,26 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// The sum of `systems`, each fed by `machine`.
+    /// The sum of `systems`, each fed by `feeder`.
     pub fn total(
         &mut self,
         mut systems: Vec<System>,
-        machine: Option<Machine>,
+        feeder: Option<Feeder>,
     ) -> Result<NodeId, Reason> {
-        let Some(machine) = machine else { return self.cases(systems, &[]) };
-        if machine.counts.len() > MAX_DEPTH {
+        let Some(feeder) = feeder else { return self.cases(systems, &[]) };
+        if feeder.counts().len() > MAX_DEPTH {
             return Err(Reason::TooLarge);
         }
         for system in &mut systems {
             system.settle();
-            system.gains.extend(machine.counts.iter().copied().zip((1..).map(Poly::symbol)));
+            system.gains.extend(feeder.counts().iter().copied().zip((1..).map(Poly::symbol)));
             system.simplify();
         }
         let bounds =
             if let [system] = &systems[..] { relaxations(system, true) } else { Vec::new() };
         let bounds = bounds.into_iter().map(|bound| self.program.bounds.intern(bound)).collect();
         let body = self.cases(systems, &[])?;
-        Ok(self.node(Node::Recursion { machine, bounds, body }))
+        Ok(self.node(Node::Fed { feeder, bounds, body }))
     }
 
     fn cases(&mut self, systems: Vec<System>, path: &[Symbol]) -> Result<NodeId, Reason> {
@@ -101,11 +100,19 @@ impl Planner<'_> {
                 factors.raise(base, size);
             }
             for test in part.tests {
-                if let Check::Factor(power) = test.check {
-                    let base = self.node(Node::Falling(test.arguments[0].clone(), 1));
-                    factors.raise(base, &Poly::from(power as i128));
-                } else {
-                    factors.tests.push(test);
+                match test.check {
+                    Check::Maps { names, onto: false } => {
+                        let base = self.node(Node::Falling(test.arguments[0].clone(), 1.into()));
+                        factors.raise(base, &Poly::from(names as i128));
+                    }
+                    Check::Maps { names, onto: true } => {
+                        factors.nodes.push(self.node(Node::Onto(test.arguments[0].clone(), names)));
+                    }
+                    Check::LinedUp => {
+                        let ways = Node::Falling(Poly::symbol(N), test.arguments[0].clone());
+                        factors.nodes.push(self.node(ways));
+                    }
+                    _ => factors.tests.push(test),
                 }
             }
             part.powers
@@ -237,9 +244,9 @@ impl Planner<'_> {
         powers: &[Poly],
     ) -> NodeId {
         let mut factors = Factors::default();
-        factors.nodes.push(self.node(Node::Falling(Poly::symbol(N), names)));
+        factors.nodes.push(self.node(Node::Falling(Poly::symbol(N), (names as i128).into())));
         choices.iter().for_each(|ways| factors.powers.raise(ways, &Poly::from(1)));
-        let size = self.node(Node::Falling(Poly::symbol(N), 1));
+        let size = self.node(Node::Falling(Poly::symbol(N), 1.into()));
         powers.iter().for_each(|exponent| factors.raise(size, exponent));
         factors.tests.push(Test::non_positive(&Poly::from(names as i128) - &Poly::symbol(N)));
         self.product(factors, Some(node))

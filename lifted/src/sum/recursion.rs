@@ -13,7 +13,7 @@ use worlds_base::Stop;
 
 use super::BoundId;
 use super::bounds::Limits;
-use super::evaluate::Meter;
+use crate::meter::Meter;
 use crate::number::Number;
 use crate::system::states::{Link, Machine, Order};
 
@@ -30,7 +30,7 @@ const NOBODY: i32 = -1;
 /// The value past which each count can only fail a test.
 pub fn caps(machine: &Machine, limits: &Limits, bounds: &[BoundId]) -> Vec<i64> {
     let starts = machine.blocks.iter().flat_map(|block| &block.1).flat_map(|start| &start.counts);
-    let links = machine.links.iter().flatten().flatten().flatten().flat_map(|link| &link.counts);
+    let links = machine.all_links().flat_map(|link| &link.counts);
     let only_grow = starts.chain(links).all(|&amount| amount >= 0);
     limits.caps(if only_grow { bounds } else { &[] }, machine.counts.len())
 }
@@ -67,15 +67,7 @@ pub fn run<T: Number>(
 ) -> Result<Tallies<T>, Stop> {
     let total: i64 = sizes.iter().sum();
     // Situations hold counts of pairs in 32 bits.
-    let most = machine
-        .links
-        .iter()
-        .flatten()
-        .flatten()
-        .flatten()
-        .flat_map(|link| &link.counts)
-        .map(|c| c.abs())
-        .max();
+    let most = machine.all_links().flat_map(|link| &link.counts).map(|c| c.abs()).max();
     if (total as f64).powi(2) * f64::from(most.unwrap_or(0)) + total as f64 > 1e9 {
         return Err(Stop::Memory);
     }

@@ -4,8 +4,8 @@ use dashu::integer::IBig;
 
 use super::forms::Forms;
 use super::{Bound, BoundId, Node, NodeId, Program, Sum};
-use crate::system::Check;
 use crate::system::poly::{Poly, Symbol};
+use crate::system::{Check, Feeder};
 
 /// What is known of a node's value.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,11 @@ impl Program {
     pub(super) fn describe(&mut self, id: NodeId) {
         let (mut polys, mut constants) = (Vec::new(), Vec::new());
         let (bounds, parts, variables): (&[BoundId], Vec<NodeId>, _) = match &self.nodes[id] {
-            Node::Falling(value, _) => {
+            Node::Falling(value, factors) => {
+                polys.extend([value, factors]);
+                (&[], Vec::new(), 0..0)
+            }
+            Node::Onto(value, _) => {
                 polys.push(value);
                 (&[], Vec::new(), 0..0)
             }
@@ -52,14 +56,18 @@ impl Program {
                 let weights = yes.nodes.iter().chain(&no.nodes).map(|power| power.0);
                 (bounds, weights.chain(*body).collect(), *variable..variable + 1)
             }
-            Node::Recursion { machine, bounds, body } => {
-                constants.extend(
-                    machine.blocks.iter().flat_map(|block| &block.1).map(|start| &start.weight),
-                );
-                constants.extend(
-                    machine.links.iter().flatten().flatten().flatten().map(|link| &link.weight),
-                );
-                (bounds, vec![*body], 1..machine.counts.len() as Symbol + 1)
+            Node::Fed { feeder, bounds, body } => {
+                match feeder {
+                    Feeder::Machine(machine) => {
+                        let starts = machine.blocks.iter().flat_map(|block| &block.1);
+                        constants.extend(starts.map(|start| &start.weight));
+                        constants.extend(machine.all_links().map(|link| &link.weight));
+                    }
+                    Feeder::Roll(roll) => {
+                        constants.extend(roll.tallies.iter().map(|tally| &tally.1))
+                    }
+                }
+                (bounds, vec![*body], 1..feeder.counts().len() as Symbol + 1)
             }
         };
         let (mut inside, mut traits) = (Forms::default(), Traits::default());
@@ -76,10 +84,10 @@ impl Program {
             traits.has_signs |= part.has_signs;
         }
         traits.keys.include(&inside, |variable| variables.contains(&variable));
-        traits.recurs = traits.keys.len() == 0;
+        traits.recurs = traits.keys.len() == 0 || matches!(self.nodes[id], Node::Onto(..));
         for part in parts {
             let is_simple = matches!(&self.nodes[part], Node::Product { factors, .. } if factors.is_empty())
-                || matches!(self.nodes[part], Node::Falling(..));
+                || matches!(&self.nodes[part], Node::Falling(_, factors) if factors.degree() == 0);
             let part = &mut self.traits[part];
             let varies = variables.clone().any(|variable| part.keys.mentions(variable));
             part.recurs |= !is_simple

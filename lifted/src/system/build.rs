@@ -9,18 +9,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
+use worlds_compiler::{OrderRelation, Pred};
 
-use super::System;
 use super::groups::Group;
 use super::outcomes::Outcomes;
 use super::poly::{COUNT, N, Poly, Symbol, WEIGHT};
 use super::rows::Row;
-use super::states::Machine;
 use super::weigh::{Item, Role};
+use super::{Check, Feeder, System, Test};
 use crate::sentence::bdd::{AtomId, Bdd};
 use crate::sentence::cases::Case;
 use crate::sentence::logic::{Definition, Logic, Object, Relation, Tuples};
-use crate::sentence::relational::Relational;
+use crate::sentence::relational::Predicate;
 use crate::table::connected;
 use crate::{Fault, Reason};
 
@@ -35,11 +35,16 @@ pub struct Methods {
     pub skolem: bool,
     /// Elements are settled one at a time.
     pub recursion: bool,
+    /// Names that can be exchanged are replaced by the set of elements that they name.
+    pub images: bool,
+    /// The elements that have names are tabulated.
+    pub roll: bool,
 }
 
 pub(super) struct Builder<'a> {
     pub logic: &'a mut Logic,
-    pub theory: &'a Relational,
+    pub predicates: &'a [Predicate],
+    pub order: &'a [(Pred, OrderRelation)],
     /// The number of elements that are not named.
     pub unnamed: Poly,
     pub rows: BTreeMap<usize, Row>,
@@ -53,30 +58,37 @@ pub(super) struct Builder<'a> {
     /// The count of the elements that satisfy each formula, which implies `core_care`.
     pub counted: BTreeMap<Bdd, Symbol>,
     counts: Symbol,
-    /// Whether the counts of elements are kept by a machine.
-    pub has_machine: bool,
+    /// Whether the counts of elements are kept by a feeder.
+    pub has_feeder: bool,
+    pub separates: bool,
 }
 
 /// What a case is built for.
 pub struct Domain<'a> {
-    pub theory: &'a Relational,
+    pub predicates: &'a [Predicate],
+    pub order: &'a [(Pred, OrderRelation)],
     pub named: usize,
-    /// The size of each block that the case has facts about.
+    /// The size of each block that the case has facts about, but for the last.
     pub blocks: &'a [usize],
+    /// The size of each group of loose names that goes on a roll. Their facts follow the blocks'.
+    pub roll: &'a [usize],
     /// Whether existential rows of pairs are Skolemised, rather than left to the machine.
     pub skolemise: bool,
+    /// Whether elements are divided by an atom that is all that joins several statistics.
+    pub separates: bool,
 }
 
-/// A case's value is the sum of its systems', once the machine, if any, has added to their counts.
+/// A case's value is the sum of its systems', once the feeder, if any, has added to their counts.
 pub fn build(
     logic: &mut Logic,
     domain: &Domain,
     case: Case,
     methods: &mut Methods,
-) -> Result<(Vec<System>, Option<Machine>), Fault> {
+) -> Result<(Vec<System>, Option<Feeder>), Fault> {
     let mut builder = Builder {
         logic,
-        theory: domain.theory,
+        predicates: domain.predicates,
+        order: domain.order,
         unnamed: &Poly::symbol(N) - &Poly::from(domain.named as i128),
         rows: BTreeMap::new(),
         flags: BTreeMap::new(),
@@ -86,7 +98,8 @@ pub fn build(
         core_items: Vec::new(),
         counted: BTreeMap::new(),
         counts: COUNT,
-        has_machine: false,
+        has_feeder: false,
+        separates: domain.separates,
     };
     builder.build(domain, case, methods)
 }
@@ -102,7 +115,7 @@ impl Builder<'_> {
         domain: &Domain,
         case: Case,
         methods: &mut Methods,
-    ) -> Result<(Vec<System>, Option<Machine>), Fault> {
+    ) -> Result<(Vec<System>, Option<Feeder>), Fault> {
         let mut items = case.hard.iter().map(|&hard| Item::new(hard, Role::Hard)).collect_vec();
         let (mut system, mut tests) = (System::default(), Vec::new());
         for (flag, holds) in &case.tests {
@@ -140,8 +153,8 @@ impl Builder<'_> {
             groups = self.tuple_groups(&items)?;
         }
         let entangled = self.entangled(&groups);
-        let has_machine = !entangled.is_empty() || !self.theory.order.is_empty();
-        self.has_machine = has_machine;
+        let has_machine = !entangled.is_empty() || !self.order.is_empty();
+        self.has_feeder = has_machine || !domain.roll.is_empty();
         let is_entangled =
             |item: &Item| item.definition().is_some_and(|index| entangled.contains(&index));
         let (linked, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
@@ -164,6 +177,7 @@ impl Builder<'_> {
         methods.tuples |= groups.iter().any(|group| group.definitions().next().is_none());
         methods.rows |= self.rows.len() > entangled.len();
         methods.recursion |= has_machine;
+        methods.roll |= !domain.roll.is_empty();
         self.add_groups(&mut system, groups, singles, &entangled)?;
 
         let mut read = system.read();
@@ -173,26 +187,26 @@ impl Builder<'_> {
         self.core_items.retain(
             |item| !matches!(item.role, Role::Tally { symbol, .. } if unread.contains(&symbol)),
         );
-        let sizes = domain.blocks.iter().map(|&size| Poly::from(size as i128));
-        let mut blocks =
-            sizes.zip(case.facts.iter().copied()).filter(|block| !block.0.is_zero()).collect_vec();
-        let in_blocks = Poly::from(domain.blocks.iter().sum::<usize>() as i128);
-        blocks.push((&self.unnamed - &in_blocks, Bdd::TRUE));
-        let mut machine = None;
-        if has_machine {
-            machine = Some(self.machine(&mut system, &entangled, (&pairs, &own), &blocks)?);
-        } else {
-            for (size, facts) in blocks {
-                let items = self.core_items.iter().copied().chain([Item::hard(1, facts)]).collect();
-                self.populate(&mut system, &size, items, self.core.clone(), 0)?;
+        let feeder = if !domain.roll.is_empty() {
+            if has_machine {
+                return Err(Reason::TooLarge.into());
             }
-        }
+            Some(self.add_roll(&mut system, domain, &case)?)
+        } else if has_machine {
+            let blocks = self.blocks(domain, &case);
+            Some(Feeder::Machine(self.machine(&mut system, &entangled, (&pairs, &own), &blocks)?))
+        } else {
+            for (size, facts) in self.blocks(domain, &case) {
+                self.add_elements(&mut system, &size, facts)?;
+            }
+            None
+        };
         items.retain(|item| item.slots == 0);
         for group in self.group(items, |this, atom| !this.flags.contains_key(&atom)) {
             if group.items.iter().any(|item| self.mentions_flag(item.formula)) {
                 self.add_group(&mut system, &group)?;
             } else {
-                self.populate(&mut system, &Poly::from(1), group.items, group.private, 0)?;
+                self.populate(&mut system, &Poly::from(1), group.items, group.private)?;
             }
         }
 
@@ -200,7 +214,40 @@ impl Builder<'_> {
         for (condition, holds, counts) in tests {
             systems = self.require_flag(systems, condition, holds, &counts)?;
         }
-        Ok((systems, machine))
+        Ok((systems, feeder))
+    }
+
+    /// The size of each block that is not empty, with what is known of its members.
+    fn blocks(&self, domain: &Domain, case: &Case) -> Vec<(Poly, Bdd)> {
+        let sizes = domain.blocks.iter().map(|&size| Poly::from(size as i128));
+        let others = &self.unnamed - &Poly::from(domain.blocks.iter().sum::<usize>() as i128);
+        let blocks = sizes.chain([others]).zip(case.facts.iter().copied());
+        blocks.filter(|block| !block.0.is_zero()).collect()
+    }
+
+    fn add_elements(&mut self, system: &mut System, size: &Poly, facts: Bdd) -> Result<(), Reason> {
+        let items = self.core_items.iter().copied().chain([Item::hard(1, facts)]).collect();
+        self.populate(system, size, items, self.core.clone())
+    }
+
+    /// Puts the elements that have names on a roll, and adds the others.
+    fn add_roll(
+        &mut self,
+        system: &mut System,
+        domain: &Domain,
+        case: &Case,
+    ) -> Result<Feeder, Reason> {
+        let each = |sizes: &[usize], facts: &[Bdd]| {
+            sizes.iter().zip(facts).flat_map(|(&size, &facts)| vec![facts; size]).collect()
+        };
+        let (of_blocks, later) = case.facts.split_at(domain.blocks.len());
+        let roll =
+            self.roll(each(domain.blocks, of_blocks), each(domain.roll, &later[1..]), later[0])?;
+        let named = Poly::symbol(roll.counts[0]);
+        system.tests.push(Test::non_positive(&named - &self.unnamed));
+        self.add_elements(system, &(&self.unnamed - &named), later[0])?;
+        system.tests.push(Test::new(Check::LinedUp, vec![named]));
+        Ok(Feeder::Roll(roll))
     }
 
     /// New counts for those of a flag, and the items that add to them.
@@ -273,7 +320,7 @@ impl Builder<'_> {
                 *used = &*used + &self.unnamed.falling(self.logic.level(atom));
             }
         }
-        for (index, predicate) in self.theory.predicates.iter().enumerate() {
+        for (index, predicate) in self.predicates.iter().enumerate() {
             let all = Poly::new(vec![(std::iter::repeat_n(N, predicate.arity).collect(), 1)], 1);
             let idle = &all - &used.remove(&index).unwrap_or_default();
             system.add(Outcomes::constant(predicate.weights.iter().sum()), &idle);
@@ -293,10 +340,10 @@ impl Builder<'_> {
         singles: Vec<Item>,
         entangled: &BTreeSet<usize>,
     ) -> Result<(), Reason> {
-        let has_machine = self.has_machine;
+        let has_feeder = self.has_feeder;
         let mut outside = self.atoms(&singles);
         for &atom in &outside {
-            let unary = |pred: usize| self.theory.predicates[pred].arity == 1;
+            let unary = |pred: usize| self.predicates[pred].arity == 1;
             if matches!(self.logic.relation(atom), Relation::Given(pred) if unary(pred)) {
                 self.core.insert(atom);
             }
@@ -307,7 +354,7 @@ impl Builder<'_> {
         let is_private =
             |this: &Self, atom| !this.core.contains(&atom) && !this.flags.contains_key(&atom);
         outside.retain(|&atom| is_private(self, atom));
-        if has_machine || !tuples.is_empty() || !outside.is_empty() {
+        if has_feeder || !tuples.is_empty() || !outside.is_empty() {
             let hard =
                 singles.iter().filter(|item| item.role == Role::Hard).map(|item| item.formula);
             let hard = hard.filter(|&formula| !self.mentions_flag(formula)).collect();
@@ -353,7 +400,7 @@ impl Builder<'_> {
             outside.retain(|atom| !group.private.contains(atom));
             let is_weight = |item: &Item| matches!(item.role, Role::Tally { symbol: WEIGHT.., .. });
             let is_apart =
-                |item: &Item| has_machine && is_weight(item) || self.mentions_flag(item.formula);
+                |item: &Item| has_feeder && is_weight(item) || self.mentions_flag(item.formula);
             if group.private.is_empty() && !group.items.iter().any(is_apart) {
                 self.core_items.extend(group.items);
             } else {

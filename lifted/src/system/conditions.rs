@@ -46,7 +46,9 @@ impl Builder<'_> {
                     .collect()
             }
             // It is never false.
-            Condition::Picked { names, .. } => vec![[Check::Factor(names); 2].map(test)],
+            Condition::Picked { names, cover, .. } => {
+                vec![[Check::Maps { names, onto: cover }; 2].map(test)]
+            }
         }
     }
 

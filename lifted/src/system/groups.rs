@@ -107,7 +107,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn mentions_order(&self, group: &Group) -> bool {
-        let order = self.theory.order.iter().map(|(pred, _)| Relation::Given(pred.0));
+        let order = self.order.iter().map(|(pred, _)| Relation::Given(pred.0));
         order
             .cartesian_product(&group.private)
             .any(|(order, &atom)| self.logic.relation(atom) == order)

@@ -11,6 +11,8 @@ mod need;
 pub mod outcomes;
 mod parts;
 pub mod poly;
+mod populate;
+pub mod roll;
 mod rows;
 mod sizes;
 pub mod states;
@@ -34,8 +36,10 @@ pub enum Check {
     Compare { comparison: usize, side: usize, holds: bool },
     /// The argument is a multiple of this number, or is not.
     Multiple { modulus: u64, holds: bool },
-    /// No test but a factor: the argument to this power.
-    Factor(usize),
+    /// No test but a factor: the maps from so many names into, or onto, that many elements.
+    Maps { names: usize, onto: bool },
+    /// No test but a factor: the ways to line up as many elements as the argument says.
+    LinedUp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -72,6 +76,22 @@ impl Test {
                 self.arguments[0].as_constant().map(|value| value <= 0)
             }
             _ => None,
+        }
+    }
+}
+
+/// What gives some counts their first values, before any population adds to them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Feeder {
+    Machine(states::Machine),
+    Roll(roll::Roll),
+}
+
+impl Feeder {
+    pub fn counts(&self) -> &[Symbol] {
+        match self {
+            Feeder::Machine(machine) => &machine.counts,
+            Feeder::Roll(roll) => &roll.counts,
         }
     }
 }

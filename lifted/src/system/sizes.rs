@@ -104,7 +104,7 @@ impl Builder<'_> {
         }
         if !self.counted.contains_key(&inside) {
             // A machine can only cap a count from above, and it is true atoms that tests keep few.
-            if self.has_machine && bdd.fix(formula, |_| Some(false)) == Bdd::TRUE {
+            if self.has_feeder && bdd.fix(formula, |_| Some(false)) == Bdd::TRUE {
                 let others = self.elements(negation);
                 return &self.unnamed - &others;
             }

@@ -36,6 +36,12 @@ pub struct Machine {
     pub counts: Vec<Symbol>,
 }
 
+impl Machine {
+    pub fn all_links(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().flatten().flatten().flatten()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Order {
     /// The greatest distance that a predicate tells from greater ones.
@@ -107,7 +113,7 @@ fn merge_opposites(starts: &mut BTreeMap<(Kind, Effect), IBig>, rows: usize) {
 
 impl Builder<'_> {
     fn order(&self) -> Option<Order> {
-        let relations = || self.theory.order.iter().map(|entry| entry.1);
+        let relations = || self.order.iter().map(|entry| entry.1);
         let reach = relations().map(|relation| match relation {
             OrderRelation::AtOrBefore => 0,
             OrderRelation::Predecessor(distance) => distance,
@@ -120,7 +126,7 @@ impl Builder<'_> {
     /// The order's atoms about the pair in slots 0 and 1, which is at this position.
     pub(super) fn order_atoms(&mut self, distance: usize, wraps: bool) -> Vec<(AtomId, bool)> {
         let mut atoms = Vec::new();
-        for &(pred, relation) in &self.theory.order {
+        for &(pred, relation) in self.order {
             let values = match relation {
                 OrderRelation::AtOrBefore => [true, false],
                 OrderRelation::Predecessor(steps) => [distance == steps, false],
@@ -256,7 +262,7 @@ impl Builder<'_> {
             let mut parts = connected(items, keys).into_iter();
             let marked = parts.next().unwrap_or_default();
             let atoms = self.atoms(&marked);
-            self.populate(system, size, parts.flatten().collect(), &self.core - &atoms, 0)?;
+            self.populate(system, size, parts.flatten().collect(), &self.core - &atoms)?;
             let mut merged = BTreeMap::<_, IBig>::new();
             for (effect, weight) in self.outcomes(&marked, &atoms)?.0 {
                 let cell = effect

@@ -5,18 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use dashu::integer::IBig;
 use itertools::Itertools;
 
-use super::System;
 use super::build::Builder;
 use super::outcomes::{Effect, Outcomes};
-use super::poly::{Poly, ROW_COUNT, Symbol};
+use super::poly::{ROW_COUNT, Symbol};
 use crate::Reason;
 use crate::sentence::bdd::{AtomId, Bdd};
 use crate::sentence::logic::{Instance, Relation};
-use crate::table::connected;
-
-/// A part with more atoms and tallies than this is split before its outcomes are listed.
-const MOST_LISTED: usize = 8;
-const MAX_SPLITS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
@@ -82,9 +76,7 @@ fn absorb(items: &[Item], formulas: &mut [Bdd]) -> Option<Effect> {
 impl Builder<'_> {
     pub(super) fn weight(&self, atom: AtomId, value: bool) -> IBig {
         match self.logic.relation(atom) {
-            Relation::Given(pred) => {
-                self.theory.predicates[pred].weights[usize::from(value)].clone()
-            }
+            Relation::Given(pred) => self.predicates[pred].weights[usize::from(value)].clone(),
             Relation::Skolem(_) if value => IBig::NEG_ONE,
             _ => IBig::ONE,
         }
@@ -141,57 +133,5 @@ impl Builder<'_> {
                 next.into_iter().map(|(left, terms)| (left, Outcomes::from_iter(terms))).collect();
         }
         Ok(layer.into_values().flat_map(|outcomes| outcomes.0).collect())
-    }
-
-    /// Adds `size` elements that each choose `atoms`, as populations with few outcomes each.
-    pub(super) fn populate(
-        &mut self,
-        system: &mut System,
-        size: &Poly,
-        mut items: Vec<Item>,
-        mut atoms: BTreeSet<AtomId>,
-        splits: usize,
-    ) -> Result<(), Reason> {
-        loop {
-            self.logic.spend(items.len())?;
-            let hard = items.iter().filter(|item| item.role == Role::Hard);
-            let forced: BTreeMap<_, _> =
-                hard.flat_map(|item| self.logic.bdd.forced(item.formula)).collect();
-            items = self.fix(&items, |atom| forced.get(&atom).copied());
-            if forced.is_empty() {
-                break;
-            }
-            atoms.retain(|atom| !forced.contains_key(atom));
-            let weight = forced.iter().map(|(&atom, &value)| self.weight(atom, value)).product();
-            system.add(Outcomes::constant(weight), size);
-        }
-        for part in connected(items, |item| self.logic.bdd.support(item.formula).to_vec()) {
-            let mut own = self.atoms(&part);
-            own.iter().for_each(|atom| _ = atoms.remove(atom));
-            let tallies = part.iter().filter(|item| item.role != Role::Hard);
-            let tallies = tallies.map(|item| item.formula).unique().count();
-            if tallies.min(own.len()) <= MOST_LISTED {
-                system.add(self.outcomes(&part, &own)?, size);
-                continue;
-            }
-            if splits == MAX_SPLITS {
-                return Err(Reason::TooLarge);
-            }
-            let mentions =
-                part.iter().flat_map(|item| self.logic.bdd.support(item.formula).to_vec());
-            let busiest = mentions.sorted().dedup_with_count().max().map_or(0, |(_, atom)| atom);
-            own.remove(&busiest);
-            let (count, weights) =
-                (self.new_count(), [false, true].map(|value| self.weight(busiest, value)));
-            system.add(Outcomes::trial(count, weights), size);
-            let count = Poly::symbol(count);
-            for (value, size) in [(false, size - &count), (true, count.clone())] {
-                let items = self.fix(&part, |atom| (atom == busiest).then_some(value));
-                self.populate(system, &size, items, own.clone(), splits + 1)?;
-            }
-        }
-        let free = atoms.iter().map(|&atom| self.weight(atom, false) + self.weight(atom, true));
-        system.add(Outcomes::constant(free.product()), size);
-        Ok(())
     }
 }

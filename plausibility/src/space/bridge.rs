@@ -43,8 +43,7 @@ pub fn at_size(
     budget: &Budget,
 ) -> Result<Probability, Error> {
     let theory = Theory { queries: combinations(theory, MAX_SENTENCES)?, ..theory.clone() };
-    let counts =
-        Engines::new(&theory, Engine::Auto)?.count(n, std::slice::from_ref(tau), budget)?;
+    let counts = Engines::new(&theory, Engine::Auto).count(n, std::slice::from_ref(tau), budget)?;
     Probability::new(counts[0].queries.clone()).map_err(|_| {
         Diagnostic::new(format!("the knowledge base has no world of size {n} at these tolerances"))
             .help("a statistic needs a size of about 1/τ or more")

@@ -43,7 +43,10 @@ impl<'a> Evidence<'a> {
 
     /// The nanoseconds that gathering should take, or `None` if the theory is not lifted.
     pub fn cost(&self, wanted: &Wanted) -> Option<f64> {
-        wanted.iter().map(|(&n, settings)| self.engines.estimate_cost(n, settings)).sum()
+        wanted
+            .iter()
+            .map(|(&n, settings)| self.engines.estimate_cost(n, settings, self.budget))
+            .sum()
     }
 
     /// Computes the missing points in parallel. Those that finish are kept even if one fails.

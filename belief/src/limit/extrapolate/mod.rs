@@ -99,7 +99,7 @@ type Verdicts = Vec<Result<Limit, Doubt>>;
 
 impl<'a> Sweep<'a> {
     fn new(theory: &'a Theory, options: &Options, budget: &'a Budget) -> Result<Self, Error> {
-        let evidence = Evidence::new(Engines::new(theory, options.engine.clone())?, budget);
+        let evidence = Evidence::new(Engines::new(theory, options.engine.clone()), budget);
         Ok(Sweep {
             theory,
             evidence,
