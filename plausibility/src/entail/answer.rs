@@ -87,15 +87,45 @@ pub enum Evidence {
     Unbeaten(World),
     /// A c-representation in which the query fails.
     Impacts {
-        /// One for each conditional but the hard rules.
-        impacts: Vec<Option<UBig>>,
+        /// Some conditionals with their impacts. Each other has one above the sum of these and of
+        /// all those in lower layers.
+        impacts: Vec<(usize, UBig)>,
         /// A falsifying world that ranks no higher than any verifying one.
         falsifying: World,
     },
     /// The search for such a c-representation was exhausted.
     NoImpacts,
+    /// Under maximum entropy, this world verifies the query and ranks below all that falsify it.
+    Dominant(World),
+    /// Under maximum entropy, this world falsifies the query and ranks no higher than any that
+    /// verifies it.
+    Undominated(World),
+    /// The opposite of the query holds in every c-representation.
+    Opposed,
     /// The limit of the probability that the consequent fails, given the antecedent.
     Exceptions(f64),
     /// Why the limit engine gave no answer.
     Undecided(String),
+}
+
+impl Evidence {
+    pub(super) fn worlds_mut(&mut self) -> Vec<&mut World> {
+        match self {
+            Evidence::NeverVerified(world)
+            | Evidence::Tolerated(world)
+            | Evidence::Unbeaten(world)
+            | Evidence::Dominant(world)
+            | Evidence::Undominated(world)
+            | Evidence::Impacts { falsifying: world, .. } => vec![world],
+            Evidence::Ranks { verifying, falsifying }
+            | Evidence::Profiles { verifying, falsifying } => vec![verifying, falsifying],
+            Evidence::Beaten(pairs) => pairs.iter_mut().flat_map(|(v, u)| [v, u]).collect(),
+            Evidence::NeverFalsified
+            | Evidence::Untolerated(_)
+            | Evidence::NoImpacts
+            | Evidence::Opposed
+            | Evidence::Exceptions(_)
+            | Evidence::Undecided(_) => Vec::new(),
+        }
+    }
 }

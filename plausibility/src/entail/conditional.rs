@@ -16,14 +16,25 @@ pub enum Formula {
 }
 
 impl Formula {
-    /// Its value when each atom has the value at its index.
-    pub fn holds(&self, atoms: &[bool]) -> bool {
+    /// Its value, given that of each atom.
+    pub fn holds(&self, value: &impl Fn(usize) -> bool) -> bool {
         match self {
-            Formula::Constant(value) => *value,
-            Formula::Atom(atom) => atoms[*atom],
-            Formula::Not(inner) => !inner.holds(atoms),
-            Formula::And(parts) => parts.iter().all(|part| part.holds(atoms)),
-            Formula::Or(parts) => parts.iter().any(|part| part.holds(atoms)),
+            Formula::Constant(constant) => *constant,
+            Formula::Atom(atom) => value(*atom),
+            Formula::Not(inner) => !inner.holds(value),
+            Formula::And(parts) => parts.iter().all(|part| part.holds(value)),
+            Formula::Or(parts) => parts.iter().any(|part| part.holds(value)),
+        }
+    }
+
+    fn add_atoms(&self, atoms: &mut Vec<usize>) {
+        match self {
+            Formula::Constant(_) => {}
+            Formula::Atom(atom) => atoms.push(*atom),
+            Formula::Not(inner) => inner.add_atoms(atoms),
+            Formula::And(parts) | Formula::Or(parts) => {
+                parts.iter().for_each(|part| part.add_atoms(atoms));
+            }
         }
     }
 }
@@ -40,14 +51,25 @@ pub struct Conditional {
 }
 
 impl Conditional {
-    /// Whether the antecedent and the consequent hold.
-    pub fn is_verified(&self, atoms: &[bool]) -> bool {
-        self.antecedent.holds(atoms) && self.consequent.holds(atoms)
+    /// True if the world with these values verifies it, and false if it falsifies it.
+    pub fn verdict(&self, value: impl Fn(usize) -> bool) -> Option<bool> {
+        self.antecedent.holds(&value).then(|| self.consequent.holds(&value))
     }
 
-    /// Whether the antecedent holds and the consequent does not.
-    pub fn is_falsified(&self, atoms: &[bool]) -> bool {
-        self.antecedent.holds(atoms) && !self.consequent.holds(atoms)
+    /// The conditional with the opposite consequent.
+    pub(super) fn opposite(&self) -> Conditional {
+        let consequent = Formula::Not(Box::new(self.consequent.clone()));
+        Conditional { consequent, antecedent: self.antecedent.clone(), text: String::new() }
+    }
+
+    /// The atoms that it mentions, in ascending order.
+    pub(super) fn atoms(&self) -> Vec<usize> {
+        let mut atoms = Vec::new();
+        self.antecedent.add_atoms(&mut atoms);
+        self.consequent.add_atoms(&mut atoms);
+        atoms.sort_unstable();
+        atoms.dedup();
+        atoms
     }
 }
 
@@ -58,6 +80,17 @@ pub struct Base {
     pub atoms: Vec<String>,
     /// In the order of the file. Everything else names a conditional by its index here.
     pub conditionals: Vec<Conditional>,
+}
+
+impl Base {
+    /// For each atom, the conditionals that mention it.
+    pub(super) fn occurrences(&self) -> Vec<Vec<usize>> {
+        let mut occurrences = vec![Vec::new(); self.atoms.len()];
+        for (c, conditional) in self.conditionals.iter().enumerate() {
+            conditional.atoms().into_iter().for_each(|atom| occurrences[atom].push(c));
+        }
+        occurrences
+    }
 }
 
 /// A truth assignment.

@@ -23,11 +23,11 @@ impl Reasoner<'_> {
                 .map(|&c| format!("#{} {}", c + 1, self.base.conditionals[c].text))
                 .join(", ")
         };
-        match &self.layers.consistency {
+        match &self.layers().consistency {
             Consistency::Consistent => None,
             Consistency::Weak => Some(format!(
                 "The base is only weakly consistent. These are hard rules: {}.",
-                list(&self.layers.hard)
+                list(&self.layers().hard)
             )),
             Consistency::Inconsistent(clash) => Some(format!(
                 "The base is inconsistent, so it entails everything. Every world falsifies one of these: {}.",
@@ -55,16 +55,16 @@ impl Reasoner<'_> {
             Evidence::NeverFalsified => vec!["no feasible world falsifies the query".to_owned()],
             Evidence::NeverVerified(u) => about("no feasible world verifies the query", u),
             Evidence::Ranks { verifying, falsifying } => {
-                both(verifying, falsifying, &|w| format!("rank {}", self.layers.rank(w)))
+                both(verifying, falsifying, &|w| format!("rank {}", self.layers().rank(w)))
             }
             Evidence::Profiles { verifying, falsifying } => {
-                let [v, u] = [verifying, falsifying].map(|w| self.layers.profile(w));
+                let [v, u] = [verifying, falsifying].map(|w| self.layers().profile(w));
                 let decided =
                     v.iter().zip(&u).position(|(a, b)| a != b).map_or(v.len(), |at| at + 1);
                 both(verifying, falsifying, &|w| {
                     format!(
                         "({}) by layer, highest first",
-                        self.layers.profile(w)[..decided].iter().join(", ")
+                        self.layers().profile(w)[..decided].iter().join(", ")
                     )
                 })
             }
@@ -77,14 +77,8 @@ impl Reasoner<'_> {
             )],
             Evidence::Beaten(pairs) => {
                 let shown = pairs.iter().take(MOST_PAIRS).flat_map(|(v, u)| {
-                    [
-                        world("the falsifying world", u),
-                        world("  and is beaten by", v).replacen(
-                            " falsifies",
-                            ", which falsifies",
-                            1,
-                        ),
-                    ]
+                    let beaten = world("  and is beaten by", v);
+                    [world("the falsifying world", u), beaten.replacen("} ", "}, which ", 1)]
                 });
                 ["every falsifying world is beaten by a verifying one; for example".to_owned()]
                     .into_iter()
@@ -93,15 +87,21 @@ impl Reasoner<'_> {
             }
             Evidence::Unbeaten(u) => about("no verifying world beats this one", u),
             Evidence::Impacts { impacts, falsifying } => {
-                let impacts = impacts
-                    .iter()
-                    .map(|impact| impact.as_ref().map_or("inf".to_owned(), |i| i.to_string()))
-                    .join(", ");
+                let given = impacts.iter().map(|(c, impact)| format!("{impact} for #{}", c + 1));
+                let impacts = given.chain(["large for all others".to_owned()]).join(", ");
                 about(
                     &format!("with impacts ({impacts}), no verifying world ranks below this one"),
                     falsifying,
                 )
             }
+            Evidence::Dominant(v) => vec![
+                "under maximum entropy, this one is infinitely likelier than every falsifying world".to_owned(),
+                world("the verifying world", v),
+            ],
+            Evidence::Undominated(u) => {
+                about("under maximum entropy, no verifying world is infinitely likelier than this one", u)
+            }
+            Evidence::Opposed => vec!["its opposite holds in every c-representation".to_owned()],
             Evidence::NoImpacts => vec![
                 "it holds in every c-representation: the search for another was exhausted"
                     .to_owned(),

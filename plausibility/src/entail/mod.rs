@@ -17,12 +17,18 @@
 
 mod answer;
 mod c;
+mod clash;
 mod conditional;
 mod explain;
 mod layers;
 mod lex;
 mod maxent;
+mod maxsat;
+mod normal;
 mod oracle;
+mod p;
+mod part;
+mod peel;
 mod question;
 mod read;
 #[cfg(test)]
@@ -38,23 +44,25 @@ use worlds_belief::limit::Options;
 pub use answer::{Answer, Evidence, System};
 pub use conditional::{Base, Conditional, Formula, World};
 pub use layers::{Consistency, Layers};
+use part::Part;
+use peel::Peeled;
 use question::Question;
 
 /// A base with its layers, ready for queries. Threads may share it.
 pub struct Reasoner<'a> {
     base: &'a Base,
-    layers: Layers,
+    peeled: Peeled,
 }
 
 impl<'a> Reasoner<'a> {
     /// Finds the layers of `base`, which must already hold the atoms of its queries.
     pub fn new(base: &'a Base, budget: &Budget) -> Result<Self, Error> {
-        Ok(Reasoner { base, layers: Layers::new(base, budget)? })
+        Ok(Reasoner { base, peeled: Peeled::new(base, budget)? })
     }
 
     /// The layers, and whether the base is consistent.
     pub fn layers(&self) -> &Layers {
-        &self.layers
+        &self.peeled.layers
     }
 
     /// Whether the base entails `query` in `system`. An inconsistent base entails everything.
@@ -66,15 +74,12 @@ impl<'a> Reasoner<'a> {
     ) -> Result<Answer, Error> {
         match self.by_sat(query, system, budget)? {
             Some(answer) => Ok(answer),
-            None => {
-                Ok(maxent::answers(self.base, &self.layers, &[query], &Options::default(), budget)?
-                    .remove(0))
-            }
+            None => Ok(self.maxent(&[query], Options::default().effort, budget)?.remove(0)),
         }
     }
 
     /// Asks all the `queries` in parallel, and hands each answer with its place to `record` as it is
-    /// found. The limit engine works for about `effort` in all before it leaves the rest undecided.
+    /// found. Maximum entropy works for about `effort` in all before it leaves the rest undecided.
     pub fn ask_all(
         &self,
         queries: &[Conditional],
@@ -90,42 +95,85 @@ impl<'a> Reasoner<'a> {
         let open: Vec<_> = asked.collect::<Result<_, Stop>>()?;
         let (places, open): (Vec<usize>, Vec<_>) = open.into_iter().flatten().unzip();
         if !open.is_empty() {
-            let options = Options { effort, ..Options::default() };
-            let budget = budget.with_steps(options.steps());
-            let answers = maxent::answers(self.base, &self.layers, &open, &options, &budget)?;
+            let answers = self.maxent(&open, effort, budget)?;
             places.into_iter().zip(answers).for_each(|(i, answer)| record(i, answer));
         }
         Ok(())
     }
 
-    /// The answer, unless it takes the limit engine.
+    /// The answer, unless it takes the ranks of maximum entropy.
     fn by_sat(
         &self,
         query: &Conditional,
         system: System,
         budget: &Budget,
     ) -> Result<Option<Answer>, Stop> {
-        let mut question = Question::new(self.base, &self.layers, query, budget);
-        let Some(falsifying) = question.least_rank(question.falsified)? else {
+        if matches!(self.layers().consistency, Consistency::Inconsistent(_)) {
             return Ok(Some(Answer::new(true, Evidence::NeverFalsified)));
-        };
-        let Some(verifying) = question.least_rank(question.verified)? else {
-            return Ok(Some(Answer::new(false, Evidence::NeverVerified(falsifying))));
-        };
-        let order = self.layers.rank(&verifying).cmp(&self.layers.rank(&falsifying));
-        Ok(Some(match system {
-            System::P => question.p_entailment()?,
-            System::Lex if order.is_eq() => question.lexicographic(verifying, falsifying)?,
-            System::W if order.is_eq() => question.system_w(falsifying)?,
-            System::Z | System::Lex | System::W => {
-                Answer::new(order.is_lt(), Evidence::Ranks { verifying, falsifying })
+        }
+        self.on_relevant_part(query, budget, |question, part| {
+            let lifted = |answer| Ok(Some(self.lift(part, answer)));
+            let Some(falsifying) = question.least_rank(question.falsified)? else {
+                return lifted(Answer::new(true, Evidence::NeverFalsified));
+            };
+            let Some(verifying) = question.least_rank(question.verified)? else {
+                return lifted(Answer::new(false, Evidence::NeverVerified(falsifying)));
+            };
+            let [v, u] = [&verifying, &falsifying].map(|world| question.layers.rank(world));
+            let ranks = |verifying, falsifying| {
+                Answer::new(v < u, Evidence::Ranks { verifying, falsifying })
+            };
+            match system {
+                System::Lex if v == u => lifted(question.lexicographic(verifying, falsifying)?),
+                System::W if v == u => lifted(question.system_w(falsifying)?),
+                System::P if v < u => {
+                    self.p_entailment(query, &part.conditionals, budget).map(Some)
+                }
+                // Under maximum entropy too, just the worlds that falsify nothing have rank 0.
+                System::MaxEnt if v.min(u) == 0 => lifted(ranks(verifying, falsifying)),
+                System::C | System::MaxEnt => {
+                    // What holds in every ranking holds in these, and is far quicker to see.
+                    if v < u {
+                        let answer = self.p_entailment(query, &part.conditionals, budget)?;
+                        if answer.entailed == Some(true) {
+                            return Ok(Some(answer));
+                        }
+                    }
+                    if system == System::C { lifted(question.c_inference()?) } else { Ok(None) }
+                }
+                // System Z's ranking satisfies the base, so what it denies is not p-entailed.
+                System::P | System::Z | System::Lex | System::W => {
+                    lifted(ranks(verifying, falsifying))
+                }
             }
-            // What holds in every ranking of the base holds in these, and is far quicker to see.
-            System::C | System::MaxEnt => match question.p_entailment()? {
-                answer if answer.entailed == Some(true) => answer,
-                _ if system == System::C => question.c_inference()?,
-                _ => return Ok(None),
-            },
-        }))
+        })
+    }
+
+    /// Puts `query` to the conditionals that bear on it.
+    fn on_relevant_part<T>(
+        &self,
+        query: &Conditional,
+        budget: &Budget,
+        ask: impl FnOnce(&mut Question, &Part) -> T,
+    ) -> T {
+        let normal = &self.peeled.normal;
+        let mut part = Part::new(self.base, normal.relevant(self.base, &[query]), &normal.atoms);
+        let (query, layers) = (part.translate(query), self.layers().among(&part.conditionals));
+        ask(&mut Question::new(&part.base, &layers, &query, budget), &part)
+    }
+
+    /// An answer about `part`, in the terms of the whole base.
+    fn lift(&self, part: &Part, mut answer: Answer) -> Answer {
+        for world in answer.evidence.worlds_mut() {
+            *world = self.in_whole(part, world);
+        }
+        if let Evidence::Impacts { impacts, .. } = &mut answer.evidence {
+            impacts.iter_mut().for_each(|(c, _)| *c = part.conditionals[*c]);
+        }
+        answer
+    }
+
+    fn in_whole(&self, part: &Part, world: &World) -> World {
+        self.peeled.normal.world(self.base, &part.changes(world))
     }
 }

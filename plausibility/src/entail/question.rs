@@ -1,11 +1,10 @@
-//! One query put to one base, and the two systems that need only the layers: Z and p.
+//! One query put to one base, and System Z.
 
 use varisat::Lit;
 use worlds_base::{Budget, Stop};
 
-use super::layers::peel;
 use super::oracle::Oracle;
-use super::{Answer, Base, Conditional, Evidence, Layers, World};
+use super::{Base, Conditional, Layers, World};
 
 /// A query, with a solver whose models are the feasible worlds.
 pub struct Question<'a> {
@@ -76,32 +75,5 @@ impl<'a> Question<'a> {
             world = self.oracle.shrink(world, layer, &mut assumptions)?;
         }
         Ok(world)
-    }
-
-    /// p-entailment: the opposite conditional is never tolerated once it joins the base.
-    pub fn p_entailment(&mut self) -> Result<Answer, Stop> {
-        let mut left: Vec<bool> =
-            (0..self.layers.of.len()).map(|c| !self.layers.is_hard(c)).collect();
-        // The base's own witnesses come lowest layer first, and most of them still serve.
-        let mut witnesses: Vec<_> = self.layers.witnesses.iter().collect();
-        witnesses.retain(|witness| !self.query.is_verified(&witness.world.atoms));
-        loop {
-            witnesses.retain(|witness| {
-                let blocked = witness.world.falsified.iter().any(|&c| left[c]);
-                witness.conditionals.iter().for_each(|&c| left[c] &= blocked);
-                blocked
-            });
-            let mut rest: Vec<usize> = (0..left.len()).filter(|&c| left[c]).collect();
-            let mut assumptions = self.oracle.keeping(rest.iter().copied());
-            assumptions.push(self.falsified);
-            if let Some(world) = self.oracle.solve(&assumptions)? {
-                return Ok(Answer::new(false, Evidence::Tolerated(world)));
-            }
-            let found = peel(self.base, &mut self.oracle, &mut rest, Some(!self.verified))?;
-            if found.is_empty() {
-                return Ok(Answer::new(true, Evidence::Untolerated(rest)));
-            }
-            found.iter().flat_map(|found| &found.conditionals).for_each(|&c| left[c] = false);
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! The five systems against their definitions, by enumeration of the worlds of random bases.
-//! `WORLDS_CASES` sets how many bases are tried.
+
+use std::collections::BTreeMap;
 
 use dashu::integer::UBig;
 use itertools::Itertools;
@@ -53,7 +54,8 @@ impl<'a> Listed<'a> {
         let all = 0..base.conditionals.len();
         let world = |bits: usize| {
             let atoms = (0..base.atoms.len()).map(|i| bits >> i & 1 == 1).collect_vec();
-            let falsified = all.clone().filter(|&c| base.conditionals[c].is_falsified(&atoms));
+            let falsified =
+                all.clone().filter(|&c| base.conditionals[c].verdict(|a| atoms[a]) == Some(false));
             World { falsified: falsified.collect(), atoms }
         };
         let mut worlds = (0..1 << base.atoms.len()).map(world).collect_vec();
@@ -62,7 +64,7 @@ impl<'a> Listed<'a> {
             let obedient = worlds.iter().filter(|w| !hard.iter().any(|&c| w.falsifies(c)));
             let obedient = obedient.collect_vec();
             let is_tolerated = |c: &mut usize| {
-                obedient.iter().any(|w| base.conditionals[*c].is_verified(&w.atoms))
+                obedient.iter().any(|w| base.conditionals[*c].verdict(|a| w.atoms[a]) == Some(true))
             };
             match hard.extract_if(.., is_tolerated).collect_vec() {
                 layer if layer.is_empty() => break,
@@ -75,8 +77,8 @@ impl<'a> Listed<'a> {
 
     /// The worlds that verify and that falsify.
     pub fn sides(&self, conditional: &Conditional) -> [Vec<&World>; 2] {
-        [Conditional::is_verified, Conditional::is_falsified]
-            .map(|on| self.worlds.iter().filter(|world| on(conditional, &world.atoms)).collect())
+        let side = |world: &World| conditional.verdict(|atom| world.atoms[atom]);
+        [true, false].map(|on| self.worlds.iter().filter(|world| side(world) == Some(on)).collect())
     }
 
     pub fn accepts<R: Ord>(&self, conditional: &Conditional, rank: impl Fn(&World) -> R) -> bool {
@@ -103,10 +105,9 @@ impl<'a> Listed<'a> {
         let [verifying, falsifying] = self.sides(query);
         match system {
             System::P => {
-                let (mut enlarged, mut opposite) = (self.base.clone(), query.clone());
-                opposite.consequent = Formula::Not(Box::new(opposite.consequent));
-                enlarged.conditionals.push(opposite);
-                !Listed::new(&enlarged).worlds.iter().any(|w| query.antecedent.holds(&w.atoms))
+                let mut enlarged = self.base.clone();
+                enlarged.conditionals.push(query.opposite());
+                Listed::new(&enlarged).sides(query).iter().all(Vec::is_empty)
             }
             System::Z => {
                 self.accepts(query, |w| self.parts(w).iter().skip_while(|p| p.is_empty()).count())
@@ -161,7 +162,12 @@ impl<'a> Listed<'a> {
                 assert!(pairs.iter().all(|(v, u)| verifying.contains(&v) && self.beats(v, u)));
             }
             Evidence::Impacts { impacts, falsifying: u } => {
-                let rank = |w: &World| w.falsified.iter().flat_map(|&c| &impacts[c]).sum::<UBig>();
+                let mut impacts: BTreeMap<usize, UBig> = impacts.iter().cloned().collect();
+                for layer in &self.layers {
+                    let heavy = impacts.values().sum::<UBig>() + UBig::ONE;
+                    layer.iter().for_each(|&c| _ = impacts.entry(c).or_insert(heavy.clone()));
+                }
+                let rank = |w: &World| w.falsified.iter().map(|c| &impacts[c]).sum::<UBig>();
                 assert!(self.base.conditionals.iter().all(|c| self.accepts(c, rank)));
                 assert!(falsifying.contains(&u) && verifying.iter().all(|v| rank(u) <= rank(v)));
             }
@@ -184,7 +190,7 @@ fn minimal(worlds: &[&World]) -> Sets {
 
 #[test]
 fn the_systems_follow_their_definitions_and_inclusions() {
-    let cases = std::env::var("WORLDS_CASES").map_or(1500, |cases| cases.parse().unwrap());
+    let cases = crate::cases(1500);
     let (budget, mut patterns) = (Budget::unlimited(), Vec::new());
     for seed in 0..cases {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
@@ -197,6 +203,14 @@ fn the_systems_follow_their_definitions_and_inclusions() {
         assert_eq!((&layers.finite, &layers.hard), (&listed.layers, &listed.hard), "{text}");
         let is_clash = matches!(layers.consistency, Consistency::Inconsistent(_));
         assert_eq!(is_clash, listed.worlds.is_empty(), "{text}");
+        if let Consistency::Inconsistent(clash) = &layers.consistency {
+            let is_met = |without: Option<usize>| {
+                let kept = clash.iter().filter(|&&c| Some(c) != without);
+                let conditionals = kept.map(|&c| base.conditionals[c].clone()).collect();
+                !Listed::new(&Base { conditionals, ..base.clone() }).worlds.is_empty()
+            };
+            assert!(!is_met(None) && clash.iter().all(|&c| is_met(Some(c))), "{text}");
+        }
         for query in &queries {
             let [p, z, lex, w, c] = std::array::from_fn(|i| {
                 let (system, place) = (System::ALL[i], format!("{text} asked {}", query.text));
@@ -280,7 +294,7 @@ fn core_impacts(listed: &Listed) -> Option<Vec<usize>> {
 
 #[test]
 fn maximum_entropy_follows_the_ranking_rule_on_minimal_core_bases() {
-    let cases = std::env::var("WORLDS_CASES").map_or(30, |cases| cases.parse().unwrap());
+    let cases = crate::cases(100);
     let (rng, budget) = (&mut ChaCha8Rng::seed_from_u64(0), Budget::unlimited());
     let mut tried = 0;
     while tried < cases {
@@ -302,6 +316,30 @@ fn maximum_entropy_follows_the_ranking_rule_on_minimal_core_bases() {
             .unwrap();
         tried += 1;
     }
+}
+
+#[test]
+fn maximum_entropy_agrees_with_the_limit_engine_on_any_base() {
+    let (budget, mut by_bounds) = (Budget::unlimited(), 0);
+    for seed in 0..crate::cases(150) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let (atoms, count) = (rng.random_range(3..=6), rng.random_range(2..=8));
+        let text = random_conditionals(rng, atoms, count);
+        let (base, queries) = read(&text, &random_conditionals(rng, atoms, 8));
+        let (listed, reasoner) = (Listed::new(&base), Reasoner::new(&base, &budget).unwrap());
+        let is_open = |query: &&Conditional| !listed.sides(query).iter().any(Vec::is_empty);
+        let queries = queries.iter().filter(is_open).collect_vec();
+        let solved = maxent::engine::answers(&reasoner, &queries, &Options::default(), &budget);
+        for (query, solved) in queries.into_iter().zip(solved.unwrap()) {
+            let answer = reasoner.ask(query, System::MaxEnt, &budget).unwrap();
+            let agree = solved.entailed.is_none() || solved.entailed == answer.entailed;
+            assert!(agree, "{text} asked {}: {answer:?} against {solved:?}", query.text);
+            let is_bounded =
+                matches!(answer.evidence, Evidence::Dominant(_) | Evidence::Undominated(_));
+            by_bounds += usize::from(is_bounded && solved.entailed.is_some());
+        }
+    }
+    assert!(by_bounds > 50, "{by_bounds}");
 }
 
 #[test]

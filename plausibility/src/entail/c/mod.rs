@@ -47,19 +47,12 @@ const SOLVER_LIFE: u64 = if cfg!(test) { 3 } else { 32 };
 
 impl Question<'_> {
     pub fn c_inference(&mut self) -> Result<Answer, Stop> {
-        let Some((falsifying, cheap)) = Search::new(self).run()? else {
-            return Ok(Answer::new(true, Evidence::NoImpacts));
-        };
-        let mut impacts = vec![None; self.base.conditionals.len()];
-        let mut total: UBig = cheap.iter().map(|(_, impact)| impact).sum();
-        cheap.into_iter().for_each(|(c, impact)| impacts[c] = Some(impact));
-        for layer in &self.layers.finite {
-            let heavy = &total + UBig::ONE;
-            for &c in layer {
-                total += &*impacts[c].get_or_insert_with(|| heavy.clone());
+        Ok(match Search::new(self).run()? {
+            Some((falsifying, impacts)) => {
+                Answer::new(false, Evidence::Impacts { impacts, falsifying })
             }
-        }
-        Ok(Answer::new(false, Evidence::Impacts { impacts, falsifying }))
+            None => Answer::new(true, Evidence::NoImpacts),
+        })
     }
 }
 

@@ -10,27 +10,34 @@ use worlds_compiler::{
     Tolerance, Var,
 };
 
-use super::{Answer, Base, Conditional, Evidence, Formula, Layers};
+use crate::entail::part::{Neighbourhood, Part};
+use crate::entail::{Answer, Conditional, Evidence, Formula, Reasoner};
 
 /// An answer for each query. Some feasible world must meet each antecedent.
 ///
 /// Each query has an individual of its own, known to meet the antecedent. It is entailed if the
 /// belief that the individual is an exception is 0.
 pub fn answers(
-    base: &Base,
-    layers: &Layers,
+    reasoner: &Reasoner,
     queries: &[&Conditional],
     options: &limit::Options,
     budget: &Budget,
 ) -> Result<Vec<Answer>, Error> {
+    // What shares no atom with the queries, however indirectly, is independent of them.
+    let whole = reasoner.base;
+    let linked = Neighbourhood::closure(whole, &whole.occurrences(), queries);
+    let unchanged = vec![false; whole.atoms.len()];
+    let mut part = Part::new(whole, linked, &unchanged);
+    let translated: Vec<_> = queries.iter().map(|query| part.translate(query)).collect();
+
     let mut theory = Theory { tolerances: vec!["e".to_owned()], ..Theory::default() };
-    let predicate = |atom: &String| Signature { name: atom.clone(), arity: 1 };
-    theory.vocabulary.predicates = base.atoms.iter().map(predicate).collect();
+    let predicate = |&atom: &usize| Signature { name: whole.atoms[atom].clone(), arity: 1 };
+    theory.vocabulary.predicates = part.atoms.iter().map(predicate).collect();
     let x = Term::Var(Var(0));
-    for (c, conditional) in base.conditionals.iter().enumerate() {
+    for (&c, conditional) in part.conditionals.iter().zip(&part.base.conditionals) {
         let (condition, body) =
             (about(&conditional.antecedent, &x), about(&conditional.consequent, &x));
-        let formula = if layers.is_hard(c) {
+        let formula = if reasoner.layers().is_hard(c) {
             logic::Formula::Forall(vec![Var(0)], Box::new(condition.implies(body)))
         } else {
             logic::Formula::Compare(Box::new(Comparison {
@@ -44,13 +51,13 @@ pub fn answers(
                 tolerance: Some(Tolerance(0)),
             }))
         };
-        theory.statements.push(statement(formula, conditional));
+        theory.statements.push(statement(formula, &whole.conditionals[c]));
     }
-    for (i, query) in queries.iter().enumerate() {
+    for (i, (query, &origin)) in translated.iter().zip(queries).enumerate() {
         theory.vocabulary.constants.push(Signature { name: format!("Case{}", i + 1), arity: 0 });
         let individual = Term::Const(Const(i));
-        theory.statements.push(statement(about(&query.antecedent, &individual), query));
-        theory.queries.push(statement(!about(&query.consequent, &individual), query));
+        theory.statements.push(statement(about(&query.antecedent, &individual), origin));
+        theory.queries.push(statement(!about(&query.consequent, &individual), origin));
     }
     Ok(limit::maxent::solve(&theory, options, budget)?.into_iter().map(answer).collect())
 }

@@ -1,0 +1,130 @@
+//! Bounds on the impacts of maximum entropy.
+//!
+//! Each conditional has a Lagrange multiplier, which multiplies the probability of the worlds that
+//! falsify it by about ε^η. The conditional holds, and its multiplier is 0 unless it only just does:
+//!
+//! η = max(0, 1 + least rank of a verifying world − least rank of a falsifying world without η)
+//!
+//! On a minimal-core base the last term is 0, which is the rule of Goldszmidt, Morris and Pearl. On
+//! others the equations may have many solutions, so intervals are kept that hold them all.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use varisat::Lit;
+use worlds_base::{Budget, Stop};
+
+use crate::entail::maxsat::cheapest;
+use crate::entail::part::Part;
+use crate::entail::question::Question;
+use crate::entail::{Answer, Conditional, Evidence, Reasoner, World};
+
+/// An upper bound that bounds nothing. No sum that is kept reaches it.
+const UNBOUNDED: u64 = 1 << 60;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Interval {
+    low: u64,
+    high: u64,
+}
+
+pub struct Impacts<'a> {
+    reasoner: &'a Reasoner<'a>,
+    bounds: Vec<Interval>,
+}
+
+impl<'a> Impacts<'a> {
+    pub fn new(reasoner: &'a Reasoner<'a>) -> Self {
+        let bounds = vec![Interval { low: 0, high: UNBOUNDED }; reasoner.base.conditionals.len()];
+        Impacts { reasoner, bounds }
+    }
+
+    /// Applies the equation of each of these conditionals once, lowest layer first. False if no
+    /// bound moved.
+    pub fn tighten(&mut self, mut conditionals: Vec<usize>, budget: &Budget) -> Result<bool, Stop> {
+        let layers = self.reasoner.layers();
+        conditionals.retain(|&c| !layers.is_hard(c) && self.bounds[c].low < self.bounds[c].high);
+        conditionals.sort_by_key(|&c| layers.of[c]);
+        let mut moved = false;
+        for layer in conditionals.chunk_by(|&a, &b| layers.of[a] == layers.of[b]) {
+            let found = layer.par_iter().map(|&c| self.interval(c, budget));
+            for (&c, interval) in layer.iter().zip(found.collect::<Result<Vec<_>, _>>()?) {
+                moved |= std::mem::replace(&mut self.bounds[c], interval) != interval;
+            }
+        }
+        Ok(moved)
+    }
+
+    fn interval(&self, c: usize, budget: &Budget) -> Result<Interval, Stop> {
+        let Interval { low, high } = self.bounds[c];
+        let conditional = &self.reasoner.base.conditionals[c];
+        self.reasoner.on_relevant_part(conditional, budget, |question, part| {
+            let mut ranks = self.ranks(question, part, Some(c));
+            let (verified, falsified) = (ranks.question.verified, ranks.question.falsified);
+            let Some(best) = ranks.best(verified, UNBOUNDED)? else { return Ok(self.bounds[c]) };
+            let cap = best.0 + 1;
+            let high = high.min(cap - ranks.least_beside(&best.1, falsified, cap)?);
+            let exception = if low < high { ranks.best(falsified, cap)? } else { None };
+            let Some((rank, world)) = exception else { return Ok(Interval { low, high }) };
+            let verifying = ranks.least_beside(&world, verified, rank + high - 1)?;
+            Ok(Interval { low: low.max((1 + verifying).saturating_sub(rank)), high })
+        })
+    }
+
+    /// The answer, if all impacts within the bounds give the same for the same reason.
+    pub fn decide(&self, query: &Conditional, budget: &Budget) -> Result<Option<Answer>, Stop> {
+        self.reasoner.on_relevant_part(query, budget, |question, part| {
+            let mut ranks = self.ranks(question, part, None);
+            let (verified, falsified) = (ranks.question.verified, ranks.question.falsified);
+            let lifted = |answer| Ok(Some(self.reasoner.lift(part, answer)));
+            if let Some((rank, world)) = ranks.best(verified, UNBOUNDED)?
+                && ranks.least_beside(&world, falsified, rank + 1)? > rank
+            {
+                return lifted(Answer::new(true, Evidence::Dominant(world)));
+            }
+            if let Some((rank, world)) = ranks.best(falsified, UNBOUNDED)?
+                && ranks.least_beside(&world, verified, rank)? >= rank
+            {
+                return lifted(Answer::new(false, Evidence::Undominated(world)));
+            }
+            Ok(None)
+        })
+    }
+
+    fn ranks<'q, 'p>(
+        &self,
+        question: &'q mut Question<'p>,
+        part: &Part,
+        without: Option<usize>,
+    ) -> Ranks<'q, 'p> {
+        let bound = |&c: &usize| match Some(c) == without {
+            true => Interval { low: 0, high: 0 },
+            false => self.bounds[c],
+        };
+        Ranks { question, bounds: part.conditionals.iter().map(bound).collect_vec() }
+    }
+}
+
+/// Bounds on the ranks of the worlds of one part.
+struct Ranks<'q, 'p> {
+    question: &'q mut Question<'p>,
+    bounds: Vec<Interval>,
+}
+
+impl Ranks<'_, '_> {
+    /// The world of `side` whose rank has the least upper bound, with that, if it is below `cap`.
+    fn best(&mut self, side: Lit, cap: u64) -> Result<Option<(u64, World)>, Stop> {
+        let prices = self.bounds.iter().map(|bound| bound.high).enumerate();
+        cheapest(&mut self.question.oracle, prices, &mut vec![side], cap)
+    }
+
+    /// The least rank on `side`, up to `cap`, under the impacts that are worst for `world`: high for
+    /// what it falsifies and low for the rest. What it shares with a rival then cancels.
+    fn least_beside(&mut self, world: &World, side: Lit, cap: u64) -> Result<u64, Stop> {
+        let price = |(c, bound): (usize, &Interval)| {
+            (c, if world.falsifies(c) { bound.high } else { bound.low })
+        };
+        let prices = self.bounds.iter().enumerate().map(price);
+        let found = cheapest(&mut self.question.oracle, prices, &mut vec![side], cap)?;
+        Ok(found.map_or(cap, |(rank, _)| rank))
+    }
+}

@@ -1,0 +1,97 @@
+//! The cheapest world when each falsified conditional has a price, by core-guided MaxSAT.
+
+use varisat::Lit;
+use worlds_base::Stop;
+
+use super::World;
+use super::oracle::Oracle;
+
+/// The demand that fewer than some number of `inputs` be true.
+#[derive(Clone)]
+struct Bound {
+    inputs: Vec<Lit>,
+    /// For each prefix of the inputs, whether that number of them are true.
+    reached: Vec<Lit>,
+    /// What each input beyond those costs.
+    price: u64,
+}
+
+impl Bound {
+    /// That none be true.
+    fn new(oracle: &mut Oracle, inputs: Vec<Lit>, price: u64) -> Bound {
+        let mut any = oracle.constant(false);
+        let reached = inputs.iter().map(|&input| {
+            any = oracle.or([any, input]);
+            any
+        });
+        Bound { reached: reached.collect(), inputs, price }
+    }
+
+    /// Allows one more.
+    fn loosen(&mut self, oracle: &mut Oracle) {
+        let (mut before, mut more) = (oracle.constant(false), oracle.constant(false));
+        for (&input, reached) in self.inputs.iter().zip(&mut self.reached) {
+            let step = oracle.and([before, input]);
+            more = oracle.or([more, step]);
+            before = std::mem::replace(reached, more);
+        }
+    }
+
+    fn holds(&self) -> Lit {
+        !self.reached[self.reached.len() - 1]
+    }
+}
+
+/// The least cost of a world that meets `assumptions`, and such a world, if that is below `cap`.
+/// The assumptions then admit exactly such worlds.
+///
+/// This is the OLL algorithm: each core costs its least price, which buys a loosening of its
+/// bounds, and a new bound says that only one of them may make use of that.
+pub fn cheapest(
+    oracle: &mut Oracle,
+    prices: impl Iterator<Item = (usize, u64)>,
+    assumptions: &mut Vec<Lit>,
+    cap: u64,
+) -> Result<Option<(u64, World)>, Stop> {
+    let mut bounds = Vec::new();
+    for (c, price) in prices.filter(|&(_, price)| price > 0) {
+        let falsified = oracle.falsified[c];
+        match price < cap {
+            true => bounds.push(Bound::new(oracle, vec![falsified], price)),
+            false => assumptions.push(!falsified),
+        }
+    }
+    // Cores wait here until no other is left, which keeps them small.
+    let mut cores: Vec<(u64, Vec<Bound>)> = Vec::new();
+    let (hard, mut cost) = (assumptions.len(), 0u64);
+    while cost < cap {
+        assumptions.truncate(hard);
+        assumptions.extend(bounds.iter().map(Bound::holds));
+        match oracle.solve(assumptions)? {
+            Some(world) if cores.is_empty() => return Ok(Some((cost, world))),
+            Some(_) => {
+                for (price, mut core) in cores.drain(..) {
+                    let broken = core.iter().map(|bound| !bound.holds()).collect();
+                    core.push(Bound::new(oracle, broken, price));
+                    core.iter_mut().for_each(|bound| bound.loosen(oracle));
+                    bounds.extend(core);
+                }
+                bounds.retain(|bound| bound.holds() != oracle.constant(true));
+            }
+            None => {
+                let core = oracle.core();
+                let in_core = |bound: &&mut Bound| core.binary_search(&bound.holds()).is_ok();
+                let core: Vec<&mut Bound> = bounds.iter_mut().filter(in_core).collect();
+                let Some(price) = core.iter().map(|bound| bound.price).min() else { break };
+                let pay = |bound: &mut Bound| {
+                    bound.price -= price;
+                    Bound { price, ..bound.clone() }
+                };
+                cores.push((price, core.into_iter().map(pay).collect()));
+                bounds.retain(|bound| bound.price > 0);
+                cost = cost.saturating_add(price);
+            }
+        }
+    }
+    Ok(None)
+}

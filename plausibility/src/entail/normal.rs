@@ -1,0 +1,137 @@
+//! A world that falsifies nothing, from which all others are told by their changes.
+//!
+//! Each conditional watches a few atoms whose normal values keep it from being falsified. So a
+//! change can falsify only the watchers of the changed atoms. It also makes most of a large base
+//! irrelevant to a query: follow the watchers of its atoms, then those of their atoms, and so on.
+//! Any world becomes no worse when all other atoms are made normal, and it then falsifies nothing
+//! that was not reached. The layers of what was reached stay the same too.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Stop};
+
+use super::clash::obey;
+use super::part::{Neighbourhood, Part};
+use super::{Base, Conditional, Formula, World};
+
+#[derive(Default)]
+pub struct Normal {
+    pub atoms: Vec<bool>,
+    pub watchers: Vec<Vec<usize>>,
+}
+
+impl Normal {
+    /// Such a world, or else a minimal clash.
+    pub fn find(base: &Base, budget: &Budget) -> Result<Result<Normal, Vec<usize>>, Stop> {
+        let occurrences = base.occurrences();
+        let (mut atoms, unsettled) = settle(base, &occurrences);
+        let part = Part::new(base, unsettled, &atoms);
+        match obey(&part.base, budget)? {
+            Ok(world) => part.changes(&world).into_iter().for_each(|atom| atoms[atom] ^= true),
+            Err(clash) => return Ok(Err(part.in_whole(clash))),
+        }
+        let mut watchers = vec![Vec::new(); atoms.len()];
+        let cost = |reason: &[usize]| reason.iter().map(|&atom| occurrences[atom].len()).sum();
+        for (c, Conditional { antecedent, consequent, .. }) in base.conditionals.iter().enumerate()
+        {
+            let excuses = [(antecedent, false), (consequent, true)].into_iter();
+            let reasons = excuses.filter_map(|(side, value)| reason(side, value, &atoms, &cost));
+            let watched = reasons.min_by_key(|reason| cost(reason)).expect("it is not falsified");
+            watched.into_iter().unique().for_each(|atom| watchers[atom].push(c));
+        }
+        Ok(Ok(Normal { atoms, watchers }))
+    }
+
+    /// The value of each atom after `changes`.
+    pub fn after(&self, changes: &[usize]) -> impl Fn(usize) -> bool {
+        move |atom| self.atoms[atom] != changes.binary_search(&atom).is_ok()
+    }
+
+    /// The conditionals that are falsified after `changes`, in ascending order.
+    pub fn falsified(&self, base: &Base, changes: &[usize]) -> Vec<usize> {
+        let woken = changes.iter().flat_map(|&atom| &self.watchers[atom]).copied();
+        let is_falsified =
+            |&c: &usize| base.conditionals[c].verdict(self.after(changes)) == Some(false);
+        woken.sorted_unstable().dedup().filter(is_falsified).collect()
+    }
+
+    /// The world that `changes` make.
+    pub fn world(&self, base: &Base, changes: &[usize]) -> World {
+        let mut atoms = self.atoms.clone();
+        changes.iter().for_each(|&atom| atoms[atom] ^= true);
+        World { atoms, falsified: self.falsified(base, changes) }
+    }
+
+    /// The conditionals that bear on `questions`, in ascending order.
+    pub fn relevant(&self, base: &Base, questions: &[&Conditional]) -> Vec<usize> {
+        Neighbourhood::closure(base, &self.watchers, questions)
+    }
+}
+
+/// Gives an atom the value that keeps all its conditionals from being falsified, while there is
+/// one, and returns the conditionals that are left. Rare atoms go first, which leaves few watchers
+/// on the common ones. This alone settles a taxonomy.
+fn settle(base: &Base, occurrences: &[Vec<usize>]) -> (Vec<bool>, Vec<usize>) {
+    // Each atom of a conditional, with each value that does not settle it.
+    let objections = |c: usize| {
+        let (conditional, mut needs) = (&base.conditionals[c], Vec::new());
+        literals(&conditional.antecedent, true, &mut needs);
+        literals(&conditional.consequent, false, &mut needs);
+        needs.sort_unstable();
+        let values = conditional.atoms().into_iter().cartesian_product([false, true]);
+        values.filter(move |&(atom, value)| needs.binary_search(&(atom, !value)).is_err())
+    };
+    let mut against = vec![[0usize; 2]; base.atoms.len()];
+    let mut is_open = vec![true; base.conditionals.len()];
+    for (atom, value) in (0..is_open.len()).flat_map(objections) {
+        against[atom][usize::from(value)] += 1;
+    }
+    let entry = |atom: usize| Reverse((occurrences[atom].len(), atom));
+    let mut pure: BinaryHeap<_> = against.iter().positions(|n| n.contains(&0)).map(entry).collect();
+    let mut values = vec![None; base.atoms.len()];
+    while let Some(Reverse((_, atom))) = pure.pop() {
+        values[atom].get_or_insert(against[atom][0] > 0);
+        let settled = occurrences[atom].iter().filter(|&&c| std::mem::take(&mut is_open[c]));
+        for (other, value) in settled.flat_map(|&c| objections(c)) {
+            against[other][usize::from(value)] -= 1;
+            pure.extend((against[other][usize::from(value)] == 0).then(|| entry(other)));
+        }
+    }
+    let open = is_open.into_iter().positions(|is_open| is_open).collect();
+    (values.into_iter().map(Option::unwrap_or_default).collect(), open)
+}
+
+/// Adds the values that atoms plainly must have for `formula` to have `value`.
+fn literals(formula: &Formula, value: bool, needs: &mut Vec<(usize, bool)>) {
+    match (formula, value) {
+        (Formula::Atom(atom), _) => needs.push((*atom, value)),
+        (Formula::Not(inner), _) => literals(inner, !value, needs),
+        (Formula::And(parts), true) | (Formula::Or(parts), false) => {
+            parts.iter().for_each(|part| literals(part, value, needs));
+        }
+        _ => {}
+    }
+}
+
+/// Atoms whose values alone give `formula` this `value`, if it has it.
+fn reason(
+    formula: &Formula,
+    value: bool,
+    atoms: &[bool],
+    cost: &impl Fn(&[usize]) -> usize,
+) -> Option<Vec<usize>> {
+    match formula {
+        Formula::Constant(constant) => (*constant == value).then(Vec::new),
+        Formula::Atom(atom) => (atoms[*atom] == value).then(|| vec![*atom]),
+        Formula::Not(inner) => reason(inner, !value, atoms, cost),
+        Formula::And(parts) | Formula::Or(parts) => {
+            let reasons = parts.iter().map(|part| reason(part, value, atoms, cost));
+            match matches!(formula, Formula::And(_)) == value {
+                true => reasons.collect::<Option<Vec<_>>>().map(|all| all.concat()),
+                false => reasons.flatten().min_by_key(|reason| cost(reason)),
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! p-entailment: the opposite of the query is never tolerated once it joins the base.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use worlds_base::{Budget, Stop};
+
+use super::part::Part;
+use super::peel::Peeled;
+use super::{Answer, Conditional, Evidence, Reasoner};
+
+impl Reasoner<'_> {
+    /// `relevant` are the conditionals that bear on `query`.
+    pub(super) fn p_entailment(
+        &self,
+        query: &Conditional,
+        relevant: &[usize],
+        budget: &Budget,
+    ) -> Result<Answer, Stop> {
+        let Peeled { layers, normal, witnesses, witness_of } = &self.peeled;
+        // Most of the base's own witnesses still serve, so only the rest need be peeled again.
+        let mut left: FxHashSet<usize> = relevant.iter().copied().collect();
+        let witnessed = relevant.iter().filter_map(|&c| Some((witness_of[c]?, c)));
+        for (at, tolerated) in &witnessed.sorted_unstable().chunk_by(|pair| pair.0) {
+            let witness = &witnesses[at];
+            if query.verdict(normal.after(&witness.changes)) != Some(true)
+                && !witness.falsified.iter().any(|c| left.contains(c))
+            {
+                tolerated.for_each(|(_, c)| _ = left.remove(&c));
+            }
+        }
+        let mut part = Part::new(self.base, left.into_iter().sorted().collect(), &normal.atoms);
+        let opposite = part.translate(&query.opposite());
+        part.base.conditionals.push(opposite);
+        let enlarged = Peeled::new(&part.base, budget)?;
+        let last = part.conditionals.len();
+        Ok(match enlarged.witness_of[last] {
+            Some(at) => {
+                let world = enlarged.normal.world(&part.base, &enlarged.witnesses[at].changes);
+                Answer::new(false, Evidence::Tolerated(self.in_whole(&part, &world)))
+            }
+            None => {
+                let mut rest =
+                    part.in_whole(enlarged.layers.hard.into_iter().filter(|&c| c < last));
+                rest.retain(|&c| !layers.is_hard(c));
+                Answer::new(true, Evidence::Untolerated(rest))
+            }
+        })
+    }
+}
