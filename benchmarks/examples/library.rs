@@ -1,7 +1,8 @@
 //! Times the library's main calls on each file that is named, and prints a table with tabs.
 //!
 //! A `.kb` is read, counted at N = 4 and τ = 1/4, and taken to the limit. A formula is read, counted
-//! and compiled. A circuit, read or compiled, is checked, counted and asked for its marginals.
+//! and compiled. A circuit, read or compiled, is checked, counted and asked for its marginals. A `.cl` is
+//! read, layered and asked the queries beside it in each system. A `.toml` space is read and checked.
 
 use std::fmt::Display;
 use std::hint::black_box;
@@ -14,6 +15,9 @@ use worlds_belief::limit::{Options, limits};
 use worlds_belief::{Engine, Engines, Tau, Theory};
 use worlds_counter::circuit::{Distribution, Weights};
 use worlds_counter::{compile, count, formats};
+use worlds_plausibility::check::Property;
+use worlds_plausibility::entail::{Base, Reasoner, System};
+use worlds_plausibility::space::{Space, survey};
 
 /// The budget of each call.
 const TIME: Duration = Duration::from_secs(30);
@@ -66,10 +70,35 @@ fn propositional(file: &Path, source: &Source) -> Option<()> {
     checked.map(drop)
 }
 
+/// It is `None` if a call failed.
+fn conditionals(file: &Path, source: &Source) -> Option<()> {
+    let mut base = time(file, "Base::parse", |_| Base::parse(source, &mut Vec::new()))?;
+    let queries = time(file, "Base::parse_queries", |_| {
+        base.parse_queries(&Source::read(file.with_extension("clq"))?, &mut Vec::new())
+    })?;
+    let reasoner = time(file, "Reasoner::new", |budget| Reasoner::new(&base, budget))?;
+    let asked = System::ALL.map(|system| {
+        time(file, &format!("Reasoner::ask_all {}", system.name()), |budget| {
+            reasoner
+                .ask_all(&queries, system, TIME / 3, budget, |_, answer| drop(black_box(answer)))
+        })
+    });
+    asked.into_iter().collect()
+}
+
+/// It is `None` if a call failed.
+fn space(file: &Path, source: &Source) -> Option<()> {
+    let measure =
+        time(file, "Space::parse", |budget| Space::parse(source, budget))?.measure.ok()?;
+    time(file, "survey", |budget| survey(&*measure, Property::ALL, budget)).map(drop)
+}
+
 fn calls(file: &Path) -> Option<()> {
     let source = time(file, "Source::read", |_| Source::read(file))?;
     match source.extension().as_deref() {
         Some("kb") => knowledge_base(file, &source),
+        Some("cl") => conditionals(file, &source),
+        Some("toml") => space(file, &source),
         _ => propositional(file, &source),
     }
 }

@@ -126,6 +126,19 @@ def questions(conditionals: int) -> Lines:
     yield f"(c0|c{last}),\n(f|c{last},c1),\n(!f|c{last // 2})"
 
 
+def exceptions(conditionals: int) -> Lines:
+    """A chain of classes, each an exception to the one before, so that each has a layer."""
+    classes = range(1, conditionals // 2 + 1)
+    yield "signature\nc0,f," + ",".join(f"c{k}" for k in classes)
+    yield "conditionals\nchain {"
+    yield ",\n".join(f"(c{k - 1}|c{k}),({'!' * (k % 2)}f|c{k})" for k in classes)
+    yield "}"
+
+
+def early_questions(_conditionals: int) -> Lines:
+    yield "(c0|c5),\n(f|c4,c1),\n(f|c3)"
+
+
 def ranking(worlds: int) -> Lines:
     names = [f"w{k}" for k in range(worlds)]
     yield f'measure = "ranking"\nworlds = {names}\n[values]'
@@ -151,6 +164,8 @@ INPUTS: dict[str, tuple[Callable[[int], Lines], int, int]] = {
     "diagram.nnf": (diagram, 1_000, 1_070_000),
     "defaults.cl": (defaults, 10, 1_000),
     "defaults.clq": (questions, 10, 1_000),
+    "exceptions.cl": (exceptions, 10, 1_000),
+    "exceptions.clq": (early_questions, 10, 1_000),
     "ranking.toml": (ranking, 3, 6),
     "batch.toml": (batch, 1, 100),
 }

@@ -129,8 +129,8 @@ impl<'a> Reasoner<'a> {
                 System::P if v < u => {
                     self.p_entailment(query, &part.conditionals, budget).map(Some)
                 }
-                // Under maximum entropy too, just the worlds that falsify nothing have rank 0.
-                System::MaxEnt if v.min(u) == 0 => lifted(ranks(verifying, falsifying)),
+                // In every c-representation too, just the worlds that falsify nothing have rank 0.
+                System::C | System::MaxEnt if v.min(u) == 0 => lifted(ranks(verifying, falsifying)),
                 System::C | System::MaxEnt => {
                     // What holds in every ranking holds in these, and is far quicker to see.
                     if v < u {

@@ -72,7 +72,8 @@ impl Normal {
 
 /// Gives an atom the value that keeps all its conditionals from being falsified, while there is
 /// one, and returns the conditionals that are left. Rare atoms go first, which leaves few watchers
-/// on the common ones. This alone settles a taxonomy.
+/// on the common ones. Next come those that deny a premise, so that a class leads to its
+/// superclasses and not to all its subclasses. This alone settles a taxonomy.
 fn settle(base: &Base, occurrences: &[Vec<usize>]) -> (Vec<bool>, Vec<usize>) {
     // Each atom of a conditional, with each value that does not settle it.
     let objections = |c: usize| {
@@ -88,15 +89,23 @@ fn settle(base: &Base, occurrences: &[Vec<usize>]) -> (Vec<bool>, Vec<usize>) {
     for (atom, value) in (0..is_open.len()).flat_map(objections) {
         against[atom][usize::from(value)] += 1;
     }
-    let entry = |atom: usize| Reverse((occurrences[atom].len(), atom));
-    let mut pure: BinaryHeap<_> = against.iter().positions(|n| n.contains(&0)).map(entry).collect();
+    let mut premises = Vec::new();
+    base.conditionals.iter().for_each(|c| literals(&c.antecedent, true, &mut premises));
+    premises.sort_unstable();
+    let entry = |atom: usize, value: bool| {
+        let denies_premise = premises.binary_search(&(atom, !value)).is_ok();
+        Reverse((occurrences[atom].len(), !denies_premise, atom, value))
+    };
+    let choices = (0..base.atoms.len()).cartesian_product([false, true]);
+    let pure = choices.filter(|&(atom, value)| against[atom][usize::from(value)] == 0);
+    let mut pure: BinaryHeap<_> = pure.map(|(atom, value)| entry(atom, value)).collect();
     let mut values = vec![None; base.atoms.len()];
-    while let Some(Reverse((_, atom))) = pure.pop() {
-        values[atom].get_or_insert(against[atom][0] > 0);
+    while let Some(Reverse((.., atom, value))) = pure.pop() {
+        values[atom].get_or_insert(value);
         let settled = occurrences[atom].iter().filter(|&&c| std::mem::take(&mut is_open[c]));
         for (other, value) in settled.flat_map(|&c| objections(c)) {
             against[other][usize::from(value)] -= 1;
-            pure.extend((against[other][usize::from(value)] == 0).then(|| entry(other)));
+            pure.extend((against[other][usize::from(value)] == 0).then(|| entry(other, value)));
         }
     }
     let open = is_open.into_iter().positions(|is_open| is_open).collect();

@@ -42,6 +42,13 @@ impl<'a> Oracle<'a> {
         oracle
     }
 
+    /// One whose models falsify none of `rules`.
+    pub fn obeying(base: &'a Base, rules: impl Iterator<Item = usize>, budget: &'a Budget) -> Self {
+        let mut oracle = Oracle::new(base, budget);
+        oracle.keeping(rules).into_iter().for_each(|rule| oracle.add_clause(&[rule]));
+        oracle
+    }
+
     pub fn constant(&self, value: bool) -> Lit {
         self.truth ^ !value
     }

@@ -1,9 +1,8 @@
 //! Finding the layers, in time that follows the neighbourhood of each conditional.
 //!
-//! A conditional that is not tolerated waits until one of those to blame has found its layer. It is
-//! tried among its neighbours first, and on the whole base only when that does not decide.
-
-use std::cell::LazyCell;
+//! A conditional is tried among its neighbours first. If they keep it from being tolerated, it waits
+//! until one of those to blame has found its layer. What they do not decide goes to a solver for the
+//! whole base, which is made anew for each layer, so that what it learns needs no conditions.
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
@@ -11,7 +10,7 @@ use worlds_base::{Budget, Stop};
 use super::normal::Normal;
 use super::oracle::Oracle;
 use super::part::{Changes, Neighbourhood, Part};
-use super::{Base, Consistency, Layers};
+use super::{Base, Consistency, Layers, World};
 
 /// The size of the first neighbourhood, and the share of the base at which a solver of its own costs
 /// as much as a call on the whole. Tests lower both so that small bases reach every path.
@@ -74,44 +73,73 @@ struct Peeler<'a> {
     witness_of: Vec<Option<usize>>,
 }
 
-/// A witness with conditionals that it may also verify, or else those to blame.
-type Trial = Result<(Witness, Vec<usize>), Vec<usize>>;
+/// What the neighbours of a conditional say of it.
+enum Local {
+    /// It is tolerated, as some of these neighbours may also be.
+    Tolerated(Witness, Vec<usize>),
+    Blamed(Vec<usize>),
+    Undecided,
+}
 
 impl Peeler<'_> {
     fn run(&mut self) -> Result<(), Stop> {
-        let (base, budget) = (self.base, self.budget);
-        let mut whole = LazyCell::new(|| Oracle::new(base, budget));
-        let mut open = (0..base.conditionals.len()).collect_vec();
-        let (mut level, mut layer, mut batch) = (0, Vec::new(), 1);
-        while let Some(&last) = open.last() {
-            let local = if batch == 1 { self.try_locally(last)? } else { None };
-            let (is_local, asked) = (local.is_some(), batch.min(open.len()));
-            // One world often verifies many, so the whole base is asked for batches, which grow
-            // while they succeed.
-            match local.map_or_else(|| self.try_whole(&mut whole, &open, asked), Ok)? {
-                Ok((witness, candidates)) => {
-                    layer.extend(self.record(witness, candidates));
-                    batch = if is_local { 1 } else { 2 * asked };
-                    if !is_local {
-                        open.retain(|&c| self.witness_of[c].is_none());
-                    }
-                }
-                Err(blamed) if asked == 1 => {
-                    blamed.into_iter().for_each(|c| self.waiting[c].push(last));
-                    open.pop();
-                    batch = 1;
-                }
-                Err(_) => batch = (asked / 4).max(1),
+        let mut open = (0..self.base.conditionals.len()).collect_vec();
+        for level in 0.. {
+            let (layer, refused) = self.layer(open)?;
+            if layer.is_empty() {
+                break;
             }
-            while open.pop_if(|c| self.witness_of[*c].is_some()).is_some() {}
-            if open.is_empty() {
-                layer.iter().for_each(|&c| self.levels[c] = Some(level));
-                let woken = layer.drain(..).flat_map(|c| std::mem::take(&mut self.waiting[c]));
-                open = woken.filter(|&c| self.levels[c].is_none()).sorted().dedup().collect();
-                (level, batch) = (level + 1, 1);
-            }
+            layer.iter().for_each(|&c| self.levels[c] = Some(level));
+            let woken = layer.into_iter().flat_map(|c| std::mem::take(&mut self.waiting[c]));
+            open = woken.chain(refused).filter(|&c| self.levels[c].is_none()).collect();
+            open.sort_unstable();
+            open.dedup();
         }
         Ok(())
+    }
+
+    /// Those of `open` that are tolerated, and those that are not and wait for nothing.
+    fn layer(&mut self, mut open: Vec<usize>) -> Result<(Vec<usize>, Vec<usize>), Stop> {
+        let (base, budget) = (self.base, self.budget);
+        let (mut layer, mut refused, mut whole) = (Vec::new(), Vec::new(), None);
+        // One world often verifies many, so the whole base is asked for batches, which grow while
+        // they succeed. Its refusals are cheap, and tend to come in runs.
+        let (mut batch, mut was_refused) = (1, false);
+        while let Some(&last) = open.last() {
+            let is_local = batch == 1 && !std::mem::take(&mut was_refused);
+            match if is_local { self.try_locally(last)? } else { Local::Undecided } {
+                Local::Tolerated(witness, near) => layer.extend(self.record(witness, near)),
+                Local::Blamed(blamed) => {
+                    blamed.into_iter().for_each(|c| self.waiting[c].push(last));
+                    open.pop();
+                }
+                Local::Undecided => {
+                    let left = self.levels.iter().positions(Option::is_none);
+                    let oracle = whole.get_or_insert_with(|| Oracle::obeying(base, left, budget));
+                    let asked = open.iter().rev().take(batch).map(|&c| &base.conditionals[c]);
+                    let asked = asked.map(|c| oracle.side(c, true, &[])).collect_vec();
+                    if let Some(world) = oracle.solve(&asked)? {
+                        layer.extend(self.record_world(world, &mut open));
+                        batch = 2 * asked.len();
+                    } else {
+                        was_refused = asked.len() == 1;
+                        refused.extend(open.pop_if(|_| was_refused));
+                        batch = (asked.len() / 4).max(1);
+                    }
+                }
+            }
+            while open.pop_if(|c| self.witness_of[*c].is_some()).is_some() {}
+        }
+        Ok((layer, refused))
+    }
+
+    /// As [`Peeler::record`], for a world of the whole base. It takes what it verifies from `open`.
+    fn record_world(&mut self, world: World, open: &mut Vec<usize>) -> Vec<usize> {
+        let is_verified =
+            |c: &mut usize| self.base.conditionals[*c].verdict(|a| world.atoms[a]) == Some(true);
+        let verified = open.extract_if(.., is_verified).collect();
+        let changes = world.atoms.iter().zip(&self.normal.atoms).positions(|(a, b)| a != b);
+        self.record(Witness { changes: changes.collect(), falsified: world.falsified }, verified)
     }
 
     /// Gives `witness` to the candidates that it verifies and that have none, and returns those.
@@ -125,7 +153,7 @@ impl Peeler<'_> {
     }
 
     /// Solves for ever more neighbours, until they clash or their world upsets nothing else.
-    fn try_locally(&self, conditional: usize) -> Result<Option<Trial>, Stop> {
+    fn try_locally(&self, conditional: usize) -> Result<Local, Stop> {
         let is_left = |c: usize| self.levels[c].is_none();
         let mut near = Neighbourhood::new(self.base, &self.normal.watchers);
         near.add(conditional);
@@ -138,31 +166,16 @@ impl Peeler<'_> {
             let Some(world) =
                 oracle.solve(&[vec![verified], oracle.keeping(all.clone())].concat())?
             else {
-                return Ok(Some(Err(part.in_whole(oracle.blamed(all)))));
+                return Ok(Local::Blamed(part.in_whole(oracle.blamed(all))));
             };
             let changes = part.changes(&world);
             let falsified = self.normal.falsified(self.base, &changes);
             if !falsified.iter().any(|&c| is_left(c)) {
-                return Ok(Some(Ok((Witness { changes, falsified }, near.members))));
+                return Ok(Local::Tolerated(Witness { changes, falsified }, near.members));
             }
             falsified.into_iter().filter(|&c| is_left(c)).for_each(|c| near.add(c));
             size = near.members.len().max(2 * size);
         }
-        Ok(None)
-    }
-
-    /// Looks for one world that verifies the last `count` of `open`.
-    fn try_whole(&self, oracle: &mut Oracle, open: &[usize], count: usize) -> Result<Trial, Stop> {
-        let left = self.levels.iter().positions(Option::is_none);
-        let asked = open[open.len() - count..].iter().map(|&c| &self.base.conditionals[c]);
-        let mut assumptions = asked.map(|c| oracle.side(c, true, &[])).collect_vec();
-        assumptions.extend(oracle.keeping(left.clone()));
-        let Some(world) = oracle.solve(&assumptions)? else { return Ok(Err(oracle.blamed(left))) };
-        let changes =
-            world.atoms.iter().zip(&self.normal.atoms).positions(|(a, b)| a != b).collect();
-        let is_verified =
-            |&c: &usize| self.base.conditionals[c].verdict(|a| world.atoms[a]) == Some(true);
-        let verified = open.iter().copied().filter(is_verified).collect();
-        Ok(Ok((Witness { changes, falsified: world.falsified }, verified)))
+        Ok(Local::Undecided)
     }
 }

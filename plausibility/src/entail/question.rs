@@ -26,10 +26,7 @@ impl<'a> Question<'a> {
         query: &'a Conditional,
         budget: &'a Budget,
     ) -> Self {
-        let mut oracle = Oracle::new(base, budget);
-        for rule in oracle.keeping(layers.hard.iter().copied()) {
-            oracle.add_clause(&[rule]);
-        }
+        let mut oracle = Oracle::obeying(base, layers.hard.iter().copied(), budget);
         let [verified, falsified] = [true, false].map(|side| oracle.side(query, side, &[]));
         Question { base, layers, budget, query, verified, falsified, oracle }
     }
