@@ -19,7 +19,7 @@ Examples:
   worlds entail examples/library.cl examples/library.clq
   worlds entail examples/library.cl -q '(lent|reference,paperback)' --system w --explain";
 
-/// The work that the limit engine gets without `--time`: alone, and beside the other systems.
+/// The work that maximum entropy gets without `--time`: alone, and beside the other systems.
 const EFFORT_ALONE: Duration = Duration::from_secs(10);
 const EFFORT_BESIDE: Duration = Duration::from_secs(2);
 

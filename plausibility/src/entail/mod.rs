@@ -72,10 +72,12 @@ impl<'a> Reasoner<'a> {
         system: System,
         budget: &Budget,
     ) -> Result<Answer, Error> {
-        match self.by_sat(query, system, budget)? {
-            Some(answer) => Ok(answer),
-            None => Ok(self.maxent(&[query], Options::default().effort, budget)?.remove(0)),
+        let mut answer = self.by_sat(query, system, budget)?;
+        if answer.is_none() {
+            let effort = Options::default().effort;
+            self.maxent(vec![(0, query)], effort, budget, |_, found| answer = Some(found))?;
         }
+        Ok(answer.expect("maximum entropy records an answer for each query"))
     }
 
     /// Asks all the `queries` in parallel, and hands each answer with its place to `record` as it is
@@ -93,12 +95,8 @@ impl<'a> Reasoner<'a> {
             Ok(answer.map(|answer| record(i, answer)).is_none().then_some((i, query)))
         });
         let open: Vec<_> = asked.collect::<Result<_, Stop>>()?;
-        let (places, open): (Vec<usize>, Vec<_>) = open.into_iter().flatten().unzip();
-        if !open.is_empty() {
-            let answers = self.maxent(&open, effort, budget)?;
-            places.into_iter().zip(answers).for_each(|(i, answer)| record(i, answer));
-        }
-        Ok(())
+        let open: Vec<_> = open.into_iter().flatten().collect();
+        if open.is_empty() { Ok(()) } else { self.maxent(open, effort, budget, record) }
     }
 
     /// The answer, unless it takes the ranks of maximum entropy.

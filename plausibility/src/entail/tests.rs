@@ -272,6 +272,35 @@ fn independent_conflicts_do_not_multiply_the_work() {
     }
 }
 
+#[test]
+fn large_bases_take_work_in_proportion() {
+    let class = |k: usize, parent: usize, is_flying: bool| {
+        format!("(c{parent}|c{k}),({}f|c{k})", if is_flying { "" } else { "!" })
+    };
+    let tree = (1..2000).map(|k| class(k, k / 8, k.ilog(8) % 2 == 0)).join(",");
+    let ladder = (1..2000).map(|k| class(k, k - 1, k % 2 == 1)).join(",");
+    let chain = (0..4000).map(|k| format!("(c{}|c{k})", k + 1)).join(",");
+    let clash = format!("(c0|Top),{chain},(!c4000|Top)");
+    for (list, layers, queries, expected) in [
+        (&tree, 4, "(f|c64,c0),(f|c9)", [true, false]),
+        (&ladder, 1999, "(f|c3,c2),(f|c4)", [true, false]),
+        (&chain, 1, "(c4000|c0),(c3990|c3999)", [true, false]),
+        (&clash, 0, "(f|c1),(!f|c1)", [true, true]),
+    ] {
+        // A call on the whole base for each conditional would take 800 million steps or more.
+        let ((base, queries), budget) =
+            (read(list, queries), Budget::unlimited().with_steps(1 << 27));
+        let reasoner = Reasoner::new(&base, &budget).unwrap();
+        assert_eq!(reasoner.layers().finite.len(), layers);
+        for (system, (query, expected)) in
+            System::ALL[1..].iter().cartesian_product(queries.iter().zip(expected))
+        {
+            let answer = reasoner.ask(query, *system, &budget).unwrap();
+            assert_eq!(answer.entailed, Some(expected), "{system:?} {}", query.text);
+        }
+    }
+}
+
 /// The ranks of the rule of Goldszmidt, Morris and Pearl, if the base is minimal-core.
 fn core_impacts(listed: &Listed) -> Option<Vec<usize>> {
     let conditionals = &listed.base.conditionals;

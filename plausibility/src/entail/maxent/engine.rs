@@ -13,6 +13,9 @@ use worlds_compiler::{
 use crate::entail::part::{Neighbourhood, Part};
 use crate::entail::{Answer, Conditional, Evidence, Formula, Reasoner};
 
+const TIED: &str =
+    "Bounds on the ranks of the worlds leave it open, so the distribution is needed.";
+
 /// An answer for each query. Some feasible world must meet each antecedent.
 ///
 /// Each query has an individual of its own, known to meet the antecedent. It is entailed if the
@@ -81,6 +84,9 @@ fn answer(exception: Limit) -> Answer {
         (Verdict::Value, Some(Basis::MaximumEntropy), Some(belief)) => {
             Answer::new(belief == 0.0, Evidence::Exceptions(belief))
         }
-        _ => Answer { entailed: None, evidence: Evidence::Undecided(exception.notes.join(" ")) },
+        _ => Answer {
+            entailed: None,
+            evidence: Evidence::Undecided(format!("{TIED} {}", exception.notes.join(" "))),
+        },
     }
 }

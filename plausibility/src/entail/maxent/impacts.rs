@@ -21,10 +21,15 @@ use crate::entail::{Answer, Conditional, Evidence, Reasoner, World};
 /// An upper bound that bounds nothing. No sum that is kept reaches it.
 const UNBOUNDED: u64 = 1 << 60;
 
+/// Floors rise one step at a time, and ranks can grow exponentially with the layers.
+const MAX_FLOOR: u64 = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 struct Interval {
     low: u64,
     high: u64,
+    /// No world that falsifies the conditional ranks lower, however the impacts share the sum.
+    floor: u64,
 }
 
 pub struct Impacts<'a> {
@@ -34,7 +39,8 @@ pub struct Impacts<'a> {
 
 impl<'a> Impacts<'a> {
     pub fn new(reasoner: &'a Reasoner<'a>) -> Self {
-        let bounds = vec![Interval { low: 0, high: UNBOUNDED }; reasoner.base.conditionals.len()];
+        let bound = |&layer: &usize| Interval { low: 0, high: UNBOUNDED, floor: layer as u64 + 1 };
+        let bounds = reasoner.layers().of.iter().map(bound).collect();
         Impacts { reasoner, bounds }
     }
 
@@ -55,18 +61,24 @@ impl<'a> Impacts<'a> {
     }
 
     fn interval(&self, c: usize, budget: &Budget) -> Result<Interval, Stop> {
-        let Interval { low, high } = self.bounds[c];
+        let Interval { mut low, mut high, mut floor } = self.bounds[c];
         let conditional = &self.reasoner.base.conditionals[c];
         self.reasoner.on_relevant_part(conditional, budget, |question, part| {
             let mut ranks = self.ranks(question, part, Some(c));
             let (verified, falsified) = (ranks.question.verified, ranks.question.falsified);
             let Some(best) = ranks.best(verified, UNBOUNDED)? else { return Ok(self.bounds[c]) };
             let cap = best.0 + 1;
-            let high = high.min(cap - ranks.least_beside(&best.1, falsified, cap)?);
-            let exception = if low < high { ranks.best(falsified, cap)? } else { None };
-            let Some((rank, world)) = exception else { return Ok(Interval { low, high }) };
-            let verifying = ranks.least_beside(&world, verified, rank + high - 1)?;
-            Ok(Interval { low: low.max((1 + verifying).saturating_sub(rank)), high })
+            while floor < cap && floor <= MAX_FLOOR && ranks.all_reach(verified, floor)? {
+                floor += 1;
+            }
+            high = high.min(cap - ranks.least_beside(&best.1, falsified, cap)?);
+            if low < high
+                && let Some((rank, world)) = ranks.best(falsified, cap)?
+            {
+                let verifying = ranks.least_beside(&world, verified, rank + high - 1)?;
+                low = low.max(floor.max(1 + verifying).saturating_sub(rank));
+            }
+            Ok(Interval { low, high, floor })
         })
     }
 
@@ -77,12 +89,12 @@ impl<'a> Impacts<'a> {
             let (verified, falsified) = (ranks.question.verified, ranks.question.falsified);
             let lifted = |answer| Ok(Some(self.reasoner.lift(part, answer)));
             if let Some((rank, world)) = ranks.best(verified, UNBOUNDED)?
-                && ranks.least_beside(&world, falsified, rank + 1)? > rank
+                && ranks.never_below(&world, falsified, rank + 1)?
             {
                 return lifted(Answer::new(true, Evidence::Dominant(world)));
             }
             if let Some((rank, world)) = ranks.best(falsified, UNBOUNDED)?
-                && ranks.least_beside(&world, verified, rank)? >= rank
+                && ranks.never_below(&world, verified, rank)?
             {
                 return lifted(Answer::new(false, Evidence::Undominated(world)));
             }
@@ -97,7 +109,7 @@ impl<'a> Impacts<'a> {
         without: Option<usize>,
     ) -> Ranks<'q, 'p> {
         let bound = |&c: &usize| match Some(c) == without {
-            true => Interval { low: 0, high: 0 },
+            true => Interval { low: 0, high: 0, floor: 0 },
             false => self.bounds[c],
         };
         Ranks { question, bounds: part.conditionals.iter().map(bound).collect_vec() }
@@ -115,6 +127,19 @@ impl Ranks<'_, '_> {
     fn best(&mut self, side: Lit, cap: u64) -> Result<Option<(u64, World)>, Stop> {
         let prices = self.bounds.iter().map(|bound| bound.high).enumerate();
         cheapest(&mut self.question.oracle, prices, &mut vec![side], cap)
+    }
+
+    /// Whether every world of `side` is known to have this rank or more.
+    fn all_reach(&mut self, side: Lit, rank: u64) -> Result<bool, Stop> {
+        let price = |bound: &Interval| if bound.floor >= rank { rank } else { bound.low };
+        let prices = self.bounds.iter().map(price).enumerate();
+        Ok(cheapest(&mut self.question.oracle, prices, &mut vec![side], rank)?.is_none())
+    }
+
+    /// Whether `side` has no world below `rank`, by either bound. `rank` stands for that of `world`,
+    /// or for one more.
+    fn never_below(&mut self, world: &World, side: Lit, rank: u64) -> Result<bool, Stop> {
+        Ok(self.least_beside(world, side, rank)? == rank || self.all_reach(side, rank)?)
     }
 
     /// The least rank on `side`, up to `cap`, under the impacts that are worst for `world`: high for

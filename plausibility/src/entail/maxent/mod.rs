@@ -2,7 +2,7 @@
 //! each conditional has probability at least 1 − ε.
 //!
 //! A world's probability is about ε to the power of its rank, and the ranks are a c-representation.
-//! Bounds on its impacts decide nearly every query. Where they leave room, what holds in all
+//! Bounds on its impacts decide most queries. Where they leave room, what holds in all
 //! c-representations may still decide, and otherwise the limit engine solves for the distribution.
 
 pub(super) mod engine;
@@ -27,48 +27,46 @@ fn attempt<T>(outcome: Result<T, Stop>) -> Result<Option<T>, Stop> {
 }
 
 impl Reasoner<'_> {
-    /// An answer for each query. Feasible worlds must verify and falsify each.
+    /// Hands the answer to each of `open` to `record`. Feasible worlds must verify and falsify each.
     pub(super) fn maxent(
         &self,
-        queries: &[&Conditional],
+        mut open: Vec<(usize, &Conditional)>,
         effort: Duration,
         budget: &Budget,
-    ) -> Result<Vec<Answer>, Error> {
+        mut record: impl FnMut(usize, Answer),
+    ) -> Result<(), Error> {
         let options = Options { effort: effort / 2, ..Options::default() };
-        let mut answers = vec![None; queries.len()];
-        attempt(self.by_impacts(queries, &mut answers, &budget.with_steps(options.steps())))?;
+        let steps = options.steps();
+        attempt(self.by_impacts(&mut open, &budget.with_steps(steps / 2), &mut record))?;
 
-        let open = answers.iter().filter(|answer| answer.is_none()).count() as u64;
-        fill(queries, &mut answers, |query| {
-            let budget = budget.with_steps(options.steps() / 4 / open);
-            Ok(attempt(self.by_c_inference(query, &budget))?.flatten())
-        })?;
+        let each = steps / 8 / open.len().max(1) as u64;
+        let by_c = |query: &_| {
+            Ok(attempt(self.by_c_inference(query, &budget.with_steps(each)))?.flatten())
+        };
+        sift(&mut open, by_c, &mut record)?;
 
-        let open = answers.iter().positions(Option::is_none).collect_vec();
         if !open.is_empty() {
-            let asked = open.iter().map(|&i| queries[i]).collect_vec();
-            let found =
-                engine::answers(self, &asked, &options, &budget.with_steps(options.steps()));
-            open.into_iter().zip(found?).for_each(|(i, answer)| answers[i] = Some(answer));
+            let (places, queries): (Vec<usize>, Vec<_>) = open.into_iter().unzip();
+            let answers = engine::answers(self, &queries, &options, &budget.with_steps(steps))?;
+            places.into_iter().zip(answers).for_each(|(place, answer)| record(place, answer));
         }
-        budget.check()?;
-        Ok(answers.into_iter().flatten().collect())
+        Ok(())
     }
 
     /// Tightens the bounds until they decide every query, or move no more.
     fn by_impacts(
         &self,
-        queries: &[&Conditional],
-        answers: &mut [Option<Answer>],
+        open: &mut Vec<(usize, &Conditional)>,
         budget: &Budget,
+        record: &mut impl FnMut(usize, Answer),
     ) -> Result<(), Stop> {
         let mut impacts = Impacts::new(self);
         loop {
-            let open = answers.iter().positions(Option::is_none).map(|i| queries[i]).collect_vec();
-            if !impacts.tighten(self.peeled.normal.relevant(self.base, &open), budget)? {
+            let queries = open.iter().map(|&(_, query)| query).collect_vec();
+            if !impacts.tighten(self.peeled.normal.relevant(self.base, &queries), budget)? {
                 return Ok(());
             }
-            fill(queries, answers, |query| impacts.decide(query, budget))?;
+            sift(open, |query| impacts.decide(query, budget), record)?;
         }
     }
 
@@ -84,15 +82,16 @@ impl Reasoner<'_> {
     }
 }
 
-/// Tries `decide` on the queries that have no answer, in parallel. If it fails none is filled in, so
-/// that the outcome does not depend on the threads.
-fn fill(
-    queries: &[&Conditional],
-    answers: &mut [Option<Answer>],
+/// Takes from `open` what `decide` answers, in parallel. If it fails, nothing is taken, so that the
+/// outcome does not depend on the threads.
+fn sift(
+    open: &mut Vec<(usize, &Conditional)>,
     decide: impl Fn(&Conditional) -> Result<Option<Answer>, Stop> + Sync,
+    record: &mut impl FnMut(usize, Answer),
 ) -> Result<(), Stop> {
-    let open = answers.iter().positions(Option::is_none).collect_vec();
-    let found: Vec<_> = open.par_iter().map(|&i| decide(queries[i])).collect::<Result<_, _>>()?;
-    open.into_iter().zip(found).for_each(|(i, answer)| answers[i] = answer);
+    let found: Vec<_> =
+        open.par_iter().map(|(_, query)| decide(query)).collect::<Result<_, _>>()?;
+    let mut found = found.into_iter();
+    open.retain(|&(place, _)| found.next().flatten().map(|answer| record(place, answer)).is_none());
     Ok(())
 }
