@@ -12,16 +12,28 @@ use crate::sentence::bdd::{AtomId, Bdd};
 use crate::sentence::logic::Condition;
 
 impl System {
-    /// Requires one of two inequalities that exclude each other, and lets `count` be its index.
-    fn either(&mut self, count: Symbol, [first, second]: [Test; 2]) {
+    /// Requires one of two lists of inequalities that exclude each other, and lets `count` be its index.
+    fn either(&mut self, count: Symbol, ways: [Vec<Test>; 2]) {
         let (one, index) = (Poly::from(1), Poly::symbol(count));
         self.add(Outcomes::trial(count, [1, 1].map(Into::into)), &one);
-        self.tests.extend([first.when(&one - &index), second.when(index)]);
+        for (tests, guard) in ways.into_iter().zip([&one - &index, index]) {
+            self.tests.extend(tests.into_iter().map(|test| test.when(guard.clone())));
+        }
     }
 }
 
+/// The ways for a conjunction to fail, by its first test that does. Several can: the counts of a flag
+/// may be those that some kind of element would see, and need make no sense where there is none.
+fn failures(sides: &[[Test; 2]]) -> Vec<Vec<Test>> {
+    let at = |index: usize| {
+        let earlier = sides[..index].iter().map(|[test, _]| test);
+        earlier.chain([&sides[index][1]]).cloned().collect()
+    };
+    (0..sides.len()).map(at).collect()
+}
+
 impl Builder<'_> {
-    /// A condition as a conjunction of tests, each with its negation. No two of them can fail.
+    /// A condition as a conjunction of tests, each with its negation.
     fn sides(&self, condition: Condition, counts: &[Poly]) -> Vec<[Test; 2]> {
         let test = |check| Test::new(check, counts.to_vec());
         let excess = |k: u64| &counts[0] - &Poly::from(i128::from(k));
@@ -69,12 +81,12 @@ impl Builder<'_> {
             return Ok(systems);
         }
         self.logic.spend(200 * systems.len())?;
-        let fail = |(system, [_, negation]): (&System, &[Test; 2])| {
+        let fail = |(system, tests): (&System, Vec<Test>)| {
             let mut system = system.clone();
-            system.tests.push(negation.clone());
+            system.tests.extend(tests);
             system
         };
-        Ok(systems.iter().cartesian_product(&sides).map(fail).collect())
+        Ok(systems.iter().cartesian_product(failures(&sides)).map(fail).collect())
     }
 
     /// `systems`, restricted to where a flag has the value `holds`. Past a few systems, the side on
@@ -86,12 +98,12 @@ impl Builder<'_> {
         holds: bool,
         counts: &[Poly],
     ) -> Result<Vec<System>, Reason> {
-        let sides = self.sides(condition, counts);
-        let (false, 4.., [[_, above], [_, below]]) = (holds, systems.len(), &sides[..]) else {
+        let failures = <[_; 2]>::try_from(failures(&self.sides(condition, counts)));
+        let (false, 4.., Ok(ways)) = (holds, systems.len(), failures) else {
             return self.require(systems, condition, holds, counts);
         };
         let count = self.new_count();
-        systems.iter_mut().for_each(|system| system.either(count, [below.clone(), above.clone()]));
+        systems.iter_mut().for_each(|system| system.either(count, ways.clone()));
         Ok(systems)
     }
 
@@ -107,7 +119,7 @@ impl Builder<'_> {
         let mut value = Poly::from(1);
         for [test, negation] in self.sides(condition, counts) {
             let count = self.new_count();
-            system.either(count, [negation, test]);
+            system.either(count, [vec![negation], vec![test]]);
             value = &value * &Poly::symbol(count);
         }
         self.flags.insert(flag, value);
