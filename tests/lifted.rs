@@ -87,7 +87,7 @@ const GRAMMAR: &[(&str, &[&str])] = &[
         "<x> ~> <x>", "||<x> | <x>||_x <near>", "forall x (<x> <op> <x>)", "<q> x (<x> <op> <x>)", "<fact>",
         "forall x, y (<x> and <y> -> <q> z (z != x and z != y and (P(z) <op> Q(y))))",
         "||<x> <op> ||<y> | y != x and (P(x) <op> P(y))||_y <near>||_x <near>",
-        "||<x>||_x * ||<x> | <x>||_x <near>", "<q> x, y (<x> and <y> and x != y)",
+        "||<x>||_x * ||<x> | <x>||_x ~= 0.3", "<q> x, y (<x> and <y> and x != y)",
     ]),
     ("<pairs>", &[
         "forall x, y (<xy> <op> <xy>)", "forall x (<x> -> <q> y (<xy> and <xy>))", "forall x <q> y <xy>",
@@ -95,6 +95,14 @@ const GRAMMAR: &[(&str, &[&str])] = &[
         "forall x exists y (<xy> and <q> x <xy>)", "<fact>", "<tie>", "forall x (P(f(x)) <op> <x>)",
         "forall x (f(f(x)) = x or <x>)", "forall y <q> x f(x) = y", "||<xy> | <xy>||_{x,y} <near>",
         "forall x, y (f(x) = f(y) -> x = y)",
+    ]),
+    ("<matched>", &[
+        "forall x, y (R(x, y) -> R(y, x) and (P(x) <op> P(y)))\nforall x <q> y R(x, y)\n<unary>\nquery <fact>",
+        "forall x (f(f(x)) = x and (P(x) <op> P(f(x))))\n||Q(x) | <x>||_x <near>\ndistinct A, B\n<fact>",
+    ]),
+    ("<classes>", &[
+        "||H(x) | <x>||_x <near>\n||H(x) | V(x)||_x <near>\n||<not>H(x) | W(x) and <x>||_x <near>\n<fact>\nquery H(A)",
+        "<x> and V(x) ~> H(x)\nW(x) and V(x) ~> not H(x)\nW(A) and <not>H(B)\nquery V(A)",
     ]),
     ("<tuples>", &[
         "||<xy> | <xy> and <y>||_{x,y} <near>", "<x> and <y> ~> <xy>", "<x> ~> R(x, A)", "<fact>", "<tie>",
@@ -133,7 +141,7 @@ const GRAMMAR: &[(&str, &[&str])] = &[
     ("<tie>", &["<not>R(A, B)", "R(A, A) <op> P(B)", "forall x (R(x, x) <op> R(A, x))"]),
     ("<fact>", &["<not>P(A)", "Q(A) <op> P(B)", "A != B", "Q(B)"]),
     ("<q>", &["exists", "exists", "forall", "exists!", "exists=2", "exists<=1", "exists>=2"]),
-    ("<near>", &["~= 0.5", "~= 1", "<~ 0.2", ">= 1/3", "!= 0.5", "< ||P(w)||_w"]),
+    ("<near>", &["~= 0.5", "~= 1", "~= 0.1", "<~ 0.2", ">= 1/3", "<= 0.3333333333333333333333333333333333333333", "!= 0.5", "< ||P(w)||_w"]),
     ("<wfomc>", &[
         r"\forall X: (\forall Y: (<XY> <OP> <XY>))", r"\forall X: (<Q> Y: (<XY> & <XY>))", r"<Q> X: (<X>)",
         r"\forall X: (<X> <OP> <Q> Y: (<XY>))", r"\forall X: (\forall Y: (<order> & <XY> -> <XY>))",
@@ -152,6 +160,9 @@ const GRAMMAR: &[(&str, &[&str])] = &[
 ];
 
 fn knowledge_base(kind: &str, random: &mut ChaCha8Rng) -> String {
+    if ["<matched>", "<classes>"].contains(&kind) {
+        return expand(kind, random);
+    }
     let statements = format!("{kind}\n").repeat(random.random_range(1..=3));
     expand(&format!("{statements}query {kind}\n"), random).replace("query distinct", "distinct")
 }
@@ -166,7 +177,16 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
     let mut reached = BTreeMap::<&str, u64>::new();
     for seed in seeds(16) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        for kind in ["<unary>", "<pairs>", "<tuples>", "<rows>", "<names>", "<wfomc>"] {
+        for kind in [
+            "<unary>",
+            "<pairs>",
+            "<tuples>",
+            "<rows>",
+            "<names>",
+            "<matched>",
+            "<classes>",
+            "<wfomc>",
+        ] {
             let (text, theory) = if kind == "<wfomc>" {
                 let sentence = vec![kind; random.random_range(1..=2)].join(" & ");
                 let all = r"\forall X: (P(X) | Q(X) | R(X,X) | ~S(X,X))";
@@ -334,6 +354,7 @@ fn counts_that_were_once_wrong_or_refused() {
         "forall x (R(x, x) or P(x))\nforall x (not R(x, x) or P(x))\n||R(x, y) and x != y | P(y)||_{x,y} ~= 0.5",
         "forall x, y (P(x) and Q(y) -> exists! z (z != x and z != y and (P(z) <-> Q(y))))
          ||(U(x) or x = A) -> ||Q(y) | y != x and (P(x) <-> P(y))||_y < ||P(w)||_w||_x ~= 0.5",
+        "forall x (||Q(y) | P(y) and y != x||_y ~= 0.01 or R(x))",
         "forall x, y (f(x) = f(y) -> x = y)\nquery exists x f(x) = x",
         &(0..24).map(|i| format!("||P(x) | Q(x)||_x = {i}/24")).join(" or "),
     ] {

@@ -5,35 +5,24 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Stop;
 
+use super::cursor::{Cursor, Window};
 use crate::meter::Meter;
 
 /// The most bytes that are worth keeping.
 const MAX_ROOM: u64 = 1 << 27;
-
-/// The terms `C(n, k) yes^k no^(n - k)`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Row {
-    n: u64,
-    yes: u32,
-    no: u32,
-}
-
-/// The latest window of a row, with its first and last term. The next is usually close by.
-struct Cursor {
-    low: u64,
-    high: u64,
-    first: UBig,
-    last: UBig,
-    sum: UBig,
-}
+/// How many of the latest windows a new one may start from, besides the latest of its own row.
+const RECENT: usize = 8;
 
 #[derive(Default)]
 pub struct Binomials {
     primes: Vec<u32>,
     sieved: u64,
     coefficients: FxHashMap<(u64, u64), UBig>,
-    cursors: FxHashMap<Row, Cursor>,
-    windows: FxHashMap<(Row, u64, u64), UBig>,
+    /// The latest window of each row.
+    cursors: FxHashMap<(u64, [u32; 2]), Cursor>,
+    /// The rows of the latest windows.
+    recent: Vec<(u64, [u32; 2])>,
+    windows: FxHashMap<Window, UBig>,
     words: usize,
     /// The bytes after which everything remembered is dropped.
     room: u64,
@@ -44,59 +33,6 @@ fn product(factors: impl Iterator<Item = u64>) -> UBig {
     packed.map(UBig::from).tree_reduce(|a, b| a * b).unwrap_or(UBig::ONE)
 }
 
-impl Row {
-    /// Term `k + 1` over term `k`.
-    fn ratio(self, k: u64) -> [UBig; 2] {
-        [(self.n - k, self.yes), (k + 1, self.no)]
-            .map(|(a, b)| (u128::from(a) * u128::from(b)).into())
-    }
-
-    /// `[p, q, t]` such that, over term `from`, term `to` is `p / q` and the terms after `from` up to
-    /// `to` add up to `t / q`: binary splitting.
-    fn series(self, from: u64, to: u64) -> [UBig; 3] {
-        if to - from <= 16 {
-            return (from..to).fold([UBig::ONE, UBig::ONE, UBig::ZERO], |[p, q, t], k| {
-                let [above, below] = self.ratio(k);
-                let p = p * above;
-                let t = t * &below + &p;
-                [p, q * below, t]
-            });
-        }
-        let middle = from.midpoint(to);
-        let ([p, q, t], [later_p, later_q, later_t]) =
-            (self.series(from, middle), self.series(middle, to));
-        let t = t * &later_q + &p * later_t;
-        [p * later_p, q * later_q, t]
-    }
-}
-
-impl Cursor {
-    fn slide(&mut self, row: Row, low: u64, high: u64) {
-        let step = |term: &mut UBig, k: u64, up: bool| {
-            let ratio = row.ratio(k);
-            *term *= &ratio[usize::from(!up)];
-            *term /= &ratio[usize::from(up)];
-        };
-        for k in self.high..high {
-            step(&mut self.last, k, true);
-            self.sum += &self.last;
-        }
-        for k in (low..self.low).rev() {
-            step(&mut self.first, k, false);
-            self.sum += &self.first;
-        }
-        for k in (high..self.high).rev() {
-            self.sum -= &self.last;
-            step(&mut self.last, k, false);
-        }
-        for k in self.low..low {
-            self.sum -= &self.first;
-            step(&mut self.first, k, true);
-        }
-        (self.low, self.high) = (low, high);
-    }
-}
-
 impl Binomials {
     pub fn new(room: u64) -> Self {
         Binomials { room: room.min(MAX_ROOM), ..Self::default() }
@@ -105,7 +41,9 @@ impl Binomials {
     fn remember(&mut self, value: &UBig) -> UBig {
         self.words += value.as_words().len() + 12;
         if 8 * self.words as u64 > self.room {
-            *self = Self::new(self.room);
+            let recent = std::mem::take(&mut self.recent);
+            let cursors = self.cursors.extract_if(|row, _| recent.contains(row)).collect();
+            *self = Binomials { cursors, recent, ..Self::new(self.room) };
         }
         value.clone()
     }
@@ -158,63 +96,51 @@ impl Binomials {
         }
     }
 
-    /// The sum of `C(n, k) yes^k no^(n - k)` for `k` from `low` to `high`.
-    pub fn window(
-        &mut self,
-        n: u64,
-        [yes, no]: [u32; 2],
-        low: u64,
-        high: u64,
-        meter: &mut Meter,
-    ) -> Result<UBig, Stop> {
-        let row = Row { n, yes, no };
-        if let Some(known) = self.windows.get(&(row, low, high)) {
+    /// The sum of the terms in `window`.
+    pub fn window(&mut self, window: Window, meter: &mut Meter) -> Result<UBig, Stop> {
+        if let Some(known) = self.windows.get(&window) {
             return Ok(known.clone());
         }
-        let width = high - low + 1;
-        let sum = if width > n / 8 * 7 + 7 {
+        let Window { n, weights: [yes, no], low, high } = window;
+        let sum = if high - low > n / 8 * 7 + 6 {
             let mut sum = UBig::from(u64::from(yes) + u64::from(no)).pow(n as usize);
-            for (low, end) in
-                [(0, low), (high + 1, n + 1)].into_iter().filter(|(low, end)| low < end)
-            {
-                sum -= self.fresh(row, low, end - 1, meter)?.sum;
+            if low > 0 {
+                sum -= self.slide(Window { low: 0, high: low - 1, ..window }, meter)?;
+            }
+            if high < n {
+                let mirrored = Window { n, weights: [no, yes], low: 0, high: n - high - 1 };
+                sum -= self.slide(mirrored, meter)?;
             }
             sum
         } else {
-            let distance = |cursor: &Cursor| cursor.low.abs_diff(low) + cursor.high.abs_diff(high);
-            let cursor = match self.cursors.remove(&row) {
-                Some(mut cursor) if distance(&cursor) <= width.min(8 * width.isqrt()) => {
-                    meter.spend(distance(&cursor) * (40 + n / 16))?;
-                    cursor.slide(row, low, high);
-                    cursor
-                }
-                _ => self.fresh(row, low, high, meter)?,
-            };
-            let sum = cursor.sum.clone();
-            self.cursors.insert(row, cursor);
-            sum
+            self.slide(window, meter)?
         };
         let copy = self.remember(&sum);
-        self.windows.insert((row, low, high), copy);
+        self.windows.insert(window, copy);
         Ok(sum)
     }
 
-    fn fresh(&mut self, row: Row, low: u64, high: u64, meter: &mut Meter) -> Result<Cursor, Stop> {
-        let power = |base: u32, exponent: u64| UBig::from(base).pow(exponent as usize);
-        let first = self.binomial(row.n, low) * power(row.yes, low) * power(row.no, row.n - low);
-        self.words += 3 * first.as_words().len();
-        let mut cursor = Cursor { low, high: low, last: first.clone(), sum: first.clone(), first };
-        // Strides whose products are about half as long as a term.
-        while cursor.high < high {
-            let stride = (cursor.last.as_words().len() as u64 * 2)
-                .clamp(16, 1 << 16)
-                .min(high - cursor.high);
-            meter.spend(stride * (40 + (row.n / 40).min(row.n.isqrt() * 4)))?;
-            let [p, q, t] = row.series(cursor.high, cursor.high + stride);
-            cursor.sum += &cursor.last * t / &q;
-            cursor.last = cursor.last * p / q;
-            cursor.high += stride;
+    /// Reaches `window` from the nearest that is known, or else from its own first term.
+    fn slide(&mut self, window: Window, meter: &mut Meter) -> Result<UBig, Stop> {
+        let Window { n, weights, low, high } = window;
+        let row = (n, weights);
+        let rows = self.recent.iter().chain([&row]).filter(|other| other.1 == weights);
+        let nearest =
+            rows.filter_map(|row| self.cursors.get(row)).min_by_key(|c| c.distance(window));
+        let near = nearest.filter(|cursor| cursor.distance(window) < high - low + 4);
+        let mut cursor = match near {
+            Some(cursor) => cursor.clone(),
+            None => Cursor::at(Window { high: low, ..window }, self.binomial(n, low)),
+        };
+        let from = cursor.window.n;
+        cursor.move_to(window, meter)?;
+        self.recent.retain(|&other| other != row && other != (from, weights));
+        self.recent.insert(0, row);
+        self.recent.truncate(RECENT);
+        let sum = cursor.sum();
+        if self.cursors.insert(row, cursor).is_none() {
+            self.words += 3 * sum.as_words().len() + 24;
         }
-        Ok(cursor)
+        Ok(sum)
     }
 }

@@ -9,7 +9,7 @@ use itertools::{EitherOrBoth, Itertools};
 use worlds_base::{Stop, Wide};
 
 use super::binomial::Binomials;
-use super::{Number, Window};
+use super::{Number, Window, cursor};
 use crate::meter::Meter;
 
 /// `mantissa * 2^twos * Π base^exponent`. A power such as 2^(N²) costs nothing until it is added to
@@ -96,8 +96,12 @@ impl Number for Exact {
     }
 
     fn words(&self) -> usize {
-        self.mantissa.as_sign_words().1.len()
+        self.mantissa_words()
             + self.powers.iter().map(|power| 4 + power.0.as_words().len()).sum::<usize>()
+    }
+
+    fn mantissa_words(&self) -> usize {
+        self.mantissa.as_sign_words().1.len()
     }
 
     fn abs(self) -> Self {
@@ -148,6 +152,16 @@ impl Number for Exact {
         if below > 1 {
             self.mantissa /= below;
         }
+    }
+
+    fn rescaled(mut self, above: &UBig, below: &UBig) -> Self {
+        if !above.is_one() {
+            self.mantissa *= above;
+        }
+        if !below.is_one() {
+            self.mantissa /= below;
+        }
+        self
     }
 
     fn power(&self, exponent: i64) -> Self {
@@ -201,7 +215,8 @@ impl Number for Exact {
         else {
             return Ok(None);
         };
-        let sum = tables.window(n as u64, [yes, no], low as u64, high as u64, meter)?;
+        let [n, low, high] = [n, low, high].map(|index| index as u64);
+        let sum = tables.window(cursor::Window { n, weights: [yes, no], low, high }, meter)?;
         Ok(Some((IBig::from(sum).into(), [0, 0])))
     }
 }

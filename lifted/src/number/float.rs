@@ -4,7 +4,7 @@ use std::f64::consts::{E, TAU};
 use std::ops::RangeInclusive;
 
 use dashu::base::{BitTest, Sign, UnsignedAbs};
-use dashu::integer::IBig;
+use dashu::integer::{IBig, UBig};
 use rustc_hash::FxHashMap;
 use worlds_base::{Stop, Wide};
 
@@ -84,6 +84,10 @@ impl Number for Wide {
         0
     }
 
+    fn mantissa_words(&self) -> usize {
+        0
+    }
+
     fn abs(self) -> Self {
         Wide::abs(self)
     }
@@ -98,6 +102,10 @@ impl Number for Wide {
 
     fn scale(&mut self, above: u64, below: u64) {
         *self = *self * Wide::from(above as f64 / below as f64);
+    }
+
+    fn rescaled(self, above: &UBig, below: &UBig) -> Self {
+        if above == below { self } else { self * Wide::from(above) / Wide::from(below) }
     }
 
     fn power(&self, exponent: i64) -> Self {

@@ -1,12 +1,13 @@
 //! The two kinds of arithmetic: exact, and floating point with a wide exponent.
 
 mod binomial;
+mod cursor;
 mod exact;
 mod float;
 
 use std::ops::RangeInclusive;
 
-use dashu::integer::IBig;
+use dashu::integer::{IBig, UBig};
 use smallvec::SmallVec;
 use worlds_base::Stop;
 
@@ -35,6 +36,12 @@ pub fn surjections(names: usize, elements: i64, meter: &mut Meter) -> Result<IBi
     Ok(sum)
 }
 
+/// How many terms to take together, beside a binomial coefficient and values of so many words.
+pub fn stride(coefficient: usize, values: usize) -> i64 {
+    let is_short = coefficient * (values + 8) < 250;
+    if is_short { 1 } else { 2 * coefficient.min(1 << 12) as i64 }
+}
+
 pub trait Number: Clone + Send + Sync {
     /// What is worth remembering about binomial coefficients.
     type Tables: Send;
@@ -49,11 +56,15 @@ pub trait Number: Clone + Send + Sync {
     fn is_zero(&self) -> bool;
     /// The words that it takes on the heap.
     fn words(&self) -> usize;
+    /// Those of them that a multiplication works on.
+    fn mantissa_words(&self) -> usize;
     fn abs(self) -> Self;
     fn add(&mut self, other: Self);
     fn times(self, other: &Self) -> Self;
     /// Multiplies by `above / below`, which must leave a binomial coefficient whole.
     fn scale(&mut self, above: u64, below: u64);
+    /// As [`Number::scale`], by longer numbers.
+    fn rescaled(self, above: &UBig, below: &UBig) -> Self;
     /// The exponent may be negative unless this is zero.
     fn power(&self, exponent: i64) -> Self;
     fn whole(value: IBig) -> Self;

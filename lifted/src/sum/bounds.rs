@@ -1,11 +1,12 @@
 //! Bounds at one size and one setting of the tolerances, solved for the variables of their sums.
 
 use itertools::Itertools;
-use worlds_compiler::Tolerances;
+use worlds_compiler::{Inequalities, Tolerances};
 
+use super::narrow::narrow;
 use super::{Bound, BoundId, Program, Sum};
 use crate::system::Check;
-use crate::system::poly::{N, Poly};
+use crate::system::poly::{Monomial, N, Poly};
 
 /// A number does not fit in the words that index the sums.
 #[derive(Debug)]
@@ -56,18 +57,14 @@ fn floor(above: i128, below: i128) -> i128 {
 
 impl Limits {
     pub fn new(program: &Program, n: usize, tolerances: &Tolerances) -> Result<Self, Overflow> {
-        let mut sides = Vec::new();
-        for comparison in &program.comparisons {
-            let narrow = |(monomial, c)| Ok((monomial, i128::try_from(c).map_err(|_| Overflow)?));
-            let polynomials = comparison.at(n, tolerances).into_iter();
-            sides.push(
-                polynomials.map(|side| side.into_iter().map(narrow).collect()).collect::<Result<
-                    Vec<Vec<_>>,
-                    _,
-                >>(
-                )?,
-            );
-        }
+        let sides = |comparison: &Inequalities| -> Result<Vec<_>, _> {
+            comparison
+                .at(n, tolerances)
+                .into_iter()
+                .map(|side| narrow(comparison, side, n))
+                .collect()
+        };
+        let sides: Vec<_> = program.comparisons.iter().map(sides).try_collect()?;
         let limit = |bound: &Bound| {
             let arguments = &bound.test.arguments;
             let mut terms = match bound.test.check {
@@ -160,7 +157,7 @@ impl Limits {
 fn least_excess(bound: &Bound, terms: &[(Vec<usize>, i128)], n: usize) -> Result<Poly, Overflow> {
     let size = Poly::from(n as i128);
     let known = |poly: &Poly| {
-        let weight = |(monomial, c): &(crate::system::poly::Monomial, i128)| {
+        let weight = |(monomial, c): &(Monomial, i128)| {
             c.abs() as f64
                 * (n as f64).powi(monomial.iter().filter(|&&symbol| symbol == N).count() as i32)
         };

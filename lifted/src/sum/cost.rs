@@ -4,6 +4,7 @@
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use worlds_base::{Budget, Wide};
 use worlds_compiler::Tolerances;
 
@@ -12,11 +13,15 @@ use super::{BoundId, Node, NodeId, Program, Sum, recursion};
 use crate::meter::Meter;
 use crate::number::{self, Number};
 use crate::system::Feeder;
+use crate::system::machine::Machine;
 use crate::system::poly::Poly;
-use crate::system::states::Machine;
 
-/// The most calls of one node that are looked at.
-const SAMPLES: usize = 24;
+/// The calls of one node that are looked at, at the least and at the most.
+const SAMPLES: [usize; 2] = [16, 1000];
+/// A sum draws this many times as many terms as are kept, since the bounds within may rule most out.
+const SPARE: usize = 4;
+/// A closer look may take this share of the time that the first one foresaw.
+const CLOSER_LOOK: f64 = 0.004;
 /// The steps after which a machine's trial runs give way to extrapolation.
 const TRIAL_STEPS: u64 = 200_000;
 
@@ -38,7 +43,7 @@ impl Cost {
 }
 
 /// Values of the variables, and the number of calls that they stand for.
-type Sample = (Vec<i64>, f64);
+type Sample = (SmallVec<[i64; 10]>, f64);
 
 /// Averages over the calls of one node.
 #[derive(Clone, Default)]
@@ -71,18 +76,37 @@ struct Survey<'a> {
     limits: Limits,
     samples: Vec<Vec<Sample>>,
     draws: u64,
+    /// The most calls of one node to go on with.
+    kept: usize,
 }
 
 impl Program {
     pub fn cost(&self, n: usize, tolerances: &Tolerances) -> Cost {
-        self.survey(n, tolerances).map_or(Cost::INFINITE, |usages| self.price(n, &usages))
+        let look = |kept| {
+            let usages = self.survey(n, tolerances, kept);
+            usages.map_or(Cost::INFINITE, |usages| self.price(n, &usages))
+        };
+        let first = look(SAMPLES[0]);
+        let kept = CLOSER_LOOK * first.exact.min(4.0 * first.float)
+            / (100 * SPARE * self.nodes.len()) as f64;
+        if kept < 2.0 * SAMPLES[0] as f64 { first } else { look(SAMPLES[1].min(kept as usize)) }
     }
 
-    fn survey(&self, n: usize, tolerances: &Tolerances) -> Result<Vec<Usage>, Overflow> {
+    fn survey(
+        &self,
+        n: usize,
+        tolerances: &Tolerances,
+        kept: usize,
+    ) -> Result<Vec<Usage>, Overflow> {
         let limits = Limits::new(self, n, tolerances)?;
-        let mut survey =
-            Survey { program: self, limits, samples: vec![Vec::new(); self.nodes.len()], draws: 0 };
-        self.roots.iter().for_each(|&root| survey.samples[root].push((vec![n as i64], 1.0)));
+        let mut survey = Survey {
+            program: self,
+            limits,
+            samples: vec![Vec::new(); self.nodes.len()],
+            draws: 0,
+            kept,
+        };
+        self.roots.iter().for_each(|&root| survey.samples[root].push((smallvec![n as i64], 1.0)));
         let mut usages: Vec<_> =
             (0..self.nodes.len()).rev().map(|id| survey.visit(id)).try_collect()?;
         usages.reverse();
@@ -153,12 +177,19 @@ impl Program {
                             } else {
                                 f64::MAX
                             });
-                        exact += (fresh * width + calls.min(fresh * width.sqrt()) * width.min(4.0))
-                            * (40.0 + (size / 25.0).min(size.sqrt()));
+                        let step = 30.0 + (size / 40.0).min(size.sqrt());
+                        let moves = width.min(4.0 * usage.sizes / fresh.max(1.0) + 12.0);
+                        let moves = if fresh > 4.0 { moves } else { width };
+                        exact += (fresh * moves + calls.min(fresh * width.sqrt()) * width.min(4.0))
+                            * step;
                     } else {
                         float += 25.0 * terms;
-                        exact +=
-                            terms * (130.0 + (size + inner) / 15.0 + multiplication(size, inner));
+                        let stride = width.clamp(
+                            1.0,
+                            number::stride(size as usize / 100, inner as usize / 64) as f64,
+                        );
+                        exact += terms * (130.0 + size / 60.0 + inner / 15.0);
+                        exact += terms / stride * multiplication(size, inner + 24.0 * stride);
                         exact += calls
                             * (width + 1.0).log2()
                             * (spread[0] / 40.0 + multiplication(uneven, uneven + inner) / 4.0);
@@ -197,11 +228,11 @@ impl Survey<'_> {
         (self.draws as f64 * 0.618_033_988_749_895).fract()
     }
 
-    /// At most [`SAMPLES`] of `samples`, standing for `calls` calls.
-    fn thin(&mut self, mut samples: Vec<Sample>, calls: f64) -> Vec<Sample> {
+    /// At most `most` of `samples`, standing for as many calls.
+    fn thin(&mut self, mut samples: Vec<Sample>, most: usize) -> Vec<Sample> {
         let total: f64 = samples.iter().map(|sample| sample.1).sum();
-        if samples.len() > SAMPLES {
-            let (mut mark, gap) = (self.draw(), total / SAMPLES as f64);
+        if samples.len() > most {
+            let (mut mark, gap) = (self.draw(), total / most as f64);
             samples.retain_mut(|sample| {
                 mark += sample.1 / gap;
                 sample.1 = mark.floor() * gap;
@@ -209,12 +240,12 @@ impl Survey<'_> {
                 sample.1 > 0.0
             });
         }
-        samples.iter_mut().for_each(|sample| sample.1 *= calls / total);
         samples
     }
 
     fn visit(&mut self, id: NodeId) -> Result<Usage, Overflow> {
-        let (samples, traits) = (std::mem::take(&mut self.samples[id]), &self.program.traits[id]);
+        let (mut samples, traits) =
+            (std::mem::take(&mut self.samples[id]), &self.program.traits[id]);
         let mut usage =
             Usage { calls: samples.iter().map(|sample| sample.1).sum(), ..Usage::default() };
         if samples.is_empty() {
@@ -225,8 +256,9 @@ impl Survey<'_> {
             let different: f64 =
                 (0..traits.keys.len()).map(|i| span(keys.iter().map(|key| key[i]))).product();
             (usage.lookups, usage.calls) = (usage.calls, usage.calls.min(different));
+            samples.iter_mut().for_each(|sample| sample.1 *= usage.calls / usage.lookups);
         }
-        let mut samples = self.thin(samples, usage.calls);
+        let mut samples = self.thin(samples, SPARE * self.kept);
         let parts = match &self.program.nodes[id] {
             Node::Falling(..) | Node::Onto(..) => Vec::new(),
             Node::Cases(cases) => cases.clone(),
@@ -274,14 +306,16 @@ impl Survey<'_> {
         samples: Vec<Sample>,
         usage: &mut Usage,
     ) -> Result<Vec<Sample>, Overflow> {
+        let has_terms = |sample: &Sample| {
+            self.limits.range(sum, &sample.0).map_or(true, |range| range.low <= range.high)
+        };
+        let samples = samples.into_iter().filter(has_terms).collect();
+        let samples = self.thin(samples, self.kept);
         let (mut kept, mut sizes, draws) =
-            (Vec::new(), Vec::new(), SAMPLES.div_ceil(samples.len().max(1)));
+            (Vec::new(), Vec::new(), (SPARE * self.kept).div_ceil(samples.len().max(1)));
         let variable = sum.variable as usize;
         for (values, weight) in samples {
             let Range { size, low, high, .. } = self.limits.range(sum, &values)?;
-            if low > high {
-                continue;
-            }
             let (width, share) = ((high - low + 1) as f64, weight / usage.calls);
             usage.terms += weight * width;
             usage.size += weight * width * size as f64;

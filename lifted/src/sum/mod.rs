@@ -6,6 +6,7 @@ pub mod cost;
 pub mod evaluate;
 mod forms;
 mod memory;
+mod narrow;
 pub mod planner;
 mod recursion;
 mod traits;

@@ -15,7 +15,7 @@ use super::BoundId;
 use super::bounds::Limits;
 use crate::meter::Meter;
 use crate::number::Number;
-use crate::system::states::{Link, Machine, Order};
+use crate::system::machine::{Link, Machine, Order};
 
 /// In this order: the number of elements in each state; the counts; and, with an order, the members
 /// left in each block, the states of the latest elements, and that of the first.

@@ -7,6 +7,7 @@
 pub mod build;
 mod conditions;
 mod groups;
+pub mod machine;
 mod need;
 pub mod outcomes;
 mod parts;
@@ -14,8 +15,9 @@ pub mod poly;
 mod populate;
 pub mod roll;
 mod rows;
+mod simplify;
 mod sizes;
-pub mod states;
+mod states;
 mod weigh;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,7 +27,7 @@ use dashu::integer::IBig;
 use itertools::Itertools;
 
 use outcomes::{Effect, Outcomes};
-use poly::{Poly, ROW_COUNT, Symbol, WEIGHT, is_count};
+use poly::{Poly, ROW_COUNT, Symbol, is_count};
 
 /// What a [`Test`] asks of its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -83,7 +85,7 @@ impl Test {
 /// What gives some counts their first values, before any population adds to them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Feeder {
-    Machine(states::Machine),
+    Machine(machine::Machine),
     Roll(roll::Roll),
 }
 
@@ -225,61 +227,5 @@ impl System {
     /// Whether a test fails whatever the unknowns are.
     pub fn is_impossible(&self) -> bool {
         self.tests.iter().any(|test| test.decided() == Some(false))
-    }
-
-    /// Closes the counts that nothing adds to, and forgets those that need not be known.
-    pub fn simplify(&mut self) {
-        loop {
-            self.settle();
-            let fed: BTreeSet<_> = self.populations.keys().flat_map(Outcomes::symbols).collect();
-            self.weights.retain(|weight, _| fed.contains(weight));
-            let complete = self.read().into_iter().filter(|&s| is_count(s) && !fed.contains(&s));
-            let complete = complete.map(|count| (count, Poly::default())).collect();
-            self.substitute(&complete);
-            self.tests.retain(|test| test.decided() != Some(true));
-            let needed = self.read_outside_powers();
-            let mut replaced = BTreeMap::new();
-            for &count in fed.iter().filter(|&&s| is_count(s) && !needed.contains(&s)) {
-                replaced.extend(self.fold(count).map(|weight| (count, weight)));
-            }
-            if replaced.is_empty() && complete.is_empty() {
-                return;
-            }
-            let is_touched =
-                |outcomes: &Outcomes| outcomes.symbols().iter().any(|s| replaced.contains_key(s));
-            let touched = self.populations.extract_if(.., |outcomes, _| is_touched(outcomes));
-            for (outcomes, size) in touched.collect_vec() {
-                let outcomes = outcomes.map(|effect| {
-                    let mut changed = effect.only(|symbol| !replaced.contains_key(&symbol));
-                    for (symbol, amount) in &effect.0 {
-                        if let Some(&Some(weight)) = replaced.get(symbol) {
-                            changed.add(weight, *amount);
-                        }
-                    }
-                    changed
-                });
-                self.add(outcomes, &size);
-            }
-        }
-    }
-
-    /// Tries to do without a count that at most the exponents read. If they are linear in it, it
-    /// becomes a weight, which is returned; if they ignore it, there is no need even for that.
-    fn fold(&mut self, count: Symbol) -> Option<Option<Symbol>> {
-        let mut each = Powers::default();
-        for (base, exponent) in &self.powers.0 {
-            let slope = exponent.divide(count).0;
-            if !slope.is_closed() || slope.denominator != 1 {
-                return None;
-            }
-            each.add(base.clone(), &slope);
-        }
-        if each.0.is_empty() {
-            return Some(None);
-        }
-        self.substitute(&[(count, Poly::default())].into());
-        let weight = self.weights.last_key_value().map_or(WEIGHT, |(last, _)| last + 1);
-        self.weights.insert(weight, vec![System { powers: each, ..System::default() }]);
-        Some(Some(weight))
     }
 }

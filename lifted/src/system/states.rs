@@ -1,7 +1,4 @@
-//! Elements that interact through a linear order or through counted rows, as a finite machine.
-//!
-//! An element's state is its class, which fixes how it can be linked to others, and the witnesses
-//! that each of its rows still needs (Sun, Klipfel, Kuželka, Wang and Chang's `incremental3`).
+//! Finds the states of a machine, and the links between them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,9 +8,10 @@ use worlds_compiler::{OrderRelation, Quantity};
 
 use super::System;
 use super::build::Builder;
+use super::machine::{Link, Machine, Order, Start, State};
 use super::need::{NOTHING_MORE, Need};
 use super::outcomes::{Effect, Outcomes};
-use super::poly::{Poly, ROW_COUNT, Symbol, WEIGHT};
+use super::poly::{Poly, ROW_COUNT, WEIGHT};
 use super::weigh::{Item, Role, row_symbol};
 use crate::sentence::bdd::{AtomId, Bdd};
 use crate::sentence::logic::{Condition, Object, Relation};
@@ -21,65 +19,6 @@ use crate::table::{Table, connected};
 use crate::{Fault, Reason};
 
 const MAX_STATES: usize = 1000;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Machine {
-    /// For each block of elements, its size and how a member can start.
-    pub blocks: Vec<(Poly, Vec<Start>)>,
-    /// In order of how little they still need.
-    pub states: Vec<State>,
-    /// `links[position][a][b]`: the ways to link an element of class `a` to a later one of class `b`.
-    /// Those that add nothing to the later one come last.
-    pub links: Vec<Vec<Vec<Vec<Link>>>>,
-    pub order: Option<Order>,
-    /// The counts that it adds to.
-    pub counts: Vec<Symbol>,
-}
-
-impl Machine {
-    pub fn all_links(&self) -> impl Iterator<Item = &Link> {
-        self.links.iter().flatten().flatten().flatten()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Order {
-    /// The greatest distance that a predicate tells from greater ones.
-    pub reach: usize,
-    pub is_circular: bool,
-}
-
-impl Order {
-    /// The position of a pair. `wraps` says that they are the first and the last element.
-    pub fn position(self, distance: usize, wraps: bool) -> usize {
-        usize::from(wraps) * (self.reach + 1) + if distance > self.reach { 0 } else { distance }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Start {
-    pub state: usize,
-    pub counts: Vec<i32>,
-    pub weight: IBig,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct State {
-    pub class: usize,
-    pub is_satisfied: bool,
-    /// The state after each kind of gain, unless that is too much. Gain 0 is none.
-    pub after: Vec<Option<usize>>,
-    /// A state that behaves alike towards elements that come much later.
-    pub from_afar: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Link {
-    /// What the rows of the earlier and the later element gain.
-    pub gains: [usize; 2],
-    pub counts: Vec<i32>,
-    pub weight: IBig,
-}
 
 /// A class and the needs of each row.
 type Kind = (usize, Vec<Need>);
@@ -201,6 +140,57 @@ impl Builder<'_> {
         self.assemble(system, &counted, (pairs, own), blocks).map_err(|reason| reason.at(origin))
     }
 
+    /// The outcomes of a member of a block, as far as the machine must know them: its cell, which is
+    /// one of `marks`, and its counts. `system` gets the other atoms.
+    fn deal(
+        &mut self,
+        system: &mut System,
+        size: &Poly,
+        facts: Bdd,
+        marks: &[Item],
+        shared: &BTreeSet<AtomId>,
+    ) -> Result<Outcomes, Reason> {
+        let items = marks.iter().chain(&self.core_items).copied().chain([Item::hard(1, facts)]);
+        let keys = |item: &Item| {
+            let atoms = self.logic.bdd.support(item.formula).to_vec();
+            atoms.into_iter().map(Some).chain(marks.contains(item).then_some(None))
+        };
+        let mut parts = connected(items.collect(), keys).into_iter();
+        let mut marked = parts.next().unwrap_or_default();
+        let atoms = self.atoms(&marked);
+        self.populate(system, size, parts.flatten().collect(), &self.core - &atoms)?;
+
+        // Each count of the machine multiplies its cost by N. The tallies that involve other atoms
+        // can be left to the sums, at the price of a count for each way that the cells bear on them.
+        let is_beyond = |item: &mut Item| !self.atoms(&[*item]).is_subset(shared);
+        let beyond = marked.extract_if(.., is_beyond).collect_vec();
+        let (formulas, own) = (beyond.iter().map(|item| item.formula).collect(), &atoms - shared);
+        let hard = marked.iter().filter(|item| item.role == Role::Hard).map(|item| item.formula);
+        let care = self.logic.bdd.all(hard);
+        let ways = self.logic.classes(formulas, &atoms & shared, care)?;
+        let known = marked.iter().map(|item| self.logic.bdd.and(item.formula, care));
+        let known = known.skip(marks.len()).collect_vec();
+        let new = ways.values().filter(|guard| !known.contains(guard)).count().saturating_sub(1);
+        let saved = beyond.iter().filter(|item| item.role != Role::Hard).count();
+        if ways.is_empty() || new >= saved {
+            return self.outcomes(&[marked, beyond].concat(), &atoms);
+        }
+        let mut left = size.clone();
+        for (position, (formulas, guard)) in ways.into_iter().enumerate().rev() {
+            let mut members = left.clone();
+            if position > 0 {
+                let count = self.new_count();
+                marked.push(Item::tally(guard, count));
+                members = Poly::symbol(count);
+            }
+            left = &left - &members;
+            let items =
+                beyond.iter().zip(formulas).map(|(item, formula)| Item { formula, ..*item });
+            self.populate(system, &members, items.collect(), own.clone())?;
+        }
+        self.outcomes(&marked, &(&atoms & shared))
+    }
+
     fn assemble(
         &mut self,
         system: &mut System,
@@ -249,22 +239,8 @@ impl Builder<'_> {
             .collect_vec();
         let mut starts = Vec::new();
         for (size, facts) in blocks {
-            let items = marks
-                .iter()
-                .chain(&self.core_items)
-                .copied()
-                .chain([Item::hard(1, *facts)])
-                .collect_vec();
-            let keys = |item: &Item| {
-                let atoms = self.logic.bdd.support(item.formula).to_vec();
-                atoms.into_iter().map(Some).chain(marks.contains(item).then_some(None))
-            };
-            let mut parts = connected(items, keys).into_iter();
-            let marked = parts.next().unwrap_or_default();
-            let atoms = self.atoms(&marked);
-            self.populate(system, size, parts.flatten().collect(), &self.core - &atoms)?;
             let mut merged = BTreeMap::<_, IBig>::new();
-            for (effect, weight) in self.outcomes(&marked, &atoms)?.0 {
+            for (effect, weight) in self.deal(system, size, *facts, &marks, &shared)?.0 {
                 let cell = effect
                     .0
                     .last()
@@ -324,7 +300,24 @@ impl Builder<'_> {
                 return Err(Reason::TooLarge);
             }
         }
-        let found = found
+        // States that no gains can satisfy are dropped.
+        let mut alive = BTreeSet::new();
+        loop {
+            self.logic.spend(found.len() * gains.len())?;
+            let is_alive = |kind: &Kind| {
+                kind.1.iter().all(|need| need.is_satisfied())
+                    || gains
+                        .iter()
+                        .any(|gain| after(kind, gain).is_some_and(|k| alive.contains(&k)))
+            };
+            let revived = found.extract_if(.., is_alive).collect_vec();
+            if revived.is_empty() {
+                break;
+            }
+            alive.extend(revived);
+        }
+        starts.iter_mut().for_each(|starts| starts.retain(|key, _| alive.contains(&key.0)));
+        let found = alive
             .into_iter()
             .sorted_by_key(|kind| kind.1.iter().map(|need| need.size()).sum::<i128>());
         let mut kinds = Table::default();
@@ -333,7 +326,7 @@ impl Builder<'_> {
         let state = |kind: &Kind| State {
             class: kind.0,
             is_satisfied: kind.1.iter().all(|need| need.is_satisfied()),
-            after: gains.iter().map(|gain| after(kind, gain).as_ref().map(index)).collect(),
+            after: gains.iter().map(|gain| kinds.find(&after(kind, gain)?)).collect(),
             from_afar: index(&from_afar(kind)),
         };
         let start = |((kind, effect), weight)| Start {

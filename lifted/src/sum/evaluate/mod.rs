@@ -1,7 +1,8 @@
 //! Evaluates a program at one size.
 
+mod series;
+
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use dashu::base::Abs;
 use dashu::integer::IBig;
@@ -10,12 +11,12 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_compiler::Tolerances;
 
-use super::bounds::{Limits, Overflow, Range, value};
+use super::bounds::{Limits, Overflow, value};
 use super::memory::{Desk, Team};
 use super::recursion::{self, Tallies};
-use super::{BoundId, Node, NodeId, Program, Raised, Sum};
+use super::{BoundId, Node, NodeId, Program, Raised};
 use crate::meter::Meter;
-use crate::number::{Number, Total, multiplication, surjections};
+use crate::number::{Number, Total, surjections};
 use crate::system::Feeder;
 use crate::system::poly::{COUNT, Poly};
 
@@ -39,8 +40,6 @@ impl From<Overflow> for Failure {
 
 /// A value that took more steps than this is shared between threads.
 const DEAR: u64 = 20_000;
-/// A sum with more steps than this to go is shared with an idle thread.
-const LONG: u64 = 500_000;
 
 pub struct Evaluator<'a, T: Number> {
     program: &'a Program,
@@ -54,15 +53,6 @@ pub struct Evaluator<'a, T: Number> {
     desk: Desk<T>,
     team: Option<Arc<Team<T>>>,
     runs: FxHashMap<(NodeId, Vec<i64>), Tallies<T>>,
-}
-
-/// A sum under way: what is fixed while its variable runs.
-struct Series<'s, T> {
-    sum: &'s Sum,
-    size: i64,
-    has_gaps: bool,
-    /// The products of the nodes on its two sides.
-    nodes: [T; 2],
 }
 
 impl<'a, T: Number> Evaluator<'a, T> {
@@ -190,127 +180,6 @@ impl<'a, T: Number> Evaluator<'a, T> {
             product = product.times(&self.constant(base, value(exponent, &self.values)?));
         }
         Ok(product)
-    }
-
-    /// The product of the nodes of one side of a sum.
-    fn side_nodes(&mut self, side: &Raised<i64>) -> Result<T, Failure> {
-        side.nodes.iter().try_fold(T::one(), |product, &(node, power)| {
-            Ok(product.times(&self.node(node)?.power(power)))
-        })
-    }
-
-    /// `product` times the weights of so many members on each side. Constants are raised afresh,
-    /// which loses no digits.
-    fn weigh(&self, series: &Series<T>, mut product: T, members: [i64; 2]) -> T {
-        let sides = [&series.sum.yes, &series.sum.no].into_iter().zip(&series.nodes);
-        for ((side, nodes), exponent) in sides.zip(members).filter(|entry| entry.1 != 0) {
-            if !side.nodes.is_empty() {
-                product = product.times(&nodes.power(exponent));
-            }
-            for (base, power) in &side.constants {
-                product = product.times(&self.constant(base, power * exponent));
-            }
-        }
-        product
-    }
-
-    fn sum(&mut self, sum: &Sum) -> Result<T, Failure> {
-        let Range { size, mut low, mut high, has_gaps } = self.limits.range(sum, &self.values)?;
-        if low > high {
-            return Ok(T::zero());
-        }
-        let nodes = [self.side_nodes(&sum.yes)?, self.side_nodes(&sum.no)?];
-        high = if nodes[0].is_zero() { high.min(0) } else { high };
-        low = if nodes[1].is_zero() { low.max(size) } else { low };
-        let series = Series { sum, size, has_gaps, nodes };
-        if sum.body.is_none() && !has_gaps && low < high {
-            let weights = [[1, 0], [0, 1]].map(|one| self.weigh(&series, T::one(), one));
-            if let Some((window, members)) =
-                T::window(&mut self.desk.tables, size, low..=high, weights, &mut self.meter)?
-            {
-                return Ok(self.weigh(&series, window, members));
-            }
-        }
-        if low > high { Ok(T::zero()) } else { self.terms(&series, low, high) }
-    }
-
-    /// The sum of the terms from `low` to `high`.
-    fn terms(&mut self, series: &Series<T>, low: i64, high: i64) -> Result<T, Failure> {
-        let Series { sum, size, has_gaps, .. } = *series;
-        let is_weighted = low < high && !(sum.yes.is_empty() && sum.no.is_empty());
-        let ratio = is_weighted.then(|| self.weigh(series, T::one(), [1, -1]));
-        let mut coefficient = T::binomial(&mut self.desk.tables, size, low);
-        let (mut total, mut rest) = (Total::default(), T::zero());
-        let (start, mut next_offer) = (self.meter.total(), LONG / 4);
-        for k in low..=high {
-            self.values[sum.variable as usize] = k;
-            let mut steps = T::STEP + 4 * coefficient.words() as u64;
-            if !has_gaps || self.limits.hold(&sum.bounds, &self.values)? {
-                let body = sum.body.map_or(Ok(T::one()), |body| self.node(body))?;
-                steps += multiplication(body.words() as f64, coefficient.words() as f64) as u64;
-                total.add(body.times(&coefficient));
-            }
-            self.meter.spend(steps)?;
-            if k == high {
-                break;
-            }
-            let spent = self.meter.total() - start;
-            if spent > next_offer && k + 1 < high {
-                next_offer = spent + LONG / 4;
-                let to_go = (spent / (k - low + 1) as u64).saturating_mul((high - k) as u64);
-                let team = self.team.as_ref().filter(|_| to_go > LONG);
-                if let Some(desk) = team.and_then(|team| team.idle().pop()) {
-                    rest = self.share(series, k + 1, high, desk)?;
-                    break;
-                }
-            }
-            coefficient.scale((size - k) as u64, k as u64 + 1);
-            if let Some(ratio) = &ratio {
-                coefficient = coefficient.times(ratio);
-            }
-        }
-        let mut total = self.weigh(series, total.finish(), [low, size - low]);
-        total.add(rest);
-        Ok(total)
-    }
-
-    /// As [`Self::terms`], with the upper half done at another desk. Whichever half ends first
-    /// leaves its desk idle, so that the other can be divided again.
-    fn share(
-        &mut self,
-        series: &Series<T>,
-        low: i64,
-        high: i64,
-        desk: Desk<T>,
-    ) -> Result<T, Failure> {
-        let mut helper = Evaluator {
-            meter: Meter::new(self.meter.budget),
-            setting: None,
-            limits: self.limits.clone(),
-            values: self.values.clone(),
-            desk,
-            team: self.team.clone(),
-            runs: FxHashMap::default(),
-            ..*self
-        };
-        let has_ended = AtomicBool::new(false);
-        let half = |this: &mut Self, low, high| {
-            let sum = this.terms(series, low, high);
-            let is_first = !has_ended.swap(true, Ordering::Relaxed);
-            if let Some(team) = this.team.as_ref().filter(|_| is_first) {
-                team.idle().push(std::mem::replace(&mut this.desk, Desk::new(0)));
-            }
-            (sum, is_first)
-        };
-        let middle = low.midpoint(high);
-        let ((lower, was_first), (upper, _)) =
-            rayon::join(|| half(self, low, middle), || half(&mut helper, middle + 1, high));
-        if was_first {
-            self.desk = helper.desk;
-        }
-        let mut sum = lower?;
-        sum.add(upper?);
-        Ok(sum)
     }
 
     fn fed(

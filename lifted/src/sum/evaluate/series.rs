@@ -1,0 +1,189 @@
+//! Evaluates one sum of binomial coefficients times other values.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use dashu::integer::UBig;
+use rustc_hash::FxHashMap;
+
+use super::{Evaluator, Failure};
+use crate::meter::Meter;
+use crate::number::{Number, Total, stride};
+use crate::sum::bounds::Range;
+use crate::sum::memory::Desk;
+use crate::sum::{Raised, Sum};
+
+/// A sum with more steps than this to go is shared with an idle thread.
+const LONG: u64 = 500_000;
+
+/// A sum under way: what is fixed while its variable runs.
+struct Series<'s, T> {
+    sum: &'s Sum,
+    size: i64,
+    has_gaps: bool,
+    /// The products of the nodes on its two sides.
+    nodes: [T; 2],
+}
+
+/// Some consecutive terms. Over the first one's coefficient, they add up to `sum / below`, and the
+/// last one's is `above / below`, apart from its weights.
+struct Stride<T> {
+    sum: T,
+    above: UBig,
+    below: UBig,
+}
+
+impl<T: Number> Evaluator<'_, T> {
+    /// The product of the nodes of one side of a sum.
+    fn side_nodes(&mut self, side: &Raised<i64>) -> Result<T, Failure> {
+        side.nodes.iter().try_fold(T::one(), |product, &(node, power)| {
+            Ok(product.times(&self.node(node)?.power(power)))
+        })
+    }
+
+    /// `product` times the weights of so many members on each side. Constants are raised afresh,
+    /// which loses no digits.
+    fn weigh(&self, series: &Series<T>, mut product: T, members: [i64; 2]) -> T {
+        let sides = [&series.sum.yes, &series.sum.no].into_iter().zip(&series.nodes);
+        for ((side, nodes), exponent) in sides.zip(members).filter(|entry| entry.1 != 0) {
+            if !side.nodes.is_empty() {
+                product = product.times(&nodes.power(exponent));
+            }
+            for (base, power) in &side.constants {
+                product = product.times(&self.constant(base, power * exponent));
+            }
+        }
+        product
+    }
+
+    pub(super) fn sum(&mut self, sum: &Sum) -> Result<T, Failure> {
+        let Range { size, mut low, mut high, has_gaps } = self.limits.range(sum, &self.values)?;
+        if low > high {
+            return Ok(T::zero());
+        }
+        let nodes = [self.side_nodes(&sum.yes)?, self.side_nodes(&sum.no)?];
+        high = if nodes[0].is_zero() { high.min(0) } else { high };
+        low = if nodes[1].is_zero() { low.max(size) } else { low };
+        let series = Series { sum, size, has_gaps, nodes };
+        if sum.body.is_none() && !has_gaps && low < high {
+            let weights = [[1, 0], [0, 1]].map(|one| self.weigh(&series, T::one(), one));
+            if let Some((window, members)) =
+                T::window(&mut self.desk.tables, size, low..=high, weights, &mut self.meter)?
+            {
+                return Ok(self.weigh(&series, window, members));
+            }
+        }
+        if low > high { Ok(T::zero()) } else { self.terms(&series, low, high) }
+    }
+
+    /// The sum of the terms from `low` to `high`.
+    fn terms(&mut self, series: &Series<T>, low: i64, high: i64) -> Result<T, Failure> {
+        let Series { sum, size, .. } = *series;
+        let is_weighted = low < high && !(sum.yes.is_empty() && sum.no.is_empty());
+        let ratio = is_weighted.then(|| self.weigh(series, T::one(), [1, -1]));
+        let mut coefficient = T::binomial(&mut self.desk.tables, size, low);
+        let (mut total, mut rest) = (Total::default(), T::zero());
+        let (start, mut next_offer) = (self.meter.total(), LONG / 4);
+        let (mut from, mut words) = (low, 0);
+        loop {
+            let to = high.min(from + stride(coefficient.mantissa_words(), words) - 1);
+            let Stride { sum, above, below } = self.stride(series, from, to)?;
+            if !sum.is_zero() {
+                words = sum.mantissa_words().saturating_sub(below.as_words().len());
+                self.meter.spend((words * coefficient.mantissa_words().min(100)) as u64)?;
+                total.add(sum.times(&coefficient).rescaled(&UBig::ONE, &below));
+            }
+            if to == high {
+                break;
+            }
+            let spent = self.meter.total() - start;
+            if spent > next_offer && to + 1 < high {
+                next_offer = spent + LONG / 4;
+                let to_go = (spent / (to - low + 1) as u64).saturating_mul((high - to) as u64);
+                let team = self.team.as_ref().filter(|_| to_go > LONG);
+                if let Some(desk) = team.and_then(|team| team.idle().pop()) {
+                    rest = self.share(series, to + 1, high, desk)?;
+                    break;
+                }
+            }
+            let [up, down] = [size - to, to + 1].map(|factor| factor as u64);
+            if from == to {
+                coefficient.scale(up, down);
+            } else {
+                coefficient = coefficient.rescaled(&(above * up), &(below * down));
+            }
+            coefficient = match &ratio {
+                Some(ratio) if from == to => coefficient.times(ratio),
+                _ => self.weigh(series, coefficient, [to + 1 - from, from - to - 1]),
+            };
+            from = to + 1;
+        }
+        let mut total = self.weigh(series, total.finish(), [low, size - low]);
+        total.add(rest);
+        Ok(total)
+    }
+
+    /// Binary splitting: long values are multiplied only by the short ratios of the coefficients.
+    fn stride(&mut self, series: &Series<T>, from: i64, to: i64) -> Result<Stride<T>, Failure> {
+        let Series { sum, size, has_gaps, .. } = *series;
+        if from == to {
+            self.values[sum.variable as usize] = from;
+            let value = match sum.body {
+                _ if has_gaps && !self.limits.hold(&sum.bounds, &self.values)? => T::zero(),
+                Some(body) => self.node(body)?,
+                None => T::one(),
+            };
+            self.meter.spend(T::STEP + 4 * value.mantissa_words() as u64)?;
+            return Ok(Stride { sum: value, above: UBig::ONE, below: UBig::ONE });
+        }
+        let middle = from.midpoint(to);
+        let (first, second) =
+            (self.stride(series, from, middle)?, self.stride(series, middle + 1, to)?);
+        let above = first.above * (size - middle) as u64;
+        let below = second.below * (middle + 1) as u64;
+        let mut sum = first.sum.rescaled(&below, &UBig::ONE);
+        if !second.sum.is_zero() {
+            let later = second.sum.rescaled(&above, &UBig::ONE);
+            sum.add(self.weigh(series, later, [middle + 1 - from, from - middle - 1]));
+        }
+        Ok(Stride { sum, above: above * second.above, below: below * first.below })
+    }
+
+    /// As [`Self::terms`], with the upper half done at another desk. Whichever half ends first
+    /// leaves its desk idle, so that the other can be divided again.
+    fn share(
+        &mut self,
+        series: &Series<T>,
+        low: i64,
+        high: i64,
+        desk: Desk<T>,
+    ) -> Result<T, Failure> {
+        let mut helper = Evaluator {
+            meter: Meter::new(self.meter.budget),
+            setting: None,
+            limits: self.limits.clone(),
+            values: self.values.clone(),
+            desk,
+            team: self.team.clone(),
+            runs: FxHashMap::default(),
+            ..*self
+        };
+        let has_ended = AtomicBool::new(false);
+        let half = |this: &mut Self, low, high| {
+            let sum = this.terms(series, low, high);
+            let is_first = !has_ended.swap(true, Ordering::Relaxed);
+            if let Some(team) = this.team.as_ref().filter(|_| is_first) {
+                team.idle().push(std::mem::replace(&mut this.desk, Desk::new(0)));
+            }
+            (sum, is_first)
+        };
+        let middle = low.midpoint(high);
+        let ((lower, was_first), (upper, _)) =
+            rayon::join(|| half(self, low, middle), || half(&mut helper, middle + 1, high));
+        if was_first {
+            self.desk = helper.desk;
+        }
+        let mut sum = lower?;
+        sum.add(upper?);
+        Ok(sum)
+    }
+}
