@@ -8,6 +8,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use worlds_base::{Budget, Stop};
 
+use crate::footprint::Footprint;
 use crate::{Linear, Lit, Options, Problem, Var};
 
 /// The size, in variables and literals, from which a problem is cut, and that of a batch.
@@ -19,12 +20,9 @@ const BATCH: usize = 1000;
 pub(crate) struct Batch<'a> {
     /// In increasing order. The batch's own problem numbers them from 0.
     pub(crate) vars: Vec<Var>,
-    clauses: Vec<&'a [Lit]>,
+    /// Their numbers in the whole.
+    clauses: Vec<u32>,
     linears: Vec<&'a Linear>,
-}
-
-fn linear_lits(linear: &Linear) -> impl Iterator<Item = Lit> {
-    linear.terms().iter().map(|term| term.1).chain(linear.gate())
 }
 
 fn size(problem: &Problem) -> usize {
@@ -32,29 +30,40 @@ fn size(problem: &Problem) -> usize {
 }
 
 /// The batches of a problem, unless it is small or mostly one component.
-pub(crate) fn batches(problem: &Problem) -> Option<Vec<Batch<'_>>> {
-    (size(problem) >= LARGE).then(|| cut(problem, BATCH))?
+pub(crate) fn batches<'a>(
+    problem: &'a Problem,
+    budget: &Budget,
+) -> Result<Option<Vec<Batch<'a>>>, Stop> {
+    if size(problem) < LARGE {
+        return Ok(None);
+    }
+    Footprint::PROBLEM.reserve(problem.dimensions(), budget)?;
+    Ok(cut(problem, BATCH))
+}
+
+/// By variable, one variable that stands for its component.
+pub(crate) fn components(problem: &Problem) -> Vec<u32> {
+    let mut components = UnionFind::<u32>::new(problem.variables());
+    let clauses = problem.clauses().flat_map(|clause| clause.iter().copied().tuple_windows());
+    let linears = problem.linears().iter().flat_map(|linear| linear.lits().tuple_windows());
+    clauses.chain(linears).for_each(|(a, b): (Lit, Lit)| {
+        components.union(a.var().index() as u32, b.var().index() as u32);
+    });
+    components.into_labeling()
 }
 
 pub(crate) fn cut(problem: &Problem, target: usize) -> Option<Vec<Batch<'_>>> {
-    let index = |lit: Lit| lit.var().index() as u32;
-    let mut components = UnionFind::<u32>::new(problem.variables());
-    let mut uses = vec![1usize; problem.variables()];
-    let mut join = |lits: &mut dyn Iterator<Item = Lit>| {
-        let first = index(lits.next()?);
-        uses[first as usize] += 1;
-        for lit in lits {
-            components.union(first, index(lit));
-            uses[first as usize] += 1;
-        }
-        Some(())
-    };
-    // An empty constraint belongs to no component, and ends the count at once anyway.
-    problem.clauses().try_for_each(|clause| join(&mut clause.iter().copied()))?;
-    problem.linears().iter().try_for_each(|linear| join(&mut linear_lits(linear)))?;
-    let roots = components.into_labeling();
+    let roots = components(problem);
+    let root = |var: Var| roots[var.index()] as usize;
     let mut sizes = vec![0; roots.len()];
-    roots.iter().zip(uses).for_each(|(&root, uses)| sizes[root as usize] += uses);
+    problem.vars().for_each(|var| sizes[root(var)] += 1);
+    for clause in problem.clauses() {
+        // An empty clause belongs to no component, and ends the count at once anyway.
+        sizes[root(clause.first()?.var())] += clause.len();
+    }
+    for linear in problem.linears() {
+        sizes[root(linear.lits().next()?.var())] += linear.terms().len();
+    }
     if 2 * sizes.iter().max()? > size(problem) {
         return None;
     }
@@ -69,11 +78,13 @@ pub(crate) fn cut(problem: &Problem, target: usize) -> Option<Vec<Batch<'_>>> {
         batches.len().saturating_sub(1)
     };
     let places = sizes.into_iter().map(&mut place).collect_vec();
-    let home = |var: Var| places[roots[var.index()] as usize];
+    let home = |var: Var| places[root(var)];
     problem.vars().for_each(|var| batches[home(var)].vars.push(var));
-    problem.clauses().for_each(|clause| batches[home(clause[0].var())].clauses.push(clause));
+    for (clause, number) in problem.clauses().zip(0..) {
+        batches[home(clause[0].var())].clauses.push(number);
+    }
     for linear in problem.linears() {
-        batches[home(linear_lits(linear).next()?.var())].linears.push(linear);
+        batches[home(linear.lits().next()?.var())].linears.push(linear);
     }
     Some(batches)
 }
@@ -92,9 +103,9 @@ impl Batch<'_> {
                 .collect_vec()
         };
         let mut problem = Problem::new(self.vars.len());
-        self.clauses
-            .iter()
-            .for_each(|clause| problem.add_clause(clause.iter().copied().map(rename)));
+        for &number in &self.clauses {
+            problem.add_clause(whole.clause(number as usize).iter().copied().map(rename));
+        }
         self.linears.iter().for_each(|linear| problem.push_linear(linear.renamed(rename)));
         let lits = self.vars.iter().flat_map(|var| [var.positive(), var.negative()]);
         for lit in lits.filter(|&lit| !whole.weight(lit).is_one()) {

@@ -6,20 +6,37 @@ use worlds_base::{Budget, Stop};
 
 use crate::batches::{Batch, batches, solve_all};
 use crate::circuit::{Circuit, CircuitBuilder, Node};
+use crate::long::{LONG, conjoin, narrowed, shortcut};
 use crate::meter::Meter;
 use crate::preprocess::Goal;
 use crate::race::{Version, Winner, race};
 use crate::search::{Algebra, Branch};
-use crate::{Options, Problem, Var};
+use crate::tidy::tidied;
+use crate::{Lit, Options, Problem, Var};
+
+/// How many batches each thread compiles before they are copied into the whole, and freed.
+const WAVE: usize = 256;
 
 /// A decision-DNNF equivalent to `problem`, or to its projection if it has one. It is the same on
 /// every run, whatever the number of threads.
 pub fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
-    let problem = problem.propagated(budget)?;
-    match batches(&problem) {
+    let problem = tidied(problem, budget)?;
+    match batches(&problem, budget)? {
         Some(batches) => compile_batches(&problem, &batches, budget),
         None => compile_whole(&problem, Options::default().cache_bytes(budget), budget),
     }
+}
+
+/// As [`compile`], except that the circuit may have further variables, which follow those of
+/// `problem` and are defined by them. Its counts, marginals and samples are the same, and it can
+/// be far smaller where an inequality is very long.
+pub fn compile_extended(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
+    if let Some(narrow) = narrowed(problem, LONG)
+        && let Some(circuit) = shortcut(problem, budget, |budget| compile(&narrow, budget))?
+    {
+        return Ok(circuit);
+    }
+    compile(problem, budget)
 }
 
 pub(crate) fn compile_batches(
@@ -27,29 +44,63 @@ pub(crate) fn compile_batches(
     batches: &[Batch],
     budget: &Budget,
 ) -> Result<Circuit, Stop> {
-    let circuits = solve_all(whole, batches, budget, |problem, cache_bytes| {
-        let circuit = compile_whole(problem, cache_bytes, budget)?;
-        Ok((circuit.root() != Node::FALSE).then_some(circuit))
-    })?;
-    let mut builder = CircuitBuilder::new(whole.variables());
-    let Some(circuits) = circuits else { return Ok(builder.finish(Node::FALSE)) };
-    let embed = |(circuit, batch): (Circuit, &Batch)| {
-        budget.check()?;
-        Ok(builder.embed(&circuit, |lit| batch.vars[lit.var().index()].lit(lit.is_positive())))
-    };
-    let roots = circuits.into_iter().zip(batches).map(embed).collect::<Result<Vec<_>, Stop>>()?;
+    let (mut builder, mut roots) = (CircuitBuilder::new(whole.variables()), Vec::new());
+    for wave in batches.chunks(WAVE * rayon::current_num_threads()) {
+        let circuits = solve_all(whole, wave, budget, |problem, cache_bytes| {
+            let circuit = compile_whole(problem, cache_bytes, budget)?;
+            Ok((circuit.root() != Node::FALSE).then_some(circuit))
+        })?;
+        let Some(circuits) = circuits else { return Ok(builder.finish(Node::FALSE)) };
+        for (circuit, batch) in circuits.into_iter().zip(wave) {
+            budget.check()?;
+            builder.has_room(circuit.edges())?;
+            roots.push(builder.embed(circuit.renamed(&batch.vars, whole.variables())));
+        }
+    }
     let root = builder.and(&[], &roots);
     Ok(builder.finish(root))
 }
 
 fn compile_whole(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Result<Circuit, Stop> {
+    if problem.clauses().any(|clause| can_wait(problem, clause, LONG)) {
+        let attempt = |budget: &Budget| long_clauses_last(problem, LONG, cache_bytes, budget);
+        if let Some(circuit) = shortcut(problem, budget, attempt)? {
+            return Ok(circuit);
+        }
+    }
+    raced(problem, cache_bytes, budget)
+}
+
+/// Whether a clause is longer than `long`, and can be added after the projection.
+fn can_wait(problem: &Problem, clause: &[Lit], long: usize) -> bool {
+    clause.len() > long && clause.iter().all(|lit| problem.is_shown(lit.var()))
+}
+
+pub(crate) fn long_clauses_last(
+    problem: &Problem,
+    long: usize,
+    cache_bytes: usize,
+    budget: &Budget,
+) -> Result<Circuit, Stop> {
+    let can_wait = |clause: &&[Lit]| can_wait(problem, clause, long);
+    let mut rest = problem.without_clauses();
+    problem.clauses().filter(|c| !can_wait(c)).for_each(|c| rest.add_clause(c.iter().copied()));
+    if problem.support().is_some() {
+        // The support may rest on the clauses that are left out.
+        rest.set_support(problem.vars().filter(|&var| problem.is_shown(var)));
+    }
+    let circuit = raced(&rest, cache_bytes, budget)?;
+    problem.clauses().filter(can_wait).try_fold(circuit, |so_far, c| conjoin(&so_far, c, budget))
+}
+
+fn raced(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Result<Circuit, Stop> {
     let Winner { version, algebra, value, .. } =
         race(problem, Goal::Equivalence, 1, cache_bytes, Trace::new, budget)?;
     let builder = std::mem::replace(&mut *algebra.builder(), CircuitBuilder::new(0));
     let circuit = builder.finish(value.unwrap_or(Node::FALSE));
     Ok(match &*version {
         Version::Given(_) => circuit,
-        Version::Reduced(reduced) => reduced.restore(&circuit, problem.variables()),
+        Version::Reduced(reduced) => reduced.restore(circuit, problem.variables()),
     })
 }
 
@@ -82,11 +133,15 @@ impl Algebra for Trace {
     }
 
     fn product(&mut self, branch: Branch<Node>, _: &mut Meter) -> Result<Node, Stop> {
-        Ok(self.builder().and(branch.lits, branch.parts.as_slice()))
+        let mut builder = self.builder();
+        builder.has_room(branch.lits.len() + branch.parts.len())?;
+        Ok(builder.and(branch.lits, branch.parts.as_slice()))
     }
 
     fn sum(&mut self, a: Node, b: &Node, _: &mut Meter) -> Result<Node, Stop> {
-        Ok(self.builder().or(&[a, *b]))
+        let mut builder = self.builder();
+        builder.has_room(2)?;
+        Ok(builder.or(&[a, *b]))
     }
 
     fn bytes(_: &Node) -> usize {

@@ -6,10 +6,11 @@ use dashu::rational::RBig;
 use worlds_base::{Budget, Semiring, Stop};
 
 use crate::batches::{Batch, batches, solve_all};
-use crate::narrow::narrowed;
+use crate::long::{LONG, narrowed, shortcut};
 use crate::number::Weights;
 use crate::preprocess::Goal;
 use crate::race::{Version, Winner, race};
+use crate::tidy::tidied;
 use crate::{Options, Problem, Statistics};
 
 /// The answer to a [`Problem`].
@@ -25,8 +26,8 @@ pub struct Count {
 
 /// Counts `problem` under its weights and projection, on the threads of rayon's current pool.
 pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
-    let problem = problem.propagated(budget)?;
-    if let Some(batches) = batches(&problem) {
+    let problem = tidied(problem, budget)?;
+    if let Some(batches) = batches(&problem, budget)? {
         return count_batches(&problem, &batches, budget);
     }
     let cache_bytes = Options::default().cache_bytes(budget);
@@ -52,10 +53,24 @@ fn count_whole(
     cache_bytes: usize,
     budget: &Budget,
 ) -> Result<Count, Stop> {
-    let problem = narrowed(problem);
+    let raced = |problem: &Problem, budget: &Budget| raced(problem, threads, cache_bytes, budget);
+    if let Some(narrow) = narrowed(problem, LONG)
+        && let Some(count) = shortcut(problem, budget, |budget| raced(&narrow, budget))?
+    {
+        return Ok(count);
+    }
+    raced(problem, budget)
+}
+
+fn raced(
+    problem: &Problem,
+    threads: usize,
+    cache_bytes: usize,
+    budget: &Budget,
+) -> Result<Count, Stop> {
     let algebra = |problem: &Problem| whole_weights(problem).0;
     let Winner { version, value, statistics, .. } =
-        race(&problem, Goal::Count, threads, cache_bytes, algebra, budget)?;
+        race(problem, Goal::Count, threads, cache_bytes, algebra, budget)?;
     let mut factor = whole_weights(version.problem()).1;
     if let Version::Reduced(reduced) = &*version {
         factor *= &reduced.factor;
@@ -67,10 +82,7 @@ fn count_whole(
 /// Coprime whole weights for each variable of the projection, and the factor taken out of them.
 fn whole_weights(problem: &Problem) -> (Weights<IBig>, RBig) {
     let (mut weights, mut above, mut below) = (Vec::new(), Vec::new(), Vec::new());
-    for (var, on, off) in problem.weights() {
-        if problem.projection().is_some_and(|shown| shown.binary_search(&var).is_err()) {
-            continue;
-        }
+    for (var, on, off) in problem.weights().filter(|weights| problem.is_shown(weights.0)) {
         if on == off {
             above.push(on.numerator().clone());
             below.push(on.denominator().clone());

@@ -5,6 +5,7 @@ use worlds_base::{Budget, Stop};
 use crate::decompose::Recipe;
 use crate::number::Weights;
 use crate::search::{Algebra, Search};
+use crate::tidy::tidied;
 use crate::{Lit, Number, Problem, Statistics, Var};
 
 /// How a [`Counter`] or [`TallyCounter`](crate::TallyCounter) is set up.
@@ -26,7 +27,7 @@ impl Options {
         algebra: A,
         budget: &Budget,
     ) -> Result<Search<A>, Stop> {
-        let problem = problem.propagated(budget)?;
+        let problem = tidied(problem, budget)?;
         let layout = Recipe::MinFill.layout(&problem, 0, 0, budget)?;
         Search::new(&problem, layout, algebra, self.cache_bytes(budget), budget)
     }

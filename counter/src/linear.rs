@@ -45,6 +45,11 @@ impl Linear {
         &self.terms
     }
 
+    /// The literals of its terms, and its gate.
+    pub(crate) fn lits(&self) -> impl Iterator<Item = Lit> + Clone {
+        self.terms.iter().map(|term| term.1).chain(self.gate)
+    }
+
     /// The least sum that meets the inequality.
     pub fn bound(&self) -> i64 {
         self.bound

@@ -22,6 +22,12 @@ impl<'a> Meter<'a> {
         if self.unspent < BATCH { Ok(()) } else { self.flush() }
     }
 
+    /// Gathers steps for work that is done, and whose result a stop would throw away.
+    #[inline]
+    pub(crate) fn charge(&mut self, steps: u64) {
+        self.unspent += steps;
+    }
+
     /// Spends what has been gathered.
     pub(crate) fn flush(&mut self) -> Result<(), Stop> {
         self.budget.spend(std::mem::take(&mut self.unspent))

@@ -129,7 +129,9 @@ impl<S: Number> Algebra for Weights<S> {
         let free = branch.free.iter().filter_map(|&var| self.of_free(var));
         let factors = branch.lits.len() + branch.free.len() + branch.parts.len();
         let value = S::product_of(lits.chain(free).chain(branch.parts));
-        meter.tick((factors * (10 + value.heap_bytes() / 8)) as u64)?;
+        // The factors are multiplied in a balanced tree, each level of which is as long as the value.
+        let levels = (2 * factors).checked_ilog2().unwrap_or(0) as usize;
+        meter.charge((10 * factors + levels * value.heap_bytes() / 4) as u64);
         Ok(if branch.doublings == 0 { value } else { value.doubled(branch.doublings) })
     }
 

@@ -1,16 +1,14 @@
 //! What is to be counted.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use dashu::rational::RBig;
 use itertools::Itertools;
 use smallvec::SmallVec;
-use worlds_base::{Budget, Stop};
 
 use crate::linear::Normal;
 use crate::rows::Rows;
-use crate::{Linear, Lit, Overflow, Solver, Var};
+use crate::{Linear, Lit, Overflow, Var};
 
 /// Clauses and linear constraints, with the weights and the projection to count them under.
 ///
@@ -68,6 +66,10 @@ impl Problem {
         self.clauses.iter()
     }
 
+    pub(crate) fn clause(&self, number: usize) -> &[Lit] {
+        &self.clauses[number]
+    }
+
     /// Requires at least `bound` of `lits` to be true.
     pub fn add_at_least(&mut self, lits: impl IntoIterator<Item = Lit>, bound: usize) {
         let bound = i64::try_from(bound).unwrap_or(i64::MAX);
@@ -102,7 +104,7 @@ impl Problem {
         self.add_inequality(Some(gate), terms, bound)
     }
 
-    fn add_inequality(
+    pub(crate) fn add_inequality(
         &mut self,
         gate: Option<Lit>,
         terms: impl IntoIterator<Item = (i64, Lit)>,
@@ -139,45 +141,18 @@ impl Problem {
         self.linears.push(linear);
     }
 
-    /// The same problem, with a unit clause for each literal that propagation fixes, and no other
-    /// clause that mentions one.
-    pub(crate) fn propagated(&self, budget: &Budget) -> Result<Cow<'_, Problem>, Stop> {
-        self.reserve(100, budget)?;
-        if self.clauses().all(|clause| clause.len() > 1) {
-            return Ok(Cow::Borrowed(self));
-        }
-        let mut solver = Solver::new(self);
-        budget.spend(solver.take_steps())?;
-        let mut clauses = Rows::default();
-        if solver.is_consistent() {
-            solver.trail().iter().for_each(|&lit| clauses.push([lit]));
-            for clause in
-                self.clauses().filter(|c| c.iter().all(|&l| solver.value(l) != Some(true)))
-            {
-                clauses.push(clause.iter().copied().filter(|&lit| solver.value(lit).is_none()));
-            }
-        } else {
-            clauses.push([]);
-        }
-        Ok(Cow::Owned(Problem { clauses, ..self.without_clauses() }))
-    }
-
-    /// Fails unless there is room for `bytes` for each variable, and a quarter of that for each
-    /// literal. Small problems skip the question, which goes to the operating system.
-    pub(crate) fn reserve(&self, bytes: u64, budget: &Budget) -> Result<(), Stop> {
-        let total = bytes * (self.variables + self.size() / 4) as u64;
-        if total > 1 << 22 { budget.reserve(total) } else { Ok(()) }
-    }
-
-    pub(crate) fn without_clauses(&self) -> Problem {
+    /// The same variables, weights, projection and support.
+    pub(crate) fn without_constraints(&self) -> Problem {
         Problem {
-            variables: self.variables,
-            clauses: Rows::default(),
-            linears: self.linears.clone(),
             weights: self.weights.clone(),
             projection: self.projection.clone(),
             support: self.support.clone(),
+            ..Problem::new(self.variables)
         }
+    }
+
+    pub(crate) fn without_clauses(&self) -> Problem {
+        Problem { linears: self.linears.clone(), ..self.without_constraints() }
     }
 
     /// The linear constraints.
@@ -193,6 +168,11 @@ impl Problem {
     /// How many literals the constraints hold in all.
     pub fn size(&self) -> usize {
         self.clauses.items().len() + self.linears.iter().map(|l| l.terms().len()).sum::<usize>()
+    }
+
+    /// The numbers of variables and of literals.
+    pub(crate) fn dimensions(&self) -> (usize, usize) {
+        (self.variables, self.size())
     }
 
     /// Whether every constraint holds when `is_true` says which literals do.
@@ -233,6 +213,11 @@ impl Problem {
     /// The projection, sorted, if there is one.
     pub fn projection(&self) -> Option<&[Var]> {
         self.projection.as_deref()
+    }
+
+    /// Whether `var` is in the projection, as all are if there is none.
+    pub fn is_shown(&self, var: Var) -> bool {
+        self.projection().is_none_or(|shown| shown.binary_search(&var).is_ok())
     }
 
     /// Promises that `vars`, which lie within the projection, are an independent support: models

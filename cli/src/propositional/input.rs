@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use worlds_base::{Budget, Diagnostic, Error, Source, Stop};
 use worlds_counter::circuit::Weights;
 use worlds_counter::formats::{self, Instance, MAX_VARIABLES, Reading, Task};
-use worlds_counter::{Circuit, Lit, Var};
+use worlds_counter::{Circuit, Lit, Problem, Var};
 
 use crate::session::Session;
 
@@ -94,13 +94,9 @@ impl Input {
         }
         for &lit in &self.assume {
             let (var, variables) = (lit.var(), instance.variables);
-            let is_hidden = instance
-                .problem
-                .projection()
-                .is_some_and(|shown| shown.binary_search(&var).is_err());
             let cause = if var.index() >= variables {
                 format!("{} has {variables} variables", source.name())
-            } else if is_hidden && instance.circuit.is_some() {
+            } else if !instance.problem.is_shown(var) && instance.circuit.is_some() {
                 "the circuit was projected, and that variable is not shown".to_owned()
             } else {
                 instance.problem.add_clause([lit]);
@@ -121,18 +117,16 @@ impl Question {
     /// The file's own variables that tell models apart.
     pub fn shown(&self) -> impl Iterator<Item = Var> {
         let (problem, own) = (&self.instance.problem, self.instance.variables);
-        problem
-            .vars()
-            .take(own)
-            .filter(|var| problem.projection().is_none_or(|shown| shown.binary_search(var).is_ok()))
+        problem.vars().take(own).filter(|&var| problem.is_shown(var))
     }
 
-    /// Takes the file's circuit, or compiles its problem.
-    pub fn circuit(&mut self, budget: &Budget) -> Result<Circuit, Stop> {
-        match self.instance.circuit.take() {
-            Some(circuit) => Ok(circuit),
-            None => worlds_counter::compile(&self.instance.problem, budget),
-        }
+    /// Takes the file's circuit, or compiles its problem by `compile`.
+    pub fn circuit(
+        &mut self,
+        compile: fn(&Problem, &Budget) -> Result<Circuit, Stop>,
+        budget: &Budget,
+    ) -> Result<Circuit, Stop> {
+        self.instance.circuit.take().map_or_else(|| compile(&self.instance.problem, budget), Ok)
     }
 
     /// The weights to evaluate the circuit under. Only a circuit that was read still needs the

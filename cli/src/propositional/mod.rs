@@ -6,7 +6,7 @@ mod input;
 pub use answer::{Answer, or_unknown};
 pub use input::Input;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use clap::ValueEnum;
@@ -14,10 +14,10 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;
-use worlds_base::{Diagnostic, Error, Source, write_file};
+use worlds_base::{Budget, Diagnostic, Error, Source, Stop, Wide, write_file};
 use worlds_counter::circuit::{Distribution, Weights};
 use worlds_counter::formats::{self, Task};
-use worlds_counter::{Circuit, Lit, Problem};
+use worlds_counter::{Circuit, Lit, Problem, compile_extended};
 use worlds_ground::Share;
 
 use crate::session::Session;
@@ -56,24 +56,29 @@ pub fn count(
             return Ok(Answer { notes, ..Answer::new(count.value, count.satisfiable, task) });
         }
         let weights = if marginals { question.probabilities()? } else { question.weights() };
-        let circuit = question.circuit(&session.budget)?;
+        let circuit = question.circuit(compile_extended, &session.budget)?;
         let value = circuit.count(&weights, &session.budget)?;
-        let marginals = marginals.then(|| {
-            let mut all = vec![None; question.instance.variables];
-            if let Some(mut distribution) = distribution(&circuit, &weights) {
-                let known = distribution.marginals().collect_vec();
-                question.shown().for_each(|var| all[var.index()] = Some(known[var.index()]));
-            }
-            all
-        });
+        let mut marginals = marginals.then(|| vec![None; question.instance.variables]);
+        if let Some(all) = &mut marginals
+            && let Some(mut distribution) = distribution(&circuit, &weights, &session.budget)?
+        {
+            let known = distribution.marginals().collect_vec();
+            question.shown().for_each(|var| all[var.index()] = Some(known[var.index()]));
+        }
         let satisfiable = circuit.is_satisfiable(&question.assumptions);
         Ok(Answer { notes, marginals, ..Answer::new(value, satisfiable, task) })
     })
 }
 
-fn distribution<'a>(circuit: &'a Circuit, weights: &Weights) -> Option<Distribution<'a>> {
+/// The distribution of a circuit's models, unless they weigh nothing.
+fn distribution<'a>(
+    circuit: &'a Circuit,
+    weights: &Weights,
+    budget: &Budget,
+) -> Result<Option<Distribution<'a>>, Stop> {
+    budget.reserve(Distribution::<Wide>::bytes(circuit))?;
     let mut distribution: Distribution = Distribution::new(circuit);
-    (!distribution.weigh(|var| weights.rounded(var)).is_zero()).then_some(distribution)
+    Ok((!distribution.weigh(|var| weights.rounded(var)).is_zero()).then_some(distribution))
 }
 
 /// Compiles a file, or converts a circuit to another layout.
@@ -90,7 +95,7 @@ pub fn compile(
         let error = Diagnostic::new("a circuit cannot be compiled again under assumptions");
         return Err(error.help("give --assume to `count` or `sample` instead").into());
     }
-    let circuit = question.circuit(&session.budget)?;
+    let circuit = question.circuit(worlds_counter::compile, &session.budget)?;
     write_circuit(session, &circuit, &question.instance.problem, layout, output)
 }
 
@@ -132,8 +137,8 @@ pub fn sample(
     let mut question = input.read(session, source)?;
     question.show_notes(session);
     let weights = question.probabilities()?;
-    let circuit = question.circuit(&session.budget)?;
-    let distribution = distribution(&circuit, &weights);
+    let circuit = question.circuit(compile_extended, &session.budget)?;
+    let distribution = distribution(&circuit, &weights, &session.budget)?;
     if distribution.is_none() {
         session.note("there is no model of positive weight to draw");
     }
@@ -149,10 +154,13 @@ pub fn sample(
                 break;
             }
             let model = distribution.sample(&mut random);
-            let lits = shown.iter().map(|var| var.lit(model[var.index()])).map(Lit::to_dimacs);
-            match json {
-                true => write!(out, "{}[{}]", if index == 0 { "" } else { "," }, lits.format(","))?,
-                false => writeln!(out, "{}", lits.chain([0]).format(" "))?,
+            let lits = shown.iter().map(|var| var.lit(model[var.index()]));
+            if json {
+                out.write_all(if index == 0 { b"" } else { b"," })?;
+                let numbers = lits.map(Lit::to_dimacs).collect_vec();
+                out.write_all(&serde_json::to_vec(&numbers).map_err(io::Error::from)?)?;
+            } else {
+                formats::write_model(lits, out)?;
             }
         }
         out.write_all(if json { b"]}\n" } else { b"" })?;

@@ -68,10 +68,15 @@ impl Circuit {
 
     fn find_shared(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
         // Numbering variables as they first occur gives the parts of most ANDs disjoint ranges.
-        let order: Vec<Var> = self.literals.iter().map(|lit| lit.var()).unique().collect();
-        let mut places = vec![0; self.variables];
-        order.iter().zip(0..).for_each(|(var, place)| places[var.index()] = place);
+        let (mut order, mut places) = (Vec::new(), vec![u32::MAX; self.variables]);
+        for var in self.literals.iter().map(|lit| lit.var()) {
+            if places[var.index()] == u32::MAX {
+                places[var.index()] = order.len() as u32;
+                order.push(var);
+            }
+        }
 
+        budget.reserve((self.nodes().len() * size_of::<(u32, u32)>()) as u64)?;
         let mut ranges: Vec<(u32, u32)> = Vec::with_capacity(self.nodes().len());
         let mut doubtful = vec![false; order.len().div_ceil(BLOCK)];
         let mut parts = Vec::new();
@@ -94,6 +99,9 @@ impl Circuit {
             ranges.push((parts.first().map_or(0, |part| part.0), end));
         }
 
+        if !doubtful.contains(&true) {
+            return Ok(None);
+        }
         budget.reserve((ranges.len() * size_of::<Block>()) as u64)?;
         let mut below = vec![EMPTY; ranges.len()];
         for start in doubtful.iter().positions(|&doubtful| doubtful).map(|block| block * BLOCK) {

@@ -20,10 +20,8 @@ impl Weights {
     pub fn of(problem: &Problem) -> Self {
         let given = problem.weights().map(|(var, on, off)| (var, (on.clone(), off.clone())));
         let mut weights = Weights(given.collect());
-        if let Some(shown) = problem.projection() {
-            let hidden = problem.vars().filter(|var| shown.binary_search(var).is_err());
-            weights.0.extend(hidden.map(|var| (var, (RBig::ZERO, RBig::ONE))));
-        }
+        let hidden = problem.vars().filter(|&var| !problem.is_shown(var));
+        weights.0.extend(hidden.map(|var| (var, (RBig::ZERO, RBig::ONE))));
         weights
     }
 

@@ -61,6 +61,12 @@ impl<'a, T: Real> Distribution<'a, T> {
         }
     }
 
+    /// The memory of one for `circuit`.
+    pub fn bytes(circuit: &Circuit) -> u64 {
+        let entries = circuit.nodes().len() + 2 * circuit.variables();
+        (entries * (size_of::<T>() + size_of::<f64>())) as u64
+    }
+
     /// Sets the weights of each variable, when true and when false, and returns the weighted count.
     /// No weight may be negative. If the count is zero, there are no marginals and no samples.
     pub fn weigh(&mut self, mut weights: impl FnMut(Var) -> (T, T)) -> T {

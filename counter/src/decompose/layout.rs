@@ -14,6 +14,8 @@ pub(crate) struct Layout {
     pub(crate) reach: Vec<u32>,
     /// The [`cost`] of its decomposition, if it has one.
     pub(crate) cost: f64,
+    /// The width of its decomposition, if it has one.
+    pub(crate) width: Option<u32>,
 }
 
 /// The logarithm of a guess at the size of the search. Propagation and satisfied clauses leave
@@ -24,11 +26,19 @@ pub(super) fn cost(tree: &TreeDecomposition) -> f64 {
     widest + cases.sum::<f64>().log2()
 }
 
+/// A long thin subtree is cut in the middle again, or its search would be quadratic. That leaves a
+/// piece between two bags, with the cases of both. These are the most bags, for each case of the
+/// top one, of a subtree that is not cut, before it has paid that price and after.
+const OPEN_RUN: f64 = 100.0;
+const FENCED_RUN: f64 = 4.0;
+
 struct Rooting<'a> {
     tree: &'a TreeDecomposition,
     done: Vec<bool>,
     parents: Vec<usize>,
     sizes: Vec<usize>,
+    /// Whether a subtree borders on a bag that is done, other than the parent of its top.
+    fenced: Vec<bool>,
 }
 
 impl Rooting<'_> {
@@ -45,9 +55,13 @@ impl Rooting<'_> {
             let start = bags.len();
             bags.extend(self.children(bag));
             bags[start..].iter().for_each(|&child| self.parents[child] = bag);
+            self.fenced[bag] = self.tree.adjacency()[bag].iter().any(|&other| self.done[other]);
             (self.sizes[bag], next) = (1, next + 1);
         }
-        bags[1..].iter().rev().for_each(|&bag| self.sizes[self.parents[bag]] += self.sizes[bag]);
+        for &bag in bags[1..].iter().rev() {
+            self.sizes[self.parents[bag]] += self.sizes[bag];
+            self.fenced[self.parents[bag]] |= self.fenced[bag];
+        }
     }
 
     /// Roots the part around `start` at its centroid, and returns that.
@@ -70,6 +84,7 @@ impl Layout {
             order: (0..variables).map(Var::new).collect(),
             reach: vec![u32::MAX; variables],
             cost: f64::INFINITY,
+            width: None,
         }
     }
 
@@ -79,6 +94,7 @@ impl Layout {
             reach: (1..=order.len() as u32).collect(),
             order: order.collect(),
             cost: f64::INFINITY,
+            width: None,
         }
     }
 
@@ -90,8 +106,10 @@ impl Layout {
             done: vec![false; bags.len()],
             parents: vec![0; bags.len()],
             sizes: vec![0; bags.len()],
+            fenced: vec![false; bags.len()],
         };
-        let mut layout = Layout { order: Vec::new(), reach: Vec::new(), cost: cost(tree) };
+        let (cost, width) = (cost(tree), Some(tree.treewidth()));
+        let mut layout = Layout { order: Vec::new(), reach: Vec::new(), cost, width };
         let mut placed = vec![false; variables];
         let mut stack = Vec::new();
         for start in 0..bags.len() {
@@ -99,8 +117,9 @@ impl Layout {
                 stack.push(rooting.centre(start));
             }
             while let Some(mut bag) = stack.pop() {
-                // A long thin subtree is cut in the middle again, or the stack would be quadratic.
-                if rooting.sizes[bag] as f64 > 200.0 * (bags[bag].vertices().len() as f64).exp2() {
+                let cases = (bags[bag].vertices().len() as f64).exp2();
+                let longest = if rooting.fenced[bag] { FENCED_RUN } else { OPEN_RUN };
+                if rooting.sizes[bag] as f64 > longest * cases {
                     bag = rooting.centre(bag);
                 }
                 rooting.done[bag] = true;

@@ -11,6 +11,7 @@ use worlds_base::{Budget, Stop};
 
 pub(crate) use self::layout::Layout;
 use self::layout::cost;
+use crate::footprint::Footprint;
 use crate::{Lit, Problem};
 
 /// Bounds on the time of one elimination, by goatd's repeatable clock. After the first it takes
@@ -51,7 +52,6 @@ impl Recipe {
         steps: u64,
         budget: &Budget,
     ) -> Result<Layout, Stop> {
-        problem.reserve(400, budget)?;
         let (order, max_clique) = match self {
             Recipe::MinFill => (Order::MinFill, largest_clique(problem)),
             Recipe::Dissection => (Order::NestedDissection, largest_clique(problem)),
@@ -61,6 +61,11 @@ impl Recipe {
             Recipe::Natural => return Ok(Layout::fixed(problem.vars())),
             Recipe::Reverse => return Ok(Layout::fixed(problem.vars().rev())),
         };
+        if sizes(problem).all(|size| size < 2) {
+            return Ok(Layout::fixed(problem.vars()));
+        }
+        let edges = sizes(problem).map(|size| if size <= max_clique { pairs(size) } else { size });
+        Footprint::DECOMPOSITION.reserve((problem.variables(), edges.sum()), budget)?;
         let graph = graph(problem, max_clique);
         let time = Some(LEAST_TIME.max(TIME_PER_EDGE * graph.edges().len() as u32));
         let config = RunConfig::default().with_budgets(time, None);
@@ -89,14 +94,18 @@ impl Recipe {
     }
 }
 
+/// How many variables each constraint has.
+fn sizes(problem: &Problem) -> impl Iterator<Item = usize> {
+    problem.clauses().map(<[Lit]>::len).chain(problem.linears().iter().map(|l| l.terms().len()))
+}
+
+fn pairs(size: usize) -> usize {
+    size * size.saturating_sub(1) / 2
+}
+
 /// The size up to which constraints can be cliques while the graph stays near linear in size.
 fn largest_clique(problem: &Problem) -> usize {
-    let sizes = || {
-        problem.clauses().map(<[Lit]>::len).chain(problem.linears().iter().map(|l| l.terms().len()))
-    };
-    let edges = |limit: usize| {
-        sizes().filter(|&size| size <= limit).map(|size| size * size / 2).sum::<usize>()
-    };
+    let edges = |limit| sizes(problem).filter(|&size| size <= limit).map(pairs).sum::<usize>();
     [256, 64]
         .into_iter()
         .find(|&limit| edges(limit) <= 1_000_000 + 8 * problem.size())
@@ -120,8 +129,6 @@ fn graph(problem: &Problem, max_clique: usize) -> Graph {
         }
     };
     problem.clauses().for_each(|clause| join(&mut clause.iter().copied()));
-    for linear in problem.linears() {
-        join(&mut linear.terms().iter().map(|term| term.1).chain(linear.gate()));
-    }
+    problem.linears().iter().for_each(|linear| join(&mut linear.lits()));
     Graph::new(vertices, edges)
 }

@@ -9,6 +9,7 @@ use dashu::integer::UBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
+use crate::footprint::Footprint;
 use crate::{Linear, Lit, Problem};
 use diagram::Level;
 
@@ -34,14 +35,9 @@ pub fn encode(
     keep: impl Fn(&Linear) -> bool,
     budget: &Budget,
 ) -> Result<Problem, Stop> {
-    let mut encoded = Problem::new(problem.variables());
+    Footprint::PROBLEM.reserve(problem.dimensions(), budget)?;
+    let mut encoded = problem.without_constraints();
     problem.clauses().for_each(|clause| encoded.add_clause(clause.iter().copied()));
-    for lit in problem.weights().flat_map(|(var, ..)| [var.positive(), var.negative()]) {
-        encoded.set_weight(lit, problem.weight(lit).clone());
-    }
-    if let Some(shown) = problem.projection() {
-        encoded.set_projection(shown.iter().copied());
-    }
     let mut totalizers = totalizer::Totalizers::default();
     for linear in problem.linears() {
         budget.check()?;

@@ -8,20 +8,24 @@ mod scanner;
 mod write;
 mod write_nnf;
 
-pub use write::{Syntax, write};
+pub use write::{Syntax, write, write_model};
 pub use write_nnf::{Layout, write_circuit};
 
 use std::fmt;
+use std::num::NonZeroI32;
 use std::str::FromStr;
 
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use crate::circuit::Flaw;
-use crate::{Circuit, Problem, Var};
+use crate::{Circuit, Lit, Problem, Var};
 use scanner::Scanner;
 
 /// The most variables that a file may have.
 pub const MAX_VARIABLES: usize = 20_000_000;
+
+/// The most bytes in a file, so that its literals and edges can be numbered in 32 bits.
+const MAX_BYTES: usize = u32::MAX as usize;
 
 /// The kinds of file that [`read`] takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,12 +144,27 @@ pub struct Instance {
 /// Where a node of a circuit was written, and the variable that it claims to decide.
 #[derive(Clone, Copy, Debug, Default)]
 struct Origin {
-    offset: usize,
-    decided: Option<Var>,
+    offset: u32,
+    /// As DIMACS numbers it, which leaves 0 for none.
+    decided: Option<NonZeroI32>,
+}
+
+impl Origin {
+    fn new(offset: usize, decided: Option<Var>) -> Self {
+        let decided = decided.and_then(|var| NonZeroI32::new(var.positive().to_dimacs()));
+        Origin { offset: offset as u32, decided }
+    }
+
+    fn decided(self) -> Option<Var> {
+        self.decided.map(|number| Lit::from_dimacs(number.get()).var())
+    }
 }
 
 /// Reads a file in any [`Format`].
 pub fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
+    if source.text().len() > MAX_BYTES {
+        return Err(Diagnostic::new(format!("{} is past the limit of 4 GiB", source.name())).into());
+    }
     match Format::of(source) {
         Some(Format::Dimacs) => dimacs::read(source, reading, budget),
         Some(Format::Opb) => opb::read(source, reading, budget),
@@ -160,7 +179,7 @@ impl Instance {
     /// Fails, pointing at the gate, if this is a circuit that is not a decision-DNNF.
     pub fn verify(&self, budget: &Budget) -> Result<(), Error> {
         let Some(circuit) = &self.circuit else { return Ok(()) };
-        let claim = |node: crate::Node| self.origins[node.index()].decided;
+        let claim = |node: crate::Node| self.origins[node.index()].decided();
         let (node, message) = match circuit.check_claims(claim, budget)? {
             None => return Ok(()),
             Some(Flaw::Shared(node, var)) => {
@@ -173,7 +192,7 @@ impl Instance {
                 (node, format!("this OR is not a decision: its branches do not disagree on {on}"))
             }
         };
-        let start = self.origins[node.index()].offset;
+        let start = self.origins[node.index()].offset as usize;
         let length = self.source.text()[start..].find(['\r', '\n']).unwrap_or(1);
         Err(self.source.error(start..start + length, message).into())
     }

@@ -6,11 +6,9 @@ use worlds_base::{Budget, Diagnostic, Error, Source};
 use super::annotations::Annotations;
 use super::scanner::Scanner;
 use super::{Instance, MAX_VARIABLES, Origin, Reading};
+use crate::circuit::Gate;
 use crate::rows::Rows;
 use crate::{CircuitBuilder, Lit, Node, Problem, Var};
-
-/// The most bytes in a file, so that its edges can be numbered in 32 bits.
-const MAX_BYTES: usize = u32::MAX as usize;
 
 struct Reader<'a> {
     source: &'a Source,
@@ -22,9 +20,6 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
-    if source.text().len() > MAX_BYTES {
-        return Err(Diagnostic::new("a circuit file is limited to 4 GiB").into());
-    }
     let (line, origins) = (Scanner::new(source), vec![Origin::default(); 2]);
     let mut reader = Reader { source, line, annotations: Annotations::default(), budget, origins };
     if !reader.next_line()? {
@@ -35,10 +30,7 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
     let Reader { annotations, mut origins, .. } = reader;
     let circuit = builder.finish_with(root, |old, new| origins[new.index()] = origins[old.index()]);
     let instance = annotations.apply(Problem::new(circuit.variables()), source, reading)?;
-    if let Some(shown) = instance.problem.projection()
-        && let Some(lit) =
-            circuit.literals().iter().find(|lit| shown.binary_search(&lit.var()).is_err())
-    {
+    if let Some(lit) = circuit.literals().iter().find(|lit| !instance.problem.is_shown(lit.var())) {
         let var = lit.var().positive();
         return Err(Diagnostic::new(format!(
             "the circuit mentions variable {var}, which is not shown"
@@ -117,7 +109,7 @@ impl Reader<'_> {
 
     fn record(&mut self, node: Node, offset: usize, decided: Option<Var>) -> Node {
         if node.index() == self.origins.len() {
-            self.origins.push(Origin { offset, decided });
+            self.origins.push(Origin::new(offset, decided));
         }
         node
     }
@@ -129,30 +121,30 @@ impl Reader<'_> {
         let variables = self.line.variable_count()?;
         self.line.end_of_line()?;
         let mut builder = CircuitBuilder::new(variables);
-        let mut nodes: Vec<(Node, Option<Lit>)> = Vec::new();
+        let mut nodes = Vec::new();
         let (mut lits, mut children) = (Vec::new(), Vec::new());
         while self.next_line()? {
             let (offset, line) = (self.line.offset(), &mut self.line);
-            let (mut literal, mut decided) = (None, None);
+            let mut decided = None;
             lits.clear();
             children.clear();
             let kind = line.word();
             match kind {
                 Some("L") => {
-                    literal =
-                        Some(line.literal(variables)?.ok_or_else(|| line.expected("a literal"))?);
-                    lits.extend(literal);
+                    lits.push(line.literal(variables)?.ok_or_else(|| line.expected("a literal"))?);
                 }
                 Some("O") => decided = line.literal(variables)?.map(Lit::var),
                 Some("A") => {}
                 _ => return Err(line.expected("`L`, `A` or `O`").into()),
             }
-            for _ in 0..if literal.is_some() { 0 } else { line.natural("the number of children")? }
+            for _ in 0..if kind == Some("L") { 0 } else { line.natural("the number of children")? }
             {
-                match nodes.get(line.natural("a child")?) {
-                    Some(&(_, Some(lit))) if kind == Some("A") => lits.push(lit),
-                    Some(&(child, _)) => children.push(child),
-                    None => return Err(line.error("a child must come before its parent").into()),
+                let Some(&child) = nodes.get(line.natural("a child")?) else {
+                    return Err(line.error("a child must come before its parent").into());
+                };
+                match builder.gate(child) {
+                    Gate::And(&[lit], []) if kind == Some("A") => lits.push(lit),
+                    _ => children.push(child),
                 }
             }
             line.end_of_line()?;
@@ -161,10 +153,10 @@ impl Reader<'_> {
             } else {
                 builder.and(&lits, &children)
             };
-            nodes.push((self.record(node, offset, decided), literal));
+            nodes.push(self.record(node, offset, decided));
         }
         match nodes.last() {
-            Some(&(root, _)) if nodes.len() == announced => Ok((builder, root)),
+            Some(&root) if nodes.len() == announced => Ok((builder, root)),
             _ => {
                 let message =
                     format!("the header announces {announced} nodes, and {} follow", nodes.len());

@@ -108,6 +108,17 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// Writes a model as a line of literals, closed by 0.
+pub fn write_model(lits: impl IntoIterator<Item = Lit>, out: &mut dyn Write) -> io::Result<()> {
+    let mut line = Vec::new();
+    for lit in lits {
+        line.extend_from_slice(itoa::Buffer::new().format(lit.to_dimacs()).as_bytes());
+        line.push(b' ');
+    }
+    line.extend_from_slice(b"0\n");
+    out.write_all(&line)
+}
+
 /// Writes `problem`, with a comment line for each of `comments`. The linear constraints that the
 /// syntax lacks are written in `encoding`, over further variables that they define.
 pub fn write(

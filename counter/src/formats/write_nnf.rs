@@ -25,6 +25,7 @@ pub fn write_circuit(
     out: &mut dyn Write,
     budget: &Budget,
 ) -> Result<(), Error> {
+    budget.reserve(9 * (circuit.nodes().len() + circuit.variables()) as u64)?;
     let mut lines = Lines::new(out, budget);
     match layout {
         Layout::C2d => c2d(circuit, &mut lines)?,
@@ -53,15 +54,16 @@ fn c2d(circuit: &Circuit, lines: &mut Lines) -> Result<(), Error> {
                 || node == circuit.root()
                 || (node == Node::TRUE && reads_true(circuit)))
     };
-    let gates: Vec<Node> = circuit.nodes().filter(is_written).collect();
+    let gates = circuit.nodes().filter(is_written);
     let fan_in = |node| circuit.gate(node).literals().len() + circuit.gate(node).children().len();
-    let edges: usize = gates.iter().map(|&node| fan_in(node)).sum();
-    lines.end(&format!("nnf {} {edges} {}", leaves.len() + gates.len(), circuit.variables()))?;
+    let (nodes, edges) =
+        gates.clone().fold((leaves.len(), 0), |sums, node| (sums.0 + 1, sums.1 + fan_in(node)));
+    lines.end(&format!("nnf {nodes} {edges} {}", circuit.variables()))?;
     for lit in &leaves {
         lines.put("L ").number(lit.to_dimacs()).end("")?;
     }
     let mut ids = vec![0; circuit.nodes().len()];
-    for (&node, id) in gates.iter().zip(leaves.len() as u32..) {
+    for (node, id) in gates.zip(leaves.len() as u32..) {
         ids[node.index()] = id;
         let mut gate = circuit.gate(node);
         let branches;

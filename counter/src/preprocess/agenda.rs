@@ -5,6 +5,7 @@ use worlds_base::{Budget, Stop};
 use super::eliminate::Growth;
 use super::formula::Formula;
 use super::oracle::Effort;
+use crate::footprint::Footprint;
 use crate::meter::Meter;
 
 /// The techniques of the preprocessor.
@@ -89,6 +90,16 @@ impl Step {
         matches!(self, Orient | Reveal | Support)
     }
 
+    /// The largest structure that it builds beside the clauses.
+    fn footprint(self) -> Option<Footprint> {
+        match self {
+            Prune | Orient | Subsume | Eliminate => None,
+            Cycles | SumOut | Gamble | Probe | Distill => Some(Footprint::PREPROCESSOR),
+            Backbone | Vivify => Some(Footprint::SEARCH),
+            Reveal | Support | Sparsify => Some(Footprint::ORACLE),
+        }
+    }
+
     /// Applies it. If the budget stops it, what it found so far is kept.
     pub(super) fn apply(
         self,
@@ -125,7 +136,11 @@ impl Step {
     /// A solver wants the variables numbered densely, and an oracle wants a model as well.
     fn prepare(self, formula: &mut Formula, budget: &Budget) -> Result<(), Stop> {
         if !matches!(self, Cycles | Prune | SumOut | Orient | Subsume | Eliminate) {
+            Footprint::PREPROCESSOR.reserve(formula.size(), budget)?;
             formula.compact();
+        }
+        if let Some(footprint) = self.footprint() {
+            footprint.reserve(formula.size(), budget)?;
         }
         match self {
             Backbone | Reveal | Support | Vivify | Sparsify => formula.find_model(budget),

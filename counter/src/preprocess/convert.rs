@@ -22,10 +22,7 @@ impl Formula {
             all.iter_mut().for_each(|variable| variable.role = variable.role.min(Role::Defined));
             support.iter().for_each(|var| all[var.index()].role = Role::Support);
         }
-        let constrained = problem
-            .linears()
-            .iter()
-            .flat_map(|l| l.terms().iter().map(|term| term.1).chain(l.gate()));
+        let constrained = problem.linears().iter().flat_map(Linear::lits);
         for var in constrained.map(Lit::var).chain(frozen.iter().copied()) {
             all[var.index()].is_frozen = true;
         }
@@ -98,11 +95,9 @@ impl Formula {
         ledger.ties.iter().for_each(|tie| problem.add_clause(tie.iter().copied().map(rename)));
         for linear in linears {
             let terms = linear.terms().iter().map(|&(coefficient, lit)| (coefficient, rename(lit)));
-            let added = match linear.gate() {
-                Some(gate) => problem.add_reified(rename(gate), terms, linear.bound()),
-                None => problem.add_linear(terms, linear.bound()),
-            };
-            added.expect("it fitted before");
+            problem
+                .add_inequality(linear.gate().map(rename), terms, linear.bound())
+                .expect("it fitted");
         }
         for (name, [on, off]) in &ledger.weights {
             problem.set_weight(rename(name.positive()), on.clone());

@@ -1,7 +1,8 @@
 //! Simplification that keeps the count.
 //!
 //! Every step either keeps the models, or quantifies away a variable that is hidden or that the
-//! others determine, or sums out variables that contribute a constant factor. Linear constraints are set aside with their variables frozen.
+//! others determine, or sums out variables that contribute a constant factor.
+//! Linear constraints are set aside with their variables frozen.
 
 mod agenda;
 mod convert;
@@ -21,7 +22,7 @@ pub use agenda::Step;
 use dashu::rational::RBig;
 use worlds_base::{Budget, Stop};
 
-use crate::{Circuit, CircuitBuilder, Linear, Lit, Problem, Var};
+use crate::{Circuit, Linear, Lit, Problem, Var};
 use agenda::STAGES;
 use formula::Formula;
 
@@ -48,11 +49,8 @@ pub struct Reduced {
 impl Reduced {
     /// The circuit of the given problem, which had `variables` variables, from that of this one.
     /// It requires [`Goal::Equivalence`].
-    pub fn restore(&self, circuit: &Circuit, variables: usize) -> Circuit {
-        let mut builder = CircuitBuilder::new(variables);
-        let root =
-            builder.embed(circuit, |lit| self.names[lit.var().index()].lit(lit.is_positive()));
-        builder.finish(root)
+    pub fn restore(&self, circuit: Circuit, variables: usize) -> Circuit {
+        circuit.renamed(&self.names, variables)
     }
 
     /// What a literal of the given problem is called now, if its variable is left.
@@ -118,6 +116,8 @@ impl Preprocessor {
                 match step.apply(&mut self.formula, stage.effort, &patience) {
                     Err(Stop::Steps) if allowance.check().is_err() => continue,
                     Err(Stop::Steps) => self.has_skipped = true,
+                    // A step that has no room is left out.
+                    Err(Stop::Memory) => budget.reserve(0)?,
                     outcome => outcome?,
                 }
             }

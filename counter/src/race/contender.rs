@@ -18,6 +18,8 @@ pub(super) struct Contender<'a, A: Algebra> {
     pub(super) recipe: Recipe,
     /// That of its layout.
     pub(super) cost: f64,
+    /// The least steps of its first turn.
+    pub(super) head_start: u64,
     pub(super) search: Search<A>,
     spent: u64,
     /// After each turn since it first finished a branch: the logarithm of `spent`, and its summit.
@@ -29,9 +31,10 @@ impl<'a, A: Algebra> Contender<'a, A> {
         version: Arc<Version<'a>>,
         recipe: Recipe,
         cost: f64,
+        head_start: u64,
         search: Search<A>,
     ) -> Self {
-        Contender { version, recipe, cost, search, spent: 0, history: Vec::new() }
+        Contender { version, recipe, cost, head_start, search, spent: 0, history: Vec::new() }
     }
 
     pub(super) fn is_new(&self) -> bool {

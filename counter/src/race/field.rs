@@ -19,6 +19,10 @@ const TEAM_ROUND: u64 = 60_000_000;
 const LONG_ROUND: u64 = 250_000_000;
 /// The highest cost of a narrow decomposition: a width of about 30.
 const NARROW: f64 = 19.0;
+/// A decomposition of at most this width is all but sure to win, so its first turn is long enough
+/// to finish: this many steps for each case that its cost counts.
+const THIN: u32 = 8;
+const THIN_STEPS: f64 = 10_000.0;
 /// The order in which recipes enter. After these, only better decompositions do.
 const RECIPES: [Recipe; 6] = [
     Recipe::MinFill,
@@ -68,6 +72,13 @@ impl<'a, A: Algebra> Field<'a, A> {
         self.contenders.truncate(OUTDATED);
     }
 
+    /// Keeps only the most promising search, and halves its cache.
+    pub(super) fn shrink(&mut self) {
+        self.contenders.truncate(1);
+        self.cache_bytes /= 2;
+        self.contenders.iter().for_each(|best| best.search.bound_cache(self.cache_bytes));
+    }
+
     /// Whether the searches and one more take at most half as much memory as their caches may.
     fn has_room(&self) -> bool {
         let versions = self.contenders.iter().map(|contender| &contender.version);
@@ -81,7 +92,7 @@ impl<'a, A: Algebra> Field<'a, A> {
         let effort = budget.with_steps(u64::MAX);
         // A large problem is preprocessed first, which costs less than decomposing it.
         let urgent = matches!(*self.latest, Version::Reduced(_)) || setup <= 4 * steps;
-        while urgent && self.layouts == 0
+        while urgent && (self.layouts == 0 || self.contenders.is_empty())
             || steps > FIRST_ROUND && effort.steps_spent() + setup <= steps / 4 && self.has_room()
         {
             let improving = self.layouts >= RECIPES.len();
@@ -93,21 +104,37 @@ impl<'a, A: Algebra> Field<'a, A> {
                     MAX_IMPROVING.min(steps / 12),
                 ),
             };
-            let layout = match recipe.layout(problem, self.layouts as u64, tries, &effort) {
+            let layout = recipe.layout(problem, self.layouts as u64, tries, &effort);
+            self.layouts += 1;
+            let layout = match layout {
                 Err(Stop::Memory) if !self.contenders.is_empty() => break,
+                // Some recipes need no decomposition.
+                Err(Stop::Memory) => {
+                    self.layouts = 1;
+                    continue;
+                }
                 layout => layout?,
             };
-            self.layouts += 1;
             let cost = layout.cost;
-            if improving && cost > self.best_cost - 0.4 {
+            if improving && cost >= self.best_cost - 0.4 {
                 break;
             }
             if recipe.is_primal() {
                 self.best_cost = cost;
             }
-            let search =
-                Search::new(problem, layout, (self.algebra)(problem), self.cache_bytes, &effort)?;
-            self.contenders.push(Contender::new(self.latest.clone(), recipe, cost, search));
+            let is_thin = recipe.is_primal() && layout.width.is_some_and(|width| width <= THIN);
+            let head_start = if is_thin { (THIN_STEPS * cost.exp2()) as u64 } else { 0 };
+            let algebra = (self.algebra)(problem);
+            let search = match Search::new(problem, layout, algebra, self.cache_bytes, &effort) {
+                Err(Stop::Memory) if !self.contenders.is_empty() => break,
+                Err(stop) => {
+                    self.layouts -= 1;
+                    return Err(stop);
+                }
+                Ok(search) => search,
+            };
+            let version = self.latest.clone();
+            self.contenders.push(Contender::new(version, recipe, cost, head_start, search));
         }
         Ok(())
     }
@@ -142,7 +169,7 @@ impl<'a, A: Algebra> Field<'a, A> {
         let unit = steps as f64 / total;
         let turn = |(place, contender): (usize, &mut Contender<A>), threads| {
             let least = match (contender.is_new(), contender.recipe) {
-                (true, Recipe::MinFill) => steps / 3,
+                (true, Recipe::MinFill) => contender.head_start.max(steps / 3),
                 (true, _) => steps / 16,
                 (false, _) => steps / if steps < LONG_ROUND { 32 } else { 64 },
             };
@@ -167,13 +194,7 @@ impl<'a, A: Algebra> Field<'a, A> {
         let mut contenders = std::mem::take(&mut self.contenders);
         contenders.sort_by(|a, b| self.weight(b, steps).total_cmp(&self.weight(a, steps)));
         self.contenders = contenders;
-        match outcome {
-            // Stacks, learned clauses and circuits grow outside the bound on the caches.
-            Some(Err(Stop::Memory)) if self.contenders.len() > 1 => self.contenders.truncate(1),
-            Some(Err(stop)) => return Err(stop),
-            _ => {}
-        }
-        Ok(None)
+        outcome.transpose().map(|_| None)
     }
 }
 

@@ -8,6 +8,7 @@
 mod contender;
 mod field;
 mod reducer;
+mod room;
 
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ use worlds_base::{Budget, Stop};
 
 use self::field::Field;
 use self::reducer::Reducer;
+use self::room::Room;
+use crate::footprint::Footprint;
 use crate::preprocess::{Goal, Reduced};
 use crate::search::Algebra;
 use crate::{Problem, Statistics};
@@ -43,7 +46,7 @@ impl Version<'_> {
 
     /// About the memory of a search, without its cache.
     fn search_bytes(&self) -> usize {
-        300 * self.problem().variables() + 75 * self.problem().size()
+        Footprint::SEARCH.bytes(self.problem().dimensions())
     }
 }
 
@@ -68,27 +71,46 @@ pub(crate) fn race<'a, A: Algebra>(
     let given = Arc::new(Version::Given(problem));
     let mut reducer = Reducer::new(given.clone(), goal);
     let mut field = Field::new(given, algebra, cache_bytes);
+    let mut room = Room::new(budget, cache_bytes / 4);
     let mut steps = FIRST_ROUND;
     loop {
-        let mut reduced = Ok(None);
-        let winner = if threads > 1 && steps > FIRST_ROUND && reducer.is_busy(steps) {
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| reduced = reducer.turn(steps, true, budget));
-                field.round(steps, threads - 1, budget)
-            })?
-        } else {
-            let winner = field.round(steps, threads, budget)?;
-            if winner.is_none() && reducer.is_due(steps) {
-                reduced = reducer.turn(steps, false, budget);
+        match round(&mut field, &mut reducer, steps, threads, &room.budget()) {
+            Ok(Some(winner)) => return Ok(winner),
+            Ok(None) => steps = steps.saturating_mul(2),
+            Err(Stop::Memory) if room.widen() => {
+                reducer.retire();
+                field.shrink();
             }
-            winner
-        };
-        if let Some(winner) = winner {
-            return Ok(winner);
+            Err(stop) => return Err(stop),
         }
-        if let Some(reduced) = reduced? {
-            field.adopt(reduced);
-        }
-        steps = steps.saturating_mul(2);
     }
+}
+
+/// Gives the searches about `steps`, and the preprocessor its turn.
+fn round<'a, A: Algebra>(
+    field: &mut Field<'a, A>,
+    reducer: &mut Reducer,
+    steps: u64,
+    threads: usize,
+    budget: &Budget,
+) -> Result<Option<Winner<'a, A>>, Stop> {
+    let mut reduced = Ok(None);
+    let winner = if threads > 1 && steps > FIRST_ROUND && reducer.is_busy(steps) {
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| reduced = reducer.turn(steps, true, budget));
+            field.round(steps, threads - 1, budget)
+        })?
+    } else {
+        let winner = field.round(steps, threads, budget)?;
+        if winner.is_none() && reducer.is_due(steps) {
+            reduced = reducer.turn(steps, false, budget);
+        }
+        winner
+    };
+    if winner.is_none()
+        && let Some(reduced) = reduced?
+    {
+        field.adopt(reduced);
+    }
+    Ok(winner)
 }

@@ -6,6 +6,7 @@ use worlds_base::{Budget, Stop};
 
 use super::Version;
 use crate::Problem;
+use crate::footprint::Footprint;
 use crate::preprocess::{Goal, Preprocessor, Reduced};
 
 /// A reduction is worth new searches if some measure falls below this percentage of its last value.
@@ -47,6 +48,11 @@ impl<'a> Reducer<'a> {
         self.due.is_some_and(|due| steps >= due)
     }
 
+    /// Frees its memory, and takes no more turns.
+    pub(super) fn retire(&mut self) {
+        (self.preprocessor, self.due) = (None, None);
+    }
+
     /// Takes its turn in a round of `steps`, and gives a new version if that is enough of a change.
     /// A turn cut short loses work, so it takes a double turn in every other round, unless it runs
     /// `beside` the searches.
@@ -58,11 +64,14 @@ impl<'a> Reducer<'a> {
     ) -> Result<Option<Reduced>, Stop> {
         let share = if beside { steps } else { steps.saturating_mul(2) };
         let allowed = (share >> self.idle.saturating_sub(PATIENCE)).max(self.given.setup());
-        let new = || Preprocessor::new(self.given.problem(), self.goal, &[]);
-        let preprocessor = self.preprocessor.get_or_insert_with(new);
-        let finished = preprocessor.run(allowed, budget)?;
-        self.due = (!finished).then_some(share.saturating_mul(2).max(allowed / 2));
-        let reduced = preprocessor.reduced();
+        self.due = Some(share.saturating_mul(2).max(allowed / 2));
+        let reduced = match self.reduce(allowed, budget) {
+            Err(Stop::Memory) => {
+                self.retire();
+                return Ok(None);
+            }
+            reduced => reduced?,
+        };
         let measures = measures(&reduced.problem);
         if measures.iter().zip(self.measures).all(|(new, old)| 100 * new >= WORTHWHILE * old) {
             self.idle += 1;
@@ -70,5 +79,23 @@ impl<'a> Reducer<'a> {
         }
         (self.measures, self.idle) = (measures, 0);
         Ok(Some(reduced))
+    }
+
+    fn reduce(&mut self, steps: u64, budget: &Budget) -> Result<Reduced, Stop> {
+        let problem = self.given.problem();
+        if self.preprocessor.is_none() {
+            // It must leave room for a search, since what it frees may stay resident.
+            let bytes = Footprint::PREPROCESSOR.bytes(problem.dimensions());
+            budget.reserve((bytes + self.given.search_bytes()) as u64)?;
+        }
+        let new = || Preprocessor::new(problem, self.goal, &[]);
+        let preprocessor = self.preprocessor.get_or_insert_with(new);
+        let finished = preprocessor.run(steps, budget)?;
+        Footprint::PREPROCESSOR.reserve(preprocessor.size(), budget)?;
+        let reduced = preprocessor.reduced();
+        if finished {
+            self.retire();
+        }
+        Ok(reduced)
     }
 }

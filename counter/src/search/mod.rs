@@ -23,6 +23,7 @@ use self::formula::Formula;
 use self::share::Board;
 use self::worker::{Step, Worker};
 use crate::decompose::Layout;
+use crate::footprint::Footprint;
 use crate::meter::Meter;
 use crate::{Lit, Problem, Var};
 
@@ -107,6 +108,7 @@ impl<A: Algebra> Search<A> {
         cache_bytes: usize,
         budget: &Budget,
     ) -> Result<Self, Stop> {
+        Footprint::SEARCH.reserve(problem.dimensions(), budget)?;
         budget.spend(40 * (problem.size() + problem.variables()) as u64)?;
         let (formula, solver) = Formula::new(problem, layout, &algebra.marked());
         let cache = Arc::new(Cache::new(cache_bytes));

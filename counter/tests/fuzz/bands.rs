@@ -45,7 +45,7 @@ fn banded(seed: u64) -> (Problem, RBig) {
 #[test]
 fn counts_survive_eviction() {
     let mut evicting = 0;
-    for seed in 0..seeds(1000).end / 50 {
+    for seed in seeds(20) {
         let (problem, expected) = banded(seed);
         let (roomy, cramped) = (search(&problem, &[], 1 << 26), search(&problem, &[], 1 << 15));
         assert_eq!((&roomy.0, &cramped.0), (&expected, &expected), "seed {seed}");

@@ -45,7 +45,7 @@ fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
         preprocessor.run(1 << 30, &budget).unwrap();
         let reduced = preprocessor.reduced();
         let restored =
-            reduced.restore(&compile(&reduced.problem, &budget).unwrap(), case.problem.variables());
+            reduced.restore(compile(&reduced.problem, &budget).unwrap(), case.problem.variables());
         let circuits = [compile(&case.problem, &budget).unwrap(), restored];
         for (circuit, layout) in circuits.iter().cartesian_product([Layout::C2d, Layout::D4]) {
             let mut text = Vec::new();

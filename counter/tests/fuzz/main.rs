@@ -1,6 +1,6 @@
 //! Differential tests over structured random instances, held against enumeration.
 //!
-//! `WORLDS_FUZZ_CASES` sets how many instances each test draws.
+//! `WORLDS_TEST_SCALE` multiplies the number of instances.
 
 mod bands;
 mod circuits;
@@ -13,7 +13,7 @@ use worlds_counter::formats::{self, Instance, Reading};
 
 /// The seeds of a test that draws `quick` instances by default.
 fn seeds(quick: u64) -> std::ops::Range<u64> {
-    0..std::env::var("WORLDS_FUZZ_CASES").map_or(quick, |cases| cases.parse().unwrap())
+    0..quick * std::env::var("WORLDS_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
 }
 
 fn read(name: &str, text: &str) -> Result<Instance, worlds_base::Error> {

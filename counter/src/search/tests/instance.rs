@@ -3,7 +3,7 @@
 //! An instance is a few *hub* variables and several *blocks* that meet only in the hubs. Enumerating
 //! each block under each assignment to the hubs gives exact answers for problems large enough to
 //! learn, split, evict and share. Blocks are near the threshold of satisfiability, so that many
-//! branches have a sibling without a model. `WORLDS_CASES` multiplies the number of instances.
+//! branches have a sibling without a model. `WORLDS_TEST_SCALE` multiplies the number of instances.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -37,7 +37,7 @@ pub(super) struct Instance {
 }
 
 pub(super) fn seeds(quick: u64) -> Range<u64> {
-    0..quick * std::env::var("WORLDS_CASES").map_or(1, |cases| cases.parse().unwrap())
+    0..quick * std::env::var("WORLDS_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
 }
 
 pub(super) fn instances(quick: u64) -> impl Iterator<Item = (u64, Instance)> {

@@ -2,6 +2,7 @@
 
 mod gates;
 mod instance;
+mod long;
 
 use std::ops::Range;
 

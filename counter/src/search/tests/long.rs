@@ -1,0 +1,70 @@
+//! The ways round long constraints, on short ones against enumeration, and on long ones by their cost.
+
+use dashu::integer::UBig;
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use worlds_base::Budget;
+
+use super::instance::instances;
+use crate::circuit::Weights;
+use crate::compile::long_clauses_last;
+use crate::long::narrowed;
+use crate::{Counter, Options, Problem, Var, compile, compile_extended, count};
+
+fn searched(problem: &Problem) -> UBig {
+    let budget = Budget::unlimited();
+    Counter::new(problem, &Options::default(), [], &budget).unwrap().count(&[], &budget).unwrap()
+}
+
+#[test]
+fn clauses_conjoined_last_give_the_same_decision_dnnf() {
+    let budget = Budget::unlimited();
+    for (seed, mut instance) in instances(150) {
+        let circuit = long_clauses_last(&instance.problem, 2, 1 << 24, &budget).unwrap();
+        assert_eq!(circuit.check(&budget), Ok(None), "seed {seed}");
+        for (var, on, off) in instance.weights() {
+            instance.problem.set_weight(var.positive(), on.into());
+            instance.problem.set_weight(var.negative(), off.into());
+        }
+        let value = circuit.count(&Weights::of(&instance.problem), &budget).unwrap();
+        assert_eq!(value, instance.total(&[]).unwrap_or_default().into(), "seed {seed}");
+    }
+}
+
+#[test]
+fn narrowing_keeps_the_count() {
+    let mut grown = 0;
+    for (seed, instance) in instances(100) {
+        let (mut problem, mut random) = (instance.problem, instance.random);
+        let vars = problem.vars().collect_vec();
+        let chosen = vars.sample(&mut random, 21).collect_vec();
+        let term = |var: &&Var| (random.random_range(1..=2), var.lit(random.random()));
+        let terms = chosen[1..].iter().map(term).collect_vec();
+        let (total, small) = (terms.iter().map(|t| t.0).sum::<i64>(), random.random_range(1..=5));
+        let bound = if random.random() { small } else { total + 1 - small };
+        let gate = random.random::<bool>().then_some(chosen[0].positive());
+        problem.add_inequality(gate, terms, bound).unwrap();
+        let Some(narrow) = narrowed(&problem, 2) else { continue };
+        assert_eq!(searched(&narrow), searched(&problem), "seed {seed}");
+        grown += usize::from(narrow.variables() > problem.variables());
+    }
+    assert!(grown > 50, "{grown}");
+}
+
+#[test]
+fn long_constraints_cost_steps_in_proportion_to_their_length() {
+    const N: usize = 20_000;
+    let budget = || Budget::unlimited().with_steps(50_000 * N as u64);
+    let lits = || (0..N).map(|index| Var::new(index).positive());
+    let (mut some, mut few) = (Problem::new(N), Problem::new(N));
+    some.add_clause(lits());
+    few.add_at_most(lits(), 1);
+    let circuits = [compile(&some, &budget()), compile_extended(&few, &budget())];
+    let counts = [RBig::from((UBig::ONE << N) - 1u8), RBig::from(N + 1)];
+    for (problem, circuit, expected) in itertools::izip!([some, few], circuits, counts) {
+        assert_eq!(count(&problem, &budget()).unwrap().value, expected);
+        assert_eq!(circuit.unwrap().count(&Weights::default(), &budget()), Ok(expected));
+    }
+}
