@@ -14,6 +14,7 @@ mod symbols;
 pub mod text;
 mod theory;
 mod traverse;
+mod weights;
 mod wfomc;
 mod world;
 

@@ -49,7 +49,7 @@ mod literal;
 mod long;
 mod meter;
 mod number;
-pub mod preprocess;
+mod preprocess;
 mod problem;
 mod race;
 mod rows;
@@ -57,9 +57,12 @@ mod search;
 mod share;
 mod solver;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod tidy;
+mod truth;
 
-pub use circuit::{Circuit, CircuitBuilder, Node};
+pub use circuit::{Circuit, Node};
 pub use compile::{compile, compile_extended};
 pub use count::{Count, count};
 pub use counter::{Counter, Options};

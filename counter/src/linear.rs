@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use dashu::base::Gcd;
+
 use crate::Lit;
 
 /// `Σ coefficient · literal ≥ bound`, or, with a gate, `gate ↔ (Σ coefficient · literal ≥ bound)`.
@@ -135,7 +137,8 @@ impl Linear {
         }
         // A coefficient that reaches the bound alone may be replaced by any other that does.
         let small = terms.iter().map(|term| term.0).filter(|&coefficient| coefficient < bound);
-        let divisor = small.reduce(gcd).unwrap_or(bound);
+        let divisor =
+            small.map(i128::unsigned_abs).reduce(Gcd::gcd).map_or(bound, |gcd| gcd as i128);
         let scaled = |value: i128| (value.min(bound) + divisor - 1) / divisor;
         if terms.iter().map(|term| scaled(term.0)).sum::<i128>() > i128::from(limit) {
             return Err(Overflow);
@@ -143,11 +146,4 @@ impl Linear {
         let terms = terms.iter().map(|term| (scaled(term.0) as i64, term.1)).collect();
         Ok(Normal::Linear(Linear { terms, bound: scaled(bound) as i64, gate }))
     }
-}
-
-fn gcd(mut a: i128, mut b: i128) -> i128 {
-    while b != 0 && a != 1 {
-        (a, b) = (b, a % b);
-    }
-    a
 }

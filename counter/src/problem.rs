@@ -1,11 +1,13 @@
 //! What is to be counted.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use dashu::rational::RBig;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+use crate::footprint::Dimensions;
 use crate::linear::Normal;
 use crate::rows::Rows;
 use crate::{Linear, Lit, Overflow, Var};
@@ -20,7 +22,8 @@ pub struct Problem {
     variables: usize,
     clauses: Rows<Lit>,
     linears: Vec<Linear>,
-    weights: BTreeMap<Var, (RBig, RBig)>,
+    /// Copies of a problem share them.
+    weights: Arc<BTreeMap<Var, (RBig, RBig)>>,
     projection: Option<Vec<Var>>,
     support: Option<Vec<Var>>,
 }
@@ -170,9 +173,9 @@ impl Problem {
         self.clauses.items().len() + self.linears.iter().map(|l| l.terms().len()).sum::<usize>()
     }
 
-    /// The numbers of variables and of literals.
-    pub(crate) fn dimensions(&self) -> (usize, usize) {
-        (self.variables, self.size())
+    pub(crate) fn dimensions(&self) -> Dimensions {
+        let paired = 2 * self.clauses().filter(|clause| clause.len() == 2).count();
+        Dimensions { variables: self.variables, paired, literals: self.size() - paired }
     }
 
     /// Whether every constraint holds when `is_true` says which literals do.
@@ -184,7 +187,8 @@ impl Problem {
     /// Sets the weight of one literal, and leaves its negation's as it was.
     pub fn set_weight(&mut self, lit: Lit, weight: RBig) {
         self.assert_known([lit.var()]);
-        let pair = self.weights.entry(lit.var()).or_insert((RBig::ONE, RBig::ONE));
+        let pair =
+            Arc::make_mut(&mut self.weights).entry(lit.var()).or_insert((RBig::ONE, RBig::ONE));
         *(if lit.is_positive() { &mut pair.0 } else { &mut pair.1 }) = weight;
     }
 

@@ -39,7 +39,7 @@ pub struct Atoms {
 }
 
 impl Atoms {
-    /// The caller has checked their [`Size`](crate::Size).
+    /// The caller has checked their [`Size`](crate::size::Size).
     pub(crate) fn new(
         vocabulary: &Vocabulary,
         symbols: impl IntoIterator<Item = Symbol>,

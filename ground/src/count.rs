@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use dashu::integer::UBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rayon::prelude::*;
-use worlds_base::{Budget, Diagnostic, Error, Stop};
-use worlds_compiler::{Counts, Symbol, Theory, Tolerances};
+use worlds_base::{Budget, Diagnostic, Error, Semiring, Stop};
+use worlds_compiler::{Counts, Theory, Tolerances};
 
 use crate::finish::Totals;
 use crate::instance::Instance;
@@ -96,12 +95,6 @@ fn solve(
     race.count(&layers, frontier.only(mine), budget)
 }
 
-/// An estimate of what [`count`] has to build, made without building it.
-pub fn size(theory: &Theory, n: usize) -> Size {
-    let parts = Task::with_queries(theory, n.max(1)).parts();
-    parts.iter().map(|part| largest(&cases(part))).sum()
-}
-
 /// The cases of a task differ only in where their constants are pinned, so any is the largest.
 fn largest(cases: &[Case]) -> Size {
     cases.first().map_or(Size::default(), |case| case.task.size(case.task.symbols()))
@@ -124,13 +117,9 @@ pub(crate) fn admitted<'a>(
 
 /// The total weight of the interpretations of the symbols that no formula mentions.
 fn unmentioned(whole: &Task, budget: &Budget) -> Result<RBig, Error> {
-    let (theory, mentioned, mut product) = (whole.theory, whole.symbols(), RBig::ONE);
+    let (theory, mentioned, mut powers) = (whole.theory, whole.symbols(), Vec::new());
     for symbol in theory.vocabulary.symbols().filter(|symbol| !mentioned.contains(symbol)) {
-        let weights = theory.weights.iter().find(|weights| Symbol::Pred(weights.0) == symbol);
-        let base = match symbol {
-            Symbol::Pred(_) => weights.map_or(RBig::from(2u8), |(_, on, off)| on + off),
-            _ => RBig::from(whole.n),
-        };
+        let base = theory.choices(symbol, whole.n);
         let signature = &theory.vocabulary[symbol];
         let tuples = (whole.n as f64).powi(signature.arity as i32);
         let bytes = tuples * (base.to_string().len() as f64) / 2.0;
@@ -141,11 +130,9 @@ fn unmentioned(whole: &Task, budget: &Budget) -> Result<RBig, Error> {
             return Err(Diagnostic::new(message).help("try a smaller size").into());
         }
         budget.spend(bytes as u64)?;
-        let power = tuples as usize;
-        product *=
-            RBig::from_parts(base.numerator().pow(power), UBig::pow(base.denominator(), power));
+        powers.push(base.pow(tuples as _));
     }
-    Ok(product)
+    Ok(RBig::product_of(powers.into_iter()))
 }
 
 type Solve<'a> = dyn Fn(&Task, &Instance, Option<Share>) -> Result<Totals, Stop> + Sync + 'a;

@@ -45,10 +45,13 @@ impl<'a> Encoder<'a> {
             budget,
             encoded: 0,
         };
-        let mut clauses: Vec<_> = required.iter().rev().map(|&root| (Lits::new(), root)).collect();
-        while let Some((unless, signal)) = clauses.pop() {
-            encoder.tick()?;
-            encoder.require(unless, signal, &mut clauses);
+        let mut clauses = Vec::new();
+        for &root in required {
+            clauses.push((Lits::new(), root));
+            while let Some((unless, signal)) = clauses.pop() {
+                encoder.tick()?;
+                encoder.require(unless, signal, &mut clauses);
+            }
         }
         let watched = watched.iter().map(|&signal| encoder.literal(signal)).collect();
         while let Some(signal) = encoder.undefined.pop() {
@@ -123,10 +126,10 @@ impl<'a> Encoder<'a> {
 
     /// Requires one of `clause`, or that one of `inputs` is false.
     fn disjunction(&mut self, mut clause: Lits, inputs: &[Lit], later: &mut Vec<(Lits, Lit)>) {
-        let (mut pending, mut conjunctions) = (inputs.to_vec(), Lits::new());
+        let (mut pending, mut conjunctions) = (Lits::from_slice(inputs), Lits::new());
         while let Some(input) = pending.pop() {
             match self.private(input) {
-                Some(inner) if input.is_positive() => pending.extend(inner),
+                Some(inner) if input.is_positive() => pending.extend_from_slice(inner),
                 Some(_) => conjunctions.push(!input),
                 None => clause.push(!input),
             }

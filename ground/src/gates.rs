@@ -4,11 +4,13 @@
 //! its inputs) or the constant. No gate has a constant input.
 
 use std::hash::BuildHasher;
+use std::mem::replace;
 
 use hashbrown::HashTable;
 use itertools::Either;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
+use worlds_base::{Budget, Stop};
 use worlds_counter::{Linear, Lit, Normal, Overflow, Var};
 
 pub(crate) const TRUE: Lit = Var::new(Var::LIMIT - 1).positive();
@@ -18,6 +20,9 @@ pub(crate) type Lits = SmallVec<[Lit; 4]>;
 
 /// A conjunction of at most this many inputs is spliced into any conjunction that it feeds.
 const SPLICED: usize = 4;
+
+/// This many gates are not worth asking the operating system for room.
+const FEW: usize = 1 << 14;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Gate {
@@ -40,12 +45,21 @@ impl Gate {
 pub(crate) struct Gates {
     atoms: usize,
     gates: Vec<Gate>,
-    known: HashTable<u32>,
+    /// The index of each gate, beside half of its hash, so that growing does not read the gates.
+    known: HashTable<(u32, u32)>,
 }
 
 impl Gates {
     pub fn new(atoms: usize) -> Self {
         Gates { atoms, gates: Vec::new(), known: HashTable::new() }
+    }
+
+    /// A clone, if there is room for one.
+    pub fn copy(&self, budget: &Budget) -> Result<Gates, Stop> {
+        if self.gates.len() > FEW {
+            budget.reserve((self.gates.len() * (size_of::<Gate>() + 20)) as u64)?;
+        }
+        Ok(self.clone())
     }
 
     pub fn atoms(&self) -> usize {
@@ -111,10 +125,13 @@ impl Gates {
 
     /// `roots`, with each conjunction among them replaced by its parts, to any depth.
     pub fn conjuncts(&self, roots: &[Lit]) -> Vec<Lit> {
-        let (mut pending, mut seen, mut parts) = (roots.to_vec(), FxHashSet::default(), Vec::new());
+        let (mut pending, mut parts) = (roots.to_vec(), Vec::new());
+        let mut seen = vec![false; 2 * self.nodes() + 1];
+        let last = seen.len() - 1;
         while let Some(signal) = pending.pop() {
             match self.gate(signal) {
-                _ if signal == TRUE || !seen.insert(signal) => {}
+                // The last place serves the constant false.
+                _ if signal == TRUE || replace(&mut seen[signal.index().min(last)], true) => {}
                 Some(Gate::And(inputs)) if signal.is_positive() => pending.extend(inputs),
                 _ => parts.push(signal),
             }
@@ -125,12 +142,14 @@ impl Gates {
 
     fn intern(&mut self, gate: Gate) -> Lit {
         let gates = &mut self.gates;
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = FxBuildHasher.hash_one(&gate) as u32;
         let entry = self.known.entry(
-            FxBuildHasher.hash_one(&gate),
-            |&index| gates[index as usize] == gate,
-            |&index| FxBuildHasher.hash_one(&gates[index as usize]),
+            spread(hash),
+            |&(index, other)| other == hash && gates[index as usize] == gate,
+            |&(_, hash)| spread(hash),
         );
-        let index = *entry.or_insert(gates.len() as u32).get() as usize;
+        let index = entry.or_insert((gates.len() as u32, hash)).get().0 as usize;
         if index == gates.len() {
             gates.push(gate);
         }

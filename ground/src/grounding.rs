@@ -30,5 +30,6 @@ pub fn grounding(
     task.size(theory.vocabulary.symbols()).admit(n, budget)?;
     let atoms = Atoms::new(&theory.vocabulary, theory.vocabulary.symbols(), n);
     let instance = Instance::new(&task, atoms, &[tolerances], budget)?;
-    Ok(Grounding { problem: instance.problem(budget)?, atoms: instance.atoms })
+    let (problem, atoms) = instance.into_problem(budget)?;
+    Ok(Grounding { problem, atoms })
 }

@@ -145,7 +145,7 @@ impl Instance {
 
     /// The gates with the statistics added: for each setting and each goal, the signal of its own.
     pub fn with_statistics(&self, budget: &Budget) -> Result<(Gates, Vec<Vec<Lit>>), Stop> {
-        let mut gates = self.gates.clone();
+        let mut gates = self.gates.copy(budget)?;
         let setting = |setting: usize| {
             let signal =
                 |goal: &Goal| goal.statistics[setting].signal(&mut gates, &self.sums, budget);
@@ -155,18 +155,18 @@ impl Instance {
         Ok((gates, signals))
     }
 
-    /// The whole knowledge base at the first setting, as a weighted problem.
-    pub fn problem(&self, budget: &Budget) -> Result<Problem, Stop> {
-        let (gates, statistics) = self.with_statistics(budget)?;
-        let required = [&self.goals[0].required[..], &statistics[0][..1]].concat();
-        let (mut problem, _) = Encoder::encode(&gates, &required, &[], budget)?;
+    /// The whole knowledge base at the first setting, as a weighted problem, and its atoms.
+    pub fn into_problem(mut self, budget: &Budget) -> Result<(Problem, Atoms), Stop> {
+        let Goal { mut required, statistics } = self.goals.swap_remove(0);
+        required.push(statistics[0].signal(&mut self.gates, &self.sums, budget)?);
+        let (mut problem, _) = Encoder::encode(&self.gates, &required, &[], budget)?;
         for (atoms, on, off) in &self.weights {
             for atom in atoms.clone().map(Var::new) {
                 problem.set_weight(atom.positive(), on.clone());
                 problem.set_weight(atom.negative(), off.clone());
             }
         }
-        Ok(problem)
+        Ok((problem, self.atoms))
     }
 
     /// The problem that says that `required` hold, and its literals for the signals of some sums.

@@ -25,9 +25,8 @@ mod walk;
 mod world;
 
 pub use atoms::Atoms;
-pub use count::{Share, count, size, split};
+pub use count::{Share, count, split};
 pub use grounding::{Grounding, grounding};
 pub use route::{Route, Routed};
 pub use sample::sample;
-pub use size::Size;
 pub use world::{find_world, true_atoms};

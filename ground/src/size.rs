@@ -12,7 +12,7 @@ use crate::terms::{JOINT_CASES, application};
 
 /// An estimate, from above, of a grounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Size {
+pub(crate) struct Size {
     /// Ground atoms.
     pub atoms: f64,
     /// Occurrences of atoms and gates in gates.
@@ -29,7 +29,7 @@ impl Size {
     }
 
     /// Refuses a grounding that would not fit.
-    pub(crate) fn admit(&self, n: usize, budget: &Budget) -> Result<(), Diagnostic> {
+    pub fn admit(&self, n: usize, budget: &Budget) -> Result<(), Diagnostic> {
         if n == 0 {
             return Err(Diagnostic::new("a world has at least one element"));
         }

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use petgraph::unionfind::UnionFind;
-use worlds_compiler::{Formula, Symbol, Theory};
+use worlds_compiler::{Formula, Symbol, Theory, independent_groups};
 
 use crate::atoms::Atoms;
 use crate::grounder::Pins;
@@ -73,30 +72,28 @@ impl<'a> Task<'a> {
     pub fn parts(&self) -> Vec<Task<'a>> {
         let known = self.known.iter().map(|&formula| (None, formula));
         let asked = self.asked.iter().flat_map(|(&q, all)| all.iter().map(move |&f| (Some(q), f)));
-        let conjuncts = known.chain(asked).map(|(q, f)| (q, f, f.symbols())).collect_vec();
-        let mut classes = UnionFind::<usize>::new(conjuncts.len());
-        let mut first_use = BTreeMap::new();
-        for (index, (.., symbols)) in conjuncts.iter().enumerate() {
-            let open = symbols.iter().copied().filter(|&symbol| self.is_open(symbol)).collect_vec();
-            // Conjuncts with no open symbol share a part.
-            for key in open.iter().copied().map(Some).chain(open.is_empty().then_some(None)) {
-                classes.union(index, *first_use.entry(key).or_insert(index));
+        let conjuncts = known.chain(asked).collect_vec();
+        let (open, pinned): (Vec<BTreeSet<_>>, Vec<_>) = conjuncts
+            .iter()
+            .map(|(_, formula)| formula.symbols().into_iter().partition(|&s| self.is_open(s)))
+            .unzip();
+        let part = |group: Vec<usize>| {
+            let (known, asked, pins) = Default::default();
+            let mut part = Task { known, asked, pins, ..*self };
+            for (query, formula) in group.iter().map(|&index| conjuncts[index]) {
+                query.map_or(&mut part.known, |q| part.asked.entry(q).or_default()).push(formula);
             }
-        }
-        let mut parts = BTreeMap::new();
-        for (index, (query, formula, symbols)) in conjuncts.into_iter().enumerate() {
-            let part = parts.entry(classes.find_mut(index)).or_insert_with(|| Task {
-                known: Vec::new(),
-                asked: BTreeMap::new(),
-                pins: Pins::new(),
-                ..*self
-            });
-            query.map_or(&mut part.known, |q| part.asked.entry(q).or_default()).push(formula);
-            part.pins.extend(symbols.into_iter().filter_map(|symbol| match symbol {
-                Symbol::Const(name) => Some((name, *self.pins.get(&name)?)),
+            let names = group.iter().flat_map(|&index| &pinned[index]);
+            part.pins.extend(names.filter_map(|&symbol| match symbol {
+                Symbol::Const(name) => Some((name, self.pins[&name])),
                 _ => None,
             }));
-        }
-        parts.into_values().collect()
+            part
+        };
+        // Conjuncts with no open symbol share a part, which is set up only once.
+        let (settled, groups): (Vec<_>, Vec<_>) =
+            independent_groups(&open).into_iter().partition(|group| open[group[0]].is_empty());
+        let settled = Some(settled.concat()).filter(|group| !group.is_empty());
+        settled.into_iter().chain(groups).map(part).collect()
     }
 }

@@ -40,12 +40,13 @@ fn satisfy(
     budget: &Budget,
 ) -> Result<bool, Stop> {
     let instance = Instance::new(task, task.atoms(), &[tau], budget)?;
-    let mut solver = Solver::new(&instance.problem(budget)?);
+    let (problem, atoms) = instance.into_problem(budget)?;
+    let mut solver = Solver::new(&problem);
     let found = solver.solve(&[], u64::MAX, budget)? == Some(true);
     if found {
         task.pins.iter().for_each(|(name, &element)| world.constants[name.0] = element);
-        for atom in (0..instance.atoms.count()).filter(|&atom| solver.phase(Var::new(atom))) {
-            let (relation, tuple) = instance.atoms.decode(atom);
+        for atom in (0..atoms.count()).filter(|&atom| solver.phase(Var::new(atom))) {
+            let (relation, tuple) = atoms.decode(atom);
             make_true(world, relation.symbol, &tuple);
         }
     }

@@ -5,21 +5,20 @@ use std::io::{self, Write};
 use dashu::rational::RBig;
 use serde_json::json;
 use worlds_base::{Error, Stop, Wide};
+use worlds_belief::Weight;
 use worlds_counter::formats::Task;
 
 use crate::session::Session;
 
 /// What `count` prints.
 pub struct Answer {
-    pub value: RBig,
+    pub value: Weight,
     /// A formula with models may still weigh nothing.
     pub satisfiable: bool,
     pub task: Task,
     pub notes: Vec<String>,
     /// By variable. There is none without a model, or outside the projection.
     pub marginals: Option<Vec<Option<f64>>>,
-    /// Digits to show in place of a value that is not exact.
-    pub rounded: Option<String>,
 }
 
 /// Prints the answer that `work` gives, or that there is none if a budget runs out first.
@@ -43,14 +42,30 @@ fn print_unknown(session: &Session, stop: Stop) -> Result<(), Error> {
     Err(stop.into())
 }
 
+fn rounded(value: &Weight) -> Wide {
+    match value {
+        Weight::Exact(value) => value.into(),
+        Weight::Rounded(value) => *value,
+    }
+}
+
 impl Answer {
     pub fn new(value: RBig, satisfiable: bool, task: Task) -> Self {
-        Answer { value, satisfiable, task, notes: Vec::new(), marginals: None, rounded: None }
+        Answer { satisfiable, ..Answer::of(Weight::Exact(value), task) }
+    }
+
+    /// The answer where there are models unless they weigh nothing.
+    pub fn of(value: Weight, task: Task) -> Self {
+        let satisfiable = !rounded(&value).is_zero();
+        Answer { value, satisfiable, task, notes: Vec::new(), marginals: None }
     }
 
     fn print(&self, session: &Session) -> Result<(), Error> {
         session.budget.report("writing the digits");
-        let digits = self.rounded.clone().unwrap_or_else(|| self.value.to_string());
+        let digits = match &self.value {
+            Weight::Exact(value) => value.to_string(),
+            Weight::Rounded(value) => format!("{value:.12e}"),
+        };
         if !session.options.json {
             return session.print(|out| Ok(self.write_lines(&digits, out)?));
         }
@@ -72,15 +87,18 @@ impl Answer {
         }
         writeln!(out, "s {}SATISFIABLE", if self.satisfiable { "" } else { "UN" })?;
         writeln!(out, "c s type {}", self.task)?;
-        let log10 = Wide::from(&self.value).log10();
+        let rounded = rounded(&self.value);
+        let log10 = rounded.log10();
         let decimals = 15usize.saturating_sub(log10.abs().max(1.0).log10() as usize);
-        let sign = if self.value < RBig::ZERO { "neg" } else { "" };
+        let sign = if rounded < Wide::ZERO { "neg" } else { "" };
         writeln!(out, "c s {sign}log10-estimate {log10:.decimals$}")?;
-        match (&self.rounded, self.value.denominator().is_one()) {
-            (Some(_), _) => writeln!(out, "c s approx double prec-sci {digits}")?,
-            (None, false) => writeln!(out, "c s exact arb frac {digits}")?,
-            (None, true) if self.task.weighted => writeln!(out, "c s exact arb frac {digits}/1")?,
-            (None, true) => writeln!(out, "c s exact arb int {digits}")?,
+        match &self.value {
+            Weight::Rounded(_) => writeln!(out, "c s approx double prec-sci {digits}")?,
+            Weight::Exact(value) if !value.is_int() => {
+                writeln!(out, "c s exact arb frac {digits}")?
+            }
+            _ if self.task.weighted => writeln!(out, "c s exact arb frac {digits}/1")?,
+            _ => writeln!(out, "c s exact arb int {digits}")?,
         }
         for (marginal, var) in self.marginals.iter().flatten().zip(1..) {
             if let Some(marginal) = marginal {

@@ -1,6 +1,6 @@
 //! The flags that say how to read a propositional file, and what they make of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use worlds_base::{Budget, Diagnostic, Error, Source, Stop};
@@ -67,7 +67,12 @@ impl Input {
             .help("they are for CNF, KNF, OPB and circuit files"))
     }
 
-    pub(super) fn parse(&self, session: &Session, source: &Source) -> Result<Instance, Error> {
+    pub(super) fn parse(
+        &self,
+        session: &Session,
+        source: &Source,
+        output: Option<&Path>,
+    ) -> Result<Instance, Error> {
         let reading = Reading {
             task: self.task,
             ind: self.ind.map(|ind| match ind {
@@ -75,14 +80,20 @@ impl Input {
                 Ind::Projection => formats::Ind::Projection,
             }),
             variables: self.variables.map(|variables| variables as usize),
-            weights: self.weights.as_ref().map(Source::read).transpose()?,
+            weights: self.weights.as_ref().map(|path| session.read(path, output)).transpose()?,
         };
         session.budget.report(format!("reading {}", source.name()));
         formats::read(source, &reading, &session.budget)
     }
 
-    pub(super) fn read(&self, session: &Session, source: &Source) -> Result<Question, Error> {
-        let mut instance = self.parse(session, source)?;
+    /// Reads and verifies the file, for a command that may write `output`.
+    pub(super) fn read(
+        &self,
+        session: &Session,
+        source: &Source,
+        output: Option<&Path>,
+    ) -> Result<Question, Error> {
+        let mut instance = self.parse(session, source, output)?;
         if !self.trust {
             session.budget.report("verifying the circuit (--trust skips this)");
             instance.verify(&session.budget).map_err(|error| match error {

@@ -41,7 +41,7 @@ pub fn count(
     share: Option<Share>,
 ) -> Result<(), Error> {
     or_unknown(session, || {
-        let mut question = input.read(session, source)?;
+        let mut question = input.read(session, source, None)?;
         if let Some(Share { index, of }) = share {
             if question.instance.circuit.is_some() {
                 return Err(
@@ -89,7 +89,7 @@ pub fn compile(
     layout: Layout,
     output: Option<&Path>,
 ) -> Result<(), Error> {
-    let mut question = input.read(session, source)?;
+    let mut question = input.read(session, source, output)?;
     question.show_notes(session);
     if question.instance.circuit.is_some() && !question.assumptions.is_empty() {
         let error = Diagnostic::new("a circuit cannot be compiled again under assumptions");
@@ -134,7 +134,7 @@ pub fn sample(
     count: usize,
     seed: u64,
 ) -> Result<(), Error> {
-    let mut question = input.read(session, source)?;
+    let mut question = input.read(session, source, None)?;
     question.show_notes(session);
     let weights = question.probabilities()?;
     let circuit = question.circuit(compile_extended, &session.budget)?;
@@ -171,7 +171,7 @@ pub fn sample(
 
 /// Reads a file, verifies it if it is a circuit, and says what it holds.
 pub fn check(session: &Session, source: &Source, input: &Input) -> Result<(), Error> {
-    let instance = input.parse(session, source)?;
+    let instance = input.parse(session, source, None)?;
     instance.verify(&session.budget)?;
     let problem = &instance.problem;
     let mut sizes = vec![("variables", instance.variables)];

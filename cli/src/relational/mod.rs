@@ -7,7 +7,7 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::json;
 use worlds_base::{Diagnostic, Error, Source};
-use worlds_belief::{Engines, Weight, count_model, describe_setting};
+use worlds_belief::{Engines, count_model, describe_setting};
 use worlds_counter::formats::Task;
 use worlds_ground::{Share, true_atoms};
 
@@ -32,12 +32,7 @@ pub fn count(
             }
             let model = knowledge.model(session, source)?;
             let task = Task { weighted: !model.theory.weights.is_empty(), ..Task::default() };
-            let (value, rounded) = match count_model(&model, counting.engine()?, budget)? {
-                Weight::Exact(value) => (value, None),
-                Weight::Rounded(value) => (value.to_rational(), Some(format!("{value:.12e}"))),
-            };
-            let satisfiable = !value.is_zero();
-            return Ok(Answer { rounded, ..Answer::new(value, satisfiable, task) });
+            return Ok(Answer::of(count_model(&model, counting.engine()?, budget)?, task));
         }
         let Instance { theory, n, tau } = knowledge.instance(session, source)?;
         let notes =

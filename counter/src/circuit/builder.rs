@@ -11,7 +11,7 @@ const MAX_SIZE: usize = u32::MAX as usize;
 /// Builds a [`Circuit`] from the leaves up, and folds constants away. It trusts its caller to keep
 /// the gates decomposable and deterministic; [`Circuit::check`] verifies that.
 #[derive(Clone, Debug)]
-pub struct CircuitBuilder(Circuit);
+pub(crate) struct CircuitBuilder(Circuit);
 
 impl Circuit {
     /// A builder that holds its nodes, under the same names.
@@ -22,7 +22,7 @@ impl Circuit {
 
 impl CircuitBuilder {
     /// A builder that holds the two constants.
-    pub fn new(variables: usize) -> Self {
+    pub(crate) fn new(variables: usize) -> Self {
         CircuitBuilder(Circuit {
             variables,
             extents: vec![Extent::default(); 3],
@@ -46,7 +46,7 @@ impl CircuitBuilder {
     }
 
     /// The conjunction of literals and nodes.
-    pub fn and(&mut self, literals: &[Lit], children: &[Node]) -> Node {
+    pub(crate) fn and(&mut self, literals: &[Lit], children: &[Node]) -> Node {
         if children.contains(&Node::FALSE) {
             return Node::FALSE;
         }
@@ -56,7 +56,7 @@ impl CircuitBuilder {
     }
 
     /// The disjunction of nodes.
-    pub fn or(&mut self, children: &[Node]) -> Node {
+    pub(crate) fn or(&mut self, children: &[Node]) -> Node {
         self.0.children.extend(children.iter().filter(|&&child| child != Node::FALSE));
         self.close(true)
     }
@@ -97,7 +97,7 @@ impl CircuitBuilder {
     }
 
     /// The circuit of the nodes that `root` reaches.
-    pub fn finish(self, root: Node) -> Circuit {
+    pub(crate) fn finish(self, root: Node) -> Circuit {
         self.finish_with(root, |_, _| ())
     }
 

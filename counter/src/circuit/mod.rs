@@ -10,8 +10,8 @@ mod count;
 mod distribution;
 mod evaluate;
 
-pub use builder::CircuitBuilder;
-pub use check::Flaw;
+pub(crate) use builder::CircuitBuilder;
+pub(crate) use check::Flaw;
 pub use count::Weights;
 pub use distribution::{Distribution, Real};
 

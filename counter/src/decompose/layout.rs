@@ -29,8 +29,8 @@ pub(super) fn cost(tree: &TreeDecomposition) -> f64 {
 /// A long thin subtree is cut in the middle again, or its search would be quadratic. That leaves a
 /// piece between two bags, with the cases of both. These are the most bags, for each case of the
 /// top one, of a subtree that is not cut, before it has paid that price and after.
-const OPEN_RUN: f64 = 100.0;
-const FENCED_RUN: f64 = 4.0;
+const OPEN_RUN: f64 = 200.0;
+const FENCED_RUN: f64 = 12.0;
 
 struct Rooting<'a> {
     tree: &'a TreeDecomposition,

@@ -29,7 +29,7 @@ pub enum Encoding {
 const PAIRWISE: usize = 16;
 
 /// The problem with its linear constraints written as clauses, except for those to `keep`.
-pub fn encode(
+pub(crate) fn encode(
     problem: &Problem,
     encoding: Encoding,
     keep: impl Fn(&Linear) -> bool,
@@ -81,7 +81,7 @@ pub fn encode(
 }
 
 /// Requires `Σ coefficient · literal ≥ bound`, for numbers of any size.
-pub fn add_large_linear(
+pub(crate) fn add_large_linear(
     problem: &mut Problem,
     terms: &[(UBig, Lit)],
     bound: &UBig,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use dashu::rational::RBig;
 use worlds_base::number::parse_rational;
-use worlds_base::{Diagnostic, Source};
+use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use super::scanner::Scanner;
 use super::{Ind, Instance, MAX_VARIABLES, Reading, Task};
@@ -45,9 +45,10 @@ pub(super) struct Annotations<'a> {
 
 impl<'a> Annotations<'a> {
     /// The annotations of a text, with all its other lines skipped.
-    fn of(source: &'a Source) -> Result<Self, Diagnostic> {
+    fn of(source: &'a Source, budget: &Budget) -> Result<Self, Error> {
         let (mut line, mut annotations) = (Scanner::new(source), Self::default());
         while line.next_line() {
+            line.check(budget)?;
             match line.word() {
                 Some("c" | "*") => annotations.comment(&mut line)?,
                 Some("w") => annotations.bare_weight(&mut line)?,
@@ -58,7 +59,8 @@ impl<'a> Annotations<'a> {
         }
         if annotations.weights.is_empty() {
             return Err(Diagnostic::new(format!("{} holds no weights", source.name()))
-                .help("write a line such as `c p weight -3 0.25 0` for each literal"));
+                .help("write a line such as `c p weight -3 0.25 0` for each literal")
+                .into());
         }
         Ok(annotations)
     }
@@ -183,15 +185,18 @@ impl<'a> Annotations<'a> {
         self,
         problem: Problem,
         source: &Source,
-        reading: &Reading,
-    ) -> Result<Instance, Diagnostic> {
-        let Some(other) = &reading.weights else { return self.settle(problem, source, reading) };
-        self.check_range(&problem)?;
-        let other = Annotations::of(other)?;
-        let shown = other.shown.or(self.shown);
-        let (ind, notes) = (other.ind.or(self.ind), self.notes);
-        Annotations { task: None, shown, ind, notes, opb: self.opb, ..other }
-            .settle(problem, source, reading)
+        reading: &'a Reading,
+        budget: &Budget,
+    ) -> Result<Instance, Error> {
+        let mut all = self;
+        if let Some(other) = &reading.weights {
+            all.check_range(&problem)?;
+            let other = Annotations::of(other, budget)?;
+            let shown = other.shown.or(all.shown);
+            let (ind, notes) = (other.ind.or(all.ind), all.notes);
+            all = Annotations { task: None, shown, ind, notes, opb: all.opb, ..other };
+        }
+        all.settle(problem, source, reading, budget)
     }
 
     fn check_range(&self, problem: &Problem) -> Result<(), Diagnostic> {
@@ -208,12 +213,14 @@ impl<'a> Annotations<'a> {
         mut problem: Problem,
         source: &Source,
         reading: &Reading,
-    ) -> Result<Instance, Diagnostic> {
+        budget: &Budget,
+    ) -> Result<Instance, Error> {
         self.check_range(&problem)?;
         let variables = problem.variables();
         if reading.variables.is_some_and(|given| given != variables) {
             return Err(Diagnostic::new(format!("{} states {variables} variables", source.name()))
-                .help("leave out --variables, which is for files that do not state the number"));
+                .help("leave out --variables, which is for files that do not state the number")
+                .into());
         }
         let named = reading.task.or(self.task);
         let projects = self.read_ind(named, reading);
@@ -229,7 +236,7 @@ impl<'a> Annotations<'a> {
             if named.is_none() && reading.weights.is_none() {
                 self.notes.push("the file's weights are used; --task mc ignores them".into());
             }
-            self.weigh(&mut problem)?;
+            weigh(self.weights, &mut problem, budget)?;
         } else if self.has_weights() {
             self.notes.push(format!(
                 "the task is {task}, so the weights are ignored; --task wmc uses them"
@@ -259,20 +266,30 @@ impl<'a> Annotations<'a> {
         self.shown.get_or_insert_default().extend(ind);
         true
     }
+}
 
-    fn weigh(&self, problem: &mut Problem) -> Result<(), Diagnostic> {
-        for (&lit, Weight { value, otherwise, place }) in &self.weights {
-            problem.set_weight(lit, value.clone());
-            if self.weights.contains_key(&!lit) || *otherwise == Otherwise::One {
-                continue;
-            }
-            if *otherwise == Otherwise::Unknown || *value < RBig::ZERO || *value > RBig::ONE {
+/// Moves the weights to `problem`, and completes those of which only one literal has a line.
+fn weigh(
+    weights: BTreeMap<Lit, Weight>,
+    problem: &mut Problem,
+    budget: &Budget,
+) -> Result<(), Error> {
+    let (mut weights, mut previous) = (weights.into_iter().peekable(), None);
+    while let Some((lit, Weight { value, otherwise, place })) = weights.next() {
+        if weights.len().is_multiple_of(1 << 10) {
+            budget.check()?;
+        }
+        let neighbours = [previous.replace(lit), weights.peek().map(|next| next.0)];
+        if !neighbours.contains(&Some(!lit)) && otherwise != Otherwise::One {
+            if otherwise == Otherwise::Unknown || value < RBig::ZERO || value > RBig::ONE {
                 return Err(place
                     .error(format!("literal {lit} has a weight, and that of {} is ambiguous", !lit))
-                    .help(format!("give literal {} a line of its own", !lit)));
+                    .help(format!("give literal {} a line of its own", !lit))
+                    .into());
             }
-            problem.set_weight(!lit, RBig::ONE - value);
+            problem.set_weight(!lit, RBig::ONE - &value);
         }
-        Ok(())
+        problem.set_weight(lit, value);
     }
+    Ok(())
 }

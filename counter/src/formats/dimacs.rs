@@ -59,7 +59,7 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
             .notes
             .push(format!("the number of clauses is {found}, not {announced} as the header says"));
     }
-    Ok(annotations.apply(problem, source, reading)?)
+    annotations.apply(problem, source, reading, budget)
 }
 
 const HEADER: &str = "put a line `p cnf VARIABLES CLAUSES` before the clauses";

@@ -6,10 +6,9 @@ mod nnf;
 mod opb;
 mod scanner;
 mod write;
-mod write_nnf;
 
+pub use nnf::{Layout, write_circuit};
 pub use write::{Syntax, write, write_model};
-pub use write_nnf::{Layout, write_circuit};
 
 use std::fmt;
 use std::num::NonZeroI32;
@@ -180,7 +179,7 @@ impl Instance {
     pub fn verify(&self, budget: &Budget) -> Result<(), Error> {
         let Some(circuit) = &self.circuit else { return Ok(()) };
         let claim = |node: crate::Node| self.origins[node.index()].decided();
-        let (node, message) = match circuit.check_claims(claim, budget)? {
+        let (node, message) = match circuit.check(claim, budget)? {
             None => return Ok(()),
             Some(Flaw::Shared(node, var)) => {
                 let var = var.positive();

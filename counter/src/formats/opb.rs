@@ -59,7 +59,7 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
             format!("there is no `#variable=` header, so the variables are x1 to x{variables}");
         reader.annotations.notes.push(note);
     }
-    let mut instance = reader.annotations.apply(reader.problem, source, reading)?;
+    let mut instance = reader.annotations.apply(reader.problem, source, reading, budget)?;
     for (terms, mut bound) in reader.large {
         let positive = terms.into_iter().map(|(coefficient, lit)| {
             let negative = coefficient.sign() == Sign::Negative;

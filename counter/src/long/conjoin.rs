@@ -9,10 +9,10 @@ use std::collections::BinaryHeap;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
-use crate::circuit::Gate;
+use crate::circuit::{CircuitBuilder, Gate};
 use crate::meter::Meter;
 use crate::rows::Rows;
-use crate::{Circuit, CircuitBuilder, Lit, Node};
+use crate::{Circuit, Lit, Node};
 
 /// The most literals, and the most children, of a gate that is built again and again.
 const FAN_IN: usize = 4;

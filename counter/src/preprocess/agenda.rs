@@ -10,7 +10,7 @@ use crate::meter::Meter;
 
 /// The techniques of the preprocessor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
+pub(crate) enum Step {
     /// Merges the literals on a cycle of binary clauses.
     Cycles,
     /// Removes gates whose output nothing reads.
@@ -80,6 +80,7 @@ pub(super) const STAGES: [Stage; 4] = [
 
 impl Step {
     /// Every technique.
+    #[cfg(test)]
     pub const ALL: [Step; 14] = [
         Cycles, Prune, SumOut, Orient, Subsume, Eliminate, Gamble, Probe, Backbone, Reveal,
         Support, Distill, Vivify, Sparsify,

@@ -10,7 +10,7 @@ use crate::{Linear, Lit, Problem, Var};
 
 impl Formula {
     /// The clauses of `problem` with their units propagated, and all the variables that are frozen.
-    pub(super) fn load(problem: &Problem, goal: Goal, frozen: &[Var]) -> (Formula, Vec<Var>) {
+    pub(super) fn load(problem: &Problem, goal: Goal) -> (Formula, Vec<Var>) {
         let role = if problem.projection().is_some() { Role::Hidden } else { Role::Support };
         let mut all = problem.vars().map(|var| Variable::new(var, role)).collect_vec();
         problem
@@ -23,7 +23,7 @@ impl Formula {
             support.iter().for_each(|var| all[var.index()].role = Role::Support);
         }
         let constrained = problem.linears().iter().flat_map(Linear::lits);
-        for var in constrained.map(Lit::var).chain(frozen.iter().copied()) {
+        for var in constrained.map(Lit::var) {
             all[var.index()].is_frozen = true;
         }
         if goal == Goal::Equivalence {

@@ -135,6 +135,7 @@ impl Formula {
     }
 
     /// The number of variables that are counted and outside the support.
+    #[cfg(test)]
     pub fn defined(&self) -> usize {
         self.vars.iter().filter(|variable| variable.role == Role::Defined).count()
     }

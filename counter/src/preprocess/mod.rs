@@ -17,19 +17,19 @@ mod private;
 mod probe;
 mod subsume;
 
-pub use agenda::Step;
-
 use dashu::rational::RBig;
 use worlds_base::{Budget, Stop};
 
-use crate::{Circuit, Linear, Lit, Problem, Var};
+use crate::{Circuit, Linear, Problem, Var};
 use agenda::STAGES;
+#[cfg(test)]
+pub(crate) use agenda::Step;
 use formula::Formula;
 
 /// What the reduced problem must have in common with the given one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
-    /// The count, under any values of the frozen variables.
+pub(crate) enum Goal {
+    /// The count.
     Count,
     /// The models, as projected. Every shown variable is frozen, and no hidden one becomes shown.
     Equivalence,
@@ -37,7 +37,7 @@ pub enum Goal {
 
 /// A smaller problem, whose count times `factor` is that of the given one.
 #[derive(Clone, Debug)]
-pub struct Reduced {
+pub(crate) struct Reduced {
     /// It is satisfiable exactly if the given one is.
     pub problem: Problem,
     /// What the variables that are gone contribute.
@@ -52,18 +52,13 @@ impl Reduced {
     pub fn restore(&self, circuit: Circuit, variables: usize) -> Circuit {
         circuit.renamed(&self.names, variables)
     }
-
-    /// What a literal of the given problem is called now, if its variable is left.
-    pub fn rename(&self, lit: Lit) -> Option<Lit> {
-        Some(Var::new(self.names.binary_search(&lit.var()).ok()?).lit(lit.is_positive()))
-    }
 }
 
 /// A step that has spent this much for each literal gives way to the next, and is resumed later.
 const PATIENCE: u64 = 10_000;
 
 /// Simplifies a problem a little at a time.
-pub struct Preprocessor {
+pub(crate) struct Preprocessor {
     formula: Formula,
     linears: Vec<Linear>,
     frozen: Vec<Var>,
@@ -74,13 +69,15 @@ pub struct Preprocessor {
     size_before: (usize, usize),
     /// Whether a step gave way, so that the stages must be gone through again.
     has_skipped: bool,
-    fruitful: Vec<Step>,
+    /// The steps that have changed the problem.
+    #[cfg(test)]
+    pub fruitful: Vec<Step>,
 }
 
 impl Preprocessor {
-    /// Propagates the units, in linear time. The `frozen` variables will survive.
-    pub fn new(problem: &Problem, goal: Goal, frozen: &[Var]) -> Self {
-        let (formula, frozen) = Formula::load(problem, goal, frozen);
+    /// Propagates the units, in linear time.
+    pub fn new(problem: &Problem, goal: Goal) -> Self {
+        let (formula, frozen) = Formula::load(problem, goal);
         let linears = problem.linears().to_vec();
         Preprocessor {
             formula,
@@ -90,6 +87,7 @@ impl Preprocessor {
             next: (0, 0),
             size_before: (0, 0),
             has_skipped: false,
+            #[cfg(test)]
             fruitful: Vec::new(),
         }
     }
@@ -99,7 +97,9 @@ impl Preprocessor {
     pub fn run(&mut self, steps: u64, budget: &Budget) -> Result<bool, Stop> {
         let allowance = budget.with_steps(steps);
         while let Some(stage) = STAGES.get(self.next.0) {
-            let (size, defined) = (self.size(), self.formula.defined());
+            let size = self.size();
+            #[cfg(test)]
+            let defined = self.formula.defined();
             if size.0 == 0 {
                 return Ok(true);
             } else if allowance.spend(4 * self.formula.vars.len() as u64).is_err() {
@@ -122,9 +122,8 @@ impl Preprocessor {
                 }
             }
             self.next.1 += 1;
-            if (self.size(), self.formula.defined()) != (size, defined)
-                && !self.fruitful.contains(&step)
-            {
+            #[cfg(test)]
+            if (self.size(), self.formula.defined()) != (size, defined) {
                 self.fruitful.push(step);
             }
         }
@@ -132,11 +131,6 @@ impl Preprocessor {
             self.next = (0, 0);
         }
         Ok(self.next.0 == STAGES.len())
-    }
-
-    /// The steps that have changed the problem.
-    pub fn fruitful(&self) -> &[Step] {
-        &self.fruitful
     }
 
     /// The number of variables in the clauses, and of their occurrences.

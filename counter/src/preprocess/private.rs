@@ -13,16 +13,8 @@ use super::formula::Formula;
 use super::ledger::Role;
 use crate::Var;
 use crate::meter::Meter;
+use crate::truth::COLUMNS;
 
-/// The truth table of each of six neighbours.
-const COLUMNS: [u64; 6] = [
-    0xaaaa_aaaa_aaaa_aaaa,
-    0xcccc_cccc_cccc_cccc,
-    0xf0f0_f0f0_f0f0_f0f0,
-    0xff00_ff00_ff00_ff00,
-    0xffff_0000_ffff_0000,
-    0xffff_ffff_0000_0000,
-];
 const MAX_DEGREE: usize = 8;
 
 type Neighbours = SmallVec<[Var; 6]>;

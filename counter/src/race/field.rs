@@ -22,7 +22,7 @@ const NARROW: f64 = 19.0;
 /// A decomposition of at most this width is all but sure to win, so its first turn is long enough
 /// to finish: this many steps for each case that its cost counts.
 const THIN: u32 = 8;
-const THIN_STEPS: f64 = 10_000.0;
+const THIN_STEPS: f64 = 30_000.0;
 /// The order in which recipes enter. After these, only better decompositions do.
 const RECIPES: [Recipe; 6] = [
     Recipe::MinFill,
@@ -147,7 +147,7 @@ impl<'a, A: Algebra> Field<'a, A> {
             false => 1.0,
         };
         let outdated = if Arc::ptr_eq(&contender.version, &self.latest) { 1.0 } else { 0.25 };
-        prior * outdated / (2.0 + contender.doublings()).powi(2)
+        prior * outdated / (2.0 + contender.doublings()).powi(3)
     }
 
     /// Shares about `steps` among the contenders.

@@ -84,11 +84,9 @@ impl<'a> Reducer<'a> {
     fn reduce(&mut self, steps: u64, budget: &Budget) -> Result<Reduced, Stop> {
         let problem = self.given.problem();
         if self.preprocessor.is_none() {
-            // It must leave room for a search, since what it frees may stay resident.
-            let bytes = Footprint::PREPROCESSOR.bytes(problem.dimensions());
-            budget.reserve((bytes + self.given.search_bytes()) as u64)?;
+            Footprint::PREPROCESSOR.reserve(problem.dimensions(), budget)?;
         }
-        let new = || Preprocessor::new(problem, self.goal, &[]);
+        let new = || Preprocessor::new(problem, self.goal);
         let preprocessor = self.preprocessor.get_or_insert_with(new);
         let finished = preprocessor.run(steps, budget)?;
         Footprint::PREPROCESSOR.reserve(preprocessor.size(), budget)?;

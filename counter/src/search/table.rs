@@ -3,20 +3,11 @@
 use super::bits::{contains, members};
 use super::component::{Component, Store};
 use super::formula::Formula;
+use crate::truth::COLUMNS;
 use crate::{Lit, Solver};
 
 /// The most variables of a table.
 const MAX_VARIABLES: u32 = 12;
-
-/// The assignments in a word that make each of its six variables true.
-const COLUMNS: [u64; 6] = [
-    0xAAAA_AAAA_AAAA_AAAA,
-    0xCCCC_CCCC_CCCC_CCCC,
-    0xF0F0_F0F0_F0F0_F0F0,
-    0xFF00_FF00_FF00_FF00,
-    0xFFFF_0000_FFFF_0000,
-    0xFFFF_FFFF_0000_0000,
-];
 
 /// Where a literal or clause is true. Variables past the sixth are bits of a word's index.
 #[derive(Clone, Copy, Default)]

@@ -64,8 +64,8 @@ pub fn sample(
     }
     let mentioned = whole.symbols();
     for symbol in theory.vocabulary.symbols().filter(|symbol| !mentioned.contains(symbol)) {
-        let weights = theory.weights.iter().find(|weights| Symbol::Pred(weights.0) == symbol);
-        let odds = weights.map_or([RBig::ONE; 2], |(_, on, off)| [on.clone(), off.clone()]);
+        let weights = theory.weights_of(symbol);
+        let odds = weights.map_or([RBig::ONE; 2], |(on, off)| [on.clone(), off.clone()]);
         let Some(odds) = Urn::new(&odds) else { return Ok(None) };
         for world in &mut worlds {
             budget.check()?;

@@ -4,10 +4,11 @@ use dashu::base::BitTest;
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 use rand::Rng;
+use smallvec::{SmallVec, smallvec};
 
 /// A uniform number below `limit`, which is not 0.
 pub(super) fn below(limit: &UBig, random: &mut impl Rng) -> UBig {
-    let mut bytes = vec![0; limit.bit_len().div_ceil(8)];
+    let mut bytes: SmallVec<[u8; 32]> = smallvec![0; limit.bit_len().div_ceil(8)];
     loop {
         random.fill_bytes(&mut bytes);
         let ticket = UBig::from_le_bytes(&bytes) >> (8 * bytes.len() - limit.bit_len());

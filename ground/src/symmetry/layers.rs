@@ -60,11 +60,13 @@ impl<'a> Layers<'a> {
         let group = Group::new(task, &instance.atoms);
         let may_forget = may_forget && instance.gates.nodes() <= SPARSE * instance.atoms.count();
         budget.spend(1000 * instance.atoms.count() as u64)?;
+        let cursor = Cursor::new(&problem);
+        let is_open = |atom: Var| cursor.solver.value(atom.positive()).is_none();
         Ok(Layers {
             instance,
-            plans: plans(task, &instance.atoms, &group, may_forget),
+            plans: plans(task, &instance.atoms, &group, is_open, may_forget),
             group,
-            cursor: Cursor::new(&problem),
+            cursor,
             propagation: 20 + (problem.size() / problem.variables().max(1) / 2) as u64,
         })
     }

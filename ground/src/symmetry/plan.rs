@@ -34,7 +34,8 @@ pub(crate) struct Plan {
 enum Strategy {
     /// Unary symbols, which leaves the sizes of their classes; then an element at a time.
     ClassesFirst,
-    /// Each symbol of higher arity in turn, an element at a time; unary ones last.
+    /// Each symbol of higher arity in turn, an element at a time; unary ones last, and with them
+    /// the loops `R(x, x)`, which would only split the structures into more classes.
     ClassesLast,
     /// Unary symbols; then a row at a time.
     Rows,
@@ -43,8 +44,14 @@ enum Strategy {
 }
 
 /// The plans worth trying. Pinned elements have the highest numbers, so they come last, and the
-/// layers before them have all the symmetry of a smaller domain.
-pub(crate) fn plans(task: &Task, atoms: &Atoms, group: &Group, may_forget: bool) -> Vec<Plan> {
+/// layers before them have all the symmetry of a smaller domain. An atom `is_open` unless propagation fixes it.
+pub(crate) fn plans(
+    task: &Task,
+    atoms: &Atoms,
+    group: &Group,
+    is_open: impl Fn(Var) -> bool,
+    may_forget: bool,
+) -> Vec<Plan> {
     // A symbol that some statement constrains by itself has few structures, so it goes early.
     let alone: BTreeSet<_> = task
         .known
@@ -72,12 +79,14 @@ pub(crate) fn plans(task: &Task, atoms: &Atoms, group: &Group, may_forget: bool)
                 ranks.dedup();
             }
             let own = Some((!alone.contains(&relation.symbol), shape.relation));
+            let is_loop = !relation.is_one_hot() && ranks.len() == 1;
             let phase = match (relation.arity, strategy) {
                 (0, _) if relation.is_one_hot() => (4, own),
                 (0, _) => (0, own),
                 (1, ClassesLast) => (3, own),
                 (1, _) => (1, own),
                 (_, Diagonal) if relation.is_one_hot() && ranks.len() == 1 => (1, own),
+                (_, ClassesLast) if is_loop && is_open(Var::new(atom)) => (3, own),
                 (_, ClassesLast) => (2, own),
                 _ => (2, None),
             };

@@ -6,11 +6,11 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 
-use super::instance::seeds;
 use super::pool;
 use crate::decompose::Recipe::*;
 use crate::number::Weights;
 use crate::search::Search;
+use crate::tests::seeds;
 use crate::{Problem, Var, compile, count};
 
 /// A circuit of two-input gates with a few clauses on their outputs, and its weight when the last

@@ -3,7 +3,7 @@
 //! An instance is a few *hub* variables and several *blocks* that meet only in the hubs. Enumerating
 //! each block under each assignment to the hubs gives exact answers for problems large enough to
 //! learn, split, evict and share. Blocks are near the threshold of satisfiability, so that many
-//! branches have a sibling without a model. `WORLDS_TEST_SCALE` multiplies the number of instances.
+//! branches have a sibling without a model.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,6 +14,7 @@ use rand::seq::{IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::tests::seeds;
 use crate::{Lit, Problem, Var};
 
 pub(super) type Distribution = BTreeMap<Vec<i64>, IBig>;
@@ -34,10 +35,6 @@ pub(super) struct Instance {
     pub(super) shown: Vec<bool>,
     weights: BTreeMap<Var, [i64; 2]>,
     pub(super) random: ChaCha8Rng,
-}
-
-pub(super) fn seeds(quick: u64) -> Range<u64> {
-    0..quick * std::env::var("WORLDS_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
 }
 
 pub(super) fn instances(quick: u64) -> impl Iterator<Item = (u64, Instance)> {

@@ -1,4 +1,4 @@
-//! The ways round long constraints, on short ones against enumeration, and on long ones by their cost.
+//! The ways round long constraints, on short ones against the plain search, and on long ones by their cost.
 
 use dashu::integer::UBig;
 use dashu::rational::RBig;
@@ -20,17 +20,22 @@ fn searched(problem: &Problem) -> UBig {
 
 #[test]
 fn clauses_conjoined_last_give_the_same_decision_dnnf() {
-    let budget = Budget::unlimited();
-    for (seed, mut instance) in instances(150) {
-        let circuit = long_clauses_last(&instance.problem, 2, 1 << 24, &budget).unwrap();
-        assert_eq!(circuit.check(&budget), Ok(None), "seed {seed}");
-        for (var, on, off) in instance.weights() {
-            instance.problem.set_weight(var.positive(), on.into());
-            instance.problem.set_weight(var.negative(), off.into());
+    const LONG: usize = 9;
+    let (budget, mut conjoined) = (Budget::unlimited(), 0);
+    for (seed, instance) in instances(100) {
+        let (mut problem, mut random) = (instance.problem, instance.random);
+        let shown = problem.vars().filter(|&var| problem.is_shown(var)).collect_vec();
+        for _ in 0..2 {
+            let vars = shown.sample(&mut random, LONG + 1).collect_vec();
+            problem.add_clause(vars.iter().map(|var| var.lit(random.random())));
         }
-        let value = circuit.count(&Weights::of(&instance.problem), &budget).unwrap();
-        assert_eq!(value, instance.total(&[]).unwrap_or_default().into(), "seed {seed}");
+        let circuit = long_clauses_last(&problem, LONG, 1 << 24, &budget).unwrap();
+        assert_eq!(circuit.check(|_| None, &budget), Ok(None), "seed {seed}");
+        let value = circuit.count(&Weights::of(&problem), &budget).unwrap();
+        assert_eq!(value, searched(&problem).into(), "seed {seed}");
+        conjoined += usize::from(shown.len() > LONG && !value.is_zero());
     }
+    assert!(conjoined > 30, "{conjoined}");
 }
 
 #[test]

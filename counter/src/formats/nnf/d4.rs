@@ -1,45 +1,13 @@
-//! The readers of circuits, as c2d and d4 write them.
+//! The reader of d4's layout: lines for nodes, and for arcs that carry literals, in any order.
 
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Diagnostic, Error, Source};
+use worlds_base::{Diagnostic, Error};
 
-use super::annotations::Annotations;
-use super::scanner::Scanner;
-use super::{Instance, MAX_VARIABLES, Origin, Reading};
-use crate::circuit::Gate;
+use super::Reader;
+use crate::circuit::CircuitBuilder;
+use crate::formats::MAX_VARIABLES;
 use crate::rows::Rows;
-use crate::{CircuitBuilder, Lit, Node, Problem, Var};
-
-struct Reader<'a> {
-    source: &'a Source,
-    line: Scanner<'a>,
-    annotations: Annotations<'a>,
-    budget: &'a Budget,
-    /// By node of the builder.
-    origins: Vec<Origin>,
-}
-
-pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
-    let (line, origins) = (Scanner::new(source), vec![Origin::default(); 2]);
-    let mut reader = Reader { source, line, annotations: Annotations::default(), budget, origins };
-    if !reader.next_line()? {
-        return Err(Diagnostic::new(format!("{} holds no circuit", source.name())).into());
-    }
-    let (builder, root) =
-        if reader.line.eat("nnf") { reader.c2d()? } else { reader.d4(reading.variables)? };
-    let Reader { annotations, mut origins, .. } = reader;
-    let circuit = builder.finish_with(root, |old, new| origins[new.index()] = origins[old.index()]);
-    let instance = annotations.apply(Problem::new(circuit.variables()), source, reading)?;
-    if let Some(lit) = circuit.literals().iter().find(|lit| !instance.problem.is_shown(lit.var())) {
-        let var = lit.var().positive();
-        return Err(Diagnostic::new(format!(
-            "the circuit mentions variable {var}, which is not shown"
-        ))
-        .help("a circuit cannot be projected afterwards: compile the formula with its projection")
-        .into());
-    }
-    Ok(Instance { circuit: Some(circuit), origins, ..instance })
-}
+use crate::{Lit, Node};
 
 /// A node of a d4 file. Its arcs are a linked list.
 struct Declared {
@@ -94,81 +62,7 @@ impl Graph {
 }
 
 impl Reader<'_> {
-    /// Moves to the next line that is not a comment.
-    fn next_line(&mut self) -> Result<bool, Error> {
-        while self.line.next_line() {
-            self.line.check(self.budget)?;
-            if self.line.peek() != Some(b'c') {
-                return Ok(true);
-            }
-            self.line.word();
-            self.annotations.comment(&mut self.line)?;
-        }
-        Ok(false)
-    }
-
-    fn record(&mut self, node: Node, offset: usize, decided: Option<Var>) -> Node {
-        if node.index() == self.origins.len() {
-            self.origins.push(Origin::new(offset, decided));
-        }
-        node
-    }
-
-    fn c2d(&mut self) -> Result<(CircuitBuilder, Node), Error> {
-        let announced = self.line.natural("the number of nodes")?;
-        let header = self.line.clone();
-        self.line.natural("the number of edges")?;
-        let variables = self.line.variable_count()?;
-        self.line.end_of_line()?;
-        let mut builder = CircuitBuilder::new(variables);
-        let mut nodes = Vec::new();
-        let (mut lits, mut children) = (Vec::new(), Vec::new());
-        while self.next_line()? {
-            let (offset, line) = (self.line.offset(), &mut self.line);
-            let mut decided = None;
-            lits.clear();
-            children.clear();
-            let kind = line.word();
-            match kind {
-                Some("L") => {
-                    lits.push(line.literal(variables)?.ok_or_else(|| line.expected("a literal"))?);
-                }
-                Some("O") => decided = line.literal(variables)?.map(Lit::var),
-                Some("A") => {}
-                _ => return Err(line.expected("`L`, `A` or `O`").into()),
-            }
-            for _ in 0..if kind == Some("L") { 0 } else { line.natural("the number of children")? }
-            {
-                let Some(&child) = nodes.get(line.natural("a child")?) else {
-                    return Err(line.error("a child must come before its parent").into());
-                };
-                match builder.gate(child) {
-                    Gate::And(&[lit], []) if kind == Some("A") => lits.push(lit),
-                    _ => children.push(child),
-                }
-            }
-            line.end_of_line()?;
-            let node = if kind == Some("O") {
-                builder.or(&children)
-            } else {
-                builder.and(&lits, &children)
-            };
-            nodes.push(self.record(node, offset, decided));
-        }
-        match nodes.last() {
-            Some(&root) if nodes.len() == announced => Ok((builder, root)),
-            _ => {
-                let message =
-                    format!("the header announces {announced} nodes, and {} follow", nodes.len());
-                Err(header
-                    .error(message)
-                    .help("the last node is the root: is the file complete?")
-                    .into())
-            }
-        }
-    }
-
-    fn d4(&mut self, variables: Option<usize>) -> Result<(CircuitBuilder, Node), Error> {
+    pub(super) fn d4(&mut self, variables: Option<usize>) -> Result<(CircuitBuilder, Node), Error> {
         let graph = self.graph(variables.unwrap_or(MAX_VARIABLES))?;
         let at =
             |node: &Declared, message| self.source.error(node.offset..node.offset + 1, message);

@@ -1,12 +1,12 @@
 //! Random instances with the structure of real ones, and their models by plain enumeration.
 
+use crate::{Lit, Problem, Var};
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use worlds_counter::{Lit, Problem, Var};
 
 /// A problem of at most 64 variables, with each of its models as a set of true variables.
 pub struct Case {

@@ -1,16 +1,16 @@
 //! Instances too large to enumerate, where the cache fills up. Their clauses lie in a narrow band,
 //! so a sweep over the variables counts them.
 
+use crate::{Lit, Problem, Var, count};
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
-use worlds_counter::{Lit, Problem, Var, count};
 
-use crate::counts::search;
-use crate::seeds;
+use super::counts::search;
+use super::seeds;
 
 const BAND: usize = 10;
 
@@ -47,7 +47,7 @@ fn counts_survive_eviction() {
     let mut evicting = 0;
     for seed in seeds(20) {
         let (problem, expected) = banded(seed);
-        let (roomy, cramped) = (search(&problem, &[], 1 << 26), search(&problem, &[], 1 << 15));
+        let (roomy, cramped) = (search(&problem, 1 << 26), search(&problem, 1 << 15));
         assert_eq!((&roomy.0, &cramped.0), (&expected, &expected), "seed {seed}");
         assert_eq!(count(&problem, &Budget::unlimited()).unwrap().value, expected, "seed {seed}");
         evicting += usize::from(cramped.1.hits > 0 && cramped.1.decisions > roomy.1.decisions);

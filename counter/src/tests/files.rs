@@ -1,17 +1,17 @@
 //! The readers and writers of formulas.
 
+use crate::circuit::Weights;
+use crate::count;
+use crate::encoding::Encoding;
+use crate::formats::{Syntax, write};
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::{Budget, Error};
-use worlds_counter::circuit::Weights;
-use worlds_counter::count;
-use worlds_counter::encoding::Encoding;
-use worlds_counter::formats::{Syntax, write};
 
-use crate::instance::Case;
-use crate::{read, seeds};
+use super::instance::Case;
+use super::{read, seeds};
 
 fn count_text(name: &str, text: &str) -> Result<String, Error> {
     let (instance, budget) = (read(name, text)?, Budget::unlimited());

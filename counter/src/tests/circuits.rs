@@ -1,16 +1,16 @@
 //! Compiled circuits, written and read again, against their formulas.
 
+use crate::circuit::{CircuitBuilder, Distribution, Flaw, Weights};
+use crate::formats::{Layout, write_circuit};
+use crate::preprocess::{Goal, Preprocessor};
+use crate::{Circuit, Var, compile};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use worlds_base::{Budget, Wide};
-use worlds_counter::circuit::{Distribution, Flaw, Weights};
-use worlds_counter::formats::{Layout, write_circuit};
-use worlds_counter::preprocess::{Goal, Preprocessor};
-use worlds_counter::{Circuit, CircuitBuilder, Var, compile};
 
-use crate::instance::Case;
-use crate::{read, seeds};
+use super::instance::Case;
+use super::{read, seeds};
 
 fn assert_agrees(case: &mut Case, circuit: &Circuit, mut weights: Weights, seed: u64) {
     let shown = case.shown();
@@ -41,7 +41,7 @@ fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
     let budget = Budget::unlimited();
     for seed in seeds(500) {
         let mut case = Case::new(seed);
-        let mut preprocessor = Preprocessor::new(&case.problem, Goal::Equivalence, &[]);
+        let mut preprocessor = Preprocessor::new(&case.problem, Goal::Equivalence);
         preprocessor.run(1 << 30, &budget).unwrap();
         let reduced = preprocessor.reduced();
         let restored =
@@ -85,7 +85,7 @@ fn the_check_looks_past_the_first_block_of_variables() {
         let mut builder = CircuitBuilder::new(1000);
         let parts = [builder.and(&lits[..999], &[]), builder.and(&[extra], &[])];
         let root = builder.and(&[], &parts);
-        let flaw = builder.finish(root).check(&budget).unwrap();
+        let flaw = builder.finish(root).check(|_| None, &budget).unwrap();
         assert_eq!(flaw, is_flawed.then_some(Flaw::Shared(root, extra.var())));
     }
     for (last, is_flawed) in [(!lits[999], false), (lits[999], true)] {
@@ -93,7 +93,7 @@ fn the_check_looks_past_the_first_block_of_variables() {
         let deep = builder.and(&[last], &[]);
         let branches = [builder.and(&lits, &[]), builder.and(&lits[..1], &[deep])];
         let root = builder.or(&branches);
-        let flaw = builder.finish(root).check(&budget).unwrap();
+        let flaw = builder.finish(root).check(|_| None, &budget).unwrap();
         assert_eq!(flaw, is_flawed.then_some(Flaw::Undecided(root)));
     }
 }

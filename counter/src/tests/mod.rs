@@ -8,11 +8,11 @@ mod counts;
 mod files;
 mod instance;
 
+use crate::formats::{self, Instance, Reading};
 use worlds_base::Source;
-use worlds_counter::formats::{self, Instance, Reading};
 
 /// The seeds of a test that draws `quick` instances by default.
-fn seeds(quick: u64) -> std::ops::Range<u64> {
+pub(crate) fn seeds(quick: u64) -> std::ops::Range<u64> {
     0..quick * std::env::var("WORLDS_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
 }
 

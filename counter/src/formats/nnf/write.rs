@@ -4,8 +4,8 @@ use std::io::Write;
 
 use worlds_base::{Budget, Error};
 
-use super::write::Lines;
 use crate::circuit::Gate;
+use crate::formats::write::Lines;
 use crate::{Circuit, Lit, Node, Problem};
 
 /// Whose `.nnf` format to write.

@@ -2,23 +2,23 @@
 
 use std::collections::HashMap;
 
+use crate::preprocess::{Goal, Preprocessor, Step};
+use crate::{Counter, Options, Problem, Statistics, count};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rand::RngExt;
 use worlds_base::Budget;
-use worlds_counter::preprocess::{Goal, Preprocessor, Step};
-use worlds_counter::{Counter, Lit, Options, Problem, Statistics, count};
 
-use crate::instance::Case;
-use crate::seeds;
+use super::instance::Case;
+use super::seeds;
 
 /// Counts by the search alone.
-pub fn search(problem: &Problem, assumptions: &[Lit], cache_bytes: usize) -> (RBig, Statistics) {
+pub fn search(problem: &Problem, cache_bytes: usize) -> (RBig, Statistics) {
     let budget = Budget::unlimited();
     let weights = problem.weights().map(|(var, on, off)| (var, on.clone(), off.clone()));
     let options = Options { cache_bytes: Some(cache_bytes) };
     let mut counter = Counter::new(problem, &options, weights, &budget).unwrap();
-    (counter.count(assumptions, &budget).unwrap(), counter.statistics())
+    (counter.count(&[], &budget).unwrap(), counter.statistics())
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn counts_agree_with_enumeration() {
             (&expected, case.is_satisfiable(&[])),
             "seed {seed}"
         );
-        let (value, statistics) = search(&case.problem, &[], 1 << 24);
+        let (value, statistics) = search(&case.problem, 1 << 24);
         assert_eq!(value, expected, "seed {seed}");
         conflicts += statistics.conflicts;
         hits += statistics.hits;
@@ -47,24 +47,24 @@ fn preprocessing_keeps_counts_wherever_it_is_stopped() {
     let mut fruitful = HashMap::new();
     for seed in seeds(1000) {
         let mut case = Case::new(seed);
-        let vars = case.problem.vars().collect_vec();
-        let assumed = if case.random.random() { case.assumptions(&vars) } else { Vec::new() };
-        let frozen = assumed.iter().map(|lit| lit.var()).collect_vec();
-        let expected = case.count(&assumed);
-        let mut preprocessor = Preprocessor::new(&case.problem, Goal::Count, &frozen);
+        let expected = case.count(&[]);
+        let mut preprocessor = Preprocessor::new(&case.problem, Goal::Count);
         let mut steps = 1 << case.random.random_range(12..28);
         loop {
             let finished = preprocessor.run(steps, &Budget::unlimited()).unwrap();
             let reduced = preprocessor.reduced();
-            let assumed = assumed.iter().map(|&lit| reduced.rename(lit).unwrap()).collect_vec();
-            let value = search(&reduced.problem, &assumed, 1 << 24).0;
+            let value = search(&reduced.problem, 1 << 24).0;
             assert_eq!(value * &reduced.factor, expected, "seed {seed}, {steps} steps");
             if finished {
                 break;
             }
             steps *= 8;
         }
-        preprocessor.fruitful().iter().for_each(|&step| *fruitful.entry(step).or_insert(0) += 1);
+        preprocessor
+            .fruitful
+            .iter()
+            .unique()
+            .for_each(|&step| *fruitful.entry(step).or_insert(0) += 1);
     }
     println!("{fruitful:?}");
     assert!(Step::ALL.iter().all(|step| fruitful.contains_key(step)), "{fruitful:?}");
