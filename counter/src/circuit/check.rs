@@ -12,7 +12,7 @@ use crate::{Lit, Var};
 
 /// Why a circuit is not a decision-DNNF.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flaw {
+pub enum Flaw {
     /// Two parts of this AND mention the variable.
     Shared(Node, Var),
     /// Two branches of this OR do not imply opposite literals.
@@ -42,8 +42,13 @@ fn single(place: usize, start: usize) -> Option<Block> {
 }
 
 impl Circuit {
-    /// A flaw, if there is one. An OR may `claim` the variable that it decides.
-    pub(crate) fn check(
+    /// A flaw, if there is one.
+    pub fn check(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
+        self.check_claims(|_| None, budget)
+    }
+
+    /// As [`Circuit::check`], where an OR may `claim` the variable that it decides.
+    pub(crate) fn check_claims(
         &self,
         claim: impl Fn(Node) -> Option<Var>,
         budget: &Budget,

@@ -11,7 +11,7 @@ mod distribution;
 mod evaluate;
 
 pub(crate) use builder::CircuitBuilder;
-pub(crate) use check::Flaw;
+pub use check::Flaw;
 pub use count::Weights;
 pub use distribution::{Distribution, Real};
 

@@ -179,7 +179,7 @@ impl Instance {
     pub fn verify(&self, budget: &Budget) -> Result<(), Error> {
         let Some(circuit) = &self.circuit else { return Ok(()) };
         let claim = |node: crate::Node| self.origins[node.index()].decided();
-        let (node, message) = match circuit.check(claim, budget)? {
+        let (node, message) = match circuit.check_claims(claim, budget)? {
             None => return Ok(()),
             Some(Flaw::Shared(node, var)) => {
                 let var = var.positive();

@@ -85,7 +85,7 @@ fn the_check_looks_past_the_first_block_of_variables() {
         let mut builder = CircuitBuilder::new(1000);
         let parts = [builder.and(&lits[..999], &[]), builder.and(&[extra], &[])];
         let root = builder.and(&[], &parts);
-        let flaw = builder.finish(root).check(|_| None, &budget).unwrap();
+        let flaw = builder.finish(root).check(&budget).unwrap();
         assert_eq!(flaw, is_flawed.then_some(Flaw::Shared(root, extra.var())));
     }
     for (last, is_flawed) in [(!lits[999], false), (lits[999], true)] {
@@ -93,7 +93,7 @@ fn the_check_looks_past_the_first_block_of_variables() {
         let deep = builder.and(&[last], &[]);
         let branches = [builder.and(&lits, &[]), builder.and(&lits[..1], &[deep])];
         let root = builder.or(&branches);
-        let flaw = builder.finish(root).check(|_| None, &budget).unwrap();
+        let flaw = builder.finish(root).check(&budget).unwrap();
         assert_eq!(flaw, is_flawed.then_some(Flaw::Undecided(root)));
     }
 }

@@ -30,7 +30,7 @@ fn clauses_conjoined_last_give_the_same_decision_dnnf() {
             problem.add_clause(vars.iter().map(|var| var.lit(random.random())));
         }
         let circuit = long_clauses_last(&problem, LONG, 1 << 24, &budget).unwrap();
-        assert_eq!(circuit.check(|_| None, &budget), Ok(None), "seed {seed}");
+        assert_eq!(circuit.check(&budget), Ok(None), "seed {seed}");
         let value = circuit.count(&Weights::of(&problem), &budget).unwrap();
         assert_eq!(value, searched(&problem).into(), "seed {seed}");
         conjoined += usize::from(shown.len() > LONG && !value.is_zero());

@@ -151,7 +151,7 @@ fn circuits_are_decision_dnnf_and_equivalent() {
     let budget = Budget::unlimited();
     for (seed, mut instance) in instances(60) {
         let circuit = compile(&instance.problem, &budget).unwrap();
-        assert!(circuit.check(|_| None, &budget).unwrap().is_none(), "seed {seed}");
+        assert!(circuit.check(&budget).unwrap().is_none(), "seed {seed}");
         for (var, on, off) in instance.weights() {
             instance.problem.set_weight(var.positive(), on.into());
             instance.problem.set_weight(var.negative(), off.into());
