@@ -11,6 +11,8 @@ use worlds_base::Budget;
 use worlds_belief::limit::{Basis, Limit, Method, Options, Verdict, limits};
 use worlds_compiler::Theory;
 
+use crate::generate::seeds;
+
 fn limit(text: &str, method: Method, effort: Duration) -> Limit {
     let options = Options { method, effort, ..Options::default() };
     let theory = Theory::from_text(text).unwrap();
@@ -60,21 +62,22 @@ fn knowledge_base(seed: u64) -> String {
 
 #[test]
 fn coverage_of_the_intervals() {
-    let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let cases = number("COVERAGE_CASES");
-    let effort =
-        Duration::from_millis(number("COVERAGE_MILLISECONDS").unwrap_or(if cases.is_some() {
-            10_000
-        } else {
-            300
-        }));
-    let proved = (number("COVERAGE_SEED").unwrap_or(0)..).map(knowledge_base).filter_map(|text| {
+    check_coverage(0, seeds(SHAPES.len() as u64).count(), Duration::from_millis(300));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn published_coverage() {
+    check_coverage(1000, 200, Duration::from_secs(2));
+}
+
+fn check_coverage(first_seed: u64, cases: usize, effort: Duration) {
+    let proved = (first_seed..).map(knowledge_base).filter_map(|text| {
         let truth = limit(&text, Method::Auto, effort);
         let is_proved =
             truth.verdict == Verdict::Value && truth.basis != Some(Basis::Extrapolation);
         is_proved.then(|| (text, truth.estimate.unwrap()))
     });
-    let cases = cases.unwrap_or(SHAPES.len() as u64) as usize;
     let (mut widths, mut wrong) = (Vec::new(), 0);
     for (text, truth) in proved.take(cases) {
         let estimate = limit(&text, Method::Extrapolate, effort);

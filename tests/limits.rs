@@ -2,6 +2,7 @@
 
 mod direct;
 mod laws;
+mod reductions;
 mod worlds;
 
 use worlds_base::Budget;

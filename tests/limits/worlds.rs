@@ -1,5 +1,7 @@
 //! Consistency: proofs that there are worlds, proofs that there are none, and which statements clash.
 
+use std::time::Duration;
+
 use dashu::rational::RBig;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -87,8 +89,13 @@ fn consistency_is_reported_as_it_was_established() {
             Consistency::Proved,
         ),
         ("forall x (f(x) != x and f(f(x)) = x)", Consistency::Witnessed),
-        // Only an infinite world would do.
-        ("forall x, y (f(x) = f(y) -> x = y); forall x f(x) != A", Consistency::Unchecked),
+        (
+            "forall x exists=7 y R(x, y); forall x, y (R(x, y) -> not R(y, x))",
+            Consistency::Witnessed,
+        ),
+        ("||P(x) | Q(x)||_x ~= 3 * ||P(x) | not Q(x)||_x; Q(A); not Q(B)", Consistency::Proved),
+        // A world needs thousands of elements.
+        ("||P(x)||_x ~= 0.001; P(A); forall x (P(x) -> exists! y R(x, y))", Consistency::Unchecked),
     ] {
         let limit = limit(statements);
         assert_eq!(
@@ -96,6 +103,60 @@ fn consistency_is_reported_as_it_was_established() {
             (Verdict::Value, consistency),
             "{statements}"
         );
+    }
+}
+
+const TRANSITIVE: &str = "forall x, y, z (L(x, y) and L(y, z) -> L(x, z))";
+
+#[test]
+fn axioms_of_infinity_are_refuted() {
+    let order = format!("{TRANSITIVE}; forall x not L(x, x)");
+    for statements in [
+        "ORDER; forall x exists y L(x, y)",
+        "ORDER; forall x L(mother(x), x)",
+        "ORDER; P(A); forall x (P(x) -> exists y (P(y) and L(y, x)))",
+        "ORDER; L(A, B); forall x, y (L(x, y) -> exists z L(y, z))",
+        "ORDER; L(A, B); forall x, y (L(x, y) -> exists z (L(x, z) and L(z, y)))",
+        "ORDER; forall x ||L(x, y)||_y ~= 0.3",
+        "forall x, y (f(x) = f(y) -> x = y); forall x f(x) != A",
+        "forall y exists x f(x) = y; f(A) = f(B); A != B",
+        "forall x exists=2 y R(x, y); forall y exists<=1 x R(x, y)",
+        "P(A); forall x (P(x) -> P(f(x)) and f(x) != A); forall x, y (f(x) = f(y) -> x = y)",
+        "forall x (P(x) -> exists y (not P(y) and R(x, y))); forall y exists<=1 x R(x, y); ||P(x)||_x ~= 0.6",
+        "||P(x) | Q(x)||_x ~= 3 * ||P(x) | not Q(x)||_x; ||P(x) | not Q(x)||_x ~= 0.5; Q(A); not Q(B)",
+    ] {
+        let limit = limit(&format!("{}; ||S(x)||_x ~= 0.3", statements.replace("ORDER", &order)));
+        assert_eq!(limit.verdict, Verdict::Inconsistent, "{statements}");
+    }
+}
+
+#[test]
+fn their_finite_neighbours_are_not() {
+    let options = Options { effort: Duration::from_secs(2), ..Options::default() };
+    for statements in [
+        "TRANSITIVE; forall x exists y L(x, y)",
+        "TRANSITIVE; forall x not L(x, x); forall x (P(x) -> exists y L(x, y)); P(A)",
+        "forall x, y (f(x) = f(y) -> x = y); forall x f(x) != x",
+        "forall x (P(x) -> exists y (not P(y) and L(x, y))); forall y exists<=1 x L(x, y); ||P(x)||_x ~= 0.4",
+        "forall x exists=2 y L(x, y); forall y exists<=2 x L(x, y)",
+    ] {
+        // No search finds a world this large, so every refutation gets its turn.
+        let large = "exists>=5000 x (L(x, x) or f(x) = x or x = x)";
+        let text = format!("{}; {large}; query true", statements.replace("TRANSITIVE", TRANSITIVE));
+        let limit = try_limits(&theory(&text), &options).unwrap().remove(0);
+        assert_eq!(limit.verdict, Verdict::Value, "{statements}");
+    }
+}
+
+#[test]
+fn no_value_is_given_where_logic_leaves_no_small_world() {
+    let text = "forall x exists=5 y R(x, y); forall y exists<=4 x R(x, y)
+                ||P(x)||_x ~= 0.3; query P(A)";
+    for method in [Method::Auto, Method::Direct] {
+        let options = Options { effort: Duration::from_secs(4), ..by(method) };
+        let limit = try_limits(&theory(text), &options).unwrap().remove(0);
+        assert_eq!((limit.verdict, limit.estimate), (Verdict::Unknown, None));
+        assert!(limit.notes[0].contains("may have no finite world"), "{limit:?}");
     }
 }
 

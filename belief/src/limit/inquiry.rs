@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use worlds_base::{Budget, Error, Stop};
+use worlds_base::{Budget, Error};
 
-use super::parts::Part;
-use super::wording::{lines, quote};
+use super::part::Part;
+use super::wording::{lines, quote, stopped};
 use super::{Basis, Limit, Verdict, direct};
 
 /// How far outside proved bounds an answer may lie through rounding alone.
@@ -105,8 +105,7 @@ impl Inquiry {
     /// Records, on each open question, why a method gave nothing.
     pub fn excuse(&mut self, method: &str, error: &Error) {
         let note = match error {
-            Error::Stopped(Stop::Interrupted) => "The work was interrupted.".to_owned(),
-            Error::Stopped(stop) => format!("{method} did not finish: {stop}."),
+            Error::Stopped(stop) => stopped(method, *stop),
             Error::Input(diagnostic) => format!("{method} does not apply: {}.", diagnostic.message),
             Error::Io(error) => format!("{method} failed: {error}."),
         };
@@ -138,7 +137,7 @@ fn refine(before: &Limit, mut found: Limit) -> Limit {
         found.explanation.splice(..0, before.explanation.iter().cloned());
     }
     if found.verdict == Verdict::Unknown {
-        found.notes.splice(..0, before.notes.iter().cloned());
+        found.notes = before.notes.iter().chain(&found.notes).unique().cloned().collect();
         found.consistency = found.consistency.min(before.consistency);
     }
     found

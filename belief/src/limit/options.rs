@@ -30,7 +30,7 @@ pub struct Options {
     pub engine: Engine,
     /// A fixed value for each [`Tolerance`]. One that is `None`, or past the end, goes to 0.
     pub tau: Vec<Option<RBig>>,
-    /// About how long to work. It is turned into [`Options::steps`] and never read from the clock,
+    /// About how long to work. It is turned into steps of work and never read from the clock,
     /// so a verdict does not depend on the machine's load.
     pub effort: Duration,
 }
@@ -49,8 +49,13 @@ impl Default for Options {
 impl Options {
     /// The value that a comparison's tolerance keeps: 0 for an exact comparison, and `None` for a
     /// tolerance that goes to 0.
-    pub fn fixed(&self, tolerance: Option<Tolerance>) -> Option<RBig> {
+    pub(super) fn fixed(&self, tolerance: Option<Tolerance>) -> Option<RBig> {
         tolerance.map_or(Some(RBig::ZERO), |tolerance| self.tau.get(tolerance.0)?.clone())
+    }
+
+    /// The value that a comparison's tolerance keeps or tends to.
+    pub(super) fn least(&self, tolerance: Option<Tolerance>) -> RBig {
+        self.fixed(tolerance).unwrap_or(RBig::ZERO)
     }
 
     /// The effort, in the steps of [`Budget::with_steps`](worlds_base::Budget::with_steps).

@@ -6,15 +6,17 @@
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
-use petgraph::unionfind::UnionFind;
+use itertools::{Either, Itertools};
 use rustc_hash::FxHashMap;
 use worlds_compiler::{Const, Formula, Statement, Symbol, Theory, independent_groups};
 
 use super::Options;
+use super::part::Part;
 use super::syntax::claims;
 
-/// A knowledge base as *components*: sets of claims that are tied by predicates and functions.
+/// A knowledge base as *components*: sets of claims that are tied by predicates and functions, or
+/// by a cycle of *joints*. A joint is a constant, or the first name of the `distinct` claim that
+/// lists it.
 pub struct Parts {
     /// The theory with each statement split into claims, and no queries.
     claims: Theory,
@@ -24,47 +26,34 @@ pub struct Parts {
     component_of: FxHashMap<Symbol, usize>,
     /// The `distinct` claim that each constant is counted under, if any.
     listed_in: Vec<Option<usize>>,
-    /// For each joint, the components that touch it.
-    users: Vec<Vec<usize>>,
-    /// The joints that several components touch.
-    shared: Vec<usize>,
+    /// The components and then the joints, as a forest.
+    forest: Vec<Vertex>,
 }
 
-/// Some components as a theory of their own.
-pub struct Part {
-    pub theory: Theory,
-    pub options: Options,
-    /// The statement of the whole theory that each of its statements came from.
-    pub origin: Vec<usize>,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Vertex {
+    root: usize,
+    depth: usize,
+    number: usize,
+    parent: usize,
 }
 
-impl Part {
-    /// Some of the statements, with some of the queries.
-    pub fn select(&self, statements: &[usize], queries: Vec<Statement>) -> Part {
-        let origin = statements.iter().map(|&i| self.origin[i]).collect();
-        Part::of(&self.theory, &self.options, statements, queries, origin)
-    }
+/// What two formulas must not share to be independent, and what they may share in a tree.
+struct Links {
+    ties: BTreeSet<Tie>,
+    joints: Vec<usize>,
+}
 
-    fn of(
-        theory: &Theory,
-        options: &Options,
-        statements: &[usize],
-        queries: Vec<Statement>,
-        origin: Vec<usize>,
-    ) -> Part {
-        let restriction = theory.restrict(statements, queries);
-        let tau = restriction.tolerances.iter().map(|&kept| options.fixed(Some(kept))).collect();
-        Part {
-            theory: restriction.theory,
-            options: Options {
-                tau,
-                method: options.method,
-                engine: options.engine.clone(),
-                effort: options.effort,
-            },
-            origin,
-        }
-    }
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Tie {
+    Component(usize),
+    Symbol(Symbol),
+}
+
+/// Some formulas that are not independent of each other, and the components that they depend on.
+pub struct Group {
+    pub formulas: Vec<usize>,
+    pub components: Vec<usize>,
 }
 
 impl Parts {
@@ -94,67 +83,68 @@ impl Parts {
             origin,
             components: Vec::new(),
             component_of: FxHashMap::default(),
-            users: vec![Vec::new(); listed_in.len()],
-            shared: Vec::new(),
+            forest: Vec::new(),
             listed_in,
         };
-        let (ties, joints): (Vec<_>, Vec<_>) =
-            others.iter().map(|&i| parts.links(&parts.claims.statements[i].formula)).unzip();
-        for (component, group) in independent_groups(&ties).into_iter().enumerate() {
-            let symbols = group.iter().flat_map(|&i| &ties[i]);
-            parts.component_of.extend(symbols.map(|&symbol| (symbol, component)));
-            for &joint in group.iter().flat_map(|&i| &joints[i]).unique() {
-                parts.users[joint].push(component);
+        let links = others.iter().map(|&i| parts.links(&parts.claims.statements[i].formula));
+        let links = links.collect_vec();
+        let groups = dependent_groups(&links);
+        let mut neighbours = vec![Vec::new(); groups.len() + parts.listed_in.len()];
+        for (component, group) in groups.iter().enumerate() {
+            for tie in group.iter().flat_map(|&i| &links[i].ties) {
+                if let Tie::Symbol(symbol) = tie {
+                    parts.component_of.insert(*symbol, component);
+                }
+            }
+            for &joint in group.iter().flat_map(|&i| &links[i].joints).unique() {
+                neighbours[component].push(groups.len() + joint);
+                neighbours[groups.len() + joint].push(component);
             }
             parts.components.push(group.iter().map(|&i| others[i]).collect());
         }
-        parts.shared = parts.users.iter().positions(|users| users.len() > 1).collect();
+        parts.forest = rooted(&neighbours);
         parts
     }
 
-    /// The predicates and functions of a formula, and its joints. A joint is a constant, or the
-    /// first name of the `distinct` claim that lists it.
-    fn links(&self, formula: &Formula) -> (BTreeSet<Symbol>, Vec<usize>) {
-        let (mut ties, mut joints) = (formula.symbols(), Vec::new());
-        ties.retain(|symbol| {
-            let Symbol::Const(name) = symbol else { return true };
-            joints.push(match self.listed_in[name.0].map(|i| &self.claims.statements[i].formula) {
-                Some(Formula::Distinct(names)) => names[0].0,
-                _ => name.0,
-            });
-            false
+    fn links(&self, formula: &Formula) -> Links {
+        let (ties, joints) = formula.symbols().into_iter().partition_map(|symbol| {
+            let Symbol::Const(name) = symbol else {
+                let component = self.component_of.get(&symbol);
+                return Either::Left(component.map_or(Tie::Symbol(symbol), |&c| Tie::Component(c)));
+            };
+            let list = self.listed_in[name.0].map(|i| &self.claims.statements[i].formula);
+            Either::Right(if let Some(Formula::Distinct(names)) = list {
+                names[0].0
+            } else {
+                name.0
+            })
         });
-        (ties, joints)
+        Links { ties, joints }
     }
 
-    /// Splits the components and some closed formulas into groups that are independent. The result
-    /// labels each component with its group, and then each formula.
-    pub fn groups(&self, formulas: &[&Formula]) -> Vec<usize> {
+    /// Splits some closed formulas into independent groups. Only the paths of the forest between
+    /// what they touch can lie on a cycle, so the rest is not looked at.
+    pub fn groups(&self, formulas: &[&Formula]) -> Vec<Group> {
         let count = self.components.len();
-        let mut groups = UnionFind::<usize>::new(count + formulas.len());
-        let mut edges = Vec::new();
-        let mut first_user = FxHashMap::default();
-        for (node, formula) in (count..).zip(formulas) {
-            let (ties, joints) = self.links(formula);
-            for symbol in ties {
-                let other = self.component_of.get(&symbol);
-                groups.union(node, *other.unwrap_or(first_user.entry(symbol).or_insert(node)));
+        let mut links = formulas.iter().map(|formula| self.links(formula)).collect_vec();
+        let component = |tie: &Tie| if let Tie::Component(c) = tie { Some(*c) } else { None };
+        let ties = links.iter().flat_map(|links| &links.ties).filter_map(component);
+        let joints = links.iter().flat_map(|links| &links.joints).map(|joint| count + joint);
+        let mut ends: BTreeSet<Vertex> = ties.chain(joints).map(|v| self.forest[v]).collect();
+        while let Some(Vertex { root, number, parent, .. }) = ends.pop_last() {
+            if ends.last().is_some_and(|other| other.root == root) {
+                ends.insert(self.forest[parent]);
+                let (component, joint) = (number.min(parent), number.max(parent) - count);
+                links.push(Links { ties: [Tie::Component(component)].into(), joints: vec![joint] });
             }
-            edges.extend(joints.into_iter().map(|joint| (node, joint)));
         }
-        let asked = edges.iter().map(|&(_, joint)| joint);
-        let joints = asked.chain(self.shared.iter().copied()).sorted_unstable().dedup();
-        edges.extend(
-            joints.flat_map(|joint| self.users[joint].iter().map(move |&node| (node, joint))),
-        );
-        let nodes = count + formulas.len();
-        let edges = edges.into_iter().map(|(node, joint)| [groups.find_mut(node), nodes + joint]);
-        let edges = edges.sorted_unstable().dedup().collect_vec();
-        let mut first_user = FxHashMap::default();
-        for [node, joint] in without_trees(&edges, nodes + self.listed_in.len()) {
-            groups.union(node, *first_user.entry(joint).or_insert(node));
-        }
-        groups.into_labeling()
+        let group = |mut members: Vec<usize>| {
+            let ties = members.iter().flat_map(|&member| &links[member].ties);
+            let components = ties.filter_map(component).sorted().dedup().collect();
+            members.retain(|&member| member < formulas.len());
+            (!members.is_empty()).then_some(Group { formulas: members, components })
+        };
+        dependent_groups(&links).into_iter().filter_map(group).collect()
     }
 
     /// The number of components.
@@ -190,6 +180,41 @@ impl Parts {
         part.theory.statements.extend(lists);
         part
     }
+}
+
+/// The items, in groups that share no tie and lie on no cycle of joints.
+fn dependent_groups(links: &[Links]) -> Vec<Vec<usize>> {
+    let tied = independent_groups(&links.iter().map(|links| links.ties.clone()).collect_vec());
+    let (mut numbers, mut edges) = (FxHashMap::default(), Vec::new());
+    for (group, items) in tied.iter().enumerate() {
+        for joint in items.iter().flat_map(|&item| &links[item].joints).unique() {
+            let fresh = tied.len() + numbers.len();
+            edges.push([group, *numbers.entry(joint).or_insert(fresh)]);
+        }
+    }
+    let mut cyclic = vec![BTreeSet::new(); tied.len()];
+    for [group, joint] in without_trees(&edges, tied.len() + numbers.len()) {
+        cyclic[group].insert(joint);
+    }
+    let items =
+        |groups: Vec<usize>| groups.iter().flat_map(|&g| &tied[g]).copied().sorted().collect();
+    independent_groups(&cyclic).into_iter().map(items).collect()
+}
+
+/// The vertices of a forest, with the first of each tree as its root.
+fn rooted(neighbours: &[Vec<usize>]) -> Vec<Vertex> {
+    let mut forest = vec![None; neighbours.len()];
+    for root in 0..neighbours.len() {
+        let mut pending = vec![Vertex { root, depth: 0, number: root, parent: root }];
+        while let Some(vertex @ Vertex { depth, number: parent, .. }) = pending.pop() {
+            if forest[parent].is_none() {
+                forest[parent] = Some(vertex);
+                let child = |&number| Vertex { root, depth: depth + 1, number, parent };
+                pending.extend(neighbours[parent].iter().map(child));
+            }
+        }
+    }
+    forest.into_iter().flatten().collect()
 }
 
 /// The edges that remain once vertices of degree 1 have been removed, over and over.

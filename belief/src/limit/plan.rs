@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
-use worlds_compiler::{Formula, Statement};
+use worlds_compiler::{Formula, Statement, independent_groups};
 
-use super::parts::Parts;
+use super::parts::{Group, Parts};
 use super::syntax::leaves;
 use super::{Basis, Limit, Verdict};
 
@@ -40,16 +39,11 @@ enum Node {
 impl Plan {
     pub fn new(query: &Formula, parts: &Parts) -> Self {
         let leaves = leaves(query);
-        let labels = parts.groups(&leaves);
-        let (of_components, of_leaves) = labels.split_at(parts.count());
-        let mut planner = Planner {
-            group_of: leaves.into_iter().zip(of_leaves.iter().copied()).collect(),
-            members: of_leaves.iter().map(|&group| (group, Vec::new())).collect(),
-            questions: Vec::new(),
-        };
-        for (component, group) in of_components.iter().enumerate() {
-            planner.members.get_mut(group).into_iter().for_each(|list| list.push(component));
-        }
+        let groups = parts.groups(&leaves);
+        let labelled = groups.iter().enumerate().flat_map(|(label, group)| {
+            group.formulas.iter().map(|&leaf| leaves[leaf]).zip(std::iter::repeat(label))
+        });
+        let mut planner = Planner { group_of: labelled.collect(), groups, questions: Vec::new() };
         Plan { root: planner.plan(query), questions: planner.questions }
     }
 
@@ -135,7 +129,7 @@ impl Node {
 
 struct Planner<'a> {
     group_of: FxHashMap<&'a Formula, usize>,
-    members: FxHashMap<usize, Vec<usize>>,
+    groups: Vec<Group>,
     questions: Vec<Question>,
 }
 
@@ -147,7 +141,7 @@ impl Planner<'_> {
     fn plan(&mut self, formula: &Formula) -> Node {
         self.divide(formula).unwrap_or_else(|| {
             let components =
-                self.groups(formula).into_iter().flat_map(|g| self.members[&g].clone());
+                self.groups(formula).into_iter().flat_map(|g| self.groups[g].components.clone());
             let components = components.sorted().collect();
             self.questions.push(Question { formula: formula.clone(), components });
             Node::Ask(self.questions.len() - 1)
@@ -178,16 +172,8 @@ impl Planner<'_> {
 
     /// The formulas in two or more sets that share no group, if they can be so divided.
     fn pieces(&self, formulas: &[Formula]) -> Option<Vec<Vec<Formula>>> {
-        let mut sets = UnionFind::<usize>::new(formulas.len());
-        let mut first_user = FxHashMap::default();
-        for (i, formula) in formulas.iter().enumerate() {
-            for group in self.groups(formula) {
-                sets.union(i, *first_user.entry(group).or_insert(i));
-            }
-        }
-        let pieces =
-            sets.into_labeling().into_iter().zip(formulas.iter().cloned()).into_group_map();
-        let ordered = pieces.into_iter().sorted_by_key(|(set, _)| *set).map(|(_, piece)| piece);
-        Some(ordered.collect_vec()).filter(|pieces| pieces.len() > 1)
+        let pieces = independent_groups(&formulas.iter().map(|f| self.groups(f)).collect_vec());
+        let formulas = |piece: &Vec<usize>| piece.iter().map(|&i| formulas[i].clone()).collect();
+        (pieces.len() > 1).then(|| pieces.iter().map(formulas).collect())
     }
 }

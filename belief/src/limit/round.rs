@@ -9,12 +9,14 @@ use worlds_compiler::{Statement, Theory, Tolerance, Tolerances};
 
 use super::consistency::{self, Standing};
 use super::inquiry::Inquiry;
-use super::parts::{Part, Parts};
+use super::part::Part;
+use super::parts::Parts;
 use super::plan::{Plan, Question};
 use super::syntax::is_unary;
 use super::wording::irrelevance;
 use super::{
-    Basis, Consistency, Limit, Method, Options, Verdict, extrapolate, maxent, side_facts, zero_one,
+    Consistency, Limit, Method, Options, Verdict, extrapolate, lists, maxent, projection,
+    side_facts, zero_one,
 };
 use crate::{Engine, Point};
 
@@ -89,22 +91,22 @@ impl<'a> Round<'a> {
                 inquiry.close(budget);
                 continue;
             }
-            match inquiry
-                .consult(|part| maxent::solve(&part.theory, &part.options, budget).map(every))
-            {
-                Err(error @ Error::Input(_)) if method == Method::Maxent => return Err(error),
-                Err(error @ Error::Stopped(_)) => inquiry.excuse("Maximum entropy", &error),
-                _ => {}
+            let maxent =
+                |part: &Part| maxent::solve(&part.theory, &part.options, budget).map(every);
+            if let (Err(not_unary), Method::Maxent) = (inquiry.consult(maxent), method) {
+                return Err(not_unary);
             }
         }
         if method != Method::Auto {
             return Ok(());
         }
         for inquiry in &mut self.inquiries {
-            // If these are stopped, so is extrapolation, which says so.
+            // These decline by failing, if they do not apply.
             inquiry.consult(|part| side_facts::solve(part, budget)).ok();
+            inquiry.consult(|part| lists::solve(part, budget)).ok();
+            inquiry.consult(|part| projection::solve(part, budget)).ok();
             inquiry.consult(|part| Ok(consistency::consequences(part, budget))).ok();
-            inquiry.consult(|part| Ok(zero_one::solve(&part.theory, &part.options, budget)?)).ok();
+            inquiry.consult(|part| Ok(zero_one::solve(&part.theory, &part.options, budget))).ok();
         }
         let open =
             self.inquiries.iter().positions(|inquiry| !inquiry.open().is_empty()).collect_vec();
@@ -156,6 +158,11 @@ impl<'a> Round<'a> {
         Point { tau, counts: None, beliefs: point.beliefs.map(spread), ..point }
     }
 
+    /// Whether no question has a verdict or a bound.
+    pub fn says_nothing(&self) -> bool {
+        self.inquiries.iter().flat_map(|inquiry| &inquiry.answers).all(Limit::says_nothing)
+    }
+
     /// A part that one of the methods showed to have no worlds.
     pub fn refuted(&self) -> Option<&Part> {
         let is_refuted =
@@ -193,23 +200,11 @@ impl<'a> Round<'a> {
             answers.iter().zip(&planned.plan.questions).filter(|(_, q)| standing.is_within(q));
         let found = covering.map(|(answer, _)| answer.consistency);
         limit.consistency = found.fold(standing.consistency, Consistency::min);
-        if limit.verdict == Verdict::Unknown {
-            return limit;
+        if limit.verdict != Verdict::Unknown {
+            let used = planned.places.iter().map(|&(inquiry, i)| &*self.inquiries[inquiry].used[i]);
+            limit.explanation.extend(irrelevance(self.theory, &used.collect_vec()));
         }
-        let used = planned.places.iter().map(|&(inquiry, i)| &*self.inquiries[inquiry].used[i]);
-        limit.explanation.extend(irrelevance(self.theory, &used.collect_vec()));
-        let finding =
-            standing.finding.clone().filter(|_| limit.consistency == standing.consistency);
-        match limit.consistency {
-            Consistency::Unchecked => limit.notes.extend(finding),
-            _ => limit.explanation.extend(finding),
-        }
-        // The other methods say themselves which sizes they skipped.
-        if limit.consistency == Consistency::Witnessed
-            && limit.basis == Some(Basis::DirectInference)
-        {
-            limit.notes.push("Some sizes may have no world; any such were skipped.".to_owned());
-        }
+        standing.qualify(&mut limit, &self.theory.queries[planned.query]);
         limit
     }
 

@@ -10,9 +10,9 @@ use itertools::Itertools;
 use worlds_base::{Budget, Error};
 use worlds_compiler::{Formula, Statement, Symbol, Term};
 
-use super::parts::Part;
-use super::syntax::{constants, ground_literal, is_unary_symbol};
-use super::{Basis, Limit, Verdict, maxent};
+use super::part::Part;
+use super::syntax::{constants, ground_literal, is_unary_formula};
+use super::{Limit, Verdict, maxent};
 
 /// The most constants that are asked to differ.
 const MAX_NAMES: usize = 32;
@@ -20,8 +20,7 @@ const MAX_NAMES: usize = 32;
 /// The limit of each query, if the relations are shown to make no difference.
 pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> {
     let theory = &part.theory;
-    let is_unary =
-        |s: &Statement| s.formula.symbols().into_iter().all(|s| is_unary_symbol(theory, s));
+    let is_unary = |statement: &Statement| is_unary_formula(theory, &statement.formula);
     let (kept, facts): (Vec<_>, Vec<_>) =
         (0..part.origin.len()).partition(|&i| is_unary(&theory.statements[i]));
     let facts = facts.into_iter().map(|i| &theory.statements[i].formula).collect_vec();
@@ -42,9 +41,7 @@ pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> 
     queries.push(Statement::new(differ, queries[0].span.clone()));
     let unary = part.select(&kept, queries);
     let mut found = maxent::solve(&unary.theory, &unary.options, budget)?;
-    let is_certain =
-        |limit: Limit| limit.basis == Some(Basis::MaximumEntropy) && limit.estimate == Some(1.0);
-    if found.pop().is_some_and(is_certain) {
+    if found.pop().is_some_and(|limit| limit.is_certain()) {
         for (i, mut limit) in
             asked.into_iter().zip(found).filter(|(_, limit)| limit.verdict != Verdict::Unknown)
         {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
-use worlds_compiler::{Formula, Theory};
+use worlds_compiler::{Expr, Formula, Theory};
 
 use super::consistency::{self, Clash};
 use super::inquiry::NO_CLASS;
 use super::parts::Parts;
 use super::plan::Plan;
 use super::round::Round;
-use super::syntax::{contains, has_size};
+use super::syntax::{contains, operands};
 use super::wording::tolerance_advice;
 use super::{Limit, Limits, Method, Options, extrapolate};
 
@@ -46,21 +46,12 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
     for (limit, query) in found.limits.iter_mut().zip(&theory.queries) {
         limit.notes.extend(tolerance_advice(theory, &query.formula, limit));
     }
-    if options.method == Method::Direct
-        && let Some(first) = theory.queries.first()
-        && found.limits.iter().all(Limit::says_nothing)
-        && budget.check().is_ok()
-    {
-        let error = first.span.error(format!("direct inference does not apply: {NO_CLASS}"));
-        return Err(error.help("leave out `--method`, to try the other methods too").into());
-    }
     Ok(found)
 }
 
 /// Whether all worlds weigh the same, and every count in a comparison is a proportion.
 fn is_plain(theory: &Theory) -> bool {
-    let counts =
-        |f: &Formula| matches!(f, Formula::Compare(c) if has_size(&c.left) || has_size(&c.right));
+    let counts = |f: &Formula| operands(f).iter().any(|operand| matches!(operand, Expr::Size(..)));
     theory.weights.is_empty()
         && !theory.statements.iter().chain(&theory.queries).any(|s| contains(&s.formula, counts))
 }
@@ -79,6 +70,14 @@ fn by_parts(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limit
         Ok(standing) => standing,
         Err(clash) => return inconsistent(clash),
     };
+    if options.method == Method::Direct
+        && let Some(query) = theory.queries.first()
+        && first.says_nothing()
+        && budget.check().is_ok()
+    {
+        let error = query.span.error(format!("direct inference does not apply: {NO_CLASS}"));
+        return Err(error.help("leave out `--method`, to try the other methods too").into());
+    }
     first.consult(budget)?;
     let mut second = Round::new(theory, &parts, options, first.entangled(&standing));
     second.consult(budget)?;

@@ -4,6 +4,8 @@ use dashu::base::Abs;
 use dashu::rational::RBig;
 use worlds_compiler::{Comparison, Expr, Formula, Proportion, Relation, Tolerance};
 
+use super::syntax::signed;
+
 /// `slope * proportion + offset` is at most τ, or within τ of 0. The slope is not 0.
 pub struct Statistic<'a> {
     /// What is bounded.
@@ -98,11 +100,6 @@ impl<'a> Statistic<'a> {
         let Proportion { vars, body, condition } = self.proportion.clone();
         Some(Formula::Forall(vars, Box::new(condition.implies(signed(body, truth)))))
     }
-}
-
-/// The formula if `positive`, or else its negation.
-pub fn signed(formula: Formula, positive: bool) -> Formula {
-    if positive { formula } else { !formula }
 }
 
 /// The slope and offset of an expression in which at most one proportion occurs, once.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_compiler::{Const, Expr, Formula, Proportion, Symbol, Term, Theory, Var};
+use worlds_compiler::{Const, Expr, Formula, Proportion, Quantity, Symbol, Term, Theory, Var};
 
 /// Free variables are numbered from here while bound ones are renamed, so the two never meet.
 const FREE: usize = usize::MAX / 4;
@@ -21,9 +22,48 @@ pub fn substitute(formula: &Formula, vars: &[Var], terms: &[Term]) -> Formula {
     formula
 }
 
+/// The formula if `positive`, or else its negation.
+pub fn signed(formula: Formula, positive: bool) -> Formula {
+    if positive { formula } else { !formula }
+}
+
+/// The formula with each immediate subformula mapped, if all can be.
+pub fn map_children(
+    formula: &Formula,
+    mut map: impl FnMut(&Formula) -> Option<Formula>,
+) -> Option<Formula> {
+    let (mut mapped, mut complete) = (formula.clone(), true);
+    mapped.children_mut(|child| match map(child) {
+        Some(new) => *child = new,
+        None => complete = false,
+    });
+    complete.then_some(mapped)
+}
+
+/// The least number of tuples that a quantifier accepts, and the most. `None` for a remainder.
+pub fn span(quantity: Quantity) -> Option<(u64, Option<u64>)> {
+    match quantity {
+        Quantity::Exactly(k) => Some((k, Some(k))),
+        Quantity::AtMost(k) => Some((0, Some(k))),
+        Quantity::AtLeast(k) => Some((k, None)),
+        Quantity::Modulo { .. } => None,
+    }
+}
+
+/// The number in a counting quantifier.
+pub fn threshold(formula: &Formula) -> Option<u64> {
+    let Formula::Counting(quantity, ..) = formula else { return None };
+    span(*quantity).map(|(least, most)| most.unwrap_or(least))
+}
+
 /// Whether a theory has no relation and no function.
 pub fn is_unary(theory: &Theory) -> bool {
     theory.vocabulary.symbols().all(|symbol| is_unary_symbol(theory, symbol))
+}
+
+/// Whether a formula has no relation and no function.
+pub fn is_unary_formula(theory: &Theory, formula: &Formula) -> bool {
+    formula.symbols().into_iter().all(|symbol| is_unary_symbol(theory, symbol))
 }
 
 /// Whether a symbol is neither a relation nor a function.
@@ -90,6 +130,11 @@ pub fn contains(formula: &Formula, test: impl Fn(&Formula) -> bool) -> bool {
     found
 }
 
+/// Whether the formula is a comparison or has one inside it.
+pub fn has_comparison(formula: &Formula) -> bool {
+    contains(formula, |inner| matches!(inner, Formula::Compare(_)))
+}
+
 /// Whether `test` holds of the term or of one inside it.
 pub fn has_subterm(term: &Term, test: impl Fn(&Term) -> bool) -> bool {
     let mut found = false;
@@ -135,30 +180,49 @@ pub fn claims(formula: Formula) -> Vec<Formula> {
     }
 }
 
-/// Calls `visit` on each number, proportion and size of an expression, but not on those nested in
-/// their formulas.
-pub fn operands(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
+/// The numbers, proportions and sizes that a comparison compares. Other formulas have none.
+pub fn operands(formula: &Formula) -> Vec<&Expr> {
+    let Formula::Compare(comparison) = formula else { return Vec::new() };
+    let (mut found, mut pending) = (Vec::new(), vec![&comparison.right, &comparison.left]);
+    while let Some(expr) = pending.pop() {
+        match expr {
+            Expr::Sum(parts) | Expr::Product(parts) => pending.extend(parts.iter().rev()),
+            operand => found.push(operand),
+        }
+    }
+    found
+}
+
+/// The numbers among the [`operands`].
+pub fn numbers(formula: &Formula) -> impl Iterator<Item = &RBig> {
+    operands(formula).into_iter().filter_map(|operand| match operand {
+        Expr::Number(number) => Some(number),
+        _ => None,
+    })
+}
+
+/// The proportions among the [`operands`].
+pub fn compared(formula: &Formula) -> impl Iterator<Item = &Proportion> {
+    operands(formula).into_iter().filter_map(|operand| match operand {
+        Expr::Proportion(proportion) => Some(&**proportion),
+        _ => None,
+    })
+}
+
+fn operands_mut(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
     match expr {
         Expr::Sum(parts) | Expr::Product(parts) => {
-            parts.iter_mut().for_each(|part| operands(part, visit));
+            parts.iter_mut().for_each(|part| operands_mut(part, visit));
         }
         operand => visit(operand),
     }
 }
 
-/// Whether an expression has a count of tuples that is not a proportion.
-pub fn has_size(expr: &Expr) -> bool {
-    match expr {
-        Expr::Sum(parts) | Expr::Product(parts) => parts.iter().any(has_size),
-        _ => matches!(expr, Expr::Size(..)),
-    }
-}
-
-/// Calls `visit` on each proportion that a comparison compares. Other formulas have none.
-pub fn proportions(formula: &mut Formula, mut visit: impl FnMut(&mut Proportion)) {
+/// Calls `visit` on each of the [`compared`] proportions.
+pub fn rewrite_compared(formula: &mut Formula, mut visit: impl FnMut(&mut Proportion)) {
     let Formula::Compare(comparison) = formula else { return };
     for side in [&mut comparison.left, &mut comparison.right] {
-        operands(side, &mut |operand| {
+        operands_mut(side, &mut |operand| {
             if let Expr::Proportion(proportion) = operand {
                 visit(proportion);
             }
@@ -185,7 +249,7 @@ fn rebind(formula: &mut Formula, scope: &mut Vec<Var>) {
         | Formula::Counting(_, vars, body) => rebind_under(vars, [&mut **body], scope),
         Formula::Compare(comparison) => {
             for side in [&mut comparison.left, &mut comparison.right] {
-                operands(side, &mut |operand| match operand {
+                operands_mut(side, &mut |operand| match operand {
                     Expr::Proportion(proportion) => {
                         let Proportion { vars, body, condition } = &mut **proportion;
                         rebind_under(vars, [body, condition], scope);

@@ -135,6 +135,11 @@ impl Limit {
         matches!(self.verdict, Verdict::Oscillates | Verdict::ToleranceDependent)
     }
 
+    /// Whether the belief is proved to be 1.
+    pub(super) fn is_certain(&self) -> bool {
+        self.estimate == Some(1.0) && self.basis != Some(Basis::Extrapolation)
+    }
+
     /// Whether there is neither a verdict nor a bound.
     pub(super) fn says_nothing(&self) -> bool {
         self.verdict == Verdict::Unknown && (self.lower, self.upper) == (Some(0.0), Some(1.0))

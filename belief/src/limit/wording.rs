@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use worlds_base::Stop;
 use worlds_compiler::{Formula, Statement, Theory};
 
 use super::{Limit, Verdict};
@@ -23,6 +24,14 @@ fn quote_text(text: &str) -> String {
     match text.char_indices().nth(MAX_QUOTED) {
         Some((end, _)) => format!("`{}…`", &text[..end]),
         None => format!("`{text}`"),
+    }
+}
+
+/// Why a method ended early.
+pub fn stopped(method: &str, stop: Stop) -> String {
+    match stop {
+        Stop::Interrupted => "The work was interrupted.".to_owned(),
+        _ => format!("{method} did not finish: {stop}."),
     }
 }
 

@@ -5,7 +5,7 @@ use worlds_base::Budget;
 use worlds_compiler::Theory;
 
 use super::{is_refuted, refutation};
-use crate::limit::parts::Part;
+use crate::limit::part::Part;
 use crate::limit::wording::{lines, listing};
 
 /// The most statements that are quoted.

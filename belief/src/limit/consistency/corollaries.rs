@@ -3,13 +3,14 @@
 
 use dashu::rational::RBig;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_compiler::{Comparison, Expr, Formula, Proportion, Quantity, Relation, Term, Var};
 
 use super::refutation::Premises;
-use crate::limit::parts::Part;
-use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{normalise, proportions, substitute};
+use crate::limit::part::Part;
+use crate::limit::statistic::{Interval, Statistic};
+use crate::limit::syntax::{compared, normalise, rewrite_compared, substitute};
 
 /// The most corollaries of each kind that pairs things up.
 const MAX_PAIRS: usize = 48;
@@ -20,10 +21,7 @@ const FRESH: usize = usize::MAX / 64;
 pub fn corollaries(part: &Part, named: &[Term], budget: &Budget) -> Result<Vec<Formula>, Stop> {
     let stated = part.theory.statements.iter().map(|statement| &statement.formula).collect_vec();
     let mut found = stated.iter().filter_map(|formula| average(formula)).collect_vec();
-    let mut classes = Vec::new();
-    for formula in stated.iter().copied().chain(&found) {
-        proportions(&mut formula.clone(), |proportion| classes.push(proportion.clone()));
-    }
+    let classes = stated.iter().copied().chain(&found).flat_map(compared).cloned().collect_vec();
     let properties = classes.iter().flat_map(properties).unique().collect_vec();
     let element = Var(FRESH - 1);
     let every = |body: Formula| Formula::Forall(vec![element], Box::new(body));
@@ -40,6 +38,7 @@ pub fn corollaries(part: &Part, named: &[Term], budget: &Budget) -> Result<Vec<F
     }
     let pairs = stated.iter().filter_map(|formula| cap(formula)).combinations_with_replacement(2);
     found.extend(pairs.take(MAX_PAIRS).map(|pair| product(&pair[0], &pair[1])));
+    found.extend(vacuous(part));
 
     let inhabited =
         classes.iter().map(|c| Formula::Exists(c.vars.clone(), Box::new(c.condition.clone())));
@@ -49,7 +48,7 @@ pub fn corollaries(part: &Part, named: &[Term], budget: &Budget) -> Result<Vec<F
         });
     let mut premises = Premises::new(part, budget)?;
     for guess in inhabited.chain(only).map(normalise).unique() {
-        if premises.refute(&[!guess.clone()], budget)?.is_some() {
+        if premises.proves(&guess, budget)? {
             found.push(guess);
         }
     }
@@ -65,15 +64,67 @@ fn properties(proportion: &Proportion) -> impl Iterator<Item = Formula> {
     })
 }
 
+/// The share of all tuples that satisfy `body`.
+pub fn share(vars: Vec<Var>, body: Formula) -> Expr {
+    Expr::Proportion(Box::new(Proportion { vars, body, condition: Formula::Bool(true) }))
+}
+
+/// An exact comparison.
+pub fn at_most(left: Expr, right: Expr) -> Formula {
+    let comparison = Comparison { left, relation: Relation::AtMost, right, tolerance: None };
+    Formula::Compare(Box::new(comparison))
+}
+
 /// "Next to none of the tuples satisfy `body`."
 pub fn negligible(vars: Vec<Var>, body: Formula) -> Formula {
-    let proportion = Proportion { vars, body, condition: Formula::Bool(true) };
-    Formula::Compare(Box::new(Comparison {
-        left: Expr::Proportion(Box::new(proportion)),
-        relation: Relation::AtMost,
-        right: Expr::Number(RBig::ONE / RBig::from(1_000_000u32)),
-        tolerance: None,
-    }))
+    at_most(share(vars, body), Expr::Number(RBig::ONE / RBig::from(1_000_000u32)))
+}
+
+/// A comparison that the bounds on its proportions rule out can hold only through an empty class.
+fn vacuous(part: &Part) -> Vec<Formula> {
+    let comparisons = part.theory.statements.iter().filter_map(|s| match &s.formula {
+        Formula::Compare(comparison) => Some((&s.formula, comparison)),
+        _ => None,
+    });
+    let tau = |comparison: &Comparison| part.options.least(comparison.tolerance);
+    let (mut known, mut others) = (FxHashMap::default(), Vec::new());
+    for (formula, comparison) in comparisons {
+        match Statistic::of(comparison) {
+            Some(statistic) => {
+                let bounds = known.entry(statistic.proportion).or_insert(Interval::UNIT);
+                *bounds = bounds.meet(&statistic.bounds(true, &tau(comparison)));
+            }
+            None => others.push((formula, comparison)),
+        }
+    }
+    others.retain(|(_, comparison)| {
+        let [left, right] = [&comparison.left, &comparison.right].map(|side| range(side, &known));
+        &left[0] - &right[1] > tau(comparison)
+            || comparison.relation == Relation::Equal && &right[0] - &left[1] > tau(comparison)
+    });
+    let empty = |p: &Proportion| !Formula::Exists(p.vars.clone(), Box::new(p.condition.clone()));
+    others.into_iter().map(|(formula, _)| Formula::any(compared(formula).map(empty))).collect()
+}
+
+/// The least and the greatest value of an expression, by interval arithmetic.
+fn range(expr: &Expr, known: &FxHashMap<&Proportion, Interval>) -> [RBig; 2] {
+    let ranges = |parts: &[Expr]| parts.iter().map(|part| range(part, known)).collect_vec();
+    let product = |a: [RBig; 2], b: [RBig; 2]| {
+        let corners = a.iter().cartesian_product(&b).map(|(a, b)| a * b);
+        corners.minmax().into_option().expect("there are four corners").into()
+    };
+    match expr {
+        Expr::Number(number) => [number.clone(), number.clone()],
+        Expr::Proportion(proportion) => {
+            let bounds = known.get(&**proportion).cloned().unwrap_or(Interval::UNIT);
+            [bounds.lower, bounds.upper]
+        }
+        Expr::Sum(parts) => {
+            ranges(parts).into_iter().fold([RBig::ZERO; 2], |[a, b], [c, d]| [a + c, b + d])
+        }
+        Expr::Product(parts) => ranges(parts).into_iter().fold([RBig::ONE; 2], product),
+        Expr::Size(..) => unreachable!("a theory with cardinalities is only extrapolated"),
+    }
 }
 
 /// A bound on the number of tuples that satisfy a formula.
@@ -118,7 +169,7 @@ fn average(formula: &Formula) -> Option<Formula> {
     cases.remove(place);
     let guard = !Formula::any(cases);
     // The guard's own binders may reuse the subscript's numbers, so the subscript gets new ones.
-    proportions(&mut statistic, |Proportion { vars, body, condition }| {
+    rewrite_compared(&mut statistic, |Proportion { vars, body, condition }| {
         let (fresh, renamed) = rename(vars);
         *body = substitute(body, vars, &renamed);
         *condition = Formula::all([guard.clone(), substitute(condition, vars, &renamed)]);

@@ -2,6 +2,7 @@
 
 mod clash;
 mod corollaries;
+mod finite;
 mod refutation;
 mod template;
 mod tuples;
@@ -12,13 +13,15 @@ use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 use worlds_compiler::{Formula, Statement};
 
-use super::parts::{Part, Parts};
+use super::part::Part;
+use super::parts::Parts;
 use super::plan::Question;
-use super::statistic::signed;
-use super::syntax::{claims, leaves};
+use super::syntax::{claims, compared, leaves, signed};
 use super::wording::quote;
-use super::{Basis, Consistency, Limit, Options, maxent};
+use super::{Basis, Consistency, Limit, Options, Verdict, maxent, projection};
 pub use clash::Clash;
+pub use refutation::Premises;
+use witness::Search;
 
 /// What is known of the worlds of a knowledge base that was not refuted.
 pub struct Standing {
@@ -26,8 +29,10 @@ pub struct Standing {
     pub consistency: Consistency,
     /// The components that are not proved to have worlds at all large sizes.
     pub doubtful: Vec<usize>,
-    /// What was found, as a sentence, unless consistency is proved.
-    pub finding: Option<String>,
+    /// What the search for a world found, as a clause, unless consistency is proved.
+    finding: String,
+    /// Whether that search points to there being no finite world at all.
+    is_suspect: bool,
 }
 
 impl Standing {
@@ -35,36 +40,84 @@ impl Standing {
     pub fn is_within(&self, question: &Question) -> bool {
         self.doubtful.iter().all(|component| question.components.binary_search(component).is_ok())
     }
+
+    /// Adds what is known of consistency to a limit, and withdraws a verdict that is likely to be
+    /// about no worlds at all.
+    pub fn qualify(&self, limit: &mut Limit, query: &Statement) {
+        let finding = &self.finding;
+        match limit.consistency {
+            Consistency::Unchecked if self.is_suspect => {
+                let doubt = format!("The knowledge base may have no finite world: {finding}.");
+                let belief =
+                    limit.estimate.map(|p| format!("If it has large ones, the belief is {p}."));
+                *limit = Limit::unknown(query, doubt);
+                limit.notes.extend(belief);
+            }
+            _ if limit.verdict == Verdict::Unknown => {}
+            Consistency::Unchecked => limit.notes.push(format!(
+                "This assumes that the knowledge base has large worlds, and {finding}."
+            )),
+            Consistency::Witnessed if self.consistency == Consistency::Witnessed => {
+                limit.explanation.push(format!("Consistency is not proved, but {finding}."));
+                // The other methods say themselves which sizes they skipped.
+                if limit.basis == Some(Basis::DirectInference) {
+                    let skipped = "Some sizes may have no world; any such were skipped.";
+                    limit.notes.push(skipped.to_owned());
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Checks each independent part, and finds the statements that clash if one has no worlds.
 pub fn check(parts: &Parts, options: &Options, budget: &Budget) -> Result<Standing, Clash> {
-    let groups = parts.groups(&[]).into_iter().zip(0..).into_group_map();
     let searches = budget.with_steps(options.steps() / 10);
     let (mut doubtful, mut seen) = (Vec::new(), FxHashMap::default());
-    for components in groups.into_values().sorted() {
-        let part = parts.part(&components, Vec::new(), options);
+    for component in 0..parts.count() {
+        let part = parts.part(&[component], Vec::new(), options);
         let formulas = part.theory.statements.iter().map(|s| s.formula.clone()).collect_vec();
         let key = (formulas, part.options.tau.clone(), part.theory.priorities.clone());
         match *seen.entry(key).or_insert_with(|| decide(&part, &searches, budget)) {
             Some(true) => {}
             Some(false) => return Err(Clash::within(&part, budget)),
-            None => doubtful.extend(components),
+            None => doubtful.push(component),
         }
     }
-    if doubtful.is_empty() {
-        return Ok(Standing { consistency: Consistency::Proved, doubtful, finding: None });
+    let (consistency, finding) = (Consistency::Proved, String::new());
+    let standing = Standing { consistency, doubtful, finding, is_suspect: false };
+    match &standing.doubtful[..] {
+        [] => Ok(standing),
+        doubtful => examine(&parts.part(doubtful, Vec::new(), options), standing, budget),
     }
-    doubtful.sort_unstable();
-    let (consistency, finding) =
-        witness::search(&parts.part(&doubtful, Vec::new(), options), budget);
-    Ok(Standing { consistency, doubtful, finding: Some(finding) })
+}
+
+/// Looks for a world of the part that is in doubt, and then for the reason that there is none.
+fn examine(part: &Part, standing: Standing, budget: &Budget) -> Result<Standing, Clash> {
+    let steps = part.options.steps();
+    let search = Search::new(part, [steps / 150, steps / 500], budget);
+    let finding = search.finding();
+    if search.found.is_some() {
+        return Ok(Standing { consistency: Consistency::Witnessed, finding, ..standing });
+    }
+    if finite::refutes(part, budget) {
+        return Err(Clash::within(part, budget));
+    }
+    // Statistics that clash are nearly always refuted, unless they multiply proportions.
+    let multiplies = |s: &Statement| compared(&s.formula).nth(1).is_some();
+    let is_suspect = search.is_barren()
+        && (part.theory.statements.iter().any(multiplies)
+            || Search::without_statistics(part, budget).is_barren());
+    Ok(Standing { consistency: Consistency::Unchecked, finding, is_suspect, ..standing })
 }
 
 /// Whether a part has worlds at all large sizes, or at none. All parts share the allowance of
 /// `searches`, which fail often and so would otherwise add up.
 fn decide(part: &Part, searches: &Budget, budget: &Budget) -> Option<bool> {
-    unary(part, budget).or_else(|| {
+    let projected = || {
+        projection::has_worlds(part, &budget.with_steps(part.options.steps() / 20)).then_some(true)
+    };
+    unary(part, budget).or_else(projected).or_else(|| {
         let proved = || template::exists(part, &searches.with_steps(part.options.steps() / 300));
         match refutation::by_logic(part, budget) {
             Some(_) => Some(false),
@@ -78,7 +131,8 @@ fn decide(part: &Part, searches: &Budget, budget: &Budget) -> Option<bool> {
 fn is_refuted(part: &Part, budget: &Budget) -> bool {
     let by_proof =
         || refutation::by_logic(part, budget).is_some() || refutation::by_arithmetic(part, budget);
-    unary(part, budget).map_or_else(by_proof, |consistent| !consistent)
+    let by_any_proof = || by_proof() || finite::refutes(part, budget);
+    unary(part, budget).map_or_else(by_any_proof, |consistent| !consistent)
 }
 
 /// The belief in each general query whose denial, or which itself, clashes with the statements.
@@ -86,12 +140,7 @@ pub fn consequences(part: &Part, budget: &Budget) -> Vec<Option<Limit>> {
     let budget = budget.with_steps(part.options.steps() / 20);
     let all = (0..part.origin.len()).collect_vec();
     let clashes = |query: &Statement, truth: bool| {
-        let assumed = claims(signed(query.formula.clone(), truth)).into_iter();
-        let mut part = part
-            .select(&all, assumed.map(|claim| Statement::new(claim, query.span.clone())).collect());
-        part.theory.statements.append(&mut part.theory.queries);
-        part.origin.resize(part.theory.statements.len(), usize::MAX);
-        is_refuted(&part, &budget)
+        is_refuted(&part.assuming(&all, claims(signed(query.formula.clone(), truth))), &budget)
     };
     let belief = |query: &Statement| {
         let is_general =

@@ -3,36 +3,50 @@
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
-use worlds_compiler::{Const, Formula, Proportion, Symbol};
+use worlds_compiler::{Const, Formula, Proportion};
 
 use super::{tuples, unary};
-use crate::limit::parts::Part;
+use crate::limit::part::Part;
 use crate::limit::prover::{Premise, Prover};
-use crate::limit::statistic::{Statistic, signed};
-use crate::limit::syntax::is_unary_symbol;
+use crate::limit::statistic::Statistic;
+use crate::limit::syntax::signed;
 
 /// A large world is assumed to have at most this many different elements.
 const MAX_ELEMENTS: usize = 7;
 
 /// The statements of a part, ready for proofs.
-pub struct Premises {
+pub struct Premises<'a> {
+    part: &'a Part,
     prover: Prover,
     stated: Vec<Premise>,
 }
 
-impl Premises {
-    pub fn new(part: &Part, budget: &Budget) -> Result<Self, Stop> {
+impl<'a> Premises<'a> {
+    pub fn new(part: &'a Part, budget: &Budget) -> Result<Self, Stop> {
         let mut prover = Prover::default();
         let stated = part.theory.statements.iter().map(|s| prover.premise(&s.formula, budget));
-        Ok(Premises { stated: stated.try_collect()?, prover })
+        Ok(Premises { part, stated: stated.try_collect()?, prover })
     }
 
-    /// Statements that contradict each other, given the `extra` formulas.
-    pub fn refute(
+    /// Whether each conjunct of `goal` is shown to follow from the statements.
+    pub fn proves(&mut self, goal: &Formula, budget: &Budget) -> Result<bool, Stop> {
+        let proofs = goal.conjuncts().iter().map(|goal| self.refute(&[!goal.clone()], budget));
+        proofs.process_results(|mut proofs| proofs.all(|proof| proof.is_some()))
+    }
+
+    /// Statements that contradict each other in every large world of the `extra` formulas.
+    pub fn refute_large(
         &mut self,
         extra: &[Formula],
         budget: &Budget,
     ) -> Result<Option<Vec<usize>>, Stop> {
+        match self.refute(extra, budget)? {
+            None => self.refute(&[extra, &truths(self.part)].concat(), budget),
+            found => Ok(found),
+        }
+    }
+
+    fn refute(&mut self, extra: &[Formula], budget: &Budget) -> Result<Option<Vec<usize>>, Stop> {
         let mut all: Vec<_> = extra.iter().map(|f| self.prover.premise(f, budget)).try_collect()?;
         all.extend(&self.stated);
         Ok(self.prover.refute(&all, budget)?.map(|mut core| {
@@ -45,9 +59,7 @@ impl Premises {
 /// Statements that first-order reasoning shows to clash.
 pub fn by_logic(part: &Part, budget: &Budget) -> Option<Vec<usize>> {
     let budget = &budget.with_steps(part.options.steps() / 10);
-    let mut premises = Premises::new(part, budget).ok()?;
-    let plain = premises.refute(&[], budget).ok()?;
-    plain.or_else(|| premises.refute(&truths(part), budget).ok()?)
+    Premises::new(part, budget).ok()?.refute_large(&[], budget).ok()?
 }
 
 /// What holds in every large world at small tolerances: there are many elements, and a class with a
@@ -60,7 +72,7 @@ fn truths(part: &Part) -> Vec<Formula> {
         statement.formula.visit(&mut |formula| {
             let Formula::Compare(comparison) = formula else { return };
             let Some(statistic) = Statistic::of(comparison) else { return };
-            let tau = part.options.fixed(statistic.tolerance).unwrap_or(RBig::ZERO);
+            let tau = part.options.least(statistic.tolerance);
             let bounds = statistic.bounds(true, &tau);
             let Proportion { vars, body, condition } = statistic.proportion;
             let some = |formula| Formula::Exists(vars.clone(), Box::new(formula));
@@ -81,11 +93,8 @@ fn truths(part: &Part) -> Vec<Formula> {
 /// Whether the numbers clash: among the unary statements, or among the shares of tuples.
 pub fn by_arithmetic(part: &Part, budget: &Budget) -> bool {
     let budget = &budget.with_steps(part.options.steps() / 20);
-    let is_unary = |&symbol: &Symbol| is_unary_symbol(&part.theory, symbol);
-    let statements = &part.theory.statements;
-    let own =
-        statements.iter().positions(|s| s.formula.symbols().iter().all(is_unary)).collect_vec();
+    let own = part.unary_statements();
     let clashes = |part: &Part| unary(part, budget) == Some(false);
-    (own.len() < statements.len() && clashes(&part.select(&own, Vec::new())))
+    (own.len() < part.origin.len() && clashes(&part.select(&own, Vec::new())))
         || tuples::views(part, budget).is_ok_and(|views| views.iter().any(clashes))
 }

@@ -15,10 +15,11 @@ use worlds_compiler::{
 };
 use worlds_ground::find_world;
 
-use crate::limit::parts::Part;
+use crate::limit::part::Part;
 use crate::limit::statistic::{Interval, Statistic};
 use crate::limit::syntax::{
-    contains, has_subterm, is_connective, is_identity, is_inequality, normalise, proportions,
+    contains, has_subterm, is_connective, is_identity, is_inequality, map_children, normalise,
+    rewrite_compared,
 };
 
 /// The sizes of template that are tried.
@@ -32,7 +33,7 @@ const MAX_DEPTH: usize = 2;
 pub fn exists(part: &Part, budget: &Budget) -> bool {
     let Some(theory) = translate(part) else { return false };
     // A fixed tolerance is narrowed, to leave room for the error at finite sizes.
-    let fixed = |i| part.options.fixed(Some(Tolerance(i))).unwrap_or(RBig::ZERO);
+    let fixed = |i| part.options.least(Some(Tolerance(i)));
     let narrow = RBig::from(99u8) / RBig::from(100u8);
     let tau = Tolerances((0..theory.tolerances.len()).map(|i| fixed(i) * &narrow).collect());
     let share = part.options.steps() / 600;
@@ -155,9 +156,11 @@ impl Translator<'_> {
             _ => {}
         }
         let (mut translated, mut complete) = (formula.clone(), true);
-        proportions(&mut translated, |proportion| match self.proportion(proportion, depth + 1) {
-            Some(leading) => *proportion = leading,
-            None => complete = false,
+        rewrite_compared(&mut translated, |proportion| {
+            match self.proportion(proportion, depth + 1) {
+                Some(leading) => *proportion = leading,
+                None => complete = false,
+            }
         });
         complete.then_some(translated)
     }
@@ -204,16 +207,4 @@ impl Translator<'_> {
             _ => self.formula(formula, None, depth),
         }
     }
-}
-
-fn map_children(
-    formula: &Formula,
-    mut map: impl FnMut(&Formula) -> Option<Formula>,
-) -> Option<Formula> {
-    let (mut mapped, mut complete) = (formula.clone(), true);
-    mapped.children_mut(|child| match map(child) {
-        Some(new) => *child = new,
-        None => complete = false,
-    });
-    complete.then_some(mapped)
 }

@@ -14,9 +14,9 @@ use worlds_compiler::{
 };
 
 use super::corollaries::{corollaries, negligible};
-use crate::limit::parts::Part;
+use crate::limit::part::Part;
 use crate::limit::syntax::{
-    constants, has_subterm, is_connective, normalise, proportions, substitute,
+    compared, constants, has_subterm, is_connective, normalise, rewrite_compared, substitute,
 };
 
 /// The longest tuples that are viewed.
@@ -29,14 +29,11 @@ const PLACE: usize = usize::MAX / 64;
 /// One view for each length of subscript.
 pub fn views(part: &Part, budget: &Budget) -> Result<Vec<Part>, Stop> {
     let mut formulas = part.theory.statements.iter().map(|s| s.formula.clone()).collect_vec();
-    let compared = formulas.iter().filter(|formula| matches!(formula, Formula::Compare(_)));
+    let comparisons = formulas.iter().filter(|formula| matches!(formula, Formula::Compare(_)));
     let named =
-        constants(&compared.flat_map(Formula::symbols).collect()).map(Term::Const).collect_vec();
+        constants(&comparisons.flat_map(Formula::symbols).collect()).map(Term::Const).collect_vec();
     formulas.extend(corollaries(part, &named, budget)?);
-    let mut widths = BTreeSet::new();
-    for formula in &mut formulas {
-        proportions(formula, |proportion| widths.extend([proportion.vars.len()]));
-    }
+    let widths: BTreeSet<_> = formulas.iter().flat_map(compared).map(|p| p.vars.len()).collect();
     let widths = widths.into_iter().filter(|&width| width <= MAX_WIDTH);
     widths.map(|width| view(part, &formulas, width, &named, budget)).collect()
 }
@@ -133,7 +130,7 @@ impl View {
                 *vars = vec![Var(0)];
             }
             Formula::Compare(_) => {
-                proportions(&mut viewed, |Proportion { vars, body, condition }| {
+                rewrite_compared(&mut viewed, |Proportion { vars, body, condition }| {
                     *body = self.of_tuple(body, vars, places);
                     *condition = self.of_tuple(condition, vars, places);
                     *vars = vec![Var(0)];

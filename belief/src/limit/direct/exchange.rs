@@ -35,7 +35,7 @@ pub fn inheritance(
         members,
         fixed: application.class.symbols(),
         positions: BTreeMap::new(),
-        pending: BTreeSet::new(),
+        pending: Vec::new(),
         support: Support::default(),
         knowledge,
     };
@@ -47,12 +47,13 @@ pub fn inheritance(
         return Ok(None);
     }
     // Facts come last in most files and are the likeliest to fail.
-    while let Some(next) = swap.pending.pop_last() {
-        if !swap.preserves(&swap.knowledge.theory.statements[next].formula)? {
-            // Widening the rows puts the statement back among the pending, for another try.
-            if !swap.pending.contains(&next) || swap.positions.len() > MAX_SYMBOLS {
-                return Ok(None);
-            }
+    while let Some(next) = swap.next_pending() {
+        let width = swap.positions.len();
+        // Widening the rows puts the statement back among the pending, for another try.
+        if !swap.preserves(&swap.knowledge.theory.statements[next].formula)?
+            && !(width + 1..=MAX_SYMBOLS).contains(&swap.positions.len())
+        {
+            return Ok(None);
         }
     }
     let [first, second] = [0, 1].map(|member| swap.instance(vars, body, &subscript, member, 0));
@@ -79,8 +80,9 @@ struct Swap<'k, 'a> {
     fixed: BTreeSet<Symbol>,
     /// The symbols of a row, each with the positions that its tuple takes.
     positions: BTreeMap<Symbol, Vec<usize>>,
-    /// The statements that mention those symbols and are not yet known to be preserved.
-    pending: BTreeSet<usize>,
+    /// For each of those symbols, how many of the statements that mention it, from the first, are
+    /// not yet known to be preserved.
+    pending: Vec<(Symbol, usize)>,
     support: Support,
 }
 
@@ -96,10 +98,23 @@ impl Swap<'_, '_> {
                 && !self.positions.contains_key(&symbol)
             {
                 self.positions.insert(symbol, positions);
-                self.pending.extend(self.knowledge.mentioning(symbol));
+                self.pending.push((symbol, self.knowledge.mentioning(symbol).len()));
             }
         }
         self.positions.len() > before
+    }
+
+    /// Takes the last of the pending statements.
+    fn next_pending(&mut self) -> Option<usize> {
+        let last = |&(symbol, left): &(Symbol, usize)| {
+            self.knowledge.mentioning(symbol)[..left].last().copied()
+        };
+        let next = self.pending.iter().filter_map(last).max()?;
+        self.pending
+            .iter_mut()
+            .filter(|list| last(list) == Some(next))
+            .for_each(|list| list.1 -= 1);
+        Some(next)
     }
 
     /// The tuples whose rows the formula reads.

@@ -10,7 +10,7 @@ use worlds_compiler::{Const, Formula, Symbol, Term, Theory};
 
 use crate::limit::prover::{Instances, Premise, Prover};
 use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{constants, contains, ground_literal, is_ground};
+use crate::limit::syntax::{constants, ground_literal, has_comparison, is_ground};
 
 /// The most terms that are tried for a variable that the query does not determine.
 const MAX_TERMS: usize = 12;
@@ -74,7 +74,6 @@ impl<'a> Knowledge<'a> {
         let (mut prover, mut statement_of, mut optional) =
             (Prover::default(), FxHashMap::default(), Vec::new());
         // A statistic that stands alone is a useful premise only if a comparison can be asked for.
-        let has_comparison = |f: &Formula| contains(f, |f| matches!(f, Formula::Compare(_)));
         let mut formulas = theory.statements.iter().map(|statement| &statement.formula);
         let compared = formulas.any(|f| has_comparison(f) && !is_flat_comparison(f))
             || theory.queries.iter().any(|query| has_comparison(&query.formula));
@@ -202,7 +201,7 @@ impl<'a> Knowledge<'a> {
 fn is_flat_comparison(formula: &Formula) -> bool {
     let Formula::Compare(comparison) = formula else { return false };
     let mut nested = false;
-    formula.children(|_, child| nested |= contains(child, |f| matches!(f, Formula::Compare(_))));
+    formula.children(|_, child| nested |= has_comparison(child));
     !nested && Statistic::of(comparison).and_then(|statistic| statistic.universal()).is_none()
 }
 

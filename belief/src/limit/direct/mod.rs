@@ -22,8 +22,8 @@ use worlds_base::{Budget, Stop};
 use worlds_compiler::{Formula, Symbol, Theory, independent_groups};
 
 use super::Options;
-use super::statistic::{Interval, signed};
-use super::syntax::{both, either, is_connective, is_unary};
+use super::statistic::Interval;
+use super::syntax::{both, either, is_connective, is_unary, signed};
 use super::wording::{lines, quote};
 pub use bounds::Bounds;
 use bounds::mix;

@@ -9,8 +9,8 @@ use worlds_compiler::{Formula, Proportion, Term, Theory, Var};
 
 use crate::limit::Options;
 use crate::limit::prover::Instances;
-use crate::limit::statistic::{Interval, Statistic, signed};
-use crate::limit::syntax::{applications, is_ground, map_vars, substitute};
+use crate::limit::statistic::{Interval, Statistic};
+use crate::limit::syntax::{applications, is_ground, map_vars, signed, substitute};
 
 /// A ground term for some of a rule's variables.
 pub type Assignment = BTreeMap<Var, Term>;
@@ -51,7 +51,7 @@ pub fn rules<'a>(theory: &'a Theory, options: &Options) -> Vec<Rule<'a>> {
         whole.visit(&mut |formula| {
             let Formula::Compare(comparison) = formula else { return };
             let Some(statistic) = Statistic::of(comparison) else { return };
-            let tau = options.fixed(statistic.tolerance).unwrap_or(RBig::ZERO);
+            let tau = options.least(statistic.tolerance);
             let stated =
                 [true, false].into_iter().find(|&is| *whole == signed(formula.clone(), is));
             for holds in stated.map_or(vec![true, false], |holds| vec![holds]) {

@@ -23,17 +23,19 @@ pub fn want(wanted: &mut Wanted, sizes: impl IntoIterator<Item = usize>, setting
 
 pub struct Evidence<'a> {
     engines: Engines<'a>,
-    budget: &'a Budget,
+    budget: Budget,
+    /// What the cost models expected of the points gathered so far.
+    expected: f64,
     pub points: Vec<Point>,
     index: FxHashMap<(usize, Tolerances), usize>,
 }
 
 /// Grounding goes no further, however easy it is.
-const MAX_GROUND_SIZE: usize = 64;
+pub const MAX_GROUND_SIZE: usize = 64;
 
 impl<'a> Evidence<'a> {
-    pub fn new(engines: Engines<'a>, budget: &'a Budget) -> Self {
-        Evidence { engines, budget, points: Vec::new(), index: FxHashMap::default() }
+    pub fn new(engines: Engines<'a>, budget: Budget) -> Self {
+        Evidence { engines, budget, expected: 0.0, points: Vec::new(), index: FxHashMap::default() }
     }
 
     /// The belief at a point, if it was computed and has worlds.
@@ -45,8 +47,13 @@ impl<'a> Evidence<'a> {
     pub fn cost(&self, wanted: &Wanted) -> Option<f64> {
         wanted
             .iter()
-            .map(|(&n, settings)| self.engines.estimate_cost(n, settings, self.budget))
+            .map(|(&n, settings)| self.engines.estimate_cost(n, settings, &self.budget))
             .sum()
+    }
+
+    /// How many times the expected work the points so far have taken, if that is more.
+    pub fn overrun(&self) -> f64 {
+        (self.budget.steps_spent() as f64 / self.expected.max(1.0)).max(1.0)
     }
 
     /// Computes the missing points in parallel. Those that finish are kept even if one fails.
@@ -55,9 +62,10 @@ impl<'a> Evidence<'a> {
             settings.retain(|tau| !self.index.contains_key(&(n, tau.clone())));
             !settings.is_empty()
         });
+        self.expected += self.cost(&wanted).unwrap_or(0.0);
         let points = |(n, settings): (usize, Vec<Tolerances>)| {
             self.budget.report(format!("extrapolating: N = {n}"));
-            self.engines.estimated_points(n, &settings, self.budget)
+            self.engines.estimated_points(n, &settings, &self.budget)
         };
         let results: Vec<_> = wanted.into_iter().rev().par_bridge().map(points).collect();
         let (done, failed): (Vec<_>, Vec<_>) = results.into_iter().partition_result();

@@ -202,5 +202,6 @@ pub fn value_of(query: &Statement, estimate: Estimate, width: f64) -> Result<Lim
         return Err("the fits that suit the sizes within reach disagree too much");
     }
     let limit = Limit::range(query, Verdict::Value, Basis::Extrapolation, lower, upper);
+    let value = ((value * 1e12).round() / 1e12).clamp(lower, upper);
     Ok(Limit { estimate: Some(value), consistency: Consistency::Witnessed, ..limit })
 }

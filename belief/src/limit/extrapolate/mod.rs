@@ -17,7 +17,7 @@ use worlds_compiler::{Theory, Tolerances};
 
 use super::{Consistency, Limit, Limits, Options, Verdict};
 use crate::{Engines, Point};
-use evidence::{Evidence, Wanted, want};
+use evidence::{Evidence, MAX_GROUND_SIZE, Wanted, want};
 use judge::{Doubt, Judge, value_of};
 use paths::{Paths, tau};
 use scales::Scales;
@@ -26,6 +26,10 @@ use sizes::{Ladder, Rhythm, from_small_sizes};
 /// The shares of the effort for a first look and for the full sweep. The rest is a margin for
 /// errors in the cost models and for a busy machine.
 const SHARES: [f64; 2] = [0.01, 0.35];
+/// The share at which counting is given up, whatever the cost models said.
+const MOST_SHARE: f64 = 0.6;
+/// The share for a trend that can give no verdict.
+const TREND_SHARE: f64 = 0.03;
 /// A first look is enough if it reaches a size this large, with intervals this narrow.
 const LARGE: usize = 200;
 const NARROW: f64 = 0.004;
@@ -42,13 +46,14 @@ const MAX_SMALL_WIDTH: f64 = 0.02;
 
 /// An estimated limit for each query. If the budget ends, the open ones are `unknown`.
 pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
-    let mut sweep = Sweep::new(theory, options, budget)?;
+    let mut sweep = Sweep::new(theory, options, budget);
     let mut verdicts = vec![Err("no size could be counted"); theory.queries.len()];
     match sweep.run(options.steps() as f64, &mut verdicts) {
         Ok(()) => {}
         Err(Error::Stopped(stop)) => {
             let cause = match stop {
                 Stop::Interrupted => "the sweep was interrupted",
+                Stop::Steps => "the counts take more work than the time allows",
                 _ => "the budget ran out during the sweep",
             };
             verdicts.iter_mut().filter(|verdict| verdict.is_err()).for_each(|v| *v = Err(cause));
@@ -64,7 +69,7 @@ pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limi
 
 /// Points for a picture of the beliefs against N, at a few tolerances.
 pub fn curves(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Point>, Error> {
-    let Sweep { mut evidence, paths, .. } = Sweep::new(theory, options, budget)?;
+    let Sweep { mut evidence, paths, .. } = Sweep::new(theory, options, budget);
     let settings = (0..3).map(|level| paths.setting(level, &[], 0)).unique().collect_vec();
     let allowance = options.steps() as f64 * SHARES[1] / 2.0;
     // Each step is odd, so that a period of two shows.
@@ -98,33 +103,40 @@ struct Sweep<'a> {
 type Verdicts = Vec<Result<Limit, Doubt>>;
 
 impl<'a> Sweep<'a> {
-    fn new(theory: &'a Theory, options: &Options, budget: &'a Budget) -> Result<Self, Error> {
+    fn new(theory: &'a Theory, options: &Options, budget: &Budget) -> Self {
+        let budget = budget.with_steps((options.steps() as f64 * MOST_SHARE) as u64);
         let evidence = Evidence::new(Engines::new(theory, options.engine.clone()), budget);
-        Ok(Sweep {
-            theory,
-            evidence,
-            paths: Paths::new(theory, options),
-            scales: Scales::new(theory),
-        })
+        Sweep { theory, evidence, paths: Paths::new(theory, options), scales: Scales::new(theory) }
     }
 
     fn run(&mut self, effort: f64, verdicts: &mut Verdicts) -> Result<(), Error> {
         let first = if self.paths.free.is_empty() { FIRST_BASE } else { MAX_BASE };
-        let ladders = [(SHARES[0], first), (SHARES[1], MAX_BASE)]
-            .map(|(share, largest)| self.affordable_ladder(effort * share, largest));
-        if ladders[1].is_none() {
-            *verdicts = self.stay_small((effort * SHARES[1]) as u64)?;
+        let Some(smallest) = self.affordable_ladders(effort * SHARES[1], MAX_BASE).next() else {
+            *verdicts = self.stay_small(effort)?;
+            return Ok(());
+        };
+        let first = self.affordable_ladders(effort * SHARES[0], first).last().unwrap_or(smallest);
+        *verdicts = self.climb(first)?;
+        let is_final = |limit: &Limit| {
+            limit.verdict != Verdict::Value || limit.upper <= limit.lower.map(|x| x + NARROW)
+        };
+        if first.top() >= LARGE && verdicts.iter().all(|v| v.as_ref().is_ok_and(is_final)) {
+            return Ok(());
         }
-        for ladder in ladders.into_iter().flatten().dedup_by(|a, b| a.base == b.base) {
-            *verdicts = self.climb(ladder)?;
-            let is_final = |limit: &Limit| {
-                limit.verdict != Verdict::Value || limit.upper <= limit.lower.map(|x| x + NARROW)
-            };
-            if ladder.top() >= LARGE && verdicts.iter().all(|v| v.as_ref().is_ok_and(is_final)) {
-                break;
-            }
+        // The first look also shows how far the cost models can be trusted.
+        let allowance = effort * SHARES[1] / self.evidence.overrun();
+        let full = self.affordable_ladders(allowance, MAX_BASE).last();
+        if let Some(full) = full.filter(|&full| full.base > first.base && self.is_long(full)) {
+            *verdicts = self.climb(full)?;
         }
         Ok(())
+    }
+
+    /// Whether a ladder reaches well past every scale of the theory.
+    fn is_long(&self, ladder: Ladder) -> bool {
+        let Scales { elements, gap, .. } = self.scales;
+        let finest = self.paths.finest(self.levels(ladder).start);
+        ladder.top() as f64 >= WELL_PAST * elements.max(1.0 / gap).max(1.0 / finest)
     }
 
     /// The levels of tolerance that are below the theory's gaps and that this ladder can resolve.
@@ -151,8 +163,8 @@ impl<'a> Sweep<'a> {
         (wanted, probe)
     }
 
-    fn affordable_ladder(&self, allowance: f64, largest: usize) -> Option<Ladder> {
-        let affordable = |ladder: &Ladder| {
+    fn affordable_ladders(&self, allowance: f64, largest: usize) -> impl Iterator<Item = Ladder> {
+        let affordable = move |ladder: &Ladder| {
             let (mut wanted, levels) = (self.groundwork(*ladder).0, self.levels(*ladder));
             if levels.len() >= 3 {
                 want(
@@ -164,15 +176,13 @@ impl<'a> Sweep<'a> {
             self.evidence.cost(&wanted).is_some_and(|cost| cost <= allowance)
         };
         let bases = self.scales.bases(largest).into_iter().filter(|&base| base >= MIN_BASE);
-        bases.map(|base| Ladder { base }).take_while(affordable).last()
+        bases.map(|base| Ladder { base }).take_while(affordable)
     }
 
     fn climb(&mut self, ladder: Ladder) -> Result<Verdicts, Error> {
         let ((groundwork, probe), levels) = (self.groundwork(ladder), self.levels(ladder));
         self.evidence.gather(groundwork)?;
-        let Scales { elements, gap, .. } = self.scales;
-        let scale = elements.max(1.0 / gap).max(1.0 / self.paths.finest(levels.start));
-        if (ladder.top() as f64) < WELL_PAST * scale {
+        if !self.is_long(ladder) {
             let doubt =
                 "the sizes within reach are not well past the numbers in the knowledge base";
             return Ok(vec![Err(doubt); self.theory.queries.len()]);
@@ -198,14 +208,16 @@ impl<'a> Sweep<'a> {
 
     /// A relation can change a belief's course far beyond the sizes that grounding reaches, and a
     /// tolerance needs sizes well past its inverse. So few theories get a verdict here.
-    fn stay_small(&mut self, steps: u64) -> Result<Verdicts, Error> {
-        let setting = self.paths.setting(0, &[], 0);
-        let top = self.evidence.climb(std::slice::from_ref(&setting), steps)?;
-        let vocabulary = &self.theory.vocabulary;
+    fn stay_small(&mut self, effort: f64) -> Result<Verdicts, Error> {
+        let (setting, vocabulary) = (self.paths.setting(0, &[], 0), &self.theory.vocabulary);
+        let needed = MIN_SMALL_SIZES.max((2.0 * self.scales.elements) as usize);
         let is_tame = vocabulary.symbols().all(|symbol| vocabulary[symbol].arity <= 1)
             && self.paths.finest(0) >= 1.0
             && self.scales.gap >= 1.0
-            && top >= MIN_SMALL_SIZES.max((2.0 * self.scales.elements) as usize);
+            && needed <= MAX_GROUND_SIZE;
+        let steps = effort * if is_tame { SHARES[1] } else { TREND_SHARE };
+        let top = self.evidence.climb(std::slice::from_ref(&setting), steps as u64)?;
+        let is_tame = is_tame && top >= needed;
         let verdict = |(query, statement)| {
             let estimate = is_tame.then(|| from_small_sizes(&self.evidence, top, &setting, query));
             let estimate = estimate

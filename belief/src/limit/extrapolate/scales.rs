@@ -3,7 +3,9 @@
 use dashu::base::{Gcd, UnsignedAbs};
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_compiler::{Expr, Formula, Quantity, Relation, Theory};
+use worlds_compiler::{Formula, Relation, Theory};
+
+use crate::limit::syntax::{numbers, threshold};
 
 pub struct Scales {
     /// The most elements that a counting quantifier, or a statement's names and variables, pick out;
@@ -24,16 +26,6 @@ fn lcm(a: u64, b: u64) -> u64 {
     (a / a.gcd(b.max(1))).saturating_mul(b.max(1))
 }
 
-fn numbers<'a>(expr: &'a Expr, found: &mut Vec<&'a RBig>) {
-    match expr {
-        Expr::Number(number) => found.push(number),
-        Expr::Sum(parts) | Expr::Product(parts) => {
-            parts.iter().for_each(|part| numbers(part, found))
-        }
-        Expr::Proportion(_) | Expr::Size(..) => {}
-    }
-}
-
 /// The most variables bound at once.
 fn rank(formula: &Formula) -> usize {
     let mut deepest = 0;
@@ -49,19 +41,14 @@ impl Scales {
             variables = variables.max(rank(&statement.formula));
             statement.formula.visit(&mut |formula| match formula {
                 Formula::Forall(..) | Formula::Exists(..) => quantifies = true,
-                Formula::Counting(
-                    Quantity::Exactly(k) | Quantity::AtMost(k) | Quantity::AtLeast(k),
-                    ..,
-                ) => {
-                    counted = counted.max(*k);
+                Formula::Counting(..) => {
+                    counted = counted.max(threshold(formula).unwrap_or(0));
                     quantifies = true;
                 }
                 Formula::Compare(comparison) => {
                     let is_exact =
                         comparison.tolerance.is_none() && comparison.relation == Relation::Equal;
-                    for side in [&comparison.left, &comparison.right] {
-                        numbers(side, if is_exact { &mut exact } else { &mut all });
-                    }
+                    if is_exact { &mut exact } else { &mut all }.extend(numbers(formula));
                 }
                 _ => {}
             });

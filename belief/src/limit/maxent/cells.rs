@@ -38,6 +38,25 @@ pub struct Cells {
     pub inputs: usize,
 }
 
+/// A longer conjunction becomes a tree of gates, which the compiler can take apart.
+const MOST_INPUTS: usize = 32;
+
+/// A new variable that is the conjunction of `parts`.
+fn define(problem: &mut Problem, parts: Vec<Lit>) -> Lit {
+    let (parts, gate) = (narrow(problem, parts), problem.new_var().positive());
+    parts.iter().for_each(|&part| problem.add_clause([!gate, part]));
+    problem.add_clause(parts.iter().map(|&part| !part).chain([gate]));
+    gate
+}
+
+/// At most [`MOST_INPUTS`] literals with the same conjunction as `parts`.
+fn narrow(problem: &mut Problem, mut parts: Vec<Lit>) -> Vec<Lit> {
+    while parts.len() > MOST_INPUTS {
+        parts = parts.chunks(MOST_INPUTS / 4).map(|few| define(problem, few.to_vec())).collect();
+    }
+    parts
+}
+
 impl Cells {
     pub fn compile(props: &Props, formula: Prop, marks: &[Prop], budget: &Budget) -> Attempt<Self> {
         let clauses = props.conjuncts(formula).into_iter().map(|part| props.conjuncts(!part));
@@ -46,12 +65,6 @@ impl Cells {
         let mut lits: FxHashMap<Prop, Lit> = FxHashMap::default();
         let lit = |lits: &FxHashMap<Prop, Lit>, prop: Prop| {
             lits[&prop.unsigned()].signed(!prop.is_negated())
-        };
-        let define = |problem: &mut Problem, parts: Vec<Lit>| {
-            let gate = problem.new_var().positive();
-            parts.iter().for_each(|&part| problem.add_clause([!gate, part]));
-            problem.add_clause(parts.iter().map(|&part| !part).chain([gate]));
-            gate
         };
         let mut inputs = 0;
         for part in props.within(clauses.iter().flatten().chain(marks).copied()) {
@@ -68,7 +81,8 @@ impl Cells {
             lits.insert(part, gate);
         }
         for clause in clauses {
-            problem.add_clause(clause.into_iter().map(|part| !lit(&lits, part)));
+            let parts = narrow(&mut problem, clause.into_iter().map(|p| lit(&lits, p)).collect());
+            problem.add_clause(parts.into_iter().map(|part| !part));
         }
         let marked = marks.iter().enumerate().map(|(index, &mark)| match props.node(mark) {
             Node::Atom(_) => (define(&mut problem, vec![lit(&lits, mark)]), index),

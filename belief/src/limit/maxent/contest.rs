@@ -5,8 +5,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 use worlds_base::Wide;
 
-use super::Attempt;
-use super::number::{MACHINE_BITS, Number};
+use super::curved::Climber;
+use super::number::MACHINE_BITS;
 use super::optimum::margin;
 use super::paths::equal_setting;
 use super::peak::{Peak, Sides};
@@ -15,6 +15,7 @@ use super::region::Region;
 use super::scenario::{Next, Scenario, explore};
 use super::system::Setting;
 use super::work::Work;
+use super::{Attempt, Halt};
 
 /// Scenarios that are not complete are judged by their entropy once this many have been completed.
 const BEFORE_PRUNING: usize = 4;
@@ -23,11 +24,6 @@ pub struct Contest {
     pub regions: Vec<Rc<Region>>,
     /// Whether some scenario was left out for its lower entropy.
     pub had_losers: bool,
-}
-
-/// No setting gives the region a higher total weight, in the limit.
-fn ceiling(work: &Work, region: &Region) -> Attempt<Option<Wide>> {
-    Ok(region.optimum(work, &Setting::default(), MACHINE_BITS)?.map(|optimum| optimum.total.wide()))
 }
 
 /// Whether the region has worlds at `setting` and all large sizes, which come near its ceiling.
@@ -40,6 +36,17 @@ fn is_dependable(work: &Work, region: &Rc<Region>, setting: &Setting) -> Attempt
     }
     let Some(optimum) = region.optimum(work, setting, MACHINE_BITS)? else { return Ok(false) };
     Ok(optimum.sharp && Peak::new(work, region.clone(), setting, optimum).sides()? == Sides::Slack)
+}
+
+/// Whether a region with rows that are not linear is found to have worlds at all large sizes.
+fn meets_its_curves(work: &Work, region: &Region) -> Attempt<bool> {
+    if region.sides.is_empty() || !region.period(work)?.is_one() {
+        return Ok(false);
+    }
+    match Climber::new(work, region) {
+        Err(Halt::Unsure(_)) => Ok(false),
+        climber => climber?.finds_any(),
+    }
 }
 
 /// `None` if the scenario is proved to have no worlds on any path.
@@ -63,7 +70,7 @@ pub fn contest(work: &Work) -> Attempt<Contest> {
     let (mut floor, mut judged, mut completed) = (Wide::ZERO, 0, 0);
     let mut raise = |regions: &[Rc<Region>]| {
         for region in &regions[std::mem::replace(&mut judged, regions.len())..] {
-            if let Some(ceiling) = ceiling(work, region)?
+            if let Some(ceiling) = region.ceiling(work)?
                 && ceiling > floor
                 && is_dependable(work, region, &zero)?
             {
@@ -73,7 +80,7 @@ pub fn contest(work: &Work) -> Attempt<Contest> {
         Attempt::Ok(floor * (Wide::ONE - margin(MACHINE_BITS)))
     };
     let loses = |region: &Region, floor: Wide| {
-        Attempt::Ok(ceiling(work, region)?.is_some_and(|c| c < floor))
+        Attempt::Ok(region.ceiling(work)?.is_some_and(|c| c < floor))
     };
     explore(work, |scenario, is_complete| {
         if is_complete {
@@ -118,7 +125,9 @@ pub fn has_worlds(work: &Work) -> Attempt<Option<bool>> {
             let Some(exact) = region.at(work, &setting)? else { return Ok(Next::Skip) };
             region = exact;
         }
-        verdict = is_dependable(work, &region, &setting)?.then_some(true);
+        let has_worlds = is_dependable(work, &region, &setting)?
+            || setting.is_zero() && meets_its_curves(work, &region)?;
+        verdict = has_worlds.then_some(true);
         Ok(if verdict.is_some() { Next::Stop } else { Next::Skip })
     })?;
     Ok(verdict)

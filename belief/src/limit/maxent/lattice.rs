@@ -1,5 +1,7 @@
 //! What the constraints can add up to when every cell holds a whole number of elements.
 
+use std::rc::Rc;
+
 use dashu::base::{ExtendedGcd, UnsignedAbs};
 use dashu::integer::{IBig, UBig};
 use itertools::Itertools;
@@ -42,6 +44,16 @@ impl Lattice {
             }
         }
         Ok(known)
+    }
+
+    /// Whether all the vectors are there. The first that is not is added.
+    fn has_all(
+        &mut self,
+        vectors: impl Iterator<Item = Vec<IBig>>,
+        budget: &Budget,
+    ) -> Attempt<bool> {
+        let known = vectors.map(|vector| self.insert(vector, budget));
+        known.process_results(|mut known| known.all(|is_known| is_known))
     }
 }
 
@@ -104,19 +116,44 @@ pub fn compensation(
     wanted: &[bool],
     budget: &Budget,
 ) -> Attempt<Compensation> {
-    let ((large_cell, moves), (small_cell, needed)) =
-        (generators(large, wanted), generators(small, wanted));
-    let mut lattice = Lattice(vec![None; wanted.len()]);
-    for vector in moves {
-        lattice.insert(vector, budget)?;
-    }
-    for vector in needed {
-        if !lattice.insert(vector, budget)? {
-            return Ok(Compensation::None);
-        }
+    let (large_cell, mut lattice) = moves(large, wanted, budget)?;
+    let (small_cell, needed) = generators(small, wanted);
+    if !lattice.has_all(needed.into_iter(), budget)? {
+        return Ok(Compensation::None);
     }
     let across = small_cell.iter().zip(&large_cell).map(|(a, b)| a - b).collect();
     Ok(if lattice.insert(across, budget)? { Compensation::Full } else { Compensation::Within })
+}
+
+/// Whether moves among the large cells undo every change within one of the `kinds` of bounded cell,
+/// and every change from one of their `populations` to another.
+pub fn compensates(
+    large: &Cells,
+    (kinds, populations): (&[Rc<Cells>], &[Vec<i128>]),
+    wanted: &[bool],
+    budget: &Budget,
+) -> Attempt<bool> {
+    let (large_cell, mut lattice) = moves(large, wanted, budget)?;
+    let (cells, within): (Vec<_>, Vec<_>) = kinds.iter().map(|k| generators(k, wanted)).unzip();
+    let change = |(before, after): (&Vec<i128>, &Vec<i128>)| {
+        let entry = |class: usize| {
+            let each = cells.iter().zip(before.iter().zip(after));
+            each.map(|(cell, (a, b))| (&cell[class] - &large_cell[class]) * (b - a)).sum()
+        };
+        (0..wanted.len()).map(entry).collect()
+    };
+    let across = populations.iter().tuple_windows().map(change);
+    lattice.has_all(within.into_iter().flatten().chain(across), budget)
+}
+
+/// One of the cells, and what moving elements among them can add to the `wanted` classes.
+fn moves(cells: &Cells, wanted: &[bool], budget: &Budget) -> Attempt<(Vec<IBig>, Lattice)> {
+    let (cell, differences) = generators(cells, wanted);
+    let mut lattice = Lattice(vec![None; wanted.len()]);
+    for vector in differences {
+        lattice.insert(vector, budget)?;
+    }
+    Ok((cell, lattice))
 }
 
 const PRIME: u64 = (1 << 61) - 1;

@@ -4,6 +4,7 @@
 //! 2. A `region` is what one conjunction allows: `support` finds its large cells exactly, and
 //!    `census` fills its bounded ones. `contest` keeps the regions that can win.
 //! 3. `newton` finds a region's proportions of highest entropy, on a circuit of its `cells`.
+//!    `curved` repeats that where proportions are multiplied.
 //! 4. `point` gives the limit in N at one setting of the tolerances, with the constants drawn by
 //!    `names`.
 //! 5. Where τ = 0 does not settle it, `paths` lets the tolerances shrink in different ways, and
@@ -13,6 +14,7 @@ mod cells;
 mod census;
 mod conditional;
 mod contest;
+mod curved;
 mod front;
 mod lattice;
 mod lower;
@@ -38,8 +40,10 @@ mod system;
 mod work;
 
 use worlds_base::{Budget, Diagnostic, Error, Stop};
-use worlds_compiler::{Formula, Statement, Symbol, Theory};
+use worlds_compiler::{Statement, Symbol, Theory};
 
+use super::syntax::is_unary_symbol;
+use super::wording::stopped;
 use super::{Limit, Options};
 use work::Work;
 
@@ -90,8 +94,11 @@ fn declined(query: &Statement, reason: &str) -> Limit {
 pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Limit>, Error> {
     check_unary(theory)?;
     let stage = || budget.with_steps(effort(options));
-    let decline = |query, halt: Halt| Ok::<_, Error>(declined(query, halt.reason()?));
-    let decline_all = |halt| theory.queries.iter().map(|query| decline(query, halt)).collect();
+    let decline = |query, halt: Halt| match halt.reason() {
+        Ok(reason) => declined(query, reason),
+        Err(stop) => Limit::unknown(query, stopped("Maximum entropy", stop)),
+    };
+    let decline_all = |halt| Ok(theory.queries.iter().map(|query| decline(query, halt)).collect());
     let lowered = match lower::lower(theory, options, &stage()) {
         Ok(lowered) => lowered,
         Err(halt) => return decline_all(halt),
@@ -104,11 +111,13 @@ pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<
     let limit = |(query, formula): (_, &Attempt<_>)| {
         let work = work.limited(lowered.effort);
         let formula = if contest.regions.is_empty() { Ok(prop::Prop::TRUE) } else { *formula };
-        let limit =
-            formula.and_then(|formula| report::limit(&work, theory, &contest, (query, formula)));
-        limit.or_else(|halt| decline(query, halt))
+        let limit = formula.and_then(|formula| {
+            budget.check()?;
+            report::limit(&work, theory, &contest, (query, formula))
+        });
+        limit.unwrap_or_else(|halt| decline(query, halt))
     };
-    theory.queries.iter().zip(&lowered.queries).map(limit).collect()
+    Ok(theory.queries.iter().zip(&lowered.queries).map(limit).collect())
 }
 
 /// `Some(true)` if the knowledge base is proved to have worlds at all large sizes, however the
@@ -133,13 +142,8 @@ fn check_unary(theory: &Theory) -> Result<(), Diagnostic> {
         return Err(Diagnostic::new("maximum entropy does not apply to weighted predicates"));
     }
     for statement in theory.statements.iter().chain(&theory.queries) {
-        let is_unary = |symbol: &Symbol| match symbol {
-            Symbol::Func(_) => false,
-            _ => theory.vocabulary[*symbol].arity <= 1,
-        };
-        if let Some(symbol) =
-            Formula::symbols(&statement.formula).into_iter().find(|s| !is_unary(s))
-        {
+        let symbols = statement.formula.symbols();
+        if let Some(symbol) = symbols.into_iter().find(|&s| !is_unary_symbol(theory, s)) {
             let what = if matches!(symbol, Symbol::Func(_)) { "a function" } else { "a relation" };
             let name = &theory.vocabulary[symbol].name;
             let message =

@@ -3,13 +3,14 @@
 //! A constant has about N places in the large cells. It loses that factor by sharing an element with
 //! another, or by lying in a bounded class, so only the terms with the highest power of N are kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::Wide;
+use worlds_compiler::independent_groups;
 
 use super::cells::Cells;
 use super::prop::{Atom, Name, Node, Prop};
@@ -21,8 +22,11 @@ const MOST_LINKED: usize = 40;
 /// The same for constants in bounded classes, where every pattern of equalities has weight.
 const MOST_CONFINED: usize = 10;
 
+/// With more confined groups than this, those that can be are only counted.
+const MOST_DRAWN: usize = 6;
+
 /// What ties two parts of the evidence together.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Subject {
     Const(usize),
     Flag(usize),
@@ -32,7 +36,7 @@ fn constants(atom: Atom) -> impl Iterator<Item = usize> {
     atom.names().filter_map(|name| if let Name::Const(name) = name { Some(name) } else { None })
 }
 
-fn subjects(work: &Work, prop: Prop) -> Vec<Subject> {
+fn subjects(work: &Work, prop: Prop) -> BTreeSet<Subject> {
     let of = |atom| match atom {
         Atom::Flag(flag) => vec![Subject::Flag(flag)],
         _ => constants(atom).map(Subject::Const).collect(),
@@ -47,6 +51,13 @@ pub struct Names {
     group_of: FxHashMap<Subject, usize>,
     /// The groups that may have to use bounded classes. These depend on each other.
     confined: Vec<usize>,
+    /// Those that put one constant in a class and say no more, with that class. Unless a query names
+    /// it, such a *bystander* is just a factor of the size of its class.
+    bystanders: FxHashMap<usize, Prop>,
+    /// The number of bystanders in each class.
+    crowds: BTreeMap<Prop, u64>,
+    /// The other confined groups.
+    drawn: Vec<usize>,
     /// Pairs of constants that are stated to differ.
     apart: FxHashSet<(usize, usize)>,
 }
@@ -79,16 +90,9 @@ impl Names {
                 _ => parts.push(part),
             }
         }
-        let mut sets = UnionFind::new(parts.len());
-        let mut first: FxHashMap<Subject, usize> = FxHashMap::default();
-        for (index, &part) in parts.iter().enumerate() {
-            for subject in subjects(work, part) {
-                sets.union(*first.entry(subject).or_insert(index), index);
-            }
-        }
-        let groups = parts.iter().enumerate().map(|(index, &part)| (sets.find_mut(index), part));
-        for (_, parts) in groups.into_group_map().into_iter().sorted() {
-            let (group, evidence) = (names.groups.len(), work.props.all(parts));
+        for members in independent_groups(&parts.iter().map(|&p| subjects(work, p)).collect_vec()) {
+            let evidence = work.props.all(members.into_iter().map(|member| parts[member]));
+            let group = names.groups.len();
             names.groups.push(evidence);
             names.group_of.extend(subjects(work, evidence).into_iter().map(|s| (s, group)));
             match names.degree(work, Selection { evidence, is_confined: false }, large)? {
@@ -97,24 +101,63 @@ impl Names {
                 _ => {}
             }
         }
+        names.find_bystanders(work);
         Ok(Some(names))
     }
 
-    /// The groups that `query` mentions, and the confined ones if it needs them.
-    pub fn select(&self, work: &Work, query: Prop, confined: bool) -> Selection {
+    fn find_bystanders(&mut self, work: &Work) {
+        let paired = self.apart.iter().flat_map(|&pair| <[usize; 2]>::from(pair));
+        let kept_apart: FxHashSet<_> = paired.chain(work.distinct.concat()).collect();
+        for &group in &self.confined {
+            match subjects(work, self.groups[group]).into_iter().all_equal_value() {
+                Ok(Subject::Const(name))
+                    if self.confined.len() > MOST_DRAWN && !kept_apart.contains(&name) =>
+                {
+                    let class =
+                        work.props.rename(self.groups[group], Name::Const(name), Name::Member);
+                    let class = work.props.canonical(class);
+                    self.bystanders.insert(group, class);
+                    *self.crowds.entry(class).or_default() += 1;
+                }
+                _ => self.drawn.push(group),
+            }
+        }
+    }
+
+    fn mentioned(&self, work: &Work, query: Prop) -> Vec<usize> {
         let subjects = subjects(work, query);
-        let mut groups =
-            subjects.iter().filter_map(|s| self.group_of.get(s)).copied().collect_vec();
-        let is_confined = confined || groups.iter().any(|group| self.confined.contains(group));
-        groups.extend(self.confined.iter().filter(|_| is_confined));
+        subjects.iter().filter_map(|s| self.group_of.get(s)).copied().unique().collect()
+    }
+
+    fn is_confined(&self, group: &usize) -> bool {
+        self.confined.binary_search(group).is_ok()
+    }
+
+    /// The groups that `query` mentions, and the confined ones that are drawn if it needs them.
+    pub fn select(&self, work: &Work, query: Prop, confined: bool) -> Selection {
+        let mut groups = self.mentioned(work, query);
+        let is_confined = confined || groups.iter().any(|group| self.is_confined(group));
+        groups.extend(self.drawn.iter().filter(|_| is_confined));
         Selection {
             evidence: work.props.all(groups.into_iter().map(|g| self.groups[g])),
             is_confined,
         }
     }
 
-    pub fn select_all(&self, work: &Work) -> Selection {
-        Selection { evidence: work.props.all(self.groups.iter().copied()), is_confined: true }
+    /// Every group but the [`Names::bystanders`].
+    pub fn select_all(&self, work: &Work, query: Prop) -> Selection {
+        let others = (0..self.groups.len()).filter(|group| !self.bystanders.contains_key(group));
+        let groups = others.chain(self.mentioned(work, query));
+        Selection { evidence: work.props.all(groups.map(|g| self.groups[g])), is_confined: true }
+    }
+
+    /// For each class of bystanders, how many of them `query` does not mention.
+    pub fn bystanders(&self, work: &Work, query: Prop) -> BTreeMap<Prop, u64> {
+        let mut crowds = self.crowds.clone();
+        for class in self.mentioned(work, query).iter().filter_map(|g| self.bystanders.get(g)) {
+            crowds.entry(*class).and_modify(|count| *count -= 1);
+        }
+        crowds
     }
 
     /// The highest power of N for the selected evidence within the `large` cells.
@@ -146,7 +189,7 @@ impl Names {
         let place = |name: usize| all.partition_point(|&other| other < name);
         let is_confined = |&name: &usize| {
             let group = self.group_of.get(&Subject::Const(name));
-            !places.kinds.is_empty() && group.is_some_and(|group| self.confined.contains(group))
+            !places.kinds.is_empty() && group.is_some_and(|group| self.is_confined(group))
         };
         let confined = all.iter().map(is_confined).collect_vec();
 
@@ -192,7 +235,9 @@ impl Names {
             let twins = linked.iter().copied().filter(|&other| same(other, name) != Prop::FALSE);
             let twins = twins.collect_vec();
             if twins.len() >= if is_confined { MOST_CONFINED } else { MOST_LINKED } {
-                return unsure("too many of its constants may name the same element");
+                return unsure(
+                    "too many of its constants may name the same element (if they differ, list them after `distinct`)",
+                );
             }
             work.budget.spend(1000 * (twins.len() * (predicates.len() + linked.len())) as u64)?;
             for &other in &twins {

@@ -120,7 +120,6 @@ impl<'a, P: Precision> Solver<'a, P> {
             let net = of(line.constraint) - self.opposites[line.constraint].map_or(0.0, of);
             self.real(if line.is_equality { net } else { net.max(0.0) })
         };
-        self.budget.reserve((self.lines.len() as u64).pow(2) * self.precision.bits() as u64 / 2)?;
         let mut state = self.evaluate(self.lines.iter().map(initial).collect())?;
         let (mut before, mut is_returning) = (self.residual(&state), false);
         let mut radius = 32.0 * (1.0 + before.to_f64());
@@ -233,9 +232,13 @@ impl<'a, P: Precision> Solver<'a, P> {
                 }
             }
         }
+        // All is charged first, so that a matrix out of reach is not allocated.
+        let cost = |uses: &Vec<_>| 3 * cells.size() as usize + (4 + uses.len()) * self.lines.len();
+        self.spend(uses.iter().filter(|uses| !uses.is_empty()).map(cost).sum())?;
+        self.budget.reserve((self.lines.len() as u64).pow(2) * precision.bits() as u64 / 2)?;
         let mut jacobian = vec![vec![P::Real::ZERO; self.lines.len()]; self.lines.len()];
         for (class, uses) in uses.iter().enumerate().filter(|pair| !pair.1.is_empty()) {
-            self.spend(3 * cells.size() as usize + (4 + uses.len()) * self.lines.len())?;
+            self.budget.check()?;
             let given = conditional.given(class);
             let means = self.lines.iter().map(|line| sum(&line.terms, &given)).collect_vec();
             for (line, part) in uses {

@@ -31,6 +31,8 @@ pub struct Path {
 pub enum Finding {
     /// The belief at τ = 0, to which every path leads.
     Continuous(f64),
+    /// The same where a product of proportions binds, and whether its peak is provably the highest.
+    Summit(f64, bool),
     /// The belief on the only path.
     OnePath(f64),
     /// The belief on every path.

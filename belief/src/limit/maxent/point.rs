@@ -8,6 +8,7 @@ use dashu::integer::UBig;
 use itertools::Itertools;
 use worlds_base::Wide;
 
+use super::curved::{NOT_CONVEX, Summits, TIED};
 use super::lattice::Compensation;
 use super::number::{MACHINE_BITS, Number};
 use super::optimum::margin;
@@ -17,7 +18,7 @@ use super::region::Region;
 use super::share::{Share, Trust, read, share};
 use super::system::Setting;
 use super::work::Work;
-use super::{Attempt, unsure};
+use super::{Attempt, Halt, unsure};
 
 /// Beliefs that are closer than this are taken to be equal.
 pub const SAME: f64 = 1e-6;
@@ -212,8 +213,50 @@ fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
     Ok(answer)
 }
 
-const NOT_CONVEX: &str =
-    "a product or ratio of proportions binds, so the entropy may have several peaks";
+/// The belief as the tolerances vanish, where a row that is not linear binds, and whether it is
+/// proved. The highest summits must agree, since what breaks their tie is not known.
+pub fn at_summits(work: &Work, regions: &[Rc<Region>], query: Prop) -> Attempt<(f64, bool)> {
+    let zero = Setting::default();
+    let mut relaxed = Vec::new();
+    for region in regions {
+        let Some(optimum) = region.optimum(work, &zero, MACHINE_BITS)? else {
+            return unsure(IMPRECISE);
+        };
+        relaxed.push((region, optimum));
+    }
+    relaxed.sort_by(|a, b| b.1.total.cmp(&a.1.total));
+    let (mut peaks, mut floor, mut is_proved) = (Vec::new(), Wide::ZERO, true);
+    for (region, optimum) in relaxed {
+        if optimum.total.wide() < floor {
+            break;
+        }
+        let is_periodic = regions.len() > 1 && !region.period(work)?.is_one();
+        let summits = match region.sides[..] {
+            _ if is_periodic || !region.regular || region.doubt.is_some() => {
+                return unsure(NOT_CONVEX);
+            }
+            [] if optimum.sharp => Summits { optima: vec![optimum], is_proved: true },
+            [] => return unsure(IMPRECISE),
+            _ => region.summits(work)?,
+        };
+        is_proved &= summits.is_proved;
+        for optimum in summits.optima {
+            let height = optimum.total.wide() * Wide::from(1.0 - TIED);
+            floor = if height > floor { height } else { floor };
+            peaks.push(Peak::new(work, region.clone(), &zero, optimum));
+        }
+    }
+    let mut ends = Vec::new();
+    for peak in peaks.iter().filter(|peak| peak.optimum.total.wide() >= floor) {
+        let found = share(peak, &read(peak, query, false, Trust::Limit)?, false)?;
+        ends.extend(<[f64; 2]>::from(found.map_err(Halt::Unsure)?.range()));
+    }
+    match ends.into_iter().minmax().into_option() {
+        Some((lower, upper)) if upper - lower <= SAME => Ok((lower, is_proved)),
+        _ => unsure("a product of proportions gives the entropy several peaks, of equal height"),
+    }
+}
+
 const BORDERLINE: &str =
     "the query compares two proportions that are equal at the point of highest entropy";
 const TIE: &str =

@@ -323,7 +323,8 @@ impl<'a> Prover<'a> {
             return Ok(None);
         }
         // The elements without a name must be a common factor.
-        if !leading.iter().map(|way| &way.1).all_equal() {
+        let is_crowded = !reading.bystanders.is_empty() && census.populations.len() > 1;
+        if is_crowded || !leading.iter().map(|way| &way.1).all_equal() {
             return unsure(NO_PROOF);
         }
         // On another path other constraints bind, and the multipliers must weigh bounded cells there too.

@@ -9,10 +9,11 @@ use rustc_hash::FxHashMap;
 use worlds_base::Wide;
 
 use super::census::{Bound, Census, LARGEST};
+use super::curved::{Climber, Summits};
 use super::lattice::{self, Compensation};
 use super::names::{Names, Places, Weights};
 use super::newton::Solver;
-use super::number::{Bits, MACHINE_BITS, Machine};
+use super::number::{Bits, MACHINE_BITS, Machine, Number};
 use super::optimum::{Optimum, Outcome};
 use super::prop::{Atom, Prop};
 use super::scenario::Scenario;
@@ -42,6 +43,7 @@ pub struct Region {
     /// Why it is not known whether there are worlds. The entropy is still an upper bound.
     pub doubt: Option<&'static str>,
     period: OnceCell<UBig>,
+    summits: OnceCell<Attempt<Summits>>,
     censuses: RefCell<FxHashMap<Vec<Prop>, Rc<Census>>>,
     outcomes: RefCell<FxHashMap<(Setting, usize), Outcome>>,
     exact: RefCell<FxHashMap<Setting, Option<Rc<Region>>>>,
@@ -52,12 +54,13 @@ impl Region {
     /// if that is zero.
     pub fn new(work: &Work, scenario: &Scenario, setting: &Setting) -> Attempt<Option<Region>> {
         let props = &work.props;
-        let literals = scenario.rows.iter().map(|(&row, &holds)| (row, holds));
-        let (linear, sides): (Vec<_>, Vec<_>) = literals.partition(|l| work.rows[l.0].is_linear());
+        let literals = scenario.rows.iter().map(|(&row, &holds)| (row, holds)).collect_vec();
+        let (linear, sides): (Vec<_>, Vec<_>) =
+            literals.iter().copied().partition(|l| work.rows[l.0].is_linear());
         if linear.iter().any(|l| setting.of(work.rows[l.0].tolerance).shift > MOST_EXACT_BITS) {
             return unsure("its tolerances are too far apart to be written out");
         }
-        let system = System::new(&work.rows, &linear, setting);
+        let system = System::new(&work.rows, &literals, setting);
         let outside = |wanted: fn(i128) -> bool| {
             let capped = scenario.sizes.iter().filter(|size| size.1.1.is_some_and(wanted));
             props.all(capped.map(|size| !*size.0))
@@ -120,6 +123,7 @@ impl Region {
             names,
             doubt,
             period: OnceCell::new(),
+            summits: OnceCell::new(),
             censuses: RefCell::default(),
             outcomes: RefCell::new(first.into_iter().collect()),
             exact: RefCell::default(),
@@ -184,21 +188,44 @@ impl Region {
         lattice::compensation(&*large?, &*small?, &self.system.classes_of(tight), &work.budget)
     }
 
+    /// Whether the populations of a census are all rounded alike by the `tight` constraints.
+    pub fn rounds_alike(&self, work: &Work, census: &Census, tight: &[usize]) -> Attempt<bool> {
+        let cells = |&of: &Prop| work.cells(of, &self.system.classes);
+        let kinds: Vec<_> = census.kinds.iter().map(cells).try_collect()?;
+        let (bounded, wanted) =
+            ((&kinds[..], &census.populations[..]), self.system.classes_of(tight));
+        lattice::compensates(&*cells(&self.large)?, bounded, &wanted, &work.budget)
+    }
+
     /// The leading populations of the bounded cells, fine enough to give the sizes of `asked`.
     pub fn census(&self, work: &Work, asked: &[Prop]) -> Attempt<Rc<Census>> {
         if let Some(census) = self.censuses.borrow().get(asked) {
             return Ok(census.clone());
         }
-        let mut census = Census::new(work, self.small, &self.bounds, asked)?;
+        let named = self.names.bystanders(work, Prop::TRUE).into_iter();
+        let inhabited = named.map(|(class, _)| Bound { terms: vec![(class, -1)], most: -1 });
+        let bounds = self.bounds.iter().cloned().chain(inhabited).collect_vec();
+        let mut census = Census::new(work, self.small, &bounds, asked)?;
         let places = Places { large: self.large, kinds: &census.kinds, classes: &[] };
         let confined = self.names.select(work, Prop::TRUE, true);
         let circuit = self.names.circuit(work, confined, Prop::TRUE, places)?;
         let terms = circuit.terms(&Weights(&[]), Wide::ONE);
         let placements = terms.into_iter().map(|term| (term.named, term.degree)).collect_vec();
-        census.populate(work, &self.bounds, &placements)?;
+        census.populate(work, &bounds, &placements)?;
         let census = Rc::new(census);
         self.censuses.borrow_mut().insert(asked.to_vec(), census.clone());
         Ok(census)
+    }
+
+    /// No setting gives the region a higher total weight, in the limit.
+    pub fn ceiling(&self, work: &Work) -> Attempt<Option<Wide>> {
+        let optimum = self.optimum(work, &Setting::default(), MACHINE_BITS)?;
+        Ok(optimum.map(|optimum| optimum.total.wide()))
+    }
+
+    /// The solutions at τ = 0 that also satisfy the rows that are not linear.
+    pub fn summits(&self, work: &Work) -> Attempt<Summits> {
+        self.summits.get_or_init(|| Climber::new(work, self)?.highest()).clone()
     }
 
     /// The solution with so many bits, or `None` if it was not reached.

@@ -6,9 +6,10 @@ use itertools::Itertools;
 use worlds_compiler::{Statement, Theory};
 
 use super::contest::Contest;
+use super::curved::NOT_CONVEX;
 use super::number::MACHINE_BITS;
 use super::paths::{Finding, Path, Paths};
-use super::point::{answer, tolerances};
+use super::point::{answer, at_summits, tolerances};
 use super::prop::Prop;
 use super::region::Region;
 use super::system::Setting;
@@ -37,7 +38,9 @@ pub fn limit(
     };
     let mut explanation = describe(work, contest)?;
     let (mut paths, mut notes) = (Paths::new(work, regions, query), Vec::new());
+    let summit = (first.doubt == Some(NOT_CONVEX)).then(|| at_summits(work, regions, query));
     let finding = match first.doubt {
+        _ if let Some(Ok((belief, is_proved))) = summit => Finding::Summit(belief, is_proved),
         None if first.is_point() => Finding::Continuous(first.value()),
         None => Finding::Oscillates(first.lower, first.upper),
         Some(reason) if paths.tolerances.is_empty() => return undecided(reason),
@@ -59,6 +62,11 @@ pub fn limit(
             (value(found), DRAWN.to_owned())
         }
         Finding::Continuous(found) => (value(found), format!("{DRAWN} {CONTINUOUS}")),
+        Finding::Summit(found, true) => (value(found), format!("{ONE_SUMMIT} {DRAWN}")),
+        Finding::Summit(found, false) => {
+            notes.push(BEST_SUMMIT.to_owned());
+            (Limit { basis: Some(Basis::Extrapolation), ..value(found) }, DRAWN.to_owned())
+        }
         Finding::OnePath(found) => (value(found), ONE_PATH.to_owned()),
         Finding::Proved(found) => (value(found), PROVED.to_owned()),
         Finding::Agreed(found, count) => {
@@ -113,6 +121,9 @@ fn skipped_sizes(work: &Work, regions: &[Rc<Region>]) -> Option<String> {
     }
 }
 
+const ONE_SUMMIT: &str = "The products of proportions bend too little to make a second peak.";
+const BEST_SUMMIT: &str = "Proportions are multiplied, so the entropy may have several peaks. This is \
+    the belief at the highest that was found from many starts.";
 const ONE_PATH: &str = "One tolerance matters, and the belief settles as it shrinks.";
 const OSCILLATES: &str =
     "An exact equality has worlds only at some sizes, so the winning case varies with N.";
@@ -163,7 +174,9 @@ fn describe(work: &Work, contest: &Contest) -> Attempt<Vec<String>> {
         );
     }
     let [region] = &contest.regions[..] else { return Ok(sentences) };
-    if let Some(optimum) = region.optimum(work, &Setting::default(), MACHINE_BITS)? {
+    if region.sides.is_empty()
+        && let Some(optimum) = region.optimum(work, &Setting::default(), MACHINE_BITS)?
+    {
         let top = work.cells(region.top, &region.system.classes)?.present();
         let (mut binding, mut idle) = (Vec::new(), Vec::new());
         for (index, constraint) in region.system.constraints.iter().enumerate() {

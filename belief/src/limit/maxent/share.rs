@@ -66,6 +66,8 @@ pub struct Case {
 pub struct Reading {
     pub selection: Selection,
     pub census: Rc<Census>,
+    /// The number of constants in each bounded class that are counted, and not drawn.
+    pub bystanders: BTreeMap<Prop, u64>,
     pub cases: Vec<Case>,
     /// The query's rows over large classes, and their truth where it is plain or entailed.
     pub rows: BTreeMap<usize, Option<bool>>,
@@ -129,13 +131,15 @@ pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Read
         known.extend(value.map(|value| (atom, value)));
     }
     let selection = match whole {
-        true => region.names.select_all(work),
+        true => region.names.select_all(work, query),
         false => region.names.select(work, query, !bounded.is_empty()),
     };
     let census = match selection.is_confined && region.small != Prop::FALSE {
         true => region.census(work, &bounded.into_iter().sorted().dedup().collect_vec())?,
         false => Rc::new(Census::none()),
     };
+    let mut bystanders = region.names.bystanders(work, query);
+    bystanders.retain(|_, _| selection.is_confined);
 
     let query = props.substitute(query, |atom| known.get(&atom).copied().map(Prop::from));
     let is_borderline = |row: &usize| rows.get(row) == Some(&None);
@@ -171,7 +175,7 @@ pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Read
     for row in varying.into_iter().filter_map(row).filter(|&row| !work.rows[row].is_linear()) {
         rows.insert(row, None);
     }
-    Ok(Reading { selection, census, cases, rows })
+    Ok(Reading { selection, census, bystanders, cases, rows })
 }
 
 const VANISHING: &str =
@@ -181,7 +185,7 @@ const REMAINDERS: &str = "the weight of a finite class may depend on the remaind
 /// The share of a query, or why this peak does not give it.
 pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Share, &'static str>> {
     let Peak { work, region, setting, optimum, .. } = peak;
-    let Reading { selection, census, cases, .. } = reading;
+    let Reading { selection, census, bystanders, cases, .. } = reading;
     let large = region.populated(setting);
     if large != region.large {
         let degree = |cells| region.names.degree(work, *selection, cells);
@@ -203,6 +207,10 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
     let mut share = Share::NOTHING;
     for case in cases {
         let population = &census.populations[case.population];
+        let places =
+            |(&class, &count)| Wide::from(census.size(class, population) as f64).pow(count);
+        let common = bystanders.iter().map(places).fold(Wide::from(case.fraction), |a, b| a * b);
+        let degree = population.iter().sum::<i128>() - i128::from(bystanders.values().sum::<u64>());
         for term in &terms[&case.query] {
             work.budget.spend(50 + 100 * population.len() as u64)?;
             let Some(unnamed) = unnamed(population, &term.named) else { continue };
@@ -210,9 +218,8 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
                 true => relative_ways(masses[kind], population[kind], unnamed[kind]),
                 false => ways(masses[kind], unnamed[kind]),
             });
-            let weight = ways.fold(term.value * Wide::from(case.fraction), |all, each| all * each);
-            let mut part =
-                Share { degree: population.iter().sum::<i128>() + term.degree, ..Share::NOTHING };
+            let weight = ways.fold(term.value * common, |all, each| all * each);
+            let mut part = Share { degree: degree + term.degree, ..Share::NOTHING };
             match (case.query, term.holds) {
                 (None, _) => part.open = weight,
                 (_, true) => part.yes = weight,
@@ -231,6 +238,7 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
         match region.compensation(work, &optimum.tight)? {
             Compensation::Full => {}
             Compensation::Within if !whole && totals.clone().all_equal() => {}
+            _ if !whole && region.rounds_alike(work, census, &optimum.tight)? => {}
             _ => return Ok(Err(REMAINDERS)),
         }
     }

@@ -73,10 +73,13 @@ impl Index<usize> for System {
 }
 
 impl System {
-    /// The rows with their truth values. A setting other than zero is taken as exact.
+    /// The rows with their truth values. A setting other than zero is taken as exact. A row that is
+    /// not linear adds only its classes, and that of all elements, for its tangents.
     pub fn new(rows: &[Row], literals: &[(usize, bool)], setting: &Setting) -> Self {
         let classes = literals.iter().flat_map(|&(row, _)| rows[row].classes());
-        let classes = classes.sorted().dedup().collect_vec();
+        let linear = literals.iter().filter(|literal| rows[literal.0].is_linear());
+        let everything = (linear.clone().count() < literals.len()).then_some(Prop::TRUE);
+        let classes = classes.chain(everything).sorted().dedup().collect_vec();
         let constraint = |&(row, holds): &(usize, bool)| {
             let Row { terms, tolerance } = &rows[row];
             let sign = if holds { RBig::ONE } else { RBig::NEG_ONE };
@@ -89,8 +92,13 @@ impl System {
             let tolerance = tolerance.filter(|_| setting.is_zero());
             Constraint { row, terms: terms.iter().map(term).collect(), tolerance, strict: !holds }
         };
-        let constraints = literals.iter().map(constraint).collect();
+        let constraints = linear.map(constraint).collect();
         System { classes, constraints }
+    }
+
+    /// The index of one of the classes.
+    pub fn place(&self, class: Prop) -> usize {
+        self.classes.partition_point(|&other| other < class)
     }
 
     pub fn all(&self) -> Vec<usize> {

@@ -14,7 +14,7 @@ use worlds_compiler::{Const, Formula, Func, Pred, Quantity, Term, Var};
 
 use super::Premise;
 use crate::limit::statistic::Statistic;
-use crate::limit::syntax::{Shape, contains, is_connective, map_vars, substitute};
+use crate::limit::syntax::{Shape, contains, is_connective, map_vars, span, substitute};
 
 /// The predicate of a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -260,12 +260,7 @@ impl Clauses {
         body: &Formula,
         positive: bool,
     ) -> Option<Formula> {
-        let (least, most) = match quantity {
-            Quantity::Exactly(k) => (k, Some(k)),
-            Quantity::AtMost(k) => (0, Some(k)),
-            Quantity::AtLeast(k) => (k, None),
-            Quantity::Modulo { .. } => return None,
-        };
+        let (least, most) = span(quantity)?;
         let mut at_least = |k: u64, weaken: bool| match k {
             0 => Formula::Bool(true),
             1..=MAX_WITNESSES => self.witnesses(k, vars, body),

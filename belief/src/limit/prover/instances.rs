@@ -62,6 +62,11 @@ impl Instances {
                 if clause.guards == 0 {
                     this.instantiate(clause, &[]);
                 }
+                // A constant names an element even if only guards mention it.
+                let terms = clause.literals[..clause.guards].iter().flat_map(|l| &l.arguments);
+                for name in terms.filter(|term| matches!(term, Term::Const(_))) {
+                    this.term(name, &[]);
+                }
             }
         }
         if this.terms.is_empty() {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use worlds_base::Budget;
 use worlds_compiler::{Formula, Pred, Term, Theory, Var};
 
 /// A predicate of elements.
@@ -36,16 +37,16 @@ enum Ground {
 
 impl Blocks {
     /// The blocks, and the statements that they do not capture.
-    pub fn new(theory: &Theory) -> (Blocks, Vec<&Formula>) {
+    pub fn new<'a>(theory: &'a Theory, budget: &Budget) -> (Blocks, Vec<&'a Formula>) {
         let mut blocks = Blocks::default();
         let statements =
             theory.statements.iter().flat_map(|statement| statement.formula.conjuncts());
-        let rest = statements.filter(|formula| blocks.absorb(formula).is_none()).collect();
+        let rest = statements.filter(|formula| blocks.absorb(formula, budget).is_none()).collect();
         (blocks, rest)
     }
 
     /// Adds a statement to the blocks, wholly or not at all.
-    fn absorb(&mut self, formula: &Formula) -> Option<()> {
+    fn absorb(&mut self, formula: &Formula, budget: &Budget) -> Option<()> {
         let (mut vars, mut body) = (Vec::new(), formula);
         while let Formula::Forall(more, inner) = body {
             vars.extend(more);
@@ -59,6 +60,8 @@ impl Blocks {
             let binding = vars.iter().copied().zip(elements).collect_vec();
             let mut constraints = vec![Ground::new(body, &binding)?];
             while let Some(constraint) = constraints.pop() {
+                let settings: usize = blocks.values().map(|block| block.allowed.len()).sum();
+                budget.spend(1000 + 30 * settings as u64).ok()?;
                 match constraint {
                     Ground::All(parts) => constraints.extend(parts),
                     Ground::Bool(value) => value.then_some(())?,

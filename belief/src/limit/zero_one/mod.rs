@@ -8,25 +8,20 @@
 mod blocks;
 mod generic;
 
-use worlds_base::{Budget, Stop};
+use worlds_base::Budget;
 use worlds_compiler::{Formula, Theory};
 
 use super::{Basis, Consistency, Limit, Options};
 use blocks::Blocks;
 use generic::Structure;
 
-/// The work allowed for the knowledge base, and for each query.
-const STEPS: u64 = 200_000_000;
-
 /// The limit of each query that the law settles.
-pub fn solve(
-    theory: &Theory,
-    options: &Options,
-    budget: &Budget,
-) -> Result<Vec<Option<Limit>>, Stop> {
-    let (blocks, rest) = Blocks::new(theory);
+pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Vec<Option<Limit>> {
+    // For the knowledge base, and again for each query.
+    let steps = options.steps() / 50;
+    let (blocks, rest) = Blocks::new(theory, &budget.with_steps(steps));
     let probability = |query: Option<&Formula>| {
-        let budget = budget.with_steps(STEPS);
+        let budget = budget.with_steps(steps);
         let formulas: Vec<&Formula> = rest.iter().copied().chain(query).collect();
         Structure::new(theory, &blocks, options, &budget).probability(&formulas)
     };
@@ -41,9 +36,7 @@ pub fn solve(
         ];
         Some(limit)
     });
-    let limits = limits.collect();
-    budget.check()?;
-    Ok(limits)
+    limits.collect()
 }
 
 #[cfg(test)]
@@ -53,7 +46,7 @@ mod tests {
     fn belief(text: &str) -> Option<f64> {
         let graph = "forall x, y (not E(x, x) and (E(x, y) -> E(y, x)))";
         let theory = Theory::from_text(&text.replace("GRAPH", graph)).unwrap();
-        let limit = solve(&theory, &Options::default(), &Budget::unlimited()).unwrap().remove(0);
+        let limit = solve(&theory, &Options::default(), &Budget::unlimited()).remove(0);
         limit.and_then(|limit| limit.estimate)
     }
 

@@ -63,9 +63,10 @@ impl Lowering<'_> {
         let cost = STEPS_PER_NODE * props.within([body]).len() as u64;
         let mut offsets = BTreeMap::from([(0, Prop::TRUE)]);
         for (place, &name) in named.iter().enumerate() {
-            self.budget.spend(4 * cost)?;
+            self.budget.spend(4 * cost + 10 * STEPS_PER_NODE * offsets.len() as u64)?;
             let seen = props.any(named[..place].iter().map(|&n| props.atom(Atom::Same(n, name))));
             let [holds, counted] = [body, generic].map(|prop| props.rename(prop, var, name));
+            let [seen, holds, counted] = [seen, holds, counted].map(|prop| self.separate(prop));
             let (up, down) =
                 (props.all([!seen, holds, !counted]), props.all([!seen, !holds, counted]));
             let moves = [(1, up), (-1, down), (0, props.all([!up, !down]))];
@@ -90,6 +91,14 @@ impl Lowering<'_> {
         }
         let both = self.merge(classes).into_iter().cartesian_product(&offsets);
         Ok(both.map(|((class, a), (&offset, &b))| (props.all([a, b]), class, offset)).collect())
+    }
+
+    /// Makes false the equalities that a `distinct` statement denies.
+    fn separate(&self, prop: Prop) -> Prop {
+        self.props.substitute(prop, |atom| {
+            let Atom::Same(Name::Const(a), Name::Const(b)) = atom else { return None };
+            (self.listed_in[a]? == self.listed_in[b]?).then_some(Prop::FALSE)
+        })
     }
 
     /// The disjunction of the conditions of each key, without the impossible ones.

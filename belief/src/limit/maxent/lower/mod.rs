@@ -17,6 +17,7 @@ use super::row::{Polynomial, Row, add_product};
 use super::work::Lowered;
 use super::{Attempt, effort, unsure};
 use crate::limit::Options;
+use crate::limit::syntax::span;
 
 const MOST_CASES: usize = 4096;
 const STEPS_PER_NODE: u64 = 200;
@@ -31,6 +32,8 @@ struct Lowering<'a> {
     index: FxHashMap<Row, usize>,
     /// For each constant, the one that stands for all that it is stated to equal.
     aliases: Vec<usize>,
+    /// For each of those, the last `distinct` statement that lists it.
+    listed_in: Vec<Option<usize>>,
     /// The variables in scope, outermost first.
     scope: Vec<Var>,
     /// The number of the theory's own predicates. Predicate `predicates + c` holds of constant `c`
@@ -46,8 +49,16 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
             aliases.union(left.0, right.0);
         }
     }
+    let aliases = aliases.into_labeling();
+    let mut listed_in = vec![None; aliases.len()];
+    for (i, statement) in theory.statements.iter().enumerate() {
+        if let Formula::Distinct(names) = &statement.formula {
+            names.iter().for_each(|name| listed_in[aliases[name.0]] = Some(i));
+        }
+    }
     let mut lowering = Lowering {
-        aliases: aliases.into_labeling(),
+        aliases,
+        listed_in,
         props: Props::new(),
         options,
         budget,
@@ -160,13 +171,8 @@ impl Lowering<'_> {
     }
 
     fn counting(&mut self, quantity: Quantity, vars: &[Var], body: &Formula) -> Attempt<Prop> {
-        let (least, most) = match quantity {
-            Quantity::Exactly(k) => (k, Some(k)),
-            Quantity::AtMost(k) => (0, Some(k)),
-            Quantity::AtLeast(k) => (k, None),
-            Quantity::Modulo { .. } => {
-                return unsure("it has a quantifier that counts by remainder");
-            }
+        let Some((least, most)) = span(quantity) else {
+            return unsure("it has a quantifier that counts by remainder");
         };
         let thresholds = [Some(i128::from(least)), most.map(|most| i128::from(most) + 1)];
         let [enough, too_many] = if vars.len() == 1 {

@@ -1,0 +1,333 @@
+//! Rows that multiply the sizes of classes, as independence and ratios of proportions do.
+//!
+//! Each is replaced by its tangent plane at the current shares, and the shares move towards the
+//! optimum under those planes, until they stay. That is a *summit*: a local maximum of the entropy.
+//! It is proved to be the highest if the entropy curves away from it faster than the rows do.
+//! Otherwise the climb is repeated from other starts, and the result is an estimate.
+
+use std::rc::Rc;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use worlds_base::Wide;
+
+use super::cells::Cells;
+use super::newton::Solver;
+use super::number::{MACHINE_BITS, Machine, Number};
+use super::optimum::{Optimum, Outcome};
+use super::prop::{Atom, Prop};
+use super::region::Region;
+use super::row::Term;
+use super::system::{Constraint, Setting, System};
+use super::work::Work;
+use super::{Attempt, lattice, unsure};
+
+pub const NOT_CONVEX: &str =
+    "a product or ratio of proportions binds, and the highest peak of the entropy was not found";
+
+/// Summits whose total weights differ by less than this share are equally high.
+pub const TIED: f64 = 1e-7;
+const STARTS: usize = 24;
+const MOST_MOVES: usize = 400;
+/// A climb ends after this many moves that could not reach the tangent planes.
+const MOST_SHORTFALLS: usize = 20;
+/// The shares have stopped once none changes by more than this part of itself.
+const STILL: f64 = 1e-10;
+/// A class with a weight beyond e to this power, either way, is vanishing.
+const MOST_EXPONENT: f64 = 25.0;
+
+/// The highest summits of one region at τ = 0.
+#[derive(Clone)]
+pub struct Summits {
+    pub optima: Vec<Rc<Optimum>>,
+    pub is_proved: bool,
+}
+
+/// A polynomial in the shares of classes, to be at most 0: coefficients, and the classes of each.
+struct Curve {
+    terms: Vec<(f64, Vec<usize>)>,
+    /// Its tangent, but for the terms.
+    blank: Constraint,
+}
+
+struct Summit {
+    optimum: Rc<Optimum>,
+    shares: Vec<f64>,
+}
+
+pub struct Climber<'a> {
+    work: &'a Work<'a>,
+    region: &'a Region,
+    cells: Rc<Cells>,
+    curves: Vec<Curve>,
+    /// The class of all elements.
+    everything: usize,
+    /// The optimum without the curves.
+    relaxed: Summit,
+}
+
+impl<'a> Climber<'a> {
+    pub fn new(work: &'a Work, region: &'a Region) -> Attempt<Self> {
+        let system = &region.system;
+        let cells = work.cells(region.top, &system.classes)?;
+        let curve = |&(row, holds): &(usize, bool)| {
+            let leading = work.rows[row].terms.iter().max_set_by_key(|term| term.of.len());
+            let term = |term: &Term<Vec<Prop>>| {
+                let classes = term.of.iter().map(|&class| system.place(class)).collect();
+                (if holds { term.exact.float() } else { -term.exact.float() }, classes)
+            };
+            let tolerance = work.rows[row].tolerance;
+            let blank = Constraint { row, terms: Vec::new(), tolerance, strict: !holds };
+            Curve { terms: leading.into_iter().map(term).collect(), blank }
+        };
+        let curves = region.sides.iter().map(curve).collect_vec();
+        let present = cells.present();
+        let mut classes = curves.iter().flat_map(|curve| &curve.terms).flat_map(|term| &term.1);
+        let is_plain = region.regular && region.doubt.is_none() && region.small == Prop::FALSE;
+        match region.optimum(work, &Setting::default(), MACHINE_BITS)? {
+            Some(optimum) if is_plain && classes.all(|&class| present[class]) => {
+                let (relaxed, everything) = (summit(&cells, optimum), system.place(Prop::TRUE));
+                Ok(Climber { work, region, cells, curves, everything, relaxed })
+            }
+            _ => unsure(NOT_CONVEX),
+        }
+    }
+
+    /// Whether some shares are found that satisfy the curves.
+    pub fn finds_any(&self) -> Attempt<bool> {
+        let ends = self.starts().map(|start| self.climb(start?));
+        ends.process_results(|mut ends| {
+            ends.any(|end| end.is_some_and(|end| self.is_regular(&end)))
+        })
+    }
+
+    pub fn highest(&self) -> Attempt<Summits> {
+        let (mut found, mut lost) = (Vec::new(), 0);
+        for start in self.starts() {
+            match self.climb(start?)? {
+                Some(end) if self.is_regular(&end) && self.is_highest(&end)? => {
+                    return Ok(Summits { optima: vec![end.optimum], is_proved: true });
+                }
+                Some(end) => found.push(end),
+                None => lost += 1,
+            }
+        }
+        let height = |summit: &Summit| summit.optimum.total.wide();
+        let Some(best) = found.iter().map(height).reduce(|a, b| if a < b { b } else { a }) else {
+            return unsure(NOT_CONVEX);
+        };
+        let (floor, reached) = (best * Wide::from(1.0 - TIED), found.len());
+        found.retain(|summit| height(summit) >= floor);
+        if lost > reached || !found.iter().all(|s| self.is_regular(s)) || self.has_rival(floor)? {
+            return unsure(NOT_CONVEX);
+        }
+        let optima = found.into_iter().map(|summit| summit.optimum).collect();
+        Ok(Summits { optima, is_proved: false })
+    }
+
+    /// The shares without the curves, and then others that are pushed away in random directions.
+    fn starts(&self) -> impl Iterator<Item = Attempt<Vec<f64>>> {
+        let (centre, mut random) = (&self.relaxed.shares, ChaCha8Rng::seed_from_u64(0));
+        let pushed = (0..STARTS).filter_map(move |_| {
+            let mut slopes = vec![0.0; centre.len()];
+            for class in self.classes() {
+                slopes[class] = random.random_range(-1.0..1.0);
+            }
+            let push = |by: f64| {
+                let plane = self.plane(&self.curves[0], slopes.clone(), by, centre);
+                self.solve(vec![plane], None).transpose()
+            };
+            Some([0.5, 0.2, 0.05, 0.005].into_iter().find_map(push)?.map(|found| found.shares))
+        });
+        [Ok(centre.clone())].into_iter().chain(pushed)
+    }
+
+    /// The summit that a start leads to, if it leads to one.
+    fn climb(&self, mut at: Vec<f64>) -> Attempt<Option<Summit>> {
+        let (mut rate, mut shortfalls, mut before) = (1f64, 0, vec![0.0; at.len()]);
+        let mut last: Option<Summit> = None;
+        for _ in 0..MOST_MOVES {
+            let start = last.as_ref().map(|last| &last.optimum.multipliers[..]);
+            let aim = |reach: f64| {
+                let planes = self.curves.iter().map(|curve| self.tangent(curve, &at, reach));
+                Some((reach, self.solve(planes.collect(), start).transpose()?))
+            };
+            let Some((reach, next)) = [1.0, 0.3, 0.1, 0.02].into_iter().find_map(aim) else {
+                break;
+            };
+            let next = next?;
+            let step = next.shares.iter().zip(&at).map(|(to, from)| to - from).collect_vec();
+            shortfalls += usize::from(reach < 1.0);
+            if shortfalls > MOST_SHORTFALLS {
+                break;
+            }
+            if reach == 1.0 && step.iter().zip(&at).all(|(by, from)| by.abs() <= STILL * from) {
+                return Ok(Some(next));
+            }
+            rate = if dot(&step, &before) < 0.0 { rate / 2.0 } else { (rate * 1.25).min(1.0) };
+            at.iter_mut().zip(&step).for_each(|(share, by)| *share += rate * by);
+            (before, last) = (step, Some(next));
+        }
+        Ok(None)
+    }
+
+    /// The tangent plane at some shares, which makes up only the part `reach` of the curve's excess.
+    fn tangent(&self, curve: &Curve, at: &[f64], reach: f64) -> Constraint {
+        let (mut value, mut slopes) = (0.0, vec![0.0; at.len()]);
+        for (coefficient, classes) in &curve.terms {
+            let term = coefficient * classes.iter().map(|&class| at[class]).product::<f64>();
+            classes.iter().for_each(|&class| slopes[class] += term / at[class]);
+            value += term;
+        }
+        self.plane(curve, slopes, reach * value, at)
+    }
+
+    /// That the linear function with these slopes, and with `value` at some shares, is at most 0.
+    fn plane(&self, curve: &Curve, mut slopes: Vec<f64>, value: f64, at: &[f64]) -> Constraint {
+        slopes[self.everything] += value - dot(&slopes, at);
+        let slopes = slopes.into_iter().enumerate().filter(|(_, slope)| slope.is_normal());
+        let term =
+            |(of, slope)| Term { of, exact: Wide::from(slope).to_rational(), slack: RBig::ZERO };
+        Constraint { terms: slopes.map(term).collect(), ..curve.blank.clone() }
+    }
+
+    fn system(&self, planes: Vec<Constraint>) -> System {
+        let mut system = self.region.system.clone();
+        system.constraints.extend(planes);
+        system
+    }
+
+    /// The optimum under some more constraints, if they leave one with weight on every cell.
+    fn solve(&self, planes: Vec<Constraint>, start: Option<&[f64]>) -> Attempt<Option<Summit>> {
+        // The solver passes over a constraint whose terms have one sign.
+        let is_hopeless = |plane: &Constraint| {
+            !plane.terms.is_empty() && plane.terms.iter().all(|term| term.exact > RBig::ZERO)
+        };
+        if planes.iter().any(is_hopeless) {
+            return Ok(None);
+        }
+        let (system, budget) = (self.system(planes), &self.work.budget);
+        budget.spend(10_000 * system.constraints.len() as u64)?;
+        let chosen = (&system, &system.all()[..]);
+        let solver = Solver::new(Machine, chosen, &self.cells, &Setting::default(), budget);
+        Ok(match solver.solve(start, 60)? {
+            Outcome::Solved(optimum) => Some(summit(&self.cells, optimum))
+                .filter(|found| found.optimum.weights.iter().all(is_moderate)),
+            Outcome::Diverged(_) => None,
+        })
+    }
+
+    fn tangents(&self, summit: &Summit) -> System {
+        self.system(self.curves.iter().map(|c| self.tangent(c, &summit.shares, 1.0)).collect())
+    }
+
+    /// Whether there are worlds near a summit at all large sizes. A tolerance leaves room for them.
+    /// Without one, a tight curve must be no equality, and independent of the other constraints.
+    fn is_regular(&self, summit: &Summit) -> bool {
+        let (system, Optimum { tight, rank, .. }) = (self.tangents(summit), &*summit.optimum);
+        let opposites = system.opposites(&system.all());
+        let first = tight.iter().filter(|&&index| opposites[index].is_none_or(|o| o > index));
+        let distinct = first.map(|&index| system[index].integral()).unique().count();
+        (self.region.system.constraints.len()..system.constraints.len()).all(|index| {
+            let has_slope = system[index].terms.iter().any(|term| term.exact < RBig::ZERO);
+            system[index].is_loosened()
+                || has_slope
+                    && (!tight.contains(&index) || opposites[index].is_none() && distinct == *rank)
+        })
+    }
+
+    /// Shares p that satisfy the curves have an entropy below the summit's by their divergence D from
+    /// it, less the multipliers times what the tangents leave out. That remainder is quadratic in
+    /// the changes of the shares, and a share s changes by at most √(D · `reach(s)`).
+    fn is_highest(&self, summit: &Summit) -> Attempt<bool> {
+        let pinned = self.pinned()?;
+        let share = |class: usize| summit.shares[class];
+        let spread = |class| if pinned[class] { 0.0 } else { reach(share(class)).sqrt() };
+        let most = |class| if pinned[class] { share(class) } else { 1.0 };
+        let remainder = |(coefficient, classes): &(f64, Vec<usize>)| {
+            let all: f64 = classes.iter().map(|&class| most(class)).product();
+            let spreads = classes.iter().map(|&class| spread(class) / most(class));
+            coefficient.abs() * all * spreads.array_combinations().map(|[a, b]| a * b).sum::<f64>()
+        };
+        let multipliers = &summit.optimum.multipliers[self.region.system.constraints.len()..];
+        let bends = self.curves.iter().map(|curve| curve.terms.iter().map(remainder).sum());
+        Ok(dot(multipliers, &bends.collect_vec()) < 0.999)
+    }
+
+    /// Whether the linear equalities fix the share of each class that a curve uses.
+    fn pinned(&self) -> Attempt<Vec<bool>> {
+        let linear = &self.region.system;
+        let opposites = linear.opposites(&linear.all());
+        let first = linear.constraints.len();
+        let size = |of| Constraint {
+            terms: vec![Term { of, exact: RBig::ONE, slack: RBig::ZERO }],
+            ..self.curves[0].blank.clone()
+        };
+        let system = self.system((0..linear.classes.len()).map(size).collect());
+        let rank = |class: usize| {
+            let equalities = opposites.iter().positions(Option::is_some);
+            let chosen = equalities.chain([first + self.everything, first + class]).collect_vec();
+            lattice::rank(&system, &chosen, &self.cells, &self.work.budget)
+        };
+        let (fixed, mut pinned) = (rank(self.everything)?, vec![false; linear.classes.len()]);
+        for class in self.classes() {
+            pinned[class] = rank(class)? == fixed;
+        }
+        Ok(pinned)
+    }
+
+    fn classes(&self) -> impl Iterator<Item = usize> {
+        self.curves.iter().flat_map(|curve| &curve.terms).flat_map(|t| &t.1).copied().unique()
+    }
+
+    /// A curve also holds where one of its conditions is empty, and no climb ends there. Whether
+    /// such worlds might weigh as much as `floor`.
+    fn has_rival(&self, floor: Wide) -> Attempt<bool> {
+        let Climber { work, region, .. } = self;
+        let (classes, zero) = (&region.system.classes, Setting::default());
+        for class in self.classes() {
+            let mut within = Vec::new();
+            for other in self.classes() {
+                within.extend((!work.meet(classes[other], !classes[class])?).then_some(other));
+            }
+            let vanishes = |curve: &Curve| {
+                curve.terms.iter().all(|term| term.1.iter().any(|class| within.contains(class)))
+            };
+            let mut scenario = region.scenario.clone();
+            scenario.evidence = Prop::TRUE;
+            scenario.sizes.values_mut().for_each(|size| size.0 = 0);
+            scenario.rows.retain(|_, holds| *holds);
+            scenario.assume(Atom::AtLeast(classes[class], 1), false);
+            if self.curves.iter().any(vanishes)
+                && let Some(rival) = Region::new(work, &scenario, &zero)?
+                && rival.ceiling(work)?.is_none_or(|ceiling| ceiling >= floor)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn summit(cells: &Cells, optimum: Rc<Optimum>) -> Summit {
+    let values = cells.weigh(&optimum.rounded_weights(), |scale| scale);
+    let shares = cells.shares(Wide::ONE, |gate, child| values[child] / values[gate]);
+    Summit { shares: shares.into_iter().map(Wide::to_f64).collect(), optimum }
+}
+
+fn is_moderate(weight: &impl Number) -> bool {
+    weight.wide().ln().abs() < MOST_EXPONENT
+}
+
+fn dot(left: &[f64], right: &[f64]) -> f64 {
+    left.iter().zip(right).map(|(a, b)| a * b).sum()
+}
+
+/// The most that the squared change of a share can be, for each unit of divergence. This is
+/// Pinsker's 1/2, sharpened for a share away from one half.
+fn reach(share: f64) -> f64 {
+    let gap = 1.0 - 2.0 * share;
+    if gap.abs() < 1e-3 { 0.5 } else { gap / ((1.0 - share).max(0.0) / share).ln() }
+}
