@@ -1,6 +1,6 @@
 //! The cheapest world when each falsified conditional has a price, by core-guided MaxSAT.
 
-use varisat::Lit;
+use batsat::Lit;
 use worlds_base::Stop;
 
 use super::World;

@@ -1,10 +1,9 @@
 //! One incremental SAT solver whose models are the worlds of a base.
 //!
-//! Every clause defines a fresh variable or is guarded by one, so questions are asked by
-//! assumptions alone and what the solver learns serves all later ones.
+//! Questions are asked by assumptions, so what the solver learns serves all later ones.
 
+use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, Var, lbool};
 use rustc_hash::FxHashMap;
-use varisat::{ExtendFormula, Lit, Solver, Var};
 use worlds_base::{Budget, Stop};
 
 use super::{Base, Conditional, Formula, World};
@@ -19,7 +18,7 @@ pub const PLAIN_ROUNDS: usize = if cfg!(test) { 0 } else { 8 };
 pub struct Oracle<'a> {
     base: &'a Base,
     budget: &'a Budget,
-    solver: Solver<'static>,
+    solver: Solver<Watch<'a>>,
     /// Atom `i` is variable `i`, and this is the next one. It is true in every model.
     truth: Lit,
     conjunctions: FxHashMap<Vec<Lit>, Lit>,
@@ -29,13 +28,31 @@ pub struct Oracle<'a> {
 
 /// About how many nanoseconds an easy call takes for each gate.
 const STEPS_PER_GATE: u64 = 50;
+const STEPS_PER_CONFLICT: u64 = 2000;
+
+/// Charges conflicts to the budget, and ends a call when that is spent.
+struct Watch<'a> {
+    budget: &'a Budget,
+    outcome: Result<(), Stop>,
+}
+
+impl Callbacks for Watch<'_> {
+    fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
+        if kind == ClauseKind::Learnt {
+            self.outcome = self.budget.spend(STEPS_PER_CONFLICT);
+        }
+    }
+
+    fn stop(&self) -> bool {
+        self.outcome.is_err()
+    }
+}
 
 impl<'a> Oracle<'a> {
     pub fn new(base: &'a Base, budget: &'a Budget) -> Self {
-        let mut solver = Solver::new();
-        solver.new_var_iter(base.atoms.len()).for_each(drop);
-        let truth = solver.new_lit();
-        solver.add_clause(&[truth]);
+        let mut solver = Solver::new(SolverOpts::default(), Watch { budget, outcome: Ok(()) });
+        let truth = Lit::new(solver.var_of_int(base.atoms.len() as u32), true);
+        solver.add_clause_reuse(&mut vec![truth]);
         let (conjunctions, falsified) = Default::default();
         let mut oracle = Oracle { base, budget, solver, truth, conjunctions, falsified };
         oracle.falsified = base.conditionals.iter().map(|c| oracle.side(c, false, &[])).collect();
@@ -50,19 +67,19 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn constant(&self, value: bool) -> Lit {
-        self.truth ^ !value
+        self.truth.apply_sign(value)
     }
 
     fn atom(&self, atom: usize, value: bool) -> Lit {
-        Var::from_index(atom).lit(value)
+        Lit::new(Var::unsafe_from_idx(atom as u32), value)
     }
 
     pub fn fresh(&mut self) -> Lit {
-        self.solver.new_lit()
+        Lit::new(self.solver.new_var_default(), true)
     }
 
     pub fn add_clause(&mut self, clause: &[Lit]) {
-        self.solver.add_clause(clause);
+        self.solver.add_clause_reuse(&mut clause.to_vec());
     }
 
     /// A literal equivalent to the conjunction.
@@ -77,10 +94,13 @@ impl<'a> Oracle<'a> {
             return parts.pop().unwrap_or(self.truth);
         }
         *self.conjunctions.entry(parts).or_insert_with_key(|parts| {
-            let gate = self.solver.new_lit();
-            parts.iter().for_each(|&part| self.solver.add_clause(&[!gate, part]));
-            let clause: Vec<Lit> = parts.iter().map(|&part| !part).chain([gate]).collect();
-            self.solver.add_clause(&clause);
+            // Its inputs fix a gate, so the solver never decides it.
+            let gate = Lit::new(self.solver.new_var(lbool::UNDEF, false), true);
+            for &part in parts {
+                self.solver.add_clause_reuse(&mut vec![!gate, part]);
+            }
+            self.solver
+                .add_clause_reuse(&mut parts.iter().map(|&part| !part).chain([gate]).collect());
             gate
         })
     }
@@ -128,20 +148,18 @@ impl<'a> Oracle<'a> {
     /// A world with these assumptions. If there is none, [`Oracle::core`] says why.
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<Option<World>, Stop> {
         self.budget.spend(STEPS_PER_GATE * self.conjunctions.len() as u64)?;
-        self.solver.assume(assumptions);
-        self.solver.solve().expect("only writing a proof can fail");
-        // The model lists every variable in order, as none is hidden.
-        Ok(self.solver.model().map(|model| World {
-            atoms: model[..self.base.atoms.len()].iter().map(|lit| lit.is_positive()).collect(),
-            falsified: (0..self.falsified.len())
-                .filter(|&c| model[self.falsified[c].index()] == self.falsified[c])
-                .collect(),
+        let outcome = self.solver.solve_limited(assumptions);
+        self.solver.cb().outcome?;
+        let holds = |lit: Lit| self.solver.value_lit(lit) == lbool::TRUE;
+        Ok((outcome == lbool::TRUE).then(|| World {
+            atoms: (0..self.base.atoms.len()).map(|atom| holds(self.atom(atom, true))).collect(),
+            falsified: (0..self.falsified.len()).filter(|&c| holds(self.falsified[c])).collect(),
         }))
     }
 
     /// Assumptions of the latest call that have no world together, sorted.
     pub fn core(&self) -> Vec<Lit> {
-        let mut core = self.solver.failed_core().expect("the latest call failed").to_vec();
+        let mut core = self.solver.unsat_core().iter().map(|&lit| !lit).collect::<Vec<_>>();
         core.sort_unstable();
         core
     }

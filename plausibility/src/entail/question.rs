@@ -1,6 +1,6 @@
 //! One query put to one base, and System Z.
 
-use varisat::Lit;
+use batsat::Lit;
 use worlds_base::{Budget, Stop};
 
 use super::oracle::Oracle;

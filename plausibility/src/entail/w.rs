@@ -1,7 +1,7 @@
 //! System W, by refinement: each verifying world that is found rules out all that it beats.
 
+use batsat::Lit;
 use itertools::Itertools;
-use varisat::Lit;
 use worlds_base::Stop;
 
 use super::oracle::{PLAIN_ROUNDS, Patch};

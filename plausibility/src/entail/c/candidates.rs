@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use batsat::Lit;
 use itertools::Itertools;
-use varisat::Lit;
 use worlds_base::Stop;
 
 use super::nogood::{Fact, Owner, Rival};

@@ -1,6 +1,6 @@
 //! What the search knows and learns about best worlds.
 
-use varisat::Lit;
+use batsat::Lit;
 
 use crate::entail::oracle::Patch;
 use crate::entail::question::Question;

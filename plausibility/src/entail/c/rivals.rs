@@ -1,10 +1,10 @@
 //! The worlds that bound the rank of a best one, found as they are needed.
 
+use batsat::Lit;
 use dashu::integer::UBig;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use varisat::Lit;
 use worlds_base::Stop;
 
 use super::nogood::Owner;

@@ -8,9 +8,9 @@
 //! On a minimal-core base the last term is 0, which is the rule of Goldszmidt, Morris and Pearl. On
 //! others the equations may have many solutions, so intervals are kept that hold them all.
 
+use batsat::Lit;
 use itertools::Itertools;
 use rayon::prelude::*;
-use varisat::Lit;
 use worlds_base::{Budget, Stop};
 
 use crate::entail::maxsat::cheapest;

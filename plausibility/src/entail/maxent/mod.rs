@@ -50,7 +50,7 @@ impl Reasoner<'_> {
             let answers = engine::answers(self, &queries, &options, &budget.with_steps(steps))?;
             places.into_iter().zip(answers).for_each(|(place, answer)| record(place, answer));
         }
-        Ok(())
+        Ok(budget.check()?)
     }
 
     /// Tightens the bounds until they decide every query, or move no more.
