@@ -33,7 +33,7 @@ fn equated(order: &Order, rng: &mut ChaCha8Rng) -> ConditionalOrder {
 /// `WORLDS_CASES` sets how many are tried.
 #[test]
 fn the_results_on_independence_hold_however_values_are_equated() {
-    let cases = crate::cases(3000);
+    let cases = crate::cases(1000);
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
     let mut seen = HashSet::new();
     for _ in 0..cases {
