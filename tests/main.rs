@@ -4,6 +4,7 @@ mod belief;
 mod common;
 mod entail;
 mod extrapolation;
+mod files;
 mod generate;
 mod ground;
 mod lifted;

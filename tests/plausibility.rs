@@ -68,3 +68,15 @@ fn a_mistake_in_a_sentence_is_placed_in_the_space() {
     let run = worlds(&["plausibility", &scratch.file("bad.toml", text)]);
     assert!(run.code == Some(2) && run.err.contains("bad.toml:4:9"), "{run:?}");
 }
+
+#[test]
+fn an_undecided_space_prints_no_report_in_place_of_its_diagram() {
+    let scratch = Scratch::new();
+    // No method but counting applies, and a function of 30 arguments cannot be counted.
+    let (first, more) = ("f(x".to_owned() + &", y".repeat(29), ", x".repeat(29));
+    scratch.file("a.kb", format!("forall x exists y {first}) = x"));
+    let sentence = format!("q = 'forall x f(x{more}) = x'");
+    let text = format!("measure = 'random-worlds'\nfile = 'a.kb'\n[sentences]\n{sentence}");
+    let run = worlds(&["plausibility", &scratch.file("a.toml", text), "--dot", "-"]);
+    assert!(run.code == Some(2) && run.out.is_empty() && run.err.contains("undecided"), "{run:?}");
+}

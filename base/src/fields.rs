@@ -8,6 +8,9 @@ use toml::de::{DeTable, DeValue};
 
 use crate::{Diagnostic, Source, Span, nearest_name};
 
+/// The largest file. The parser takes up to 80 times as much memory.
+const MAX_MEBIBYTES: usize = 16;
+
 /// A string, number or Boolean of the file, as text.
 #[derive(Clone, Debug)]
 pub struct Item {
@@ -51,15 +54,20 @@ impl<'a> Fields<'a> {
         source: &Source,
         read: impl FnOnce(Fields) -> Result<T, E>,
     ) -> Result<T, E> {
-        // TOML takes no-break spaces in strings only, where a valid file keeps them.
-        let source = &match DeTable::parse(source.text()) {
-            Ok(_) => source.clone(),
-            Err(_) => Source::new(source.name(), source.text().replace('\u{a0}', " ")),
+        if source.text().len() > MAX_MEBIBYTES << 20 {
+            let message = format!("{} is past the limit of {MAX_MEBIBYTES} MiB", source.name());
+            return Err(Diagnostic::new(message).into());
+        }
+        let spaced;
+        let (source, table) = match DeTable::parse(source.text()) {
+            // TOML takes no-break spaces in strings only, where a valid file keeps them.
+            Err(_) if source.text().contains('\u{a0}') => {
+                spaced = Source::new(source.name(), source.text().replace('\u{a0}', " "));
+                (&spaced, DeTable::parse(spaced.text()))
+            }
+            table => (source, table),
         };
-        let table = DeTable::parse(source.text()).map_err(|error| {
-            let at = source.text().floor_char_boundary(error.span().map_or(0, |span| span.start));
-            source.error(at..source.text().ceil_char_boundary(at + 1), error.message())
-        })?;
+        let table = table.map_err(|error| not_toml(source, &error))?;
         read(Fields { source, table: table.get_ref() })
     }
 
@@ -154,5 +162,15 @@ impl<'a> Fields<'a> {
 
     fn item_at(&self, text: &str, range: Range<usize>) -> Item {
         Item { text: text.to_owned(), span: self.source.span(range) }
+    }
+}
+
+fn not_toml(source: &Source, error: &toml::de::Error) -> Diagnostic {
+    let text = source.text();
+    let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+    let error = source.error(at..text.ceil_char_boundary(at + 1), error.message());
+    match text[at..].starts_with(',') && text[..at].ends_with(|c: char| c.is_ascii_digit()) {
+        true => error.help("write a decimal with a point, not a comma, and a list in brackets"),
+        false => error,
     }
 }

@@ -169,7 +169,8 @@ impl Counter {
             let first = self.words().skip(1).find(|word| !word.starts_with('-'));
             let script = named.iter().find(|file| first.is_some_and(|w| file.path.ends_with(w)));
             self.tool = match (self.package(), script.or(own.as_ref())) {
-                (Some(package), _) => package_version(&program, package)?,
+                (Some(package), _) => package_version(&program, package)
+                    .map_err(|error| error.help("or name another Python with --set python=PATH"))?,
                 (None, Some(file)) => version(&name(&file.path), file),
                 (None, None) => name(&program),
             };
@@ -242,13 +243,13 @@ fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-fn package_version(python: &Path, package: &str) -> Result<String, Diagnostic> {
+pub(crate) fn package_version(python: &Path, package: &str) -> Result<String, Diagnostic> {
     let script = "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))";
     match Command::new(python).args(["-c", script, package]).output() {
         Ok(output) if output.status.success() => {
             Ok(format!("{package} {}", String::from_utf8_lossy(&output.stdout).trim()))
         }
         _ => Err(Diagnostic::new(format!("{} has no package {package}", python.display()))
-            .help(format!("pip install {package}, or name another Python with --set python=PATH"))),
+            .help(format!("pip install {package}"))),
     }
 }

@@ -11,7 +11,7 @@ use worlds_counter::Problem;
 use worlds_counter::encoding::Encoding;
 use worlds_counter::formats::{self, Syntax};
 
-use crate::counter::Counter;
+use crate::counter::{Counter, package_version};
 use crate::execute::{judge, run_external};
 use crate::process::Place;
 use crate::row::Status;
@@ -40,7 +40,8 @@ impl External {
         let mut counter = Counter::new(command, Path::new("."));
         counter.set_command(words, |_| None);
         counter.check_placeholders()?;
-        counter.program()?;
+        let program = counter.program()?;
+        counter.package().map(|package| package_version(&program, package)).transpose()?;
         Ok(External { counter, worlds: worlds.to_owned() })
     }
 }

@@ -23,7 +23,7 @@ mod slurm;
 mod template;
 pub mod warden;
 
-pub use experiment::{Experiment, Overrides, duration};
+pub use experiment::{Experiment, Overrides, parse_job_time};
 pub use external::External;
 pub use report::{Report, Table};
 pub use run::{Activity, Listed, Run};

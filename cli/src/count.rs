@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use worlds_base::{Diagnostic, Error};
 use worlds_ground::Share;
 
-use crate::knowledge::{Counting, Kind, Knowledge};
+use crate::counting::Counting;
+use crate::knowledge::{Kind, Knowledge};
 use crate::propositional::{self, Input};
 use crate::relational;
 use crate::session::Session;

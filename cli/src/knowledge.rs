@@ -1,13 +1,9 @@
 //! The flags that say what to ask of a knowledge base, shared by the commands that read one.
 
-use std::sync::Arc;
-
-use clap::ValueEnum;
 use itertools::Itertools;
 use worlds_base::units::parse_sizes;
-use worlds_base::{Diagnostic, Error, Source};
-use worlds_belief::{Engine, Tau};
-use worlds_benchmarks::External;
+use worlds_base::{Diagnostic, Source};
+use worlds_belief::Tau;
 use worlds_compiler::{KnowledgeBase, Model, Theory, Tolerances};
 use worlds_counter::formats::Format;
 
@@ -138,55 +134,4 @@ pub fn warn(session: &Session, knowledge: &KnowledgeBase) {
 fn one_only(what: &str) -> Diagnostic {
     Diagnostic::new(format!("this command takes one {what}"))
         .help("`worlds belief` and `worlds run` take grids")
-}
-
-/// The flags that choose who counts.
-#[derive(clap::Args)]
-#[command(next_help_heading = "For knowledge bases")]
-pub struct Counting {
-    /// How to count worlds
-    #[arg(long, value_enum, default_value = "auto")]
-    engine: EngineName,
-    /// Count the groundings with another #SAT tool: a preset, or a command with {} for the file
-    #[arg(long, value_name = "COMMAND")]
-    counter: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum EngineName {
-    /// The cheaper of lifted and ground, part by part
-    Auto,
-    /// Ground and count up to symmetry: any knowledge base, small sizes
-    Ground,
-    /// Polynomial in N, where the knowledge base allows it
-    Lifted,
-    /// Try every world
-    Enumerate,
-}
-
-impl Counting {
-    pub fn engine(&self) -> Result<Engine, Error> {
-        Ok(match (self.engine, &self.counter) {
-            (EngineName::Auto | EngineName::Ground, Some(command)) => {
-                Engine::External(Arc::new(External::new(command, &std::env::current_exe()?)?))
-            }
-            (_, Some(_)) => {
-                let error =
-                    Diagnostic::new("--counter counts groundings, so it needs the ground engine");
-                return Err(error.help("remove --engine").into());
-            }
-            (EngineName::Auto, _) => Engine::Auto,
-            (EngineName::Ground, _) => Engine::Ground,
-            (EngineName::Lifted, _) => Engine::Lifted,
-            (EngineName::Enumerate, _) => Engine::Enumerate,
-        })
-    }
-
-    /// Fails unless our own ground engine may do the job, for `what` that only it can do.
-    pub fn require_ground(&self, what: &str) -> Result<(), Diagnostic> {
-        match (self.engine, &self.counter) {
-            (EngineName::Auto | EngineName::Ground, None) => Ok(()),
-            _ => Err(Diagnostic::new(format!("--engine and --counter do not apply to {what}"))),
-        }
-    }
 }

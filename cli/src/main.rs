@@ -4,6 +4,7 @@ mod belief;
 mod check;
 mod compile;
 mod count;
+mod counting;
 mod entail;
 mod ground;
 mod knowledge;
@@ -22,9 +23,15 @@ use clap::Parser;
 
 use session::{Options, Session};
 
+const EXAMPLES: &str = "\
+Examples:
+  worlds belief examples/hepatitis.kb --explain
+  worlds count formula.cnf
+  worlds help belief";
+
 /// Degrees of belief from statistical knowledge bases, and exact model counting.
 #[derive(Parser)]
-#[command(name = "worlds", version)]
+#[command(name = "worlds", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -40,7 +47,7 @@ enum Command {
     Compile(compile::Compile),
     Sample(sample::Sample),
     Check(check::Check),
-    Run(run::Args),
+    Run(run::Batch),
     Entail(entail::Entail),
     Plausibility(plausibility::Plausibility),
     Completions(manual::Completions),
@@ -62,7 +69,7 @@ fn main() -> ExitCode {
         Command::Check(args) => args.run(session),
         Command::Completions(args) => args.run(session),
         Command::Man(args) => args.run(session),
-        Command::Run(args) => run::run(args, session),
+        Command::Run(args) => args.run(session),
         Command::Entail(args) => args.run(session),
         Command::Plausibility(args) => args.run(session),
     })

@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use serde::Serialize;
 use worlds_base::Error;
 use worlds_base::units::parse_memory;
-use worlds_benchmarks::{Activity, Experiment, Overrides, Report, Run, duration, run_task};
+use worlds_benchmarks::{Activity, Experiment, Overrides, Report, Run, parse_job_time, run_task};
 
 use crate::session::Session;
 use crate::table::write_table;
@@ -28,7 +28,7 @@ The smallest experiment:
   tau = [\"1/4\", \"1/8\"]
 
 Here --time bounds the whole run; the same command resumes it.")]
-pub struct Args {
+pub struct Batch {
     /// The experiment, in TOML
     experiment: PathBuf,
     /// The folder of results [default: NAME-results, for NAME.toml]
@@ -53,15 +53,15 @@ pub struct Args {
     #[arg(long, short, value_name = "K")]
     jobs: Option<NonZeroUsize>,
     /// The time limit of each job, in place of the file's
-    #[arg(long, value_name = "TIME", value_parser = duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_job_time)]
     job_time: Option<Duration>,
     /// The memory limit of each job, in place of the file's [default: --memory]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     job_memory: Option<ByteSize>,
-    /// The file's stop_after, replaced
-    #[arg(long, value_name = "TIME", value_parser = duration)]
+    /// Skip larger sizes once a job takes this long, in the sets that have a stop_after
+    #[arg(long, value_name = "TIME", value_parser = parse_job_time)]
     stop_after: Option<Duration>,
-    /// The file's repeats, replaced
+    /// How often to run each job, in place of the file's
     #[arg(long, value_name = "K")]
     repeats: Option<NonZeroUsize>,
     /// The file is the plan of one task of a Slurm array
@@ -84,49 +84,54 @@ struct Document<'a> {
     report: &'a Report,
 }
 
-pub fn run(args: Args, session: &Session) -> Result<(), Error> {
-    if args.task {
-        return run_task(&args.experiment, &session.budget);
-    }
-    let overrides = Overrides {
-        variables: args.set,
-        time: args.job_time,
-        memory: args.job_memory.or(session.options.memory).map(|memory| memory.as_u64()),
-        stop_after: args.stop_after,
-        repeats: args.repeats.map(NonZeroUsize::get),
-        jobs: args.jobs.or(session.options.threads).map(NonZeroUsize::get),
-        only: args.only,
-    };
-    let experiment = Experiment::read(&args.experiment, &std::env::current_exe()?, &overrides)?;
-    let stem = args.experiment.file_stem().unwrap_or_default();
-    let out = args.out.unwrap_or_else(|| format!("{}-results", stem.display()).into());
-    if args.dry_run {
-        let jobs = experiment.list(&out)?;
-        return match session.options.json {
-            true => session.print_json(&serde_json::json!({ "jobs": jobs })),
-            false => {
-                session.print(|out| Ok(jobs.iter().try_for_each(|job| writeln!(out, "{job}"))?))
-            }
-        };
-    }
-
-    let mut run = Run::open(&experiment, &out)?;
-    let ended = match args.slurm {
-        true => run.submit(args.retry),
-        false => run.run_here(args.retry, &session.budget),
-    };
-    // The report is written while printing, so that a spent budget cannot cut it short.
-    let printed = session.print(|stdout| {
-        let (report, activity) = (&run.report()?, &run.activity);
-        if !session.options.json {
-            return Ok(print(stdout, report, activity, &out, args.slurm)?);
+impl Batch {
+    pub fn run(self, session: &Session) -> Result<(), Error> {
+        if self.task {
+            return run_task(&self.experiment, &session.budget);
         }
-        let document =
-            Document { out: out.to_string_lossy(), pending: report.pending(), activity, report };
-        serde_json::to_writer(&mut *stdout, &document).map_err(std::io::Error::from)?;
-        Ok(writeln!(stdout)?)
-    });
-    ended.and(printed)
+        let overrides = Overrides {
+            variables: self.set,
+            time: self.job_time,
+            memory: self.job_memory.or(session.options.memory).map(|memory| memory.as_u64()),
+            stop_after: self.stop_after,
+            repeats: self.repeats.map(NonZeroUsize::get),
+            jobs: self.jobs.or(session.options.threads).map(NonZeroUsize::get),
+            only: self.only,
+        };
+        let experiment = Experiment::read(&self.experiment, &std::env::current_exe()?, &overrides)?;
+        let stem = self.experiment.file_stem().unwrap_or_default();
+        let out = self.out.unwrap_or_else(|| format!("{}-results", stem.display()).into());
+        if self.dry_run {
+            let jobs = experiment.list(&out)?;
+            return match session.options.json {
+                true => session.print_json(&serde_json::json!({ "jobs": jobs })),
+                false => session
+                    .print(|out| Ok(jobs.iter().try_for_each(|job| writeln!(out, "{job}"))?)),
+            };
+        }
+
+        let mut run = Run::open(&experiment, &out)?;
+        let ended = match self.slurm {
+            true => run.submit(self.retry),
+            false => run.run_here(self.retry, &session.budget),
+        };
+        // The report is written while printing, so that a spent budget cannot cut it short.
+        let printed = session.print(|stdout| {
+            let (report, activity) = (&run.report()?, &run.activity);
+            if !session.options.json {
+                return Ok(print(stdout, report, activity, &out, self.slurm)?);
+            }
+            let document = Document {
+                out: out.to_string_lossy(),
+                pending: report.pending(),
+                activity,
+                report,
+            };
+            serde_json::to_writer(&mut *stdout, &document).map_err(std::io::Error::from)?;
+            Ok(writeln!(stdout)?)
+        });
+        ended.and(printed)
+    }
 }
 
 fn print(

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use worlds_base::Diagnostic;
-
-use super::{Reader, duration, words};
-use crate::counter::{Counter, ENCODINGS, PRESETS};
 use worlds_base::fields::{Fields, Item};
+
+use super::{Reader, parse_job_time, words};
+use crate::counter::{Counter, ENCODINGS, PRESETS};
 
 const OF_ALL: [&str; 5] = ["args", "threads", "group", "directory", "depends"];
 const OF_EXTERNAL: [&str; 8] =
@@ -81,7 +81,7 @@ impl Reader<'_> {
         recipe.encoding =
             encoding.map(|e| e.among("encoding", &ENCODINGS.map(|e| e.0))).transpose()?;
         recipe.clean = table.flag("clean")?.unwrap_or(recipe.clean);
-        recipe.startup = table.parse("startup", duration)?.unwrap_or(recipe.startup);
+        recipe.startup = table.parse("startup", parse_job_time)?.unwrap_or(recipe.startup);
         recipe.reading.silent = table.flag("answer")? == Some(false);
         recipe.reading.count_after = text("count_after")?;
         Ok(counter)

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
+use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, Source, is_compressed, plain_extension};
 
 use super::Reader;
 use crate::fingerprint::Fingerprint;
 use crate::template;
-use worlds_base::fields::Item;
 
 pub(super) struct Input {
     /// The path from the experiment's folder.

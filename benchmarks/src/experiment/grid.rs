@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use itertools::{Itertools, iproduct};
 use worlds_base::Diagnostic;
+use worlds_base::fields::{Fields, Item};
 use worlds_base::units::{parse_memory, parse_sizes};
 
 use super::files::Input;
 use super::questions::{self, tolerances};
-use super::{Reader, duration};
+use super::{Reader, parse_job_time};
 use crate::counter::Counter;
 use crate::fingerprint::sha256;
 use crate::plan::{Feed, Job, Series};
 use crate::row::{Instance, Setting, Task};
-use worlds_base::fields::{Fields, Item};
 
 pub(super) const KEYS: [&str; 16] = [
     "files",
@@ -98,18 +98,22 @@ impl Reader<'_> {
                 of(key).list(key)?.iter().map(|item| read(item).map(Some)).try_collect()?;
             Ok::<_, Diagnostic>(if values.is_empty() { vec![None] } else { values })
         };
-        let sizes = of("n").list("n")?;
-        let sizes: Vec<_> =
-            sizes.iter().map(|n| n.parse(parse_sizes)).flatten_ok().try_collect()?;
+        let mut sizes = Vec::new();
+        for item in of("n").list("n")? {
+            sizes.extend(item.parse(parse_sizes)?);
+            if sizes.len() > MAX_JOBS {
+                return Err(too_many().at(item.span));
+            }
+        }
         let shares = of("shares").number("shares", MAX_JOBS)?.filter(|&k| k > 1);
         if shares.is_some() && of("queries").has("queries") {
             return Err(of("shares")
                 .error("shares", "a split count takes no queries")
                 .help("add the query to the knowledge base as a statement"));
         }
-        let time = of("time").parse("time", duration)?;
+        let time = of("time").parse("time", parse_job_time)?;
         let memory = of("memory").parse("memory", parse_memory)?;
-        let stop_after = of("stop_after").parse("stop_after", duration)?;
+        let stop_after = of("stop_after").parse("stop_after", parse_job_time)?;
         let repeats = of("repeats").number("repeats", MAX_JOBS)?;
         Ok(Grid {
             limit: of("limit").flag("limit")?.unwrap_or(sizes.is_empty()),
@@ -171,12 +175,11 @@ impl Reader<'_> {
                     queries.iter().map(|query| (Task::Limit, &[None][..], &None, query, &None)),
                 );
             }
+            let points: usize = lines.iter().map(|(_, sizes, ..)| sizes.len()).sum();
+            if points.saturating_mul(engines.len() * grid.repeats) > MAX_JOBS - self.keys.len() {
+                return Err(too_many());
+            }
             for ((task, sizes, tau, query, share), engine) in iproduct!(lines, engines) {
-                if self.keys.len().saturating_add(sizes.len().saturating_mul(grid.repeats))
-                    > MAX_JOBS
-                {
-                    return Err(too_many());
-                }
                 let job = |(&n, repeat)| {
                     let (file, tau, query) = (input.name.clone(), tau.clone(), query.clone());
                     let setting = Setting {

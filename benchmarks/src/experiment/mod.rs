@@ -185,7 +185,7 @@ fn words(table: Fields, key: &str) -> Result<Vec<String>, Diagnostic> {
 }
 
 /// Reads a job's time limit.
-pub fn duration(text: &str) -> Result<Duration, String> {
+pub fn parse_job_time(text: &str) -> Result<Duration, String> {
     let time = Some(parse_time(text)?).filter(|time| !time.is_zero() && *time <= MAX_TIME);
     time.ok_or("a job's time must be above zero, and at most a year".to_owned())
 }

@@ -1,12 +1,12 @@
 //! Checking an experiment's tolerances and queries against the knowledge bases that they meet.
 
 use itertools::Itertools;
+use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, Source};
 use worlds_belief::Tau;
 use worlds_compiler::{KnowledgeBase, Theory};
 
 use super::files::Input;
-use worlds_base::fields::Item;
 
 /// Reads one setting of the tolerances, such as `1/4` or `0.1 survey=0.01`, into words that are
 /// each a value of `--tau`.

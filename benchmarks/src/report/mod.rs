@@ -6,6 +6,7 @@ mod pages;
 mod plots;
 mod results;
 mod sheets;
+mod speedups;
 mod tables;
 
 use std::fs;

@@ -15,7 +15,8 @@ use worlds_belief::limit::{self, Limit, Method};
 use worlds_belief::{Engines, Point, Tau, charts, plot};
 use worlds_compiler::Theory;
 
-use crate::knowledge::{Counting, Knowledge, warn};
+use crate::counting::Counting;
+use crate::knowledge::{Knowledge, warn};
 use crate::session::{Session, lock};
 
 const EXAMPLES: &str = "\

@@ -113,6 +113,10 @@ fn belief(limit: &Limit) -> String {
             format!("about {} ({lower} to {upper})", show(limit.estimate, f64::round))
         }
         Verdict::Value if upper - lower > 1e-4 => format!("from {lower} to {upper}"),
+        // A tiny belief must not show as 0.
+        Verdict::Value if lower == 0.0 && limit.lower > Some(0.0) => {
+            probability(limit.estimate.unwrap_or_default())
+        }
         Verdict::Value => show(limit.estimate, f64::round).to_string(),
         Verdict::Oscillates => format!("none: oscillates between {lower} and {upper}"),
         Verdict::ToleranceDependent => {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 use worlds_base::{Diagnostic, Error, Source};
-use worlds_belief::{Engine, Engines, Lifting};
+use worlds_belief::{Engine, Engines, Lifting, Tau};
 use worlds_compiler::Signature;
 
 use crate::knowledge::{Kind, Knowledge};
@@ -12,6 +12,7 @@ use crate::session::Session;
 pub fn check(session: &Session, source: &Source, knowledge: &Knowledge) -> Result<(), Error> {
     let (theory, warnings) = if knowledge.kind(source)? == Kind::KnowledgeBase {
         let read = knowledge.parse(source)?;
+        Tau::grid(&knowledge.tau, &read.theory)?;
         let warnings = read.warnings();
         warnings.iter().for_each(|warning| session.note(format!("{warning}\n")));
         (read.theory, warnings)

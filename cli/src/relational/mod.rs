@@ -11,7 +11,8 @@ use worlds_belief::{Engines, count_model, describe_setting};
 use worlds_counter::formats::Task;
 use worlds_ground::{Share, true_atoms};
 
-use crate::knowledge::{Counting, Instance, Kind, Knowledge};
+use crate::counting::Counting;
+use crate::knowledge::{Instance, Kind, Knowledge};
 use crate::propositional::{Answer, Layout, or_unknown, write_circuit};
 use crate::session::Session;
 pub use check::check;

@@ -32,6 +32,7 @@ fn mistakes_are_named_with_their_place() {
         (COIN.replace("probability", "probabilty"), "did you mean `probability`"),
         (COIN.replace("b = 3", "b = 0.5"), "sum to 1.5"),
         (COIN.replace("b = 3", "b = '0,5'"), "comma"),
+        (COIN.replace("b = 3", "b = 0,5"), "not a comma"),
         (COIN.replace("b = 3", ""), "`b` has no value"),
         (COIN.replace("b = 3", "b = -1"), "negative"),
         (COIN.replace("'b'", "'a'"), "defined twice"),
