@@ -50,6 +50,8 @@ fn the_theorems_apply_up_to_logic() {
             "||Old(x)||_x ~= 0.5; Sick(E); Met(E, T); query Infected(E, T) or Old(E)",
             0.65,
         ),
+        (ELEPHANT, "forall x not (Elephant(x) and Keeper(x)); Keeper(E); query Likes(E, C)", 0.5),
+        (SMOKERS, "forall x exists=2 y Friends(x, y); query Friends(A, B)", 0.0),
         (SMOKERS, "Smokes(A); Friends(B, A); distinct A, B; query Smokes(B)", 0.6),
         (SMOKERS, "Smokes(A); Friends(A, B); Tall(A); Tall(B); query Smokes(B)", 0.6),
         (ELEPHANT, "Elephant(C); Keeper(E); distinct C, E, Fred; query Likes(C, E)", 1.0),
@@ -290,6 +292,8 @@ fn the_bounds_hold_at_every_size() {
             ..by(Method::Direct)
         };
         let limit = try_limits(&theory, &options).and_then(|mut limits| limits.pop());
+        // What follows from a counting quantifier holds only in the limit.
+        let limit = limit.filter(|limit| !limit.explanation.concat().contains("vanishing share"));
         let Some(Limit { lower: Some(lower), upper: Some(upper), .. }) = limit else { continue };
         for n in 1..=3 {
             let (settings, budget) =

@@ -5,7 +5,8 @@ use dashu::rational::RBig;
 use super::knowledge::Support;
 use crate::limit::statistic::Interval;
 
-/// What holds of a belief at every size that has a world, once the tolerances are small.
+/// What holds of a belief at every size that has a world, once the tolerances are small. If it
+/// rests on a counting quantifier, it holds only in the limit.
 #[derive(Clone, Debug)]
 pub struct Bounds {
     /// If it is empty, there is no world.

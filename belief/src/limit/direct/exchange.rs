@@ -5,12 +5,15 @@
 //! symbols, and that swapping the rows of two members of the class preserves the knowledge base.
 //! Then the members are exchangeable: any one of them satisfies φ with probability ‖φ | ψ‖, whatever
 //! else is known of it.
+//!
+//! The same check gives the principle of indifference. If any row for one tuple preserves the
+//! knowledge base, each atom in that row has probability 1/2.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use worlds_base::Stop;
-use worlds_compiler::{Const, Formula, Proportion, Symbol, Term, Var};
+use worlds_compiler::{Const, Formula, Pred, Proportion, Symbol, Term, Var};
 
 use super::Licence;
 use super::knowledge::{Knowledge, Support};
@@ -30,36 +33,33 @@ pub fn inheritance(
 ) -> Result<Option<Licence>, Stop> {
     let Proportion { vars, body, condition } = &application.proportion;
     let members = [0, 1].map(|i| (0..vars.len()).map(|j| generic(4 * j + i)).collect_vec());
-    let mut swap = Swap {
-        in_class: members.each_ref().map(|member| substitute(condition, vars, member)),
-        members,
-        fixed: application.class.symbols(),
-        positions: BTreeMap::new(),
-        pending: Vec::new(),
-        support: Support::default(),
-        knowledge,
-    };
-    for term in &application.terms {
-        swap.fixed.extend(Formula::Equal(term.clone(), term.clone()).symbols());
-    }
+    let in_class = members.iter().map(|member| substitute(condition, vars, member)).collect();
+    let fixed = [application.class.symbols(), symbols_of(&application.terms)];
+    let mut swap =
+        Swap::new(knowledge, members.into(), in_class, fixed.into_iter().flatten().collect());
     let subscript = vars.iter().copied().map(Term::Var).collect_vec();
-    if !swap.widen(body, &subscript) {
+    if !swap.widen(body, &subscript) || !swap.preserves_all()? {
         return Ok(None);
-    }
-    // Facts come last in most files and are the likeliest to fail.
-    while let Some(next) = swap.next_pending() {
-        let width = swap.positions.len();
-        // Widening the rows puts the statement back among the pending, for another try.
-        if !swap.preserves(&swap.knowledge.theory.statements[next].formula)?
-            && !(width + 1..=MAX_SYMBOLS).contains(&swap.positions.len())
-        {
-            return Ok(None);
-        }
     }
     let [first, second] = [0, 1].map(|member| swap.instance(vars, body, &subscript, member, 0));
     let decided = swap.keys(body) == [subscript] && swap.prove(&first.iff(second))?;
-    let varied = swap.positions.into_keys().collect();
-    Ok(decided.then_some(Licence { varied, support: swap.support, inherited: true }))
+    Ok(decided.then(|| swap.licence()))
+}
+
+/// Shows that nothing that is known depends on an atom.
+pub fn indifference(
+    knowledge: &mut Knowledge,
+    pred: Pred,
+    terms: &[Term],
+) -> Result<Option<Licence>, Stop> {
+    let mut swap = Swap::new(knowledge, vec![terms.to_vec()], Vec::new(), symbols_of(terms));
+    let key = (0..terms.len()).map(|i| Term::Var(Var(i))).collect_vec();
+    swap.widen(&Formula::Atom(pred, key.clone()), &key);
+    Ok(swap.preserves_all()?.then(|| swap.licence()))
+}
+
+fn symbols_of(terms: &[Term]) -> BTreeSet<Symbol> {
+    terms.iter().flat_map(|term| Formula::Equal(term.clone(), term.clone()).symbols()).collect()
 }
 
 fn generic(number: usize) -> Term {
@@ -71,11 +71,12 @@ fn arbitrary(var: &Var) -> Term {
     generic(4 * var.0 + 2)
 }
 
-/// The exchange of the rows of two arbitrary members of a class.
+/// The exchange of the rows of two arbitrary members of a class, or of two arbitrary rows for one
+/// member.
 struct Swap<'k, 'a> {
     knowledge: &'k mut Knowledge<'a>,
-    members: [Vec<Term>; 2],
-    in_class: [Formula; 2],
+    members: Vec<Vec<Term>>,
+    in_class: Vec<Formula>,
     /// The symbols that the class and the individuals depend on.
     fixed: BTreeSet<Symbol>,
     /// The symbols of a row, each with the positions that its tuple takes.
@@ -86,7 +87,37 @@ struct Swap<'k, 'a> {
     support: Support,
 }
 
-impl Swap<'_, '_> {
+impl<'k, 'a> Swap<'k, 'a> {
+    fn new(
+        knowledge: &'k mut Knowledge<'a>,
+        members: Vec<Vec<Term>>,
+        in_class: Vec<Formula>,
+        fixed: BTreeSet<Symbol>,
+    ) -> Self {
+        let (positions, pending, support) = Default::default();
+        Swap { knowledge, members, in_class, fixed, positions, pending, support }
+    }
+
+    fn licence(self) -> Licence {
+        let varied = self.positions.into_keys().collect();
+        Licence { varied, support: self.support, inherited: true }
+    }
+
+    /// Whether the swap is shown to preserve the knowledge base, once the rows are wide enough.
+    fn preserves_all(&mut self) -> Result<bool, Stop> {
+        // Facts come last in most files and are the likeliest to fail.
+        while let Some(next) = self.next_pending() {
+            let width = self.positions.len();
+            // Widening the rows puts the statement back among the pending, for another try.
+            if !self.preserves(&self.knowledge.theory.statements[next].formula)?
+                && !(width + 1..=MAX_SYMBOLS).contains(&self.positions.len())
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Adds to the row each symbol that `formula` applies to all of `key`. False if there is none.
     fn widen(&mut self, formula: &Formula, key: &[Term]) -> bool {
         let before = self.positions.len();
@@ -151,13 +182,16 @@ impl Swap<'_, '_> {
         match &self.keys(body)[..] {
             [] => Ok(true),
             [key] if !key.iter().any(|term| has_subterm(term, inner)) => {
-                // The two members contribute as much with each other's rows as with their own.
-                let [a, b, c, d] = [(0, 0), (1, 1), (0, 1), (1, 0)]
-                    .map(|(member, row)| self.instance(vars, body, key, member, row));
-                let some =
-                    Formula::any([a.clone(), b.clone()]).iff(Formula::any([c.clone(), d.clone()]));
-                let each = Formula::all([a, b]).iff(Formula::all([c, d]));
-                let preserved = self.prove(&Formula::all([some, each]))?;
+                let with = |(member, row)| self.instance(vars, body, key, member, row);
+                let preserved = self.prove(&if self.members.len() == 1 {
+                    with((0, 0)).iff(with((0, 1)))
+                } else {
+                    // The two members contribute as much with each other's rows as with their own.
+                    let [a, b, c, d] = [(0, 0), (1, 1), (0, 1), (1, 0)].map(with);
+                    let some = Formula::any([a.clone(), b.clone()]);
+                    let some = some.iff(Formula::any([c.clone(), d.clone()]));
+                    Formula::all([some, Formula::all([a, b]).iff(Formula::all([c, d]))])
+                })?;
                 if !preserved {
                     self.widen(body, key);
                 }
@@ -218,7 +252,7 @@ impl Swap<'_, '_> {
     }
 
     fn prove(&mut self, goal: &Formula) -> Result<bool, Stop> {
-        let proof = self.knowledge.prove(&self.in_class.each_ref(), goal)?;
+        let proof = self.knowledge.prove(&self.in_class.iter().collect_vec(), goal)?;
         Ok(proof.map(|support| self.support.add(&support)).is_some())
     }
 }

@@ -4,13 +4,14 @@
 //! for named individuals. Each holds given any event that leaves some symbols unmentioned, so a
 //! query is split on the target and what remains of it is bounded in turn. A target of belief 1 is
 //! added to the knowledge base, and the theorems are tried again. Last, a query is split on whether
-//! its individuals are in a class.
+//! its individuals are in a class, and on the atoms that nothing bears on.
 
 mod bounds;
 mod class;
 mod exchange;
 mod knowledge;
 mod rule;
+mod split;
 
 use std::collections::BTreeSet;
 
@@ -23,12 +24,12 @@ use worlds_compiler::{Formula, Symbol, Theory, independent_groups};
 
 use super::Options;
 use super::statistic::Interval;
-use super::syntax::{both, either, is_connective, is_unary, signed};
+use super::syntax::{is_unary, leaves, signed};
 use super::wording::{lines, quote};
 pub use bounds::Bounds;
-use bounds::mix;
 use knowledge::{Knowledge, Support};
 use rule::{Application, Assignment, Rule};
+use split::Draw;
 
 /// How many targets one query may be split on.
 const MAX_SPLITS: usize = 64;
@@ -62,7 +63,7 @@ pub fn solve(theory: &Theory, options: &Options, steps: u64, budget: &Budget) ->
 
 struct Reasoner<'a> {
     knowledge: Knowledge<'a>,
-    rules: &'a [Rule<'a>],
+    rules: &'a [Rule],
     /// Symbols that logic ties together have one topic.
     topics: FxHashMap<Symbol, usize>,
     bounds: FxHashMap<Formula, Bounds>,
@@ -79,7 +80,7 @@ enum Membership {
 }
 
 impl<'a> Reasoner<'a> {
-    fn new(knowledge: Knowledge<'a>, rules: &'a [Rule<'a>]) -> Self {
+    fn new(knowledge: Knowledge<'a>, rules: &'a [Rule]) -> Self {
         let statements = knowledge.theory.statements.iter().zip(&knowledge.symbols);
         let tied = statements
             .filter(|(statement, _)| match &statement.formula {
@@ -128,7 +129,7 @@ impl<'a> Reasoner<'a> {
                 let Some(licence) = self.licences(&application)?.1.into_iter().next() else {
                     continue;
                 };
-                let mut support = self.explain(&application, Membership::Known, licence);
+                let mut support = self.draw(&application, Membership::Known, licence).support;
                 support.doubt += (&rule.bounds.upper - &rule.bounds.lower).max(RBig::ZERO);
                 progress |= self.knowledge.conclude(&signed(application.target, truth), support)?;
             }
@@ -167,11 +168,27 @@ impl<'a> Reasoner<'a> {
             for application in rule.applications(start, terms, possible.as_ref(), budget)? {
                 let (membership, licences) = self.licences(&application)?;
                 for licence in licences {
-                    best.tighten(self.split(query, &application, membership, licence, splits)?);
+                    let draw = self.draw(&application, membership, licence);
+                    best.tighten(self.split(query, draw, splits)?);
                     if best.interval.is_settled() {
                         return Ok(());
                     }
                 }
+            }
+        }
+        // Last of all, an atom that nothing bears on is a toss of a coin.
+        for atom in leaves(query).into_iter().filter(|_| possible.is_none()).unique() {
+            if let Formula::Atom(pred, terms) = atom
+                && !best.interval.is_settled()
+                && let Some(Licence { varied, mut support, .. }) =
+                    exchange::indifference(&mut self.knowledge, *pred, terms)?
+            {
+                let (name, half) =
+                    (quote(atom, self.knowledge.theory), RBig::ONE / RBig::from(2u8));
+                support.steps.push(format!("No statement bears on {name}, so it has belief 0.5."));
+                let (inside, share) = (Formula::Bool(true), Interval::new(half.clone(), half));
+                let draw = Draw { inside, target: atom.clone(), share, varied, support };
+                best.tighten(self.split(query, draw, splits)?);
             }
         }
         Ok(())
@@ -195,7 +212,7 @@ impl<'a> Reasoner<'a> {
     }
 
     /// The rules whose target could bear on the query.
-    fn bearing_on(&self, query: &Formula) -> Result<Vec<&'a Rule<'a>>, Stop> {
+    fn bearing_on(&self, query: &Formula) -> Result<Vec<&'a Rule>, Stop> {
         self.knowledge.budget.spend(300 * self.rules.len() as u64)?;
         let topics = |formula: &Formula| -> BTreeSet<_> {
             let symbols = formula.symbols().into_iter().filter(|symbol| !is_constant(symbol));
@@ -233,87 +250,8 @@ impl<'a> Reasoner<'a> {
         Ok((membership, licences))
     }
 
-    /// Bounds from three cases: in the class with the target, in it without, and outside it.
-    fn split(
-        &mut self,
-        query: &Formula,
-        application: &Application,
-        membership: Membership,
-        licence: Licence,
-        splits: usize,
-    ) -> Result<Bounds, Stop> {
-        let varied = licence.varied.clone();
-        let inside = match membership {
-            Membership::Known => Formula::Bool(true),
-            Membership::Open => application.class.clone(),
-        };
-        if query.symbols().is_disjoint(&varied)
-            || membership == Membership::Open
-                && self.knowledge.prove(&[query], &!inside.clone())?.is_some()
-        {
-            return Ok(Bounds::trivial());
-        }
-        let mut support = self.explain(application, membership, licence);
-        let mut residues = Vec::new();
-        for truth in [true, false] {
-            let assumed = both(vec![inside.clone(), signed(application.target.clone(), truth)]);
-            let pair = self.residue(query, &assumed, &varied, &mut support)?;
-            residues.push(pair.map(|residue| both(vec![inside.clone(), residue])));
-        }
-        let mut between = |[sure, possible]: &[Formula; 2]| {
-            let (sure, possible) =
-                (self.bound(sure, splits + 1)?, self.bound(possible, splits + 1)?);
-            support.add(&sure.support);
-            support.add(&possible.support);
-            Ok(Interval::new(sure.interval.lower, possible.interval.upper))
-        };
-        let within =
-            mix(&application.rule.bounds, &between(&residues[0])?, &between(&residues[1])?);
-        let outside = between(&[(); 2].map(|()| both(vec![query.clone(), !inside.clone()])))?;
-        let total = Interval::new(within.lower + outside.lower, within.upper + outside.upper);
-        Ok(Bounds::new(&total, support))
-    }
-
-    /// Two formulas without the `varied` symbols. Given `assumed`, the first implies `formula`, and
-    /// `formula` implies the second.
-    fn residue(
-        &mut self,
-        formula: &Formula,
-        assumed: &Formula,
-        varied: &BTreeSet<Symbol>,
-        support: &mut Support,
-    ) -> Result<[Formula; 2], Stop> {
-        if formula.symbols().is_disjoint(varied) {
-            return Ok([formula.clone(), formula.clone()]);
-        }
-        if let Some((truth, proof)) = self.decide(&[assumed], formula)? {
-            support.add(&proof);
-            return Ok([truth; 2].map(Formula::Bool));
-        }
-        let mut children = Vec::new();
-        if is_connective(formula) {
-            formula.children(|_, child| children.push(child));
-        }
-        let parts = children.into_iter().map(|child| self.residue(child, assumed, varied, support));
-        let (sure, possible): (Vec<_>, Vec<_>) = parts.map_ok(<(_, _)>::from).try_collect()?;
-        Ok(match formula {
-            Formula::Not(_) => [!possible[0].clone(), !sure[0].clone()],
-            Formula::And(_) => [both(sure), both(possible)],
-            Formula::Or(_) => [either(sure), either(possible)],
-            Formula::Iff(..) if sure == possible => {
-                [(); 2].map(|()| sure[0].clone().iff(sure[1].clone()))
-            }
-            _ => [false, true].map(Formula::Bool),
-        })
-    }
-
-    /// The support of a licence, with the step that it allows.
-    fn explain(
-        &self,
-        application: &Application,
-        membership: Membership,
-        licence: Licence,
-    ) -> Support {
+    /// What a licence allows, with that step in its support.
+    fn draw(&self, application: &Application, membership: Membership, licence: Licence) -> Draw {
         let Application { rule, target, class, proportion, .. } = application;
         let theory = self.knowledge.theory;
         let name = match &proportion.condition {
@@ -321,20 +259,22 @@ impl<'a> Reasoner<'a> {
             condition => quote(condition, theory),
         };
         let why = match licence.inherited {
+            _ if rule.is_count => "a bounded number is a vanishing share of the domain".to_owned(),
             false => format!("the reference class is {name}, and nothing more specific is known"),
             true => format!("it is inherited from {name}, whose members are alike in this respect"),
         };
-        let given = match membership {
-            Membership::Known => String::new(),
-            Membership::Open => format!(" given {}", quote(class, theory)),
+        let (inside, given) = match membership {
+            Membership::Known => (Formula::Bool(true), String::new()),
+            Membership::Open => (class.clone(), format!(" given {}", quote(class, theory))),
         };
         let [lower, upper] = [&rule.bounds.lower, &rule.bounds.upper].map(short_form);
         let belief = if lower == upper { lower } else { format!("between {lower} and {upper}") };
-        let (place, target) = (lines(theory, [rule.statement]), quote(target, theory));
+        let (place, said) = (lines(theory, [rule.statement]), quote(target, theory));
         let mut support = licence.support;
         support.statements.insert(rule.statement);
-        support.steps.push(format!("By {place}, {target} has belief {belief}{given}: {why}."));
-        support
+        support.steps.push(format!("By {place}, {said} has belief {belief}{given}: {why}."));
+        let (target, share) = (target.clone(), rule.bounds.clone());
+        Draw { inside, target, share, varied: licence.varied, support }
     }
 }
 

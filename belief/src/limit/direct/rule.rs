@@ -10,28 +10,30 @@ use worlds_compiler::{Formula, Proportion, Term, Theory, Var};
 use crate::limit::Options;
 use crate::limit::prover::Instances;
 use crate::limit::statistic::{Interval, Statistic};
-use crate::limit::syntax::{applications, is_ground, map_vars, signed, substitute};
+use crate::limit::syntax::{applications, is_ground, map_vars, signed, span, substitute};
 
 /// A ground term for some of a rule's variables.
 pub type Assignment = BTreeMap<Var, Term>;
 
 /// A bound on a proportion that occurs anywhere in a statement.
-pub struct Rule<'a> {
+pub struct Rule {
     pub statement: usize,
     /// The comparison, or its negation. `None` if that is the whole statement, and so is known.
     premise: Option<Formula>,
-    pub proportion: &'a Proportion,
+    pub proportion: Proportion,
     /// The variables that are bound outside the comparison.
     outer: Vec<Var>,
     /// Where the proportion lies once the tolerances that are not fixed have gone to 0.
     pub bounds: Interval,
     /// `Some(true)` for "nearly all", and `Some(false)` for "nearly none".
     pub default: Option<bool>,
+    /// Whether it is a counting quantifier, whose bounds hold only as N grows.
+    pub is_count: bool,
 }
 
 /// A rule with a ground term for each variable.
 pub struct Application<'a> {
-    pub rule: &'a Rule<'a>,
+    pub rule: &'a Rule,
     /// What must be known for the bounds to hold.
     pub premise: Formula,
     /// The proportion, with no free variable.
@@ -44,11 +46,25 @@ pub struct Application<'a> {
     pub class: Formula,
 }
 
-/// Every rule of a knowledge base.
-pub fn rules<'a>(theory: &'a Theory, options: &Options) -> Vec<Rule<'a>> {
+/// Every rule of a knowledge base. A bounded number of tuples is, in the limit, a share of 0.
+pub fn rules(theory: &Theory, options: &Options) -> Vec<Rule> {
     let mut rules = Vec::new();
     for (statement, whole) in theory.statements.iter().map(|s| &s.formula).enumerate() {
         whole.visit(&mut |formula| {
+            if let Formula::Counting(quantity, vars, body) = formula
+                && span(*quantity).is_some_and(|(_, most)| most.is_some())
+            {
+                let (vars, body, condition) = (vars.clone(), (**body).clone(), Formula::Bool(true));
+                rules.push(Rule {
+                    statement,
+                    premise: (whole != formula).then(|| formula.clone()),
+                    proportion: Proportion { vars, body, condition },
+                    outer: Vec::from_iter(formula.free_vars()),
+                    bounds: Interval::certain(false),
+                    default: Some(false),
+                    is_count: true,
+                });
+            }
             let Formula::Compare(comparison) = formula else { return };
             let Some(statistic) = Statistic::of(comparison) else { return };
             let tau = options.least(statistic.tolerance);
@@ -59,10 +75,11 @@ pub fn rules<'a>(theory: &'a Theory, options: &Options) -> Vec<Rule<'a>> {
                 let rule = Rule {
                     statement,
                     premise: stated.is_none().then(|| signed(formula.clone(), holds)),
-                    proportion: statistic.proportion,
+                    proportion: statistic.proportion.clone(),
                     outer: Vec::from_iter(formula.free_vars()),
                     bounds: statistic.bounds(holds, &tau),
                     default: [true, false].into_iter().find(|&is| nominal == Interval::certain(is)),
+                    is_count: false,
                 };
                 if rule.bounds != Interval::UNIT {
                     rules.push(rule);
@@ -73,7 +90,7 @@ pub fn rules<'a>(theory: &'a Theory, options: &Options) -> Vec<Rule<'a>> {
     rules
 }
 
-impl<'a> Rule<'a> {
+impl Rule {
     fn variables(&self) -> Vec<Var> {
         [&self.outer[..], &self.proportion.vars[..]].concat()
     }
@@ -93,12 +110,12 @@ impl<'a> Rule<'a> {
     /// The applications that complete an assignment from `terms`. Given the `possible` atoms,
     /// only those in which the individuals might be known to be in the class.
     pub fn applications(
-        &'a self,
+        &self,
         start: Assignment,
         terms: &[Term],
         possible: Option<&Instances>,
         budget: &Budget,
-    ) -> Result<Vec<Application<'a>>, Stop> {
+    ) -> Result<Vec<Application<'_>>, Stop> {
         let mut assignments = vec![start];
         for var in self.variables() {
             let mut longer = Vec::new();
@@ -120,7 +137,7 @@ impl<'a> Rule<'a> {
         Ok(assignments.iter().map(|assignment| self.apply(assignment)).collect())
     }
 
-    fn apply(&'a self, assignment: &Assignment) -> Application<'a> {
+    fn apply(&self, assignment: &Assignment) -> Application<'_> {
         let tuple = self.variables().iter().map(|var| assignment[var].clone()).collect_vec();
         let (outer, terms) = tuple.split_at(self.outer.len());
         let close = |formula: &Formula| substitute(formula, &self.outer, outer);

@@ -24,8 +24,8 @@ pub fn want(wanted: &mut Wanted, sizes: impl IntoIterator<Item = usize>, setting
 pub struct Evidence<'a> {
     engines: Engines<'a>,
     budget: Budget,
-    /// What the cost models expected of the points gathered so far.
-    expected: f64,
+    /// The steps that gathering has taken.
+    pub taken: u64,
     pub points: Vec<Point>,
     index: FxHashMap<(usize, Tolerances), usize>,
 }
@@ -35,7 +35,7 @@ pub const MAX_GROUND_SIZE: usize = 64;
 
 impl<'a> Evidence<'a> {
     pub fn new(engines: Engines<'a>, budget: Budget) -> Self {
-        Evidence { engines, budget, expected: 0.0, points: Vec::new(), index: FxHashMap::default() }
+        Evidence { engines, budget, taken: 0, points: Vec::new(), index: FxHashMap::default() }
     }
 
     /// The belief at a point, if it was computed and has worlds.
@@ -43,17 +43,11 @@ impl<'a> Evidence<'a> {
         Some(self.points[*self.index.get(&(n, tau.clone()))?].beliefs.as_ref()?[query])
     }
 
-    /// The nanoseconds that gathering should take, or `None` if the theory is not lifted.
-    pub fn cost(&self, wanted: &Wanted) -> Option<f64> {
-        wanted
-            .iter()
-            .map(|(&n, settings)| self.engines.estimate_cost(n, settings, &self.budget))
-            .sum()
-    }
-
-    /// How many times the expected work the points so far have taken, if that is more.
-    pub fn overrun(&self) -> f64 {
-        (self.budget.steps_spent() as f64 / self.expected.max(1.0)).max(1.0)
+    /// The nanoseconds that one size should take, which is infinite if the theory is not lifted.
+    /// Asking is itself a trial run, so it is done sparingly.
+    pub fn cost(&self, n: usize, settings: &[Tolerances]) -> Result<f64, Stop> {
+        self.budget.check()?;
+        Ok(self.engines.estimate_cost(n, settings, &self.budget).unwrap_or(f64::INFINITY))
     }
 
     /// Computes the missing points in parallel. Those that finish are kept even if one fails.
@@ -62,12 +56,13 @@ impl<'a> Evidence<'a> {
             settings.retain(|tau| !self.index.contains_key(&(n, tau.clone())));
             !settings.is_empty()
         });
-        self.expected += self.cost(&wanted).unwrap_or(0.0);
+        let before = self.budget.steps_spent();
         let points = |(n, settings): (usize, Vec<Tolerances>)| {
             self.budget.report(format!("extrapolating: N = {n}"));
             self.engines.estimated_points(n, &settings, &self.budget)
         };
         let results: Vec<_> = wanted.into_iter().rev().par_bridge().map(points).collect();
+        self.taken += self.budget.steps_spent() - before;
         let (done, failed): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
         self.record(done.into_iter().flatten().sorted_by_key(|point| point.n));
         failed.into_iter().next().map_or(Ok(()), Err)

@@ -2,6 +2,7 @@
 //!
 //! The sizes follow from the engines' cost models and from steps, never from the clock.
 
+mod curves;
 mod evidence;
 mod fit;
 mod judge;
@@ -16,7 +17,8 @@ use worlds_base::{Budget, Error, Stop};
 use worlds_compiler::{Theory, Tolerances};
 
 use super::{Consistency, Limit, Limits, Options, Verdict};
-use crate::{Engines, Point};
+use crate::Engines;
+pub use curves::curves;
 use evidence::{Evidence, MAX_GROUND_SIZE, Wanted, want};
 use judge::{Doubt, Judge, value_of};
 use paths::{Paths, tau};
@@ -67,37 +69,13 @@ pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limi
     Ok(Limits { limits, points: sweep.evidence.points })
 }
 
-/// Points for a picture of the beliefs against N, at a few tolerances.
-pub fn curves(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Point>, Error> {
-    let Sweep { mut evidence, paths, .. } = Sweep::new(theory, options, budget);
-    let settings = (0..3).map(|level| paths.setting(level, &[], 0)).unique().collect_vec();
-    let allowance = options.steps() as f64 * SHARES[1] / 2.0;
-    // Each step is odd, so that a period of two shows.
-    let sizes =
-        std::iter::successors(Some(1), |n| Some(n + ((n / 10) | 1))).take_while(|&n| n <= 1000);
-    let (mut wanted, mut cost) = (Wanted::new(), 0.0);
-    for n in sizes {
-        cost += evidence.cost(&Wanted::from([(n, settings.clone())])).unwrap_or(f64::INFINITY);
-        if cost > allowance {
-            break;
-        }
-        want(&mut wanted, [n], &settings);
-    }
-    let outcome = match wanted.is_empty() {
-        true => evidence.climb(&settings, allowance as u64).map(drop),
-        false => evidence.gather(wanted),
-    };
-    match outcome {
-        Ok(()) | Err(Error::Stopped(_)) => Ok(evidence.points),
-        Err(error) => Err(error),
-    }
-}
-
 struct Sweep<'a> {
     theory: &'a Theory,
     evidence: Evidence<'a>,
     paths: Paths,
     scales: Scales,
+    /// The ladders that have been priced, from the smallest, with their nanoseconds.
+    prices: Vec<(Ladder, f64)>,
 }
 
 type Verdicts = Vec<Result<Limit, Doubt>>;
@@ -106,16 +84,24 @@ impl<'a> Sweep<'a> {
     fn new(theory: &'a Theory, options: &Options, budget: &Budget) -> Self {
         let budget = budget.with_steps((options.steps() as f64 * MOST_SHARE) as u64);
         let evidence = Evidence::new(Engines::new(theory, options.engine.clone()), budget);
-        Sweep { theory, evidence, paths: Paths::new(theory, options), scales: Scales::new(theory) }
+        Sweep {
+            theory,
+            evidence,
+            paths: Paths::new(theory, options),
+            scales: Scales::new(theory),
+            prices: Vec::new(),
+        }
     }
 
     fn run(&mut self, effort: f64, verdicts: &mut Verdicts) -> Result<(), Error> {
         let first = if self.paths.free.is_empty() { FIRST_BASE } else { MAX_BASE };
-        let Some(smallest) = self.affordable_ladders(effort * SHARES[1], MAX_BASE).next() else {
+        let least = self.scales.bases(MAX_BASE).into_iter().find(|&base| base >= MIN_BASE);
+        let cheap = self.affordable(effort * SHARES[0], first.max(least.unwrap_or(0)))?;
+        let smallest = self.prices.first().copied().filter(|pair| pair.1 <= effort * SHARES[1]);
+        let Some((first, price)) = cheap.or(smallest) else {
             *verdicts = self.stay_small(effort)?;
             return Ok(());
         };
-        let first = self.affordable_ladders(effort * SHARES[0], first).last().unwrap_or(smallest);
         *verdicts = self.climb(first)?;
         let is_final = |limit: &Limit| {
             limit.verdict != Verdict::Value || limit.upper <= limit.lower.map(|x| x + NARROW)
@@ -124,8 +110,8 @@ impl<'a> Sweep<'a> {
             return Ok(());
         }
         // The first look also shows how far the cost models can be trusted.
-        let allowance = effort * SHARES[1] / self.evidence.overrun();
-        let full = self.affordable_ladders(allowance, MAX_BASE).last();
+        let overrun = (self.evidence.taken as f64 / price).max(1.0);
+        let full = self.affordable(effort * SHARES[1] / overrun, MAX_BASE)?.map(|pair| pair.0);
         if let Some(full) = full.filter(|&full| full.base > first.base && self.is_long(full)) {
             *verdicts = self.climb(full)?;
         }
@@ -153,41 +139,61 @@ impl<'a> Sweep<'a> {
         start.max(end.saturating_sub(MAX_LEVELS))..end
     }
 
-    /// The points that every query needs, and the setting at which a period is looked for.
-    fn groundwork(&self, ladder: Ladder) -> (Wanted, Tolerances) {
-        let (mut wanted, levels) = (Wanted::new(), self.levels(ladder));
-        let settings = levels.clone().map(|level| self.paths.setting(level, &[], 0)).collect_vec();
+    /// The settings that every query needs, and the one at which a period is looked for.
+    fn settings(&self, ladder: Ladder) -> (Vec<Tolerances>, Tolerances) {
+        let settings =
+            self.levels(ladder).map(|level| self.paths.setting(level, &[], 0)).collect_vec();
         let probe = settings[settings.len().saturating_sub(3)].clone();
-        want(&mut wanted, ladder.rungs(1, 0), &settings);
-        want(&mut wanted, ladder.runs().into_iter().flatten(), std::slice::from_ref(&probe));
-        (wanted, probe)
+        (settings, probe)
     }
 
-    fn affordable_ladders(&self, allowance: f64, largest: usize) -> impl Iterator<Item = Ladder> {
-        let affordable = move |ladder: &Ladder| {
-            let (mut wanted, levels) = (self.groundwork(*ladder).0, self.levels(*ladder));
-            if levels.len() >= 3 {
-                want(
-                    &mut wanted,
-                    ladder.rungs(1, 0),
-                    Judge::detours(&self.paths, &levels).as_flattened(),
-                );
-            }
-            self.evidence.cost(&wanted).is_some_and(|cost| cost <= allowance)
-        };
+    /// The nanoseconds that a ladder should take. The middle of a run stands for all of it.
+    fn price(&self, ladder: Ladder) -> Result<f64, Stop> {
+        let ((mut settings, probe), levels) = (self.settings(ladder), self.levels(ladder));
+        if levels.len() >= 3 {
+            settings.extend(Judge::detours(&self.paths, &levels).into_iter().flatten());
+        }
+        let rungs = ladder.rungs(1, 0).map(|n| self.evidence.cost(n, &settings));
+        let runs = ladder.runs().map(|run| {
+            let each = self
+                .evidence
+                .cost(run.start().midpoint(*run.end()), std::slice::from_ref(&probe))?;
+            Ok(each * run.count() as f64)
+        });
+        rungs.into_iter().chain(runs).sum()
+    }
+
+    /// The tallest ladder within `allowance` whose base is at most `largest`, and its price.
+    fn affordable(
+        &mut self,
+        allowance: f64,
+        largest: usize,
+    ) -> Result<Option<(Ladder, f64)>, Stop> {
         let bases = self.scales.bases(largest).into_iter().filter(|&base| base >= MIN_BASE);
-        bases.map(|base| Ladder { base }).take_while(affordable)
+        let mut best = None;
+        for (i, ladder) in bases.map(|base| Ladder { base }).enumerate() {
+            if i == self.prices.len() {
+                self.prices.push((ladder, self.price(ladder)?));
+            }
+            if self.prices[i].1 > allowance {
+                break;
+            }
+            best = Some(self.prices[i]);
+        }
+        Ok(best)
     }
 
     fn climb(&mut self, ladder: Ladder) -> Result<Verdicts, Error> {
-        let ((groundwork, probe), levels) = (self.groundwork(ladder), self.levels(ladder));
+        let ((settings, probe), levels) = (self.settings(ladder), self.levels(ladder));
+        let mut groundwork = Wanted::new();
+        want(&mut groundwork, ladder.rungs(1, 0), &settings);
+        want(&mut groundwork, ladder.runs().into_iter().flatten(), std::slice::from_ref(&probe));
         self.evidence.gather(groundwork)?;
         if !self.is_long(ladder) {
             let doubt =
                 "the sizes within reach are not well past the numbers in the knowledge base";
             return Ok(vec![Err(doubt); self.theory.queries.len()]);
         }
-        let settings = levels.clone().map(|level| self.paths.setting(level, &[], 0)).collect_vec();
         let mut verdicts = Vec::new();
         for (query, statement) in self.theory.queries.iter().enumerate() {
             let rhythm = Rhythm::new(&self.evidence, ladder, &probe, query);

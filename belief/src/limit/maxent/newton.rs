@@ -51,6 +51,8 @@ type Matrix<P> = Vec<Vec<<P as Precision>::Real>>;
 const ALLOWED_ERROR: f64 = 0.05;
 /// Multipliers that move this far are running away.
 const LONGEST_STEP: f64 = 1e13;
+/// Fewer bytes than this are not worth asking the operating system about.
+const LARGE_MATRIX: u64 = 1 << 20;
 const MOST_ROUNDS: usize = 12;
 
 pub struct Solver<'a, P: Precision> {
@@ -235,7 +237,10 @@ impl<'a, P: Precision> Solver<'a, P> {
         // All is charged first, so that a matrix out of reach is not allocated.
         let cost = |uses: &Vec<_>| 3 * cells.size() as usize + (4 + uses.len()) * self.lines.len();
         self.spend(uses.iter().filter(|uses| !uses.is_empty()).map(cost).sum())?;
-        self.budget.reserve((self.lines.len() as u64).pow(2) * precision.bits() as u64 / 2)?;
+        let bytes = (self.lines.len() as u64).pow(2) * precision.bits() as u64 / 2;
+        if bytes > LARGE_MATRIX {
+            self.budget.reserve(bytes)?;
+        }
         let mut jacobian = vec![vec![P::Real::ZERO; self.lines.len()]; self.lines.len()];
         for (class, uses) in uses.iter().enumerate().filter(|pair| !pair.1.is_empty()) {
             self.budget.check()?;
