@@ -143,7 +143,7 @@ fn exact_counts_approach_the_limit_of_a_projection() {
         );
         let theory = theory(&text);
         let (setting, n) = ([Tolerances::uniform(&theory, &tau)], 16);
-        let engines = Engines::new(&theory, Engine::Lifted).unwrap();
+        let engines = Engines::new(&theory, Engine::Lifted);
         let limit = limit_at(&text, Method::Auto, &tau);
         if limit.basis != Some(Basis::MaximumEntropy) {
             continue;
