@@ -107,3 +107,34 @@ fn a_spent_budget_gives_unknown_and_bad_input_exits_with_2() {
         assert_eq!((run.code, run.out.as_str()), (Some(2), ""), "{run:?}");
     }
 }
+
+#[test]
+fn a_count_that_has_no_room_for_preprocessing_is_searched_as_it_is() {
+    // At most one of 800 variables, pair by pair: the preprocessor takes the most memory for these.
+    let pairs = (1..=800).array_combinations().map(|[a, b]| format!("-{a} -{b} 0\n")).join("");
+    let scratch = Scratch::new();
+    let file = scratch.file("pairs.cnf", format!("p cnf 800 319600\n{pairs}"));
+    let run = worlds(&["count", &file, "--memory", "44MiB", "--threads", "1", "--json"]);
+    assert_eq!(run.json()["count"], "801");
+}
+
+#[test]
+fn marginals_and_samples_leave_out_the_variables_that_narrow_a_long_sum() {
+    let scratch = Scratch::new();
+    let text = format!("p knf 2500 1\nk 2499 {} 0\n", (1..=2500).format(" "));
+    let file = scratch.file("long.knf", text);
+    let answer = worlds(&["count", &file, "--marginals", "--json"]).json();
+    let marginals = answer["marginals"].as_array().unwrap();
+    assert_eq!((&answer["count"], marginals.len()), (&json!("2501"), 2500));
+    assert!(marginals.iter().all(|p| (p.as_f64().unwrap() - 2500.0 / 2501.0).abs() < 1e-9));
+    let drawn = worlds(&["sample", &file, "--json"]).json();
+    assert_eq!(drawn["samples"][0].as_array().unwrap().len(), 2500);
+}
+
+#[test]
+fn an_output_never_replaces_the_file_of_weights() {
+    let (scratch, text) = (Scratch::new(), "c p weight 1 0.25 0\n");
+    let (file, weights) = (scratch.file("or.cnf", OR), scratch.file("weights.txt", text));
+    let run = worlds(&["compile", &file, "--weights", &weights, "-o", &weights]);
+    assert_eq!((run.code, std::fs::read_to_string(weights).unwrap()), (Some(2), text.to_owned()));
+}

@@ -175,7 +175,12 @@ impl Problem {
 
     pub(crate) fn dimensions(&self) -> Dimensions {
         let paired = 2 * self.clauses().filter(|clause| clause.len() == 2).count();
-        Dimensions { variables: self.variables, paired, literals: self.size() - paired }
+        Dimensions {
+            variables: self.variables,
+            weighted: self.weights.len(),
+            paired,
+            literals: self.size() - paired,
+        }
     }
 
     /// Whether every constraint holds when `is_true` says which literals do.

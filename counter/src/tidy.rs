@@ -25,8 +25,7 @@ pub(crate) fn tidied<'a>(problem: &'a Problem, budget: &Budget) -> Result<Cow<'a
 }
 
 fn propagated(problem: &Problem, budget: &Budget) -> Result<Problem, Stop> {
-    Footprint::SOLVER.reserve(problem.dimensions(), budget)?;
-    let mut solver = Solver::new(problem);
+    let mut solver = Solver::within(problem, budget)?;
     budget.spend(solver.take_steps())?;
     Footprint::PROBLEM.reserve(problem.dimensions(), budget)?;
     let mut rest = problem.without_clauses();

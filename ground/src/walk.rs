@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
-use worlds_base::Stop;
+use worlds_base::{Budget, Stop};
 use worlds_counter::{Lit, Problem, Solver, Var};
 
 /// A solver that moves from one list of assumptions to the next, and keeps their common start.
@@ -16,8 +16,8 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    pub fn new(problem: &Problem) -> Self {
-        Cursor { solver: Solver::new(problem), assumed: Vec::new() }
+    pub fn new(problem: &Problem, budget: &Budget) -> Result<Self, Stop> {
+        Ok(Cursor { solver: Solver::within(problem, budget)?, assumed: Vec::new() })
     }
 
     /// Makes `assumptions` the only ones in force, and says whether propagation found no conflict.

@@ -41,7 +41,7 @@ fn satisfy(
 ) -> Result<bool, Stop> {
     let instance = Instance::new(task, task.atoms(), &[tau], budget)?;
     let (problem, atoms) = instance.into_problem(budget)?;
-    let mut solver = Solver::new(&problem);
+    let mut solver = Solver::within(&problem, budget)?;
     let found = solver.solve(&[], u64::MAX, budget)? == Some(true);
     if found {
         task.pins.iter().for_each(|(name, &element)| world.constants[name.0] = element);

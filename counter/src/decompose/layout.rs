@@ -16,6 +16,8 @@ pub(crate) struct Layout {
     pub(crate) cost: f64,
     /// The width of its decomposition, if it has one.
     pub(crate) width: Option<u32>,
+    /// Whether the variables of the shortest clauses are the candidates, where there are any.
+    pub(crate) fails_first: bool,
 }
 
 /// The logarithm of a guess at the size of the search. Propagation and satisfied clauses leave
@@ -85,6 +87,7 @@ impl Layout {
             reach: vec![u32::MAX; variables],
             cost: f64::INFINITY,
             width: None,
+            fails_first: false,
         }
     }
 
@@ -95,6 +98,7 @@ impl Layout {
             order: order.collect(),
             cost: f64::INFINITY,
             width: None,
+            fails_first: false,
         }
     }
 
@@ -109,7 +113,8 @@ impl Layout {
             fenced: vec![false; bags.len()],
         };
         let (cost, width) = (cost(tree), Some(tree.treewidth()));
-        let mut layout = Layout { order: Vec::new(), reach: Vec::new(), cost, width };
+        let mut layout =
+            Layout { order: Vec::new(), reach: Vec::new(), cost, width, fails_first: false };
         let mut placed = vec![false; variables];
         let mut stack = Vec::new();
         for start in 0..bags.len() {

@@ -11,7 +11,7 @@ use worlds_base::{Budget, Stop};
 
 pub(crate) use self::layout::Layout;
 use self::layout::cost;
-use crate::footprint::Footprint;
+use crate::footprint::{Dimensions, Footprint};
 use crate::{Lit, Problem};
 
 /// Bounds on the time of one elimination, by goatd's repeatable clock. After the first it takes
@@ -30,6 +30,9 @@ pub(crate) enum Recipe {
     Incidence,
     /// Heed only occurrences and conflicts.
     Dynamic,
+    /// As `Dynamic`, within the clauses that have the fewest literals left. Where a clause lists the
+    /// values of an unknown, that is the unknown with the fewest values.
+    FailFirst,
     /// Follow the problem's numbering, which is often the order in which a circuit computes.
     Natural,
     /// Follow it backwards.
@@ -58,6 +61,9 @@ impl Recipe {
             Recipe::Incidence => (Order::MinFill, 3),
             Recipe::IncidenceDissection => (Order::NestedDissection, 3),
             Recipe::Dynamic => return Ok(Layout::flat(problem.variables())),
+            Recipe::FailFirst => {
+                return Ok(Layout { fails_first: true, ..Layout::flat(problem.variables()) });
+            }
             Recipe::Natural => return Ok(Layout::fixed(problem.vars())),
             Recipe::Reverse => return Ok(Layout::fixed(problem.vars().rev())),
         };
@@ -65,7 +71,9 @@ impl Recipe {
             return Ok(Layout::fixed(problem.vars()));
         }
         let edges = sizes(problem).map(|size| if size <= max_clique { pairs(size) } else { size });
-        Footprint::DECOMPOSITION.reserve((problem.variables(), edges.sum()), budget)?;
+        let (variables, literals) = (problem.variables(), edges.sum());
+        let size = Dimensions { variables, literals, ..Dimensions::default() };
+        Footprint::DECOMPOSITION.reserve(size, budget)?;
         let graph = graph(problem, max_clique);
         let time = Some(LEAST_TIME.max(TIME_PER_EDGE * graph.edges().len() as u32));
         let config = RunConfig::default().with_budgets(time, None);

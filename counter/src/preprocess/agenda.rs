@@ -137,11 +137,11 @@ impl Step {
     /// A solver wants the variables numbered densely, and an oracle wants a model as well.
     fn prepare(self, formula: &mut Formula, budget: &Budget) -> Result<(), Stop> {
         if !matches!(self, Cycles | Prune | SumOut | Orient | Subsume | Eliminate) {
-            Footprint::PREPROCESSOR.reserve(formula.size(), budget)?;
+            Footprint::PREPROCESSOR.reserve(formula.dimensions(), budget)?;
             formula.compact();
         }
         if let Some(footprint) = self.footprint() {
-            footprint.reserve(formula.size(), budget)?;
+            footprint.reserve(formula.dimensions(), budget)?;
         }
         match self {
             Backbone | Reveal | Support | Vivify | Sparsify => formula.find_model(budget),

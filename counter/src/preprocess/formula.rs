@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::ledger::{Ledger, Role, Variable};
 use super::oracle::Effort;
+use crate::footprint::Dimensions;
 use crate::{Lit, Problem, Var};
 
 pub(super) type Lits = SmallVec<[Lit; 12]>;
@@ -132,6 +133,11 @@ impl Formula {
     pub fn size(&self) -> (usize, usize) {
         let degrees = self.variables().map(|var| self.degree(var)).filter(|&degree| degree > 0);
         degrees.fold((0, 0), |(vars, lits), degree| (vars + 1, lits + degree))
+    }
+
+    pub fn dimensions(&self) -> Dimensions {
+        let (variables, literals) = self.size();
+        Dimensions { variables, weighted: self.ledger.weights.len(), paired: 0, literals }
     }
 
     /// The number of variables that are counted and outside the support.

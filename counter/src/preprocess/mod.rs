@@ -20,6 +20,7 @@ mod subsume;
 use dashu::rational::RBig;
 use worlds_base::{Budget, Stop};
 
+use crate::footprint::Footprint;
 use crate::{Circuit, Linear, Problem, Var};
 use agenda::STAGES;
 #[cfg(test)]
@@ -134,13 +135,17 @@ impl Preprocessor {
     }
 
     /// The number of variables in the clauses, and of their occurrences.
-    pub fn size(&self) -> (usize, usize) {
+    fn size(&self) -> (usize, usize) {
         if self.formula.is_refuted { (0, 0) } else { self.formula.size() }
     }
 
     /// The problem as it stands.
-    pub fn reduced(&mut self) -> Reduced {
+    pub fn reduced(&mut self, budget: &Budget) -> Result<Reduced, Stop> {
+        // The constraints that were set aside come back too.
+        let mut size = self.formula.dimensions();
+        size.literals += self.linears.iter().map(|linear| linear.terms().len()).sum::<usize>();
+        Footprint::PREPROCESSOR.reserve(size, budget)?;
         self.formula.compact();
-        self.formula.unload(&self.linears, &self.frozen)
+        Ok(self.formula.unload(&self.linears, &self.frozen))
     }
 }

@@ -24,10 +24,11 @@ const NARROW: f64 = 19.0;
 const THIN: u32 = 8;
 const THIN_STEPS: f64 = 30_000.0;
 /// The order in which recipes enter. After these, only better decompositions do.
-const RECIPES: [Recipe; 6] = [
+const RECIPES: [Recipe; 7] = [
     Recipe::MinFill,
     Recipe::Dynamic,
     Recipe::Natural,
+    Recipe::FailFirst,
     Recipe::IncidenceDissection,
     Recipe::Reverse,
     Recipe::Incidence,

@@ -89,8 +89,7 @@ impl<'a> Reducer<'a> {
         let new = || Preprocessor::new(problem, self.goal);
         let preprocessor = self.preprocessor.get_or_insert_with(new);
         let finished = preprocessor.run(steps, budget)?;
-        Footprint::PREPROCESSOR.reserve(preprocessor.size(), budget)?;
-        let reduced = preprocessor.reduced();
+        let reduced = preprocessor.reduced(budget)?;
         if finished {
             self.retire();
         }

@@ -1,47 +1,74 @@
-//! The choice of the variable to branch on.
+//! The choice of the literal to branch on.
 
-use super::bits::members;
-use super::component::{Component, Store};
+use super::bits::{contains, members};
+use super::component::{Component, RowChunk, Store};
 use super::formula::Formula;
 use super::split::Splitter;
-use crate::{Solver, Var};
+use crate::{Lit, Solver, Var};
 
 /// How many occurrences a part in the latest conflict is worth.
 const ACTIVITY: f32 = 10.0;
 
 impl Splitter {
-    /// Among the shown variables in the top bag of `component`, the one with the best mix of
-    /// occurrences and recent conflicts.
+    /// Among the candidates of `component`, the one with the best mix of occurrences and recent
+    /// conflicts. They are the shown variables of its top bag, or of its shortest clauses.
     pub(super) fn choose(
         &mut self,
         (formula, solver): (&Formula, &Solver),
         store: &Store,
         component: &Component,
-    ) -> Var {
+    ) -> Lit {
         let (vars, rows) = (store.vars(component), store.rows(component));
         let shown = vars.iter().flat_map(|chunk| members(chunk.word, chunk.within(&formula.shown)));
         let first = shown.clone().next().expect("a relevant component has a shown variable");
-        let layout = &formula.layout;
-        let mut candidates = shown.take_while(|&var| var < layout.reach[first] as usize);
-        if candidates.clone().nth(1).is_none() {
-            return Var::new(first);
+        let top_bag = shown.take_while(|&var| var < formula.layout.reach[first] as usize);
+        let as_before = |var: usize| Var::new(var).lit(solver.phase(Var::new(var)));
+        if top_bag.clone().nth(1).is_none() {
+            return as_before(first);
         }
         vars.iter().for_each(|chunk| self.vars[chunk.word as usize] = chunk.bits);
         rows.iter().for_each(|chunk| self.rows[chunk.word as usize] = chunk.active);
-        let mut best = (f32::NEG_INFINITY, first);
-        for var in &mut candidates {
+        self.queue.clear();
+        if formula.layout.fails_first {
+            self.list_shortest(formula, rows);
+        }
+        if self.queue.is_empty() {
+            self.queue.extend(top_bag.map(|var| as_before(var).index() as u32));
+        }
+        let mut best = (f32::NEG_INFINITY, as_before(first));
+        for lit in self.queue.iter().map(|&index| Lit::from_index(index as usize)) {
+            let var = lit.var().index();
             let long = formula.mentions[var].iter().map(|chunk| chunk.within(&self.rows));
             let binary =
                 formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
             let occurrences: u32 = long.chain(binary).map(u64::count_ones).sum();
             let score = occurrences as f32 + ACTIVITY * solver.activity(var);
             if score > best.0 {
-                best = (score, var);
+                best = (score, lit);
             }
-            self.steps += 12;
         }
+        self.steps += 12 * self.queue.len() as u64;
         vars.iter().for_each(|chunk| self.vars[chunk.word as usize] = 0);
         rows.iter().for_each(|chunk| self.rows[chunk.word as usize] = 0);
-        Var::new(best.1)
+        best.1
+    }
+
+    /// Puts in the queue the shown literals of the clauses that have the fewest literals left.
+    fn list_shortest(&mut self, formula: &Formula, rows: &[RowChunk]) {
+        let clauses = rows.iter().take_while(|chunk| chunk.word < formula.linear);
+        let mut fewest = usize::MAX;
+        for lits in clauses.flat_map(|c| members(c.word, c.active)).map(|row| &formula.lits[row]) {
+            let open = lits.iter().filter(|lit| contains(&self.vars, lit.var().index()));
+            let length = open.clone().count();
+            if length < fewest {
+                fewest = length;
+                self.queue.clear();
+            }
+            if length == fewest {
+                let shown = open.filter(|lit| contains(&formula.shown, lit.var().index()));
+                self.queue.extend(shown.map(|lit| lit.index() as u32));
+            }
+            self.steps += 4 + lits.len() as u64;
+        }
     }
 }

@@ -71,7 +71,7 @@ impl Formula {
         let (lits, wide, linear) = rows(&inner);
         let uses = |rows: usize| {
             let rows = lits.iter().take(rows).enumerate();
-            rows.flat_map(|(row, lits)| lits.iter().map(move |&lit| (lit, row)))
+            rows.flat_map(|(row, lits)| lits.iter().map(move |&lit| (lit, row as u32)))
         };
         let by_var = Rows::grouped(variables, uses(lits.len()).map(|(l, r)| (l.var().index(), r)));
         let clause_uses = uses(64 * linear as usize).map(|(lit, row)| (lit.index(), row));
@@ -123,16 +123,16 @@ fn rows(problem: &Problem) -> (Rows<Lit>, u32, u32) {
     (lits, wide, linear)
 }
 
-fn as_sets(lists: &Rows<usize>) -> Rows<Chunk> {
+fn as_sets(lists: &Rows<u32>) -> Rows<Chunk> {
     let mut sets = Rows::default();
-    lists.iter().for_each(|list| sets.push(chunks(list.iter().copied())));
+    lists.iter().for_each(|list| sets.push(chunks(list.iter().map(|&row| row as usize))));
     sets
 }
 
 fn neighbours(
     problem: &Problem,
     lits: &Rows<Lit>,
-    rows_by_var: &Rows<usize>,
+    rows_by_var: &Rows<u32>,
     narrow: usize,
 ) -> Rows<Neighbours> {
     let binaries = problem.clauses().filter(|clause| clause.len() == 2);
@@ -150,7 +150,7 @@ fn neighbours(
             sets[word].1 |= if binary { bit } else { 0 };
         };
         partners.iter().for_each(|&lit| add(lit, true));
-        for &row in rows.iter().take_while(|&&row| row < narrow) {
+        for row in rows.iter().map(|&row| row as usize).take_while(|&row| row < narrow) {
             lits[row].iter().for_each(|&lit| add(lit, false));
         }
         neighbours.push(words.drain(..).map(|word| {

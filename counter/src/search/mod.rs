@@ -23,7 +23,7 @@ use self::formula::Formula;
 use self::share::Board;
 use self::worker::{Step, Worker};
 use crate::decompose::Layout;
-use crate::footprint::Footprint;
+use crate::footprint::{Dimensions, Footprint};
 use crate::meter::Meter;
 use crate::{Lit, Problem, Var};
 
@@ -98,6 +98,7 @@ pub(crate) struct Search<A: Algebra> {
     main: Worker<A>,
     helpers: Vec<Worker<A>>,
     board: Board<A::Value>,
+    size: Dimensions,
 }
 
 impl<A: Algebra> Search<A> {
@@ -108,18 +109,19 @@ impl<A: Algebra> Search<A> {
         cache_bytes: usize,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        Footprint::SEARCH.reserve(problem.dimensions(), budget)?;
+        let size = problem.dimensions();
+        Footprint::SEARCH.reserve(size, budget)?;
         budget.spend(40 * (problem.size() + problem.variables()) as u64)?;
         let (formula, solver) = Formula::new(problem, layout, &algebra.marked());
         let cache = Arc::new(Cache::new(cache_bytes));
         let mut main = Worker::new(Arc::new(formula), cache, solver, algebra);
         main.start(&[]);
-        Ok(Search { main, helpers: Vec::new(), board: Board::new() })
+        Ok(Search { main, helpers: Vec::new(), board: Board::new(), size })
     }
 
     /// Another search with the same cache.
     pub(crate) fn fork(&self) -> Self {
-        Search { main: self.main.fork(), helpers: Vec::new(), board: Board::new() }
+        Search { main: self.main.fork(), helpers: Vec::new(), board: Board::new(), size: self.size }
     }
 
     /// Changes the bound on its cache.
@@ -146,13 +148,16 @@ impl<A: Algebra> Search<A> {
         self.resume(1, budget)
     }
 
-    /// Carries on with `threads` threads, never fewer than before, until the value is known.
+    /// Carries on with `threads` threads, as far as there is room and never fewer than before,
+    /// until the value is known.
     pub(crate) fn resume(
         &mut self,
         threads: usize,
         budget: &Budget,
     ) -> Result<Option<A::Value>, Stop> {
-        while self.helpers.len() + 1 < threads {
+        while self.helpers.len() + 1 < threads
+            && Footprint::SEARCH.reserve(self.size, budget).is_ok()
+        {
             self.helpers.push(self.main.fork());
         }
         let stop = OnceLock::new();

@@ -339,8 +339,8 @@ impl<A: Algebra> Worker<A> {
         }
         let piece = self.pieces.components.pop().expect("the branch has a piece left");
         if piece.relevant {
-            let var = self.splitter.choose((&self.formula, &self.solver), &self.store, &piece);
-            let (decision, level) = (var.lit(self.solver.phase(var)), self.solver.level());
+            let decision = self.splitter.choose((&self.formula, &self.solver), &self.store, &piece);
+            let level = self.solver.level();
             self.statistics.decisions += 1;
             self.solver.decide(decision);
             self.push_frame(piece, Stage::First { decision, offer: None }, level, until);

@@ -12,10 +12,13 @@ mod solve;
 
 use std::sync::Arc;
 
+use worlds_base::{Budget, Stop};
+
 use self::clauses::Clauses;
 use self::learn::Analysis;
 use self::linears::Linears;
 use self::order::Order;
+use crate::footprint::Footprint;
 use crate::rows::Rows;
 use crate::{Lit, Problem, Var};
 
@@ -133,6 +136,12 @@ impl Solver {
         }
         solver.settle(false);
         solver
+    }
+
+    /// As [`Solver::new`], if there is room for it.
+    pub fn within(problem: &Problem, budget: &Budget) -> Result<Self, Stop> {
+        Footprint::SOLVER.reserve(problem.dimensions(), budget)?;
+        Ok(Solver::new(problem))
     }
 
     /// Adds a clause, after backtracking to level 0. Returns [`Solver::is_consistent`].

@@ -43,7 +43,7 @@ fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
         let mut case = Case::new(seed);
         let mut preprocessor = Preprocessor::new(&case.problem, Goal::Equivalence);
         preprocessor.run(1 << 30, &budget).unwrap();
-        let reduced = preprocessor.reduced();
+        let reduced = preprocessor.reduced(&budget).unwrap();
         let restored =
             reduced.restore(compile(&reduced.problem, &budget).unwrap(), case.problem.variables());
         let circuits = [compile(&case.problem, &budget).unwrap(), restored];

@@ -52,7 +52,7 @@ fn preprocessing_keeps_counts_wherever_it_is_stopped() {
         let mut steps = 1 << case.random.random_range(12..28);
         loop {
             let finished = preprocessor.run(steps, &Budget::unlimited()).unwrap();
-            let reduced = preprocessor.reduced();
+            let reduced = preprocessor.reduced(&Budget::unlimited()).unwrap();
             let value = search(&reduced.problem, 1 << 24).0;
             assert_eq!(value * &reduced.factor, expected, "seed {seed}, {steps} steps");
             if finished {

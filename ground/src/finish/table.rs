@@ -52,7 +52,7 @@ impl Table {
             gates: Arc::new(gates),
             roots,
             counters: std::array::from_fn(Column::counter),
-            cursor: Cursor::new(&problem),
+            cursor: Cursor::new(&problem, budget)?,
         })
     }
 }

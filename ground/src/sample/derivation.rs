@@ -9,7 +9,7 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rand::Rng;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Semiring, Stop};
 use worlds_counter::circuit::Gate;
 use worlds_counter::{Circuit, Lit, Node, Var, compile};
 
@@ -46,8 +46,9 @@ fn gather(
 pub(super) struct Derivation {
     atoms: usize,
     circuit: Circuit,
-    /// For a conjunction: the distribution of its literals, then with each child in turn. For a
-    /// disjunction: only its own. The last is always the node's.
+    /// For a conjunction: the distribution of its literals and of its children that have only one
+    /// outcome, then with each other child in turn. For a disjunction: only its own. The last is
+    /// always the node's.
     stages: Vec<Vec<Distribution>>,
     accepted: Vec<u64>,
     urn: Urn,
@@ -118,7 +119,13 @@ impl Derivation {
                 ));
                 continue;
             }
-            for (index, &child) in gate.children().iter().enumerate().rev() {
+            let mut index = stages.len() - 1;
+            for &child in gate.children().iter().rev() {
+                if let [(only, _)] = last(&self.stages, child)[..] {
+                    pending.push((child, only));
+                    continue;
+                }
+                index -= 1;
                 let parts = last(&self.stages, child).iter().filter_map(|(part, weight)| {
                     Some((*part, weight * weight_of(&stages[index], outcome.checked_sub(*part)?)?))
                 });
@@ -166,15 +173,24 @@ fn stages(
                 (gather(terms, budget)?, &[][..])
             }
             Gate::And(literals, children) => {
-                let outcome = literals.iter().filter_map(|lit| amounts.get(lit.index())).sum();
-                let weight = literals.iter().filter_map(|lit| weights.get(lit)).product();
+                let settled =
+                    children.iter().filter_map(|&child| match &last(&stages, child)[..] {
+                        [only] => Some(only),
+                        _ => None,
+                    });
+                let own = literals.iter().filter_map(|lit| amounts.get(lit.index()));
+                let outcome = own.chain(settled.clone().map(|term| &term.0)).sum();
+                let own = literals.iter().filter_map(|lit| weights.get(lit));
+                let weight = UBig::product_of(own.chain(settled.map(|term| &term.1)).cloned());
+                budget.spend(20 * (1 + children.len()) as u64)?;
                 (Some(vec![(outcome, weight)]), children)
             }
         };
         let Some(first) = first else { return Ok(None) };
         let mut own = vec![first];
-        for (index, &child) in factors.iter().enumerate() {
-            let pairs = own[index].iter().cartesian_product(last(&stages, child));
+        let factors = factors.iter().map(|&child| last(&stages, child));
+        for (index, factor) in factors.filter(|factor| factor.len() != 1).enumerate() {
+            let pairs = own[index].iter().cartesian_product(factor);
             let Some(next) = gather(pairs.map(|(a, b)| (a.0 + b.0, &a.1 * &b.1)), budget)? else {
                 return Ok(None);
             };

@@ -37,6 +37,9 @@ const MANY_DECISIONS: usize = 1 << 15;
 /// Forgetting looks at every gate, so it is only tried with at most this many for each atom.
 const SPARSE: usize = 64;
 const SHARDS: usize = 64;
+/// What the group and the plans take for each atom, which is asked for unless there are few.
+const ATOM_BYTES: u64 = 300;
+const FEW_ATOMS: usize = 1 << 12;
 
 pub(crate) struct Layers<'a> {
     pub(super) instance: &'a Instance,
@@ -57,10 +60,13 @@ impl<'a> Layers<'a> {
     ) -> Result<Self, Stop> {
         let (problem, _) =
             Encoder::encode(&instance.gates, &instance.goals[0].required, &[], budget)?;
+        let cursor = Cursor::new(&problem, budget)?;
+        if instance.atoms.count() > FEW_ATOMS {
+            budget.reserve(ATOM_BYTES * instance.atoms.count() as u64)?;
+        }
         let group = Group::new(task, &instance.atoms);
         let may_forget = may_forget && instance.gates.nodes() <= SPARSE * instance.atoms.count();
         budget.spend(1000 * instance.atoms.count() as u64)?;
-        let cursor = Cursor::new(&problem);
         let is_open = |atom: Var| cursor.solver.value(atom.positive()).is_none();
         Ok(Layers {
             instance,

@@ -62,9 +62,16 @@ fn every_recipe_counts_a_circuit_from_its_support() {
     for seed in seeds(30) {
         let (mut problem, last, expected) = circuit(seed, 11, 70);
         problem.set_support(problem.vars().take(11));
-        for recipe in
-            [MinFill, Dissection, Incidence, IncidenceDissection, Dynamic, Natural, Reverse]
-        {
+        for recipe in [
+            MinFill,
+            Dissection,
+            Incidence,
+            IncidenceDissection,
+            Dynamic,
+            FailFirst,
+            Natural,
+            Reverse,
+        ] {
             let layout = recipe.layout(&problem, seed, 0, &budget).unwrap();
             let weights = Weights::new([(last, UBig::from(3u8), UBig::ONE)]);
             let mut search = Search::new(&problem, layout, weights, 1 << 20, &budget).unwrap();
