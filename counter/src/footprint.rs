@@ -25,7 +25,7 @@ impl Footprint {
     pub(crate) const SOLVER: Self = Footprint(90, 0, 4, 26);
     /// Without its cache.
     pub(crate) const SEARCH: Self = Footprint(170, 160, 20, 60);
-    pub(crate) const PREPROCESSOR: Self = Footprint(90, 250, 22, 18);
+    pub(crate) const PREPROCESSOR: Self = Footprint(100, 250, 26, 26);
     /// A solver for two copies of the clauses, with selectors.
     pub(crate) const ORACLE: Self = Footprint(600, 0, 100, 100);
     /// Its literals are the edges of the graph.

@@ -1,8 +1,11 @@
 //! The simplifications that take linear time, and come before every search.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashSet;
+use hashbrown::HashTable;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use worlds_base::{Budget, Stop};
 
 use crate::footprint::Footprint;
@@ -18,8 +21,10 @@ pub(crate) fn tidied<'a>(problem: &'a Problem, budget: &Budget) -> Result<Cow<'a
     if problem.clauses().any(|clause| clause.len() < 2) {
         problem = Cow::Owned(propagated(&problem, budget)?);
     }
-    if problem.clauses().len() > DENSE * problem.variables() {
-        problem = Cow::Owned(without_repeats(&problem, budget)?);
+    if problem.clauses().len() > DENSE * problem.variables()
+        && let Some(rest) = without_repeats(&problem, budget)?
+    {
+        problem = Cow::Owned(rest);
     }
     Ok(problem)
 }
@@ -41,16 +46,24 @@ fn propagated(problem: &Problem, budget: &Budget) -> Result<Problem, Stop> {
     Ok(rest)
 }
 
-fn without_repeats(problem: &Problem, budget: &Budget) -> Result<Problem, Stop> {
-    let (mut rest, mut seen) = (problem.without_clauses(), FxHashSet::default());
-    for clause in problem.clauses() {
-        if seen.len() == seen.capacity() {
-            Footprint::SOLVER.reserve(rest.dimensions(), budget)?;
-        }
-        if seen.insert(clause) {
-            rest.add_clause(clause.iter().copied());
-        }
-    }
+/// It is `None` if no clause is repeated.
+fn without_repeats(problem: &Problem, budget: &Budget) -> Result<Option<Problem>, Stop> {
+    Footprint::PROBLEM.reserve(problem.dimensions(), budget)?;
     budget.spend(20 * problem.size() as u64)?;
-    Ok(rest)
+    let clause = |&number: &u32| problem.clause(number as usize);
+    let hash = |number: &u32| FxBuildHasher.hash_one(clause(number));
+    let mut firsts = HashTable::with_capacity(problem.clauses().len());
+    for number in 0..problem.clauses().len() as u32 {
+        firsts
+            .entry(hash(&number), |first| clause(first) == clause(&number), hash)
+            .or_insert(number);
+    }
+    Ok((firsts.len() < problem.clauses().len()).then(|| {
+        let mut rest = problem.without_clauses();
+        firsts
+            .into_iter()
+            .sorted_unstable()
+            .for_each(|n| rest.add_clause(clause(&n).iter().copied()));
+        rest
+    }))
 }

@@ -9,7 +9,8 @@ use worlds_base::{Budget, Stop};
 use super::contender::Contender;
 use super::{FIRST_ROUND, Version, Winner};
 use crate::Problem;
-use crate::decompose::Recipe;
+use crate::decompose::{Layout, Recipe};
+use crate::footprint::Footprint;
 use crate::preprocess::Reduced;
 use crate::search::{Algebra, Search};
 
@@ -87,6 +88,13 @@ impl<'a, A: Algebra> Field<'a, A> {
         self.contenders.is_empty() || bytes <= self.cache_bytes / 2
     }
 
+    /// A search of the latest version. Its room is asked for first, since weights take much of it.
+    fn search(&self, layout: Layout, budget: &Budget) -> Result<Search<A>, Stop> {
+        let problem = self.latest.problem();
+        Footprint::SEARCH.reserve(problem.dimensions(), budget)?;
+        Search::new(problem, layout, (self.algebra)(problem), self.cache_bytes, budget)
+    }
+
     /// Starts new searches, for about a quarter of `steps`.
     fn enter(&mut self, steps: u64, budget: &Budget) -> Result<(), Stop> {
         let (problem, setup) = (self.latest.problem(), self.latest.setup());
@@ -125,8 +133,7 @@ impl<'a, A: Algebra> Field<'a, A> {
             }
             let is_thin = recipe.is_primal() && layout.width.is_some_and(|width| width <= THIN);
             let head_start = if is_thin { (THIN_STEPS * cost.exp2()) as u64 } else { 0 };
-            let algebra = (self.algebra)(problem);
-            let search = match Search::new(problem, layout, algebra, self.cache_bytes, &effort) {
+            let search = match self.search(layout, &effort) {
                 Err(Stop::Memory) if !self.contenders.is_empty() => break,
                 Err(stop) => {
                     self.layouts -= 1;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::preprocess::{Goal, Preprocessor, Step};
+use crate::tidy::tidied;
 use crate::{Counter, Options, Problem, Statistics, count};
 use dashu::rational::RBig;
 use itertools::Itertools;
@@ -68,4 +69,19 @@ fn preprocessing_keeps_counts_wherever_it_is_stopped() {
     }
     println!("{fruitful:?}");
     assert!(Step::ALL.iter().all(|step| fruitful.contains_key(step)), "{fruitful:?}");
+}
+
+#[test]
+fn repeated_clauses_are_dropped_and_the_count_is_kept() {
+    let budget = Budget::unlimited();
+    for seed in seeds(20) {
+        let case = Case::new(seed);
+        let mut repeated = case.problem.clone();
+        for clause in case.problem.clauses().cycle().take(10_000) {
+            repeated.add_clause(clause.iter().copied());
+        }
+        assert_eq!(count(&repeated, &budget).unwrap().value, case.count(&[]), "seed {seed}");
+        let clauses = tidied(&repeated, &budget).unwrap().clauses().len();
+        assert!(clauses <= case.problem.clauses().len() + 16 * repeated.variables(), "seed {seed}");
+    }
 }
