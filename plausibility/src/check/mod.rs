@@ -8,6 +8,7 @@ mod property;
 use std::cell::OnceCell;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::measure::defaults::satisfies;
 use crate::measure::independence::strong;
@@ -90,13 +91,7 @@ impl<'a> Checker<'a> {
             Property::Qualitative => {
                 smallest([self.counterexample(Property::A2)?, self.counterexample(Property::A3)?])
             }
-            Property::C1 => {
-                let order = self.conditional()?;
-                refute("A B C E", any(size), |[a, b, c, e]| {
-                    order.at_most_given(b.given(a & e), c.given(a & e))
-                        == order.at_most_given((a & b).given(e), (a & c).given(e))
-                })
-            }
+            Property::C1 => c1(self.conditional()?),
             Property::C2 => product()?.is_monotonic(),
             Property::C2Eq => product()?.is_determined(),
             Property::C3 => product()?.is_invertible(),
@@ -128,6 +123,21 @@ impl<'a> Checker<'a> {
 
 fn smallest(found: impl IntoIterator<Item = Option<Counterexample>>) -> Option<Counterexample> {
     found.into_iter().flatten().min_by_key(Counterexample::size)
+}
+
+/// C1 sees B and C only through two values each, so the smallest event for each pair stands for all.
+fn c1(order: &ConditionalOrder) -> Option<Counterexample> {
+    let events = order.whole().subsets().sorted_by_key(|event| event.len()).collect_vec();
+    let cases = any(order.size()).flat_map(|[a, e]| {
+        let values = |b: &Event| (order.class(b.given(a & e)), order.class((a & *b).given(e)));
+        let mut seen = FxHashSet::default();
+        let kinds = events.iter().copied().filter(|b| seen.insert(values(b))).collect_vec();
+        kinds.clone().into_iter().cartesian_product(kinds).map(move |(b, c)| [a, b, c, e])
+    });
+    refute("A B C E", cases, |[a, b, c, e]| {
+        order.at_most_given(b.given(a & e), c.given(a & e))
+            == order.at_most_given((a & b).given(e), (a & c).given(e))
+    })
 }
 
 /// The properties that speak of a few events and their order alone.

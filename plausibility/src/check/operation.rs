@@ -62,12 +62,15 @@ impl<'a> Operation<'a> {
         [bottom, top]: [usize; 2],
         cases: impl Iterator<Item = ([usize; 3], [Event; N])>,
     ) -> Self {
-        let cases = cases.sorted_by_key(|(_, events)| size(events)).unique_by(|case| case.0);
-        let entry = |([left, right, result], events): ([usize; 3], [Event; N])| Entry {
-            left,
-            right,
-            result,
-            events: events.to_vec(),
+        let mut smallest = FxHashMap::default();
+        for (at, (classes, events)) in cases.enumerate() {
+            let case = (size(&events), at, events);
+            let known = smallest.entry(classes).or_insert(case);
+            *known = case.min(*known);
+        }
+        let cases = smallest.into_iter().sorted_unstable_by_key(|&(_, case)| case);
+        let entry = |([left, right, result], (.., events)): ([usize; 3], (_, _, [Event; N]))| {
+            Entry { left, right, result, events: events.to_vec() }
         };
         Operation { values, bottom, top, entries: cases.map(entry).collect() }
     }

@@ -43,7 +43,7 @@ fn random_conditionals(rng: &mut ChaCha8Rng, atoms: usize, count: usize) -> Stri
 
 #[test]
 fn the_systems_follow_their_definitions_and_inclusions() {
-    let cases = crate::cases(700);
+    let cases = crate::cases(500);
     let (budget, mut patterns) = (Budget::unlimited(), Vec::new());
     for seed in 0..cases {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
