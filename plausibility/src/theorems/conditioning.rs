@@ -30,7 +30,6 @@ fn equated(order: &Order, rng: &mut ChaCha8Rng) -> ConditionalOrder {
     ConditionalOrder::new(order.size(), |x, y| table.at_most(index(x), index(y))).unwrap()
 }
 
-/// `WORLDS_CASES` sets how many are tried.
 #[test]
 fn the_results_on_independence_hold_however_values_are_equated() {
     let cases = crate::cases(1000);
