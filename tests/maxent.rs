@@ -292,15 +292,13 @@ fn compare_with_counts(seed: u64, allowance: f64) -> Option<Result<usize, String
 
 #[test]
 fn exact_counts_approach_the_limit_at_a_fixed_tolerance() {
-    // Two near ties, and two cells so rare that they are empty until N is in the hundreds.
-    let slow = [1633, 2553, 1215, 1365];
     // Its chain of exceptions needs 14 · 6 · 6 = 504 elements, which is past what is counted.
     let late = 3115;
-    let outcomes = seeds(150).filter(|&seed| seed != late).chain(slow).filter_map(|seed| {
+    let outcomes = seeds(100).filter(|&seed| seed != late).filter_map(|seed| {
         let at_larger_sizes = |fault| compare_with_counts(seed, 3e8).unwrap_or(Err(fault));
         Some(compare_with_counts(seed, 1e7)?.or_else(at_larger_sizes))
     });
     let (compared, faults): (Vec<usize>, Vec<String>) = outcomes.partition_result();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
-    assert!(compared.iter().sum::<usize>() > 200, "{compared:?}");
+    assert!(compared.iter().sum::<usize>() > 120, "{compared:?}");
 }

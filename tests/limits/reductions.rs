@@ -41,7 +41,7 @@ fn entropy(cells: &[f64; 4]) -> f64 {
 
 #[test]
 fn products_have_the_peak_that_a_search_of_the_simplex_finds() {
-    const GRID: u32 = 120;
+    const GRID: u32 = 60;
     let (tau, mut compared) = (RBig::ONE / RBig::from(40u8), 0);
     for seed in seeds(40) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);

@@ -149,14 +149,17 @@ fn their_finite_neighbours_are_not() {
 }
 
 #[test]
-fn no_value_is_given_where_logic_leaves_no_small_world() {
-    let text = "forall x exists=5 y R(x, y); forall y exists<=4 x R(x, y)
-                ||P(x)||_x ~= 0.3; query P(A)";
-    for method in [Method::Auto, Method::Direct] {
-        let options = Options { effort: Duration::from_secs(4), ..by(method) };
-        let limit = try_limits(&theory(text), &options).unwrap().remove(0);
-        assert_eq!((limit.verdict, limit.estimate), (Verdict::Unknown, None));
-        assert!(limit.notes[0].contains("may have no finite world"), "{limit:?}");
+fn no_value_is_given_where_logic_seems_to_leave_no_large_world() {
+    let ramsey = "forall x, y (R(x, y) -> R(y, x))
+        forall x, y, z (x = y or y = z or x = z or not ((R(x, y) <-> R(y, z)) and (R(x, y) <-> R(x, z))))";
+    for (logic, method) in [
+        ("forall x exists=5 y R(x, y); forall y exists<=4 x R(x, y)", Method::Auto),
+        (ramsey, Method::Direct),
+    ] {
+        let theory = theory(&format!("{logic}; ||P(x)||_x ~= 0.3; query P(A)"));
+        let limit = try_limits(&theory, &by(method)).unwrap().remove(0);
+        assert_eq!((limit.verdict, limit.estimate), (Verdict::Unknown, None), "{limit:?}");
+        assert!(limit.notes[0].contains("may have no large finite world"), "{limit:?}");
     }
 }
 

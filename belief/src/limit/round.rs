@@ -20,6 +20,18 @@ use super::{
 };
 use crate::{Engine, Point};
 
+/// A way to the limits of some of a part's queries.
+type Attempt = fn(&Part, &Budget) -> Result<Vec<Option<Limit>>, Error>;
+
+/// What is tried after maximum entropy, and before extrapolation.
+const METHODS: [Attempt; 5] = [
+    side_facts::solve,
+    lists::solve,
+    projection::solve,
+    |part, budget| Ok(consistency::consequences(part, budget)),
+    |part, budget| Ok(zero_one::solve(&part.theory, &part.options, budget)),
+];
+
 pub struct Round<'a> {
     theory: &'a Theory,
     options: &'a Options,
@@ -101,12 +113,10 @@ impl<'a> Round<'a> {
             return Ok(());
         }
         for inquiry in &mut self.inquiries {
-            // These decline by failing, if they do not apply.
-            inquiry.consult(|part| side_facts::solve(part, budget)).ok();
-            inquiry.consult(|part| lists::solve(part, budget)).ok();
-            inquiry.consult(|part| projection::solve(part, budget)).ok();
-            inquiry.consult(|part| Ok(consistency::consequences(part, budget))).ok();
-            inquiry.consult(|part| Ok(zero_one::solve(&part.theory, &part.options, budget))).ok();
+            for method in METHODS.iter().take_while(|_| budget.check().is_ok()) {
+                // These decline by failing, too.
+                inquiry.consult(|part| method(part, budget)).ok();
+            }
         }
         let open =
             self.inquiries.iter().positions(|inquiry| !inquiry.open().is_empty()).collect_vec();
@@ -118,6 +128,7 @@ impl<'a> Round<'a> {
         let inquiry = &mut self.inquiries[number];
         let (open, mut points) = (inquiry.open(), Vec::new());
         let outcome = inquiry.consult(|Part { theory, options, .. }| {
+            budget.check()?;
             let share =
                 Options { effort: options.effort.div_f64(sharers as f64), ..options.clone() };
             let found = extrapolate::solve(theory, &share, budget)?;

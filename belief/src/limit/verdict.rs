@@ -96,7 +96,7 @@ impl Limit {
     }
 
     /// The verdict for a knowledge base that is proved to have no worlds.
-    pub fn inconsistent(query: &Statement) -> Self {
+    pub(super) fn inconsistent(query: &Statement) -> Self {
         Limit {
             verdict: Verdict::Inconsistent,
             lower: None,
@@ -108,7 +108,7 @@ impl Limit {
     }
 
     /// A verdict about the range from `lower` to `upper`, with consistency unchecked.
-    pub fn range(
+    pub(super) fn range(
         query: &Statement,
         verdict: Verdict,
         basis: Basis,
@@ -126,7 +126,7 @@ impl Limit {
     }
 
     /// A degree of belief known exactly, with consistency unchecked.
-    pub fn value(query: &Statement, basis: Basis, value: f64) -> Self {
+    pub(super) fn value(query: &Statement, basis: Basis, value: f64) -> Self {
         Limit { estimate: Some(value), ..Limit::range(query, Verdict::Value, basis, value, value) }
     }
 

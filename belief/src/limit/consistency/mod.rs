@@ -47,9 +47,9 @@ impl Standing {
         let finding = &self.finding;
         match limit.consistency {
             Consistency::Unchecked if self.is_suspect => {
-                let doubt = format!("The knowledge base may have no finite world: {finding}.");
-                let belief =
-                    limit.estimate.map(|p| format!("If it has large ones, the belief is {p}."));
+                let doubt =
+                    format!("The knowledge base may have no large finite world: {finding}.");
+                let belief = limit.estimate.map(|p| format!("If it has some, the belief is {p}."));
                 *limit = Limit::unknown(query, doubt);
                 limit.notes.extend(belief);
             }
@@ -97,7 +97,7 @@ fn examine(part: &Part, standing: Standing, budget: &Budget) -> Result<Standing,
     let steps = part.options.steps();
     let search = Search::new(part, [steps / 150, steps / 500], budget);
     let finding = search.finding();
-    if search.found.is_some() {
+    if search.has_witness() {
         return Ok(Standing { consistency: Consistency::Witnessed, finding, ..standing });
     }
     if finite::refutes(part, budget) {
@@ -106,7 +106,8 @@ fn examine(part: &Part, standing: Standing, budget: &Budget) -> Result<Standing,
     // Statistics that clash are nearly always refuted, unless they multiply proportions.
     let multiplies = |s: &Statement| compared(&s.formula).nth(1).is_some();
     let is_suspect = search.is_barren()
-        && (part.theory.statements.iter().any(multiplies)
+        && (search.runs_out()
+            || part.theory.statements.iter().any(multiplies)
             || Search::without_statistics(part, budget).is_barren());
     Ok(Standing { consistency: Consistency::Unchecked, finding, is_suspect, ..standing })
 }

@@ -21,7 +21,9 @@ const MAX_FACTS: usize = 6;
 /// What a search found.
 pub struct Search {
     /// The size of a world.
-    pub found: Option<usize>,
+    found: Option<usize>,
+    /// Whether that world seems to be one of a few small ones.
+    is_last: bool,
     /// The sizes that were shown to have none.
     empty: Vec<usize>,
     /// The value given to the tolerances that go to 0, if there are any.
@@ -39,13 +41,17 @@ impl Search {
         let (budget, mut empty) = (budget.with_steps(steps), Vec::new());
         let least = Some(least_size(theory)).filter(|&least| least <= MAX_SIZE);
         let sizes = least.iter().flat_map(|&least| OFFSETS.map(|offset| least as usize + offset));
-        let found = sizes.take_while(|_| budget.check().is_ok()).find(|&n| {
-            let world = find_world(theory, n, &tau, &budget.with_steps(each));
-            empty.extend(matches!(world, Ok(None)).then_some(n));
-            matches!(world, Ok(Some(_)))
-        });
+        let mut has_world = |n: usize| {
+            let world = find_world(theory, n, &tau, &budget.with_steps(each)).ok()?;
+            empty.extend(world.is_none().then_some(n));
+            Some(world.is_some())
+        };
+        let found =
+            sizes.take_while(|_| budget.check().is_ok()).find(|&n| has_world(n) == Some(true));
+        let is_last =
+            found.is_some_and(|n| (2 * n..=2 * n + 1).all(|n| has_world(n) == Some(false)));
         empty.sort_unstable();
-        Search { found, empty, tolerance }
+        Search { found, is_last, empty, tolerance }
     }
 
     /// The same search on the statements without comparisons. Unlike a statistic, which needs a
@@ -61,9 +67,19 @@ impl Search {
         Search::new(&part.select(&kept, Vec::new()), [steps / 20, steps / 200], budget)
     }
 
-    /// Whether some sizes were decided, and none of them has a world.
+    /// Whether a world was found, and nothing says that there are no larger ones.
+    pub fn has_witness(&self) -> bool {
+        self.found.is_some() && !self.is_last
+    }
+
+    /// Whether some sizes were decided, and the largest of them have no world.
     pub fn is_barren(&self) -> bool {
-        self.found.is_none() && !self.empty.is_empty()
+        !self.has_witness() && !self.empty.is_empty()
+    }
+
+    /// Whether there are small worlds, but none of twice the size.
+    pub fn runs_out(&self) -> bool {
+        self.is_last
     }
 
     /// What was found, as a clause.
@@ -71,6 +87,9 @@ impl Search {
         let at = self.tolerance.as_ref().map(|tau| format!(" at tolerance {}", short_form(tau)));
         let at = at.unwrap_or_default();
         match (self.found, &self.empty[..]) {
+            (Some(n), _) if self.is_last => {
+                format!("it has one of size {n}{at}, but none of size {} or {}", 2 * n, 2 * n + 1)
+            }
             (Some(n), _) => format!("there is a world of size {n}{at}"),
             (None, []) => "none was found".to_owned(),
             (None, sizes) => format!("it has none of size {}{at}", sizes.iter().join(", ")),

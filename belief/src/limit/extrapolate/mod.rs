@@ -29,7 +29,7 @@ use sizes::{Ladder, Rhythm, from_small_sizes};
 /// errors in the cost models and for a busy machine.
 const SHARES: [f64; 2] = [0.01, 0.35];
 /// The share at which counting is given up, whatever the cost models said.
-const MOST_SHARE: f64 = 0.6;
+const MAX_SHARE: f64 = 0.6;
 /// The share for a trend that can give no verdict.
 const TREND_SHARE: f64 = 0.03;
 /// A first look is enough if it reaches a size this large, with intervals this narrow.
@@ -82,7 +82,7 @@ type Verdicts = Vec<Result<Limit, Doubt>>;
 
 impl<'a> Sweep<'a> {
     fn new(theory: &'a Theory, options: &Options, budget: &Budget) -> Self {
-        let budget = budget.with_steps((options.steps() as f64 * MOST_SHARE) as u64);
+        let budget = budget.with_steps((options.steps() as f64 * MAX_SHARE) as u64);
         let evidence = Evidence::new(Engines::new(theory, options.engine.clone()), budget);
         Sweep {
             theory,

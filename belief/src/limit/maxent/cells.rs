@@ -39,7 +39,7 @@ pub struct Cells {
 }
 
 /// A longer conjunction becomes a tree of gates, which the compiler can take apart.
-const MOST_INPUTS: usize = 32;
+const MAX_INPUTS: usize = 32;
 
 /// A new variable that is the conjunction of `parts`.
 fn define(problem: &mut Problem, parts: Vec<Lit>) -> Lit {
@@ -49,10 +49,10 @@ fn define(problem: &mut Problem, parts: Vec<Lit>) -> Lit {
     gate
 }
 
-/// At most [`MOST_INPUTS`] literals with the same conjunction as `parts`.
+/// At most [`MAX_INPUTS`] literals with the same conjunction as `parts`.
 fn narrow(problem: &mut Problem, mut parts: Vec<Lit>) -> Vec<Lit> {
-    while parts.len() > MOST_INPUTS {
-        parts = parts.chunks(MOST_INPUTS / 4).map(|few| define(problem, few.to_vec())).collect();
+    while parts.len() > MAX_INPUTS {
+        parts = parts.chunks(MAX_INPUTS / 4).map(|few| define(problem, few.to_vec())).collect();
     }
     parts
 }

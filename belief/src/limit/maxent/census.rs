@@ -29,8 +29,8 @@ pub struct Census {
 /// the constants then contribute.
 pub type Placement = (Vec<usize>, i128);
 
-const MOST_KINDS: usize = 2048;
-const MOST_POPULATIONS: usize = 1 << 20;
+const MAX_KINDS: usize = 2048;
+const MAX_POPULATIONS: usize = 1 << 20;
 /// Coefficients and sizes stay below this, so that no sum overflows.
 pub const LARGEST: i128 = 1 << 52;
 
@@ -44,7 +44,7 @@ impl Census {
     pub fn new(work: &Work, small: Prop, bounds: &[Bound], asked: &[Prop]) -> Attempt<Self> {
         let classes = bounds.iter().flat_map(|bound| &bound.terms).map(|term| term.0);
         let classes = classes.chain(asked.iter().copied()).sorted().dedup().collect_vec();
-        let Some(found) = work.cells(small, &classes)?.signatures(|_| true, MOST_KINDS) else {
+        let Some(found) = work.cells(small, &classes)?.signatures(|_| true, MAX_KINDS) else {
             return unsure("too many classes of bounded size overlap");
         };
         let signatures = found.into_iter().map(|pair| pair.0).sorted_by_key(Vec::len).collect_vec();
@@ -204,7 +204,7 @@ impl Search<'_> {
         if degree == self.best {
             self.found.push(self.population.clone());
         }
-        if self.found.len() * self.kinds > 4 * MOST_POPULATIONS {
+        if self.found.len() * self.kinds > 4 * MAX_POPULATIONS {
             return unsure("its finite classes can be filled in too many ways");
         }
         Ok(())

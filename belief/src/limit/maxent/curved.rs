@@ -30,13 +30,13 @@ pub const NOT_CONVEX: &str =
 /// Summits whose total weights differ by less than this share are equally high.
 pub const TIED: f64 = 1e-7;
 const STARTS: usize = 24;
-const MOST_MOVES: usize = 400;
+const MAX_MOVES: usize = 400;
 /// A climb ends after this many moves that could not reach the tangent planes.
-const MOST_SHORTFALLS: usize = 20;
+const MAX_SHORTFALLS: usize = 20;
 /// The shares have stopped once none changes by more than this part of itself.
 const STILL: f64 = 1e-10;
 /// A class with a weight beyond e to this power, either way, is vanishing.
-const MOST_EXPONENT: f64 = 25.0;
+const MAX_EXPONENT: f64 = 25.0;
 
 /// The highest summits of one region at τ = 0.
 #[derive(Clone)]
@@ -148,7 +148,7 @@ impl<'a> Climber<'a> {
     fn climb(&self, mut at: Vec<f64>) -> Attempt<Option<Summit>> {
         let (mut rate, mut shortfalls, mut before) = (1f64, 0, vec![0.0; at.len()]);
         let mut last: Option<Summit> = None;
-        for _ in 0..MOST_MOVES {
+        for _ in 0..MAX_MOVES {
             let start = last.as_ref().map(|last| &last.optimum.multipliers[..]);
             let aim = |reach: f64| {
                 let planes = self.curves.iter().map(|curve| self.tangent(curve, &at, reach));
@@ -160,7 +160,7 @@ impl<'a> Climber<'a> {
             let next = next?;
             let step = next.shares.iter().zip(&at).map(|(to, from)| to - from).collect_vec();
             shortfalls += usize::from(reach < 1.0);
-            if shortfalls > MOST_SHORTFALLS {
+            if shortfalls > MAX_SHORTFALLS {
                 break;
             }
             if reach == 1.0 && step.iter().zip(&at).all(|(by, from)| by.abs() <= STILL * from) {
@@ -318,7 +318,7 @@ fn summit(cells: &Cells, optimum: Rc<Optimum>) -> Summit {
 }
 
 fn is_moderate(weight: &impl Number) -> bool {
-    weight.wide().ln().abs() < MOST_EXPONENT
+    weight.wide().ln().abs() < MAX_EXPONENT
 }
 
 fn dot(left: &[f64], right: &[f64]) -> f64 {

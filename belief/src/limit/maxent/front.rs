@@ -13,7 +13,7 @@ pub type Pattern = Vec<i64>;
 /// Patterns with their coefficients, or `None` if there are too many.
 pub type Front = Option<Vec<(Pattern, Wide)>>;
 
-const MOST_PATTERNS: usize = 20_000;
+const MAX_PATTERNS: usize = 20_000;
 
 pub struct Fronts<'a> {
     /// For each class, its part of a pattern, and its weight under the other multipliers.
@@ -64,7 +64,7 @@ impl Algebra for Fronts<'_> {
 
     fn times(&self, left: &Front, right: &Front) -> Front {
         let (left, right) = (left.as_ref()?, right.as_ref()?);
-        if left.len() * right.len() > MOST_PATTERNS {
+        if left.len() * right.len() > MAX_PATTERNS {
             return None;
         }
         let sum = |a: &Pattern, b: &Pattern| a.iter().zip(b).map(|(x, y)| x + y).collect();

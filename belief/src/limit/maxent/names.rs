@@ -18,12 +18,12 @@ use super::work::Work;
 use super::{Attempt, unsure};
 
 /// The most constants that may have to be told apart pair by pair.
-const MOST_LINKED: usize = 40;
+const MAX_LINKED: usize = 40;
 /// The same for constants in bounded classes, where every pattern of equalities has weight.
-const MOST_CONFINED: usize = 10;
+const MAX_CONFINED: usize = 10;
 
 /// With more confined groups than this, those that can be are only counted.
-const MOST_DRAWN: usize = 6;
+const MAX_DRAWN: usize = 6;
 
 /// What ties two parts of the evidence together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -111,7 +111,7 @@ impl Names {
         for &group in &self.confined {
             match subjects(work, self.groups[group]).into_iter().all_equal_value() {
                 Ok(Subject::Const(name))
-                    if self.confined.len() > MOST_DRAWN && !kept_apart.contains(&name) =>
+                    if self.confined.len() > MAX_DRAWN && !kept_apart.contains(&name) =>
                 {
                     let class =
                         work.props.rename(self.groups[group], Name::Const(name), Name::Member);
@@ -234,7 +234,7 @@ impl Names {
             let linked = earlier.entry(links[name]).or_default();
             let twins = linked.iter().copied().filter(|&other| same(other, name) != Prop::FALSE);
             let twins = twins.collect_vec();
-            if twins.len() >= if is_confined { MOST_CONFINED } else { MOST_LINKED } {
+            if twins.len() >= if is_confined { MAX_CONFINED } else { MAX_LINKED } {
                 return unsure(
                     "too many of its constants may name the same element (if they differ, list them after `distinct`)",
                 );

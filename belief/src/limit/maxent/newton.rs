@@ -53,7 +53,7 @@ const ALLOWED_ERROR: f64 = 0.05;
 const LONGEST_STEP: f64 = 1e13;
 /// Fewer bytes than this are not worth asking the operating system about.
 const LARGE_MATRIX: u64 = 1 << 20;
-const MOST_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 12;
 
 pub struct Solver<'a, P: Precision> {
     precision: P,
@@ -273,7 +273,7 @@ impl<'a, P: Precision> Solver<'a, P> {
         let noise = self.real(self.noise(state) * Wide::from(0.5));
         let mut free = (0..count).map(|line| self.is_active(state, line)).collect_vec();
         let mut entering = (0..count).filter(|&line| state.excess[line] > noise).collect_vec();
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             for line in entering.drain(..) {
                 free[line] |= self.lines[line].opposite.is_none_or(|other| !free[other]);
             }

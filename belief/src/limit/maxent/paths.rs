@@ -48,7 +48,7 @@ pub enum Finding {
 
 const RANDOM_PATHS: usize = 60;
 /// Beyond this power, an `f64` no longer holds the multipliers to enough places.
-const MOST_POWER: usize = 1 << 20;
+const MAX_POWER: usize = 1 << 20;
 /// The work spent on widening a range that already shows a dependence.
 const STEPS_FOR_RANGE: u64 = 30_000_000;
 
@@ -113,7 +113,7 @@ impl<'a> Paths<'a> {
     }
 
     fn follow(&self, work: &Work, path: &Path, depth: usize) -> Attempt<Option<Answer>> {
-        if self.tolerances.iter().any(|&tolerance| path.powers[tolerance] > MOST_POWER) {
+        if self.tolerances.iter().any(|&tolerance| path.powers[tolerance] > MAX_POWER) {
             return unsure("its chain of priorities is too long");
         }
         answer(work, self.regions, self.query, &Self::setting(path, depth))

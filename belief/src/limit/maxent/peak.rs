@@ -64,7 +64,7 @@ pub struct Cut {
     pub halvings: usize,
 }
 
-const MOST_LISTED: usize = 256;
+const MAX_LISTED: usize = 256;
 
 impl<'a> Peak<'a> {
     pub fn new(
@@ -227,7 +227,7 @@ impl<'a> Peak<'a> {
         let used = system.classes_of(&tight);
         let cells = work.cells(region.large, &system.classes)?;
         let Some(signatures) =
-            cells.signatures(|class| used[class], MOST_LISTED).filter(|_| cells.inputs < 50)
+            cells.signatures(|class| used[class], MAX_LISTED).filter(|_| cells.inputs < 50)
         else {
             let rows = tight.iter().map(|&index| (system[index].row, system[index].strict));
             return Ok(Profile::Named(region.large, rows.collect()));

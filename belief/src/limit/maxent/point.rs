@@ -22,8 +22,8 @@ use super::{Attempt, Halt, unsure};
 
 /// Beliefs that are closer than this are taken to be equal.
 pub const SAME: f64 = 1e-6;
-const MOST_BITS: usize = 16_000;
-const MOST_PERIODS: usize = 6;
+const MAX_BITS: usize = 16_000;
+const MAX_PERIODS: usize = 6;
 
 /// Bounds on the lim inf and the lim sup over N.
 #[derive(Clone, Debug)]
@@ -97,7 +97,7 @@ pub fn answer(
     // With so many bits, the rarest cell and the square of the least tolerance are both in sight.
     let mut enough = 256 + 6 * shift;
     let (mut bits, mut answer) = (MACHINE_BITS, Answer::open(IMPRECISE, true));
-    while answer.blurred && bits <= MOST_BITS {
+    while answer.blurred && bits <= MAX_BITS {
         let mut peaks = Vec::new();
         for region in &present {
             let Some(optimum) = region.optimum(work, setting, bits)? else { continue };
@@ -131,7 +131,7 @@ fn by_remainder(peaks: &[Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
     let periods: Vec<&UBig> =
         peaks.iter().map(|peak| peak.region.period(peak.work)).try_collect()?;
     let distinct = periods.iter().copied().unique().collect_vec();
-    if distinct.len() > MOST_PERIODS {
+    if distinct.len() > MAX_PERIODS {
         return unsure("its cases have worlds at too many different kinds of size");
     }
     let lcm = |all: UBig, period: &UBig| &all / (&all).gcd(period) * period;

@@ -23,7 +23,7 @@ use super::work::Work;
 use super::{Attempt, Halt, unsure};
 
 /// The smallest tolerance that is ever written out as a fraction is 2 to minus this.
-const MOST_EXACT_BITS: usize = 20_000;
+const MAX_EXACT_BITS: usize = 20_000;
 
 pub struct Region {
     pub scenario: Scenario,
@@ -57,7 +57,7 @@ impl Region {
         let literals = scenario.rows.iter().map(|(&row, &holds)| (row, holds)).collect_vec();
         let (linear, sides): (Vec<_>, Vec<_>) =
             literals.iter().copied().partition(|l| work.rows[l.0].is_linear());
-        if linear.iter().any(|l| setting.of(work.rows[l.0].tolerance).shift > MOST_EXACT_BITS) {
+        if linear.iter().any(|l| setting.of(work.rows[l.0].tolerance).shift > MAX_EXACT_BITS) {
             return unsure("its tolerances are too far apart to be written out");
         }
         let system = System::new(&work.rows, &literals, setting);

@@ -1,5 +1,6 @@
 //! From what the method found to a verdict, with its reasons in words.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -15,10 +16,11 @@ use super::region::Region;
 use super::system::Setting;
 use super::work::Work;
 use super::{Attempt, declined};
+use crate::limit::wording::lines;
 use crate::limit::{Basis, Consistency, Limit, Verdict};
 
-/// The most lines or tolerances that a sentence lists.
-const MOST_LISTED: usize = 8;
+/// The most tolerances that a sentence lists.
+const MAX_LISTED: usize = 8;
 /// The work spent on finding which sizes have worlds, for a note.
 const STEPS_FOR_NOTE: u64 = 50_000_000;
 
@@ -36,7 +38,7 @@ pub fn limit(
         let (lower, upper) = (Some(rounded(first.lower)), Some(rounded(first.upper)));
         Ok(Limit { lower, upper, ..declined(statement, reason) })
     };
-    let mut explanation = describe(work, contest)?;
+    let mut explanation = describe(work, theory, contest)?;
     let (mut paths, mut notes) = (Paths::new(work, regions, query), Vec::new());
     let summit = (first.doubt == Some(NOT_CONVEX)).then(|| at_summits(work, regions, query));
     let finding = match first.doubt {
@@ -143,12 +145,6 @@ fn fixed(belief: f64) -> f64 {
     (belief * 1e8).round() / 1e8
 }
 
-fn list(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(MOST_LISTED);
-    let shown = items.take(MOST_LISTED).join(", ");
-    if more > 0 { format!("{shown} and {more} more") } else { shown }
-}
-
 fn spell(theory: &Theory, path: &Path, tolerances: &[usize]) -> String {
     let spell = |&tolerance: &usize| {
         let factor = Some(path.factors[tolerance]).filter(|&factor| factor > 1);
@@ -158,11 +154,15 @@ fn spell(theory: &Theory, path: &Path, tolerances: &[usize]) -> String {
         let (factor, name) = (factor.into_iter().join(""), &theory.tolerances[tolerance]);
         format!("τ_{name} = {factor}ε{}", power.unwrap_or_default())
     };
-    list(tolerances.iter().map(spell))
+    let shown = tolerances.iter().take(MAX_LISTED).map(spell).join(", ");
+    match tolerances.len().saturating_sub(MAX_LISTED) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }
 
 /// Where the worlds gather, and which statements put them there.
-fn describe(work: &Work, contest: &Contest) -> Attempt<Vec<String>> {
+fn describe(work: &Work, theory: &Theory, contest: &Contest) -> Attempt<Vec<String>> {
     let mut sentences = vec![
         "Every predicate is unary, so nearly all worlds have the proportions of highest entropy."
             .to_owned(),
@@ -178,21 +178,18 @@ fn describe(work: &Work, contest: &Contest) -> Attempt<Vec<String>> {
         && let Some(optimum) = region.optimum(work, &Setting::default(), MACHINE_BITS)?
     {
         let top = work.cells(region.top, &region.system.classes)?.present();
-        let (mut binding, mut idle) = (Vec::new(), Vec::new());
+        let (mut binding, mut idle) = (BTreeSet::new(), BTreeSet::new());
         for (index, constraint) in region.system.constraints.iter().enumerate() {
             let is_idle = !constraint.is_default()
                 && constraint.touches(&top)
                 && !optimum.tight.contains(&index);
-            if is_idle { &mut idle } else { &mut binding }.push(work.lines[constraint.row]);
+            if is_idle { &mut idle } else { &mut binding }.insert(work.sources[constraint.row]);
         }
-        let idle =
-            idle.into_iter().filter(|line| !binding.contains(line)).sorted().dedup().collect_vec();
-        if !idle.is_empty() && region.top == region.large {
-            let (noun, lines) = (
-                if idle.len() == 1 { "line" } else { "lines" },
-                list(idle.iter().map(usize::to_string)),
-            );
-            sentences.push(format!("Those proportions satisfy {noun} {lines} with room to spare, so nothing rests on that."));
+        if !idle.is_subset(&binding) && region.top == region.large {
+            let place = lines(theory, idle.difference(&binding).copied());
+            sentences.push(format!(
+                "Those proportions satisfy {place} with room to spare, so nothing rests on that."
+            ));
         }
     }
     if region.small != Prop::FALSE {

@@ -35,7 +35,7 @@ pub struct Row {
 }
 
 /// The classes of a linear row are split into disjoint pieces if there are no more than this.
-const MOST_SPLIT: usize = 5;
+const MAX_SPLIT: usize = 5;
 
 impl Row {
     /// `difference <= τ * denominator`, and the classes that were factors of every term: the
@@ -63,7 +63,7 @@ impl Row {
             }
             factors.push(factor);
         }
-        if row.is_linear() && row.terms.len() <= MOST_SPLIT {
+        if row.is_linear() && row.terms.len() <= MAX_SPLIT {
             row.split(props);
         }
         let largest = row.terms.iter().map(|term| term.exact.clone().abs()).max();

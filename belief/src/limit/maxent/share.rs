@@ -232,7 +232,7 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
     let totals = census.populations.iter().map(|population| population.iter().sum::<i128>());
     let is_certain = share.open.is_zero() && (share.yes.is_zero() || share.no.is_zero());
     if (whole || !is_certain) && totals.clone().any(|total| total > 0) {
-        if !is_alone && totals.clone().any(|total| total > MOST_WEIGHED) {
+        if !is_alone && totals.clone().any(|total| total > MAX_WEIGHED) {
             return Ok(Err("a finite class is too large to be weighed precisely"));
         }
         match region.compensation(work, &optimum.tight)? {
@@ -246,11 +246,11 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
 }
 
 /// The logarithm of the factorial of this still has eight digits after the point.
-const MOST_WEIGHED: i128 = 10_000_000;
+const MAX_WEIGHED: i128 = 10_000_000;
 
 /// `mass^count / count!`
 fn ways(mass: Wide, count: i128) -> Wide {
-    let n = count.min(MOST_WEIGHED) as f64;
+    let n = count.min(MAX_WEIGHED) as f64;
     let log_factorial = match count {
         ..100 => (1..=count).map(|k| k as f64).product::<f64>().ln(),
         _ => n * n.ln() - n + (TAU * n).ln() / 2.0 + 1.0 / (12.0 * n) - 1.0 / (360.0 * n.powi(3)),

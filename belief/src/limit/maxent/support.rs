@@ -47,7 +47,7 @@ struct Face {
 /// Above this many constraints, Newton's method is tried before the exact simplex method.
 const FEW: usize = 24;
 /// The most branches in the formula of a face.
-const MOST_BRANCHES: usize = 20_000;
+const MAX_BRANCHES: usize = 20_000;
 
 /// `None` if no cell of `allowed` can be large.
 pub fn support(work: &Work, system: &System, allowed: Prop) -> Attempt<Option<Support>> {
@@ -247,7 +247,7 @@ fn at_most_zero(work: &Work, terms: &[(Prop, IBig)]) -> Attempt<Prop> {
     for (place, (_, cost)) in terms.iter().enumerate() {
         let open = levels[place].iter().filter(|sum| decided(place, sum).is_none());
         levels.push(open.flat_map(|sum| [sum.clone(), sum + cost]).sorted().dedup().collect());
-        if levels.iter().map(Vec::len).sum::<usize>() > MOST_BRANCHES {
+        if levels.iter().map(Vec::len).sum::<usize>() > MAX_BRANCHES {
             return unsure("its statistics empty a class that is too intricate to describe");
         }
     }

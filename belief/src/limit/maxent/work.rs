@@ -16,8 +16,8 @@ use super::row::Row;
 pub struct Lowered {
     pub props: Props,
     pub rows: Vec<Row>,
-    /// The line of the first statement that each row came from.
-    pub lines: Vec<usize>,
+    /// The first statement that each row came from. The rows of queries come last, and have none.
+    pub sources: Vec<usize>,
     /// The bits in each row's longest denominator.
     pub digits: Vec<usize>,
     pub knowledge: Prop,

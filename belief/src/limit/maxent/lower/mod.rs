@@ -19,7 +19,7 @@ use super::{Attempt, effort, unsure};
 use crate::limit::Options;
 use crate::limit::syntax::span;
 
-const MOST_CASES: usize = 4096;
+const MAX_CASES: usize = 4096;
 const STEPS_PER_NODE: u64 = 200;
 
 struct Lowering<'a> {
@@ -27,8 +27,6 @@ struct Lowering<'a> {
     options: &'a Options,
     budget: &'a Budget,
     rows: Vec<Row>,
-    lines: Vec<usize>,
-    line: usize,
     index: FxHashMap<Row, usize>,
     /// For each constant, the one that stands for all that it is stated to equal.
     aliases: Vec<usize>,
@@ -63,22 +61,20 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         options,
         budget,
         rows: Vec::new(),
-        lines: Vec::new(),
-        line: 0,
         index: FxHashMap::default(),
         scope: Vec::new(),
         predicates: theory.vocabulary.predicates.len(),
         pinned: Vec::new(),
     };
-    let (mut parts, mut distinct) = (Vec::new(), Vec::new());
-    for statement in &theory.statements {
-        lowering.line = statement.span.line();
+    let (mut parts, mut distinct, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+    for (i, statement) in theory.statements.iter().enumerate() {
         if let Formula::Distinct(names) = &statement.formula {
             let names = names.iter().map(|name| lowering.aliases[name.0]).sorted().collect_vec();
             parts.push(names.iter().all_unique().into());
             distinct.push(names);
         } else {
             parts.push(lowering.formula(&statement.formula)?);
+            sources.resize(lowering.rows.len(), i);
         }
     }
     let mut queries = Vec::new();
@@ -86,7 +82,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         lowering.scope.clear();
         queries.push(lowering.formula(&query.formula));
     }
-    let Lowering { props, rows, lines, pinned, .. } = lowering;
+    let Lowering { props, rows, pinned, .. } = lowering;
     let knowledge = props.all(parts.into_iter().chain(pinned));
     let edges = theory.priorities.iter().map(|&(strong, weak)| (weak.0, strong.0));
     let graph = DiGraphMap::<usize, ()>::from_edges(edges);
@@ -96,7 +92,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         digits: rows.iter().map(Row::digits).collect(),
         props,
         rows,
-        lines,
+        sources,
         knowledge,
         distinct,
         queries,
@@ -259,7 +255,6 @@ impl Lowering<'_> {
         } else {
             let index = *self.index.entry(row).or_insert_with_key(|row| {
                 self.rows.push(row.clone());
-                self.lines.push(self.line);
                 self.rows.len() - 1
             });
             props.atom(Atom::Row(index))
@@ -273,5 +268,5 @@ fn number(value: RBig) -> Polynomial {
 }
 
 fn check_cases(cases: usize) -> Attempt<()> {
-    if cases > MOST_CASES { unsure("its nested quantifiers make too many cases") } else { Ok(()) }
+    if cases > MAX_CASES { unsure("its nested quantifiers make too many cases") } else { Ok(()) }
 }
