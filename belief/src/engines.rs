@@ -1,6 +1,7 @@
 //! Choosing an engine for each part of a theory, and multiplying their counts.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 use std::fmt::Debug;
 use std::sync::{Arc, OnceLock};
 
@@ -8,6 +9,7 @@ use dashu::integer::UBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
 use worlds_compiler::limits::MAX_SIZE;
 use worlds_compiler::{Counts, Theory, Tolerances, enumerate};
@@ -44,16 +46,18 @@ pub struct Engines<'a> {
     theory: &'a Theory,
     engine: Engine,
     factors: Factors,
-    /// For each part, once it is known, its lifted plan or what keeps it from having one.
-    plans: Vec<OnceLock<Result<Plan, Obstacle>>>,
+    /// For each part that is its own twin, once it is known, its lifted plan or what keeps it from having one.
+    plans: Vec<OnceLock<Box<Planned>>>,
 }
+
+type Planned = Result<Plan, Obstacle>;
 
 /// How far the lifted engine applies to a theory.
 #[derive(Clone, Debug)]
 pub struct Lifting {
     /// How the cost of the dearest lifted part grows with the size, in words.
     pub growth: Option<String>,
-    /// For each part that cannot be lifted, the statement to blame.
+    /// For each kind of part that cannot be lifted, the statement to blame.
     pub obstacles: Vec<Diagnostic>,
 }
 
@@ -77,46 +81,53 @@ impl<'a> Engines<'a> {
         self.plans.len()
     }
 
-    fn plan(&self, part: usize, budget: &Budget) -> Result<&Result<Plan, Obstacle>, Stop> {
+    fn plan(&self, part: usize, budget: &Budget) -> Result<&Planned, Stop> {
+        let part = self.factors.parts[part].twin;
         if let Some(known) = self.plans[part].get() {
             return Ok(known);
         }
         match Plan::within(&self.factors.parts[part].restriction.theory, budget) {
             Err(Obstacle { reason: Reason::Stopped(stop), .. }) => Err(stop),
-            plan => Ok(self.plans[part].get_or_init(|| plan)),
+            plan => Ok(self.plans[part].get_or_init(|| Box::new(plan))),
         }
     }
 
-    fn all_plans(&self, budget: &Budget) -> Result<Vec<&Result<Plan, Obstacle>>, Stop> {
-        (0..self.parts()).into_par_iter().map(|part| self.plan(part, budget)).collect()
+    /// One part of each shape, with its plan.
+    fn all_plans(&self, budget: &Budget) -> Result<Vec<(&Part, &Planned)>, Stop> {
+        let parts =
+            self.factors.parts.par_iter().enumerate().filter(|(index, part)| part.twin == *index);
+        parts.map(|(index, part)| Ok((part, self.plan(index, budget)?))).collect()
     }
 
     /// Plans every part, and says how that went.
     pub fn lifting(&self, budget: &Budget) -> Result<Lifting, Stop> {
-        let (plans, tau) = (self.all_plans(budget)?, RBig::from_parts(1.into(), 20u8.into()));
-        let costs = self.factors.parts.iter().zip(&plans).filter_map(|(part, plan)| {
-            let (plan, tau) =
-                (plan.as_ref().ok()?, Tolerances::uniform(&part.restriction.theory, &tau));
-            Some((plan.cost(100, &[tau]), plan))
-        });
-        Ok(Lifting {
-            growth: costs.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plan)| plan.growth()),
-            obstacles: plans
-                .iter()
-                .filter_map(|plan| Some(plan.as_ref().err()?.clone().into()))
-                .collect(),
-        })
+        let tau = RBig::from_parts(1.into(), 20u8.into());
+        let (mut costs, mut obstacles) = (Vec::new(), Vec::new());
+        for (part, plan) in self.all_plans(budget)? {
+            budget.check()?;
+            let settings = [Tolerances::uniform(&part.restriction.theory, &tau)];
+            match plan {
+                Ok(plan) => costs.push((plan.cost(100, &settings), plan)),
+                Err(obstacle) => obstacles.push(obstacle.clone().into()),
+            }
+        }
+        let dearest = costs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(Lifting { growth: dearest.map(|(_, plan)| plan.growth()), obstacles })
     }
 
     /// The nanoseconds that [`Engines::estimate`] should take, known only if every part is lifted
     /// and can be planned within `budget`.
     pub fn estimate_cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> Option<f64> {
-        let cost = |(part, plan): (&Part, &Result<Plan, _>)| {
-            Some(plan.as_ref().ok()?.estimate_cost(n, &own_settings(part, settings).0))
-        };
-        let plans =
-            matches!(self.engine, Engine::Auto | Engine::Lifted).then(|| self.all_plans(budget));
-        self.factors.parts.iter().zip(plans?.ok()?).map(cost).sum()
+        if !matches!(self.engine, Engine::Auto | Engine::Lifted) {
+            return None;
+        }
+        let plans = self.all_plans(budget).ok()?.into_iter();
+        let plans: FxHashMap<_, _> = plans
+            .map(|(part, plan)| Some((part.twin, plan.as_ref().ok()?)))
+            .collect::<Option<_>>()?;
+        let jobs =
+            self.factors.parts.iter().map(|part| (part.twin, own_settings(part, settings).0));
+        Some(jobs.unique().map(|(twin, own)| plans[&twin].estimate_cost(n, &own)).sum())
     }
 
     /// The exact counts at size `n`, for each setting.
@@ -190,18 +201,25 @@ impl<'a> Engines<'a> {
         budget: &Budget,
     ) -> Result<(Vec<Counts<T>>, String), Error> {
         if matches!(self.engine, Engine::Lifted)
-            && let Some(Err(obstacle)) =
-                self.all_plans(budget)?.into_iter().find(|plan| plan.is_err())
+            && let Some(obstacle) =
+                self.all_plans(budget)?.iter().find_map(|entry| entry.1.as_ref().err())
         {
             return Err(obstacle.clone().into());
         }
         let mut names = BTreeSet::new();
         let mut by_setting = vec![Vec::new(); settings.len()];
-        for (index, part) in self.factors.parts.iter().enumerate() {
+        let mut known = FxHashMap::default();
+        for part in &self.factors.parts {
             budget.check()?;
             let (own, which) = own_settings(part, settings);
-            let (counts, name) = self.count_part(index, n, &own, budget)?;
-            names.insert(name);
+            let counts: &Vec<_> = match known.entry((part.twin, own)) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let (counts, name) = self.count_part(part.twin, n, &entry.key().1, budget)?;
+                    names.insert(name);
+                    entry.insert(counts)
+                }
+            };
             by_setting.iter_mut().zip(which).for_each(|(all, i)| all.push(counts[i].clone()));
         }
         if names.is_empty() {

@@ -4,9 +4,11 @@
 //! each part has 1/N of its worlds for each element that the hub could name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 
 use dashu::rational::RBig;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Diagnostic, Error};
 use worlds_compiler::{
     Counts, Formula, Restriction, Signature, Statement, Symbol, Theory, independent_groups,
@@ -27,6 +29,8 @@ pub struct Part {
     pub restriction: Restriction,
     /// For each of its queries, the query of the whole theory that it is a conjunct of.
     queries: Vec<usize>,
+    /// The first part that differs from this one only in the names of its symbols and tolerances.
+    pub twin: usize,
 }
 
 impl Factors {
@@ -54,9 +58,14 @@ impl Factors {
                     (query, Statement::new(formula, theory.queries[query].span.clone()))
                 })
                 .unzip();
-            Part { restriction: theory.restrict(statements, formulas), queries }
+            Part { restriction: theory.restrict(statements, formulas), queries, twin: 0 }
         };
-        let parts = independent_groups(&symbols).into_iter().map(part).collect_vec();
+        let mut parts = independent_groups(&symbols).into_iter().map(part).collect_vec();
+        let mut first = FxHashMap::default();
+        let shapes = parts.iter().map(|part| shape(&part.restriction.theory)).enumerate();
+        let twins = shapes.map(|(index, shape)| *first.entry(shape).or_insert(index)).collect_vec();
+        drop(first);
+        parts.iter_mut().zip(twins).for_each(|(part, twin)| part.twin = twin);
         let has_hub = |part: &&Part| hub.is_some_and(|hub| part.restriction.symbols.contains(&hub));
         Factors {
             shared: parts.iter().filter(has_hub).count().saturating_sub(1),
@@ -107,6 +116,13 @@ impl Factors {
         }
         Counts { kb, queries }
     }
+}
+
+/// All that the counts of a theory depend on, if its formulas mention every symbol.
+fn shape(theory: &Theory) -> impl Eq + Hash {
+    let formulas = [&theory.statements, &theory.queries]
+        .map(|statements| statements.iter().map(|s| &s.formula).collect_vec());
+    (formulas, &theory.weights)
 }
 
 fn with_conjuncts_apart(theory: &Theory) -> Theory {

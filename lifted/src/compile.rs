@@ -2,7 +2,6 @@
 
 use dashu::integer::IBig;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 
 use crate::Fault;
@@ -32,7 +31,9 @@ pub struct Strategy {
     /// More flags than this are left open.
     most_flags: usize,
     skolemise: bool,
-    separates: bool,
+    /// See [`Domain`] for these two.
+    sweep: bool,
+    count_states: bool,
     ranking: Ranking,
 }
 
@@ -44,29 +45,30 @@ const USUAL: Strategy = Strategy {
     complement: 2,
     most_flags: 4,
     skolemise: true,
-    separates: true,
+    sweep: false,
+    count_states: false,
     ranking: Ranking::Conditions,
 };
 
 /// In the order in which they are tried.
-pub const STRATEGIES: [Strategy; 14] = [
+pub const STRATEGIES: [Strategy; 15] = [
     USUAL,
     Strategy {
         naming: Naming { pin: 0, patterns: MAX_PATTERNS },
         complement: u8::MAX,
         most_flags: usize::MAX,
         skolemise: false,
-        separates: false,
         ..USUAL
     },
-    Strategy { naming: IN_BULK, roll: true, ..USUAL },
+    Strategy { sweep: true, count_states: true, ..USUAL },
+    Strategy { naming: IN_BULK, roll: true, sweep: true, ..USUAL },
     Strategy { ranking: Ranking::Lookahead, ..USUAL },
     Strategy { naming: Naming { pin: 5, ..USUAL.naming }, complement: 1, most_flags: 8, ..USUAL },
     Strategy { ranking: Ranking::Shuffled(1), ..USUAL },
-    Strategy { separates: false, ranking: Ranking::Shuffled(2), ..USUAL },
+    Strategy { ranking: Ranking::Shuffled(2), ..USUAL },
     Strategy { most_flags: 0, ranking: Ranking::Shuffled(3), ..USUAL },
     Strategy { skolemise: false, ranking: Ranking::Shuffled(4), ..USUAL },
-    Strategy { naming: IN_BULK, ranking: Ranking::Shuffled(5), ..USUAL },
+    Strategy { naming: IN_BULK, count_states: true, ranking: Ranking::Shuffled(5), ..USUAL },
     Strategy { complement: 1, ranking: Ranking::Shuffled(6), ..USUAL },
     Strategy { ranking: Ranking::Shuffled(7), ..USUAL },
     Strategy { ranking: Ranking::Shuffled(8), ..USUAL },
@@ -101,16 +103,11 @@ pub fn compile(
         };
     }
     let (mut program, mut logic) = (Program::default(), Logic::new(budget));
-    let planner = Planner {
-        program: &mut program,
-        logic: &mut logic,
-        ranking: strategy.ranking,
-        weights: FxHashMap::default(),
-    };
+    let planner = Planner::new(&mut program, &mut logic, strategy.ranking);
     let mut compiler = Compiler { theory, strategy, planner, methods: Methods::default() };
     let mut roots = Vec::new();
     for query in [&Vec::new()].into_iter().chain(&theory.queries) {
-        compiler.planner.logic.bdd.effort.renew();
+        compiler.planner.logic.bdd.effort.renew(theory.knowledge.len());
         let root = compiler.root(&[&theory.knowledge[..], query].concat());
         roots.push(root.map_err(|fault| Fault {
             origin: fault.origin.or(query.first().map(|q| q.1)),
@@ -170,7 +167,8 @@ impl Compiler<'_> {
                 blocks: &pattern.left,
                 roll,
                 skolemise: strategy.skolemise,
-                separates: strategy.separates,
+                sweep: strategy.sweep,
+                count_states: strategy.count_states,
             };
             let mut terms = Vec::new();
             for case in cases(planner.logic, whole, strategy.complement, strategy.most_flags)? {

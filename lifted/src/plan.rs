@@ -30,7 +30,7 @@ pub struct Plan {
     theory: Arc<Relational>,
     /// The setting at which growth is judged.
     typical: Tolerances,
-    programs: [OnceLock<Option<Compiled>>; STRATEGIES.len()],
+    programs: [OnceLock<Option<Box<Compiled>>>; STRATEGIES.len()],
     /// For each strategy, the most steps that were not enough to plan it.
     too_few: [AtomicU64; STRATEGIES.len()],
     /// The first strategy that gave a program.
@@ -65,7 +65,7 @@ impl Plan {
             result => (0, result.map_err(blame)?),
         };
         let mut programs = [const { OnceLock::new() }; STRATEGIES.len()];
-        programs[first] = OnceLock::from(Some(compiled));
+        programs[first] = OnceLock::from(Some(Box::new(compiled)));
         let typical = Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into()));
         Ok(Plan {
             theory: Arc::new(relational),
@@ -86,10 +86,10 @@ impl Plan {
                 Err(Fault { reason: Reason::Stopped(_), .. }) => {
                     self.too_few[strategy].fetch_max(steps, Relaxed);
                 }
-                compiled => _ = slot.set(compiled.ok()),
+                compiled => _ = slot.set(compiled.ok().map(Box::new)),
             }
         }
-        slot.get()?.as_ref().filter(|compiled| PLANNING_STEP * compiled.work <= steps)
+        slot.get()?.as_deref().filter(|compiled| PLANNING_STEP * compiled.work <= steps)
     }
 
     /// About the nanoseconds that making a program takes.
@@ -108,7 +108,7 @@ impl Plan {
         (self.first + 1..STRATEGIES.len()).filter_map(move |first| {
             let compiled = self.program(first, u64::MAX).filter(|new| new.is_unlike(&seen))?;
             seen.push(compiled);
-            let only = |strategy| (strategy == first).then(|| compiled.clone()).into();
+            let only = |strategy| (strategy == first).then(|| Box::new(compiled.clone())).into();
             Some(Plan {
                 theory: self.theory.clone(),
                 typical: self.typical.clone(),

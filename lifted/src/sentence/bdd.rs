@@ -1,5 +1,6 @@
 //! Reduced ordered binary decision diagrams: the canonical form of quantifier-free formulas.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -28,9 +29,13 @@ impl Bdd {
     }
 }
 
+/// The most atoms on a path of a diagram. Operations recurse once for each.
+pub const MAX_HEIGHT: u16 = 4000;
+
 /// The store of all diagrams. Once its effort has failed, results are garbage.
 pub struct Diagrams {
     nodes: Vec<(AtomId, Bdd, Bdd)>,
+    heights: Vec<u16>,
     unique: FxHashMap<(AtomId, Bdd, Bdd), Bdd>,
     choices: FxHashMap<(Bdd, Bdd, Bdd), Bdd>,
     cofactors: FxHashMap<(Bdd, AtomId, bool), Bdd>,
@@ -42,6 +47,7 @@ impl Diagrams {
     pub fn new(budget: &Budget) -> Self {
         Diagrams {
             nodes: [Bdd::FALSE, Bdd::TRUE].map(|leaf| (AtomId::MAX, leaf, leaf)).to_vec(),
+            heights: vec![0, 0],
             unique: FxHashMap::default(),
             choices: FxHashMap::default(),
             cofactors: FxHashMap::default(),
@@ -60,8 +66,14 @@ impl Diagrams {
             return low;
         }
         self.effort.work += 1;
+        let height = 1 + self.heights[low.0 as usize].max(self.heights[high.0 as usize]);
+        if height > MAX_HEIGHT {
+            self.effort.exhaust();
+            return low;
+        }
         *self.unique.entry((atom, low, high)).or_insert_with(|| {
             self.nodes.push((atom, low, high));
+            self.heights.push(height);
             Bdd(self.nodes.len() as u32 - 1)
         })
     }
@@ -221,14 +233,45 @@ impl Diagrams {
         atoms
     }
 
-    /// The values that every model of `f` gives to atoms.
-    pub fn forced(&mut self, f: Bdd) -> Vec<(AtomId, bool)> {
-        let literals =
-            self.support(f).iter().copied().cartesian_product([false, true]).collect_vec();
-        literals
-            .into_iter()
-            .filter(|&(atom, value)| self.given(f, atom, !value) == Bdd::FALSE)
-            .collect()
+    /// The values that `formulas` force, one after another: unit propagation. If they clash, the
+    /// values make one of them false.
+    pub fn forced(&mut self, mut formulas: Vec<Bdd>) -> BTreeMap<AtomId, bool> {
+        let (mut values, mut readers) = (BTreeMap::new(), FxHashMap::<_, Vec<_>>::default());
+        for (index, &f) in formulas.iter().enumerate() {
+            self.support(f).iter().for_each(|&atom| readers.entry(atom).or_default().push(index));
+        }
+        let mut unread = BTreeSet::from_iter(0..formulas.len());
+        while let Some(index) = unread.pop_first().filter(|_| self.effort.spend(1).is_ok()) {
+            let f = self.fix(formulas[index], |atom| values.get(&atom).copied());
+            formulas[index] = f;
+            for (atom, value) in self.implied(f) {
+                values.insert(atom, value);
+                unread.extend(&readers[&atom]);
+            }
+        }
+        values
+    }
+
+    /// The values that every model of `f` gives to atoms: no path skips the atom, and all that test
+    /// it leave by the same side.
+    fn implied(&mut self, f: Bdd) -> Vec<(AtomId, bool)> {
+        let (mut implied, mut front) = (Vec::new(), BTreeSet::from([(self.top(f).0, f)]));
+        while let Some(&(atom, _)) = front.first().filter(|first| first.0 != AtomId::MAX) {
+            let later = front.split_off(&(atom + 1, Bdd::FALSE));
+            let mut is_possible = [!later.is_empty(); 2];
+            for (_, node) in std::mem::replace(&mut front, later) {
+                self.effort.work += 1;
+                let (_, low, high) = self.top(node);
+                for (side, next) in
+                    [low, high].into_iter().enumerate().filter(|e| e.1 != Bdd::FALSE)
+                {
+                    is_possible[side] = true;
+                    front.insert((self.top(next).0, next));
+                }
+            }
+            implied.extend((is_possible[0] != is_possible[1]).then_some((atom, is_possible[1])));
+        }
+        implied
     }
 
     /// The true atoms of the least model of a satisfiable `f`.

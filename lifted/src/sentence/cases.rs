@@ -43,8 +43,7 @@ pub fn cases(
             continue;
         }
         let ground = case.hard.iter().filter(|instance| instance.slots == 0);
-        let forced: BTreeMap<_, _> =
-            ground.flat_map(|hard| logic.bdd.forced(hard.formula)).collect();
+        let forced = logic.bdd.forced(ground.map(|hard| hard.formula).collect());
         if !forced.is_empty() {
             let mut branches = vec![case];
             for (atom, value) in forced {

@@ -6,6 +6,8 @@ use crate::Reason;
 
 /// The steps that planning may take for one query, and for all. They bound its time and memory.
 const MAX_WORK: [u64; 2] = [6_000_000, 30_000_000];
+/// The further steps allowed for each conjunct, so that a theory is not refused for its length alone.
+const WORK_PER_CONJUNCT: u64 = 4000;
 /// About the nanoseconds in a step of planning.
 pub const PLANNING_STEP: u64 = 150;
 /// The steps between looks at the budget.
@@ -36,9 +38,10 @@ impl Effort {
         self.failure.map_or(Ok(()), Err)
     }
 
-    /// Allows the work for one more query.
-    pub fn renew(&mut self) {
-        self.limit = MAX_WORK[1].min(self.work + MAX_WORK[0]);
+    /// Allows the work for one more query, about a theory of so many conjuncts.
+    pub fn renew(&mut self, conjuncts: usize) {
+        let more = WORK_PER_CONJUNCT * conjuncts as u64;
+        self.limit = (MAX_WORK[1] + 4 * more).min(self.work + MAX_WORK[0] + more);
     }
 
     pub fn exhaust(&mut self) {

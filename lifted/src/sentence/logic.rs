@@ -12,9 +12,6 @@ use super::bdd::{AtomId, Bdd, Diagrams};
 use crate::Reason;
 use crate::table::Table;
 
-/// Operations on diagrams recurse once for each atom.
-pub const MAX_ATOMS: usize = 6000;
-
 /// An argument of an atom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Object {
@@ -117,11 +114,7 @@ impl Logic {
     }
 
     pub fn id(&mut self, relation: Relation, arguments: &[Object]) -> AtomId {
-        let id = self.atoms.intern(Atom { relation, arguments: arguments.into() });
-        if id == MAX_ATOMS {
-            self.bdd.effort.exhaust();
-        }
-        id as AtomId
+        self.atoms.intern(Atom { relation, arguments: arguments.into() }) as AtomId
     }
 
     pub fn atom(&mut self, relation: Relation, arguments: &[Object]) -> Bdd {

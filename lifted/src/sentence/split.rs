@@ -8,8 +8,8 @@ use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_compiler::{Const, Formula, Term};
 
-use super::bdd::{AtomId, Bdd};
-use super::logic::{Logic, MAX_ATOMS};
+use super::bdd::{AtomId, Bdd, MAX_HEIGHT};
+use super::logic::Logic;
 use super::names::{constants, replace};
 use super::relational::{Conjunct, OWN_VARIABLE};
 use crate::Reason;
@@ -161,7 +161,7 @@ pub fn split(conjuncts: &[Conjunct], budget: &Budget) -> Option<Vec<Branch>> {
         (Table::default(), Table::default(), Table::default());
     linking.iter().for_each(|part| find_leaves(&part.0, &mut found));
     let groups = found.iter().copied().into_group_map_by(|leaf| owners.intern(owner(leaf)));
-    if found.len() > MAX_ATOMS || groups.values().any(|group| group.len() > MAX_GUARD) {
+    if found.len() > MAX_HEIGHT.into() || groups.values().any(|group| group.len() > MAX_GUARD) {
         return None;
     }
     let number = |i| groups[&i].iter().map(|&leaf| leaves.intern(leaf) as AtomId).collect_vec();

@@ -5,12 +5,12 @@ use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use worlds_base::{Budget, Wide};
+use worlds_base::Wide;
 use worlds_compiler::Tolerances;
 
 use super::bounds::{Limits, Overflow, Range, value};
+use super::trials::Forecast;
 use super::{BoundId, Node, NodeId, Program, Sum, recursion};
-use crate::meter::Meter;
 use crate::number::{self, Number};
 use crate::system::Feeder;
 use crate::system::machine::Machine;
@@ -22,8 +22,6 @@ const SAMPLES: [usize; 2] = [16, 1000];
 const SPARE: usize = 4;
 /// A closer look may take this share of the time that the first one foresaw.
 const CLOSER_LOOK: f64 = 0.004;
-/// The steps after which a machine's trial runs give way to extrapolation.
-const TRIAL_STEPS: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -51,7 +49,7 @@ struct Usage {
     lookups: f64,
     calls: f64,
     terms: f64,
-    /// The size of a sum's population, and the number of different ones.
+    /// The bits in a sum's coefficients, and the number of different sizes of its population.
     size: f64,
     sizes: f64,
     /// The bits in a product's powers of 2, and in its other constant powers.
@@ -200,7 +198,7 @@ impl Program {
                     )
                 }
                 Node::Fed { body, .. } => {
-                    float += terms * 2.0 * Wide::STEP as f64;
+                    float += terms * (recursion::SITUATION + Wide::STEP) as f64;
                     exact += terms * (300.0 + size / 15.0);
                     cost.bytes = cost.bytes.max(usage.sizes * 100.0);
                     (size + written[*body], size + whole[*body])
@@ -291,7 +289,8 @@ impl Survey<'_> {
                 Vec::new()
             }
             Node::Fed { feeder: Feeder::Machine(machine), bounds, body } => {
-                self.visit_machine(machine, bounds, *body, &samples[0].0, &mut usage)?;
+                let typical = &samples[samples.len() / 2].0;
+                self.visit_machine(id, machine, (bounds, *body), typical, &mut usage)?;
                 Vec::new()
             }
         };
@@ -318,7 +317,10 @@ impl Survey<'_> {
             let Range { size, low, high, .. } = self.limits.range(sum, &values)?;
             let (width, share) = ((high - low + 1) as f64, weight / usage.calls);
             usage.terms += weight * width;
-            usage.size += weight * width * size as f64;
+            let is_plain = sum.yes.constants.is_empty() && sum.no.constants.is_empty();
+            let fewer = high.min(size - low) as f64 * (size as f64 + 1.0).log2();
+            usage.size +=
+                weight * width * if is_plain { fewer.min(size as f64) } else { size as f64 };
             sizes.push(size);
             let at = |k: i64| {
                 let mut inner = values.clone();
@@ -358,68 +360,30 @@ impl Survey<'_> {
         Ok(kept)
     }
 
-    /// Runs the machine on ever larger domains, and extrapolates from the last two.
     fn visit_machine(
         &mut self,
+        id: NodeId,
         machine: &Machine,
-        bounds: &[BoundId],
-        body: NodeId,
+        (bounds, body): (&[BoundId], NodeId),
         values: &[i64],
         usage: &mut Usage,
     ) -> Result<(), Overflow> {
         let sizes: Vec<_> =
             machine.blocks.iter().map(|block| value(&block.0, values)).try_collect()?;
-        let (caps, total) =
-            (recursion::caps(machine, &self.limits, bounds), sizes.iter().sum::<i64>().max(1));
-        let mut trials = vec![(0.5, 1.0, 1.0)];
-        let (mut elements, mut tallies) = (total.min(2), Vec::new());
-        loop {
-            let shrink =
-                |amount: i64| (amount as f64 * elements as f64 / total as f64).ceil() as i64;
-            // Rounding the running totals keeps the sum right.
-            let ends = sizes.iter().scan(0, |end, size| {
-                *end += size;
-                Some(shrink(*end))
-            });
-            let small = [0]
-                .into_iter()
-                .chain(ends)
-                .tuple_windows()
-                .map(|(start, end)| end - start)
-                .collect_vec();
-            let budget = Budget::unlimited().with_steps(8 * TRIAL_STEPS);
-            let mut meter = Meter::new(&budget);
-            let caps = caps.iter().map(|&cap| shrink(cap).max(cap.min(2))).collect_vec();
-            let run = recursion::run::<Wide>(machine, &small, &caps, true, &mut meter);
-            let steps = meter.total();
-            tallies = run.unwrap_or(tallies);
-            trials.push((
-                elements as f64,
-                (steps as f64 / (2 * Wide::STEP) as f64).max(1.0),
-                tallies.len().max(1) as f64,
-            ));
-            if elements == total || steps > TRIAL_STEPS {
-                break;
-            }
-            elements = total.min(elements + 2 * (elements + 4).div_euclid(6));
-        }
-        let (before, last) = (trials[trials.len() - 2], trials[trials.len() - 1]);
-        let reach = (total as f64 / last.0).ln() / (last.0 / before.0).ln();
-        usage.terms = last.1 * (last.1 / before.1).max(1.0).powf(reach);
-        usage.sizes = usage.terms / (total as f64).powi(2);
+        let caps = recursion::caps(machine, &self.limits, bounds);
+        let Forecast { situations, tallies, samples } =
+            self.program.trials.forecast(id, machine, &sizes, &caps);
+        let total = sizes.iter().sum::<i64>().max(1) as f64;
+        (usage.terms, usage.sizes) = (usage.calls * situations, situations / (total * total));
         let heaviest = machine.links.iter().flatten().flatten().map(|links| {
             let idle =
                 links.iter().filter(|link| link.gains == [0, 0] || machine.states.len() == 1);
             log2(&idle.map(|link| link.weight.signum() * &link.weight).sum::<IBig>().max(IBig::ONE))
         });
-        usage.size = total as f64
-            * ((total as f64).log2() + total as f64 * heaviest.fold(0.0, f64::max) / 6.0);
-        let calls = last.2 * (last.2 / before.2).max(1.0).powf(reach) / tallies.len() as f64;
-        let scale = |&count: &i32| (f64::from(count) * total as f64 / last.0) as i64;
-        let sample = |(counts, _): &(Vec<i32>, Wide)| {
-            ([values[0]].into_iter().chain(counts.iter().map(scale)).collect(), calls)
-        };
-        self.samples[body].extend(tallies.iter().map(sample));
+        usage.size = total * (total.log2() + total * heaviest.fold(0.0, f64::max) / 6.0);
+        let calls = usage.calls * tallies / samples.len() as f64;
+        let sample = |counts: Vec<i64>| ([values[0]].into_iter().chain(counts).collect(), calls);
+        self.samples[body].extend(samples.into_iter().map(sample));
         Ok(())
     }
 }

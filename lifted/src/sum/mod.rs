@@ -9,7 +9,9 @@ mod memory;
 mod narrow;
 pub mod planner;
 mod recursion;
+mod relax;
 mod traits;
+mod trials;
 
 use dashu::integer::IBig;
 use worlds_compiler::Inequalities;
@@ -96,6 +98,7 @@ pub struct Program {
     pub comparisons: Vec<Inequalities>,
     /// The count of the knowledge base, and then that with each query.
     pub roots: Vec<NodeId>,
+    trials: trials::Trials,
 }
 
 impl Program {

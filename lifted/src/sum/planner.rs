@@ -1,22 +1,25 @@
 //! Plans the sums for a system: split a population on one count, simplify, and go on with each part
 //! that shares no open count with the others.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::choice::{Ranking, choose};
+use super::relax::relaxations;
 use super::{Bound, BoundId, Node, NodeId, Program, Raised, Sum};
 use crate::Reason;
 use crate::sentence::logic::Logic;
+use crate::system::machine::Machine;
 use crate::system::outcomes::Outcomes;
 use crate::system::poly::{COUNT, N, Poly, Symbol, is_count};
 use crate::system::{Check, Feeder, Powers, System, Test};
+use crate::table::Table;
 
 /// The most sums around one another.
-const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 200;
 
 /// A product under construction. Each sum keeps the factors that depend on its variable, and hands
 /// the others up.
@@ -29,6 +32,13 @@ struct Factors {
 }
 
 impl Factors {
+    fn include(&mut self, other: &Factors) {
+        self.tests.extend(other.tests.iter().cloned());
+        self.nodes.extend(&other.nodes);
+        other.powers.0.iter().for_each(|(base, exponent)| self.powers.add(base.clone(), exponent));
+        other.raised.iter().for_each(|(&node, exponent)| self.raise(node, exponent));
+    }
+
     fn raise(&mut self, node: NodeId, exponent: &Poly) {
         let sum = &self.raised.remove(&node).unwrap_or_default() + exponent;
         self.raised.extend((!sum.is_zero()).then_some((node, sum)));
@@ -38,11 +48,25 @@ impl Factors {
 pub struct Planner<'a> {
     pub program: &'a mut Program,
     pub logic: &'a mut Logic,
-    pub ranking: Ranking,
-    pub weights: FxHashMap<Vec<System>, NodeId>,
+    ranking: Ranking,
+    machines: Table<Machine>,
+    weights: FxHashMap<Vec<System>, NodeId>,
+    /// The parts that have been split. Cases and queries have many in common.
+    parts: FxHashMap<System, Factors>,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    pub fn new(program: &'a mut Program, logic: &'a mut Logic, ranking: Ranking) -> Self {
+        Planner {
+            program,
+            logic,
+            ranking,
+            machines: Table::default(),
+            weights: FxHashMap::default(),
+            parts: FxHashMap::default(),
+        }
+    }
+
     /// The sum of `systems`, each fed by `feeder`.
     pub fn total(
         &mut self,
@@ -50,6 +74,14 @@ impl Planner<'_> {
         feeder: Option<Feeder>,
     ) -> Result<NodeId, Reason> {
         let Some(feeder) = feeder else { return self.cases(systems, &[]) };
+        if let Feeder::Machine(machine) = &feeder
+            && !machine.blocks.iter().all(|block| block.0.is_closed())
+        {
+            let sizes = machine.blocks.iter().map(|block| block.0.clone()).collect();
+            let factor = Test::new(Check::Linked(self.machines.intern(machine.clone())), sizes);
+            systems.iter_mut().for_each(|system| system.tests.push(factor.clone()));
+            return self.cases(systems, &[]);
+        }
         if feeder.counts().len() > MAX_DEPTH {
             return Err(Reason::TooLarge);
         }
@@ -88,11 +120,13 @@ impl Planner<'_> {
             return Ok(());
         }
         for part in system.parts() {
-            self.logic.spend(
-                20 + 10 * part.populations.keys().map(|outcomes| outcomes.0.len()).sum::<usize>(),
-            )?;
+            self.logic.spend(10 + 2 * part.length())?;
             if part.read().into_iter().any(is_count) {
-                self.split(part, factors, path)?;
+                if !self.parts.contains_key(&part) {
+                    let planned = self.split(part.clone(), path)?;
+                    self.parts.insert(part.clone(), planned);
+                }
+                factors.include(&self.parts[&part]);
                 continue;
             }
             for (outcomes, size) in &part.populations {
@@ -111,6 +145,18 @@ impl Planner<'_> {
                     Check::LinedUp => {
                         let ways = Node::Falling(Poly::symbol(N), test.arguments[0].clone());
                         factors.nodes.push(self.node(ways));
+                    }
+                    Check::Linked(machine) => {
+                        let mut machine = self.machines[machine].clone();
+                        let blocks = machine.blocks.iter_mut();
+                        blocks.zip(test.arguments).for_each(|(block, size)| block.0 = size);
+                        let (feeder, body) =
+                            (Feeder::Machine(machine), self.product(Factors::default(), None));
+                        factors.nodes.push(self.node(Node::Fed {
+                            feeder,
+                            bounds: Vec::new(),
+                            body,
+                        }));
                     }
                     _ => factors.tests.push(test),
                 }
@@ -147,23 +193,21 @@ impl Planner<'_> {
         Ok(self.node(Node::Cases(terms)))
     }
 
-    fn split(
-        &mut self,
-        mut system: System,
-        outer: &mut Factors,
-        path: &[Symbol],
-    ) -> Result<(), Reason> {
+    fn split(&mut self, mut system: System, path: &[Symbol]) -> Result<Factors, Reason> {
+        self.logic.spend(8 * system.length())?;
         let variable =
             system.read().into_iter().filter(|&symbol| symbol < COUNT).max().unwrap_or(N) + 1;
-        let choice = choose(&system, self.ranking, path.last().copied());
+        let choice = choose(&system, self.ranking, path.last().copied(), self.logic)?;
         let (outcomes, count) =
             choice.filter(|_| path.len() < MAX_DEPTH).ok_or(Reason::TooLarge)?;
         let size = system.split(&outcomes, count, variable);
         system.simplify();
         let mut bounds = relaxations(&system, false);
+        self.logic.spend(bounds.iter().map(|bound| 10 + 4 * bound.slack.len()).sum())?;
         let mut inner = Factors::default();
         self.plan(system, &mut inner, &[path, &[count]].concat())?;
 
+        let mut outer = Factors::default();
         let (mut yes, mut no, mut body) =
             (Raised::default(), Raised::default(), Factors::default());
         // An exponent that is linear in the variable is a weight for each member on one side.
@@ -196,7 +240,7 @@ impl Planner<'_> {
         }
         for node in inner.nodes {
             let varies = self.program.traits[node].keys.mentions(variable);
-            if varies { &mut body } else { &mut *outer }.nodes.push(node);
+            if varies { &mut body } else { &mut outer }.nodes.push(node);
         }
         bounds.retain(|bound| bound.polys().any(|poly| poly.mentions(variable)));
         for test in inner.tests {
@@ -210,7 +254,7 @@ impl Planner<'_> {
         let is_empty = body.nodes.is_empty() && body.raised.is_empty() && body.powers.0.is_empty();
         let body = (!is_empty).then(|| self.product(body, None));
         outer.nodes.push(self.node(Node::Sum(Sum { variable, size, bounds, yes, no, body })));
-        Ok(())
+        Ok(outer)
     }
 
     fn bounds(&mut self, bounds: Vec<Bound>, variable: Option<Symbol>) -> Vec<BoundId> {
@@ -272,38 +316,4 @@ impl Planner<'_> {
         }
         id
     }
-}
-
-/// What the tests imply before their counts are complete. Those that are complete are left out,
-/// unless `all` are wanted.
-fn relaxations(system: &System, all: bool) -> Vec<Bound> {
-    let relax = |test: &Test| {
-        let is_inequality = matches!(test.check, Check::NonPositive | Check::Compare { .. });
-        let counts: BTreeSet<_> = test.symbols().filter(|&symbol| is_count(symbol)).collect();
-        if !is_inequality || counts.is_empty() && !all {
-            return None;
-        }
-        let (mut test, mut slopes) = (test.clone(), Vec::new());
-        for (index, &count) in (0..test.arguments.len()).cartesian_product(&counts) {
-            let (slope, rest) = test.arguments[index].divide(count);
-            slopes.push((index, count, slope.as_constant()?));
-            test.arguments[index] = rest;
-        }
-        let mut slack = Vec::new();
-        for (outcomes, size) in &system.populations {
-            let gains = outcomes.0.keys().map(|effect| {
-                let mut gain = vec![0; test.arguments.len()];
-                slopes.iter().for_each(|&(index, count, slope)| {
-                    gain[index] += slope * i128::from(effect.on(count))
-                });
-                gain
-            });
-            let gains = gains.sorted().dedup().collect_vec();
-            if gains.iter().flatten().any(|&gain| gain != 0) {
-                slack.push((size.is_closed().then(|| size.clone()), gains));
-            }
-        }
-        Some(Bound { test, variable: None, slack })
-    };
-    system.tests.iter().filter_map(relax).collect()
 }

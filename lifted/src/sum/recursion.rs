@@ -25,6 +25,9 @@ type Layer<T> = FxHashMap<Situation, T>;
 /// The total weight for each value of a machine's counts.
 pub type Tallies<T> = Vec<(Vec<i32>, T)>;
 
+/// About the nanoseconds that it takes to file a situation, apart from arithmetic.
+pub const SITUATION: u64 = 120;
+
 const NOBODY: i32 = -1;
 
 /// The value past which each count can only fail a test.
@@ -152,7 +155,7 @@ impl<T: Number> Run<'_, '_, T> {
 
     fn record(&mut self, situation: Situation, factor: T) -> Result<(), Stop> {
         add(&mut self.next, situation, factor.times(&self.weight));
-        self.meter.spend(2 * T::STEP + 4 * self.weight.words() as u64)
+        self.meter.spend(SITUATION + T::STEP + 4 * self.weight.words() as u64)
     }
 
     fn deal(&mut self, block: usize) -> Result<(), Stop> {

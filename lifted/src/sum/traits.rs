@@ -59,6 +59,7 @@ impl Program {
             Node::Fed { feeder, bounds, body } => {
                 match feeder {
                     Feeder::Machine(machine) => {
+                        polys.extend(machine.blocks.iter().map(|block| &block.0));
                         let starts = machine.blocks.iter().flat_map(|block| &block.1);
                         constants.extend(starts.map(|start| &start.weight));
                         constants.extend(machine.all_links().map(|link| &link.weight));

@@ -60,7 +60,10 @@ pub(super) struct Builder<'a> {
     counts: Symbol,
     /// Whether the counts of elements are kept by a feeder.
     pub has_feeder: bool,
-    pub separates: bool,
+    pub is_sweeping: bool,
+    pub counts_states: bool,
+    /// For each relation, the latest count that divides by it, less `RANKED`.
+    pub ranks: BTreeMap<Relation, usize>,
 }
 
 /// What a case is built for.
@@ -74,8 +77,10 @@ pub struct Domain<'a> {
     pub roll: &'a [usize],
     /// Whether existential rows of pairs are Skolemised, rather than left to the machine.
     pub skolemise: bool,
-    /// Whether elements are divided by an atom that is all that joins several statistics.
-    pub separates: bool,
+    /// Whether elements are divided by their atoms even where their outcomes are few.
+    pub sweep: bool,
+    /// Whether the sums say how many elements start in each state of a machine, where they can.
+    pub count_states: bool,
 }
 
 /// A case's value is the sum of its systems', once the feeder, if any, has added to their counts.
@@ -99,7 +104,9 @@ pub fn build(
         counted: BTreeMap::new(),
         counts: COUNT,
         has_feeder: false,
-        separates: domain.separates,
+        is_sweeping: domain.sweep,
+        counts_states: domain.count_states,
+        ranks: BTreeMap::new(),
     };
     builder.build(domain, case, methods)
 }
@@ -225,7 +232,12 @@ impl Builder<'_> {
         blocks.filter(|block| !block.0.is_zero()).collect()
     }
 
-    fn add_elements(&mut self, system: &mut System, size: &Poly, facts: Bdd) -> Result<(), Reason> {
+    pub(super) fn add_elements(
+        &mut self,
+        system: &mut System,
+        size: &Poly,
+        facts: Bdd,
+    ) -> Result<(), Reason> {
         let items = self.core_items.iter().copied().chain([Item::hard(1, facts)]).collect();
         self.populate(system, size, items, self.core.clone())
     }

@@ -25,6 +25,18 @@ impl Machine {
     pub fn all_links(&self) -> impl Iterator<Item = &Link> {
         self.links.iter().flatten().flatten().flatten()
     }
+
+    /// Whether an element in this state has just one way to be linked to any other, which changes
+    /// nothing. The machine must have no order and no counts.
+    pub fn is_inert(&self, state: usize) -> bool {
+        let State { class, is_satisfied, ref after, .. } = self.states[state];
+        let is_idle = |links: &Vec<Link>| {
+            let mut possible = links.iter().filter(|link| after[link.gains[0]].is_some());
+            possible.next().is_some_and(|link| link.gains == [0, 0] && link.weight.is_one())
+                && possible.next().is_none()
+        };
+        is_satisfied && self.links[0][class].iter().all(is_idle)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -13,10 +13,12 @@ pub mod outcomes;
 mod parts;
 pub mod poly;
 mod populate;
+mod ranks;
 pub mod roll;
 mod rows;
 mod simplify;
 mod sizes;
+mod starts;
 mod states;
 mod weigh;
 
@@ -42,6 +44,8 @@ pub enum Check {
     Maps { names: usize, onto: bool },
     /// No test but a factor: the ways to line up as many elements as the argument says.
     LinedUp,
+    /// No test but a factor: the ways for the machine with this index to link so many of each block.
+    Linked(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -222,6 +226,21 @@ impl System {
         let mut symbols = self.read_outside_powers();
         symbols.extend(self.powers.0.values().flat_map(Poly::symbols));
         symbols
+    }
+
+    /// About the number of outcomes and terms in it, which a pass over it takes time for.
+    pub fn length(&self) -> usize {
+        let mut polys = Vec::new();
+        self.polys(&mut polys);
+        let outcomes = self.populations.keys().map(|outcomes| outcomes.0.len());
+        outcomes.sum::<usize>() + polys.iter().map(|poly| poly.terms.len()).sum::<usize>() / 2
+    }
+
+    /// Adds every polynomial to `polys`, those within weights too.
+    fn polys<'a>(&'a self, polys: &mut Vec<&'a Poly>) {
+        polys.extend(self.populations.values().chain(self.powers.0.values()));
+        polys.extend(self.tests.iter().flat_map(|test| &test.arguments));
+        self.weights.values().flatten().for_each(|system| system.polys(polys));
     }
 
     /// Whether a test fails whatever the unknowns are.

@@ -46,10 +46,10 @@ impl System {
             let fed = piece.populations.keys().flat_map(Outcomes::symbols);
             fed.chain(piece.read()).filter(|&symbol| is_count(symbol)).collect_vec()
         };
-        let join = |mut whole: System, mut piece: System| {
-            whole.populations.append(&mut piece.populations);
-            whole.tests.append(&mut piece.tests);
-            whole.weights.append(&mut piece.weights);
+        let join = |mut whole: System, piece: System| {
+            whole.populations.extend(piece.populations);
+            whole.tests.extend(piece.tests);
+            whole.weights.extend(piece.weights);
             piece
                 .powers
                 .0

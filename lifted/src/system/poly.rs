@@ -13,6 +13,8 @@ pub type Symbol = u32;
 pub const N: Symbol = 0;
 /// The first count over the whole world. It stands for the part that is not summed over yet.
 pub const COUNT: Symbol = 1 << 8;
+/// The first count that divides elements by an atom. These are to be summed over in their order.
+pub const RANKED: Symbol = 1 << 24;
 /// The first count over one element's row.
 pub const ROW_COUNT: Symbol = 1 << 28;
 /// The first weight that is itself a sum.

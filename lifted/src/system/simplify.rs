@@ -73,13 +73,6 @@ impl System {
         Some(Some((weight, 1)))
     }
 
-    /// Adds every polynomial to `polys`, those within weights too.
-    fn polys<'a>(&'a self, polys: &mut Vec<&'a Poly>) {
-        polys.extend(self.populations.values().chain(self.powers.0.values()));
-        polys.extend(self.tests.iter().flat_map(|test| &test.arguments));
-        self.weights.values().flatten().for_each(|system| system.polys(polys));
-    }
-
     /// Where all that is read of two counts is `a + k b`, lets `a` stand for that. Their populations
     /// may then merge, which saves a sum.
     fn unite(&mut self, counts: &BTreeSet<Symbol>) -> BTreeMap<Symbol, Heir> {

@@ -15,7 +15,7 @@ use super::poly::{Poly, ROW_COUNT, WEIGHT};
 use super::weigh::{Item, Role, row_symbol};
 use crate::sentence::bdd::{AtomId, Bdd};
 use crate::sentence::logic::{Condition, Object, Relation};
-use crate::table::{Table, connected};
+use crate::table::Table;
 use crate::{Fault, Reason};
 
 const MAX_STATES: usize = 1000;
@@ -140,57 +140,6 @@ impl Builder<'_> {
         self.assemble(system, &counted, (pairs, own), blocks).map_err(|reason| reason.at(origin))
     }
 
-    /// The outcomes of a member of a block, as far as the machine must know them: its cell, which is
-    /// one of `marks`, and its counts. `system` gets the other atoms.
-    fn deal(
-        &mut self,
-        system: &mut System,
-        size: &Poly,
-        facts: Bdd,
-        marks: &[Item],
-        shared: &BTreeSet<AtomId>,
-    ) -> Result<Outcomes, Reason> {
-        let items = marks.iter().chain(&self.core_items).copied().chain([Item::hard(1, facts)]);
-        let keys = |item: &Item| {
-            let atoms = self.logic.bdd.support(item.formula).to_vec();
-            atoms.into_iter().map(Some).chain(marks.contains(item).then_some(None))
-        };
-        let mut parts = connected(items.collect(), keys).into_iter();
-        let mut marked = parts.next().unwrap_or_default();
-        let atoms = self.atoms(&marked);
-        self.populate(system, size, parts.flatten().collect(), &self.core - &atoms)?;
-
-        // Each count of the machine multiplies its cost by N. The tallies that involve other atoms
-        // can be left to the sums, at the price of a count for each way that the cells bear on them.
-        let is_beyond = |item: &mut Item| !self.atoms(&[*item]).is_subset(shared);
-        let beyond = marked.extract_if(.., is_beyond).collect_vec();
-        let (formulas, own) = (beyond.iter().map(|item| item.formula).collect(), &atoms - shared);
-        let hard = marked.iter().filter(|item| item.role == Role::Hard).map(|item| item.formula);
-        let care = self.logic.bdd.all(hard);
-        let ways = self.logic.classes(formulas, &atoms & shared, care)?;
-        let known = marked.iter().map(|item| self.logic.bdd.and(item.formula, care));
-        let known = known.skip(marks.len()).collect_vec();
-        let new = ways.values().filter(|guard| !known.contains(guard)).count().saturating_sub(1);
-        let saved = beyond.iter().filter(|item| item.role != Role::Hard).count();
-        if ways.is_empty() || new >= saved {
-            return self.outcomes(&[marked, beyond].concat(), &atoms);
-        }
-        let mut left = size.clone();
-        for (position, (formulas, guard)) in ways.into_iter().enumerate().rev() {
-            let mut members = left.clone();
-            if position > 0 {
-                let count = self.new_count();
-                marked.push(Item::tally(guard, count));
-                members = Poly::symbol(count);
-            }
-            left = &left - &members;
-            let items =
-                beyond.iter().zip(formulas).map(|(item, formula)| Item { formula, ..*item });
-            self.populate(system, &members, items.collect(), own.clone())?;
-        }
-        self.outcomes(&marked, &(&atoms & shared))
-    }
-
     fn assemble(
         &mut self,
         system: &mut System,
@@ -231,28 +180,41 @@ impl Builder<'_> {
         });
         let afar = representatives(examples.len(), |a| &tables[0][a]);
 
-        // A weight's symbol marks each cell while the core atoms are summed over.
-        let marks = cells
-            .iter()
-            .zip(WEIGHT..)
-            .map(|(cell, symbol)| Item::tally(cell.0, symbol))
-            .collect_vec();
-        let mut starts = Vec::new();
-        for (size, facts) in blocks {
-            let mut merged = BTreeMap::<_, IBig>::new();
-            for (effect, weight) in self.deal(system, size, *facts, &marks, &shared)?.0 {
-                let cell = effect
-                    .0
-                    .last()
-                    .and_then(|last| cells.get(last.0.checked_sub(WEIGHT)? as usize));
-                if let Some((_, class, Some(needs))) = cell {
-                    let key =
-                        ((same[*class], needs.clone()), effect.only(|symbol| symbol < WEIGHT));
-                    *merged.entry(key).or_default() += weight;
-                }
+        let kind = |(_, class, needs): &(Bdd, usize, Option<Vec<Need>>)| {
+            Some((same[*class], needs.clone()?))
+        };
+        let linked = tables.iter().flatten().flatten().flat_map(Outcomes::symbols);
+        let is_factor = self.counts_states
+            && self.order.is_empty()
+            && linked.min().is_none_or(|s| s >= ROW_COUNT);
+        let (mut starts, mut guards) = (Vec::new(), Vec::new());
+        if is_factor {
+            for (kind, cells) in
+                &cells.iter().sorted_by_key(|cell| kind(cell)).chunk_by(|cell| kind(cell))
+            {
+                guards.push(self.logic.bdd.any(cells.map(|cell| cell.0)));
+                starts.push(BTreeMap::from_iter(
+                    kind.map(|kind| ((kind, Effect::default()), IBig::ONE)),
+                ));
             }
-            merge_opposites(&mut merged, rows.len());
-            starts.push(merged);
+        } else {
+            // A weight's symbol marks each cell while the core atoms are summed over.
+            let marks =
+                cells.iter().zip(WEIGHT..).map(|(cell, symbol)| Item::tally(cell.0, symbol));
+            let marks = marks.collect_vec();
+            for (size, facts) in blocks {
+                let mut merged = BTreeMap::<_, IBig>::new();
+                for (effect, weight) in self.deal(system, size, *facts, &marks, &shared)?.0 {
+                    let mark = effect.0.last().and_then(|last| last.0.checked_sub(WEIGHT));
+                    if let Some(kind) = mark.and_then(|mark| kind(&cells[mark as usize])) {
+                        *merged
+                            .entry((kind, effect.only(|symbol| symbol < WEIGHT)))
+                            .or_default() += weight;
+                    }
+                }
+                merge_opposites(&mut merged, rows.len());
+                starts.push(merged);
+            }
         }
 
         let effects = tables.iter().flatten().flatten().flat_map(|outcomes| outcomes.0.keys());
@@ -334,11 +296,15 @@ impl Builder<'_> {
             counts: amounts(&effect),
             weight,
         };
-        let blocks = blocks
-            .iter()
-            .zip(starts)
-            .map(|(block, starts)| (block.0.clone(), starts.into_iter().map(start).collect()));
-        let (blocks, states) = (blocks.collect(), kinds.iter().map(state).collect());
-        Ok(Machine { blocks, states, links, order: self.order(), counts })
+        let starts = starts.into_iter().map(|starts| starts.into_iter().map(start).collect_vec());
+        let (starts, states) = (starts.collect_vec(), kinds.iter().map(state).collect());
+        let mut machine =
+            Machine { blocks: Vec::new(), states, links, order: self.order(), counts };
+        if is_factor {
+            self.count_states(system, &mut machine, guards.into_iter().zip(starts), blocks)?;
+        } else {
+            machine.blocks = blocks.iter().map(|block| block.0.clone()).zip(starts).collect();
+        }
+        Ok(machine)
     }
 }

@@ -217,7 +217,9 @@ impl<'a, T: Number> Evaluator<'a, T> {
                 .for_each(|(value, &count)| *value = count.into());
             total.add(self.node(body)?.times(weight));
         }
-        self.runs.insert(key, tallies);
+        if !feeder.counts().is_empty() {
+            self.runs.insert(key, tallies);
+        }
         Ok(total.finish())
     }
 }
