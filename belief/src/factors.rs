@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
-use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Diagnostic, Error};
@@ -82,12 +81,7 @@ impl Factors {
         budget: &Budget,
     ) -> Result<T, Error> {
         let factors = self.free.iter().map(|&symbol| {
-            let weights = theory.weights.iter().find(|(pred, ..)| symbol == Symbol::Pred(*pred));
-            let choices = match (symbol, weights) {
-                (_, Some((_, if_true, if_false))) => if_true + if_false,
-                (Symbol::Pred(_), None) => RBig::from(2u8),
-                _ => RBig::from(n),
-            };
+            let choices = theory.choices(symbol, n);
             let Signature { name, arity } = &theory.vocabulary[symbol];
             let tuples = (n as u64).checked_pow(*arity as u32).filter(|&t| T::can_raise(&choices, t, budget));
             let too_large = || Diagnostic::new(format!(

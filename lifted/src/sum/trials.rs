@@ -24,9 +24,12 @@ pub struct Forecast {
 /// The steps that a run took and, if it finished, the values of the counts.
 type Trial = (u64, Option<Arc<[Vec<i32>]>>);
 
-/// The runs so far, by node, sizes and caps. Large domains all shrink to the same few.
+/// A node, with the sizes of its blocks and the caps of its counts.
+type Question = (NodeId, [Vec<i64>; 2]);
+
+/// The runs so far. Large domains all shrink to the same few.
 #[derive(Clone, Debug, Default)]
-pub struct Trials(Arc<Mutex<FxHashMap<(NodeId, [Vec<i64>; 2]), Trial>>>);
+pub struct Trials(Arc<Mutex<FxHashMap<Question, Trial>>>);
 
 impl Trials {
     fn run(&self, id: NodeId, machine: &Machine, sizes: Vec<i64>, caps: Vec<i64>) -> Trial {
