@@ -5,10 +5,8 @@
 
 use std::collections::VecDeque;
 
+use batsat::{BasicSolver, Lit, SolverInterface, Var, lbool};
 use rustc_hash::{FxHashMap, FxHashSet};
-use rustsat::solvers::{Solve, SolveIncremental, SolverResult};
-use rustsat::types::Lit;
-use rustsat_batsat::BasicSolver;
 use smallvec::SmallVec;
 use worlds_base::{Budget, Stop};
 use worlds_compiler::{Const, Pred, Symbol, Term};
@@ -113,23 +111,26 @@ impl Instances {
         budget.spend(20_000 + 500 * size)?;
         let allowance = budget.with_steps(SEARCH_STEPS.0 + SEARCH_STEPS.1 * size);
         let mut solver = BasicSolver::default();
-        solver.batsat_mut().cb_mut().set_stop(move || allowance.spend(200).is_err());
-        let (mut owners, mut selectors) = (Vec::new(), FxHashMap::default());
+        solver.cb_mut().set_stop(move || allowance.spend(200).is_err());
+        // The first variables are the atoms, and each later one switches on a premise.
+        solver.var_of_int(self.atoms.len() as u32);
+        let (mut switches, mut owners, mut clause) = (FxHashMap::default(), Vec::new(), Vec::new());
         for (owner, literals) in &self.clauses {
-            let selector = owner.map(|owner| {
-                *selectors.entry(owner).or_insert_with(|| {
+            clause.clear();
+            clause.extend(literals);
+            clause.extend(owner.map(|owner| {
+                !*switches.entry(owner).or_insert_with(|| {
                     owners.push(owner);
-                    Lit::negative((self.atoms.len() + owners.len() - 1) as u32)
+                    Lit::new(solver.new_var_default(), true)
                 })
-            });
-            let clause = literals.iter().copied().chain(selector).collect();
-            solver.add_clause(clause).expect("the solver accepts any clause");
+            }));
+            solver.add_clause_reuse(&mut clause);
         }
-        let assumptions: Vec<Lit> = owners.iter().map(|owner| !selectors[owner]).collect();
-        let result = solver.solve_assumps(&assumptions);
+        let assumptions: Vec<Lit> = owners.iter().map(|owner| switches[owner]).collect();
+        let is_refuted = solver.solve_limited(&assumptions) == lbool::FALSE;
         budget.check()?;
-        let core = matches!(result, Ok(SolverResult::Unsat)).then(|| solver.core().ok()).flatten();
-        Ok(core.map(|core| core.iter().map(|lit| owners[lit.vidx() - self.atoms.len()]).collect()))
+        owners.retain(|owner| solver.unsat_core_contains_var(switches[owner].var()));
+        Ok(is_refuted.then_some(owners))
     }
 
     fn index(&mut self, atom: u32) {
@@ -200,10 +201,13 @@ impl Instances {
             if literal.head == Head::Merged && tuple[0] == tuple[1] {
                 return;
             }
-            literals.push(Lit::new(self.atom(literal.head, tuple), !literal.positive));
+            literals.push(Lit::new(
+                Var::unsafe_from_idx(self.atom(literal.head, tuple)),
+                literal.positive,
+            ));
         }
-        for literal in literals.iter().filter(|literal| literal.is_pos()) {
-            self.make_possible(literal.vidx32());
+        for literal in literals.iter().filter(|literal| literal.sign()) {
+            self.make_possible(literal.var().idx());
         }
         self.clauses.push((clause.owner, literals));
     }
