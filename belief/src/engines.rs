@@ -61,12 +61,12 @@ pub struct Lifting {
     pub obstacles: Vec<Diagnostic>,
 }
 
-/// Below this many nanoseconds a lifted count is not worth racing.
-const CHEAP: f64 = 2e7;
+/// A trial of grounding with fewer steps than this is not worth starting.
+const LEAST_TRIAL: f64 = 5e6;
 /// The steps in the first turns of planning and of grounding.
 const FIRST_TURN: u64 = 2_000_000;
-/// The largest size at which grounding has a chance against a lifted plan.
-const RACED_SIZES: usize = 16;
+/// The largest sizes at which grounding has a fair chance against lifting, and a slight one.
+const RACED_SIZES: [usize; 2] = [16, 64];
 
 impl<'a> Engines<'a> {
     /// Nothing is planned until it is needed, so an `engine` that does not apply fails at a count.
@@ -252,7 +252,8 @@ impl<'a> Engines<'a> {
         if matches!(self.engine, Engine::Ground) {
             return ground(budget);
         }
-        let is_raced = matches!(self.engine, Engine::Auto) && n <= RACED_SIZES;
+        let [is_raced, has_chance] =
+            RACED_SIZES.map(|most| matches!(self.engine, Engine::Auto) && n <= most);
         let mut turn = FIRST_TURN;
         while is_raced && matches!(self.plan(part, &budget.with_steps(turn)), Err(Stop::Steps)) {
             budget.check()?;
@@ -262,8 +263,9 @@ impl<'a> Engines<'a> {
             turn *= 4;
         }
         let Ok(plan) = self.plan(part, budget)? else { return ground(budget) };
-        let cost = if is_raced { T::cost(plan, n, settings) } else { 0.0 };
-        if let Some(settled) = (cost > CHEAP).then(|| trial((cost / 4.0) as u64)).flatten() {
+        let cost = if has_chance { T::cost(plan, n, settings) } else { 0.0 };
+        let share = cost / if is_raced { 4.0 } else { 64.0 };
+        if let Some(settled) = (share > LEAST_TRIAL).then(|| trial(share as u64)).flatten() {
             return settled;
         }
         Ok((T::count(plan, n, settings, budget)?, "lifted"))

@@ -19,6 +19,8 @@ use crate::{Fault, Methods, Obstacle, Reason};
 
 /// The most nanoseconds spent on planning by any later strategy.
 const MOST_PLANNING: f64 = 2e9;
+/// A count of more nanoseconds than this says so in its progress.
+const NOTABLE: f64 = 3e10;
 /// A float sum whose terms cancel by more than this is done again exactly.
 const MOST_CANCELLED: f64 = 300.0;
 
@@ -203,6 +205,10 @@ impl Plan {
     ) -> Result<Vec<Counts>, Error> {
         let (program, cost) = self.choose(n, settings, |cost| cost.exact);
         budget.reserve(cost.bytes as u64)?;
+        if cost.exact > NOTABLE {
+            let seconds = cost.exact / 1e9;
+            budget.report(format!("counting at N = {n}, which may take {seconds:.0e} seconds"));
+        }
         let mut exact = Evaluator::<Exact>::new(program, n, false, budget);
         each_root(program, cost, n, settings, |setting, root| {
             Ok(exact.root(setting, root)?.into_rational())

@@ -110,3 +110,37 @@ fn they_give_closed_forms_at_a_large_size() {
     let even = total(&|w| (power(n, 100) + power(n - 2 * w, 100)) / 2u8);
     assert_eq!(plan.count(n, &settings, &budget).unwrap()[0].kb, even);
 }
+
+#[test]
+fn names_tied_by_equality_give_closed_forms() {
+    let (n, budget) = (200, Budget::unlimited().with_steps(2_000_000_000));
+    let list = |letter: &str, k: usize| (0..k).map(|i| format!("{letter}{i}")).join(", ");
+    let power = |base: usize, exponent| UBig::from(base).pow(exponent);
+    let subsets = |ways: &dyn Fn(usize) -> UBig| -> UBig {
+        (0..=n).map(|w| falling(n, w) / falling(w, w) * ways(w)).sum()
+    };
+    let birthdays = (0..23).array_combinations().map(|[i, j]| format!("A{i} = A{j}")).join(" or ");
+    for (text, expected) in [
+        (format!("forall x (W(x) <-> {})", chain("x = A#", "or", 40)), power(n, 40)),
+        (format!("forall x ({} -> W(x))", chain("x = A#", "or", 40)), subsets(&|w| power(w, 40))),
+        (chain("B = A#", "or", 100), n * (power(n, 100) - power(n - 1, 100))),
+        (chain("A# = A@", "and", 100), n.into()),
+        (chain("A# != A@", "and", 30), n * power(n - 1, 30)),
+        (birthdays, power(n, 23) - falling(n, 23)),
+        (format!("distinct {}\ndistinct {}, A0", list("A", 90), list("B", 70)), {
+            falling(n, 90) * falling(n - 1, 70)
+        }),
+        (
+            format!(
+                "distinct {}\nforall x (W(x) -> {})",
+                list("A", 100),
+                chain("x = A#", "or", 100)
+            ),
+            falling(n, 100) << 100,
+        ),
+        (chain("Likes(B, A#)", "and", 50), (n * subsets(&|w| power(w, 50))) << (n * n - n)),
+    ] {
+        let (_, plan, settings) = planned(&text);
+        assert_eq!(plan.count(n, &settings, &budget).unwrap()[0].kb, expected.into(), "{text}");
+    }
+}
