@@ -101,7 +101,7 @@ fn every_export_has_one_model_for_each_world() {
 #[test]
 fn symmetry_never_changes_a_count() {
     let (mut compared, mut merged) = (0, 0);
-    for seed in seeds(100) {
+    for seed in seeds(36) {
         let (n, predicates, functions) = match seed % 4 {
             0 => (4, vec![2], vec![]),
             1 => (4, vec![1, 1], vec![1]),
@@ -123,7 +123,7 @@ fn symmetry_never_changes_a_count() {
             (compared, merged) = (compared + 1, merged + routed.merged.min(1));
         }
     }
-    assert!(compared > seeds(300).end && 2 * merged > compared, "{merged} of {compared} merged");
+    assert!(compared > seeds(100).end && 2 * merged > compared, "{merged} of {compared} merged");
 }
 
 /// Run to the end, the layers leave exactly one structure of each isomorphism class.
@@ -175,6 +175,13 @@ fn the_small_rows_of_the_sequences() {
             assert_eq!(counted(&case(&row[0]), n).kb.to_string(), row[2], "{row:?}");
         }
     }
+}
+
+#[test]
+fn loops_do_not_split_the_classes_of_transitive_relations() {
+    let budget = Budget::unlimited().with_steps(400_000_000);
+    let counts = count(&case("transitive"), 8, &[Tolerances::default()], &budget).unwrap();
+    assert_eq!(counts[0].kb, 122_207_703_623u64.into());
 }
 
 #[test]

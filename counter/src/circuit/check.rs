@@ -8,6 +8,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use super::{Circuit, Gate, Node};
+use crate::rows::Rows;
 use crate::{Lit, Var};
 
 /// Why a circuit is not a decision-DNNF.
@@ -87,6 +88,8 @@ impl Circuit {
                 gate.literals().iter().map(|l| places[l.var().index()]).map(|p| (p, p + 1)),
             );
             parts.extend(gate.children().iter().map(|child| ranges[child.index()]));
+            // A constant has no variables, and must not stretch the range down to 0.
+            parts.retain(|part| part.0 < part.1);
             parts.sort_unstable();
             let mut end = 0;
             for &(from, to) in &parts {
@@ -102,30 +105,50 @@ impl Circuit {
         if !doubtful.contains(&true) {
             return Ok(None);
         }
-        budget.reserve((ranges.len() * size_of::<Block>()) as u64)?;
-        let mut below = vec![EMPTY; ranges.len()];
-        for start in doubtful.iter().positions(|&doubtful| doubtful).map(|block| block * BLOCK) {
-            budget.spend((ranges.len() + 2 * self.edges()) as u64)?;
-            for (node, &(from, to)) in self.nodes().zip(&ranges) {
-                let (mut seen, mut twice) = (EMPTY, EMPTY);
-                if start < to as usize && (from as usize) < start + BLOCK {
-                    let gate = self.gate(node);
-                    let place = |lit: &Lit| places[lit.var().index()] as usize;
-                    let literals =
-                        gate.literals().iter().filter_map(|lit| single(place(lit), start));
-                    literals.chain(gate.children().iter().map(|c| below[c.index()])).for_each(
-                        |part| {
-                            twice = union(twice, intersection(seen, part));
-                            seen = union(seen, part);
-                        },
-                    );
-                    if twice != EMPTY && matches!(gate, Gate::And(..)) {
-                        let bit = (0..BLOCK).find(|bit| twice[bit / 64] >> (bit % 64) & 1 == 1);
-                        return Ok(bit.map(|bit| Flaw::Shared(node, order[start + bit])));
-                    }
+        let shared = self.first_overlap(&places, &ranges, &doubtful, budget)?;
+        Ok(shared.map(|(node, place)| Flaw::Shared(node, order[place])))
+    }
+
+    /// An AND whose parts share a variable of a `doubtful` block, and the place of that variable.
+    /// Each block visits only the nodes whose `ranges` of places meet it.
+    fn first_overlap(
+        &self,
+        places: &[u32],
+        ranges: &[(u32, u32)],
+        doubtful: &[bool],
+        budget: &Budget,
+    ) -> Result<Option<(Node, usize)>, Stop> {
+        budget.reserve((ranges.len() * (size_of::<Block>() + 3 * size_of::<Node>())) as u64)?;
+        let first_block = |node: Node| (ranges[node.index()].0 as usize / BLOCK, node);
+        let entering = Rows::grouped(doubtful.len(), self.nodes().map(first_block));
+        // A node's set is empty outside the blocks that it meets.
+        let (mut below, mut active) = (vec![EMPTY; ranges.len()], Vec::<Node>::new());
+        for (block, entering) in entering.iter().enumerate() {
+            let (start, mut steps) = (block * BLOCK, 0);
+            active = active.into_iter().merge(entering.iter().copied()).collect();
+            for &node in if doubtful[block] { &active[..] } else { &[] } {
+                let (gate, mut seen, mut twice) = (self.gate(node), EMPTY, EMPTY);
+                let place = |lit: &Lit| places[lit.var().index()] as usize;
+                let literals = gate.literals().iter().filter_map(|lit| single(place(lit), start));
+                literals.chain(gate.children().iter().map(|c| below[c.index()])).for_each(|part| {
+                    twice = union(twice, intersection(seen, part));
+                    seen = union(seen, part);
+                });
+                if twice != EMPTY && matches!(gate, Gate::And(..)) {
+                    let bit = (0..BLOCK).find(|bit| twice[bit / 64] >> (bit % 64) & 1 == 1);
+                    return Ok(bit.map(|bit| (node, start + bit)));
                 }
                 below[node.index()] = seen;
+                steps += 2 * (gate.literals().len() + gate.children().len());
             }
+            budget.spend((steps + 2 * active.len()) as u64)?;
+            active.retain(|node| {
+                let stays = ranges[node.index()].1 as usize > start + BLOCK;
+                if !stays {
+                    below[node.index()] = EMPTY;
+                }
+                stays
+            });
         }
         Ok(None)
     }

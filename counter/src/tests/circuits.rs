@@ -3,7 +3,7 @@
 use crate::circuit::{CircuitBuilder, Distribution, Flaw, Weights};
 use crate::formats::{Layout, write_circuit};
 use crate::preprocess::{Goal, Preprocessor};
-use crate::{Circuit, Var, compile};
+use crate::{Circuit, Problem, Var, compile};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -95,5 +95,21 @@ fn the_check_looks_past_the_first_block_of_variables() {
         let root = builder.or(&branches);
         let flaw = builder.finish(root).check(&budget).unwrap();
         assert_eq!(flaw, is_flawed.then_some(Flaw::Undecided(root)));
+    }
+}
+
+#[test]
+fn the_check_finds_a_variable_shared_with_any_part_of_a_long_circuit() {
+    const N: usize = 20_000;
+    let mut path = Problem::new(N);
+    path.vars().tuple_windows().for_each(|(a, b)| path.add_clause([a.positive(), b.positive()]));
+    let circuit = compile(&path, &Budget::unlimited()).unwrap();
+    // Visiting every node for every block of variables would take over 100 steps an edge.
+    let budget = || Budget::unlimited().with_steps(40 * circuit.edges() as u64);
+    assert_eq!(circuit.check(&budget()), Ok(None));
+    for var in [0, 255, 256, 7777, N - 1].map(Var::new) {
+        let mut builder = circuit.clone().into_builder();
+        let root = builder.and(&[var.positive()], &[circuit.root()]);
+        assert_eq!(builder.finish(root).check(&budget()), Ok(Some(Flaw::Shared(root, var))));
     }
 }
