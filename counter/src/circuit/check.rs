@@ -4,6 +4,8 @@
 //! below each node, or of literals that it implies. Those are computed for a block of variables at
 //! a time, so that memory stays linear.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
@@ -24,6 +26,8 @@ pub enum Flaw {
 type Block = [u64; 4];
 const BLOCK: usize = 256;
 const EMPTY: Block = [0; 4];
+/// How many literals of a branch are searched for its decision.
+const FRONT: usize = 32;
 
 #[inline]
 fn union(a: Block, b: Block) -> Block {
@@ -60,23 +64,35 @@ impl Circuit {
         }
     }
 
-    /// A variable on which two branches disagree by their own literals, as the first one has it.
-    pub(crate) fn decision(&self, first: Node, second: Node) -> Option<Lit> {
+    /// The variables on which two branches disagree by their own literals, as the first has them.
+    pub(crate) fn decisions(&self, first: Node, second: Node) -> impl Iterator<Item = Lit> {
         // A decision stands near the front, and a bound on the look keeps this constant.
-        let front = |node| self.gate(node).literals().iter().take(8);
-        front(first).copied().find(|&lit| front(second).contains(&!lit))
+        let front = |node| self.gate(node).literals().iter().take(FRONT);
+        front(first).copied().filter(move |&lit| front(second).contains(&!lit))
+    }
+
+    /// The variables in the order in which a depth-first walk meets them, and the place of each.
+    /// That gives the parts of most ANDs disjoint ranges, and most nodes short ones.
+    fn walk_order(&self) -> (Vec<Var>, Vec<u32>) {
+        let (mut order, mut places) = (Vec::new(), vec![u32::MAX; self.variables]);
+        let (mut pending, mut seen) = (vec![self.root], vec![false; self.nodes().len()]);
+        while let Some(node) = pending.pop() {
+            if std::mem::replace(&mut seen[node.index()], true) {
+                continue;
+            }
+            for var in self.gate(node).literals().iter().map(|lit| lit.var()) {
+                if places[var.index()] == u32::MAX {
+                    places[var.index()] = order.len() as u32;
+                    order.push(var);
+                }
+            }
+            pending.extend(self.gate(node).children().iter().rev());
+        }
+        (order, places)
     }
 
     fn find_shared(&self, budget: &Budget) -> Result<Option<Flaw>, Stop> {
-        // Numbering variables as they first occur gives the parts of most ANDs disjoint ranges.
-        let (mut order, mut places) = (Vec::new(), vec![u32::MAX; self.variables]);
-        for var in self.literals.iter().map(|lit| lit.var()) {
-            if places[var.index()] == u32::MAX {
-                places[var.index()] = order.len() as u32;
-                order.push(var);
-            }
-        }
-
+        let (order, places) = self.walk_order();
         budget.reserve((self.nodes().len() * size_of::<(u32, u32)>()) as u64)?;
         let mut ranges: Vec<(u32, u32)> = Vec::with_capacity(self.nodes().len());
         let mut doubtful = vec![false; order.len().div_ceil(BLOCK)];
@@ -164,9 +180,8 @@ impl Circuit {
             for (index, &first) in children.iter().enumerate() {
                 let others = &children[index + 1..];
                 let is_claimed = |lit: Lit| claim(node).is_none_or(|var| var == lit.var());
-                let undecided = others
-                    .iter()
-                    .filter(|&&other| !self.decision(first, other).is_some_and(is_claimed));
+                let undecided =
+                    others.iter().filter(|&&other| !self.decisions(first, other).any(is_claimed));
                 open.extend(undecided.map(|&other| (node, first, other)));
                 if others.len() > 1 {
                     budget.spend(20 * others.len() as u64)?;
@@ -180,7 +195,10 @@ impl Circuit {
         // By node: the variables that it implies to be false, and to be true.
         budget.reserve((self.nodes().len() * size_of::<[Block; 2]>()) as u64)?;
         let mut implied = vec![[EMPTY; 2]; self.nodes().len()];
-        for start in (0..self.variables).step_by(BLOCK) {
+        // Only the blocks of the claimed variables are needed, unless some OR claims none.
+        let claimed: Option<BTreeSet<_>> =
+            open.iter().map(|pair| Some(claim(pair.0)?.index() / BLOCK * BLOCK)).collect();
+        for start in claimed.unwrap_or_else(|| (0..self.variables).step_by(BLOCK).collect()) {
             budget.spend(4 * (implied.len() + self.edges() + open.len()) as u64)?;
             for node in self.nodes() {
                 let gate = self.gate(node);

@@ -103,7 +103,9 @@ fn the_check_finds_a_variable_shared_with_any_part_of_a_long_circuit() {
     const N: usize = 20_000;
     let mut path = Problem::new(N);
     path.vars().tuple_windows().for_each(|(a, b)| path.add_clause([a.positive(), b.positive()]));
-    let circuit = compile(&path, &Budget::unlimited()).unwrap();
+    let (compiled, mut text) = (compile(&path, &Budget::unlimited()).unwrap(), Vec::new());
+    write_circuit(&compiled, &path, Layout::C2d, &mut text, &Budget::unlimited()).unwrap();
+    let circuit = read("a.nnf", str::from_utf8(&text).unwrap()).unwrap().circuit.unwrap();
     // Visiting every node for every block of variables would take over 100 steps an edge.
     let budget = || Budget::unlimited().with_steps(40 * circuit.edges() as u64);
     assert_eq!(circuit.check(&budget()), Ok(None));

@@ -69,7 +69,9 @@ fn c2d(circuit: &Circuit, lines: &mut Lines) -> Result<(), Error> {
         let branches;
         match gate {
             Gate::And(..) => lines.put("A "),
-            Gate::Or(&[first, second]) if let Some(lit) = circuit.decision(first, second) => {
+            Gate::Or(&[first, second])
+                if let Some(lit) = circuit.decisions(first, second).next() =>
+            {
                 branches = if lit.is_positive() { [first, second] } else { [second, first] };
                 gate = Gate::Or(&branches);
                 lines.put("O ").literals([lit.var().positive()])
