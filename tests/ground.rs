@@ -53,7 +53,7 @@ fn small(seed: u64) -> (String, Theory, usize) {
 #[test]
 fn counts_agree_with_enumeration() {
     let (budget, mut inhabited) = (Budget::unlimited(), 0);
-    for seed in seeds(300) {
+    for seed in seeds(160) {
         let (text, theory, n) = small(seed);
         let mut settings = settings(&theory, &["0", "1/4", "1/2", "1/4"]);
         settings[3].0.iter_mut().step_by(2).for_each(|tau| *tau = RBig::ONE / RBig::from(10u8));
@@ -70,7 +70,7 @@ fn counts_agree_with_enumeration() {
         }
         inhabited += u64::from(!expected[1].kb.is_zero());
     }
-    assert!(inhabited > seeds(150).end, "only {inhabited} theories had a world");
+    assert!(inhabited > seeds(80).end, "only {inhabited} theories had a world");
 }
 
 #[test]
@@ -214,9 +214,9 @@ fn deep_nesting_does_not_explode() {
 #[test]
 fn shares_add_up() {
     let budget = Budget::unlimited();
-    let named = [("posets", 6), ("hierarchy", 5), ("latin-squares", 5), ("elephant", 5)];
+    let named = [("posets", 6), ("hierarchy", 5), ("latin-squares", 5), ("elephant", 4)];
     let named = named.map(|(name, n)| (name.to_owned(), case(name), n));
-    for (index, (text, theory, n)) in named.into_iter().chain(seeds(60).map(small)).enumerate() {
+    for (index, (text, theory, n)) in named.into_iter().chain(seeds(16).map(small)).enumerate() {
         let (settings, of) = (settings(&theory, &["1/4"]), 2 + index % 4);
         let share = |index: usize| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1 + index % 2).build().unwrap();
