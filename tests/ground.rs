@@ -185,6 +185,18 @@ fn loops_do_not_split_the_classes_of_transitive_relations() {
 }
 
 #[test]
+fn long_chains_of_propositions_take_linear_work() {
+    const LENGTH: usize = 5000;
+    let all = dashu::integer::UBig::ONE << LENGTH;
+    for (connective, expected) in [(" -> ", &all - 1u8), (" <-> ", &all / 2u8)] {
+        let chain = theory(&(0..LENGTH).map(|index| format!("P{index}")).join(connective));
+        let budget = Budget::unlimited().with_steps(30_000 * LENGTH as u64);
+        let counts = count(&chain, 3, &[Tolerances::default()], &budget).unwrap();
+        assert_eq!(counts[0].kb, expected.into());
+    }
+}
+
+#[test]
 fn thirty_names_do_not_explode() {
     let names = || (0..30).map(|i| format!("C{i}"));
     let facts = names().map(|name| format!("P({name})\n")).join("");

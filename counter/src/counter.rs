@@ -1,8 +1,11 @@
 //! A counter that is built once and asked many times.
 
+use std::borrow::Cow;
+
 use worlds_base::{Budget, Stop};
 
 use crate::decompose::Recipe;
+use crate::long::{LONG, narrowed};
 use crate::number::Weights;
 use crate::search::{Algebra, Search};
 use crate::tidy::tidied;
@@ -28,6 +31,7 @@ impl Options {
         budget: &Budget,
     ) -> Result<Search<A>, Stop> {
         let problem = tidied(problem, budget)?;
+        let problem = narrowed(&problem, LONG).map_or(problem, Cow::Owned);
         let layout = Recipe::MinFill.layout(&problem, 0, 0, budget)?;
         Search::new(&problem, layout, algebra, self.cache_bytes(budget), budget)
     }

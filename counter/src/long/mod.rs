@@ -2,8 +2,8 @@
 //!
 //! A search walks such a constraint once for each of its literals. There are two ways round that:
 //! [`narrowed`] replaces it by a tree of short ones, and [`conjoin`] adds it to a circuit that was
-//! compiled without it. Either may make a problem harder, so they are only given the time that the
-//! walks would have taken.
+//! compiled without it. Either may make a problem harder, so a single count or compilation
+//! gives them only the time that the walks would have taken.
 
 mod conjoin;
 mod narrow;

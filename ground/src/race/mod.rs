@@ -24,6 +24,8 @@ use crate::symmetry::layers::Layers;
 
 /// What a finisher does within this much work needs no symmetry, which has costs of its own.
 const PLAIN: u64 = 1 << 21;
+/// No permutation moves an atom without elements, so each one adds this much to that.
+const PER_PROPOSITION: u64 = 1 << 16;
 const FIRST_ALLOWANCE: u64 = 1 << 18;
 /// The plan that is furthest on gets this many times the work of another.
 const LEAD: u64 = 8;
@@ -52,7 +54,10 @@ impl<'a> Race<'a> {
         // A race with statistics has more finishers to set up and try, so it pays later.
         let tallied = methods[0] == Method::Tallies;
         let plain = if tallied { 2 * PLAIN } else { PLAIN };
-        let allowance = plain + self.finishers.set_up(methods[0]) / 2;
+        let relations = self.finishers.instance.atoms.relations.iter();
+        let propositions = relations.filter(|relation| relation.positions() == 0).count() as u64;
+        let allowance =
+            plain + PER_PROPOSITION * propositions + self.finishers.set_up(methods[0]) / 2;
         let totals = self.attempt(methods[0], allowance, budget)?;
         // Statistics that tie a few atoms together are hard to search and easy to tabulate.
         let tied = tallied && methods.contains(&Method::Table);
