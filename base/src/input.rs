@@ -3,15 +3,16 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
-use std::string::FromUtf8Error;
 
 use bytesize::ByteSize;
+use itertools::Itertools;
 
 use crate::compression::{is_compressed, unpacked};
 use crate::{Budget, Diagnostic, Error, Source, usable_memory};
 
 /// The most bytes taken from a pipe or a compressed file, whose length is not known beforehand.
-const MAX_STREAM: u64 = if cfg!(test) { 1 << 20 } else { 1 << 30 };
+/// Unpacking this much takes seconds, and a refusal must wait for that.
+const MAX_STREAM: u64 = if cfg!(test) { 1 << 20 } else { 1 << 29 };
 /// The bytes read between two looks at the budget.
 const CHUNK: u64 = 1 << 22;
 
@@ -29,12 +30,19 @@ impl Source {
     pub fn read_within(path: &Path, budget: &Budget) -> Result<Self, Error> {
         let name = if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
         let bytes = bytes(path, &name, budget).map_err(|error| match error {
+            Error::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Diagnostic::new(format!("cannot read {name}: it is cut short")).into()
+            }
             Error::Io(error) => Diagnostic::new(format!("cannot read {name}: {error}")).into(),
             other => other,
         })?;
         match String::from_utf8(bytes) {
+            // ASCII saved as UTF-16 is valid UTF-8, but for the zero in every other byte.
+            Ok(text) if text.bytes().take(2).contains(&0) => Err(not_text(name, b"", 0).into()),
             Ok(text) => Ok(Source::new(name, text)),
-            Err(error) => Err(not_text(name, &error).into()),
+            Err(error) => {
+                Err(not_text(name, error.as_bytes(), error.utf8_error().valid_up_to()).into())
+            }
         }
     }
 }
@@ -46,7 +54,7 @@ fn bytes(path: &Path, name: &str, budget: &Budget) -> Result<Vec<u8>, Error> {
     let too_long = || {
         let message = format!("{name} holds more than the limit of {} of text", ByteSize(limit));
         Diagnostic::new(message).help(match limit {
-            MAX_STREAM => "only a file that is not compressed may be longer",
+            MAX_STREAM => "only a file that is neither compressed nor piped may be longer",
             _ => "that is a quarter of the usable memory",
         })
     };
@@ -67,14 +75,12 @@ fn bytes(path: &Path, name: &str, budget: &Budget) -> Result<Vec<u8>, Error> {
     if reader.read(&mut [0])? > 0 { Err(too_long().into()) } else { Ok(bytes) }
 }
 
-fn not_text(name: String, error: &FromUtf8Error) -> Diagnostic {
-    let bytes = error.as_bytes();
+fn not_text(name: String, bytes: &[u8], valid: usize) -> Diagnostic {
     if bytes.starts_with(b"\x1f\x8b") || bytes.starts_with(b"\xfd7zXZ") {
         return Diagnostic::new(format!("{name} holds compressed data"))
             .help("give it as a file whose name ends in .gz or .xz, or unpack it first");
     }
-    let valid = &bytes[..error.utf8_error().valid_up_to()];
-    let source = Source::new(name, String::from_utf8_lossy(valid) + "\u{fffd}");
+    let source = Source::new(name, String::from_utf8_lossy(&bytes[..valid]) + "\u{fffd}");
     let end = source.text().len();
     source
         .error(end - '\u{fffd}'.len_utf8()..end, "this file is not UTF-8")
@@ -99,6 +105,26 @@ mod tests {
             assert!(Source::read(&path).unwrap_err().message.contains("limit"));
             fs::rename(&path, &plain).unwrap();
             assert!(Source::read(&plain).unwrap_err().message.contains("compressed"));
+        }
+    }
+
+    #[test]
+    fn a_compressed_file_that_is_cut_short_is_said_to_be() {
+        let folder = tempfile::tempdir().unwrap();
+        for path in ["a.gz", "a.xz"].map(|name| folder.path().join(name)) {
+            write_file(&path, |out| Ok(out.write_all(b"p cnf 1 0")?)).unwrap();
+            let whole = fs::read(&path).unwrap();
+            fs::write(&path, &whole[..whole.len() - 4]).unwrap();
+            assert!(Source::read(&path).unwrap_err().message.contains("cut short"));
+        }
+    }
+
+    #[test]
+    fn other_encodings_are_refused_by_name() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for bytes in [&b"p\0 \0"[..], b"\0p\0 ", b"\xff\xfep\0", b"caf\xe9"] {
+            fs::write(&file, bytes).unwrap();
+            assert!(Source::read(&file).unwrap_err().message.contains("not UTF-8"));
         }
     }
 

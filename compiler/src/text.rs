@@ -34,13 +34,7 @@ pub(crate) fn unexpected_character(source: &Source, start: usize) -> Diagnostic 
         true => character.to_string(),
         false => character.escape_debug().to_string(),
     };
-    let error = source
-        .error(start..start + character.len_utf8(), format!("unexpected character `{shown}`"));
-    if character == '\0' {
-        error.help("the file is not UTF-8 text: save it as that")
-    } else {
-        error
-    }
+    source.error(start..start + character.len_utf8(), format!("unexpected character `{shown}`"))
 }
 
 /// The length of the longest prefix whose characters are all accepted.

@@ -72,7 +72,7 @@ fn errors_name_the_place_the_cause_and_the_fix() {
         ("exists=1.5 x P(x)", "1:8", "whole number"),
         ("P(x) ~>_first Q(x)\ntolerance frist << first", "2:11", "`first`"),
         ("P(x) ~>_a Q(x)\ntolerance a << a", "2:11", "cycle"),
-        ("P\0", "1:2", "UTF-8"),
+        ("P\0", "1:2", "`\\0`"),
     ] {
         let shown = Theory::from_text(text).expect_err(text).to_string();
         assert!(shown.contains(&format!("<text>:{place}")) && shown.contains(words), "{shown}");
