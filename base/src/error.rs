@@ -91,7 +91,8 @@ pub fn nearest_name<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let allowed = name.chars().count().div_ceil(3);
+    // Every letter is one slip from every other, which says nothing.
+    let allowed = Some(name.chars().count()).filter(|&n| n > 1).map_or(0, |n| n.div_ceil(3));
     candidates
         .into_iter()
         .filter(|candidate| name.len() <= 100 && candidate.len() <= 100)
@@ -103,7 +104,13 @@ pub fn nearest_name<'a>(
 
 #[cfg(test)]
 mod tests {
-    use crate::Source;
+    use crate::{Source, nearest_name};
+
+    #[test]
+    fn a_single_letter_is_a_slip_only_for_its_other_case() {
+        let nearest = ["B", "É", "a", "Eirc"].map(|name| nearest_name(name, ["A", "Eric"]));
+        assert_eq!(nearest, [None, None, Some("A"), Some("Eric")]);
+    }
 
     #[test]
     fn a_diagnostic_shows_its_place_and_fix() {

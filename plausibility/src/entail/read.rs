@@ -258,7 +258,7 @@ impl<'a> Reader<'a> {
         if atom == known && self.warnings.len() < MAX_WARNINGS {
             let mut warning = span.error(format!("`{name}` is not in the signature"));
             let names = self.atoms[..known].iter().map(String::as_str).chain(["Top", "Bottom"]);
-            if let Some(nearest) = nearest_name(name, names).filter(|_| name.len() > 1) {
+            if let Some(nearest) = nearest_name(name, names) {
                 warning = warning.help(format!("did you mean `{nearest}`?"));
             }
             self.warnings.push(warning.into_warning());
