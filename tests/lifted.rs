@@ -348,12 +348,31 @@ fn floats_keep_their_digits_where_signs_cancel_and_exponents_are_large() {
 }
 
 #[test]
+fn floats_keep_their_digits_in_high_powers() {
+    let budget = Budget::unlimited();
+    let estimate = |theory: &Theory, n| {
+        Plan::new(theory).unwrap().estimate(n, &[uniform(theory, "1/20")], &budget).unwrap()[0].kb
+    };
+    // A row fails with a chance under 1e-60, so all but a trifle of the relations count.
+    let rows = Theory::from_text("forall x ||R(x, y)||_y ~= 0.5").unwrap();
+    let all = Wide::new(1.0, 30_000 * 30_000);
+    assert!(((estimate(&rows, 30_000) / all).to_f64() - 1.0).abs() < 1e-9);
+    // This is (1 + e^0.1)^(10^10), to twelve digits.
+    let soft = Model::parse(&Source::new("test.mln", "0.1 R(X,Y)\nv = 100000")).unwrap().theory;
+    assert!(format!("{:.12e}", estimate(&soft, 100_000)).starts_with("1.48465441106"));
+}
+
+#[test]
 fn counts_that_were_once_wrong_or_refused() {
     for text in [
         "forall x (R(x, x) and P(x))\nforall x (not R(x, x) or not P(x))\nforall x, y (R(x, y) -> P(y))",
         "forall x (R(x, x) or P(x))\nforall x (not R(x, x) or P(x))\n||R(x, y) and x != y | P(y)||_{x,y} ~= 0.5",
         "forall x, y (P(x) and Q(y) -> exists! z (z != x and z != y and (P(z) <-> Q(y))))
          ||(U(x) or x = A) -> ||Q(y) | y != x and (P(x) <-> P(y))||_y < ||P(w)||_w||_x ~= 0.5",
+        "P(A1) or P(A2) or P(A3) or P(A4) or P(A5)\n||R(B, x) | P(x)||_x ~= 0.5",
+        "exists a, b, c, d, e, f, g, h, i, j (P(a) and Q(b) and P(c) and not P(d) and Q(e) and a != e and (P(f) or Q(g)) and U(h))",
+        "forall a, b, c, d, e, f, g, h, i, j not (P(a) and Q(b) and a != b and U(c) and not U(d) and P(e) and P(f) and P(g))",
+        "exists<=18446744073709551615 x P(x)",
         "forall x (||Q(y) | P(y) and y != x||_y ~= 0.01 or R(x))",
         "forall x, y (f(x) = f(y) -> x = y)\nquery exists x f(x) = x",
         &(0..24).map(|i| format!("||P(x) | Q(x)||_x = {i}/24")).join(" or "),

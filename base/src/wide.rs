@@ -56,8 +56,25 @@ impl Wide {
         Wide { mantissa: self.mantissa.abs(), ..self }
     }
 
-    /// This to a power. The relative error grows in proportion to the power.
+    /// A whole number to a power, from its leading 128 bits.
+    pub fn power_of(base: &IBig, power: u64) -> Self {
+        let magnitude = base.unsigned_abs();
+        let dropped = magnitude.bit_len().saturating_sub(128);
+        let leading = u128::try_from(magnitude >> dropped).unwrap_or(u128::MAX);
+        let result = match leading {
+            0 => Self::ZERO.pow(power),
+            _ => precise_power(leading, dropped as i64, power),
+        };
+        if base.sign() == Sign::Negative && power % 2 == 1 { -result } else { result }
+    }
+
+    /// This to a power. However high that is, the raising itself loses at most two digits.
     pub fn pow(self, mut power: u64) -> Self {
+        if power > 100 && !self.is_zero() {
+            let whole = (self.mantissa.abs() * power_of_two(64)) as u128;
+            let result = precise_power(whole, self.exponent - 64, power);
+            return if self.mantissa < 0.0 && power % 2 == 1 { -result } else { result };
+        }
         let (mut result, mut square) = (Self::ONE, self);
         while power > 0 {
             if power & 1 == 1 {
@@ -99,6 +116,25 @@ impl Wide {
 }
 
 /// Scientific notation, such as `1.25e400`, with six decimals unless a precision is given.
+/// `(base * 2^shift)^exponent` for a base that is not zero, by squaring in 128 bits.
+fn precise_power(base: u128, shift: i64, exponent: u64) -> Wide {
+    let normal = |mantissa: u128, shift: i64| {
+        (mantissa << mantissa.leading_zeros(), shift - i64::from(mantissa.leading_zeros()))
+    };
+    let times = |(a, i): (u128, i64), (b, j): (u128, i64)| {
+        let [a_high, a_low, b_high, b_low] =
+            [a >> 64, a & u128::from(u64::MAX), b >> 64, b & u128::from(u64::MAX)];
+        normal(a_high * b_high + ((a_high * b_low) >> 64) + ((a_low * b_high) >> 64), i + j + 128)
+    };
+    let base = normal(base, shift);
+    let (mantissa, shift) =
+        (0..u64::BITS - exponent.leading_zeros()).rev().fold(normal(1, 0), |power, bit| {
+            let square = times(power, power);
+            if exponent >> bit & 1 == 1 { times(square, base) } else { square }
+        });
+    Wide::new((mantissa >> 64) as u64 as f64, shift + 64)
+}
+
 impl fmt::LowerExp for Wide {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tens = if self.is_zero() { 0 } else { self.log10() as i64 };

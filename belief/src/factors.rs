@@ -134,10 +134,9 @@ fn with_conjuncts_apart(theory: &Theory) -> Theory {
 /// The constant that joins the most groups of formulas which share nothing but constants.
 fn hub(symbols: &[BTreeSet<Symbol>]) -> Option<Symbol> {
     let is_constant = |symbol: &Symbol| matches!(symbol, Symbol::Const(_));
-    let others =
-        symbols.iter().map(|set| set.iter().copied().filter(|s| !is_constant(s)).collect());
+    let others = symbols.iter().map(|set| set.iter().copied().filter(|s| !is_constant(s)));
     let mut joined = BTreeMap::<Symbol, usize>::new();
-    for group in independent_groups(&others.collect_vec()) {
+    for group in independent_groups(others) {
         for &constant in group.iter().flat_map(|&i| &symbols[i]).filter(|s| is_constant(s)).unique()
         {
             *joined.entry(constant).or_default() += 1;

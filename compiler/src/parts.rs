@@ -1,6 +1,5 @@
 //! Splitting formulas into parts that share no symbol.
 
-use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use petgraph::unionfind::UnionFind;
@@ -8,10 +7,13 @@ use rustc_hash::FxHashMap;
 
 /// Groups items, given the keys of each, such as its symbols, so that no key occurs in two groups.
 /// Each group lists its items in order, and the groups are in the order of their first items.
-pub fn independent_groups<K: Hash + Eq>(items: &[BTreeSet<K>]) -> Vec<Vec<usize>> {
+pub fn independent_groups(
+    items: impl IntoIterator<Item: IntoIterator<Item: Hash + Eq>, IntoIter: ExactSizeIterator>,
+) -> Vec<Vec<usize>> {
+    let items = items.into_iter();
     let mut classes = UnionFind::<usize>::new(items.len());
     let mut first_user = FxHashMap::default();
-    for (item, keys) in items.iter().enumerate() {
+    for (item, keys) in items.enumerate() {
         for key in keys {
             classes.union(item, *first_user.entry(key).or_insert(item));
         }

@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
 use crate::batches::{Batch, batches, solve_all};
 use crate::circuit::{Circuit, CircuitBuilder, Node};
 use crate::long::{LONG, conjoin, narrowed, shortcut};
-use crate::meter::Meter;
 use crate::preprocess::Goal;
 use crate::race::{Version, Winner, race};
 use crate::search::{Algebra, Branch};

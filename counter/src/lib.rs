@@ -47,7 +47,6 @@ pub mod formats;
 mod linear;
 mod literal;
 mod long;
-mod meter;
 mod number;
 mod preprocess;
 mod problem;

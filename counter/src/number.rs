@@ -6,9 +6,8 @@ use dashu::base::BitTest;
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::{Semiring, Stop, Wide};
+use worlds_base::{Meter, Semiring, Stop, Wide};
 
-use crate::meter::Meter;
 use crate::search::{Algebra, Branch};
 use crate::{Lit, Var};
 

@@ -8,7 +8,7 @@ use crate::Fault;
 use crate::Reason;
 use crate::sentence::cases::{Case, cases};
 use crate::sentence::logic::{Condition, Instance, Logic, Object};
-use crate::sentence::names::{Alike, Names};
+use crate::sentence::names::{Alike, Names, constants};
 use crate::sentence::patterns::{MAX_PATTERNS, Pattern};
 use crate::sentence::readings::{Naming, readings};
 use crate::sentence::relational::{Conjunct, OWN_VARIABLE, Predicate, Relational};
@@ -50,8 +50,11 @@ const USUAL: Strategy = Strategy {
     ranking: Ranking::Conditions,
 };
 
+/// How many strategies after the first are tried if that is too large to plan.
+pub const FALLBACKS: usize = 2;
+
 /// In the order in which they are tried.
-pub const STRATEGIES: [Strategy; 15] = [
+pub const STRATEGIES: [Strategy; 16] = [
     USUAL,
     Strategy {
         naming: Naming { pin: 0, patterns: MAX_PATTERNS },
@@ -60,6 +63,7 @@ pub const STRATEGIES: [Strategy; 15] = [
         skolemise: false,
         ..USUAL
     },
+    Strategy { naming: IN_BULK, sweep: true, count_states: true, ..USUAL },
     Strategy { sweep: true, count_states: true, ..USUAL },
     Strategy { naming: IN_BULK, roll: true, sweep: true, ..USUAL },
     Strategy { ranking: Ranking::Lookahead, ..USUAL },
@@ -139,7 +143,16 @@ impl Compiler<'_> {
             }
         }
         budget.check().map_err(Reason::Stopped)?;
-        Err(fault.expect("there is a reading or a refusal"))
+        let fault = fault.expect("there is a reading or a refusal");
+        // Pinning the name would have done, but nothing is pinned in an ordered domain.
+        let is_named =
+            |part: &Conjunct| Some(part.1) == fault.origin && !constants(&part.0).is_empty();
+        match fault.reason {
+            Reason::Overlap if !self.theory.order.is_empty() && conjuncts.iter().any(is_named) => {
+                Err(Fault { reason: Reason::OrderedNames, ..fault })
+            }
+            _ => Err(fault),
+        }
     }
 
     /// The sum over the patterns of `names`, multiplied by `times`.

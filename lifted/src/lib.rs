@@ -17,7 +17,6 @@
 //! into nested sums, and evaluates those in the arithmetic of `number`.
 
 mod compile;
-mod meter;
 mod number;
 mod obstacle;
 mod plan;

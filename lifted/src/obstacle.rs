@@ -17,7 +17,7 @@ pub enum Reason {
     SharedRows,
     /// The constants can coincide in too many ways.
     ManyNames,
-    /// A statement relates constants, and the domain is ordered.
+    /// A statement relates a constant to another, or to pairs of elements, and the domain is ordered.
     OrderedNames,
     /// There would be too many cases or classes.
     TooLarge,
@@ -32,7 +32,7 @@ impl fmt::Display for Reason {
             Reason::WideFunction => "it applies a function of several arguments",
             Reason::SharedRows => "it counts over one element's row, whose atoms are also tied to other rows or to a statistic",
             Reason::ManyNames => "it relates constants that can coincide in too many ways",
-            Reason::OrderedNames => "it relates constants to each other in an ordered domain",
+            Reason::OrderedNames => "it relates a constant to another, or to pairs of elements, in an ordered domain",
             Reason::TooLarge => "it has too many cases or classes of elements",
             Reason::Stopped(stop) => return stop.fmt(f),
         })

@@ -8,7 +8,7 @@ use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error, Wide};
 use worlds_compiler::{Counts, Theory, Tolerances};
 
-use crate::compile::{Compiled, STRATEGIES, compile};
+use crate::compile::{Compiled, FALLBACKS, STRATEGIES, compile};
 use crate::number::Exact;
 use crate::sentence::effort::PLANNING_STEP;
 use crate::sentence::relational::Relational;
@@ -55,17 +55,17 @@ impl Plan {
     pub fn within(theory: &Theory, budget: &Budget) -> Result<Plan, Obstacle> {
         let blame = |fault| Obstacle::new(fault, theory);
         let relational = Relational::new(theory).map_err(blame)?;
-        let (first, compiled) = match compile(&relational, STRATEGIES[0], budget) {
-            // The second strategy makes the opposite choices, which may give fewer cases.
-            Err(fault) if fault.reason == Reason::TooLarge => {
-                let first_unless_stopped = |second: Fault| match second.reason {
-                    Reason::Stopped(_) => blame(second),
-                    _ => blame(fault),
-                };
-                (1, compile(&relational, STRATEGIES[1], budget).map_err(first_unless_stopped)?)
+        let (mut first, mut result) = (0, compile(&relational, STRATEGIES[0], budget));
+        // These make other choices about names and flags, which may give fewer cases.
+        for (index, &strategy) in (1..).zip(&STRATEGIES[1..=FALLBACKS]) {
+            if let Err(Fault { reason: Reason::TooLarge, .. }) = result {
+                let other = compile(&relational, strategy, budget);
+                if matches!(other, Ok(_) | Err(Fault { reason: Reason::Stopped(_), .. })) {
+                    (first, result) = (index, other);
+                }
             }
-            result => (0, result.map_err(blame)?),
-        };
+        }
+        let compiled = result.map_err(blame)?;
         let mut programs = [const { OnceLock::new() }; STRATEGIES.len()];
         programs[first] = OnceLock::from(Some(Box::new(compiled)));
         let typical = Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into()));

@@ -3,8 +3,9 @@
 use std::hash::Hash;
 use std::ops::Deref;
 
-use petgraph::unionfind::UnionFind;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use worlds_compiler::independent_groups;
 
 /// Distinct values, numbered in order of arrival.
 #[derive(Clone, Debug)]
@@ -43,19 +44,10 @@ impl<T> Deref for Table<T> {
 /// Groups `items` so that no two groups share a key. Both levels keep the order of the input.
 pub fn connected<T, K: Eq + Hash, Keys: IntoIterator<Item = K>>(
     items: Vec<T>,
-    mut keys: impl FnMut(&T) -> Keys,
+    keys: impl FnMut(&T) -> Keys,
 ) -> Vec<Vec<T>> {
-    let (mut sets, mut first) = (UnionFind::new(items.len()), FxHashMap::default());
-    for (index, item) in items.iter().enumerate() {
-        for key in keys(item) {
-            sets.union(*first.entry(key).or_insert(index), index);
-        }
-    }
-    let (mut roots, mut groups) = (Table::default(), Vec::new());
-    for (index, item) in items.into_iter().enumerate() {
-        let group = roots.intern(sets.find_mut(index));
-        groups.resize_with(roots.len(), Vec::new);
-        groups[group].push(item);
-    }
-    groups
+    let groups = independent_groups(items.iter().map(keys));
+    let mut items = items.into_iter().map(Some).collect_vec();
+    let take = |group: Vec<usize>| group.into_iter().filter_map(|i| items[i].take()).collect();
+    groups.into_iter().map(take).collect()
 }

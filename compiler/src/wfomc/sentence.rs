@@ -1,12 +1,11 @@
 //! The formulas of a `.wfomcs` file and the rules of an `.mln` file.
 
-use std::f64::consts::LN_2;
-
+use dashu::float::FBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::number::parse_rational;
-use worlds_base::{Diagnostic, Span, Wide};
+use worlds_base::{Diagnostic, Span};
 
 use super::lexer::Kind;
 use crate::cursor::Cursor;
@@ -16,6 +15,9 @@ use crate::scope::Scope;
 use crate::symbols::SymbolTable;
 use crate::text::normal_name;
 use crate::{Const, Formula, Quantity, Statement, Term, Theory, Var};
+
+/// The precision of a soft rule's weight, which is raised to the number of its groundings.
+const WEIGHT_BITS: usize = 112;
 
 pub type Parsed<T> = Result<T, Diagnostic>;
 
@@ -116,9 +118,9 @@ impl Parser {
 
     fn soft_rule(&mut self) -> Parsed<Formula> {
         let start = self.cursor.position;
-        let exponent = self.number()?.to_f64().value();
+        let exponent = self.number()?;
         let span = self.cursor.since(start);
-        if exponent.abs() > MAX_SOFT_WEIGHT {
+        if exponent.to_f64().value().abs() > MAX_SOFT_WEIGHT {
             let error = span.error(format!("this weight is past the limit of {MAX_SOFT_WEIGHT}"));
             return Err(error.help("for a hard rule, drop the weight and end with a full stop"));
         }
@@ -129,10 +131,9 @@ impl Parser {
         let free = self.scope.free().into_iter().map(|(var, _)| Term::Var(var)).collect_vec();
         let name = format!("@rule{}", self.theory.statements.len() + 1);
         let holds = self.predicates.predicate(&name, free.len(), span)?;
-        // e^w leaves the range of an f64 near w = 709, so whole powers of two are taken out first.
-        let twos = if exponent.abs() < 700.0 { 0.0 } else { (exponent / LN_2).floor() };
-        let weight = Wide::new((-twos).mul_add(LN_2, exponent).exp(), twos as i64);
-        self.theory.weights.push((holds, weight.to_rational(), RBig::ONE));
+        let exponent: FBig = exponent.to_float(WEIGHT_BITS).value();
+        let weight = exponent.exp().try_into().expect("the exponent is bounded");
+        self.theory.weights.push((holds, weight, RBig::ONE));
         Ok(Formula::Atom(holds, free).iff(rule))
     }
 

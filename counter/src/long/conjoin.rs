@@ -7,10 +7,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use itertools::Itertools;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
 use crate::circuit::{CircuitBuilder, Gate};
-use crate::meter::Meter;
 use crate::rows::Rows;
 use crate::{Circuit, Lit, Node};
 

@@ -1,12 +1,11 @@
 //! The techniques, and the order in which they are tried: the cheap ones first.
 
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
 use super::eliminate::Growth;
 use super::formula::Formula;
 use super::oracle::Effort;
 use crate::footprint::Footprint;
-use crate::meter::Meter;
 
 /// The techniques of the preprocessor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,13 +4,12 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
 use super::formula::Formula;
 use super::gate::GateFinder;
 use super::ledger::Role;
 use super::oracle::{Effort, Oracle};
-use crate::meter::Meter;
 use crate::{Lit, Problem, Var};
 
 /// Two copies of the clauses, and a selector for each variable that makes its copies agree. They

@@ -7,13 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use itertools::{EitherOrBoth, Itertools};
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::formula::{Formula, HUGE, Id, Lits};
 use super::gate::GateFinder;
 use super::ledger::Role;
 use super::oracle::Effort;
-use crate::meter::Meter;
 use crate::{Lit, Var};
 
 /// The most pairs of clauses that are resolved for one variable.

@@ -5,9 +5,8 @@
 //! find it. Here the unassigned variables keep their known values, so only the clauses of a literal
 //! that was flipped can be false, and only those are repaired.
 
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
-use crate::meter::Meter;
 use crate::rows::Rows;
 use crate::{Lit, Problem, Solver, Var};
 

@@ -7,12 +7,11 @@
 
 use itertools::Itertools;
 use smallvec::SmallVec;
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::formula::Formula;
 use super::ledger::Role;
 use crate::Var;
-use crate::meter::Meter;
 use crate::truth::COLUMNS;
 
 const MAX_DEGREE: usize = 8;

@@ -2,11 +2,10 @@
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::formula::{Formula, HUGE, Id, Lits};
 use super::ledger::Role;
-use crate::meter::Meter;
 use crate::{Lit, Solver};
 
 impl Formula {

@@ -1,10 +1,9 @@
 //! Subsumption, and strengthening by self-subsuming resolution.
 
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::formula::{Formula, HUGE, Id};
 use crate::Lit;
-use crate::meter::Meter;
 
 /// A clause is not tried as a subsumer if each of its variables has more occurrences than this.
 const MAX_OCCURRENCES: usize = 1000;

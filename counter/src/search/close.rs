@@ -1,12 +1,11 @@
 //! What a worker does when a branch ends.
 
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::Algebra;
 use super::component::Component;
 use super::worker::{Frame, Stage, Step, Worker};
 use crate::Lit;
-use crate::meter::Meter;
 
 impl<A: Algebra> Worker<A> {
     /// Ends the top frame's branch with `value`.

@@ -16,7 +16,7 @@ mod worker;
 
 use std::sync::{Arc, OnceLock};
 
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
 use self::cache::Cache;
 use self::formula::Formula;
@@ -24,7 +24,6 @@ use self::share::Board;
 use self::worker::{Step, Worker};
 use crate::decompose::Layout;
 use crate::footprint::{Dimensions, Footprint};
-use crate::meter::Meter;
 use crate::{Lit, Problem, Var};
 
 /// A branch whose components all have models.

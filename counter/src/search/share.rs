@@ -9,13 +9,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::Algebra;
 use super::component::{Component, Store};
 use super::worker::{Stage, Step, Worker};
 use crate::Lit;
-use crate::meter::Meter;
 
 /// The work between two looks at the board.
 const STINT: u64 = 15_000;

@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::cache::Cache;
 use super::component::{Component, Height, Store};
@@ -17,7 +17,6 @@ use super::share::Job;
 use super::split::{Pieces, Splitter};
 use super::table::Table;
 use super::{Algebra, Branch, Statistics};
-use crate::meter::Meter;
 use crate::{Lit, Solver};
 
 /// A component this small costs less to count by its table than to look up.

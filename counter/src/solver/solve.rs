@@ -1,9 +1,8 @@
 //! The search for one model, above the assumptions in force.
 
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
 use super::Solver;
-use crate::meter::Meter;
 use crate::{Lit, Var};
 
 /// Restarts come after this many conflicts, times the Luby sequence.

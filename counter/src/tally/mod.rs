@@ -9,11 +9,10 @@ mod polynomial;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 
 use self::packing::Packing;
 use self::polynomial::{Polynomial, scaled};
-use crate::meter::Meter;
 use crate::number::Weights;
 use crate::search::{Algebra, Branch, Search};
 use crate::{Lit, Number, Options, Problem, Statistics, Var};

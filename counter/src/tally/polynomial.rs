@@ -4,10 +4,9 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use crate::Number;
-use crate::meter::Meter;
 
 /// The most slots of a dense product.
 const MAX_DENSE: u64 = 1 << 22;

@@ -3,10 +3,9 @@
 use dashu::integer::UBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::cursor::{Cursor, Window};
-use crate::meter::Meter;
 
 /// The most bytes that are worth keeping.
 const MAX_ROOM: u64 = 1 << 27;

@@ -5,9 +5,7 @@
 //! terms have small ratios.
 
 use dashu::integer::{IBig, UBig};
-use worlds_base::Stop;
-
-use crate::meter::Meter;
+use worlds_base::{Meter, Stop};
 
 /// The terms T(n, low..=high).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +56,7 @@ fn walk(term: &mut UBig, ratio: impl Ratio, steps: u64, meter: &mut Meter) -> Re
         // Strides whose products are about half as long as a term.
         let words = term.as_words().len() as u64;
         let stride = (2 * words).clamp(4, 1 << 16).min(steps - done);
-        meter.spend(100 + 4 * words + stride * (30 + words.min(32 * words.isqrt())))?;
+        meter.tick(100 + 4 * words + stride * (30 + words.min(32 * words.isqrt())))?;
         let [p, q, t] = series(ratio, done, done + stride);
         let others = (stride > 1).then(|| &*term * t / &q);
         *term *= p;

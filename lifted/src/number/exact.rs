@@ -6,11 +6,10 @@ use dashu::base::{Abs, BitTest, Sign, UnsignedAbs};
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::{EitherOrBoth, Itertools};
-use worlds_base::{Stop, Wide};
+use worlds_base::{Meter, Stop, Wide};
 
 use super::binomial::Binomials;
 use super::{Number, Window, cursor};
-use crate::meter::Meter;
 
 /// `mantissa * 2^twos * Π base^exponent`. A power such as 2^(N²) costs nothing until it is added to
 /// something that lacks it, and a rational weight is a negative exponent, so nothing is reduced.

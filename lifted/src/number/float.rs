@@ -3,40 +3,21 @@
 use std::f64::consts::{E, TAU};
 use std::ops::RangeInclusive;
 
-use dashu::base::{BitTest, Sign, UnsignedAbs};
 use dashu::integer::{IBig, UBig};
 use rustc_hash::FxHashMap;
-use worlds_base::{Stop, Wide};
+use worlds_base::{Meter, Stop, Wide};
 
 use super::{Number, Window};
-use crate::meter::Meter;
 
-/// Up to this exponent or factorial, rounding each step loses under five digits.
+/// Up to this factorial, rounding each step loses under five digits.
 const SMALL: i64 = 1 << 14;
+/// The logarithm of the rounded constant `E` over the true e.
+const E_ERROR: f64 = -5.318_237_706_605_891e-17;
 const MAX_WINDOWS: usize = 1 << 20;
-
-/// `(base * 2^shift)^exponent` for a base that is not zero, by squaring in 128 bits.
-fn precise_power(base: u128, shift: i64, exponent: u64) -> Wide {
-    let normal = |mantissa: u128, shift: i64| {
-        (mantissa << mantissa.leading_zeros(), shift - i64::from(mantissa.leading_zeros()))
-    };
-    let times = |(a, i): (u128, i64), (b, j): (u128, i64)| {
-        let [a_high, a_low, b_high, b_low] =
-            [a >> 64, a & u128::from(u64::MAX), b >> 64, b & u128::from(u64::MAX)];
-        normal(a_high * b_high + ((a_high * b_low) >> 64) + ((a_low * b_high) >> 64), i + j + 128)
-    };
-    let base = normal(base, shift);
-    let (mantissa, shift) =
-        (0..u64::BITS - exponent.leading_zeros()).rev().fold(normal(1, 0), |power, bit| {
-            let square = times(power, power);
-            if exponent >> bit & 1 == 1 { times(square, base) } else { square }
-        });
-    Wide::new((mantissa >> 64) as u64 as f64, shift + 64)
-}
 
 #[derive(Default)]
 pub struct Factorials {
-    /// `n! e^n` for small `n`. The powers of e cancel in a binomial coefficient.
+    /// `n! E^n` for small `n`. The powers of `E` cancel in a binomial coefficient.
     table: Vec<Wide>,
     /// Windows, by the row's length, their ends and the bits of the ratio of the weights.
     windows: FxHashMap<(i64, i64, i64, u64), Wide>,
@@ -47,8 +28,8 @@ impl Factorials {
     fn get(&mut self, n: i64) -> Wide {
         if n > SMALL {
             let x = n as f64;
-            return precise_power(n as u128, 0, n as u64)
-                * Wide::from((TAU * x).sqrt() * (1.0 / (12.0 * x)).exp());
+            return Wide::from(x).pow(n as u64)
+                * Wide::from((TAU * x).sqrt() * (1.0 / (12.0 * x) + x * E_ERROR).exp());
         }
         for next in self.table.len()..=n as usize {
             self.table.push(
@@ -109,10 +90,6 @@ impl Number for Wide {
     }
 
     fn power(&self, exponent: i64) -> Self {
-        let plain = self.to_f64();
-        if exponent > SMALL && plain.fract() == 0.0 && plain.abs() < 1e15 && plain != 0.0 {
-            return Self::constant(&IBig::from(plain as i64), exponent);
-        }
         let power = self.pow(exponent.unsigned_abs());
         if exponent < 0 { Wide::ONE / power } else { power }
     }
@@ -124,16 +101,10 @@ impl Number for Wide {
     fn constant(base: &IBig, exponent: i64) -> Self {
         let power = match i64::try_from(base) {
             Ok(2) => return Wide::new(1.0, exponent),
-            Ok(small) if exponent.abs() < 64 || small == 0 => {
+            Ok(small) if small.unsigned_abs() < 1 << 53 => {
                 Wide::from(small as f64).pow(exponent.unsigned_abs())
             }
-            _ => {
-                let magnitude = base.unsigned_abs();
-                let dropped = magnitude.bit_len().saturating_sub(128);
-                let leading = u128::try_from(magnitude >> dropped).unwrap_or(u128::MAX);
-                let power = precise_power(leading, dropped as i64, exponent.unsigned_abs());
-                if base.sign() == Sign::Negative && exponent % 2 != 0 { -power } else { power }
-            }
+            _ => Wide::power_of(base, exponent.unsigned_abs()),
         };
         if exponent < 0 { Wide::ONE / power } else { power }
     }
@@ -173,7 +144,7 @@ impl Number for Wide {
         };
         walk(&mut (peak..high).map(|k| ratio * ((n - k) as f64 / (k + 1) as f64)));
         walk(&mut (low..peak).rev().map(|k| (k + 1) as f64 / (ratio * (n - k) as f64)));
-        meter.spend(3 * steps)?;
+        meter.tick(3 * steps)?;
         let window = Self::binomial(tables, n, peak) * Wide::from(sum);
         if is_long {
             if tables.windows.len() >= tables.most_windows {

@@ -9,9 +9,8 @@ use std::ops::RangeInclusive;
 
 use dashu::integer::{IBig, UBig};
 use smallvec::SmallVec;
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
-use crate::meter::Meter;
 pub use exact::Exact;
 
 /// A number, and the powers of two weights that it must still be multiplied by.
@@ -29,7 +28,7 @@ pub fn surjections(names: usize, elements: i64, meter: &mut Meter) -> Result<IBi
     for kept in (0..=elements).rev().take_while(|_| elements as usize <= names) {
         let maps = IBig::from(kept).pow(names);
         let words = maps.as_sign_words().1.len() as f64;
-        meter.spend(200 + multiplication(words, words) as u64)?;
+        meter.tick(200 + multiplication(words, words) as u64)?;
         sum += maps * &coefficient;
         coefficient = coefficient * -kept / (elements - kept + 1);
     }
@@ -96,16 +95,19 @@ impl<T> Default for Total<T> {
 }
 
 impl<T: Number> Total<T> {
+    /// Returns the words that it wrote.
     #[inline]
-    pub fn add(&mut self, mut term: T) {
+    pub fn add(&mut self, mut term: T) -> usize {
         if term.is_zero() {
-            return;
+            return 0;
         }
         for _ in 0..self.count.trailing_ones() {
             term.add(self.parts.pop().unwrap_or_else(T::zero));
         }
+        let words = term.mantissa_words();
         self.parts.push(term);
         self.count += 1;
+        words
     }
 
     pub fn finish(self) -> T {

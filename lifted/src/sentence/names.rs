@@ -167,10 +167,20 @@ impl Names {
     }
 
     /// A guess at the cost, in patterns. An image, and a group that is related to pinned names, each
-    /// need a count of their own.
+    /// need a count of their own. A quantifier about a name in bulk needs a case for each pinned
+    /// element's atoms.
     pub fn burden(&self) -> usize {
         let counts = 3usize.saturating_pow(self.images as u32);
-        counts.saturating_mul(self.patterns.len() << (4 * self.related()))
+        let mut is_quantified = false;
+        for alike in self.loose.iter().chain(&self.blocks) {
+            alike
+                .facts
+                .0
+                .visit(&mut |part| part.children(|bound, _| is_quantified |= !bound.is_empty()));
+        }
+        let elements = self.patterns.first().map_or(0, |pattern| pattern.taken_from.len());
+        let cases = if is_quantified { 1 << elements.min(16) } else { 1 };
+        counts.saturating_mul((cases * self.patterns.len()) << (4 * self.related()))
     }
 
     fn related(&self) -> usize {

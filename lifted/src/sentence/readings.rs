@@ -64,7 +64,7 @@ fn pinnings(
     let usual = linked(naming.patterns);
     let is_small =
         |names: &Names| names.patterns.iter().all(|p| p.taken_from.len() <= FEW_ELEMENTS);
-    if usual.as_ref().is_ok_and(is_small) {
+    if usual.as_ref().is_ok_and(|names| is_small(names) && names.burden() <= naming.patterns) {
         return vec![usual];
     }
     let hubs = Names::new(conjuncts, theory, Pinning::Hubs, MAX_PATTERNS);

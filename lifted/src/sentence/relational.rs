@@ -6,6 +6,7 @@ use dashu::base::{BitTest, Gcd};
 use dashu::integer::{IBig, UBig};
 use worlds_compiler::{Formula, Func, OrderRelation, Pred, Quantity, Term, Theory, Var};
 
+use crate::table::connected;
 use crate::{Fault, Reason};
 
 /// The first of the variables that this crate makes up. No theory nests this deep.
@@ -71,6 +72,7 @@ impl Relational {
                 return Err(Reason::WideFunction.at(origin));
             }
             formula.rewrite(&mut restate_injection);
+            formula.rewrite(&mut miniscope);
             formula.rewrite(&mut |part| graphs.flatten(part, origin));
             let conjuncts = formula.conjuncts().iter().map(|part| (universal(part), origin));
             match origin < theory.statements.len() {
@@ -129,6 +131,32 @@ fn restate_injection(formula: &mut Formula) {
         let once = Formula::Counting(Quantity::AtMost(1), vec![y], hits);
         *formula = Formula::Forall(vec![x], Box::new(once));
     }
+}
+
+/// Gives each independent part of a long `exists` over a conjunction, or `forall` over a disjunction,
+/// its own quantifier. Variables in one list cost a case for each way that they can coincide.
+fn miniscope(formula: &mut Formula) {
+    let is_exists = matches!(formula, Formula::Exists(..));
+    let (Formula::Exists(vars, body) | Formula::Forall(vars, body)) = formula else { return };
+    let parts = match (is_exists, &**body) {
+        (true, Formula::And(parts)) | (false, Formula::Or(parts)) if vars.len() > 3 => {
+            parts.clone()
+        }
+        (false, Formula::Not(inner)) if vars.len() > 3 => {
+            inner.conjuncts().iter().map(|part| !part.clone()).collect()
+        }
+        _ => return,
+    };
+    let join = |parts| if is_exists { Formula::all(parts) } else { Formula::any(parts) };
+    let bound = |part: &Formula| {
+        part.free_vars().into_iter().filter(|var| vars.contains(var)).collect::<Vec<_>>()
+    };
+    let quantify = if is_exists { Formula::Exists } else { Formula::Forall };
+    let groups = connected(parts, bound).into_iter().map(join).map(|part| match bound(&part) {
+        own if own.is_empty() => part,
+        own => quantify(own, Box::new(part)),
+    });
+    *formula = join(groups.collect());
 }
 
 /// Rewrites `forall x exists z (F(t, z) and φ)`, where `z` stands for the value of a function, as

@@ -163,7 +163,9 @@ fn least_excess(bound: &Bound, terms: &[(Vec<usize>, i128)], n: usize) -> Result
         };
         let magnitude = poly.terms.iter().map(weight).sum::<f64>().max(poly.denominator as f64);
         let mut poly = poly.clone();
-        (magnitude < 1e18).then(|| poly.substitute(N, &size)).ok_or(Overflow)?;
+        (magnitude < 1e18)
+            .then(|| poly.substitute(|symbol| (symbol == N).then_some(&size)))
+            .ok_or(Overflow)?;
         Ok((poly, magnitude))
     };
     let arguments: Vec<_> = bound.test.arguments.iter().map(known).try_collect()?;

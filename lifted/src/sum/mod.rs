@@ -10,6 +10,7 @@ mod narrow;
 pub mod planner;
 mod recursion;
 mod relax;
+mod survey;
 mod traits;
 mod trials;
 

@@ -14,7 +14,7 @@ use crate::Reason;
 use crate::sentence::logic::Logic;
 use crate::system::machine::Machine;
 use crate::system::outcomes::Outcomes;
-use crate::system::poly::{COUNT, N, Poly, Symbol, is_count};
+use crate::system::poly::{COUNT, N, Poly, Symbol, accumulate, is_count};
 use crate::system::{Check, Feeder, Powers, System, Test};
 use crate::table::Table;
 
@@ -40,8 +40,7 @@ impl Factors {
     }
 
     fn raise(&mut self, node: NodeId, exponent: &Poly) {
-        let sum = &self.raised.remove(&node).unwrap_or_default() + exponent;
-        self.raised.extend((!sum.is_zero()).then_some((node, sum)));
+        accumulate(&mut self.raised, node, exponent);
     }
 }
 

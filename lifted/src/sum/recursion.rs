@@ -9,11 +9,11 @@ use std::collections::hash_map::Entry;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use worlds_base::Stop;
+use worlds_base::{Meter, Stop};
 
 use super::BoundId;
 use super::bounds::Limits;
-use crate::meter::Meter;
+use super::evaluate::Failure;
 use crate::number::Number;
 use crate::system::machine::{Link, Machine, Order};
 
@@ -67,12 +67,12 @@ pub fn run<T: Number>(
     caps: &[i64],
     absolute: bool,
     meter: &mut Meter,
-) -> Result<Tallies<T>, Stop> {
+) -> Result<Tallies<T>, Failure> {
     let total: i64 = sizes.iter().sum();
     // Situations hold counts of pairs in 32 bits.
     let most = machine.all_links().flat_map(|link| &link.counts).map(|c| c.abs()).max();
     if (total as f64).powi(2) * f64::from(most.unwrap_or(0)) + total as f64 > 1e9 {
-        return Err(Stop::Memory);
+        return Err(Failure::Overflow);
     }
     let (states, counts) = (machine.states.len(), machine.counts.len());
     let mut start: Situation = std::iter::repeat_n(0, states + counts).collect();
@@ -129,7 +129,7 @@ impl<T: Number> Run<'_, '_, T> {
         for (situation, weight) in std::mem::take(&mut self.next) {
             if self.next.len() > 1 << 16 && self.next.capacity() - self.next.len() < 64 {
                 self.meter
-                    .budget
+                    .budget()
                     .reserve((2 * self.next.len() * size_of::<(Situation, T)>()) as u64)?;
             }
             (self.situation, self.weight) = (situation, weight);
@@ -155,7 +155,7 @@ impl<T: Number> Run<'_, '_, T> {
 
     fn record(&mut self, situation: Situation, factor: T) -> Result<(), Stop> {
         add(&mut self.next, situation, factor.times(&self.weight));
-        self.meter.spend(SITUATION + T::STEP + 4 * self.weight.words() as u64)
+        self.meter.tick(SITUATION + T::STEP + 4 * self.weight.words() as u64)
     }
 
     fn deal(&mut self, block: usize) -> Result<(), Stop> {
@@ -245,7 +245,7 @@ impl<T: Number> Run<'_, '_, T> {
                 situation[states[moving as usize].from_afar] += 1;
             }
         } else if !states[own].is_satisfied {
-            return self.meter.spend(T::STEP / 2);
+            return self.meter.tick(T::STEP / 2);
         }
         self.record(situation, factor)
     }
@@ -262,7 +262,7 @@ impl<T: Number> Run<'_, '_, T> {
         if left == 0 {
             return self.link(&others[1..], own, factor);
         }
-        let Some((link, links)) = links.split_first() else { return self.meter.spend(T::STEP / 2) };
+        let Some((link, links)) = links.split_first() else { return self.meter.tick(T::STEP / 2) };
         if !links.is_empty() {
             self.spread(others, links, left, own, factor.clone())?;
         }

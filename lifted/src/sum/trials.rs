@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Wide};
+use worlds_base::{Budget, Meter, Wide};
 
 use super::{NodeId, recursion};
-use crate::meter::Meter;
 use crate::number::Number;
 use crate::system::machine::Machine;
 

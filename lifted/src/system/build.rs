@@ -7,16 +7,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_compiler::{OrderRelation, Pred};
 
 use super::groups::Group;
-use super::outcomes::Outcomes;
 use super::poly::{COUNT, N, Poly, Symbol, WEIGHT};
 use super::rows::Row;
 use super::weigh::{Item, Role};
-use super::{Check, Feeder, System, Test};
+use super::{Feeder, System};
 use crate::sentence::bdd::{AtomId, Bdd};
 use crate::sentence::cases::Case;
 use crate::sentence::logic::{Definition, Logic, Object, Relation, Tuples};
@@ -242,26 +240,6 @@ impl Builder<'_> {
         self.populate(system, size, items, self.core.clone())
     }
 
-    /// Puts the elements that have names on a roll, and adds the others.
-    fn add_roll(
-        &mut self,
-        system: &mut System,
-        domain: &Domain,
-        case: &Case,
-    ) -> Result<Feeder, Reason> {
-        let each = |sizes: &[usize], facts: &[Bdd]| {
-            sizes.iter().zip(facts).flat_map(|(&size, &facts)| vec![facts; size]).collect()
-        };
-        let (of_blocks, later) = case.facts.split_at(domain.blocks.len());
-        let roll =
-            self.roll(each(domain.blocks, of_blocks), each(domain.roll, &later[1..]), later[0])?;
-        let named = Poly::symbol(roll.counts[0]);
-        system.tests.push(Test::non_positive(&named - &self.unnamed));
-        self.add_elements(system, &(&self.unnamed - &named), later[0])?;
-        system.tests.push(Test::new(Check::LinedUp, vec![named]));
-        Ok(Feeder::Roll(roll))
-    }
-
     /// New counts for those of a flag, and the items that add to them.
     fn tally(&mut self, flag: &Definition, items: &mut Vec<Item>) -> Vec<Poly> {
         let count = |tuples: &Tuples| {
@@ -315,32 +293,6 @@ impl Builder<'_> {
             pairs.extend(group.items);
         }
         Ok(pairs)
-    }
-
-    /// Multiplies by the weights of the fixed atoms, and of those that nothing mentions.
-    fn add_idle_atoms(&mut self, system: &mut System, items: &[Item], case: &Case) {
-        let mut atoms = self.atoms(items);
-        atoms.extend(self.logic.atoms_of(case.facts.iter().copied()));
-        atoms.extend(case.fixed.keys());
-        atoms.extend(self.order_atoms(0, false).into_iter().map(|(atom, _)| atom));
-        let mut used = BTreeMap::<usize, Poly>::new();
-        let patterns: BTreeSet<_> =
-            atoms.into_iter().map(|atom| self.logic.pattern(atom)).collect();
-        for atom in patterns {
-            if let Relation::Given(pred) = self.logic.relation(atom) {
-                let used = used.entry(pred).or_default();
-                *used = &*used + &self.unnamed.falling(self.logic.level(atom));
-            }
-        }
-        for (index, predicate) in self.predicates.iter().enumerate() {
-            let all = Poly::new(vec![(std::iter::repeat_n(N, predicate.arity).collect(), 1)], 1);
-            let idle = &all - &used.remove(&index).unwrap_or_default();
-            system.add(Outcomes::constant(predicate.weights.iter().sum()), &idle);
-            system.powers.raise(&IBig::from(predicate.denominator.clone()), &all.scaled(-1, 1));
-        }
-        let fixed = case.fixed.iter().map(|(&atom, &value)| self.weight(atom, value));
-        let sign = IBig::from(if case.is_negative { -1 } else { 1 });
-        system.add(Outcomes::constant(fixed.product::<IBig>() * sign), &Poly::from(1));
     }
 
     /// Adds the populations of `tuples` and the weights of rows, and sorts the items about one

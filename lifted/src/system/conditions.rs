@@ -36,7 +36,8 @@ impl Builder<'_> {
     /// A condition as a conjunction of tests, each with its negation.
     fn sides(&self, condition: Condition, counts: &[Poly]) -> Vec<[Test; 2]> {
         let test = |check| Test::new(check, counts.to_vec());
-        let excess = |k: u64| &counts[0] - &Poly::from(i128::from(k));
+        // No count comes near the cap, and no bound overflows with it.
+        let excess = |k: u64| &counts[0] - &Poly::from(i128::from(k.min(1 << 59)));
         let non_positive =
             |value: Poly| [value.clone(), &Poly::from(1) - &value].map(Test::non_positive);
         let (at_most, at_least) =

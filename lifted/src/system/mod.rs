@@ -7,6 +7,7 @@
 pub mod build;
 mod conditions;
 mod groups;
+mod idle;
 pub mod machine;
 mod need;
 pub mod outcomes;
@@ -29,7 +30,7 @@ use dashu::integer::IBig;
 use itertools::Itertools;
 
 use outcomes::{Effect, Outcomes};
-use poly::{Poly, ROW_COUNT, Symbol, is_count};
+use poly::{Poly, ROW_COUNT, Symbol, accumulate, is_count};
 
 /// What a [`Test`] asks of its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -125,10 +126,7 @@ impl Powers {
     }
 
     pub fn add(&mut self, base: IBig, exponent: &Poly) {
-        let sum = &self.0.remove(&base).unwrap_or_default() + exponent;
-        if !sum.is_zero() {
-            self.0.insert(base, sum);
-        }
+        accumulate(&mut self.0, base, exponent);
     }
 }
 
@@ -159,35 +157,29 @@ impl System {
         for (symbol, amount) in common.0 {
             let amount = size.scaled(amount.into(), 1);
             if is_count(symbol) {
-                let gain = self.gains.entry(symbol).or_default();
-                *gain = &*gain + &amount;
+                accumulate(&mut self.gains, symbol, &amount);
             } else {
                 let lone = Effect([(symbol, 1)].into_iter().collect());
-                self.merge([(lone, IBig::ONE)].into_iter().collect(), &amount);
+                accumulate(
+                    &mut self.populations,
+                    [(lone, IBig::ONE)].into_iter().collect(),
+                    &amount,
+                );
             }
         }
         match outcomes.factor() {
             Some(factors) => factors.into_iter().for_each(|factor| self.add(factor, size)),
-            None if outcomes.0.len() > 1 => self.merge(outcomes, size),
+            None if outcomes.0.len() > 1 => accumulate(&mut self.populations, outcomes, size),
             None => {}
         }
     }
 
-    fn merge(&mut self, outcomes: Outcomes, size: &Poly) {
-        let sum = &self.populations.remove(&outcomes).unwrap_or_default() + size;
-        if !sum.is_zero() {
-            self.populations.insert(outcomes, sum);
-        }
-    }
-
-    /// Replaces symbols by values. No value may mention another of the symbols.
+    /// Replaces symbols by values, all at once.
     fn substitute(&mut self, values: &BTreeMap<Symbol, Poly>) {
         let arguments = self.tests.iter_mut().flat_map(|test| &mut test.arguments);
         let polys = self.populations.values_mut().chain(self.powers.0.values_mut());
         for poly in polys.chain(arguments).chain(self.gains.values_mut()) {
-            let found: BTreeMap<_, _> =
-                poly.symbols().filter_map(|symbol| values.get_key_value(&symbol)).collect();
-            found.into_iter().for_each(|(&symbol, value)| poly.substitute(symbol, value));
+            poly.substitute(|symbol| values.get(&symbol));
         }
         self.populations.retain(|_, size| !size.is_zero());
         self.powers.0.retain(|_, exponent| !exponent.is_zero());

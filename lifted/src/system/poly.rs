@@ -1,6 +1,7 @@
 //! Polynomials with rational coefficients: the sizes of populations, and exponents.
 
-use std::ops::{Add, Mul, Sub};
+use std::collections::BTreeMap;
+use std::ops::{Add, AddAssign, Mul, Sub};
 
 use dashu::base::Gcd;
 use itertools::Itertools;
@@ -131,12 +132,30 @@ impl Poly {
         (quotient, remainder)
     }
 
-    pub fn substitute(&mut self, symbol: Symbol, value: &Poly) {
-        if self.mentions(symbol) {
-            let (mut quotient, remainder) = self.divide(symbol);
-            quotient.substitute(symbol, value);
-            *self = &(&quotient * value) + &remainder;
+    /// Replaces each symbol that has a value.
+    pub fn substitute<'a>(&mut self, value: impl Fn(Symbol) -> Option<&'a Poly>) {
+        if !self.symbols().any(|symbol| value(symbol).is_some()) {
+            return;
         }
+        let (mut whole, mut fractions) = (Vec::new(), Poly::default());
+        for (mut monomial, coefficient) in std::mem::take(&mut self.terms) {
+            let values: SmallVec<[_; 4]> = monomial.iter().filter_map(|&s| value(s)).collect();
+            if values.is_empty() {
+                whole.push((monomial, coefficient));
+                continue;
+            }
+            monomial.retain(|symbol| value(*symbol).is_none());
+            let start = Poly { terms: vec![(monomial, coefficient)], denominator: 1 };
+            let product = values.into_iter().fold(start, |product, value| &product * value);
+            if product.denominator == 1 {
+                whole.extend(product.terms)
+            } else {
+                fractions += &product
+            }
+        }
+        let denominator = self.denominator;
+        *self = Poly::new(whole, denominator);
+        *self += &fractions.scaled(1, denominator);
     }
 
     /// The value of a closed polynomial, unless it overflows.
@@ -164,6 +183,32 @@ impl Add for &Poly {
     fn add(self, other: &Poly) -> Poly {
         self.plus(1, other)
     }
+}
+
+impl AddAssign<&Poly> for Poly {
+    /// A few terms go in where they belong, so that building up a long sum does not sort it each time.
+    fn add_assign(&mut self, other: &Poly) {
+        if other.is_zero() {
+            return;
+        }
+        if other.terms.len() > 8 || self.denominator > 1 || other.denominator > 1 {
+            return *self = &*self + other;
+        }
+        for (monomial, coefficient) in &other.terms {
+            match self.terms.binary_search_by(|term| term.0.cmp(monomial)) {
+                Ok(place) if self.terms[place].1 == -coefficient => _ = self.terms.remove(place),
+                Ok(place) => self.terms[place].1 += coefficient,
+                Err(place) => self.terms.insert(place, (monomial.clone(), *coefficient)),
+            }
+        }
+    }
+}
+
+/// Adds `amount` to the entry for `key`. No entry is left at zero.
+pub fn accumulate<K: Ord>(sums: &mut BTreeMap<K, Poly>, key: K, amount: &Poly) {
+    let mut sum = sums.remove(&key).unwrap_or_default();
+    sum += amount;
+    sums.extend((!sum.is_zero()).then_some((key, sum)));
 }
 
 impl Sub for &Poly {

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::System;
 use super::build::Builder;
 use super::outcomes::Outcomes;
-use super::poly::{Poly, RANKED, ROW_COUNT, Symbol};
+use super::poly::{Poly, RANKED, ROW_COUNT, Symbol, accumulate};
 use super::ranks::ranks;
 use super::weigh::{Item, Role};
 use crate::Reason;
@@ -73,8 +73,7 @@ impl Builder<'_> {
         for part in self.joined(items) {
             let own = self.atoms(&part);
             own.iter().for_each(|atom| _ = atoms.remove(atom));
-            let members = pending.entry((own.len(), own, part)).or_default();
-            *members = &*members + size;
+            accumulate(pending, (own.len(), own, part), size);
         }
         let free = atoms.iter().map(|&atom| self.weight(atom, false) + self.weight(atom, true));
         system.add(Outcomes::constant(free.product()), size);

@@ -10,12 +10,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::build::Builder;
+use super::build::{Builder, Domain};
 use super::outcomes::Effect;
-use super::poly::Symbol;
+use super::poly::{Poly, Symbol};
 use super::weigh::{Item, Role};
+use super::{Check, Feeder, System, Test};
 use crate::Reason;
 use crate::sentence::bdd::Bdd;
+use crate::sentence::cases::Case;
 
 /// The most names on a roll. It bounds a recursion.
 const MAX_NAMES: usize = 250;
@@ -33,14 +35,29 @@ type Known = Vec<Bdd>;
 type Weights = FxHashMap<SmallVec<[i32; 8]>, IBig>;
 
 impl Builder<'_> {
+    /// Puts the elements that have names on a roll, and adds the others.
+    pub(super) fn add_roll(
+        &mut self,
+        system: &mut System,
+        domain: &Domain,
+        case: &Case,
+    ) -> Result<Feeder, Reason> {
+        let each = |sizes: &[usize], facts: &[Bdd]| {
+            sizes.iter().zip(facts).flat_map(|(&size, &facts)| vec![facts; size]).collect()
+        };
+        let (of_blocks, later) = case.facts.split_at(domain.blocks.len());
+        let roll =
+            self.roll(each(domain.blocks, of_blocks), each(domain.roll, &later[1..]), later[0])?;
+        let named = Poly::symbol(roll.counts[0]);
+        system.tests.push(Test::non_positive(&named - &self.unnamed));
+        self.add_elements(system, &(&self.unnamed - &named), later[0])?;
+        system.tests.push(Test::new(Check::LinedUp, vec![named]));
+        Ok(Feeder::Roll(roll))
+    }
+
     /// The roll of the names that are `distinct` and those that are `loose`, given by their facts.
     /// Any element but those of `distinct` satisfies `others`.
-    pub(super) fn roll(
-        &mut self,
-        distinct: Known,
-        loose: Vec<Bdd>,
-        others: Bdd,
-    ) -> Result<Roll, Reason> {
+    fn roll(&mut self, distinct: Known, loose: Vec<Bdd>, others: Bdd) -> Result<Roll, Reason> {
         if distinct.len() + loose.len() > MAX_NAMES {
             return Err(Reason::TooLarge);
         }

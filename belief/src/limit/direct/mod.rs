@@ -87,7 +87,7 @@ impl<'a> Reasoner<'a> {
                 Formula::Compare(comparison) => comparison.tolerance.is_none(),
                 _ => true,
             })
-            .map(|(_, symbols)| symbols.iter().copied().filter(|s| !is_constant(s)).collect())
+            .map(|(_, symbols)| symbols.iter().copied().filter(|s| !is_constant(s)).collect_vec())
             .collect_vec();
         let mut topics = FxHashMap::default();
         for (topic, group) in independent_groups(&tied).into_iter().enumerate() {

@@ -8,14 +8,13 @@ use dashu::base::Abs;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Meter, Stop};
 use worlds_compiler::Tolerances;
 
 use super::bounds::{Limits, Overflow, value};
 use super::memory::{Desk, Team};
 use super::recursion::{self, Tallies};
 use super::{BoundId, Node, NodeId, Program, Raised};
-use crate::meter::Meter;
 use crate::number::{Number, Total, surjections};
 use crate::system::Feeder;
 use crate::system::poly::{COUNT, Poly};
@@ -91,7 +90,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
             team.dear().forget_tolerances(self.program);
             team.idle().iter_mut().for_each(|desk| desk.known.forget_tolerances(self.program));
         }
-        Ok(self.meter.budget.check()?)
+        Ok(self.meter.budget().check()?)
     }
 
     fn node(&mut self, id: NodeId) -> Result<T, Failure> {
@@ -210,7 +209,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
         };
         let mut total = Total::default();
         for (counts, weight) in &tallies {
-            self.meter.spend(T::STEP + 4 * weight.words() as u64)?;
+            self.meter.tick(T::STEP + 4 * weight.words() as u64)?;
             self.values[1..]
                 .iter_mut()
                 .zip(counts)

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use dashu::integer::UBig;
 use rustc_hash::FxHashMap;
+use worlds_base::Meter;
 
 use super::{Evaluator, Failure};
-use crate::meter::Meter;
 use crate::number::{Number, Total, stride};
 use crate::sum::bounds::Range;
 use crate::sum::memory::Desk;
@@ -30,6 +30,11 @@ struct Stride<T> {
     sum: T,
     above: UBig,
     below: UBig,
+}
+
+/// The steps for a sum of so many words. Long ones mostly come of writing powers out.
+fn writing(words: usize) -> usize {
+    words * (1 + words / 1000).min(100)
 }
 
 impl<T: Number> Evaluator<'_, T> {
@@ -89,8 +94,10 @@ impl<T: Number> Evaluator<'_, T> {
             let Stride { sum, above, below } = self.stride(series, from, to)?;
             if !sum.is_zero() {
                 words = sum.mantissa_words().saturating_sub(below.as_words().len());
-                self.meter.spend((words * coefficient.mantissa_words().min(100)) as u64)?;
-                total.add(sum.times(&coefficient).rescaled(&UBig::ONE, &below));
+                let written = total.add(sum.times(&coefficient).rescaled(&UBig::ONE, &below));
+                self.meter.tick(
+                    (words * coefficient.mantissa_words().min(100) + writing(written)) as u64,
+                )?;
             }
             if to == high {
                 break;
@@ -132,7 +139,7 @@ impl<T: Number> Evaluator<'_, T> {
                 Some(body) => self.node(body)?,
                 None => T::one(),
             };
-            self.meter.spend(T::STEP + 4 * value.mantissa_words() as u64)?;
+            self.meter.tick(T::STEP + 4 * value.mantissa_words() as u64)?;
             return Ok(Stride { sum: value, above: UBig::ONE, below: UBig::ONE });
         }
         let middle = from.midpoint(to);
@@ -144,6 +151,7 @@ impl<T: Number> Evaluator<'_, T> {
         if !second.sum.is_zero() {
             let later = second.sum.rescaled(&above, &UBig::ONE);
             sum.add(self.weigh(series, later, [middle + 1 - from, from - middle - 1]));
+            self.meter.tick(writing(sum.mantissa_words()) as u64)?;
         }
         Ok(Stride { sum, above: above * second.above, below: below * first.below })
     }
@@ -158,7 +166,7 @@ impl<T: Number> Evaluator<'_, T> {
         desk: Desk<T>,
     ) -> Result<T, Failure> {
         let mut helper = Evaluator {
-            meter: Meter::new(self.meter.budget),
+            meter: Meter::new(self.meter.budget()),
             setting: None,
             limits: self.limits.clone(),
             values: self.values.clone(),
