@@ -184,7 +184,7 @@ impl Parts {
 
 /// The items, in groups that share no tie and lie on no cycle of joints.
 fn dependent_groups(links: &[Links]) -> Vec<Vec<usize>> {
-    let tied = independent_groups(&links.iter().map(|links| links.ties.clone()).collect_vec());
+    let tied = independent_groups(links.iter().map(|links| links.ties.clone()));
     let (mut numbers, mut edges) = (FxHashMap::default(), Vec::new());
     for (group, items) in tied.iter().enumerate() {
         for joint in items.iter().flat_map(|&item| &links[item].joints).unique() {

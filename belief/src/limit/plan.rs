@@ -172,7 +172,7 @@ impl Planner<'_> {
 
     /// The formulas in two or more sets that share no group, if they can be so divided.
     fn pieces(&self, formulas: &[Formula]) -> Option<Vec<Vec<Formula>>> {
-        let pieces = independent_groups(&formulas.iter().map(|f| self.groups(f)).collect_vec());
+        let pieces = independent_groups(formulas.iter().map(|f| self.groups(f)));
         let formulas = |piece: &Vec<usize>| piece.iter().map(|&i| formulas[i].clone()).collect();
         (pieces.len() > 1).then(|| pieces.iter().map(formulas).collect())
     }

@@ -90,7 +90,7 @@ impl Names {
                 _ => parts.push(part),
             }
         }
-        for members in independent_groups(&parts.iter().map(|&p| subjects(work, p)).collect_vec()) {
+        for members in independent_groups(parts.iter().map(|&p| subjects(work, p))) {
             let evidence = work.props.all(members.into_iter().map(|member| parts[member]));
             let group = names.groups.len();
             names.groups.push(evidence);
