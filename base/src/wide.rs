@@ -115,7 +115,6 @@ impl Wide {
     }
 }
 
-/// Scientific notation, such as `1.25e400`, with six decimals unless a precision is given.
 /// `(base * 2^shift)^exponent` for a base that is not zero, by squaring in 128 bits.
 fn precise_power(base: u128, shift: i64, exponent: u64) -> Wide {
     let normal = |mantissa: u128, shift: i64| {
@@ -135,6 +134,7 @@ fn precise_power(base: u128, shift: i64, exponent: u64) -> Wide {
     Wide::new((mantissa >> 64) as u64 as f64, shift + 64)
 }
 
+/// Scientific notation, such as `1.25e400`, with six decimals unless a precision is given.
 impl fmt::LowerExp for Wide {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tens = if self.is_zero() { 0 } else { self.log10() as i64 };

@@ -25,7 +25,7 @@ pub struct Model {
     pub theory: Theory,
     /// The size of the domain.
     pub size: usize,
-    /// Whether there are soft rules, whose weights e^w are rounded to 53 bits.
+    /// Whether there are soft rules, whose weights e^w are rounded to 112 bits.
     pub is_rounded: bool,
     /// What was read, but has no effect.
     pub warnings: Vec<Diagnostic>,

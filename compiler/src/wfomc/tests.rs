@@ -51,7 +51,8 @@ fn a_soft_rule_weighs_each_assignment_that_keeps_it() {
     for (text, expected) in [
         ("1 P(a) v = {a, b}", 2.0 * (1.0 + e)),
         ("P(X) -> Q(X).\n-1 Q(X)\nv = 2", (1.0 + 2.0 / e).powi(2)),
-        ("1000 A\n-1000 A\nv = 1", 2.0),
+        ("10000 A\n-10000 A\nv = 1", 2.0),
+        ("0 A\n-0.0 B\n1e-10000 C\nv = 1", 8.0),
     ] {
         assert!((count(text, true).to_f64().value() / expected - 1.0).abs() < 1e-12, "{text}");
     }
