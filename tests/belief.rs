@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::json;
 use worlds_base::Budget;
 use worlds_belief::{Engine, Engines};
-use worlds_compiler::{Tolerances, enumerate};
+use worlds_compiler::{Theory, Tolerances, enumerate};
 
 use crate::common::{Scratch, command, worlds};
 use crate::generate::Profile;
@@ -43,6 +43,16 @@ fn counting_part_by_part_agrees_with_enumeration() {
         split += usize::from(engines.parts() > 1);
     }
     assert!(split > 10, "{split}");
+}
+
+#[test]
+fn parts_of_one_shape_keep_their_own_tolerances_and_queries() {
+    let text = "P(x) ~> Q(x)\nU(x) ~> V(x)\nP(A) and U(A)\nexists x W(x)\nquery Q(A)\nquery V(A)";
+    let (theory, budget) = (Theory::from_text(text).unwrap(), Budget::unlimited());
+    let settings = [["0", "1/2"], ["1/2", "0"], ["1/2", "1/2"]]
+        .map(|taus| Tolerances(taus.map(|tau| tau.parse().unwrap()).into()));
+    let counts = Engines::new(&theory, Engine::Auto).count(3, &settings, &budget).unwrap();
+    assert_eq!(counts, enumerate(&theory, 3, &settings, &budget).unwrap());
 }
 
 #[test]

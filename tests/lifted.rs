@@ -50,7 +50,7 @@ fn compare(theory: &Theory, plan: &Plan, text: &str) -> usize {
             Err(Error::Stopped(Stop::Steps)) => break,
             counts => flat(counts.unwrap()),
         };
-        if plan.cost(n, &settings) > 3e7 && n > 2 {
+        if plan.cost(n, &settings, &Budget::unlimited()) > 3e7 && n > 2 {
             break;
         }
         assert_eq!(lifted(plan, n, &settings, text), ground, "N = {n}\n{text}");
@@ -62,7 +62,7 @@ fn compare(theory: &Theory, plan: &Plan, text: &str) -> usize {
 /// Holds the plans that only large sizes would choose against the usual one, where they are quick.
 fn compare_alternatives(theory: &Theory, plan: &Plan, text: &str) {
     let settings = [uniform(theory, "1/6")];
-    let is_quick = |plan: &Plan, n| plan.cost(n, &settings) < 2e6;
+    let is_quick = |plan: &Plan, n| plan.cost(n, &settings, &Budget::unlimited()) < 2e6;
     let sizes = [1, 2, 4, 7, 40].into_iter().take_while(|&n| is_quick(plan, n));
     let counts = sizes.map(|n| (n, lifted(plan, n, &settings, text))).collect_vec();
     for other in plan.alternatives().take_while(|_| !counts.is_empty()) {
@@ -208,7 +208,8 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
                 Err(obstacle) => panic!("{obstacle}\n{text}"),
             };
             let (methods, largest) = (plan.methods(), compare(&theory, &plan, &text));
-            if seed % 2 == 0 && plan.cost(2, &[uniform(&theory, "1/4")]) < 2e5 {
+            if seed % 2 == 0 && plan.cost(2, &[uniform(&theory, "1/4")], &Budget::unlimited()) < 2e5
+            {
                 compare_alternatives(&theory, &plan, &text);
             }
             let has_statistics = !theory.tolerances.is_empty();
@@ -271,7 +272,7 @@ fn it_gives_the_closed_forms_that_are_quick() {
         };
         for ((n, tau), rows) in &rows.chunk_by(|row| (row[1].parse().unwrap(), row[2].clone())) {
             let settings = [uniform(&theory, &tau)];
-            if n <= 50 || plan.cost(n, &settings) < 5e7 {
+            if n <= 50 || plan.cost(n, &settings, &Budget::unlimited()) < 5e7 {
                 let counts = lifted(&plan, n, &settings, &case);
                 for row in rows {
                     let hash = Sha256::digest(counts[row[3].parse::<usize>().unwrap()].to_string());

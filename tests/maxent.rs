@@ -258,7 +258,7 @@ fn compare_with_counts(seed: u64, allowance: f64) -> Option<Result<usize, String
     let setting = [Tolerances((0..theory.tolerances.len()).map(tau).collect())];
     let plan = Plan::new(&theory).ok()?;
     let mut sizes = [3840, 1920, 960, 480, 240].into_iter();
-    let n = sizes.find(|&n| plan.estimate_cost(n, &setting) < allowance)?;
+    let n = sizes.find(|&n| plan.estimate_cost(n, &setting, &Budget::unlimited()) < allowance)?;
     let counted = beliefs(&plan, &[n / 4, n, n / 4 + 1, n + 1], &setting, allowance)?;
     let options = fixed(setting[0].0.clone());
     let has_worlds = maxent::consistency(&theory, &options, &Budget::unlimited()).unwrap();

@@ -49,7 +49,7 @@ struct Shared {
     progress: Mutex<String>,
 }
 
-const MILLIS_BETWEEN_READINGS: u64 = 10;
+const MILLIS_BETWEEN_READINGS: u64 = 2;
 
 impl Default for Shared {
     fn default() -> Self {
@@ -85,6 +85,11 @@ impl Budget {
         let mut budget = self.clone();
         budget.allowances.push(Arc::new(Allowance { limit: steps, spent: AtomicU64::new(0) }));
         budget
+    }
+
+    /// This budget without its allowances of steps, for work whose result is kept for later calls.
+    pub fn without_steps(&self) -> Self {
+        Budget { allowances: Vec::new(), ..self.clone() }
     }
 
     /// Fails if work must stop. It reads the clock, so hot loops call it every few microseconds

@@ -107,12 +107,12 @@ impl<'a> Engines<'a> {
             budget.check()?;
             let settings = [Tolerances::uniform(&part.restriction.theory, &tau)];
             match plan {
-                Ok(plan) => costs.push((plan.cost(100, &settings), plan)),
+                Ok(plan) => costs.push((plan.cost(100, &settings, budget), plan)),
                 Err(obstacle) => obstacles.push(obstacle.clone().into()),
             }
         }
         let dearest = costs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(Lifting { growth: dearest.map(|(_, plan)| plan.growth()), obstacles })
+        Ok(Lifting { growth: dearest.map(|(_, plan)| plan.growth(budget)), obstacles })
     }
 
     /// The nanoseconds that [`Engines::estimate`] should take, known only if every part is lifted
@@ -127,7 +127,7 @@ impl<'a> Engines<'a> {
             .collect::<Option<_>>()?;
         let jobs =
             self.factors.parts.iter().map(|part| (part.twin, own_settings(part, settings).0));
-        Some(jobs.unique().map(|(twin, own)| plans[&twin].estimate_cost(n, &own)).sum())
+        Some(jobs.unique().map(|(twin, own)| plans[&twin].estimate_cost(n, &own, budget)).sum())
     }
 
     /// The exact counts at size `n`, for each setting.
@@ -263,7 +263,7 @@ impl<'a> Engines<'a> {
             turn *= 4;
         }
         let Ok(plan) = self.plan(part, budget)? else { return ground(budget) };
-        let cost = if has_chance { T::cost(plan, n, settings) } else { 0.0 };
+        let cost = if has_chance { T::cost(plan, n, settings, budget) } else { 0.0 };
         let share = cost / if is_raced { 4.0 } else { 64.0 };
         if let Some(settled) = (share > LEAST_TRIAL).then(|| trial(share as u64)).flatten() {
             return settled;

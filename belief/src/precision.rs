@@ -13,7 +13,7 @@ pub trait Precision: Semiring {
     fn power(&self, power: u64) -> Self;
     fn over(&self, divisor: &Self) -> Self;
     /// The nanoseconds that [`Precision::count`] should take.
-    fn cost(plan: &Plan, n: usize, settings: &[Tolerances]) -> f64;
+    fn cost(plan: &Plan, n: usize, settings: &[Tolerances], budget: &Budget) -> f64;
     fn count(
         plan: &Plan,
         n: usize,
@@ -57,8 +57,8 @@ impl Precision for RBig {
         self / divisor
     }
 
-    fn cost(plan: &Plan, n: usize, settings: &[Tolerances]) -> f64 {
-        plan.cost(n, settings)
+    fn cost(plan: &Plan, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
+        plan.cost(n, settings, budget)
     }
 
     fn count(
@@ -88,8 +88,8 @@ impl Precision for Wide {
         *self / *divisor
     }
 
-    fn cost(plan: &Plan, n: usize, settings: &[Tolerances]) -> f64 {
-        plan.estimate_cost(n, settings)
+    fn cost(plan: &Plan, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
+        plan.estimate_cost(n, settings, budget)
     }
 
     fn count(

@@ -18,7 +18,7 @@ use crate::sum::choice::Ranking;
 use crate::sum::planner::Planner;
 use crate::sum::{Node, NodeId, Program};
 use crate::system::build::{Domain, Methods, build};
-use crate::system::poly::{N, Poly};
+use crate::system::poly::Poly;
 
 /// The choices that change the cost of a program, and never its value.
 #[derive(Clone, Copy, Debug)]
@@ -161,8 +161,7 @@ impl Compiler<'_> {
         self.methods.images |= names.images > 0;
         let images = std::iter::repeat_n(Predicate::plain(1), names.images);
         let predicates = &theory.predicates.iter().cloned().chain(images).collect_vec();
-        let tuples = |&arity| Poly::new(vec![(std::iter::repeat_n(N, arity).collect(), 1)], 1);
-        let functions = theory.idle_functions.iter().map(tuples).collect_vec();
+        let functions = theory.idle_functions.iter().copied().map(Poly::tuples).collect_vec();
         let mut patterns = Vec::new();
         for pattern in &names.patterns {
             let has_roll =

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use dashu::rational::RBig;
-use worlds_base::{Budget, Diagnostic, Error, Wide};
+use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
 use worlds_compiler::{Counts, Theory, Tolerances};
 
 use crate::compile::{Compiled, FALLBACKS, STRATEGIES, compile};
@@ -17,8 +17,8 @@ use crate::sum::cost::Cost;
 use crate::sum::evaluate::{Evaluator, Failure};
 use crate::{Fault, Methods, Obstacle, Reason};
 
-/// The most nanoseconds spent on planning by any later strategy.
-const MOST_PLANNING: f64 = 2e9;
+/// The most nanoseconds spent on looking for a cheaper program.
+const LONGEST_SEARCH: f64 = 3e9;
 /// A count of more nanoseconds than this says so in its progress.
 const NOTABLE: f64 = 3e10;
 /// A float sum whose terms cancel by more than this is done again exactly.
@@ -80,14 +80,15 @@ impl Plan {
 
     /// The program of a strategy, if planning it takes at most `steps`. The answer does not depend on
     /// what was asked before.
-    fn program(&self, strategy: usize, steps: u64) -> Option<&Compiled> {
+    fn program(&self, strategy: usize, steps: u64, budget: &Budget) -> Option<&Compiled> {
         let slot = &self.programs[strategy];
         if slot.get().is_none() && self.too_few[strategy].load(Relaxed) < steps {
-            let budget = Budget::unlimited().with_steps(steps);
+            let budget = budget.without_steps().with_steps(steps);
             match compile(&self.theory, STRATEGIES[strategy], &budget) {
-                Err(Fault { reason: Reason::Stopped(_), .. }) => {
+                Err(Fault { reason: Reason::Stopped(Stop::Steps), .. }) => {
                     self.too_few[strategy].fetch_max(steps, Relaxed);
                 }
+                Err(Fault { reason: Reason::Stopped(_), .. }) => {}
                 compiled => _ = slot.set(compiled.ok().map(Box::new)),
             }
         }
@@ -100,7 +101,7 @@ impl Plan {
     }
 
     fn usual(&self) -> &Compiled {
-        self.program(self.first, u64::MAX).expect("a plan has a program")
+        self.programs[self.first].get().and_then(Option::as_deref).expect("a plan has a program")
     }
 
     /// A plan for each other way to nest the sums, held to that way. They give the same counts, so
@@ -108,7 +109,9 @@ impl Plan {
     pub fn alternatives(&self) -> impl Iterator<Item = Plan> {
         let mut seen = vec![self.usual()];
         (self.first + 1..STRATEGIES.len()).filter_map(move |first| {
-            let compiled = self.program(first, u64::MAX).filter(|new| new.is_unlike(&seen))?;
+            let compiled = self
+                .program(first, u64::MAX, &Budget::unlimited())
+                .filter(|new| new.is_unlike(&seen))?;
             seen.push(compiled);
             let only = |strategy| (strategy == first).then(|| Box::new(compiled.clone())).into();
             Some(Plan {
@@ -132,12 +135,13 @@ impl Plan {
         n: usize,
         settings: &[Tolerances],
         time: fn(&Cost) -> f64,
+        budget: &Budget,
     ) -> (&Program, Cost) {
-        let cost = |program: &Program| {
+        let cost = |program: &Program, rival| {
             let mut total = Cost::default();
             let looked_at = settings.iter().step_by(settings.len().div_ceil(4).max(1));
             let share = settings.len() as f64 / looked_at.len() as f64;
-            for cost in looked_at.map(|setting| program.cost(n, setting)) {
+            for cost in looked_at.map(|setting| program.cost(n, setting, rival)) {
                 total.terms += share * cost.terms;
                 total.exact += share * cost.exact;
                 total.float += share * cost.float;
@@ -151,43 +155,50 @@ impl Plan {
             total
         };
         let mut seen = vec![self.usual()];
-        let mut best = (&self.usual().program, cost(&self.usual().program));
-        for (strategy, tried) in (self.first + 1..STRATEGIES.len()).zip(1..) {
-            let searching = self.planning() * f64::from(tried);
-            if time(&best.1) < 10.0 * searching || searching > 5e8 {
+        let mut best = (&self.usual().program, cost(&self.usual().program, f64::INFINITY));
+        let mut spent = 0.0;
+        for strategy in self.first + 1..STRATEGIES.len() {
+            let left = (time(&best.1) / 5.0).min(LONGEST_SEARCH) - spent;
+            if left < self.planning() || budget.check().is_err() {
                 break;
             }
-            let steps = (time(&best.1) / 4.0).min(MOST_PLANNING) as u64;
-            if let Some(compiled) = self.program(strategy, steps).filter(|new| new.is_unlike(&seen))
-            {
+            // Half is kept back, in case this strategy is the one that is slow to plan.
+            let steps = (left / 2.0).max(self.planning());
+            let Some(compiled) = self.program(strategy, steps as u64, budget) else {
+                spent += steps.min(20.0 * self.planning());
+                continue;
+            };
+            spent += (PLANNING_STEP * compiled.work) as f64;
+            if compiled.is_unlike(&seen) {
                 seen.push(compiled);
-                let cost = cost(&compiled.program);
-                best = if time(&cost) < 0.8 * time(&best.1) {
-                    (&compiled.program, cost)
-                } else {
-                    best
-                };
+                spent += compiled.program.glance() * settings.len().min(4) as f64;
+                let cost = cost(&compiled.program, best.1.float / settings.len() as f64);
+                if time(&cost) < 0.8 * time(&best.1) {
+                    best = (&compiled.program, cost);
+                }
             }
         }
         best
     }
 
-    /// About the nanoseconds that [`Plan::count`] takes. It is computed, not measured.
-    pub fn cost(&self, n: usize, settings: &[Tolerances]) -> f64 {
-        self.choose(n, settings, |cost| cost.exact).1.exact
+    /// About the nanoseconds that [`Plan::count`] takes. It is computed, not measured. The search
+    /// for a cheaper way to count ends early if `budget` runs out.
+    pub fn cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
+        self.choose(n, settings, |cost| cost.exact, budget).1.exact
     }
 
     /// About the nanoseconds that [`Plan::estimate`] takes, unless signs cancel.
-    pub fn estimate_cost(&self, n: usize, settings: &[Tolerances]) -> f64 {
-        self.choose(n, settings, |cost| cost.float).1.float
+    pub fn estimate_cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
+        self.choose(n, settings, |cost| cost.float, budget).1.float
     }
 
     /// How the number of terms grows with N, as a phrase such as "about N^3 terms".
-    pub fn growth(&self) -> String {
+    pub fn growth(&self, budget: &Budget) -> String {
         let n = 200 + 4 * self.theory.constants;
         let (program, cost) =
-            self.choose(n, std::slice::from_ref(&self.typical), |cost| cost.exact);
-        let ratio = (program.cost(4 * n, &self.typical).terms + 1.0) / (cost.terms + 1.0);
+            self.choose(n, std::slice::from_ref(&self.typical), |cost| cost.exact, budget);
+        let ratio =
+            (program.cost(4 * n, &self.typical, f64::INFINITY).terms + 1.0) / (cost.terms + 1.0);
         match (ratio.log2() / 2.0).round() {
             degree if !degree.is_finite() => "a number of terms that is polynomial in N".into(),
             ..=0.0 => "a fixed number of terms".into(),
@@ -203,7 +214,7 @@ impl Plan {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts>, Error> {
-        let (program, cost) = self.choose(n, settings, |cost| cost.exact);
+        let (program, cost) = self.choose(n, settings, |cost| cost.exact, budget);
         budget.reserve(cost.bytes as u64)?;
         if cost.exact > NOTABLE {
             let seconds = cost.exact / 1e9;
@@ -222,7 +233,7 @@ impl Plan {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts<Wide>>, Error> {
-        let (program, cost) = self.choose(n, settings, |cost| cost.float);
+        let (program, cost) = self.choose(n, settings, |cost| cost.float, budget);
         let [mut signed, mut unsigned] =
             [false, true].map(|absolute| Evaluator::<Wide>::new(program, n, absolute, budget));
         let mut exact = Evaluator::<Exact>::new(program, n, false, budget);

@@ -80,7 +80,10 @@ impl Limits {
                     let negated = sides[comparison][side].iter().map(|(m, c)| (m.clone(), -c));
                     negated.chain([(Vec::new(), 1)]).collect()
                 }
-                _ => vec![(vec![0], 1)],
+                Check::NonPositive => vec![(vec![0], 1)],
+                Check::Maps { .. } | Check::LinedUp | Check::Linked(_) => {
+                    unreachable!("the planner turns factors into nodes")
+                }
             };
             if bound.test.is_guarded {
                 terms.iter_mut().for_each(|term| term.0.push(arguments.len() - 1));

@@ -11,7 +11,8 @@ use crate::number::{self, Number};
 /// The calls of one node that are looked at, at the least and at the most.
 const SAMPLES: [usize; 2] = [16, 1000];
 /// A closer look may take this share of the time that the first one foresaw.
-const CLOSER_LOOK: f64 = 0.004;
+const CLOSER_LOOK: f64 = 0.02;
+const LONGEST_LOOK: f64 = 2e7;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -36,15 +37,22 @@ fn multiplication(a: f64, b: f64) -> f64 {
 }
 
 impl Program {
-    pub fn cost(&self, n: usize, tolerances: &Tolerances) -> Cost {
+    /// The cost at one setting. It is looked at more closely where it is high, unless it is far
+    /// above the `rival` nanoseconds that another program takes in floating point.
+    pub fn cost(&self, n: usize, tolerances: &Tolerances, rival: f64) -> Cost {
         let look = |kept| {
             let usages = self.survey(n, tolerances, kept);
             usages.map_or(Cost::INFINITE, |usages| self.price(n, &usages))
         };
         let first = look(SAMPLES[0]);
-        let kept = CLOSER_LOOK * first.exact.min(4.0 * first.float)
-            / (100 * SPARE * self.nodes.len()) as f64;
-        if kept < 2.0 * SAMPLES[0] as f64 { first } else { look(SAMPLES[1].min(kept as usize)) }
+        let time = (CLOSER_LOOK * first.float.min(rival)).min(LONGEST_LOOK);
+        let kept = SAMPLES[1].min((SAMPLES[0] as f64 * time / self.glance()) as usize);
+        if kept < 2 * SAMPLES[0] || first.float > 10.0 * rival { first } else { look(kept) }
+    }
+
+    /// About the nanoseconds that a first look takes.
+    pub fn glance(&self) -> f64 {
+        (150 * SPARE * SAMPLES[0] * self.nodes.len()) as f64
     }
 
     fn price(&self, n: usize, usages: &[Usage]) -> Cost {

@@ -197,8 +197,9 @@ impl<'a> Planner<'a> {
         let variable =
             system.read().into_iter().filter(|&symbol| symbol < COUNT).max().unwrap_or(N) + 1;
         let choice = choose(&system, self.ranking, path.last().copied(), self.logic)?;
-        let (outcomes, count) =
-            choice.filter(|_| path.len() < MAX_DEPTH).ok_or(Reason::TooLarge)?;
+        let (outcomes, count) = choice
+            .filter(|_| path.len() < MAX_DEPTH && variable < COUNT)
+            .ok_or(Reason::TooLarge)?;
         let size = system.split(&outcomes, count, variable);
         system.simplify();
         let mut bounds = relaxations(&system, false);

@@ -149,8 +149,9 @@ impl Survey<'_> {
                 let values = |counts: &[i32]| {
                     [samples[0].0[0]].into_iter().chain(counts.iter().map(|&c| c.into())).collect()
                 };
-                self.samples[*body]
-                    .extend(roll.tallies.iter().map(|tally| (values(&tally.0), 1.0)));
+                let gap = roll.tallies.len().div_ceil(SPARE * self.kept).max(1);
+                let some = roll.tallies.iter().step_by(gap);
+                self.samples[*body].extend(some.map(|tally| (values(&tally.0), gap as f64)));
                 usage.terms = roll.tallies.len() as f64;
                 Vec::new()
             }

@@ -7,7 +7,7 @@ use dashu::integer::IBig;
 use super::System;
 use super::build::Builder;
 use super::outcomes::Outcomes;
-use super::poly::{N, Poly};
+use super::poly::Poly;
 use super::weigh::Item;
 use crate::sentence::cases::Case;
 use crate::sentence::logic::Relation;
@@ -28,7 +28,7 @@ impl Builder<'_> {
             }
         }
         for (index, predicate) in self.predicates.iter().enumerate() {
-            let all = Poly::new(vec![(std::iter::repeat_n(N, predicate.arity).collect(), 1)], 1);
+            let all = Poly::tuples(predicate.arity);
             let idle = &all - &used.remove(&index).unwrap_or_default();
             system.add(Outcomes::constant(predicate.weights.iter().sum()), &idle);
             system.powers.raise(&IBig::from(predicate.denominator.clone()), &all.scaled(-1, 1));

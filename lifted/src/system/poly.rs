@@ -69,6 +69,11 @@ impl Poly {
         Poly { terms: vec![([symbol].into_iter().collect(), 1)], denominator: 1 }
     }
 
+    /// N to the power `arity`.
+    pub fn tuples(arity: usize) -> Self {
+        Poly { terms: vec![(Monomial::from_elem(N, arity), 1)], denominator: 1 }
+    }
+
     pub fn is_zero(&self) -> bool {
         self.terms.is_empty()
     }

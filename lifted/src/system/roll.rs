@@ -21,6 +21,8 @@ use crate::sentence::cases::Case;
 
 /// The most names on a roll. It bounds a recursion.
 const MAX_NAMES: usize = 250;
+/// A longer roll would be slower than what it replaces.
+const MAX_TALLIES: usize = 200_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Roll {
@@ -129,7 +131,11 @@ impl Builder<'_> {
             };
             let others = alike.iter().map(|&(known, ways)| (&known[1..], ways)).collect_vec();
             let others = self.expand(&others, members, counts)?;
-            self.logic.spend(1 + others.len() * members[first].len() / 3)?;
+            let products = others.len() * members[first].len();
+            self.logic.spend(1 + products * (counts + 1) / 16)?;
+            if total.len() > MAX_TALLIES || products > 4 * MAX_TALLIES {
+                return Err(Reason::TooLarge);
+            }
             for ((a, mine), (b, theirs)) in members[first].iter().cartesian_product(&others) {
                 *total.entry(a.iter().zip(b).map(|(a, b)| a + b).collect()).or_default() +=
                     mine * theirs;
