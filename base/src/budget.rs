@@ -25,7 +25,7 @@ pub enum Stop {
 }
 
 /// Limits on a computation. Clones, and budgets derived by `with_*`, share one interrupt and one
-/// line of progress; deriving only ever tightens a limit.
+/// line of progress; `with_*` only ever tightens a limit.
 #[derive(Clone, Debug, Default)]
 pub struct Budget {
     deadline: Option<Instant>,
