@@ -211,3 +211,14 @@ fn direct_inference_says_that_sizes_without_worlds_are_skipped() {
     assert!(notes("||P(x)||_x = 3/7; query P(A)").contains("skipped"));
     assert_eq!(notes("||P(x)||_x ~= 3/7; query P(A)"), "");
 }
+
+#[test]
+fn a_long_taxonomy_is_proved_to_have_worlds_with_little_effort() {
+    let class = |i: usize| {
+        format!("forall x (C{i}(x) -> C{}(x)); ||F{i}(x) | C{i}(x)||_x ~= 0.3; ", (i - 1) / 3)
+    };
+    let text = format!("{}C40(A); query F40(A)", (1..3000).map(class).collect::<String>());
+    let options = Options { effort: Duration::from_secs(4), ..by(Method::Direct) };
+    let limit = try_limits(&theory(&text), &options).unwrap().remove(0);
+    assert_eq!((limit.consistency, limit.estimate), (Consistency::Proved, Some(0.3)));
+}

@@ -23,6 +23,9 @@ pub use clash::Clash;
 pub use refutation::Premises;
 use witness::Search;
 
+/// A part with more statements than this is first tried for a template.
+const LONG: usize = 500;
+
 /// What is known of the worlds of a knowledge base that was not refuted.
 pub struct Standing {
     /// For the knowledge base as a whole.
@@ -118,6 +121,11 @@ fn decide(part: &Part, searches: &Budget, budget: &Budget) -> Option<bool> {
     let projected = || {
         projection::has_worlds(part, &budget.with_steps(part.options.steps() / 20)).then_some(true)
     };
+    // Maximum entropy takes time cubic in the statistics, and a template about linear.
+    let is_long = part.theory.statements.len() > LONG;
+    if is_long && template::exists(part, &budget.with_steps(part.options.steps() / 20)) {
+        return Some(true);
+    }
     unary(part, budget).or_else(projected).or_else(|| {
         let proved = || template::exists(part, &searches.with_steps(part.options.steps() / 300));
         match refutation::by_logic(part, budget) {

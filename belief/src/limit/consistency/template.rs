@@ -24,6 +24,8 @@ use crate::limit::syntax::{
 
 /// The sizes of template that are tried.
 const SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];
+/// What the search at one size gets for each statement, besides its share of the effort.
+const STEPS_PER_STATEMENT: u64 = 20_000;
 /// The longest subscript that is translated.
 const MAX_SUBSCRIPT: usize = 4;
 /// The most comparisons on a path into a formula. Each multiplies the size of the translation.
@@ -36,7 +38,7 @@ pub fn exists(part: &Part, budget: &Budget) -> bool {
     let fixed = |i| part.options.least(Some(Tolerance(i)));
     let narrow = RBig::from(99u8) / RBig::from(100u8);
     let tau = Tolerances((0..theory.tolerances.len()).map(|i| fixed(i) * &narrow).collect());
-    let share = part.options.steps() / 600;
+    let share = part.options.steps() / 600 + STEPS_PER_STATEMENT * theory.statements.len() as u64;
     SIZES
         .iter()
         .take_while(|_| budget.check() != Err(Stop::Steps))
