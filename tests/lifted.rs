@@ -232,6 +232,22 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
 }
 
 #[test]
+fn many_unary_rules_agree_with_grounding() {
+    for seed in seeds(12) {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut literal = || {
+            format!("{}P{}(x)", ["", "not "][random.random_range(0..2)], random.random_range(0..20))
+        };
+        let rules =
+            (0..26).map(|_| format!("forall x ({} or {} or {})", literal(), literal(), literal()));
+        let text =
+            rules.collect_vec().join("\n") + "\n||P1(x) | P2(x)||_x ~= 0.5\nP3(A)\nquery P4(A)";
+        let theory = Theory::from_text(&text).unwrap();
+        assert!(compare(&theory, &Plan::new(&theory).unwrap(), &text) >= 1, "{text}");
+    }
+}
+
+#[test]
 fn every_way_to_count_names_agrees_with_grounding() {
     let (mut images, mut rolls) = (0, 0);
     for seed in seeds(24) {

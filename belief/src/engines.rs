@@ -101,18 +101,21 @@ impl<'a> Engines<'a> {
 
     /// Plans every part, and says how that went.
     pub fn lifting(&self, budget: &Budget) -> Result<Lifting, Stop> {
-        let tau = RBig::from_parts(1.into(), 20u8.into());
-        let (mut costs, mut obstacles) = (Vec::new(), Vec::new());
-        for (part, plan) in self.all_plans(budget)? {
+        let (mut degrees, mut obstacles) = (Vec::new(), Vec::new());
+        for (_, plan) in self.all_plans(budget)? {
             budget.check()?;
-            let settings = [Tolerances::uniform(&part.restriction.theory, &tau)];
             match plan {
-                Ok(plan) => costs.push((plan.cost(100, &settings, budget), plan)),
+                Ok(plan) => degrees.push(plan.degree(budget).unwrap_or(u32::MAX)),
                 Err(obstacle) => obstacles.push(obstacle.clone().into()),
             }
         }
-        let dearest = costs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(Lifting { growth: dearest.map(|(_, plan)| plan.growth(budget)), obstacles })
+        let growth = degrees.into_iter().max().map(|degree| match degree {
+            0 => "a fixed number of terms".into(),
+            1 => "about N terms".into(),
+            u32::MAX => "a number of terms that is polynomial in N".into(),
+            _ => format!("about N^{degree} terms"),
+        });
+        Ok(Lifting { growth, obstacles })
     }
 
     /// The nanoseconds that [`Engines::estimate`] should take, known only if every part is lifted

@@ -19,6 +19,10 @@ use crate::{Fault, Methods, Obstacle, Reason};
 
 /// The most nanoseconds spent on looking for a cheaper program.
 const LONGEST_SEARCH: f64 = 3e9;
+/// The same, where only the growth of the cost is asked for.
+const BRIEF_SEARCH: f64 = 2e8;
+/// A theory with more conjuncts than this is not planned again if it is too large.
+const LONG: usize = 500;
 /// A count of more nanoseconds than this says so in its progress.
 const NOTABLE: f64 = 3e10;
 /// A float sum whose terms cancel by more than this is done again exactly.
@@ -57,7 +61,8 @@ impl Plan {
         let relational = Relational::new(theory).map_err(blame)?;
         let (mut first, mut result) = (0, compile(&relational, STRATEGIES[0], budget));
         // These make other choices about names and flags, which may give fewer cases.
-        for (index, &strategy) in (1..).zip(&STRATEGIES[1..=FALLBACKS]) {
+        let fallbacks = if relational.knowledge.len() > LONG { 0 } else { FALLBACKS };
+        for (index, &strategy) in (1..).zip(&STRATEGIES[1..=fallbacks]) {
             if let Err(Fault { reason: Reason::TooLarge, .. }) = result {
                 let other = compile(&relational, strategy, budget);
                 if matches!(other, Ok(_) | Err(Fault { reason: Reason::Stopped(_), .. })) {
@@ -134,7 +139,7 @@ impl Plan {
         &self,
         n: usize,
         settings: &[Tolerances],
-        time: fn(&Cost) -> f64,
+        (time, longest): (fn(&Cost) -> f64, f64),
         budget: &Budget,
     ) -> (&Program, Cost) {
         let cost = |program: &Program, rival| {
@@ -158,7 +163,7 @@ impl Plan {
         let mut best = (&self.usual().program, cost(&self.usual().program, f64::INFINITY));
         let mut spent = 0.0;
         for strategy in self.first + 1..STRATEGIES.len() {
-            let left = (time(&best.1) / 5.0).min(LONGEST_SEARCH) - spent;
+            let left = (time(&best.1) / 5.0).min(longest) - spent;
             if left < self.planning() || budget.check().is_err() {
                 break;
             }
@@ -184,27 +189,21 @@ impl Plan {
     /// About the nanoseconds that [`Plan::count`] takes. It is computed, not measured. The search
     /// for a cheaper way to count ends early if `budget` runs out.
     pub fn cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
-        self.choose(n, settings, |cost| cost.exact, budget).1.exact
+        self.choose(n, settings, (|cost| cost.exact, LONGEST_SEARCH), budget).1.exact
     }
 
     /// About the nanoseconds that [`Plan::estimate`] takes, unless signs cancel.
     pub fn estimate_cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
-        self.choose(n, settings, |cost| cost.float, budget).1.float
+        self.choose(n, settings, (|cost| cost.float, LONGEST_SEARCH), budget).1.float
     }
 
-    /// How the number of terms grows with N, as a phrase such as "about N^3 terms".
-    pub fn growth(&self, budget: &Budget) -> String {
-        let n = 200 + 4 * self.theory.constants;
-        let (program, cost) =
-            self.choose(n, std::slice::from_ref(&self.typical), |cost| cost.exact, budget);
-        let ratio =
-            (program.cost(4 * n, &self.typical, f64::INFINITY).terms + 1.0) / (cost.terms + 1.0);
-        match (ratio.log2() / 2.0).round() {
-            degree if !degree.is_finite() => "a number of terms that is polynomial in N".into(),
-            ..=0.0 => "a fixed number of terms".into(),
-            1.0 => "about N terms".into(),
-            degree => format!("about N^{degree} terms"),
-        }
+    /// The power of N that the number of terms grows as, if it can be told.
+    pub fn degree(&self, budget: &Budget) -> Option<u32> {
+        let (n, typical) = (200 + 4 * self.theory.constants, std::slice::from_ref(&self.typical));
+        let (program, cost) = self.choose(n, typical, (|cost| cost.exact, BRIEF_SEARCH), budget);
+        let later = program.cost(4 * n, &self.typical, f64::INFINITY);
+        let degree = ((later.terms + 1.0) / (cost.terms + 1.0)).log2() / 2.0;
+        degree.is_finite().then(|| degree.round() as u32)
     }
 
     /// The exact counts at size `n`, for each setting of the tolerances.
@@ -214,7 +213,7 @@ impl Plan {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts>, Error> {
-        let (program, cost) = self.choose(n, settings, |cost| cost.exact, budget);
+        let (program, cost) = self.choose(n, settings, (|cost| cost.exact, LONGEST_SEARCH), budget);
         budget.reserve(cost.bytes as u64)?;
         if cost.exact > NOTABLE {
             let seconds = cost.exact / 1e9;
@@ -233,7 +232,7 @@ impl Plan {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts<Wide>>, Error> {
-        let (program, cost) = self.choose(n, settings, |cost| cost.float, budget);
+        let (program, cost) = self.choose(n, settings, (|cost| cost.float, LONGEST_SEARCH), budget);
         let [mut signed, mut unsigned] =
             [false, true].map(|absolute| Evaluator::<Wide>::new(program, n, absolute, budget));
         let mut exact = Evaluator::<Exact>::new(program, n, false, budget);

@@ -80,3 +80,15 @@ fn one_relation_given_another() {
     let expected: UBig = (0..=pairs).map(given).sum();
     assert_eq!(count("||T(x, y) | F(x, y)||_{x,y} ~= 0.8", n), expected);
 }
+
+#[test]
+fn a_large_taxonomy() {
+    let (n, classes) = (20, 1023);
+    let rules = (1..classes).map(|i| format!("forall x (C{i}(x) -> C{}(x))", (i - 1) / 2));
+    let text = rules.chain(["||C0(x)||_x ~= 0.5".to_owned()]).join("\n");
+    // The ways for a member of a class to belong to the classes below it, level by level.
+    let below = (1..10).fold(UBig::ONE, |ways, _| (ways + 1u8).pow(2));
+    let sizes = (0..=n).filter(|&size| is_near(size, n, 5));
+    let expected: UBig = sizes.map(|size| &pascal(n)[n][size] * below.pow(size)).sum();
+    assert_eq!(count(&text, n), expected);
+}

@@ -8,6 +8,7 @@ pub mod build;
 mod conditions;
 mod groups;
 mod idle;
+mod list;
 pub mod machine;
 mod need;
 pub mod outcomes;

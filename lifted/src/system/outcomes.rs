@@ -27,6 +27,12 @@ impl Effect {
         self.0.retain(|entry| entry.1 != 0);
     }
 
+    pub fn plus(&self, other: &Effect) -> Effect {
+        let mut sum = self.clone();
+        other.0.iter().for_each(|&(symbol, amount)| sum.add(symbol, amount));
+        sum
+    }
+
     pub fn only(&self, kept: impl Fn(Symbol) -> bool) -> Effect {
         Effect(self.0.iter().copied().filter(|entry| kept(entry.0)).collect())
     }
@@ -66,6 +72,11 @@ impl Outcomes {
 
     pub fn symbols(&self) -> BTreeSet<Symbol> {
         self.0.keys().flat_map(|effect| effect.0.iter().map(|entry| entry.0)).collect()
+    }
+
+    pub fn times(&self, other: &Outcomes) -> Outcomes {
+        let pairs = self.0.iter().cartesian_product(&other.0);
+        pairs.map(|((a, mine), (b, theirs))| (a.plus(b), mine * theirs)).collect()
     }
 
     pub fn map(&self, change: impl Fn(&Effect) -> Effect) -> Outcomes {

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::System;
 use super::build::Builder;
@@ -39,7 +40,7 @@ impl Builder<'_> {
         self.take_apart(system, &mut pending, size, items, atoms)?;
         while let Some(((_, mut atoms, items), size)) = pending.pop_last() {
             let Some((atom, count)) = self.divider(&items, &atoms)? else {
-                system.add(self.outcomes(&items, &atoms)?, &size);
+                system.add(self.list(items, &mut FxHashMap::default(), 0)?, &size);
                 continue;
             };
             self.logic.spend(200)?;
@@ -81,15 +82,39 @@ impl Builder<'_> {
     }
 
     /// `items` without the atoms that they force, and the values of those.
-    fn propagate(&mut self, items: &[Item]) -> Result<(Vec<Item>, BTreeMap<AtomId, bool>), Reason> {
+    pub(super) fn propagate(
+        &mut self,
+        items: &[Item],
+    ) -> Result<(Vec<Item>, BTreeMap<AtomId, bool>), Reason> {
         self.logic.spend(items.len())?;
         let hard = items.iter().filter(|item| item.role == Role::Hard);
         let forced = self.logic.bdd.forced(hard.map(|item| item.formula).collect());
         Ok((self.fix(items, |atom| forced.get(&atom).copied()), forced))
     }
 
-    fn joined(&mut self, items: Vec<Item>) -> Vec<Vec<Item>> {
+    pub(super) fn joined(&mut self, items: Vec<Item>) -> Vec<Vec<Item>> {
         connected(items, |item| self.logic.bdd.support(item.formula).to_vec())
+    }
+
+    /// The one of `atoms` that comes first in the ranks.
+    pub(super) fn first_ranked(
+        &mut self,
+        items: &[Item],
+        atoms: &BTreeSet<AtomId>,
+    ) -> Result<AtomId, Reason> {
+        if self.ranks.is_empty() {
+            let mut edges = Vec::new();
+            for item in self.core_items.iter().chain(items) {
+                let atoms = self.logic.bdd.support(item.formula);
+                let relations = atoms.iter().map(|&atom| self.logic.relation(atom)).collect();
+                edges.push((relations, if item.role == Role::Hard { 2 } else { 1 }));
+            }
+            let ranks = ranks(edges, self.logic)?.into_iter();
+            self.ranks = ranks.map(|(relation, rank)| (relation, rank * PER_RANK)).collect();
+        }
+        let relation = |atom: &AtomId| self.logic.relation(*atom);
+        let rank = |atom: &&AtomId| self.ranks.get(&relation(atom)).copied().unwrap_or(usize::MAX);
+        Ok(*atoms.iter().min_by_key(rank).expect("there are several"))
     }
 
     /// The atom to divide a part by, and a new count for that, unless its outcomes are to be listed.
@@ -103,21 +128,9 @@ impl Builder<'_> {
         if tallies.unique().count().min(atoms.len()) <= most {
             return Ok(None);
         }
-        if self.ranks.is_empty() {
-            let mut edges = Vec::new();
-            for item in self.core_items.iter().chain(items) {
-                let atoms = self.logic.bdd.support(item.formula);
-                let relations = atoms.iter().map(|&atom| self.logic.relation(atom)).collect();
-                edges.push((relations, if item.role == Role::Hard { 2 } else { 1 }));
-            }
-            let ranks = ranks(edges, self.logic)?.into_iter();
-            self.ranks = ranks.map(|(relation, rank)| (relation, rank * PER_RANK)).collect();
-        }
-        let relation = |atom: &AtomId| self.logic.relation(*atom);
-        let rank = |atom: &&AtomId| self.ranks.get(&relation(atom)).copied().unwrap_or(usize::MAX);
-        let atom = *atoms.iter().min_by_key(rank).expect("there are several");
+        let atom = self.first_ranked(items, atoms)?;
         let last = self.ranks.len() * PER_RANK;
-        let next = self.ranks.entry(relation(&atom)).or_insert(last);
+        let next = self.ranks.entry(self.logic.relation(atom)).or_insert(last);
         *next += 1;
         if next.is_multiple_of(PER_RANK) || *next >= (ROW_COUNT - RANKED) as usize {
             return Err(Reason::TooLarge);

@@ -123,11 +123,11 @@ impl Builder<'_> {
                 let mut left = left.collect_vec();
                 let Some(gained) = absorb(items, &mut left) else { continue };
                 let factor = self.weight(atom, value);
-                next.entry(left).or_default().extend(outcomes.0.iter().map(|(effect, weight)| {
-                    let mut effect = effect.clone();
-                    gained.0.iter().for_each(|&(symbol, amount)| effect.add(symbol, amount));
-                    (effect, weight * &factor)
-                }));
+                let terms = outcomes
+                    .0
+                    .iter()
+                    .map(|(effect, weight)| (effect.plus(&gained), weight * &factor));
+                next.entry(left).or_default().extend(terms);
             }
             layer =
                 next.into_iter().map(|(left, terms)| (left, Outcomes::from_iter(terms))).collect();
