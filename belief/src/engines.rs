@@ -46,7 +46,7 @@ pub struct Engines<'a> {
     theory: &'a Theory,
     engine: Engine,
     factors: Factors,
-    /// For each part that is its own twin, once it is known, its lifted plan or what keeps it from having one.
+    /// For each part that is its own twin, once it is known: its lifted plan, or why it has none.
     plans: Vec<OnceLock<Box<Planned>>>,
 }
 
@@ -265,7 +265,12 @@ impl<'a> Engines<'a> {
             }
             turn *= 4;
         }
-        let Ok(plan) = self.plan(part, budget)? else { return ground(budget) };
+        let plan = match self.plan(part, budget) {
+            Ok(Ok(plan)) => plan,
+            Ok(Err(_)) => return ground(budget),
+            Err(Stop::Memory) if is_raced => return ground(budget),
+            Err(stop) => return Err(stop.into()),
+        };
         let cost = if has_chance { T::cost(plan, n, settings, budget) } else { 0.0 };
         let share = cost / if is_raced { 4.0 } else { 64.0 };
         if let Some(settled) = (share > LEAST_TRIAL).then(|| trial(share as u64)).flatten() {

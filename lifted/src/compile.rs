@@ -12,7 +12,6 @@ use crate::sentence::names::{Alike, Names, constants};
 use crate::sentence::patterns::{MAX_PATTERNS, Pattern};
 use crate::sentence::readings::{Naming, readings};
 use crate::sentence::relational::{Conjunct, OWN_VARIABLE, Predicate, Relational};
-
 use crate::sentence::translate::Translator;
 use crate::sum::choice::Ranking;
 use crate::sum::planner::Planner;
