@@ -81,8 +81,8 @@ impl<'a> Engines<'a> {
         self.plans.len()
     }
 
+    /// The plan of a part that is its own twin.
     fn plan(&self, part: usize, budget: &Budget) -> Result<&Planned, Stop> {
-        let part = self.factors.parts[part].twin;
         if let Some(known) = self.plans[part].get() {
             return Ok(known);
         }

@@ -233,17 +233,19 @@ impl Plan {
         budget: &Budget,
     ) -> Result<Vec<Counts<Wide>>, Error> {
         let (program, cost) = self.choose(n, settings, (|cost| cost.float, LONGEST_SEARCH), budget);
-        let [mut signed, mut unsigned] =
-            [false, true].map(|absolute| Evaluator::<Wide>::new(program, n, absolute, budget));
-        let mut exact = Evaluator::<Exact>::new(program, n, false, budget);
+        let float = |absolute| Evaluator::<Wide>::new(program, n, absolute, budget);
+        let (mut signed, mut unsigned, mut exact) = (float(false), None, None);
         each_root(program, cost, n, settings, |setting, root| {
             let value = signed.root(setting, root)?;
             if !program.traits[root].has_signs
-                || unsigned.root(setting, root)? <= value.abs() * Wide::from(MOST_CANCELLED)
+                || unsigned.get_or_insert_with(|| float(true)).root(setting, root)?
+                    <= value.abs() * Wide::from(MOST_CANCELLED)
             {
                 return Ok(value);
             }
             budget.reserve(cost.bytes as u64)?;
+            let exact =
+                exact.get_or_insert_with(|| Evaluator::<Exact>::new(program, n, false, budget));
             Ok(exact.root(setting, root)?.to_wide())
         })
     }

@@ -58,6 +58,10 @@ pub trait Number: Clone + Send + Sync {
     /// Those of them that a multiplication works on.
     fn mantissa_words(&self) -> usize;
     fn abs(self) -> Self;
+    /// Without its sign, if `absolute`.
+    fn unsigned_if(self, absolute: bool) -> Self {
+        if absolute { self.abs() } else { self }
+    }
     fn add(&mut self, other: Self);
     fn times(self, other: &Self) -> Self;
     /// Multiplies by `above / below`, which must leave a binomial coefficient whole.

@@ -139,8 +139,7 @@ impl<T: Number> Run<'_, '_, T> {
     }
 
     fn constant(&self, weight: &dashu::integer::IBig, power: i32) -> T {
-        let power = T::constant(weight, power.into());
-        if self.absolute { power.abs() } else { power }
+        T::constant(weight, power.into()).unsigned_if(self.absolute)
     }
 
     /// Adds `times` times `amounts` to the counts, and says whether they are within their caps.

@@ -36,7 +36,7 @@ impl Builder<'_> {
         if let Some(outcomes) = known.get(&items) {
             return Ok(outcomes.clone());
         }
-        let atoms = self.atoms(&items);
+        let mut atoms = self.atoms(&items);
         if atoms.len() <= MOST_ACROSS as usize || self.cutwidth(&items) <= MOST_ACROSS {
             let outcomes = self.outcomes(&items, &atoms)?;
             return Ok(known.entry(items).or_insert(outcomes).clone());
@@ -45,18 +45,12 @@ impl Builder<'_> {
             return Err(Reason::TooLarge);
         }
         let (atom, mut terms) = (self.first_ranked(&items, &atoms)?, Vec::new());
+        atoms.remove(&atom);
         for value in [false, true] {
             let left = self.fix(&items, |other| (other == atom).then_some(value));
-            let (left, mut fixed) = self.propagate(&left)?;
-            fixed.insert(atom, value);
-            let mentioned = self.atoms(&left);
-            let weight = |atom: &_| match fixed.get(atom) {
-                Some(&value) => self.weight(*atom, value),
-                None => self.weight(*atom, false) + self.weight(*atom, true),
-            };
-            let mut product =
-                Outcomes::constant(atoms.difference(&mentioned).map(weight).product());
-            for part in self.joined(left) {
+            let (weight, parts) = self.propagate(&left, &atoms)?;
+            let mut product = Outcomes::constant(weight * self.weight(atom, value));
+            for part in parts {
                 let factor = self.list(part, known, depth + 1)?;
                 self.logic.spend(2 * product.0.len() * factor.0.len())?;
                 product = product.times(&factor);

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -37,7 +38,7 @@ impl Builder<'_> {
     ) -> Result<(), Reason> {
         // The largest part goes first, so equal parts have all merged before one is divided.
         let mut pending = BTreeMap::new();
-        self.take_apart(system, &mut pending, size, items, atoms)?;
+        self.take_apart(system, &mut pending, size, &items, &atoms)?;
         while let Some(((_, mut atoms, items), size)) = pending.pop_last() {
             let Some((atom, count)) = self.divider(&items, &atoms)? else {
                 system.add(self.list(items, &mut FxHashMap::default(), 0)?, &size);
@@ -52,7 +53,7 @@ impl Builder<'_> {
             let count = Poly::symbol(count);
             for (value, size) in [(false, &size - &count), (true, count)] {
                 let items = self.fix(&items, |other| (other == atom).then_some(value));
-                self.take_apart(system, &mut pending, &size, items, atoms.clone())?;
+                self.take_apart(system, &mut pending, &size, &items, &atoms)?;
             }
         }
         Ok(())
@@ -64,36 +65,35 @@ impl Builder<'_> {
         system: &mut System,
         pending: &mut BTreeMap<Part, Poly>,
         size: &Poly,
-        items: Vec<Item>,
-        mut atoms: BTreeSet<AtomId>,
+        items: &[Item],
+        atoms: &BTreeSet<AtomId>,
     ) -> Result<(), Reason> {
-        let (items, fixed) = self.propagate(&items)?;
-        fixed.keys().for_each(|atom| _ = atoms.remove(atom));
-        let weight = fixed.iter().map(|(&atom, &value)| self.weight(atom, value)).product();
+        let (weight, parts) = self.propagate(items, atoms)?;
         system.add(Outcomes::constant(weight), size);
-        for part in self.joined(items) {
+        for part in parts {
             let own = self.atoms(&part);
-            own.iter().for_each(|atom| _ = atoms.remove(atom));
             accumulate(pending, (own.len(), own, part), size);
         }
-        let free = atoms.iter().map(|&atom| self.weight(atom, false) + self.weight(atom, true));
-        system.add(Outcomes::constant(free.product()), size);
         Ok(())
     }
 
-    /// `items` without the atoms that they force, and the values of those.
+    /// The weight of those `atoms` that `items` force or leave free, and the independent parts of the rest.
     pub(super) fn propagate(
         &mut self,
         items: &[Item],
-    ) -> Result<(Vec<Item>, BTreeMap<AtomId, bool>), Reason> {
+        atoms: &BTreeSet<AtomId>,
+    ) -> Result<(IBig, Vec<Vec<Item>>), Reason> {
         self.logic.spend(items.len())?;
         let hard = items.iter().filter(|item| item.role == Role::Hard);
         let forced = self.logic.bdd.forced(hard.map(|item| item.formula).collect());
-        Ok((self.fix(items, |atom| forced.get(&atom).copied()), forced))
-    }
-
-    pub(super) fn joined(&mut self, items: Vec<Item>) -> Vec<Vec<Item>> {
-        connected(items, |item| self.logic.bdd.support(item.formula).to_vec())
+        let left = self.fix(items, |atom| forced.get(&atom).copied());
+        let mentioned = self.atoms(&left);
+        let weight = |&atom: &AtomId| match forced.get(&atom) {
+            Some(&value) => self.weight(atom, value),
+            None => self.weight(atom, false) + self.weight(atom, true),
+        };
+        let weight = atoms.difference(&mentioned).map(weight).product();
+        Ok((weight, connected(left, |item| self.logic.bdd.support(item.formula).to_vec())))
     }
 
     /// The one of `atoms` that comes first in the ranks.

@@ -4,7 +4,6 @@ mod series;
 
 use std::sync::Arc;
 
-use dashu::base::Abs;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -144,12 +143,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
     }
 
     fn constant(&self, base: &IBig, exponent: i64) -> T {
-        let power = T::constant(base, exponent);
-        if self.absolute { power.abs() } else { power }
-    }
-
-    fn whole(&self, value: IBig) -> T {
-        T::whole(if self.absolute { value.abs() } else { value })
+        T::constant(base, exponent).unsigned_if(self.absolute)
     }
 
     fn product(
@@ -203,7 +197,9 @@ impl<'a, T: Number> Evaluator<'a, T> {
             (None, Feeder::Roll(roll)) => {
                 let tallies = roll.tallies.iter();
                 tallies
-                    .map(|(counts, weight)| (counts.clone(), self.whole(weight.clone())))
+                    .map(|(counts, weight)| {
+                        (counts.clone(), T::whole(weight.clone()).unsigned_if(self.absolute))
+                    })
                     .collect()
             }
         };
