@@ -24,6 +24,18 @@ pub enum Stop {
     Interrupted,
 }
 
+/// An error that may be a [`Stop`].
+pub trait Stoppable: From<Stop> {
+    /// Why work was stopped, if that is what this error says.
+    fn stop(&self) -> Option<Stop>;
+}
+
+impl Stoppable for Stop {
+    fn stop(&self) -> Option<Stop> {
+        Some(*self)
+    }
+}
+
 /// Limits on a computation. Clones, and budgets derived by `with_*`, share one interrupt and one
 /// line of progress; `with_*` only ever tightens a limit.
 #[derive(Clone, Debug, Default)]
@@ -85,6 +97,22 @@ impl Budget {
         let mut budget = self.clone();
         budget.allowances.push(Arc::new(Allowance { limit: steps, spent: AtomicU64::new(0) }));
         budget
+    }
+
+    /// Tries `work` for so many steps. The result is `None` if it needs more, and this budget still
+    /// has some. Any other stop, and any other error, is passed on.
+    pub fn attempt<T, E: Stoppable>(
+        &self,
+        steps: u64,
+        work: impl FnOnce(&Budget) -> Result<T, E>,
+    ) -> Result<Option<T>, E> {
+        match work(&self.with_steps(steps)) {
+            Err(error) if error.stop() == Some(Stop::Steps) => {
+                self.check()?;
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
     }
 
     /// This budget without its allowances of steps, for work whose result is kept for later calls.
@@ -177,6 +205,14 @@ mod tests {
         assert_eq!(child.spend(10), Ok(()));
         assert_eq!(child.spend(1), Err(Stop::Steps));
         assert_eq!(parent.check(), Err(Stop::Steps));
+    }
+
+    #[test]
+    fn an_attempt_gives_up_quietly_only_on_its_own_steps() {
+        let parent = Budget::unlimited().with_steps(100);
+        assert_eq!(parent.attempt(10, |trial| trial.spend(5)), Ok(Some(())));
+        assert_eq!(parent.attempt(10, |trial| trial.spend(20)), Ok(None));
+        assert_eq!(parent.attempt(10, |trial| trial.spend(200)), Err(Stop::Steps));
     }
 
     #[test]

@@ -4,20 +4,45 @@ use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{Span, Stop};
+use crate::{Span, Stop, Stoppable};
 
 /// Why there is no answer.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// Bad input, or a job that is refused before it starts.
+    /// The input is wrong: its syntax, or what it asks for.
     #[error(transparent)]
     Input(#[from] Diagnostic),
+    /// The input is valid, but the engine or method that was chosen cannot handle it.
+    #[error(transparent)]
+    DoesNotApply(Diagnostic),
+    /// The input is valid, but the job is past a stated limit of size, and was not started.
+    #[error(transparent)]
+    TooLarge(Diagnostic),
     /// A budget ran out.
     #[error(transparent)]
     Stopped(#[from] Stop),
     /// Output could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+impl Error {
+    /// The place and cause, if the job was refused because of what it was given.
+    pub fn refusal(&self) -> Option<&Diagnostic> {
+        match self {
+            Error::Input(why) | Error::DoesNotApply(why) | Error::TooLarge(why) => Some(why),
+            Error::Stopped(_) | Error::Io(_) => None,
+        }
+    }
+}
+
+impl Stoppable for Error {
+    fn stop(&self) -> Option<Stop> {
+        match self {
+            Error::Stopped(stop) => Some(*stop),
+            _ => None,
+        }
+    }
 }
 
 /// A message about a user's input. It displays in the manner of rustc.

@@ -21,7 +21,9 @@ impl Source {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         Source::read_within(path, &Budget::unlimited()).map_err(|error| match error {
-            Error::Input(diagnostic) => diagnostic,
+            Error::Input(diagnostic)
+            | Error::DoesNotApply(diagnostic)
+            | Error::TooLarge(diagnostic) => diagnostic,
             other => Diagnostic::new(format!("cannot read {}: {other}", path.display())),
         })
     }

@@ -9,12 +9,13 @@ mod memory;
 mod meter;
 pub mod number;
 mod output;
+pub mod plot;
 mod semiring;
 mod source;
 pub mod units;
 mod wide;
 
-pub use budget::{Budget, Stop};
+pub use budget::{Budget, Stop, Stoppable};
 pub use compression::{is_compressed, plain_extension};
 pub use error::{Diagnostic, Error, nearest_name};
 pub use memory::usable_memory;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 use worlds_base::{Diagnostic, Error};
-use worlds_belief::Engine;
-use worlds_benchmarks::External;
+use worlds_finite::Engine;
+use worlds_runner::External;
 
 /// The flags that choose who counts.
 #[derive(clap::Args)]

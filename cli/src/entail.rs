@@ -16,8 +16,8 @@ use crate::table::write_table;
 
 const EXAMPLES: &str = "\
 Examples:
-  worlds entail examples/library.cl examples/library.clq
-  worlds entail examples/library.cl -q '(lent|reference,paperback)' --system w --explain";
+  worlds entail examples/entailment/library.cl examples/entailment/library.clq
+  worlds entail examples/entailment/library.cl -q '(lent|reference,paperback)' --system w --explain";
 
 /// The work that maximum entropy gets without `--time`: alone, and beside the other systems.
 const EFFORT_ALONE: Duration = Duration::from_secs(10);

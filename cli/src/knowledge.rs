@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use worlds_base::units::parse_sizes;
 use worlds_base::{Diagnostic, Source};
-use worlds_belief::Tau;
-use worlds_compiler::{KnowledgeBase, Model, Theory, Tolerances};
 use worlds_counter::formats::Format;
+use worlds_finite::Tau;
+use worlds_language::{KnowledgeBase, Model, Theory, Tolerances};
 
 use crate::session::Session;
 

@@ -55,7 +55,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    worlds_benchmarks::warden::intercept();
+    worlds_runner::warden::intercept();
     let Cli { command, mut options } = Cli::parse();
     if let Command::Belief(belief) = &command {
         options.time = options.time.or(belief.default_time());

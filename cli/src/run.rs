@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use serde::Serialize;
 use worlds_base::Error;
 use worlds_base::units::parse_memory;
-use worlds_benchmarks::{Activity, Experiment, Overrides, Report, Run, parse_job_time, run_task};
+use worlds_runner::{Activity, Experiment, Overrides, Report, Run, parse_job_time, run_task};
 
 use crate::session::Session;
 use crate::table::write_table;

@@ -13,7 +13,7 @@ use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressStyle};
 use worlds_base::units::{parse_memory, parse_time};
 use worlds_base::{Budget, Diagnostic, Error, Source, Stop, write_file};
-use worlds_compiler::limits::STACK_BYTES;
+use worlds_language::limits::STACK_BYTES;
 
 /// The flags that every command takes.
 #[derive(clap::Args)]
@@ -76,7 +76,11 @@ impl Session {
                 return ExitCode::SUCCESS;
             }
             Err(Error::Stopped(stop)) => (1, format!("stopped: {stop}")),
-            Err(Error::Input(diagnostic)) => (2, diagnostic.to_string()),
+            Err(
+                Error::Input(diagnostic)
+                | Error::DoesNotApply(diagnostic)
+                | Error::TooLarge(diagnostic),
+            ) => (2, diagnostic.to_string()),
             Err(Error::Io(error)) => (2, format!("error: {error}")),
         };
         session.note(message);

@@ -2,8 +2,8 @@
 
 use dashu::rational::RBig;
 use serde_json::{Value, json};
-use worlds_belief::{Point, no_world_advice};
-use worlds_compiler::Theory;
+use worlds_finite::{Point, no_world_advice};
+use worlds_language::Theory;
 
 use super::{Report, Setting};
 

@@ -10,10 +10,12 @@ use std::time::Duration;
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use dashu::rational::RBig;
+use random_worlds::charts;
+use worlds_base::plot;
 use worlds_base::{Diagnostic, Error, Stop, plain_extension, write_file};
-use worlds_belief::limit::{self, Limit, Method};
-use worlds_belief::{Engines, Point, Tau, charts, plot};
-use worlds_compiler::Theory;
+use worlds_finite::{Engines, Point, Tau};
+use worlds_language::Theory;
+use worlds_limit::{Limit, Method};
 
 use crate::counting::Counting;
 use crate::knowledge::{Knowledge, warn};
@@ -23,7 +25,7 @@ const EXAMPLES: &str = "\
 Examples:
   worlds belief examples/elephant.kb --explain
   worlds belief examples/hepatitis.kb -n 20,200,2000 --tau 0.1,0.05
-  worlds belief examples/penguin.kb --given 'Bird(Opus)' -q 'Fly(Opus)' --plot opus.svg";
+  worlds belief examples/paper/penguin.kb --given 'Bird(Opus)' -q 'Fly(Opus)' --plot opus.svg";
 
 /// Degrees of belief: in the limit, or exactly at given sizes
 #[derive(clap::Args)]
@@ -93,7 +95,7 @@ impl Report {
 impl Belief {
     /// The time budget when none is given.
     pub fn default_time(&self) -> Option<Duration> {
-        self.knowledge.sizes.is_empty().then(|| limit::Options::default().effort)
+        self.knowledge.sizes.is_empty().then(|| worlds_limit::Options::default().effort)
     }
 
     pub fn run(self, session: &Session) -> Result<(), Error> {
@@ -123,7 +125,9 @@ impl Belief {
             false => self.count_points(session, &theory, &report),
         };
         let report = lock(&report);
-        if !matches!(outcome, Err(Error::Input(_))) || !report.points.is_empty() {
+        if !outcome.as_ref().is_err_and(|error| error.refusal().is_some())
+            || !report.points.is_empty()
+        {
             report.print(session)?;
         }
         match outcome {
@@ -167,7 +171,8 @@ impl Belief {
         };
         lock(report).limits = Some(grid.iter().map(open).collect());
 
-        let mut options = limit::Options { engine: self.counting.engine()?, ..Default::default() };
+        let mut options =
+            worlds_limit::Options { engine: self.counting.engine()?, ..Default::default() };
         options.effort = session.options.time.unwrap_or(options.effort) / grid.len() as u32;
         options.method = match self.method {
             MethodName::Auto => Method::Auto,
@@ -177,7 +182,7 @@ impl Belief {
         };
         for (i, fixed) in grid.iter().enumerate() {
             options.tau.clone_from(fixed);
-            let found = limit::limits(theory, &options, &session.budget)?;
+            let found = worlds_limit::limits(theory, &options, &session.budget)?;
             let mut report = lock(report);
             report.points.extend(found.points);
             report.limits.as_mut().expect("set above")[i].limits = found.limits;
@@ -186,7 +191,7 @@ impl Belief {
             let mut points = Vec::new();
             for fixed in &grid {
                 options.tau.clone_from(fixed);
-                points.extend(limit::curves(theory, &options, &session.budget)?);
+                points.extend(worlds_limit::curves(theory, &options, &session.budget)?);
             }
             let report = lock(report);
             let only = report.limits.as_ref().filter(|all| all.len() == 1);

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use worlds_base::Wide;
-use worlds_belief::limit::{Basis, Consistency, Limit, Verdict};
-use worlds_belief::{Point, describe_setting, no_world_advice};
-use worlds_compiler::Theory;
+use worlds_finite::{Point, describe_setting, no_world_advice};
+use worlds_language::Theory;
+use worlds_limit::{Basis, Consistency, Limit, Verdict};
 
 use super::{Report, Setting};
 use crate::table::write_table;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use dashu::rational::RBig;
 use serde_json::json;
 use worlds_base::{Error, Stop, Wide};
-use worlds_belief::Weight;
 use worlds_counter::formats::Task;
+use worlds_finite::Weight;
 
 use crate::session::Session;
 

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 use worlds_base::{Diagnostic, Error, Source};
-use worlds_belief::{Engine, Engines, Lifting, Tau};
-use worlds_compiler::Signature;
+use worlds_finite::{Engine, Engines, Lifting, Tau};
+use worlds_language::Signature;
 
 use crate::knowledge::{Kind, Knowledge};
 use crate::session::Session;

@@ -7,8 +7,8 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::json;
 use worlds_base::{Diagnostic, Error, Source};
-use worlds_belief::{Engines, count_model, describe_setting};
 use worlds_counter::formats::Task;
+use worlds_finite::{Engines, count_model, describe_setting};
 use worlds_ground::{Share, true_atoms};
 
 use crate::counting::Counting;

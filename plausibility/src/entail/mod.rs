@@ -39,7 +39,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 use worlds_base::{Budget, Error, Stop};
-use worlds_belief::limit::Options;
+use worlds_limit::Options;
 
 pub use answer::{Answer, Evidence, System};
 pub use conditional::{Base, Conditional, Formula, World};

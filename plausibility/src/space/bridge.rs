@@ -3,9 +3,9 @@
 
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
-use worlds_belief::limit::{self, Basis, Limit, Verdict};
-use worlds_belief::{Engine, Engines};
-use worlds_compiler::{Formula, Statement, Theory, Tolerances};
+use worlds_finite::{Engine, Engines};
+use worlds_language::{Formula, Statement, Theory, Tolerances};
+use worlds_limit::{self as limit, Basis, Limit, Verdict};
 
 use crate::measure::{Event, Measure, Probability};
 

@@ -5,9 +5,10 @@ use std::path::Path;
 use itertools::Itertools;
 use worlds_base::fields::{Fields, Item};
 use worlds_base::{Budget, Diagnostic, Error, Source};
-use worlds_belief::{Tau, describe_setting, limit};
-use worlds_compiler::limits::MAX_SIZE;
-use worlds_compiler::{KnowledgeBase, Theory, Tolerances};
+use worlds_finite::{Tau, describe_setting};
+use worlds_language::limits::MAX_SIZE;
+use worlds_language::{KnowledgeBase, Theory, Tolerances};
+use worlds_limit as limit;
 
 use super::bridge::{self, MAX_SENTENCES, MAX_SENTENCES_IN_LIMIT, Undecided, sentence_event};
 use super::{Names, kinds};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, nearest_name};
-use worlds_compiler::text::normal;
+use worlds_language::text::normal;
 
 use super::text::is_name;
 use crate::check::{Counterexample, Witness};

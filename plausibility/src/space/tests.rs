@@ -1,7 +1,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::number::parse_rational;
-use worlds_compiler::{Theory, Tolerances, enumerate};
+use worlds_language::{Theory, Tolerances, enumerate};
 
 use super::*;
 use crate::measure::Comparison;
@@ -128,7 +128,6 @@ fn a_limit_order_is_qualitative_and_follows_the_tolerances() {
 #[test]
 fn an_undecided_limit_is_not_guessed() {
     let theory = Theory::from_text("P(x) ~> Q(x)\nquery P(A)").unwrap();
-    let idle =
-        worlds_belief::limit::Options { effort: std::time::Duration::ZERO, ..Default::default() };
+    let idle = worlds_limit::Options { effort: std::time::Duration::ZERO, ..Default::default() };
     assert!(bridge::in_the_limit(&theory, &idle, &Budget::unlimited()).unwrap().is_err());
 }

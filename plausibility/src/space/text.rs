@@ -2,8 +2,8 @@
 
 use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, Source};
-use worlds_compiler::cursor::{Cursor, Token};
-use worlds_compiler::text::{in_word, is_blank, length_while, normal, operator};
+use worlds_language::cursor::{Cursor, Token};
+use worlds_language::text::{in_word, is_blank, length_while, normal, operator};
 
 use super::Names;
 use crate::measure::{Event, Given};

@@ -3,12 +3,12 @@
 
 use dashu::rational::RBig;
 use worlds_base::{Budget, Error, Source};
-use worlds_belief::limit::{self, Basis, Limit, Verdict};
-use worlds_compiler as logic;
-use worlds_compiler::{
+use worlds_language as logic;
+use worlds_language::{
     Comparison, Const, Expr, Pred, Proportion, Relation, Signature, Statement, Term, Theory,
     Tolerance, Var,
 };
+use worlds_limit::{Basis, Limit, Verdict};
 
 use crate::entail::part::{Neighbourhood, Part};
 use crate::entail::{Answer, Conditional, Evidence, Formula, Reasoner};
@@ -23,7 +23,7 @@ const TIED: &str =
 pub fn answers(
     reasoner: &Reasoner,
     queries: &[&Conditional],
-    options: &limit::Options,
+    options: &worlds_limit::Options,
     budget: &Budget,
 ) -> Result<Vec<Answer>, Error> {
     // What shares no atom with the queries, however indirectly, is independent of them.
@@ -62,7 +62,7 @@ pub fn answers(
         theory.statements.push(statement(about(&query.antecedent, &individual), origin));
         theory.queries.push(statement(!about(&query.consequent, &individual), origin));
     }
-    Ok(limit::maxent::solve(&theory, options, budget)?.into_iter().map(answer).collect())
+    Ok(worlds_maxent::solve(&theory, options, budget)?.into_iter().map(answer).collect())
 }
 
 fn statement(formula: logic::Formula, origin: &Conditional) -> Statement {

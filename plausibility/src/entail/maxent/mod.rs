@@ -13,7 +13,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use rayon::prelude::*;
 use worlds_base::{Budget, Error, Stop};
-use worlds_belief::limit::Options;
+use worlds_limit::Options;
 
 use super::{Answer, Conditional, Evidence, Reasoner};
 use impacts::Impacts;

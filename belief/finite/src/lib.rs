@@ -1,0 +1,35 @@
+//! Counts and beliefs at given domain sizes.
+//!
+//! [`Engines`] counts the worlds of a theory at a given size.
+//!
+//! ```
+//! use worlds_finite::{Budget, Engine, Engines, Tau, Theory};
+//!
+//! let theory = Theory::from_text(
+//!     "||Hep(x) | Jaun(x)||_x ~= 0.8
+//!      Jaun(Eric)
+//!      query Hep(Eric)",
+//! )?;
+//! let budget = Budget::unlimited();
+//!
+//! let settings = Tau::settings(&["1/4".parse()?], &theory)?;
+//! let points = Engines::new(&theory, Engine::Auto).points(8, &settings, &budget)?;
+//! assert_eq!(points[0].counts.as_ref().unwrap().kb, 107_048.into());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod advice;
+mod engines;
+mod factors;
+mod point;
+mod precision;
+mod tau;
+mod wfomc;
+
+pub use advice::no_world_advice;
+pub use engines::{Engine, Engines, Lifting, ModelCounter};
+pub use point::Point;
+pub use tau::{MAX_SETTINGS, Tau, describe_setting};
+pub use wfomc::{Weight, count_model};
+pub use worlds_base::{Budget, Error, Source};
+pub use worlds_language::{Counts, KnowledgeBase, Theory, Tolerances};

@@ -1,0 +1,82 @@
+//! Maximum entropy for classes that are given by listing many names, without saying that they differ.
+//!
+//! Two constants that coincide lose a factor of N. Only an unnamed member of a finite class can win
+//! it back, so where every finite class lies within the names, they differ with belief 1 if they can.
+
+use itertools::Itertools;
+use worlds_base::{Budget, Error};
+use worlds_language::{Const, Formula, Quantity, Statement, Term, Var};
+
+use super::consistency::Premises;
+use super::statistic::Statistic;
+use super::{Limit, Verdict};
+use worlds_language::syntax::{contains, is_unary, leaves};
+use worlds_method::Part;
+
+/// No finite class that maximum entropy accepts has this many members.
+const UNBOUNDED: u64 = 1 << 60;
+
+/// The limit of each query, if the constants are shown to differ.
+pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> {
+    let Part { theory, options, .. } = part;
+    let names = (0..theory.vocabulary.constants.len()).map(Const).collect_vec();
+    let declined = Ok(vec![None; theory.queries.len()]);
+    let lists = |statement: &Statement| contains(&statement.formula, is_listing);
+    if !is_unary(theory) || !theory.statements.iter().any(lists) {
+        return declined;
+    }
+    let proofs = budget.with_steps(options.steps() / 50);
+    let (mut premises, mut large) = (Premises::new(part, &proofs)?, Vec::new());
+    for Statement { formula, .. } in &theory.statements {
+        let is_harmless = match formula {
+            Formula::Forall(vars, body) | Formula::Exists(vars, body) => is_open(vars, body),
+            Formula::Counting(_, vars, body) if is_open(vars, body) => {
+                let is = |&name| Formula::Equal(Term::Var(vars[0]), Term::Const(name));
+                let named = (**body).clone().implies(Formula::any(names.iter().map(is)));
+                premises.proves(&Formula::Forall(vars.clone(), Box::new(named)), &proofs)?
+            }
+            // A statistic makes no class finite if it has room and its own class is large.
+            Formula::Compare(comparison) if options.fixed(comparison.tolerance).is_none() => {
+                Statistic::of(comparison).map(|statistic| statistic.proportion).is_some_and(|p| {
+                    let (many, class) = (Quantity::AtLeast(UNBOUNDED), p.condition.clone());
+                    large.push(Formula::Counting(many, p.vars.clone(), Box::new(class)));
+                    is_open(&p.vars, &p.body) && is_open(&p.vars, &p.condition)
+                })
+            }
+            _ => leaves(formula).into_iter().all(|leaf| {
+                matches!(leaf, Formula::Atom(..) | Formula::Equal(..) | Formula::Distinct(_))
+            }),
+        };
+        if !is_harmless {
+            return declined;
+        }
+    }
+    let mut apart = theory.clone();
+    let span = theory.statements[0].span.clone();
+    apart.statements.push(Statement::new(Formula::Distinct(names), span.clone()));
+    apart.queries.push(Statement::new(Formula::all(large), span));
+    let mut found = worlds_maxent::solve(&apart, options, budget)?;
+    if !found.pop().is_some_and(|limit| limit.is_certain()) {
+        return declined;
+    }
+    let explained = |mut limit: Limit| {
+        let why = "Every finite class lies within the names, so they differ in nearly all worlds.";
+        limit.explanation.insert(0, why.to_owned());
+        (limit.verdict != Verdict::Unknown).then_some(limit)
+    };
+    Ok(found.into_iter().map(explained).collect())
+}
+
+/// Whether the formula equates a variable with a constant.
+fn is_listing(formula: &Formula) -> bool {
+    matches!(
+        formula,
+        Formula::Equal(Term::Var(_), Term::Const(_)) | Formula::Equal(Term::Const(_), Term::Var(_))
+    )
+}
+
+/// Whether a formula speaks only of the one variable: what holds of it, and which names it has.
+fn is_open(vars: &[Var], formula: &Formula) -> bool {
+    let is_property = |leaf: &Formula| matches!(leaf, Formula::Atom(_, terms) if matches!(terms[..], [Term::Var(_)]));
+    vars.len() == 1 && leaves(formula).into_iter().all(|leaf| is_property(leaf) || is_listing(leaf))
+}

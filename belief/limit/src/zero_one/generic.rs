@@ -1,0 +1,221 @@
+//! Evaluation in the infinite random structure.
+//!
+//! A variable is one of the elements met so far, or a new one. Atoms are drawn only when they are
+//! needed: the binder of an atom's newest element tries both values, weighed by their chances.
+
+use std::cmp::Ordering;
+
+use dashu::base::Abs;
+use dashu::rational::RBig;
+use rustc_hash::FxHashMap;
+use worlds_base::Budget;
+use worlds_language::{Comparison, Expr, Formula, Quantity, Relation, Term, Theory, Var};
+
+use super::blocks::{Atom, Blocks};
+use crate::Options;
+
+/// It bounds the depth of the recursion.
+const MAX_DRAWN: usize = 200;
+
+pub struct Structure<'a> {
+    blocks: &'a Blocks,
+    options: &'a Options,
+    budget: &'a Budget,
+    /// The constants, which are almost surely distinct, and then the elements that binders added.
+    elements: usize,
+    bindings: Vec<(Var, usize)>,
+    drawn: FxHashMap<Atom, bool>,
+}
+
+enum Halt {
+    Needs(Atom),
+    Undecided,
+}
+
+/// A number of tuples, to leading order: `factor * N^degree`. At degree 0 it is exact.
+#[derive(Clone)]
+struct Size {
+    degree: usize,
+    factor: RBig,
+}
+
+impl Size {
+    fn of(holds: bool) -> Size {
+        Size { degree: 0, factor: u8::from(holds).into() }
+    }
+
+    fn plus(self, other: Size) -> Size {
+        match self.degree.cmp(&other.degree) {
+            Ordering::Less => other,
+            Ordering::Equal => Size { degree: self.degree, factor: self.factor + other.factor },
+            Ordering::Greater => self,
+        }
+    }
+}
+
+type Test<'s, 'a> = &'s dyn Fn(&mut Structure<'a>) -> Result<Size, Halt>;
+
+impl<'a> Structure<'a> {
+    pub fn new(
+        theory: &Theory,
+        blocks: &'a Blocks,
+        options: &'a Options,
+        budget: &'a Budget,
+    ) -> Self {
+        let elements = theory.vocabulary.constants.len();
+        Structure {
+            blocks,
+            options,
+            budget,
+            elements,
+            bindings: Vec::new(),
+            drawn: FxHashMap::default(),
+        }
+    }
+
+    /// The limiting probability that all these closed formulas hold, if it can be decided.
+    pub fn probability(&mut self, formulas: &[&Formula]) -> Option<f64> {
+        let mean = self.mean(None, &|this| Ok(Size::of(this.all(formulas.iter().copied(), true)?)));
+        Some(mean.ok()?.factor.to_f64().value())
+    }
+
+    /// The expectation of `test` over the atoms whose newest element is `newest`, or over all.
+    fn mean(&mut self, newest: Option<usize>, test: Test<'_, 'a>) -> Result<Size, Halt> {
+        let atom = match test(self) {
+            Err(Halt::Needs(atom)) if newest.is_none_or(|element| atom.1.contains(&element)) => {
+                atom
+            }
+            settled => return settled,
+        };
+        if self.drawn.len() == MAX_DRAWN {
+            return Err(Halt::Undecided);
+        }
+        let (with, all) = self.blocks.chance(&atom, &self.drawn);
+        let mut mean = Size::of(false);
+        for (value, ways) in [(true, with), (false, all - with)] {
+            if ways > 0 {
+                self.drawn.insert(atom.clone(), value);
+                let branch = self.mean(newest, test);
+                self.drawn.remove(&atom);
+                let Size { degree, factor } = branch?;
+                mean = mean.plus(Size {
+                    degree,
+                    factor: factor * RBig::from_parts(ways.into(), all.into()),
+                });
+            }
+        }
+        Ok(mean)
+    }
+
+    /// The number of tuples for `vars` at which each of `formulas` has this `value`.
+    fn size(&mut self, vars: &[Var], formulas: &[&Formula], value: bool) -> Result<Size, Halt> {
+        let Some((&var, rest)) = vars.split_first() else {
+            return Ok(Size::of(self.all(formulas.iter().copied(), value)?));
+        };
+        let at = |this: &mut Self, element: usize| {
+            this.bindings.push((var, element));
+            let size = this.size(rest, formulas, value);
+            this.bindings.pop();
+            size
+        };
+        let new = self.elements;
+        self.elements += 1;
+        let mean = self.mean(Some(new), &|this| at(this, new));
+        self.elements -= 1;
+        let mut size = mean?;
+        size.degree += usize::from(!size.factor.is_zero());
+        (0..new).try_fold(size, |size, element| Ok(size.plus(at(self, element)?)))
+    }
+
+    fn all<'f>(
+        &mut self,
+        formulas: impl Iterator<Item = &'f Formula>,
+        value: bool,
+    ) -> Result<bool, Halt> {
+        for formula in formulas {
+            if self.holds(formula)? != value {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn holds(&mut self, formula: &Formula) -> Result<bool, Halt> {
+        self.budget.spend(200).map_err(|_| Halt::Undecided)?;
+        Ok(match formula {
+            Formula::Bool(value) => *value,
+            Formula::Distinct(_) => true,
+            Formula::Atom(pred, terms) => {
+                let atom =
+                    (*pred, terms.iter().map(|term| self.element(term)).collect::<Result<_, _>>()?);
+                self.drawn.get(&atom).copied().ok_or(Halt::Needs(atom))?
+            }
+            Formula::Equal(left, right) => self.element(left)? == self.element(right)?,
+            Formula::Not(inner) => !self.holds(inner)?,
+            Formula::And(parts) => self.all(parts.iter(), true)?,
+            Formula::Or(parts) => !self.all(parts.iter(), false)?,
+            Formula::Iff(left, right) => self.holds(left)? == self.holds(right)?,
+            Formula::Forall(vars, body) => self.size(vars, &[body], false)?.factor.is_zero(),
+            Formula::Exists(vars, body) => !self.size(vars, &[body], true)?.factor.is_zero(),
+            Formula::Counting(quantity, vars, body) => {
+                match (self.size(vars, &[body], true)?, quantity) {
+                    (Size { degree: 0, factor }, _) => {
+                        quantity.accepts(factor.to_f64().value() as u64)
+                    }
+                    (_, Quantity::Modulo { .. }) => return Err(Halt::Undecided),
+                    _ => matches!(quantity, Quantity::AtLeast(_)),
+                }
+            }
+            Formula::Compare(comparison) => self.compares(comparison)?,
+        })
+    }
+
+    fn element(&self, term: &Term) -> Result<usize, Halt> {
+        match term {
+            Term::Var(var) => self.bindings.iter().rfind(|(bound, _)| bound == var).map(|b| b.1),
+            Term::Const(name) => Some(name.0),
+            Term::Apply(..) => None,
+        }
+        .ok_or(Halt::Undecided)
+    }
+
+    /// A difference that tends to the very edge of its window is undecided.
+    fn compares(&mut self, comparison: &Comparison) -> Result<bool, Halt> {
+        let Some((left, right)) = self.value(&comparison.left)?.zip(self.value(&comparison.right)?)
+        else {
+            return Ok(true);
+        };
+        let difference = left - right;
+        let excess =
+            if comparison.relation == Relation::Equal { difference.abs() } else { difference };
+        match self.options.fixed(comparison.tolerance) {
+            None => Ok(excess <= RBig::ZERO),
+            Some(tau) if tau == excess => Err(Halt::Undecided),
+            Some(tau) => Ok(excess < tau),
+        }
+    }
+
+    /// The limit of an expression, or `None` if a condition in it is empty.
+    fn value(&mut self, expr: &Expr) -> Result<Option<RBig>, Halt> {
+        let mut values = |parts: &[Expr]| {
+            parts.iter().map(|part| self.value(part)).collect::<Result<Option<Vec<_>>, _>>()
+        };
+        Ok(match expr {
+            Expr::Number(number) => Some(number.clone()),
+            Expr::Sum(parts) => {
+                values(parts)?.map(|parts| parts.into_iter().fold(RBig::ZERO, |a, b| a + b))
+            }
+            Expr::Product(parts) => {
+                values(parts)?.map(|parts| parts.into_iter().fold(RBig::ONE, |a, b| a * b))
+            }
+            Expr::Size(..) => return Err(Halt::Undecided),
+            Expr::Proportion(p) => {
+                let class = self.size(&p.vars, &[&p.condition], true)?;
+                let members = self.size(&p.vars, &[&p.condition, &p.body], true)?;
+                let leading =
+                    if members.degree == class.degree { members.factor } else { RBig::ZERO };
+                (!class.factor.is_zero()).then(|| leading / class.factor)
+            }
+        })
+    }
+}

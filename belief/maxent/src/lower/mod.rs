@@ -1,0 +1,272 @@
+//! Quantifier elimination. A unary sentence becomes a Boolean combination of facts about constants,
+//! thresholds on the sizes of classes, and inequalities over those sizes.
+
+mod count;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use petgraph::algo::toposort;
+use petgraph::graphmap::DiGraphMap;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+use worlds_base::Budget;
+use worlds_language::{Comparison, Formula, Quantity, Term, Theory, Var};
+
+use super::prop::{Atom, Name, Prop, Props};
+use super::row::{Polynomial, Row, add_product};
+use super::work::Lowered;
+use super::{Attempt, effort, unsure};
+use worlds_language::syntax::span;
+use worlds_method::Options;
+
+const MAX_CASES: usize = 4096;
+const STEPS_PER_NODE: u64 = 200;
+
+struct Lowering<'a> {
+    props: Props,
+    options: &'a Options,
+    budget: &'a Budget,
+    rows: Vec<Row>,
+    index: FxHashMap<Row, usize>,
+    /// For each constant, the one that stands for all that it is stated to equal.
+    aliases: Vec<usize>,
+    /// For each of those, the last `distinct` statement that lists it.
+    listed_in: Vec<Option<usize>>,
+    /// The variables in scope, outermost first.
+    scope: Vec<Var>,
+    /// The number of the theory's own predicates. Predicate `predicates + c` holds of constant `c`
+    /// alone, and `pinned` says so for those in use.
+    predicates: usize,
+    pinned: Vec<Prop>,
+}
+
+pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Lowered> {
+    let mut aliases = UnionFind::new(theory.vocabulary.constants.len());
+    for part in theory.statements.iter().flat_map(|statement| statement.formula.conjuncts()) {
+        if let Formula::Equal(Term::Const(left), Term::Const(right)) = part {
+            aliases.union(left.0, right.0);
+        }
+    }
+    let aliases = aliases.into_labeling();
+    let mut listed_in = vec![None; aliases.len()];
+    for (i, statement) in theory.statements.iter().enumerate() {
+        if let Formula::Distinct(names) = &statement.formula {
+            names.iter().for_each(|name| listed_in[aliases[name.0]] = Some(i));
+        }
+    }
+    let mut lowering = Lowering {
+        aliases,
+        listed_in,
+        props: Props::new(),
+        options,
+        budget,
+        rows: Vec::new(),
+        index: FxHashMap::default(),
+        scope: Vec::new(),
+        predicates: theory.vocabulary.predicates.len(),
+        pinned: Vec::new(),
+    };
+    let (mut parts, mut distinct, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+    for (i, statement) in theory.statements.iter().enumerate() {
+        if let Formula::Distinct(names) = &statement.formula {
+            let names = names.iter().map(|name| lowering.aliases[name.0]).sorted().collect_vec();
+            parts.push(names.iter().all_unique().into());
+            distinct.push(names);
+        } else {
+            parts.push(lowering.formula(&statement.formula)?);
+            sources.resize(lowering.rows.len(), i);
+        }
+    }
+    let mut queries = Vec::new();
+    for query in &theory.queries {
+        lowering.scope.clear();
+        queries.push(lowering.formula(&query.formula));
+    }
+    let Lowering { props, rows, pinned, .. } = lowering;
+    let knowledge = props.all(parts.into_iter().chain(pinned));
+    let edges = theory.priorities.iter().map(|&(strong, weak)| (weak.0, strong.0));
+    let graph = DiGraphMap::<usize, ()>::from_edges(edges);
+    let order = toposort(&graph, None).expect("priorities form no cycle");
+    let over = |weak| graph.neighbors(weak).map(move |strong| (strong, weak));
+    Ok(Lowered {
+        digits: rows.iter().map(Row::digits).collect(),
+        props,
+        rows,
+        sources,
+        knowledge,
+        distinct,
+        queries,
+        priorities: order.into_iter().flat_map(over).collect(),
+        predicates: theory.vocabulary.predicates.len(),
+        constants: theory.vocabulary.constants.len(),
+        tolerances: theory.tolerances.len(),
+        effort: effort(options),
+    })
+}
+
+impl Lowering<'_> {
+    fn name(&self, term: &Term) -> Name {
+        match term {
+            Term::Const(name) => Name::Const(self.aliases[name.0]),
+            Term::Var(var) => {
+                Name::Var(1 + self.scope.iter().rposition(|v| v == var).expect("a closed formula"))
+            }
+            Term::Apply(..) => unreachable!("a unary theory has no function"),
+        }
+    }
+
+    fn formula(&mut self, formula: &Formula) -> Attempt<Prop> {
+        Ok(match formula {
+            Formula::Bool(value) => (*value).into(),
+            Formula::Atom(pred, terms) => self.props.atom(match terms.first() {
+                None => Atom::Flag(pred.0),
+                Some(term) => Atom::Is(pred.0, self.name(term)),
+            }),
+            Formula::Equal(left, right) => {
+                self.props.atom(Atom::Same(self.name(left), self.name(right)))
+            }
+            Formula::Distinct(names) => {
+                self.budget.spend(STEPS_PER_NODE * (names.len() as u64).pow(2))?;
+                let pairs =
+                    names.iter().map(|name| Name::Const(self.aliases[name.0])).array_combinations();
+                !self.props.any(pairs.map(|[left, right]| self.props.atom(Atom::Same(left, right))))
+            }
+            Formula::Not(inner) => !self.formula(inner)?,
+            Formula::And(parts) | Formula::Or(parts) => {
+                let parts: Vec<Prop> = parts.iter().map(|part| self.formula(part)).try_collect()?;
+                match formula {
+                    Formula::And(_) => self.props.all(parts),
+                    _ => self.props.any(parts),
+                }
+            }
+            Formula::Iff(left, right) => {
+                let (left, right) = (self.formula(left)?, self.formula(right)?);
+                self.props.iff(left, right)
+            }
+            Formula::Forall(vars, body) | Formula::Exists(vars, body) => {
+                let exists = matches!(formula, Formula::Exists(..));
+                let body = self.under(vars, body)?.signed(exists);
+                let mut depths = self.depths(vars.len());
+                depths.try_fold(body, |body, depth| self.exists(depth, body))?.signed(exists)
+            }
+            Formula::Counting(quantity, vars, body) => self.counting(*quantity, vars, body)?,
+            Formula::Compare(comparison) => self.comparison(comparison)?,
+        })
+    }
+
+    fn under(&mut self, vars: &[Var], body: &Formula) -> Attempt<Prop> {
+        self.scope.extend(vars);
+        let body = self.formula(body)?;
+        self.scope.truncate(self.scope.len() - vars.len());
+        Ok(body)
+    }
+
+    /// The depths of the next `vars` binders, innermost first.
+    fn depths(&self, vars: usize) -> impl Iterator<Item = usize> + use<> {
+        (self.scope.len() + 1..=self.scope.len() + vars).rev()
+    }
+
+    fn counting(&mut self, quantity: Quantity, vars: &[Var], body: &Formula) -> Attempt<Prop> {
+        let Some((least, most)) = span(quantity) else {
+            return unsure("it has a quantifier that counts by remainder");
+        };
+        let thresholds = [Some(i128::from(least)), most.map(|most| i128::from(most) + 1)];
+        let [enough, too_many] = if vars.len() == 1 {
+            let body = self.under(vars, body)?;
+            let cases = self.count(self.scope.len() + 1, body)?;
+            thresholds.map(|least| least.map_or(Prop::FALSE, |least| self.at_least(&cases, least)))
+        } else {
+            let cases = self.tuples(vars, body)?;
+            thresholds.map(|least| {
+                let Some(least) = least else { return Prop::FALSE };
+                let mut parts = Vec::new();
+                for (when, count) in &cases {
+                    let mut shortfall = number(least.into());
+                    add_product(&mut shortfall, count, &number(RBig::NEG_ONE));
+                    let holds = self.inequality(&shortfall, &Polynomial::new(), None);
+                    parts.push(self.props.all([*when, holds]));
+                }
+                self.props.any(parts)
+            })
+        };
+        Ok(self.props.all([enough, !too_many]))
+    }
+
+    fn comparison(&mut self, comparison: &Comparison) -> Attempt<Prop> {
+        let inequalities = comparison.inequalities();
+        let mut worlds: Vec<(Prop, Vec<Polynomial>)> = vec![(Prop::TRUE, Vec::new())];
+        for count in &inequalities.counts {
+            let cases = self.tuples(&count.vars, &count.body)?;
+            check_cases(worlds.len() * cases.len())?;
+            let longer = worlds.iter().cartesian_product(&cases).map(|((a, known), (b, next))| {
+                (self.props.all([*a, *b]), known.iter().chain([next]).cloned().collect())
+            });
+            worlds = longer.filter(|world| world.0 != Prop::FALSE).collect();
+        }
+        let mut parts = Vec::new();
+        for (when, counts) in worlds {
+            let value = |monomial: &[usize]| {
+                monomial.iter().try_fold(number(RBig::ONE), |value, &count| {
+                    self.budget
+                        .spend(STEPS_PER_NODE * (value.len() * counts[count].len()) as u64)?;
+                    let mut product = Polynomial::new();
+                    add_product(&mut product, &value, &counts[count]);
+                    Attempt::Ok(product)
+                })
+            };
+            let denominator = value(&inequalities.denominator)?;
+            let mut sides = vec![Polynomial::new(); 1 + usize::from(inequalities.two_sided)];
+            for (monomial, coefficient) in &inequalities.difference {
+                let value = value(monomial)?;
+                for (side, sign) in sides.iter_mut().zip([RBig::ONE, RBig::NEG_ONE]) {
+                    add_product(side, &value, &number(coefficient * sign));
+                }
+            }
+            let mut all = vec![when];
+            for mut side in sides {
+                all.push(match self.options.fixed(inequalities.tolerance) {
+                    Some(tau) => {
+                        add_product(&mut side, &denominator, &number(-tau));
+                        self.inequality(&side, &Polynomial::new(), None)
+                    }
+                    None => {
+                        self.inequality(&side, &denominator, inequalities.tolerance.map(|t| t.0))
+                    }
+                });
+            }
+            parts.push(self.props.all(all));
+        }
+        Ok(self.props.any(parts))
+    }
+
+    fn inequality(
+        &mut self,
+        difference: &Polynomial,
+        denominator: &Polynomial,
+        tolerance: Option<usize>,
+    ) -> Prop {
+        let props = &self.props;
+        let (row, factors) = Row::new(props, difference, denominator, tolerance);
+        let empty = |class| !props.atom(Atom::AtLeast(class, 1));
+        let holds = if row.terms.iter().all(|term| term.exact <= RBig::ZERO) {
+            Prop::TRUE
+        } else if row.terms.iter().all(|term| term.exact > RBig::ZERO) {
+            props.all(row.terms.iter().map(|term| props.any(term.of.iter().copied().map(empty))))
+        } else {
+            let index = *self.index.entry(row).or_insert_with_key(|row| {
+                self.rows.push(row.clone());
+                self.rows.len() - 1
+            });
+            props.atom(Atom::Row(index))
+        };
+        props.any(factors.into_iter().map(empty).chain([holds]))
+    }
+}
+
+fn number(value: RBig) -> Polynomial {
+    (!value.is_zero()).then_some((Vec::new(), value)).into_iter().collect()
+}
+
+fn check_cases(cases: usize) -> Attempt<()> {
+    if cases > MAX_CASES { unsure("its nested quantifiers make too many cases") } else { Ok(()) }
+}

@@ -1,0 +1,383 @@
+//! The constants. Each element they name is a draw from the weights of the cells, given the evidence.
+//!
+//! A constant has about N places in the large cells. It loses that factor by sharing an element with
+//! another, or by lying in a bounded class, so only the terms with the highest power of N are kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
+use worlds_base::Wide;
+use worlds_language::independent_groups;
+
+use super::cells::Cells;
+use super::prop::{Atom, Name, Node, Prop};
+use super::work::Work;
+use super::{Attempt, unsure};
+
+/// The most constants that may have to be told apart pair by pair.
+const MAX_LINKED: usize = 40;
+/// The same for constants in bounded classes, where every pattern of equalities has weight.
+const MAX_CONFINED: usize = 10;
+
+/// With more confined groups than this, those that can be are only counted.
+const MAX_DRAWN: usize = 6;
+
+/// What ties two parts of the evidence together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Subject {
+    Const(usize),
+    Flag(usize),
+}
+
+fn constants(atom: Atom) -> impl Iterator<Item = usize> {
+    atom.names().filter_map(|name| if let Name::Const(name) = name { Some(name) } else { None })
+}
+
+fn subjects(work: &Work, prop: Prop) -> BTreeSet<Subject> {
+    let of = |atom| match atom {
+        Atom::Flag(flag) => vec![Subject::Flag(flag)],
+        _ => constants(atom).map(Subject::Const).collect(),
+    };
+    work.props.atoms(prop).into_iter().flat_map(of).collect()
+}
+
+/// The evidence, in groups that are independent of each other.
+#[derive(Default)]
+pub struct Names {
+    groups: Vec<Prop>,
+    group_of: FxHashMap<Subject, usize>,
+    /// The groups that may have to use bounded classes. These depend on each other.
+    confined: Vec<usize>,
+    /// Those that put one constant in a class and say no more, with that class. Unless a query names
+    /// it, such a *bystander* is just a factor of the size of its class.
+    bystanders: FxHashMap<usize, Prop>,
+    /// The number of bystanders in each class.
+    crowds: BTreeMap<Prop, u64>,
+    /// The other confined groups.
+    drawn: Vec<usize>,
+    /// Pairs of constants that are stated to differ.
+    apart: FxHashSet<(usize, usize)>,
+}
+
+/// Some of the groups.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    evidence: Prop,
+    pub is_confined: bool,
+}
+
+/// Where the constants may lie, and the classes that weigh them.
+#[derive(Clone, Copy)]
+pub struct Places<'a> {
+    pub large: Prop,
+    pub kinds: &'a [Prop],
+    pub classes: &'a [Prop],
+}
+
+impl Names {
+    /// `None` if there are no bounded cells and the large ones cannot satisfy the evidence.
+    pub fn new(work: &Work, evidence: Prop, large: Prop, small: Prop) -> Attempt<Option<Self>> {
+        let mut names = Names::default();
+        let mut parts = Vec::new();
+        for part in work.props.conjuncts(evidence) {
+            match work.props.node(part) {
+                Node::Atom(Atom::Same(Name::Const(a), Name::Const(b))) if part.is_negated() => {
+                    names.apart.insert((a, b));
+                }
+                _ => parts.push(part),
+            }
+        }
+        for members in independent_groups(parts.iter().map(|&p| subjects(work, p))) {
+            let evidence = work.props.all(members.into_iter().map(|member| parts[member]));
+            let group = names.groups.len();
+            names.groups.push(evidence);
+            names.group_of.extend(subjects(work, evidence).into_iter().map(|s| (s, group)));
+            match names.degree(work, Selection { evidence, is_confined: false }, large)? {
+                None if small == Prop::FALSE => return Ok(None),
+                None | Some(..0) if small != Prop::FALSE => names.confined.push(group),
+                _ => {}
+            }
+        }
+        names.find_bystanders(work);
+        Ok(Some(names))
+    }
+
+    fn find_bystanders(&mut self, work: &Work) {
+        let paired = self.apart.iter().flat_map(|&pair| <[usize; 2]>::from(pair));
+        let kept_apart: FxHashSet<_> = paired.chain(work.distinct.concat()).collect();
+        for &group in &self.confined {
+            match subjects(work, self.groups[group]).into_iter().all_equal_value() {
+                Ok(Subject::Const(name))
+                    if self.confined.len() > MAX_DRAWN && !kept_apart.contains(&name) =>
+                {
+                    let class =
+                        work.props.rename(self.groups[group], Name::Const(name), Name::Member);
+                    let class = work.props.canonical(class);
+                    self.bystanders.insert(group, class);
+                    *self.crowds.entry(class).or_default() += 1;
+                }
+                _ => self.drawn.push(group),
+            }
+        }
+    }
+
+    fn mentioned(&self, work: &Work, query: Prop) -> Vec<usize> {
+        let subjects = subjects(work, query);
+        subjects.iter().filter_map(|s| self.group_of.get(s)).copied().unique().collect()
+    }
+
+    fn is_confined(&self, group: &usize) -> bool {
+        self.confined.binary_search(group).is_ok()
+    }
+
+    /// The groups that `query` mentions, and the confined ones that are drawn if it needs them.
+    pub fn select(&self, work: &Work, query: Prop, confined: bool) -> Selection {
+        let mut groups = self.mentioned(work, query);
+        let is_confined = confined || groups.iter().any(|group| self.is_confined(group));
+        groups.extend(self.drawn.iter().filter(|_| is_confined));
+        Selection {
+            evidence: work.props.all(groups.into_iter().map(|g| self.groups[g])),
+            is_confined,
+        }
+    }
+
+    /// Every group but the [`Names::bystanders`].
+    pub fn select_all(&self, work: &Work, query: Prop) -> Selection {
+        let others = (0..self.groups.len()).filter(|group| !self.bystanders.contains_key(group));
+        let groups = others.chain(self.mentioned(work, query));
+        Selection { evidence: work.props.all(groups.map(|g| self.groups[g])), is_confined: true }
+    }
+
+    /// For each class of bystanders, how many of them `query` does not mention.
+    pub fn bystanders(&self, work: &Work, query: Prop) -> BTreeMap<Prop, u64> {
+        let mut crowds = self.crowds.clone();
+        for class in self.mentioned(work, query).iter().filter_map(|g| self.bystanders.get(g)) {
+            crowds.entry(*class).and_modify(|count| *count -= 1);
+        }
+        crowds
+    }
+
+    /// The highest power of N for the selected evidence within the `large` cells.
+    pub fn degree(&self, work: &Work, selection: Selection, large: Prop) -> Attempt<Option<i128>> {
+        let places = Places { large, kinds: &[], classes: &[] };
+        let terms =
+            self.circuit(work, selection, Prop::TRUE, places)?.terms(&Weights(&[]), Wide::ONE);
+        Ok(terms.iter().map(|term| term.degree).max())
+    }
+
+    fn are_apart(&self, work: &Work, a: usize, b: usize) -> bool {
+        let has_both =
+            |list: &Vec<usize>| list.binary_search(&a).and(list.binary_search(&b)).is_ok();
+        self.apart.contains(&(a, b)) || work.distinct.iter().any(has_both)
+    }
+
+    pub fn circuit(
+        &self,
+        work: &Work,
+        selection: Selection,
+        query: Prop,
+        places: Places,
+    ) -> Attempt<Circuit> {
+        let props = &work.props;
+        let stated = props.atoms(selection.evidence);
+        let atoms = [stated.clone(), props.atoms(query)].concat();
+        let all = atoms.iter().flat_map(|&atom| constants(atom)).sorted().dedup().collect_vec();
+        // Constants are numbered afresh, so that groups of one shape share a circuit.
+        let place = |name: usize| all.partition_point(|&other| other < name);
+        let is_confined = |&name: &usize| {
+            let group = self.group_of.get(&Subject::Const(name));
+            !places.kinds.is_empty() && group.is_some_and(|group| self.is_confined(group))
+        };
+        let confined = all.iter().map(is_confined).collect_vec();
+
+        let mut links = UnionFind::new(all.len());
+        let equated = stated.iter().filter_map(|&atom| constants(atom).map(place).collect_tuple());
+        for (a, b) in equated.chain(confined.iter().positions(|&is| is).tuple_windows()) {
+            links.union(a, b);
+        }
+        let links = links.into_labeling();
+        let same = |a: usize, b: usize| {
+            let (a, b) = (a.min(b), a.max(b));
+            match links[a] == links[b] && !self.are_apart(work, all[a], all[b]) {
+                true => props.atom(Atom::Same(Name::Const(a), Name::Const(b))),
+                false => Prop::FALSE,
+            }
+        };
+        let renumber = |prop| {
+            props.substitute(prop, |atom| match atom {
+                Atom::Is(pred, Name::Const(c)) => {
+                    Some(props.atom(Atom::Is(pred, Name::Const(place(c)))))
+                }
+                Atom::Same(Name::Const(a), Name::Const(b)) => Some(same(place(a), place(b))),
+                _ => None,
+            })
+        };
+
+        let about = [&[places.large], places.kinds, places.classes].concat();
+        let parts = props.within(about);
+        work.budget.spend(1000 * (all.len() * parts.len() + atoms.len()) as u64)?;
+        let mentioned = parts.into_iter().map(|part| props.node(part));
+        let predicate =
+            |node| if let Node::Atom(Atom::Is(pred, _)) = node { Some(pred) } else { None };
+        let predicates =
+            mentioned.chain(atoms.iter().copied().map(Node::Atom)).filter_map(predicate);
+        let predicates = predicates.sorted().dedup().collect_vec();
+
+        let mut rules = vec![renumber(selection.evidence)];
+        let mut marks = vec![(renumber(query), Mark::Query)];
+        let mut earlier: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+        for (name, &is_confined) in confined.iter().enumerate() {
+            let of = |class| props.rename(class, Name::Member, Name::Const(name));
+            let linked = earlier.entry(links[name]).or_default();
+            let twins = linked.iter().copied().filter(|&other| same(other, name) != Prop::FALSE);
+            let twins = twins.collect_vec();
+            if twins.len() >= if is_confined { MAX_CONFINED } else { MAX_LINKED } {
+                return unsure(
+                    "too many of its constants may name the same element (if they differ, list them after `distinct`)",
+                );
+            }
+            work.budget.spend(1000 * (twins.len() * (predicates.len() + linked.len())) as u64)?;
+            for &other in &twins {
+                let is = |pred, name| props.atom(Atom::Is(pred, Name::Const(name)));
+                for (&pred, sign) in predicates.iter().cartesian_product([true, false]) {
+                    let [mine, theirs] = [name, other].map(|name| is(pred, name).signed(sign));
+                    rules.push(props.any([!same(other, name), !mine, theirs]));
+                }
+                for &third in linked.iter().filter(|&&third| third != other) {
+                    let (first, second) = (same(third, other), same(third, name));
+                    rules.push(props.any([!same(other, name), !first, second]));
+                    rules.push(props.any([!same(other, name), first, !second]));
+                }
+            }
+            let merged = props.any(twins.iter().map(|&other| same(other, name)));
+            linked.push(name);
+            let kinds = if is_confined { places.kinds } else { &[] };
+            rules.push(props.any(kinds.iter().chain([&places.large]).map(|&class| of(class))));
+            let first = |class| props.all([of(class), !merged]);
+            marks.push((merged, Mark::Merged));
+            marks.extend(kinds.iter().enumerate().map(|(at, &kind)| (first(kind), Mark::Kind(at))));
+            let classes = places.classes.iter().enumerate();
+            marks.extend(classes.map(|(at, &class)| (first(class), Mark::Class(at))));
+        }
+        let (formulas, marks): (Vec<Prop>, Vec<Mark>) = marks.into_iter().unzip();
+        let is_linked = earlier.len() < all.len();
+        let steps = if is_linked { work.effort / 5 } else { work.effort };
+        let cells = work.limited(steps).cells(props.all(rules), &formulas)?;
+        work.budget.spend(100 * cells.size())?;
+        Ok(Circuit { cells, marks, constants: all.len(), predicates: predicates.len() })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Mark {
+    Query,
+    /// A constant names the same element as an earlier one.
+    Merged,
+    /// A constant that is not merged is of this kind, or in this class.
+    Kind(usize),
+    Class(usize),
+}
+
+/// What the weights of cells are.
+pub trait Algebra {
+    type Value: Clone;
+    /// A number times the weights of some classes.
+    fn leaf(&self, factor: Wide, classes: impl Iterator<Item = usize>) -> Self::Value;
+    fn times(&self, left: &Self::Value, right: &Self::Value) -> Self::Value;
+    fn plus(&self, left: &Self::Value, right: &Self::Value) -> Self::Value;
+}
+
+/// A number for each class.
+pub struct Weights<'a>(pub &'a [Wide]);
+
+impl Algebra for Weights<'_> {
+    type Value = Wide;
+
+    fn leaf(&self, factor: Wide, classes: impl Iterator<Item = usize>) -> Wide {
+        classes.fold(factor, |all, class| all * self.0[class])
+    }
+
+    fn times(&self, left: &Wide, right: &Wide) -> Wide {
+        left * right
+    }
+
+    fn plus(&self, left: &Wide, right: &Wide) -> Wide {
+        *left + *right
+    }
+}
+
+/// The leading part of the weight of the ways to interpret the constants that agree on two things.
+#[derive(Clone)]
+pub struct Term<V> {
+    /// Whether the query holds.
+    pub holds: bool,
+    /// The kinds of the different bounded elements that are named, sorted.
+    pub named: Vec<usize>,
+    /// The power of N: 0 if all constants name different elements of large cells.
+    pub degree: i128,
+    pub value: V,
+}
+
+pub struct Circuit {
+    cells: Rc<Cells>,
+    marks: Vec<Mark>,
+    constants: usize,
+    predicates: usize,
+}
+
+impl Circuit {
+    /// `total` is the weight of all large cells, which makes each constant's weights a distribution.
+    pub fn terms<A: Algebra>(&self, algebra: &A, total: Wide) -> Vec<Term<A::Value>> {
+        let gather = |terms: Vec<Term<A::Value>>| {
+            if terms.len() == 1 {
+                return terms;
+            }
+            let mut leading: BTreeMap<(bool, Vec<usize>), Term<A::Value>> = BTreeMap::new();
+            for term in terms {
+                match leading.get_mut(&(term.holds, term.named.clone())) {
+                    Some(known) if known.degree > term.degree => {}
+                    Some(known) if known.degree == term.degree => {
+                        known.value = algebra.plus(&known.value, &term.value);
+                    }
+                    _ => leading.extend([((term.holds, term.named.clone()), term)]),
+                }
+            }
+            leading.into_values().collect()
+        };
+        let leaf = |marks: &[usize], scale| {
+            let (mut holds, mut named, mut merged) = (false, Vec::new(), 0);
+            let marks = marks.iter().map(|&mark| self.marks[mark]);
+            for mark in marks.clone() {
+                match mark {
+                    Mark::Query => holds = true,
+                    Mark::Merged => merged += 1,
+                    Mark::Kind(kind) => named.push(kind),
+                    Mark::Class(_) => {}
+                }
+            }
+            named.sort_unstable();
+            // A merged constant is no draw of its own.
+            let undrawn = (total * Wide::new(1.0, self.predicates as i64)).pow(merged as u64);
+            let classes = marks.filter_map(|m| if let Mark::Class(c) = m { Some(c) } else { None });
+            let value = algebra.leaf(Wide::new(1.0, scale) * undrawn, classes);
+            vec![Term { holds, degree: -((merged + named.len()) as i128), named, value }]
+        };
+        let times = |left: Vec<Term<A::Value>>, right: &Vec<Term<A::Value>>| {
+            let product = |(a, b): (&Term<A::Value>, &Term<A::Value>)| Term {
+                holds: a.holds || b.holds,
+                named: a.named.iter().merge(&b.named).copied().collect(),
+                degree: a.degree + b.degree,
+                value: algebra.times(&a.value, &b.value),
+            };
+            gather(left.iter().cartesian_product(right).map(product).collect())
+        };
+        let plus = |left: Vec<_>, right: &Vec<_>| gather([left, right.clone()].concat());
+        let mut terms = self.cells.values(leaf, times, plus).pop().unwrap_or_default();
+        let scale = algebra.leaf(Wide::ONE / total.pow(self.constants as u64), [].into_iter());
+        terms.iter_mut().for_each(|term| term.value = algebra.times(&term.value, &scale));
+        terms
+    }
+}

@@ -1,0 +1,65 @@
+//! How a limit is to be taken.
+
+use std::time::Duration;
+
+use dashu::rational::RBig;
+use worlds_language::Tolerance;
+
+use worlds_finite::Engine;
+
+/// Which way to take the limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Each of the others in turn, for the queries that are still open.
+    #[default]
+    Auto,
+    /// Direct inference alone.
+    Direct,
+    /// Maximum entropy alone.
+    Maxent,
+    /// Extrapolation alone.
+    Extrapolate,
+}
+
+/// The choices that a limit depends on. The default takes every tolerance to 0.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Which way to take the limit.
+    pub method: Method,
+    /// Who counts the worlds, where counts are needed.
+    pub engine: Engine,
+    /// A fixed value for each [`Tolerance`]. One that is `None`, or past the end, goes to 0.
+    pub tau: Vec<Option<RBig>>,
+    /// About how long to work. It is turned into steps of work and never read from the clock,
+    /// so a verdict does not depend on the machine's load.
+    pub effort: Duration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            method: Method::Auto,
+            engine: Engine::Auto,
+            tau: Vec::new(),
+            effort: Duration::from_secs(10),
+        }
+    }
+}
+
+impl Options {
+    /// The value that a comparison's tolerance keeps: 0 for an exact comparison, and `None` for a
+    /// tolerance that goes to 0.
+    pub fn fixed(&self, tolerance: Option<Tolerance>) -> Option<RBig> {
+        tolerance.map_or(Some(RBig::ZERO), |tolerance| self.tau.get(tolerance.0)?.clone())
+    }
+
+    /// The value that a comparison's tolerance keeps or tends to.
+    pub fn least(&self, tolerance: Option<Tolerance>) -> RBig {
+        self.fixed(tolerance).unwrap_or(RBig::ZERO)
+    }
+
+    /// The effort, in the steps of [`Budget::with_steps`](worlds_base::Budget::with_steps).
+    pub fn steps(&self) -> u64 {
+        u64::try_from(self.effort.as_nanos()).unwrap_or(u64::MAX)
+    }
+}

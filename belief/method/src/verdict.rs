@@ -1,0 +1,147 @@
+//! What is reported about a limit.
+
+use serde::Serialize;
+use worlds_language::Statement;
+
+use worlds_finite::Point;
+
+/// The limit of each query of a theory, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    /// One for each query.
+    pub limits: Vec<Limit>,
+    /// The counts that extrapolation rested on.
+    pub points: Vec<Point>,
+}
+
+/// What is known of one query's degree of belief.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Limit {
+    /// The query, as written.
+    pub query: String,
+    /// Whether there is a degree of belief.
+    pub verdict: Verdict,
+    /// The degree of belief, if the verdict is [`Verdict::Value`].
+    pub estimate: Option<f64>,
+    /// The lower end of the range that the verdict describes.
+    pub lower: Option<f64>,
+    /// The upper end of that range.
+    pub upper: Option<f64>,
+    /// The method that decided.
+    pub basis: Option<Basis>,
+    /// How well it is known that the knowledge base has worlds.
+    pub consistency: Consistency,
+    /// Sentences that qualify the verdict.
+    pub notes: Vec<String>,
+    /// The reasoning, in a few sentences.
+    #[serde(skip)]
+    pub explanation: Vec<String>,
+}
+
+/// Whether there is a degree of belief. The first that applies is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// Proved: for small tolerances, no large size has a world.
+    Inconsistent,
+    /// A gap between the lim inf and the lim sup over N remains as the tolerances shrink.
+    Oscillates,
+    /// It depends on how the tolerances shrink.
+    ToleranceDependent,
+    /// The degree of belief exists.
+    Value,
+    /// The evidence does not settle it.
+    Unknown,
+}
+
+/// The method behind a verdict, from the most certain to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    /// A theorem about reference classes.
+    DirectInference,
+    /// The cell proportions of highest entropy.
+    MaximumEntropy,
+    /// A fit to counts at finite sizes: an estimate.
+    Extrapolation,
+}
+
+/// How well it is known that a knowledge base has worlds, from the most certain to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Consistency {
+    /// The question is settled: there are worlds at arbitrarily large sizes for all small
+    /// tolerances or, with [`Verdict::Inconsistent`], there are not.
+    Proved,
+    /// Worlds were found at the smallest tolerance tried.
+    Witnessed,
+    /// Nothing is known.
+    Unchecked,
+}
+
+impl Limit {
+    /// No verdict, with bounds 0 and 1.
+    pub fn unknown(query: &Statement, reason: impl Into<String>) -> Self {
+        Limit {
+            query: query.text(),
+            verdict: Verdict::Unknown,
+            estimate: None,
+            lower: Some(0.0),
+            upper: Some(1.0),
+            basis: None,
+            consistency: Consistency::Unchecked,
+            notes: vec![reason.into()],
+            explanation: Vec::new(),
+        }
+    }
+
+    /// The verdict for a knowledge base that is proved to have no worlds.
+    pub fn inconsistent(query: &Statement) -> Self {
+        Limit {
+            verdict: Verdict::Inconsistent,
+            lower: None,
+            upper: None,
+            consistency: Consistency::Proved,
+            notes: Vec::new(),
+            ..Limit::unknown(query, "")
+        }
+    }
+
+    /// A verdict about the range from `lower` to `upper`, with consistency unchecked.
+    pub fn range(
+        query: &Statement,
+        verdict: Verdict,
+        basis: Basis,
+        lower: f64,
+        upper: f64,
+    ) -> Self {
+        Limit {
+            verdict,
+            lower: Some(lower),
+            upper: Some(upper),
+            basis: Some(basis),
+            notes: Vec::new(),
+            ..Limit::unknown(query, "")
+        }
+    }
+
+    /// A degree of belief known exactly, with consistency unchecked.
+    pub fn value(query: &Statement, basis: Basis, value: f64) -> Self {
+        Limit { estimate: Some(value), ..Limit::range(query, Verdict::Value, basis, value, value) }
+    }
+
+    /// Whether the verdict is that the belief has several limit points.
+    pub fn varies(&self) -> bool {
+        matches!(self.verdict, Verdict::Oscillates | Verdict::ToleranceDependent)
+    }
+
+    /// Whether the belief is proved to be 1.
+    pub fn is_certain(&self) -> bool {
+        self.estimate == Some(1.0) && self.basis != Some(Basis::Extrapolation)
+    }
+
+    /// Whether there is neither a verdict nor a bound.
+    pub fn says_nothing(&self) -> bool {
+        self.verdict == Verdict::Unknown && (self.lower, self.upper) == (Some(0.0), Some(1.0))
+    }
+}

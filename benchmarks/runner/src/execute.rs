@@ -1,0 +1,277 @@
+//! One job: preparing its input, running its counter, and judging how that ended.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use worlds_base::{Budget, Diagnostic, Error, Source};
+use worlds_counter::formats;
+
+use crate::answer::{self, Answer};
+use crate::counter::{ADAPTER, Counter, ENCODINGS};
+use crate::external::{write_cnf, write_scratch};
+use crate::plan::{Feed, Job};
+use crate::process::{Finished, Place};
+use crate::row::{FORMAT, Row, Setting, Status, Task, machine};
+use crate::template;
+use crate::warden::{End, Limits, Usage};
+
+/// A grounding is not charged to the counter, and has at least this long.
+const GROUNDING_TIME: Duration = Duration::from_secs(60);
+/// The budget that `belief` gives a limit by default.
+const LIMIT_TIME: Duration = Duration::from_secs(10);
+/// How tools say that an allocation failed.
+const OUT_OF_MEMORY: [&str; 6] = [
+    "memory budget ran out",
+    "bad_alloc",
+    "memoryerror",
+    "out of memory",
+    "memory allocation of",
+    "cannot allocate memory",
+];
+
+/// Why a job has no answer.
+pub(crate) struct Failure {
+    pub status: Status,
+    pub message: String,
+}
+
+/// Runs a job, with `bytes` of memory unless it has a limit of its own. It fails only if the
+/// outcome says nothing about the job, as when the run is interrupted or the disk is full.
+pub(crate) fn execute(
+    job: &Job,
+    counter: &Counter,
+    place: &Place,
+    bytes: u64,
+) -> Result<Row, Error> {
+    let setting = &job.setting;
+    let time = Duration::from_secs_f64(setting.time_limit);
+    let limits = Limits { time, bytes: setting.memory_limit.unwrap_or(bytes) };
+    let (mut usage, mut solve_seconds) = (Usage::default(), None);
+    let outcome = match prepare(job, counter, place, limits)? {
+        Err(failure) => Err(failure),
+        Ok(input) => {
+            let finished = match counter.recipe.command {
+                Some(_) => run_external(counter, &input, Some(setting), place, limits)?,
+                None => {
+                    let words = worlds_command(job, counter, place.worlds, limits);
+                    place.run(&words, &counter.directory, limits)?
+                }
+            };
+            usage = finished.usage;
+            solve_seconds = answer::own_seconds(&finished.out);
+            let read = |out: &str| match counter.recipe.command {
+                None if setting.instance.task != Task::Count => {
+                    answer::beliefs(out, setting.instance.query.is_some())
+                }
+                _ => counter.recipe.reading.answer(out),
+            };
+            match judge(&finished, limits, read)? {
+                Ok(_) if solve_seconds.unwrap_or(usage.seconds) > setting.time_limit => {
+                    Err(Failure { status: Status::Timeout, message: "it answered too late".into() })
+                }
+                outcome => outcome,
+            }
+        }
+    };
+    let (status, answer, message) = match outcome {
+        Ok(answer) => (Status::Ok, answer, None),
+        Err(failure) => (failure.status, Answer::default(), Some(failure.message)),
+    };
+    // A later run must know which share of the memory was too small.
+    let memory_limit = setting.memory_limit.or((status == Status::Memout).then_some(bytes));
+    let microseconds = |seconds: f64| (seconds * 1e6).round() / 1e6;
+    Ok(Row {
+        format: FORMAT,
+        setting: Setting { memory_limit, ..setting.clone() },
+        status,
+        count: answer.count,
+        seconds: microseconds(usage.seconds),
+        solve_seconds: solve_seconds.map(microseconds),
+        cpu_seconds: microseconds(usage.cpu_seconds),
+        peak_bytes: usage.peak_bytes,
+        beliefs: answer.beliefs,
+        message,
+        tool: counter.tool.clone(),
+        machine: machine().to_owned(),
+        finished: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+        key: job.key.clone(),
+    })
+}
+
+/// The file that the counter is given.
+fn prepare(
+    job: &Job,
+    counter: &Counter,
+    place: &Place,
+    limits: Limits,
+) -> Result<Result<PathBuf, Failure>, Error> {
+    let path = &job.input.path;
+    let plain = place.scratch.path().join(path.file_stem().unwrap_or_default());
+    let written = match &job.feed {
+        Feed::AsItIs => Ok(path.clone()),
+        Feed::Unpacked => Source::read(path).map_err(Error::from).and_then(|source| {
+            fs::write(&plain, source.text())?;
+            Ok(plain)
+        }),
+        Feed::Rewritten => {
+            let target = place.scratch.path().join("input.cnf");
+            write_scratch(&target, |out| rewrite(job, counter, out, place.budget)).map(|()| target)
+        }
+        Feed::Grounded(format) => {
+            let target = place.scratch.path().join(format!("grounding.{format}"));
+            let mut words = arguments(place.worlds, "ground", job);
+            words.extend(["--threads=1", "--format", format, "-o"].map(OsString::from));
+            words.push(target.clone().into());
+            words.extend(counter.recipe.encoding.iter().map(|e| format!("--encoding={e}").into()));
+            let limits = Limits { time: limits.time.max(GROUNDING_TIME), ..limits };
+            let finished = place.run(&words, &counter.directory, limits)?;
+            return Ok(judge(&finished, limits, |_| Ok(target)).map(|outcome| {
+                outcome.map_err(|f| Failure { message: format!("grounding: {}", f.message), ..f })
+            })?);
+        }
+    };
+    match written {
+        Err(
+            Error::Input(diagnostic)
+            | Error::DoesNotApply(diagnostic)
+            | Error::TooLarge(diagnostic),
+        ) => Ok(Err(Failure { status: Status::Error, message: diagnostic.to_string() })),
+        written => Ok(Ok(written?)),
+    }
+}
+
+/// Writes the problem that `worlds count` reads from a job's file.
+fn rewrite(
+    job: &Job,
+    counter: &Counter,
+    out: &mut dyn Write,
+    budget: &Budget,
+) -> Result<(), Error> {
+    let task = job.setting.instance.kind.as_ref().and_then(|kind| kind.parse().ok());
+    let reading = formats::Reading { task, ..formats::Reading::default() };
+    let instance = formats::read(&Source::read(&job.input.path)?, &reading, budget)?;
+    if instance.circuit.is_some() {
+        return Err(Diagnostic::new("a circuit cannot be rewritten as a CNF").into());
+    }
+    let encoding = counter.recipe.encoding.as_deref();
+    let encoding = ENCODINGS.into_iter().find(|&(name, _)| Some(name) == encoding);
+    write_cnf(&instance.problem, encoding.unwrap_or_default().1, out, budget)
+}
+
+/// `worlds SUBCOMMAND FILE`, with the size, tolerances and query of a job.
+fn arguments(worlds: &Path, subcommand: &str, job: &Job) -> Vec<OsString> {
+    let instance = &job.setting.instance;
+    let n = instance.n.map(|n| format!("-n{n}"));
+    let tau = instance.tau.iter().flat_map(|tau| tau.split_whitespace());
+    let query = instance.query.iter().flat_map(|query| ["-q".to_owned(), query.clone()]);
+    let flags = n.into_iter().chain(tau.map(|tau| format!("--tau={tau}"))).chain(query);
+    let start = [worlds.into(), subcommand.into(), job.input.path.clone().into()];
+    start.into_iter().chain(flags.map(OsString::from)).collect()
+}
+
+fn worlds_command(job: &Job, counter: &Counter, worlds: &Path, limits: Limits) -> Vec<OsString> {
+    let Setting { instance, engine, share, .. } = &job.setting;
+    let subcommand = if instance.task == Task::Count { "count" } else { "belief" };
+    // A limit answers from what it has when its budget ends, which must come before it is killed.
+    let time = limits.time.mul_f64(0.8);
+    let hurried = instance.task == Task::Limit && time < LIMIT_TIME;
+    let flags = [
+        ("--threads", Some(counter.recipe.threads.to_string())),
+        ("--memory", Some(format!("{}B", limits.bytes))),
+        ("--time", hurried.then(|| format!("{}ms", time.as_millis()))),
+        ("--engine", engine.clone()),
+        ("--task", instance.kind.clone()),
+        ("--share", share.clone()),
+    ];
+    let own = &counter.recipe.arguments;
+    let unset = |flag: &str| own.iter().all(|word| word.split('=').next() != Some(flag));
+    let flags = flags.into_iter().filter(|(flag, _)| unset(flag));
+    let flags = flags.filter_map(|(flag, value)| Some(format!("{flag}={}", value?)));
+    let mut words = arguments(worlds, subcommand, job);
+    words.extend(flags.chain(own.clone()).chain(["--json".to_owned()]).map(OsString::from));
+    words
+}
+
+/// Runs an external counter's command on `input`.
+pub(crate) fn run_external(
+    counter: &Counter,
+    input: &Path,
+    setting: Option<&Setting>,
+    place: &Place,
+    limits: Limits,
+) -> Result<Finished, Error> {
+    let scratch = place.scratch.path();
+    let adapter = scratch.join("adapter.py");
+    if counter.package().is_some() {
+        fs::write(&adapter, ADAPTER)?;
+    }
+    let text = |path: &Path| Some(path.to_string_lossy().into_owned());
+    let value = |name: &str| match name {
+        "" => text(input),
+        "worlds" => text(place.worlds),
+        "tmp" => text(scratch),
+        "adapter" => text(&adapter),
+        "seconds" => Some(limits.time.as_secs_f64().ceil().to_string()),
+        "milliseconds" => Some(limits.time.as_millis().to_string()),
+        "mebibytes" => Some((limits.bytes >> 20).to_string()),
+        "threads" => Some(counter.recipe.threads.to_string()),
+        "n" => Some(setting?.instance.n?.to_string()),
+        "tau" => setting?.instance.tau.clone(),
+        "query" => setting?.instance.query.clone(),
+        "repeat" => Some(setting?.repeat.to_string()),
+        _ => None,
+    };
+    let words: Vec<String> = counter.words().map(|word| template::fill(word, value)).collect();
+    let time = limits.time.saturating_add(counter.recipe.startup);
+    place.run(&words, &counter.directory, Limits { time, ..limits })
+}
+
+/// What `read` makes of the output, if the command ended well.
+pub(crate) fn judge<T>(
+    finished: &Finished,
+    limits: Limits,
+    read: impl FnOnce(&str) -> Result<T, String>,
+) -> io::Result<Result<T, Failure>> {
+    let fail = |status, message| Ok(Err(Failure { status, message }));
+    let cause = match &finished.end {
+        End::Time => return fail(Status::Timeout, "it was stopped at the time limit".into()),
+        End::Memory => return fail(Status::Memout, "it passed the memory limit".into()),
+        End::Abandoned => "it was called off".to_owned(),
+        End::NotStarted(error) => format!("it could not be started: {error}"),
+        End::Signal(signal) => format!("it was killed by signal {signal}"),
+        // SAT solvers exit with 10 and 20, and some counters follow them.
+        End::Code(0 | 10 | 20) => match read(&finished.out) {
+            Ok(value) => return Ok(Ok(value)),
+            Err(cause) => cause,
+        },
+        End::Code(code) => format!("it exited with code {code}"),
+    };
+    let said =
+        last_words(if finished.err.trim().is_empty() { &finished.out } else { &finished.err });
+    let message = if said.is_empty() { cause } else { format!("{cause}\n{said}") };
+    let lower = message.to_lowercase();
+    let late = finished.usage.seconds >= limits.time.as_secs_f64() / 2.0;
+    if lower.contains("no space left on device") || lower.contains("disk quota exceeded") {
+        Err(io::Error::new(
+            io::ErrorKind::StorageFull,
+            format!("a job found the disk full: {said}"),
+        ))
+    } else if OUT_OF_MEMORY.iter().any(|sign| lower.contains(sign)) {
+        fail(Status::Memout, message)
+    } else if lower.contains("time budget ran out") || late && answer::gave_up(&finished.out) {
+        fail(Status::Timeout, message)
+    } else {
+        fail(Status::Error, message)
+    }
+}
+
+/// The end of a stream, without the characters that would drive a terminal.
+fn last_words(text: &str) -> String {
+    let text = text.trim();
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(600))..];
+    let end = end.split_once('\n').filter(|_| end.len() < text.len()).map_or(end, |(_, rest)| rest);
+    end.chars().filter(|&c| c == '\n' || !c.is_control()).collect()
+}

@@ -1,0 +1,35 @@
+//! The plain grounding, for other tools.
+
+use worlds_base::{Budget, Error};
+use worlds_counter::Problem;
+use worlds_language::{Formula, Theory, Tolerances};
+
+use crate::atoms::Atoms;
+use crate::instance::Instance;
+use crate::task::Task;
+
+/// A problem with one model for each world.
+pub struct Grounding {
+    /// Its first variables are the atoms, and they determine the rest. It has weights only if the
+    /// theory does.
+    pub problem: Problem,
+    /// The atoms of every symbol in the vocabulary.
+    pub atoms: Atoms,
+}
+
+/// Grounds the knowledge base, and `query` with it if there is one. It uses no symmetry.
+pub fn grounding(
+    theory: &Theory,
+    n: usize,
+    tolerances: &Tolerances,
+    query: Option<&Formula>,
+    budget: &Budget,
+) -> Result<Grounding, Error> {
+    let mut task = Task::new(theory, n);
+    task.known.extend(query);
+    task.size(theory.vocabulary.symbols()).admit(n, budget)?;
+    let atoms = Atoms::new(&theory.vocabulary, theory.vocabulary.symbols(), n);
+    let instance = Instance::new(&task, atoms, &[tolerances], budget)?;
+    let (problem, atoms) = instance.into_problem(budget)?;
+    Ok(Grounding { problem, atoms })
+}

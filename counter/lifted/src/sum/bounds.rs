@@ -1,0 +1,204 @@
+//! Bounds at one size and one setting of the tolerances, solved for the variables of their sums.
+
+use itertools::Itertools;
+use worlds_language::{Inequalities, Tolerances};
+
+use super::narrow::narrow;
+use super::{Bound, BoundId, Program, Sum};
+use crate::system::Check;
+use crate::system::poly::{Monomial, N, Poly};
+
+/// A number does not fit in the words that index the sums.
+#[derive(Debug)]
+pub struct Overflow;
+
+enum Limit {
+    /// `slope * variable + rest <= 0`.
+    Linear {
+        slope: Poly,
+        rest: Poly,
+    },
+    /// It is at most 0.
+    Curved(Poly),
+    Multiple {
+        value: Poly,
+        modulus: i128,
+        holds: bool,
+    },
+}
+
+#[derive(Default)]
+pub struct Limits(Vec<Limit>);
+
+/// The values of a variable that linear bounds allow.
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub size: i64,
+    pub low: i64,
+    pub high: i64,
+    /// Whether other bounds must still be checked for each value.
+    pub has_gaps: bool,
+}
+
+pub fn value(poly: &Poly, values: &[i64]) -> Result<i64, Overflow> {
+    poly.at(values)
+        .and_then(|value| i64::try_from(value).ok())
+        .filter(|value| value.abs() < 1 << 56)
+        .ok_or(Overflow)
+}
+
+/// `above / below` rounded down, for a positive divisor.
+fn floor(above: i128, below: i128) -> i128 {
+    match (i64::try_from(above), i64::try_from(below)) {
+        (Ok(above), Ok(below)) => above.div_euclid(below).into(),
+        _ => above.div_euclid(below),
+    }
+}
+
+impl Limits {
+    pub fn new(program: &Program, n: usize, tolerances: &Tolerances) -> Result<Self, Overflow> {
+        let sides = |comparison: &Inequalities| -> Result<Vec<_>, _> {
+            comparison
+                .at(n, tolerances)
+                .into_iter()
+                .map(|side| narrow(comparison, side, n))
+                .collect()
+        };
+        let sides: Vec<_> = program.comparisons.iter().map(sides).try_collect()?;
+        let limit = |bound: &Bound| {
+            let arguments = &bound.test.arguments;
+            let mut terms = match bound.test.check {
+                Check::Multiple { modulus, holds } => {
+                    return Ok(Limit::Multiple {
+                        value: arguments[0].clone(),
+                        modulus: modulus.into(),
+                        holds,
+                    });
+                }
+                Check::Compare { comparison, side, holds: true } => sides[comparison][side].clone(),
+                Check::Compare { comparison, side, holds: false } => {
+                    let negated = sides[comparison][side].iter().map(|(m, c)| (m.clone(), -c));
+                    negated.chain([(Vec::new(), 1)]).collect()
+                }
+                Check::NonPositive => vec![(vec![0], 1)],
+                Check::Maps { .. } | Check::LinedUp | Check::Linked(_) => {
+                    unreachable!("the planner turns factors into nodes")
+                }
+            };
+            if bound.test.is_guarded {
+                terms.iter_mut().for_each(|term| term.0.push(arguments.len() - 1));
+            }
+            let excess = least_excess(bound, &terms, n)?;
+            let (slope, rest) =
+                bound.variable.map_or((Poly::default(), excess.clone()), |v| excess.divide(v));
+            let is_curved = bound.variable.is_some_and(|variable| slope.mentions(variable));
+            Ok(if is_curved { Limit::Curved(excess) } else { Limit::Linear { slope, rest } })
+        };
+        program.bounds.iter().map(limit).try_collect().map(Limits)
+    }
+
+    /// Whether the bounds hold that [`Limits::range`] does not settle, or that have no variable.
+    pub fn hold(&self, bounds: &[BoundId], values: &[i64]) -> Result<bool, Overflow> {
+        for &bound in bounds {
+            let at = |poly: &Poly| poly.at(values).ok_or(Overflow);
+            let holds = match &self.0[bound] {
+                Limit::Linear { slope, rest } => !slope.is_zero() || at(rest)? <= 0,
+                Limit::Curved(excess) => at(excess)? <= 0,
+                Limit::Multiple { value, modulus, holds } => (at(value)? % modulus == 0) == *holds,
+            };
+            if !holds {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    pub fn range(&self, sum: &Sum, values: &[i64]) -> Result<Range, Overflow> {
+        let size = value(&sum.size, values)?;
+        let (mut low, mut high, mut has_gaps) = (0, i128::from(size), false);
+        for &bound in &sum.bounds {
+            let Limit::Linear { slope, rest } = &self.0[bound] else {
+                has_gaps = true;
+                continue;
+            };
+            match slope.at(values).zip(rest.at(values)).ok_or(Overflow)? {
+                (0, rest) => high = if rest > 0 { -1 } else { high },
+                (slope @ 1.., rest) => high = high.min(floor(-rest, slope)),
+                (slope, rest) => low = low.max(-floor(-rest, -slope)),
+            }
+        }
+        Ok(Range {
+            size,
+            low: low.min((size + 1).into()) as i64,
+            high: high.max(-1) as i64,
+            has_gaps,
+        })
+    }
+
+    /// The greatest value that the bounds allow to each of the variables `1..=count`, none of which
+    /// is negative.
+    pub fn caps(&self, bounds: &[BoundId], count: usize) -> Vec<i64> {
+        let mut caps = vec![i64::MAX; count];
+        for &bound in bounds {
+            let Limit::Linear { rest, .. } = &self.0[bound] else { continue };
+            let (varying, _) = rest.partition(|monomial| !monomial.is_empty());
+            let constant =
+                rest.terms.iter().find(|term| term.0.is_empty()).map_or(0, |term| term.1);
+            if varying.terms.iter().all(|term| term.1 > 0) {
+                for (monomial, slope) in rest.terms.iter().filter(|term| term.0.len() == 1) {
+                    let cap = &mut caps[monomial[0] as usize - 1];
+                    *cap = floor(-constant, *slope).clamp(-1, (*cap).into()) as i64;
+                }
+            }
+        }
+        caps
+    }
+}
+
+/// The least that a polynomial in a bound's arguments can turn out to be, or 0 if that is unknown.
+fn least_excess(bound: &Bound, terms: &[(Vec<usize>, i128)], n: usize) -> Result<Poly, Overflow> {
+    let size = Poly::from(n as i128);
+    let known = |poly: &Poly| {
+        let weight = |(monomial, c): &(Monomial, i128)| {
+            c.abs() as f64
+                * (n as f64).powi(monomial.iter().filter(|&&symbol| symbol == N).count() as i32)
+        };
+        let magnitude = poly.terms.iter().map(weight).sum::<f64>().max(poly.denominator as f64);
+        let mut poly = poly.clone();
+        (magnitude < 1e18)
+            .then(|| poly.substitute(|symbol| (symbol == N).then_some(&size)))
+            .ok_or(Overflow)?;
+        Ok((poly, magnitude))
+    };
+    let arguments: Vec<_> = bound.test.arguments.iter().map(known).try_collect()?;
+    let mut products = terms
+        .iter()
+        .map(|(monomial, c)| (*c, monomial.iter().map(|&i| arguments[i].clone()).collect_vec()))
+        .collect_vec();
+    if !bound.slack.is_empty()
+        && terms.iter().any(|(monomial, c)| monomial.len() > 1 || c.abs() > 1 << 90)
+    {
+        return Ok(Poly::default());
+    }
+    for (size, gains) in &bound.slack {
+        let linear = terms.iter().filter(|term| term.0.len() == 1);
+        let change =
+            |gain: &Vec<i128>| linear.clone().map(|(monomial, c)| c * gain[monomial[0]]).sum();
+        match (size, gains.iter().map(change).min().unwrap_or(0)) {
+            (Some(size), least) => products.push((least, vec![known(size)?])),
+            (None, ..0) => return Ok(Poly::default()),
+            (None, _) => {}
+        }
+    }
+    let mut excess = Poly::default();
+    for (c, factors) in products {
+        if factors.iter().map(|factor| factor.1).product::<f64>() * c.abs() as f64 > 1e32 {
+            return Err(Overflow);
+        }
+        excess =
+            &excess + &factors.iter().fold(Poly::from(c), |product, factor| &product * &factor.0);
+    }
+    // Only its sign matters, so the denominator can go.
+    Ok(Poly { denominator: 1, ..excess })
+}

@@ -1,0 +1,172 @@
+//! What evaluating a program will take. It does no long arithmetic, and is deterministic.
+
+use rustc_hash::FxHashMap;
+use worlds_base::Wide;
+use worlds_language::Tolerances;
+
+use super::survey::{SPARE, Usage};
+use super::{Node, NodeId, Program, Sum, recursion};
+use crate::number::{self, Number};
+
+/// The calls of one node that are looked at, at the least and at the most.
+const SAMPLES: [usize; 2] = [16, 1000];
+/// A closer look may take this share of the time that the first one foresaw.
+const CLOSER_LOOK: f64 = 0.02;
+const LONGEST_LOOK: f64 = 2e7;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// The terms of all sums.
+    pub terms: f64,
+    /// Nanoseconds, in floating point.
+    pub float: f64,
+    /// Nanoseconds, in exact arithmetic.
+    pub exact: f64,
+    /// The bytes that exact arithmetic cannot do without.
+    pub bytes: f64,
+}
+
+impl Cost {
+    pub const INFINITE: Cost =
+        Cost { terms: f64::INFINITY, float: f64::INFINITY, exact: f64::INFINITY, bytes: 0.0 };
+}
+
+/// Nanoseconds for a product of numbers with so many bits.
+fn multiplication(a: f64, b: f64) -> f64 {
+    number::multiplication(a / 64.0, b / 64.0)
+}
+
+impl Program {
+    /// The cost at one setting. It is looked at more closely where it is high, unless it is far
+    /// above the `rival` nanoseconds that another program takes in floating point.
+    pub fn cost(&self, n: usize, tolerances: &Tolerances, rival: f64) -> Cost {
+        let look = |kept| {
+            let usages = self.survey(n, tolerances, kept);
+            usages.map_or(Cost::INFINITE, |usages| self.price(n, &usages))
+        };
+        let first = look(SAMPLES[0]);
+        let time = (CLOSER_LOOK * first.float.min(rival)).min(LONGEST_LOOK);
+        let kept = SAMPLES[1].min((SAMPLES[0] as f64 * time / self.glance()) as usize);
+        if kept < 2 * SAMPLES[0] || first.float > 10.0 * rival { first } else { look(kept) }
+    }
+
+    /// About the nanoseconds that a first look takes.
+    pub fn glance(&self) -> f64 {
+        (150 * SPARE * SAMPLES[0] * self.nodes.len()) as f64
+    }
+
+    fn price(&self, n: usize, usages: &[Usage]) -> Cost {
+        let (mut cost, mut windows) = (Cost::default(), FxHashMap::default());
+        // The bits of each value that are written out, and those of all of it.
+        let (mut written, mut whole) = (Vec::<f64>::new(), Vec::<f64>::new());
+        for (node, usage) in self.nodes.iter().zip(usages) {
+            // Unlike powers that are added up are written out, and so is any power of their sum.
+            let base = |node: NodeId| match self.nodes[node] {
+                Node::Cases(_) => whole[node],
+                _ => written[node],
+            };
+            let Usage { calls, terms, size, spread, .. } = *usage;
+            let (mut float, mut exact) = (30.0 * usage.lookups, 60.0 * usage.lookups);
+            // A table that outgrows the caches is slow to fill.
+            let filed = if usage.lookups > 0.0 { (calls - 3e4).max(0.0) } else { 0.0 };
+            (float, exact) = (float + 150.0 * filed, exact + 1000.0 * filed);
+            let (short, long) = match node {
+                Node::Falling(_, factors) => {
+                    (factors.as_constant().unwrap_or(8) as f64 * (n as f64).log2(), 0.0)
+                }
+                Node::Onto(_, names) => {
+                    let bits = *names as f64 * (n as f64).log2();
+                    let work =
+                        calls * (n.min(*names) as f64) * (200.0 + multiplication(bits, bits) / 2.0);
+                    (float, exact) = (float + work, exact + work);
+                    (bits, 0.0)
+                }
+                Node::Cases(cases) => {
+                    let most =
+                        |bits: &[f64]| cases.iter().map(|&case| bits[case]).fold(0.0, f64::max);
+                    exact += calls * cases.len() as f64 * (50.0 + most(&whole) / 30.0);
+                    (most(&written), most(&whole))
+                }
+                Node::Product { factors, powers, .. } => {
+                    let mut short = 0.0;
+                    for &factor in factors {
+                        exact += calls * (40.0 + multiplication(short, written[factor]));
+                        short += written[factor];
+                    }
+                    let raised = powers.nodes.iter().zip(&usage.exponents);
+                    let raised: f64 =
+                        raised.map(|(power, exponent)| base(power.0) * exponent).sum();
+                    let count = (powers.nodes.len() + powers.constants.len()) as f64;
+                    float += calls * (10.0 + 60.0 * count);
+                    exact += calls * (50.0 * count + multiplication(raised, raised) / 4.0);
+                    let inner: f64 = factors.iter().map(|&factor| whole[factor]).sum();
+                    (short + raised, inner + raised + usage.bits[0] + usage.bits[1])
+                }
+                Node::Sum(sum @ Sum { body, yes, no, .. }) => {
+                    let width = terms / calls.max(1e-300);
+                    let nodes: f64 = yes
+                        .nodes
+                        .iter()
+                        .chain(&no.nodes)
+                        .map(|&(node, power)| base(node) * power as f64)
+                        .sum();
+                    let (inner, inner_whole) =
+                        body.map_or((0.0, 0.0), |body| (written[body], whole[body]));
+                    let uneven = spread[1] + nodes * width;
+                    float += 80.0 * calls;
+                    exact += 150.0 * calls;
+                    if sum.is_window() {
+                        // Nodes with the same weights find many of their windows already made.
+                        let sharing = windows.entry((yes, no)).or_insert(0.0);
+                        *sharing += f64::from(u8::from(calls > 0.0));
+                        let fresh = calls.min(usage.sizes) / f64::max(*sharing, 1.0);
+                        float += 3.0
+                            * calls
+                            * width.min(4.0 * size.sqrt()).min(if calls > fresh {
+                                30.0
+                            } else {
+                                f64::MAX
+                            });
+                        let step = 30.0 + (size / 40.0).min(size.sqrt());
+                        let moves = width.min(4.0 * usage.sizes / fresh.max(1.0) + 12.0);
+                        let moves = if fresh > 4.0 { moves } else { width };
+                        exact += (fresh * moves + calls.min(fresh * width.sqrt()) * width.min(4.0))
+                            * step;
+                    } else {
+                        float += 25.0 * terms;
+                        let stride = width.clamp(
+                            1.0,
+                            number::stride(size as usize / 100, inner as usize / 64) as f64,
+                        );
+                        exact += terms * (130.0 + size / 60.0 + inner / 15.0);
+                        exact += terms / stride * multiplication(size, inner + 24.0 * stride);
+                        exact += calls
+                            * (width + 1.0).log2()
+                            * (spread[0] / 40.0 + multiplication(uneven, uneven + inner) / 4.0);
+                    }
+                    (
+                        size + inner + spread[0] + uneven + nodes * size / 2.0,
+                        size + inner_whole + nodes * size,
+                    )
+                }
+                Node::Fed { body, .. } => {
+                    float += terms * (recursion::SITUATION + Wide::STEP) as f64;
+                    exact += terms * (300.0 + size / 15.0);
+                    cost.bytes = cost.bytes.max(usage.sizes * 100.0);
+                    (size + written[*body], size + whole[*body])
+                }
+            };
+            written.push(short);
+            whole.push(long.max(short));
+            cost.terms += terms;
+            cost.float += float;
+            cost.exact += exact;
+        }
+        for &root in &self.roots {
+            cost.exact += whole[root] / 10.0;
+            cost.bytes = cost.bytes.max(whole[root] / 2.0);
+        }
+        let setup = 1500.0 * (self.nodes.len() + self.bounds.len()) as f64;
+        Cost { float: cost.float + setup, exact: cost.exact + setup, ..cost }
+    }
+}

@@ -1,0 +1,5 @@
+//! Degrees of belief by the random-worlds method, on an exact model counter.
+
+mod picture;
+
+pub use picture::charts;

@@ -1,0 +1,12 @@
+//! Tests that drive the real binary.
+
+mod belief;
+mod common;
+mod entail;
+mod files;
+mod ground;
+mod limits;
+mod plausibility;
+mod propositional;
+mod run;
+mod tutorial;
