@@ -82,7 +82,7 @@ impl Factors {
     ) -> Result<T, Error> {
         let factors = self.free.iter().map(|&symbol| {
             let choices = theory.choices(symbol, n);
-            let Signature { name, arity } = &theory.vocabulary[symbol];
+            let Signature { name, arity, .. } = &theory.vocabulary[symbol];
             let tuples = (n as u64).checked_pow(*arity as u32).filter(|&t| T::can_raise(&choices, t, budget));
             let too_large = || Diagnostic::new(format!(
                 "at N = {n}, the number of interpretations of `{name}` is too large to write down"

@@ -146,7 +146,7 @@ struct Projector {
     names: FxHashMap<Vec<usize>, Const>,
 }
 
-const MEMBER: Var = Var(0);
+const MEMBER: Var = Var::new(0);
 
 impl Projector {
     fn statement(&mut self, formula: &Formula) -> Option<Vec<Formula>> {
@@ -247,7 +247,7 @@ impl Projector {
                 }
                 let constants = &mut self.projected.vocabulary.constants;
                 let name = *self.names.entry(set).or_insert_with(|| {
-                    constants.push(Signature { name: format!("T{}", constants.len()), arity: 0 });
+                    constants.push(Signature::new(format!("T{}", constants.len()), 0));
                     Const(constants.len() - 1)
                 });
                 tuple.iter().all_unique().then(|| self.atom(*pred, &tuple, Term::Const(name)))
@@ -268,7 +268,7 @@ impl Projector {
         let predicates = &mut self.projected.vocabulary.predicates;
         let projected = *self.predicates.entry((pred, places.collect())).or_insert_with(|| {
             let name = format!("P{}", predicates.len());
-            predicates.push(Signature { name, arity: usize::from(is_proper) });
+            predicates.push(Signature::new(name, usize::from(is_proper)));
             Pred(predicates.len() - 1)
         });
         Formula::Atom(projected, Vec::from_iter(is_proper.then_some(member)))

@@ -55,7 +55,7 @@ pub fn check(session: &Session, source: &Source, knowledge: &Knowledge) -> Resul
             theory.statements.len(),
             theory.queries.len()
         )?;
-        let shown = |Signature { name, arity }: &Signature| {
+        let shown = |Signature { name, arity, .. }: &Signature| {
             if *arity == 0 { name.clone() } else { format!("{name}/{arity}") }
         };
         let lists = kinds.map(|(kind, symbols)| (kind, symbols.iter().map(shown).join(", ")));

@@ -143,7 +143,8 @@ impl<'a> Grounder<'a> {
             self.binders.insert(formula, Rc::new(Binder { free, used, comparison }));
         }
         let binder = Rc::clone(&self.binders[&(formula as _)]);
-        let key = (formula as _, wanted, binder.free.iter().map(|var| self.scope[var.0]).collect());
+        let key =
+            (formula as _, wanted, binder.free.iter().map(|var| self.scope[var.index]).collect());
         if let Some(&signal) = self.done.get(&key) {
             return Ok(signal);
         }
@@ -199,20 +200,21 @@ impl<'a> Grounder<'a> {
 
     /// The signal of `body` at each tuple for `vars`.
     fn instances(&mut self, vars: &[Var], body: &Formula, wanted: bool) -> Result<Vec<Lit>, Stop> {
-        let needed = vars.iter().map(|var| var.0 + 1).fold(self.scope.len(), usize::max);
+        let needed = vars.iter().map(|var| var.index + 1).fold(self.scope.len(), usize::max);
         self.scope.resize(needed, 0);
-        let outer: Tuple = vars.iter().map(|var| std::mem::take(&mut self.scope[var.0])).collect();
+        let outer: Tuple =
+            vars.iter().map(|var| std::mem::take(&mut self.scope[var.index])).collect();
         let mut signals = Vec::new();
         loop {
             signals.push(self.formula(body, wanted)?);
-            let Some(next) = vars.iter().rposition(|var| self.scope[var.0] + 1 < self.atoms.n)
+            let Some(next) = vars.iter().rposition(|var| self.scope[var.index] + 1 < self.atoms.n)
             else {
                 break;
             };
-            self.scope[vars[next].0] += 1;
-            vars[next + 1..].iter().for_each(|var| self.scope[var.0] = 0);
+            self.scope[vars[next].index] += 1;
+            vars[next + 1..].iter().for_each(|var| self.scope[var.index] = 0);
         }
-        vars.iter().zip(outer).for_each(|(var, element)| self.scope[var.0] = element);
+        vars.iter().zip(outer).for_each(|(var, element)| self.scope[var.index] = element);
         Ok(signals)
     }
 

@@ -20,7 +20,7 @@ type Case = (Lits, usize);
 impl Grounder<'_> {
     fn element(&self, term: &Term) -> Option<usize> {
         match term {
-            Term::Var(var) => Some(self.scope[var.0]),
+            Term::Var(var) => Some(self.scope[var.index]),
             Term::Const(name) => self.pins.get(name).copied(),
             Term::Apply(..) => None,
         }

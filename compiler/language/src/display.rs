@@ -14,7 +14,9 @@ impl Formula {
 struct Printer<'a>(&'a Theory);
 
 fn variable(var: &Var) -> String {
-    ["x", "y", "z", "u", "v", "w"].get(var.0).map_or_else(|| format!("x{}", var.0), |&x| x.into())
+    ["x", "y", "z", "u", "v", "w"]
+        .get(var.index)
+        .map_or_else(|| format!("x{}", var.index), |&x| x.into())
 }
 
 fn variables(vars: &[Var]) -> String {

@@ -12,9 +12,8 @@ macro_rules! indices {
 }
 
 indices! {
-    /// A variable. The parser numbers it by how many are bound around it, so statements that differ
-    /// only in the names of variables are equal, and no binder shadows another.
-    Var,
+    /// A domain that variables range over. A theory without sorts has only the first.
+    Sort,
     /// An index into [`Vocabulary::predicates`](crate::Vocabulary::predicates).
     Pred,
     /// An index into [`Vocabulary::functions`](crate::Vocabulary::functions).
@@ -23,6 +22,23 @@ indices! {
     Const,
     /// An index into [`Theory::tolerances`](crate::Theory::tolerances).
     Tolerance
+}
+
+/// A variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var {
+    /// The parser numbers a variable by how many are bound around it, so statements that differ only
+    /// in the names of variables are equal, and no binder shadows another.
+    pub index: usize,
+    /// What it ranges over.
+    pub sort: Sort,
+}
+
+impl Var {
+    /// A variable of the first sort.
+    pub const fn new(index: usize) -> Self {
+        Var { index, sort: Sort(0) }
+    }
 }
 
 /// Any member of the vocabulary.

@@ -21,8 +21,8 @@ mod world;
 
 pub use enumerate::enumerate;
 pub use formula::{
-    Comparison, Const, Expr, Formula, Func, Pred, Proportion, Quantity, Relation, Symbol, Term,
-    Tolerance, Var,
+    Comparison, Const, Expr, Formula, Func, Pred, Proportion, Quantity, Relation, Sort, Symbol,
+    Term, Tolerance, Var,
 };
 pub use inequality::{Count, Inequalities, Polynomial};
 pub use kb::KnowledgeBase;

@@ -16,7 +16,7 @@ pub struct Scope {
 
 impl Scope {
     pub fn variable(&mut self, name: String) -> Var {
-        let fresh = Var(self.by_name.len());
+        let fresh = Var::new(self.by_name.len());
         *self.by_name.entry(name).or_insert(fresh)
     }
 
@@ -59,7 +59,8 @@ fn renumber(formula: &mut Formula, bound: &mut Vec<Var>) {
     match formula {
         Formula::Atom(..) | Formula::Equal(..) => formula.rewrite_terms(&mut |term| {
             if let Term::Var(var) = term {
-                *var = Var(bound.iter().rposition(|b| b == var).expect("the formula is closed"));
+                *var =
+                    Var::new(bound.iter().rposition(|b| b == var).expect("the formula is closed"));
             }
         }),
         Formula::Forall(vars, body)
@@ -91,7 +92,7 @@ fn renumber_under<const N: usize>(
 ) {
     let depth = bound.len();
     for (i, var) in vars.iter_mut().enumerate() {
-        bound.push(std::mem::replace(var, Var(depth + i)));
+        bound.push(std::mem::replace(var, Var::new(depth + i)));
     }
     bodies.into_iter().for_each(|body| renumber(body, bound));
     bound.truncate(depth);

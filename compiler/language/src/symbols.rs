@@ -74,7 +74,7 @@ impl SymbolTable {
         let Some(&known) = self.by_name.get(name) else {
             self.by_name.insert(name.to_owned(), self.entries.len());
             self.entries.push(Entry { symbol: fresh, first_use: at, uses: 1 });
-            self.vocabulary.add(fresh, Signature { name: name.to_owned(), arity });
+            self.vocabulary.add(fresh, Signature::new(name, arity));
             return Ok(fresh.index());
         };
         let entry = &mut self.entries[known];

@@ -242,7 +242,8 @@ fn rebind(formula: &mut Formula, scope: &mut Vec<Var>) {
     match formula {
         Formula::Atom(..) | Formula::Equal(..) => formula.rewrite_terms(&mut |term| {
             if let Term::Var(var) = term {
-                var.0 = scope.iter().rposition(|bound| bound == var).unwrap_or(FREE + var.0);
+                var.index =
+                    scope.iter().rposition(|bound| bound == var).unwrap_or(FREE + var.index);
             }
         }),
         Formula::Forall(vars, body)
@@ -272,7 +273,7 @@ fn rebind_under<const K: usize>(vars: &mut [Var], bodies: [&mut Formula; K], sco
     scope.extend(&*vars);
     bodies.into_iter().for_each(|body| rebind(body, scope));
     scope.truncate(depth);
-    vars.iter_mut().zip(depth..).for_each(|(var, number)| var.0 = number);
+    vars.iter_mut().zip(depth..).for_each(|(var, number)| var.index = number);
 }
 
 /// A formula as a predicate of the terms that do not depend on its own binders. `‖R(A, y)‖_y ≈ 1`
@@ -299,14 +300,14 @@ impl Shape {
 
     /// The variable that stands for argument `i`.
     pub fn hole(i: usize) -> Var {
-        Var(FREE / 2 + i)
+        Var::new(FREE / 2 + i)
     }
 }
 
 fn punch(term: &mut Term, arguments: &mut Vec<Term>) {
-    if !has_subterm(term, |inner| matches!(inner, Term::Var(var) if var.0 < FREE)) {
+    if !has_subterm(term, |inner| matches!(inner, Term::Var(var) if var.index < FREE)) {
         let argument = std::mem::replace(term, Term::Var(Shape::hole(arguments.len())));
-        arguments.push(map_vars(&argument, &|var| Term::Var(Var(var.0 - FREE))));
+        arguments.push(map_vars(&argument, &|var| Term::Var(Var::new(var.index - FREE))));
     } else if let Term::Apply(_, inner) = term {
         inner.iter_mut().for_each(|term| punch(term, arguments));
     }

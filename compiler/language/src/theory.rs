@@ -49,6 +49,13 @@ pub struct Signature {
     pub arity: usize,
 }
 
+impl Signature {
+    /// A symbol over the first sort.
+    pub fn new(name: impl Into<String>, arity: usize) -> Self {
+        Signature { name: name.into(), arity }
+    }
+}
+
 impl Index<Symbol> for Vocabulary {
     type Output = Signature;
 

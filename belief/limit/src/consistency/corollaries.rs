@@ -23,7 +23,7 @@ pub fn corollaries(part: &Part, named: &[Term], budget: &Budget) -> Result<Vec<F
     let mut found = stated.iter().filter_map(|formula| average(formula)).collect_vec();
     let classes = stated.iter().copied().chain(&found).flat_map(compared).cloned().collect_vec();
     let properties = classes.iter().flat_map(properties).unique().collect_vec();
-    let element = Var(FRESH - 1);
+    let element = Var::new(FRESH - 1);
     let every = |body: Formula| Formula::Forall(vec![element], Box::new(body));
 
     // What one element of a pair is like has no bearing on a statistic about the other.
@@ -60,7 +60,7 @@ fn properties(proportion: &Proportion) -> impl Iterator<Item = Formula> {
     let conjuncts = proportion.condition.conjuncts().iter().chain(proportion.body.conjuncts());
     conjuncts.filter_map(|conjunct| {
         let var = conjunct.free_vars().into_iter().exactly_one().ok()?;
-        Some(substitute(conjunct, &[var], &[Term::Var(Var(FRESH - 1))]))
+        Some(substitute(conjunct, &[var], &[Term::Var(Var::new(FRESH - 1))]))
     })
 }
 
@@ -180,5 +180,5 @@ fn average(formula: &Formula) -> Option<Formula> {
 
 /// A new variable for each of these, and the same as terms.
 fn rename(vars: &[Var]) -> (Vec<Var>, Vec<Term>) {
-    vars.iter().map(|var| Var(FRESH + var.0)).map(|var| (var, Term::Var(var))).unzip()
+    vars.iter().map(|var| Var::new(FRESH + var.index)).map(|var| (var, Term::Var(var))).unzip()
 }

@@ -16,10 +16,10 @@ use worlds_method::Part;
 /// The most unary predicates that are tried as classes for one link.
 const MAX_CLASSES: usize = 4;
 
-const X: Var = Var(0);
-const Y: Var = Var(1);
-const Z: Var = Var(2);
-const W: Var = Var(3);
+const X: Var = Var::new(0);
+const Y: Var = Var::new(1);
+const Z: Var = Var::new(2);
+const W: Var = Var::new(3);
 
 /// A binary relation or the graph of a unary function, in one direction.
 #[derive(Clone, Copy)]

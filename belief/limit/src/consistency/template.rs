@@ -49,9 +49,11 @@ pub fn exists(part: &Part, budget: &Budget) -> bool {
 fn translate(part: &Part) -> Option<Theory> {
     let mut theory = Theory { statements: Vec::new(), ..part.theory.clone() };
     let rare = Pred(theory.vocabulary.predicates.len());
-    theory.vocabulary.predicates.push(Signature { name: "rare".to_owned(), arity: 1 });
-    let common =
-        Formula::Exists(vec![Var(0)], Box::new(!Formula::Atom(rare, vec![Term::Var(Var(0))])));
+    theory.vocabulary.predicates.push(Signature::new("rare".to_owned(), 1));
+    let common = Formula::Exists(
+        vec![Var::new(0)],
+        Box::new(!Formula::Atom(rare, vec![Term::Var(Var::new(0))])),
+    );
     let mut translator = Translator { part, rare, demands: vec![common] };
     let free = free_statistics(part);
     let equates = part.theory.statements.iter().any(|statement| is_identity(&statement.formula));

@@ -73,7 +73,7 @@ fn view(
 }
 
 fn always(property: Formula) -> Formula {
-    Formula::Forall(vec![Var(0)], Box::new(property))
+    Formula::Forall(vec![Var::new(0)], Box::new(property))
 }
 
 #[derive(Default)]
@@ -95,7 +95,7 @@ impl View {
             };
             let Some((place, term)) = [(b, a), (a, b)].into_iter().find(is_free) else { continue };
             let holds = self.atom(equality);
-            laws.push(negligible(vec![Var(0)], holds.clone()));
+            laws.push(negligible(vec![Var::new(0)], holds.clone()));
             for key in keys.iter().take(MAX_INSTANCES.saturating_sub(laws.len())) {
                 let mut image = key.clone();
                 image.rewrite_terms(&mut |inner| {
@@ -127,13 +127,13 @@ impl View {
             | Formula::Exists(vars, body)
             | Formula::Counting(_, vars, body) => {
                 **body = self.of_tuple(body, vars, places);
-                *vars = vec![Var(0)];
+                *vars = vec![Var::new(0)];
             }
             Formula::Compare(_) => {
                 rewrite_compared(&mut viewed, |Proportion { vars, body, condition }| {
                     *body = self.of_tuple(body, vars, places);
                     *condition = self.of_tuple(condition, vars, places);
-                    *vars = vec![Var(0)];
+                    *vars = vec![Var::new(0)];
                 })
             }
             _ => return self.atom(formula),
@@ -161,10 +161,9 @@ impl View {
         let varies = key.symbols().last() >= Some(&Symbol::Const(Const(PLACE)));
         let pred = *self.index.entry(key).or_insert_with(|| {
             let number = self.predicates.len();
-            self.predicates
-                .push(Signature { name: format!("P{number}"), arity: usize::from(varies) });
+            self.predicates.push(Signature::new(format!("P{number}"), usize::from(varies)));
             Pred(number)
         });
-        Formula::Atom(pred, Vec::from_iter(varies.then_some(Term::Var(Var(0)))))
+        Formula::Atom(pred, Vec::from_iter(varies.then_some(Term::Var(Var::new(0)))))
     }
 }

@@ -53,7 +53,7 @@ pub fn indifference(
     terms: &[Term],
 ) -> Result<Option<Licence>, Stop> {
     let mut swap = Swap::new(knowledge, vec![terms.to_vec()], Vec::new(), symbols_of(terms));
-    let key = (0..terms.len()).map(|i| Term::Var(Var(i))).collect_vec();
+    let key = (0..terms.len()).map(|i| Term::Var(Var::new(i))).collect_vec();
     swap.widen(&Formula::Atom(pred, key.clone()), &key);
     Ok(swap.preserves_all()?.then(|| swap.licence()))
 }
@@ -68,7 +68,7 @@ fn generic(number: usize) -> Term {
 
 /// An arbitrary value for a variable, unrelated to the members.
 fn arbitrary(var: &Var) -> Term {
-    generic(4 * var.0 + 2)
+    generic(4 * var.index + 2)
 }
 
 /// The exchange of the rows of two arbitrary members of a class, or of two arbitrary rows for one

@@ -82,7 +82,7 @@ fn literal(positive: bool, head: Head, arguments: impl Into<Vec<Term>>) -> Liter
 }
 
 fn variables(range: Range<usize>) -> Vec<Term> {
-    range.map(|i| Term::Var(Var(i))).collect()
+    range.map(|i| Term::Var(Var::new(i))).collect()
 }
 
 impl Clauses {
@@ -274,7 +274,7 @@ impl Clauses {
 
     /// "There are `k` different tuples that satisfy `body`."
     fn witnesses(&mut self, k: u64, vars: &[Var], body: &Formula) -> Formula {
-        let names = (0..k as usize * vars.len()).map(|_| Var(self.fresh())).collect_vec();
+        let names = (0..k as usize * vars.len()).map(|_| Var::new(self.fresh())).collect_vec();
         let terms = names.iter().copied().map(Term::Var).collect_vec();
         let differ = terms.chunks(vars.len()).array_combinations().map(|[a, b]| {
             !Formula::all(a.iter().zip(b).map(|(a, b)| Formula::Equal(a.clone(), b.clone())))
@@ -293,7 +293,7 @@ impl Clauses {
 
     fn define_equality(&mut self) {
         let atom = |positive, head, vars: &[usize]| {
-            literal(positive, head, vars.iter().map(|&i| Term::Var(Var(i))).collect_vec())
+            literal(positive, head, vars.iter().map(|&i| Term::Var(Var::new(i))).collect_vec())
         };
         let merged = |positive, x, y| atom(positive, Head::Merged, &[x, y]);
         self.push(vec![atom(true, Head::Equal, &[0, 0])], None);
@@ -348,7 +348,7 @@ impl Clauses {
             literals.splice(guards..guards, domain);
             guards += loose.len();
         }
-        let renumber = |var| Term::Var(Var(free.partition_point(|&other| other < var)));
+        let renumber = |var| Term::Var(Var::new(free.partition_point(|&other| other < var)));
         for term in literals.iter_mut().flat_map(|literal| &mut literal.arguments) {
             *term = map_vars(term, &renumber);
         }
@@ -363,7 +363,7 @@ impl Clauses {
 fn replacements(arity: usize) -> impl Iterator<Item = (Literal, Vec<Term>, Vec<Term>)> {
     (0..arity).map(move |i| {
         let (before, mut after) = (variables(0..arity), variables(0..arity));
-        after[i] = Term::Var(Var(arity));
+        after[i] = Term::Var(Var::new(arity));
         (literal(false, Head::Merged, [before[i].clone(), after[i].clone()]), before, after)
     })
 }

@@ -178,11 +178,11 @@ impl Instances {
             && patterns.iter().zip(terms).all(|(pattern, &term)| {
                 let (symbol, inner, _) = &self.terms[term as usize];
                 match pattern {
-                    Term::Var(var) if binding[var.0] == UNBOUND => {
-                        binding[var.0] = term;
+                    Term::Var(var) if binding[var.index] == UNBOUND => {
+                        binding[var.index] = term;
                         true
                     }
-                    Term::Var(var) => binding[var.0] == term,
+                    Term::Var(var) => binding[var.index] == term,
                     Term::Const(name) => *symbol == Symbol::Const(*name),
                     Term::Apply(func, patterns) => {
                         *symbol == Symbol::Func(*func) && self.unify(patterns, inner, binding)
@@ -228,7 +228,9 @@ impl Instances {
     /// The index of a term that is bound and exists already.
     fn find(&self, term: &Term, binding: &[u32]) -> Option<u32> {
         let key = match term {
-            Term::Var(var) => return binding.get(var.0).copied().filter(|&term| term != UNBOUND),
+            Term::Var(var) => {
+                return binding.get(var.index).copied().filter(|&term| term != UNBOUND);
+            }
             Term::Const(name) => (Symbol::Const(*name), Tuple::new()),
             Term::Apply(func, inner) => {
                 let inner = inner.iter().map(|term| self.find(term, binding));
@@ -241,7 +243,7 @@ impl Instances {
     /// The index of a bound term, which is made if it is new and not too deep.
     fn term(&mut self, term: &Term, binding: &[u32]) -> Option<u32> {
         let key: (Symbol, Tuple) = match term {
-            Term::Var(var) => return Some(binding[var.0]),
+            Term::Var(var) => return Some(binding[var.index]),
             Term::Const(name) => (Symbol::Const(*name), Tuple::new()),
             Term::Apply(func, inner) => {
                 let inner = inner.iter().map(|term| self.term(term, binding));

@@ -57,7 +57,7 @@ impl Links {
 
     fn term(&mut self, term: &Term) -> usize {
         match term {
-            Term::Var(var) => self.scope[&var.0],
+            Term::Var(var) => self.scope[&var.index],
             Term::Const(name) => self.position(Symbol::Const(*name), 0),
             Term::Apply(func, arguments) => {
                 self.arguments(Symbol::Func(*func), arguments);
@@ -85,7 +85,8 @@ impl Links {
                 formula.children(|vars, child| children.push((vars, child)));
                 for bound in children.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
                     let outer = self.scope.clone();
-                    self.scope.extend(bound[0].0.iter().map(|var| (var.0, self.classes.new_set())));
+                    self.scope
+                        .extend(bound[0].0.iter().map(|var| (var.index, self.classes.new_set())));
                     bound.iter().for_each(|&(_, child)| self.formula(child));
                     self.scope = outer;
                 }

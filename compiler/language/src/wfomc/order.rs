@@ -43,7 +43,7 @@ pub fn define(predicates: &mut SymbolTable, theory: &mut Theory) -> Result<(), D
 }
 
 fn axiom(leq: Pred, pred: Pred, relation: OrderRelation) -> Formula {
-    let [x, y, z] = [0, 1, 2].map(Var);
+    let [x, y, z] = [0, 1, 2].map(Var::new);
     let atom = |pred, a, b| Formula::Atom(pred, vec![Term::Var(a), Term::Var(b)]);
     let both = |a, b, c, d| Formula::all([atom(leq, a, b), atom(leq, c, d)]);
     let for_all_z = |body| Formula::Forall(vec![z], Box::new(body));

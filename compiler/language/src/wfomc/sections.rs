@@ -185,8 +185,9 @@ impl Parser {
         let Cardinality { terms, operator, bound, span } = constraint;
         let terms = terms.into_iter().map(|(factor, name)| {
             let pred = self.known_predicate(&name)?;
-            let vars =
-                (0..self.predicates.vocabulary.predicates[pred.0].arity).map(Var).collect_vec();
+            let vars = (0..self.predicates.vocabulary.predicates[pred.0].arity)
+                .map(Var::new)
+                .collect_vec();
             let atom = Formula::Atom(pred, vars.iter().copied().map(Term::Var).collect());
             Ok(Expr::Product(vec![Expr::Number(factor), Expr::Size(vars, Box::new(atom))]))
         });
@@ -221,7 +222,7 @@ impl Parser {
                     .error(format!("`{name}` is not an element of the domain"))
                     .help("`v = 3` has the elements `v0`, `v1` and `v2`; a variable is one capital letter"));
             }
-            self.theory.vocabulary.constants.push(Signature { name, arity: 0 });
+            self.theory.vocabulary.constants.push(Signature::new(name, 0));
             constants.push(constant);
         }
         if constants.len() > 1 {

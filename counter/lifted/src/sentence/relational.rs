@@ -10,7 +10,7 @@ use crate::table::connected;
 use crate::{Fault, Reason};
 
 /// The first of the variables that this crate makes up. No theory nests this deep.
-pub const OWN_VARIABLE: Var = Var(1 << 20);
+pub const OWN_VARIABLE: Var = Var::new(1 << 20);
 
 /// A formula, and the index of its statement. Queries are numbered after the statements.
 pub type Conjunct = (Formula, usize);
@@ -80,7 +80,7 @@ impl Relational {
                 false => queries.push(conjuncts.collect()),
             }
         }
-        let (x, y) = (Var(0), Var(1));
+        let (x, y) = (Var::new(0), Var::new(1));
         for &(graph, origin) in graphs.of.values() {
             predicates.push(Predicate::plain(2));
             let edge = Formula::Atom(graph, vec![Term::Var(x), Term::Var(y)]);
@@ -210,7 +210,7 @@ impl Graphs {
         });
         let Some((application, function, from)) = innermost else { return };
         self.variables += 1;
-        let value = Var(OWN_VARIABLE.0 + self.variables);
+        let value = Var::new(OWN_VARIABLE.index + self.variables);
         formula.rewrite_terms(&mut |term| {
             if *term == application {
                 *term = Term::Var(value);

@@ -34,18 +34,18 @@ pub fn answers(
     let translated: Vec<_> = queries.iter().map(|query| part.translate(query)).collect();
 
     let mut theory = Theory { tolerances: vec!["e".to_owned()], ..Theory::default() };
-    let predicate = |&atom: &usize| Signature { name: whole.atoms[atom].clone(), arity: 1 };
+    let predicate = |&atom: &usize| Signature::new(whole.atoms[atom].clone(), 1);
     theory.vocabulary.predicates = part.atoms.iter().map(predicate).collect();
-    let x = Term::Var(Var(0));
+    let x = Term::Var(Var::new(0));
     for (&c, conditional) in part.conditionals.iter().zip(&part.base.conditionals) {
         let (condition, body) =
             (about(&conditional.antecedent, &x), about(&conditional.consequent, &x));
         let formula = if reasoner.layers().is_hard(c) {
-            logic::Formula::Forall(vec![Var(0)], Box::new(condition.implies(body)))
+            logic::Formula::Forall(vec![Var::new(0)], Box::new(condition.implies(body)))
         } else {
             logic::Formula::Compare(Box::new(Comparison {
                 left: Expr::Proportion(Box::new(Proportion {
-                    vars: vec![Var(0)],
+                    vars: vec![Var::new(0)],
                     body,
                     condition,
                 })),
@@ -57,7 +57,7 @@ pub fn answers(
         theory.statements.push(statement(formula, &whole.conditionals[c]));
     }
     for (i, (query, &origin)) in translated.iter().zip(queries).enumerate() {
-        theory.vocabulary.constants.push(Signature { name: format!("Case{}", i + 1), arity: 0 });
+        theory.vocabulary.constants.push(Signature::new(format!("Case{}", i + 1), 0));
         let individual = Term::Const(Const(i));
         theory.statements.push(statement(about(&query.antecedent, &individual), origin));
         theory.queries.push(statement(!about(&query.consequent, &individual), origin));
