@@ -1,0 +1,72 @@
+//! The arithmetic that Gaussian elimination needs.
+
+use dashu::base::AbsOrd;
+use dashu::rational::RBig;
+
+use crate::{Semiring, Wide};
+
+/// A semiring with subtraction and division.
+pub trait Field: Semiring {
+    /// This less `other`.
+    fn minus(&self, other: &Self) -> Self;
+    /// This divided by `other`, which must not be zero.
+    fn over(&self, other: &Self) -> Self;
+    /// Whether this has the greater magnitude, and so is the safer one to divide by.
+    fn outweighs(&self, other: &Self) -> bool;
+
+    /// The sum of this and `other`.
+    #[inline]
+    fn plus(&self, other: &Self) -> Self {
+        let mut sum = self.clone();
+        sum.add_to(other);
+        sum
+    }
+}
+
+impl Semiring for f64 {
+    #[inline]
+    fn zero() -> Self {
+        0.0
+    }
+    #[inline]
+    fn one() -> Self {
+        1.0
+    }
+    #[inline]
+    fn is_zero(&self) -> bool {
+        *self == 0.0
+    }
+    #[inline]
+    fn add_to(&mut self, other: &Self) {
+        *self += other;
+    }
+    #[inline]
+    fn times(&self, other: &Self) -> Self {
+        self * other
+    }
+}
+
+macro_rules! field_from_operators {
+    ($($number:ty: $operand:expr, $outweighs:expr;)*) => {$(
+        impl Field for $number {
+            #[inline]
+            fn minus(&self, other: &Self) -> Self {
+                $operand(self) - $operand(other)
+            }
+            #[inline]
+            fn over(&self, other: &Self) -> Self {
+                $operand(self) / $operand(other)
+            }
+            #[inline]
+            fn outweighs(&self, other: &Self) -> bool {
+                $outweighs(self, other)
+            }
+        }
+    )*};
+}
+
+field_from_operators! {
+    f64: Clone::clone, |a: &f64, b: &f64| a.abs() > b.abs();
+    Wide: Clone::clone, |a: &Wide, b: &Wide| a.abs() > b.abs();
+    RBig: std::convert::identity, |a: &RBig, b: &RBig| a.abs_cmp(b).is_gt();
+}
