@@ -54,7 +54,25 @@ pub struct Diagnostic {
     pub span: Option<Span>,
     /// Likely fixes.
     pub help: Vec<String>,
+    /// A change to the call that would avoid the error. It is not displayed, because only the
+    /// caller knows how its own users would make that change.
+    pub remedy: Option<Remedy>,
     warning: bool,
+}
+
+/// A change to a call, rather than to its input, that would avoid an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Give a domain size.
+    GiveSize,
+    /// Give one size and one value for each tolerance, instead of a grid.
+    GiveOneSetting,
+    /// Give a query.
+    GiveQuery,
+    /// Accept a circuit without checking it.
+    TrustCircuit,
+    /// Count without the weights.
+    IgnoreWeights,
 }
 
 /// The most bytes shown on each side of the start of a span.
@@ -63,7 +81,8 @@ const EXCERPT: usize = 400;
 impl Diagnostic {
     /// An error with no place.
     pub fn new(message: impl Into<String>) -> Self {
-        Diagnostic { message: message.into(), span: None, help: Vec::new(), warning: false }
+        let message = message.into();
+        Diagnostic { message, span: None, help: Vec::new(), remedy: None, warning: false }
     }
 
     /// Gives it a place.
@@ -75,6 +94,16 @@ impl Diagnostic {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help.push(help.into());
         self
+    }
+
+    /// Names the change to the call that would avoid it.
+    pub fn remedy(self, remedy: Remedy) -> Self {
+        Diagnostic { remedy: Some(remedy), ..self }
+    }
+
+    /// Whether it displays as a warning.
+    pub fn is_warning(&self) -> bool {
+        self.warning
     }
 
     /// Makes it display as a warning.

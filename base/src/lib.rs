@@ -5,6 +5,7 @@ mod compression;
 mod error;
 pub mod fields;
 mod input;
+pub mod linalg;
 mod memory;
 mod meter;
 pub mod number;
@@ -17,7 +18,7 @@ mod wide;
 
 pub use budget::{Budget, Stop, Stoppable};
 pub use compression::{is_compressed, plain_extension};
-pub use error::{Diagnostic, Error, nearest_name};
+pub use error::{Diagnostic, Error, Remedy, nearest_name};
 pub use memory::usable_memory;
 pub use meter::Meter;
 pub use output::write_file;
