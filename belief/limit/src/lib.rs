@@ -21,4 +21,4 @@ mod zero_one;
 
 pub use extrapolate::curves;
 pub use solve::limits;
-pub use worlds_method::{Basis, Consistency, Limit, Limits, Method, Options, Verdict};
+pub use worlds_method::{Basis, Consistency, Evidence, Limit, Limits, Method, Options, Verdict};

@@ -12,7 +12,8 @@ use super::inquiry::NO_CLASS;
 use super::parts::Parts;
 use super::plan::Plan;
 use super::round::Round;
-use super::{Limit, Limits, Method, Options, extrapolate};
+use super::{Basis, Evidence, Limit, Limits, Method, Options, extrapolate};
+use worlds_finite::Point;
 use worlds_language::syntax::{contains, operands};
 use worlds_method::wording::tolerance_advice;
 
@@ -45,7 +46,14 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
     };
     for (limit, query) in found.limits.iter_mut().zip(&theory.queries) {
         limit.notes.extend(tolerance_advice(theory, &query.formula, limit));
+        limit.proved &= limit.basis != Some(Basis::Extrapolation);
     }
+    let evidence = |point: &Point| {
+        let has = |i: usize| point.beliefs.as_ref().is_some_and(|beliefs| !beliefs[i].is_nan());
+        let columns = (0..theory.queries.len()).map(|i| has(i).then_some(i)).collect();
+        Evidence { point: point.clone(), columns }
+    };
+    found.evidence = found.points.iter().map(evidence).collect();
     Ok(found)
 }
 
@@ -60,7 +68,7 @@ fn by_parts(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limit
     let inconsistent = |clash: Clash| {
         let notes = clash.notes(theory);
         let limit = |query| Limit { notes: notes.clone(), ..Limit::inconsistent(query) };
-        Ok(Limits { limits: theory.queries.iter().map(limit).collect(), points: Vec::new() })
+        Ok(Limits { limits: theory.queries.iter().map(limit).collect(), ..Limits::default() })
     };
     let parts = Parts::new(theory);
     let plans = theory.queries.iter().map(|query| Plan::new(&query.formula, &parts));
@@ -87,5 +95,5 @@ fn by_parts(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limit
     }
     let limits: BTreeMap<_, _> = rounds.iter().flat_map(|round| round.limits(&standing)).collect();
     let points = rounds.into_iter().flat_map(|round| round.points).collect_vec();
-    Ok(Limits { limits: limits.into_values().collect(), points })
+    Ok(Limits { limits: limits.into_values().collect(), points, evidence: Vec::new() })
 }

@@ -1,10 +1,21 @@
 //! What every method of taking the limit is given, and what it returns.
+//!
+//! A method is a function `fn(&Theory, &Options, &Budget) -> Result<Vec<Finding>, Error>`, with one
+//! [`Finding`] for each query. It may spend [`Options::steps`] on the knowledge base, and as much
+//! again on each query. It declines all the queries at once by returning `Error::DoesNotApply`,
+//! `Error::TooLarge` or `Error::Stopped`. The driver, in `worlds-limit`, tries the methods in turn
+//! and reports a [`Limit`] for each query.
 
+pub mod explanation;
+mod finding;
 mod options;
 mod part;
+mod report;
 mod verdict;
 pub mod wording;
 
+pub use explanation::Remark;
+pub use finding::{Belief, Finding, Outcome, Range, Reason};
 pub use options::{Method, Options};
 pub use part::Part;
-pub use verdict::{Basis, Consistency, Limit, Limits, Verdict};
+pub use verdict::{Basis, Consistency, Evidence, Limit, Limits, Verdict};

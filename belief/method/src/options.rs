@@ -17,8 +17,48 @@ pub enum Method {
     Direct,
     /// Maximum entropy alone.
     Maxent,
+    /// Refutation of the query or of its denial, alone.
+    Refutation,
+    /// The zero-one law alone.
+    ZeroOne,
     /// Extrapolation alone.
     Extrapolate,
+}
+
+impl Method {
+    /// Every choice.
+    pub const ALL: [Method; 6] = [
+        Method::Auto,
+        Method::Direct,
+        Method::Maxent,
+        Method::Refutation,
+        Method::ZeroOne,
+        Method::Extrapolate,
+    ];
+
+    /// The names by which a user may choose it. The last is the one that results report.
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Method::Auto => &["auto"],
+            Method::Direct => &["direct", "direct-inference"],
+            Method::Maxent => &["maxent", "maximum-entropy"],
+            Method::Refutation => &["refutation"],
+            Method::ZeroOne => &["zero-one", "zero-one-law"],
+            Method::Extrapolate => &["extrapolate", "extrapolation"],
+        }
+    }
+
+    /// What it does, in one line.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Method::Auto => "Each of the others in turn",
+            Method::Direct => "Direct inference from a reference class",
+            Method::Maxent => "The proportions of highest entropy",
+            Method::Refutation => "A proof that the query, or its denial, has no large world",
+            Method::ZeroOne => "The zero-one law, for what a random structure satisfies",
+            Method::Extrapolate => "An estimate from counts at finite sizes",
+        }
+    }
 }
 
 /// The choices that a limit depends on. The default takes every tolerance to 0.

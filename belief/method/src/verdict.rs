@@ -1,6 +1,8 @@
 //! What is reported about a limit.
 
-use serde::Serialize;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 use worlds_language::Statement;
 
 use worlds_finite::Point;
@@ -12,10 +14,28 @@ pub struct Limits {
     pub limits: Vec<Limit>,
     /// The counts that extrapolation rested on.
     pub points: Vec<Point>,
+    /// The counts that extrapolation rested on.
+    pub evidence: Vec<Evidence>,
+}
+
+/// The beliefs at one size and one setting of the tolerances, for some of the queries.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// The count. Its beliefs are those of the queries that were extrapolated together.
+    pub point: Point,
+    /// For each query of the theory, its place among those beliefs, if it has one.
+    pub columns: Vec<Option<usize>>,
+}
+
+impl Evidence {
+    /// The belief in a query of the theory, if it was counted here and there was a world.
+    pub fn belief(&self, query: usize) -> Option<f64> {
+        Some(self.point.beliefs.as_ref()?[self.columns[query]?])
+    }
 }
 
 /// What is known of one query's degree of belief.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limit {
     /// The query, as written.
     pub query: String,
@@ -29,17 +49,20 @@ pub struct Limit {
     pub upper: Option<f64>,
     /// The method that decided.
     pub basis: Option<Basis>,
+    /// Whether the verdict is proved. It is false for an estimate, and for [`Verdict::Unknown`].
+    #[serde(default)]
+    pub proved: bool,
     /// How well it is known that the knowledge base has worlds.
     pub consistency: Consistency,
     /// Sentences that qualify the verdict.
     pub notes: Vec<String>,
     /// The reasoning, in a few sentences.
-    #[serde(skip)]
+    #[serde(default, skip_serializing)]
     pub explanation: Vec<String>,
 }
 
 /// Whether there is a degree of belief. The first that applies is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// Proved: for small tolerances, no large size has a world.
@@ -55,7 +78,7 @@ pub enum Verdict {
 }
 
 /// The method behind a verdict, from the most certain to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Basis {
     /// A theorem about reference classes.
@@ -66,8 +89,18 @@ pub enum Basis {
     Extrapolation,
 }
 
+impl fmt::Display for Basis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Basis::DirectInference => "direct inference",
+            Basis::MaximumEntropy => "maximum entropy",
+            Basis::Extrapolation => "extrapolation",
+        })
+    }
+}
+
 /// How well it is known that a knowledge base has worlds, from the most certain to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Consistency {
     /// The question is settled: there are worlds at arbitrarily large sizes for all small
@@ -89,6 +122,7 @@ impl Limit {
             lower: Some(0.0),
             upper: Some(1.0),
             basis: None,
+            proved: false,
             consistency: Consistency::Unchecked,
             notes: vec![reason.into()],
             explanation: Vec::new(),
@@ -101,6 +135,7 @@ impl Limit {
             verdict: Verdict::Inconsistent,
             lower: None,
             upper: None,
+            proved: true,
             consistency: Consistency::Proved,
             notes: Vec::new(),
             ..Limit::unknown(query, "")
@@ -120,6 +155,7 @@ impl Limit {
             lower: Some(lower),
             upper: Some(upper),
             basis: Some(basis),
+            proved: basis != Basis::Extrapolation && verdict != Verdict::Unknown,
             notes: Vec::new(),
             ..Limit::unknown(query, "")
         }

@@ -6,25 +6,15 @@ use itertools::Itertools;
 use worlds_base::Stop;
 use worlds_language::{Formula, Statement, Theory};
 
+use super::explanation::{Lines, Quote};
 use super::{Limit, Verdict};
 
-/// The most runs of lines that a phrase lists.
-const MAX_RUNS: usize = 12;
 /// Irrelevant statements are listed only up to this many.
 const MAX_IRRELEVANT: usize = 100;
-/// The most characters of a formula that are quoted.
-const MAX_QUOTED: usize = 200;
 
 /// A formula between backquotes.
 pub fn quote(formula: &Formula, theory: &Theory) -> String {
-    quote_text(&formula.display(theory))
-}
-
-fn quote_text(text: &str) -> String {
-    match text.char_indices().nth(MAX_QUOTED) {
-        Some((end, _)) => format!("`{}…`", &text[..end]),
-        None => format!("`{text}`"),
-    }
+    Quote::of(formula, theory).to_string()
 }
 
 /// Why a method ended early.
@@ -42,23 +32,7 @@ fn is_from_flag(statement: &Statement) -> bool {
 
 /// Where some statements are: "line 3", or "lines 1, 4-7 and --given `P(A)`".
 pub fn lines(theory: &Theory, statements: impl IntoIterator<Item = usize>) -> String {
-    let statements = statements.into_iter().map(|i| &theory.statements[i]);
-    let (flags, written): (Vec<_>, Vec<_>) = statements.partition(|s| is_from_flag(s));
-    let numbers = written.iter().map(|s| s.span.line()).sorted().dedup().collect_vec();
-    let runs = numbers.chunk_by(|a, b| a + 1 == *b).flat_map(|run| match run {
-        [first, .., last] if run.len() > 5 => vec![format!("{first}-{last}")],
-        _ => run.iter().map(usize::to_string).collect(),
-    });
-    let flags = flags.iter().map(|s| format!("{} {}", s.span.source.name(), quote_text(&s.text())));
-    let mut items = runs.chain(flags.dedup()).take(MAX_RUNS + 1).collect_vec();
-    if let Some(extra) = items.get_mut(MAX_RUNS) {
-        "others".clone_into(extra);
-    }
-    let word = ["", "line ", "lines "][numbers.len().min(2)];
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{word}{} and {last}", rest.join(", ")),
-        _ => format!("{word}{}", items.concat()),
-    }
+    Lines::of(theory, statements).to_string()
 }
 
 /// Which statements are in none of the sets that an answer `used`, if any are.
@@ -80,8 +54,8 @@ pub fn irrelevance(theory: &Theory, used: &[&BTreeSet<usize>]) -> Option<String>
 /// A statement with its place, as a note of its own.
 pub fn listing(statement: &Statement) -> String {
     match is_from_flag(statement) {
-        true => format!("{}: {}", statement.span.source.name(), quote_text(&statement.text())),
-        false => format!("Line {}: {}", statement.span.line(), quote_text(&statement.text())),
+        true => format!("{}: {}", statement.span.source.name(), Quote::written(statement)),
+        false => format!("Line {}: {}", statement.span.line(), Quote::written(statement)),
     }
 }
 

@@ -66,7 +66,7 @@ pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limi
         verdict.unwrap_or_else(|doubt| sweep.unknown(query, doubt))
     };
     let limits = verdicts.into_iter().enumerate().map(limit).collect();
-    Ok(Limits { limits, points: sweep.evidence.points })
+    Ok(Limits { limits, points: sweep.evidence.points, evidence: Vec::new() })
 }
 
 struct Sweep<'a> {

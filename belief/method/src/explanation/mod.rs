@@ -1,0 +1,42 @@
+//! Notes and explanations as data, and the one place where they are put into words.
+//!
+//! Each method has a file here with an enum of what it can say. The algorithms build those values,
+//! and the `Display` of each enum holds the English.
+
+mod citation;
+mod driver;
+
+use std::fmt;
+
+pub use citation::{Lines, Quote};
+pub use driver::Driver;
+
+/// Declares [`Remark`] with a variant for each of these enums.
+macro_rules! remarks {
+    ($($kind:ident,)*) => {
+        /// Something that a method or the driver has to say about a query.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Remark {
+            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind($kind),)*
+        }
+
+        impl fmt::Display for Remark {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    $(Remark::$kind(remark) => remark.fmt(f),)*
+                }
+            }
+        }
+
+        $(impl From<$kind> for Remark {
+            fn from(remark: $kind) -> Self {
+                Remark::$kind(remark)
+            }
+        })*
+    };
+}
+
+remarks! {
+    Driver,
+    String,
+}
