@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::memory::{release_freed, resident_memory, usable_memory};
+use crate::os::{Footprint, release_freed, usable_memory};
+use crate::tuning::MILLIS_BETWEEN_MEMORY_READINGS;
 
 /// Why work ended before its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -13,7 +14,7 @@ pub enum Stop {
     /// The deadline passed.
     #[error("the time budget ran out")]
     Time,
-    /// The process outgrew its memory cap, or was about to.
+    /// The work outgrew its cap on memory, or was about to.
     #[error("the memory budget ran out")]
     Memory,
     /// The allowance of [`Budget::with_steps`] was spent.
@@ -36,14 +37,21 @@ impl Stoppable for Stop {
     }
 }
 
-/// Limits on a computation. Clones, and budgets derived by `with_*`, share one interrupt and one
-/// line of progress; `with_*` only ever tightens a limit.
+/// Limits on a computation. The methods `with_*` derive a budget with a tighter limit, and never
+/// loosen one. Clones and derived budgets share one interrupt and one line of progress.
 #[derive(Clone, Debug, Default)]
 pub struct Budget {
     deadline: Option<Instant>,
-    memory: Option<u64>,
+    memory: Option<MemoryCap>,
     allowances: Vec<Arc<Allowance>>,
     shared: Arc<Shared>,
+}
+
+/// The process's resident memory may grow by `bytes` from `baseline`.
+#[derive(Clone, Copy, Debug)]
+struct MemoryCap {
+    baseline: u64,
+    bytes: u64,
 }
 
 #[derive(Debug)]
@@ -61,21 +69,20 @@ struct Shared {
     progress: Mutex<String>,
 }
 
-const MILLIS_BETWEEN_READINGS: u64 = 2;
-
 impl Default for Shared {
     fn default() -> Self {
         Shared {
             start: Instant::now(),
             interrupted: AtomicBool::new(false),
-            next_reading: AtomicU64::new(MILLIS_BETWEEN_READINGS),
+            next_reading: AtomicU64::new(MILLIS_BETWEEN_MEMORY_READINGS),
             progress: Mutex::default(),
         }
     }
 }
 
 impl Budget {
-    /// No deadline, and as much memory as the machine can safely give.
+    /// A budget with no deadline and no cap on memory. It never asks the system how much memory is
+    /// in use, though it refuses to [reserve](Budget::reserve) more than the machine could give.
     pub fn unlimited() -> Self {
         Self::default()
     }
@@ -86,9 +93,25 @@ impl Budget {
         Budget { deadline, ..self.clone() }
     }
 
-    /// This budget, with the whole process held to `bytes` of resident memory.
+    /// This budget, ending once the process has grown by `bytes` of resident memory. Growth is
+    /// measured from when the budget was first given a cap, so the memory that a host program
+    /// already held does not count. A cap that the system could not honour is lowered.
     pub fn with_memory(&self, bytes: u64) -> Self {
-        Budget { memory: Some(self.memory.map_or(bytes, |cap| cap.min(bytes))), ..self.clone() }
+        self.capped(bytes, Footprint::now)
+    }
+
+    /// As [`Budget::with_memory`], but all the memory of the process counts. It is meant for a
+    /// program that does nothing else. A budget that already has a cap keeps its way of counting.
+    pub fn with_process_memory(&self, bytes: u64) -> Self {
+        self.capped(bytes, Footprint::default)
+    }
+
+    fn capped(&self, bytes: u64, start: fn() -> Footprint) -> Self {
+        let cap = self.memory.unwrap_or_else(|| {
+            let start = start();
+            MemoryCap { baseline: start.resident, bytes: start.headroom() }
+        });
+        Budget { memory: Some(MemoryCap { bytes: cap.bytes.min(bytes), ..cap }), ..self.clone() }
     }
 
     /// This budget, ending once `steps` are spent. Unlike a deadline, it does not depend on the
@@ -134,9 +157,9 @@ impl Budget {
             return Err(Stop::Time);
         }
         let millis = (now - self.shared.start).as_millis() as u64;
-        if millis >= self.shared.next_reading.load(Relaxed) {
+        if self.memory.is_some() && millis >= self.shared.next_reading.load(Relaxed) {
             self.reserve(0)?;
-            self.shared.next_reading.store(millis + MILLIS_BETWEEN_READINGS, Relaxed);
+            self.shared.next_reading.store(millis + MILLIS_BETWEEN_MEMORY_READINGS, Relaxed);
         }
         Ok(())
     }
@@ -159,18 +182,21 @@ impl Budget {
         if bytes < self.memory_left() {
             return Ok(());
         }
-        release_freed();
+        if self.memory.is_some() {
+            release_freed();
+        }
         if bytes < self.memory_left() { Ok(()) } else { Err(Stop::Memory) }
     }
 
-    /// The cap on the process's resident memory, in bytes.
+    /// The cap on memory in bytes, or [`usable_memory`] if there is none. Use it to size caches.
     pub fn memory(&self) -> u64 {
-        self.memory.unwrap_or_else(usable_memory)
+        self.memory.map_or_else(usable_memory, |cap| cap.bytes)
     }
 
-    /// The bytes still free under the cap. It asks the operating system.
+    /// The part of [`Budget::memory`] that is still free. Under a cap, this asks the system.
     pub fn memory_left(&self) -> u64 {
-        self.memory().saturating_sub(resident_memory())
+        let growth = |cap: MemoryCap| Footprint::now().resident.saturating_sub(cap.baseline);
+        self.memory().saturating_sub(self.memory.map_or(0, growth))
     }
 
     /// The time until the deadline, if there is one.
@@ -178,7 +204,7 @@ impl Budget {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
-    /// Stops all work under this budget and its relatives. Any thread may call it.
+    /// Stops all work under the budgets that share this one's interrupt. Any thread may call it.
     pub fn interrupt(&self) {
         self.shared.interrupted.store(true, Relaxed);
     }
@@ -219,7 +245,26 @@ mod tests {
     fn deriving_never_loosens_a_limit() {
         let expired = Budget::unlimited().with_time(Duration::ZERO);
         assert_eq!(expired.with_time(Duration::MAX).check(), Err(Stop::Time));
-        assert_eq!(expired.with_memory(1).with_memory(u64::MAX).reserve(0), Err(Stop::Memory));
+        assert_eq!(expired.with_memory(1).with_memory(u64::MAX).reserve(1), Err(Stop::Memory));
+    }
+
+    #[test]
+    fn only_growth_counts_against_a_cap() {
+        let fill = || std::hint::black_box(vec![1u8; 192 << 20]);
+        let (_host, cap) = (fill(), 96 << 20);
+        let budget = Budget::unlimited().with_memory(cap);
+        assert_eq!(budget.reserve(0), Ok(()));
+        assert_eq!(Budget::unlimited().with_process_memory(cap).reserve(0), Err(Stop::Memory));
+        let _work = fill();
+        assert_eq!(budget.reserve(0), Err(Stop::Memory));
+        assert_eq!(budget.with_memory(cap).reserve(0), Err(Stop::Memory));
+        assert_eq!(Budget::unlimited().memory_left(), usable_memory());
+    }
+
+    #[test]
+    fn a_cap_is_lowered_to_what_the_system_can_give() {
+        let cap = Budget::unlimited().with_process_memory(u64::MAX).memory();
+        assert!((usable_memory()..2 * usable_memory()).contains(&cap));
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use crate::tuning::EXCERPT;
 use crate::{Span, Stop, Stoppable};
 
 /// Why there is no answer.
@@ -21,7 +22,7 @@ pub enum Error {
     /// A budget ran out.
     #[error(transparent)]
     Stopped(#[from] Stop),
-    /// Output could not be written.
+    /// A file could not be opened, or output could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),
 }
@@ -74,9 +75,6 @@ pub enum Remedy {
     /// Count without the weights.
     IgnoreWeights,
 }
-
-/// The most bytes shown on each side of the start of a span.
-const EXCERPT: usize = 400;
 
 impl Diagnostic {
     /// An error with no place.
@@ -139,13 +137,13 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// The candidate that `name` is most likely a slip for, if any is close.
+/// The candidate that `name` is most likely a typing mistake for, if any is close.
 pub fn nearest_name<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let name = name.to_lowercase();
-    // Every letter is one slip from every other, which says nothing.
+    // Any single letter is one edit away from any other, so only its case may differ.
     let allowed = Some(name.chars().count()).filter(|&n| n > 1).map_or(0, |n| n.div_ceil(3));
     candidates
         .into_iter()

@@ -6,10 +6,8 @@ use itertools::Itertools;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::tuning::MAX_TOML_MEBIBYTES;
 use crate::{Diagnostic, Source, Span, nearest_name};
-
-/// The largest file. The parser takes up to 80 times as much memory.
-const MAX_MEBIBYTES: usize = 16;
 
 /// A string, number or Boolean of the file, as text.
 #[derive(Clone, Debug)]
@@ -26,7 +24,7 @@ impl Item {
         parse(&self.text).map_err(|cause| self.span.error(cause))
     }
 
-    /// Requires it to be one of `names`, which are each a `what`.
+    /// Requires it to be one of `names`. An error calls it a `what`, as in "unknown engine".
     pub fn among(&self, what: &str, names: &[&str]) -> Result<String, Diagnostic> {
         if names.contains(&self.text.as_str()) {
             return Ok(self.text.clone());
@@ -54,13 +52,15 @@ impl<'a> Fields<'a> {
         source: &Source,
         read: impl FnOnce(Fields) -> Result<T, E>,
     ) -> Result<T, E> {
-        if source.text().len() > MAX_MEBIBYTES << 20 {
-            let message = format!("{} is past the limit of {MAX_MEBIBYTES} MiB", source.name());
+        if source.text().len() > MAX_TOML_MEBIBYTES << 20 {
+            let message =
+                format!("{} is past the limit of {MAX_TOML_MEBIBYTES} MiB", source.name());
             return Err(Diagnostic::new(message).into());
         }
         let spaced;
         let (source, table) = match DeTable::parse(source.text()) {
-            // TOML takes no-break spaces in strings only, where a valid file keeps them.
+            // Text pasted from a web page may have no-break spaces, which TOML allows only in
+            // strings. A file that is valid as it stands keeps them.
             Err(_) if source.text().contains('\u{a0}') => {
                 spaced = Source::new(source.name(), source.text().replace('\u{a0}', " "));
                 (&spaced, DeTable::parse(spaced.text()))

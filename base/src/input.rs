@@ -8,23 +8,15 @@ use bytesize::ByteSize;
 use itertools::Itertools;
 
 use crate::compression::{is_compressed, unpacked};
+use crate::tuning::{MAX_STREAM, READ_CHUNK};
 use crate::{Budget, Diagnostic, Error, Source, usable_memory};
-
-/// The most bytes taken from a pipe or a compressed file, whose length is not known beforehand.
-/// Unpacking this much takes seconds, and a refusal must wait for that.
-const MAX_STREAM: u64 = if cfg!(test) { 1 << 20 } else { 1 << 29 };
-/// The bytes read between two looks at the budget.
-const CHUNK: u64 = 1 << 22;
 
 impl Source {
     /// Reads a UTF-8 file, which may end in `.gz` or `.xz`. The path `-` is standard input.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
-        Source::read_within(path, &Budget::unlimited()).map_err(|error| match error {
-            Error::Input(diagnostic)
-            | Error::DoesNotApply(diagnostic)
-            | Error::TooLarge(diagnostic) => diagnostic,
-            other => Diagnostic::new(format!("cannot read {}: {other}", path.display())),
+        Source::read_within(path, &Budget::unlimited()).map_err(|error| {
+            error.refusal().cloned().unwrap_or_else(|| Diagnostic::new(error.to_string()))
         })
     }
 
@@ -35,7 +27,14 @@ impl Source {
             Error::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 Diagnostic::new(format!("cannot read {name}: it is cut short")).into()
             }
-            Error::Io(error) => Diagnostic::new(format!("cannot read {name}: {error}")).into(),
+            Error::Io(error) => {
+                let message = format!("cannot read {name}: {error}");
+                // An error that does not come from the system is a fault in the compressed data.
+                match error.raw_os_error() {
+                    Some(_) => io::Error::new(error.kind(), message).into(),
+                    None => Diagnostic::new(message).into(),
+                }
+            }
             other => other,
         })?;
         match String::from_utf8(bytes) {
@@ -55,26 +54,28 @@ fn bytes(path: &Path, name: &str, budget: &Budget) -> Result<Vec<u8>, Error> {
     let limit = (usable_memory() / 4).min(if length.is_some() { u64::MAX } else { MAX_STREAM });
     let too_long = || {
         let message = format!("{name} holds more than the limit of {} of text", ByteSize(limit));
-        Diagnostic::new(message).help(match limit {
+        Error::TooLarge(Diagnostic::new(message).help(match limit {
             MAX_STREAM => "only a file that is neither compressed nor piped may be longer",
             _ => "that is a quarter of the usable memory",
-        })
+        }))
     };
     if length > Some(limit) {
-        return Err(too_long().into());
+        return Err(too_long());
     }
     let mut reader =
         if path == "-" { Box::new(io::stdin()) } else { unpacked(path, File::open(path)?) };
     let mut bytes = Vec::with_capacity(length.unwrap_or(0) as usize);
-    while reader.by_ref().take(CHUNK.min(limit - bytes.len() as u64)).read_to_end(&mut bytes)?
-        as u64
-        == CHUNK
+    while reader
+        .by_ref()
+        .take(READ_CHUNK.min(limit - bytes.len() as u64))
+        .read_to_end(&mut bytes)? as u64
+        == READ_CHUNK
     {
         budget.check()?;
-        budget.reserve(CHUNK)?;
+        budget.reserve(READ_CHUNK)?;
     }
-    // The byte past the limit is read apart, since it would double the buffer.
-    if reader.read(&mut [0])? > 0 { Err(too_long().into()) } else { Ok(bytes) }
+    // The byte past the limit is read separately, since it would double the buffer.
+    if reader.read(&mut [0])? > 0 { Err(too_long()) } else { Ok(bytes) }
 }
 
 fn not_text(name: String, bytes: &[u8], valid: usize) -> Diagnostic {
@@ -133,8 +134,8 @@ mod tests {
     #[test]
     fn reading_heeds_the_memory_cap() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        file.as_file().set_len(3 * CHUNK).unwrap();
-        let read = Source::read_within(file.path(), &Budget::unlimited().with_memory(CHUNK));
+        file.as_file().set_len(3 * READ_CHUNK).unwrap();
+        let read = Source::read_within(file.path(), &Budget::unlimited().with_memory(READ_CHUNK));
         assert!(matches!(read, Err(Error::Stopped(crate::Stop::Memory))));
     }
 }

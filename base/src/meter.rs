@@ -1,11 +1,9 @@
 //! Spending a budget from a hot loop.
 
+use crate::tuning::METER_BATCH;
 use crate::{Budget, Stop};
 
-/// How many steps pass between two readings of the clock.
-const BATCH: u64 = 50_000;
-
-/// Gathers steps and spends them in batches.
+/// Gathers steps and spends them in batches, so that the clock is seldom read.
 #[derive(Debug)]
 pub struct Meter<'a> {
     budget: &'a Budget,
@@ -34,10 +32,10 @@ impl<'a> Meter<'a> {
     #[inline]
     pub fn tick(&mut self, steps: u64) -> Result<(), Stop> {
         self.unspent += steps;
-        if self.unspent < BATCH { Ok(()) } else { self.flush() }
+        if self.unspent < METER_BATCH { Ok(()) } else { self.flush() }
     }
 
-    /// Gathers steps for work that is done, and whose result a stop would throw away.
+    /// Gathers steps without checking the budget, so that a finished result is not thrown away.
     #[inline]
     pub fn charge(&mut self, steps: u64) {
         self.unspent += steps;

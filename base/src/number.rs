@@ -3,8 +3,7 @@
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 
-/// The largest power of ten that scientific notation may ask for.
-const MAX_EXPONENT: usize = 10_000;
+use crate::tuning::MAX_EXPONENT;
 
 /// Reads `3`, `-0.8`, `.5`, `4/5`, `80%` or `1e-3` exactly. The error is a phrase that names the
 /// cause.

@@ -1,4 +1,4 @@
-//! The arithmetic that searches, circuits and lifted sums are generic over.
+//! The arithmetic that counting is generic over: exact integers, fractions and floating point.
 
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;

@@ -5,10 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use crate::tuning::MILESTONE_STRIDE as STRIDE;
 use crate::{Diagnostic, plain_extension};
-
-/// The bytes from one milestone to the next.
-const STRIDE: usize = 256;
 
 /// The text of a file or of an argument, with its name. Clones are cheap.
 #[derive(Clone)]

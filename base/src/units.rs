@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 
-/// The most sizes that one list may hold.
-const MAX_SIZES: usize = 100_000;
+use crate::tuning::MAX_SIZES;
 
 /// Reads `30s`, `1.5h` or `2min 30s`. A bare number is in seconds.
 pub fn parse_time(text: &str) -> Result<Duration, String> {
