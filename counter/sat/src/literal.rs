@@ -47,6 +47,11 @@ impl Var {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lit(u32);
 
+/// The signal that always holds. It is no variable of any problem, and sorts after them all.
+pub const TRUE: Lit = Var::new(Var::LIMIT - 1).positive();
+/// The signal that never holds.
+pub const FALSE: Lit = TRUE.signed(false);
+
 impl Lit {
     /// Its variable.
     #[inline]

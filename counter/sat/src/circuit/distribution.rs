@@ -1,166 +1,116 @@
 //! The distribution that weights put on the models of a circuit: marginals and samples.
-
-use std::ops::{Add, Div, Mul};
+//!
+//! One pass up gives the weighted count, and one pass down all marginals (Darwiche, 2003).
 
 use rand::{Rng, RngExt};
 use worlds_base::Wide;
 
-use super::{Circuit, Gate};
+use super::{Circuit, Node};
 use crate::{Lit, Var};
-
-/// Floating point. An `f64` is faster, and enough while no model's probability is below 1e-300.
-pub trait Real:
-    Copy + PartialEq + From<f64> + Add<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-{
-    /// The nearest `f64`.
-    fn to_f64(self) -> f64;
-}
-
-impl Real for f64 {
-    #[inline]
-    fn to_f64(self) -> f64 {
-        self
-    }
-}
-
-impl Real for Wide {
-    #[inline]
-    fn to_f64(self) -> f64 {
-        Wide::to_f64(self)
-    }
-}
 
 /// A smaller chance that a variable is left free is taken for rounding error, so that a variable
 /// with only one possible value has a marginal of exactly 0 or 1.
 const ROUNDING: f64 = 1e-13;
 
-/// The models of a circuit, each as likely as the product of its literals' weights. It can be
-/// weighed again and again without allocating.
+/// The models of a circuit, each as likely as the product of its literals' weights. It works in
+/// floating point, and can be weighed again and again.
 #[derive(Clone, Debug)]
 pub struct Distribution<'a, T = Wide> {
     circuit: &'a Circuit,
-    /// By literal: its share of its variable's weight.
+    /// For each literal, its share of its variable's weight.
     shares: Vec<T>,
-    /// By node: the chance that it holds when the variables are drawn by their shares.
+    /// For each node, the chance that it holds when the variables are drawn by their shares.
     values: Vec<T>,
-    /// By node, then by literal: the chance that a sample passes through it.
-    flows: Vec<f64>,
-    literal_flows: Vec<f64>,
 }
 
-impl<'a, T: Real> Distribution<'a, T> {
-    /// Sets up the buffers. [`Distribution::weigh`] must come next.
+impl<'a> Distribution<'a, Wide> {
+    /// A distribution without weights. [`Distribution::weigh`] must come next.
     pub fn new(circuit: &'a Circuit) -> Self {
-        let (nodes, literals) = (circuit.nodes().len(), 2 * circuit.variables());
-        Distribution {
-            circuit,
-            shares: vec![T::from(0.0); literals],
-            values: vec![T::from(0.0); nodes],
-            flows: vec![0.0; nodes],
-            literal_flows: vec![0.0; literals],
-        }
+        let shares = vec![Wide::ZERO; 2 * circuit.variables()];
+        Distribution { circuit, shares, values: Vec::new() }
     }
 
-    /// The memory of one for `circuit`.
+    /// The memory that one for `circuit` takes, while it finds marginals.
     pub fn bytes(circuit: &Circuit) -> u64 {
-        let entries = circuit.nodes().len() + 2 * circuit.variables();
-        (entries * (size_of::<T>() + size_of::<f64>())) as u64
+        (2 * (circuit.nodes().len() + 2 * circuit.variables()) * size_of::<Wide>()) as u64
     }
 
     /// Sets the weights of each variable, when true and when false, and returns the weighted count.
     /// No weight may be negative. If the count is zero, there are no marginals and no samples.
-    pub fn weigh(&mut self, mut weights: impl FnMut(Var) -> (T, T)) -> T {
-        let (zero, one) = (T::from(0.0), T::from(1.0));
-        let mut scale = one;
+    pub fn weigh(&mut self, mut weights: impl FnMut(Var) -> (Wide, Wide)) -> Wide {
+        let mut scale = Wide::ONE;
         for var in (0..self.circuit.variables()).map(Var::new) {
             let (if_true, if_false) = weights(var);
             let sum = if_true + if_false;
-            if sum == zero {
-                return zero;
+            if sum.is_zero() {
+                return Wide::ZERO;
             }
-            self.shares[var.lit(true).index()] = if_true / sum;
-            self.shares[var.lit(false).index()] = if_false / sum;
+            self.shares[var.positive().index()] = if_true / sum;
+            self.shares[var.negative().index()] = if_false / sum;
             scale = scale * sum;
         }
-        for node in self.circuit.nodes() {
-            let gate = self.circuit.gate(node);
-            let inputs = gate.children().iter().map(|child| self.values[child.index()]);
-            self.values[node.index()] = match gate {
-                Gate::And(literals, _) => {
-                    let shares = literals.iter().map(|lit| self.shares[lit.index()]);
-                    inputs.fold(shares.fold(one, T::mul), T::mul)
-                }
-                Gate::Or(_) => inputs.fold(zero, T::add),
-            };
-        }
+        let leaf = |_, literals: &[Lit]| {
+            literals.iter().fold(Wide::ONE, |product, lit| product * self.shares[lit.index()])
+        };
+        self.values = self.circuit.values(Wide::ZERO, leaf, |a, b| a * *b, |a, b| a + *b);
         self.values[self.circuit.root().index()] * scale
+    }
+
+    /// The chance that a model which passes through an OR takes this child.
+    #[inline]
+    fn chance(&self, node: Node, child: Node) -> Wide {
+        let value = self.values[child.index()];
+        if value.is_zero() { value } else { value / self.values[node.index()] }
     }
 
     /// The probability that each variable is true. It is also the gradient of the logarithm of the
     /// count in the logarithms of the variables' weights when true.
     pub fn marginals(&mut self) -> impl Iterator<Item = f64> {
-        self.flows.fill(0.0);
-        self.literal_flows.fill(0.0);
-        self.flows[self.circuit.root().index()] = 1.0;
-        for node in self.circuit.nodes().rev() {
-            let flow = self.flows[node.index()];
-            match self.circuit.gate(node) {
-                _ if flow == 0.0 => {}
-                Gate::And(literals, children) => {
-                    literals.iter().for_each(|lit| self.literal_flows[lit.index()] += flow);
-                    children.iter().for_each(|child| self.flows[child.index()] += flow);
-                }
-                Gate::Or(children) => {
-                    for child in children {
-                        let share = self.values[child.index()] / self.values[node.index()];
-                        self.flows[child.index()] += flow * share.to_f64();
-                    }
-                }
-            }
-        }
-        (0..self.circuit.variables()).map(Var::new).map(|var| {
-            let literals = [var.lit(true), var.lit(false)].map(Lit::index);
-            let free = 1.0 - literals.iter().map(|&lit| self.literal_flows[lit]).sum::<f64>();
-            let free = if free < ROUNDING { 0.0 } else { free };
-            let [if_true, if_false] =
-                literals.map(|lit| self.literal_flows[lit] + free * self.shares[lit].to_f64());
-            if_true / (if_true + if_false)
+        let split = |flow: &f64, node, child| flow * self.chance(node, child).to_f64();
+        let mut stated = vec![0.0; self.shares.len()];
+        self.circuit.flows([0.0, 1.0], split, |a, b| a + b, |lit, f| stated[lit.index()] += f);
+        self.with_free(move |lit| stated[lit.index()].into()).map(|(on, _)| on.to_f64())
+    }
+
+    /// The probabilities that each variable is true and that it is false. Unlike those of
+    /// [`Distribution::marginals`] they do not underflow. Where only some paths state a variable,
+    /// their absolute error is still about 1e-13.
+    pub fn wide_marginals(&self) -> impl Iterator<Item = (Wide, Wide)> {
+        let split = |flow: &Wide, node, child| *flow * self.chance(node, child);
+        let mut stated = vec![Wide::ZERO; self.shares.len()];
+        let arrive = |lit: &Lit, flow: &Wide| stated[lit.index()] += flow;
+        self.circuit.flows([Wide::ZERO, Wide::ONE], split, |a, b| *a + *b, arrive);
+        self.with_free(move |lit| stated[lit.index()])
+    }
+
+    /// The marginals, from the chance that a path states each literal. A path that states neither
+    /// literal of a variable leaves it free, to be drawn by its shares.
+    fn with_free(&self, stated: impl Fn(Lit) -> Wide) -> impl Iterator<Item = (Wide, Wide)> {
+        (0..self.circuit.variables()).map(Var::new).map(move |var| {
+            let literals = [var.positive(), var.negative()];
+            let free = 1.0 - (stated(literals[0]) + stated(literals[1])).to_f64();
+            let free = Wide::from(if free < ROUNDING { 0.0 } else { free });
+            let [on, off] = literals.map(|lit| stated(lit) + free * self.shares[lit.index()]);
+            (on / (on + off), off / (on + off))
         })
     }
 
     /// Draws a model, as the value of each variable.
     pub fn sample(&self, random: &mut impl Rng) -> Vec<bool> {
-        let mut model = vec![None; self.circuit.variables()];
-        let mut pending = vec![self.circuit.root()];
-        while let Some(node) = pending.pop() {
-            match self.circuit.gate(node) {
-                Gate::And(literals, children) => {
-                    for lit in literals {
-                        model[lit.var().index()] = Some(lit.is_positive());
-                    }
-                    pending.extend(children);
-                }
-                Gate::Or(children) => {
-                    let mut point: f64 = random.random();
-                    let mut chosen = None;
-                    for &child in children {
-                        let value = self.values[child.index()];
-                        if point >= 0.0 && value != T::from(0.0) {
-                            chosen = Some(child);
-                            point -= (value / self.values[node.index()]).to_f64();
-                        }
-                    }
-                    pending.extend(chosen);
+        let stated = self.circuit.path(|node, children| {
+            let (mut point, mut chosen) = (random.random::<f64>(), Node::FALSE);
+            for &child in children {
+                if point >= 0.0 && !self.values[child.index()].is_zero() {
+                    chosen = child;
+                    point -= self.chance(node, child).to_f64();
                 }
             }
-        }
-        let mut draw = |index| {
-            random.random::<f64>() < self.shares[Var::new(index).lit(true).index()].to_f64()
-        };
-        model
-            .iter()
-            .enumerate()
-            .map(|(index, value)| value.unwrap_or_else(|| draw(index)))
-            .collect()
+            chosen
+        });
+        let mut model = vec![None; self.circuit.variables()];
+        stated.into_iter().for_each(|lit| model[lit.var().index()] = Some(lit.is_positive()));
+        let mut draw =
+            |var: Var| random.random::<f64>() < self.shares[var.positive().index()].to_f64();
+        (0..).zip(model).map(|(var, value)| value.unwrap_or_else(|| draw(Var::new(var)))).collect()
     }
 }

@@ -8,12 +8,12 @@ mod builder;
 mod check;
 mod count;
 mod distribution;
-mod evaluate;
+mod passes;
 
 pub(crate) use builder::CircuitBuilder;
 pub use check::Flaw;
 pub use count::Weights;
-pub use distribution::{Distribution, Real};
+pub use distribution::Distribution;
 
 use crate::{Lit, Var};
 
@@ -35,18 +35,26 @@ impl Node {
 }
 
 /// What a node computes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gate<'a> {
+#[derive(Debug, PartialEq, Eq)]
+pub enum Gate<'a, L = Lit> {
     /// The conjunction of literals and nodes, no two of which share a variable.
-    And(&'a [Lit], &'a [Node]),
+    And(&'a [L], &'a [Node]),
     /// The disjunction of nodes, no two of which share a model.
     Or(&'a [Node]),
 }
 
-impl<'a> Gate<'a> {
+impl<L> Copy for Gate<'_, L> {}
+
+impl<L> Clone for Gate<'_, L> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, L> Gate<'a, L> {
     /// The literals that it conjoins.
     #[inline]
-    pub fn literals(self) -> &'a [Lit] {
+    pub fn literals(self) -> &'a [L] {
         match self {
             Gate::And(literals, _) => literals,
             Gate::Or(_) => &[],
@@ -69,20 +77,20 @@ struct Extent {
 }
 
 /// A formula as a deterministic, decomposable circuit. Only the root can be [`Node::FALSE`], so
-/// every other node has a model.
+/// every other node has a model. Its leaves are literals, unless [`Circuit::relabelled`] replaced them.
 #[derive(Clone, Debug)]
-pub struct Circuit {
+pub struct Circuit<L = Lit> {
     variables: usize,
     /// One more than the nodes: entry `i + 1` belongs to node `i`.
     extents: Vec<Extent>,
     /// By node.
     is_or: Vec<bool>,
-    literals: Vec<Lit>,
+    literals: Vec<L>,
     children: Vec<Node>,
     root: Node,
 }
 
-impl Circuit {
+impl<L> Circuit<L> {
     /// The number of variables that its models range over.
     pub fn variables(&self) -> usize {
         self.variables
@@ -96,7 +104,7 @@ impl Circuit {
     /// Every node, children first. The two constants are always among them.
     pub fn nodes(
         &self,
-    ) -> impl DoubleEndedIterator<Item = Node> + ExactSizeIterator + Clone + use<> {
+    ) -> impl DoubleEndedIterator<Item = Node> + ExactSizeIterator + Clone + use<L> {
         (0..self.extents.len() as u32 - 1).map(Node)
     }
 
@@ -107,7 +115,7 @@ impl Circuit {
 
     /// What a node computes.
     #[inline]
-    pub fn gate(&self, node: Node) -> Gate<'_> {
+    pub fn gate(&self, node: Node) -> Gate<'_, L> {
         let (from, to) = (self.extents[node.index()], self.extents[node.index() + 1]);
         let children = &self.children[from.children as usize..to.children as usize];
         match self.is_or[node.index()] {
@@ -119,24 +127,32 @@ impl Circuit {
     }
 
     /// Every occurrence of a literal.
-    pub fn literals(&self) -> &[Lit] {
+    pub fn literals(&self) -> &[L] {
         &self.literals
     }
 
+    /// The same nodes, with each literal replaced by any number of labels. A pass that cares about
+    /// few of the literals is faster without the others.
+    pub fn relabelled<I: IntoIterator>(self, mut labels: impl FnMut(&L) -> I) -> Circuit<I::Item> {
+        let Circuit { variables, mut extents, is_or, literals: old, children, root } = self;
+        let (mut literals, mut from) = (Vec::new(), 0);
+        for extent in &mut extents {
+            let to = extent.literals as usize;
+            literals.extend(old[from..to].iter().flat_map(&mut labels));
+            extent.literals = u32::try_from(literals.len()).expect("the labels can be numbered");
+            from = to;
+        }
+        Circuit { variables, extents, is_or, literals, children, root }
+    }
+}
+
+impl Circuit {
     /// Whether some model makes all the assumptions true.
     pub fn is_satisfiable(&self, assumptions: &[Lit]) -> bool {
         let mut refuted = vec![false; 2 * self.variables];
         assumptions.iter().for_each(|&lit| refuted[(!lit).index()] = true);
-        let mut holds = Vec::with_capacity(self.nodes().len());
-        for node in self.nodes() {
-            holds.push(match self.gate(node) {
-                Gate::And(literals, children) => {
-                    literals.iter().all(|lit| !refuted[lit.index()])
-                        && children.iter().all(|child| holds[child.index()])
-                }
-                Gate::Or(children) => children.iter().any(|child| holds[child.index()]),
-            });
-        }
+        let allowed = |_, literals: &[Lit]| literals.iter().all(|lit| !refuted[lit.index()]);
+        let holds = self.values(false, allowed, |a, b| a && *b, |a, b| a || *b);
         holds[self.root.index()] && assumptions.iter().all(|lit| !refuted[lit.index()])
     }
 

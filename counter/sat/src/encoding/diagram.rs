@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use worlds_base::{Budget, Stop};
 
-use super::{Signal, choose};
+use crate::gates::{ClauseSink, FALSE, TRUE};
 use crate::{Lit, Problem};
 
 /// The most nodes in one diagram.
@@ -34,7 +34,7 @@ pub(super) fn at_least(
     bound: i64,
     problem: &mut Problem,
     budget: &Budget,
-) -> Result<Option<Signal>, Stop> {
+) -> Result<Option<Lit>, Stop> {
     let mut totals = vec![0; levels.len() + 1];
     for (index, level) in levels.iter().enumerate().rev() {
         totals[index] = totals[index + 1] + level.coefficient;
@@ -99,9 +99,9 @@ pub(super) fn at_least(
             budget.check()?;
         }
     };
-    let mut signals = vec![Signal::Constant(false), Signal::Constant(true)];
+    let mut signals = vec![FALSE, TRUE];
     for (lit, high, low) in nodes {
-        signals.push(choose(problem, Signal::Lit(lit), signals[high], signals[low]));
+        signals.push(problem.monotone_ite(lit, signals[high], signals[low]));
     }
     Ok(Some(signals[root]))
 }

@@ -1,13 +1,14 @@
 //! The reader of linear pseudo-Boolean constraints, with PBCount's weights and projection.
 
-use dashu::base::{Sign, UnsignedAbs};
+use dashu::base::{BitTest, Sign};
 use dashu::integer::IBig;
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use super::annotations::Annotations;
 use super::scanner::Scanner;
 use super::{Instance, MAX_VARIABLES, Reading};
-use crate::encoding::add_large_linear;
+use crate::gates::{Adder, ClauseAdder, ClauseSink};
+use crate::tuning::BYTES_PER_ADDER;
 use crate::{Lit, Problem, Var};
 
 /// The most digits in a coefficient or a bound.
@@ -60,18 +61,12 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
         reader.annotations.notes.push(note);
     }
     let mut instance = reader.annotations.apply(reader.problem, source, reading, budget)?;
-    for (terms, mut bound) in reader.large {
-        let positive = terms.into_iter().map(|(coefficient, lit)| {
-            let negative = coefficient.sign() == Sign::Negative;
-            if negative {
-                bound -= &coefficient;
-            }
-            (coefficient.unsigned_abs(), lit.signed(!negative))
-        });
-        let terms: Vec<_> = positive.collect();
-        if let Ok(bound) = bound.try_into() {
-            add_large_linear(&mut instance.problem, &terms, &bound, budget)?;
-        }
+    for (terms, bound) in reader.large {
+        let adders: usize = terms.iter().map(|term| term.0.bit_len()).sum();
+        budget.reserve(adders as u64 * BYTES_PER_ADDER)?;
+        budget.check()?;
+        let holds = ClauseAdder(&mut instance.problem).inequality(terms, bound);
+        instance.problem.require([holds]);
     }
     Ok(instance)
 }

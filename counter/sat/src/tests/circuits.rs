@@ -30,6 +30,8 @@ fn assert_agrees(case: &mut Case, circuit: &Circuit, mut weights: Weights, seed:
         let with = [&assumed[..], &[lit.var().positive()]].concat();
         let marginal = (case.count(&with) / &expected).to_f64().value();
         assert!((marginals[lit.var().index()] - marginal).abs() < 1e-12, "seed {seed}");
+        let (on, off) = distribution.wide_marginals().nth(lit.var().index()).unwrap();
+        assert!((on.to_f64() - marginal).abs() + (off.to_f64() + marginal - 1.0).abs() < 1e-12);
     }
     let model = distribution.sample(&mut case.random);
     let lits = shown.iter().map(|var| var.lit(model[var.index()])).collect_vec();

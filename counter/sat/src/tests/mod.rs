@@ -6,6 +6,7 @@ mod bands;
 mod circuits;
 mod counts;
 mod files;
+mod gates;
 mod instance;
 
 use crate::formats::{self, Instance, Reading};
