@@ -19,20 +19,26 @@ fn variable(var: &Var) -> String {
         .map_or_else(|| format!("x{}", var.index), |&x| x.into())
 }
 
-fn variables(vars: &[Var]) -> String {
-    vars.iter().map(variable).join(", ")
-}
-
-fn subscript(vars: &[Var]) -> String {
-    if let [var] = vars { variable(var) } else { format!("{{{}}}", variables(vars)) }
-}
-
 impl Printer<'_> {
+    /// The variables of a binder, each with its sort if the theory has several.
+    fn variables(&self, vars: &[Var]) -> String {
+        let bound = |var: &Var| match &self.0.vocabulary.sorts[..] {
+            [] | [_] => variable(var),
+            sorts => format!("{} in {}", variable(var), sorts[var.sort.0].name),
+        };
+        vars.iter().map(bound).join(", ")
+    }
+
+    fn subscript(&self, vars: &[Var]) -> String {
+        let list = self.variables(vars);
+        if list.contains(' ') { format!("{{{list}}}") } else { list }
+    }
+
     fn formula(&self, formula: &Formula) -> String {
         let vocabulary = &self.0.vocabulary;
         let joined = |parts: &[Formula], by| parts.iter().map(|part| self.operand(part)).join(by);
         let bound = |word: &str, vars: &[Var], body: &Formula| {
-            format!("{word} {} {}", variables(vars), self.operand(body))
+            format!("{word} {} {}", self.variables(vars), self.operand(body))
         };
         match formula {
             Formula::Bool(value) => value.to_string(),
@@ -103,9 +109,9 @@ impl Printer<'_> {
                     Formula::Bool(true) => String::new(),
                     condition => format!(" | {}", self.formula(condition)),
                 };
-                format!("||{}{given}||_{}", self.formula(&p.body), subscript(&p.vars))
+                format!("||{}{given}||_{}", self.formula(&p.body), self.subscript(&p.vars))
             }
-            Expr::Size(vars, body) => format!("|{}|_{}", self.formula(body), subscript(vars)),
+            Expr::Size(vars, body) => format!("|{}|_{}", self.formula(body), self.subscript(vars)),
             Expr::Sum(parts) => format!("({})", joined(parts, " + ")),
             Expr::Product(parts) => joined(parts, " * "),
         }

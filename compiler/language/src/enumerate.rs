@@ -3,18 +3,10 @@
 use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error};
 
-use crate::{Counts, Symbol, Theory, Tolerances, Vocabulary, World};
+use crate::{Counts, Theory, Tolerances, World};
 
 /// Enumeration is refused past two to this power of worlds.
 const MAX_BITS: f64 = 36.0;
-
-impl Vocabulary {
-    /// The binary logarithm of the number of worlds of size `n`.
-    pub fn bits(&self, n: usize) -> f64 {
-        let per_tuple = |symbol| if let Symbol::Pred(_) = symbol { 1.0 } else { (n as f64).log2() };
-        self.symbols().map(|s| (n as f64).powi(self[s].arity as i32) * per_tuple(s)).sum()
-    }
-}
 
 /// The counts at size `n` for each setting of the tolerances, by evaluating in every world.
 pub fn enumerate(
@@ -28,7 +20,9 @@ pub fn enumerate(
         let message = format!(
             "at N = {n} there are 2^{bits:.0} worlds, and enumeration stops at 2^{MAX_BITS}"
         );
-        return Err(Diagnostic::new(message).help("use a smaller size, or `--engine auto`").into());
+        return Err(Error::TooLarge(
+            Diagnostic::new(message).help("use a smaller size, or another engine"),
+        ));
     }
     let zero = Counts { kb: RBig::ZERO, queries: vec![RBig::ZERO; theory.queries.len()] };
     let mut totals = vec![zero; settings.len()];

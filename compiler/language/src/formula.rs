@@ -52,12 +52,30 @@ pub enum Symbol {
     Const(Const),
 }
 
+impl Symbol {
+    /// "predicate", "function" or "constant".
+    pub fn kind(self) -> &'static str {
+        match self {
+            Symbol::Pred(_) => "predicate",
+            Symbol::Func(_) => "function",
+            Symbol::Const(_) => "constant",
+        }
+    }
+
+    /// Its place among the symbols of its kind.
+    pub fn index(self) -> usize {
+        match self {
+            Symbol::Pred(Pred(i)) | Symbol::Func(Func(i)) | Symbol::Const(Const(i)) => i,
+        }
+    }
+}
+
 /// Something that denotes an element.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Term {
     /// A variable.
     Var(Var),
-    /// A constant.
+    /// A constant, which may be a member of a listed sort.
     Const(Const),
     /// A function of at least one argument.
     Apply(Func, Vec<Term>),

@@ -11,7 +11,7 @@ use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::{EitherOrBoth, Itertools};
 
-use crate::{Comparison, Expr, Formula, Relation, Tolerance, Tolerances, Var};
+use crate::{Comparison, Expr, Formula, Relation, Tolerance, Tolerances, Var, Vocabulary};
 
 /// The number of tuples for `vars` that satisfy `body`. Other variables of the body stay free.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -62,22 +62,32 @@ impl Comparison {
 impl Inequalities {
     /// One or two polynomials in coprime integers: the comparison holds when all are at most 0.
     /// Counts of every tuple are replaced by their value at size `n`.
-    pub fn at(&self, n: usize, tolerances: &Tolerances) -> Vec<Polynomial<IBig>> {
+    pub fn sides(
+        &self,
+        vocabulary: &Vocabulary,
+        n: usize,
+        tolerances: &Tolerances,
+    ) -> Vec<Polynomial<IBig>> {
+        let substitute_sizes = |(monomial, coefficient): (&Vec<usize>, RBig)| {
+            let (full, rest): (Vec<usize>, Vec<usize>) =
+                monomial.iter().partition(|&&i| self.counts[i].body == Formula::Bool(true));
+            let vars = full.iter().flat_map(|&i| &self.counts[i].vars);
+            let tuples: UBig = vars.map(|var| UBig::from(vocabulary.size(var.sort, n))).product();
+            (rest, coefficient * tuples)
+        };
         let tau = tolerances.of(self.tolerance);
         let signs = [RBig::ONE, RBig::NEG_ONE];
         let side = |sign: &RBig| {
             let terms = self.difference.iter().map(|(monomial, c)| (monomial, c * sign));
             let terms = terms.chain([(&self.denominator, -&tau)]);
-            integral(collect(terms.map(|(monomial, c)| self.substitute_size(monomial, c, n))))
+            integral(collect(terms.map(substitute_sizes)))
         };
         signs[..1 + usize::from(self.two_sided)].iter().map(side).collect()
     }
 
-    fn substitute_size(&self, monomial: &[usize], c: RBig, n: usize) -> (Vec<usize>, RBig) {
-        let (full, rest): (Vec<usize>, Vec<usize>) =
-            monomial.iter().partition(|&&i| self.counts[i].body == Formula::Bool(true));
-        let power = full.iter().map(|&i| self.counts[i].vars.len()).sum();
-        (rest, c * UBig::from(n).pow(power))
+    /// [`Inequalities::sides`] for a theory without sorts.
+    pub fn at(&self, n: usize, tolerances: &Tolerances) -> Vec<Polynomial<IBig>> {
+        self.sides(&Vocabulary::default(), n, tolerances)
     }
 }
 

@@ -4,6 +4,7 @@ pub mod cursor;
 mod display;
 mod enumerate;
 mod formula;
+mod fresh;
 mod inequality;
 mod kb;
 pub mod limits;
@@ -15,7 +16,7 @@ pub mod syntax;
 pub mod text;
 mod theory;
 mod traverse;
-mod weights;
+mod vocabulary;
 mod wfomc;
 mod world;
 
@@ -24,10 +25,12 @@ pub use formula::{
     Comparison, Const, Expr, Formula, Func, Pred, Proportion, Quantity, Relation, Sort, Symbol,
     Term, Tolerance, Var,
 };
+pub use fresh::Fresh;
 pub use inequality::{Count, Inequalities, Polynomial};
 pub use kb::KnowledgeBase;
-pub use parts::independent_groups;
+pub use parts::{Factor, Factorisation, Group, Parts, independent_groups};
 pub use restrict::Restriction;
-pub use theory::{Counts, OrderRelation, Signature, Statement, Theory, Tolerances, Vocabulary};
+pub use theory::{Counts, OrderRelation, Statement, Theory, Tolerances};
+pub use vocabulary::{Elements, Signature, SortDefinition, Vocabulary};
 pub use wfomc::Model;
-pub use world::World;
+pub use world::{Ranges, World};

@@ -26,21 +26,28 @@ impl Restriction {
 
 impl Theory {
     /// The statements at these indices, with `queries` written in this theory's symbols. The
-    /// axioms of an order must be kept or dropped together.
+    /// axioms of an order must be kept or dropped together. Every sort is kept, under its own number.
     pub fn restrict(&self, statements: &[usize], queries: Vec<Statement>) -> Restriction {
         let statements = statements.iter().map(|&i| self.statements[i].clone()).collect();
+        self.restrict_to(statements, queries)
+    }
+
+    /// [`Theory::restrict`], for any statements that are written in this theory's symbols.
+    pub(crate) fn restrict_to(
+        &self,
+        statements: Vec<Statement>,
+        queries: Vec<Statement>,
+    ) -> Restriction {
         let mut theory = Theory { statements, queries, ..Theory::default() };
-        let formulas = || theory.statements.iter().chain(&theory.queries).map(|s| &s.formula);
-        let symbols: BTreeSet<_> = formulas().flat_map(Formula::symbols).collect();
-        let used: BTreeSet<_> = formulas().flat_map(Formula::tolerances).collect();
+        theory.vocabulary.sorts = self.vocabulary.sorts.clone();
+        let symbols: BTreeSet<_> = theory.formulas().flat_map(Formula::symbols).collect();
+        let used: BTreeSet<_> = theory.formulas().flat_map(Formula::tolerances).collect();
         let tolerances = Vec::from_iter(used);
 
         let add =
             |&symbol| (symbol, theory.vocabulary.add(symbol, self.vocabulary[symbol].clone()));
         let index: BTreeMap<Symbol, usize> = symbols.iter().map(add).collect();
-        for statement in theory.statements.iter_mut().chain(&mut theory.queries) {
-            rename(&mut statement.formula, &index, &tolerances);
-        }
+        theory.formulas_mut().for_each(|formula| rename(formula, &index, &tolerances));
         let kept = |pred: Pred| index.get(&Symbol::Pred(pred)).map(|&i| Pred(i));
         let weights = self.weights.iter();
         theory.weights =

@@ -21,17 +21,6 @@ pub struct Entry {
     pub uses: usize,
 }
 
-impl Symbol {
-    /// "predicate", "function" or "constant".
-    pub fn kind(self) -> &'static str {
-        match self {
-            Symbol::Pred(_) => "predicate",
-            Symbol::Func(_) => "function",
-            Symbol::Const(_) => "constant",
-        }
-    }
-}
-
 fn describe(symbol: Symbol, arity: usize) -> String {
     match (symbol, arity) {
         (Symbol::Const(_), _) => "a constant".to_owned(),
@@ -105,36 +94,5 @@ impl SymbolTable {
             }
         }
         Ok(())
-    }
-}
-
-impl Symbol {
-    /// Its place among the symbols of its kind.
-    pub(crate) fn index(self) -> usize {
-        match self {
-            Symbol::Pred(Pred(i)) | Symbol::Func(Func(i)) | Symbol::Const(Const(i)) => i,
-        }
-    }
-}
-
-impl Vocabulary {
-    /// Adds a symbol of the same kind as `like`, and returns its index.
-    pub(crate) fn add(&mut self, like: Symbol, signature: Signature) -> usize {
-        let list = match like {
-            Symbol::Pred(_) => &mut self.predicates,
-            Symbol::Func(_) => &mut self.functions,
-            Symbol::Const(_) => &mut self.constants,
-        };
-        list.push(signature);
-        list.len() - 1
-    }
-
-    /// Every symbol: predicates, then functions, then constants.
-    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + use<> {
-        let predicates = (0..self.predicates.len()).map(|i| Symbol::Pred(Pred(i)));
-        let functions = (0..self.functions.len()).map(|i| Symbol::Func(Func(i)));
-        predicates
-            .chain(functions)
-            .chain((0..self.constants.len()).map(|i| Symbol::Const(Const(i))))
     }
 }

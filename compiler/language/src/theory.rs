@@ -1,11 +1,9 @@
 //! A checked knowledge base with its queries: what every engine counts.
 
-use std::ops::Index;
-
 use dashu::rational::RBig;
 use worlds_base::Span;
 
-use crate::{Formula, Pred, Symbol, Tolerance};
+use crate::{Formula, Pred, Symbol, Tolerance, Vocabulary};
 
 /// A knowledge base, its queries and their vocabulary. Every formula in it is closed.
 #[derive(Clone, Debug, Default)]
@@ -29,41 +27,43 @@ pub struct Theory {
     pub order: Vec<(Pred, OrderRelation)>,
 }
 
-/// The symbols that a world interprets.
-#[derive(Clone, Debug, Default)]
-pub struct Vocabulary {
-    /// Predicates, of any arity.
-    pub predicates: Vec<Signature>,
-    /// Functions, of arity 1 or more.
-    pub functions: Vec<Signature>,
-    /// Constants, of arity 0.
-    pub constants: Vec<Signature>,
-}
-
-/// The name and arity of a symbol.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signature {
-    /// The name.
-    pub name: String,
-    /// The number of arguments.
-    pub arity: usize,
-}
-
-impl Signature {
-    /// A symbol over the first sort.
-    pub fn new(name: impl Into<String>, arity: usize) -> Self {
-        Signature { name: name.into(), arity }
+impl Theory {
+    /// This theory with other statements and queries, which are written in its symbols.
+    pub fn with(&self, statements: Vec<Statement>, queries: Vec<Statement>) -> Theory {
+        Theory {
+            vocabulary: self.vocabulary.clone(),
+            statements,
+            queries,
+            tolerances: self.tolerances.clone(),
+            priorities: self.priorities.clone(),
+            weights: self.weights.clone(),
+            order: self.order.clone(),
+        }
     }
-}
 
-impl Index<Symbol> for Vocabulary {
-    type Output = Signature;
+    /// The formulas of the statements, and then those of the queries.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.statements.iter().chain(&self.queries).map(|statement| &statement.formula)
+    }
 
-    fn index(&self, symbol: Symbol) -> &Signature {
-        match symbol {
-            Symbol::Pred(pred) => &self.predicates[pred.0],
-            Symbol::Func(func) => &self.functions[func.0],
-            Symbol::Const(name) => &self.constants[name.0],
+    /// [`Theory::formulas`], to be changed in place.
+    pub fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        self.statements.iter_mut().chain(&mut self.queries).map(|statement| &mut statement.formula)
+    }
+
+    /// The weights of each atom of `symbol` when true and when false, if it was given any.
+    pub fn weights_of(&self, symbol: Symbol) -> Option<(&RBig, &RBig)> {
+        let weights = self.weights.iter().find(|weights| Symbol::Pred(weights.0) == symbol);
+        weights.map(|(_, if_true, if_false)| (if_true, if_false))
+    }
+
+    /// The total weight of the values that `symbol` can take at one tuple, at size `n`. A symbol
+    /// that no formula mentions multiplies each count by this, once for each of its
+    /// [`Vocabulary::tuples`].
+    pub fn choices(&self, symbol: Symbol, n: usize) -> RBig {
+        match self.weights_of(symbol) {
+            Some((if_true, if_false)) => if_true + if_false,
+            None => self.vocabulary.values(symbol, n).into(),
         }
     }
 }

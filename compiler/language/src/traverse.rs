@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Comparison, Expr, Formula, Symbol, Term, Tolerance, Var};
+use crate::{Expr, Formula, Symbol, Term, Tolerance, Var};
 
 impl Term {
     /// Calls `visit` on this term and on each one inside it.
@@ -36,17 +36,13 @@ impl Expr {
         }
     }
 
-    fn children_mut(&mut self, visit: &mut impl FnMut(&mut Formula)) {
+    /// Calls `visit` on each number, proportion and size that this adds or multiplies.
+    pub(crate) fn operands_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
         match self {
-            Expr::Number(_) => {}
-            Expr::Proportion(proportion) => {
-                visit(&mut proportion.body);
-                visit(&mut proportion.condition);
-            }
-            Expr::Size(_, body) => visit(body),
             Expr::Sum(parts) | Expr::Product(parts) => {
-                parts.iter_mut().for_each(|part| part.children_mut(visit));
+                parts.iter_mut().for_each(|part| part.operands_mut(visit));
             }
+            operand => visit(operand),
         }
     }
 }
@@ -76,23 +72,46 @@ impl Formula {
 
     /// Calls `visit` on each immediate subformula.
     pub fn children_mut(&mut self, mut visit: impl FnMut(&mut Formula)) {
+        self.scopes_mut(|_, bodies| bodies.iter_mut().for_each(|body| visit(body)));
+    }
+
+    /// Calls `visit` on the immediate subformulas, with the variables newly bound around them. The
+    /// body and the condition of a proportion come together, since they share their variables.
+    pub(crate) fn scopes_mut(&mut self, mut visit: impl FnMut(&mut [Var], &mut [&mut Formula])) {
         match self {
             Formula::Bool(_) | Formula::Atom(..) | Formula::Equal(..) | Formula::Distinct(_) => {}
-            Formula::And(parts) | Formula::Or(parts) => parts.iter_mut().for_each(visit),
-            Formula::Iff(left, right) => {
-                visit(left);
-                visit(right);
+            Formula::Not(inner) => visit(&mut [], &mut [inner]),
+            Formula::And(parts) | Formula::Or(parts) => {
+                parts.iter_mut().for_each(|part| visit(&mut [], &mut [part]));
             }
-            Formula::Not(body)
-            | Formula::Forall(_, body)
-            | Formula::Exists(_, body)
-            | Formula::Counting(_, _, body) => visit(body),
+            Formula::Iff(left, right) => visit(&mut [], &mut [left, right]),
+            Formula::Forall(vars, body)
+            | Formula::Exists(vars, body)
+            | Formula::Counting(_, vars, body) => visit(vars, &mut [body]),
             Formula::Compare(comparison) => {
-                let Comparison { left, right, .. } = &mut **comparison;
-                left.children_mut(&mut visit);
-                right.children_mut(&mut visit);
+                for side in [&mut comparison.left, &mut comparison.right] {
+                    side.operands_mut(&mut |operand| match operand {
+                        Expr::Proportion(p) => {
+                            visit(&mut p.vars, &mut [&mut p.body, &mut p.condition])
+                        }
+                        Expr::Size(vars, body) => visit(vars, &mut [body]),
+                        _ => {}
+                    });
+                }
             }
         }
+    }
+
+    /// Calls `rewrite` on every variable, both where it is bound and where it is used.
+    pub fn rewrite_vars(&mut self, rewrite: &mut impl FnMut(&mut Var)) {
+        self.rewrite(&mut |inner| {
+            inner.scopes_mut(|vars, _| vars.iter_mut().for_each(&mut *rewrite))
+        });
+        self.rewrite_terms(&mut |term| {
+            if let Term::Var(var) = term {
+                rewrite(var);
+            }
+        });
     }
 
     /// Calls `visit` on this formula and on each one inside it, outermost first.

@@ -1,15 +1,17 @@
 //! One world, and the plain evaluator that defines what every formula means in it.
 
+use std::sync::Arc;
+
 use dashu::rational::RBig;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
-use crate::{Comparison, Expr, Formula, Relation, Term, Tolerances, Var, Vocabulary};
+use crate::{Comparison, Expr, Formula, Relation, Signature, Term, Tolerances, Var, Vocabulary};
 
-/// An interpretation of a vocabulary over the elements `0..size`. Each table lists its tuples in
-/// lexicographic order.
+/// An interpretation of a vocabulary. The elements of each sort are numbered from 0, and each table
+/// lists the tuples of its symbol's signature in lexicographic order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct World {
-    /// The number of elements.
+    /// The number of elements of each open sort.
     pub size: usize,
     /// For each predicate, whether each tuple satisfies it.
     pub predicates: Vec<Vec<bool>>,
@@ -17,33 +19,63 @@ pub struct World {
     pub functions: Vec<Vec<usize>>,
     /// The element that each constant names.
     pub constants: Vec<usize>,
+    /// What all the worlds of this vocabulary and size have in common.
+    pub ranges: Arc<Ranges>,
+}
+
+/// The number of elements that each variable, function and constant of a [`World`] ranges over.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Ranges {
+    sorts: Vec<usize>,
+    functions: Vec<usize>,
+    constants: Vec<usize>,
+    /// Whether each constant is a listed member, which names the same element in every world.
+    is_member: Vec<bool>,
+}
+
+impl Ranges {
+    fn of(&self, term: &Term) -> usize {
+        match term {
+            Term::Var(var) => self.sorts[var.sort.0],
+            Term::Const(name) => self.constants[name.0],
+            Term::Apply(func, _) => self.functions[func.0],
+        }
+    }
 }
 
 impl World {
-    /// The world in which every atom is false and every term denotes element 0.
+    /// The world in which every atom is false, and every term but a listed member denotes element 0.
     pub fn first(vocabulary: &Vocabulary, size: usize) -> World {
-        let tuples = |arity: usize| size.pow(arity as u32);
+        let Vocabulary { predicates, functions, constants, .. } = vocabulary;
+        let sorts = vocabulary.sizes(size);
+        let tuples =
+            |symbol: &Signature| symbol.arguments.iter().map(|sort| sorts[sort.0]).product();
+        let range = |symbol: &Signature| sorts[symbol.result.0];
         World {
             size,
-            predicates: vocabulary
-                .predicates
-                .iter()
-                .map(|p| vec![false; tuples(p.arity)])
-                .collect(),
-            functions: vocabulary.functions.iter().map(|f| vec![0; tuples(f.arity)]).collect(),
-            constants: vec![0; vocabulary.constants.len()],
+            predicates: predicates.iter().map(|p| vec![false; tuples(p)]).collect(),
+            functions: functions.iter().map(|f| vec![0; tuples(f)]).collect(),
+            constants: constants.iter().map(|c| c.member.unwrap_or(0)).collect(),
+            ranges: Arc::new(Ranges {
+                functions: functions.iter().map(range).collect(),
+                constants: constants.iter().map(range).collect(),
+                is_member: constants.iter().map(|c| c.member.is_some()).collect(),
+                sorts,
+            }),
         }
     }
 
-    /// Steps to the next world, like an odometer. False once it is back at the first.
+    /// Steps to the next world, like an odometer. Returns false once it is back at the first.
     pub fn advance(&mut self) -> bool {
-        let size = self.size;
-        let mut atoms = self.predicates.iter_mut().flatten();
-        let mut values = self.functions.iter_mut().flatten().chain(&mut self.constants);
-        atoms.any(|atom| {
+        let ranges = &*self.ranges;
+        let mut functions = self.functions.iter_mut().zip(&ranges.functions);
+        let mut constants = izip!(&mut self.constants, &ranges.constants, &ranges.is_member);
+        self.predicates.iter_mut().flatten().any(|atom| {
             *atom = !*atom;
             *atom
-        }) || values.any(|value| next_element(value, size))
+        }) || functions
+            .any(|(table, &size)| table.iter_mut().any(|value| next_element(value, size)))
+            || constants.any(|(value, &size, is_member)| !is_member && next_element(value, size))
     }
 
     /// Whether a closed formula is true here.
@@ -96,14 +128,15 @@ impl Evaluator<'_> {
     }
 
     fn tuple(&self, terms: &[Term]) -> usize {
-        terms.iter().fold(0, |index, term| index * self.world.size + self.element(term))
+        terms.iter().fold(0, |index, term| index * self.world.ranges.of(term) + self.element(term))
     }
 
     fn any_tuple(&mut self, vars: &[Var], mut test: impl FnMut(&mut Self) -> bool) -> bool {
-        let (outer, size) = (self.bindings.len(), self.world.size);
+        let (outer, sizes) = (self.bindings.len(), &self.world.ranges.sorts);
+        let step = |(var, element): &mut (Var, usize)| next_element(element, sizes[var.sort.0]);
         self.bindings.extend(vars.iter().map(|&var| (var, 0)));
         let mut found = test(self);
-        while !found && self.bindings[outer..].iter_mut().any(|(_, e)| next_element(e, size)) {
+        while !found && self.bindings[outer..].iter_mut().any(step) {
             found = test(self);
         }
         self.bindings.truncate(outer);

@@ -1,0 +1,130 @@
+//! Questions about the form of a formula, and the pieces that it is made of.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use crate::{Const, Formula, Quantity, Symbol, Term, Theory};
+
+/// The least number of tuples that a quantifier accepts, and the most. `None` for a remainder.
+pub fn span(quantity: Quantity) -> Option<(u64, Option<u64>)> {
+    match quantity {
+        Quantity::Exactly(k) => Some((k, Some(k))),
+        Quantity::AtMost(k) => Some((0, Some(k))),
+        Quantity::AtLeast(k) => Some((k, None)),
+        Quantity::Modulo { .. } => None,
+    }
+}
+
+/// The number in a counting quantifier.
+pub fn threshold(formula: &Formula) -> Option<u64> {
+    let Formula::Counting(quantity, ..) = formula else { return None };
+    span(*quantity).map(|(least, most)| most.unwrap_or(least))
+}
+
+/// Whether a theory has no relation and no function.
+pub fn is_unary(theory: &Theory) -> bool {
+    theory.vocabulary.symbols().all(|symbol| is_unary_symbol(theory, symbol))
+}
+
+/// Whether a formula has no relation and no function.
+pub fn is_unary_formula(theory: &Theory, formula: &Formula) -> bool {
+    formula.symbols().into_iter().all(|symbol| is_unary_symbol(theory, symbol))
+}
+
+/// Whether a symbol is neither a relation nor a function.
+pub fn is_unary_symbol(theory: &Theory, symbol: Symbol) -> bool {
+    !matches!(symbol, Symbol::Func(_)) && theory.vocabulary[symbol].arity <= 1
+}
+
+/// Whether the formula is built by a connective.
+pub fn is_connective(formula: &Formula) -> bool {
+    matches!(formula, Formula::Not(_) | Formula::And(_) | Formula::Or(_) | Formula::Iff(..))
+}
+
+/// Whether the formula equates two constants.
+pub fn is_identity(formula: &Formula) -> bool {
+    matches!(formula, Formula::Equal(Term::Const(a), Term::Const(b)) if a != b)
+}
+
+/// Whether the formula says only that some constants, each listed once, differ.
+pub fn is_inequality(formula: &Formula) -> bool {
+    match formula {
+        Formula::Not(inner) => is_identity(inner),
+        Formula::Distinct(names) => names.iter().all_unique(),
+        _ => false,
+    }
+}
+
+/// The predicate of a literal whose arguments are constants.
+pub fn ground_literal(formula: &Formula) -> Option<Symbol> {
+    match formula {
+        Formula::Not(inner) => ground_literal(inner),
+        Formula::Atom(pred, terms) if terms.iter().all(|term| matches!(term, Term::Const(_))) => {
+            Some(Symbol::Pred(*pred))
+        }
+        _ => None,
+    }
+}
+
+/// The constants among some symbols.
+pub fn constants(symbols: &BTreeSet<Symbol>) -> impl Iterator<Item = Const> {
+    symbols.iter().filter_map(|symbol| match symbol {
+        Symbol::Const(name) => Some(*name),
+        _ => None,
+    })
+}
+
+/// The largest subformulas that are neither built by a connective nor `true` or `false`.
+pub fn leaves(formula: &Formula) -> Vec<&Formula> {
+    let (mut found, mut pending) = (Vec::new(), vec![formula]);
+    while let Some(next) = pending.pop() {
+        match next {
+            Formula::Bool(_) => {}
+            _ if is_connective(next) => next.children(|_, child| pending.push(child)),
+            _ => found.push(next),
+        }
+    }
+    found.reverse();
+    found
+}
+
+/// Whether `test` holds of the formula or of one inside it.
+pub fn contains(formula: &Formula, test: impl Fn(&Formula) -> bool) -> bool {
+    let mut found = false;
+    formula.visit(&mut |inner| found |= test(inner));
+    found
+}
+
+/// Whether the formula is a comparison or has one inside it.
+pub fn has_comparison(formula: &Formula) -> bool {
+    contains(formula, |inner| matches!(inner, Formula::Compare(_)))
+}
+
+/// Whether `test` holds of the term or of one inside it.
+pub fn has_subterm(term: &Term, test: impl Fn(&Term) -> bool) -> bool {
+    let mut found = false;
+    term.visit(&mut |inner| found |= test(inner));
+    found
+}
+
+/// Whether a term has no variable.
+pub fn is_ground(term: &Term) -> bool {
+    !has_subterm(term, |inner| matches!(inner, Term::Var(_)))
+}
+
+/// Each predicate and function in a formula, with its arguments.
+pub fn applications(formula: &Formula) -> Vec<(Symbol, &[Term])> {
+    let mut found = Vec::new();
+    formula.visit(&mut |inner| {
+        if let Formula::Atom(pred, arguments) = inner {
+            found.push((Symbol::Pred(*pred), &arguments[..]));
+        }
+    });
+    formula.visit_terms(&mut |term| {
+        if let Term::Apply(func, arguments) = term {
+            found.push((Symbol::Func(*func), &arguments[..]));
+        }
+    });
+    found
+}
