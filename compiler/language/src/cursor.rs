@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use worlds_base::{Diagnostic, Source, Span};
 
-use crate::limits::{MAX_NESTING, MAX_TOKENS};
+use crate::tuning::{MAX_NESTING, MAX_TOKENS};
 
 /// The kinds of token of one format.
 pub trait Token: Copy + PartialEq {

@@ -3,10 +3,8 @@
 use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error};
 
+use crate::tuning::MAX_BITS;
 use crate::{Counts, Theory, Tolerances, World};
-
-/// Enumeration is refused past two to this power of worlds.
-const MAX_BITS: f64 = 36.0;
 
 /// The counts at size `n` for each setting of the tolerances, by evaluating in every world.
 pub fn enumerate(

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use worlds_base::{Diagnostic, Span};
 
-use crate::limits::MAX_ARITY;
+use crate::tuning::MAX_ARITY;
 use crate::{Const, Func, Pred, Signature, Symbol, Vocabulary};
 
 /// The symbols met so far.

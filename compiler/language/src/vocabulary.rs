@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use worlds_base::{Diagnostic, Span, nearest_name};
 
-use crate::limits::MAX_SIZE;
+use crate::tuning::MAX_SIZE;
 use crate::{Const, Func, Pred, Sort, Symbol, Term};
 
 /// The sorts and the symbols that a world interprets.

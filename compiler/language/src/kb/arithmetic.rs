@@ -7,7 +7,7 @@ use worlds_base::number::parse_rational;
 
 use super::formulas::{Parsed, Parser, Value};
 use super::lexer::Kind;
-use crate::limits::{MAX_DIGITS, MAX_PROPORTIONS, MAX_REPEATED_TOKENS, MAX_TERMS};
+use crate::tuning::{MAX_DIGITS, MAX_PROPORTIONS, MAX_REPEATED_TOKENS, MAX_TERMS};
 use crate::{Comparison, Expr, Formula, Proportion};
 
 impl Parser<'_> {

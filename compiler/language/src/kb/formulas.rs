@@ -6,9 +6,9 @@ use worlds_base::{Diagnostic, Span};
 use super::lexer::Kind;
 use super::statements::Reader;
 use crate::cursor::Cursor;
-use crate::limits::MAX_ARITY;
 use crate::scope::Scope;
 use crate::text::normal_name;
+use crate::tuning::MAX_ARITY;
 use crate::{Expr, Formula, Quantity, Term, Var};
 
 pub struct Parser<'a> {

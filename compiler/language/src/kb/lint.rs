@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::{Diagnostic, nearest_name};
 
 use super::KnowledgeBase;
-use crate::limits::MAX_WARNINGS;
 use crate::symbols::Entry;
+use crate::tuning::MAX_WARNINGS;
 use crate::{Statement, Symbol};
 
 /// Short names are near each other by design, and long ones are not typed.

@@ -10,9 +10,9 @@ use worlds_base::{Diagnostic, Source, Span, nearest_name};
 use super::KnowledgeBase;
 use super::formulas::{Parser, capitalised, is_variable};
 use super::lexer::{Kind, tokens};
-use crate::limits::MAX_ARITY;
 use crate::symbols::SymbolTable;
 use crate::text::normal_name;
+use crate::tuning::MAX_ARITY;
 use crate::{Comparison, Expr, Formula, Proportion, Relation, Statement, Theory, Tolerance};
 
 /// What has been read so far, from a file and from the command line.

@@ -11,8 +11,8 @@ use super::lexer::Kind;
 use super::sentence::{Parsed, Parser};
 use super::{Model, order};
 use crate::formula::Operator;
-use crate::limits::{MAX_PROPORTIONS, MAX_SIZE, MAX_WARNINGS};
 use crate::text::normal_name;
+use crate::tuning::{MAX_PROPORTIONS, MAX_SIZE, MAX_WARNINGS};
 use crate::{Comparison, Expr, Formula, Pred, Signature, Statement, Symbol, Term, Var};
 
 enum Domain {

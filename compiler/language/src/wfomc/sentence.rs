@@ -10,10 +10,10 @@ use worlds_base::{Diagnostic, Span};
 use super::lexer::Kind;
 use crate::cursor::Cursor;
 use crate::formula::Operator;
-use crate::limits::{MAX_DIGITS, MAX_EXCLUSIONS, MAX_SOFT_WEIGHT};
 use crate::scope::Scope;
 use crate::symbols::SymbolTable;
 use crate::text::normal_name;
+use crate::tuning::{MAX_DIGITS, MAX_EXCLUSIONS, MAX_SOFT_WEIGHT};
 use crate::{Const, Formula, Quantity, Statement, Term, Theory, Var};
 
 /// The precision of a soft rule's weight, which is raised to the number of its groundings.

@@ -1,0 +1,35 @@
+//! The most that the readers and the transformations accept. Everything downstream may rely on it.
+
+/// How deep brackets, quantifiers, proportions and terms may nest. It bounds every recursion over
+/// a formula.
+pub(crate) const MAX_NESTING: usize = 200;
+/// Enough stack, in bytes, for a thread that recurses over formulas nested to that limit.
+pub const STACK_BYTES: usize = 32 << 20;
+/// The most arguments of a symbol, and the most variables of a quantifier or subscript. With more,
+/// even two elements have more tuples than a machine word can number.
+pub(crate) const MAX_ARITY: usize = 64;
+/// The most elements of a sort. The product of two sizes is then well within a machine word.
+pub const MAX_SIZE: usize = 100_000_000;
+
+/// The most tokens in one file, which bounds the memory of its theory. Unit tests use a lower
+/// limit, so that they can pass it quickly.
+pub(crate) const MAX_TOKENS: usize = if cfg!(test) { 500_000 } else { 10_000_000 };
+/// The most digits above or below the line of a number, as written or after arithmetic. Reducing
+/// a fraction takes quadratic time.
+pub(crate) const MAX_DIGITS: usize = 20_000;
+/// The most proportions in one comparison. Each term of their sum has a factor for every condition.
+pub(crate) const MAX_PROPORTIONS: usize = 1000;
+/// The most terms of a comparison once its products are multiplied out.
+pub(crate) const MAX_TERMS: usize = 10_000;
+/// The most tokens that chains and intervals may repeat in one statement. They copy an operand, so
+/// each level of nesting doubles the formula.
+pub(crate) const MAX_REPEATED_TOKENS: usize = 1_000_000;
+/// The most pairs of predicates that the `ExactlyOne` lists of a file keep apart, in all.
+pub(crate) const MAX_EXCLUSIONS: usize = 1_000_000;
+/// The largest magnitude of the weight w of a soft rule in an `.mln` file. It keeps e^w, as an exact
+/// fraction, to a few thousand digits.
+pub(crate) const MAX_SOFT_WEIGHT: f64 = 10_000.0;
+/// The most warnings of one kind about one file. Nobody reads more.
+pub const MAX_WARNINGS: usize = 20;
+/// Enumeration is refused past two to this power of worlds, which already take hours.
+pub(crate) const MAX_BITS: f64 = 36.0;
