@@ -15,7 +15,7 @@
 //! let checker = Checker::new(&order);
 //! assert_eq!(checker.check(Property::Qualitative), Finding::Holds);
 //! assert!(matches!(checker.check(Property::RationalMonotony), Finding::Fails(_)));
-//! # Ok::<(), String>(())
+//! # Ok::<(), worlds_base::Error>(())
 //! ```
 
 pub mod check;

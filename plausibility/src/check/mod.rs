@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use worlds_base::{Diagnostic, Error};
 
 use crate::measure::defaults::satisfies;
 use crate::measure::independence::strong;
@@ -33,8 +34,8 @@ pub enum Finding {
 /// Checks the properties of one measure, and keeps the tables that they share.
 pub struct Checker<'a> {
     measure: &'a dyn Measure,
-    order: OnceCell<Result<Order, String>>,
-    conditional: OnceCell<Result<ConditionalOrder, String>>,
+    order: OnceCell<Order>,
+    conditional: OnceCell<ConditionalOrder>,
     graphoid: OnceCell<Graphoid>,
 }
 
@@ -46,20 +47,18 @@ impl<'a> Checker<'a> {
     }
 
     /// The order on events, unless there are too many.
-    pub fn order(&self) -> Result<&Order, String> {
-        self.order.get_or_init(|| Order::of(self.measure)).as_ref().map_err(String::clone)
+    pub fn order(&self) -> Result<&Order, Error> {
+        cached(&self.order, || Order::of(self.measure))
     }
 
     /// The order on conditional events, unless there are too many.
-    pub fn conditional(&self) -> Result<&ConditionalOrder, String> {
-        let order = self.conditional.get_or_init(|| ConditionalOrder::of(self.measure));
-        order.as_ref().map_err(String::clone)
+    pub fn conditional(&self) -> Result<&ConditionalOrder, Error> {
+        cached(&self.conditional, || ConditionalOrder::of(self.measure))
     }
 
-    fn graphoid(&self) -> Result<&Graphoid, String> {
+    fn graphoid(&self) -> Result<&Graphoid, Error> {
         limit_size(self.measure.size(), Graphoid::MAX_WORLDS, "listing the families of events")?;
-        let order = self.conditional()?;
-        Ok(self.graphoid.get_or_init(|| Graphoid::new(order)))
+        cached(&self.graphoid, || self.conditional().map(|order| Graphoid::new(order)))
     }
 
     /// Whether the measure has `property`.
@@ -67,22 +66,27 @@ impl<'a> Checker<'a> {
         match self.counterexample(property) {
             Ok(None) => Finding::Holds,
             Ok(Some(counterexample)) => Finding::Fails(counterexample),
-            Err(reason) => Finding::Refused(reason),
+            Err(error) => Finding::Refused(
+                error.refusal().map_or_else(|| error.to_string(), |why| why.message.clone()),
+            ),
         }
     }
 
-    fn counterexample(&self, property: Property) -> Result<Option<Counterexample>, String> {
+    fn counterexample(&self, property: Property) -> Result<Option<Counterexample>, Error> {
         let (size, whole) = (self.measure.size(), self.measure.whole());
         let sum = || self.order().map(Operation::sum);
         let product = || self.conditional().map(Operation::product);
         let global_sum = || {
             let order = self.conditional()?;
-            Ok::<_, String>(Operation::conditional_sum(order, &whole.subsets().collect_vec()))
+            Ok::<_, Error>(Operation::conditional_sum(order, &whole.subsets().collect_vec()))
         };
         let associativity = |operation: Operation, needs: Property| match operation.is_determined()
         {
             None => Ok(operation.is_associative()),
-            Some(_) => Err(format!("there is no such operation without {}", needs.name())),
+            Some(_) => Err(Error::DoesNotApply(Diagnostic::new(format!(
+                "there is no such operation without {}",
+                needs.name()
+            )))),
         };
         Ok(match property {
             Property::Decomp => sum()?.is_monotonic(),
@@ -119,6 +123,10 @@ impl<'a> Checker<'a> {
             _ => of_events(self.order()?, property),
         })
     }
+}
+
+fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
 }
 
 fn smallest(found: impl IntoIterator<Item = Option<Counterexample>>) -> Option<Counterexample> {

@@ -1,10 +1,11 @@
 //! The minimal decomposable extension of values given to single worlds.
 
 use itertools::Itertools;
+use worlds_base::Error;
 
 use super::matching::embeds;
 use super::preorder::Preorder;
-use super::{Event, MAX_WORLDS, Measure, limit_size};
+use super::{Event, MAX_WORLDS, Measure, invalid, limit_size};
 
 /// The measure that makes only the comparisons which DECOMP forces on it.
 ///
@@ -21,19 +22,20 @@ impl Extension {
     /// From pairs `(a, b)` that say pl(a) ≤ pl(b), in which `size` is ⊥ and `size + 1` is ⊤.
     ///
     /// There is an extension just if some world has ⊤ or two worlds are above ⊥.
-    pub fn new(size: usize, pairs: &[(usize, usize)]) -> Result<Self, String> {
+    pub fn new(size: usize, pairs: &[(usize, usize)]) -> Result<Self, Error> {
         limit_size(size, MAX_WORLDS, "a space")?;
         let (bottom, top) = (size, size + 1);
         let bounds = (0..size).flat_map(|world| [(bottom, world), (world, top)]);
         let order = Preorder::least(size + 2, bounds.chain(pairs.iter().copied()));
         if order.at_most(top, bottom) {
-            return Err("these relations put the greatest value below the least".to_owned());
+            return Err(invalid("these relations put the greatest value below the least"));
         }
         let positive = (0..size).filter(|&world| !order.at_most(world, bottom)).collect_vec();
         if positive.len() < 2 && !positive.iter().any(|&world| order.at_most(top, world)) {
-            return Err("no decomposable measure extends these values: some world must have the \
-                        greatest value, or two must be above the least"
-                .to_owned());
+            return Err(invalid(
+                "no decomposable measure extends these values: some world must have the \
+                        greatest value, or two must be above the least",
+            ));
         }
         Ok(Extension { size, order })
     }

@@ -1,5 +1,5 @@
 //! Plausibility measures on finite spaces, after Friedman and Halpern's "Plausibility Measures: A
-//! User's Guide". A constructor's error is a phrase that names the cause.
+//! User's Guide".
 
 pub mod defaults;
 mod derived;
@@ -13,6 +13,8 @@ mod order;
 mod ordinal;
 pub(crate) mod preorder;
 mod value;
+
+use worlds_base::{Diagnostic, Error};
 
 pub use derived::{Dual, Minimal};
 pub use event::{Event, Given, MAX_WORLDS};
@@ -74,11 +76,15 @@ pub trait Measure: Sync {
     }
 }
 
-/// Refuses a number of worlds that `what` cannot handle.
-pub(crate) fn limit_size(size: usize, most: usize, what: &str) -> Result<(), String> {
-    match size {
-        0 => Err("a space needs at least one world".to_owned()),
-        _ if size > most => Err(format!("{what} is limited to {most} worlds, and here are {size}")),
-        _ => Ok(()),
+/// Refuses a number of worlds that the job `what` cannot handle.
+pub(crate) fn limit_size(size: usize, most: usize, what: &str) -> Result<(), Error> {
+    if size > most {
+        let message = format!("{what} is limited to {most} worlds, and here are {size}");
+        return Err(Error::TooLarge(Diagnostic::new(message)));
     }
+    if size == 0 { Err(invalid("a space needs at least one world")) } else { Ok(()) }
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::Input(Diagnostic::new(message))
 }

@@ -1,18 +1,19 @@
 //! The measures whose values are numbers.
 
 use dashu::rational::RBig;
+use worlds_base::Error;
 use worlds_base::number::short_form;
 
-use super::{Event, Given, MAX_WORLDS, Measure, Rank, Value, limit_size};
+use super::{Event, Given, MAX_WORLDS, Measure, Rank, Value, invalid, limit_size};
 
-/// Whole numbers are scaled to sum to 1. Others must do so already, since a slip is likelier.
-fn normalise(mut weights: Vec<RBig>) -> Result<Vec<RBig>, String> {
+/// Whole numbers are scaled to sum to 1. Others must do so already, because a wrong sum is probably a mistake.
+fn normalise(mut weights: Vec<RBig>) -> Result<Vec<RBig>, Error> {
     let total = weights.iter().fold(RBig::ZERO, |sum, weight| sum + weight);
     if weights.iter().any(|weight| *weight < RBig::ZERO) {
-        return Err("a weight cannot be negative".to_owned());
+        return Err(invalid("a weight cannot be negative"));
     }
     if total.is_zero() || !total.is_one() && !weights.iter().all(RBig::is_int) {
-        return Err(format!("these sum to {}, not 1", short_form(&total)));
+        return Err(invalid(format!("these sum to {}, not 1", short_form(&total))));
     }
     weights.iter_mut().for_each(|weight| *weight /= &total);
     Ok(weights)
@@ -32,7 +33,7 @@ pub struct Probability(Vec<RBig>);
 
 impl Probability {
     /// From a weight for each world: numbers that sum to 1, or whole numbers in proportion.
-    pub fn new(weights: Vec<RBig>) -> Result<Self, String> {
+    pub fn new(weights: Vec<RBig>) -> Result<Self, Error> {
         limit_size(weights.len(), MAX_WORLDS, "a space")?;
         normalise(weights).map(Probability)
     }
@@ -67,10 +68,10 @@ pub struct Probabilities(Vec<Probability>);
 
 impl Probabilities {
     /// From at least one distribution, all on the same worlds.
-    pub fn new(members: Vec<Probability>) -> Result<Self, String> {
+    pub fn new(members: Vec<Probability>) -> Result<Self, Error> {
         match members.first() {
             Some(first) if members.iter().all(|m| m.size() == first.size()) => Ok(Self(members)),
-            _ => Err("a set needs at least one distribution, and all on the same worlds".into()),
+            _ => Err(invalid("a set needs at least one distribution, and all on the same worlds")),
         }
     }
 }
@@ -98,10 +99,10 @@ pub struct Belief {
 
 impl Belief {
     /// From masses on nonempty events: numbers that sum to 1, or whole numbers in proportion.
-    pub fn new(size: usize, masses: Vec<(Event, RBig)>) -> Result<Self, String> {
+    pub fn new(size: usize, masses: Vec<(Event, RBig)>) -> Result<Self, Error> {
         limit_size(size, MAX_WORLDS, "a space")?;
         if masses.iter().any(|(event, mass)| event.is_empty() && !mass.is_zero()) {
-            return Err("the empty event cannot have mass".to_owned());
+            return Err(invalid("the empty event cannot have mass"));
         }
         let (events, masses): (Vec<Event>, _) = masses.into_iter().unzip();
         Ok(Belief { size, masses: events.into_iter().zip(normalise(masses)?).collect() })
@@ -137,13 +138,13 @@ pub struct Fuzzy {
 
 impl Fuzzy {
     /// The least one with these values.
-    pub fn new(size: usize, mut values: Vec<(Event, RBig)>) -> Result<Self, String> {
+    pub fn new(size: usize, mut values: Vec<(Event, RBig)>) -> Result<Self, Error> {
         limit_size(size, MAX_WORLDS, "a space")?;
         values.extend([(Event::EMPTY, RBig::ZERO), (Event::whole(size), RBig::ONE)]);
         let fuzzy = Fuzzy { size, values };
         match fuzzy.values.iter().all(|(event, value)| fuzzy.of(*event) == *value) {
             true => Ok(fuzzy),
-            false => Err("values must grow with the event, from 0 for none to 1 for all".into()),
+            false => Err(invalid("values must grow with the event, from 0 for none to 1 for all")),
         }
     }
 
@@ -186,11 +187,11 @@ pub struct Possibility {
 
 impl Possibility {
     /// From a degree in [0, 1] for each world, with some at 1.
-    pub fn new(degrees: Vec<RBig>, rule: PossibilityRule) -> Result<Self, String> {
+    pub fn new(degrees: Vec<RBig>, rule: PossibilityRule) -> Result<Self, Error> {
         limit_size(degrees.len(), MAX_WORLDS, "a space")?;
         match degrees.iter().all(is_degree) && degrees.contains(&RBig::ONE) {
             true => Ok(Possibility { degrees, rule }),
-            false => Err("possibilities lie between 0 and 1, and some world must have 1".into()),
+            false => Err(invalid("possibilities lie between 0 and 1, and some world must have 1")),
         }
     }
 
@@ -228,11 +229,11 @@ pub struct Ranking(Vec<Rank>);
 
 impl Ranking {
     /// From a rank for each world, with some at 0.
-    pub fn new(ranks: Vec<Rank>) -> Result<Self, String> {
+    pub fn new(ranks: Vec<Rank>) -> Result<Self, Error> {
         limit_size(ranks.len(), MAX_WORLDS, "a space")?;
         match ranks.contains(&Rank::Finite(0)) {
             true => Ok(Ranking(ranks)),
-            false => Err("some world must have rank 0".to_owned()),
+            false => Err(invalid("some world must have rank 0")),
         }
     }
 

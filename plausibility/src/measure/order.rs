@@ -1,9 +1,10 @@
 //! Measures as tables: given explicitly, or made from another so that checks can run through them.
 
 use itertools::{Itertools, iproduct};
+use worlds_base::Error;
 
 use super::preorder::Preorder;
-use super::{Event, Given, Measure, Value, limit_size};
+use super::{Event, Given, Measure, Value, invalid, limit_size};
 
 /// An order on all the events of a space of at most [`Order::MAX_WORLDS`] worlds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +30,7 @@ impl Order {
     pub const MAX_WORLDS: usize = 8;
 
     /// The order of `measure`.
-    pub fn of(measure: &dyn Measure) -> Result<Order, String> {
+    pub fn of(measure: &dyn Measure) -> Result<Order, Error> {
         limit_size(measure.size(), Self::MAX_WORLDS, "listing the events")?;
         let events = measure.whole().subsets().collect_vec();
         let table = tabulate(&events, |event| measure.value(event), |a, b| measure.at_most(a, b));
@@ -37,20 +38,20 @@ impl Order {
     }
 
     /// The least order with A1 in which the first event of each pair is at most the second.
-    pub fn least(size: usize, pairs: &[(Event, Event)]) -> Result<Order, String> {
+    pub fn least(size: usize, pairs: &[(Event, Event)]) -> Result<Order, Error> {
         limit_size(size, Self::MAX_WORLDS, "an explicit order")?;
         let growths = iproduct!(Event::whole(size).subsets(), 0..size);
         let all = growths.map(|(a, world)| (a, a | Event::of(world))).chain(pairs.iter().copied());
         let table = Preorder::least(1 << size, all.map(|(a, b)| (a.0 as usize, b.0 as usize)));
         let order = Order { size, table };
         match order.is_null(order.whole()) {
-            true => Err("these relations make the whole space as implausible as none".to_owned()),
+            true => Err(invalid("these relations make the whole space as implausible as none")),
             false => Ok(order),
         }
     }
 
     /// The least order with DECOMP that makes every comparison of this one.
-    pub fn decomposable(mut self) -> Result<Order, String> {
+    pub fn decomposable(mut self) -> Result<Order, Error> {
         let whole = self.whole();
         let splits = whole.subsets().flat_map(|a| (whole - a).subsets().map(move |b| (a, b)));
         loop {
@@ -114,7 +115,7 @@ impl ConditionalOrder {
     pub const MAX_WORLDS: usize = 6;
 
     /// The conditioning of `measure`.
-    pub fn of(measure: &dyn Measure) -> Result<Self, String> {
+    pub fn of(measure: &dyn Measure) -> Result<Self, Error> {
         let (size, items) = (measure.size(), Self::items(measure.size())?);
         let table =
             tabulate(&items, |x| measure.value_given(x), |x, y| measure.at_most_given(x, y));
@@ -122,20 +123,20 @@ impl ConditionalOrder {
     }
 
     /// Any conditioning. `at_most` must be reflexive and transitive.
-    pub fn new(size: usize, at_most: impl Fn(Given, Given) -> bool) -> Result<Self, String> {
+    pub fn new(size: usize, at_most: impl Fn(Given, Given) -> bool) -> Result<Self, Error> {
         Ok(ConditionalOrder { size, table: tabulate(&Self::items(size)?, |_| None, at_most) })
     }
 
     /// The least conditioning with C1: each condition has its own copy of the values below it. It
     /// is not standard, so C2 and the later properties are not meant for it.
-    pub fn private(measure: &dyn Measure) -> Result<Self, String> {
+    pub fn private(measure: &dyn Measure) -> Result<Self, Error> {
         Self::new(measure.size(), |x, y| {
             x.condition == y.condition && measure.at_most(x.joint(), y.joint())
         })
     }
 
     /// In the order of [`ConditionalOrder::index`].
-    pub(crate) fn items(size: usize) -> Result<Vec<Given>, String> {
+    pub(crate) fn items(size: usize) -> Result<Vec<Given>, Error> {
         limit_size(size, Self::MAX_WORLDS, "listing the conditional events")?;
         let events = Event::whole(size).subsets();
         Ok(iproduct!(events.clone(), events).map(|(on, event)| event.given(on)).collect())

@@ -1,7 +1,9 @@
 //! The measures in which one event is at most another if what it has beyond that is negligible.
 
+use worlds_base::Error;
+
 use super::preorder::Preorder;
-use super::{Event, MAX_WORLDS, Measure, Rank, Ranking, limit_size};
+use super::{Event, MAX_WORLDS, Measure, Rank, Ranking, invalid, limit_size};
 
 /// A strict partial order on worlds, as in preferential models.
 #[derive(Clone, Debug)]
@@ -12,11 +14,11 @@ pub struct Preference {
 
 impl Preference {
     /// The least order in which the first world of each pair is preferred to the second.
-    pub fn new(size: usize, pairs: &[(usize, usize)]) -> Result<Self, String> {
+    pub fn new(size: usize, pairs: &[(usize, usize)]) -> Result<Self, Error> {
         limit_size(size, MAX_WORLDS, "a space")?;
         let order = Preorder::least(size, pairs.iter().map(|&(better, worse)| (worse, better)));
         if pairs.iter().any(|&(better, worse)| order.at_most(better, worse)) {
-            return Err("these preferences go round in a circle".to_owned());
+            return Err(invalid("these preferences go round in a circle"));
         }
         let above = |world| (0..size).filter(|&w| w != world && order.at_most(world, w)).collect();
         Ok(Preference { above: (0..size).map(above).collect() })

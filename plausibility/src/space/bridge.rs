@@ -5,7 +5,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
 use worlds_finite::{Engine, Engines};
 use worlds_language::{Formula, Statement, Theory, Tolerances};
-use worlds_limit::{self as limit, Basis, Limit, Verdict};
+use worlds_limit::{self as limit, Limit, Verdict};
 
 use crate::measure::{Event, Measure, Probability};
 
@@ -93,13 +93,12 @@ enum Share {
 }
 
 fn share(limit: &Limit) -> Option<Share> {
-    let is_proved = limit.basis != Some(Basis::Extrapolation);
-    let (lower, upper) = (limit.lower.unwrap_or(0.0), limit.upper.unwrap_or(0.0));
+    let (lower, upper) = (limit.lower.unwrap_or(0.0), limit.upper.unwrap_or(1.0));
     match limit.verdict {
         Verdict::Inconsistent => Some(Share::Negligible),
         Verdict::ToleranceDependent if upper > 0.0 => Some(Share::Fitful),
         _ if lower > 0.0 => Some(Share::Solid),
-        _ if upper == 0.0 && is_proved => Some(Share::Negligible),
+        _ if upper == 0.0 && limit.proved => Some(Share::Negligible),
         Verdict::Oscillates if upper > 0.0 => Some(Share::Fitful),
         _ => None,
     }
@@ -144,7 +143,7 @@ pub fn in_the_limit(
         }
         let (mut negligible, mut solid) = (Event::EMPTY, Event::EMPTY);
         for (world, limit) in event.worlds().zip(limit::limits(&given, options, budget)?.limits) {
-            order.is_estimated |= limit.basis == Some(Basis::Extrapolation);
+            order.is_estimated |= !limit.proved;
             match share(&limit) {
                 Some(Share::Negligible) => negligible = negligible | Event::of(world),
                 Some(Share::Solid) => solid = solid | Event::of(world),

@@ -2,11 +2,26 @@
 
 use std::io::{self, Write};
 
-use super::Names;
+use worlds_base::{Diagnostic, Error};
+
+use super::{Names, Space};
 use crate::measure::{Measure, Order};
 
 /// The most events that one node lists.
 const MOST_LISTED: usize = 4;
+
+impl Space {
+    /// The order on events in DOT, with a node for each value and the more plausible above.
+    pub fn hasse_diagram(&self) -> Result<String, Error> {
+        let Ok(measure) = self.measure.as_deref() else {
+            let error = Diagnostic::new("there is no order to draw");
+            return Err(Error::DoesNotApply(error.help(self.why_undecided().unwrap_or_default())));
+        };
+        let mut text = Vec::new();
+        write_hasse(&mut text, &Order::of(measure)?, measure, &self.names)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+}
 
 /// Draws `order`, that of `measure`, with a node for each value and the more plausible above.
 pub fn write_hasse(

@@ -2,9 +2,9 @@
 
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::Diagnostic;
 use worlds_base::fields::{Fields, Item};
 use worlds_base::number::parse_rational;
+use worlds_base::{Diagnostic, Error};
 
 use super::Names;
 use super::text::{Relation, Text};
@@ -34,10 +34,10 @@ pub fn read(
     rule: PossibilityRule,
     file: Fields,
     names: &Names,
-) -> Result<Box<dyn Measure>, Diagnostic> {
+) -> Result<Box<dyn Measure>, Error> {
     let size = names.worlds.len();
     let key = if kind == "belief" { "masses" } else { "values" };
-    let at = |cause| file.error(key, cause);
+    let at = |error| placed(error, file, key);
     let table = || table(file, key);
     let numbers = |table| by_world(table, names, parse_rational);
     let ranking = || Ranking::new(by_world(table()?, names, parse_rank)?).map_err(at);
@@ -46,7 +46,7 @@ pub fn read(
         "probabilities" => {
             let member = |table: Fields<'_>| {
                 let weights = by_world(table, names, parse_rational)?;
-                Probability::new(weights).map_err(|cause| table.error("", cause))
+                Probability::new(weights).map_err(|error| placed(error, table, ""))
             };
             let members = file.tables(key)?.into_iter().map(member).try_collect()?;
             Box::new(Probabilities::new(members).map_err(at)?)
@@ -58,6 +58,14 @@ pub fn read(
         "ppd" => Box::new(Ppd(ranking()?)),
         _ => related(kind, file, names)?,
     })
+}
+
+/// Makes an error of a measure's constructor point at the setting `key`.
+pub fn placed(mut error: Error, table: Fields, key: &str) -> Error {
+    if let Error::Input(why) | Error::TooLarge(why) = &mut error {
+        why.span = table.error(key, "").span;
+    }
+    error
 }
 
 /// The one table `[key]`.
@@ -124,13 +132,13 @@ fn world(event: Event, item: &Item) -> Result<usize, Diagnostic> {
 }
 
 /// A measure that is given by `relations`.
-fn related(kind: &str, file: Fields, names: &Names) -> Result<Box<dyn Measure>, Diagnostic> {
+fn related(kind: &str, file: Fields, names: &Names) -> Result<Box<dyn Measure>, Error> {
     let (size, items) = (names.worlds.len(), file.list("relations")?);
     let mut relations: Vec<(&Item, Relation)> = Vec::new();
     for item in &items {
         relations.extend(Text::read(item, names, Text::relations)?.into_iter().map(|r| (item, r)));
     }
-    let at = |cause| file.error("relations", cause);
+    let at = |error| placed(error, file, "relations");
     let measure: Box<dyn Measure> = match kind {
         "preference" => {
             let pair = |(item, r): &(&Item, Relation)| match r.strict {
@@ -165,7 +173,7 @@ fn related(kind: &str, file: Fields, names: &Names) -> Result<Box<dyn Measure>, 
     let is_broken = |r: &Relation| r.strict && measure.compare(r.low, r.high) != Comparison::Less;
     match relations.iter().find(|(_, relation)| is_broken(relation)) {
         Some((item, _)) => {
-            Err(item.span.error("this cannot be strict: the rest makes the sides equal"))
+            Err(item.span.error("this cannot be strict: the rest makes the sides equal").into())
         }
         None => Ok(measure),
     }

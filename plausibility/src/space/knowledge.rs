@@ -124,10 +124,8 @@ impl Knowledge {
                 let order = bridge::in_the_limit(&self.theory, &options, budget)?;
                 notes.push("A ≤ B when the degree of belief in B, given A or B, is 1.".to_owned());
                 if order.as_ref().is_ok_and(|order| order.is_estimated) {
-                    notes.push(
-                        "That some beliefs are above 0 is an estimate, by extrapolation."
-                            .to_owned(),
-                    );
+                    notes
+                        .push("That some beliefs are above 0 is estimated, not proved.".to_owned());
                 }
                 Ok(order.map(|order| Box::new(order) as _))
             }

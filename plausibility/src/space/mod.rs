@@ -6,6 +6,7 @@ mod kinds;
 mod knowledge;
 mod names;
 mod question;
+mod survey;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
@@ -14,15 +15,13 @@ use itertools::Itertools;
 use worlds_base::fields::Fields;
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
-use crate::check::{Checker, Finding, Property};
-use crate::measure::{
-    Dual, Event, MAX_WORLDS, Measure, Minimal, Order, PossibilityRule, limit_size,
-};
+use crate::measure::{Dual, Event, MAX_WORLDS, Measure, Minimal, PossibilityRule, limit_size};
 use bridge::Undecided;
 pub use hasse::write_hasse;
 use knowledge::Knowledge;
 pub use names::Names;
 pub use question::{Question, Reply};
+pub use survey::{AnsweredQuestion, CheckedProperty, Survey, survey};
 use text::Text;
 
 /// What a file describes.
@@ -67,7 +66,8 @@ impl Space {
 
         let knowledge =
             (kind == "random-worlds").then(|| Knowledge::read(source, file)).transpose()?;
-        let mut names = knowledge.as_ref().map_or_else(|| worlds(file), Knowledge::names)?;
+        let mut names =
+            knowledge.as_ref().map_or_else(|| worlds(file), |known| Ok(known.names()?))?;
         define_events(file, &mut names)?;
         let questions = questions(file, &names)?;
         let mut notes = Vec::new();
@@ -90,28 +90,14 @@ impl Space {
     }
 }
 
-/// Checks each of `properties` of a measure that a [`Space`] gave.
-pub fn survey(
-    measure: &dyn Measure,
-    properties: &[Property],
-    budget: &Budget,
-) -> Result<Vec<Finding>, Error> {
-    // Formal fractions depend on the order alone, which is far quicker to consult as a table.
-    let is_formal = measure.value_given(Event::EMPTY.given(Event::EMPTY)).is_none();
-    let table = is_formal.then(|| Order::of(measure).ok()).flatten();
-    let checker = Checker::new(table.as_ref().map_or(measure, |table| table));
-    let check = |&property: &Property| {
-        budget.report(format!("checking {}", property.name()));
-        Ok(budget.check().map(|()| checker.check(property))?)
-    };
-    properties.iter().map(check).collect()
-}
-
-fn worlds(file: Fields) -> Result<Names, Diagnostic> {
+fn worlds(file: Fields) -> Result<Names, Error> {
     let worlds = file.list("worlds")?;
-    limit_size(worlds.len(), MAX_WORLDS, "a space").map_err(|cause| {
-        file.error("worlds", cause).help("list them, as in `worlds = [\"a\", \"b\"]`")
-    })?;
+    if worlds.is_empty() {
+        let error = file.error("worlds", "a space needs at least one world");
+        return Err(error.help("list them, as in `worlds = [\"a\", \"b\"]`").into());
+    }
+    limit_size(worlds.len(), MAX_WORLDS, "a space")
+        .map_err(|e| kinds::placed(e, file, "worlds"))?;
     let mut names = Names::new(worlds.iter().map(|world| world.text.clone()).collect());
     worlds.iter().enumerate().try_for_each(|(i, world)| names.define(world, Event::of(i)))?;
     Ok(names)

@@ -4,6 +4,7 @@ use worlds_base::number::parse_rational;
 use worlds_language::{Theory, Tolerances, enumerate};
 
 use super::*;
+use crate::check::{Finding, Property};
 use crate::measure::Comparison;
 
 fn parse(text: &str) -> Result<Space, Error> {

@@ -8,7 +8,7 @@ use worlds_language::{
     Comparison, Const, Expr, Pred, Proportion, Relation, Signature, Statement, Term, Theory,
     Tolerance, Var,
 };
-use worlds_limit::{Basis, Limit, Verdict};
+use worlds_limit::{Limit, Verdict};
 
 use crate::entail::part::{Neighbourhood, Part};
 use crate::entail::{Answer, Conditional, Evidence, Formula, Reasoner};
@@ -80,8 +80,8 @@ fn about(formula: &Formula, subject: &Term) -> logic::Formula {
 }
 
 fn answer(exception: Limit) -> Answer {
-    match (exception.verdict, exception.basis, exception.estimate) {
-        (Verdict::Value, Some(Basis::MaximumEntropy), Some(belief)) => {
+    match (exception.verdict, exception.proved, exception.estimate) {
+        (Verdict::Value, true, Some(belief)) => {
             Answer::new(belief == 0.0, Evidence::Exceptions(belief))
         }
         _ => Answer {
