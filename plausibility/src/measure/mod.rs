@@ -30,7 +30,7 @@ pub use value::{Comparison, Rank, Value};
 ///
 /// It must have A1: a subset is at most as plausible. Conditioning is the measure's own where
 /// [`Measure::value_given`] defines one, and otherwise the minimal one, by formal [`fractions`].
-pub trait Measure: Sync {
+pub trait Measure: Send + Sync {
     /// The number of worlds, from 1 to [`MAX_WORLDS`].
     fn size(&self) -> usize;
 
