@@ -20,6 +20,8 @@ pub struct Finding {
     pub notes: Vec<Remark>,
     /// The reasoning, which is shown on request.
     pub explanation: Vec<Remark>,
+    /// The indices of the statements that the answer rests on, if the method can single them out.
+    pub support: Option<Vec<usize>>,
 }
 
 /// Whether a method answered, and how firmly.
@@ -137,7 +139,7 @@ impl Finding {
 
 impl From<Outcome> for Finding {
     fn from(outcome: Outcome) -> Self {
-        let (notes, explanation) = Default::default();
-        Finding { outcome, consistency: Consistency::Unchecked, notes, explanation }
+        let (notes, explanation, support) = Default::default();
+        Finding { outcome, consistency: Consistency::Unchecked, notes, explanation, support }
     }
 }

@@ -56,6 +56,11 @@ impl Lines {
         }
     }
 
+    /// Whether each of the statements has a line in the file.
+    pub fn is_in_file(&self) -> bool {
+        self.others.is_empty()
+    }
+
     /// How many places there are.
     pub fn count(&self) -> usize {
         self.numbers.len() + self.others.len()

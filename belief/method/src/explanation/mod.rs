@@ -4,12 +4,18 @@
 //! and the `Display` of each enum holds the English.
 
 mod citation;
+mod consistency;
+mod direct;
 mod driver;
+mod zero_one;
 
 use std::fmt;
 
 pub use citation::{Lines, Quote};
+pub use consistency::Worlds;
+pub use direct::{Direct, Theorem};
 pub use driver::Driver;
+pub use zero_one::ZeroOne;
 
 /// Declares [`Remark`] with a variant for each of these enums.
 macro_rules! remarks {
@@ -37,6 +43,9 @@ macro_rules! remarks {
 }
 
 remarks! {
+    Direct,
     Driver,
     String,
+    Worlds,
+    ZeroOne,
 }
