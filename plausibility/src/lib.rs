@@ -1,7 +1,7 @@
 //! Plausibility measures and propositional default entailment.
 //!
 //! - [`measure`] has the [`Measure`](measure::Measure) trait, its instances and constructions.
-//! - [`check`] finds which of the paper's properties a measure has.
+//! - [`check`] finds which properties a measure has, such as decomposability.
 //! - [`space`] reads a measure with named worlds from a file, or takes it from random worlds.
 //! - [`entail`] answers queries on a base of conditionals, in six systems.
 //!
@@ -24,6 +24,7 @@ pub mod measure;
 pub mod space;
 #[cfg(test)]
 mod theorems;
+mod tuning;
 
 /// How many cases a property test tries: `quick`, times `WORLDS_TEST_SCALE`.
 #[cfg(test)]

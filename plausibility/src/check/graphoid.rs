@@ -1,6 +1,6 @@
-//! The semi-graphoid laws of strong independence.
+//! The semi-graphoid laws (Pearl and Paz, 1987) of strong independence.
 //!
-//! Independence sees a family only through its atoms, so the families tried are the partitions of
+//! Independence depends on a family of events only through its atoms, so the families tried are the partitions of
 //! the worlds, each written without its largest block.
 
 use itertools::{Itertools, iproduct};

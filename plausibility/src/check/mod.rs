@@ -133,7 +133,8 @@ fn smallest(found: impl IntoIterator<Item = Option<Counterexample>>) -> Option<C
     found.into_iter().flatten().min_by_key(Counterexample::size)
 }
 
-/// C1 sees B and C only through two values each, so the smallest event for each pair stands for all.
+/// C1 depends on B only through Pl(B|A,E) and Pl(A∩B|E), and likewise on C. So only the smallest event
+/// with each such pair of values is tried.
 fn c1(order: &ConditionalOrder) -> Option<Counterexample> {
     let events = order.whole().subsets().sorted_by_key(|event| event.len()).collect_vec();
     let cases = any(order.size()).flat_map(|[a, e]| {
@@ -155,7 +156,7 @@ fn of_events(order: &Order, property: Property) -> Option<Counterexample> {
     let gt = |a, b| order.compare(a, b) == Comparison::Greater;
     let defaults = any(size).map(|[a, b]| satisfies(order, a, b)).collect_vec();
     let to = |a: Event, b: Event| defaults[(b.0 << size | a.0) as usize];
-    // Only their parts within A matter to a law whose antecedents all lie in A.
+    // If all the antecedents of a law lie in A, then B and C matter only within A.
     let within = || {
         whole
             .subsets()

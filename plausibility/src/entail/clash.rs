@@ -1,4 +1,5 @@
-//! Why a base is inconsistent.
+//! Why a base is inconsistent: a minimal unsatisfiable subset, found by deleting one conditional at a
+//! time, with recursive model rotation (Belov and Marques-Silva, 2011).
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};

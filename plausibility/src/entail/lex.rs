@@ -1,12 +1,12 @@
-//! Lexicographic inference, by MaxSAT on one layer after another.
+//! Lexicographic inference (Lehmann, 1995), by MaxSAT on one layer after another.
 
 use worlds_base::Stop;
 
 use super::maxsat::cheapest;
-use super::question::Question;
+use super::query::QuerySolver;
 use super::{Answer, Evidence, World};
 
-impl Question<'_> {
+impl QuerySolver<'_> {
     /// Compares the two sides, given a world of least rank on each, and that those ranks tie.
     pub fn lexicographic(&mut self, verifying: World, falsifying: World) -> Result<Answer, Stop> {
         let rank = self.layers.rank(&verifying);

@@ -1,7 +1,9 @@
-//! The cheapest world when each falsified conditional has a price, by core-guided MaxSAT.
+//! The cheapest world when each falsified conditional has a price, by core-guided MaxSAT. This is the
+//! OLL algorithm (Andres, Kaufmann, Matheis and Schaub, 2012; Morgado, Dodaro and Marques-Silva, 2014).
 
-use batsat::Lit;
 use worlds_base::Stop;
+use worlds_counter::Lit;
+use worlds_counter::gates::{FALSE, TRUE};
 
 use super::World;
 use super::oracle::Oracle;
@@ -19,9 +21,9 @@ struct Bound {
 impl Bound {
     /// That none be true.
     fn new(oracle: &mut Oracle, inputs: Vec<Lit>, price: u64) -> Bound {
-        let mut any = oracle.constant(false);
+        let mut any = FALSE;
         let reached = inputs.iter().map(|&input| {
-            any = oracle.or([any, input]);
+            any = oracle.solver.gates().or([any, input]);
             any
         });
         Bound { reached: reached.collect(), inputs, price }
@@ -29,10 +31,10 @@ impl Bound {
 
     /// Allows one more.
     fn loosen(&mut self, oracle: &mut Oracle) {
-        let (mut before, mut more) = (oracle.constant(false), oracle.constant(false));
+        let (mut before, mut more) = (FALSE, FALSE);
         for (&input, reached) in self.inputs.iter().zip(&mut self.reached) {
-            let step = oracle.and([before, input]);
-            more = oracle.or([more, step]);
+            let step = oracle.solver.gates().and([before, input]);
+            more = oracle.solver.gates().or([more, step]);
             before = std::mem::replace(reached, more);
         }
     }
@@ -45,8 +47,8 @@ impl Bound {
 /// The least cost of a world that meets `assumptions`, and such a world, if that is below `cap`.
 /// The assumptions then admit exactly such worlds.
 ///
-/// This is the OLL algorithm: each core costs its least price, which buys a loosening of its
-/// bounds, and a new bound says that only one of them may make use of that.
+/// Some bound of each unsatisfiable core must be broken, so the cost rises by the core's least price.
+/// Each bound of the core is then loosened by one, and a new bound lets only one of them use that.
 pub fn cheapest(
     oracle: &mut Oracle,
     prices: impl Iterator<Item = (usize, u64)>,
@@ -61,7 +63,7 @@ pub fn cheapest(
             false => assumptions.push(!falsified),
         }
     }
-    // Cores wait here until no other is left, which keeps them small.
+    // Cores are loosened only once no disjoint core is left, which keeps the cores small.
     let mut cores: Vec<(u64, Vec<Bound>)> = Vec::new();
     let (hard, mut cost) = (assumptions.len(), 0u64);
     while cost < cap {
@@ -76,11 +78,10 @@ pub fn cheapest(
                     core.iter_mut().for_each(|bound| bound.loosen(oracle));
                     bounds.extend(core);
                 }
-                bounds.retain(|bound| bound.holds() != oracle.constant(true));
+                bounds.retain(|bound| bound.holds() != TRUE);
             }
             None => {
-                let core = oracle.core();
-                let in_core = |bound: &&mut Bound| core.binary_search(&bound.holds()).is_ok();
+                let in_core = |bound: &&mut Bound| oracle.solver.in_core(bound.holds());
                 let core: Vec<&mut Bound> = bounds.iter_mut().filter(in_core).collect();
                 let Some(price) = core.iter().map(|bound| bound.price).min() else { break };
                 let pay = |bound: &mut Bound| {

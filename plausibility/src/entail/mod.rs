@@ -27,10 +27,10 @@ mod maxsat;
 mod normal;
 mod oracle;
 mod p;
-mod part;
-mod peel;
-mod question;
+mod partition;
+mod query;
 mod read;
+mod subbase;
 #[cfg(test)]
 mod tests;
 mod w;
@@ -44,25 +44,25 @@ use worlds_limit::Options;
 pub use answer::{Answer, Evidence, System};
 pub use conditional::{Base, Conditional, Formula, World};
 pub use layers::{Consistency, Layers};
-use part::Part;
-use peel::Peeled;
-use question::Question;
+use partition::Partition;
+use query::QuerySolver;
+use subbase::Subbase;
 
 /// A base with its layers, ready for queries. Threads may share it.
 pub struct Reasoner<'a> {
     base: &'a Base,
-    peeled: Peeled,
+    partition: Partition,
 }
 
 impl<'a> Reasoner<'a> {
     /// Finds the layers of `base`, which must already hold the atoms of its queries.
     pub fn new(base: &'a Base, budget: &Budget) -> Result<Self, Error> {
-        Ok(Reasoner { base, peeled: Peeled::new(base, budget)? })
+        Ok(Reasoner { base, partition: Partition::new(base, budget)? })
     }
 
     /// The layers, and whether the base is consistent.
     pub fn layers(&self) -> &Layers {
-        &self.peeled.layers
+        &self.partition.layers
     }
 
     /// Whether the base entails `query` in `system`. An inconsistent base entails everything.
@@ -109,7 +109,7 @@ impl<'a> Reasoner<'a> {
         if matches!(self.layers().consistency, Consistency::Inconsistent(_)) {
             return Ok(Some(Answer::new(true, Evidence::NeverFalsified)));
         }
-        self.on_relevant_part(query, budget, |question, part| {
+        self.on_relevant_subbase(query, budget, |question, part| {
             let lifted = |answer| Ok(Some(self.lift(part, answer)));
             let Some(falsifying) = question.least_rank(question.falsified)? else {
                 return lifted(Answer::new(true, Evidence::NeverFalsified));
@@ -127,7 +127,7 @@ impl<'a> Reasoner<'a> {
                 System::P if v < u => {
                     self.p_entailment(query, &part.conditionals, budget).map(Some)
                 }
-                // In every c-representation too, just the worlds that falsify nothing have rank 0.
+                // As in System Z, a world has rank 0 in every c-representation only if it falsifies nothing.
                 System::C | System::MaxEnt if v.min(u) == 0 => lifted(ranks(verifying, falsifying)),
                 System::C | System::MaxEnt => {
                     // What holds in every ranking holds in these, and is far quicker to see.
@@ -148,20 +148,20 @@ impl<'a> Reasoner<'a> {
     }
 
     /// Puts `query` to the conditionals that bear on it.
-    fn on_relevant_part<T>(
+    fn on_relevant_subbase<T>(
         &self,
         query: &Conditional,
         budget: &Budget,
-        ask: impl FnOnce(&mut Question, &Part) -> T,
+        ask: impl FnOnce(&mut QuerySolver, &Subbase) -> T,
     ) -> T {
-        let normal = &self.peeled.normal;
-        let mut part = Part::new(self.base, normal.relevant(self.base, &[query]), &normal.atoms);
+        let normal = &self.partition.normal;
+        let mut part = Subbase::new(self.base, normal.relevant(self.base, &[query]), &normal.atoms);
         let (query, layers) = (part.translate(query), self.layers().among(&part.conditionals));
-        ask(&mut Question::new(&part.base, &layers, &query, budget), &part)
+        ask(&mut QuerySolver::new(&part.base, &layers, &query, budget), &part)
     }
 
     /// An answer about `part`, in the terms of the whole base.
-    fn lift(&self, part: &Part, mut answer: Answer) -> Answer {
+    fn lift(&self, part: &Subbase, mut answer: Answer) -> Answer {
         for world in answer.evidence.worlds_mut() {
             *world = self.in_whole(part, world);
         }
@@ -171,7 +171,7 @@ impl<'a> Reasoner<'a> {
         answer
     }
 
-    fn in_whole(&self, part: &Part, world: &World) -> World {
-        self.peeled.normal.world(self.base, &part.changes(world))
+    fn in_whole(&self, part: &Subbase, world: &World) -> World {
+        self.partition.normal.world(self.base, &part.changes(world))
     }
 }

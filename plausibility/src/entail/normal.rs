@@ -1,10 +1,14 @@
-//! A world that falsifies nothing, from which all others are told by their changes.
+//! The normal world: one that falsifies no conditional. Any other world is stored as the list of atoms
+//! at which it differs from this one.
 //!
-//! Each conditional watches a few atoms whose normal values keep it from being falsified. So a
-//! change can falsify only the watchers of the changed atoms. It also makes most of a large base
-//! irrelevant to a query: follow the watchers of its atoms, then those of their atoms, and so on.
-//! Any world becomes no worse when all other atoms are made normal, and it then falsifies nothing
-//! that was not reached. The layers of what was reached stay the same too.
+//! Each conditional watches a few atoms whose normal values keep it from being falsified. For example,
+//! (flies|bird) watches `bird` if that is normally false. So a change can falsify only the watchers
+//! of the changed atoms.
+//!
+//! This also makes most of a large base irrelevant to a query. Follow the watchers of the query's
+//! atoms, then the watchers of their atoms, and so on. Any world becomes no worse when the atoms that
+//! were not reached are made normal, and it then falsifies only conditionals that were reached. Those
+//! conditionals have the same layers among themselves as in the whole base.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,7 +17,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use super::clash::obey;
-use super::part::{Neighbourhood, Part};
+use super::subbase::{Neighbourhood, Subbase};
 use super::{Base, Conditional, Formula, World};
 
 #[derive(Default)]
@@ -27,7 +31,7 @@ impl Normal {
     pub fn find(base: &Base, budget: &Budget) -> Result<Result<Normal, Vec<usize>>, Stop> {
         let occurrences = base.occurrences();
         let (mut atoms, unsettled) = settle(base, &occurrences);
-        let part = Part::new(base, unsettled, &atoms);
+        let part = Subbase::new(base, unsettled, &atoms);
         match obey(&part.base, budget)? {
             Ok(world) => part.changes(&world).into_iter().for_each(|atom| atoms[atom] ^= true),
             Err(clash) => return Ok(Err(part.in_whole(clash))),
@@ -36,8 +40,8 @@ impl Normal {
         let cost = |reason: &[usize]| reason.iter().map(|&atom| occurrences[atom].len()).sum();
         for (c, Conditional { antecedent, consequent, .. }) in base.conditionals.iter().enumerate()
         {
-            let excuses = [(antecedent, false), (consequent, true)].into_iter();
-            let reasons = excuses.filter_map(|(side, value)| reason(side, value, &atoms, &cost));
+            let ways = [(antecedent, false), (consequent, true)].into_iter();
+            let reasons = ways.filter_map(|(side, value)| reason(side, value, &atoms, &cost));
             let watched = reasons.min_by_key(|reason| cost(reason)).expect("it is not falsified");
             watched.into_iter().unique().for_each(|atom| watchers[atom].push(c));
         }
@@ -70,10 +74,12 @@ impl Normal {
     }
 }
 
-/// Gives an atom the value that keeps all its conditionals from being falsified, while there is
-/// one, and returns the conditionals that are left. Rare atoms go first, which leaves few watchers
-/// on the common ones. Next come those that deny a premise, so that a class leads to its
-/// superclasses and not to all its subclasses. This alone settles a taxonomy.
+/// Pure-literal elimination. While some atom has a value that keeps all its remaining conditionals
+/// from being falsified, it gets that value. Returns the values, and the conditionals that are left.
+///
+/// Rare atoms go first, which leaves few watchers on the common ones. Ties go to a value that denies
+/// a premise, so that a class leads to its superclasses and not to all its subclasses. For a
+/// taxonomy, nothing is left for the solver.
 fn settle(base: &Base, occurrences: &[Vec<usize>]) -> (Vec<bool>, Vec<usize>) {
     // Each atom of a conditional, with each value that does not settle it.
     let objections = |c: usize| {

@@ -1,11 +1,12 @@
-//! p-entailment: the opposite of the query is never tolerated once it joins the base.
+//! p-entailment (Adams, 1975; Goldszmidt and Pearl, 1991): (B|A) is entailed if its opposite, (!B|A),
+//! is never tolerated once it is added to the base.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use worlds_base::{Budget, Stop};
 
-use super::part::Part;
-use super::peel::Peeled;
+use super::partition::Partition;
+use super::subbase::Subbase;
 use super::{Answer, Conditional, Evidence, Reasoner};
 
 impl Reasoner<'_> {
@@ -16,8 +17,8 @@ impl Reasoner<'_> {
         relevant: &[usize],
         budget: &Budget,
     ) -> Result<Answer, Stop> {
-        let Peeled { layers, normal, witnesses, witness_of } = &self.peeled;
-        // Most of the base's own witnesses still serve, so only the rest need be peeled again.
+        let Partition { layers, normal, witnesses, witness_of } = &self.partition;
+        // Most of the base's own witnesses still serve, so only the rest need to be partitioned again.
         let mut left: FxHashSet<usize> = relevant.iter().copied().collect();
         let witnessed = relevant.iter().filter_map(|&c| Some((witness_of[c]?, c)));
         for (at, tolerated) in &witnessed.sorted_unstable().chunk_by(|pair| pair.0) {
@@ -28,10 +29,10 @@ impl Reasoner<'_> {
                 tolerated.for_each(|(_, c)| _ = left.remove(&c));
             }
         }
-        let mut part = Part::new(self.base, left.into_iter().sorted().collect(), &normal.atoms);
+        let mut part = Subbase::new(self.base, left.into_iter().sorted().collect(), &normal.atoms);
         let opposite = part.translate(&query.opposite());
         part.base.conditionals.push(opposite);
-        let enlarged = Peeled::new(&part.base, budget)?;
+        let enlarged = Partition::new(&part.base, budget)?;
         let last = part.conditionals.len();
         Ok(match enlarged.witness_of[last] {
             Some(at) => {

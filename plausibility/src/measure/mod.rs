@@ -1,5 +1,5 @@
 //! Plausibility measures on finite spaces, after Friedman and Halpern's "Plausibility Measures: A
-//! User's Guide".
+//! User's Guide" (1995).
 
 pub mod defaults;
 mod derived;
@@ -20,7 +20,7 @@ pub use derived::{Dual, Minimal};
 pub use event::{Event, Given, MAX_WORLDS};
 pub use extension::Extension;
 pub use numeric::{
-    Belief, Fuzzy, Possibility, PossibilityRule, Probabilities, Probability, Ranking,
+    BeliefFunction, Fuzzy, Possibility, PossibilityRule, Probabilities, Probability, Ranking,
 };
 pub use order::{ConditionalOrder, Order};
 pub use ordinal::{Ppd, Preference};

@@ -92,12 +92,12 @@ impl Measure for Probabilities {
 
 /// A Dempster-Shafer belief function.
 #[derive(Clone, Debug)]
-pub struct Belief {
+pub struct BeliefFunction {
     size: usize,
     masses: Vec<(Event, RBig)>,
 }
 
-impl Belief {
+impl BeliefFunction {
     /// From masses on nonempty events: numbers that sum to 1, or whole numbers in proportion.
     pub fn new(size: usize, masses: Vec<(Event, RBig)>) -> Result<Self, Error> {
         limit_size(size, MAX_WORLDS, "a space")?;
@@ -105,7 +105,7 @@ impl Belief {
             return Err(invalid("the empty event cannot have mass"));
         }
         let (events, masses): (Vec<Event>, _) = masses.into_iter().unzip();
-        Ok(Belief { size, masses: events.into_iter().zip(normalise(masses)?).collect() })
+        Ok(BeliefFunction { size, masses: events.into_iter().zip(normalise(masses)?).collect() })
     }
 
     /// The mass of the event's subsets.
@@ -115,7 +115,7 @@ impl Belief {
     }
 }
 
-impl Measure for Belief {
+impl Measure for BeliefFunction {
     fn size(&self) -> usize {
         self.size
     }

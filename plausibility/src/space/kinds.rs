@@ -9,8 +9,8 @@ use worlds_base::{Diagnostic, Error};
 use super::Names;
 use super::text::{Relation, Text};
 use crate::measure::{
-    Belief, Comparison, Event, Extension, Fuzzy, Measure, Order, Possibility, PossibilityRule, Ppd,
-    Preference, Probabilities, Probability, Rank, Ranking,
+    BeliefFunction, Comparison, Event, Extension, Fuzzy, Measure, Order, Possibility,
+    PossibilityRule, Ppd, Preference, Probabilities, Probability, Rank, Ranking,
 };
 
 /// Each value of `measure`, with the settings that it takes beyond the common ones.
@@ -51,7 +51,7 @@ pub fn read(
             let members = file.tables(key)?.into_iter().map(member).try_collect()?;
             Box::new(Probabilities::new(members).map_err(at)?)
         }
-        "belief" => Box::new(Belief::new(size, by_event(table()?, names)?).map_err(at)?),
+        "belief" => Box::new(BeliefFunction::new(size, by_event(table()?, names)?).map_err(at)?),
         "fuzzy" => Box::new(Fuzzy::new(size, by_event(table()?, names)?).map_err(at)?),
         "possibility" => Box::new(Possibility::new(numbers(table()?)?, rule).map_err(at)?),
         "ranking" => Box::new(ranking()?),

@@ -10,7 +10,9 @@ use worlds_language::limits::MAX_SIZE;
 use worlds_language::{KnowledgeBase, Theory, Tolerances};
 use worlds_limit as limit;
 
-use super::bridge::{self, MAX_SENTENCES, MAX_SENTENCES_IN_LIMIT, Undecided, sentence_event};
+use super::random_worlds::{
+    self, MAX_SENTENCES, MAX_SENTENCES_IN_LIMIT, Undecided, sentence_event,
+};
 use super::{Names, kinds};
 use crate::measure::Measure;
 
@@ -118,10 +120,10 @@ impl Knowledge {
                 notes.push(format!(
                     "The measure is the exact share of the worlds at N = {n}{setting}."
                 ));
-                Ok(Ok(Box::new(bridge::at_size(&self.theory, n, &tau, budget)?)))
+                Ok(Ok(Box::new(random_worlds::at_size(&self.theory, n, &tau, budget)?)))
             }
             Scale::Limit(options) => {
-                let order = bridge::in_the_limit(&self.theory, &options, budget)?;
+                let order = random_worlds::in_the_limit(&self.theory, &options, budget)?;
                 notes.push("A ≤ B when the degree of belief in B, given A or B, is 1.".to_owned());
                 if order.as_ref().is_ok_and(|order| order.is_estimated) {
                     notes

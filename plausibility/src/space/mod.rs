@@ -1,11 +1,11 @@
 //! A plausibility space with named worlds and events, and questions about it, from a TOML file.
 
-pub mod bridge;
+mod ask;
 mod hasse;
 mod kinds;
 mod knowledge;
 mod names;
-mod question;
+pub mod random_worlds;
 mod survey;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -16,11 +16,11 @@ use worlds_base::fields::Fields;
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use crate::measure::{Dual, Event, MAX_WORLDS, Measure, Minimal, PossibilityRule, limit_size};
-use bridge::Undecided;
+pub use ask::{Ask, Reply};
 pub use hasse::write_hasse;
 use knowledge::Knowledge;
 pub use names::Names;
-pub use question::{Question, Reply};
+use random_worlds::Undecided;
 pub use survey::{AnsweredQuestion, CheckedProperty, Survey, survey};
 use text::Text;
 
@@ -33,7 +33,7 @@ pub struct Space {
     /// The measure, unless it rests on a limit that is undecided.
     pub measure: Result<Box<dyn Measure>, Undecided>,
     /// What the file asks: the kind of each question, its text and its meaning.
-    pub questions: Vec<(String, String, Question)>,
+    pub questions: Vec<(String, String, Ask)>,
     /// Sentences that qualify the results.
     pub notes: Vec<String>,
 }
@@ -115,13 +115,13 @@ fn define_events(file: Fields, names: &mut Names) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn questions(file: Fields, names: &Names) -> Result<Vec<(String, String, Question)>, Diagnostic> {
+fn questions(file: Fields, names: &Names) -> Result<Vec<(String, String, Ask)>, Diagnostic> {
     let mut questions = Vec::new();
     for table in file.tables("ask")? {
         for kind in table.keys() {
-            let kind = kind.among("question", &question::KINDS)?;
+            let kind = kind.among("question", &ask::KINDS)?;
             for item in table.list(&kind)? {
-                let question = Text::read(&item, names, |text| Question::read(&kind, text))?;
+                let question = Text::read(&item, names, |text| Ask::read(&kind, text))?;
                 questions.push((kind.clone(), item.text.split_whitespace().join(" "), question));
             }
         }

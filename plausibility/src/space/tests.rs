@@ -93,15 +93,15 @@ fn a_counted_space_agrees_with_enumeration() {
     let known = "||Q(x) | P(x)||_x ~= 0.7\nP(A)\nquery Q(A)\nquery exists x R(x, B)\n";
     let (budget, theory) = (Budget::unlimited(), Theory::from_text(known).unwrap());
     let tau = Tolerances::uniform(&theory, &parse_rational("1/10").unwrap());
-    let measure = bridge::at_size(&theory, 3, &tau, &budget).unwrap();
+    let measure = random_worlds::at_size(&theory, 3, &tau, &budget).unwrap();
     let counts = enumerate(&theory, 3, &[tau], &budget).unwrap().remove(0);
     for (i, count) in counts.queries.iter().enumerate() {
-        assert_eq!(measure.of(bridge::sentence_event(i, 2)), count / &counts.kb);
+        assert_eq!(measure.of(random_worlds::sentence_event(i, 2)), count / &counts.kb);
     }
 }
 
-fn in_the_limit(text: &str) -> Result<bridge::LimitOrder, Undecided> {
-    bridge::in_the_limit(
+fn in_the_limit(text: &str) -> Result<random_worlds::LimitOrder, Undecided> {
+    random_worlds::in_the_limit(
         &Theory::from_text(text).unwrap(),
         &Default::default(),
         &Budget::unlimited(),
@@ -111,7 +111,8 @@ fn in_the_limit(text: &str) -> Result<bridge::LimitOrder, Undecided> {
 
 #[test]
 fn a_limit_order_is_qualitative_and_follows_the_tolerances() {
-    let [pacifist, both] = [bridge::sentence_event(0, 2), bridge::sentence_event(1, 2)];
+    let [pacifist, both] =
+        [random_worlds::sentence_event(0, 2), random_worlds::sentence_event(1, 2)];
     for (priority, expected) in
         [("", Comparison::Incomparable), ("tolerance q << r", Comparison::Greater)]
     {
@@ -130,5 +131,5 @@ fn a_limit_order_is_qualitative_and_follows_the_tolerances() {
 fn an_undecided_limit_is_not_guessed() {
     let theory = Theory::from_text("P(x) ~> Q(x)\nquery P(A)").unwrap();
     let idle = worlds_limit::Options { effort: std::time::Duration::ZERO, ..Default::default() };
-    assert!(bridge::in_the_limit(&theory, &idle, &Budget::unlimited()).unwrap().is_err());
+    assert!(random_worlds::in_the_limit(&theory, &idle, &Budget::unlimited()).unwrap().is_err());
 }

@@ -37,7 +37,7 @@ fn the_sum_need_not_be_associative_footnote_4() {
 
 #[test]
 fn belief_and_necessity_need_not_decompose_or_be_qualitative() {
-    let belief = Belief::new(2, vec![(event("ab"), RBig::ONE)]).unwrap();
+    let belief = BeliefFunction::new(2, vec![(event("ab"), RBig::ONE)]).unwrap();
     let necessity =
         Dual(Box::new(Possibility::new(numbers(&[1, 1], 1), PossibilityRule::Min).unwrap()));
     for measure in [&belief as &dyn Measure, &necessity] {

@@ -130,7 +130,8 @@ fn a_set_of_probabilities_decomposes_and_its_lower_envelope_need_not() {
 
 #[test]
 fn duals() {
-    let belief = Belief::new(3, vec![(event("a"), 1.into()), (event("ab"), 3.into())]).unwrap();
+    let belief =
+        BeliefFunction::new(3, vec![(event("a"), 1.into()), (event("ab"), 3.into())]).unwrap();
     assert_eq!(Dual(Box::new(belief)).value(event("bc")).unwrap().to_string(), "0.75");
     let possibility = Possibility::new(numbers(&[4, 1], 4), PossibilityRule::Min).unwrap();
     let necessity = Dual(Box::new(possibility));

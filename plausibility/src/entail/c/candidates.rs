@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use batsat::Lit;
 use itertools::Itertools;
 use worlds_base::Stop;
+use worlds_counter::Lit;
 
 use super::nogood::{Fact, Owner, Rival};
 use crate::entail::World;
-use crate::entail::oracle::PLAIN_ROUNDS;
-use crate::entail::question::Question;
+use crate::entail::query::QuerySolver;
+use crate::tuning::ROUNDS_BEFORE_PATCHES;
 
 /// Switches on the clauses that apply while certain facts about other owners hold.
 struct Guard {
@@ -19,17 +19,17 @@ struct Guard {
 
 pub struct Candidates<'a> {
     owner: Owner,
-    question: Question<'a>,
+    question: QuerySolver<'a>,
     guards: BTreeMap<Vec<Fact>, Guard>,
     /// The world of which the latest candidate is an improvement.
     latest: Option<World>,
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(question: &Question<'a>, owner: Owner) -> Self {
-        let mut question = question.anew();
+    pub fn new(question: &QuerySolver<'a>, owner: Owner) -> Self {
+        let mut question = question.on_new_solver();
         let side = owner.own_side(&mut question);
-        question.oracle.add_clause(&[side]);
+        question.oracle.solver.add_clause([side]);
         Candidates { owner, question, guards: BTreeMap::new(), latest: None }
     }
 
@@ -38,7 +38,7 @@ impl<'a> Candidates<'a> {
     pub fn next(
         &mut self,
         facts: &[Fact],
-        plain: &mut Question,
+        plain: &mut QuerySolver,
     ) -> Result<Result<World, Vec<Fact>>, Stop> {
         let active =
             self.guards.iter().filter(|(needs, _)| needs.iter().all(|f| facts.contains(f)));
@@ -53,8 +53,7 @@ impl<'a> Candidates<'a> {
             found = self.question.oracle.solve(&guards)?;
         }
         let Some(world) = found else {
-            let core = self.question.oracle.core();
-            let used = active.filter(|(_, guard)| core.binary_search(&guard.lit).is_ok());
+            let used = active.filter(|(_, guard)| self.question.oracle.solver.in_core(guard.lit));
             let blamed = used.flat_map(|(needs, _)| needs).copied();
             return Ok(Err(blamed.sorted_unstable().dedup().collect()));
         };
@@ -69,33 +68,35 @@ impl<'a> Candidates<'a> {
         &mut self,
         nogood: &[Fact],
         rival: Option<&Rival>,
-        plain: &mut Question,
+        plain: &mut QuerySolver,
     ) -> Result<(), Stop> {
         let (own, rest): (Vec<Fact>, _) = nogood.iter().partition(|fact| fact.0 == self.owner);
         let own = own.iter().map(|fact| fact.1).collect_vec();
         let oracle = &mut self.question.oracle;
         let guard = self.guards.entry(rest);
-        let guard = guard.or_insert_with(|| Guard { lit: oracle.fresh(), nogoods: 0 });
+        let guard =
+            guard.or_insert_with(|| Guard { lit: oracle.solver.gates().input(), nogoods: 0 });
         guard.nogoods += 1;
         let off = vec![!guard.lit];
-        oracle.add_clause(&[off.clone(), oracle.keeping(own.clone())].concat());
-        if guard.nogoods > PLAIN_ROUNDS
+        oracle.solver.add_clause([off.clone(), oracle.keeping(own.clone())].concat());
+        if guard.nogoods > ROUNDS_BEFORE_PATCHES
             && let Some((rival, world)) = rival.zip(self.latest.take())
         {
             let clause = self.unpatchable(&world, &own, rival, plain)?;
-            self.question.oracle.add_clause(&[off, clause].concat());
+            self.question.oracle.solver.add_clause([off, clause].concat());
         }
         Ok(())
     }
 
-    /// Finds a patch of a few atoms that turns `world` into a rival with the same gains and losses
-    /// as `rival` has against `own`. The clause is false in every world that the patch serves so.
+    /// Finds a patch of a few atoms that turns `world` into a rival like `rival`: it stops falsifying
+    /// the same conditionals of `own` (the gains), and newly falsifies at most the same others (the
+    /// losses). Returns a clause that rules out every world on which the patch has this effect.
     fn unpatchable(
         &mut self,
         world: &World,
         own: &[usize],
         rival: &Rival,
-        plain: &mut Question,
+        plain: &mut QuerySolver,
     ) -> Result<Vec<Lit>, Stop> {
         let conditionals = &self.question.base.conditionals;
         let is_gain = |c: usize| own.contains(&c) && !rival.falsified.contains(&c);
@@ -112,7 +113,7 @@ impl<'a> Candidates<'a> {
             if is_gain(c) {
                 clause.extend([!before, after]);
             } else {
-                clause.push(oracle.and([!before, after]));
+                clause.push(oracle.solver.gates().and([!before, after]));
             }
         }
         Ok(clause)

@@ -1,13 +1,15 @@
-//! Skeptical c-inference: the search for a c-representation in which the query fails.
+//! Skeptical c-inference (Beierle, Eichhorn and Kern-Isberner, 2016), as a search for a
+//! c-representation in which the query fails.
 //!
 //! Such a counterexample has a best falsifying world for the query, and a best verifying world for
-//! each conditional. Once these are chosen, the impacts need only meet linear inequalities, one
-//! for each world on the other side, and those are added as a solution breaks them.
+//! each conditional. The query or conditional is called the *owner* of its best world. Once these
+//! worlds are chosen, the impacts need only meet linear inequalities. There is one for each *rival*,
+//! which is a world on the other side of the same owner. Each is added when a solution breaks it.
 //!
-//! Few of the worlds need be chosen. Call a conditional *cheap* if a chosen world falsifies it. The
+//! Few of the worlds need to be chosen. Call a conditional *cheap* if a chosen world falsifies it. The
 //! others can be given impacts above every rank so far, layer by layer, which satisfies them and
-//! upsets nothing. So the search starts from the query, chooses a world for each cheap conditional
-//! in turn, and on failure learns which of the falsifications were to blame.
+//! changes no comparison. So the search starts from the query, chooses a world for each cheap
+//! conditional in turn, and on failure learns a nogood: the falsifications that were to blame.
 
 mod candidates;
 mod nogood;
@@ -20,8 +22,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Stop;
 
-use super::question::Question;
+use super::query::QuerySolver;
 use super::{Answer, Evidence, World};
+use crate::tuning::{FIRST_NODE_ALLOWANCE, NODES_PER_SOLVER};
 use candidates::Candidates;
 use nogood::{Fact, Nogood, Owner};
 use relaxation::Relaxation;
@@ -37,15 +40,7 @@ enum Outcome {
     Postponed,
 }
 
-/// The nodes that a falsifying world of the query gets before the others have their turn. Tests
-/// lower it so that small bases reach every path.
-const FIRST_ALLOWANCE: u64 = if cfg!(test) { 2 } else { 30 };
-
-/// The nodes after which the shared solver is replaced. It holds no nogood, and the clauses that it
-/// learns from its many easy calls slow down more than they prune.
-const SOLVER_LIFE: u64 = if cfg!(test) { 3 } else { 32 };
-
-impl Question<'_> {
+impl QuerySolver<'_> {
     pub fn c_inference(&mut self) -> Result<Answer, Stop> {
         Ok(match Search::new(self).run()? {
             Some((falsifying, impacts)) => {
@@ -57,7 +52,7 @@ impl Question<'_> {
 }
 
 struct Search<'q, 'a> {
-    question: &'q mut Question<'a>,
+    question: &'q mut QuerySolver<'a>,
     candidates: FxHashMap<Owner, Candidates<'a>>,
     rivals: Rivals,
     /// What the chosen worlds falsify, in the order of choosing.
@@ -69,7 +64,7 @@ struct Search<'q, 'a> {
 }
 
 impl<'q, 'a> Search<'q, 'a> {
-    fn new(question: &'q mut Question<'a>) -> Self {
+    fn new(question: &'q mut QuerySolver<'a>) -> Self {
         let tried = vec![0; question.base.conditionals.len()];
         let (candidates, rivals, facts) = Default::default();
         Search { question, candidates, rivals, facts, tried, nodes: 0, last_node: 0 }
@@ -78,7 +73,7 @@ impl<'q, 'a> Search<'q, 'a> {
     /// Tries the falsifying worlds of the query. Those that take long wait, since another may give
     /// a counterexample at once, and then take turns with a growing allowance.
     fn run(&mut self) -> Result<Option<(World, Impacts)>, Stop> {
-        let (mut postponed, mut allowance) = (Vec::new(), FIRST_ALLOWANCE);
+        let (mut postponed, mut allowance) = (Vec::new(), FIRST_NODE_ALLOWANCE);
         while let Ok(world) = self.candidate(Owner::Query)? {
             self.last_node = self.nodes + allowance;
             let nogood = match self.choose(Owner::Query, &world)? {
@@ -131,8 +126,8 @@ impl<'q, 'a> Search<'q, 'a> {
             return Ok(Outcome::Postponed);
         }
         self.nodes += 1;
-        if self.nodes.is_multiple_of(SOLVER_LIFE) {
-            *self.question = self.question.anew();
+        if self.nodes.is_multiple_of(NODES_PER_SOLVER) {
+            *self.question = self.question.on_new_solver();
         }
         let before = self.facts.len();
         self.facts.extend(world.falsified.iter().map(|&c| (owner, c)));
@@ -147,7 +142,7 @@ impl<'q, 'a> Search<'q, 'a> {
         Ok(outcome)
     }
 
-    /// The cheap conditional to choose a world for next: the one that has given most trouble. In
+    /// The cheap conditional to choose a world for next: the one that has had most candidates. In
     /// layer 0 the best world falsifies nothing, which leaves no choice.
     fn unchosen(&self) -> Option<usize> {
         let is_open = |&c: &usize| {

@@ -1,9 +1,9 @@
 //! What the search knows and learns about best worlds.
 
-use batsat::Lit;
+use worlds_counter::Lit;
 
 use crate::entail::oracle::Patch;
-use crate::entail::question::Question;
+use crate::entail::query::QuerySolver;
 
 /// What has a best world: a falsifying one for the query, a verifying one for a conditional.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,7 +14,7 @@ pub enum Owner {
 
 impl Owner {
     /// The literal that says that a world is on the side of the best one.
-    pub fn own_side(self, question: &mut Question) -> Lit {
+    pub fn own_side(self, question: &mut QuerySolver) -> Lit {
         match self {
             Owner::Query => question.falsified,
             Owner::Conditional(c) => {
@@ -24,7 +24,7 @@ impl Owner {
     }
 
     /// The literal that says that the patched world is on the other side.
-    pub fn other_side(self, question: &mut Question, patch: &Patch) -> Lit {
+    pub fn other_side(self, question: &mut QuerySolver, patch: &Patch) -> Lit {
         match self {
             Owner::Query => question.oracle.side(question.query, true, patch),
             Owner::Conditional(c) => {

@@ -7,10 +7,11 @@ use worlds_base::{Budget, Stop};
 use super::nogood::{Fact, Nogood, Owner, Rival};
 use super::simplex::{Inequality, Tableau};
 
-/// The unknowns are an impact for each cheap conditional, the rank of each owner's best world, and
+/// The linear program. Its unknowns are an impact for each cheap conditional, the rank of each owner's best world, and
 /// a spare one for [`Relaxation::is_relative`].
 pub struct Relaxation {
-    /// The conditionals that the facts name, sorted. All others weigh too much to matter.
+    /// The conditionals that the facts name, sorted. Any other has an impact so large that a world
+    /// which falsifies it is never a rival.
     pub cheap: Vec<usize>,
     /// Grouped by owner, in the order of choosing.
     facts: Vec<Fact>,
@@ -74,7 +75,7 @@ impl Relaxation {
     }
 
     /// The greatest weight at which a rival refutes `values` as a counterexample, if any does.
-    pub fn heaviest_upset(&self, owner: Owner, values: &[UBig]) -> Option<UBig> {
+    pub fn heaviest_refuting_weight(&self, owner: Owner, values: &[UBig]) -> Option<UBig> {
         let (rank, gap) = (&values[self.rank(owner)], UBig::from(owner == Owner::Query));
         (*rank >= gap).then(|| rank - gap)
     }
@@ -82,8 +83,8 @@ impl Relaxation {
     /// Adds the constraint of a rival that falsifies `falsified`, if `values` break it.
     pub fn cut(&mut self, owner: Owner, falsified: &[usize], values: &[UBig]) -> bool {
         let weight: Option<UBig> = falsified.iter().map(|&c| Some(&values[self.impact(c)?])).sum();
-        let broken =
-            weight.is_some_and(|weight| Some(weight) <= self.heaviest_upset(owner, values));
+        let broken = weight
+            .is_some_and(|weight| Some(weight) <= self.heaviest_refuting_weight(owner, values));
         if broken {
             let rival = Rival { owner, falsified: falsified.to_vec() };
             self.tableau.add(&self.ceiling(&rival));
@@ -136,8 +137,8 @@ impl Relaxation {
         Ok(Nogood { facts, relative_to })
     }
 
-    /// Whether the proof stands when what the world of `owner` shares with the rival at `at` is
-    /// replaced by any other weight.
+    /// Whether the failure depends only on how the world of `owner` differs from the rival at `at`.
+    /// The conditionals that both falsify are replaced by one unknown weight, which is the spare.
     fn is_relative(
         &self,
         facts: &[Fact],

@@ -1,22 +1,22 @@
 //! The worlds that bound the rank of a best one, found as they are needed.
 
-use batsat::Lit;
 use dashu::integer::UBig;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Stop;
+use worlds_counter::Lit;
 
 use super::nogood::Owner;
 use super::relaxation::Relaxation;
-use crate::entail::question::Question;
+use crate::entail::query::QuerySolver;
 
 #[derive(Default)]
-pub struct Rivals(FxHashMap<Owner, Family>);
+pub struct Rivals(FxHashMap<Owner, KnownRivals>);
 
 /// What is known of the rivals of one owner.
 #[derive(Default)]
-struct Family {
+struct KnownRivals {
     /// Minimal sets that they falsify, smallest first.
     known: Vec<Vec<usize>>,
     /// Sets of which each falsifies a member.
@@ -29,27 +29,27 @@ impl Rivals {
         &mut self,
         relaxation: &mut Relaxation,
         values: &[UBig],
-        question: &mut Question,
+        question: &mut QuerySolver,
     ) -> Result<bool, Stop> {
         let conditionals = relaxation.cheap.iter().map(|&c| Owner::Conditional(c));
         let owners = [Owner::Query].into_iter().chain(conditionals).collect_vec();
         let mut cut = false;
-        for (&owner, family) in owners.iter().filter_map(|o| Some((o, self.0.get(o)?))) {
-            cut |= family.known.iter().any(|rival| relaxation.cut(owner, rival, values));
+        for (&owner, rivals) in owners.iter().filter_map(|o| Some((o, self.0.get(o)?))) {
+            cut |= rivals.known.iter().any(|rival| relaxation.cut(owner, rival, values));
         }
         if cut {
             return Ok(true);
         }
         for owner in owners {
-            let Some(most) = relaxation.heaviest_upset(owner, values) else { continue };
-            let family = self.0.entry(owner).or_default();
+            let Some(most) = relaxation.heaviest_refuting_weight(owner, values) else { continue };
+            let rivals = self.0.entry(owner).or_default();
             let side = owner.other_side(question, &[]);
             let prices = relaxation.cheap.iter().copied().zip(values.iter().map(Some)).collect();
-            let mut hunt = Hunt { question, side, cores: &mut family.cores, prices };
-            if let Some(rival) = hunt.run(&most)? {
+            let mut search = RivalSearch { question, side, cores: &mut rivals.cores, prices };
+            if let Some(rival) = search.run(&most)? {
                 relaxation.cut(owner, &rival, values);
-                let at = family.known.partition_point(|known| known.len() <= rival.len());
-                family.known.insert(at, rival);
+                let at = rivals.known.partition_point(|known| known.len() <= rival.len());
+                rivals.known.insert(at, rival);
                 return Ok(true);
             }
         }
@@ -58,8 +58,8 @@ impl Rivals {
 }
 
 /// The search for a light rival, by branching on which member of a core it falsifies.
-struct Hunt<'h, 'a> {
-    question: &'h mut Question<'a>,
+struct RivalSearch<'h, 'a> {
+    question: &'h mut QuerySolver<'a>,
     side: Lit,
     cores: &'h mut Vec<FixedBitSet>,
     /// What it costs to falsify each cheap conditional: 0 once it is paid for, and `None` if it is
@@ -69,16 +69,16 @@ struct Hunt<'h, 'a> {
 
 static FREE: UBig = UBig::ZERO;
 
-impl Hunt<'_, '_> {
-    /// The minimal set of a rival that costs at most `money`.
-    fn run(&mut self, money: &UBig) -> Result<Option<Vec<usize>>, Stop> {
+impl RivalSearch<'_, '_> {
+    /// The minimal set of a rival that costs at most `allowance`.
+    fn run(&mut self, allowance: &UBig) -> Result<Option<Vec<usize>>, Stop> {
         self.question.budget.spend(10 * self.cores.len() as u64)?;
         let size = self.question.base.conditionals.len();
         let within = |most: &UBig| {
             let priced = self.prices.iter().filter(|(_, price)| price.is_some_and(|p| p <= most));
             bit_set(size, priced.map(|&(c, _)| c))
         };
-        let (free, affordable) = (within(&FREE), within(money));
+        let (free, affordable) = (within(&FREE), within(allowance));
         let mut narrowest: Option<(usize, &FixedBitSet)> = None;
         for (at, core) in self.cores.iter().enumerate().filter(|(_, core)| core.is_disjoint(&free))
         {
@@ -101,14 +101,14 @@ impl Hunt<'_, '_> {
                 return Ok(Some(oracle.shrink(world, &free, &mut assumptions)?.falsified));
             }
             self.cores.push(bit_set(size, oracle.blamed(kept)));
-            return self.run(money);
+            return self.run(allowance);
         };
         let options =
             self.prices.iter().positions(|&(c, _)| core[c] && affordable[c]).collect_vec();
         let before = self.prices.clone();
         for at in options {
             let price = self.prices[at].1.replace(&FREE).expect("it is affordable");
-            if let Some(rival) = self.run(&(money - price))? {
+            if let Some(rival) = self.run(&(allowance - price))? {
                 return Ok(Some(rival));
             }
             self.prices[at].1 = None;

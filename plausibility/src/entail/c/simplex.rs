@@ -1,9 +1,11 @@
-//! Exact feasibility of homogeneous inequalities between sums of non-negative unknowns.
+//! Exact feasibility of homogeneous inequalities between sums of non-negative unknowns, by the dual
+//! simplex method (Lemke, 1954) with the least-index rule (Bland, 1977).
 
 use dashu::base::Gcd;
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::{EitherOrBoth, Itertools};
+use worlds_base::linalg::clear_denominators;
 use worlds_base::{Budget, Stop};
 
 /// The sum of the unknowns in `small` is below, or at most, the sum of those in `large`. Both lists
@@ -19,15 +21,15 @@ const ONE: usize = usize::MAX;
 
 /// The equation that a sum of multiples of variables is 0. The factor of its basic variable is
 /// negative, and no other row mentions that variable.
-struct Row {
+struct Equation {
     basic: usize,
     /// Sorted by variable, and without zeros.
     terms: Vec<(usize, IBig)>,
 }
 
-impl Row {
+impl Equation {
     /// A strict inequality is scaled to a gap of 1.
-    fn new(inequality: &Inequality, slack: usize) -> Row {
+    fn new(inequality: &Inequality, slack: usize) -> Equation {
         let small = inequality.small.iter().copied().chain([slack]);
         let small = small.chain(inequality.strict.then_some(ONE));
         let pairs = inequality.large.iter().copied().merge_join_by(small, usize::cmp);
@@ -36,7 +38,7 @@ impl Row {
             EitherOrBoth::Right(j) => Some((j, IBig::NEG_ONE)),
             EitherOrBoth::Both(..) => None,
         });
-        Row { basic: slack, terms: terms.collect() }
+        Equation { basic: slack, terms: terms.collect() }
     }
 
     fn factor(&self, variable: usize) -> Option<&IBig> {
@@ -45,7 +47,7 @@ impl Row {
     }
 
     /// Substitutes for the basic variable of `pivot`.
-    fn eliminate(&mut self, pivot: &Row) {
+    fn eliminate(&mut self, pivot: &Equation) {
         let Some(theirs) = self.factor(pivot.basic).cloned() else { return };
         let ours = -pivot.factor(pivot.basic).expect("a row holds its basic variable");
         let pairs = self.terms.iter().merge_join_by(&pivot.terms, |a, b| a.0.cmp(&b.0));
@@ -75,7 +77,7 @@ fn times(value: &IBig, factor: &IBig) -> IBig {
 pub struct Tableau {
     unknowns: usize,
     /// The variable `unknowns + i` is the slack of the inequality that was added i-th.
-    rows: Vec<Row>,
+    rows: Vec<Equation>,
 }
 
 impl Tableau {
@@ -84,17 +86,15 @@ impl Tableau {
     }
 
     pub fn add(&mut self, inequality: &Inequality) {
-        let mut row = Row::new(inequality, self.unknowns + self.rows.len());
+        let mut row = Equation::new(inequality, self.unknowns + self.rows.len());
         self.rows.iter().for_each(|pivot| row.eliminate(pivot));
         self.rows.push(row);
     }
 
-    /// Whole numbers that meet every inequality, or else the places of some that have none.
-    ///
-    /// This is the dual simplex method with no objective. Choosing by least index makes it end.
+    /// Whole numbers that meet every inequality, or else the indices of some that conflict.
     pub fn solve(&mut self, budget: &Budget) -> Result<Result<Vec<UBig>, Vec<usize>>, Stop> {
         let rows = &mut self.rows;
-        let is_negative = |row: &Row| row.factor(ONE).is_some_and(|value| *value < IBig::ZERO);
+        let is_negative = |row: &Equation| row.factor(ONE).is_some_and(|value| *value < IBig::ZERO);
         while let Some(at) = rows.iter().positions(is_negative).min_by_key(|&at| rows[at].basic) {
             budget.spend(100 * rows.len() as u64)?;
             let Some(&(raising, _)) = rows[at].terms.iter().find(|term| term.1 > IBig::ZERO) else {
@@ -117,8 +117,6 @@ impl Tableau {
                 values[row.basic] = RBig::from_parts_signed(constant.clone(), -factor);
             }
         }
-        let denominators = values.iter().map(RBig::denominator);
-        let scale = denominators.fold(UBig::ONE, |multiple, d| d / (&multiple).gcd(d) * multiple);
-        values.into_iter().map(|value| (value * &scale).trunc().into_parts().1).collect()
+        clear_denominators(&values).into_iter().map(|value| value.into_parts().1).collect()
     }
 }

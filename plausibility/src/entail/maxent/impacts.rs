@@ -1,28 +1,28 @@
 //! Bounds on the impacts of maximum entropy.
 //!
 //! Each conditional has a Lagrange multiplier, which multiplies the probability of the worlds that
-//! falsify it by about ε^η. The conditional holds, and its multiplier is 0 unless it only just does:
+//! falsify it by about ε^η. The conditional holds, and its multiplier is 0 unless its constraint
+//! is tight. So the impact η satisfies:
 //!
 //! η = max(0, 1 + least rank of a verifying world − least rank of a falsifying world without η)
 //!
-//! On a minimal-core base the last term is 0, which is the rule of Goldszmidt, Morris and Pearl. On
+//! On a minimal-core base the last term is 0, which is the rule of Goldszmidt, Morris and Pearl
+//! (1993). On
 //! others the equations may have many solutions, so intervals are kept that hold them all.
 
-use batsat::Lit;
 use itertools::Itertools;
 use rayon::prelude::*;
 use worlds_base::{Budget, Stop};
+use worlds_counter::Lit;
 
 use crate::entail::maxsat::cheapest;
-use crate::entail::part::Part;
-use crate::entail::question::Question;
+use crate::entail::query::QuerySolver;
+use crate::entail::subbase::Subbase;
 use crate::entail::{Answer, Conditional, Evidence, Reasoner, World};
+use crate::tuning::MAX_RANK_FLOOR;
 
 /// An upper bound that bounds nothing. No sum that is kept reaches it.
 const UNBOUNDED: u64 = 1 << 60;
-
-/// Floors rise one step at a time, and ranks can grow exponentially with the layers.
-const MAX_FLOOR: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Interval {
@@ -63,12 +63,12 @@ impl<'a> Impacts<'a> {
     fn interval(&self, c: usize, budget: &Budget) -> Result<Interval, Stop> {
         let Interval { mut low, mut high, mut floor } = self.bounds[c];
         let conditional = &self.reasoner.base.conditionals[c];
-        self.reasoner.on_relevant_part(conditional, budget, |question, part| {
+        self.reasoner.on_relevant_subbase(conditional, budget, |question, part| {
             let mut ranks = self.ranks(question, part, Some(c));
             let (verified, falsified) = (ranks.question.verified, ranks.question.falsified);
             let Some(best) = ranks.best(verified, UNBOUNDED)? else { return Ok(self.bounds[c]) };
             let cap = best.0 + 1;
-            while floor < cap && floor <= MAX_FLOOR && ranks.all_reach(verified, floor)? {
+            while floor < cap && floor <= MAX_RANK_FLOOR && ranks.all_reach(verified, floor)? {
                 floor += 1;
             }
             high = high.min(cap - ranks.least_beside(&best.1, falsified, cap)?);
@@ -84,7 +84,7 @@ impl<'a> Impacts<'a> {
 
     /// The answer, if all impacts within the bounds give the same for the same reason.
     pub fn decide(&self, query: &Conditional, budget: &Budget) -> Result<Option<Answer>, Stop> {
-        self.reasoner.on_relevant_part(query, budget, |question, part| {
+        self.reasoner.on_relevant_subbase(query, budget, |question, part| {
             let mut ranks = self.ranks(question, part, None);
             let (verified, falsified) = (ranks.question.verified, ranks.question.falsified);
             let lifted = |answer| Ok(Some(self.reasoner.lift(part, answer)));
@@ -104,8 +104,8 @@ impl<'a> Impacts<'a> {
 
     fn ranks<'q, 'p>(
         &self,
-        question: &'q mut Question<'p>,
-        part: &Part,
+        question: &'q mut QuerySolver<'p>,
+        part: &Subbase,
         without: Option<usize>,
     ) -> Ranks<'q, 'p> {
         let bound = |&c: &usize| match Some(c) == without {
@@ -118,7 +118,7 @@ impl<'a> Impacts<'a> {
 
 /// Bounds on the ranks of the worlds of one part.
 struct Ranks<'q, 'p> {
-    question: &'q mut Question<'p>,
+    question: &'q mut QuerySolver<'p>,
     bounds: Vec<Interval>,
 }
 
@@ -136,8 +136,8 @@ impl Ranks<'_, '_> {
         Ok(cheapest(&mut self.question.oracle, prices, &mut vec![side], rank)?.is_none())
     }
 
-    /// Whether `side` has no world below `rank`, by either bound. `rank` stands for that of `world`,
-    /// or for one more.
+    /// Whether no world of `side` ranks below `rank`, which is the upper bound on the rank of `world`,
+    /// or one more than that.
     fn never_below(&mut self, world: &World, side: Lit, rank: u64) -> Result<bool, Stop> {
         Ok(self.least_beside(world, side, rank)? == rank || self.all_reach(side, rank)?)
     }

@@ -2,10 +2,10 @@
 //! each conditional has probability at least 1 − ε.
 //!
 //! A world's probability is about ε to the power of its rank, and the ranks are a c-representation.
-//! Bounds on its impacts decide most queries. Where they leave room, what holds in all
+//! Bounds on its impacts decide most queries. Where they do not, what holds in all
 //! c-representations may still decide, and otherwise the limit engine solves for the distribution.
 
-pub(super) mod engine;
+pub(super) mod distribution;
 mod impacts;
 
 use std::time::Duration;
@@ -16,15 +16,8 @@ use worlds_base::{Budget, Error, Stop};
 use worlds_limit::Options;
 
 use super::{Answer, Conditional, Evidence, Reasoner};
+use crate::tuning::{C_INFERENCE_SHARE, DISTRIBUTION_SHARE, IMPACTS_SHARE};
 use impacts::Impacts;
-
-/// `None` if the steps ran out.
-fn attempt<T>(outcome: Result<T, Stop>) -> Result<Option<T>, Stop> {
-    match outcome {
-        Err(Stop::Steps) => Ok(None),
-        other => other.map(Some),
-    }
-}
 
 impl Reasoner<'_> {
     /// Hands the answer to each of `open` to `record`. Feasible worlds must verify and falsify each.
@@ -35,19 +28,27 @@ impl Reasoner<'_> {
         budget: &Budget,
         mut record: impl FnMut(usize, Answer),
     ) -> Result<(), Error> {
-        let options = Options { effort: effort / 2, ..Options::default() };
-        let steps = options.steps();
-        attempt(self.by_impacts(&mut open, &budget.with_steps(steps / 2), &mut record))?;
+        let steps = Options { effort, ..Options::default() }.steps();
+        budget.attempt(steps / IMPACTS_SHARE, |budget| {
+            self.by_impacts(&mut open, budget, &mut record)
+        })?;
 
-        let each = steps / 8 / open.len().max(1) as u64;
+        let each = steps / C_INFERENCE_SHARE / open.len().max(1) as u64;
         let by_c = |query: &_| {
-            Ok(attempt(self.by_c_inference(query, &budget.with_steps(each)))?.flatten())
+            Ok(budget.attempt(each, |budget| self.by_c_inference(query, budget))?.flatten())
         };
         sift(&mut open, by_c, &mut record)?;
 
         if !open.is_empty() {
             let (places, queries): (Vec<usize>, Vec<_>) = open.into_iter().unzip();
-            let answers = engine::answers(self, &queries, &options, &budget.with_steps(steps))?;
+            let options =
+                Options { effort: effort / DISTRIBUTION_SHARE as u32, ..Options::default() };
+            let answers = distribution::answers(
+                self,
+                &queries,
+                &options,
+                &budget.with_steps(options.steps()),
+            )?;
             places.into_iter().zip(answers).for_each(|(place, answer)| record(place, answer));
         }
         Ok(budget.check()?)
@@ -63,7 +64,7 @@ impl Reasoner<'_> {
         let mut impacts = Impacts::new(self);
         loop {
             let queries = open.iter().map(|&(_, query)| query).collect_vec();
-            if !impacts.tighten(self.peeled.normal.relevant(self.base, &queries), budget)? {
+            if !impacts.tighten(self.partition.normal.relevant(self.base, &queries), budget)? {
                 return Ok(());
             }
             sift(open, |query| impacts.decide(query, budget), record)?;
@@ -72,7 +73,8 @@ impl Reasoner<'_> {
 
     fn by_c_inference(&self, query: &Conditional, budget: &Budget) -> Result<Option<Answer>, Stop> {
         let follows = |query| {
-            let answer = self.on_relevant_part(query, budget, |question, _| question.c_inference());
+            let answer =
+                self.on_relevant_subbase(query, budget, |question, _| question.c_inference());
             answer.map(|answer| answer.entailed == Some(true))
         };
         Ok(match follows(query)? {

@@ -59,7 +59,8 @@ fn maximum_entropy_agrees_with_the_limit_engine_on_any_base() {
         let (listed, reasoner) = (Listed::new(&base), Reasoner::new(&base, &budget).unwrap());
         let is_open = |query: &&Conditional| !listed.sides(query).iter().any(Vec::is_empty);
         let queries = queries.iter().filter(is_open).collect_vec();
-        let solved = maxent::engine::answers(&reasoner, &queries, &Options::default(), &budget);
+        let solved =
+            maxent::distribution::answers(&reasoner, &queries, &Options::default(), &budget);
         for (query, solved) in queries.into_iter().zip(solved.unwrap()) {
             let answer = reasoner.ask(query, System::MaxEnt, &budget).unwrap();
             let agree = solved.entailed.is_none() || solved.entailed == answer.entailed;

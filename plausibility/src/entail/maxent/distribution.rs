@@ -10,7 +10,7 @@ use worlds_language::{
 };
 use worlds_limit::{Limit, Verdict};
 
-use crate::entail::part::{Neighbourhood, Part};
+use crate::entail::subbase::{Neighbourhood, Subbase};
 use crate::entail::{Answer, Conditional, Evidence, Formula, Reasoner};
 
 const TIED: &str =
@@ -30,7 +30,7 @@ pub fn answers(
     let whole = reasoner.base;
     let linked = Neighbourhood::closure(whole, &whole.occurrences(), queries);
     let unchanged = vec![false; whole.atoms.len()];
-    let mut part = Part::new(whole, linked, &unchanged);
+    let mut part = Subbase::new(whole, linked, &unchanged);
     let translated: Vec<_> = queries.iter().map(|query| part.translate(query)).collect();
 
     let mut theory = Theory { tolerances: vec!["e".to_owned()], ..Theory::default() };

@@ -11,7 +11,7 @@ use crate::measure::{Comparison, Event, Given, Measure, defaults, independence};
 
 /// A question about a space.
 #[derive(Clone, Debug)]
-pub enum Question {
+pub enum Ask {
     /// Pl(A | B).
     Value(Given),
     /// How two plausibilities stand.
@@ -32,7 +32,7 @@ pub enum Question {
     WeaklyIndependentFamilies([Vec<Event>; 3]),
 }
 
-/// The answer to a [`Question`].
+/// The answer to a [`Ask`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum Reply {
@@ -62,38 +62,38 @@ impl fmt::Display for Reply {
 pub(super) const KINDS: [&str; 7] =
     ["value", "compare", "default", "believed", "irrelevant", "independent", "weakly-independent"];
 
-impl Question {
-    pub(super) fn read(kind: &str, text: &mut Text) -> Result<Question, Diagnostic> {
+impl Ask {
+    pub(super) fn read(kind: &str, text: &mut Text) -> Result<Ask, Diagnostic> {
         let before = |text: &mut Text, token| {
             let event = text.event()?;
             text.expect(token).map(|()| event)
         };
         Ok(match kind {
-            "value" => Question::Value(text.given()?),
-            "believed" => Question::Believed(text.given()?),
+            "value" => Ask::Value(text.given()?),
+            "believed" => Ask::Believed(text.given()?),
             "compare" => {
                 let first = text.given()?;
                 text.expect("vs")?;
-                Question::Compare(first, text.given()?)
+                Ask::Compare(first, text.given()?)
             }
-            "default" => Question::Default(before(text, "->")?, text.event()?),
+            "default" => Ask::Default(before(text, "->")?, text.event()?),
             "irrelevant" => {
-                Question::Irrelevant(before(text, "to")?, before(text, "->")?, text.event()?)
+                Ask::Irrelevant(before(text, "to")?, before(text, "->")?, text.event()?)
             }
             "independent" if !text.sees("[") => {
-                Question::Independent(before(text, "from")?, text.given()?)
+                Ask::Independent(before(text, "from")?, text.given()?)
             }
             _ => {
                 let first = if text.sees("[") { text.list("[", "]")? } else { vec![text.event()?] };
                 text.expect("from")?;
                 if kind != "independent" && !text.sees("[") {
-                    return Ok(Question::WeaklyIndependent(first, text.given()?));
+                    return Ok(Ask::WeaklyIndependent(first, text.given()?));
                 }
                 let second = text.list("[", "]")?;
                 let third = if text.take("|") { text.list("[", "]")? } else { Vec::new() };
                 match kind {
-                    "independent" => Question::IndependentFamilies([first, second, third]),
-                    _ => Question::WeaklyIndependentFamilies([first, second, third]),
+                    "independent" => Ask::IndependentFamilies([first, second, third]),
+                    _ => Ask::WeaklyIndependentFamilies([first, second, third]),
                 }
             }
         })
@@ -102,19 +102,15 @@ impl Question {
     /// What `measure` says.
     pub fn reply(&self, measure: &dyn Measure, names: &Names) -> Reply {
         Reply::Truth(match self {
-            Question::Value(given) => return Reply::Value(spell(measure, names, *given)),
-            Question::Compare(x, y) => return Reply::Comparison(measure.compare_given(*x, *y)),
-            Question::Default(a, b) => defaults::satisfies(measure, *a, *b),
-            Question::Believed(given) => defaults::believes(measure, given.event, given.condition),
-            Question::Irrelevant(b, c, a) => defaults::is_irrelevant(measure, *b, *c, *a),
-            Question::Independent(a, b) => independence::strong(measure, *a, b.event, b.condition),
-            Question::WeaklyIndependent(a, b) => {
-                independence::weak(measure, a, b.event, b.condition)
-            }
-            Question::IndependentFamilies([a, b, c]) => {
-                independence::strong_families(measure, a, b, c)
-            }
-            Question::WeaklyIndependentFamilies([a, b, c]) => {
+            Ask::Value(given) => return Reply::Value(spell(measure, names, *given)),
+            Ask::Compare(x, y) => return Reply::Comparison(measure.compare_given(*x, *y)),
+            Ask::Default(a, b) => defaults::satisfies(measure, *a, *b),
+            Ask::Believed(given) => defaults::believes(measure, given.event, given.condition),
+            Ask::Irrelevant(b, c, a) => defaults::is_irrelevant(measure, *b, *c, *a),
+            Ask::Independent(a, b) => independence::strong(measure, *a, b.event, b.condition),
+            Ask::WeaklyIndependent(a, b) => independence::weak(measure, a, b.event, b.condition),
+            Ask::IndependentFamilies([a, b, c]) => independence::strong_families(measure, a, b, c),
+            Ask::WeaklyIndependentFamilies([a, b, c]) => {
                 independence::weak_families(measure, a, b, c)
             }
         })

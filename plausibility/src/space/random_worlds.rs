@@ -5,7 +5,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
 use worlds_finite::{Engine, Engines};
 use worlds_language::{Formula, Statement, Theory, Tolerances};
-use worlds_limit::{self as limit, Limit, Verdict};
+use worlds_limit::{self as limit, Consistency, Limit, Verdict};
 
 use crate::measure::{Event, Measure, Probability};
 
@@ -83,31 +83,34 @@ pub struct Undecided {
 }
 
 /// What the limit says of one world, given an event.
-enum Share {
+enum LimitMass {
     /// The belief is 0, or the event has no world at all.
     Negligible,
     /// It stays above some positive number.
-    Solid,
+    Positive,
     /// It is not 0, but may come near it.
-    Fitful,
+    Intermittent,
 }
 
-fn share(limit: &Limit) -> Option<Share> {
+fn limit_mass(limit: &Limit) -> Option<LimitMass> {
     let (lower, upper) = (limit.lower.unwrap_or(0.0), limit.upper.unwrap_or(1.0));
     match limit.verdict {
-        Verdict::Inconsistent => Some(Share::Negligible),
-        Verdict::ToleranceDependent if upper > 0.0 => Some(Share::Fitful),
-        _ if lower > 0.0 => Some(Share::Solid),
-        _ if upper == 0.0 && limit.proved => Some(Share::Negligible),
-        Verdict::Oscillates if upper > 0.0 => Some(Share::Fitful),
+        Verdict::Inconsistent => Some(LimitMass::Negligible),
+        // Bounds say nothing if the event may have no world.
+        Verdict::Unknown if limit.consistency == Consistency::Unchecked => None,
+        Verdict::ToleranceDependent if upper > 0.0 => Some(LimitMass::Intermittent),
+        _ if lower > 0.0 => Some(LimitMass::Positive),
+        _ if upper == 0.0 && limit.proved => Some(LimitMass::Negligible),
+        Verdict::Oscillates if upper > 0.0 => Some(LimitMass::Intermittent),
         _ => None,
     }
 }
 
 /// The order on the combinations of the queries of `theory`, or the first limit that is undecided.
 ///
-/// An event that has a solid world of a larger one has the same negligible worlds. So where the
-/// order is a ranking, it takes one limit for each rank.
+/// Suppose that a world has positive belief given an event E. Every smaller event that holds this
+/// world then has the same negligible worlds as E, and needs no limit of its own. So if the order is
+/// a ranking, it takes only one limit for each rank.
 pub fn in_the_limit(
     theory: &Theory,
     options: &limit::Options,
@@ -122,7 +125,7 @@ pub fn in_the_limit(
     for event in whole.subsets().skip(1).collect_vec().into_iter().rev() {
         let larger = known
             .iter()
-            .find(|&&(larger, solid)| event.is_within(larger) && !(event & solid).is_empty());
+            .find(|&&(larger, positive)| event.is_within(larger) && !(event & positive).is_empty());
         if let Some((larger, _)) = larger {
             order.negligible[event.0 as usize] = order.negligible[larger.0 as usize] & event;
             continue;
@@ -141,13 +144,13 @@ pub fn in_the_limit(
                 worlds[0].span.clone(),
             ));
         }
-        let (mut negligible, mut solid) = (Event::EMPTY, Event::EMPTY);
+        let (mut negligible, mut positive) = (Event::EMPTY, Event::EMPTY);
         for (world, limit) in event.worlds().zip(limit::limits(&given, options, budget)?.limits) {
             order.is_estimated |= !limit.proved;
-            match share(&limit) {
-                Some(Share::Negligible) => negligible = negligible | Event::of(world),
-                Some(Share::Solid) => solid = solid | Event::of(world),
-                Some(Share::Fitful) => {}
+            match limit_mass(&limit) {
+                Some(LimitMass::Negligible) => negligible = negligible | Event::of(world),
+                Some(LimitMass::Positive) => positive = positive | Event::of(world),
+                Some(LimitMass::Intermittent) => {}
                 None => return Ok(Err(Undecided { world, condition: event, notes: limit.notes })),
             }
         }
@@ -161,7 +164,7 @@ pub fn in_the_limit(
             impossible = impossible | event;
         }
         order.negligible[event.0 as usize] = negligible;
-        known.push((event, solid));
+        known.push((event, positive));
     }
     Ok(Ok(order))
 }

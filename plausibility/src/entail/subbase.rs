@@ -1,5 +1,5 @@
-//! Some conditionals of a base as a small base of their own, so that the cost of a question
-//! follows what it touches.
+//! Some conditionals of a base as a small base of their own, so that the cost of a query depends only
+//! on the conditionals that it touches.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,29 +8,29 @@ use super::{Base, Conditional, Formula, World};
 /// Atoms, in ascending order, at which a world differs from the normal one.
 pub type Changes = Vec<usize>;
 
-/// An atom of a part is true where it differs from the normal world. The solver tries false first,
-/// so its models change little.
-pub struct Part<'a> {
+/// An atom of a subbase is true where it differs from the normal world. The solver tries false
+/// first, so its models stay close to the normal world.
+pub struct Subbase<'a> {
     /// It has neither names nor texts.
     pub base: Base,
     /// The index of each conditional in the whole base.
     pub conditionals: Vec<usize>,
-    /// The same for each atom.
+    /// The index of each atom in the whole base.
     pub atoms: Vec<usize>,
     index: FxHashMap<usize, usize>,
     normal: &'a [bool],
 }
 
-impl<'a> Part<'a> {
+impl<'a> Subbase<'a> {
     pub fn new(whole: &Base, conditionals: Vec<usize>, normal: &'a [bool]) -> Self {
         let (base, atoms, index) = Default::default();
-        let mut part = Part { base, conditionals: Vec::new(), atoms, index, normal };
+        let mut part = Subbase { base, conditionals: Vec::new(), atoms, index, normal };
         part.base.conditionals =
             conditionals.iter().map(|&c| part.translate(&whole.conditionals[c])).collect();
-        Part { conditionals, ..part }
+        Subbase { conditionals, ..part }
     }
 
-    /// A conditional over the atoms of the whole, in those of the part, which gains any it lacks.
+    /// Rewrites a conditional of the whole base in the atoms of the subbase, adding any that it lacks.
     pub fn translate(&mut self, conditional: &Conditional) -> Conditional {
         let antecedent = self.formula(&conditional.antecedent);
         let consequent = self.formula(&conditional.consequent);
@@ -54,7 +54,7 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// What a world of the part changes in the whole.
+    /// What a world of the subbase changes in the normal world.
     pub fn changes(&self, world: &World) -> Changes {
         let changed = self.atoms.iter().zip(&world.atoms).filter(|(_, value)| **value);
         let mut changes: Changes = changed.map(|(&atom, _)| atom).collect();

@@ -1,31 +1,29 @@
-//! Finding the layers, in time that follows the neighbourhood of each conditional.
+//! The partition of a base into layers by tolerance (Pearl, 1990), in time that depends on the
+//! neighbourhood of each conditional and not on the size of the base.
 //!
-//! A conditional is tried among its neighbours first. If they keep it from being tolerated, it waits
-//! until one of those to blame has found its layer. What they do not decide goes to a solver for the
-//! whole base, which is made anew for each layer, so that what it learns needs no conditions.
+//! A conditional is tested among its neighbours first. If they keep it from being tolerated, it waits
+//! until one of those to blame has been given a layer. What the neighbours do not decide goes to a
+//! solver for the whole base. That solver is rebuilt for each layer, so that the clauses that it
+//! learns do not depend on assumptions.
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use super::normal::Normal;
 use super::oracle::Oracle;
-use super::part::{Changes, Neighbourhood, Part};
+use super::subbase::{Changes, Neighbourhood, Subbase};
 use super::{Base, Consistency, Layers, World};
-
-/// The size of the first neighbourhood, and the share of the base at which a solver of its own costs
-/// as much as a call on the whole. Tests lower both so that small bases reach every path.
-const FIRST_SIZE: usize = if cfg!(test) { 1 } else { 8 };
-const LOCAL_SHARE: usize = if cfg!(test) { 2 } else { 32 };
+use crate::tuning::{FIRST_NEIGHBOURHOOD, NEIGHBOURHOOD_SHARE};
 
 /// A world that shows some conditionals to be tolerated.
 pub struct Witness {
     pub changes: Changes,
-    /// These are all in lower layers.
+    /// The conditionals that it falsifies, which are all in lower layers.
     pub falsified: Vec<usize>,
 }
 
 /// A base's layers, and the worlds behind them. An inconsistent base has none of those.
-pub struct Peeled {
+pub struct Partition {
     pub layers: Layers,
     pub normal: Normal,
     /// Lowest layer first.
@@ -34,8 +32,8 @@ pub struct Peeled {
     pub witness_of: Vec<Option<usize>>,
 }
 
-impl Peeled {
-    pub fn new(base: &Base, budget: &Budget) -> Result<Peeled, Stop> {
+impl Partition {
+    pub fn new(base: &Base, budget: &Budget) -> Result<Partition, Stop> {
         let nothing = vec![None; base.conditionals.len()];
         let normal = match Normal::find(base, budget)? {
             Ok(normal) => normal,
@@ -43,10 +41,10 @@ impl Peeled {
                 let consistency = Consistency::Inconsistent(clash);
                 let layers = Layers { consistency, ..Layers::new(&nothing) };
                 let (normal, witnesses) = Default::default();
-                return Ok(Peeled { layers, normal, witnesses, witness_of: nothing });
+                return Ok(Partition { layers, normal, witnesses, witness_of: nothing });
             }
         };
-        let mut peeler = Peeler {
+        let mut partitioner = Partitioner {
             base,
             budget,
             normal: &normal,
@@ -55,13 +53,13 @@ impl Peeled {
             witnesses: Vec::new(),
             witness_of: nothing,
         };
-        peeler.run()?;
-        let Peeler { levels, witnesses, witness_of, .. } = peeler;
-        Ok(Peeled { layers: Layers::new(&levels), normal, witnesses, witness_of })
+        partitioner.run()?;
+        let Partitioner { levels, witnesses, witness_of, .. } = partitioner;
+        Ok(Partition { layers: Layers::new(&levels), normal, witnesses, witness_of })
     }
 }
 
-struct Peeler<'a> {
+struct Partitioner<'a> {
     base: &'a Base,
     budget: &'a Budget,
     normal: &'a Normal,
@@ -81,7 +79,7 @@ enum Local {
     Undecided,
 }
 
-impl Peeler<'_> {
+impl Partitioner<'_> {
     fn run(&mut self) -> Result<(), Stop> {
         let mut open = (0..self.base.conditionals.len()).collect_vec();
         for level in 0.. {
@@ -98,12 +96,14 @@ impl Peeler<'_> {
         Ok(())
     }
 
-    /// Those of `open` that are tolerated, and those that are not and wait for nothing.
+    /// Returns those of `open` that are tolerated, and those that must be tried again in the next
+    /// layer because no neighbour was to blame.
     fn layer(&mut self, mut open: Vec<usize>) -> Result<(Vec<usize>, Vec<usize>), Stop> {
         let (base, budget) = (self.base, self.budget);
         let (mut layer, mut refused, mut whole) = (Vec::new(), Vec::new(), None);
-        // One world often verifies many, so the whole base is asked for batches, which grow while
-        // they succeed. Its refusals are cheap, and tend to come in runs.
+        // One world often verifies many conditionals, so the solver for the whole base is asked about
+        // a batch, which grows while it succeeds. Refusals are cheap and tend to come in runs, so
+        // after one the next conditional goes straight to that solver.
         let (mut batch, mut was_refused) = (1, false);
         while let Some(&last) = open.last() {
             let is_local = batch == 1 && !std::mem::take(&mut was_refused);
@@ -133,7 +133,7 @@ impl Peeler<'_> {
         Ok((layer, refused))
     }
 
-    /// As [`Peeler::record`], for a world of the whole base. It takes what it verifies from `open`.
+    /// As [`Partitioner::record`], for a world of the whole base. It takes what it verifies from `open`.
     fn record_world(&mut self, world: World, open: &mut Vec<usize>) -> Vec<usize> {
         let is_verified =
             |c: &mut usize| self.base.conditionals[*c].verdict(|a| world.atoms[a]) == Some(true);
@@ -152,15 +152,16 @@ impl Peeler<'_> {
         candidates
     }
 
-    /// Solves for ever more neighbours, until they clash or their world upsets nothing else.
+    /// Solves for ever more neighbours, until they clash or their world falsifies no other
+    /// conditional that still lacks a layer.
     fn try_locally(&self, conditional: usize) -> Result<Local, Stop> {
         let is_left = |c: usize| self.levels[c].is_none();
         let mut near = Neighbourhood::new(self.base, &self.normal.watchers);
         near.add(conditional);
-        let mut size = FIRST_SIZE;
-        while size <= self.levels.len() / LOCAL_SHARE {
+        let mut size = FIRST_NEIGHBOURHOOD;
+        while size <= self.levels.len() / NEIGHBOURHOOD_SHARE {
             near.grow(size, is_left);
-            let part = Part::new(self.base, near.members.clone(), &self.normal.atoms);
+            let part = Subbase::new(self.base, near.members.clone(), &self.normal.atoms);
             let (mut oracle, all) = (Oracle::new(&part.base, self.budget), 0..near.members.len());
             let verified = oracle.side(&part.base.conditionals[0], true, &[]);
             let Some(world) =

@@ -1,13 +1,13 @@
-//! One query put to one base, and System Z.
+//! A solver for one query on one base, and the ranks of System Z (Pearl, 1990) by binary search.
 
-use batsat::Lit;
 use worlds_base::{Budget, Stop};
+use worlds_counter::Lit;
 
 use super::oracle::Oracle;
 use super::{Base, Conditional, Layers, World};
 
 /// A query, with a solver whose models are the feasible worlds.
-pub struct Question<'a> {
+pub struct QuerySolver<'a> {
     pub base: &'a Base,
     pub layers: &'a Layers,
     pub budget: &'a Budget,
@@ -19,7 +19,7 @@ pub struct Question<'a> {
     pub oracle: Oracle<'a>,
 }
 
-impl<'a> Question<'a> {
+impl<'a> QuerySolver<'a> {
     pub fn new(
         base: &'a Base,
         layers: &'a Layers,
@@ -28,12 +28,12 @@ impl<'a> Question<'a> {
     ) -> Self {
         let mut oracle = Oracle::obeying(base, layers.hard.iter().copied(), budget);
         let [verified, falsified] = [true, false].map(|side| oracle.side(query, side, &[]));
-        Question { base, layers, budget, query, verified, falsified, oracle }
+        QuerySolver { base, layers, budget, query, verified, falsified, oracle }
     }
 
     /// The same question on a new solver, for clauses that would slow down every other call.
-    pub fn anew(&self) -> Self {
-        Question::new(self.base, self.layers, self.query, self.budget)
+    pub fn on_new_solver(&self) -> Self {
+        QuerySolver::new(self.base, self.layers, self.query, self.budget)
     }
 
     /// The assumptions that `side` holds and nothing is falsified that `world` keeps.
