@@ -1,6 +1,7 @@
 //! The arithmetic that Gaussian elimination needs.
 
 use dashu::base::AbsOrd;
+use dashu::float::FBig;
 use dashu::rational::RBig;
 
 use crate::{Semiring, Wide};
@@ -21,29 +22,44 @@ pub trait Field: Semiring {
         sum.add_to(other);
         sum
     }
+
+    /// Zero less this.
+    #[inline]
+    fn negated(&self) -> Self {
+        Self::zero().minus(self)
+    }
 }
 
-impl Semiring for f64 {
-    #[inline]
-    fn zero() -> Self {
-        0.0
-    }
-    #[inline]
-    fn one() -> Self {
-        1.0
-    }
-    #[inline]
-    fn is_zero(&self) -> bool {
-        *self == 0.0
-    }
-    #[inline]
-    fn add_to(&mut self, other: &Self) {
-        *self += other;
-    }
-    #[inline]
-    fn times(&self, other: &Self) -> Self {
-        self * other
-    }
+macro_rules! semiring_of_floats {
+    ($($number:ty: $zero:expr, $one:expr;)*) => {$(
+        impl Semiring for $number {
+            #[inline]
+            fn zero() -> Self {
+                $zero
+            }
+            #[inline]
+            fn one() -> Self {
+                $one
+            }
+            #[inline]
+            fn is_zero(&self) -> bool {
+                *self == $zero
+            }
+            #[inline]
+            fn add_to(&mut self, other: &Self) {
+                *self += other;
+            }
+            #[inline]
+            fn times(&self, other: &Self) -> Self {
+                self * other
+            }
+        }
+    )*};
+}
+
+semiring_of_floats! {
+    f64: 0.0, 1.0;
+    FBig: Self::ZERO, Self::ONE;
 }
 
 macro_rules! field_from_operators {
@@ -68,5 +84,6 @@ macro_rules! field_from_operators {
 field_from_operators! {
     f64: Clone::clone, |a: &f64, b: &f64| a.abs() > b.abs();
     Wide: Clone::clone, |a: &Wide, b: &Wide| a.abs() > b.abs();
+    FBig: std::convert::identity, |a: &FBig, b: &FBig| a.abs_cmp(b).is_gt();
     RBig: std::convert::identity, |a: &RBig, b: &RBig| a.abs_cmp(b).is_gt();
 }

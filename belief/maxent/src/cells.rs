@@ -1,222 +1,146 @@
-//! A set of cells as a circuit, with the classes that each cell belongs to.
+//! A set of cells as a decision-DNNF circuit, which also tells the classes that each cell lies in.
 //!
-//! Each class, or *mark*, is a variable that the atoms define. It is therefore never free, so every
-//! path through the circuit states it, and no smoothing is needed.
-
-use std::ops::Range;
+//! There may be 2^k cells for k predicates, so they are never listed: sums and minima over them are
+//! passes over the circuit (Darwiche and Marquis 2002). Each class is a variable that the atoms
+//! define. It is therefore never free, every path through the circuit states it, and no smoothing
+//! is needed.
 
 use dashu::integer::IBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
+use worlds_base::linalg::Field;
 use worlds_base::{Budget, Wide};
-use worlds_counter::circuit::{self, Circuit};
-use worlds_counter::{Lit, Problem};
+use worlds_counter::circuit::{Circuit, Node};
 
-use super::Attempt;
-use super::number::Number;
-use super::prop::{Atom, Node, Prop, Props};
+use crate::Attempt;
+use crate::number::Real;
+use crate::prop::{Atom, Prop, Props};
 
-pub struct Gate {
-    pub is_or: bool,
-    /// An AND weighs 2 to this power, before its marks and children.
-    pub scale: i64,
-    marks: Range<usize>,
-    children: Range<usize>,
-}
-
-/// Gates come after their children, the last is the root, and each has a model. A model weighs
-/// 2^-k for its k atoms of predicates, so a predicate that is not mentioned is a factor of 1.
-#[derive(Default)]
+/// A model weighs 2^-k if it states k atoms of predicates. A predicate that is not mentioned is
+/// then a factor of 1, so circuits over different predicates can be compared.
 pub struct Cells {
-    pub gates: Vec<Gate>,
-    marks: Vec<usize>,
-    children: Vec<usize>,
+    /// An AND gate holds the indices of the classes that it states.
+    pub circuit: Circuit<usize>,
+    /// Each AND gate weighs 2 to this power, before its classes and its children.
+    scales: Vec<i64>,
     /// The number of classes.
     pub classes: usize,
     /// The number of atoms of predicates.
     pub inputs: usize,
 }
 
-/// A longer conjunction becomes a tree of gates, which the compiler can take apart.
-const MAX_INPUTS: usize = 32;
-
-/// A new variable that is the conjunction of `parts`.
-fn define(problem: &mut Problem, parts: Vec<Lit>) -> Lit {
-    let (parts, gate) = (narrow(problem, parts), problem.new_var().positive());
-    parts.iter().for_each(|&part| problem.add_clause([!gate, part]));
-    problem.add_clause(parts.iter().map(|&part| !part).chain([gate]));
-    gate
-}
-
-/// At most [`MAX_INPUTS`] literals with the same conjunction as `parts`.
-fn narrow(problem: &mut Problem, mut parts: Vec<Lit>) -> Vec<Lit> {
-    while parts.len() > MAX_INPUTS {
-        parts = parts.chunks(MAX_INPUTS / 4).map(|few| define(problem, few.to_vec())).collect();
-    }
-    parts
-}
-
 impl Cells {
-    pub fn compile(props: &Props, formula: Prop, marks: &[Prop], budget: &Budget) -> Attempt<Self> {
-        let clauses = props.conjuncts(formula).into_iter().map(|part| props.conjuncts(!part));
-        let clauses = clauses.collect_vec();
-        let mut problem = Problem::new(0);
-        let mut lits: FxHashMap<Prop, Lit> = FxHashMap::default();
-        let lit = |lits: &FxHashMap<Prop, Lit>, prop: Prop| {
-            lits[&prop.unsigned()].signed(!prop.is_negated())
-        };
-        let mut inputs = 0;
-        for part in props.within(clauses.iter().flatten().chain(marks).copied()) {
-            let gate = match props.node(part) {
-                Node::True => define(&mut problem, Vec::new()),
-                Node::And(parts) => {
-                    define(&mut problem, parts.iter().map(|&part| lit(&lits, part)).collect())
-                }
-                Node::Atom(atom) => {
-                    inputs += usize::from(!matches!(atom, Atom::Same(..)));
-                    problem.new_var().positive()
-                }
-            };
-            lits.insert(part, gate);
+    /// The models of `formula`, each marked with those of `classes` that it satisfies.
+    pub fn compile(
+        props: &Props,
+        formula: Prop,
+        classes: &[Prop],
+        budget: &Budget,
+    ) -> Attempt<Self> {
+        let is_predicate =
+            |part: &Prop| props.as_atom(*part).is_some_and(|atom| !matches!(atom, Atom::Same(..)));
+        let parts = props.within(classes.iter().copied().chain([formula]));
+        let watched = classes.iter().copied().chain(parts.into_iter().filter(is_predicate));
+        let (mut problem, mut marks) = props.encode(formula, watched, budget)?;
+        let inputs: FxHashSet<_> = marks.drain(classes.len()..).map(|lit| lit.var()).collect();
+        for (mark, _) in marks.iter_mut().zip(classes).filter(|p| props.as_atom(*p.1).is_some()) {
+            // An atom could be free, so a variable that it defines stands in for it.
+            let atom = std::mem::replace(mark, problem.new_var().positive());
+            problem.add_clause([!*mark, atom]);
+            problem.add_clause([*mark, !atom]);
         }
-        for clause in clauses {
-            let parts = narrow(&mut problem, clause.into_iter().map(|p| lit(&lits, p)).collect());
-            problem.add_clause(parts.into_iter().map(|part| !part));
-        }
-        let marked = marks.iter().enumerate().map(|(index, &mark)| match props.node(mark) {
-            Node::Atom(_) => (define(&mut problem, vec![lit(&lits, mark)]), index),
-            _ => (lit(&lits, mark), index),
-        });
-        let marked = marked.into_group_map();
         budget.spend(20_000 + 100 * problem.size() as u64)?;
         let circuit = worlds_counter::compile(&problem, budget)?;
-        let mut cells = Cells { classes: marks.len(), inputs, ..Cells::default() };
-        cells.copy(&circuit, |lit| marked.get(&lit).map_or(&[], Vec::as_slice));
-        Ok(cells)
-    }
-
-    fn copy<'a>(&mut self, circuit: &Circuit, marks: impl Fn(Lit) -> &'a [usize]) {
-        if circuit.root() == circuit::Node::FALSE {
-            return;
-        }
-        // Node 0 is the constant false, which nothing reads.
-        let place = |node: &circuit::Node| node.index() - 1;
-        for node in circuit.nodes().skip(1) {
-            let gate = circuit.gate(node);
-            let stated = gate.literals().iter().flat_map(|&lit| marks(lit)).copied();
-            let (is_or, scale) =
-                (matches!(gate, circuit::Gate::Or(_)), -(gate.literals().len() as i64));
-            self.push(is_or, scale, stated, gate.children().iter().map(place));
-        }
-        let defined = (circuit.variables() - self.inputs) as i64;
-        self.push(false, defined, [], [place(&circuit.root())]);
-    }
-
-    fn push(
-        &mut self,
-        is_or: bool,
-        scale: i64,
-        marks: impl IntoIterator<Item = usize>,
-        children: impl IntoIterator<Item = usize>,
-    ) {
-        let start = (self.marks.len(), self.children.len());
-        self.marks.extend(marks);
-        self.children.extend(children);
-        let (marks, children) = (start.0..self.marks.len(), start.1..self.children.len());
-        self.gates.push(Gate { is_or, scale, marks, children });
+        let scale = |node| {
+            let stated = circuit.gate(node).literals().iter();
+            -(stated.filter(|lit| inputs.contains(&lit.var())).count() as i64)
+        };
+        let scales = circuit.nodes().map(scale).collect();
+        let marked = marks.into_iter().zip(0..).into_group_map();
+        let circuit = circuit.relabelled(|lit| marked.get(lit).into_iter().flatten().copied());
+        Ok(Cells { circuit, scales, classes: classes.len(), inputs: inputs.len() })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.gates.is_empty()
+        self.circuit.root() == Node::FALSE
     }
 
     /// The number of operations in one pass.
     pub fn size(&self) -> u64 {
-        (self.gates.len() + self.marks.len() + self.children.len()) as u64
-    }
-
-    pub fn marks(&self, gate: &Gate) -> &[usize] {
-        &self.marks[gate.marks.clone()]
-    }
-
-    pub fn children(&self, gate: &Gate) -> &[usize] {
-        &self.children[gate.children.clone()]
+        (self.scales.len() + self.circuit.literals().len() + self.circuit.edges()) as u64
     }
 
     /// Whether each class has a cell.
     pub fn present(&self) -> Vec<bool> {
         let mut present = vec![false; self.classes];
-        self.marks.iter().for_each(|&mark| present[mark] = true);
+        self.circuit.literals().iter().for_each(|&class| present[class] = true);
         present
     }
 
-    /// The value of each gate in a semiring. `leaf` gives that of an AND's own marks and scale.
-    pub fn values<S: Clone>(
+    /// The value of all the cells in a semiring. `leaf` gives the value of an AND gate's own
+    /// classes and weight.
+    pub fn evaluate<S: Clone>(
         &self,
-        mut leaf: impl FnMut(&[usize], i64) -> S,
-        mut times: impl FnMut(S, &S) -> S,
-        mut plus: impl FnMut(S, &S) -> S,
-    ) -> Vec<S> {
-        let mut values: Vec<S> = Vec::with_capacity(self.gates.len());
-        for gate in &self.gates {
-            let mut inputs = self.children(gate).iter().map(|&child| &values[child]);
-            values.push(if gate.is_or {
-                let first = inputs.next().expect("every gate has a model").clone();
-                inputs.fold(first, &mut plus)
-            } else {
-                inputs.fold(leaf(self.marks(gate), gate.scale), &mut times)
-            });
-        }
-        values
+        zero: S,
+        mut leaf: impl FnMut(&[usize], Wide) -> S,
+        times: impl FnMut(S, &S) -> S,
+        plus: impl FnMut(S, &S) -> S,
+    ) -> S {
+        let leaf = |node: Node, classes: &_| leaf(classes, self.scale(node));
+        self.circuit.values(zero, leaf, times, plus).swap_remove(self.root())
+    }
+
+    fn scale(&self, node: Node) -> Wide {
+        Wide::new(1.0, self.scales[node.index()])
+    }
+
+    /// The place of the root among the values of the gates.
+    pub fn root(&self) -> usize {
+        self.circuit.root().index()
     }
 
     /// The weight of each gate, when a cell has a factor of `weights[c]` for each class c it is in.
-    pub fn weigh<T: Number>(&self, weights: &[T], lift: impl Fn(Wide) -> T) -> Vec<T> {
-        let leaf = |marks: &[usize], scale| {
-            marks.iter().fold(lift(Wide::new(1.0, scale)), |all, &mark| all.times(&weights[mark]))
+    pub fn weigh<T: Real>(&self, weights: &[T], bits: usize) -> Vec<T> {
+        let leaf = |node, classes: &[usize]| {
+            let scale = T::from_wide(self.scale(node), bits);
+            classes.iter().fold(scale, |all, &class| all.times(&weights[class]))
         };
-        self.values(leaf, |a, b| a.times(b), |a, b| a.plus(b))
+        self.circuit.values(T::zero(), leaf, |a, b| a.times(b), |a, b| a.plus(b))
     }
 
-    /// The share of each class in the distribution that takes each branch of an OR with `chance`.
-    pub fn shares<T: Number>(&self, one: T, chance: impl Fn(usize, usize) -> T) -> Vec<T> {
-        let mut shares = vec![T::ZERO; self.classes];
-        let mut flows = vec![T::ZERO; self.gates.len() - 1];
-        flows.push(one);
-        for (index, gate) in self.gates.iter().enumerate().rev() {
-            let flow = std::mem::replace(&mut flows[index], T::ZERO);
-            self.marks(gate).iter().for_each(|&mark| shares[mark] = shares[mark].plus(&flow));
-            for &child in self.children(gate) {
-                flows[child] = match gate.is_or {
-                    true => flows[child].plus(&flow.times(&chance(index, child))),
-                    false => flows[child].plus(&flow),
-                };
-            }
-        }
+    /// The share of each class, given the weight of each gate.
+    pub fn shares<T: Real>(&self, values: &[T], bits: usize) -> Vec<T> {
+        self.flows(T::from_wide(Wide::ONE, bits), |flow, or, child| {
+            flow.times(&values[child.index()].over(&values[or.index()]))
+        })
+    }
+
+    /// The flow into each class, when `whole` enters at the root and `split` gives the part of an
+    /// OR gate's flow that goes to a child.
+    pub fn flows<T: Field>(&self, whole: T, split: impl FnMut(&T, Node, Node) -> T) -> Vec<T> {
+        let mut shares = vec![T::zero(); self.classes];
+        let arrive = |&class: &usize, flow: &T| shares[class].add_to(flow);
+        self.circuit.flows([T::zero(), whole], split, T::plus, arrive);
         shares
     }
 
     /// The share of each class in some distribution that gives weight to every cell.
     pub fn interior(&self) -> Vec<RBig> {
-        self.shares(RBig::ONE, |gate, _| RBig::ONE / RBig::from(self.gates[gate].children.len()))
+        self.flows(RBig::ONE, |flow, or, _| {
+            flow / RBig::from(self.circuit.gate(or).children().len())
+        })
     }
 
     /// The least total of `costs` over the classes of a cell, and those classes.
     pub fn cheapest(&self, costs: &[IBig]) -> (IBig, Vec<usize>) {
-        let leaf = |marks: &[usize], _| marks.iter().map(|&mark| &costs[mark]).sum::<IBig>();
-        let totals = self.values(leaf, |a, b| a + b, |a, b| if *b < a { b.clone() } else { a });
-        let (mut pending, mut classes) = (vec![totals.len() - 1], Vec::new());
-        while let Some(index) = pending.pop() {
-            let gate = &self.gates[index];
-            classes.extend(self.marks(gate));
-            let children = self.children(gate).iter().copied();
-            match gate.is_or {
-                true => pending.extend(children.min_by_key(|&child| &totals[child])),
-                false => pending.extend(children),
-            }
-        }
-        (totals[totals.len() - 1].clone(), classes)
+        let leaf = |_, classes: &[usize]| classes.iter().map(|&class| &costs[class]).sum::<IBig>();
+        let least = |a: IBig, b: &IBig| if *b < a { b.clone() } else { a };
+        let totals = self.circuit.values(IBig::ZERO, leaf, |a, b| a + b, least);
+        let classes = self.circuit.path(|_, children| {
+            *children.iter().min_by_key(|child| &totals[child.index()]).expect("it has a model")
+        });
+        (totals[self.root()].clone(), classes.into_iter().copied().collect())
     }
 
     /// The share of all cells that has each sorted list of the `wanted` classes, or `None` if there
@@ -227,9 +151,8 @@ impl Cells {
         most: usize,
     ) -> Option<Vec<(Vec<usize>, Wide)>> {
         type Lists = Option<Vec<(Vec<usize>, Wide)>>;
-        let leaf = |marks: &[usize], scale| {
-            let marks = marks.iter().copied().filter(|&mark| wanted(mark)).sorted().collect();
-            Some(vec![(marks, Wide::new(1.0, scale))])
+        let leaf = |classes: &[usize], weight| {
+            Some(vec![(classes.iter().copied().filter(|&c| wanted(c)).sorted().collect(), weight)])
         };
         let times = |left: Lists, right: &Lists| {
             let (left, right) = (left?, right.as_ref()?);
@@ -244,6 +167,6 @@ impl Cells {
                 both.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) });
             Some(both.collect_vec()).filter(|both| both.len() <= most)
         };
-        self.values(leaf, times, plus).pop().unwrap_or(Some(Vec::new()))
+        self.evaluate(Some(Vec::new()), leaf, times, plus)
     }
 }

@@ -2,59 +2,34 @@
 
 use std::rc::Rc;
 
-use dashu::base::{ExtendedGcd, UnsignedAbs};
+use dashu::base::UnsignedAbs;
 use dashu::integer::{IBig, UBig};
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashSet;
 use worlds_base::Budget;
+use worlds_base::linalg::{Echelon, Lattice, Residue};
 
-use super::Attempt;
-use super::cells::Cells;
-use super::system::System;
+use crate::Attempt;
+use crate::cells::Cells;
+use crate::simplex::dot;
+use crate::system::System;
 
-/// The integer combinations of some vectors, in echelon form: the row at each place starts there.
-struct Lattice(Vec<Option<Vec<IBig>>>);
-
-impl Lattice {
-    /// Adds a vector, and says whether it was there already.
-    fn insert(&mut self, mut vector: Vec<IBig>, budget: &Budget) -> Attempt<bool> {
-        let mut known = true;
-        for (place, slot) in self.0.iter_mut().enumerate() {
-            if vector[place].is_zero() {
-                continue;
-            }
-            let Some(row) = slot else {
-                *slot = Some(vector);
-                return Ok(false);
-            };
-            let words: usize =
-                vector.iter().map(|entry| entry.as_sign_words().1.len().pow(2)).sum();
-            budget.spend((30 * vector.len() + 10 * words) as u64)?;
-            let combine = |a: &IBig, b: &IBig| {
-                row.iter().zip(&vector).map(|(x, y)| a * x + b * y).collect_vec()
-            };
-            if (&vector[place] % &row[place]).is_zero() {
-                vector = combine(&-(&vector[place] / &row[place]), &IBig::ONE);
-            } else {
-                let (divisor, a, b) = (&row[place]).gcd_ext(&vector[place]);
-                let rest = combine(&-(&vector[place] / &divisor), &(&row[place] / &divisor));
-                (*row, vector, known) = (combine(&a, &b), rest, false);
-            }
-        }
-        Ok(known)
+/// Adds vectors to a lattice, and says whether all of them were in it already.
+fn add_all(
+    lattice: &mut Lattice,
+    vectors: impl IntoIterator<Item = Vec<IBig>>,
+    budget: &Budget,
+) -> Attempt<bool> {
+    let mut had_all = true;
+    for vector in vectors {
+        let entries = lattice.basis().flatten();
+        let words: usize = entries.map(|entry| 2 + entry.1.as_sign_words().1.len().pow(2)).sum();
+        budget.spend(10 * (vector.len() + words) as u64)?;
+        had_all &= !lattice.insert((0..).zip(vector).filter(|entry| !entry.1.is_zero()).collect());
     }
-
-    /// Whether all the vectors are there. The first that is not is added.
-    fn has_all(
-        &mut self,
-        vectors: impl Iterator<Item = Vec<IBig>>,
-        budget: &Budget,
-    ) -> Attempt<bool> {
-        let known = vectors.map(|vector| self.insert(vector, budget));
-        known.process_results(|mut known| known.all(|is_known| is_known))
-    }
+    Ok(had_all)
 }
 
 /// One cell, and differences that generate those between any two, as vectors over `wanted` classes.
@@ -66,7 +41,7 @@ fn generators(cells: &Cells, wanted: &[bool]) -> (Vec<IBig>, Vec<Vec<IBig>>) {
         pairs.insert((left.clone(), right.clone()));
         left
     };
-    let cell = cells.values(leaf, times, plus).pop().unwrap_or_default();
+    let cell = cells.evaluate(Vec::new(), leaf, times, plus);
     let vector = |plus: &[usize], minus: &[usize]| {
         let mut vector = vec![IBig::ZERO; wanted.len()];
         plus.iter().for_each(|&class| vector[class] += 1);
@@ -86,16 +61,15 @@ pub fn period(
 ) -> Attempt<UBig> {
     let rows = equalities.iter().map(|&index| system[index].integral()).collect_vec();
     let image = |vector: &[IBig], size: u8| {
-        rows.iter().map(|row| super::simplex::dot(vector, row)).chain([size.into()]).collect()
+        rows.iter().map(|row| dot(vector, row)).chain([size.into()]).collect()
     };
     let (cell, differences) = generators(cells, &system.classes_of(equalities));
-    let mut lattice = Lattice(vec![None; rows.len() + 1]);
-    for difference in &differences {
-        lattice.insert(image(difference, 0), budget)?;
-    }
-    lattice.insert(image(&cell, 1), budget)?;
-    let last = lattice.0.pop().flatten().expect("a rational solution has a multiple in integers");
-    Ok((&last[rows.len()]).unsigned_abs())
+    let mut lattice = Lattice::default();
+    let images = differences.iter().map(|difference| image(difference, 0));
+    add_all(&mut lattice, images.chain([image(&cell, 1)]), budget)?;
+    // A rational solution has a multiple in integers, so the last vector has only a size.
+    let last = lattice.basis().next_back().expect("the image of the cell is not zero");
+    Ok((&last[0].1).unsigned_abs())
 }
 
 /// How far moving elements among the large cells can undo, in some constraints, what the elements
@@ -118,11 +92,15 @@ pub fn compensation(
 ) -> Attempt<Compensation> {
     let (large_cell, mut lattice) = moves(large, wanted, budget)?;
     let (small_cell, needed) = generators(small, wanted);
-    if !lattice.has_all(needed.into_iter(), budget)? {
+    if !add_all(&mut lattice, needed, budget)? {
         return Ok(Compensation::None);
     }
     let across = small_cell.iter().zip(&large_cell).map(|(a, b)| a - b).collect();
-    Ok(if lattice.insert(across, budget)? { Compensation::Full } else { Compensation::Within })
+    Ok(if add_all(&mut lattice, [across], budget)? {
+        Compensation::Full
+    } else {
+        Compensation::Within
+    })
 }
 
 /// Whether moves among the large cells undo every change within one of the `kinds` of bounded cell,
@@ -143,66 +121,42 @@ pub fn compensates(
         (0..wanted.len()).map(entry).collect()
     };
     let across = populations.iter().tuple_windows().map(change);
-    lattice.has_all(within.into_iter().flatten().chain(across), budget)
+    add_all(&mut lattice, within.into_iter().flatten().chain(across), budget)
 }
 
 /// One of the cells, and what moving elements among them can add to the `wanted` classes.
 fn moves(cells: &Cells, wanted: &[bool], budget: &Budget) -> Attempt<(Vec<IBig>, Lattice)> {
     let (cell, differences) = generators(cells, wanted);
-    let mut lattice = Lattice(vec![None; wanted.len()]);
-    for vector in differences {
-        lattice.insert(vector, budget)?;
-    }
+    let mut lattice = Lattice::default();
+    add_all(&mut lattice, differences, budget)?;
     Ok((cell, lattice))
 }
 
-const PRIME: u64 = (1 << 61) - 1;
-
-fn multiply(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    ((product as u64 & PRIME) + (product >> 61) as u64) % PRIME
-}
-
 /// The rank of the `chosen` constraints at τ = 0, as functions of a cell. It is found modulo a large
-/// prime, at generic points of the cells' affine hull.
+/// prime, at random points of the linear hull of the cells.
 pub fn rank(system: &System, chosen: &[usize], cells: &Cells, budget: &Budget) -> Attempt<usize> {
-    let modulus = IBig::from(PRIME);
-    let residue =
-        |entry: IBig| u64::try_from((entry % &modulus + &modulus) % &modulus).unwrap_or(0);
+    let count = chosen.len() as u64;
+    budget.spend(10 * count * cells.size() + 2 * count.pow(3))?;
     let residues = |&index: &usize| {
-        system[index].integral().into_iter().map(|(class, x)| (class, residue(x))).collect_vec()
+        system[index].integral().iter().map(|(class, x)| (*class, Residue::from(x))).collect_vec()
     };
     let rows = chosen.iter().map(residues).collect_vec();
     let mut random = ChaCha8Rng::seed_from_u64(0);
-    let mut basis: Vec<(usize, Vec<u64>)> = Vec::new();
-    while basis.len() < rows.len() {
-        budget.spend(10 * cells.size() + 6 * (basis.len() * rows.len()) as u64)?;
-        let mut shares = vec![0; cells.classes];
-        let mut flows = vec![0; cells.gates.len() - 1];
-        flows.push(random.random_range(1..PRIME));
-        for (index, gate) in cells.gates.iter().enumerate().rev() {
-            let mut flow = flows[index];
-            cells.marks(gate).iter().for_each(|&mark| shares[mark] = (shares[mark] + flow) % PRIME);
-            for (later, &child) in cells.children(gate).iter().enumerate().rev() {
-                let split = gate.is_or && later > 0;
-                let part = if split { random.random_range(0..PRIME) } else { flow };
-                flows[child] = (flows[child] + part) % PRIME;
-                flow = if split { (flow + PRIME - part) % PRIME } else { flow };
+    let point = |_| {
+        // Each child of an OR gate takes a random part of the flow, and the last takes the rest.
+        let mut given = Residue::default();
+        let shares = cells.flows(Residue::from(random.random::<u64>()), |&flow, or, child| {
+            if cells.circuit.gate(or).children().last() == Some(&child) {
+                return flow - std::mem::take(&mut given);
             }
-        }
-        let value = |row: &Vec<(usize, u64)>| {
-            row.iter()
-                .fold(0, |sum, &(class, entry)| (sum + multiply(entry, shares[class])) % PRIME)
+            let part = flow * Residue::from(random.random::<u64>());
+            given += part;
+            part
+        });
+        let value = |row: &Vec<(usize, Residue)>| {
+            row.iter().fold(Residue::default(), |sum, &(class, entry)| sum + entry * shares[class])
         };
-        let mut point = rows.iter().map(value).collect_vec();
-        for (place, known) in &basis {
-            let (keep, remove) = (known[*place], PRIME - point[*place]);
-            for (entry, &other) in point.iter_mut().zip(known) {
-                *entry = (multiply(*entry, keep) + multiply(other, remove)) % PRIME;
-            }
-        }
-        let Some(place) = point.iter().position(|&entry| entry != 0) else { break };
-        basis.push((place, point));
-    }
-    Ok(basis.len())
+        rows.iter().map(value).collect()
+    };
+    Ok(Echelon::new((0..count).map(point).collect(), rows.len(), &Residue::default()).rank())
 }

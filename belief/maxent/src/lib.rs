@@ -10,39 +10,39 @@
 //! 5. Where τ = 0 does not settle it, `paths` lets the tolerances shrink in different ways, and
 //!    `proof` shows that no other way could differ.
 
+mod branch_and_bound;
 mod cells;
-mod census;
-mod conditional;
-mod contest;
-mod curved;
-mod front;
+mod concentration;
+mod constants;
+mod context;
+mod finite;
+mod inequality;
+mod jacobian;
 mod lattice;
 mod lower;
-mod matrix;
-mod names;
+mod mode;
 mod newton;
+mod nonlinear;
 mod number;
 mod optimum;
+mod pareto;
 mod paths;
-mod peak;
-mod point;
 mod proof;
 mod prop;
 mod ranking;
 mod region;
 mod report;
-mod row;
 mod scenario;
-mod share;
 mod simplex;
 mod support;
 mod system;
-mod work;
+mod tuning;
+mod weight;
 
 use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_language::{Statement, Symbol, Theory};
 
-use work::Work;
+use context::Context;
 use worlds_language::syntax::is_unary_symbol;
 use worlds_method::wording::stopped;
 use worlds_method::{Limit, Options};
@@ -103,17 +103,17 @@ pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<
         Ok(lowered) => lowered,
         Err(halt) => return decline_all(halt),
     };
-    let work = Work::new(&lowered, budget.clone());
-    let contest = match contest::contest(&work.limited(lowered.effort)) {
-        Ok(contest) => contest,
+    let context = Context::new(&lowered, budget.clone());
+    let candidates = match branch_and_bound::candidates(&context.limited(lowered.effort)) {
+        Ok(candidates) => candidates,
         Err(halt) => return decline_all(halt),
     };
     let limit = |(query, formula): (_, &Attempt<_>)| {
-        let work = work.limited(lowered.effort);
-        let formula = if contest.regions.is_empty() { Ok(prop::Prop::TRUE) } else { *formula };
+        let context = context.limited(lowered.effort);
+        let formula = if candidates.regions.is_empty() { Ok(prop::Prop::TRUE) } else { *formula };
         let limit = formula.and_then(|formula| {
             budget.check()?;
-            report::limit(&work, theory, &contest, (query, formula))
+            report::limit(&context, theory, &candidates, (query, formula))
         });
         limit.unwrap_or_else(|halt| decline(query, halt))
     };
@@ -133,7 +133,8 @@ pub fn consistency(
     check_unary(theory)?;
     let budget = budget.with_steps(effort(options));
     let lowered = lower::lower(theory, options, &budget);
-    let found = lowered.and_then(|lowered| contest::has_worlds(&Work::new(&lowered, budget)));
+    let found =
+        lowered.and_then(|lowered| branch_and_bound::has_worlds(&Context::new(&lowered, budget)));
     found.or_else(|halt| halt.reason().map(|_| None).map_err(Error::from))
 }
 

@@ -9,43 +9,37 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use worlds_base::{Budget, Wide};
+use worlds_base::linalg::{Echelon, Field};
+use worlds_base::{Budget, Semiring, Wide};
 
-use super::cells::Cells;
-use super::conditional::Conditional;
-use super::number::{MACHINE_BITS, Number, Precision};
-use super::optimum::{Optimum, Outcome, margin};
-use super::system::{Setting, System};
-use super::{Attempt, lattice, matrix};
+use crate::cells::Cells;
+use crate::jacobian::Derivatives;
+use crate::number::{MACHINE_BITS, Real, operation_cost};
+use crate::optimum::{Optimum, Outcome, margin};
+use crate::system::{Setting, System};
+use crate::{Attempt, lattice};
 
 /// A constraint with terms of both signs. An equality has a multiplier of either sign.
-struct Line<P: Precision> {
+struct Line<T: Real> {
     constraint: usize,
     is_equality: bool,
     /// The line for the other side of a two-sided comparison.
     opposite: Option<usize>,
     /// The positive terms and the negated negative ones.
-    sides: [Vec<(usize, P::Mass)>; 2],
-    terms: Vec<(usize, P::Real)>,
+    sides: [Vec<(usize, T)>; 2],
+    terms: Vec<(usize, T::Plain)>,
 }
 
-struct State<P: Precision> {
-    multipliers: Vec<P::Real>,
-    weights: Vec<P::Mass>,
+struct State<T: Real> {
+    multipliers: Vec<T::Plain>,
+    weights: Vec<T>,
     /// By gate.
-    values: Vec<P::Mass>,
-    /// By class.
-    shares: Vec<P::Mass>,
-    excess: Vec<P::Real>,
+    values: Vec<T>,
+    total: T,
+    excess: Vec<T::Plain>,
 }
 
-impl<P: Precision> State<P> {
-    fn total(&self) -> &P::Mass {
-        &self.values[self.values.len() - 1]
-    }
-}
-
-type Matrix<P> = Vec<Vec<<P as Precision>::Real>>;
+type Matrix<T> = Vec<Vec<<T as Real>::Plain>>;
 
 /// The error in an excess that a step may always make.
 const ALLOWED_ERROR: f64 = 0.05;
@@ -55,19 +49,19 @@ const LONGEST_STEP: f64 = 1e13;
 const LARGE_MATRIX: u64 = 1 << 20;
 const MAX_ROUNDS: usize = 12;
 
-pub struct Solver<'a, P: Precision> {
-    precision: P,
+pub struct Solver<'a, T: Real> {
+    bits: usize,
     system: &'a System,
     cells: &'a Cells,
-    lines: Vec<Line<P>>,
+    lines: Vec<Line<T>>,
     opposites: Vec<Option<usize>>,
     budget: &'a Budget,
 }
 
-impl<'a, P: Precision> Solver<'a, P> {
+impl<'a, T: Real> Solver<'a, T> {
     /// For the `chosen` constraints, which some distribution with weight on all `cells` satisfies.
     pub fn new(
-        precision: P,
+        bits: usize,
         (system, chosen): (&'a System, &[usize]),
         cells: &'a Cells,
         setting: &Setting,
@@ -75,18 +69,18 @@ impl<'a, P: Precision> Solver<'a, P> {
     ) -> Self {
         let (present, opposites) = (cells.present(), system.opposites(chosen));
         let is_exact = |index: usize| setting.of(system[index].tolerance).factor == 0;
-        let mut lines: Vec<Line<P>> = Vec::new();
+        let mut lines: Vec<Line<T>> = Vec::new();
         for &constraint in chosen {
             let tau = setting.of(system[constraint].tolerance);
             let equal = opposites[constraint].filter(|&other| is_exact(other) && tau.factor == 0);
             let (mut sides, mut terms) = ([Vec::new(), Vec::new()], Vec::new());
             for term in system[constraint].terms.iter().filter(|term| present[term.of]) {
-                let coefficient = tau.coefficient(precision, &term.exact, &term.slack);
-                terms.push((term.of, precision.real(&coefficient)));
-                if coefficient > Number::ZERO {
+                let coefficient = term.coefficient(&tau.real::<T>(bits), bits);
+                terms.push((term.of, coefficient.plain()));
+                if coefficient > Semiring::zero() {
                     sides[0].push((term.of, coefficient));
-                } else if coefficient < Number::ZERO {
-                    sides[1].push((term.of, P::Mass::ZERO.minus(&coefficient)));
+                } else if coefficient < Semiring::zero() {
+                    sides[1].push((term.of, coefficient.negated()));
                 }
             }
             if sides.iter().all(|side| !side.is_empty()) && equal.is_none_or(|o| o > constraint) {
@@ -104,20 +98,20 @@ impl<'a, P: Precision> Solver<'a, P> {
                 });
             }
         }
-        Solver { precision, system, cells, lines, opposites, budget }
+        Solver { bits, system, cells, lines, opposites, budget }
     }
 
-    fn real(&self, value: impl Into<Wide>) -> P::Real {
-        self.precision.real(&self.precision.lift(value.into()))
+    fn real(&self, value: impl Into<Wide>) -> T::Plain {
+        T::Plain::from_wide(value.into(), self.bits)
     }
 
     fn spend(&self, operations: usize) -> Attempt<()> {
-        Ok(self.budget.spend(operations as u64 * self.precision.cost())?)
+        Ok(self.budget.spend(operations as u64 * operation_cost(self.bits))?)
     }
 
     /// Starts from the multipliers of an earlier solution, if there are any.
     pub fn solve(&self, start: Option<&[f64]>, iterations: usize) -> Attempt<Outcome> {
-        let initial = |line: &Line<P>| {
+        let initial = |line: &Line<T>| {
             let of = |constraint: usize| start.map_or(0.0, |start| start[constraint]);
             let net = of(line.constraint) - self.opposites[line.constraint].map_or(0.0, of);
             self.real(if line.is_equality { net } else { net.max(0.0) })
@@ -129,7 +123,7 @@ impl<'a, P: Precision> Solver<'a, P> {
         'iterations: for _ in 0..iterations {
             let (residual, noise) = (self.residual(&state), self.noise(&state));
             // No entropy is below that of a single cell.
-            if state.total().wide() < Wide::new(0.5, -(self.cells.inputs as i64))
+            if state.total.wide() < Wide::new(0.5, -(self.cells.inputs as i64))
                 || radius > LONGEST_STEP
             {
                 break;
@@ -172,25 +166,25 @@ impl<'a, P: Precision> Solver<'a, P> {
         Ok(Outcome::Diverged(self.multipliers(&state)))
     }
 
-    fn evaluate(&self, multipliers: Vec<P::Real>) -> Attempt<State<P>> {
-        let precision = self.precision;
-        let series =
-            if precision.bits() == MACHINE_BITS { 30 } else { 4 * precision.bits().isqrt() };
+    fn evaluate(&self, multipliers: Vec<T::Plain>) -> Attempt<State<T>> {
+        let bits = self.bits;
+        let series = if bits == MACHINE_BITS { 30 } else { 4 * bits.isqrt() };
         self.spend(8 * self.cells.size() as usize + series * self.cells.classes)?;
-        let mut exponents = vec![P::Real::ZERO; self.cells.classes];
+        let mut exponents = vec![T::Plain::zero(); self.cells.classes];
         for (line, multiplier) in self.lines.iter().zip(&multipliers) {
             for (class, coefficient) in &line.terms {
                 exponents[*class] = exponents[*class].minus(&multiplier.times(coefficient));
             }
         }
-        let one = precision.lift(Wide::ONE);
-        let weight = |x: &P::Real| if *x == Number::ZERO { one.clone() } else { precision.exp(x) };
+        let one = T::from_wide(Wide::ONE, bits);
+        let weight =
+            |x: &T::Plain| if *x == Semiring::zero() { one.clone() } else { T::exp(x, bits) };
         let weights = exponents.iter().map(weight).collect_vec();
-        let values = self.cells.weigh(&weights, |scale| precision.lift(scale));
-        let shares = self.cells.shares(one, |gate, child| values[child].over(&values[gate]));
-        let excess = |line: &Line<P>| {
+        let values = self.cells.weigh(&weights, bits);
+        let shares = self.cells.shares(&values, bits);
+        let excess = |line: &Line<T>| {
             let [above, below] = line.sides.each_ref().map(|side| sum(side, &shares));
-            let half = precision.real(&above.minus(&below).over(&above.plus(&below)));
+            let half = above.minus(&below).over(&above.plus(&below)).plain();
             // Near 0, this agrees with the logarithm to second order, and keeps all the digits.
             match half.float().abs() < 1e-4 {
                 true => half.plus(&half),
@@ -198,66 +192,56 @@ impl<'a, P: Precision> Solver<'a, P> {
             }
         };
         let excess = self.lines.iter().map(excess).collect();
-        Ok(State { multipliers, weights, values, shares, excess })
+        let total = values[self.cells.root()].clone();
+        Ok(State { multipliers, weights, values, total, excess })
     }
 
-    fn is_active(&self, state: &State<P>, line: usize) -> bool {
-        self.lines[line].is_equality || state.multipliers[line] > Number::ZERO
+    fn is_active(&self, state: &State<T>, line: usize) -> bool {
+        self.lines[line].is_equality || state.multipliers[line] > Semiring::zero()
     }
 
     /// How far the conditions of Karush, Kuhn and Tucker are from holding.
-    fn residual(&self, state: &State<P>) -> Wide {
+    fn residual(&self, state: &State<T>) -> Wide {
         let counts =
-            |&line: &usize| self.is_active(state, line) || state.excess[line] > Number::ZERO;
+            |&line: &usize| self.is_active(state, line) || state.excess[line] > Semiring::zero();
         let errors =
             (0..self.lines.len()).filter(counts).map(|line| state.excess[line].wide().abs());
         errors.fold(Wide::ZERO, |most, error| if error > most { error } else { most })
     }
 
     /// The residual that rounding accounts for.
-    fn noise(&self, state: &State<P>) -> Wide {
+    fn noise(&self, state: &State<T>) -> Wide {
         let largest = state.multipliers.iter().fold(0.0, |most, x| x.float().abs().max(most));
-        Wide::new(16.0 + largest, 6 - self.precision.bits() as i64)
+        Wide::new(16.0 + largest, 6 - self.bits as i64)
     }
 
     /// How fast each excess falls as each multiplier grows.
-    fn jacobian(&self, state: &State<P>) -> Attempt<Matrix<P>> {
-        let (cells, precision) = (self.cells, self.precision);
-        let conditional = Conditional::new(precision, cells, &state.values);
-        let mut uses = vec![Vec::new(); cells.classes];
-        for (index, line) in self.lines.iter().enumerate() {
-            for (side, sign) in line.sides.iter().zip([1.0, -1.0]) {
-                let total = sum(side, &state.shares).times(&precision.lift(sign.into()));
-                for (class, coefficient) in side {
-                    let part = coefficient.times(&state.shares[*class]).over(&total);
-                    uses[*class].push((index, precision.real(&part)));
-                }
-            }
-        }
-        // All is charged first, so that a matrix out of reach is not allocated.
-        let cost = |uses: &Vec<_>| 3 * cells.size() as usize + (4 + uses.len()) * self.lines.len();
-        self.spend(uses.iter().filter(|uses| !uses.is_empty()).map(cost).sum())?;
-        let bytes = (self.lines.len() as u64).pow(2) * precision.bits() as u64 / 2;
+    fn jacobian(&self, state: &State<T>) -> Attempt<Matrix<T>> {
+        let count = self.lines.len();
+        // The matrix is charged first, so that one which is out of reach is not allocated.
+        self.spend(count * count)?;
+        let bytes = (count * count * self.bits / 2) as u64;
         if bytes > LARGE_MATRIX {
             self.budget.reserve(bytes)?;
         }
-        let mut jacobian = vec![vec![P::Real::ZERO; self.lines.len()]; self.lines.len()];
-        for (class, uses) in uses.iter().enumerate().filter(|pair| !pair.1.is_empty()) {
-            self.budget.check()?;
-            let given = conditional.given(class);
-            let means = self.lines.iter().map(|line| sum(&line.terms, &given)).collect_vec();
-            for (line, part) in uses {
-                for (entry, mean) in jacobian[*line].iter_mut().zip(&means) {
-                    *entry = entry.plus(&part.times(mean));
-                }
+        let mut uses = vec![Vec::new(); self.cells.classes];
+        for (index, line) in self.lines.iter().enumerate() {
+            line.terms.iter().for_each(|(class, factor)| uses[*class].push((index, factor)));
+        }
+        let mut derivatives = Derivatives::new(self.cells, &state.values);
+        let mut jacobian = vec![vec![T::Plain::zero(); count]; count];
+        for (line, row) in self.lines.iter().zip(&mut jacobian) {
+            for (class, slope) in derivatives.of_ratio(&line.sides) {
+                uses[class].iter().for_each(|&(at, factor)| row[at].add_to(&slope.times(factor)));
             }
+            self.spend(std::mem::take(&mut derivatives.operations))?;
         }
         Ok(jacobian)
     }
 
     /// The excess of a line after a step, to first order.
-    fn predict(state: &State<P>, jacobian: &Matrix<P>, step: &[P::Real], line: usize) -> P::Real {
-        let moved = jacobian[line].iter().zip(step).filter(|pair| *pair.1 != Number::ZERO);
+    fn predict(state: &State<T>, jacobian: &Matrix<T>, step: &[T::Plain], line: usize) -> T::Plain {
+        let moved = jacobian[line].iter().zip(step).filter(|pair| *pair.1 != Semiring::zero());
         moved.fold(state.excess[line].clone(), |rest, (slope, by)| rest.minus(&slope.times(by)))
     }
 
@@ -265,11 +249,11 @@ impl<'a, P: Precision> Solver<'a, P> {
     /// solved by exchanging all the wrong guesses at once.
     fn step(
         &self,
-        state: &State<P>,
-        jacobian: &Matrix<P>,
-        damping: &P::Real,
-    ) -> Attempt<Option<Vec<P::Real>>> {
-        let (count, zero) = (self.lines.len(), P::Real::ZERO);
+        state: &State<T>,
+        jacobian: &Matrix<T>,
+        damping: &T::Plain,
+    ) -> Attempt<Option<Vec<T::Plain>>> {
+        let (count, zero) = (self.lines.len(), T::Plain::zero());
         let noise = self.real(self.noise(state) * Wide::from(0.5));
         let mut free = (0..count).map(|line| self.is_active(state, line)).collect_vec();
         let mut entering = (0..count).filter(|&line| state.excess[line] > noise).collect_vec();
@@ -293,8 +277,12 @@ impl<'a, P: Precision> Solver<'a, P> {
                     .chain([Self::predict(state, jacobian, &step, line)])
                     .collect()
             };
-            let Some(moves) = matrix::solve(moving.iter().map(equation).collect()) else { break };
-            moving.iter().zip(moves).for_each(|(&line, by)| step[line] = by);
+            let equations =
+                Echelon::new(moving.iter().map(equation).collect(), moving.len(), &zero);
+            if equations.rank() < moving.len() {
+                break;
+            }
+            moving.iter().zip(equations.solution()).for_each(|(&line, by)| step[line] = by);
             let mut settled = true;
             for (index, line) in self.lines.iter().enumerate().filter(|pair| !pair.1.is_equality) {
                 if !free[index] {
@@ -317,10 +305,10 @@ impl<'a, P: Precision> Solver<'a, P> {
     /// The state after a step, if the linear model foresaw it well enough.
     fn try_step(
         &self,
-        state: &State<P>,
-        jacobian: &Matrix<P>,
-        step: &[P::Real],
-    ) -> Attempt<Option<State<P>>> {
+        state: &State<T>,
+        jacobian: &Matrix<T>,
+        step: &[T::Plain],
+    ) -> Attempt<Option<State<T>>> {
         let next =
             self.evaluate(state.multipliers.iter().zip(step).map(|(x, by)| x.plus(by)).collect())?;
         let (mut error, mut gain) = (0f64, 0f64);
@@ -333,11 +321,11 @@ impl<'a, P: Precision> Solver<'a, P> {
             gain = gain.max(before.abs() - predicted.abs());
         }
         let allowed = ALLOWED_ERROR.max(gain / 2.0).max(self.residual(state).to_f64() / 10.0);
-        let ascent = next.total().over(state.total()).wide().ln();
+        let ascent = next.total.over(&state.total).wide().ln();
         Ok((error <= allowed && ascent <= 1e-3).then_some(next))
     }
 
-    fn multipliers(&self, state: &State<P>) -> Vec<f64> {
+    fn multipliers(&self, state: &State<T>) -> Vec<f64> {
         let mut multipliers = vec![0.0; self.system.constraints.len()];
         for (line, value) in self.lines.iter().zip(&state.multipliers) {
             match self.opposites[line.constraint] {
@@ -348,8 +336,8 @@ impl<'a, P: Precision> Solver<'a, P> {
         multipliers
     }
 
-    fn finish(&self, state: &State<P>, jacobian: &Matrix<P>) -> Attempt<Optimum> {
-        let bits = self.precision.bits();
+    fn finish(&self, state: &State<T>, jacobian: &Matrix<T>) -> Attempt<Optimum> {
+        let bits = self.bits;
         let limit = margin(bits) + self.noise(state) * Wide::from(16.0);
         let is_tight = |line: usize| state.excess[line].wide().abs() <= limit;
         let (mut tight, mut idle, mut distinct) = (Vec::new(), Vec::new(), Vec::new());
@@ -368,14 +356,16 @@ impl<'a, P: Precision> Solver<'a, P> {
             |&line: &usize| distinct.iter().map(|&other| jacobian[line][other].clone()).collect();
         let threshold =
             if bits == MACHINE_BITS { 1e-5.into() } else { Wide::new(1.0, -(bits as i64) / 2) };
-        let rank = matrix::rank(distinct.iter().map(row).collect(), threshold);
+        let rank =
+            Echelon::new(distinct.iter().map(row).collect(), distinct.len(), &self.real(threshold))
+                .rank();
         let constraints = distinct.iter().map(|&line| self.lines[line].constraint).collect_vec();
         let sharp = rank == distinct.len()
             || rank >= lattice::rank(self.system, &constraints, self.cells, self.budget)?;
         Ok(Optimum {
             bits,
-            weights: state.weights.iter().map(|weight| self.precision.long(weight)).collect(),
-            total: self.precision.long(state.total()),
+            weights: state.weights.iter().map(T::long).collect(),
+            total: state.total.long(),
             multipliers: self.multipliers(state),
             tight: tight.into_iter().sorted().collect(),
             rank,
@@ -385,6 +375,6 @@ impl<'a, P: Precision> Solver<'a, P> {
     }
 }
 
-fn sum<T: Number>(terms: &[(usize, T)], shares: &[T]) -> T {
-    terms.iter().fold(T::ZERO, |sum, (class, factor)| sum.plus(&factor.times(&shares[*class])))
+fn sum<T: Real>(terms: &[(usize, T)], shares: &[T]) -> T {
+    terms.iter().fold(T::zero(), |sum, (class, factor)| sum.plus(&factor.times(&shares[*class])))
 }

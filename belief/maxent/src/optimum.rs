@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use worlds_base::Wide;
 
-use super::number::{Long, MACHINE_BITS, Number};
+use crate::number::{Long, MACHINE_BITS, Real};
 
 /// The solution for one system at one setting.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub struct Optimum {
 
 impl Optimum {
     pub fn rounded_weights(&self) -> Vec<Wide> {
-        self.weights.iter().map(Number::wide).collect()
+        self.weights.iter().map(Real::wide).collect()
     }
 }
 

@@ -12,14 +12,13 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Stop;
 
-use super::number::Tau;
-use super::point::{Answer, SAME, answer, tolerances};
-use super::proof::{Proof, prove};
-use super::prop::Prop;
-use super::region::Region;
-use super::system::Setting;
-use super::work::Work;
-use super::{Attempt, Halt, unsure};
+use crate::concentration::{Answer, SAME, answer, tolerances};
+use crate::context::Context;
+use crate::proof::{Proof, prove};
+use crate::prop::Prop;
+use crate::region::Region;
+use crate::system::{Setting, Tau};
+use crate::{Attempt, Halt, unsure};
 
 /// Tolerance t is `factors[t] * ε^powers[t]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +31,7 @@ pub enum Finding {
     /// The belief at τ = 0, to which every path leads.
     Continuous(f64),
     /// The same where a product of proportions binds, and whether its peak is provably the highest.
-    Summit(f64, bool),
+    LocalMaximum(f64, bool),
     /// The belief on the only path.
     OnePath(f64),
     /// The belief on every path.
@@ -53,7 +52,7 @@ const MAX_POWER: usize = 1 << 20;
 const STEPS_FOR_RANGE: u64 = 30_000_000;
 
 pub struct Paths<'a> {
-    work: &'a Work<'a>,
+    context: &'a Context<'a>,
     regions: &'a [Rc<Region>],
     query: Prop,
     pub tolerances: Vec<usize>,
@@ -69,15 +68,15 @@ pub struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub fn new(work: &'a Work, regions: &'a [Rc<Region>], query: Prop) -> Self {
-        let tolerances = tolerances(work, regions, query);
+    pub fn new(context: &'a Context, regions: &'a [Rc<Region>], query: Prop) -> Self {
+        let tolerances = tolerances(context, regions, query);
         Paths {
-            work,
+            context,
             regions,
             query,
             tolerances,
-            depth: depth(work) + work.props.atoms(query).len(),
-            power: high_power(work),
+            depth: depth(context) + context.props.atoms(query).len(),
+            power: high_power(context),
             samples: Vec::new(),
             skipped: false,
             failed: false,
@@ -86,7 +85,7 @@ impl<'a> Paths<'a> {
 
     /// Raises powers until each is `power` times those that it has priority over, and `more` again.
     fn respect_priorities(&self, mut path: Path, power: usize, more: &[usize]) -> Path {
-        for &(strong, weak) in &self.work.priorities {
+        for &(strong, weak) in &self.context.priorities {
             let least = path.powers[weak].saturating_mul(power * more.get(strong).unwrap_or(&1));
             path.powers[strong] = path.powers[strong].max(least);
         }
@@ -95,7 +94,7 @@ impl<'a> Paths<'a> {
 
     /// A path from the power and factor of each relevant tolerance, by its place among them.
     fn path(&self, mut each: impl FnMut(usize) -> (usize, u64)) -> Path {
-        let count = self.work.tolerances;
+        let count = self.context.tolerances;
         let mut path = Path { powers: vec![1; count], factors: vec![1; count] };
         for (place, &tolerance) in self.tolerances.iter().enumerate() {
             (path.powers[tolerance], path.factors[tolerance]) = each(place);
@@ -112,24 +111,24 @@ impl<'a> Paths<'a> {
         )
     }
 
-    fn follow(&self, work: &Work, path: &Path, depth: usize) -> Attempt<Option<Answer>> {
+    fn follow(&self, context: &Context, path: &Path, depth: usize) -> Attempt<Option<Answer>> {
         if self.tolerances.iter().any(|&tolerance| path.powers[tolerance] > MAX_POWER) {
             return unsure("its chain of priorities is too long");
         }
-        answer(work, self.regions, self.query, &Self::setting(path, depth))
+        answer(context, self.regions, self.query, &Self::setting(path, depth))
     }
 
     /// Adds a path to the samples, unless it cannot be followed within `work`.
-    fn sample(&mut self, work: &Work, path: Path) -> Attempt<()> {
+    fn sample(&mut self, context: &Context, path: Path) -> Attempt<()> {
         if self.samples.iter().all(|sample| sample.0 != path) {
-            match self.follow(work, &path, self.depth) {
+            match self.follow(context, &path, self.depth) {
                 Ok(Some(answer)) => self.samples.push((path, answer)),
                 Ok(None) => self.skipped = true,
                 Err(Halt::Unsure(_) | Halt::Stopped(Stop::Steps)) => self.failed = true,
                 Err(stop) => return Err(stop),
             }
         }
-        Ok(self.work.budget.check()?)
+        Ok(self.context.budget.check()?)
     }
 
     /// The samples with the lowest upper bound and the highest lower bound, if those are apart.
@@ -153,9 +152,9 @@ impl<'a> Paths<'a> {
     /// moving in proportion, or keep falling towards that end, which is then its exact limit.
     fn settle(&mut self, path: Path) -> Attempt<()> {
         let (mut depth, mut was_falling) = (self.depth, false);
-        let mut before = self.follow(self.work, &path, depth)?;
+        let mut before = self.follow(self.context, &path, depth)?;
         for growth in [2, 2, 4, 4, 4, 4, 4] {
-            let after = self.follow(self.work, &path, growth * depth)?;
+            let after = self.follow(self.context, &path, growth * depth)?;
             if before.is_none() && after.is_none() {
                 self.skipped = true;
                 return Ok(());
@@ -196,7 +195,7 @@ impl<'a> Paths<'a> {
                 self.path(|place| (3 - place % 3, backwards(place))),
             ];
             for path in first {
-                self.sample(&self.work.limited(self.work.effort / 20), path)?;
+                self.sample(&self.context.limited(self.context.effort / 20), path)?;
             }
             if let Some(value) = self.agreed()
                 && self.is_proved(value)?
@@ -212,14 +211,14 @@ impl<'a> Paths<'a> {
         let mut settings =
             self.samples.iter().map(|s| Self::setting(&s.0, self.depth)).collect_vec();
         settings.push(Self::setting(&self.samples[0].0, 2 * self.depth));
-        let work = self.work.limited(self.work.effort / 5);
+        let context = self.context.limited(self.context.effort / 5);
         for region in self.regions {
-            match prove(&work, region, (self.query, value), &settings, self.power) {
+            match prove(&context, region, (self.query, value), &settings, self.power) {
                 Ok(Proof::Complete) => continue,
                 Ok(Proof::Suspect(powers)) => {
                     let factors = primes().take(powers.len()).collect();
                     let path = self.respect_priorities(Path { powers, factors }, self.power, &[]);
-                    self.sample(&self.work.limited(self.work.effort / 20), path)?;
+                    self.sample(&self.context.limited(self.context.effort / 20), path)?;
                 }
                 Err(Halt::Unsure(_) | Halt::Stopped(Stop::Steps)) => {}
                 Err(stop) => return Err(stop),
@@ -231,7 +230,7 @@ impl<'a> Paths<'a> {
 
     /// Tries equal tolerances, each as by far the smallest and the largest, and then random orders.
     fn search(&mut self) -> Attempt<()> {
-        let far = self.work.rows.len() + 2;
+        let far = self.context.inequalities.len() + 2;
         let mut paths = vec![self.path(|_| (1, 1))];
         for (chosen, &tolerance) in self.tolerances.iter().enumerate().rev().take(RANDOM_PATHS) {
             let mut strong = self.path(|_| (1, 1));
@@ -249,15 +248,15 @@ impl<'a> Paths<'a> {
                 }),
             );
         }
-        let (work, mut widening) = (self.work.limited(self.work.effort / 10), None);
+        let (context, mut widening) = (self.context.limited(self.context.effort / 10), None);
         for path in paths {
             match self.extremes() {
                 Some([low, high]) if high.1.lower - low.1.upper > 1.0 - SAME => break,
-                Some(_) => drop(widening.get_or_insert_with(|| work.limited(STEPS_FOR_RANGE))),
+                Some(_) => drop(widening.get_or_insert_with(|| context.limited(STEPS_FOR_RANGE))),
                 None if self.samples.iter().filter(|s| !s.1.is_point()).count() > 3 => break,
                 None => {}
             }
-            self.sample(widening.as_ref().unwrap_or(&work), path)?;
+            self.sample(widening.as_ref().unwrap_or(&context), path)?;
         }
         Ok(())
     }
@@ -274,7 +273,7 @@ impl<'a> Paths<'a> {
             // The difference must survive a smaller ε and a higher power in each priority.
             let again = |(path, _): &(Path, Answer)| {
                 let path = self.respect_priorities(path.clone(), 4 * self.power, &[]);
-                self.follow(self.work, &path, 2 * self.depth)
+                self.follow(self.context, &path, 2 * self.depth)
             };
             return match (again(low)?, again(high)?) {
                 (Some(a), Some(b)) if b.lower - a.upper > (high.1.lower - low.1.upper) * 0.9999 => {
@@ -301,19 +300,19 @@ impl<'a> Paths<'a> {
 }
 
 /// The bits of an ε that is small beside every number that the theory can make.
-fn depth(work: &Work) -> usize {
-    let total: usize = work.digits.iter().map(|digits| digits.saturating_sub(1)).sum();
-    32 + work.predicates + work.digits.iter().max().unwrap_or(&0) + total / 2
+fn depth(context: &Context) -> usize {
+    let total: usize = context.digits.iter().map(|digits| digits.saturating_sub(1)).sum();
+    32 + context.predicates + context.digits.iter().max().unwrap_or(&0) + total / 2
 }
 
 /// A power above the number of violations that can add up, if the chains of priorities allow it.
-fn high_power(work: &Work) -> usize {
-    let mut heights = vec![0; work.tolerances];
-    for &(strong, weak) in &work.priorities {
+fn high_power(context: &Context) -> usize {
+    let mut heights = vec![0; context.tolerances];
+    for &(strong, weak) in &context.priorities {
         heights[strong] = heights[strong].max(heights[weak] + 1);
     }
     let affordable = 4096f64.powf(1.0 / f64::from(heights.into_iter().max().unwrap_or(1)));
-    (4 + 2 * (work.rows.len() + work.constants)).min(affordable as usize).max(3)
+    (4 + 2 * (context.inequalities.len() + context.constants)).min(affordable as usize).max(3)
 }
 
 /// Factors with no simple ratio, so that no two constraints coincide by chance.
@@ -322,6 +321,6 @@ fn primes() -> impl Iterator<Item = u64> {
 }
 
 /// All tolerances equal and small.
-pub fn equal_setting(work: &Work) -> Setting {
-    Setting(vec![Tau { factor: 1, shift: 2 * depth(work) }; work.tolerances])
+pub fn equal_setting(context: &Context) -> Setting {
+    Setting(vec![Tau { factor: 1, shift: 2 * depth(context) }; context.tolerances])
 }

@@ -15,23 +15,23 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::Wide;
 
-use super::census::unnamed;
-use super::front::{Front, Fronts, Pattern};
-use super::lattice::Compensation;
-use super::names::{Algebra, Places};
-use super::number::{MACHINE_BITS, Machine, Number, Precision};
-use super::optimum::Optimum;
-use super::paths::equal_setting;
-use super::peak::Peak;
-use super::point::SAME;
-use super::prop::Prop;
-use super::ranking::{Form, Rankings, at_most, bounded};
-use super::region::{Region, entails};
-use super::row::Term;
-use super::share::{Reading, Trust, read};
-use super::system::Setting;
-use super::work::Work;
-use super::{Attempt, Halt, unsure};
+use crate::concentration::SAME;
+use crate::constants::{Algebra, Places};
+use crate::context::Context;
+use crate::finite::unnamed;
+use crate::inequality::Term;
+use crate::lattice::Compensation;
+use crate::mode::Mode;
+use crate::number::{MACHINE_BITS, Real};
+use crate::optimum::Optimum;
+use crate::pareto::{Fronts, ParetoFront, Pattern};
+use crate::paths::equal_setting;
+use crate::prop::Prop;
+use crate::ranking::{Form, Rankings, at_most, bounded};
+use crate::region::{Region, entails};
+use crate::system::Setting;
+use crate::weight::{ResidualQuery, Trust, read};
+use crate::{Attempt, Halt, unsure};
 
 pub enum Proof {
     Complete,
@@ -53,7 +53,7 @@ type Sums = BTreeMap<Pattern, (Wide, Wide)>;
 
 const NO_PROOF: &str = "no proof was found";
 
-fn add(sums: &mut Sums, front: Front, coefficient: Wide) -> Attempt<()> {
+fn add(sums: &mut Sums, front: ParetoFront, coefficient: Wide) -> Attempt<()> {
     for (pattern, weight) in front.ok_or(Halt::Unsure(NO_PROOF))? {
         let sum = sums.entry(pattern).or_insert((Wide::ZERO, Wide::ZERO));
         *sum = (sum.0 + weight * coefficient, sum.1 + (weight * coefficient).abs());
@@ -63,32 +63,32 @@ fn add(sums: &mut Sums, front: Front, coefficient: Wide) -> Attempt<()> {
 
 /// Tries to show that a region gives a query `value` on every path. `settings` are samples.
 pub fn prove(
-    work: &Work,
+    context: &Context,
     region: &Rc<Region>,
     (query, value): (Prop, f64),
     settings: &[Setting],
     power: usize,
 ) -> Attempt<Proof> {
-    let optima = settings.iter().map(|setting| region.optimum(work, setting, MACHINE_BITS));
-    if !region.regular || region.doubt.is_some() || !region.sides.is_empty() {
+    let optima = settings.iter().map(|setting| region.optimum(context, setting, MACHINE_BITS));
+    if !region.regular || region.doubt.is_some() || !region.nonlinear.is_empty() {
         return unsure(NO_PROOF);
     }
     let optima: Option<Vec<Rc<Optimum>>> = optima.collect::<Attempt<_>>()?;
     let optima = optima.ok_or(Halt::Unsure(NO_PROOF))?;
-    let peak = Peak::new(work, region.clone(), &settings[0], optima[0].clone());
-    let reading = read(&peak, query, false, Trust::Rounded)?;
-    let prover = Prover::new(work, region, &optima, power)?;
+    let mode = Mode::new(context, region.clone(), &settings[0], optima[0].clone());
+    let residual = read(&mode, query, false, Trust::Rounded)?;
+    let prover = Prover::new(context, region, &optima, power)?;
     let mut found = prover.settled_constraints(&optima[0])?;
-    for (&row, &holds) in &reading.rows {
+    for (&row, &holds) in &residual.rows {
         found = if found.is_none() { prover.comparison(row, holds)? } else { found };
     }
-    found = if found.is_none() { prover.belief(&peak, &reading, value)? } else { found };
+    found = if found.is_none() { prover.belief(&mode, &residual, value)? } else { found };
     found.map_or(Ok(Proof::Complete), |values| prover.suspect(&values))
 }
 
 /// Each claim gives values for the unknowns under which it may fail, or `None` if it is proved.
 struct Prover<'a> {
-    work: &'a Work<'a>,
+    context: &'a Context<'a>,
     region: &'a Region,
     /// The constraints whose multipliers are unknown, and those whose multipliers are settled.
     unknown: Vec<usize>,
@@ -104,13 +104,13 @@ struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     fn new(
-        work: &'a Work,
+        context: &'a Context,
         region: &'a Region,
         optima: &[Rc<Optimum>],
         power: usize,
     ) -> Attempt<Self> {
         let system = &region.system;
-        let present = work.cells(region.large, &system.classes)?.present();
+        let present = context.cells(region.large, &system.classes)?.present();
         let opposites = system.opposites(&system.all());
         let can_bind = |&index: &usize| {
             let mut terms = system[index].terms.iter().filter(|term| present[term.of]);
@@ -135,8 +135,8 @@ impl<'a> Prover<'a> {
         let mut classes = vec![(Vec::new(), Wide::ONE); system.classes.len()];
         for &index in &settled {
             for term in &system[index].terms {
-                let exponent = -optima[0].multipliers[index] * term.exact.float();
-                classes[term.of].1 = classes[term.of].1 * Machine.exp(&exponent);
+                let exponent = -optima[0].multipliers[index] * term.exact.to_f64().value();
+                classes[term.of].1 = classes[term.of].1 * Wide::exp(&exponent, MACHINE_BITS);
             }
         }
         for (place, &index) in unknown.iter().enumerate() {
@@ -145,7 +145,7 @@ impl<'a> Prover<'a> {
                 classes[class].0.push((place, entry.into()));
             }
         }
-        let ordered = work.priorities.iter().flat_map(|&(strong, weak)| [strong, weak]);
+        let ordered = context.priorities.iter().flat_map(|&(strong, weak)| [strong, weak]);
         let own = |index: &usize| system[*index].tolerance;
         let is_plain =
             |index: &&usize| system[**index].is_default() && system[**index].is_loosened();
@@ -154,7 +154,17 @@ impl<'a> Prover<'a> {
         let tolerances = shared.chain(others.into_iter().filter_map(own)).chain(ordered);
         let tolerances = tolerances.sorted().dedup().collect();
         let (rankings, growing) = (OnceCell::new(), OnceCell::new());
-        Ok(Prover { work, region, unknown, settled, tolerances, classes, power, rankings, growing })
+        Ok(Prover {
+            context,
+            region,
+            unknown,
+            settled,
+            tolerances,
+            classes,
+            power,
+            rankings,
+            growing,
+        })
     }
 
     /// For when only the lowest rank matters, and not the weight that has it.
@@ -162,7 +172,7 @@ impl<'a> Prover<'a> {
         Fronts {
             classes: &self.classes,
             costly: vec![true; self.unknown.len()],
-            budget: &self.work.budget,
+            budget: &self.context.budget,
         }
     }
 
@@ -170,7 +180,7 @@ impl<'a> Prover<'a> {
     fn weights(&self) -> Attempt<Fronts<'_>> {
         if self.growing.get().is_none() {
             let must_grow = |place| {
-                let found = self.rankings()?.find(&vec![bounded(place)], &self.work.budget)?;
+                let found = self.rankings()?.find(&vec![bounded(place)], &self.context.budget)?;
                 Ok(found.is_none())
             };
             let growing = (0..self.unknown.len()).map(must_grow).collect::<Attempt<_>>()?;
@@ -179,14 +189,17 @@ impl<'a> Prover<'a> {
         Ok(Fronts { costly: self.growing.get().cloned().unwrap_or_default(), ..self.ranks() })
     }
 
-    fn front(&self, fronts: &Fronts, class: Prop) -> Attempt<Front> {
-        let cells = self.work.props.all([self.region.large, class]);
-        let cells = self.work.cells(cells, &self.region.system.classes)?;
-        self.work.budget.spend(cells.size() * (50 + self.unknown.len() as u64))?;
-        let leaf =
-            |marks: &[usize], scale| fronts.leaf(Wide::new(1.0, scale), marks.iter().copied());
-        let mut values = cells.values(leaf, |a, b| fronts.times(&a, b), |a, b| fronts.plus(&a, b));
-        Ok(values.pop().unwrap_or(Some(Vec::new())))
+    fn front(&self, fronts: &Fronts, class: Prop) -> Attempt<ParetoFront> {
+        let cells = self.context.props.all([self.region.large, class]);
+        let cells = self.context.cells(cells, &self.region.system.classes)?;
+        self.context.budget.spend(cells.size() * (50 + self.unknown.len() as u64))?;
+        let leaf = |marks: &[usize], scale| fronts.leaf(scale, marks.iter().copied());
+        Ok(cells.evaluate(
+            Some(Vec::new()),
+            leaf,
+            |a, b| fronts.times(&a, b),
+            |a, b| fronts.plus(&a, b),
+        ))
     }
 
     fn power_of(&self, tolerance: usize) -> usize {
@@ -200,7 +213,7 @@ impl<'a> Prover<'a> {
         }
         let system = &self.region.system;
         let mut rankings = Rankings::new(self.unknown.len(), self.tolerances.len());
-        for &(strong, weak) in &self.work.priorities {
+        for &(strong, weak) in &self.context.priorities {
             rankings.require(self.power_of(strong), self.power, self.power_of(weak));
         }
         for &index in &self.unknown {
@@ -218,7 +231,7 @@ impl<'a> Prover<'a> {
                     if is_above { above.push(form) } else { below.push(form) }
                 }
             }
-            self.work
+            self.context
                 .budget
                 .spend((40 * above.len() * below.len() * rankings.unknowns()) as u64)?;
             rankings.constrain(
@@ -250,15 +263,15 @@ impl<'a> Prover<'a> {
         };
         let bad =
             sums.iter().filter(|entry| !is_fine(entry.1)).map(|entry| form(entry.0)).collect_vec();
-        self.work.budget.spend((20 * bad.len() * sums.len() * rankings.unknowns()) as u64)?;
-        rankings.find(&at_most(&bad, &sums.keys().map(form).collect_vec()), &self.work.budget)
+        self.context.budget.spend((20 * bad.len() * sums.len() * rankings.unknowns()) as u64)?;
+        rankings.find(&at_most(&bad, &sums.keys().map(form).collect_vec()), &self.context.budget)
     }
 
     /// The terms of a row at τ = 0, by pattern.
     fn sums<T>(&self, terms: &[Term<T>], class: impl Fn(&T) -> Prop) -> Attempt<Sums> {
         let (fronts, mut sums) = (self.weights()?, Sums::new());
         for term in terms {
-            add(&mut sums, self.front(&fronts, class(&term.of))?, term.exact.wide())?;
+            add(&mut sums, self.front(&fronts, class(&term.of))?, Wide::from(&term.exact))?;
         }
         Ok(sums)
     }
@@ -266,7 +279,7 @@ impl<'a> Prover<'a> {
     /// The settled multipliers are right. Those of classes that do not vanish are fixed by τ = 0.
     fn settled_constraints(&self, optimum: &Optimum) -> Attempt<Option<Vec<IBig>>> {
         let system = &self.region.system;
-        let top = self.work.cells(self.region.top, &system.classes)?.present();
+        let top = self.context.cells(self.region.top, &system.classes)?.present();
         for &index in &self.settled {
             if !system[index].terms.iter().any(|term| top[term.of] && !term.exact.is_zero()) {
                 let sums = self.sums(&system[index].terms, |&class| system.classes[class])?;
@@ -282,10 +295,10 @@ impl<'a> Prover<'a> {
 
     /// A comparison in the query has the same truth on every path.
     fn comparison(&self, index: usize, holds: Option<bool>) -> Attempt<Option<Vec<IBig>>> {
-        let (work, row) = (self.work, &self.work.rows[index]);
+        let (context, row) = (self.context, &self.context.inequalities[index]);
         let Some(holds) = holds.filter(|_| row.is_linear()) else { return unsure(NO_PROOF) };
-        let alike = self.region.scenario.sharing(work, row.tolerance);
-        if entails(work, &alike, (index, holds), &equal_setting(work))? {
+        let alike = self.region.scenario.sharing(context, row.tolerance);
+        if entails(context, &alike, (index, holds), &equal_setting(context))? {
             return Ok(None);
         }
         // Terms that only carry the tolerance can help a row to hold, but not to fail.
@@ -298,40 +311,51 @@ impl<'a> Prover<'a> {
     }
 
     /// What is left of the query has probability `value`.
-    fn belief(&self, peak: &Peak, reading: &Reading, value: f64) -> Attempt<Option<Vec<IBig>>> {
-        let Reading { selection, census, cases, .. } = reading;
+    fn belief(
+        &self,
+        mode: &Mode,
+        residual: &ResidualQuery,
+        value: f64,
+    ) -> Attempt<Option<Vec<IBig>>> {
+        let ResidualQuery { selection, finite_cells, cases, .. } = residual;
         let Ok(Some(query)) = cases.iter().map(|case| case.query).all_equal_value() else {
             return unsure(NO_PROOF);
         };
         let certain = [0.0, 1.0].into_iter().find(|&end| value == end);
         let fronts = if certain.is_some() { self.ranks() } else { self.weights()? };
-        let Region { large, system, names, .. } = self.region;
-        let places = Places { large: *large, kinds: &census.kinds, classes: &system.classes };
-        let circuit = names.circuit(self.work, *selection, query, places)?;
-        let terms = circuit.terms(&fronts, peak.optimum.total.wide());
-        self.work.budget.spend((100 * terms.len() * census.populations.len()) as u64)?;
-        let ways =
-            terms.iter().cartesian_product(&census.populations).filter_map(|(term, population)| {
+        let Region { large, system, constants: names, .. } = self.region;
+        let places = Places { large: *large, kinds: &finite_cells.kinds, classes: &system.classes };
+        let circuit = names.circuit(self.context, *selection, query, places)?;
+        let terms = circuit.terms(&fronts, mode.optimum.total.wide());
+        self.context.budget.spend((100 * terms.len() * finite_cells.populations.len()) as u64)?;
+        let ways = terms.iter().cartesian_product(&finite_cells.populations).filter_map(
+            |(term, population)| {
                 Some((
                     term,
                     unnamed(population, &term.named)?,
                     term.degree + population.iter().sum::<i128>(),
                 ))
-            });
+            },
+        );
         let leading = ways.max_set_by_key(|way| way.2);
         if leading.iter().all(|way| Some(f64::from(way.0.holds)) == certain) {
             return Ok(None);
         }
         // The elements without a name must be a common factor.
-        let is_crowded = !reading.bystanders.is_empty() && census.populations.len() > 1;
+        let is_crowded = !residual.bystanders.is_empty() && finite_cells.populations.len() > 1;
         if is_crowded || !leading.iter().map(|way| &way.1).all_equal() {
             return unsure(NO_PROOF);
         }
         // On another path other constraints bind, and the multipliers must weigh bounded cells there too.
-        let binding = [&self.unknown[..], &peak.optimum.tight].concat();
-        let needed =
-            if census.populations.len() == 1 { Compensation::Within } else { Compensation::Full };
-        if !census.kinds.is_empty() && self.region.compensation(self.work, &binding)? < needed {
+        let binding = [&self.unknown[..], &mode.optimum.tight].concat();
+        let needed = if finite_cells.populations.len() == 1 {
+            Compensation::Within
+        } else {
+            Compensation::Full
+        };
+        if !finite_cells.kinds.is_empty()
+            && self.region.compensation(self.context, &binding)? < needed
+        {
             return unsure(NO_PROOF);
         }
         let mut sums = Sums::new();
@@ -379,7 +403,7 @@ impl<'a> Prover<'a> {
         let (rankings, system) = (self.rankings()?, &self.region.system);
         let nonzero = values.iter().filter(|value| !value.is_zero());
         let divisor = nonzero.fold(UBig::ZERO, |all, value| all.gcd(value));
-        let mut powers = vec![1; self.work.tolerances];
+        let mut powers = vec![1; self.context.tolerances];
         for (place, &index) in self.unknown.iter().enumerate() {
             let Some(tolerance) = system[index].tolerance else { continue };
             let mut power = values[self.power_of(tolerance)].clone();

@@ -1,31 +1,36 @@
-//! Quantifier-free formulas, shared in one table so that equal formulas have equal names.
+//! Quantifier-free formulas, shared in one graph of gates so that equal formulas have equal names.
 
 use std::cell::RefCell;
 use std::ops::Not;
-use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use worlds_base::{Budget, Stop};
+use worlds_counter::gates::{self, Gates};
+use worlds_counter::{Lit, Problem};
 
-/// A formula in [`Props`]. The lowest bit negates it.
+use crate::tuning::{MAX_GATE_INPUTS, TABLE_PREDICATES};
+
+/// A formula in [`Props`]: a constant, an atom or a conjunction, which may be negated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Prop(u32);
+pub struct Prop(Lit);
 
 impl Prop {
-    pub const TRUE: Prop = Prop(0);
-    pub const FALSE: Prop = Prop(1);
+    pub const TRUE: Prop = Prop(gates::TRUE);
+    pub const FALSE: Prop = Prop(gates::FALSE);
 
     pub fn is_negated(self) -> bool {
-        self.0 & 1 == 1
+        !self.0.is_positive()
     }
 
     pub fn unsigned(self) -> Prop {
-        Prop(self.0 & !1)
+        Prop(self.0.var().positive())
     }
 
     /// This formula if `keep`, else its negation.
     pub fn signed(self, keep: bool) -> Prop {
-        Prop(self.0 ^ u32::from(!keep))
+        Prop(self.0.signed(keep))
     }
 }
 
@@ -33,7 +38,7 @@ impl Not for Prop {
     type Output = Prop;
 
     fn not(self) -> Prop {
-        self.signed(false)
+        Prop(!self.0)
     }
 }
 
@@ -63,13 +68,13 @@ pub enum Atom {
     /// A class has at least so many members.
     AtLeast(Prop, i128),
     /// The inequality with this index holds.
-    Row(usize),
+    Inequality(usize),
 }
 
 impl Atom {
     /// Whether it speaks of the sizes of classes.
     pub fn is_global(self) -> bool {
-        matches!(self, Atom::AtLeast(..) | Atom::Row(_))
+        matches!(self, Atom::AtLeast(..) | Atom::Inequality(_))
     }
 
     pub fn names(self) -> impl Iterator<Item = Name> {
@@ -82,48 +87,47 @@ impl Atom {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
-    True,
-    Atom(Atom),
-    And(Rc<[Prop]>),
-}
-
-/// A class over at most this many predicates is identified by its truth table.
-const TABLE_PREDICATES: usize = 10;
-
 /// The atoms of a class and its value in each of their cells.
-type Table = (Vec<Atom>, Vec<u64>);
+type TruthTable = (Vec<Atom>, Vec<u64>);
 
 pub struct Props {
-    /// Each node, with the depth of its deepest variable.
-    nodes: RefCell<Vec<(Node, usize)>>,
-    index: RefCell<FxHashMap<Node, Prop>>,
-    tables: RefCell<FxHashMap<Table, Prop>>,
+    gates: RefCell<Gates>,
+    /// For each node of `gates`, its atom if it is one, and the depth of its deepest variable.
+    nodes: RefCell<Vec<(Option<Atom>, usize)>>,
+    inputs: RefCell<FxHashMap<Atom, Prop>>,
+    tables: RefCell<FxHashMap<TruthTable, Prop>>,
 }
 
 impl Props {
     pub fn new() -> Self {
-        let nodes = RefCell::new(vec![(Node::True, 0)]);
-        Props { nodes, index: RefCell::default(), tables: RefCell::default() }
+        let (nodes, inputs, tables) = Default::default();
+        Props { gates: RefCell::new(Gates::new(0).splicing(usize::MAX)), nodes, inputs, tables }
     }
 
-    /// The node of a formula, whatever its sign.
-    pub fn node(&self, prop: Prop) -> Node {
-        self.nodes.borrow()[prop.0 as usize / 2].0.clone()
+    /// The atom that a formula states or denies, if that is all it does.
+    pub fn as_atom(&self, prop: Prop) -> Option<Atom> {
+        self.nodes.borrow().get(prop.0.var().index())?.0
+    }
+
+    /// The parts of a conjunction, whatever its sign. An atom or a constant has none.
+    pub fn parts(&self, prop: Prop) -> SmallVec<[Prop; 4]> {
+        self.gates.borrow().gate(prop.0).into_iter().flat_map(|g| g.inputs()).map(Prop).collect()
     }
 
     /// The depth of the deepest variable that occurs, or 0.
     pub fn depth(&self, prop: Prop) -> usize {
-        self.nodes.borrow()[prop.0 as usize / 2].1
+        self.nodes.borrow().get(prop.0.var().index()).map_or(0, |node| node.1)
     }
 
-    fn intern(&self, node: Node, depth: usize) -> Prop {
-        *self.index.borrow_mut().entry(node).or_insert_with_key(|node| {
-            let mut nodes = self.nodes.borrow_mut();
-            nodes.push((node.clone(), depth));
-            Prop(2 * (nodes.len() as u32 - 1))
-        })
+    /// The clauses of `formula`, and a literal for each of the `watched` formulas.
+    pub fn encode(
+        &self,
+        formula: Prop,
+        watched: impl Iterator<Item = Prop>,
+        budget: &Budget,
+    ) -> Result<(Problem, Vec<Lit>), Stop> {
+        let watched = watched.map(|prop| prop.0).collect_vec();
+        self.gates.borrow().encode_narrow(&[formula.0], &watched, MAX_GATE_INPUTS, budget)
     }
 
     /// An atom, or its truth value where that is the same at all large sizes.
@@ -133,27 +137,21 @@ impl Props {
             Atom::Same(left, right) if left > right => self.atom(Atom::Same(right, left)),
             Atom::AtLeast(_, ..=0) | Atom::AtLeast(Prop::TRUE, _) => Prop::TRUE,
             Atom::AtLeast(Prop::FALSE, _) => Prop::FALSE,
-            _ => {
+            _ => *self.inputs.borrow_mut().entry(atom).or_insert_with(|| {
                 let depth = if let Some(Name::Var(depth)) = atom.names().max() { depth } else { 0 };
-                self.intern(Node::Atom(atom), depth)
-            }
+                self.nodes.borrow_mut().push((Some(atom), depth));
+                Prop(self.gates.borrow_mut().input())
+            }),
         }
     }
 
     pub fn all(&self, parts: impl IntoIterator<Item = Prop>) -> Prop {
-        let flat = parts.into_iter().flat_map(|part| self.conjuncts(part));
-        let flat = flat.sorted_unstable().dedup().collect_vec();
-        if flat.contains(&Prop::FALSE) || flat.windows(2).any(|pair| pair[0] == !pair[1]) {
-            return Prop::FALSE;
-        }
-        match flat[..] {
-            [] => Prop::TRUE,
-            [only] => only,
-            _ => {
-                let depth = flat.iter().map(|&part| self.depth(part)).max().unwrap_or(0);
-                self.intern(Node::And(flat.into()), depth)
-            }
-        }
+        let parts: SmallVec<[Prop; 8]> = parts.into_iter().collect();
+        let depth = parts.iter().map(|&part| self.depth(part)).max().unwrap_or(0);
+        let mut gates = self.gates.borrow_mut();
+        let all = gates.and(parts.iter().map(|part| part.0));
+        self.nodes.borrow_mut().resize(gates.nodes(), (None, depth));
+        Prop(all)
     }
 
     pub fn any(&self, parts: impl IntoIterator<Item = Prop>) -> Prop {
@@ -165,10 +163,10 @@ impl Props {
     }
 
     pub fn conjuncts(&self, prop: Prop) -> Vec<Prop> {
-        match self.node(prop) {
-            Node::True if !prop.is_negated() => Vec::new(),
-            Node::And(parts) if !prop.is_negated() => parts.to_vec(),
-            _ => vec![prop],
+        match self.parts(prop) {
+            _ if prop == Prop::TRUE => Vec::new(),
+            parts if parts.is_empty() || prop.is_negated() => vec![prop],
+            parts => parts.into_vec(),
         }
     }
 
@@ -177,18 +175,15 @@ impl Props {
         let mut pending = roots.into_iter().collect_vec();
         let mut seen = FxHashSet::default();
         while let Some(prop) = pending.pop() {
-            if seen.insert(prop.unsigned())
-                && let Node::And(parts) = self.node(prop)
-            {
-                pending.extend(parts.iter());
+            if seen.insert(prop.unsigned()) {
+                pending.extend(self.parts(prop));
             }
         }
         seen.into_iter().sorted_unstable().collect()
     }
 
     pub fn atoms(&self, prop: Prop) -> Vec<Atom> {
-        let atom = |part| if let Node::Atom(atom) = self.node(part) { Some(atom) } else { None };
-        self.within([prop]).into_iter().filter_map(atom).collect()
+        self.within([prop]).into_iter().filter_map(|part| self.as_atom(part)).collect()
     }
 
     /// Puts `image(part)` for each unsigned part that has one.
@@ -198,9 +193,9 @@ impl Props {
             images[&part.unsigned()].signed(!part.is_negated())
         };
         for part in self.within([prop]) {
-            let new = image(part).unwrap_or_else(|| match self.node(part) {
-                Node::And(parts) => self.all(parts.iter().map(|&part| find(&images, part))),
-                _ => part,
+            let new = image(part).unwrap_or_else(|| match self.parts(part) {
+                parts if parts.is_empty() => part,
+                parts => self.all(parts.iter().map(|&part| find(&images, part))),
             });
             images.insert(part, new);
         }
@@ -209,10 +204,7 @@ impl Props {
 
     /// Puts `image(atom)` for each atom that has one.
     pub fn substitute(&self, prop: Prop, mut image: impl FnMut(Atom) -> Option<Prop>) -> Prop {
-        self.replace(prop, |part| match self.node(part) {
-            Node::Atom(atom) => image(atom),
-            _ => None,
-        })
+        self.replace(prop, |part| image(self.as_atom(part)?))
     }
 
     pub fn rename(&self, prop: Prop, from: Name, to: Name) -> Prop {
@@ -237,13 +229,12 @@ impl Props {
                 values[&part.unsigned()] ^ if part.is_negated() { !0 } else { 0 }
             };
             for &part in &parts {
-                let bits = match self.node(part) {
-                    Node::True => !0,
-                    Node::Atom(atom) => {
+                let bits = match self.as_atom(part) {
+                    Some(atom) => {
                         let place = atoms.partition_point(|&other| other < atom);
                         (0..64).map(|bit| (((64 * word + bit) >> place & 1) as u64) << bit).sum()
                     }
-                    Node::And(inner) => inner.iter().fold(!0, |all, &p| all & value(&values, p)),
+                    None => self.parts(part).iter().fold(!0, |all, &p| all & value(&values, p)),
                 };
                 values.insert(part, bits);
             }

@@ -11,18 +11,19 @@ use dashu::base::Signed;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_base::Budget;
+use worlds_base::linalg::SparseVector;
 
-use super::Attempt;
-use super::simplex::{Column, Cone, dot};
+use crate::Attempt;
+use crate::simplex::{Cone, dot};
 
 /// A linear form in the unknowns: the growth of each multiplier, the power of some tolerances and,
 /// last, the unit in which those are counted.
 pub type Form = Vec<i64>;
 
 /// For one of these lists, every form in it is at least 0.
-pub type Choice = Vec<Vec<Column>>;
+pub type Choice = Vec<Vec<SparseVector>>;
 
-fn column(entries: impl IntoIterator<Item = i64>) -> Column {
+fn column(entries: impl IntoIterator<Item = i64>) -> SparseVector {
     let entries = entries.into_iter().enumerate().filter(|entry| entry.1 != 0);
     entries.map(|(place, entry)| (place, entry.into())).collect()
 }
@@ -38,14 +39,14 @@ pub fn at_most(low: &[Form], high: &[Form]) -> Choice {
 }
 
 /// That a multiplier does not grow.
-pub fn bounded(multiplier: usize) -> Vec<Column> {
+pub fn bounded(multiplier: usize) -> Vec<SparseVector> {
     vec![vec![(multiplier, IBig::NEG_ONE)]]
 }
 
 /// The conditions that every path meets.
 pub struct Rankings {
     unknowns: usize,
-    facts: Vec<Column>,
+    facts: Vec<SparseVector>,
     /// For each multiplier, the ranks of its constraint's positive and negative terms.
     sides: Vec<[Vec<Form>; 2]>,
     /// For each multiplier, that its constraint holds.
@@ -60,7 +61,7 @@ pub struct Rankings {
 type Found = Result<Vec<IBig>, BTreeSet<usize>>;
 
 /// Forms that are at least 0, each with the depth of the choice that added it.
-type Facts<'a> = Vec<(&'a Column, usize)>;
+type Facts<'a> = Vec<(&'a SparseVector, usize)>;
 
 impl Rankings {
     pub fn new(multipliers: usize, tolerances: usize) -> Self {
@@ -144,7 +145,7 @@ impl Rankings {
         }
         let mut steps = 0;
         let mut is_broken = |choice: &&Choice| {
-            let mut holds = |form: &Column| {
+            let mut holds = |form: &SparseVector| {
                 steps += 10 + 10 * form.len() as u64;
                 !dot(&values, form).is_negative()
             };
@@ -156,7 +157,8 @@ impl Rankings {
         budget.spend(steps)?;
         let Some(choice) = open else { return Ok(Ok(values)) };
 
-        let shortfall = |forms: &&Vec<Column>| forms.iter().map(|form| -dot(&values, form)).max();
+        let shortfall =
+            |forms: &&Vec<SparseVector>| forms.iter().map(|form| -dot(&values, form)).max();
         let mut blamed = BTreeSet::new();
         for forms in choice.iter().sorted_by_cached_key(shortfall) {
             facts.extend(forms.iter().map(|form| (form, depth)));

@@ -6,16 +6,16 @@ use std::rc::Rc;
 use itertools::Itertools;
 use worlds_language::{Statement, Theory};
 
-use super::contest::Contest;
-use super::curved::NOT_CONVEX;
-use super::number::MACHINE_BITS;
-use super::paths::{Finding, Path, Paths};
-use super::point::{answer, at_summits, tolerances};
-use super::prop::Prop;
-use super::region::Region;
-use super::system::Setting;
-use super::work::Work;
-use super::{Attempt, declined};
+use crate::branch_and_bound::Candidates;
+use crate::concentration::{answer, at_local_maxima, tolerances};
+use crate::context::Context;
+use crate::nonlinear::NOT_CONVEX;
+use crate::number::MACHINE_BITS;
+use crate::paths::{Finding, Path, Paths};
+use crate::prop::Prop;
+use crate::region::Region;
+use crate::system::Setting;
+use crate::{Attempt, declined};
 use worlds_method::wording::lines;
 use worlds_method::{Basis, Consistency, Limit, Verdict};
 
@@ -25,24 +25,27 @@ const MAX_LISTED: usize = 8;
 const STEPS_FOR_NOTE: u64 = 50_000_000;
 
 pub fn limit(
-    work: &Work,
+    context: &Context,
     theory: &Theory,
-    contest: &Contest,
+    candidates: &Candidates,
     (statement, query): (&Statement, Prop),
 ) -> Attempt<Limit> {
-    let regions = &contest.regions[..];
-    let Some(first) = answer(work, regions, query, &Setting::default())? else {
+    let regions = &candidates.regions[..];
+    let Some(first) = answer(context, regions, query, &Setting::default())? else {
         return Ok(Limit::inconsistent(statement));
     };
     let undecided = |reason| {
         let (lower, upper) = (Some(rounded(first.lower)), Some(rounded(first.upper)));
         Ok(Limit { lower, upper, ..declined(statement, reason) })
     };
-    let mut explanation = describe(work, theory, contest)?;
-    let (mut paths, mut notes) = (Paths::new(work, regions, query), Vec::new());
-    let summit = (first.doubt == Some(NOT_CONVEX)).then(|| at_summits(work, regions, query));
+    let mut explanation = describe(context, theory, candidates)?;
+    let (mut paths, mut notes) = (Paths::new(context, regions, query), Vec::new());
+    let maximum =
+        (first.doubt == Some(NOT_CONVEX)).then(|| at_local_maxima(context, regions, query));
     let finding = match first.doubt {
-        _ if let Some(Ok((belief, is_proved))) = summit => Finding::Summit(belief, is_proved),
+        _ if let Some(Ok((belief, is_proved))) = maximum => {
+            Finding::LocalMaximum(belief, is_proved)
+        }
         None if first.is_point() => Finding::Continuous(first.value()),
         None => Finding::Oscillates(first.lower, first.upper),
         Some(reason) if paths.tolerances.is_empty() => return undecided(reason),
@@ -64,8 +67,8 @@ pub fn limit(
             (value(found), DRAWN.to_owned())
         }
         Finding::Continuous(found) => (value(found), format!("{DRAWN} {CONTINUOUS}")),
-        Finding::Summit(found, true) => (value(found), format!("{ONE_SUMMIT} {DRAWN}")),
-        Finding::Summit(found, false) => {
+        Finding::LocalMaximum(found, true) => (value(found), format!("{ONE_SUMMIT} {DRAWN}")),
+        Finding::LocalMaximum(found, false) => {
             notes.push(BEST_SUMMIT.to_owned());
             (Limit { basis: Some(Basis::Extrapolation), ..value(found) }, DRAWN.to_owned())
         }
@@ -95,22 +98,23 @@ pub fn limit(
     notes.extend(
         paths.skipped.then(|| "Paths of tolerances that have no worlds were skipped.".to_owned()),
     );
-    notes.extend(skipped_sizes(&work.limited(STEPS_FOR_NOTE), regions));
-    Ok(Limit { explanation, notes, consistency: consistency(work, regions), ..limit })
+    notes.extend(skipped_sizes(&context.limited(STEPS_FOR_NOTE), regions));
+    Ok(Limit { explanation, notes, consistency: consistency(context, regions), ..limit })
 }
 
 /// For regions of which the winner has been seen to have worlds.
-fn consistency(work: &Work, regions: &[Rc<Region>]) -> Consistency {
-    let is_plain =
-        |region: &Rc<Region>| region.regular && region.doubt.is_none() && region.sides.is_empty();
+fn consistency(context: &Context, regions: &[Rc<Region>]) -> Consistency {
+    let is_plain = |region: &Rc<Region>| {
+        region.regular && region.doubt.is_none() && region.nonlinear.is_empty()
+    };
     let is_everywhere = regions.iter().all(|region| region.regular)
         || regions.iter().any(is_plain)
-        || tolerances(work, regions, Prop::TRUE).len() == 1;
+        || tolerances(context, regions, Prop::TRUE).len() == 1;
     if is_everywhere { Consistency::Proved } else { Consistency::Witnessed }
 }
 
-fn skipped_sizes(work: &Work, regions: &[Rc<Region>]) -> Option<String> {
-    let periods = regions.iter().map(|region| region.period(work).ok()).unique().collect_vec();
+fn skipped_sizes(context: &Context, regions: &[Rc<Region>]) -> Option<String> {
+    let periods = regions.iter().map(|region| region.period(context).ok()).unique().collect_vec();
     match periods[..] {
         _ if periods.iter().flatten().any(|period| period.is_one()) => None,
         [Some(period)] if regions.iter().all(|region| region.regular) => Some(format!(
@@ -124,7 +128,7 @@ fn skipped_sizes(work: &Work, regions: &[Rc<Region>]) -> Option<String> {
 }
 
 const ONE_SUMMIT: &str = "The products of proportions bend too little to make a second peak.";
-const BEST_SUMMIT: &str = "Proportions are multiplied, so the entropy may have several peaks. This is \
+const BEST_SUMMIT: &str = "Proportions are multiplied, so the entropy may have several modes. This is \
     the belief at the highest that was found from many starts.";
 const ONE_PATH: &str = "One tolerance matters, and the belief settles as it shrinks.";
 const OSCILLATES: &str =
@@ -162,28 +166,28 @@ fn spell(theory: &Theory, path: &Path, tolerances: &[usize]) -> String {
 }
 
 /// Where the worlds gather, and which statements put them there.
-fn describe(work: &Work, theory: &Theory, contest: &Contest) -> Attempt<Vec<String>> {
+fn describe(context: &Context, theory: &Theory, candidates: &Candidates) -> Attempt<Vec<String>> {
     let mut sentences = vec![
         "Every predicate is unary, so nearly all worlds have the proportions of highest entropy."
             .to_owned(),
     ];
-    if contest.had_losers {
+    if candidates.had_losers {
         sentences.push(
             "Of the cases that the knowledge base allows, those of lower entropy have no weight."
                 .to_owned(),
         );
     }
-    let [region] = &contest.regions[..] else { return Ok(sentences) };
-    if region.sides.is_empty()
-        && let Some(optimum) = region.optimum(work, &Setting::default(), MACHINE_BITS)?
+    let [region] = &candidates.regions[..] else { return Ok(sentences) };
+    if region.nonlinear.is_empty()
+        && let Some(optimum) = region.optimum(context, &Setting::default(), MACHINE_BITS)?
     {
-        let top = work.cells(region.top, &region.system.classes)?.present();
+        let top = context.cells(region.top, &region.system.classes)?.present();
         let (mut binding, mut idle) = (BTreeSet::new(), BTreeSet::new());
         for (index, constraint) in region.system.constraints.iter().enumerate() {
             let is_idle = !constraint.is_default()
                 && constraint.touches(&top)
                 && !optimum.tight.contains(&index);
-            if is_idle { &mut idle } else { &mut binding }.insert(work.sources[constraint.row]);
+            if is_idle { &mut idle } else { &mut binding }.insert(context.sources[constraint.row]);
         }
         if !idle.is_subset(&binding) && region.top == region.large {
             let place = lines(theory, idle.difference(&binding).copied());

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::Attempt;
-use super::prop::{Atom, Node, Prop};
-use super::work::Work;
+use crate::Attempt;
+use crate::context::Context;
+use crate::prop::{Atom, Prop};
 
 /// The worlds in which some rows hold, others fail, some classes have sizes within bounds, and
 /// `evidence` is true.
 #[derive(Clone, Debug)]
 pub struct Scenario {
-    pub rows: BTreeMap<usize, bool>,
+    pub inequalities: BTreeMap<usize, bool>,
     /// The least size of a class, and perhaps the greatest.
     pub sizes: BTreeMap<Prop, (i128, Option<i128>)>,
     /// In a complete scenario, this speaks only of constants and nullary predicates.
@@ -21,7 +21,7 @@ impl Scenario {
     /// The truth value that the scenario gives to an atom.
     pub fn decides(&self, atom: Atom) -> Option<bool> {
         match atom {
-            Atom::Row(row) => self.rows.get(&row).copied(),
+            Atom::Inequality(row) => self.inequalities.get(&row).copied(),
             Atom::AtLeast(class, count) => {
                 let &(least, most) = self.sizes.get(&class)?;
                 (count <= least || count > most?).then_some(count <= least)
@@ -33,7 +33,7 @@ impl Scenario {
     pub fn assume(&mut self, atom: Atom, value: bool) {
         match (self.decides(atom), atom) {
             (Some(known), _) if known != value => self.evidence = Prop::FALSE,
-            (None, Atom::Row(row)) => self.rows.extend([(row, value)]),
+            (None, Atom::Inequality(row)) => self.inequalities.extend([(row, value)]),
             (None, Atom::AtLeast(class, count)) => {
                 let (least, most) = self.sizes.entry(class).or_default();
                 if value { *least = count } else { *most = Some(count - 1) }
@@ -43,19 +43,20 @@ impl Scenario {
     }
 
     /// Without the rows of other tolerances. All paths are alike for what is left.
-    pub fn sharing(&self, work: &Work, tolerance: Option<usize>) -> Scenario {
+    pub fn sharing(&self, context: &Context, tolerance: Option<usize>) -> Scenario {
         let mut rest = self.clone();
-        rest.rows.retain(|&row, _| [None, tolerance].contains(&work.rows[row].tolerance));
+        rest.inequalities
+            .retain(|&row, _| [None, tolerance].contains(&context.inequalities[row].tolerance));
         rest
     }
 
     /// Moves the facts about sizes that the evidence states outright out of it.
-    fn propagate(&mut self, work: &Work) -> Attempt<()> {
-        let props = &work.props;
+    fn propagate(&mut self, context: &Context) -> Attempt<()> {
+        let props = &context.props;
         loop {
-            work.budget.spend(300 * props.within([self.evidence]).len() as u64)?;
+            context.budget.spend(300 * props.within([self.evidence]).len() as u64)?;
             for part in props.conjuncts(self.evidence) {
-                if let Node::Atom(atom) = props.node(part) {
+                if let Some(atom) = props.as_atom(part) {
                     self.assume(atom, !part.is_negated());
                 }
             }
@@ -76,17 +77,21 @@ pub enum Next {
 
 /// Walks the tree of scenarios. `visit` is told whether its scenario is complete.
 pub fn explore(
-    work: &Work,
+    context: &Context,
     mut visit: impl FnMut(&Scenario, bool) -> Attempt<Next>,
 ) -> Attempt<()> {
-    let root = Scenario { rows: BTreeMap::new(), sizes: BTreeMap::new(), evidence: work.knowledge };
+    let root = Scenario {
+        inequalities: BTreeMap::new(),
+        sizes: BTreeMap::new(),
+        evidence: context.knowledge,
+    };
     let mut pending = vec![root];
     while let Some(mut scenario) = pending.pop() {
-        scenario.propagate(work)?;
+        scenario.propagate(context)?;
         if scenario.evidence == Prop::FALSE {
             continue;
         }
-        let open = work.props.atoms(scenario.evidence).into_iter().find(|atom| atom.is_global());
+        let open = context.props.atoms(scenario.evidence).into_iter().find(|atom| atom.is_global());
         match (visit(&scenario, open.is_none())?, open) {
             (Next::Stop, _) => break,
             (Next::Split, Some(atom)) => pending.extend([false, true].map(|value| {

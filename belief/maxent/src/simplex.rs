@@ -1,17 +1,15 @@
 //! Farkas' lemma, decided exactly: a target lies in the cone of some columns, or a vector separates
-//! it from them. Columns are supplied on demand, so there may be exponentially many.
+//! it from them. SparseVectors are supplied on demand, so there may be exponentially many.
 
 use dashu::base::Signed;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_base::Budget;
+use worlds_base::linalg::SparseVector;
 
-use super::Attempt;
+use crate::Attempt;
 
-/// The nonzero entries of a vector.
-pub type Column = Vec<(usize, IBig)>;
-
-pub fn dot(vector: &[IBig], column: &Column) -> IBig {
+pub fn dot(vector: &[IBig], column: &SparseVector) -> IBig {
     column.iter().map(|(place, entry)| &vector[*place] * entry).sum()
 }
 
@@ -43,7 +41,7 @@ impl Cone {
     /// may know more columns in a later call.
     pub fn separate(
         &mut self,
-        mut against: impl FnMut(&[IBig]) -> Attempt<Option<(usize, Column)>>,
+        mut against: impl FnMut(&[IBig]) -> Attempt<Option<(usize, SparseVector)>>,
         budget: &Budget,
     ) -> Attempt<Option<Vec<IBig>>> {
         let size = self.rows.len();
@@ -72,7 +70,7 @@ impl Cone {
     }
 
     /// Pivots, and returns how many rows changed.
-    fn enter(&mut self, label: usize, column: &Column) -> usize {
+    fn enter(&mut self, label: usize, column: &SparseVector) -> usize {
         let size = self.rows.len();
         let entries = self.rows.iter().map(|row| dot(row, column)).collect_vec();
         // The lexicographic rule: no basis comes back.

@@ -12,16 +12,18 @@ use dashu::integer::IBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use worlds_base::Wide;
+use worlds_base::linalg::{SparseVector, clear_denominators};
 
-use super::cells::Cells;
-use super::newton::Solver;
-use super::number::{Machine, integers};
-use super::optimum::{Optimum, Outcome};
-use super::prop::Prop;
-use super::simplex::{Column, Cone, dot};
-use super::system::{Setting, System};
-use super::work::Work;
-use super::{Attempt, unsure};
+use crate::cells::Cells;
+use crate::context::Context;
+use crate::newton::Solver;
+use crate::number::MACHINE_BITS;
+use crate::optimum::{Optimum, Outcome};
+use crate::prop::Prop;
+use crate::simplex::{Cone, dot};
+use crate::system::{Setting, System};
+use crate::{Attempt, unsure};
 
 pub struct Support {
     /// The cells with a positive share at all small tolerances.
@@ -50,12 +52,12 @@ const FEW: usize = 24;
 const MAX_BRANCHES: usize = 20_000;
 
 /// `None` if no cell of `allowed` can be large.
-pub fn support(work: &Work, system: &System, allowed: Prop) -> Attempt<Option<Support>> {
+pub fn support(context: &Context, system: &System, allowed: Prop) -> Attempt<Option<Support>> {
     let mut open = system.all();
-    let Some(mut layer) = face(work, system, &open, allowed)? else { return Ok(None) };
+    let Some(mut layer) = face(context, system, &open, allowed)? else { return Ok(None) };
     let (top, optimum, mut regular) = (layer.cells, layer.optimum.take(), true);
     loop {
-        let present = work.cells(layer.cells, &system.classes)?.present();
+        let present = context.cells(layer.cells, &system.classes)?.present();
         let loose = |&index: &usize| system[index].is_loosened() && system[index].touches(&present);
         let rest = layer.equalities.iter().copied().filter(|index| !loose(index)).collect_vec();
         regular &=
@@ -70,14 +72,19 @@ pub fn support(work: &Work, system: &System, allowed: Prop) -> Attempt<Option<Su
             }));
         }
         open = rest;
-        layer = face(work, system, &open, allowed)?.expect("fewer constraints allow more");
+        layer = face(context, system, &open, allowed)?.expect("fewer constraints allow more");
     }
 }
 
-fn face(work: &Work, system: &System, open: &[usize], mut allowed: Prop) -> Attempt<Option<Face>> {
+fn face(
+    context: &Context,
+    system: &System,
+    open: &[usize],
+    mut allowed: Prop,
+) -> Attempt<Option<Face>> {
     let mut is_equality = system.opposites(open).iter().map(Option::is_some).collect_vec();
     loop {
-        let cells = work.cells(allowed, &system.classes)?;
+        let cells = context.cells(allowed, &system.classes)?;
         if cells.is_empty() {
             return Ok(None);
         }
@@ -94,10 +101,10 @@ fn face(work: &Work, system: &System, open: &[usize], mut allowed: Prop) -> Atte
             }
         }
         if !empty.is_empty() {
-            allowed = work.props.all(empty.into_iter().chain([allowed]));
+            allowed = context.props.all(empty.into_iter().chain([allowed]));
             continue;
         }
-        let combination = match examine(work, (system, &mixed), &cells, &is_equality)? {
+        let combination = match examine(context, (system, &mixed), &cells, &is_equality)? {
             Finding::Full(optimum) => {
                 let equalities = open.iter().copied().filter(|&index| is_equality[index]).collect();
                 return Ok(Some(Face { cells: allowed, equalities, optimum }));
@@ -114,8 +121,8 @@ fn face(work: &Work, system: &System, open: &[usize], mut allowed: Prop) -> Atte
         if cells.cheapest(&costs.iter().map(|cost| -cost).collect_vec()).0.is_negative() {
             let terms = system.classes.iter().copied().zip(costs).zip(present);
             let terms = terms.filter(|((_, cost), present)| *present && !cost.is_zero());
-            let costless = at_most_zero(work, &terms.map(|pair| pair.0).collect_vec())?;
-            allowed = work.props.all([allowed, costless]);
+            let costless = at_most_zero(context, &terms.map(|pair| pair.0).collect_vec())?;
+            allowed = context.props.all([allowed, costless]);
         }
     }
 }
@@ -124,13 +131,13 @@ enum Finding {
     /// Every cell can be large at once, with every constraint strict that may be.
     Full(Option<Rc<Optimum>>),
     /// Factors for some constraints, such that no cell makes their sum negative.
-    Combination(Column),
+    Combination(SparseVector),
 }
 
 /// Newton's method either converges, which shows that nothing is empty, or points to the constraints
 /// for the simplex method to try first: those whose multipliers run away.
 fn examine(
-    work: &Work,
+    context: &Context,
     (system, mixed): (&System, &[usize]),
     cells: &Cells,
     is_equality: &[bool],
@@ -141,8 +148,13 @@ fn examine(
     let (mut tried, mut multipliers) = (FEW, vec![0.0; system.constraints.len()]);
     loop {
         if mixed.len() > FEW {
-            let solver =
-                Solver::new(Machine, (system, mixed), cells, &Setting::default(), &work.budget);
+            let solver = Solver::<Wide>::new(
+                MACHINE_BITS,
+                (system, mixed),
+                cells,
+                &Setting::default(),
+                &context.budget,
+            );
             let outcome = solver.solve(Some(&multipliers), tried)?;
             multipliers = outcome.multipliers().to_vec();
             if let Outcome::Solved(found) = outcome {
@@ -163,7 +175,7 @@ fn examine(
         let some = &order[..tried.min(order.len())];
         let rows = some.iter().map(|&index| system[index].integral()).collect_vec();
         let kinds = some.iter().map(|&index| (opposites[index].is_none(), !is_equality[index]));
-        match farkas(work, cells, &rows, &kinds.collect_vec())? {
+        match farkas(context, cells, &rows, &kinds.collect_vec())? {
             Some(factors) => {
                 return Ok(Finding::Combination(some.iter().copied().zip(factors).collect()));
             }
@@ -174,7 +186,7 @@ fn examine(
 }
 
 /// The coefficient of each class in a combination of rows.
-fn costs(cells: &Cells, rows: &[Column], combination: &[IBig]) -> Vec<IBig> {
+fn costs(cells: &Cells, rows: &[SparseVector], combination: &[IBig]) -> Vec<IBig> {
     let mut costs = vec![IBig::ZERO; cells.classes];
     for (row, factor) in rows.iter().zip(combination) {
         row.iter().for_each(|(class, entry)| costs[*class] += entry * factor);
@@ -188,9 +200,9 @@ fn refutation(
     mixed: &[usize],
     cells: &Cells,
     multipliers: &[f64],
-) -> Option<Column> {
+) -> Option<SparseVector> {
     let rows = mixed.iter().map(|&index| system[index].integral()).collect_vec();
-    let factor = |(&index, row): (&usize, &Column)| {
+    let factor = |(&index, row): (&usize, &SparseVector)| {
         let scale = row.iter().map(|entry| entry.1.to_f64().value().abs()).fold(1.0, f64::max);
         IBig::from((multipliers[index] / scale * 1e20) as u128)
     };
@@ -203,36 +215,36 @@ fn refutation(
 /// some row to be an equality. `kinds` says of each row whether it is one-sided, and whether it may
 /// still be strict.
 fn farkas(
-    work: &Work,
+    context: &Context,
     cells: &Cells,
-    rows: &[Column],
+    rows: &[SparseVector],
     kinds: &[(bool, bool)],
 ) -> Attempt<Option<Vec<IBig>>> {
     if rows.is_empty() {
         return Ok(None);
     }
-    work.budget.reserve(64 * (rows.len() as u64).pow(2))?;
+    context.budget.reserve(64 * (rows.len() as u64).pow(2))?;
     // There is none just if more elements can make up for one in every cell and a slack in every row.
-    let interior = integers(&cells.interior());
+    let interior = clear_denominators(&cells.interior());
     let target = rows.iter().zip(kinds).map(|(row, kind)| -dot(&interior, row) - u8::from(kind.1));
     let against = |separator: &[IBig]| {
         if let Some(row) = (0..rows.len()).find(|&row| kinds[row].0 && separator[row].is_negative())
         {
             return Ok(Some((0, vec![(row, IBig::ONE)])));
         }
-        work.budget.spend(40 * cells.size())?;
+        context.budget.spend(40 * cells.size())?;
         let (cost, classes) = cells.cheapest(&costs(cells, rows, separator));
         let mut cell = vec![IBig::ZERO; cells.classes];
         classes.into_iter().for_each(|class| cell[class] = IBig::ONE);
         let column = rows.iter().map(|row| dot(&cell, row)).enumerate();
         Ok(cost.is_negative().then(|| (0, column.collect())))
     };
-    Cone::new(&target.collect_vec()).separate(against, &work.budget)
+    Cone::new(&target.collect_vec()).separate(against, &context.budget)
 }
 
 /// The cells whose classes' costs add up to at most 0, as a decision diagram.
-fn at_most_zero(work: &Work, terms: &[(Prop, IBig)]) -> Attempt<Prop> {
-    let props = &work.props;
+fn at_most_zero(context: &Context, terms: &[(Prop, IBig)]) -> Attempt<Prop> {
+    let props = &context.props;
     // The least and the most that the terms from each place on can add.
     let mut reach = vec![(IBig::ZERO, IBig::ZERO); terms.len() + 1];
     for (place, (_, cost)) in terms.iter().enumerate().rev() {

@@ -2,14 +2,33 @@
 
 use std::ops::Index;
 
-use dashu::integer::IBig;
+use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use worlds_base::Wide;
+use worlds_base::linalg::{SparseVector, clear_denominators};
 
-use super::number::{Tau, integers};
-use super::prop::Prop;
-use super::row::{Row, Term};
+use crate::inequality::{Inequality, Term};
+use crate::number::Real;
+use crate::prop::Prop;
+
+/// A tolerance of `factor / 2^shift`. The default is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tau {
+    pub factor: u64,
+    pub shift: usize,
+}
+
+impl Tau {
+    pub fn rational(self) -> RBig {
+        RBig::from_parts(self.factor.into(), UBig::ONE << self.shift)
+    }
+
+    pub fn real<T: Real>(self, bits: usize) -> T {
+        T::from_wide(Wide::new(self.factor as f64, -(self.shift as i64)), bits)
+    }
+}
 
 /// The values of the tolerances that go to 0. Those past the end are 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,9 +56,9 @@ pub struct Constraint {
 
 impl Constraint {
     /// The coefficients at τ = 0, scaled to integers.
-    pub fn integral(&self) -> Vec<(usize, IBig)> {
-        let exact = self.terms.iter().map(|term| term.exact.clone()).collect_vec();
-        let all = self.terms.iter().map(|term| term.of).zip(integers(&exact));
+    pub fn integral(&self) -> SparseVector {
+        let exact = clear_denominators(self.terms.iter().map(|term| &term.exact));
+        let all = self.terms.iter().map(|term| term.of).zip(exact);
         all.filter(|term| !term.1.is_zero()).collect()
     }
 
@@ -75,13 +94,13 @@ impl Index<usize> for System {
 impl System {
     /// The rows with their truth values. A setting other than zero is taken as exact. A row that is
     /// not linear adds only its classes, and that of all elements, for its tangents.
-    pub fn new(rows: &[Row], literals: &[(usize, bool)], setting: &Setting) -> Self {
-        let classes = literals.iter().flat_map(|&(row, _)| rows[row].classes());
-        let linear = literals.iter().filter(|literal| rows[literal.0].is_linear());
+    pub fn new(inequalities: &[Inequality], literals: &[(usize, bool)], setting: &Setting) -> Self {
+        let classes = literals.iter().flat_map(|&(row, _)| inequalities[row].classes());
+        let linear = literals.iter().filter(|literal| inequalities[literal.0].is_linear());
         let everything = (linear.clone().count() < literals.len()).then_some(Prop::TRUE);
         let classes = classes.chain(everything).sorted().dedup().collect_vec();
         let constraint = |&(row, holds): &(usize, bool)| {
-            let Row { terms, tolerance } = &rows[row];
+            let Inequality { terms, tolerance } = &inequalities[row];
             let sign = if holds { RBig::ONE } else { RBig::NEG_ONE };
             let tau = setting.of(*tolerance).rational();
             let term = |term: &Term<Vec<Prop>>| Term {

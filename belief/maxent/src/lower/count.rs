@@ -8,8 +8,8 @@ use worlds_language::{Formula, Var};
 
 use super::{Lowering, STEPS_PER_NODE, check_cases, number};
 use crate::Attempt;
-use crate::prop::{Atom, Name, Node, Prop};
-use crate::row::{Polynomial, add_product};
+use crate::inequality::{Polynomial, add_product};
+use crate::prop::{Atom, Name, Prop};
 
 /// A count as a polynomial in each of some conditions, of which exactly one holds.
 type Cases = Vec<(Prop, Polynomial)>;
@@ -22,8 +22,7 @@ impl Lowering<'_> {
             return Some(body.unsigned()).filter(|&part| part != Prop::TRUE);
         }
         self.props.within([body]).into_iter().rev().filter(own).find_map(|part| {
-            let Node::And(parts) = self.props.node(part) else { return None };
-            parts.iter().find(|part| !own(part)).map(|part| part.unsigned())
+            self.props.parts(part).iter().find(|part| !own(part)).map(|part| part.unsigned())
         })
     }
 

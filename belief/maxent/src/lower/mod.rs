@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 use worlds_language::{Comparison, Formula, Quantity, Term, Theory, Var};
 
-use super::prop::{Atom, Name, Prop, Props};
-use super::row::{Polynomial, Row, add_product};
-use super::work::Lowered;
-use super::{Attempt, effort, unsure};
+use crate::context::Lowered;
+use crate::inequality::{Inequality, Polynomial, add_product};
+use crate::prop::{Atom, Name, Prop, Props};
+use crate::{Attempt, effort, unsure};
 use worlds_language::syntax::span;
 use worlds_method::Options;
 
@@ -26,8 +26,8 @@ struct Lowering<'a> {
     props: Props,
     options: &'a Options,
     budget: &'a Budget,
-    rows: Vec<Row>,
-    index: FxHashMap<Row, usize>,
+    inequalities: Vec<Inequality>,
+    index: FxHashMap<Inequality, usize>,
     /// For each constant, the one that stands for all that it is stated to equal.
     aliases: Vec<usize>,
     /// For each of those, the last `distinct` statement that lists it.
@@ -60,7 +60,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         props: Props::new(),
         options,
         budget,
-        rows: Vec::new(),
+        inequalities: Vec::new(),
         index: FxHashMap::default(),
         scope: Vec::new(),
         predicates: theory.vocabulary.predicates.len(),
@@ -74,7 +74,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
             distinct.push(names);
         } else {
             parts.push(lowering.formula(&statement.formula)?);
-            sources.resize(lowering.rows.len(), i);
+            sources.resize(lowering.inequalities.len(), i);
         }
     }
     let mut queries = Vec::new();
@@ -82,16 +82,16 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         lowering.scope.clear();
         queries.push(lowering.formula(&query.formula));
     }
-    let Lowering { props, rows, pinned, .. } = lowering;
+    let Lowering { props, inequalities, pinned, .. } = lowering;
     let knowledge = props.all(parts.into_iter().chain(pinned));
     let edges = theory.priorities.iter().map(|&(strong, weak)| (weak.0, strong.0));
     let graph = DiGraphMap::<usize, ()>::from_edges(edges);
     let order = toposort(&graph, None).expect("priorities form no cycle");
     let over = |weak| graph.neighbors(weak).map(move |strong| (strong, weak));
     Ok(Lowered {
-        digits: rows.iter().map(Row::digits).collect(),
+        digits: inequalities.iter().map(Inequality::digits).collect(),
         props,
-        rows,
+        inequalities,
         sources,
         knowledge,
         distinct,
@@ -246,7 +246,7 @@ impl Lowering<'_> {
         tolerance: Option<usize>,
     ) -> Prop {
         let props = &self.props;
-        let (row, factors) = Row::new(props, difference, denominator, tolerance);
+        let (row, factors) = Inequality::new(props, difference, denominator, tolerance);
         let empty = |class| !props.atom(Atom::AtLeast(class, 1));
         let holds = if row.terms.iter().all(|term| term.exact <= RBig::ZERO) {
             Prop::TRUE
@@ -254,10 +254,10 @@ impl Lowering<'_> {
             props.all(row.terms.iter().map(|term| props.any(term.of.iter().copied().map(empty))))
         } else {
             let index = *self.index.entry(row).or_insert_with_key(|row| {
-                self.rows.push(row.clone());
-                self.rows.len() - 1
+                self.inequalities.push(row.clone());
+                self.inequalities.len() - 1
             });
-            props.atom(Atom::Row(index))
+            props.atom(Atom::Inequality(index))
         };
         props.any(factors.into_iter().map(empty).chain([holds]))
     }

@@ -8,18 +8,18 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Wide;
 
-use super::Attempt;
-use super::census::{Census, unnamed};
-use super::lattice::Compensation;
-use super::names::{Places, Selection, Weights};
-use super::number::{Machine, Number, Precision};
-use super::peak::{Peak, Size};
-use super::prop::{Atom, Prop};
-use super::region::entails;
+use crate::Attempt;
+use crate::constants::{Places, Selection, Weights};
+use crate::finite::{FiniteCells, unnamed};
+use crate::lattice::Compensation;
+use crate::mode::{Mode, Size};
+use crate::number::{MACHINE_BITS, Real};
+use crate::prop::{Atom, Prop};
+use crate::region::entails;
 
 /// Coefficients of `N^degree`.
 #[derive(Clone, Copy, Debug)]
-pub struct Share {
+pub struct QueryWeight {
     pub degree: i128,
     pub yes: Wide,
     pub no: Wide,
@@ -27,11 +27,11 @@ pub struct Share {
     pub open: Wide,
 }
 
-impl Share {
-    pub const NOTHING: Share =
-        Share { degree: i128::MIN, yes: Wide::ZERO, no: Wide::ZERO, open: Wide::ZERO };
+impl QueryWeight {
+    pub const NOTHING: QueryWeight =
+        QueryWeight { degree: i128::MIN, yes: Wide::ZERO, no: Wide::ZERO, open: Wide::ZERO };
 
-    pub fn add(&mut self, other: Share) {
+    pub fn add(&mut self, other: QueryWeight) {
         if other.degree > self.degree {
             *self = other;
         } else if other.degree == self.degree {
@@ -40,9 +40,9 @@ impl Share {
         }
     }
 
-    pub fn halved(self) -> Share {
+    pub fn halved(self) -> QueryWeight {
         let [yes, no, open] = [self.yes, self.no, self.open].map(|part| part * Wide::from(0.5));
-        Share { yes, no, open, ..self }
+        QueryWeight { yes, no, open, ..self }
     }
 
     /// The least and the greatest probability of the query.
@@ -63,9 +63,9 @@ pub struct Case {
 }
 
 /// A query made ready for one peak.
-pub struct Reading {
+pub struct ResidualQuery {
     pub selection: Selection,
-    pub census: Rc<Census>,
+    pub finite_cells: Rc<FiniteCells>,
     /// The number of constants in each bounded class that are counted, and not drawn.
     pub bystanders: BTreeMap<Prop, u64>,
     pub cases: Vec<Case>,
@@ -85,36 +85,38 @@ pub enum Trust {
 }
 
 /// `whole` keeps the factors that cancel unless there is another peak to compare with.
-pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Reading> {
-    let Peak { work, region, setting, .. } = peak;
-    let props = &work.props;
+pub fn read(mode: &Mode, query: Prop, whole: bool, trust: Trust) -> Attempt<ResidualQuery> {
+    let Mode { context, region, setting, .. } = mode;
+    let props = &context.props;
     let query = props.substitute(query, |atom| region.scenario.decides(atom).map(Prop::from));
     let (mut known, mut rows) = (FxHashMap::default(), BTreeMap::new());
     let (mut bounded, mut varying) = (Vec::new(), Vec::new());
     for atom in props.atoms(query) {
         let classes = match atom {
             Atom::AtLeast(class, _) => vec![class],
-            Atom::Row(row) => work.rows[row].classes().collect(),
+            Atom::Inequality(row) => context.inequalities[row].classes().collect(),
             _ => continue,
         };
         let (before, mut is_large) = (bounded.len(), false);
         for class in classes {
-            match peak.size(class)? {
+            match mode.size(class)? {
                 Size::Large(_) => is_large = true,
                 Size::Bounded => bounded.push(class),
                 Size::Empty => {}
             }
         }
         let value = match atom {
-            Atom::Row(row)
-                if is_large && (work.rows[row].is_linear() || bounded.len() == before) =>
+            Atom::Inequality(row)
+                if is_large
+                    && (context.inequalities[row].is_linear() || bounded.len() == before) =>
             {
                 bounded.truncate(before);
-                let mut value = peak.test(row, |_| 0)?;
+                let mut value = mode.test(row, |_| 0)?;
                 for holds in [true, false] {
-                    let may_follow =
-                        value.is_none() && trust > Trust::Limit && work.rows[row].is_linear();
-                    if may_follow && entails(work, &region.scenario, (row, holds), setting)? {
+                    let may_follow = value.is_none()
+                        && trust > Trust::Limit
+                        && context.inequalities[row].is_linear();
+                    if may_follow && entails(context, &region.scenario, (row, holds), setting)? {
                         value = Some(holds);
                     }
                 }
@@ -125,39 +127,41 @@ pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Read
                 varying.push(atom);
                 continue;
             }
-            Atom::Row(row) => peak.test(row, |_| 0)?,
+            Atom::Inequality(row) => mode.test(row, |_| 0)?,
             _ => Some(is_large),
         };
         known.extend(value.map(|value| (atom, value)));
     }
     let selection = match whole {
-        true => region.names.select_all(work, query),
-        false => region.names.select(work, query, !bounded.is_empty()),
+        true => region.constants.select_all(context, query),
+        false => region.constants.select(context, query, !bounded.is_empty()),
     };
-    let census = match selection.is_confined && region.small != Prop::FALSE {
-        true => region.census(work, &bounded.into_iter().sorted().dedup().collect_vec())?,
-        false => Rc::new(Census::none()),
+    let finite_cells = match selection.is_confined && region.small != Prop::FALSE {
+        true => {
+            region.finite_cells(context, &bounded.into_iter().sorted().dedup().collect_vec())?
+        }
+        false => Rc::new(FiniteCells::none()),
     };
-    let mut bystanders = region.names.bystanders(work, query);
+    let mut bystanders = region.constants.bystanders(context, query);
     bystanders.retain(|_, _| selection.is_confined);
 
     let query = props.substitute(query, |atom| known.get(&atom).copied().map(Prop::from));
     let is_borderline = |row: &usize| rows.get(row) == Some(&None);
-    let row = |atom| if let Atom::Row(row) = atom { Some(row) } else { None };
+    let row = |atom| if let Atom::Inequality(row) = atom { Some(row) } else { None };
     let borderline =
         props.atoms(query).into_iter().filter_map(row).filter(is_borderline).collect_vec();
     let is_tie = !borderline.is_empty() && trust == Trust::Exact;
-    let tosses = if is_tie { peak.tosses(&borderline)? } else { None };
+    let tosses = if is_tie { mode.tosses(&borderline)? } else { None };
     let tosses = tosses.map_or(vec![None], |tosses| tosses.into_iter().map(Some).collect());
     let mut settled: FxHashMap<_, Option<Prop>> = FxHashMap::default();
     let mut cases = Vec::new();
-    for (population, sizes) in census.populations.iter().enumerate() {
+    for (population, sizes) in finite_cells.populations.iter().enumerate() {
         let value = |&atom: &Atom| match atom {
-            Atom::Row(row) => peak.test(row, |class| census.size(class, sizes)),
-            Atom::AtLeast(class, least) => Ok(Some(census.size(class, sizes) >= least)),
+            Atom::Inequality(row) => mode.test(row, |class| finite_cells.size(class, sizes)),
+            Atom::AtLeast(class, least) => Ok(Some(finite_cells.size(class, sizes) >= least)),
             _ => Ok(None),
         };
-        work.budget.spend(300 + (20 * sizes.len() * varying.len()) as u64)?;
+        context.budget.spend(300 + (20 * sizes.len() * varying.len()) as u64)?;
         let values: Vec<Option<bool>> = varying.iter().map(value).try_collect()?;
         for &toss in &tosses {
             let value = |atom: Atom| match row(atom).filter(is_borderline) {
@@ -172,10 +176,12 @@ pub fn read(peak: &Peak, query: Prop, whole: bool, trust: Trust) -> Attempt<Read
         }
     }
     // Such a row compares large classes too, and nothing shows that it does so alike on every path.
-    for row in varying.into_iter().filter_map(row).filter(|&row| !work.rows[row].is_linear()) {
+    for row in
+        varying.into_iter().filter_map(row).filter(|&row| !context.inequalities[row].is_linear())
+    {
         rows.insert(row, None);
     }
-    Ok(Reading { selection, census, bystanders, cases, rows })
+    Ok(ResidualQuery { selection, finite_cells, bystanders, cases, rows })
 }
 
 const VANISHING: &str =
@@ -183,43 +189,47 @@ const VANISHING: &str =
 const REMAINDERS: &str = "the weight of a finite class may depend on the remainder of N";
 
 /// The share of a query, or why this peak does not give it.
-pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Share, &'static str>> {
-    let Peak { work, region, setting, optimum, .. } = peak;
-    let Reading { selection, census, bystanders, cases, .. } = reading;
+pub fn share(
+    mode: &Mode,
+    residual: &ResidualQuery,
+    whole: bool,
+) -> Attempt<Result<QueryWeight, &'static str>> {
+    let Mode { context, region, setting, optimum, .. } = mode;
+    let ResidualQuery { selection, finite_cells, bystanders, cases, .. } = residual;
     let large = region.populated(setting);
     if large != region.large {
-        let degree = |cells| region.names.degree(work, *selection, cells);
-        if !census.kinds.is_empty() || degree(large)? != degree(region.large)? {
+        let degree = |cells| region.constants.degree(context, *selection, cells);
+        if !finite_cells.kinds.is_empty() || degree(large)? != degree(region.large)? {
             return Ok(Err(VANISHING));
         }
     }
-    let places = Places { large, kinds: &census.kinds, classes: &region.system.classes };
+    let places = Places { large, kinds: &finite_cells.kinds, classes: &region.system.classes };
     let weights = optimum.rounded_weights();
     let mut terms = FxHashMap::default();
     for query in cases.iter().map(|case| case.query).unique() {
         let circuit =
-            region.names.circuit(work, *selection, query.unwrap_or(Prop::TRUE), places)?;
+            region.constants.circuit(context, *selection, query.unwrap_or(Prop::TRUE), places)?;
         terms.insert(query, circuit.terms(&Weights(&weights), optimum.total.wide()));
     }
     let masses: Vec<Wide> =
-        census.kinds.iter().map(|&kind| peak.mass(kind).map(|m| m.wide())).try_collect()?;
-    let is_alone = !whole && census.populations.len() == 1;
-    let mut share = Share::NOTHING;
+        finite_cells.kinds.iter().map(|&kind| mode.mass(kind).map(|m| m.wide())).try_collect()?;
+    let is_alone = !whole && finite_cells.populations.len() == 1;
+    let mut share = QueryWeight::NOTHING;
     for case in cases {
-        let population = &census.populations[case.population];
+        let population = &finite_cells.populations[case.population];
         let places =
-            |(&class, &count)| Wide::from(census.size(class, population) as f64).pow(count);
+            |(&class, &count)| Wide::from(finite_cells.size(class, population) as f64).pow(count);
         let common = bystanders.iter().map(places).fold(Wide::from(case.fraction), |a, b| a * b);
         let degree = population.iter().sum::<i128>() - i128::from(bystanders.values().sum::<u64>());
         for term in &terms[&case.query] {
-            work.budget.spend(50 + 100 * population.len() as u64)?;
+            context.budget.spend(50 + 100 * population.len() as u64)?;
             let Some(unnamed) = unnamed(population, &term.named) else { continue };
             let ways = (0..masses.len()).map(|kind| match is_alone {
                 true => relative_ways(masses[kind], population[kind], unnamed[kind]),
                 false => ways(masses[kind], unnamed[kind]),
             });
             let weight = ways.fold(term.value * common, |all, each| all * each);
-            let mut part = Share { degree: degree + term.degree, ..Share::NOTHING };
+            let mut part = QueryWeight { degree: degree + term.degree, ..QueryWeight::NOTHING };
             match (case.query, term.holds) {
                 (None, _) => part.open = weight,
                 (_, true) => part.yes = weight,
@@ -229,16 +239,16 @@ pub fn share(peak: &Peak, reading: &Reading, whole: bool) -> Attempt<Result<Shar
         }
     }
 
-    let totals = census.populations.iter().map(|population| population.iter().sum::<i128>());
+    let totals = finite_cells.populations.iter().map(|population| population.iter().sum::<i128>());
     let is_certain = share.open.is_zero() && (share.yes.is_zero() || share.no.is_zero());
     if (whole || !is_certain) && totals.clone().any(|total| total > 0) {
         if !is_alone && totals.clone().any(|total| total > MAX_WEIGHED) {
             return Ok(Err("a finite class is too large to be weighed precisely"));
         }
-        match region.compensation(work, &optimum.tight)? {
+        match region.compensation(context, &optimum.tight)? {
             Compensation::Full => {}
             Compensation::Within if !whole && totals.clone().all_equal() => {}
-            _ if !whole && region.rounds_alike(work, census, &optimum.tight)? => {}
+            _ if !whole && region.rounds_alike(context, finite_cells, &optimum.tight)? => {}
             _ => return Ok(Err(REMAINDERS)),
         }
     }
@@ -255,7 +265,7 @@ fn ways(mass: Wide, count: i128) -> Wide {
         ..100 => (1..=count).map(|k| k as f64).product::<f64>().ln(),
         _ => n * n.ln() - n + (TAU * n).ln() / 2.0 + 1.0 / (12.0 * n) - 1.0 / (360.0 * n.powi(3)),
     };
-    mass.pow(n as u64) * Machine.exp(&-log_factorial)
+    mass.pow(n as u64) * Wide::exp(&-log_factorial, MACHINE_BITS)
 }
 
 /// `ways(mass, count) / ways(mass, whole)`

@@ -4,14 +4,14 @@
 use itertools::Itertools;
 use worlds_base::{Budget, Wide};
 
-use super::names::Algebra;
+use crate::constants::Algebra;
 
 /// A cell's coefficient in each of those constraints. Its *rank* is the product of this with their
 /// multipliers, counted in units of log(1/ε): the cell weighs about ε to that power.
 pub type Pattern = Vec<i64>;
 
 /// Patterns with their coefficients, or `None` if there are too many.
-pub type Front = Option<Vec<(Pattern, Wide)>>;
+pub type ParetoFront = Option<Vec<(Pattern, Wide)>>;
 
 const MAX_PATTERNS: usize = 20_000;
 
@@ -24,7 +24,7 @@ pub struct Fronts<'a> {
 }
 
 impl Fronts<'_> {
-    fn prune(&self, mut terms: Vec<(Pattern, Wide)>) -> Front {
+    fn prune(&self, mut terms: Vec<(Pattern, Wide)>) -> ParetoFront {
         if terms.len() == 1 {
             return Some(terms);
         }
@@ -51,9 +51,9 @@ impl Fronts<'_> {
 }
 
 impl Algebra for Fronts<'_> {
-    type Value = Front;
+    type Value = ParetoFront;
 
-    fn leaf(&self, mut factor: Wide, classes: impl Iterator<Item = usize>) -> Front {
+    fn leaf(&self, mut factor: Wide, classes: impl Iterator<Item = usize>) -> ParetoFront {
         let mut pattern = vec![0; self.costly.len()];
         for (entries, weight) in classes.map(|class| &self.classes[class]) {
             entries.iter().for_each(|&(place, entry)| pattern[place] += entry);
@@ -62,7 +62,7 @@ impl Algebra for Fronts<'_> {
         Some(vec![(pattern, factor)])
     }
 
-    fn times(&self, left: &Front, right: &Front) -> Front {
+    fn times(&self, left: &ParetoFront, right: &ParetoFront) -> ParetoFront {
         let (left, right) = (left.as_ref()?, right.as_ref()?);
         if left.len() * right.len() > MAX_PATTERNS {
             return None;
@@ -76,7 +76,7 @@ impl Algebra for Fronts<'_> {
         )
     }
 
-    fn plus(&self, left: &Front, right: &Front) -> Front {
+    fn plus(&self, left: &ParetoFront, right: &ParetoFront) -> ParetoFront {
         self.prune([&left.as_ref()?[..], right.as_ref()?].concat())
     }
 }

@@ -12,10 +12,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::Wide;
 use worlds_language::independent_groups;
 
-use super::cells::Cells;
-use super::prop::{Atom, Name, Node, Prop};
-use super::work::Work;
-use super::{Attempt, unsure};
+use crate::cells::Cells;
+use crate::context::Context;
+use crate::prop::{Atom, Name, Prop};
+use crate::{Attempt, unsure};
 
 /// The most constants that may have to be told apart pair by pair.
 const MAX_LINKED: usize = 40;
@@ -36,17 +36,17 @@ fn constants(atom: Atom) -> impl Iterator<Item = usize> {
     atom.names().filter_map(|name| if let Name::Const(name) = name { Some(name) } else { None })
 }
 
-fn subjects(work: &Work, prop: Prop) -> BTreeSet<Subject> {
+fn subjects(context: &Context, prop: Prop) -> BTreeSet<Subject> {
     let of = |atom| match atom {
         Atom::Flag(flag) => vec![Subject::Flag(flag)],
         _ => constants(atom).map(Subject::Const).collect(),
     };
-    work.props.atoms(prop).into_iter().flat_map(of).collect()
+    context.props.atoms(prop).into_iter().flat_map(of).collect()
 }
 
 /// The evidence, in groups that are independent of each other.
 #[derive(Default)]
-pub struct Names {
+pub struct Constants {
     groups: Vec<Prop>,
     group_of: FxHashMap<Subject, usize>,
     /// The groups that may have to use bounded classes. These depend on each other.
@@ -77,45 +77,50 @@ pub struct Places<'a> {
     pub classes: &'a [Prop],
 }
 
-impl Names {
+impl Constants {
     /// `None` if there are no bounded cells and the large ones cannot satisfy the evidence.
-    pub fn new(work: &Work, evidence: Prop, large: Prop, small: Prop) -> Attempt<Option<Self>> {
-        let mut names = Names::default();
+    pub fn new(
+        context: &Context,
+        evidence: Prop,
+        large: Prop,
+        small: Prop,
+    ) -> Attempt<Option<Self>> {
+        let mut names = Constants::default();
         let mut parts = Vec::new();
-        for part in work.props.conjuncts(evidence) {
-            match work.props.node(part) {
-                Node::Atom(Atom::Same(Name::Const(a), Name::Const(b))) if part.is_negated() => {
+        for part in context.props.conjuncts(evidence) {
+            match context.props.as_atom(part) {
+                Some(Atom::Same(Name::Const(a), Name::Const(b))) if part.is_negated() => {
                     names.apart.insert((a, b));
                 }
                 _ => parts.push(part),
             }
         }
-        for members in independent_groups(parts.iter().map(|&p| subjects(work, p))) {
-            let evidence = work.props.all(members.into_iter().map(|member| parts[member]));
+        for members in independent_groups(parts.iter().map(|&p| subjects(context, p))) {
+            let evidence = context.props.all(members.into_iter().map(|member| parts[member]));
             let group = names.groups.len();
             names.groups.push(evidence);
-            names.group_of.extend(subjects(work, evidence).into_iter().map(|s| (s, group)));
-            match names.degree(work, Selection { evidence, is_confined: false }, large)? {
+            names.group_of.extend(subjects(context, evidence).into_iter().map(|s| (s, group)));
+            match names.degree(context, Selection { evidence, is_confined: false }, large)? {
                 None if small == Prop::FALSE => return Ok(None),
                 None | Some(..0) if small != Prop::FALSE => names.confined.push(group),
                 _ => {}
             }
         }
-        names.find_bystanders(work);
+        names.find_bystanders(context);
         Ok(Some(names))
     }
 
-    fn find_bystanders(&mut self, work: &Work) {
+    fn find_bystanders(&mut self, context: &Context) {
         let paired = self.apart.iter().flat_map(|&pair| <[usize; 2]>::from(pair));
-        let kept_apart: FxHashSet<_> = paired.chain(work.distinct.concat()).collect();
+        let kept_apart: FxHashSet<_> = paired.chain(context.distinct.concat()).collect();
         for &group in &self.confined {
-            match subjects(work, self.groups[group]).into_iter().all_equal_value() {
+            match subjects(context, self.groups[group]).into_iter().all_equal_value() {
                 Ok(Subject::Const(name))
                     if self.confined.len() > MAX_DRAWN && !kept_apart.contains(&name) =>
                 {
                     let class =
-                        work.props.rename(self.groups[group], Name::Const(name), Name::Member);
-                    let class = work.props.canonical(class);
+                        context.props.rename(self.groups[group], Name::Const(name), Name::Member);
+                    let class = context.props.canonical(class);
                     self.bystanders.insert(group, class);
                     *self.crowds.entry(class).or_default() += 1;
                 }
@@ -124,8 +129,8 @@ impl Names {
         }
     }
 
-    fn mentioned(&self, work: &Work, query: Prop) -> Vec<usize> {
-        let subjects = subjects(work, query);
+    fn mentioned(&self, context: &Context, query: Prop) -> Vec<usize> {
+        let subjects = subjects(context, query);
         subjects.iter().filter_map(|s| self.group_of.get(s)).copied().unique().collect()
     }
 
@@ -134,54 +139,59 @@ impl Names {
     }
 
     /// The groups that `query` mentions, and the confined ones that are drawn if it needs them.
-    pub fn select(&self, work: &Work, query: Prop, confined: bool) -> Selection {
-        let mut groups = self.mentioned(work, query);
+    pub fn select(&self, context: &Context, query: Prop, confined: bool) -> Selection {
+        let mut groups = self.mentioned(context, query);
         let is_confined = confined || groups.iter().any(|group| self.is_confined(group));
         groups.extend(self.drawn.iter().filter(|_| is_confined));
         Selection {
-            evidence: work.props.all(groups.into_iter().map(|g| self.groups[g])),
+            evidence: context.props.all(groups.into_iter().map(|g| self.groups[g])),
             is_confined,
         }
     }
 
     /// Every group but the [`Names::bystanders`].
-    pub fn select_all(&self, work: &Work, query: Prop) -> Selection {
+    pub fn select_all(&self, context: &Context, query: Prop) -> Selection {
         let others = (0..self.groups.len()).filter(|group| !self.bystanders.contains_key(group));
-        let groups = others.chain(self.mentioned(work, query));
-        Selection { evidence: work.props.all(groups.map(|g| self.groups[g])), is_confined: true }
+        let groups = others.chain(self.mentioned(context, query));
+        Selection { evidence: context.props.all(groups.map(|g| self.groups[g])), is_confined: true }
     }
 
     /// For each class of bystanders, how many of them `query` does not mention.
-    pub fn bystanders(&self, work: &Work, query: Prop) -> BTreeMap<Prop, u64> {
+    pub fn bystanders(&self, context: &Context, query: Prop) -> BTreeMap<Prop, u64> {
         let mut crowds = self.crowds.clone();
-        for class in self.mentioned(work, query).iter().filter_map(|g| self.bystanders.get(g)) {
+        for class in self.mentioned(context, query).iter().filter_map(|g| self.bystanders.get(g)) {
             crowds.entry(*class).and_modify(|count| *count -= 1);
         }
         crowds
     }
 
     /// The highest power of N for the selected evidence within the `large` cells.
-    pub fn degree(&self, work: &Work, selection: Selection, large: Prop) -> Attempt<Option<i128>> {
+    pub fn degree(
+        &self,
+        context: &Context,
+        selection: Selection,
+        large: Prop,
+    ) -> Attempt<Option<i128>> {
         let places = Places { large, kinds: &[], classes: &[] };
         let terms =
-            self.circuit(work, selection, Prop::TRUE, places)?.terms(&Weights(&[]), Wide::ONE);
+            self.circuit(context, selection, Prop::TRUE, places)?.terms(&Weights(&[]), Wide::ONE);
         Ok(terms.iter().map(|term| term.degree).max())
     }
 
-    fn are_apart(&self, work: &Work, a: usize, b: usize) -> bool {
+    fn are_apart(&self, context: &Context, a: usize, b: usize) -> bool {
         let has_both =
             |list: &Vec<usize>| list.binary_search(&a).and(list.binary_search(&b)).is_ok();
-        self.apart.contains(&(a, b)) || work.distinct.iter().any(has_both)
+        self.apart.contains(&(a, b)) || context.distinct.iter().any(has_both)
     }
 
     pub fn circuit(
         &self,
-        work: &Work,
+        context: &Context,
         selection: Selection,
         query: Prop,
         places: Places,
     ) -> Attempt<Circuit> {
-        let props = &work.props;
+        let props = &context.props;
         let stated = props.atoms(selection.evidence);
         let atoms = [stated.clone(), props.atoms(query)].concat();
         let all = atoms.iter().flat_map(|&atom| constants(atom)).sorted().dedup().collect_vec();
@@ -201,7 +211,7 @@ impl Names {
         let links = links.into_labeling();
         let same = |a: usize, b: usize| {
             let (a, b) = (a.min(b), a.max(b));
-            match links[a] == links[b] && !self.are_apart(work, all[a], all[b]) {
+            match links[a] == links[b] && !self.are_apart(context, all[a], all[b]) {
                 true => props.atom(Atom::Same(Name::Const(a), Name::Const(b))),
                 false => Prop::FALSE,
             }
@@ -218,12 +228,10 @@ impl Names {
 
         let about = [&[places.large], places.kinds, places.classes].concat();
         let parts = props.within(about);
-        work.budget.spend(1000 * (all.len() * parts.len() + atoms.len()) as u64)?;
-        let mentioned = parts.into_iter().map(|part| props.node(part));
-        let predicate =
-            |node| if let Node::Atom(Atom::Is(pred, _)) = node { Some(pred) } else { None };
-        let predicates =
-            mentioned.chain(atoms.iter().copied().map(Node::Atom)).filter_map(predicate);
+        context.budget.spend(1000 * (all.len() * parts.len() + atoms.len()) as u64)?;
+        let mentioned = parts.into_iter().filter_map(|part| props.as_atom(part));
+        let predicate = |atom| if let Atom::Is(pred, _) = atom { Some(pred) } else { None };
+        let predicates = mentioned.chain(atoms.iter().copied()).filter_map(predicate);
         let predicates = predicates.sorted().dedup().collect_vec();
 
         let mut rules = vec![renumber(selection.evidence)];
@@ -239,7 +247,9 @@ impl Names {
                     "too many of its constants may name the same element (if they differ, list them after `distinct`)",
                 );
             }
-            work.budget.spend(1000 * (twins.len() * (predicates.len() + linked.len())) as u64)?;
+            context
+                .budget
+                .spend(1000 * (twins.len() * (predicates.len() + linked.len())) as u64)?;
             for &other in &twins {
                 let is = |pred, name| props.atom(Atom::Is(pred, Name::Const(name)));
                 for (&pred, sign) in predicates.iter().cartesian_product([true, false]) {
@@ -264,9 +274,9 @@ impl Names {
         }
         let (formulas, marks): (Vec<Prop>, Vec<Mark>) = marks.into_iter().unzip();
         let is_linked = earlier.len() < all.len();
-        let steps = if is_linked { work.effort / 5 } else { work.effort };
-        let cells = work.limited(steps).cells(props.all(rules), &formulas)?;
-        work.budget.spend(100 * cells.size())?;
+        let steps = if is_linked { context.effort / 5 } else { context.effort };
+        let cells = context.limited(steps).cells(props.all(rules), &formulas)?;
+        context.budget.spend(100 * cells.size())?;
         Ok(Circuit { cells, marks, constants: all.len(), predicates: predicates.len() })
     }
 }
@@ -347,7 +357,7 @@ impl Circuit {
             }
             leading.into_values().collect()
         };
-        let leaf = |marks: &[usize], scale| {
+        let leaf = |marks: &[usize], scale: Wide| {
             let (mut holds, mut named, mut merged) = (false, Vec::new(), 0);
             let marks = marks.iter().map(|&mark| self.marks[mark]);
             for mark in marks.clone() {
@@ -362,7 +372,7 @@ impl Circuit {
             // A merged constant is no draw of its own.
             let undrawn = (total * Wide::new(1.0, self.predicates as i64)).pow(merged as u64);
             let classes = marks.filter_map(|m| if let Mark::Class(c) = m { Some(c) } else { None });
-            let value = algebra.leaf(Wide::new(1.0, scale) * undrawn, classes);
+            let value = algebra.leaf(scale * undrawn, classes);
             vec![Term { holds, degree: -((merged + named.len()) as i128), named, value }]
         };
         let times = |left: Vec<Term<A::Value>>, right: &Vec<Term<A::Value>>| {
@@ -375,7 +385,7 @@ impl Circuit {
             gather(left.iter().cartesian_product(right).map(product).collect())
         };
         let plus = |left: Vec<_>, right: &Vec<_>| gather([left, right.clone()].concat());
-        let mut terms = self.cells.values(leaf, times, plus).pop().unwrap_or_default();
+        let mut terms = self.cells.evaluate(Vec::new(), leaf, times, plus);
         let scale = algebra.leaf(Wide::ONE / total.pow(self.constants as u64), [].into_iter());
         terms.iter_mut().for_each(|term| term.value = algebra.times(&term.value, &scale));
         terms

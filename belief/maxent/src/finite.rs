@@ -3,9 +3,9 @@
 
 use itertools::Itertools;
 
-use super::prop::Prop;
-use super::work::Work;
-use super::{Attempt, unsure};
+use crate::context::Context;
+use crate::prop::Prop;
+use crate::{Attempt, unsure};
 
 /// A combination of the sizes of bounded classes is at most `most`.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub struct Bound {
 
 /// The bounded cells, in *kinds* that no bound or question tells apart.
 #[derive(Default)]
-pub struct Census {
+pub struct FiniteCells {
     classes: Vec<Prop>,
     /// The classes that each kind lies in.
     signatures: Vec<Vec<usize>>,
@@ -34,27 +34,27 @@ const MAX_POPULATIONS: usize = 1 << 20;
 /// Coefficients and sizes stay below this, so that no sum overflows.
 pub const LARGEST: i128 = 1 << 52;
 
-impl Census {
+impl FiniteCells {
     /// For questions to which the bounded classes are irrelevant.
     pub fn none() -> Self {
-        Census { populations: vec![Vec::new()], ..Census::default() }
+        FiniteCells { populations: vec![Vec::new()], ..FiniteCells::default() }
     }
 
     /// Sorts the `small` cells by the classes of `bounds` and by `asked`.
-    pub fn new(work: &Work, small: Prop, bounds: &[Bound], asked: &[Prop]) -> Attempt<Self> {
+    pub fn new(context: &Context, small: Prop, bounds: &[Bound], asked: &[Prop]) -> Attempt<Self> {
         let classes = bounds.iter().flat_map(|bound| &bound.terms).map(|term| term.0);
         let classes = classes.chain(asked.iter().copied()).sorted().dedup().collect_vec();
-        let Some(found) = work.cells(small, &classes)?.signatures(|_| true, MAX_KINDS) else {
+        let Some(found) = context.cells(small, &classes)?.signatures(|_| true, MAX_KINDS) else {
             return unsure("too many classes of bounded size overlap");
         };
         let signatures = found.into_iter().map(|pair| pair.0).sorted_by_key(Vec::len).collect_vec();
         let kind = |signature: &Vec<usize>| {
             let signed =
                 classes.iter().enumerate().map(|(at, class)| class.signed(signature.contains(&at)));
-            work.props.all(signed.chain([small]))
+            context.props.all(signed.chain([small]))
         };
         let kinds = signatures.iter().map(kind).collect();
-        Ok(Census { classes, signatures, kinds, populations: Vec::new() })
+        Ok(FiniteCells { classes, signatures, kinds, populations: Vec::new() })
     }
 
     fn contains(&self, class: Prop, kind: usize) -> bool {
@@ -71,7 +71,7 @@ impl Census {
     /// Finds the populations within `bounds` that, with some placement, have the highest power of N.
     pub fn populate(
         &mut self,
-        work: &Work,
+        context: &Context,
         bounds: &[Bound],
         placements: &[Placement],
     ) -> Attempt<()> {
@@ -80,7 +80,7 @@ impl Census {
         };
         let row = |bound| (0..self.kinds.len()).map(|kind| coefficient(bound, kind)).collect_vec();
         let mut search = Search {
-            work,
+            context,
             rows: bounds.iter().map(row).collect(),
             room: bounds.iter().map(|bound| bound.most).collect(),
             placements,
@@ -106,7 +106,7 @@ pub fn unnamed(population: &[i128], named: &[usize]) -> Option<Vec<i128>> {
 
 /// Branch and bound over the size of one kind after another, largest first.
 struct Search<'a> {
-    work: &'a Work<'a>,
+    context: &'a Context<'a>,
     rows: Vec<Vec<i128>>,
     /// What each bound leaves for the kinds that are still open.
     room: Vec<i128>,
@@ -128,7 +128,9 @@ impl Search<'_> {
     fn tighten(&self, most: &[Option<i128>]) -> Attempt<Option<Vec<Option<i128>>>> {
         let (first, mut most) = (self.population.len(), most.to_vec());
         loop {
-            self.work.budget.spend(100 + 20 * (self.rows.len() * (self.kinds - first)) as u64)?;
+            self.context
+                .budget
+                .spend(100 + 20 * (self.rows.len() * (self.kinds - first)) as u64)?;
             let unbounded = most.iter().filter(|most| most.is_none()).count();
             for (bound, row) in self.rows.iter().enumerate() {
                 let Some(spare) = self.spare(bound, first, &most) else { continue };
@@ -193,7 +195,7 @@ impl Search<'_> {
     }
 
     fn record(&mut self, total: i128) -> Attempt<()> {
-        self.work.budget.spend(((50 + self.kinds) * self.placements.len()) as u64)?;
+        self.context.budget.spend(((50 + self.kinds) * self.placements.len()) as u64)?;
         let fitting = self.placements.iter().filter(|p| unnamed(&self.population, &p.0).is_some());
         let Some(degree) = fitting.map(|placement| total + placement.1).max() else {
             return Ok(());

@@ -7,15 +7,15 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 
-use super::Attempt;
-use super::cells::Cells;
-use super::prop::{Prop, Props};
-use super::row::Row;
+use crate::Attempt;
+use crate::cells::Cells;
+use crate::inequality::Inequality;
+use crate::prop::{Prop, Props};
 
 /// A theory without quantifiers, equivalent to it at all large sizes and small tolerances.
 pub struct Lowered {
     pub props: Props,
-    pub rows: Vec<Row>,
+    pub inequalities: Vec<Inequality>,
     /// The first statement that each row came from. The rows of queries come last, and have none.
     pub sources: Vec<usize>,
     /// The bits in each row's longest denominator.
@@ -37,13 +37,13 @@ pub struct Lowered {
 
 type Circuits = FxHashMap<(Prop, Vec<Prop>), Rc<Cells>>;
 
-pub struct Work<'a> {
+pub struct Context<'a> {
     lowered: &'a Lowered,
     pub budget: Budget,
     circuits: Rc<RefCell<Circuits>>,
 }
 
-impl Deref for Work<'_> {
+impl Deref for Context<'_> {
     type Target = Lowered;
 
     fn deref(&self) -> &Lowered {
@@ -51,15 +51,15 @@ impl Deref for Work<'_> {
     }
 }
 
-impl<'a> Work<'a> {
+impl<'a> Context<'a> {
     pub fn new(lowered: &'a Lowered, budget: Budget) -> Self {
-        Work { lowered, budget, circuits: Rc::default() }
+        Context { lowered, budget, circuits: Rc::default() }
     }
 
     /// The same work, for a step that may be given up after `steps`.
-    pub fn limited(&self, steps: u64) -> Work<'a> {
+    pub fn limited(&self, steps: u64) -> Context<'a> {
         let budget = self.budget.with_steps(steps);
-        Work { lowered: self.lowered, budget, circuits: self.circuits.clone() }
+        Context { lowered: self.lowered, budget, circuits: self.circuits.clone() }
     }
 
     /// The circuit of `formula`, which tells which of `marks` each model satisfies.

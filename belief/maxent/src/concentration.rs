@@ -3,22 +3,22 @@
 
 use std::rc::Rc;
 
-use dashu::base::Gcd;
 use dashu::integer::UBig;
 use itertools::Itertools;
 use worlds_base::Wide;
+use worlds_base::linalg::{Field, lcm};
 
-use super::curved::{NOT_CONVEX, Summits, TIED};
-use super::lattice::Compensation;
-use super::number::{MACHINE_BITS, Number};
-use super::optimum::margin;
-use super::peak::{Peak, Profile, Sides};
-use super::prop::{Atom, Prop};
-use super::region::Region;
-use super::share::{Share, Trust, read, share};
-use super::system::Setting;
-use super::work::Work;
-use super::{Attempt, Halt, unsure};
+use crate::context::Context;
+use crate::lattice::Compensation;
+use crate::mode::{Fit, Mode, Profile};
+use crate::nonlinear::{LocalMaxima, NOT_CONVEX, TIED};
+use crate::number::{MACHINE_BITS, Real};
+use crate::optimum::margin;
+use crate::prop::{Atom, Prop};
+use crate::region::Region;
+use crate::system::Setting;
+use crate::weight::{QueryWeight, Trust, read, share};
+use crate::{Attempt, Halt, unsure};
 
 /// Beliefs that are closer than this are taken to be equal.
 pub const SAME: f64 = 1e-6;
@@ -61,14 +61,14 @@ impl Answer {
 }
 
 /// The tolerances that a query's belief can depend on.
-pub fn tolerances(work: &Work, regions: &[Rc<Region>], query: Prop) -> Vec<usize> {
-    let asked = work.props.atoms(query).into_iter().filter_map(|atom| match atom {
-        Atom::Row(row) => work.rows[row].tolerance,
+pub fn tolerances(context: &Context, regions: &[Rc<Region>], query: Prop) -> Vec<usize> {
+    let asked = context.props.atoms(query).into_iter().filter_map(|atom| match atom {
+        Atom::Inequality(row) => context.inequalities[row].tolerance,
         _ => None,
     });
     regions
         .iter()
-        .flat_map(|region| region.tolerances(work))
+        .flat_map(|region| region.tolerances(context))
         .chain(asked)
         .sorted()
         .dedup()
@@ -78,18 +78,18 @@ pub fn tolerances(work: &Work, regions: &[Rc<Region>], query: Prop) -> Vec<usize
 /// `None` if there are no worlds at `setting`. The zero setting stands for the limit as the
 /// tolerances vanish: an answer without doubt there holds on every path.
 pub fn answer(
-    work: &Work,
+    context: &Context,
     regions: &[Rc<Region>],
     query: Prop,
     setting: &Setting,
 ) -> Attempt<Option<Answer>> {
-    let tolerances = tolerances(work, regions, query);
+    let tolerances = tolerances(context, regions, query);
     let shift = tolerances.iter().map(|&t| setting.of(Some(t)).shift).max().unwrap_or(0);
-    let shift = shift + work.digits.iter().max().unwrap_or(&0);
+    let shift = shift + context.digits.iter().max().unwrap_or(&0);
     let is_limit = setting.is_zero() && !tolerances.is_empty();
     let mut present = Vec::new();
     for region in regions {
-        present.extend(region.at(work, setting)?);
+        present.extend(region.at(context, setting)?);
     }
     if present.is_empty() {
         return Ok(None);
@@ -98,18 +98,18 @@ pub fn answer(
     let mut enough = 256 + 6 * shift;
     let (mut bits, mut answer) = (MACHINE_BITS, Answer::open(IMPRECISE, true));
     while answer.blurred && bits <= MAX_BITS {
-        let mut peaks = Vec::new();
+        let mut modes = Vec::new();
         for region in &present {
-            let Some(optimum) = region.optimum(work, setting, bits)? else { continue };
+            let Some(optimum) = region.optimum(context, setting, bits)? else { continue };
             let range: f64 = optimum.weights.iter().map(|weight| weight.wide().ln().abs()).sum();
             enough = enough.max(256 + 6 * shift + (range / 16.0) as usize * 64);
             if optimum.sharp {
-                peaks.push(Peak::new(work, region.clone(), setting, optimum));
+                modes.push(Mode::new(context, region.clone(), setting, optimum));
             }
         }
-        if peaks.len() == present.len() {
+        if modes.len() == present.len() {
             let trust = if bits >= enough { Trust::Exact } else { Trust::Rounded };
-            answer = by_remainder(&peaks, query, if is_limit { Trust::Limit } else { trust })?;
+            answer = by_remainder(&modes, query, if is_limit { Trust::Limit } else { trust })?;
         }
         bits = match bits {
             MACHINE_BITS => 256 + 3 * shift,
@@ -124,21 +124,20 @@ pub fn answer(
 const IMPRECISE: &str = "the point of highest entropy could not be located precisely enough";
 
 /// Exact equalities confine a region to the multiples of some size, so the winner may vary with N.
-fn by_remainder(peaks: &[Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
-    if let [peak] = peaks {
-        return highest(&[peak], query, trust);
+fn by_remainder(modes: &[Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
+    if let [mode] = modes {
+        return highest(&[mode], query, trust);
     }
     let periods: Vec<&UBig> =
-        peaks.iter().map(|peak| peak.region.period(peak.work)).try_collect()?;
+        modes.iter().map(|mode| mode.region.period(mode.context)).try_collect()?;
     let distinct = periods.iter().copied().unique().collect_vec();
     if distinct.len() > MAX_PERIODS {
         return unsure("its cases have worlds at too many different kinds of size");
     }
-    let lcm = |all: UBig, period: &UBig| &all / (&all).gcd(period) * period;
-    let sizes = distinct.into_iter().powerset().map(|some| some.into_iter().fold(UBig::ONE, lcm));
+    let sizes = distinct.into_iter().powerset().map(lcm);
     let mut answers = Vec::new();
     for size in sizes.unique() {
-        let possible = peaks.iter().zip(&periods).filter(|pair| (&size % *pair.1).is_zero());
+        let possible = modes.iter().zip(&periods).filter(|pair| (&size % *pair.1).is_zero());
         let possible = possible.map(|pair| pair.0).collect_vec();
         if !possible.is_empty() {
             answers.push(highest(&possible, query, trust)?);
@@ -147,26 +146,25 @@ fn by_remainder(peaks: &[Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
     Ok(answers.into_iter().reduce(Answer::hull).expect("some size suits every peak"))
 }
 
-fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
-    let totals = peaks.iter().map(|peak| &peak.optimum.total);
+fn highest(modes: &[&Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
+    let totals = modes.iter().map(|mode| &mode.optimum.total);
     let best = totals.max().expect("there is a peak");
-    let is_tied = |peak: &&&Peak| {
-        best.minus(&peak.optimum.total).over(best).wide() <= margin(peak.optimum.bits)
+    let is_tied = |mode: &&&Mode| {
+        best.minus(&mode.optimum.total).over(best).wide() <= margin(mode.optimum.bits)
     };
-    let tied = peaks.iter().filter(is_tied).copied().collect_vec();
+    let tied = modes.iter().filter(is_tied).copied().collect_vec();
     let (whole, is_rounded) = (tied.len() > 1, trust == Trust::Rounded);
 
     // Peaks with one profile are added up. Each is also given the power of √N in its worlds.
-    let mut groups: Vec<(Option<Profile>, Share, Option<usize>)> = Vec::new();
-    for peak in tied {
-        let Peak { work, region, optimum, .. } = peak;
+    let mut groups: Vec<(Option<Profile>, QueryWeight, Option<usize>)> = Vec::new();
+    for mode in tied {
+        let Mode { context, region, optimum, .. } = mode;
         if let Some(reason) = region.doubt {
             return Ok(Answer::open(reason, whole && is_rounded));
         }
-        let sides = peak.sides()?;
-        if sides > Sides::Exact || sides == Sides::Exact && optimum.bits == MACHINE_BITS {
-            let blurred =
-                sides == Sides::Exact || is_rounded && (whole || sides == Sides::Borderline);
+        let sides = mode.nonlinear()?;
+        if sides > Fit::Exact || sides == Fit::Exact && optimum.bits == MACHINE_BITS {
+            let blurred = sides == Fit::Exact || is_rounded && (whole || sides == Fit::Borderline);
             return Ok(Answer::open(NOT_CONVEX, blurred));
         }
         if !region.regular {
@@ -175,22 +173,22 @@ fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
                 false,
             ));
         }
-        let mut is_weighed = whole && sides == Sides::Slack;
-        let mut found = share(peak, &read(peak, query, is_weighed, trust)?, is_weighed)?;
+        let mut is_weighed = whole && sides == Fit::Slack;
+        let mut found = share(mode, &read(mode, query, is_weighed, trust)?, is_weighed)?;
         if found.is_err() && is_weighed {
-            (found, is_weighed) = (share(peak, &read(peak, query, false, trust)?, false)?, false);
+            (found, is_weighed) = (share(mode, &read(mode, query, false, trust)?, false)?, false);
         }
         let mut found = match found {
             Ok(found) => found,
             Err(reason) => return Ok(Answer::open(reason, whole && is_rounded)),
         };
-        let cut = if is_weighed && trust == Trust::Exact { peak.cut()? } else { None };
+        let cut = if is_weighed && trust == Trust::Exact { mode.cut()? } else { None };
         let mut tight = optimum.tight.clone();
         if let Some(cut) = cut.as_ref().filter(|cut| cut.halvings == 1) {
             (tight, found) = (cut.binding.clone(), found.halved());
         }
-        let is_exact = is_weighed && region.compensation(work, &tight)? == Compensation::Full;
-        let profile = if is_exact { Some(peak.profile(tight)?) } else { None };
+        let is_exact = is_weighed && region.compensation(context, &tight)? == Compensation::Full;
+        let profile = if is_exact { Some(mode.profile(tight)?) } else { None };
         match groups.iter_mut().find(|group| profile.is_some() && group.0 == profile) {
             Some(group) => group.1.add(found),
             None => groups.push((profile, found, cut.map(|cut| cut.rank))),
@@ -198,11 +196,12 @@ fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
     }
     if groups.iter().all(|group| group.2.is_some()) {
         // Each independent constraint that binds leaves a slice of width 1 out of a peak of width √N.
-        let order =
-            |group: &(_, Share, Option<usize>)| 2 * group.1.degree - group.2.unwrap_or(0) as i128;
+        let order = |group: &(_, QueryWeight, Option<usize>)| {
+            2 * group.1.degree - group.2.unwrap_or(0) as i128
+        };
         groups = groups.into_iter().max_set_by_key(order);
     }
-    let range = |group: &(_, Share, _)| {
+    let range = |group: &(_, QueryWeight, _)| {
         let ((lower, upper), is_open) = (group.1.range(), group.1.open != Wide::ZERO);
         Answer { lower, upper, doubt: is_open.then_some(BORDERLINE), blurred: false }
     };
@@ -215,40 +214,44 @@ fn highest(peaks: &[&Peak], query: Prop, trust: Trust) -> Attempt<Answer> {
 
 /// The belief as the tolerances vanish, where a row that is not linear binds, and whether it is
 /// proved. The highest summits must agree, since what breaks their tie is not known.
-pub fn at_summits(work: &Work, regions: &[Rc<Region>], query: Prop) -> Attempt<(f64, bool)> {
+pub fn at_local_maxima(
+    context: &Context,
+    regions: &[Rc<Region>],
+    query: Prop,
+) -> Attempt<(f64, bool)> {
     let zero = Setting::default();
     let mut relaxed = Vec::new();
     for region in regions {
-        let Some(optimum) = region.optimum(work, &zero, MACHINE_BITS)? else {
+        let Some(optimum) = region.optimum(context, &zero, MACHINE_BITS)? else {
             return unsure(IMPRECISE);
         };
         relaxed.push((region, optimum));
     }
     relaxed.sort_by(|a, b| b.1.total.cmp(&a.1.total));
-    let (mut peaks, mut floor, mut is_proved) = (Vec::new(), Wide::ZERO, true);
+    let (mut modes, mut lower_bound, mut is_proved) = (Vec::new(), Wide::ZERO, true);
     for (region, optimum) in relaxed {
-        if optimum.total.wide() < floor {
+        if optimum.total.wide() < lower_bound {
             break;
         }
-        let is_periodic = regions.len() > 1 && !region.period(work)?.is_one();
-        let summits = match region.sides[..] {
+        let is_periodic = regions.len() > 1 && !region.period(context)?.is_one();
+        let local_maxima = match region.nonlinear[..] {
             _ if is_periodic || !region.regular || region.doubt.is_some() => {
                 return unsure(NOT_CONVEX);
             }
-            [] if optimum.sharp => Summits { optima: vec![optimum], is_proved: true },
+            [] if optimum.sharp => LocalMaxima { optima: vec![optimum], is_proved: true },
             [] => return unsure(IMPRECISE),
-            _ => region.summits(work)?,
+            _ => region.local_maxima(context)?,
         };
-        is_proved &= summits.is_proved;
-        for optimum in summits.optima {
+        is_proved &= local_maxima.is_proved;
+        for optimum in local_maxima.optima {
             let height = optimum.total.wide() * Wide::from(1.0 - TIED);
-            floor = if height > floor { height } else { floor };
-            peaks.push(Peak::new(work, region.clone(), &zero, optimum));
+            lower_bound = if height > lower_bound { height } else { lower_bound };
+            modes.push(Mode::new(context, region.clone(), &zero, optimum));
         }
     }
     let mut ends = Vec::new();
-    for peak in peaks.iter().filter(|peak| peak.optimum.total.wide() >= floor) {
-        let found = share(peak, &read(peak, query, false, Trust::Limit)?, false)?;
+    for mode in modes.iter().filter(|mode| mode.optimum.total.wide() >= lower_bound) {
+        let found = share(mode, &read(mode, query, false, Trust::Limit)?, false)?;
         ends.extend(<[f64; 2]>::from(found.map_err(Halt::Unsure)?.range()));
     }
     match ends.into_iter().minmax().into_option() {

@@ -6,7 +6,8 @@ use dashu::base::{Abs, BitTest};
 use dashu::rational::RBig;
 use itertools::Itertools;
 
-use super::prop::{Prop, Props};
+use crate::number::Real;
+use crate::prop::{Prop, Props};
 
 /// Coefficients by monomial: a sorted product of the sizes of classes.
 pub type Polynomial = BTreeMap<Vec<Prop>, RBig>;
@@ -26,9 +27,16 @@ pub struct Term<T> {
     pub slack: RBig,
 }
 
+impl<T> Term<T> {
+    /// `exact - tau * slack`.
+    pub fn coefficient<R: Real>(&self, tau: &R, bits: usize) -> R {
+        R::from_rational(&self.exact, bits).minus(&tau.times(&R::from_rational(&self.slack, bits)))
+    }
+}
+
 /// The terms add up to at most 0. Without a tolerance, every slack is 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Row {
+pub struct Inequality {
     pub terms: Vec<Term<Vec<Prop>>>,
     /// One that goes to 0. A fixed one is part of the exact coefficients.
     pub tolerance: Option<usize>,
@@ -37,7 +45,7 @@ pub struct Row {
 /// The classes of a linear row are split into disjoint pieces if there are no more than this.
 const MAX_SPLIT: usize = 5;
 
-impl Row {
+impl Inequality {
     /// `difference <= τ * denominator`, and the classes that were factors of every term: the
     /// inequality also holds when one of those is empty.
     pub fn new(
@@ -45,7 +53,7 @@ impl Row {
         difference: &Polynomial,
         denominator: &Polynomial,
         tolerance: Option<usize>,
-    ) -> (Row, Vec<Prop>) {
+    ) -> (Inequality, Vec<Prop>) {
         let coefficient = |of: &Polynomial, monomial| of.get(monomial).cloned().unwrap_or_default();
         let monomials = difference.keys().merge(denominator.keys()).dedup();
         let terms = monomials.map(|monomial| Term {
@@ -53,7 +61,7 @@ impl Row {
             exact: coefficient(difference, monomial),
             slack: coefficient(denominator, monomial),
         });
-        let mut row = Row { terms: terms.collect(), tolerance };
+        let mut row = Inequality { terms: terms.collect(), tolerance };
         let mut factors = Vec::new();
         while !row.is_linear()
             && let Some(factor) = row.common_factor()

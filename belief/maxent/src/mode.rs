@@ -8,16 +8,18 @@ use std::rc::Rc;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::Wide;
+use worlds_base::linalg::Field;
+use worlds_base::{Semiring, Wide};
 
-use super::Attempt;
-use super::lattice;
-use super::number::{Bits, Long, Number, Precision};
-use super::optimum::{Optimum, margin};
-use super::prop::Prop;
-use super::region::Region;
-use super::system::{Constraint, Setting, System};
-use super::work::Work;
+use crate::Attempt;
+use crate::context::Context;
+use crate::inequality::Term;
+use crate::lattice;
+use crate::number::{Long, Real, operation_cost};
+use crate::optimum::{Optimum, margin};
+use crate::prop::Prop;
+use crate::region::Region;
+use crate::system::{Constraint, Setting, System};
 
 #[derive(Clone)]
 pub enum Size {
@@ -27,8 +29,8 @@ pub enum Size {
     Empty,
 }
 
-pub struct Peak<'a> {
-    pub work: &'a Work<'a>,
+pub struct Mode<'a> {
+    pub context: &'a Context<'a>,
     pub region: Rc<Region>,
     pub setting: &'a Setting,
     pub optimum: Rc<Optimum>,
@@ -37,7 +39,7 @@ pub struct Peak<'a> {
 
 /// How the rows that were left out fare at the optimum.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sides {
+pub enum Fit {
     /// They hold with room to spare, so they change nothing.
     Slack,
     /// They hold at τ = 0, so they leave the optimum in the limit where it is.
@@ -66,37 +68,36 @@ pub struct Cut {
 
 const MAX_LISTED: usize = 256;
 
-impl<'a> Peak<'a> {
+impl<'a> Mode<'a> {
     pub fn new(
-        work: &'a Work,
+        context: &'a Context,
         region: Rc<Region>,
         setting: &'a Setting,
         optimum: Rc<Optimum>,
     ) -> Self {
-        Peak { work, region, setting, optimum, sizes: RefCell::default() }
+        Mode { context, region, setting, optimum, sizes: RefCell::default() }
     }
 
-    fn precision(&self) -> Bits {
-        Bits(self.optimum.bits.max(64))
+    fn precision(&self) -> usize {
+        self.optimum.bits.max(64)
     }
 
     /// The weight of a set of cells, as a share of that of the large ones.
     pub fn mass(&self, cells: Prop) -> Attempt<Long> {
         let (cells, precision) =
-            (self.work.cells(cells, &self.region.system.classes)?, self.precision());
-        self.work.budget.spend(cells.size() * precision.cost())?;
-        let mass = cells.weigh(&self.optimum.weights, |scale| precision.lift(scale)).pop();
-        Ok(mass.map_or(Long::ZERO, |mass| mass.over(&self.optimum.total)))
+            (self.context.cells(cells, &self.region.system.classes)?, self.precision());
+        self.context.budget.spend(cells.size() * operation_cost(precision))?;
+        Ok(cells.weigh(&self.optimum.weights, precision)[cells.root()].over(&self.optimum.total))
     }
 
     pub fn size(&self, class: Prop) -> Attempt<Size> {
         if let Some(size) = self.sizes.borrow().get(&class) {
             return Ok(size.clone());
         }
-        let Peak { work, region, .. } = self;
-        let size = if work.meet(region.large, class)? {
-            Size::Large(self.mass(work.props.all([region.populated(self.setting), class]))?)
-        } else if work.meet(region.small, class)? {
+        let Mode { context, region, .. } = self;
+        let size = if context.meet(region.large, class)? {
+            Size::Large(self.mass(context.props.all([region.populated(self.setting), class]))?)
+        } else if context.meet(region.small, class)? {
             Size::Bounded
         } else {
             Size::Empty
@@ -107,12 +108,13 @@ impl<'a> Peak<'a> {
 
     /// Whether a row holds in nearly all worlds or in nearly none, or `None` if it is borderline.
     pub fn test(&self, row: usize, bounded: impl Fn(Prop) -> i128) -> Attempt<Option<bool>> {
-        let (row, precision) = (&self.work.rows[row], self.precision());
-        self.work.budget.spend(10 * row.terms.len() as u64 * precision.cost())?;
+        let (row, precision) = (&self.context.inequalities[row], self.precision());
+        self.context.budget.spend(10 * row.terms.len() as u64 * operation_cost(precision))?;
         // Each term is a power of N, times the shares of large classes, times a whole number.
         let mut terms = Vec::new();
         for term in &row.terms {
-            let (mut degree, mut share, mut count) = (0, precision.lift(Wide::ONE), RBig::ONE);
+            let (mut degree, mut share, mut count) =
+                (0, Long::from_wide(Wide::ONE, precision), RBig::ONE);
             for &class in &term.of {
                 match self.size(class)? {
                     Size::Large(mass) => (degree, share) = (degree + 1, share.times(&mass)),
@@ -136,30 +138,31 @@ impl<'a> Peak<'a> {
         let tau = self.setting.of(row.tolerance);
         let (mut sum, mut scale) = (Long::ZERO, Wide::ZERO);
         for (_, share, exact, slack) in leading {
-            let value = share.times(&tau.coefficient(precision, &exact, &slack));
+            let value = share
+                .times(&Term { of: (), exact, slack }.coefficient(&tau.real(precision), precision));
             (sum, scale) = (sum.plus(&value), scale + value.wide().abs());
         }
         Ok((sum.wide().abs() > scale * margin(self.optimum.bits)).then(|| sum < Long::ZERO))
     }
 
-    pub fn sides(&self) -> Attempt<Sides> {
-        let mut worst = Sides::Slack;
-        for &(index, holds) in &self.region.sides {
-            let row = &self.work.rows[index];
+    pub fn nonlinear(&self) -> Attempt<Fit> {
+        let mut worst = Fit::Slack;
+        for &(index, holds) in &self.region.nonlinear {
+            let row = &self.context.inequalities[index];
             let sizes: Vec<Size> = row.classes().map(|class| self.size(class)).try_collect()?;
             let is_plain = |size: &Size| matches!(size, Size::Large(mass) if *mass > Long::ZERO);
             let is_loosened = holds && row.tolerance.is_some() && self.setting.is_zero();
             worst = worst.max(match self.test(index, |_| 0)? {
-                _ if sizes.iter().any(|size| matches!(size, Size::Bounded)) => Sides::Violated,
-                Some(value) if value == holds => Sides::Slack,
-                Some(_) => Sides::Violated,
+                _ if sizes.iter().any(|size| matches!(size, Size::Bounded)) => Fit::Violated,
+                Some(value) if value == holds => Fit::Slack,
+                Some(_) => Fit::Violated,
                 None if is_loosened
                     && self.region.small == Prop::FALSE
                     && sizes.iter().all(is_plain) =>
                 {
-                    Sides::Exact
+                    Fit::Exact
                 }
-                None => Sides::Borderline,
+                None => Fit::Borderline,
             });
         }
         Ok(worst)
@@ -187,13 +190,13 @@ impl<'a> Peak<'a> {
     fn system(&self, rows: &[usize], constraints: &[usize]) -> System {
         let own = constraints.iter().map(|&index| &self.region.system[index]);
         let literals = rows.iter().map(|&row| (row, true)).chain(own.map(|c| (c.row, !c.strict)));
-        System::new(&self.work.rows, &literals.collect_vec(), self.setting)
+        System::new(&self.context.inequalities, &literals.collect_vec(), self.setting)
     }
 
     fn rank(&self, rows: &[usize], constraints: &[usize]) -> Attempt<usize> {
         let system = self.system(rows, constraints);
-        let cells = self.work.cells(self.region.large, &system.classes)?;
-        lattice::rank(&system, &system.all(), &cells, &self.work.budget)
+        let cells = self.context.cells(self.region.large, &system.classes)?;
+        lattice::rank(&system, &system.all(), &cells, &self.context.budget)
     }
 
     /// The equally likely truth values of the first of `rows`, whose two sides are exactly equal at
@@ -201,7 +204,7 @@ impl<'a> Peak<'a> {
     pub fn tosses(&self, rows: &[usize]) -> Attempt<Option<Vec<bool>>> {
         let are_opposite = |system: System| system.opposites(&[0, 1])[0].is_some();
         if rows.len() > 2
-            || rows.iter().any(|&row| !self.work.rows[row].is_linear())
+            || rows.iter().any(|&row| !self.context.inequalities[row].is_linear())
             || rows.len() == 2 && !are_opposite(self.system(rows, &[]))
         {
             return Ok(None);
@@ -218,14 +221,14 @@ impl<'a> Peak<'a> {
 
     /// The profile of the constraints in `tight`.
     pub fn profile(&self, mut tight: Vec<usize>) -> Attempt<Profile> {
-        let Peak { work, region, .. } = self;
+        let Mode { context, region, .. } = self;
         let system = &region.system;
         if self.setting.is_zero() && region.top != region.large {
             // What binds the cells that vanish is not seen here.
             tight = system.all();
         }
         let used = system.classes_of(&tight);
-        let cells = work.cells(region.large, &system.classes)?;
+        let cells = context.cells(region.large, &system.classes)?;
         let Some(signatures) =
             cells.signatures(|class| used[class], MAX_LISTED).filter(|_| cells.inputs < 50)
         else {

@@ -13,16 +13,16 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Wide;
 
-use super::cells::Cells;
-use super::newton::Solver;
-use super::number::{MACHINE_BITS, Machine, Number};
-use super::optimum::{Optimum, Outcome};
-use super::prop::{Atom, Prop};
-use super::region::Region;
-use super::row::Term;
-use super::system::{Constraint, Setting, System};
-use super::work::Work;
-use super::{Attempt, lattice, unsure};
+use crate::cells::Cells;
+use crate::context::Context;
+use crate::inequality::Term;
+use crate::newton::Solver;
+use crate::number::{MACHINE_BITS, Real};
+use crate::optimum::{Optimum, Outcome};
+use crate::prop::{Atom, Prop};
+use crate::region::Region;
+use crate::system::{Constraint, Setting, System};
+use crate::{Attempt, lattice, unsure};
 
 pub const NOT_CONVEX: &str =
     "a product or ratio of proportions binds, and the highest peak of the entropy was not found";
@@ -40,56 +40,58 @@ const MAX_EXPONENT: f64 = 25.0;
 
 /// The highest summits of one region at τ = 0.
 #[derive(Clone)]
-pub struct Summits {
+pub struct LocalMaxima {
     pub optima: Vec<Rc<Optimum>>,
     pub is_proved: bool,
 }
 
 /// A polynomial in the shares of classes, to be at most 0: coefficients, and the classes of each.
-struct Curve {
+struct Nonlinear {
     terms: Vec<(f64, Vec<usize>)>,
     /// Its tangent, but for the terms.
     blank: Constraint,
 }
 
-struct Summit {
+struct LocalMaximum {
     optimum: Rc<Optimum>,
     shares: Vec<f64>,
 }
 
-pub struct Climber<'a> {
-    work: &'a Work<'a>,
+pub struct LocalSearch<'a> {
+    context: &'a Context<'a>,
     region: &'a Region,
     cells: Rc<Cells>,
-    curves: Vec<Curve>,
+    constraints: Vec<Nonlinear>,
     /// The class of all elements.
     everything: usize,
     /// The optimum without the curves.
-    relaxed: Summit,
+    relaxed: LocalMaximum,
 }
 
-impl<'a> Climber<'a> {
-    pub fn new(work: &'a Work, region: &'a Region) -> Attempt<Self> {
+impl<'a> LocalSearch<'a> {
+    pub fn new(context: &'a Context, region: &'a Region) -> Attempt<Self> {
         let system = &region.system;
-        let cells = work.cells(region.top, &system.classes)?;
-        let curve = |&(row, holds): &(usize, bool)| {
-            let leading = work.rows[row].terms.iter().max_set_by_key(|term| term.of.len());
+        let cells = context.cells(region.top, &system.classes)?;
+        let constraint = |&(row, holds): &(usize, bool)| {
+            let leading =
+                context.inequalities[row].terms.iter().max_set_by_key(|term| term.of.len());
             let term = |term: &Term<Vec<Prop>>| {
                 let classes = term.of.iter().map(|&class| system.place(class)).collect();
-                (if holds { term.exact.float() } else { -term.exact.float() }, classes)
+                (if holds { 1.0 } else { -1.0 } * term.exact.to_f64().value(), classes)
             };
-            let tolerance = work.rows[row].tolerance;
+            let tolerance = context.inequalities[row].tolerance;
             let blank = Constraint { row, terms: Vec::new(), tolerance, strict: !holds };
-            Curve { terms: leading.into_iter().map(term).collect(), blank }
+            Nonlinear { terms: leading.into_iter().map(term).collect(), blank }
         };
-        let curves = region.sides.iter().map(curve).collect_vec();
+        let constraints = region.nonlinear.iter().map(constraint).collect_vec();
         let present = cells.present();
-        let mut classes = curves.iter().flat_map(|curve| &curve.terms).flat_map(|term| &term.1);
+        let mut classes =
+            constraints.iter().flat_map(|constraint| &constraint.terms).flat_map(|term| &term.1);
         let is_plain = region.regular && region.doubt.is_none() && region.small == Prop::FALSE;
-        match region.optimum(work, &Setting::default(), MACHINE_BITS)? {
+        match region.optimum(context, &Setting::default(), MACHINE_BITS)? {
             Some(optimum) if is_plain && classes.all(|&class| present[class]) => {
-                let (relaxed, everything) = (summit(&cells, optimum), system.place(Prop::TRUE));
-                Ok(Climber { work, region, cells, curves, everything, relaxed })
+                let (relaxed, everything) = (maximum(&cells, optimum), system.place(Prop::TRUE));
+                Ok(LocalSearch { context, region, cells, constraints, everything, relaxed })
             }
             _ => unsure(NOT_CONVEX),
         }
@@ -103,28 +105,31 @@ impl<'a> Climber<'a> {
         })
     }
 
-    pub fn highest(&self) -> Attempt<Summits> {
+    pub fn highest(&self) -> Attempt<LocalMaxima> {
         let (mut found, mut lost) = (Vec::new(), 0);
         for start in self.starts() {
             match self.climb(start?)? {
                 Some(end) if self.is_regular(&end) && self.is_highest(&end)? => {
-                    return Ok(Summits { optima: vec![end.optimum], is_proved: true });
+                    return Ok(LocalMaxima { optima: vec![end.optimum], is_proved: true });
                 }
                 Some(end) => found.push(end),
                 None => lost += 1,
             }
         }
-        let height = |summit: &Summit| summit.optimum.total.wide();
+        let height = |maximum: &LocalMaximum| maximum.optimum.total.wide();
         let Some(best) = found.iter().map(height).reduce(|a, b| if a < b { b } else { a }) else {
             return unsure(NOT_CONVEX);
         };
-        let (floor, reached) = (best * Wide::from(1.0 - TIED), found.len());
-        found.retain(|summit| height(summit) >= floor);
-        if lost > reached || !found.iter().all(|s| self.is_regular(s)) || self.has_rival(floor)? {
+        let (lower_bound, reached) = (best * Wide::from(1.0 - TIED), found.len());
+        found.retain(|maximum| height(maximum) >= lower_bound);
+        if lost > reached
+            || !found.iter().all(|s| self.is_regular(s))
+            || self.has_rival(lower_bound)?
+        {
             return unsure(NOT_CONVEX);
         }
-        let optima = found.into_iter().map(|summit| summit.optimum).collect();
-        Ok(Summits { optima, is_proved: false })
+        let optima = found.into_iter().map(|maximum| maximum.optimum).collect();
+        Ok(LocalMaxima { optima, is_proved: false })
     }
 
     /// The shares without the curves, and then others that are pushed away in random directions.
@@ -136,7 +141,7 @@ impl<'a> Climber<'a> {
                 slopes[class] = random.random_range(-1.0..1.0);
             }
             let push = |by: f64| {
-                let plane = self.plane(&self.curves[0], slopes.clone(), by, centre);
+                let plane = self.plane(&self.constraints[0], slopes.clone(), by, centre);
                 self.solve(vec![plane], None).transpose()
             };
             Some([0.5, 0.2, 0.05, 0.005].into_iter().find_map(push)?.map(|found| found.shares))
@@ -145,13 +150,14 @@ impl<'a> Climber<'a> {
     }
 
     /// The summit that a start leads to, if it leads to one.
-    fn climb(&self, mut at: Vec<f64>) -> Attempt<Option<Summit>> {
+    fn climb(&self, mut at: Vec<f64>) -> Attempt<Option<LocalMaximum>> {
         let (mut rate, mut shortfalls, mut before) = (1f64, 0, vec![0.0; at.len()]);
-        let mut last: Option<Summit> = None;
+        let mut last: Option<LocalMaximum> = None;
         for _ in 0..MAX_MOVES {
             let start = last.as_ref().map(|last| &last.optimum.multipliers[..]);
             let aim = |reach: f64| {
-                let planes = self.curves.iter().map(|curve| self.tangent(curve, &at, reach));
+                let planes =
+                    self.constraints.iter().map(|constraint| self.tangent(constraint, &at, reach));
                 Some((reach, self.solve(planes.collect(), start).transpose()?))
             };
             let Some((reach, next)) = [1.0, 0.3, 0.1, 0.02].into_iter().find_map(aim) else {
@@ -174,23 +180,29 @@ impl<'a> Climber<'a> {
     }
 
     /// The tangent plane at some shares, which makes up only the part `reach` of the curve's excess.
-    fn tangent(&self, curve: &Curve, at: &[f64], reach: f64) -> Constraint {
+    fn tangent(&self, constraint: &Nonlinear, at: &[f64], reach: f64) -> Constraint {
         let (mut value, mut slopes) = (0.0, vec![0.0; at.len()]);
-        for (coefficient, classes) in &curve.terms {
+        for (coefficient, classes) in &constraint.terms {
             let term = coefficient * classes.iter().map(|&class| at[class]).product::<f64>();
             classes.iter().for_each(|&class| slopes[class] += term / at[class]);
             value += term;
         }
-        self.plane(curve, slopes, reach * value, at)
+        self.plane(constraint, slopes, reach * value, at)
     }
 
     /// That the linear function with these slopes, and with `value` at some shares, is at most 0.
-    fn plane(&self, curve: &Curve, mut slopes: Vec<f64>, value: f64, at: &[f64]) -> Constraint {
+    fn plane(
+        &self,
+        constraint: &Nonlinear,
+        mut slopes: Vec<f64>,
+        value: f64,
+        at: &[f64],
+    ) -> Constraint {
         slopes[self.everything] += value - dot(&slopes, at);
         let slopes = slopes.into_iter().enumerate().filter(|(_, slope)| slope.is_normal());
         let term =
             |(of, slope)| Term { of, exact: Wide::from(slope).to_rational(), slack: RBig::ZERO };
-        Constraint { terms: slopes.map(term).collect(), ..curve.blank.clone() }
+        Constraint { terms: slopes.map(term).collect(), ..constraint.blank.clone() }
     }
 
     fn system(&self, planes: Vec<Constraint>) -> System {
@@ -200,7 +212,11 @@ impl<'a> Climber<'a> {
     }
 
     /// The optimum under some more constraints, if they leave one with weight on every cell.
-    fn solve(&self, planes: Vec<Constraint>, start: Option<&[f64]>) -> Attempt<Option<Summit>> {
+    fn solve(
+        &self,
+        planes: Vec<Constraint>,
+        start: Option<&[f64]>,
+    ) -> Attempt<Option<LocalMaximum>> {
         // The solver passes over a constraint whose terms have one sign.
         let is_hopeless = |plane: &Constraint| {
             !plane.terms.is_empty() && plane.terms.iter().all(|term| term.exact > RBig::ZERO)
@@ -208,25 +224,28 @@ impl<'a> Climber<'a> {
         if planes.iter().any(is_hopeless) {
             return Ok(None);
         }
-        let (system, budget) = (self.system(planes), &self.work.budget);
+        let (system, budget) = (self.system(planes), &self.context.budget);
         budget.spend(10_000 * system.constraints.len() as u64)?;
         let chosen = (&system, &system.all()[..]);
-        let solver = Solver::new(Machine, chosen, &self.cells, &Setting::default(), budget);
+        let solver =
+            Solver::<Wide>::new(MACHINE_BITS, chosen, &self.cells, &Setting::default(), budget);
         Ok(match solver.solve(start, 60)? {
-            Outcome::Solved(optimum) => Some(summit(&self.cells, optimum))
+            Outcome::Solved(optimum) => Some(maximum(&self.cells, optimum))
                 .filter(|found| found.optimum.weights.iter().all(is_moderate)),
             Outcome::Diverged(_) => None,
         })
     }
 
-    fn tangents(&self, summit: &Summit) -> System {
-        self.system(self.curves.iter().map(|c| self.tangent(c, &summit.shares, 1.0)).collect())
+    fn tangents(&self, maximum: &LocalMaximum) -> System {
+        self.system(
+            self.constraints.iter().map(|c| self.tangent(c, &maximum.shares, 1.0)).collect(),
+        )
     }
 
     /// Whether there are worlds near a summit at all large sizes. A tolerance leaves room for them.
     /// Without one, a tight curve must be no equality, and independent of the other constraints.
-    fn is_regular(&self, summit: &Summit) -> bool {
-        let (system, Optimum { tight, rank, .. }) = (self.tangents(summit), &*summit.optimum);
+    fn is_regular(&self, maximum: &LocalMaximum) -> bool {
+        let (system, Optimum { tight, rank, .. }) = (self.tangents(maximum), &*maximum.optimum);
         let opposites = system.opposites(&system.all());
         let first = tight.iter().filter(|&&index| opposites[index].is_none_or(|o| o > index));
         let distinct = first.map(|&index| system[index].integral()).unique().count();
@@ -241,9 +260,9 @@ impl<'a> Climber<'a> {
     /// Shares p that satisfy the curves have an entropy below the summit's by their divergence D from
     /// it, less the multipliers times what the tangents leave out. That remainder is quadratic in
     /// the changes of the shares, and a share s changes by at most √(D · `reach(s)`).
-    fn is_highest(&self, summit: &Summit) -> Attempt<bool> {
+    fn is_highest(&self, maximum: &LocalMaximum) -> Attempt<bool> {
         let pinned = self.pinned()?;
-        let share = |class: usize| summit.shares[class];
+        let share = |class: usize| maximum.shares[class];
         let spread = |class| if pinned[class] { 0.0 } else { reach(share(class)).sqrt() };
         let most = |class| if pinned[class] { share(class) } else { 1.0 };
         let remainder = |(coefficient, classes): &(f64, Vec<usize>)| {
@@ -251,8 +270,9 @@ impl<'a> Climber<'a> {
             let spreads = classes.iter().map(|&class| spread(class) / most(class));
             coefficient.abs() * all * spreads.array_combinations().map(|[a, b]| a * b).sum::<f64>()
         };
-        let multipliers = &summit.optimum.multipliers[self.region.system.constraints.len()..];
-        let bends = self.curves.iter().map(|curve| curve.terms.iter().map(remainder).sum());
+        let multipliers = &maximum.optimum.multipliers[self.region.system.constraints.len()..];
+        let bends =
+            self.constraints.iter().map(|constraint| constraint.terms.iter().map(remainder).sum());
         Ok(dot(multipliers, &bends.collect_vec()) < 0.999)
     }
 
@@ -263,13 +283,13 @@ impl<'a> Climber<'a> {
         let first = linear.constraints.len();
         let size = |of| Constraint {
             terms: vec![Term { of, exact: RBig::ONE, slack: RBig::ZERO }],
-            ..self.curves[0].blank.clone()
+            ..self.constraints[0].blank.clone()
         };
         let system = self.system((0..linear.classes.len()).map(size).collect());
         let rank = |class: usize| {
             let equalities = opposites.iter().positions(Option::is_some);
             let chosen = equalities.chain([first + self.everything, first + class]).collect_vec();
-            lattice::rank(&system, &chosen, &self.cells, &self.work.budget)
+            lattice::rank(&system, &chosen, &self.cells, &self.context.budget)
         };
         let (fixed, mut pinned) = (rank(self.everything)?, vec![false; linear.classes.len()]);
         for class in self.classes() {
@@ -279,30 +299,38 @@ impl<'a> Climber<'a> {
     }
 
     fn classes(&self) -> impl Iterator<Item = usize> {
-        self.curves.iter().flat_map(|curve| &curve.terms).flat_map(|t| &t.1).copied().unique()
+        self.constraints
+            .iter()
+            .flat_map(|constraint| &constraint.terms)
+            .flat_map(|t| &t.1)
+            .copied()
+            .unique()
     }
 
     /// A curve also holds where one of its conditions is empty, and no climb ends there. Whether
     /// such worlds might weigh as much as `floor`.
-    fn has_rival(&self, floor: Wide) -> Attempt<bool> {
-        let Climber { work, region, .. } = self;
+    fn has_rival(&self, lower_bound: Wide) -> Attempt<bool> {
+        let LocalSearch { context, region, .. } = self;
         let (classes, zero) = (&region.system.classes, Setting::default());
         for class in self.classes() {
             let mut within = Vec::new();
             for other in self.classes() {
-                within.extend((!work.meet(classes[other], !classes[class])?).then_some(other));
+                within.extend((!context.meet(classes[other], !classes[class])?).then_some(other));
             }
-            let vanishes = |curve: &Curve| {
-                curve.terms.iter().all(|term| term.1.iter().any(|class| within.contains(class)))
+            let vanishes = |constraint: &Nonlinear| {
+                constraint
+                    .terms
+                    .iter()
+                    .all(|term| term.1.iter().any(|class| within.contains(class)))
             };
             let mut scenario = region.scenario.clone();
             scenario.evidence = Prop::TRUE;
             scenario.sizes.values_mut().for_each(|size| size.0 = 0);
-            scenario.rows.retain(|_, holds| *holds);
+            scenario.inequalities.retain(|_, holds| *holds);
             scenario.assume(Atom::AtLeast(classes[class], 1), false);
-            if self.curves.iter().any(vanishes)
-                && let Some(rival) = Region::new(work, &scenario, &zero)?
-                && rival.ceiling(work)?.is_none_or(|ceiling| ceiling >= floor)
+            if self.constraints.iter().any(vanishes)
+                && let Some(rival) = Region::new(context, &scenario, &zero)?
+                && rival.upper_bound(context)?.is_none_or(|upper_bound| upper_bound >= lower_bound)
             {
                 return Ok(true);
             }
@@ -311,13 +339,13 @@ impl<'a> Climber<'a> {
     }
 }
 
-fn summit(cells: &Cells, optimum: Rc<Optimum>) -> Summit {
-    let values = cells.weigh(&optimum.rounded_weights(), |scale| scale);
-    let shares = cells.shares(Wide::ONE, |gate, child| values[child] / values[gate]);
-    Summit { shares: shares.into_iter().map(Wide::to_f64).collect(), optimum }
+fn maximum(cells: &Cells, optimum: Rc<Optimum>) -> LocalMaximum {
+    let values = cells.weigh(&optimum.rounded_weights(), MACHINE_BITS);
+    let shares = cells.shares(&values, MACHINE_BITS);
+    LocalMaximum { shares: shares.into_iter().map(Wide::to_f64).collect(), optimum }
 }
 
-fn is_moderate(weight: &impl Number) -> bool {
+fn is_moderate(weight: &impl Real) -> bool {
     weight.wide().ln().abs() < MAX_EXPONENT
 }
 
