@@ -11,14 +11,14 @@ use worlds_base::linalg::{Field, lcm};
 use crate::context::Context;
 use crate::lattice::Compensation;
 use crate::mode::{Fit, Mode, Profile};
-use crate::nonlinear::{LocalMaxima, NOT_CONVEX, TIED};
+use crate::nonlinear::{LocalMaxima, TIED};
 use crate::number::{MACHINE_BITS, Real};
 use crate::optimum::margin;
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
 use crate::system::Setting;
 use crate::weight::{QueryWeight, Trust, read, share};
-use crate::{Attempt, Halt, unsure};
+use crate::{Attempt, Halt, Obstacle, unsure};
 
 /// Beliefs that are closer than this are taken to be equal.
 pub const SAME: f64 = 1e-6;
@@ -31,13 +31,13 @@ pub struct Answer {
     pub lower: f64,
     pub upper: f64,
     /// Why the bounds may not be attained.
-    pub doubt: Option<&'static str>,
+    pub doubt: Option<Obstacle>,
     /// Whether more precision could remove the doubt.
     blurred: bool,
 }
 
 impl Answer {
-    fn open(reason: &'static str, blurred: bool) -> Answer {
+    fn open(reason: Obstacle, blurred: bool) -> Answer {
         Answer { lower: 0.0, upper: 1.0, doubt: Some(reason), blurred }
     }
 
@@ -96,7 +96,7 @@ pub fn answer(
     }
     // With so many bits, the rarest cell and the square of the least tolerance are both in sight.
     let mut enough = 256 + 6 * shift;
-    let (mut bits, mut answer) = (MACHINE_BITS, Answer::open(IMPRECISE, true));
+    let (mut bits, mut answer) = (MACHINE_BITS, Answer::open(Obstacle::Imprecise, true));
     while answer.blurred && bits <= MAX_BITS {
         let mut modes = Vec::new();
         for region in &present {
@@ -114,14 +114,12 @@ pub fn answer(
         bits = match bits {
             MACHINE_BITS => 256 + 3 * shift,
             _ if bits < enough => enough.min(4 * bits),
-            _ if answer.doubt == Some(IMPRECISE) && bits < 2 * enough => 4 * bits,
+            _ if answer.doubt == Some(Obstacle::Imprecise) && bits < 2 * enough => 4 * bits,
             _ => break,
         };
     }
     Ok(Some(answer))
 }
-
-const IMPRECISE: &str = "the point of highest entropy could not be located precisely enough";
 
 /// Exact equalities confine a region to the multiples of some size, so the winner may vary with N.
 fn by_remainder(modes: &[Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
@@ -132,7 +130,7 @@ fn by_remainder(modes: &[Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
         modes.iter().map(|mode| mode.region.period(mode.context)).try_collect()?;
     let distinct = periods.iter().copied().unique().collect_vec();
     if distinct.len() > MAX_PERIODS {
-        return unsure("its cases have worlds at too many different kinds of size");
+        return unsure(Obstacle::TooManyPeriods);
     }
     let sizes = distinct.into_iter().powerset().map(lcm);
     let mut answers = Vec::new();
@@ -165,13 +163,10 @@ fn highest(modes: &[&Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
         let sides = mode.nonlinear()?;
         if sides > Fit::Exact || sides == Fit::Exact && optimum.bits == MACHINE_BITS {
             let blurred = sides == Fit::Exact || is_rounded && (whole || sides == Fit::Borderline);
-            return Ok(Answer::open(NOT_CONVEX, blurred));
+            return Ok(Answer::open(Obstacle::NotConvex, blurred));
         }
         if !region.regular {
-            return Ok(Answer::open(
-                "a negated comparison needs room that depends on the tolerances",
-                false,
-            ));
+            return Ok(Answer::open(Obstacle::NeedsRoom, false));
         }
         let mut is_weighed = whole && sides == Fit::Slack;
         let mut found = share(mode, &read(mode, query, is_weighed, trust)?, is_weighed)?;
@@ -203,11 +198,11 @@ fn highest(modes: &[&Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
     }
     let range = |group: &(_, QueryWeight, _)| {
         let ((lower, upper), is_open) = (group.1.range(), group.1.open != Wide::ZERO);
-        Answer { lower, upper, doubt: is_open.then_some(BORDERLINE), blurred: false }
+        Answer { lower, upper, doubt: is_open.then_some(Obstacle::Borderline), blurred: false }
     };
     let mut answer =
         groups.iter().map(range).reduce(Answer::hull).expect("the best is tied with itself");
-    answer.doubt = (!answer.is_point()).then(|| answer.doubt.unwrap_or(TIE));
+    answer.doubt = (!answer.is_point()).then(|| answer.doubt.unwrap_or(Obstacle::TiedCases));
     answer.blurred = answer.doubt.is_some() && is_rounded;
     Ok(answer)
 }
@@ -223,7 +218,7 @@ pub fn at_local_maxima(
     let mut relaxed = Vec::new();
     for region in regions {
         let Some(optimum) = region.optimum(context, &zero, MACHINE_BITS)? else {
-            return unsure(IMPRECISE);
+            return unsure(Obstacle::Imprecise);
         };
         relaxed.push((region, optimum));
     }
@@ -236,10 +231,10 @@ pub fn at_local_maxima(
         let is_periodic = regions.len() > 1 && !region.period(context)?.is_one();
         let local_maxima = match region.nonlinear[..] {
             _ if is_periodic || !region.regular || region.doubt.is_some() => {
-                return unsure(NOT_CONVEX);
+                return unsure(Obstacle::NotConvex);
             }
             [] if optimum.sharp => LocalMaxima { optima: vec![optimum], is_proved: true },
-            [] => return unsure(IMPRECISE),
+            [] => return unsure(Obstacle::Imprecise),
             _ => region.local_maxima(context)?,
         };
         is_proved &= local_maxima.is_proved;
@@ -256,11 +251,6 @@ pub fn at_local_maxima(
     }
     match ends.into_iter().minmax().into_option() {
         Some((lower, upper)) if upper - lower <= SAME => Ok((lower, is_proved)),
-        _ => unsure("a product of proportions gives the entropy several peaks, of equal height"),
+        _ => unsure(Obstacle::TiedMaxima),
     }
 }
-
-const BORDERLINE: &str =
-    "the query compares two proportions that are equal at the point of highest entropy";
-const TIE: &str =
-    "two cases have the same entropy, and their weights may depend on the remainder of N";

@@ -15,7 +15,7 @@ use worlds_language::independent_groups;
 use crate::cells::Cells;
 use crate::context::Context;
 use crate::prop::{Atom, Name, Prop};
-use crate::{Attempt, unsure};
+use crate::{Attempt, Obstacle, unsure};
 
 /// The most constants that may have to be told apart pair by pair.
 const MAX_LINKED: usize = 40;
@@ -243,9 +243,7 @@ impl Constants {
             let twins = linked.iter().copied().filter(|&other| same(other, name) != Prop::FALSE);
             let twins = twins.collect_vec();
             if twins.len() >= if is_confined { MAX_CONFINED } else { MAX_LINKED } {
-                return unsure(
-                    "too many of its constants may name the same element (if they differ, list them after `distinct`)",
-                );
+                return unsure(Obstacle::CoincidingConstants);
             }
             context
                 .budget

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use crate::context::Context;
 use crate::prop::Prop;
-use crate::{Attempt, unsure};
+use crate::{Attempt, Obstacle, unsure};
 
 /// A combination of the sizes of bounded classes is at most `most`.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl FiniteCells {
         let classes = bounds.iter().flat_map(|bound| &bound.terms).map(|term| term.0);
         let classes = classes.chain(asked.iter().copied()).sorted().dedup().collect_vec();
         let Some(found) = context.cells(small, &classes)?.signatures(|_| true, MAX_KINDS) else {
-            return unsure("too many classes of bounded size overlap");
+            return unsure(Obstacle::OverlappingFiniteClasses);
         };
         let signatures = found.into_iter().map(|pair| pair.0).sorted_by_key(Vec::len).collect_vec();
         let kind = |signature: &Vec<usize>| {
@@ -145,7 +145,7 @@ impl Search<'_> {
             match most.iter().filter(|most| most.is_none()).count() {
                 0 => return Ok(Some(most)),
                 left if left == unbounded => {
-                    return unsure("a finite class has no plain bound on its size");
+                    return unsure(Obstacle::UnboundedFiniteClass);
                 }
                 _ => {}
             }
@@ -207,7 +207,7 @@ impl Search<'_> {
             self.found.push(self.population.clone());
         }
         if self.found.len() * self.kinds > 4 * MAX_POPULATIONS {
-            return unsure("its finite classes can be filled in too many ways");
+            return unsure(Obstacle::TooManyPopulations);
         }
         Ok(())
     }

@@ -39,19 +39,19 @@ mod system;
 mod tuning;
 mod weight;
 
-use worlds_base::{Budget, Diagnostic, Error, Stop};
-use worlds_language::{Statement, Symbol, Theory};
+use worlds_base::{Budget, Diagnostic, Error, Stop, Stoppable};
+use worlds_language::syntax::is_unary_symbol;
+use worlds_language::{Symbol, Theory};
+use worlds_method::explanation::{MaxentCaveat as Caveat, MaxentObstacle as Obstacle};
+use worlds_method::{Basis, Belief, Finding, Limit, Options, Reason};
 
 use context::Context;
-use worlds_language::syntax::is_unary_symbol;
-use worlds_method::wording::stopped;
-use worlds_method::{Limit, Options};
 
 /// Why a step gave no result.
 #[derive(Clone, Copy, Debug)]
 enum Halt {
-    /// The method cannot be sure, for this reason.
-    Unsure(&'static str),
+    /// The method cannot be sure, however long it works.
+    Unsure(Obstacle),
     Stopped(Stop),
 }
 
@@ -63,84 +63,84 @@ impl From<Stop> for Halt {
     }
 }
 
-impl Halt {
-    /// The reason to decline, unless all work must end.
-    fn reason(self) -> Result<&'static str, Stop> {
-        match self {
-            Halt::Unsure(reason) => Ok(reason),
-            Halt::Stopped(Stop::Steps) => Ok("it needs more work than the time allows"),
-            Halt::Stopped(stop) => Err(stop),
+impl Stoppable for Halt {
+    fn stop(&self) -> Option<Stop> {
+        if let Halt::Stopped(stop) = self { Some(*stop) } else { None }
+    }
+}
+
+impl From<Halt> for Reason {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Unsure(obstacle) => Reason::Undecided(obstacle.into()),
+            Halt::Stopped(stop) => Reason::Stopped(stop),
         }
     }
 }
 
-fn unsure<T>(reason: &'static str) -> Attempt<T> {
-    Err(Halt::Unsure(reason))
+fn unsure<T>(obstacle: Obstacle) -> Attempt<T> {
+    Err(Halt::Unsure(obstacle))
 }
 
-/// The steps allowed for setting up, and again for each query.
-fn effort(options: &Options) -> u64 {
-    options.steps() / 3
-}
-
-fn declined(query: &Statement, reason: &str) -> Limit {
-    Limit::unknown(query, format!("Maximum entropy cannot decide it: {reason}."))
-}
-
-/// The limit of each query. One that cannot be decided is unknown, with the reason in its notes.
+/// What maximum entropy finds out about each query. The effort in `options` is allowed for setting
+/// up, and again for each query.
 ///
 /// # Errors
-/// [`Error::Input`] if the theory is not unary.
-pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Limit>, Error> {
+/// [`Error::DoesNotApply`] if the theory is not unary.
+pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Finding>, Error> {
     check_unary(theory)?;
-    let stage = || budget.with_steps(effort(options));
-    let decline = |query, halt: Halt| match halt.reason() {
-        Ok(reason) => declined(query, reason),
-        Err(stop) => Limit::unknown(query, stopped("Maximum entropy", stop)),
+    let declined = |halt: Halt| Finding::declined(halt.into());
+    let all = || {
+        let lowered = lower::lower(theory, options, &budget.with_steps(options.steps()))?;
+        let context = Context::new(&lowered, budget.clone());
+        let candidates = branch_and_bound::candidates(&context.limited(lowered.effort))?;
+        let one = |query: &Attempt<_>| match candidates.regions[..] {
+            [] => Ok(Finding::proved(Belief::Inconsistent)),
+            _ => report::finding(&context.limited(lowered.effort), theory, &candidates, (*query)?),
+        };
+        Ok(lowered.queries.iter().map(|query| one(query).unwrap_or_else(declined)).collect())
     };
-    let decline_all = |halt| Ok(theory.queries.iter().map(|query| decline(query, halt)).collect());
-    let lowered = match lower::lower(theory, options, &stage()) {
-        Ok(lowered) => lowered,
-        Err(halt) => return decline_all(halt),
-    };
-    let context = Context::new(&lowered, budget.clone());
-    let candidates = match branch_and_bound::candidates(&context.limited(lowered.effort)) {
-        Ok(candidates) => candidates,
-        Err(halt) => return decline_all(halt),
-    };
-    let limit = |(query, formula): (_, &Attempt<_>)| {
-        let context = context.limited(lowered.effort);
-        let formula = if candidates.regions.is_empty() { Ok(prop::Prop::TRUE) } else { *formula };
-        let limit = formula.and_then(|formula| {
-            budget.check()?;
-            report::limit(&context, theory, &candidates, (query, formula))
-        });
-        limit.unwrap_or_else(|halt| decline(query, halt))
-    };
-    Ok(theory.queries.iter().zip(&lowered.queries).map(limit).collect())
+    Ok(all().unwrap_or_else(|halt| vec![declined(halt); theory.queries.len()]))
+}
+
+/// The findings of [`find`] in the form in which they are reported, with their remarks in words.
+///
+/// # Errors
+/// [`Error::DoesNotApply`] if the theory is not unary.
+pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Limit>, Error> {
+    let findings = theory.queries.iter().zip(find(theory, options, budget)?);
+    Ok(findings.map(|(query, found)| Limit::new(query, Basis::MaximumEntropy, &found)).collect())
 }
 
 /// `Some(true)` if the knowledge base is proved to have worlds at all large sizes, however the
 /// tolerances shrink; `Some(false)` if it is proved to have none; otherwise `None`.
 ///
 /// # Errors
-/// [`Error::Input`] if the theory is not unary.
+/// [`Error::DoesNotApply`] if the theory is not unary, and [`Error::Stopped`] if `budget` runs out.
 pub fn consistency(
     theory: &Theory,
     options: &Options,
     budget: &Budget,
 ) -> Result<Option<bool>, Error> {
     check_unary(theory)?;
-    let budget = budget.with_steps(effort(options));
-    let lowered = lower::lower(theory, options, &budget);
-    let found =
-        lowered.and_then(|lowered| branch_and_bound::has_worlds(&Context::new(&lowered, budget)));
-    found.or_else(|halt| halt.reason().map(|_| None).map_err(Error::from))
+    let found = budget.attempt(options.steps(), |budget| {
+        let lowered = lower::lower(theory, options, budget)?;
+        branch_and_bound::has_worlds(&Context::new(&lowered, budget.clone()))
+    });
+    match found {
+        Ok(found) => Ok(found.flatten()),
+        Err(Halt::Unsure(_)) => Ok(None),
+        Err(Halt::Stopped(stop)) => Err(stop.into()),
+    }
 }
 
-fn check_unary(theory: &Theory) -> Result<(), Diagnostic> {
+fn check_unary(theory: &Theory) -> Result<(), Error> {
+    let refuse = |message: &str| Err(Error::DoesNotApply(Diagnostic::new(message)));
     if !theory.weights.is_empty() {
-        return Err(Diagnostic::new("maximum entropy does not apply to weighted predicates"));
+        return refuse("maximum entropy does not apply to weighted predicates");
+    }
+    if theory.vocabulary.is_sorted() {
+        return refuse("maximum entropy needs a theory with one open sort");
     }
     for statement in theory.statements.iter().chain(&theory.queries) {
         let symbols = statement.formula.symbols();
@@ -149,7 +149,7 @@ fn check_unary(theory: &Theory) -> Result<(), Diagnostic> {
             let name = &theory.vocabulary[symbol].name;
             let message =
                 format!("maximum entropy needs a unary vocabulary, and `{name}` is {what}");
-            return Err(Diagnostic::new(message).at(statement.span.clone()));
+            return Err(Error::DoesNotApply(Diagnostic::new(message).at(statement.span.clone())));
         }
     }
     Ok(())

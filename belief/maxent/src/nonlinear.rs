@@ -22,10 +22,7 @@ use crate::optimum::{Optimum, Outcome};
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
 use crate::system::{Constraint, Setting, System};
-use crate::{Attempt, lattice, unsure};
-
-pub const NOT_CONVEX: &str =
-    "a product or ratio of proportions binds, and the highest peak of the entropy was not found";
+use crate::{Attempt, Obstacle, lattice, unsure};
 
 /// Summits whose total weights differ by less than this share are equally high.
 pub const TIED: f64 = 1e-7;
@@ -93,7 +90,7 @@ impl<'a> LocalSearch<'a> {
                 let (relaxed, everything) = (maximum(&cells, optimum), system.place(Prop::TRUE));
                 Ok(LocalSearch { context, region, cells, constraints, everything, relaxed })
             }
-            _ => unsure(NOT_CONVEX),
+            _ => unsure(Obstacle::NotConvex),
         }
     }
 
@@ -118,7 +115,7 @@ impl<'a> LocalSearch<'a> {
         }
         let height = |maximum: &LocalMaximum| maximum.optimum.total.wide();
         let Some(best) = found.iter().map(height).reduce(|a, b| if a < b { b } else { a }) else {
-            return unsure(NOT_CONVEX);
+            return unsure(Obstacle::NotConvex);
         };
         let (lower_bound, reached) = (best * Wide::from(1.0 - TIED), found.len());
         found.retain(|maximum| height(maximum) >= lower_bound);
@@ -126,7 +123,7 @@ impl<'a> LocalSearch<'a> {
             || !found.iter().all(|s| self.is_regular(s))
             || self.has_rival(lower_bound)?
         {
-            return unsure(NOT_CONVEX);
+            return unsure(Obstacle::NotConvex);
         }
         let optima = found.into_iter().map(|maximum| maximum.optimum).collect();
         Ok(LocalMaxima { optima, is_proved: false })

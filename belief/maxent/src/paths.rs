@@ -18,7 +18,7 @@ use crate::proof::{Proof, prove};
 use crate::prop::Prop;
 use crate::region::Region;
 use crate::system::{Setting, Tau};
-use crate::{Attempt, Halt, unsure};
+use crate::{Attempt, Halt, Obstacle, unsure};
 
 /// Tolerance t is `factors[t] * ε^powers[t]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -113,7 +113,7 @@ impl<'a> Paths<'a> {
 
     fn follow(&self, context: &Context, path: &Path, depth: usize) -> Attempt<Option<Answer>> {
         if self.tolerances.iter().any(|&tolerance| path.powers[tolerance] > MAX_POWER) {
-            return unsure("its chain of priorities is too long");
+            return unsure(Obstacle::FarApart);
         }
         answer(context, self.regions, self.query, &Self::setting(path, depth))
     }
@@ -181,7 +181,7 @@ impl<'a> Paths<'a> {
             }
             (before, depth) = (after, growth * depth);
         }
-        unsure("the belief does not settle as the tolerances shrink")
+        unsure(Obstacle::NoOrders)
     }
 
     pub fn find(&mut self) -> Attempt<Finding> {
@@ -279,21 +279,17 @@ impl<'a> Paths<'a> {
                 (Some(a), Some(b)) if b.lower - a.upper > (high.1.lower - low.1.upper) * 0.9999 => {
                     Ok(Finding::Differs([(low.0.clone(), a.upper), (high.0.clone(), b.lower)]))
                 }
-                _ => unsure(
-                    "the belief differs between paths of tolerances, but does not settle on them",
-                ),
+                _ => unsure(Obstacle::NoOrders),
             };
         }
         match self.agreed() {
             Some(value) if self.tolerances.len() == 1 => Ok(Finding::OnePath(value)),
             Some(value) if !self.failed => Ok(Finding::Agreed(value, self.samples.len())),
             None if self.samples.is_empty() && self.tolerances.len() == 1 => Ok(Finding::NoWorlds),
-            None if self.samples.is_empty() => {
-                unsure("no path of tolerances that was tried has worlds")
-            }
+            None if self.samples.is_empty() => unsure(Obstacle::NoPathHasWorlds),
             _ => {
                 let doubt = self.samples.iter().find_map(|sample| sample.1.doubt);
-                unsure(doubt.unwrap_or("some paths of tolerances could not be followed"))
+                unsure(doubt.unwrap_or(Obstacle::NotEveryPath))
             }
         }
     }

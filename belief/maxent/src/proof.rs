@@ -31,7 +31,7 @@ use crate::ranking::{Form, Rankings, at_most, bounded};
 use crate::region::{Region, entails};
 use crate::system::Setting;
 use crate::weight::{ResidualQuery, Trust, read};
-use crate::{Attempt, Halt, unsure};
+use crate::{Attempt, Halt, Obstacle, unsure};
 
 pub enum Proof {
     Complete,
@@ -51,10 +51,8 @@ enum Sign {
 /// For each pattern, a signed sum of weights and the sum of their magnitudes.
 type Sums = BTreeMap<Pattern, (Wide, Wide)>;
 
-const NO_PROOF: &str = "no proof was found";
-
 fn add(sums: &mut Sums, front: ParetoFront, coefficient: Wide) -> Attempt<()> {
-    for (pattern, weight) in front.ok_or(Halt::Unsure(NO_PROOF))? {
+    for (pattern, weight) in front.ok_or(Halt::Unsure(Obstacle::NotEveryPath))? {
         let sum = sums.entry(pattern).or_insert((Wide::ZERO, Wide::ZERO));
         *sum = (sum.0 + weight * coefficient, sum.1 + (weight * coefficient).abs());
     }
@@ -71,10 +69,10 @@ pub fn prove(
 ) -> Attempt<Proof> {
     let optima = settings.iter().map(|setting| region.optimum(context, setting, MACHINE_BITS));
     if !region.regular || region.doubt.is_some() || !region.nonlinear.is_empty() {
-        return unsure(NO_PROOF);
+        return unsure(Obstacle::NotEveryPath);
     }
     let optima: Option<Vec<Rc<Optimum>>> = optima.collect::<Attempt<_>>()?;
-    let optima = optima.ok_or(Halt::Unsure(NO_PROOF))?;
+    let optima = optima.ok_or(Halt::Unsure(Obstacle::NotEveryPath))?;
     let mode = Mode::new(context, region.clone(), &settings[0], optima[0].clone());
     let residual = read(&mode, query, false, Trust::Rounded)?;
     let prover = Prover::new(context, region, &optima, power)?;
@@ -141,7 +139,8 @@ impl<'a> Prover<'a> {
         }
         for (place, &index) in unknown.iter().enumerate() {
             for (class, entry) in system[index].integral() {
-                let entry = i32::try_from(entry).map_err(|_| Halt::Unsure(NO_PROOF))?;
+                let entry =
+                    i32::try_from(entry).map_err(|_| Halt::Unsure(Obstacle::NotEveryPath))?;
                 classes[class].0.push((place, entry.into()));
             }
         }
@@ -220,7 +219,7 @@ impl<'a> Prover<'a> {
             let (mut above, mut below) = (Vec::new(), Vec::new());
             for term in &system[index].terms {
                 let front = self.front(&self.ranks(), system.classes[term.of])?;
-                for (mut form, _) in front.ok_or(Halt::Unsure(NO_PROOF))? {
+                for (mut form, _) in front.ok_or(Halt::Unsure(Obstacle::NotEveryPath))? {
                     form.resize(rankings.unknowns(), 0);
                     let mut is_above = term.exact > RBig::ZERO;
                     if let Some(tolerance) =
@@ -296,7 +295,9 @@ impl<'a> Prover<'a> {
     /// A comparison in the query has the same truth on every path.
     fn comparison(&self, index: usize, holds: Option<bool>) -> Attempt<Option<Vec<IBig>>> {
         let (context, row) = (self.context, &self.context.inequalities[index]);
-        let Some(holds) = holds.filter(|_| row.is_linear()) else { return unsure(NO_PROOF) };
+        let Some(holds) = holds.filter(|_| row.is_linear()) else {
+            return unsure(Obstacle::NotEveryPath);
+        };
         let alike = self.region.scenario.sharing(context, row.tolerance);
         if entails(context, &alike, (index, holds), &equal_setting(context))? {
             return Ok(None);
@@ -319,7 +320,7 @@ impl<'a> Prover<'a> {
     ) -> Attempt<Option<Vec<IBig>>> {
         let ResidualQuery { selection, finite_cells, cases, .. } = residual;
         let Ok(Some(query)) = cases.iter().map(|case| case.query).all_equal_value() else {
-            return unsure(NO_PROOF);
+            return unsure(Obstacle::NotEveryPath);
         };
         let certain = [0.0, 1.0].into_iter().find(|&end| value == end);
         let fronts = if certain.is_some() { self.ranks() } else { self.weights()? };
@@ -344,7 +345,7 @@ impl<'a> Prover<'a> {
         // The elements without a name must be a common factor.
         let is_crowded = !residual.bystanders.is_empty() && finite_cells.populations.len() > 1;
         if is_crowded || !leading.iter().map(|way| &way.1).all_equal() {
-            return unsure(NO_PROOF);
+            return unsure(Obstacle::NotEveryPath);
         }
         // On another path other constraints bind, and the multipliers must weigh bounded cells there too.
         let binding = [&self.unknown[..], &mode.optimum.tight].concat();
@@ -356,7 +357,7 @@ impl<'a> Prover<'a> {
         if !finite_cells.kinds.is_empty()
             && self.region.compensation(self.context, &binding)? < needed
         {
-            return unsure(NO_PROOF);
+            return unsure(Obstacle::NotEveryPath);
         }
         let mut sums = Sums::new();
         for (term, ..) in &leading {
@@ -410,8 +411,8 @@ impl<'a> Prover<'a> {
             if !self.tolerances.contains(&tolerance) {
                 power += rankings.gap(place, values);
             }
-            powers[tolerance] =
-                usize::try_from(power / &divisor).map_err(|_| Halt::Unsure(NO_PROOF))?;
+            powers[tolerance] = usize::try_from(power / &divisor)
+                .map_err(|_| Halt::Unsure(Obstacle::NotEveryPath))?;
         }
         Ok(Proof::Suspect(powers))
     }

@@ -20,7 +20,7 @@ use crate::prop::{Atom, Prop};
 use crate::scenario::Scenario;
 use crate::support::support;
 use crate::system::{Setting, System};
-use crate::{Attempt, Halt, unsure};
+use crate::{Attempt, Halt, Obstacle, unsure};
 
 /// The smallest tolerance that is ever written out as a fraction is 2 to minus this.
 const MAX_EXACT_BITS: usize = 20_000;
@@ -41,7 +41,7 @@ pub struct Region {
     bounds: Vec<Bound>,
     pub constants: Constants,
     /// Why it is not known whether there are worlds. The entropy is still an upper bound.
-    pub doubt: Option<&'static str>,
+    pub doubt: Option<Obstacle>,
     period: OnceCell<UBig>,
     local_maxima: OnceCell<Attempt<LocalMaxima>>,
     finite_cells: RefCell<FxHashMap<Vec<Prop>, Rc<FiniteCells>>>,
@@ -66,7 +66,7 @@ impl Region {
             .iter()
             .any(|l| setting.of(context.inequalities[l.0].tolerance).shift > MAX_EXACT_BITS)
         {
-            return unsure("its tolerances are too far apart to be written out");
+            return unsure(Obstacle::FarApart);
         }
         let system = System::new(&context.inequalities, &literals, setting);
         let outside = |wanted: fn(i128) -> bool| {
@@ -100,7 +100,7 @@ impl Region {
             let term = |(class, entry): (usize, _)| {
                 let entry = i128::try_from(entry).unwrap_or(LARGEST).clamp(-LARGEST, LARGEST);
                 if entry.abs() == LARGEST && small != Prop::FALSE {
-                    doubt = Some("a statistic of a finite class has too many digits");
+                    doubt = Some(Obstacle::GrowingFiniteClass);
                 }
                 (system.classes[class], entry)
             };
@@ -142,7 +142,7 @@ impl Region {
                 Ok(_)
                     if region.compensation(context, &region.equalities)? != Compensation::Full =>
                 {
-                    region.doubt = Some("an exact equality ties a finite class to large ones");
+                    region.doubt = Some(Obstacle::FiniteEquality);
                 }
                 // The equalities bind the bounded cells as they bind the large ones.
                 Ok(_) if is_strict => return Ok(None),
@@ -152,6 +152,11 @@ impl Region {
             }
         }
         Ok(Some(region))
+    }
+
+    /// Whether the region is a polytope with one shape on every path, and is known to have worlds.
+    pub fn is_plain(&self) -> bool {
+        self.regular && self.doubt.is_none() && self.nonlinear.is_empty()
     }
 
     /// The tolerances that occur.

@@ -23,7 +23,7 @@ use crate::optimum::{Optimum, Outcome};
 use crate::prop::Prop;
 use crate::simplex::{Cone, dot};
 use crate::system::{Setting, System};
-use crate::{Attempt, unsure};
+use crate::{Attempt, Obstacle, unsure};
 
 pub struct Support {
     /// The cells with a positive share at all small tolerances.
@@ -260,7 +260,7 @@ fn at_most_zero(context: &Context, terms: &[(Prop, IBig)]) -> Attempt<Prop> {
         let open = levels[place].iter().filter(|sum| decided(place, sum).is_none());
         levels.push(open.flat_map(|sum| [sum.clone(), sum + cost]).sorted().dedup().collect());
         if levels.iter().map(Vec::len).sum::<usize>() > MAX_BRANCHES {
-            return unsure("its statistics empty a class that is too intricate to describe");
+            return unsure(Obstacle::IntricateClass);
         }
     }
     let mut below: FxHashMap<IBig, Prop> = FxHashMap::default();

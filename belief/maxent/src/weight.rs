@@ -8,7 +8,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Wide;
 
-use crate::Attempt;
 use crate::constants::{Places, Selection, Weights};
 use crate::finite::{FiniteCells, unnamed};
 use crate::lattice::Compensation;
@@ -16,6 +15,7 @@ use crate::mode::{Mode, Size};
 use crate::number::{MACHINE_BITS, Real};
 use crate::prop::{Atom, Prop};
 use crate::region::entails;
+use crate::{Attempt, Obstacle};
 
 /// Coefficients of `N^degree`.
 #[derive(Clone, Copy, Debug)]
@@ -184,23 +184,19 @@ pub fn read(mode: &Mode, query: Prop, whole: bool, trust: Trust) -> Attempt<Resi
     Ok(ResidualQuery { selection, finite_cells, bystanders, cases, rows })
 }
 
-const VANISHING: &str =
-    "what is known of the constants has a probability that vanishes with the tolerances";
-const REMAINDERS: &str = "the weight of a finite class may depend on the remainder of N";
-
 /// The share of a query, or why this peak does not give it.
 pub fn share(
     mode: &Mode,
     residual: &ResidualQuery,
     whole: bool,
-) -> Attempt<Result<QueryWeight, &'static str>> {
+) -> Attempt<Result<QueryWeight, Obstacle>> {
     let Mode { context, region, setting, optimum, .. } = mode;
     let ResidualQuery { selection, finite_cells, bystanders, cases, .. } = residual;
     let large = region.populated(setting);
     if large != region.large {
         let degree = |cells| region.constants.degree(context, *selection, cells);
         if !finite_cells.kinds.is_empty() || degree(large)? != degree(region.large)? {
-            return Ok(Err(VANISHING));
+            return Ok(Err(Obstacle::Vanishing));
         }
     }
     let places = Places { large, kinds: &finite_cells.kinds, classes: &region.system.classes };
@@ -243,13 +239,13 @@ pub fn share(
     let is_certain = share.open.is_zero() && (share.yes.is_zero() || share.no.is_zero());
     if (whole || !is_certain) && totals.clone().any(|total| total > 0) {
         if !is_alone && totals.clone().any(|total| total > MAX_WEIGHED) {
-            return Ok(Err("a finite class is too large to be weighed precisely"));
+            return Ok(Err(Obstacle::HugeFiniteClass));
         }
         match region.compensation(context, &optimum.tight)? {
             Compensation::Full => {}
             Compensation::Within if !whole && totals.clone().all_equal() => {}
             _ if !whole && region.rounds_alike(context, finite_cells, &optimum.tight)? => {}
-            _ => return Ok(Err(REMAINDERS)),
+            _ => return Ok(Err(Obstacle::Rounding)),
         }
     }
     Ok(Ok(share))

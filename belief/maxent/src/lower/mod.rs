@@ -15,7 +15,7 @@ use worlds_language::{Comparison, Formula, Quantity, Term, Theory, Var};
 use crate::context::Lowered;
 use crate::inequality::{Inequality, Polynomial, add_product};
 use crate::prop::{Atom, Name, Prop, Props};
-use crate::{Attempt, effort, unsure};
+use crate::{Attempt, Obstacle, unsure};
 use worlds_language::syntax::span;
 use worlds_method::Options;
 
@@ -100,7 +100,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         predicates: theory.vocabulary.predicates.len(),
         constants: theory.vocabulary.constants.len(),
         tolerances: theory.tolerances.len(),
-        effort: effort(options),
+        effort: options.steps(),
     })
 }
 
@@ -168,7 +168,7 @@ impl Lowering<'_> {
 
     fn counting(&mut self, quantity: Quantity, vars: &[Var], body: &Formula) -> Attempt<Prop> {
         let Some((least, most)) = span(quantity) else {
-            return unsure("it has a quantifier that counts by remainder");
+            return unsure(Obstacle::Remainders);
         };
         let thresholds = [Some(i128::from(least)), most.map(|most| i128::from(most) + 1)];
         let [enough, too_many] = if vars.len() == 1 {
@@ -268,5 +268,5 @@ fn number(value: RBig) -> Polynomial {
 }
 
 fn check_cases(cases: usize) -> Attempt<()> {
-    if cases > MAX_CASES { unsure("its nested quantifiers make too many cases") } else { Ok(()) }
+    if cases > MAX_CASES { unsure(Obstacle::TooManyCases) } else { Ok(()) }
 }

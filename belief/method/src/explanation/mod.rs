@@ -7,6 +7,7 @@ mod citation;
 mod consistency;
 mod direct;
 mod driver;
+mod maxent;
 mod zero_one;
 
 use std::fmt;
@@ -15,6 +16,7 @@ pub use citation::{Lines, Quote};
 pub use consistency::Worlds;
 pub use direct::{Direct, Theorem};
 pub use driver::Driver;
+pub use maxent::{Maxent, MaxentCaveat, MaxentObstacle, PathTolerance};
 pub use zero_one::ZeroOne;
 
 /// Declares [`Remark`] with a variant for each of these enums.
@@ -45,6 +47,8 @@ macro_rules! remarks {
 remarks! {
     Direct,
     Driver,
+    Maxent,
+    MaxentObstacle,
     String,
     Worlds,
     ZeroOne,
