@@ -1,5 +1,35 @@
-//! Degrees of belief by the random-worlds method, on an exact model counter.
+#![doc = include_str!("../docs/library.md")]
 
-mod picture;
+mod entailment;
+pub mod experiment;
+mod formula;
+mod input;
+mod knowledge;
+mod pool;
+mod question;
+mod session;
+mod space;
+mod tuning;
 
-pub use picture::charts;
+pub use entailment::{BySystem, Conditional, Conditionals, Entailed, Entailment};
+pub use formula::{Circuit, Formula, FormulaSummary, Reading};
+pub use input::{Format, Input, load};
+pub use knowledge::{Grounding, KnowledgeBase, Symbol, TheorySummary};
+pub use question::Question;
+pub use session::{Session, Unfinished};
+pub use space::Space;
+
+pub use dashu::rational::RBig as Rational;
+pub use worlds_base::{
+    Budget, Diagnostic, Error, Remedy, Source, Span, Stop, Wide, check_writable, plain_extension,
+    units, usable_memory, write_file,
+};
+pub use worlds_counter::encoding::Encoding;
+pub use worlds_counter::formats::{Ind, Layout, MAX_VARIABLES, Syntax, Task};
+pub use worlds_finite::{Engine, ModelCounter, Tau};
+pub use worlds_limit::{Basis, Consistency, Limit, Method, Verdict};
+pub use worlds_plausibility::entail::System;
+pub use worlds_plausibility::space::{AnsweredQuestion, CheckedProperty, Reply, Survey};
+pub use worlds_results::*;
+pub use worlds_runner::External;
+pub use worlds_symmetric::Share;

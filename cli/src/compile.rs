@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use worlds_base::Error;
+use random_worlds::{Error, Layout};
+use serde_json::json;
 
-use crate::knowledge::{Kind, Knowledge};
-use crate::propositional::{self, Input, Layout};
-use crate::relational;
-use crate::session::Session;
+use crate::console::Console;
+use crate::flags::{File, Subject, one_of};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,32 +14,40 @@ Examples:
   worlds compile formula.cnf -o formula.nnf
   worlds compile formula.cnf --format d4 -o formula.nnf";
 
-/// Compile to a decision-DNNF circuit
+/// Compile to a decision-DNNF circuit, or convert one to another format
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Compile {
-    /// A .kb, .cnf, .knf or .opb file, a .nnf file to convert, or - for standard input
-    file: PathBuf,
-    /// Where to write the circuit [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+pub struct Args {
+    /// Where to write the circuit; - is standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
     /// Whose format to write
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "c2d", value_parser = one_of([
+        ("c2d", Layout::C2d, "A header, then a line for each node"),
+        ("d4", Layout::D4, "Lines for nodes, and for arcs that carry literals"),
+    ]))]
     format: Layout,
     #[command(flatten)]
-    knowledge: Knowledge,
-    #[command(flatten)]
-    input: Input,
+    file: File,
 }
 
-impl Compile {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
-        let source = session.read(&self.file, self.output.as_deref())?;
-        if self.knowledge.kind(&source)? != Kind::Propositional {
-            self.input.forbid(&source)?;
-            let instance = self.knowledge.instance(session, &source)?;
-            return relational::compile(session, instance, self.format, self.output.as_deref());
+impl Args {
+    pub fn run(self, console: &Console) -> Result<(), Error> {
+        let formula = match self.file.open(console, Some(&self.output))?.0 {
+            Subject::Worlds(kb, question) => kb.ground(&question)?.formula,
+            Subject::Models(formula) => formula,
+        };
+        formula.notes().iter().for_each(|note| console.note(format!("note: {note}")));
+        let circuit = formula.compile()?;
+        console.write(&self.output, |out| circuit.write(self.format, out))?;
+        let output = self.output.to_string_lossy();
+        let (variables, edges) = (circuit.variables(), circuit.edges());
+        if output != "-" && console.flags.json {
+            console
+                .print_json(&json!({"output": output, "variables": variables, "edges": edges}))?;
+        } else if output != "-" {
+            console.note(format!("wrote {output}: {variables} variables, {edges} edges"));
         }
-        propositional::compile(session, &source, &self.input, self.format, self.output.as_deref())
+        Ok(())
     }
 }

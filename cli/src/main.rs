@@ -1,27 +1,27 @@
-//! The `worlds` command: arguments in, text out.
+//! The `worlds` command. It parses arguments, asks the library `random_worlds`, and prints.
 
 mod belief;
 mod check;
 mod compile;
+mod console;
 mod count;
-mod counting;
 mod entail;
+mod flags;
 mod ground;
-mod knowledge;
 mod manual;
+mod models;
 mod plausibility;
-mod propositional;
-mod relational;
 mod run;
-mod sample;
-mod session;
 mod table;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use itertools::Itertools;
+use random_worlds::{Failure, FailureKind};
 
-use session::{Options, Session};
+use console::Console;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,41 +36,51 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    options: Options,
+    common: flags::Common,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
-    Belief(belief::Belief),
-    Ground(ground::Ground),
-    Count(count::Count),
-    Compile(compile::Compile),
-    Sample(sample::Sample),
-    Check(check::Check),
-    Run(run::Batch),
-    Entail(entail::Entail),
-    Plausibility(plausibility::Plausibility),
+    Belief(belief::Args),
+    Ground(ground::Args),
+    Count(count::Args),
+    Compile(compile::Args),
+    Sample(models::Sample),
+    Check(check::Args),
+    Run(run::Args),
+    Entail(entail::Args),
+    Plausibility(plausibility::Args),
     Completions(manual::Completions),
     Man(manual::Manual),
 }
 
 fn main() -> ExitCode {
-    worlds_runner::warden::intercept();
-    let Cli { command, mut options } = Cli::parse();
-    if let Command::Belief(belief) = &command {
-        options.time = options.time.or(belief.default_time());
-    }
-    Session::supervise(options, |session| match command {
-        Command::Belief(args) => args.run(session),
-        Command::Ground(args) => args.run(session),
-        Command::Count(args) => args.run(session),
-        Command::Compile(args) => args.run(session),
-        Command::Sample(args) => args.run(session),
-        Command::Check(args) => args.run(session),
-        Command::Completions(args) => args.run(session),
-        Command::Man(args) => args.run(session),
-        Command::Run(args) => args.run(session),
-        Command::Entail(args) => args.run(session),
-        Command::Plausibility(args) => args.run(session),
+    random_worlds::experiment::intercept();
+    let Cli { command, common } = Cli::try_parse().unwrap_or_else(|error| refuse(&error));
+    Console::open(common, |console| match command {
+        Command::Belief(args) => args.run(console),
+        Command::Ground(args) => args.run(console),
+        Command::Count(args) => args.run(console),
+        Command::Compile(args) => args.run(console),
+        Command::Sample(args) => args.run(console),
+        Command::Check(args) => args.run(console),
+        Command::Run(args) => args.run(console),
+        Command::Entail(args) => args.run(console),
+        Command::Plausibility(args) => args.run(console),
+        Command::Completions(args) => args.run(console),
+        Command::Man(args) => args.run(console),
     })
+}
+
+/// Exits as clap does, after printing an `error` document if `--json` is among the arguments.
+fn refuse(error: &clap::Error) -> ! {
+    if error.use_stderr()
+        && std::env::args_os().take_while(|it| it != "--").any(|it| it == "--json")
+    {
+        let text = error.to_string();
+        let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        let failure = Failure::new(FailureKind::Usage, cause.split_whitespace().join(" "));
+        drop(writeln!(io::stdout(), "{}", serde_json::json!({ "error": failure })));
+    }
+    error.exit()
 }

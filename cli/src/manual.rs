@@ -3,10 +3,10 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
-use worlds_base::Error;
+use random_worlds::{Diagnostic, Error};
 
 use crate::Cli;
-use crate::session::Session;
+use crate::console::Console;
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -17,11 +17,11 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
+    pub fn run(self, console: &Console) -> Result<(), Error> {
         // The generator panics on a closed pipe, so it writes to memory.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "worlds", &mut script);
-        session.print(|out| Ok(out.write_all(&script)?))
+        console.print(|out| Ok(out.write_all(&script)?))
     }
 }
 
@@ -34,16 +34,16 @@ pub struct Manual {
 }
 
 impl Manual {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
+    pub fn run(self, console: &Console) -> Result<(), Error> {
         let mut page = Cli::command();
         page.build();
         if let Some(name) = &self.command {
             let unknown = || {
-                worlds_base::Diagnostic::new(format!("there is no command `{name}`"))
+                Diagnostic::new(format!("there is no command `{name}`"))
                     .help("`worlds --help` lists them")
             };
             page = page.find_subcommand(name).ok_or_else(unknown)?.clone();
         }
-        session.print(|out| Ok(Man::new(page).render(out)?))
+        console.print(|out| Ok(Man::new(page).render(out)?))
     }
 }

@@ -1,17 +1,15 @@
-//! `worlds run`: a batch of jobs, with its tables and plots.
+//! `worlds run`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bytesize::ByteSize;
-use serde::Serialize;
-use worlds_base::Error;
-use worlds_base::units::parse_memory;
-use worlds_runner::{Activity, Experiment, Overrides, Report, Run, parse_job_time, run_task};
+use random_worlds::Error;
+use random_worlds::experiment::{Experiment, Overrides, Progress, Venue, parse_job_time, run_task};
 
-use crate::session::Session;
+use crate::console::Console;
+use crate::flags::parse_bytes;
 use crate::table::write_table;
 
 /// Run a batch of jobs, resumably, and write its tables and plots
@@ -28,7 +26,7 @@ The smallest experiment:
   tau = [\"1/4\", \"1/8\"]
 
 Here --time bounds the whole run; the same command resumes it.")]
-pub struct Batch {
+pub struct Args {
     /// The experiment, in TOML
     experiment: PathBuf,
     /// The folder of results [default: NAME-results, for NAME.toml]
@@ -56,8 +54,8 @@ pub struct Batch {
     #[arg(long, value_name = "TIME", value_parser = parse_job_time)]
     job_time: Option<Duration>,
     /// The memory limit of each job, in place of the file's [default: --memory]
-    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
-    job_memory: Option<ByteSize>,
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    job_memory: Option<u64>,
     /// Skip larger sizes once a job takes this long, in the sets that have a stop_after
     #[arg(long, value_name = "TIME", value_parser = parse_job_time)]
     stop_after: Option<Duration>,
@@ -74,76 +72,41 @@ fn parse_variable(text: &str) -> Result<(String, String), &'static str> {
     parts.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("expected NAME=VALUE")
 }
 
-#[derive(Serialize)]
-struct Document<'a> {
-    out: std::borrow::Cow<'a, str>,
-    pending: usize,
-    #[serde(flatten)]
-    activity: &'a Activity,
-    #[serde(flatten)]
-    report: &'a Report,
-}
-
-impl Batch {
-    pub fn run(self, session: &Session) -> Result<(), Error> {
+impl Args {
+    pub fn run(self, console: &Console) -> Result<(), Error> {
+        let Console { flags, session, .. } = console;
         if self.task {
-            return run_task(&self.experiment, &session.budget);
+            return session.run(move |budget| run_task(&self.experiment, budget));
         }
         let overrides = Overrides {
             variables: self.set,
             time: self.job_time,
-            memory: self.job_memory.or(session.options.memory).map(|memory| memory.as_u64()),
+            memory: self.job_memory.or(flags.memory),
             stop_after: self.stop_after,
             repeats: self.repeats.map(NonZeroUsize::get),
-            jobs: self.jobs.or(session.options.threads).map(NonZeroUsize::get),
+            jobs: self.jobs.map(NonZeroUsize::get).or(flags.threads),
             only: self.only,
         };
-        let experiment = Experiment::read(&self.experiment, &std::env::current_exe()?, &overrides)?;
         let stem = self.experiment.file_stem().unwrap_or_default();
         let out = self.out.unwrap_or_else(|| format!("{}-results", stem.display()).into());
+        let worlds = std::env::current_exe()?;
+        let experiment = Experiment::read(self.experiment, out, worlds, overrides, session)?;
         if self.dry_run {
-            let jobs = experiment.list(&out)?;
-            return match session.options.json {
-                true => session.print_json(&serde_json::json!({ "jobs": jobs })),
-                false => session
-                    .print(|out| Ok(jobs.iter().try_for_each(|job| writeln!(out, "{job}"))?)),
-            };
+            let jobs = experiment.jobs()?;
+            return console.show(Ok(serde_json::json!({ "jobs": jobs })), |_, out| {
+                jobs.iter().try_for_each(|job| writeln!(out, "{job}"))
+            });
         }
-
-        let mut run = Run::open(&experiment, &out)?;
-        let ended = match self.slurm {
-            true => run.submit(self.retry),
-            false => run.run_here(self.retry, &session.budget),
-        };
-        // The report is written while printing, so that a spent budget cannot cut it short.
-        let printed = session.print(|stdout| {
-            let (report, activity) = (&run.report()?, &run.activity);
-            if !session.options.json {
-                return Ok(print(stdout, report, activity, &out, self.slurm)?);
-            }
-            let document = Document {
-                out: out.to_string_lossy(),
-                pending: report.pending(),
-                activity,
-                report,
-            };
-            serde_json::to_writer(&mut *stdout, &document).map_err(std::io::Error::from)?;
-            Ok(writeln!(stdout)?)
-        });
-        ended.and(printed)
+        let venue = if self.slurm { Venue::Slurm } else { Venue::Here };
+        console.show(experiment.run(venue, self.retry), |it, out| write(it, self.slurm, out))
     }
 }
 
-fn print(
-    out: &mut dyn Write,
-    report: &Report,
-    activity: &Activity,
-    folder: &Path,
-    slurm: bool,
-) -> std::io::Result<()> {
+fn write(progress: &Progress, slurm: bool, out: &mut dyn Write) -> io::Result<()> {
+    let Progress { report, activity, .. } = progress;
     for table in &report.tables {
         writeln!(out, "{}", table.title)?;
-        write_table(out, table.columns.clone(), table.rows.iter().cloned())?;
+        write_table(out, &table.columns, &table.rows)?;
         writeln!(out)?;
     }
     write!(out, "{}", report.state())?;
@@ -157,8 +120,8 @@ fn print(
     if activity.queued > 0 {
         writeln!(out, "{} left to Slurm, whose queue holds them.", activity.queued)?;
     }
-    if report.pending() > 0 {
+    if progress.pending > 0 {
         writeln!(out, "The same command {}.", if slurm { "collects the rest" } else { "resumes" })?;
     }
-    writeln!(out, "Report: {}", folder.join("report.html").display())
+    writeln!(out, "Report: {}", Path::new(&progress.out).join("report.html").display())
 }

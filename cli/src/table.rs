@@ -1,5 +1,6 @@
 //! The one look of every table.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
@@ -7,8 +8,8 @@ use comfy_table::{Table, presets};
 /// Writes aligned columns under a heading.
 pub fn write_table(
     out: &mut dyn Write,
-    heading: Vec<String>,
-    rows: impl IntoIterator<Item = Vec<String>>,
+    heading: impl IntoIterator<Item: Display>,
+    rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
 ) -> io::Result<()> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(heading).add_rows(rows);

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use dashu::rational::RBig;
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use worlds_method::Limit;
 
@@ -61,6 +62,14 @@ pub struct Probability<N = Number> {
 }
 
 impl AtSize {
+    /// The tolerances in words: one value if all are equal, and otherwise each by name.
+    pub fn tolerances(&self) -> String {
+        match self.tau.values().all_equal_value() {
+            Ok(value) => value.to_string(),
+            Err(_) => self.tau.iter().map(|(name, value)| format!("{name}={value}")).join(", "),
+        }
+    }
+
     /// The exact probability of the query with this index, if there are worlds and exact counts.
     pub fn fraction(&self, query: usize) -> Option<RBig> {
         let all = self.kb_worlds.as_ref()?.exact().filter(|all| !all.is_zero())?;

@@ -16,6 +16,9 @@ pub struct Count<N = Number> {
     pub task: String,
     /// Sentences on how the input was read.
     pub notes: Vec<String>,
+    /// For a knowledge base, the engines that counted, such as `lifted` or `ground+lifted`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
     /// If they were asked for, the probability that each variable is true. A variable has none if
     /// it is outside the projection, or if the models weigh nothing.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -35,7 +35,8 @@ impl Number {
 
     fn parse(text: &str) -> Option<Number> {
         let Some((digits, exponent)) = text.split_once('e') else {
-            let is_over_zero = text.split_once('/').is_some_and(|(_, below)| below.parse() == Ok(0));
+            let is_over_zero =
+                text.split_once('/').is_some_and(|(_, below)| below.parse() == Ok(0));
             return if is_over_zero { None } else { text.parse().ok().map(Number::Exact) };
         };
         let digits = Wide::from(digits.parse().ok().filter(|digits: &f64| digits.is_finite())?);

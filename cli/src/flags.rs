@@ -1,0 +1,231 @@
+//! The flags that several commands share, and the hints that name them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use random_worlds::units::{parse_memory, parse_sizes, parse_time};
+use random_worlds::{Diagnostic, Engine, Error, External, Format, Formula, Ind, KnowledgeBase};
+use random_worlds::{MAX_VARIABLES, Question, Reading, Remedy, Source, Task, Tau};
+
+use crate::console::Console;
+
+const MAX_THREADS: usize = 1024;
+
+/// The flags that every command takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Worker threads [default: all cores]
+    #[arg(long, global = true, value_name = "K", value_parser = parse_threads)]
+    pub threads: Option<usize>,
+    /// Stop after this long, such as 30s or 2h
+    #[arg(long, global = true, value_name = "TIME", value_parser = parse_time)]
+    pub time: Option<Duration>,
+    /// Stay within this much memory, such as 4GiB [default: 3/4 of the machine's]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_bytes)]
+    pub memory: Option<u64>,
+}
+
+/// The flags that say what to ask of a knowledge base.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "For knowledge bases")]
+pub struct Asking {
+    /// The domain size: 8, or for `belief` also 2..8 or 10,20,50
+    #[arg(short = 'n', long = "size", value_name = "N", value_parser = parse_sizes)]
+    sizes: Vec<Vec<usize>>,
+    /// Every tolerance (1/20), or one by name (NAME=0.01); lists make a grid
+    #[arg(long, allow_hyphen_values = true)]
+    tau: Vec<Tau>,
+    /// Ask this instead of the file's queries
+    #[arg(short, long = "query", value_name = "FORMULA", allow_hyphen_values = true)]
+    queries: Vec<String>,
+    /// Add this statement to the knowledge base
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    given: Vec<String>,
+}
+
+/// The flags that choose who counts.
+#[derive(clap::Args)]
+#[command(next_help_heading = "For knowledge bases")]
+pub struct Counting {
+    /// How to count worlds
+    #[arg(long, default_value = "auto", value_parser = one_of([
+        ("auto", Engine::Auto, "The cheaper of lifted and ground, part by part"),
+        ("ground", Engine::Ground, "Ground and count up to symmetry: any knowledge base, small sizes"),
+        ("lifted", Engine::Lifted, "Polynomial in N, where the knowledge base allows it"),
+        ("enumerate", Engine::Enumerate, "Try every world"),
+    ]))]
+    engine: Engine,
+    /// Count the groundings with another #SAT tool: a preset, or a command with {} for the file
+    #[arg(long, value_name = "COMMAND")]
+    counter: Option<String>,
+}
+
+/// The flags that say how to read a propositional file.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "For CNF, KNF, OPB and circuit files")]
+pub struct Propositional {
+    /// Take only the models in which these literals are true, such as 1,-2
+    #[arg(long, value_name = "LITERALS", value_delimiter = ',', allow_hyphen_values = true, value_parser = parse_literal)]
+    assume: Vec<i32>,
+    /// mc, wmc (weighted), pmc (projected) or pwmc [default: what the file names or implies]
+    #[arg(long)]
+    task: Option<Task>,
+    /// What `c ind` lines name [default: support, unless the task is projected]
+    #[arg(long, value_name = "READING", value_parser = one_of([
+        ("support", Ind::Support, "An independent support, which leaves the count as it is"),
+        ("projection", Ind::Projection, "The variables to project on"),
+    ]))]
+    ind: Option<Ind>,
+    /// Take the weights from the `c p weight` or `w` lines of this file
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
+    /// The number of variables, which a circuit in d4's format does not state
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_VARIABLES as u64))]
+    variables: Option<u64>,
+    /// Use a circuit without verifying that it is decomposable and deterministic
+    #[arg(long)]
+    pub trust: bool,
+}
+
+/// The file of a command that takes both knowledge bases and formulas, with the flags for each.
+#[derive(clap::Args)]
+pub struct File {
+    /// A knowledge base, a .cnf, .knf, .opb or .nnf file, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    asking: Asking,
+    #[command(flatten)]
+    pub propositional: Propositional,
+}
+
+/// What a [`File`] holds, under its flags.
+pub enum Subject {
+    Worlds(KnowledgeBase, Question),
+    Models(Formula),
+}
+
+impl File {
+    /// Reads the file, for a command that may write `output`. Returns its name too.
+    pub fn open(
+        &self,
+        console: &Console,
+        output: Option<&Path>,
+    ) -> Result<(Subject, String), Error> {
+        let source = console.read(&self.file, output)?;
+        let name = source.name().to_owned();
+        let misplaced = |flags, files| {
+            let error = Diagnostic::new(format!("{flags} do not apply to {name}"));
+            Err(error.help(format!("they are for {files} files")).into())
+        };
+        if Format::of(&source) != Format::Formula {
+            if self.propositional != Propositional::default() {
+                let flags = "--assume, --task, --ind, --weights, --variables and --trust";
+                return misplaced(flags, "CNF, KNF, OPB and circuit");
+            }
+            let kb = knowledge_base(console, source)?;
+            return Ok((Subject::Worlds(kb, self.asking.question()), name));
+        } else if self.asking != Asking::default() {
+            return misplaced("-n, --tau, -q and --given", ".kb");
+        }
+        let Propositional { ref assume, task, ind, ref weights, variables, trust } =
+            self.propositional;
+        let weights = weights.as_ref().map(|path| console.read(path, output)).transpose()?;
+        let variables = variables.map(|variables| variables as usize);
+        let reading = Reading { task, ind, variables, weights, trust };
+        let formula = Formula::read(source, &reading, &console.session)?.assume(assume)?;
+        Ok((Subject::Models(formula), name))
+    }
+}
+
+/// The text as a knowledge base, unless it is meant for another command.
+pub fn knowledge_base(console: &Console, source: Source) -> Result<KnowledgeBase, Error> {
+    let elsewhere = match Format::of(&source) {
+        Format::Conditionals => "`worlds entail` does",
+        Format::Toml => "`worlds run` and `worlds plausibility` do",
+        _ => return Ok(KnowledgeBase::unchecked(source, &console.session)),
+    };
+    let message = format!("this command does not read files such as {}", source.name());
+    Err(Diagnostic::new(message).help(elsewhere).into())
+}
+
+impl Asking {
+    pub fn question(&self) -> Question {
+        let (queries, given, tau) = (self.queries.clone(), self.given.clone(), self.tau.clone());
+        Question { queries, given, tau, sizes: self.sizes.concat(), ..Question::default() }
+    }
+}
+
+impl Counting {
+    pub fn engine(&self) -> Result<Engine, Error> {
+        match (&self.engine, &self.counter) {
+            (engine, None) => Ok(engine.clone()),
+            (Engine::Auto | Engine::Ground, Some(command)) => {
+                Ok(Engine::External(Arc::new(External::new(command, &std::env::current_exe()?)?)))
+            }
+            _ => {
+                let message = "--counter counts groundings, so it needs the ground engine";
+                Err(Diagnostic::new(message).help("remove --engine").into())
+            }
+        }
+    }
+
+    /// Whether the flags leave the counting to our own ground engine, or allow it.
+    pub fn allows_ground(&self) -> bool {
+        matches!(self.engine, Engine::Auto | Engine::Ground) && self.counter.is_none()
+    }
+}
+
+/// The error, with the flag that would avoid it if the library knows of a remedy.
+pub fn advised(mut error: Error) -> Error {
+    if let Error::Input(why) | Error::DoesNotApply(why) | Error::TooLarge(why) = &mut error {
+        why.help.extend(why.remedy.take().map(|remedy| hint(remedy).to_owned()));
+    }
+    error
+}
+
+fn hint(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::GiveSize => "give one, as in `-n 8`",
+        Remedy::GiveOneSetting => "`worlds belief` and `worlds run` take grids",
+        Remedy::GiveQuery => "add a `query` line, or ask one with `-q`",
+        Remedy::TrustCircuit => "if the circuit is a d-DNNF all the same, pass --trust",
+        Remedy::IgnoreWeights => "--task mc ignores the weights",
+    }
+}
+
+/// A parser for a flag that takes one of some names. Each has its value, and a line for `--help`.
+pub fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T, &'static str); N],
+) -> impl TypedValueParser<Value = T> {
+    choice(choices.map(|(name, value, help)| (PossibleValue::new(name).help(help), value)))
+}
+
+/// As [`one_of`], for names that may have aliases or no help.
+pub fn choice<T: Clone + Send + Sync + 'static, const N: usize>(
+    choices: [(PossibleValue, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.clone().map(|(name, _)| name)).try_map(move |text| {
+        let chosen = choices.iter().find(|(name, _)| name.matches(&text, true));
+        chosen.map(|(_, value)| value.clone()).ok_or("there is no such choice")
+    })
+}
+
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
+    parse_memory(text).map(|size| size.as_u64())
+}
+
+fn parse_threads(text: &str) -> Result<usize, String> {
+    let threads = text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
+    threads.ok_or(format!("expected a whole number from 1 to {MAX_THREADS}"))
+}
+
+fn parse_literal(text: &str) -> Result<i32, &'static str> {
+    let number = text.trim().replace('−', "-").parse().ok().filter(|&number| number != 0);
+    number.ok_or("expected literals other than 0, with commas between, such as 1,-2")
+}

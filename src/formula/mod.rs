@@ -1,0 +1,240 @@
+//! Propositional formulas and circuits: counts under assumptions, marginals and samples.
+
+mod circuit;
+mod reading;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use worlds_base::{Budget, Diagnostic, Error, Remedy, Stop};
+use worlds_counter::circuit::{Distribution, Weights};
+use worlds_counter::formats::Task;
+use worlds_counter::{Lit, Problem, Var, compile_extended};
+use worlds_results::{Count, Number};
+use worlds_symmetric::Share;
+
+use crate::Session;
+pub use circuit::Circuit;
+pub use reading::{FormulaSummary, Reading};
+
+/// A propositional formula, with any weights and projection. It may have been read as a circuit.
+///
+/// Literals are numbered as in DIMACS: `2` is the second variable, and `-2` its negation. Clones
+/// are cheap.
+#[derive(Clone)]
+pub struct Formula {
+    /// The constraints, weights and projection. A formula that is a circuit uses only the last two.
+    pub(crate) problem: Arc<Problem>,
+    /// The circuit, if the formula is one.
+    circuit: Option<Arc<worlds_counter::Circuit>>,
+    /// Otherwise its circuit under the assumptions, once something has needed it.
+    compiled: Arc<OnceLock<worlds_counter::Circuit>>,
+    assumptions: Vec<Lit>,
+    /// The variables that the user knows. Any others of the problem are defined by them.
+    variables: usize,
+    task: Task,
+    notes: Vec<String>,
+    pub(crate) session: Session,
+}
+
+impl Formula {
+    /// The same formula, for calls in another session.
+    pub fn within(&self, session: &Session) -> Self {
+        Formula { session: session.clone(), ..self.clone() }
+    }
+
+    /// Sentences on how the file was read, where it left something open.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The formula with only those models in which these literals are true.
+    pub fn assume(&self, literals: &[i32]) -> Result<Self, Error> {
+        let mut assumed = Formula { compiled: Arc::default(), ..self.clone() };
+        for &number in literals {
+            let lit = self.literal(number, "assume")?;
+            if self.circuit.is_some() && !self.problem.is_shown(lit.var()) {
+                let cause = "the circuit was projected, and that variable is not shown";
+                return Err(Diagnostic::new(format!("cannot assume {lit}: {cause}")).into());
+            }
+            assumed.assumptions.push(lit);
+        }
+        Ok(assumed)
+    }
+
+    /// The number of models, or their total weight.
+    pub fn count(&self) -> Result<Count, Error> {
+        self.run(|formula, budget| match &formula.circuit {
+            Some(circuit) => formula.evaluate(circuit, &formula.weights(), budget),
+            None => formula.search(&formula.constraints(), None, budget),
+        })
+    }
+
+    /// One of several independent shares of the count, which add up to the whole.
+    pub fn count_share(&self, share: Share) -> Result<Count, Error> {
+        let Share { index, of } = share;
+        if self.circuit.is_some() {
+            return Err(Diagnostic::new("a circuit is counted at once, and has no shares").into());
+        } else if index >= of {
+            return Err(Diagnostic::new(format!("there is no share {index} among {of}")).into());
+        }
+        self.run(move |formula, budget| {
+            let mut problem = formula.constraints().into_owned();
+            problem.keep_share(index, of);
+            formula.search(&problem, Some(share), budget)
+        })
+    }
+
+    /// The count, with the probability that each variable is true.
+    pub fn marginals(&self) -> Result<Count, Error> {
+        self.run(|formula, budget| {
+            let weights = formula.probabilities()?;
+            let circuit = formula.any_circuit(budget)?;
+            let count = formula.evaluate(circuit, &weights, budget)?;
+            let mut marginals = vec![None; formula.variables];
+            if let Some(mut distribution) = distribution(circuit, &weights, budget)? {
+                let all = distribution.marginals().collect_vec();
+                formula.shown().for_each(|var| marginals[var.index()] = Some(all[var.index()]));
+            }
+            Ok(Count { marginals: Some(marginals), ..count })
+        })
+    }
+
+    /// An endless stream of independent models, each drawn in proportion to its weight. They depend
+    /// on `seed` alone. The stream is empty if no model has a positive weight.
+    pub fn samples(&self, seed: u64) -> Result<impl Iterator<Item = Vec<i32>>, Error> {
+        let weights = self.probabilities()?;
+        let distribution = distribution(self.ready_circuit()?, &weights, &self.session.budget())?;
+        let (shown, mut random) = (self.shown().collect_vec(), ChaCha8Rng::seed_from_u64(seed));
+        Ok(std::iter::from_fn(move || {
+            let model = distribution.as_ref()?.sample(&mut random);
+            Some(shown.iter().map(|var| var.lit(model[var.index()]).to_dimacs()).collect())
+        }))
+    }
+
+    /// Runs `work` as one call, with its own handle on the formula.
+    fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Formula, &Budget) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let formula = self.clone();
+        self.session.run(move |budget| work(&formula, budget))
+    }
+
+    fn search(
+        &self,
+        problem: &Problem,
+        share: Option<Share>,
+        budget: &Budget,
+    ) -> Result<Count, Error> {
+        budget.report("counting");
+        let found = worlds_counter::count(problem, budget)?;
+        Ok(count_of(found.value.into(), found.satisfiable, share, self.task, self.notes.clone()))
+    }
+
+    fn evaluate(
+        &self,
+        circuit: &worlds_counter::Circuit,
+        weights: &Weights,
+        budget: &Budget,
+    ) -> Result<Count, Error> {
+        let value = circuit.count(weights, budget)?;
+        let has_model = !value.is_zero() || circuit.is_satisfiable(&self.assumptions);
+        Ok(count_of(value.into(), has_model, None, self.task, self.notes.clone()))
+    }
+
+    /// The constraints, with the assumptions among them as clauses.
+    fn constraints(&self) -> Cow<'_, Problem> {
+        let mut problem = Cow::Borrowed(&*self.problem);
+        self.assumptions.iter().for_each(|&lit| problem.to_mut().add_clause([lit]));
+        problem
+    }
+
+    /// A circuit whose models under [`Formula::weights`] are those of the formula. It may have
+    /// further variables, so it is not one to write.
+    fn any_circuit(&self, budget: &Budget) -> Result<&worlds_counter::Circuit, Stop> {
+        if let Some(circuit) = self.circuit.as_deref().or(self.compiled.get()) {
+            return Ok(circuit);
+        }
+        budget.report("compiling");
+        let circuit = compile_extended(&self.constraints(), budget)?;
+        Ok(self.compiled.get_or_init(|| circuit))
+    }
+
+    /// [`Formula::any_circuit`] for the caller's own thread. Any compiling is done by a call.
+    fn ready_circuit(&self) -> Result<&worlds_counter::Circuit, Error> {
+        self.run(|formula, budget| Ok(formula.any_circuit(budget).map(drop)?))?;
+        Ok(self.any_circuit(&Budget::unlimited())?)
+    }
+
+    /// The weights to evaluate a circuit under. A formula that is a circuit has no clauses to add
+    /// the assumptions to, so the weights enforce them.
+    fn weights(&self) -> Weights {
+        let mut weights = Weights::of(&self.problem);
+        if self.circuit.is_some() {
+            self.assumptions.iter().for_each(|&lit| weights.assume(lit));
+        }
+        weights
+    }
+
+    /// [`Formula::weights`], for a job that needs the models to have probabilities.
+    fn probabilities(&self) -> Result<Weights, Diagnostic> {
+        let weights = self.weights();
+        let Some(var) = weights.negative().map(Var::positive) else { return Ok(weights) };
+        let cause =
+            format!("variable {var} has a negative weight, so models have no probabilities");
+        Err(Diagnostic::new(cause).remedy(Remedy::IgnoreWeights))
+    }
+
+    /// The user's variables that tell models apart.
+    fn shown(&self) -> impl Iterator<Item = Var> {
+        self.problem.vars().take(self.variables).filter(|&var| self.problem.is_shown(var))
+    }
+
+    /// The literal that DIMACS writes as `number`. An error says that one cannot `verb` it.
+    fn literal(&self, number: i32, verb: &str) -> Result<Lit, Diagnostic> {
+        let cause = match number.unsigned_abs() as usize {
+            0 => "variables are numbered from 1".to_owned(),
+            var if var > self.variables => format!("the formula has {} variables", self.variables),
+            _ => return Ok(Lit::from_dimacs(number)),
+        };
+        Err(Diagnostic::new(format!("cannot {verb} {number}: {cause}")))
+    }
+}
+
+impl fmt::Debug for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Formula").field(&self.summary()).finish()
+    }
+}
+
+/// The distribution of a circuit's models, unless they weigh nothing.
+fn distribution<'a>(
+    circuit: &'a worlds_counter::Circuit,
+    weights: &Weights,
+    budget: &Budget,
+) -> Result<Option<Distribution<'a>>, Stop> {
+    budget.reserve(<Distribution>::bytes(circuit))?;
+    let mut distribution: Distribution = Distribution::new(circuit);
+    Ok((!distribution.weigh(|var| weights.rounded(var)).is_zero()).then_some(distribution))
+}
+
+/// The result for a count, or for one share of it. An empty share says nothing of the other shares.
+pub(crate) fn count_of(
+    count: Number,
+    has_model: bool,
+    share: Option<Share>,
+    task: Task,
+    mut notes: Vec<String>,
+) -> Count {
+    let is_whole = share.is_none_or(|share| share.of == 1);
+    let satisfiable = (has_model || is_whole).then_some(has_model);
+    if satisfiable.is_none() {
+        notes.push("this share is empty, but the others may have models".to_owned());
+    }
+    Count { count, satisfiable, task: task.to_string(), notes, engine: None, marginals: None }
+}

@@ -1,0 +1,160 @@
+//! Making a formula, from clauses or from a file, and saying what it holds.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use worlds_base::{Diagnostic, Error, Remedy, Source};
+use worlds_counter::formats::{self, Ind, MAX_VARIABLES, Task};
+use worlds_counter::{Lit, Problem};
+
+use super::Formula;
+use crate::Session;
+
+/// How to settle what a file leaves open.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// The task, in place of the one that the file names or implies.
+    pub task: Option<Task>,
+    /// What `c ind` lines name. Left open, they are a projection only if the task is projected.
+    pub ind: Option<Ind>,
+    /// The number of variables of a file that does not state it.
+    pub variables: Option<usize>,
+    /// A text whose weight and projection lines take the place of the file's own.
+    pub weights: Option<Source>,
+    /// Whether to use a circuit without verifying that it is decomposable and deterministic.
+    pub trust: bool,
+}
+
+/// What a [`Formula`] holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FormulaSummary {
+    /// `formula` or `decision-DNNF`.
+    pub kind: String,
+    /// What its count is: `mc`, `wmc`, `pmc` or `pwmc`.
+    pub task: String,
+    /// Sentences on how the file was read.
+    pub notes: Vec<String>,
+    /// The number of `variables` and, where they apply, of `edges`, `clauses`, `linear_constraints`,
+    /// `shown_variables` and `weighted_variables`.
+    #[serde(flatten)]
+    pub sizes: worlds_results::Named<usize>,
+}
+
+impl Formula {
+    /// The conjunction of `clauses` over the variables from 1 to `variables`, in the default
+    /// [`Session`].
+    pub fn new<C: AsRef<[i32]>>(
+        clauses: impl IntoIterator<Item = C>,
+        variables: usize,
+    ) -> Result<Self, Error> {
+        if variables > MAX_VARIABLES {
+            let message = format!("a formula has at most {MAX_VARIABLES} variables");
+            return Err(Error::TooLarge(Diagnostic::new(message)));
+        }
+        Formula::of(Problem::new(variables), &Session::default()).changed(|formula, problem| {
+            clauses.into_iter().try_for_each(|clause| {
+                let lits = clause.as_ref().iter().map(|&number| formula.literal(number, "use"));
+                lits.process_results(|lits| problem.add_clause(lits))
+            })
+        })
+    }
+
+    /// The formula with these weights on literals. A literal that has never been given one weighs 1.
+    pub fn weighted(&self, weights: impl IntoIterator<Item = (i32, RBig)>) -> Result<Self, Error> {
+        let mut weighted = self.changed(|formula, problem| {
+            weights.into_iter().try_for_each(|(number, weight)| {
+                let lit = formula.literal(number, "weigh")?;
+                problem.set_weight(lit, weight);
+                Ok(())
+            })
+        })?;
+        weighted.task.weighted = true;
+        Ok(weighted)
+    }
+
+    /// The formula projected on the variables `shown`, so that only they tell models apart.
+    pub fn projected(&self, shown: &[i32]) -> Result<Self, Error> {
+        if self.circuit.is_some() {
+            let error = Diagnostic::new("a circuit cannot be projected");
+            return Err(error.help("project the formula, and then compile it").into());
+        }
+        let mut projected = self.changed(|formula, problem| {
+            let vars = shown.iter().map(|&number| formula.literal(number, "show").map(Lit::var));
+            vars.process_results(|vars| problem.set_projection(vars))
+        })?;
+        projected.task.projected = true;
+        Ok(projected)
+    }
+
+    /// Reads a CNF, KNF, OPB or circuit file, in the default [`Session`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let session = Session::default();
+        Formula::read(session.read(path)?, &Reading::default(), &session)
+    }
+
+    /// Reads the text of a CNF, KNF, OPB or circuit file.
+    pub fn read(source: Source, reading: &Reading, session: &Session) -> Result<Self, Error> {
+        let Reading { task, ind, variables, weights, trust } = reading.clone();
+        let instance = session.run(move |budget| {
+            budget.report(format!("reading {}", source.name()));
+            let reading = formats::Reading { task, ind, variables, weights };
+            let instance = formats::read(&source, &reading, budget)?;
+            budget.report("verifying the circuit");
+            match if trust { Ok(()) } else { instance.verify(budget) } {
+                Err(Error::Input(flaw)) => Err(flaw.remedy(Remedy::TrustCircuit).into()),
+                outcome => outcome.map(|()| instance),
+            }
+        })?;
+        let formats::Instance { problem, circuit, task, variables, notes, .. } = instance;
+        let circuit = circuit.map(Arc::new);
+        Ok(Formula { circuit, task, variables, notes, ..Formula::of(problem, session) })
+    }
+
+    /// Says what the formula holds.
+    pub fn summary(&self) -> FormulaSummary {
+        let (problem, circuit) = (&self.problem, self.circuit.as_ref());
+        let sizes = [
+            ("variables", Some(self.variables)),
+            ("edges", circuit.map(|circuit| circuit.edges())),
+            ("clauses", circuit.is_none().then(|| problem.clauses().len())),
+            ("linear_constraints", circuit.is_none().then(|| problem.linears().len())),
+            ("shown_variables", problem.projection().map(<[_]>::len)),
+            ("weighted_variables", problem.is_weighted().then(|| problem.weights().len())),
+        ];
+        FormulaSummary {
+            kind: if circuit.is_some() { "decision-DNNF" } else { "formula" }.to_owned(),
+            task: self.task.to_string(),
+            notes: self.notes.clone(),
+            sizes: sizes
+                .into_iter()
+                .filter_map(|(name, size)| Some((name.into(), size?)))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn of(problem: Problem, session: &Session) -> Self {
+        Formula {
+            variables: problem.variables(),
+            task: Task::of(&problem),
+            problem: Arc::new(problem),
+            circuit: None,
+            compiled: Arc::default(),
+            assumptions: Vec::new(),
+            notes: Vec::new(),
+            session: session.clone(),
+        }
+    }
+
+    /// The formula with a copy of its problem that `change` has edited.
+    fn changed(
+        &self,
+        change: impl FnOnce(&Formula, &mut Problem) -> Result<(), Diagnostic>,
+    ) -> Result<Self, Error> {
+        let mut problem = Problem::clone(&self.problem);
+        change(self, &mut problem)?;
+        Ok(Formula { problem: Arc::new(problem), compiled: Arc::default(), ..self.clone() })
+    }
+}

@@ -1,0 +1,69 @@
+//! Loading a file of any format.
+
+use std::path::Path;
+
+use worlds_base::{Error, Source};
+use worlds_language::Model;
+
+use crate::{Conditionals, Formula, KnowledgeBase, Reading, Session, Space};
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A `.kb` file.
+    KnowledgeBase,
+    /// A `.wfomcs` or `.mln` file.
+    Wfomc,
+    /// A CNF, KNF, OPB or circuit file.
+    Formula,
+    /// A `.cl` or `.clq` file.
+    Conditionals,
+    /// A plausibility space or an experiment.
+    Toml,
+}
+
+impl Format {
+    /// The extension decides. Without a known one, the text does.
+    pub fn of(source: &Source) -> Format {
+        match source.extension().as_deref() {
+            Some("cl" | "clq") => Format::Conditionals,
+            Some("toml") => Format::Toml,
+            _ if worlds_counter::formats::Format::of(source).is_some() => Format::Formula,
+            _ if Model::recognises(source) => Format::Wfomc,
+            _ => Format::KnowledgeBase,
+        }
+    }
+}
+
+/// A file that has been loaded.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// A `.kb`, `.wfomcs` or `.mln` file.
+    KnowledgeBase(KnowledgeBase),
+    /// A CNF, KNF, OPB or circuit file.
+    Formula(Formula),
+    /// A `.cl` file.
+    Conditionals(Conditionals),
+    /// A `.toml` file.
+    Space(Space),
+}
+
+/// Reads a file in any [`Format`], in the default [`Session`].
+pub fn load(path: impl AsRef<Path>) -> Result<Input, Error> {
+    let session = Session::default();
+    Input::read(session.read(path)?, &session)
+}
+
+impl Input {
+    /// Reads a text in any [`Format`], and fails if it has an error.
+    pub fn read(source: Source, session: &Session) -> Result<Input, Error> {
+        Ok(match Format::of(&source) {
+            Format::KnowledgeBase | Format::Wfomc => {
+                Input::KnowledgeBase(KnowledgeBase::read(source, session)?)
+            }
+            Format::Formula => Input::Formula(Formula::read(source, &Reading::default(), session)?),
+            Format::Conditionals => Input::Conditionals(Conditionals::read(source, session)?),
+            Format::Toml => Input::Space(Space::read(source, session)?),
+        })
+    }
+}

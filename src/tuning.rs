@@ -1,0 +1,29 @@
+//! The library's tuning constants, each with its reason.
+
+use std::time::Duration;
+
+/// How often a waiting caller looks at the budget. It is short enough to catch memory that is
+/// growing fast, and long enough to cost nothing.
+pub const TICK: Duration = Duration::from_millis(50);
+
+/// How long work has to notice that its time is up before it is abandoned. Work that notices hands
+/// back more of what it found, and a stop should still take well under a second.
+pub const GRACE: Duration = Duration::from_millis(500);
+
+/// The most threads that are started for each core. More only spin against each other.
+pub const THREADS_PER_CORE: usize = 8;
+
+/// The most idle pools that are kept for later calls. It covers a host that calls from several
+/// threads at once, without holding many stacks for ever.
+pub const IDLE_POOLS: usize = 8;
+
+/// The work that entailment by maximum entropy gets, when it is the only system and no time is
+/// given. It is the default of a limit, which is what this system takes.
+pub const MAXENT_EFFORT_ALONE: Duration = Duration::from_secs(10);
+
+/// The same beside other systems, whose answers should not wait long for it.
+pub const MAXENT_EFFORT_BESIDE: Duration = Duration::from_secs(2);
+
+/// A plot spaces the sizes by their logarithms once the largest is this many times the smallest,
+/// since the small sizes would otherwise be crowded together.
+pub const LOG_SCALE_RATIO: f64 = 40.0;
