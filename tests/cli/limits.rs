@@ -4,16 +4,16 @@ use worlds_testing::{example, table};
 
 use crate::common::worlds;
 
-fn check_rows(demand: &str) {
-    for row in table("limits.tsv").iter().filter(|row| row[4] == demand) {
+fn check_rows(name: &str, demand: &str, path: fn(&str) -> String) {
+    for row in table(name).iter().filter(|row| row[4] == demand) {
         let [case, query, verdict, value, _] = &row[..] else { panic!("{row:?}") };
-        let report = worlds(&["belief", &example(case), "--json"]).json();
+        let report = worlds(&["belief", &path(case), "--json"]).json();
         let limit = &report["limits"][query.parse::<usize>().unwrap() - 1];
         let number = |field: &str| limit[field].as_f64().unwrap();
         let context = format!("{case} {query}: {limit}");
         let abstains = demand == "honest" && limit["verdict"] == "unknown";
         assert!(limit["verdict"] == **verdict || abstains, "{context}");
-        assert!(demand != "exact" || limit["basis"] != "extrapolation", "{context}");
+        assert!(demand != "exact" || limit["proved"] == true, "{context}");
         let Ok(value) = value.parse::<f64>() else { continue };
         assert!(number("lower") - 1e-4 <= value && value <= number("upper") + 1e-4, "{context}");
         match demand {
@@ -32,15 +32,15 @@ fn check_rows(demand: &str) {
 
 #[test]
 fn exact_rows_are_proved() {
-    check_rows("exact");
+    check_rows("limits.tsv", "exact", example);
 }
 
 #[test]
 fn estimated_rows_are_close() {
-    check_rows("estimated");
+    check_rows("limits.tsv", "estimated", example);
 }
 
 #[test]
 fn hard_rows_are_honest() {
-    check_rows("honest");
+    check_rows("limits.tsv", "honest", example);
 }

@@ -3,6 +3,7 @@
 mod belief;
 mod common;
 mod entail;
+mod failures;
 mod files;
 mod ground;
 mod limits;
