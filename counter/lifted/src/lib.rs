@@ -1,38 +1,39 @@
-//! Counts the worlds of a theory in time polynomial in the domain size.
+//! Weighted first-order model counting (WFOMC), extended to statistics: it counts the worlds of a
+//! theory in time polynomial in the domain size.
 //!
 //! ```
 //! use worlds_base::Budget;
 //! use worlds_language::{Theory, Tolerances};
-//! use worlds_lifted::Plan;
+//! use worlds_lifted::LiftedCounter;
 //!
 //! let theory = Theory::from_text("forall x exists! y Maps(x, y)").unwrap();
-//! let plan = Plan::new(&theory).unwrap();
-//! let counts = plan.count(10, &[Tolerances::default()], &Budget::unlimited()).unwrap();
+//! let counter = LiftedCounter::new(&theory).unwrap();
+//! let counts = counter.count(10, &[Tolerances::default()], &Budget::unlimited()).unwrap();
 //! assert_eq!(counts[0].kb.to_string(), "10000000000");
 //! ```
 //!
-//! A plan is made in three steps, a module each. `sentence` removes functions, constants and nested
-//! quantifiers, which leaves cases about tuples of interchangeable elements. `system` turns a case
-//! into populations of independent trials with tests on their counts. `sum` splits the populations
-//! into nested sums, and evaluates those in the arithmetic of `number`.
+//! A theory is compiled once, in three steps with a module each:
+//!
+//! 1. `normal_form` removes functions and constants, and reaches Scott normal form.
+//! 2. `cells` Skolemises, and finds the cells (1-types), the pair tables (2-tables) and, where they
+//!    are needed, the states of a domain recursion.
+//! 3. `sum` nests the sums over the sizes of cells. They are evaluated for each size and tolerance,
+//!    in the exact or floating-point arithmetic of `number`.
 
+mod cells;
+mod collections;
 mod compile;
+mod counter;
+mod normal_form;
 mod number;
 mod obstacle;
-mod plan;
-mod sentence;
+mod strategy;
 mod sum;
-mod system;
-mod table;
+mod tuning;
 
-use obstacle::Fault;
+pub use cells::build::Techniques;
+pub use counter::LiftedCounter;
+pub use counter::LiftedCounter as Plan;
+pub use number::{Exact, Number};
+use obstacle::{Failure, Fault};
 pub use obstacle::{Obstacle, Reason};
-pub use plan::Plan;
-pub use system::build::Methods;
-
-/// A fixed function that looks random: the finaliser of SplitMix64.
-fn scramble(mut x: u64) -> u64 {
-    x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ x >> 31
-}

@@ -1,8 +1,8 @@
-//! Why a theory is outside the lifted class.
+//! Why a theory is outside the lifted class, and why a count inside it can still fail.
 
 use std::fmt;
 
-use worlds_base::{Diagnostic, Error, Span, Stop};
+use worlds_base::{Diagnostic, Error, Span, Stop, Stoppable};
 use worlds_language::Theory;
 
 /// What stands in the way of lifted counting.
@@ -12,16 +12,20 @@ pub enum Reason {
     Overlap,
     /// A function has several arguments.
     WideFunction,
-    /// A proportion, or a count of tuples, is over one element's row, and other statements
-    /// constrain that row's atoms.
-    SharedRows,
+    /// A proportion, or a count of tuples, is about one element, and other statements constrain its
+    /// atoms: `forall x ||R(x, y)||_y ~= 0.5` with `R` symmetric.
+    CoupledCounts,
     /// The constants can coincide in too many ways.
     ManyNames,
     /// A statement relates a constant to another, or to pairs of elements, and the domain is ordered.
     OrderedNames,
-    /// There would be too many cases or classes.
-    TooLarge,
-    /// The budget ran out before there was a plan, so there may yet be one.
+    /// A domain recursion would have too many states.
+    ManyStates,
+    /// Variables, atoms or sums would be nested too deeply.
+    TooDeep,
+    /// Compiling has used up the work that it is allowed.
+    WorkLimit,
+    /// The budget ran out while the theory was being compiled, so it may yet be liftable.
     Stopped(Stop),
 }
 
@@ -30,10 +34,12 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Reason::Overlap => "it relates three or more elements through atoms that other tuples share",
             Reason::WideFunction => "it applies a function of several arguments",
-            Reason::SharedRows => "it counts over one element's row, whose atoms are also tied to other rows or to a statistic",
+            Reason::CoupledCounts => "it counts the tuples of one element, and their atoms are also tied to other elements or to a statistic",
             Reason::ManyNames => "it relates constants that can coincide in too many ways",
             Reason::OrderedNames => "it relates a constant to another, or to pairs of elements, in an ordered domain",
-            Reason::TooLarge => "it has too many cases or classes of elements",
+            Reason::ManyStates => "its counting quantifiers can be partly satisfied in too many ways",
+Reason::TooDeep => "it ties too many variables or statistics together",
+Reason::WorkLimit => "it has too many cases or classes of elements",
             Reason::Stopped(stop) => return stop.fmt(f),
         })
     }
@@ -47,6 +53,11 @@ pub(crate) struct Fault {
 }
 
 impl Reason {
+    /// Whether the theory is too large for one way of compiling it, so that another might succeed.
+    pub(crate) fn is_about_size(self) -> bool {
+        matches!(self, Reason::ManyStates | Reason::TooDeep | Reason::WorkLimit)
+    }
+
     pub(crate) fn at(self, origin: usize) -> Fault {
         Fault { reason: self, origin: Some(origin) }
     }
@@ -55,6 +66,18 @@ impl Reason {
 impl From<Reason> for Fault {
     fn from(reason: Reason) -> Self {
         Fault { reason, origin: None }
+    }
+}
+
+impl From<Stop> for Fault {
+    fn from(stop: Stop) -> Self {
+        Reason::Stopped(stop).into()
+    }
+}
+
+impl Stoppable for Fault {
+    fn stop(&self) -> Option<Stop> {
+        if let Reason::Stopped(stop) = self.reason { Some(stop) } else { None }
     }
 }
 
@@ -101,7 +124,34 @@ impl From<Obstacle> for Error {
     fn from(obstacle: Obstacle) -> Self {
         match obstacle.reason {
             Reason::Stopped(stop) => Error::Stopped(stop),
-            _ => Error::Input(obstacle.into()),
+            reason if reason.is_about_size() => Error::TooLarge(obstacle.into()),
+            _ => Error::DoesNotApply(obstacle.into()),
+        }
+    }
+}
+
+/// Why the evaluation of a compiled theory has no value.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    Stopped(Stop),
+    /// A number does not fit in the words that index the sums.
+    Overflow,
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        Failure::Stopped(stop)
+    }
+}
+
+impl Failure {
+    pub fn at(self, n: usize) -> Error {
+        match self {
+            Failure::Stopped(stop) => stop.into(),
+            Failure::Overflow => Error::TooLarge(
+                Diagnostic::new(format!("at N = {n}, a number of tuples or a comparison has too many digits for the lifted engine"))
+                    .help("use a smaller N, or numbers and tolerances with fewer digits"),
+            ),
         }
     }
 }

@@ -6,11 +6,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Meter, Stop};
 
 use super::cursor::{Cursor, Window};
-
-/// The most bytes that are worth keeping.
-const MAX_ROOM: u64 = 1 << 27;
-/// How many of the latest windows a new one may start from, besides the latest of its own row.
-const RECENT: usize = 8;
+use crate::tuning::{MAX_TABLE_BYTES, RECENT_WINDOWS};
 
 #[derive(Default)]
 pub struct Binomials {
@@ -24,7 +20,7 @@ pub struct Binomials {
     windows: FxHashMap<Window, UBig>,
     words: usize,
     /// The bytes after which everything remembered is dropped.
-    room: u64,
+    capacity: u64,
 }
 
 fn product(factors: impl Iterator<Item = u64>) -> UBig {
@@ -33,16 +29,16 @@ fn product(factors: impl Iterator<Item = u64>) -> UBig {
 }
 
 impl Binomials {
-    pub fn new(room: u64) -> Self {
-        Binomials { room: room.min(MAX_ROOM), ..Self::default() }
+    pub fn new(capacity: u64) -> Self {
+        Binomials { capacity: capacity.min(MAX_TABLE_BYTES), ..Self::default() }
     }
 
     fn remember(&mut self, value: &UBig) -> UBig {
         self.words += value.as_words().len() + 12;
-        if 8 * self.words as u64 > self.room {
+        if 8 * self.words as u64 > self.capacity {
             let recent = std::mem::take(&mut self.recent);
             let cursors = self.cursors.extract_if(|row, _| recent.contains(row)).collect();
-            *self = Binomials { cursors, recent, ..Self::new(self.room) };
+            *self = Binomials { cursors, recent, ..Self::new(self.capacity) };
         }
         value.clone()
     }
@@ -135,7 +131,7 @@ impl Binomials {
         cursor.move_to(window, meter)?;
         self.recent.retain(|&other| other != row && other != (from, weights));
         self.recent.insert(0, row);
-        self.recent.truncate(RECENT);
+        self.recent.truncate(RECENT_WINDOWS);
         let sum = cursor.sum();
         if self.cursors.insert(row, cursor).is_none() {
             self.words += 3 * sum.as_words().len() + 24;

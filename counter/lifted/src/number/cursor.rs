@@ -30,8 +30,8 @@ pub struct Cursor {
 trait Ratio: Fn(u64) -> [u128; 2] + Copy {}
 impl<F: Fn(u64) -> [u128; 2] + Copy> Ratio for F {}
 
-/// `[p, q, t]` such that, over term `from`, term `to` is `p / q` and the terms after `from` up to
-/// `to` add up to `t / q`: binary splitting.
+/// Binary splitting. It returns `[p, q, t]` such that, relative to term `from`, term `to` is `p /
+/// q` and the terms after `from` up to `to` add up to `t / q`.
 fn series(ratio: impl Ratio, from: u64, to: u64) -> [UBig; 3] {
     // Steps are joined in machine words for as long as they fit.
     let join = |[p, q, t]: [u128; 3], i| {
@@ -90,7 +90,8 @@ impl Cursor {
         3 * n.abs_diff(to.n) + low.abs_diff(to.low) + high.abs_diff(to.high)
     }
 
-    /// Both ends stay inside the triangle on the way.
+    /// Moves to another window. It changes rows while on the shorter one's side, so that both ends
+    /// stay inside the triangle.
     pub fn move_to(&mut self, to: Window, meter: &mut Meter) -> Result<(), Stop> {
         if to.n > self.window.n {
             self.change_row(to.n, meter)?;
@@ -158,7 +159,8 @@ mod tests {
             let first = Window { n: 0, weights, low: 0, high: 0 };
             let mut cursor = Cursor::at(first, UBig::ONE);
             for seed in 0..200 {
-                let draw = |i: u64, most: u64| crate::scramble(3 * seed + i + 1) % (most + 1);
+                let draw =
+                    |i: u64, most: u64| crate::collections::scramble(3 * seed + i + 1) % (most + 1);
                 let n = draw(0, if seed % 2 == 0 { 4 } else { 90 });
                 let (low, high) = (draw(1, n).min(draw(2, n)), draw(1, n).max(draw(2, n)));
                 cursor.move_to(Window { n, weights, low, high }, &mut Meter::new(&budget)).unwrap();

@@ -6,10 +6,11 @@ use dashu::base::{Abs, BitTest, Sign, UnsignedAbs};
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::{EitherOrBoth, Itertools};
-use worlds_base::{Meter, Stop, Wide};
+use worlds_base::{Meter, Semiring, Stop, Wide};
 
 use super::binomial::Binomials;
-use super::{Number, Window, cursor};
+use super::cursor;
+use super::interface::{Number, Window};
 
 /// `mantissa * 2^twos * Π base^exponent`. A power such as 2^(N²) costs nothing until it is added to
 /// something that lacks it, and a rational weight is a negative exponent, so nothing is reduced.
@@ -40,26 +41,12 @@ fn aligned<'a>(
 }
 
 impl Exact {
-    pub fn into_rational(self) -> RBig {
-        if self.mantissa.is_zero() {
-            return RBig::ZERO;
-        }
-        let zeros = self.mantissa.trailing_zeros().unwrap_or(0);
-        let (mut above, mut below, twos) =
-            (self.mantissa >> zeros, UBig::ONE, self.twos + zeros as i64);
-        for (base, exponent) in self.powers {
-            let power = base.pow(exponent.unsigned_abs() as usize);
-            if exponent > 0 { above *= power } else { below *= power }
-        }
-        RBig::from_parts(above << twos.max(0) as usize, below << (-twos).max(0) as usize)
-    }
-
-    pub fn to_wide(&self) -> Wide {
-        let powers =
-            self.powers.iter().map(|(base, exponent)| Wide::constant(base.as_ibig(), *exponent));
-        powers.fold(Wide::from(&self.mantissa) * Wide::new(1.0, self.twos), |product, power| {
-            product * power
-        })
+    /// The same number in another arithmetic, without expanding its powers.
+    pub(crate) fn convert<T: Number>(self) -> T {
+        let start = T::whole(self.mantissa).mul(&T::constant(&2.into(), self.twos));
+        self.powers
+            .iter()
+            .fold(start, |all, (base, power)| all.mul(&T::constant(base.as_ibig(), *power)))
     }
 
     fn as_small(&self) -> Option<u32> {
@@ -73,15 +60,7 @@ impl Exact {
     }
 }
 
-impl Number for Exact {
-    type Tables = Binomials;
-    const STEP: u64 = 150;
-    const IS_EXACT: bool = true;
-
-    fn tables(room: u64) -> Binomials {
-        Binomials::new(room)
-    }
-
+impl Semiring for Exact {
     fn zero() -> Self {
         IBig::ZERO.into()
     }
@@ -92,6 +71,44 @@ impl Number for Exact {
 
     fn is_zero(&self) -> bool {
         self.mantissa.is_zero()
+    }
+
+    fn add_to(&mut self, other: &Self) {
+        self.add(other.clone());
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        self.clone().mul(other)
+    }
+}
+
+impl Number for Exact {
+    type Value = RBig;
+    type Tables = Binomials;
+    const STEP: u64 = 150;
+    const IS_EXACT: bool = true;
+
+    fn into_value(self) -> RBig {
+        let Some(zeros) = self.mantissa.trailing_zeros() else { return RBig::ZERO };
+        let (mut above, mut below, twos) =
+            (self.mantissa >> zeros, UBig::ONE, self.twos + zeros as i64);
+        for (base, exponent) in self.powers {
+            let power = base.pow(exponent.unsigned_abs() as usize);
+            if exponent > 0 { above *= power } else { below *= power }
+        }
+        RBig::from_parts(above << twos.max(0) as usize, below << (-twos).max(0) as usize)
+    }
+
+    fn value_of(rational: RBig) -> RBig {
+        rational
+    }
+
+    fn to_wide(&self) -> Wide {
+        self.clone().convert()
+    }
+
+    fn tables(capacity: u64) -> Binomials {
+        Binomials::new(capacity)
     }
 
     fn words(&self) -> usize {
@@ -134,7 +151,7 @@ impl Number for Exact {
         self.mantissa += other.mantissa;
     }
 
-    fn times(mut self, other: &Self) -> Self {
+    fn mul(mut self, other: &Self) -> Self {
         if !other.mantissa.is_one() {
             self.mantissa *= &other.mantissa;
         }
@@ -169,7 +186,7 @@ impl Number for Exact {
         }
         let powers = self.powers.iter().map(|(base, own)| (base.clone(), own * exponent)).collect();
         Exact { mantissa: IBig::ONE, twos: self.twos * exponent, powers }
-            .times(&Self::constant(&self.mantissa, exponent))
+            .mul(&Self::constant(&self.mantissa, exponent))
     }
 
     fn whole(value: IBig) -> Self {

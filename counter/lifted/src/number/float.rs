@@ -4,16 +4,15 @@ use std::f64::consts::{E, TAU};
 use std::ops::RangeInclusive;
 
 use dashu::integer::{IBig, UBig};
+use dashu::rational::RBig;
 use rustc_hash::FxHashMap;
 use worlds_base::{Meter, Stop, Wide};
 
-use super::{Number, Window};
+use super::interface::{Number, Window};
+use crate::tuning::{MAX_WINDOWS, TABULATED_FACTORIALS};
 
-/// Up to this factorial, rounding each step loses under five digits.
-const SMALL: i64 = 1 << 14;
 /// The logarithm of the rounded constant `E` over the true e.
 const E_ERROR: f64 = -5.318_237_706_605_891e-17;
-const MAX_WINDOWS: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Factorials {
@@ -26,7 +25,7 @@ pub struct Factorials {
 
 impl Factorials {
     fn get(&mut self, n: i64) -> Wide {
-        if n > SMALL {
+        if n > TABULATED_FACTORIALS {
             let x = n as f64;
             return Wide::from(x).pow(n as u64)
                 * Wide::from((TAU * x).sqrt() * (1.0 / (12.0 * x) + x * E_ERROR).exp());
@@ -41,32 +40,28 @@ impl Factorials {
 }
 
 impl Number for Wide {
+    type Value = Wide;
     type Tables = Factorials;
     const STEP: u64 = 30;
     const IS_EXACT: bool = false;
 
-    fn tables(room: u64) -> Factorials {
-        Factorials { most_windows: MAX_WINDOWS.min(room as usize / 128), ..Factorials::default() }
+    fn tables(capacity: u64) -> Factorials {
+        Factorials {
+            most_windows: MAX_WINDOWS.min(capacity as usize / 128),
+            ..Factorials::default()
+        }
     }
 
-    fn zero() -> Self {
-        Wide::ZERO
+    fn into_value(self) -> Wide {
+        self
     }
 
-    fn one() -> Self {
-        Wide::ONE
+    fn value_of(rational: RBig) -> Wide {
+        Wide::from(&rational)
     }
 
-    fn is_zero(&self) -> bool {
-        Wide::is_zero(self)
-    }
-
-    fn words(&self) -> usize {
-        0
-    }
-
-    fn mantissa_words(&self) -> usize {
-        0
+    fn to_wide(&self) -> Wide {
+        *self
     }
 
     fn abs(self) -> Self {
@@ -77,7 +72,7 @@ impl Number for Wide {
         *self += &other;
     }
 
-    fn times(self, other: &Self) -> Self {
+    fn mul(self, other: &Self) -> Self {
         self * *other
     }
 

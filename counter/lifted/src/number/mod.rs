@@ -4,17 +4,14 @@ mod binomial;
 mod cursor;
 mod exact;
 mod float;
+mod interface;
 
-use std::ops::RangeInclusive;
-
-use dashu::integer::{IBig, UBig};
+use dashu::integer::IBig;
 use smallvec::SmallVec;
 use worlds_base::{Meter, Stop};
 
 pub use exact::Exact;
-
-/// A number, and the powers of two weights that it must still be multiplied by.
-pub type Window<T> = Option<(T, [i64; 2])>;
+pub use interface::Number;
 
 /// Nanoseconds for a product of numbers with so many words.
 pub fn multiplication(a: f64, b: f64) -> f64 {
@@ -35,53 +32,11 @@ pub fn surjections(names: usize, elements: i64, meter: &mut Meter) -> Result<IBi
     Ok(sum)
 }
 
-/// How many terms to take together, beside a binomial coefficient and values of so many words.
+/// How many terms of a sum to join by binary splitting, given the words in its binomial coefficient
+/// and in its other factors.
 pub fn stride(coefficient: usize, values: usize) -> i64 {
     let is_short = coefficient * (values + 8) < 250;
     if is_short { 1 } else { 2 * coefficient.min(1 << 12) as i64 }
-}
-
-pub trait Number: Clone + Send + Sync {
-    /// What is worth remembering about binomial coefficients.
-    type Tables: Send;
-    /// About the nanoseconds that a short term takes.
-    const STEP: u64;
-    const IS_EXACT: bool;
-
-    /// Empty tables, which keep to about `room` bytes.
-    fn tables(room: u64) -> Self::Tables;
-    fn zero() -> Self;
-    fn one() -> Self;
-    fn is_zero(&self) -> bool;
-    /// The words that it takes on the heap.
-    fn words(&self) -> usize;
-    /// Those of them that a multiplication works on.
-    fn mantissa_words(&self) -> usize;
-    fn abs(self) -> Self;
-    /// Without its sign, if `absolute`.
-    fn unsigned_if(self, absolute: bool) -> Self {
-        if absolute { self.abs() } else { self }
-    }
-    fn add(&mut self, other: Self);
-    fn times(self, other: &Self) -> Self;
-    /// Multiplies by `above / below`, which must leave a binomial coefficient whole.
-    fn scale(&mut self, above: u64, below: u64);
-    /// As [`Number::scale`], by longer numbers.
-    fn rescaled(self, above: &UBig, below: &UBig) -> Self;
-    /// The exponent may be negative unless this is zero.
-    fn power(&self, exponent: i64) -> Self;
-    fn whole(value: IBig) -> Self;
-    fn constant(base: &IBig, exponent: i64) -> Self;
-    fn binomial(tables: &mut Self::Tables, n: i64, k: i64) -> Self;
-    /// The sum of `C(n, k) yes^k no^(n - k)` over a range, if there is a quick way. Neither weight
-    /// is zero.
-    fn window(
-        tables: &mut Self::Tables,
-        n: i64,
-        range: RangeInclusive<i64>,
-        weights: [Self; 2],
-        meter: &mut Meter,
-    ) -> Result<Window<Self>, Stop>;
 }
 
 /// A sum that is added up as a balanced tree. Neighbouring terms share most of their factors, so

@@ -4,21 +4,20 @@ use itertools::Itertools;
 use worlds_language::{Inequalities, Tolerances};
 
 use super::narrow::narrow;
-use super::{Bound, BoundId, Program, Sum};
-use crate::system::Check;
-use crate::system::poly::{Monomial, N, Poly};
+use super::program::{Bound, BoundId, Program, Sum};
+use crate::Failure;
+use crate::cells::poly::{Monomial, Poly};
+use crate::cells::recursion::Recursion;
+use crate::cells::symbol::N;
+use crate::cells::system::Check;
 
-/// A number does not fit in the words that index the sums.
-#[derive(Debug)]
-pub struct Overflow;
-
-enum Limit {
+enum Solved {
     /// `slope * variable + rest <= 0`.
     Linear {
         slope: Poly,
         rest: Poly,
     },
-    /// It is at most 0.
+    /// A polynomial that is not linear in the variable is at most 0.
     Curved(Poly),
     Multiple {
         value: Poly,
@@ -28,7 +27,7 @@ enum Limit {
 }
 
 #[derive(Default)]
-pub struct Limits(Vec<Limit>);
+pub struct SolvedBounds(Vec<Solved>);
 
 /// The values of a variable that linear bounds allow.
 #[derive(Clone, Copy)]
@@ -40,11 +39,11 @@ pub struct Range {
     pub has_gaps: bool,
 }
 
-pub fn value(poly: &Poly, values: &[i64]) -> Result<i64, Overflow> {
+pub fn value(poly: &Poly, values: &[i64]) -> Result<i64, Failure> {
     poly.at(values)
         .and_then(|value| i64::try_from(value).ok())
         .filter(|value| value.abs() < 1 << 56)
-        .ok_or(Overflow)
+        .ok_or(Failure::Overflow)
 }
 
 /// `above / below` rounded down, for a positive divisor.
@@ -55,8 +54,8 @@ fn floor(above: i128, below: i128) -> i128 {
     }
 }
 
-impl Limits {
-    pub fn new(program: &Program, n: usize, tolerances: &Tolerances) -> Result<Self, Overflow> {
+impl SolvedBounds {
+    pub fn new(program: &Program, n: usize, tolerances: &Tolerances) -> Result<Self, Failure> {
         let sides = |comparison: &Inequalities| -> Result<Vec<_>, _> {
             comparison
                 .at(n, tolerances)
@@ -66,10 +65,10 @@ impl Limits {
         };
         let sides: Vec<_> = program.comparisons.iter().map(sides).try_collect()?;
         let limit = |bound: &Bound| {
-            let arguments = &bound.test.arguments;
-            let mut terms = match bound.test.check {
+            let arguments = &bound.constraint.arguments;
+            let mut terms = match bound.constraint.check {
                 Check::Multiple { modulus, holds } => {
-                    return Ok(Limit::Multiple {
+                    return Ok(Solved::Multiple {
                         value: arguments[0].clone(),
                         modulus: modulus.into(),
                         holds,
@@ -81,30 +80,28 @@ impl Limits {
                     negated.chain([(Vec::new(), 1)]).collect()
                 }
                 Check::NonPositive => vec![(vec![0], 1)],
-                Check::Maps { .. } | Check::LinedUp | Check::Linked(_) => {
-                    unreachable!("the planner turns factors into nodes")
-                }
             };
-            if bound.test.is_guarded {
+            if bound.constraint.is_guarded {
                 terms.iter_mut().for_each(|term| term.0.push(arguments.len() - 1));
             }
             let excess = least_excess(bound, &terms, n)?;
             let (slope, rest) =
                 bound.variable.map_or((Poly::default(), excess.clone()), |v| excess.divide(v));
             let is_curved = bound.variable.is_some_and(|variable| slope.mentions(variable));
-            Ok(if is_curved { Limit::Curved(excess) } else { Limit::Linear { slope, rest } })
+            Ok(if is_curved { Solved::Curved(excess) } else { Solved::Linear { slope, rest } })
         };
-        program.bounds.iter().map(limit).try_collect().map(Limits)
+        program.bounds.iter().map(limit).try_collect().map(SolvedBounds)
     }
 
-    /// Whether the bounds hold that [`Limits::range`] does not settle, or that have no variable.
-    pub fn hold(&self, bounds: &[BoundId], values: &[i64]) -> Result<bool, Overflow> {
+    /// Checks the bounds that [`Self::range`] leaves out: those that are not linear, or have no
+    /// variable.
+    pub fn hold(&self, bounds: &[BoundId], values: &[i64]) -> Result<bool, Failure> {
         for &bound in bounds {
-            let at = |poly: &Poly| poly.at(values).ok_or(Overflow);
+            let at = |poly: &Poly| poly.at(values).ok_or(Failure::Overflow);
             let holds = match &self.0[bound] {
-                Limit::Linear { slope, rest } => !slope.is_zero() || at(rest)? <= 0,
-                Limit::Curved(excess) => at(excess)? <= 0,
-                Limit::Multiple { value, modulus, holds } => (at(value)? % modulus == 0) == *holds,
+                Solved::Linear { slope, rest } => !slope.is_zero() || at(rest)? <= 0,
+                Solved::Curved(excess) => at(excess)? <= 0,
+                Solved::Multiple { value, modulus, holds } => (at(value)? % modulus == 0) == *holds,
             };
             if !holds {
                 return Ok(false);
@@ -114,15 +111,15 @@ impl Limits {
     }
 
     #[inline]
-    pub fn range(&self, sum: &Sum, values: &[i64]) -> Result<Range, Overflow> {
+    pub fn range(&self, sum: &Sum, values: &[i64]) -> Result<Range, Failure> {
         let size = value(&sum.size, values)?;
         let (mut low, mut high, mut has_gaps) = (0, i128::from(size), false);
         for &bound in &sum.bounds {
-            let Limit::Linear { slope, rest } = &self.0[bound] else {
+            let Solved::Linear { slope, rest } = &self.0[bound] else {
                 has_gaps = true;
                 continue;
             };
-            match slope.at(values).zip(rest.at(values)).ok_or(Overflow)? {
+            match slope.at(values).zip(rest.at(values)).ok_or(Failure::Overflow)? {
                 (0, rest) => high = if rest > 0 { -1 } else { high },
                 (slope @ 1.., rest) => high = high.min(floor(-rest, slope)),
                 (slope, rest) => low = low.max(-floor(-rest, -slope)),
@@ -136,18 +133,21 @@ impl Limits {
         })
     }
 
-    /// The greatest value that the bounds allow to each of the variables `1..=count`, none of which
-    /// is negative.
-    pub fn caps(&self, bounds: &[BoundId], count: usize) -> Vec<i64> {
-        let mut caps = vec![i64::MAX; count];
-        for &bound in bounds {
-            let Limit::Linear { rest, .. } = &self.0[bound] else { continue };
+    /// The value past which each count of `recursion` can only break one of `bounds`. A count has
+    /// such a cap only if no count ever falls.
+    pub fn caps(&self, recursion: &Recursion, bounds: &[BoundId]) -> Vec<i64> {
+        let starts = recursion.all_starts().flat_map(|start| &start.counts);
+        let tables = recursion.all_two_tables().flat_map(|table| &table.counts);
+        let only_grow = starts.chain(tables).all(|&amount| amount >= 0);
+        let mut caps = vec![i64::MAX; recursion.counts.len()];
+        for &bound in bounds.iter().filter(|_| only_grow) {
+            let Solved::Linear { rest, .. } = &self.0[bound] else { continue };
             let (varying, _) = rest.partition(|monomial| !monomial.is_empty());
             let constant =
                 rest.terms.iter().find(|term| term.0.is_empty()).map_or(0, |term| term.1);
             if varying.terms.iter().all(|term| term.1 > 0) {
                 for (monomial, slope) in rest.terms.iter().filter(|term| term.0.len() == 1) {
-                    let cap = &mut caps[monomial[0] as usize - 1];
+                    let cap = &mut caps[monomial[0].index() - 1];
                     *cap = floor(-constant, *slope).clamp(-1, (*cap).into()) as i64;
                 }
             }
@@ -157,7 +157,7 @@ impl Limits {
 }
 
 /// The least that a polynomial in a bound's arguments can turn out to be, or 0 if that is unknown.
-fn least_excess(bound: &Bound, terms: &[(Vec<usize>, i128)], n: usize) -> Result<Poly, Overflow> {
+fn least_excess(bound: &Bound, terms: &[(Vec<usize>, i128)], n: usize) -> Result<Poly, Failure> {
     let size = Poly::from(n as i128);
     let known = |poly: &Poly| {
         let weight = |(monomial, c): &(Monomial, i128)| {
@@ -168,10 +168,10 @@ fn least_excess(bound: &Bound, terms: &[(Vec<usize>, i128)], n: usize) -> Result
         let mut poly = poly.clone();
         (magnitude < 1e18)
             .then(|| poly.substitute(|symbol| (symbol == N).then_some(&size)))
-            .ok_or(Overflow)?;
-        Ok((poly, magnitude))
+            .ok_or(Failure::Overflow)?;
+        Ok::<_, Failure>((poly, magnitude))
     };
-    let arguments: Vec<_> = bound.test.arguments.iter().map(known).try_collect()?;
+    let arguments: Vec<_> = bound.constraint.arguments.iter().map(known).try_collect()?;
     let mut products = terms
         .iter()
         .map(|(monomial, c)| (*c, monomial.iter().map(|&i| arguments[i].clone()).collect_vec()))
@@ -194,7 +194,7 @@ fn least_excess(bound: &Bound, terms: &[(Vec<usize>, i128)], n: usize) -> Result
     let mut excess = Poly::default();
     for (c, factors) in products {
         if factors.iter().map(|factor| factor.1).product::<f64>() * c.abs() as f64 > 1e32 {
-            return Err(Overflow);
+            return Err(Failure::Overflow);
         }
         excess =
             &excess + &factors.iter().fold(Poly::from(c), |product, factor| &product * &factor.0);

@@ -1,18 +1,14 @@
-//! What evaluating a program will take. It does no long arithmetic, and is deterministic.
+//! Predicts the time and memory of evaluating a program. It does no long arithmetic, and it is
+//! deterministic. Its coefficients are measured nanoseconds.
 
 use rustc_hash::FxHashMap;
 use worlds_base::Wide;
 use worlds_language::Tolerances;
 
-use super::survey::{SPARE, Usage};
-use super::{Node, NodeId, Program, Sum, recursion};
+use super::program::{Node, NodeId, Program, Sum};
+use super::survey::Usage;
 use crate::number::{self, Number};
-
-/// The calls of one node that are looked at, at the least and at the most.
-const SAMPLES: [usize; 2] = [16, 1000];
-/// A closer look may take this share of the time that the first one foresaw.
-const CLOSER_LOOK: f64 = 0.02;
-const LONGEST_LOOK: f64 = 2e7;
+use crate::tuning::{CLOSER_LOOK, CONFIGURATION_STEP, LONGEST_LOOK, OVERSAMPLING, SAMPLES};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -29,6 +25,11 @@ pub struct Cost {
 impl Cost {
     pub const INFINITE: Cost =
         Cost { terms: f64::INFINITY, float: f64::INFINITY, exact: f64::INFINITY, bytes: 0.0 };
+
+    /// The nanoseconds in arithmetic `T`.
+    pub fn steps<T: Number>(&self) -> f64 {
+        if T::IS_EXACT { self.exact } else { self.float }
+    }
 }
 
 /// Nanoseconds for a product of numbers with so many bits.
@@ -46,21 +47,21 @@ impl Program {
         };
         let first = look(SAMPLES[0]);
         let time = (CLOSER_LOOK * first.float.min(rival)).min(LONGEST_LOOK);
-        let kept = SAMPLES[1].min((SAMPLES[0] as f64 * time / self.glance()) as usize);
+        let kept = SAMPLES[1].min((SAMPLES[0] as f64 * time / self.survey_time()) as usize);
         if kept < 2 * SAMPLES[0] || first.float > 10.0 * rival { first } else { look(kept) }
     }
 
     /// About the nanoseconds that a first look takes.
-    pub fn glance(&self) -> f64 {
-        (150 * SPARE * SAMPLES[0] * self.nodes.len()) as f64
+    pub fn survey_time(&self) -> f64 {
+        (150 * OVERSAMPLING * SAMPLES[0] * self.nodes.len()) as f64
     }
 
     fn price(&self, n: usize, usages: &[Usage]) -> Cost {
         let (mut cost, mut windows) = (Cost::default(), FxHashMap::default());
-        // The bits of each value that are written out, and those of all of it.
+        // For each node, the bits of its value's mantissa, and its bits with all powers expanded.
         let (mut written, mut whole) = (Vec::<f64>::new(), Vec::<f64>::new());
         for (node, usage) in self.nodes.iter().zip(usages) {
-            // Unlike powers that are added up are written out, and so is any power of their sum.
+            // Adding different powers expands them, and so does raising their sum to a power.
             let base = |node: NodeId| match self.nodes[node] {
                 Node::Cases(_) => whole[node],
                 _ => written[node],
@@ -149,8 +150,8 @@ impl Program {
                         size + inner_whole + nodes * size,
                     )
                 }
-                Node::Fed { body, .. } => {
-                    float += terms * (recursion::SITUATION + Wide::STEP) as f64;
+                Node::Tabulated { body, .. } => {
+                    float += terms * (CONFIGURATION_STEP + Wide::STEP) as f64;
                     exact += terms * (300.0 + size / 15.0);
                     cost.bytes = cost.bytes.max(usage.sizes * 100.0);
                     (size + written[*body], size + whole[*body])

@@ -5,7 +5,7 @@ use dashu::integer::{IBig, UBig};
 use itertools::Itertools;
 use worlds_language::{Inequalities, Polynomial};
 
-use super::bounds::Overflow;
+use crate::Failure;
 
 /// The greatest fraction that is at most `above / below`, among those with a denominator up to
 /// `most`: a convergent of the continued fraction, or a step towards one.
@@ -34,7 +34,7 @@ pub fn narrow(
     comparison: &Inequalities,
     mut side: Polynomial<IBig>,
     n: usize,
-) -> Result<Vec<(Vec<usize>, i128)>, Overflow> {
+) -> Result<Vec<(Vec<usize>, i128)>, Failure> {
     let most = |monomial: &[usize]| {
         UBig::from(n).pow(monomial.iter().map(|&count| comparison.counts[count].vars.len()).sum())
     };
@@ -49,7 +49,7 @@ pub fn narrow(
         (*a, *b) = (a_size.into(), -IBig::from(b_size));
     }
     side.into_iter()
-        .map(|(monomial, c)| Ok((monomial, c.try_into().map_err(|_| Overflow)?)))
+        .map(|(monomial, c)| Ok((monomial, c.try_into().map_err(|_| Failure::Overflow)?)))
         .collect()
 }
 

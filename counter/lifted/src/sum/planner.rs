@@ -1,5 +1,6 @@
-//! Plans the sums for a system: split a population on one count, simplify, and go on with each part
-//! that shares no open count with the others.
+//! Plans the sums for a system. It splits a class on one count, which makes a sum with a binomial
+//! coefficient, simplifies, and goes on with each component that shares no open count with the
+//! others.
 
 use std::collections::BTreeMap;
 
@@ -7,25 +8,25 @@ use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::choice::{Ranking, choose};
+use super::branching::{Ranking, choose};
+use super::program::{Bound, BoundId, Node, NodeId, Program, Raised, Sum};
 use super::relax::relaxations;
-use super::{Bound, BoundId, Node, NodeId, Program, Raised, Sum};
 use crate::Reason;
-use crate::sentence::logic::Logic;
-use crate::system::machine::Machine;
-use crate::system::outcomes::Outcomes;
-use crate::system::poly::{COUNT, N, Poly, Symbol, accumulate, is_count};
-use crate::system::{Check, Feeder, Powers, System, Test};
-use crate::table::Table;
-
-/// The most sums around one another.
-const MAX_DEPTH: usize = 200;
+use crate::cells::build::Tabulation;
+use crate::cells::generating::GeneratingFunction;
+use crate::cells::poly::{Poly, accumulate};
+use crate::cells::recursion::Recursion;
+use crate::cells::symbol::{Kind, N, Symbol};
+use crate::cells::system::{Constraint, Factor, Powers, System};
+use crate::collections::Table;
+use crate::normal_form::logic::Logic;
+use crate::tuning::{MAX_NESTING, MAX_VARIABLES};
 
 /// A product under construction. Each sum keeps the factors that depend on its variable, and hands
 /// the others up.
 #[derive(Default)]
 struct Factors {
-    tests: Vec<Test>,
+    constraints: Vec<Constraint>,
     nodes: Vec<NodeId>,
     powers: Powers,
     raised: BTreeMap<NodeId, Poly>,
@@ -33,7 +34,7 @@ struct Factors {
 
 impl Factors {
     fn include(&mut self, other: &Factors) {
-        self.tests.extend(other.tests.iter().cloned());
+        self.constraints.extend(other.constraints.iter().cloned());
         self.nodes.extend(&other.nodes);
         other.powers.0.iter().for_each(|(base, exponent)| self.powers.add(base.clone(), exponent));
         other.raised.iter().for_each(|(&node, exponent)| self.raise(node, exponent));
@@ -44,56 +45,58 @@ impl Factors {
     }
 }
 
-pub struct Planner<'a> {
-    pub program: &'a mut Program,
-    pub logic: &'a mut Logic,
+pub struct Planner {
+    pub program: Program,
+    pub logic: Logic,
     ranking: Ranking,
-    machines: Table<Machine>,
+    recursions: Table<Recursion>,
     weights: FxHashMap<Vec<System>, NodeId>,
-    /// The parts that have been split. Cases and queries have many in common.
-    parts: FxHashMap<System, Factors>,
+    /// The components that have been planned. Cases and queries have many in common.
+    components: FxHashMap<System, Factors>,
 }
 
-impl<'a> Planner<'a> {
-    pub fn new(program: &'a mut Program, logic: &'a mut Logic, ranking: Ranking) -> Self {
-        Planner {
-            program,
-            logic,
-            ranking,
-            machines: Table::default(),
-            weights: FxHashMap::default(),
-            parts: FxHashMap::default(),
-        }
+impl Planner {
+    pub fn new(logic: Logic, ranking: Ranking) -> Self {
+        let (program, recursions, weights, components) = Default::default();
+        Planner { program, logic, ranking, recursions, weights, components }
     }
 
-    /// The sum of `systems`, each fed by `feeder`.
+    /// The sum of `systems`, over the entries of `tabulation` if there is one.
     pub fn total(
         &mut self,
         mut systems: Vec<System>,
-        feeder: Option<Feeder>,
+        tabulation: Option<Tabulation>,
     ) -> Result<NodeId, Reason> {
-        let Some(feeder) = feeder else { return self.cases(systems, &[]) };
-        if let Feeder::Machine(machine) = &feeder
-            && !machine.blocks.iter().all(|block| block.0.is_closed())
+        let Some(tabulation) = tabulation else { return self.cases(systems, &[]) };
+        if let Tabulation::Recursion(recursion) = &tabulation
+            && !recursion.blocks.iter().all(|block| block.0.is_closed())
         {
-            let sizes = machine.blocks.iter().map(|block| block.0.clone()).collect();
-            let factor = Test::new(Check::Linked(self.machines.intern(machine.clone())), sizes);
-            systems.iter_mut().for_each(|system| system.tests.push(factor.clone()));
+            let sizes = recursion.blocks.iter().map(|block| block.0.clone()).collect();
+            let factor =
+                (Factor::Recursion(self.recursions.insert_full(recursion.clone()).0), sizes);
+            systems.iter_mut().for_each(|system| system.factors.push(factor.clone()));
             return self.cases(systems, &[]);
         }
-        if feeder.counts().len() > MAX_DEPTH {
-            return Err(Reason::TooLarge);
+        if tabulation.counts().len() > MAX_NESTING {
+            return Err(Reason::TooDeep);
         }
         for system in &mut systems {
             system.settle();
-            system.gains.extend(feeder.counts().iter().copied().zip((1..).map(Poly::symbol)));
+            system.gains.extend(
+                tabulation
+                    .counts()
+                    .iter()
+                    .copied()
+                    .zip((1..).map(|i| Poly::symbol(Symbol::new(Kind::Variable, i)))),
+            );
             system.simplify();
         }
         let bounds =
             if let [system] = &systems[..] { relaxations(system, true) } else { Vec::new() };
-        let bounds = bounds.into_iter().map(|bound| self.program.bounds.intern(bound)).collect();
+        let bounds =
+            bounds.into_iter().map(|bound| self.program.bounds.insert_full(bound).0).collect();
         let body = self.cases(systems, &[])?;
-        Ok(self.node(Node::Fed { feeder, bounds, body }))
+        Ok(self.program.node(Node::Tabulated { tabulation, bounds, body }))
     }
 
     fn cases(&mut self, systems: Vec<System>, path: &[Symbol]) -> Result<NodeId, Reason> {
@@ -104,7 +107,7 @@ impl<'a> Planner<'a> {
             self.plan(system, &mut factors, path)?;
             cases.push(self.product(factors, None));
         }
-        Ok(self.node(Node::Cases(cases)))
+        Ok(self.program.node(Node::Cases(cases)))
     }
 
     /// Multiplies `factors` by a simplified system. `path` holds the counts of the sums around it.
@@ -115,63 +118,59 @@ impl<'a> Planner<'a> {
         path: &[Symbol],
     ) -> Result<(), Reason> {
         if system.is_impossible() {
-            factors.nodes.push(self.node(Node::Cases(Vec::new())));
+            factors.nodes.push(self.program.node(Node::Cases(Vec::new())));
             return Ok(());
         }
-        for part in system.parts() {
-            self.logic.spend(10 + 2 * part.length())?;
-            if part.read().into_iter().any(is_count) {
-                if !self.parts.contains_key(&part) {
-                    let planned = self.split(part.clone(), path)?;
-                    self.parts.insert(part.clone(), planned);
+        for component in system.components() {
+            self.logic.spend(10 + 2 * component.length())?;
+            if component.read().into_iter().any(Symbol::is_count) {
+                if !self.components.contains_key(&component) {
+                    let planned = self.split(component.clone(), path)?;
+                    self.components.insert(component.clone(), planned);
                 }
-                factors.include(&self.parts[&part]);
+                factors.include(&self.components[&component]);
                 continue;
             }
-            for (outcomes, size) in &part.populations {
-                let base = self.weight_of(outcomes, &part, path)?;
+            for (outcomes, size) in &component.classes {
+                let base = self.weight_of(outcomes, &component, path)?;
                 factors.raise(base, size);
             }
-            for test in part.tests {
-                match test.check {
-                    Check::Maps { names, onto: false } => {
-                        let base = self.node(Node::Falling(test.arguments[0].clone(), 1.into()));
-                        factors.raise(base, &Poly::from(names as i128));
-                    }
-                    Check::Maps { names, onto: true } => {
-                        factors.nodes.push(self.node(Node::Onto(test.arguments[0].clone(), names)));
-                    }
-                    Check::LinedUp => {
-                        let ways = Node::Falling(Poly::symbol(N), test.arguments[0].clone());
-                        factors.nodes.push(self.node(ways));
-                    }
-                    Check::Linked(machine) => {
-                        let mut machine = self.machines[machine].clone();
-                        let blocks = machine.blocks.iter_mut();
-                        blocks.zip(test.arguments).for_each(|(block, size)| block.0 = size);
-                        let (feeder, body) =
-                            (Feeder::Machine(machine), self.product(Factors::default(), None));
-                        factors.nodes.push(self.node(Node::Fed {
-                            feeder,
-                            bounds: Vec::new(),
-                            body,
-                        }));
-                    }
-                    _ => factors.tests.push(test),
-                }
+            for (factor, arguments) in component.factors {
+                self.multiply(factors, factor, arguments);
             }
-            part.powers
-                .0
-                .into_iter()
-                .for_each(|(base, exponent)| factors.powers.add(base, &exponent));
+            factors.include(&Factors {
+                constraints: component.constraints,
+                powers: component.powers,
+                ..Factors::default()
+            });
         }
         Ok(())
     }
 
-    /// The total of outcomes that add to no count.
+    fn multiply(&mut self, factors: &mut Factors, factor: Factor, arguments: Vec<Poly>) {
+        let first = arguments[0].clone();
+        let node = match factor {
+            Factor::Maps { names, onto: false } => {
+                let base = self.program.node(Node::Falling(first, 1.into()));
+                return factors.raise(base, &Poly::from(names as i128));
+            }
+            Factor::Maps { names, onto: true } => Node::Onto(first, names),
+            Factor::Injections => Node::Falling(first, arguments[1].clone()),
+            Factor::Recursion(index) => {
+                let mut recursion = self.recursions[index].clone();
+                recursion.blocks.iter_mut().zip(arguments).for_each(|(block, size)| block.0 = size);
+                let (tabulation, body) =
+                    (Tabulation::Recursion(recursion), self.product(Factors::default(), None));
+                Node::Tabulated { tabulation, bounds: Vec::new(), body }
+            }
+        };
+        factors.nodes.push(self.program.node(node));
+    }
+
+    /// The total weight of outcomes that add to no count.
     fn weight_of(
         &mut self,
-        outcomes: &Outcomes,
+        outcomes: &GeneratingFunction,
         system: &System,
         path: &[Symbol],
     ) -> Result<NodeId, Reason> {
@@ -189,17 +188,19 @@ impl<'a> Planner<'a> {
             }
             terms.push(self.product(term, None));
         }
-        Ok(self.node(Node::Cases(terms)))
+        Ok(self.program.node(Node::Cases(terms)))
     }
 
+    /// Plans a sum over the members of one class that add to one count.
     fn split(&mut self, mut system: System, path: &[Symbol]) -> Result<Factors, Reason> {
         self.logic.spend(8 * system.length())?;
-        let variable =
-            system.read().into_iter().filter(|&symbol| symbol < COUNT).max().unwrap_or(N) + 1;
-        let choice = choose(&system, self.ranking, path.last().copied(), self.logic)?;
+        let outer = system.read().into_iter().filter(|symbol| !symbol.is_count()).max();
+        let index = outer.map_or(0, Symbol::index) + 1;
+        let variable = Symbol::new(Kind::Variable, index);
+        let choice = choose(&system, self.ranking, path.last().copied(), &mut self.logic)?;
         let (outcomes, count) = choice
-            .filter(|_| path.len() < MAX_DEPTH && variable < COUNT)
-            .ok_or(Reason::TooLarge)?;
+            .filter(|_| path.len() < MAX_NESTING && index < MAX_VARIABLES)
+            .ok_or(Reason::TooDeep)?;
         let size = system.split(&outcomes, count, variable);
         system.simplify();
         let mut bounds = relaxations(&system, false);
@@ -229,7 +230,9 @@ impl<'a> Planner<'a> {
             outer.powers.add(base, &rest);
         }
         for (node, exponent) in inner.raised {
-            match linear(&exponent).filter(|_| !self.program.traits[node].keys.mentions(variable)) {
+            match linear(&exponent)
+                .filter(|_| !self.program.dependencies[node].keys.mentions(index))
+            {
                 Some((slope, rest)) => {
                     let side = if slope > 0 { &mut yes } else { &mut no };
                     side.nodes.extend((slope != 0).then_some((node, slope.abs())));
@@ -239,35 +242,41 @@ impl<'a> Planner<'a> {
             }
         }
         for node in inner.nodes {
-            let varies = self.program.traits[node].keys.mentions(variable);
+            let varies = self.program.dependencies[node].keys.mentions(index);
             if varies { &mut body } else { &mut outer }.nodes.push(node);
         }
         bounds.retain(|bound| bound.polys().any(|poly| poly.mentions(variable)));
-        for test in inner.tests {
-            let varies = test.symbols().contains(&variable);
+        for constraint in inner.constraints {
+            let varies = constraint.symbols().contains(&variable);
             match varies {
-                true => bounds.push(Bound { test, variable: None, slack: Vec::new() }),
-                false => outer.tests.push(test),
+                true => bounds.push(Bound::exact(constraint)),
+                false => outer.constraints.push(constraint),
             }
         }
         let bounds = self.bounds(bounds, Some(variable));
         let is_empty = body.nodes.is_empty() && body.raised.is_empty() && body.powers.0.is_empty();
         let body = (!is_empty).then(|| self.product(body, None));
-        outer.nodes.push(self.node(Node::Sum(Sum { variable, size, bounds, yes, no, body })));
+        outer.nodes.push(self.program.node(Node::Sum(Sum {
+            variable,
+            size,
+            bounds,
+            yes,
+            no,
+            body,
+        })));
         Ok(outer)
     }
 
     fn bounds(&mut self, bounds: Vec<Bound>, variable: Option<Symbol>) -> Vec<BoundId> {
-        let ids =
-            bounds.into_iter().map(|bound| self.program.bounds.intern(Bound { variable, ..bound }));
+        let ids = bounds
+            .into_iter()
+            .map(|bound| self.program.bounds.insert_full(Bound { variable, ..bound }).0);
         ids.sorted().dedup().collect()
     }
 
     /// `factors`, and `last`, which is only evaluated if they are not zero.
     fn product(&mut self, factors: Factors, last: Option<NodeId>) -> NodeId {
-        let bounds =
-            factors.tests.into_iter().map(|test| Bound { test, variable: None, slack: Vec::new() });
-        let bounds = self.bounds(bounds.collect(), None);
+        let bounds = self.bounds(factors.constraints.into_iter().map(Bound::exact).collect(), None);
         let (single, nodes): (Vec<_>, _) =
             factors.raised.into_iter().partition(|(_, exponent)| exponent.as_constant() == Some(1));
         let powers = Raised { constants: factors.powers.0.into_iter().collect(), nodes };
@@ -276,10 +285,11 @@ impl<'a> Planner<'a> {
             matches!(self.program.nodes[node], Node::Sum(Sum { body: Some(_), .. }))
         };
         let factors = factors.sorted_by_key(|node| (is_slow(node), *node)).chain(last).collect();
-        self.node(Node::Product { bounds, factors, powers })
+        self.program.node(Node::Product { bounds, factors, powers })
     }
 
-    /// `node`, times the ways to place `names` different names, `choices`, and N to each power.
+    /// `node`, times the ways to choose `names` elements in order, each of `choices`, and N to each
+    /// of `powers`.
     pub fn placed(
         &mut self,
         node: NodeId,
@@ -288,32 +298,15 @@ impl<'a> Planner<'a> {
         powers: &[Poly],
     ) -> NodeId {
         let mut factors = Factors::default();
-        factors.nodes.push(self.node(Node::Falling(Poly::symbol(N), (names as i128).into())));
+        factors
+            .nodes
+            .push(self.program.node(Node::Falling(Poly::symbol(N), (names as i128).into())));
         choices.iter().for_each(|ways| factors.powers.raise(ways, &Poly::from(1)));
-        let size = self.node(Node::Falling(Poly::symbol(N), 1.into()));
+        let size = self.program.node(Node::Falling(Poly::symbol(N), 1.into()));
         powers.iter().for_each(|exponent| factors.raise(size, exponent));
-        factors.tests.push(Test::non_positive(&Poly::from(names as i128) - &Poly::symbol(N)));
+        factors
+            .constraints
+            .push(Constraint::non_positive(&Poly::from(names as i128) - &Poly::symbol(N)));
         self.product(factors, Some(node))
-    }
-
-    pub fn node(&mut self, node: Node) -> NodeId {
-        match &node {
-            Node::Cases(parts) if parts.len() == 1 => return parts[0],
-            Node::Product { bounds, factors, powers }
-                if bounds.is_empty() && powers.is_empty() && factors.len() == 1 =>
-            {
-                return factors[0];
-            }
-            _ => {}
-        }
-        let program = &mut *self.program;
-        let id = program.nodes.intern(node);
-        if id < program.traits.len() {
-            let traits = &mut program.traits[id];
-            traits.recurs |= traits.keys.len() <= 2 && matches!(program.nodes[id], Node::Sum(_));
-        } else {
-            program.describe(id);
-        }
-        id
     }
 }

@@ -1,41 +1,42 @@
-//! Bounds that cut a sum short before the counts of its tests are complete.
+//! Relaxations: bounds that cut a sum short before the counts in its constraints are complete.
 
 use std::collections::BTreeSet;
 use std::iter::repeat;
 
 use itertools::Itertools;
 
-use super::Bound;
-use crate::system::outcomes::Outcomes;
-use crate::system::poly::is_count;
-use crate::system::{Check, System, Test};
+use super::program::Bound;
+use crate::cells::generating::GeneratingFunction;
+use crate::cells::system::{Check, Constraint, System};
 
-/// What the tests imply before their counts are complete. Those that are complete are left out,
-/// unless `all` are wanted.
+/// What the inequalities imply before their counts are complete. Those whose counts are complete
+/// are left out, unless `all` are wanted.
 pub fn relaxations(system: &System, all: bool) -> Vec<Bound> {
-    let populations = system.populations.iter().collect_vec();
-    let feeding =
-        |(index, outcomes): (usize, &Outcomes)| outcomes.symbols().into_iter().zip(repeat(index));
-    let feeders = system.populations.keys().enumerate().flat_map(feeding).into_group_map();
-    let relax = |test: &Test| {
-        let is_inequality = matches!(test.check, Check::NonPositive | Check::Compare { .. });
-        let counts: BTreeSet<_> = test.symbols().filter(|&symbol| is_count(symbol)).collect();
+    let classes = system.classes.iter().collect_vec();
+    let feeding = |(index, outcomes): (usize, &GeneratingFunction)| {
+        outcomes.symbols().into_iter().zip(repeat(index))
+    };
+    let sources = system.classes.keys().enumerate().flat_map(feeding).into_group_map();
+    let relax = |constraint: &Constraint| {
+        let is_inequality = matches!(constraint.check, Check::NonPositive | Check::Compare { .. });
+        let counts: BTreeSet<_> =
+            constraint.symbols().filter(|&symbol| symbol.is_count()).collect();
         if !is_inequality || counts.is_empty() && !all {
             return None;
         }
-        let (mut test, mut slopes) = (test.clone(), Vec::new());
-        for (index, &count) in (0..test.arguments.len()).cartesian_product(&counts) {
-            let (slope, rest) = test.arguments[index].divide(count);
+        let (mut constraint, mut slopes) = (constraint.clone(), Vec::new());
+        for (index, &count) in (0..constraint.arguments.len()).cartesian_product(&counts) {
+            let (slope, rest) = constraint.arguments[index].divide(count);
             slopes.push((index, count, slope.as_constant()?));
-            test.arguments[index] = rest;
+            constraint.arguments[index] = rest;
         }
         let mut slack = Vec::new();
         for &index in
-            counts.iter().filter_map(|count| feeders.get(count)).flatten().sorted().dedup()
+            counts.iter().filter_map(|count| sources.get(count)).flatten().sorted().dedup()
         {
-            let (outcomes, size) = populations[index];
+            let (outcomes, size) = classes[index];
             let gains = outcomes.0.keys().map(|effect| {
-                let mut gain = vec![0; test.arguments.len()];
+                let mut gain = vec![0; constraint.arguments.len()];
                 slopes.iter().for_each(|&(index, count, slope)| {
                     gain[index] += slope * i128::from(effect.on(count))
                 });
@@ -46,7 +47,7 @@ pub fn relaxations(system: &System, all: bool) -> Vec<Bound> {
                 slack.push((size.is_closed().then(|| size.clone()), gains));
             }
         }
-        Some(Bound { test, variable: None, slack })
+        Some(Bound { constraint, variable: None, slack })
     };
-    system.tests.iter().filter_map(relax).collect()
+    system.constraints.iter().filter_map(relax).collect()
 }

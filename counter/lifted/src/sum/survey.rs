@@ -1,5 +1,5 @@
-//! How a program's nodes will be used, from a few evenly spread terms of each sum (after Knuth's
-//! estimate of a search tree).
+//! Predicts how often a program's nodes will be evaluated, from a few evenly spread terms of each
+//! sum. This is Knuth's estimate of the size of a search tree (1975).
 
 use dashu::integer::IBig;
 use itertools::Itertools;
@@ -7,18 +7,17 @@ use smallvec::{SmallVec, smallvec};
 use worlds_base::Wide;
 use worlds_language::Tolerances;
 
-use super::bounds::{Limits, Overflow, Range, value};
-use super::trials::Forecast;
-use super::{BoundId, Node, NodeId, Program, Sum, recursion};
-use crate::system::Feeder;
-use crate::system::machine::Machine;
-use crate::system::poly::Poly;
+use super::bounds::{Range, SolvedBounds, value};
+use super::forecast::Forecast;
+use super::program::{BoundId, Node, NodeId, Program, Sum};
+use crate::Failure;
+use crate::cells::build::Tabulation;
+use crate::cells::poly::Poly;
+use crate::cells::recursion::Recursion;
+use crate::tuning::OVERSAMPLING;
 
-/// A sum draws this many times as many terms as are kept, since the bounds within may rule most out.
-pub const SPARE: usize = 4;
-
-/// Values of the variables, and the number of calls that they stand for. A *scout* stands for none:
-/// it keeps to the ends of the sums, to show how far keys range.
+/// Values of the variables, and the number of calls that they stand for. A *scout* stands for no
+/// call: it keeps to the ends of the sums, to show how far the keys of the caches range.
 type Sample = (SmallVec<[i64; 10]>, f64);
 
 /// Averages over the calls of one node.
@@ -27,7 +26,7 @@ pub struct Usage {
     pub lookups: f64,
     pub calls: f64,
     pub terms: f64,
-    /// The bits in a sum's coefficients, and the number of different sizes of its population.
+    /// The bits in a sum's coefficients, and the number of different sizes of its class.
     pub size: f64,
     pub sizes: f64,
     /// The bits in a product's powers of 2, and in its other constant powers.
@@ -44,7 +43,7 @@ fn log2(base: &IBig) -> f64 {
 
 struct Survey<'a> {
     program: &'a Program,
-    limits: Limits,
+    solved: SolvedBounds,
     samples: Vec<Vec<Sample>>,
     draws: u64,
     /// The most calls of one node to go on with.
@@ -57,11 +56,11 @@ impl Program {
         n: usize,
         tolerances: &Tolerances,
         kept: usize,
-    ) -> Result<Vec<Usage>, Overflow> {
-        let limits = Limits::new(self, n, tolerances)?;
+    ) -> Result<Vec<Usage>, Failure> {
+        let solved = SolvedBounds::new(self, n, tolerances)?;
         let mut survey = Survey {
             program: self,
-            limits,
+            solved,
             samples: vec![Vec::new(); self.nodes.len()],
             draws: 0,
             kept,
@@ -100,18 +99,18 @@ impl Survey<'_> {
         samples
     }
 
-    fn visit(&mut self, id: NodeId) -> Result<Usage, Overflow> {
-        let (mut samples, traits) =
-            (std::mem::take(&mut self.samples[id]), &self.program.traits[id]);
+    fn visit(&mut self, id: NodeId) -> Result<Usage, Failure> {
+        let (mut samples, dependencies) =
+            (std::mem::take(&mut self.samples[id]), &self.program.dependencies[id]);
         let mut usage =
             Usage { calls: samples.iter().map(|sample| sample.1).sum(), ..Usage::default() };
         if usage.calls == 0.0 {
             return Ok(usage);
         }
-        if traits.recurs {
-            let keys = samples.iter().map(|sample| traits.keys.at(&sample.0)).collect_vec();
+        if dependencies.recurs {
+            let keys = samples.iter().map(|sample| dependencies.keys.at(&sample.0)).collect_vec();
             let different: f64 =
-                (0..traits.keys.len()).map(|i| span(keys.iter().map(|key| key[i]))).product();
+                (0..dependencies.keys.len()).map(|i| span(keys.iter().map(|key| key[i]))).product();
             (usage.lookups, usage.calls) = (usage.calls, usage.calls.min(different));
             // Each key is worked out once, however often it is asked for.
             if usage.calls < usage.lookups {
@@ -122,12 +121,12 @@ impl Survey<'_> {
                 samples.extend(unlike.into_iter().map(|values| (values, each)));
             }
         }
-        let mut samples = self.thin(samples, SPARE * self.kept);
+        let mut samples = self.thin(samples, OVERSAMPLING * self.kept);
         let parts = match &self.program.nodes[id] {
             Node::Falling(..) | Node::Onto(..) => Vec::new(),
             Node::Cases(cases) => cases.clone(),
             Node::Product { bounds, factors, powers } => {
-                samples.retain(|sample| self.limits.hold(bounds, &sample.0).unwrap_or(true));
+                samples.retain(|sample| self.solved.hold(bounds, &sample.0).unwrap_or(true));
                 usage.exponents = vec![0.0; powers.nodes.len()];
                 for (values, weight) in &samples {
                     let share = weight / usage.calls;
@@ -145,19 +144,19 @@ impl Survey<'_> {
                 samples = self.visit_sum(sum, samples, &mut usage)?;
                 sum.yes.nodes.iter().chain(&sum.no.nodes).map(|power| power.0).collect()
             }
-            Node::Fed { feeder: Feeder::Roll(roll), body, .. } => {
+            Node::Tabulated { tabulation: Tabulation::NameTable(name_table), body, .. } => {
                 let values = |counts: &[i32]| {
                     [samples[0].0[0]].into_iter().chain(counts.iter().map(|&c| c.into())).collect()
                 };
-                let gap = roll.tallies.len().div_ceil(SPARE * self.kept).max(1);
-                let some = roll.tallies.iter().step_by(gap);
+                let gap = name_table.tallies.len().div_ceil(OVERSAMPLING * self.kept).max(1);
+                let some = name_table.tallies.iter().step_by(gap);
                 self.samples[*body].extend(some.map(|tally| (values(&tally.0), gap as f64)));
-                usage.terms = roll.tallies.len() as f64;
+                usage.terms = name_table.tallies.len() as f64;
                 Vec::new()
             }
-            Node::Fed { feeder: Feeder::Machine(machine), bounds, body } => {
+            Node::Tabulated { tabulation: Tabulation::Recursion(recursion), bounds, body } => {
                 let typical = &samples[samples.len() / 2].0;
-                self.visit_machine(id, machine, (bounds, *body), typical, &mut usage)?;
+                self.visit_recursion(id, recursion, (bounds, *body), typical, &mut usage)?;
                 Vec::new()
             }
         };
@@ -171,17 +170,17 @@ impl Survey<'_> {
         sum: &Sum,
         samples: Vec<Sample>,
         usage: &mut Usage,
-    ) -> Result<Vec<Sample>, Overflow> {
+    ) -> Result<Vec<Sample>, Failure> {
         let has_terms = |sample: &Sample| {
-            self.limits.range(sum, &sample.0).map_or(true, |range| range.low <= range.high)
+            self.solved.range(sum, &sample.0).map_or(true, |range| range.low <= range.high)
         };
         let samples = samples.into_iter().filter(has_terms).collect();
         let samples = self.thin(samples, self.kept);
         let (mut kept, mut sizes, draws) =
-            (Vec::new(), Vec::new(), (SPARE * self.kept).div_ceil(samples.len().max(1)));
-        let variable = sum.variable as usize;
+            (Vec::new(), Vec::new(), (OVERSAMPLING * self.kept).div_ceil(samples.len().max(1)));
+        let variable = sum.variable.index();
         for (values, weight) in samples {
-            let Range { size, low, high, .. } = self.limits.range(sum, &values)?;
+            let Range { size, low, high, .. } = self.solved.range(sum, &values)?;
             let (width, share) = ((high - low + 1) as f64, weight / usage.calls);
             usage.terms += weight * width;
             let is_plain = sum.yes.constants.is_empty() && sum.no.constants.is_empty();
@@ -230,25 +229,32 @@ impl Survey<'_> {
         Ok(kept)
     }
 
-    fn visit_machine(
+    fn visit_recursion(
         &mut self,
         id: NodeId,
-        machine: &Machine,
+        recursion: &Recursion,
         (bounds, body): (&[BoundId], NodeId),
         values: &[i64],
         usage: &mut Usage,
-    ) -> Result<(), Overflow> {
+    ) -> Result<(), Failure> {
         let sizes: Vec<_> =
-            machine.blocks.iter().map(|block| value(&block.0, values)).try_collect()?;
-        let caps = recursion::caps(machine, &self.limits, bounds);
-        let Forecast { situations, tallies, samples } =
-            self.program.trials.forecast(id, machine, &sizes, &caps);
+            recursion.blocks.iter().map(|block| value(&block.0, values)).try_collect()?;
+        let caps = self.solved.caps(recursion, bounds);
+        let Forecast { configurations, tallies, samples } =
+            self.program.trials.forecast(id, recursion, &sizes, &caps);
         let total = sizes.iter().sum::<i64>().max(1) as f64;
-        (usage.terms, usage.sizes) = (usage.calls * situations, situations / (total * total));
-        let heaviest = machine.links.iter().flatten().flatten().map(|links| {
-            let idle =
-                links.iter().filter(|link| link.gains == [0, 0] || machine.states.len() == 1);
-            log2(&idle.map(|link| link.weight.signum() * &link.weight).sum::<IBig>().max(IBig::ONE))
+        (usage.terms, usage.sizes) =
+            (usage.calls * configurations, configurations / (total * total));
+        let heaviest = recursion.two_tables.iter().flatten().flatten().map(|two_tables| {
+            let neutral = two_tables
+                .iter()
+                .filter(|table| table.gains == [0, 0] || recursion.states.len() == 1);
+            log2(
+                &neutral
+                    .map(|table| table.weight.signum() * &table.weight)
+                    .sum::<IBig>()
+                    .max(IBig::ONE),
+            )
         });
         usage.size = total * (total.log2() + total * heaviest.fold(0.0, f64::max) / 6.0);
         let calls = usage.calls * tallies / samples.len() as f64;
@@ -264,7 +270,7 @@ fn span(values: impl Iterator<Item = i64>) -> f64 {
 }
 
 /// The bits in the powers of 2, and in the others.
-fn bits(powers: &[(IBig, Poly)], values: &[i64]) -> Result<[f64; 2], Overflow> {
+fn bits(powers: &[(IBig, Poly)], values: &[i64]) -> Result<[f64; 2], Failure> {
     let mut bits = [0.0; 2];
     for (base, exponent) in powers {
         bits[usize::from(*base != IBig::from(2))] += log2(base) * value(exponent, values)? as f64;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use worlds_base::number::parse_rational;
 use worlds_base::{Budget, Wide};
 use worlds_language::{Theory, Tolerances, enumerate};
-use worlds_lifted::Plan;
+use worlds_lifted::LiftedCounter;
 
 /// `pattern` for each of `names` indices, with `#` for the index and `@` for the next.
 fn chain(pattern: &str, connective: &str, names: usize) -> String {
@@ -14,11 +14,11 @@ fn chain(pattern: &str, connective: &str, names: usize) -> String {
     format!("({})", (0..names).map(part).join(&format!(" {connective} ")))
 }
 
-fn planned(text: &str) -> (Theory, Plan, [Tolerances; 1]) {
+fn compiled(text: &str) -> (Theory, LiftedCounter, [Tolerances; 1]) {
     let theory = Theory::from_text(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let plan = Plan::new(&theory).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let counter = LiftedCounter::new(&theory).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let settings = [Tolerances::uniform(&theory, &parse_rational("1/5").unwrap())];
-    (theory, plan, settings)
+    (theory, counter, settings)
 }
 
 #[test]
@@ -54,10 +54,14 @@ fn they_agree_with_enumeration() {
     for (index, (link, facts)) in links.iter().cartesian_product(backgrounds).enumerate() {
         for last in [format!("query {link}"), format!("{link}\nquery W(A0)\nquery A1 = A5")] {
             let text = format!("||W(x) | P(x)||_x ~= 0.6\n{facts}\n{last}");
-            let (theory, plan, settings) = planned(&text);
+            let (theory, counter, settings) = compiled(&text);
             for n in 1..=2 + usize::from(index % 9 == 0) {
                 let expected = enumerate(&theory, n, &settings, &budget).unwrap();
-                assert_eq!(plan.count(n, &settings, &budget).unwrap(), expected, "N = {n}\n{text}");
+                assert_eq!(
+                    counter.count(n, &settings, &budget).unwrap(),
+                    expected,
+                    "N = {n}\n{text}"
+                );
             }
         }
     }
@@ -92,23 +96,23 @@ fn they_give_closed_forms_at_a_large_size() {
             (format!("{kb}\nquery {any}"), [total(&|_| place(n, k)), some.clone()]),
             (format!("{kb}\n{any}\nquery W(A0)"), [some, first]),
         ] {
-            let (_, plan, settings) = planned(&text);
-            let exact = plan.count(n, &settings, &budget).unwrap().remove(0);
+            let (_, counter, settings) = compiled(&text);
+            let exact = counter.count(n, &settings, &budget).unwrap().remove(0);
             assert_eq!([exact.kb, exact.queries[0].clone()], expected, "{text}");
-            let float = plan.estimate(n, &settings, &budget).unwrap()[0].queries[0];
+            let float = counter.estimate(n, &settings, &budget).unwrap()[0].queries[0];
             assert!((float - Wide::from(&expected[1])).abs() <= float * Wide::from(1e-10));
         }
     }
     // The first disjunct fails for some element, so the names must supply a member of W.
     let inside = format!("forall x (W(x) or {})", chain("W(A#)", "or", 30));
-    let (_, plan, settings) = planned(&format!("||W(x)||_x ~= 0.3\n{inside}"));
+    let (_, counter, settings) = compiled(&format!("||W(x)||_x ~= 0.3\n{inside}"));
     let some = total(&|w| power(n, 30) - power(n - w, 30));
-    assert_eq!(plan.count(n, &settings, &budget).unwrap()[0].kb, some);
+    assert_eq!(counter.count(n, &settings, &budget).unwrap()[0].kb, some);
     // A chain of 100 equivalences holds when an even number of its parts are false.
-    let (_, plan, settings) =
-        planned(&format!("||W(x)||_x ~= 0.3\n{}", chain("W(A#)", "<->", 100)));
+    let (_, counter, settings) =
+        compiled(&format!("||W(x)||_x ~= 0.3\n{}", chain("W(A#)", "<->", 100)));
     let even = total(&|w| (power(n, 100) + power(n - 2 * w, 100)) / 2u8);
-    assert_eq!(plan.count(n, &settings, &budget).unwrap()[0].kb, even);
+    assert_eq!(counter.count(n, &settings, &budget).unwrap()[0].kb, even);
 }
 
 #[test]
@@ -140,7 +144,7 @@ fn names_tied_by_equality_give_closed_forms() {
         ),
         (chain("Likes(B, A#)", "and", 50), (n * subsets(&|w| power(w, 50))) << (n * n - n)),
     ] {
-        let (_, plan, settings) = planned(&text);
-        assert_eq!(plan.count(n, &settings, &budget).unwrap()[0].kb, expected.into(), "{text}");
+        let (_, counter, settings) = compiled(&text);
+        assert_eq!(counter.count(n, &settings, &budget).unwrap()[0].kb, expected.into(), "{text}");
     }
 }

@@ -1,7 +1,7 @@
 //! The lifted engine, against the ground engine, closed forms and WFOMC's known miscounts.
 
 mod linked_names;
-mod machine;
+mod recursion;
 mod statistics;
 
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use worlds_base::number::parse_rational;
 use worlds_base::{Budget, Error, Source, Stop, Wide};
 use worlds_language::{Counts, Model, Theory, Tolerances};
-use worlds_lifted::{Plan, Reason};
+use worlds_lifted::{LiftedCounter, Reason};
 
 use worlds_testing::{Profile, seeds};
 use worlds_testing::{example, table};
@@ -32,44 +32,46 @@ fn flat<T>(counts: Vec<Counts<T>>) -> Vec<T> {
 }
 
 /// The exact counts, once the float ones are seen to match them.
-fn lifted(plan: &Plan, n: usize, settings: &[Tolerances], text: &str) -> Vec<RBig> {
+fn lifted(counter: &LiftedCounter, n: usize, settings: &[Tolerances], text: &str) -> Vec<RBig> {
     let budget = Budget::unlimited();
     let fail = |error| panic!("{error}\nN = {n}\n{text}");
-    let exact = flat(plan.count(n, settings, &budget).unwrap_or_else(fail));
-    for (exact, float) in exact.iter().zip(flat(plan.estimate(n, settings, &budget).unwrap())) {
+    let exact = flat(counter.count(n, settings, &budget).unwrap_or_else(fail));
+    for (exact, float) in exact.iter().zip(flat(counter.estimate(n, settings, &budget).unwrap())) {
         let error = (float - Wide::from(exact)).abs();
         assert!(error <= Wide::from(exact).abs() * Wide::from(1e-10), "N = {n}\n{text}");
     }
     exact
 }
 
-/// Compares the engines at each size that both can reach, and returns the largest with a world.
-fn compare(theory: &Theory, plan: &Plan, text: &str) -> usize {
+/// Compares the engines at sizes 1 and 2, and at each further size that both reach quickly. It
+/// returns the largest of those sizes with a world, or 0.
+fn compare(theory: &Theory, counter: &LiftedCounter, text: &str) -> usize {
     let unequal = (0..theory.tolerances.len()).map(|i| RBig::from(i + 1) / RBig::from(7));
     let settings = [uniform(theory, "1/4"), Tolerances(unequal.collect())];
     let mut largest = 0;
     for n in 1..=5 {
-        let budget = Budget::unlimited().with_steps(GROUND_STEPS);
-        let ground = match worlds_ground::count(theory, n, &settings, &budget) {
-            Err(Error::Stopped(Stop::Steps)) => break,
-            counts => flat(counts.unwrap()),
+        let steps = if n <= 2 { u64::MAX } else { GROUND_STEPS };
+        let ground = |budget: &Budget| worlds_symmetric::count(theory, n, &settings, budget);
+        let Some(ground) = Budget::unlimited().attempt(steps, ground).unwrap().map(flat) else {
+            break;
         };
-        if plan.cost(n, &settings, &Budget::unlimited()) > 3e7 && n > 2 {
+        if counter.cost(n, &settings, &Budget::unlimited()) > 3e7 && n > 2 {
             break;
         }
-        assert_eq!(lifted(plan, n, &settings, text), ground, "N = {n}\n{text}");
+        assert_eq!(lifted(counter, n, &settings, text), ground, "N = {n}\n{text}");
         largest = if ground[0].is_zero() { largest } else { n };
     }
     largest
 }
 
-/// Holds the plans that only large sizes would choose against the usual one, where they are quick.
-fn compare_alternatives(theory: &Theory, plan: &Plan, text: &str) {
+/// Holds the programs that only large sizes would choose against the usual one, where they are quick.
+fn compare_alternatives(theory: &Theory, counter: &LiftedCounter, text: &str) {
     let settings = [uniform(theory, "1/6")];
-    let is_quick = |plan: &Plan, n| plan.cost(n, &settings, &Budget::unlimited()) < 2e6;
-    let sizes = [1, 2, 4, 7, 40].into_iter().take_while(|&n| is_quick(plan, n));
-    let counts = sizes.map(|n| (n, lifted(plan, n, &settings, text))).collect_vec();
-    for other in plan.alternatives().take_while(|_| !counts.is_empty()) {
+    let is_quick =
+        |counter: &LiftedCounter, n| counter.cost(n, &settings, &Budget::unlimited()) < 2e6;
+    let sizes = [1, 2, 4, 7, 40].into_iter().take_while(|&n| is_quick(counter, n));
+    let counts = sizes.map(|n| (n, lifted(counter, n, &settings, text))).collect_vec();
+    for other in counter.alternatives().take_while(|_| !counts.is_empty()) {
         for (n, counts) in counts.iter().take_while(|(n, _)| is_quick(&other, *n)) {
             assert_eq!(&lifted(&other, *n, &settings, text), counts, "N = {n}\n{text}");
         }
@@ -113,8 +115,8 @@ const GRAMMAR: &[(&str, &[&str])] = &[
         "||<xyz> | <x> and <xyz>||_{x,y,z} <near> <op> ||<x>||_x <near>", "forall x, y, z (<xyz> -> <xyz> and <y>)",
         "not (||<xy>||_{x,y} <near>)", "<q> x, y (<xy> and <xy>)", "T(A, B, A)",
     ]),
-    ("<rows>", &[
-        "<row> ~> <x>", "<row> ~> <row>", "forall x (<row> <op> <x>)", "<q> x <row>", "<fact>", "R(A, B)",
+    ("<local>", &[
+        "<own> ~> <x>", "<own> ~> <own>", "forall x (<own> <op> <x>)", "<q> x <own>", "<fact>", "R(A, B)",
         "||R(A, y) | <y>||_y <near>", "forall x, y (R(x, y) -> <x> or <y>)", "<x> ~> P(f(x))",
         "forall x (<x> -> exists y (S(x, y) and <q> x (R(y, x) and P(x))))",
     ]),
@@ -134,7 +136,7 @@ const GRAMMAR: &[(&str, &[&str])] = &[
         "(x = A or x = B or x = C or x = D or x = E)",
     ]),
     ("<name>", &["A", "B", "C", "D", "E"]),
-    ("<row>", &[
+    ("<own>", &[
         "(<q> y (<not>R(x, y) and <y>))", "(||R(x, y) | <y>||_y <near>)", "(||S(x, y) <op> R(x, y)||_y <near>)",
         "(||T(x, y, z) | <y>||_{y,z} <near>)",
     ]),
@@ -185,7 +187,7 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
             "<unary>",
             "<pairs>",
             "<tuples>",
-            "<rows>",
+            "<local>",
             "<names>",
             "<matched>",
             "<classes>",
@@ -203,27 +205,28 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
                 let theory = Theory::from_text(&text).unwrap_or_else(|e| panic!("{e}\n{text}"));
                 (text, theory)
             };
-            let plan = match Plan::new(&theory) {
-                Ok(plan) => plan,
-                // Rows can be tied together, or nest too deeply around constants.
-                Err(obstacle) if kind == "<rows>" && obstacle.reason != Reason::Overlap => {
+            let counter = match LiftedCounter::new(&theory) {
+                Ok(counter) => counter,
+                // Local counts can be coupled, or nest too deeply around constants.
+                Err(obstacle) if kind == "<local>" && obstacle.reason != Reason::Overlap => {
                     continue;
                 }
                 Err(obstacle) => panic!("{obstacle}\n{text}"),
             };
-            let (methods, largest) = (plan.methods(), compare(&theory, &plan, &text));
-            if seed % 2 == 0 && plan.cost(2, &[uniform(&theory, "1/4")], &Budget::unlimited()) < 2e5
+            let (used, largest) = (counter.techniques(), compare(&theory, &counter, &text));
+            if seed % 2 == 0
+                && counter.cost(2, &[uniform(&theory, "1/4")], &Budget::unlimited()) < 2e5
             {
-                compare_alternatives(&theory, &plan, &text);
+                compare_alternatives(&theory, &counter, &text);
             }
             let has_statistics = !theory.tolerances.is_empty();
             let features = [
                 ("unary", kind == "<unary>" && has_statistics),
-                ("Skolemisation", methods.skolem),
-                ("counting quantifiers", kind == "<pairs>" && methods.recursion),
+                ("Skolemisation", used.skolemisation),
+                ("counting quantifiers", kind == "<pairs>" && used.domain_recursion),
                 ("functions", !theory.vocabulary.functions.is_empty()),
-                ("tuples", kind == "<tuples>" && methods.tuples && has_statistics),
-                ("rows", kind == "<rows>" && methods.rows && has_statistics),
+                ("tuples", kind == "<tuples>" && used.pair_tables && has_statistics),
+                ("local counts", kind == "<local>" && used.local_counts && has_statistics),
                 ("weights and order", !theory.order.is_empty()),
                 ("distinct names", text.contains("distinct")),
             ];
@@ -247,25 +250,27 @@ fn many_unary_rules_agree_with_grounding() {
         let text =
             rules.collect_vec().join("\n") + "\n||P1(x) | P2(x)||_x ~= 0.5\nP3(A)\nquery P4(A)";
         let theory = Theory::from_text(&text).unwrap();
-        assert!(compare(&theory, &Plan::new(&theory).unwrap(), &text) >= 1, "{text}");
+        assert!(compare(&theory, &LiftedCounter::new(&theory).unwrap(), &text) >= 1, "{text}");
     }
 }
 
 #[test]
 fn every_way_to_count_names_agrees_with_grounding() {
-    let (mut images, mut rolls) = (0, 0);
+    let (mut images, mut tables) = (0, 0);
     for seed in seeds(24) {
         let text = knowledge_base("<sets>", &mut ChaCha8Rng::seed_from_u64(seed));
         let theory = Theory::from_text(&text).unwrap_or_else(|e| panic!("{e}\n{text}"));
-        let plan = Plan::new(&theory).unwrap_or_else(|e| panic!("{e}\n{text}"));
-        let largest = compare(&theory, &plan, &text);
-        compare_alternatives(&theory, &plan, &text);
-        for methods in plan.alternatives().map(|plan| plan.methods()).filter(|_| largest >= 3) {
-            images += u32::from(methods.images);
-            rolls += u32::from(methods.roll);
+        let counter = LiftedCounter::new(&theory).unwrap_or_else(|e| panic!("{e}\n{text}"));
+        let largest = compare(&theory, &counter, &text);
+        compare_alternatives(&theory, &counter, &text);
+        for used in
+            counter.alternatives().map(|counter| counter.techniques()).filter(|_| largest >= 3)
+        {
+            images += u32::from(used.images);
+            tables += u32::from(used.name_table);
         }
     }
-    assert!(images >= 5 && rolls >= 5, "{images} {rolls}");
+    assert!(images >= 5 && tables >= 5, "{images} {tables}");
 }
 
 #[test]
@@ -274,8 +279,8 @@ fn it_agrees_with_grounding_whenever_it_accepts() {
     for seed in seeds(80) {
         let variables = 2 + usize::from(seed % 3 == 0);
         let (text, theory) = Profile { variables, ..Profile::random(seed, 2, 18.0) }.theory(seed);
-        if let Ok(plan) = Plan::new(&theory) {
-            accepted += u64::from(compare(&theory, &plan, &text) >= 3);
+        if let Ok(counter) = LiftedCounter::new(&theory) {
+            accepted += u64::from(compare(&theory, &counter, &text) >= 3);
         }
     }
     assert!(accepted >= 20, "{accepted}");
@@ -286,14 +291,14 @@ fn it_gives_the_closed_forms_that_are_quick() {
     let mut checked = 0;
     for (case, rows) in &table("finite.tsv").into_iter().chunk_by(|row| row[0].clone()) {
         let theory = Theory::from_text(&std::fs::read_to_string(example(&case)).unwrap()).unwrap();
-        let Ok(plan) = Plan::new(&theory) else {
+        let Ok(counter) = LiftedCounter::new(&theory) else {
             assert!(rows.into_iter().all(|row| row[1].parse::<usize>().unwrap() < 10), "{case}");
             continue;
         };
         for ((n, tau), rows) in &rows.chunk_by(|row| (row[1].parse().unwrap(), row[2].clone())) {
             let settings = [uniform(&theory, &tau)];
-            if n <= 50 || plan.cost(n, &settings, &Budget::unlimited()) < 5e7 {
-                let counts = lifted(&plan, n, &settings, &case);
+            if n <= 50 || counter.cost(n, &settings, &Budget::unlimited()) < 5e7 {
+                let counts = lifted(&counter, n, &settings, &case);
                 for row in rows {
                     let hash = Sha256::digest(counts[row[3].parse::<usize>().unwrap()].to_string());
                     let hash = hash.iter().map(|byte| format!("{byte:02x}")).join("");
@@ -335,8 +340,8 @@ fn it_is_right_where_wfomc_miscounts() {
     ] {
         let text = format!("{sentence}\n{rest}");
         let model = model(&text);
-        let plan = Plan::new(&model.theory).unwrap();
-        let count = &lifted(&plan, model.size, &[Tolerances::default()], &text)[0];
+        let counter = LiftedCounter::new(&model.theory).unwrap();
+        let count = &lifted(&counter, model.size, &[Tolerances::default()], &text)[0];
         assert_eq!(count / model.placements(), RBig::from(right), "{text}");
     }
 }
@@ -347,11 +352,11 @@ fn an_obstacle_names_its_statement_and_its_cause() {
     for (culprit, reason) in [
         ("forall x, y, z (R(x, y) and R(y, z) -> R(x, z))", Reason::Overlap),
         ("exists x g(x, x) = x", Reason::WideFunction),
-        ("forall x ||R(x, y) and R(y, x)||_y ~= 0.5", Reason::SharedRows),
+        ("forall x ||R(x, y) and R(y, x)||_y ~= 0.5", Reason::CoupledCounts),
         (&chain, Reason::ManyNames),
     ] {
         let theory = Theory::from_text(&format!("exists x P(x)\n{culprit}\n")).unwrap();
-        let obstacle = Plan::new(&theory).unwrap_err();
+        let obstacle = LiftedCounter::new(&theory).unwrap_err();
         assert_eq!((obstacle.reason, obstacle.span.unwrap().text()), (reason, culprit));
     }
 }
@@ -363,7 +368,8 @@ fn floats_keep_their_digits_where_signs_cancel_and_exponents_are_large() {
         ("||R(x, y) and S(x, y)||_{x,y} ~= 0.3", 300),
     ] {
         let theory = Theory::from_text(text).unwrap();
-        let counts = lifted(&Plan::new(&theory).unwrap(), n, &[uniform(&theory, "0.01")], text);
+        let counts =
+            lifted(&LiftedCounter::new(&theory).unwrap(), n, &[uniform(&theory, "0.01")], text);
         assert!(!counts[0].is_zero());
     }
 }
@@ -372,7 +378,11 @@ fn floats_keep_their_digits_where_signs_cancel_and_exponents_are_large() {
 fn floats_keep_their_digits_in_high_powers() {
     let budget = Budget::unlimited();
     let estimate = |theory: &Theory, n| {
-        Plan::new(theory).unwrap().estimate(n, &[uniform(theory, "1/20")], &budget).unwrap()[0].kb
+        LiftedCounter::new(theory)
+            .unwrap()
+            .estimate(n, &[uniform(theory, "1/20")], &budget)
+            .unwrap()[0]
+            .kb
     };
     // A row fails with a chance under 1e-60, so all but a trifle of the relations count.
     let rows = Theory::from_text("forall x ||R(x, y)||_y ~= 0.5").unwrap();
@@ -385,8 +395,9 @@ fn floats_keep_their_digits_in_high_powers() {
 
 #[test]
 fn counts_that_were_once_wrong_or_refused() {
+    let contradiction = "forall x (R(x, x) and P(x))\nforall x (not R(x, x) or not P(x))\nforall x, y (R(x, y) -> P(y))";
     for text in [
-        "forall x (R(x, x) and P(x))\nforall x (not R(x, x) or not P(x))\nforall x, y (R(x, y) -> P(y))",
+        contradiction,
         "forall x (R(x, x) or P(x))\nforall x (not R(x, x) or P(x))\n||R(x, y) and x != y | P(y)||_{x,y} ~= 0.5",
         "forall x, y (P(x) and Q(y) -> exists! z (z != x and z != y and (P(z) <-> Q(y))))
          ||(U(x) or x = A) -> ||Q(y) | y != x and (P(x) <-> P(y))||_y < ||P(w)||_w||_x ~= 0.5",
@@ -399,15 +410,16 @@ fn counts_that_were_once_wrong_or_refused() {
         &(0..24).map(|i| format!("||P(x) | Q(x)||_x = {i}/24")).join(" or "),
     ] {
         let theory = Theory::from_text(text).unwrap();
-        compare(&theory, &Plan::new(&theory).unwrap(), text);
+        let largest = compare(&theory, &LiftedCounter::new(&theory).unwrap(), text);
+        assert_eq!(largest >= 2, text != contradiction, "{text}");
     }
 }
 
 #[test]
 fn a_count_too_long_for_memory_is_refused_and_a_budget_is_kept() {
     let theory = Theory::from_text("||T(x, y, z) | P(x)||_{x,y,z} ~= 0.3").unwrap();
-    let (plan, settings) = (Plan::new(&theory).unwrap(), [uniform(&theory, "0.05")]);
-    let count = |n, budget| plan.count(n, &settings, &budget).unwrap_err();
+    let (counter, settings) = (LiftedCounter::new(&theory).unwrap(), [uniform(&theory, "0.05")]);
+    let count = |n, budget| counter.count(n, &settings, &budget).unwrap_err();
     let memory = count(10_000, Budget::unlimited().with_memory(1 << 31));
     assert!(matches!(memory, Error::Stopped(Stop::Memory)), "{memory}");
     let steps = count(60, Budget::unlimited().with_steps(1_000_000));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_base::number::parse_rational;
 use worlds_language::{Theory, Tolerances};
-use worlds_lifted::Plan;
+use worlds_lifted::LiftedCounter;
 
 /// The count at τ = 1/10, once it is seen to be the same on one thread and on three.
 fn count(text: &str, n: usize) -> UBig {
@@ -13,9 +13,9 @@ fn count(text: &str, n: usize) -> UBig {
     let settings = [Tolerances::uniform(&theory, &parse_rational("1/10").unwrap())];
     let counts = [1, 3].map(|threads| {
         let budget = Budget::unlimited().with_steps(1_000_000_000);
-        let plan = Plan::within(&theory, &budget).unwrap();
+        let counter = LiftedCounter::within(&theory, &budget).unwrap();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| plan.count(n, &settings, &budget)).expect(text).remove(0).kb
+        pool.install(|| counter.count(n, &settings, &budget)).expect(text).remove(0).kb
     });
     counts.into_iter().all_equal_value().unwrap().try_into().unwrap()
 }

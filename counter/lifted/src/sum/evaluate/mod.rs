@@ -7,68 +7,50 @@ use std::sync::Arc;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Meter, Stop};
+use worlds_base::{Budget, Meter};
 use worlds_language::Tolerances;
 
-use super::bounds::{Limits, Overflow, value};
-use super::memory::{Desk, Team};
-use super::recursion::{self, Tallies};
-use super::{BoundId, Node, NodeId, Program, Raised};
+use super::bounds::{SolvedBounds, value};
+use super::cache::{Pool, Workspace};
+use super::incremental::{self, Tallies};
+use super::program::{BoundId, Node, NodeId, Program, Raised};
+use crate::Failure;
+use crate::cells::build::Tabulation;
+use crate::cells::poly::Poly;
 use crate::number::{Number, Total, surjections};
-use crate::system::Feeder;
-use crate::system::poly::{COUNT, Poly};
-
-/// Why an evaluation has no value.
-pub enum Failure {
-    Stopped(Stop),
-    Overflow,
-}
-
-impl From<Stop> for Failure {
-    fn from(stop: Stop) -> Self {
-        Failure::Stopped(stop)
-    }
-}
-
-impl From<Overflow> for Failure {
-    fn from(_: Overflow) -> Self {
-        Failure::Overflow
-    }
-}
-
-/// A value that took more steps than this is shared between threads.
-const DEAR: u64 = 20_000;
+use crate::tuning::{MAX_VARIABLES, SHARED_STEPS};
 
 pub struct Evaluator<'a, T: Number> {
     program: &'a Program,
     meter: Meter<'a>,
     setting: Option<Tolerances>,
-    limits: Arc<Limits>,
+    solved: Arc<SolvedBounds>,
     /// N, and then the variables.
     values: Vec<i64>,
     /// Whether every term is taken without its sign.
     absolute: bool,
-    desk: Desk<T>,
-    team: Option<Arc<Team<T>>>,
+    workspace: Workspace<T>,
+    pool: Option<Arc<Pool<T>>>,
     runs: FxHashMap<(NodeId, Vec<i64>), Tallies<T>>,
 }
 
 impl<'a, T: Number> Evaluator<'a, T> {
     pub fn new(program: &'a Program, n: usize, absolute: bool, budget: &'a Budget) -> Self {
-        let mut values = vec![0; COUNT as usize];
+        let mut values = vec![0; MAX_VARIABLES];
         values[0] = n as i64;
-        // Rounding would depend on where the threads happened to divide a sum.
+        // Floating point keeps to one thread, since its rounding would depend on where a sum was
+        // divided.
         let helpers = if T::IS_EXACT { rayon::current_num_threads() - 1 } else { 0 };
-        let room = budget.memory_left() / 4;
+        let capacity = budget.memory_left() / 4;
         Evaluator {
             program,
             meter: Meter::new(budget),
             setting: None,
-            limits: Arc::default(),
+            solved: Arc::default(),
             values,
             absolute,
-            desk: Desk::new(room),
-            team: (helpers > 0).then(|| Arc::new(Team::new(helpers, room))),
+            workspace: Workspace::new(capacity),
+            pool: (helpers > 0).then(|| Arc::new(Pool::new(helpers, capacity))),
             runs: FxHashMap::default(),
         }
     }
@@ -83,31 +65,35 @@ impl<'a, T: Number> Evaluator<'a, T> {
     /// Moves to another setting, and keeps the values that do not depend on it.
     fn set(&mut self, tolerances: &Tolerances) -> Result<(), Failure> {
         self.setting = Some(tolerances.clone());
-        self.limits = Arc::new(Limits::new(self.program, self.values[0] as usize, tolerances)?);
-        self.desk.known.forget_tolerances(self.program);
-        if let Some(team) = &self.team {
-            team.dear().forget_tolerances(self.program);
-            team.idle().iter_mut().for_each(|desk| desk.known.forget_tolerances(self.program));
+        self.solved =
+            Arc::new(SolvedBounds::new(self.program, self.values[0] as usize, tolerances)?);
+        self.workspace.cache.forget_tolerances(self.program);
+        if let Some(pool) = &self.pool {
+            pool.shared().forget_tolerances(self.program);
+            pool.spare()
+                .iter_mut()
+                .for_each(|workspace| workspace.cache.forget_tolerances(self.program));
         }
         Ok(self.meter.budget().check()?)
     }
 
     fn node(&mut self, id: NodeId) -> Result<T, Failure> {
-        let traits = &self.program.traits[id];
-        if !traits.recurs {
+        let dependencies = &self.program.dependencies[id];
+        if !dependencies.recurs {
             return self.compute(id);
         }
-        let key = traits.keys.at(&self.values);
-        if let Some(known) = self.desk.known.get(id, &key) {
+        let key = dependencies.keys.at(&self.values);
+        if let Some(known) = self.workspace.cache.get(id, &key) {
             return Ok(known.clone());
         }
-        let shared = self.team.as_ref().and_then(|team| team.dear().get(id, &key).cloned());
+        let shared = self.pool.as_ref().and_then(|pool| pool.shared().get(id, &key).cloned());
         let start = self.meter.total();
         let value = shared.map_or_else(|| self.compute(id), Ok)?;
-        if let Some(team) = self.team.as_ref().filter(|_| self.meter.total() > start + DEAR) {
-            team.dear().insert(id, key.clone(), value.clone());
+        if let Some(pool) = self.pool.as_ref().filter(|_| self.meter.total() > start + SHARED_STEPS)
+        {
+            pool.shared().insert(id, key.clone(), value.clone());
         }
-        self.desk.known.insert(id, key, value.clone());
+        self.workspace.cache.insert(id, key, value.clone());
         Ok(value)
     }
 
@@ -133,12 +119,14 @@ impl<'a, T: Number> Evaluator<'a, T> {
             }
             Node::Product { bounds, factors, powers } => self.product(bounds, factors, powers),
             Node::Sum(sum) => {
-                let outer = self.values[sum.variable as usize];
+                let outer = self.values[sum.variable.index()];
                 let result = self.sum(sum);
-                self.values[sum.variable as usize] = outer;
+                self.values[sum.variable.index()] = outer;
                 result
             }
-            Node::Fed { feeder, bounds, body } => self.fed(id, feeder, bounds, *body),
+            Node::Tabulated { tabulation, bounds, body } => {
+                self.tabulated(id, tabulation, bounds, *body)
+            }
         }
     }
 
@@ -152,7 +140,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
         factors: &[NodeId],
         powers: &Raised<Poly>,
     ) -> Result<T, Failure> {
-        if !self.limits.hold(bounds, &self.values)? {
+        if !self.solved.hold(bounds, &self.values)? {
             return Ok(T::zero());
         }
         let mut product = T::one();
@@ -161,41 +149,41 @@ impl<'a, T: Number> Evaluator<'a, T> {
             if factor.is_zero() {
                 return Ok(factor);
             }
-            product = factor.times(&product);
+            product = factor.mul(&product);
         }
         for (base, exponent) in &powers.nodes {
             let exponent = value(exponent, &self.values)?;
             if exponent != 0 {
-                product = product.times(&self.node(*base)?.power(exponent));
+                product = product.mul(&self.node(*base)?.power(exponent));
             }
         }
         for (base, exponent) in &powers.constants {
-            product = product.times(&self.constant(base, value(exponent, &self.values)?));
+            product = product.mul(&self.constant(base, value(exponent, &self.values)?));
         }
         Ok(product)
     }
 
-    fn fed(
+    fn tabulated(
         &mut self,
         id: NodeId,
-        feeder: &Feeder,
+        tabulation: &Tabulation,
         bounds: &[BoundId],
         body: NodeId,
     ) -> Result<T, Failure> {
-        let caps = match feeder {
-            Feeder::Machine(machine) => recursion::caps(machine, &self.limits, bounds),
-            Feeder::Roll(_) => Vec::new(),
+        let caps = match tabulation {
+            Tabulation::Recursion(recursion) => self.solved.caps(recursion, bounds),
+            Tabulation::NameTable(_) => Vec::new(),
         };
         let key = (id, caps);
-        let tallies = match (self.runs.remove(&key), feeder) {
+        let tallies = match (self.runs.remove(&key), tabulation) {
             (Some(tallies), _) => tallies,
-            (None, Feeder::Machine(machine)) => {
-                let sizes = machine.blocks.iter().map(|block| value(&block.0, &self.values));
+            (None, Tabulation::Recursion(recursion)) => {
+                let sizes = recursion.blocks.iter().map(|block| value(&block.0, &self.values));
                 let sizes: Vec<_> = sizes.try_collect()?;
-                recursion::run(machine, &sizes, &key.1, self.absolute, &mut self.meter)?
+                incremental::run(recursion, &sizes, &key.1, self.absolute, &mut self.meter)?
             }
-            (None, Feeder::Roll(roll)) => {
-                let tallies = roll.tallies.iter();
+            (None, Tabulation::NameTable(name_table)) => {
+                let tallies = name_table.tallies.iter();
                 tallies
                     .map(|(counts, weight)| {
                         (counts.clone(), T::whole(weight.clone()).unsigned_if(self.absolute))
@@ -210,9 +198,9 @@ impl<'a, T: Number> Evaluator<'a, T> {
                 .iter_mut()
                 .zip(counts)
                 .for_each(|(value, &count)| *value = count.into());
-            total.add(self.node(body)?.times(weight));
+            total.add(self.node(body)?.mul(weight));
         }
-        if !feeder.counts().is_empty() {
+        if !tabulation.counts().is_empty() {
             self.runs.insert(key, tallies);
         }
         Ok(total.finish())

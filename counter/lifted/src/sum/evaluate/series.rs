@@ -6,14 +6,13 @@ use dashu::integer::UBig;
 use rustc_hash::FxHashMap;
 use worlds_base::Meter;
 
-use super::{Evaluator, Failure};
+use super::Evaluator;
+use crate::Failure;
 use crate::number::{Number, Total, stride};
 use crate::sum::bounds::Range;
-use crate::sum::memory::Desk;
-use crate::sum::{Raised, Sum};
-
-/// A sum with more steps than this to go is shared with an idle thread.
-const LONG: u64 = 500_000;
+use crate::sum::cache::Workspace;
+use crate::sum::program::{Raised, Sum};
+use crate::tuning::SPLIT_STEPS;
 
 /// A sum under way: what is fixed while its variable runs.
 struct Series<'s, T> {
@@ -24,15 +23,15 @@ struct Series<'s, T> {
     nodes: [T; 2],
 }
 
-/// Some consecutive terms. Over the first one's coefficient, they add up to `sum / below`, and the
-/// last one's is `above / below`, apart from its weights.
+/// Some consecutive terms. Relative to the binomial coefficient of the first, their sum is `sum /
+/// below`, and the coefficient of the last is `above / below`.
 struct Stride<T> {
     sum: T,
     above: UBig,
     below: UBig,
 }
 
-/// The steps for a sum of so many words. Long ones mostly come of writing powers out.
+/// The steps that an addition of so many words takes. Long ones mostly come of expanding powers.
 fn writing(words: usize) -> usize {
     words * (1 + words / 1000).min(100)
 }
@@ -41,7 +40,7 @@ impl<T: Number> Evaluator<'_, T> {
     /// The product of the nodes of one side of a sum.
     fn side_nodes(&mut self, side: &Raised<i64>) -> Result<T, Failure> {
         side.nodes.iter().try_fold(T::one(), |product, &(node, power)| {
-            Ok(product.times(&self.node(node)?.power(power)))
+            Ok(product.mul(&self.node(node)?.power(power)))
         })
     }
 
@@ -51,17 +50,17 @@ impl<T: Number> Evaluator<'_, T> {
         let sides = [&series.sum.yes, &series.sum.no].into_iter().zip(&series.nodes);
         for ((side, nodes), exponent) in sides.zip(members).filter(|entry| entry.1 != 0) {
             if !side.nodes.is_empty() {
-                product = product.times(&nodes.power(exponent));
+                product = product.mul(&nodes.power(exponent));
             }
             for (base, power) in &side.constants {
-                product = product.times(&self.constant(base, power * exponent));
+                product = product.mul(&self.constant(base, power * exponent));
             }
         }
         product
     }
 
     pub(super) fn sum(&mut self, sum: &Sum) -> Result<T, Failure> {
-        let Range { size, mut low, mut high, has_gaps } = self.limits.range(sum, &self.values)?;
+        let Range { size, mut low, mut high, has_gaps } = self.solved.range(sum, &self.values)?;
         if low > high {
             return Ok(T::zero());
         }
@@ -72,7 +71,7 @@ impl<T: Number> Evaluator<'_, T> {
         if sum.body.is_none() && !has_gaps && low < high {
             let weights = [[1, 0], [0, 1]].map(|one| self.weigh(&series, T::one(), one));
             if let Some((window, members)) =
-                T::window(&mut self.desk.tables, size, low..=high, weights, &mut self.meter)?
+                T::window(&mut self.workspace.tables, size, low..=high, weights, &mut self.meter)?
             {
                 return Ok(self.weigh(&series, window, members));
             }
@@ -85,16 +84,16 @@ impl<T: Number> Evaluator<'_, T> {
         let Series { sum, size, .. } = *series;
         let is_weighted = low < high && !(sum.yes.is_empty() && sum.no.is_empty());
         let ratio = is_weighted.then(|| self.weigh(series, T::one(), [1, -1]));
-        let mut coefficient = T::binomial(&mut self.desk.tables, size, low);
+        let mut coefficient = T::binomial(&mut self.workspace.tables, size, low);
         let (mut total, mut rest) = (Total::default(), T::zero());
-        let (start, mut next_offer) = (self.meter.total(), LONG / 4);
+        let (start, mut next_offer) = (self.meter.total(), SPLIT_STEPS / 4);
         let (mut from, mut words) = (low, 0);
         loop {
             let to = high.min(from + stride(coefficient.mantissa_words(), words) - 1);
             let Stride { sum, above, below } = self.stride(series, from, to)?;
             if !sum.is_zero() {
                 words = sum.mantissa_words().saturating_sub(below.as_words().len());
-                let written = total.add(sum.times(&coefficient).rescaled(&UBig::ONE, &below));
+                let written = total.add(sum.mul(&coefficient).rescaled(&UBig::ONE, &below));
                 self.meter.tick(
                     (words * coefficient.mantissa_words().min(100) + writing(written)) as u64,
                 )?;
@@ -104,11 +103,11 @@ impl<T: Number> Evaluator<'_, T> {
             }
             let spent = self.meter.total() - start;
             if spent > next_offer && to + 1 < high {
-                next_offer = spent + LONG / 4;
+                next_offer = spent + SPLIT_STEPS / 4;
                 let to_go = (spent / (to - low + 1) as u64).saturating_mul((high - to) as u64);
-                let team = self.team.as_ref().filter(|_| to_go > LONG);
-                if let Some(desk) = team.and_then(|team| team.idle().pop()) {
-                    rest = self.share(series, to + 1, high, desk)?;
+                let pool = self.pool.as_ref().filter(|_| to_go > SPLIT_STEPS);
+                if let Some(workspace) = pool.and_then(|pool| pool.spare().pop()) {
+                    rest = self.share(series, to + 1, high, workspace)?;
                     break;
                 }
             }
@@ -119,7 +118,7 @@ impl<T: Number> Evaluator<'_, T> {
                 coefficient = coefficient.rescaled(&(above * up), &(below * down));
             }
             coefficient = match &ratio {
-                Some(ratio) if from == to => coefficient.times(ratio),
+                Some(ratio) if from == to => coefficient.mul(ratio),
                 _ => self.weigh(series, coefficient, [to + 1 - from, from - to - 1]),
             };
             from = to + 1;
@@ -133,9 +132,9 @@ impl<T: Number> Evaluator<'_, T> {
     fn stride(&mut self, series: &Series<T>, from: i64, to: i64) -> Result<Stride<T>, Failure> {
         let Series { sum, size, has_gaps, .. } = *series;
         if from == to {
-            self.values[sum.variable as usize] = from;
+            self.values[sum.variable.index()] = from;
             let value = match sum.body {
-                _ if has_gaps && !self.limits.hold(&sum.bounds, &self.values)? => T::zero(),
+                _ if has_gaps && !self.solved.hold(&sum.bounds, &self.values)? => T::zero(),
                 Some(body) => self.node(body)?,
                 None => T::one(),
             };
@@ -156,22 +155,22 @@ impl<T: Number> Evaluator<'_, T> {
         Ok(Stride { sum, above: above * second.above, below: below * first.below })
     }
 
-    /// As [`Self::terms`], with the upper half done at another desk. Whichever half ends first
-    /// leaves its desk idle, so that the other can be divided again.
+    /// As [`Self::terms`], with the upper half done on another thread. Whichever half ends first
+    /// gives up its workspace, so that the other half can be divided again.
     fn share(
         &mut self,
         series: &Series<T>,
         low: i64,
         high: i64,
-        desk: Desk<T>,
+        workspace: Workspace<T>,
     ) -> Result<T, Failure> {
         let mut helper = Evaluator {
             meter: Meter::new(self.meter.budget()),
             setting: None,
-            limits: self.limits.clone(),
+            solved: self.solved.clone(),
             values: self.values.clone(),
-            desk,
-            team: self.team.clone(),
+            workspace,
+            pool: self.pool.clone(),
             runs: FxHashMap::default(),
             ..*self
         };
@@ -179,8 +178,8 @@ impl<T: Number> Evaluator<'_, T> {
         let half = |this: &mut Self, low, high| {
             let sum = this.terms(series, low, high);
             let is_first = !has_ended.swap(true, Ordering::Relaxed);
-            if let Some(team) = this.team.as_ref().filter(|_| is_first) {
-                team.idle().push(std::mem::replace(&mut this.desk, Desk::new(0)));
+            if let Some(pool) = this.pool.as_ref().filter(|_| is_first) {
+                pool.spare().push(std::mem::replace(&mut this.workspace, Workspace::new(0)));
             }
             (sum, is_first)
         };
@@ -188,7 +187,7 @@ impl<T: Number> Evaluator<'_, T> {
         let ((lower, was_first), (upper, _)) =
             rayon::join(|| half(self, low, middle), || half(&mut helper, middle + 1, high));
         if was_first {
-            self.desk = helper.desk;
+            self.workspace = helper.workspace;
         }
         let mut sum = lower?;
         sum.add(upper?);

@@ -1,0 +1,371 @@
+//! From a case to systems. Each atom is summed over in exactly one place:
+//!
+//! - an atom about several elements, in a pair table, in a local weight or in the domain recursion;
+//! - a core atom of an element, in the cells of its block;
+//! - any other atom of an element, such as `R(x, x)`, in a table of one slot, which may merge with
+//!   those of the pairs;
+//! - an atom about named elements alone, in a class with one member.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::integer::IBig;
+use itertools::Itertools;
+
+use super::conditions::{defer, require_nullary};
+use super::generating::GeneratingFunction;
+use super::groups::{Group, coupled, group, reorder, tuple_groups};
+use super::items::{Item, Role, formulas, hard_formulas};
+use super::local::{Locals, add_weights};
+use super::name_table::{NameTable, tabulate};
+use super::one_types::Cells;
+use super::order::{OrderPredicates, order_atoms};
+use super::pair_tables::{tables, tuples};
+use super::poly::Poly;
+use super::recursion::Recursion;
+use super::states::{Counter, Interaction, recursion};
+use super::symbol::{Kind, N, Symbol};
+use super::system::System;
+use crate::collections::connected;
+use crate::normal_form::bdd::{AtomId, Bdd};
+use crate::normal_form::cases::Case;
+use crate::normal_form::logic::{Condition, Definition, Logic, Object, Relation};
+use crate::{Fault, Reason};
+
+/// Which techniques of the lifted engine a count uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Techniques {
+    /// Pairs or longer tuples choose their atoms independently, given the cells.
+    pub pair_tables: bool,
+    /// The weight of a cell is a sum over the tuples that one element takes part in.
+    pub local_counts: bool,
+    /// Structures that lack a witness are subtracted.
+    pub skolemisation: bool,
+    /// Elements are removed, or added, one at a time.
+    pub domain_recursion: bool,
+    /// Constants that can be exchanged are replaced by the set of elements that they name.
+    pub images: bool,
+    /// The ways for constants to coincide are tabulated.
+    pub name_table: bool,
+}
+
+/// The choices of a strategy that bear on this step.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Whether a coupled `exists` over pairs is Skolemised, or else left to domain recursion.
+    pub skolemise: bool,
+    /// Whether elements are [divided](super::divide) by their atoms even where their cells are few.
+    pub divide: bool,
+    /// Whether the sums choose how many elements start in each state of a recursion, where they can.
+    pub sum_over_states: bool,
+}
+
+/// The elements that a case is about.
+pub struct Domain<'a> {
+    pub order: &'a OrderPredicates,
+    /// The number of elements that pinned constants name.
+    pub named: usize,
+    /// The size of each block of elements that have the same evidence, apart from the last block.
+    pub blocks: &'a [usize],
+    /// The size of each group of constants that goes into a name table.
+    pub tabulated: &'a [usize],
+}
+
+/// A table of weights by the first values of some counts, to which the classes of a system then add.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Tabulation {
+    Recursion(Recursion),
+    NameTable(NameTable),
+}
+
+impl Tabulation {
+    pub fn counts(&self) -> &[Symbol] {
+        match self {
+            Tabulation::Recursion(recursion) => &recursion.counts,
+            Tabulation::NameTable(table) => &table.counts,
+        }
+    }
+}
+
+/// The value of a case is the sum of those of its systems, over the tabulation if there is one.
+pub fn build(
+    logic: &mut Logic,
+    domain: &Domain,
+    case: Case,
+    options: Options,
+    used: &mut Techniques,
+) -> Result<(Vec<System>, Option<Tabulation>), Fault> {
+    let unnamed = &Poly::symbol(N) - &Poly::from(domain.named as i128);
+    let (cells, mut system) = (&mut Cells::new(logic, unnamed, options.divide), System::default());
+    let mut items = case.hard.iter().map(|&hard| Item::new(hard, Role::Hard)).collect_vec();
+    let decided = case.decided.iter().map(|(definition, _)| tally(cells, definition, &mut items));
+    let decided = decided.collect_vec();
+    for (&atom, definition) in &case.nullary {
+        let counts = tally(cells, definition, &mut items);
+        let value = defer(cells, &mut system, definition.condition, &counts);
+        cells.deferred.insert(atom, value);
+    }
+    let mut locals = tally_locally(&case, &mut items);
+
+    let mut groups = tuple_groups(cells.logic, &items)?;
+    for index in coupled(cells.logic, domain.order, &groups) {
+        let definition = &case.unary[&index];
+        let is_wide = definition.formulas().any(|open| open.slots > 2);
+        if definition.is_existential() && (options.skolemise || is_wide) {
+            locals.remove(&index);
+            items.retain(|item| item.definition() != Some(index));
+            items.extend(skolemise(cells.logic, index, definition));
+            used.skolemisation = true;
+        }
+    }
+    if locals.len() < case.unary.len() {
+        groups = tuple_groups(cells.logic, &items)?;
+    }
+    let coupled = coupled(cells.logic, domain.order, &groups);
+    let recurses = !coupled.is_empty() || !domain.order.is_empty();
+    cells.is_tabulated = recurses || !domain.tabulated.is_empty();
+    let is_coupled = |item: &Item| item.definition().is_some_and(|index| coupled.contains(&index));
+    let (in_recursion, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
+        let is_hard = group.slots == 2 && group.items.iter().all(Item::is_hard);
+        let is_ordered = group.mentions_order(cells.logic, domain.order);
+        recurses && (is_hard || is_ordered || group.items.iter().any(is_coupled))
+    });
+    let pairs = both_orders(cells.logic, in_recursion)?;
+    used.pair_tables |= groups.iter().any(|group| group.definitions().next().is_none());
+    used.local_counts |= locals.len() > coupled.len();
+    used.domain_recursion |= recurses;
+    used.name_table |= !domain.tabulated.is_empty();
+
+    add_free_atoms(cells, &mut system, &items, &case, domain.order);
+    let singles = items.iter().filter(|item| item.slots == 1);
+    let (own, singles): (Vec<Item>, Vec<Item>) = singles.partition(|item| is_coupled(item));
+    let seen = items.iter().filter(|item| item.slots > 1).chain(&own).map(|item| item.formula);
+    let mut seen = cells.logic.atoms_of(seen.chain(case.facts.iter().copied()));
+    seen.retain(|&atom| cells.logic.level(atom) == 1);
+    cells.core.extend(seen.into_iter().map(|atom| cells.logic.canonical(atom)));
+    cells.core.extend(coupled.iter().map(|&index| cells.logic.unary_atom(index)));
+    let counters: Locals = locals.extract_if(.., |index, _| coupled.contains(index)).collect();
+    add_groups(cells, &mut system, groups, singles, &locals)?;
+    cells.drop_unread(&system);
+
+    let sizes = domain.blocks.iter().map(|&size| Poly::from(size as i128));
+    let others = &cells.unnamed - &Poly::from(domain.blocks.iter().sum::<usize>() as i128);
+    let blocks = sizes.chain([others]).zip(case.facts.iter().copied());
+    let blocks = blocks.filter(|block| !block.0.is_zero()).collect_vec();
+    let tabulation = match (domain.tabulated, recurses) {
+        ([], false) => {
+            blocks
+                .iter()
+                .try_for_each(|(size, facts)| cells.add_block(&mut system, size, *facts))?;
+            None
+        }
+        ([], true) => {
+            let origin = coupled.first().map_or(0, |&index| cells.logic.origins[index]);
+            let counters = &as_counters(cells.logic, counters)?;
+            let interaction =
+                Interaction { pairs: &pairs, own: &own, counters, order: domain.order };
+            let found =
+                recursion(cells, &mut system, &interaction, &blocks, options.sum_over_states);
+            Some(Tabulation::Recursion(found.map_err(|reason| reason.at(origin))?))
+        }
+        (loose, false) => Some(Tabulation::NameTable(tabulate(
+            cells,
+            &mut system,
+            domain.blocks,
+            loose,
+            &case.facts,
+        )?)),
+        (_, true) => return Err(Reason::ManyNames.into()),
+    };
+
+    items.retain(|item| item.slots == 0);
+    for group in group(cells.logic, items, |_, atom| !cells.deferred.contains_key(&atom)) {
+        if group.items.iter().any(|item| cells.mentions_deferred(item.formula)) {
+            add_tables(cells, &mut system, &group)?;
+        } else {
+            cells.add_class(&mut system, &Poly::from(1), group.items, group.private)?;
+        }
+    }
+    let mut systems = vec![system];
+    for ((definition, holds), counts) in case.decided.iter().zip(decided) {
+        require_nullary(cells, &mut systems, definition.condition, *holds, &counts)?;
+    }
+    Ok((systems, tabulation))
+}
+
+/// Returns a new count for each that a nullary definition reads, and adds the items that keep them.
+fn tally(cells: &mut Cells, definition: &Definition, items: &mut Vec<Item>) -> Vec<Poly> {
+    let mut counts = Vec::new();
+    for tuples in &definition.counts {
+        let symbol = cells.new_count();
+        items.extend(
+            tuples.iter().map(|&(open, times)| Item::new(open, Role::Tally { symbol, times })),
+        );
+        counts.push(Poly::symbol(symbol));
+    }
+    counts
+}
+
+/// Numbers the local counts of all unary definitions, and adds the items that keep them.
+fn tally_locally(case: &Case, items: &mut Vec<Item>) -> Locals {
+    let (mut locals, mut first) = (Locals::new(), 0);
+    for (&definition, Definition { condition, counts, .. }) in &case.unary {
+        for (tuples, count) in counts.iter().zip(first..) {
+            let role = |times| Role::Local { definition, count, owner: 0, times };
+            items.extend(tuples.iter().map(|&(open, times)| Item::new(open, role(times))));
+        }
+        locals.insert(definition, (*condition, first..first + counts.len()));
+        first += counts.len();
+    }
+    locals
+}
+
+/// Skolemisation (Van den Broeck, Meert and Darwiche 2014): the hard formulas that replace
+/// `D(x) <-> exists y φ`. Where `D` is true, every structure counts once with the Skolem atom false,
+/// and one without a witness also counts -1 with it true, so that it cancels.
+fn skolemise(logic: &mut Logic, index: usize, definition: &Definition) -> Vec<Item> {
+    let [defined, skolem] = [Relation::Defined(index), Relation::Skolem(index)]
+        .map(|relation| logic.atom(relation, &[Object::Slot(0)]));
+    let bdd = &mut logic.bdd;
+    let unconstrained = bdd.ite(skolem, Bdd::FALSE, defined);
+    let denial = definition.denial(bdd).into_iter();
+    let mut items = denial
+        .map(|none| Item::hard(none.slots, bdd.or(unconstrained, none.formula)))
+        .collect_vec();
+    items.push(Item::hard(1, bdd.ite(skolem, defined, Bdd::TRUE)));
+    items
+}
+
+/// The items of the groups that go to domain recursion, for both orders of a pair.
+fn both_orders(logic: &mut Logic, groups: Vec<Group>) -> Result<Vec<Item>, Fault> {
+    let mut pairs = Vec::new();
+    for group in groups {
+        let is_negative = |item: &Item| matches!(item.role, Role::Local { times: ..0, .. });
+        if let Some(index) = group.definitions().next()
+            && (group.slots > 2 || group.items.iter().any(is_negative))
+        {
+            return Err(Reason::CoupledCounts.at(logic.origins[index]));
+        }
+        if group.symmetry == 1 {
+            pairs.extend(group.items.iter().map(|&item| reorder(logic, item, &[1, 0])));
+        }
+        pairs.extend(group.items);
+    }
+    Ok(pairs)
+}
+
+/// Domain recursion can follow a counting quantifier, but not a proportion.
+fn as_counters(logic: &mut Logic, coupled: Locals) -> Result<Vec<Counter>, Fault> {
+    let counter =
+        |(index, (condition, counts)): (usize, (_, std::ops::Range<usize>))| match condition {
+            Condition::Quantity(quantity) => {
+                Ok(Counter { atom: logic.unary_atom(index), quantity, count: counts.start })
+            }
+            _ => Err(Reason::CoupledCounts.at(logic.origins[index])),
+        };
+    coupled.into_iter().map(counter).collect()
+}
+
+/// Multiplies by the weights of the atoms that the case fixes, and of those that nothing mentions.
+fn add_free_atoms(
+    cells: &mut Cells,
+    system: &mut System,
+    items: &[Item],
+    case: &Case,
+    order: &OrderPredicates,
+) {
+    let logic = &mut *cells.logic;
+    let mut atoms = logic.atoms_of(formulas(items).chain(case.facts.iter().copied()));
+    atoms.extend(case.fixed.keys());
+    atoms.extend(order_atoms(logic, order, 0, false).into_iter().map(|(atom, _)| atom));
+    let mut used = BTreeMap::<usize, Poly>::new();
+    for atom in BTreeSet::from_iter(atoms.into_iter().map(|atom| logic.canonical(atom))) {
+        if let Relation::Given(pred) = logic.relation(atom) {
+            *used.entry(pred).or_default() += &cells.unnamed.falling(logic.level(atom));
+        }
+    }
+    for (index, predicate) in logic.predicates.iter().enumerate() {
+        let all = Poly::tuples(predicate.arity);
+        let free = &all - &used.remove(&index).unwrap_or_default();
+        system.add(GeneratingFunction::constant(predicate.weights.iter().sum()), &free);
+        system.powers.raise(&IBig::from(predicate.denominator.clone()), &all.scaled(-1, 1));
+    }
+    let fixed: IBig = case.fixed.iter().map(|(&atom, &value)| logic.weight(atom, value)).product();
+    let signed = if case.is_negative { -fixed } else { fixed };
+    system.add(GeneratingFunction::constant(signed), &Poly::from(1));
+}
+
+fn add_tables(cells: &mut Cells, system: &mut System, group: &Group) -> Result<(), Reason> {
+    for (outcomes, guard) in tables(cells, group)? {
+        system.add(outcomes, &tuples(cells, group, guard, None)?);
+    }
+    Ok(())
+}
+
+/// Adds the tables of `tuples` and the weights of `locals`. Each item about one element goes into
+/// one of those weights, into a table of its own, or into the cells.
+fn add_groups(
+    cells: &mut Cells,
+    system: &mut System,
+    tuples: Vec<Group>,
+    singles: Vec<Item>,
+    locals: &Locals,
+) -> Result<(), Reason> {
+    // The atoms of one element that have no place yet. Those left at the end join the core.
+    let mut outside = cells.logic.atoms_of(formulas(&singles));
+    for &atom in &outside {
+        let is_unary = |pred: usize| cells.logic.predicates[pred].arity == 1;
+        if matches!(cells.logic.relation(atom), Relation::Given(pred) if is_unary(pred)) {
+            cells.core.insert(atom);
+        }
+    }
+    outside.extend(locals.keys().map(|&index| cells.logic.unary_atom(index)));
+    outside.retain(|atom| !cells.core.contains(atom) && !cells.deferred.contains_key(atom));
+    if cells.is_tabulated || !tuples.is_empty() || !outside.is_empty() {
+        let hard = hard_formulas(&singles).filter(|&f| !cells.mentions_deferred(f)).collect();
+        cells.assume(hard);
+    }
+    let by_private = |cells: &mut Cells, items| {
+        let Cells { logic, core, deferred, .. } = cells;
+        group(logic, items, |_, atom| !core.contains(&atom) && !deferred.contains_key(&atom))
+    };
+
+    let (mut local, mut groups): (Vec<_>, Vec<_>) =
+        tuples.into_iter().partition(|group| group.definitions().next().is_some());
+    let mut others = Vec::new();
+    for own in by_private(cells, singles) {
+        let is_given = |&atom: &AtomId| matches!(cells.logic.relation(atom), Relation::Given(_));
+        if own.definitions().next().is_some()
+            && own.has_one_owner()
+            && own.private.iter().all(is_given)
+        {
+            outside.retain(|atom| !own.private.contains(atom));
+            local.push(own);
+        } else {
+            let (counted, rest): (Vec<_>, Vec<_>) =
+                own.items.iter().partition(|item| item.definition().is_some());
+            local.extend(group(cells.logic, counted, |_, _| false));
+            others.extend(rest);
+        }
+    }
+    // A definition whose counts nothing adds to still has a value.
+    let role = |definition| Role::Local { definition, count: 0, owner: 0, times: 0 };
+    let empty = |&index: &usize| Item { slots: 1, formula: Bdd::FALSE, role: role(index) };
+    local.extend(by_private(cells, locals.keys().map(empty).collect()));
+    for cluster in connected(local, |group| group.definitions().collect_vec()) {
+        others.extend(add_weights(cells, system, locals, &cluster)?);
+    }
+    for group in by_private(cells, others) {
+        outside.retain(|atom| !group.private.contains(atom));
+        let is_weight = |item: &Item| matches!(item.role, Role::Tally { symbol, .. } if symbol.kind() == Kind::Weight);
+        let is_apart = |item: &Item| {
+            cells.is_tabulated && is_weight(item) || cells.mentions_deferred(item.formula)
+        };
+        if group.private.is_empty() && !group.items.iter().any(is_apart) {
+            cells.items.extend(group.items);
+        } else {
+            groups.push(group);
+        }
+    }
+    cells.core.extend(outside);
+    groups.iter().try_for_each(|group| add_tables(cells, system, group))
+}

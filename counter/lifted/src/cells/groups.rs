@@ -1,0 +1,117 @@
+//! Groups of formulas about one tuple that are joined by atoms which no other tuple has. Given the
+//! cells of the elements, different groups are independent, which is what makes counting liftable.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::items::{Item, Role, formulas};
+use super::order::OrderPredicates;
+use crate::Reason;
+use crate::collections::connected;
+use crate::normal_form::bdd::AtomId;
+use crate::normal_form::logic::{Logic, Relation};
+
+#[derive(Clone)]
+pub struct Group {
+    pub slots: u8,
+    pub items: Vec<Item>,
+    /// The atoms that belong to this group alone. The others are its context.
+    pub private: BTreeSet<AtomId>,
+    /// The number of orders of a tuple that give the same group: 2 if it has `R(x, y)` and `R(y, x)`.
+    pub symmetry: usize,
+}
+
+impl Group {
+    /// The unary definitions that it counts for, with repeats.
+    pub fn definitions(&self) -> impl Iterator<Item = usize> {
+        self.items.iter().filter_map(Item::definition)
+    }
+
+    /// Whether it adds to nothing but the local counts of the element in slot 0.
+    pub fn has_one_owner(&self) -> bool {
+        self.items.iter().all(|item| matches!(item.role, Role::Hard | Role::Local { owner: 0, .. }))
+    }
+
+    pub fn mentions_order(&self, logic: &Logic, order: &OrderPredicates) -> bool {
+        let mut pairs = order.iter().cartesian_product(&self.private);
+        pairs.any(|((pred, _), &atom)| logic.relation(atom) == Relation::Given(pred.0))
+    }
+
+    /// The atoms of its context, all moved to slot 0.
+    pub fn context(&self, logic: &mut Logic) -> BTreeSet<AtomId> {
+        let atoms = logic.atoms_of(formulas(&self.items));
+        atoms.difference(&self.private).map(|&atom| logic.move_atom(atom, |_| 0)).collect()
+    }
+}
+
+/// Groups items that have the same number of slots by their private atoms.
+pub fn group(
+    logic: &mut Logic,
+    items: Vec<Item>,
+    is_private: impl Fn(&Logic, AtomId) -> bool,
+) -> Vec<Group> {
+    let mut own = |item: &Item| {
+        let atoms = logic.bdd.support(item.formula);
+        atoms.iter().copied().filter(|&atom| is_private(logic, atom)).collect_vec()
+    };
+    let groups = connected(items, &mut own).into_iter();
+    let group = |items: Vec<Item>| {
+        let private = items.iter().flat_map(&mut own).collect();
+        Group { slots: items[0].slots, items, private, symmetry: 1 }
+    };
+    groups.map(group).collect()
+}
+
+/// An item as it reads when each slot `i` of its tuple moves to `order[i]`.
+pub fn reorder(logic: &mut Logic, mut item: Item, order: &[u8]) -> Item {
+    item.formula = logic.rename(item.formula, order);
+    if let Role::Local { owner, .. } = &mut item.role {
+        *owner = order[usize::from(*owner)];
+    }
+    item
+}
+
+/// Groups the items about two or more elements. Of the groups that differ only in the order of the
+/// tuple it keeps one, in which slot 0 owns the local counts if there is such an order.
+pub fn tuple_groups(logic: &mut Logic, items: &[Item]) -> Result<Vec<Group>, Reason> {
+    let mut kept = Vec::new();
+    for slots in items.iter().map(|item| item.slots).filter(|&slots| slots > 1).sorted().dedup() {
+        let mut all_orders = Vec::new();
+        for &item in items.iter().filter(|item| item.slots == slots) {
+            if logic.bdd.support(item.formula).iter().all(|&atom| logic.level(atom) < 2) {
+                kept.extend(group(logic, vec![item], |_, _| false));
+                continue;
+            }
+            for order in (0..slots).permutations(slots.into()) {
+                logic.spend(10)?;
+                all_orders.push(reorder(logic, item, &order));
+            }
+        }
+        let groups = group(logic, all_orders, |logic, atom| logic.level(atom) > 1);
+        let mut seen = FxHashSet::default();
+        for mut group in groups.into_iter().sorted_by_key(|group| !group.has_one_owner()) {
+            let Some(&atom) = group.private.first().filter(|atom| !seen.contains(*atom)) else {
+                continue;
+            };
+            group.symmetry = 0;
+            for order in (0..slots).permutations(slots.into()) {
+                let mut moved = |atom| logic.move_atom(atom, |slot| order[usize::from(slot)]);
+                group.symmetry += usize::from(group.private.contains(&moved(atom)));
+                seen.extend(group.private.iter().map(|&atom| moved(atom)));
+            }
+            kept.push(group);
+        }
+    }
+    Ok(kept)
+}
+
+/// The unary definitions whose local counts share atoms with those of other elements, with a count
+/// over the whole world, or with the order. In a symmetric relation, every degree is coupled.
+pub fn coupled(logic: &Logic, order: &OrderPredicates, groups: &[Group]) -> BTreeSet<usize> {
+    let clusters = connected(groups.iter().collect(), |group| group.definitions().collect_vec());
+    let is_tied = |group: &&Group| !group.has_one_owner() || group.mentions_order(logic, order);
+    let tied = clusters.into_iter().filter(|cluster| cluster.iter().any(is_tied));
+    tied.flatten().flat_map(Group::definitions).collect()
+}

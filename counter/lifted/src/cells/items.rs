@@ -1,0 +1,127 @@
+//! The formulas about one element or tuple, and the weighted count of the ways to satisfy them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::integer::IBig;
+use itertools::Itertools;
+
+use super::generating::{Effect, GeneratingFunction};
+use super::symbol::Symbol;
+use crate::Reason;
+use crate::normal_form::bdd::{AtomId, Bdd};
+use crate::normal_form::logic::{Logic, OpenFormula};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
+    /// The formula must hold.
+    Hard,
+    /// Where the formula holds, it adds to a count or multiplies by a weight.
+    Tally { symbol: Symbol, times: i32 },
+    /// Where the formula holds, it adds to a local count that a unary definition reads: that of the
+    /// element in slot `owner`.
+    Local { definition: usize, count: usize, owner: u8, times: i32 },
+}
+
+/// A formula about each tuple of different unnamed elements, and what it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Item {
+    pub slots: u8,
+    pub formula: Bdd,
+    pub role: Role,
+}
+
+impl Item {
+    pub fn new(OpenFormula { slots, formula }: OpenFormula, role: Role) -> Item {
+        Item { slots, formula, role }
+    }
+
+    pub fn hard(slots: u8, formula: Bdd) -> Item {
+        Item { slots, formula, role: Role::Hard }
+    }
+
+    /// Counts the elements that satisfy `formula`.
+    pub fn tally(formula: Bdd, symbol: Symbol) -> Item {
+        Item { slots: 1, formula, role: Role::Tally { symbol, times: 1 } }
+    }
+
+    pub fn is_hard(&self) -> bool {
+        self.role == Role::Hard
+    }
+
+    /// The unary definition that it counts for.
+    pub fn definition(&self) -> Option<usize> {
+        if let Role::Local { definition, .. } = self.role { Some(definition) } else { None }
+    }
+}
+
+pub fn formulas(items: &[Item]) -> impl Iterator<Item = Bdd> {
+    items.iter().map(|item| item.formula)
+}
+
+pub fn hard_formulas(items: &[Item]) -> impl Iterator<Item = Bdd> {
+    items.iter().filter(|item| item.is_hard()).map(|item| item.formula)
+}
+
+/// The same items, with other formulas.
+pub fn with_formulas(items: &[Item], formulas: Vec<Bdd>) -> Vec<Item> {
+    items.iter().zip(formulas).map(|(item, formula)| Item { formula, ..*item }).collect()
+}
+
+/// The items that still matter once the atoms for which `value` has an answer are fixed.
+pub fn fix(logic: &mut Logic, items: &[Item], value: impl Fn(AtomId) -> Option<bool>) -> Vec<Item> {
+    let fixed = |item: &Item| Item { formula: logic.bdd.fix(item.formula, &value), ..*item };
+    items.iter().map(fixed).filter(|item| item.formula != Bdd::of(item.is_hard())).collect()
+}
+
+/// The same items, with the hard ones joined into one.
+pub fn with_one_hard(logic: &mut Logic, items: &[Item]) -> Vec<Item> {
+    let (hard, mut items): (Vec<Item>, Vec<Item>) = items.iter().partition(|item| item.is_hard());
+    let formula = logic.bdd.all(formulas(&hard));
+    items.extend(hard.first().map(|&item| Item { formula, ..item }));
+    items
+}
+
+/// Sums over all values of `atoms`, which include every atom of `items`. The atoms are fixed one
+/// at a time, and assignments that leave the same formulas are merged.
+pub fn weigh(
+    logic: &mut Logic,
+    items: &[Item],
+    atoms: &BTreeSet<AtomId>,
+) -> Result<GeneratingFunction, Reason> {
+    let items = &with_one_hard(logic, items);
+    let mut formulas = formulas(items).collect_vec();
+    let start = absorb(items, &mut formulas).map(|effect| (effect, IBig::ONE));
+    let mut layer = BTreeMap::from([(formulas, GeneratingFunction::from_iter(start))]);
+    for &atom in atoms {
+        let mut next = BTreeMap::<_, Vec<_>>::new();
+        for ((formulas, outcomes), value) in layer.iter().cartesian_product([false, true]) {
+            logic.spend(formulas.len() + 2 * outcomes.0.len())?;
+            let mut left = formulas.iter().map(|&f| logic.bdd.given(f, atom, value)).collect_vec();
+            let Some(gained) = absorb(items, &mut left) else { continue };
+            let factor = logic.weight(atom, value);
+            let terms = outcomes.0.iter().map(|(effect, w)| (effect.plus(&gained), w * &factor));
+            next.entry(left).or_default().extend(terms);
+        }
+        layer = next.into_iter().map(|(left, terms)| (left, terms.into_iter().collect())).collect();
+    }
+    Ok(layer.into_values().flat_map(|outcomes| outcomes.0).collect())
+}
+
+/// The effect of the counted formulas that have become true. They are set to false, so that they
+/// count only once. The result is `None` if a hard formula has become false.
+fn absorb(items: &[Item], formulas: &mut [Bdd]) -> Option<Effect> {
+    let mut effect = Effect::default();
+    for (item, formula) in items.iter().zip(formulas) {
+        let (symbol, times) = match (item.role, *formula) {
+            (Role::Hard, Bdd::FALSE) => return None,
+            (Role::Tally { symbol, times }, Bdd::TRUE) => (symbol, times),
+            (Role::Local { count, owner, times, .. }, Bdd::TRUE) => {
+                (Symbol::local(count, owner), times)
+            }
+            _ => continue,
+        };
+        effect.add(symbol, times);
+        *formula = Bdd::FALSE;
+    }
+    Some(effect)
+}

@@ -1,0 +1,23 @@
+//! From a case in Scott normal form to its cells, its pair tables and the constraints on their sizes.
+
+pub mod build;
+mod components;
+mod conditions;
+mod divide;
+mod elimination;
+pub mod generating;
+mod groups;
+mod items;
+mod local;
+pub mod name_table;
+mod one_types;
+pub mod order;
+mod pair_tables;
+pub mod poly;
+pub mod recursion;
+mod residual;
+mod simplify;
+mod starts;
+mod states;
+pub mod symbol;
+pub mod system;

@@ -1,0 +1,258 @@
+//! Finds the states of a [domain recursion](super::recursion), and the 2-tables between them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::integer::IBig;
+use itertools::Itertools;
+use worlds_language::Quantity;
+
+use super::generating::{Effect, GeneratingFunction};
+use super::items::{Item, Role, fix, formulas, weigh};
+use super::one_types::Cells;
+use super::order::{Order, OrderPredicates, order_atoms};
+use super::poly::Poly;
+use super::recursion::{Recursion, Start, State, TwoTable};
+use super::residual::{Residual, SATISFIED};
+use super::starts::{start_block, start_from_counts};
+use super::symbol::{Kind, Symbol};
+use super::system::System;
+use crate::Reason;
+use crate::collections::Table;
+use crate::normal_form::bdd::{AtomId, Bdd};
+use crate::normal_form::logic::Logic;
+use crate::tuning::MAX_STATES;
+
+/// A counting quantifier: `atom` says whether the local count with this number has this quantity.
+pub struct Counter {
+    pub atom: AtomId,
+    pub quantity: Quantity,
+    pub count: usize,
+}
+
+/// What the recursion is responsible for.
+pub struct Interaction<'a> {
+    /// The items about two elements, in both orders.
+    pub pairs: &'a [Item],
+    /// The items about one element that add to the counters.
+    pub own: &'a [Item],
+    pub counters: &'a [Counter],
+    pub order: &'a OrderPredicates,
+}
+
+/// A state before it is numbered: a cell, and the residual constraint of each counter.
+type Key = (usize, Vec<Residual>);
+/// The weight of each way for a member of a block to start.
+type Starts = BTreeMap<(Key, Effect), IBig>;
+/// The ways to fill in the atoms of a pair, by its position in the order and its two cells.
+type Tables = Vec<Vec<Vec<GeneratingFunction>>>;
+
+/// The recursion over `blocks`, each of which is a size with its evidence. It takes the core atoms
+/// that it needs, and `system` gets the others. With `sum_over_states`, it takes none if it can.
+pub fn recursion(
+    cells: &mut Cells,
+    system: &mut System,
+    interaction: &Interaction,
+    blocks: &[(Poly, Bdd)],
+    sum_over_states: bool,
+) -> Result<Recursion, Reason> {
+    let Interaction { pairs, own, counters, order } = *interaction;
+    let defined = counters.iter().map(|counter| cells.logic.bdd.literal(counter.atom, true));
+    let all = formulas(pairs).chain(formulas(own)).chain(defined).collect_vec();
+    let mut shared = cells.logic.atoms_of(all.iter().copied());
+    shared.retain(|&atom| cells.logic.slots(atom) == 1);
+    let possible = cells.implied_about(&shared);
+    let (mut seen, mut examples, mut guards) = (Table::default(), Vec::new(), Vec::new());
+    for (left, guard) in cells.logic.partition(all, shared.iter().copied(), possible)? {
+        let truths = cells.logic.bdd.model(guard);
+        let cell = seen.insert_full(left[..pairs.len()].to_vec()).0;
+        examples.resize(seen.len(), truths.clone());
+        let own = own.iter().zip(&left[pairs.len()..]).filter(|entry| *entry.1 == Bdd::TRUE);
+        let residual = |counter: &Counter| {
+            let gains = own.clone().filter_map(|(item, _)| match item.role {
+                Role::Local { count, times, .. } if count == counter.count => Some(times),
+                _ => None,
+            });
+            Residual::new(counter.quantity, truths.contains(&counter.atom)).after(gains.sum())
+        };
+        let residuals: Option<Vec<_>> = counters.iter().map(residual).collect();
+        guards.push((guard, residuals.map(|residuals| (cell, residuals))));
+    }
+    let tables = tables(cells.logic, interaction, &shared, &examples)?;
+    let same = representatives(examples.len(), |a| {
+        let others = tables.iter().cartesian_product(0..examples.len());
+        others.map(|(table, b)| (&table[a][b], &table[b][a])).collect_vec()
+    });
+    let afar = representatives(examples.len(), |a| &tables[0][a]);
+    guards.iter_mut().flat_map(|guard| &mut guard.1).for_each(|key| key.0 = same[key.0]);
+
+    let effects = || tables.iter().flatten().flatten().flat_map(|outcomes| outcomes.0.keys());
+    let is_global = |effect: &Effect| effect.0.iter().any(|entry| entry.0.is_global());
+    let is_factor = sum_over_states && order.is_empty() && !effects().any(is_global);
+    let (mut starts, mut unions) = (Vec::<Starts>::new(), Vec::new());
+    if is_factor {
+        guards.sort_by(|a, b| a.1.cmp(&b.1));
+        for alike in guards.chunk_by(|a, b| a.1 == b.1) {
+            unions.push(cells.logic.bdd.any(alike.iter().map(|guard| guard.0)));
+            let key = alike[0].1.iter().cloned();
+            starts.push(key.map(|key| ((key, Effect::default()), IBig::ONE)).collect());
+        }
+    } else {
+        // A weight's symbol marks each guard while the core atoms are summed over.
+        let mark =
+            |(i, guard): (usize, &(Bdd, _))| Item::tally(guard.0, Symbol::new(Kind::Weight, i));
+        let marks = guards.iter().enumerate().map(mark).collect_vec();
+        for block in blocks {
+            let mut merged = Starts::new();
+            for (mut effect, weight) in start_block(cells, system, block, &marks, &shared)?.0 {
+                let mark = effect.0.pop().filter(|last| last.0.kind() == Kind::Weight);
+                if let Some(key) = mark.and_then(|mark| guards[mark.0.index()].1.clone()) {
+                    *merged.entry((key, effect)).or_default() += weight;
+                }
+            }
+            merge_opposites(&mut merged, counters.len());
+            starts.push(merged);
+        }
+    }
+
+    let effects = effects().chain(starts.iter().flat_map(BTreeMap::keys).map(|start| &start.1));
+    let symbols = effects.flat_map(|effect| &effect.0).map(|entry| entry.0);
+    let counts = symbols.filter(|symbol| symbol.is_global()).sorted().dedup().collect_vec();
+    let amounts = |effect: &Effect| counts.iter().map(|&count| effect.on(count)).collect_vec();
+    let mut gains = Table::from_iter([vec![0; counters.len()]]);
+    let mut two_table = |(effect, weight): (&Effect, &IBig)| {
+        let gain =
+            |owner| counters.iter().map(|c| effect.on(Symbol::local(c.count, owner))).collect();
+        let gains = [0, 1].map(|owner| gains.insert_full(gain(owner)).0);
+        TwoTable { gains, counts: amounts(effect), weight: weight.clone() }
+    };
+    let mut listed = |outcomes: &GeneratingFunction| {
+        outcomes.0.iter().map(&mut two_table).sorted_by_key(|table| table.gains[1] == 0).collect()
+    };
+    let at =
+        |table: &Vec<Vec<_>>| table.iter().map(|to| to.iter().map(&mut listed).collect()).collect();
+    let two_tables = tables.iter().map(at).collect();
+
+    let from_afar = |(cell, residuals): &Key| (same[afar[*cell]], residuals.clone());
+    let first = starts.iter().flat_map(BTreeMap::keys).map(|start| start.0.clone()).collect();
+    let keys = live_states(cells.logic, first, &gains, from_afar)?;
+    let state = |key: &Key| State {
+        cell: key.0,
+        is_satisfied: is_satisfied(key),
+        after: gains.iter().map(|gain| keys.get_index_of(&after(key, gain)?)).collect(),
+        from_afar: keys.get_index_of(&from_afar(key)).expect("the states are closed"),
+    };
+    let start = |((key, effect), weight): ((Key, Effect), IBig)| {
+        Some(Start { state: keys.get_index_of(&key)?, counts: amounts(&effect), weight })
+    };
+    let starts = starts.into_iter().map(|all| all.into_iter().filter_map(start).collect_vec());
+    let (starts, states) = (starts.collect_vec(), keys.iter().map(state).collect());
+    let mut found =
+        Recursion { blocks: Vec::new(), states, two_tables, order: Order::of(order), counts };
+    if is_factor {
+        start_from_counts(cells, &mut found, unions.into_iter().zip(starts));
+        blocks.iter().try_for_each(|(size, facts)| cells.add_block(system, size, *facts))?;
+    } else {
+        found.blocks = blocks.iter().map(|block| block.0.clone()).zip(starts).collect();
+    }
+    Ok(found)
+}
+
+/// The tables for each two of `examples`, which stand for the cells by their true atoms in `shared`.
+fn tables(
+    logic: &mut Logic,
+    &Interaction { pairs, order, .. }: &Interaction,
+    shared: &BTreeSet<AtomId>,
+    examples: &[Vec<AtomId>],
+) -> Result<Tables, Reason> {
+    let mut private = logic.atoms_of(formulas(pairs));
+    private.retain(|&atom| logic.level(atom) == 2);
+    private.extend(order_atoms(logic, order, 0, false).into_iter().map(|(atom, _)| atom));
+    let later: BTreeMap<_, _> =
+        shared.iter().map(|&atom| (logic.move_atom(atom, |_| 1), atom)).collect();
+    let Order { reach, is_circular } = Order::of(order).unwrap_or_default();
+    let mut tables = Vec::new();
+    for (wraps, distance) in (0..=u8::from(is_circular)).cartesian_product(0..=reach) {
+        logic.spend(100)?;
+        let literals = order_atoms(logic, order, distance, wraps == 1).into_iter();
+        let literals = literals.map(|(atom, value)| Item::hard(2, logic.bdd.literal(atom, value)));
+        let items = literals.chain(pairs.iter().copied()).collect_vec();
+        let mut table = Vec::new();
+        for first in examples {
+            let items =
+                fix(logic, &items, |atom| shared.contains(&atom).then(|| first.contains(&atom)));
+            let with = |second: &Vec<AtomId>| {
+                let items = fix(logic, &items, |atom| later.get(&atom).map(|a| second.contains(a)));
+                weigh(logic, &items, &private)
+            };
+            table.push(examples.iter().map(with).try_collect()?);
+        }
+        tables.push(table);
+    }
+    Ok(tables)
+}
+
+/// For each of `0..count`, the first index with the same signature.
+fn representatives<T: Eq + std::hash::Hash>(count: usize, of: impl Fn(usize) -> T) -> Vec<usize> {
+    let mut first = rustc_hash::FxHashMap::default();
+    (0..count).map(|index| *first.entry(of(index)).or_insert(index)).collect()
+}
+
+/// Replaces two starts that differ only in opposite constraints by one without that constraint.
+fn merge_opposites(starts: &mut Starts, counters: usize) {
+    for counter in 0..counters {
+        for (start, weight) in starts.clone() {
+            let mut other = start.clone();
+            let Some(opposite) = start.0.1[counter].opposite() else { continue };
+            other.0.1[counter] = opposite;
+            if starts.contains_key(&start) && starts.get(&other) == Some(&weight) {
+                starts.remove(&start);
+                starts.remove(&other);
+                other.0.1[counter] = SATISFIED;
+                *starts.entry(other).or_default() += weight;
+            }
+        }
+    }
+}
+
+fn is_satisfied(key: &Key) -> bool {
+    key.1.iter().all(|residual| residual.is_satisfied())
+}
+
+/// The state after each counter has gained so many witnesses, unless that is too many.
+fn after((cell, residuals): &Key, gain: &[i32]) -> Option<Key> {
+    let residuals = residuals.iter().zip(gain).map(|(residual, &gain)| residual.after(gain));
+    Some((*cell, residuals.collect::<Option<_>>()?))
+}
+
+/// The states that can be reached from `unread` and can still be satisfied. Those that ask for the
+/// fewest witnesses come first.
+fn live_states(
+    logic: &mut Logic,
+    mut unread: Vec<Key>,
+    gains: &Table<Vec<i32>>,
+    from_afar: impl Fn(&Key) -> Key,
+) -> Result<Table<Key>, Reason> {
+    let (mut found, mut alive) = (BTreeSet::new(), BTreeSet::new());
+    while let Some(key) = unread.pop() {
+        if found.insert(key.clone()) {
+            unread
+                .extend(gains.iter().filter_map(|gain| after(&key, gain)).chain([from_afar(&key)]));
+        }
+        if found.len() > MAX_STATES {
+            return Err(Reason::ManyStates);
+        }
+    }
+    loop {
+        logic.spend(found.len() * gains.len())?;
+        let is_alive = |key: &Key| {
+            let mut next = gains.iter().filter_map(|gain| after(key, gain));
+            is_satisfied(key) || next.any(|next| alive.contains(&next))
+        };
+        let revived = found.extract_if(.., is_alive).collect_vec();
+        if revived.is_empty() {
+            let size = |key: &Key| key.1.iter().map(|residual| residual.size()).sum::<i128>();
+            return Ok(alive.into_iter().sorted_by_key(size).collect());
+        }
+        alive.extend(revived);
+    }
+}

@@ -1,0 +1,272 @@
+//! The public face of the crate: a compiled theory, the cost of a count, and the count.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_base::{Budget, Diagnostic, Error, Wide};
+use worlds_language::{Counts, Theory, Tolerances};
+
+use crate::cells::build::Techniques;
+use crate::compile::{Compiled, compile};
+use crate::normal_form::relational::Relational;
+use crate::number::{Exact, Number};
+use crate::strategy::{FALLBACKS, Strategy, strategies};
+use crate::sum::cost::Cost;
+use crate::sum::evaluate::Evaluator;
+use crate::sum::program::Program;
+use crate::tuning::{LONG_THEORY, MOST_CANCELLED, NOTABLE_STEPS, SEARCH_STEPS};
+use crate::{Failure, Fault, Obstacle, Reason};
+
+/// Counts the worlds of one theory, at any size and any tolerances.
+///
+/// There are several ways to compile a theory into sums. Where the first is slow at some size,
+/// others are compiled, and the cheapest is used.
+pub struct LiftedCounter {
+    theory: Arc<Relational>,
+    /// The setting at which the growth of the cost is judged.
+    typical: Tolerances,
+    /// The program of the first strategy that gave one.
+    usual: Compiled,
+    others: Vec<Alternative>,
+}
+
+/// A strategy that is compiled when it is first wanted.
+struct Alternative {
+    strategy: Strategy,
+    compiled: OnceLock<Option<Box<Compiled>>>,
+    /// The most steps that were not enough to compile it.
+    too_few: AtomicU64,
+}
+
+impl Alternative {
+    fn new(strategy: Strategy) -> Self {
+        Alternative { strategy, compiled: OnceLock::new(), too_few: AtomicU64::new(0) }
+    }
+
+    /// Its program, if compiling takes at most `steps`, whether or not it was compiled before.
+    fn within(&self, theory: &Relational, steps: u64, budget: &Budget) -> Option<&Compiled> {
+        if self.compiled.get().is_none() && self.too_few.load(Relaxed) < steps {
+            let work = |budget: &Budget| compile(theory, self.strategy, budget);
+            match budget.without_steps().attempt(steps, work) {
+                Ok(None) => _ = self.too_few.fetch_max(steps, Relaxed),
+                Err(Fault { reason: Reason::Stopped(_), .. }) => {}
+                compiled => _ = self.compiled.set(compiled.ok().flatten().map(Box::new)),
+            }
+        }
+        self.compiled.get()?.as_deref().filter(|compiled| compiled.steps <= steps)
+    }
+}
+
+impl std::fmt::Debug for LiftedCounter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("LiftedCounter").field(&self.techniques()).finish_non_exhaustive()
+    }
+}
+
+impl LiftedCounter {
+    /// Compiles the count of `theory` and of each of its queries.
+    pub fn new(theory: &Theory) -> Result<Self, Obstacle> {
+        Self::within(theory, &Budget::unlimited())
+    }
+
+    /// As [`LiftedCounter::new`], but it fails with [`Reason::Stopped`] if `budget` runs out.
+    pub fn within(theory: &Theory, budget: &Budget) -> Result<Self, Obstacle> {
+        let blame = |fault| Obstacle::new(fault, theory);
+        let relational = Relational::new(theory).map_err(blame)?;
+        let strategies = strategies(!relational.order.is_empty());
+        let (mut first, mut result) = (0, compile(&relational, strategies[0], budget));
+        let fallbacks = if relational.knowledge.len() > LONG_THEORY { 1 } else { FALLBACKS };
+        for (index, &strategy) in strategies[..fallbacks].iter().enumerate().skip(1) {
+            if result.as_ref().is_err_and(|fault| fault.reason.is_about_size()) {
+                let other = compile(&relational, strategy, budget);
+                if matches!(other, Ok(_) | Err(Fault { reason: Reason::Stopped(_), .. })) {
+                    (first, result) = (index, other);
+                }
+            }
+        }
+        Ok(LiftedCounter {
+            usual: result.map_err(blame)?,
+            theory: Arc::new(relational),
+            typical: Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into())),
+            others: strategies[first + 1..].iter().copied().map(Alternative::new).collect(),
+        })
+    }
+
+    /// A counter for each other way to nest the sums, held to that way. They give the same counts,
+    /// so each is a check on the others.
+    pub fn alternatives(&self) -> impl Iterator<Item = Self> {
+        let mut seen = vec![&self.usual];
+        self.others.iter().filter_map(move |other| {
+            let compiled = other.within(&self.theory, u64::MAX, &Budget::unlimited());
+            seen.push(compiled.filter(|new| new.is_unlike(&seen))?);
+            let (theory, typical) = (self.theory.clone(), self.typical.clone());
+            Some(LiftedCounter { theory, typical, usual: compiled?.clone(), others: Vec::new() })
+        })
+    }
+
+    /// The techniques that its usual program uses.
+    pub fn techniques(&self) -> Techniques {
+        self.usual.techniques
+    }
+
+    /// The cost of `program` for all of `settings`, from a few of them.
+    fn price(&self, program: &Program, n: usize, settings: &[Tolerances], rival: f64) -> Cost {
+        let mut total = Cost::default();
+        let looked_at = settings.iter().step_by(settings.len().div_ceil(4).max(1));
+        let share = settings.len() as f64 / looked_at.len() as f64;
+        for cost in looked_at.map(|setting| program.cost(n, setting, rival)) {
+            total.terms += share * cost.terms;
+            total.exact += share * cost.exact;
+            total.float += share * cost.float;
+            total.bytes = total.bytes.max(cost.bytes);
+        }
+        // Bringing a fraction to lowest terms takes quadratic time.
+        let words = self.theory.denominator_bits(n) / 64.0;
+        total.exact += 1.5 * words * words * (settings.len() * program.roots.len()) as f64;
+        // Negative terms need a second pass, to see how much has cancelled.
+        total.float *= if program.has_signs() { 2.0 } else { 1.0 };
+        total
+    }
+
+    /// The cheapest program in arithmetic `T` that is worth looking for, and its cost. The search
+    /// takes at most `longest` steps, and at most a fifth of the time of the best count so far.
+    fn choose<T: Number>(
+        &self,
+        n: usize,
+        settings: &[Tolerances],
+        longest: f64,
+        budget: &Budget,
+    ) -> (&Program, Cost) {
+        let (usual, mut seen, mut spent) = (&self.usual.program, vec![&self.usual], 0.0);
+        let mut best = (usual, self.price(usual, n, settings, f64::INFINITY));
+        let compiling = 2e5 + self.usual.steps as f64;
+        for other in &self.others {
+            let left = (best.1.steps::<T>() / 5.0).min(longest) - spent;
+            if left < compiling || budget.check().is_err() {
+                break;
+            }
+            // Half is kept back, in case this strategy is the one that is slow to compile.
+            let steps = (left / 2.0).max(compiling);
+            let Some(compiled) = other.within(&self.theory, steps as u64, budget) else {
+                spent += steps.min(20.0 * compiling);
+                continue;
+            };
+            spent += compiled.steps as f64;
+            if compiled.is_unlike(&seen) {
+                seen.push(compiled);
+                spent += compiled.program.survey_time() * settings.len().min(4) as f64;
+                let rival = best.1.float / settings.len() as f64;
+                let cost = self.price(&compiled.program, n, settings, rival);
+                if cost.steps::<T>() < 0.8 * best.1.steps::<T>() {
+                    best = (&compiled.program, cost);
+                }
+            }
+        }
+        best
+    }
+
+    /// About the nanoseconds that [`LiftedCounter::count_in`] takes, unless signs cancel. It is
+    /// computed, not measured. The search for a cheaper way ends early if `budget` runs out.
+    pub fn cost_in<T: Number>(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
+        self.choose::<T>(n, settings, SEARCH_STEPS[0], budget).1.steps::<T>()
+    }
+
+    /// About the nanoseconds that [`LiftedCounter::count`] takes.
+    pub fn cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
+        self.cost_in::<Exact>(n, settings, budget)
+    }
+
+    /// About the nanoseconds that [`LiftedCounter::estimate`] takes.
+    pub fn estimate_cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
+        self.cost_in::<Wide>(n, settings, budget)
+    }
+
+    /// The power of N that the number of terms grows as, if it can be told.
+    pub fn degree(&self, budget: &Budget) -> Option<u32> {
+        let (n, typical) = (200 + 4 * self.theory.constants, std::slice::from_ref(&self.typical));
+        let (program, cost) = self.choose::<Exact>(n, typical, SEARCH_STEPS[1], budget);
+        let later = program.cost(4 * n, &self.typical, f64::INFINITY);
+        let degree = ((later.terms + 1.0) / (cost.terms + 1.0)).log2() / 2.0;
+        degree.is_finite().then(|| degree.round() as u32)
+    }
+
+    /// The exact counts at size `n`, for each setting of the tolerances.
+    pub fn count(
+        &self,
+        n: usize,
+        settings: &[Tolerances],
+        budget: &Budget,
+    ) -> Result<Vec<Counts>, Error> {
+        self.count_in::<Exact>(n, settings, budget)
+    }
+
+    /// The counts at size `n` to at least nine digits, for each setting. Zero means exactly zero.
+    pub fn estimate(
+        &self,
+        n: usize,
+        settings: &[Tolerances],
+        budget: &Budget,
+    ) -> Result<Vec<Counts<Wide>>, Error> {
+        self.count_in::<Wide>(n, settings, budget)
+    }
+
+    /// The counts at size `n` in arithmetic `T`, for each setting. A floating-point count whose
+    /// terms cancel too much is done again exactly.
+    pub fn count_in<T: Number>(
+        &self,
+        n: usize,
+        settings: &[Tolerances],
+        budget: &Budget,
+    ) -> Result<Vec<Counts<T::Value>>, Error> {
+        if n == 0 {
+            return Err(Diagnostic::new("the domain must have at least one element").into());
+        }
+        let (program, cost) = self.choose::<T>(n, settings, SEARCH_STEPS[0], budget);
+        if cost.terms.is_infinite() {
+            return Err(Failure::Overflow.at(n));
+        }
+        if T::IS_EXACT {
+            prepare_exact(cost, n, budget).map_err(|failure| failure.at(n))?;
+        }
+        let (mut signed, mut unsigned, mut exact) =
+            (Evaluator::<T>::new(program, n, false, budget), None, None);
+        let mut value = |setting: &Tolerances, root: usize| {
+            let value = signed.root(setting, root)?;
+            if !T::IS_EXACT && program.dependencies[root].has_signs {
+                let unsigned = unsigned
+                    .get_or_insert_with(|| Evaluator::<Wide>::new(program, n, true, budget));
+                if unsigned.root(setting, root)?
+                    > value.to_wide().abs() * Wide::from(MOST_CANCELLED)
+                {
+                    prepare_exact(cost, n, budget)?;
+                    let exact = exact
+                        .get_or_insert_with(|| Evaluator::<Exact>::new(program, n, false, budget));
+                    return Ok(exact.root(setting, root)?.convert::<T>().into_value());
+                }
+            }
+            Ok(value.into_value())
+        };
+        let counts = |setting| {
+            let mut queries: Vec<_> = program
+                .roots
+                .iter()
+                .map(|&root| value(setting, root))
+                .collect::<Result<_, Failure>>()?;
+            Ok(Counts { kb: queries.remove(0), queries })
+        };
+        settings.iter().map(counts).try_collect().map_err(|failure: Failure| failure.at(n))
+    }
+}
+
+/// Checks that an exact count has the memory that it is predicted to need, and announces a long one.
+fn prepare_exact(cost: Cost, n: usize, budget: &Budget) -> Result<(), Failure> {
+    budget.reserve(cost.bytes as u64)?;
+    if cost.exact > NOTABLE_STEPS {
+        let seconds = cost.exact / 1e9;
+        budget.report(format!("counting at N = {n}, which may take {seconds:.0e} seconds"));
+    }
+    Ok(())
+}

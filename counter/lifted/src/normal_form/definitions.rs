@@ -1,0 +1,135 @@
+//! Turns a condition on counts, inside other quantifiers, into nullary definitions or into unary
+//! definitions about one outer element.
+//!
+//! An inner count avoids the outer elements, since slots differ. It equals a count over all
+//! elements, less the terms in which an inner slot holds an outer element. Those terms are decided
+//! by the outer elements' own atoms, so there is one definition for each way that they can be.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::bdd::Bdd;
+use super::logic::{Condition, Definition, Logic, Object, OpenFormula, Relation, Tuples};
+use crate::Reason;
+
+fn collect(terms: impl IntoIterator<Item = (OpenFormula, i32)>) -> Tuples {
+    let mut sums = BTreeMap::new();
+    terms.into_iter().for_each(|(instance, times)| *sums.entry(instance).or_insert(0) += times);
+    sums.into_iter()
+        .filter(|(instance, times)| *times != 0 && instance.formula != Bdd::FALSE)
+        .collect()
+}
+
+impl Logic {
+    /// A formula about the slots in `outer` which says that `condition` holds of `counts`. Their
+    /// formulas put new elements in the lowest slots that are not in `outer`.
+    pub(super) fn define(
+        &mut self,
+        condition: Condition,
+        counts: Vec<Vec<OpenFormula>>,
+        outer: &[u8],
+        origin: usize,
+    ) -> Result<Bdd, Reason> {
+        let most = counts.iter().flatten().map(|instance| instance.slots).max().unwrap_or(0);
+        let inner = (0..).filter(|slot| !outer.contains(slot)).take(most.into()).collect_vec();
+        let width = inner.iter().chain(outer).max().map_or(0, |&slot| slot + 1);
+        let bits = |slots: &[u8]| slots.iter().fold(0u64, |bits, slot| bits | 1 << slot);
+        for owner in [None].into_iter().chain(outer.iter().copied().map(Some)) {
+            let others = outer.iter().copied().filter(|&slot| Some(slot) != owner).collect_vec();
+            let mut sums = Vec::new();
+            for count in &counts {
+                let mut sum = collect(count.iter().map(|&instance| (instance, 1)));
+                for &other in &others {
+                    sum = self.admit(sum, other, &inner, width)?;
+                }
+                sums.push(sum);
+            }
+            let formulas = sums.iter().flatten().map(|term| term.0.formula).collect_vec();
+            let mut atoms = self.atoms_of(formulas.iter().copied());
+            atoms.retain(|&atom| self.slots(atom) & bits(&others) != 0);
+            if atoms.iter().any(|&atom| self.slots(atom) & bits(&inner) != 0) {
+                continue;
+            }
+            let mut to = vec![0; width.into()];
+            for (new, &old) in owner.iter().chain(&inner).enumerate() {
+                to[usize::from(old)] = new as u8;
+            }
+            let mut result = Bdd::FALSE;
+            for (formulas, guard) in self.partition(formulas, atoms, Bdd::TRUE)? {
+                let mut formulas = formulas.into_iter();
+                let count = |sum: &Tuples| {
+                    collect(sum.iter().zip(&mut formulas).map(|(&(old, times), formula)| {
+                        let slots = old.slots + u8::from(owner.is_some());
+                        (OpenFormula { slots, formula: self.rename(formula, &to) }, times)
+                    }))
+                };
+                let counts = sums.iter().map(count).collect();
+                let definition = Definition { is_unary: owner.is_some(), condition, counts };
+                let holds = self.defined_atom(definition, owner, origin)?;
+                result = self.bdd.ite(guard, holds, result);
+            }
+            return Ok(result);
+        }
+        Err(Reason::Overlap)
+    }
+
+    /// The same number, written with counts that no longer avoid the element in slot `other`.
+    fn admit(&mut self, sum: Tuples, other: u8, inner: &[u8], width: u8) -> Result<Tuples, Reason> {
+        let (mut done, mut pending) = (Vec::new(), sum);
+        while !pending.is_empty() {
+            let mut corrections = Vec::new();
+            for &(OpenFormula { slots, formula }, times) in &pending {
+                for position in 0..usize::from(slots) {
+                    self.spend(4)?;
+                    let mut to = (0..width).collect_vec();
+                    to[usize::from(inner[position])] = other;
+                    for later in position + 1..usize::from(slots) {
+                        to[usize::from(inner[later])] = inner[later - 1];
+                    }
+                    let formula = self.rename(formula, &to);
+                    corrections.push((OpenFormula { slots: slots - 1, formula }, -times));
+                }
+            }
+            done.append(&mut pending);
+            pending = collect(corrections);
+        }
+        Ok(collect(done))
+    }
+
+    fn defined_atom(
+        &mut self,
+        definition: Definition,
+        owner: Option<u8>,
+        origin: usize,
+    ) -> Result<Bdd, Reason> {
+        if !definition.formulas().all(|open| self.is_local(open)) {
+            return Err(Reason::Overlap);
+        }
+        if let Condition::Quantity(quantity) = definition.condition {
+            let terms = &definition.counts[0];
+            let is_single =
+                |term: &(OpenFormula, i32)| term.0.slots == u8::from(definition.is_unary);
+            let is_certain = |term: &&_| is_single(term) && term.0.formula == Bdd::TRUE;
+            let certain: i32 = terms.iter().filter(is_certain).map(|term| term.1).sum();
+            if terms.iter().all(|term| is_certain(&term)) {
+                return Ok(Bdd::of(
+                    u64::try_from(certain).is_ok_and(|count| quantity.accepts(count)),
+                ));
+            }
+            if definition.is_existential() {
+                if certain > 0 {
+                    return Ok(Bdd::TRUE);
+                }
+                if terms.iter().all(is_single) {
+                    let any = self.bdd.any(terms.iter().map(|term| term.0.formula));
+                    return Ok(self.rename(any, &[owner.unwrap_or(0)]));
+                }
+            }
+        }
+        let index = self.definitions.insert_full(Rc::new(definition)).0;
+        self.origins.resize(self.definitions.len(), origin);
+        Ok(self.atom(Relation::Defined(index), owner.map(Object::Slot).as_slice()))
+    }
+}

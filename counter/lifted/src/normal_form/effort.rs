@@ -1,0 +1,48 @@
+//! The work that compiling has done, held against its own limit and the caller's budget.
+
+use worlds_base::Budget;
+
+use crate::Reason;
+use crate::tuning::{PLANNING_STEP, PLANNING_WORK, WORK_BETWEEN_CHECKS, WORK_PER_CONJUNCT};
+
+pub struct Effort {
+    budget: Budget,
+    pub work: u64,
+    reported: u64,
+    limit: u64,
+    failure: Option<Reason>,
+}
+
+impl Effort {
+    pub fn new(budget: &Budget) -> Self {
+        Effort {
+            budget: budget.clone(),
+            work: 0,
+            reported: 0,
+            limit: PLANNING_WORK[0],
+            failure: None,
+        }
+    }
+
+    /// Records work, and fails when there has been too much. After one failure, every call fails.
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Result<(), Reason> {
+        self.work += steps as u64;
+        if self.work > self.reported + WORK_BETWEEN_CHECKS && self.failure.is_none() {
+            let fresh = self.work - std::mem::replace(&mut self.reported, self.work);
+            let stop = self.budget.spend(fresh * PLANNING_STEP).err().map(Reason::Stopped);
+            self.failure = stop.or((self.work > self.limit).then_some(Reason::WorkLimit));
+        }
+        self.failure.map_or(Ok(()), Err)
+    }
+
+    /// Allows the work for one more query, about a theory of so many conjuncts.
+    pub fn renew(&mut self, conjuncts: usize) {
+        let more = WORK_PER_CONJUNCT * conjuncts as u64;
+        self.limit = (PLANNING_WORK[1] + 4 * more).min(self.work + PLANNING_WORK[0] + more);
+    }
+
+    pub fn fail(&mut self, reason: Reason) {
+        self.failure.get_or_insert(reason);
+    }
+}

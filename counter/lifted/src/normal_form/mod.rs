@@ -1,0 +1,15 @@
+//! From a theory to cases in Scott normal form, without functions or constants.
+
+pub mod bdd;
+pub mod cases;
+mod definitions;
+mod effort;
+mod equalities;
+pub mod logic;
+pub mod names;
+pub mod patterns;
+pub mod relational;
+pub mod scott;
+mod sets;
+mod shannon;
+pub mod shattering;

@@ -1,0 +1,251 @@
+//! Constants. Each is either *pinned* to an element that the formulas name, or counted in bulk as
+//! unary evidence (Wang, Pu, Wang and Kuželka 2024), which needs it to have only facts of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::integer::IBig;
+use itertools::Itertools;
+use worlds_language::{Const, Formula, Pred, Quantity, Symbol, Term};
+
+use super::equalities::{gather_distinct, merge_equal};
+use super::patterns::{Pattern, patterns};
+use super::relational::{Conjunct, OWN_VARIABLE, Relational};
+use super::sets::{Sets, among};
+use crate::tuning::{MAX_PINNED, MAX_RELATED};
+use crate::{Fault, Reason};
+
+const OWN: Term = Term::Var(OWN_VARIABLE);
+
+/// Which names to pin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pinning {
+    /// All that are mentioned if they are at most this many, and else those that share a conjunct.
+    Linked(usize),
+    /// Just enough that each conjunct has one other constant at most, outside its
+    /// [sets](super::sets).
+    Hubs,
+}
+
+/// Some constants of which the same is known: a formula about [`OWN_VARIABLE`] and pinned
+/// constants.
+pub struct Evidence {
+    pub facts: Conjunct,
+    pub names: usize,
+}
+
+#[derive(Default)]
+pub struct Names {
+    /// The conjuncts that mention no constants but pinned ones.
+    pub conjuncts: Vec<Conjunct>,
+    /// Names that are all different, so each group is a block of elements. The last block has no
+    /// names, and holds what is known of all other elements.
+    pub blocks: Vec<Evidence>,
+    /// Constants that may coincide, so each multiplies the count by the number of elements that fit
+    /// it.
+    pub loose: Vec<Evidence>,
+    /// Constants that may coincide, and that must between them name every element that fits them.
+    pub covering: Vec<Evidence>,
+    /// The number of [images](super::sets), which are predicates that follow those of the theory.
+    pub images: usize,
+    /// Factors of the count: the ways to give different names to the members of images.
+    pub orders: Vec<IBig>,
+    pub patterns: Vec<Pattern>,
+}
+
+/// All that is said of a name that is not pinned.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Profile {
+    facts: BTreeSet<Formula>,
+    sets: Vec<usize>,
+    /// The `distinct` lists that it is in, other than the longest.
+    lists: Vec<usize>,
+    is_in_block: bool,
+}
+
+pub fn constants(formula: &Formula) -> Vec<Const> {
+    let name = |symbol| if let Symbol::Const(name) = symbol { Some(name) } else { None };
+    formula.symbols().into_iter().filter_map(name).collect()
+}
+
+pub fn replace(formula: &Formula, from: &Term, to: &Term) -> Formula {
+    let mut formula = formula.clone();
+    formula.rewrite_terms(&mut |term| {
+        if term == from {
+            *term = to.clone();
+        }
+    });
+    formula
+}
+
+fn everywhere(formula: Formula) -> Formula {
+    Formula::Forall(vec![OWN_VARIABLE], Box::new(formula))
+}
+
+/// A small set of constants that includes all but one of each list. It gives up past
+/// [`MAX_PINNED`].
+fn hubs(mentions: &[Vec<Const>]) -> BTreeSet<Const> {
+    let mut hubs = BTreeSet::new();
+    while hubs.len() <= MAX_PINNED {
+        let open = mentions.iter().map(|names| names.iter().filter(|name| !hubs.contains(*name)));
+        let linked = open.filter(|names| names.clone().nth(1).is_some()).flatten();
+        let Some((_, &busiest)) = linked.sorted().dedup_with_count().max() else { break };
+        hubs.insert(busiest);
+    }
+    hubs
+}
+
+impl Names {
+    /// Fails if the pinned names have more than `most` patterns.
+    pub fn new(
+        conjuncts: &[Conjunct],
+        theory: &Relational,
+        pinning: Pinning,
+        most: usize,
+    ) -> Result<Self, Fault> {
+        let mut conjuncts = conjuncts.to_vec();
+        let merged = merge_equal(&mut conjuncts);
+        gather_distinct(&mut conjuncts);
+        let lists = conjuncts.extract_if(.., |part| matches!(part.0, Formula::Distinct(_)));
+        let lists = lists.map(|(list, origin)| (constants(&list), origin));
+        let mut lists = lists.sorted_by_key(|list| list.0.len()).collect_vec();
+        let longest = lists.pop().unwrap_or_default().0;
+        let is_distinct = |name: &Const| longest.binary_search(name).is_ok();
+        let sets =
+            if pinning == Pinning::Hubs { Sets::extract(&mut conjuncts) } else { Sets::default() };
+        let mentions = conjuncts.iter().map(|conjunct| constants(&conjunct.0)).collect_vec();
+        let pinned = match pinning {
+            Pinning::Linked(few) => {
+                let all = mentions.iter().chain(lists.iter().map(|list| &list.0));
+                let are_few =
+                    theory.order.is_empty() && all.clone().flatten().unique().count() <= few;
+                all.filter(|names| are_few || names.len() > 1).flatten().copied().collect()
+            }
+            Pinning::Hubs => hubs(&mentions),
+        };
+        let is_pinned = |name: &Const| pinned.contains(name);
+        let mentioned = mentions.iter().zip(conjuncts.iter().map(|conjunct| conjunct.1));
+        let mut mentioned = mentioned.chain(lists.iter().map(|list| (&list.0, list.1)));
+        let first_pinned =
+            mentioned.find(|entry| entry.0.iter().any(is_pinned)).map(|entry| entry.1);
+        if let Some(origin) = first_pinned.filter(|_| !theory.order.is_empty()) {
+            return Err(Reason::OrderedNames.at(origin));
+        }
+        let too_many = Reason::ManyNames.at(first_pinned.unwrap_or(0));
+        if pinned.len() > MAX_PINNED {
+            return Err(too_many);
+        }
+
+        let mut names = Names::default();
+        let mut profiles = vec![(Profile::default(), 0); theory.constants];
+        for ((formula, origin), mentions) in conjuncts.into_iter().zip(mentions) {
+            match mentions.into_iter().find(|name| !is_pinned(name)) {
+                Some(name) => {
+                    profiles[name.0].0.facts.insert(replace(&formula, &Term::Const(name), &OWN));
+                    profiles[name.0].1 = origin;
+                }
+                None => names.conjuncts.push((formula, origin)),
+            }
+        }
+        sets.by_name().into_iter().for_each(|(name, sets)| profiles[name.0].0.sets = sets);
+        longest.iter().for_each(|name| profiles[name.0].0.is_in_block = true);
+        for (index, (list, _)) in lists.iter().enumerate() {
+            list.iter().for_each(|name| profiles[name.0].0.lists.push(index));
+        }
+        let mut groups = BTreeMap::<_, (Vec<_>, _)>::new();
+        for ((profile, origin), name) in profiles.into_iter().zip((0..).map(Const)) {
+            if !is_pinned(&name) && !merged.contains(&name) {
+                groups.entry(profile).or_insert((Vec::new(), origin)).0.push(name);
+            }
+        }
+        let images = names.add_groups(groups, theory.predicates.len());
+        lists.into_iter().for_each(|list| names.add_list(list, &images));
+        let alike = names.blocks.iter_mut().chain(&mut names.loose).map(|alike| &mut alike.facts);
+        alike.chain(&mut names.conjuncts).for_each(|part| sets.expand(&mut part.0, &images));
+
+        let pinned = pinned.iter().map(|name| (*name, is_distinct(name)));
+        let sizes = names.blocks.iter().map(|block| block.names).dropping_back(1).collect();
+        names.patterns =
+            patterns(pinned.sorted_by_key(|name| !name.1), sizes, &names.conjuncts, most)
+                .ok_or(too_many)?;
+        if names.related() > MAX_RELATED { Err(too_many) } else { Ok(names) }
+    }
+
+    /// A guess at the cost, with one equality pattern as the unit. Each image adds a sum, and so
+    /// does each group whose evidence mentions pinned constants. A quantifier in evidence doubles
+    /// the cases for each pinned element.
+    pub fn burden(&self) -> usize {
+        let counts = 3usize.saturating_pow(self.images as u32);
+        let mut is_quantified = false;
+        for alike in self.loose.iter().chain(&self.blocks) {
+            alike
+                .facts
+                .0
+                .visit(&mut |part| part.children(|bound, _| is_quantified |= !bound.is_empty()));
+        }
+        let elements = self.patterns.first().map_or(0, |pattern| pattern.taken_from.len());
+        let cases = if is_quantified { 1 << elements.min(16) } else { 1 };
+        counts.saturating_mul((cases * self.patterns.len()) << (4 * self.related()))
+    }
+
+    fn related(&self) -> usize {
+        self.loose.iter().filter(|alike| !constants(&alike.facts.0).is_empty()).count()
+    }
+
+    /// Adds groups of names that can be exchanged, and returns the images of those that need one.
+    fn add_groups(
+        &mut self,
+        groups: BTreeMap<Profile, (Vec<Const>, usize)>,
+        first_image: usize,
+    ) -> BTreeMap<Const, Pred> {
+        let (mut images, mut of_blocks) = (BTreeMap::new(), Vec::new());
+        for (Profile { facts, sets, lists, is_in_block }, (members, origin)) in groups {
+            let (facts, names) = (Formula::all(facts), members.len());
+            let image = (!sets.is_empty() || !lists.is_empty()).then(|| {
+                let image = Pred(first_image + self.images);
+                self.images += 1;
+                images.extend(members.iter().map(|&name| (name, image)));
+                Formula::Atom(image, vec![OWN])
+            });
+            match image {
+                _ if is_in_block => {
+                    of_blocks.extend(image.map(|image| (self.blocks.len(), image)));
+                    self.blocks.push(Evidence { facts: (facts, origin), names });
+                }
+                None => self.loose.push(Evidence { facts: (facts, origin), names }),
+                Some(image) => {
+                    let size = if names == 1 || !lists.is_empty() {
+                        self.orders.extend((2..=names).map(IBig::from));
+                        Quantity::Exactly(names as u64)
+                    } else {
+                        self.covering.push(Evidence { facts: (image.clone(), origin), names });
+                        Quantity::AtMost(names as u64)
+                    };
+                    let size = Formula::Counting(size, vec![OWN_VARIABLE], Box::new(image.clone()));
+                    let facts = everywhere(image.implies(facts));
+                    self.conjuncts.extend([(size, origin), (facts, origin)]);
+                }
+            }
+        }
+        self.blocks.push(Evidence { facts: (Formula::Bool(true), 0), names: 0 });
+        for (index, Evidence { facts: (facts, _), .. }) in self.blocks.iter_mut().enumerate() {
+            let is_in = |(block, image): &(usize, Formula)| {
+                if *block == index { image.clone() } else { !image.clone() }
+            };
+            *facts = Formula::all(of_blocks.iter().map(is_in).chain([facts.clone()]));
+        }
+        images
+    }
+
+    /// Keeps the constants of a `distinct` list apart. Those that share an image are apart already.
+    fn add_list(&mut self, (list, origin): (Vec<Const>, usize), images: &BTreeMap<Const, Pred>) {
+        let (in_bulk, pinned): (Vec<_>, Vec<_>) =
+            list.into_iter().partition(|name| images.contains_key(name));
+        let in_bulk = in_bulk.into_iter().unique_by(|name| images[name]).collect_vec();
+        for (index, &name) in in_bulk.iter().enumerate() {
+            let this = among(&OWN, [name].into_iter(), images);
+            let others = among(&OWN, in_bulk[..index].iter().chain(&pinned).copied(), images);
+            self.conjuncts.push((everywhere(this.implies(!others)), origin));
+        }
+        self.conjuncts.push((Formula::Distinct(pinned), origin));
+    }
+}

@@ -1,0 +1,314 @@
+//! Scott normal form (Scott 1962), under one equality pattern of the constants. Each nested
+//! quantifier or comparison is replaced by a defined predicate. What is left are quantifier-free
+//! formulas that must hold of every tuple.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use worlds_language::{Comparison, Expr, Formula, Quantity, Relation as Sides, Term, Var};
+
+use super::bdd::Bdd;
+use super::cases::Case;
+use super::logic::{Condition, Logic, Object, OpenFormula, Relation};
+use super::names::Names;
+use super::patterns::Pattern;
+use super::relational::{Conjunct, OWN_VARIABLE};
+use crate::tuning::MAX_SLOTS;
+use crate::{Fault, Reason};
+
+/// A formula, or its negation.
+type Signed<'a> = (&'a Formula, bool);
+
+/// The normal form of what `names` says under `pattern`. The first `tabulated` groups of loose
+/// constants become evidence for a name table, and the others become factors.
+pub fn scott_normal_form(
+    logic: &mut Logic,
+    names: &Names,
+    pattern: &Pattern,
+    tabulated: usize,
+) -> Result<Case, Fault> {
+    let (values, known) = Default::default();
+    let (mut translator, mut case) =
+        (Translator { logic, pattern, origin: 0, values, known }, Case::default());
+    for (formula, origin) in &names.conjuncts {
+        translator.origin = *origin;
+        translator
+            .assert(Vec::new(), (formula, true), &mut case.hard)
+            .map_err(|reason| reason.at(*origin))?;
+    }
+    for (index, block) in names.blocks.iter().enumerate() {
+        case.facts.push(translator.about(&block.facts, Object::Slot(0))?);
+        let index = (index < pattern.left.len()).then_some(index);
+        for element in pattern.taken_from.iter().positions(|&block| block == index) {
+            let formula = translator.about(&block.facts, Object::Named(element as u16))?;
+            case.hard.push(OpenFormula { slots: 0, formula });
+        }
+    }
+    for (group, evidence) in names.loose.iter().chain(&names.covering).enumerate() {
+        if group < tabulated {
+            case.facts.push(translator.about(&evidence.facts, Object::Slot(0))?);
+            continue;
+        }
+        let (facts, origin) = &evidence.facts;
+        translator.origin = *origin;
+        let picked =
+            Condition::Picked { names: evidence.names, cover: group >= names.loose.len(), group };
+        let count = translator.instances(&[OWN_VARIABLE], &[(facts, true)], &[]);
+        let formula =
+            count.and_then(|count| translator.logic.define(picked, vec![count], &[], *origin));
+        case.hard
+            .push(OpenFormula { slots: 0, formula: formula.map_err(|reason| reason.at(*origin))? });
+    }
+    Ok(case)
+}
+
+struct Translator<'a> {
+    logic: &'a mut Logic,
+    pattern: &'a Pattern,
+    /// The statement being translated.
+    origin: usize,
+    values: BTreeMap<Var, Object>,
+    /// For a quantified formula: its translations, by the values of its free variables.
+    known: FxHashMap<Formula, FxHashMap<Vec<Object>, Result<Bdd, Reason>>>,
+}
+
+impl Translator<'_> {
+    fn object(&self, term: &Term) -> Object {
+        match term {
+            Term::Var(var) => self.values[var],
+            Term::Const(name) => Object::Named(self.pattern.element[name]),
+            Term::Apply(..) => unreachable!("functions were replaced by their graphs"),
+        }
+    }
+
+    /// The evidence in `facts`, as it reads for `object`.
+    fn about(&mut self, (facts, origin): &Conjunct, object: Object) -> Result<Bdd, Fault> {
+        self.origin = *origin;
+        self.binding(OWN_VARIABLE, object, |this| this.translate(facts))
+            .map_err(|reason| reason.at(*origin))
+    }
+
+    fn binding<T>(&mut self, var: Var, object: Object, then: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.values.insert(var, object);
+        let result = then(self);
+        self.values.extend(outer.map(|outer| (var, outer)));
+        result
+    }
+
+    fn translate(&mut self, formula: &Formula) -> Result<Bdd, Reason> {
+        self.logic.spend(1)?;
+        Ok(match formula {
+            Formula::Bool(value) => Bdd::of(*value),
+            Formula::Atom(pred, terms) => {
+                let arguments = terms.iter().map(|term| self.object(term)).collect_vec();
+                self.logic.atom(Relation::Given(pred.0), &arguments)
+            }
+            Formula::Equal(left, right) => Bdd::of(self.object(left) == self.object(right)),
+            Formula::Distinct(_) => Bdd::of(self.pattern.decides(formula) != Some(false)),
+            Formula::Not(inner) => {
+                let inner = self.translate(inner)?;
+                self.logic.bdd.not(inner)
+            }
+            Formula::And(parts) | Formula::Or(parts) => {
+                let is_and = matches!(formula, Formula::And(_));
+                let mut translated = Vec::new();
+                for part in parts {
+                    translated.push(self.translate(part)?);
+                    if translated.last() == Some(&Bdd::of(!is_and)) {
+                        break;
+                    }
+                }
+                let bdd = &mut self.logic.bdd;
+                if is_and { bdd.all(translated) } else { bdd.any(translated) }
+            }
+            Formula::Iff(left, right) => {
+                let (left, right) = (self.translate(left)?, self.translate(right)?);
+                let opposite = self.logic.bdd.not(right);
+                self.logic.bdd.ite(left, right, opposite)
+            }
+            _ => {
+                let outer = formula.free_vars().iter().map(|var| self.values[var]).collect_vec();
+                if let Some(&known) = self.known.get(formula).and_then(|known| known.get(&outer)) {
+                    return known;
+                }
+                let slot =
+                    |object: &Object| if let Object::Slot(i) = *object { Some(i) } else { None };
+                let slots = outer.iter().filter_map(slot).sorted().dedup().collect_vec();
+                let result = self.quantified(formula, &slots);
+                self.known.entry(formula.clone()).or_default().insert(outer, result);
+                result?
+            }
+        })
+    }
+
+    /// A quantifier or comparison whose free variables stand for the slots in `outer`.
+    fn quantified(&mut self, formula: &Formula, outer: &[u8]) -> Result<Bdd, Reason> {
+        let (quantity, vars, body, positive) = match formula {
+            Formula::Forall(vars, body) => (Quantity::AtLeast(1), vars, body, false),
+            Formula::Exists(vars, body) => (Quantity::AtLeast(1), vars, body, true),
+            Formula::Counting(quantity, vars, body) => (*quantity, vars, body, true),
+            Formula::Compare(comparison) => {
+                let inequalities =
+                    one_sided(comparison).as_ref().unwrap_or(comparison).inequalities();
+                let mut counts = Vec::new();
+                for count in &inequalities.counts {
+                    let is_known = count.body == Formula::Bool(true);
+                    let vars = if is_known { &[] } else { &count.vars[..] };
+                    counts.push(self.instances(vars, &[(&count.body, !is_known)], outer)?);
+                }
+                let condition =
+                    Condition::Compare(self.logic.comparisons.insert_full(inequalities).0);
+                return self.logic.define(condition, counts, outer, self.origin);
+            }
+            _ => unreachable!("not a quantifier"),
+        };
+        let (quantity, holds) = match quantity {
+            Quantity::AtLeast(0) => return Ok(Bdd::TRUE),
+            Quantity::AtMost(0) | Quantity::Exactly(0) => (Quantity::AtLeast(1), false),
+            other => (other, positive),
+        };
+        let counts = self.instances(vars, &[(body, positive)], outer).map(|count| vec![count]);
+        let condition = Condition::Quantity(quantity);
+        match counts.and_then(|counts| self.logic.define(condition, counts, outer, self.origin)) {
+            Ok(defined) => Ok(self.logic.bdd.signed(defined, holds)),
+            Err(Reason::Overlap) if quantity == Quantity::AtLeast(1) && vars.len() > 1 => {
+                // Quantifying one variable at a time, in some order, may stay within the class.
+                let body = if positive { (**body).clone() } else { !(**body).clone() };
+                for &last in vars.iter().rev() {
+                    let others = vars.iter().copied().filter(|&var| var != last).collect();
+                    let inner = Formula::Exists(vec![last], Box::new(body.clone()));
+                    match self.translate(&Formula::Exists(others, Box::new(inner))) {
+                        Err(Reason::Overlap) => {}
+                        found => return Ok(self.logic.bdd.signed(found?, holds)),
+                    }
+                }
+                Err(Reason::Overlap)
+            }
+            Err(reason) => Err(reason),
+        }
+    }
+
+    /// The disjunction of `parts`, once for every way that `vars` can coincide with named elements,
+    /// with the slots in `outer` and with each other. New elements take the lowest slots that are
+    /// not in `outer`.
+    fn instances(
+        &mut self,
+        vars: &[Var],
+        parts: &[Signed],
+        outer: &[u8],
+    ) -> Result<Vec<OpenFormula>, Reason> {
+        if vars.len() + outer.len() > MAX_SLOTS {
+            return Err(Reason::TooDeep);
+        }
+        let mut found = Vec::new();
+        self.bind_all(vars, parts, &mut outer.to_vec(), 0, &mut found)?;
+        Ok(found)
+    }
+
+    fn bind_all(
+        &mut self,
+        vars: &[Var],
+        parts: &[Signed],
+        taken: &mut Vec<u8>,
+        slots: u8,
+        found: &mut Vec<OpenFormula>,
+    ) -> Result<(), Reason> {
+        let Some((&var, rest)) = vars.split_first() else {
+            let mut formula = Bdd::FALSE;
+            for &(part, positive) in parts {
+                let part = self.translate(part)?;
+                let part = self.logic.bdd.signed(part, positive);
+                formula = self.logic.bdd.or(formula, part);
+            }
+            found.push(OpenFormula { slots, formula });
+            return Ok(());
+        };
+        let new = (0..u8::MAX).find(|slot| !taken.contains(slot)).unwrap_or(u8::MAX);
+        taken.push(new);
+        self.binding(var, Object::Slot(new), |this| {
+            this.bind_all(rest, parts, taken, slots + 1, found)
+        })?;
+        taken.pop();
+        let named = (0..self.pattern.taken_from.len() as u16).map(Object::Named);
+        for object in taken.clone().into_iter().map(Object::Slot).chain(named) {
+            self.binding(var, object, |this| this.bind_all(rest, parts, taken, slots, found))?;
+        }
+        Ok(())
+    }
+
+    /// Adds to `hard` the formulas which say that, for all values of the free variables, `last` or
+    /// one of `others` holds.
+    fn assert<'f>(
+        &mut self,
+        mut others: Vec<Signed<'f>>,
+        last: Signed<'f>,
+        hard: &mut Vec<OpenFormula>,
+    ) -> Result<(), Reason> {
+        let free = |parts: &[Signed]| -> BTreeSet<Var> {
+            parts.iter().flat_map(|part| part.0.free_vars()).collect()
+        };
+        match last {
+            (Formula::Not(inner), positive) => self.assert(others, (inner, !positive), hard),
+            (Formula::And(parts), true) | (Formula::Or(parts), false) => {
+                parts.iter().try_for_each(|part| self.assert(others.clone(), (part, last.1), hard))
+            }
+            (Formula::Or(parts), true) | (Formula::And(parts), false) if !parts.is_empty() => {
+                let start = others.len();
+                others.extend(parts.iter().map(|part| (part, last.1)));
+                let best = others[start..].iter().position_max_by_key(|part| splits(*part));
+                let last = others.remove(start + best.unwrap_or(0));
+                self.assert(others, last, hard)
+            }
+            (Formula::Forall(vars, body), true) | (Formula::Exists(vars, body), false)
+                if free(&others).iter().all(|var| !vars.contains(var)) =>
+            {
+                self.assert(others, (body, last.1), hard)
+            }
+            _ => {
+                others.push(last);
+                let vars = free(&others).into_iter().collect_vec();
+                let instances = self.instances(&vars, &others, &[])?;
+                if instances.iter().all(|&instance| self.logic.is_local(instance)) {
+                    hard.extend(instances);
+                } else {
+                    let part =
+                        |&(f, positive): &Signed| if positive { f.clone() } else { !f.clone() };
+                    let whole =
+                        Formula::Forall(vars, Box::new(Formula::any(others.iter().map(part))));
+                    hard.push(OpenFormula { slots: 0, formula: self.translate(&whole)? });
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// A proportion lies between 0 and 1, so being near either end is a single inequality.
+fn one_sided(comparison: &Comparison) -> Option<Comparison> {
+    let Comparison { left: share @ Expr::Proportion(_), right: end @ Expr::Number(value), .. } =
+        comparison
+    else {
+        return None;
+    };
+    let is_end = comparison.relation == Sides::Equal && (value.is_zero() || value.is_one());
+    let [left, right] = if value.is_zero() { [share, end] } else { [end, share] }.map(Expr::clone);
+    is_end.then_some(Comparison {
+        left,
+        relation: Sides::AtMost,
+        right,
+        tolerance: comparison.tolerance,
+    })
+}
+
+/// How much is gained by asserting a disjunct piece by piece: 2 for a universal, 1 for a conjunction.
+fn splits(part: Signed) -> u8 {
+    let best = |parts: &[Formula]| parts.iter().map(|f| splits((f, part.1))).max().unwrap_or(0);
+    match part {
+        (Formula::Not(inner), positive) => splits((inner, !positive)),
+        (Formula::Forall(..), true) | (Formula::Exists(..), false) => 2,
+        (Formula::And(parts), true) | (Formula::Or(parts), false) => best(parts).max(1),
+        (Formula::And(parts) | Formula::Or(parts), _) => best(parts),
+        _ => 0,
+    }
+}

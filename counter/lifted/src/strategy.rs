@@ -1,0 +1,71 @@
+//! The choices that change the cost of a compiled program, and never its value.
+
+use std::iter::repeat_n;
+
+use crate::cells::build::Options;
+use crate::normal_form::cases::Branching;
+use crate::normal_form::shattering::Naming;
+use crate::sum::branching::Ranking;
+use crate::tuning::MAX_PATTERNS;
+
+/// One choice for each step of compiling.
+#[derive(Clone, Copy, Debug)]
+pub struct Strategy {
+    pub naming: Naming,
+    /// Whether constants that may coincide go into a [name table](crate::cells::name_table).
+    pub tabulates_names: bool,
+    pub branching: Branching,
+    pub cells: Options,
+    pub ranking: Ranking,
+}
+
+/// How many strategies, from the first, differ enough to succeed where another is too large.
+pub const FALLBACKS: usize = 3;
+
+/// The strategies in the order in which they are tried: the usual one, variations that each suit
+/// some kind of theory, and then arbitrary orders of the sums.
+pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
+    // An order needs domain recursion, which does not gain from definitions left to the sums.
+    let deferring = |most| if is_ordered { usize::MAX } else { most };
+    let usual = Strategy {
+        naming: Naming { pin: 3, patterns: 250 },
+        tabulates_names: false,
+        branching: Branching { complement: 2, most_nullary: deferring(4) },
+        // That recursion can also find witnesses, without the negative weights of Skolemisation.
+        cells: Options { skolemise: !is_ordered, divide: false, sum_over_states: false },
+        ranking: Ranking::Conditions,
+    };
+    let Strategy { naming, branching, cells, .. } = usual;
+    let other_existentials = Options { skolemise: !cells.skolemise, ..cells };
+    let in_sums = Options { divide: true, sum_over_states: true, ..cells };
+
+    let in_bulk = Strategy { naming: Naming { pin: 0, patterns: 1 }, ..usual };
+    let variations = [
+        usual,
+        Strategy {
+            naming: Naming { pin: 0, patterns: MAX_PATTERNS },
+            branching: Branching { complement: u8::MAX, most_nullary: usize::MAX },
+            cells: other_existentials,
+            ..usual
+        },
+        Strategy { cells: in_sums, ..in_bulk },
+        Strategy { cells: in_sums, ..usual },
+        Strategy { tabulates_names: true, cells: Options { divide: true, ..cells }, ..in_bulk },
+        Strategy { ranking: Ranking::Lookahead, ..usual },
+        Strategy {
+            naming: Naming { pin: 5, ..naming },
+            branching: Branching { complement: 1, most_nullary: deferring(8) },
+            ..usual
+        },
+    ];
+    let also_shuffled = [
+        Strategy { branching: Branching { most_nullary: deferring(0), ..branching }, ..usual },
+        Strategy { cells: other_existentials, ..usual },
+        Strategy { cells: Options { sum_over_states: true, ..cells }, ..in_bulk },
+        Strategy { branching: Branching { complement: 1, ..branching }, ..usual },
+    ];
+    let shuffled = repeat_n(usual, 2).chain(also_shuffled).chain(repeat_n(usual, 3)).zip(1..);
+    let shuffled =
+        shuffled.map(|(base, seed)| Strategy { ranking: Ranking::Shuffled(seed), ..base });
+    variations.into_iter().chain(shuffled).collect()
+}

@@ -1,0 +1,85 @@
+//! The limits and thresholds of the lifted engine. They decide what is refused and how fast the
+//! rest is counted, and never change an exact count. A step is about a nanosecond.
+
+/// The units of work that compiling may take for one query, and for all, which bound its memory too.
+pub const PLANNING_WORK: [u64; 2] = [6_000_000, 30_000_000];
+/// Further units for each conjunct, so that a theory is not refused for its length alone.
+pub const WORK_PER_CONJUNCT: u64 = 4000;
+/// The steps in one unit of that work.
+pub const PLANNING_STEP: u64 = 150;
+/// The units of work between looks at the budget, each of which reads the clock.
+pub const WORK_BETWEEN_CHECKS: u64 = 1000;
+/// A theory with more conjuncts than this takes too long to compile again after a failure.
+pub const LONG_THEORY: usize = 500;
+/// The most steps spent on looking for a cheaper program, before a count and before a mere report.
+pub const SEARCH_STEPS: [f64; 2] = [3e9, 2e8];
+
+/// The most variables in one tuple. Each way for them to coincide is a formula of its own.
+pub const MAX_SLOTS: usize = 16;
+/// The most atoms on a path of a decision diagram, since its operations recurse once for each.
+pub const MAX_HEIGHT: u16 = 4000;
+/// The most equality patterns of the pinned constants. Each is compiled separately.
+pub const MAX_PATTERNS: usize = 5000;
+/// The most pinned constants, and the most that are cheap: a pattern is translated for every two.
+pub const MAX_PINNED: usize = 64;
+pub const FEW_PINNED: usize = 16;
+/// The most groups of constants whose evidence mentions pinned ones. Each adds a sum.
+pub const MAX_RELATED: usize = 5;
+/// The most branches of a Shannon expansion. Compiling could not finish more within its work.
+pub const MAX_BRANCHES: usize = 12_000;
+/// The most leaves in the guard of one constant, whose formula nests twice as deep.
+pub const MAX_GUARD: usize = 64;
+/// The most closed subformulas taken out of one quantifier. Each doubles the formula.
+pub const MAX_HOISTED: usize = 5;
+
+/// With more atoms and counts than this, elements are divided by an atom before cells are listed.
+pub const MOST_LISTED: usize = 8;
+/// The most counts that divide elements by the atoms of one relation.
+pub const PER_RANK: usize = 1 << 12;
+/// Past this cutwidth, one decision diagram for some formulas may be exponential.
+pub const MAX_CUTWIDTH: i32 = 12;
+/// The most atoms that are branched on within one another, which bounds the stack.
+pub const MAX_BRANCHING: usize = 500;
+/// The most constants in a name table, which bounds the stack.
+pub const MAX_NAMES: usize = 250;
+/// A name table with more entries than this is slower than the sums that it replaces.
+pub const MAX_TALLIES: usize = 200_000;
+/// The most states of a domain recursion. Its cost is N to a power that grows with them.
+pub const MAX_STATES: usize = 1000;
+
+/// The most sums around one another, which bounds the stack.
+pub const MAX_NESTING: usize = 200;
+/// The most variables of sums, N included. Every evaluation holds a value for each.
+pub const MAX_VARIABLES: usize = 256;
+/// A count that a constraint keeps below this has so few values that it is summed over first.
+pub const FEW_VALUES: i128 = 20;
+
+/// The calls of one node that a prediction of cost looks at, at first and at the most.
+pub const SAMPLES: [usize; 2] = [16, 1000];
+/// A sum draws this many times as many terms as are kept, since inner bounds may rule most out.
+pub const OVERSAMPLING: usize = 4;
+/// A closer prediction may take this share of the predicted time, up to so many steps.
+pub const CLOSER_LOOK: f64 = 0.02;
+pub const LONGEST_LOOK: f64 = 2e7;
+/// The steps after which trial runs of a domain recursion give way to extrapolation.
+pub const TRIAL_STEPS: u64 = 400_000;
+/// The steps that it takes to store one configuration of a domain recursion, arithmetic apart.
+pub const CONFIGURATION_STEP: u64 = 120;
+
+/// A count that is predicted to take more steps than this says so in its progress.
+pub const NOTABLE_STEPS: f64 = 3e10;
+/// Floating-point terms that cancel by more than this factor may leave fewer than nine digits.
+pub const MOST_CANCELLED: f64 = 300.0;
+/// A value that took more steps than this is worth a lock, and is shared between threads.
+pub const SHARED_STEPS: u64 = 20_000;
+/// A sum with more steps than this to go is worth handing half of to another thread.
+pub const SPLIT_STEPS: u64 = 500_000;
+/// The most bytes in one cache of values, and in one table of binomial coefficients.
+pub const MAX_CACHE_BYTES: u64 = 1 << 29;
+pub const MAX_TABLE_BYTES: u64 = 1 << 27;
+/// The most floating-point windows that are remembered.
+pub const MAX_WINDOWS: usize = 1 << 20;
+/// How many of the latest exact windows are tried as a starting point for a new one.
+pub const RECENT_WINDOWS: usize = 8;
+/// Up to this factorial, multiplying step by step loses under five digits. Stirling's series follows.
+pub const TABULATED_FACTORIALS: i64 = 1 << 14;
