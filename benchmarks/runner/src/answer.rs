@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::count::{agree, is_exact, magnitude};
-use crate::row::Belief;
+use crate::record::Belief;
 
 /// The line on which any counter may give its own time.
 const SECONDS: &str = "c o seconds ";

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::iter::once;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -10,6 +9,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use worlds_base::Diagnostic;
+use worlds_base::os::is_executable;
 use worlds_counter::encoding::Encoding;
 
 use crate::answer::Reading;
@@ -63,7 +63,8 @@ pub(crate) struct Counter {
     pub name: String,
     /// Counters of one group are variants of one tool, and the best stands for it.
     pub group: Option<String>,
-    pub recipe: Recipe,
+    #[serde(rename = "recipe")]
+    pub configuration: Configuration,
     pub directory: PathBuf,
     /// The version of the tool, for people to read.
     pub tool: String,
@@ -73,7 +74,7 @@ pub(crate) struct Counter {
 
 /// The settings that can change a counter's results.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Recipe {
+pub(crate) struct Configuration {
     /// Absent for `worlds` itself.
     pub command: Option<Vec<String>>,
     pub arguments: Vec<String>,
@@ -94,7 +95,7 @@ pub(crate) struct Recipe {
 impl Counter {
     /// `worlds` itself on one thread.
     pub fn new(name: &str, directory: &Path) -> Self {
-        let recipe = Recipe {
+        let configuration = Configuration {
             command: None,
             arguments: Vec::new(),
             directory: None,
@@ -108,7 +109,7 @@ impl Counter {
         Counter {
             name: name.to_owned(),
             group: None,
-            recipe,
+            configuration,
             directory: directory.to_owned(),
             tool: String::new(),
             programs: Vec::new(),
@@ -131,16 +132,17 @@ impl Counter {
             words.push("{}".to_owned());
         }
         let value = |name: &str| variable(name).or((name == "python").then(|| "python3".into()));
-        self.recipe.command = Some(words.iter().map(|word| template::fill(word, value)).collect());
+        self.configuration.command =
+            Some(words.iter().map(|word| template::fill(word, value)).collect());
         if self.package().is_some() {
-            self.recipe.clean = true;
-            self.recipe.startup = Duration::from_secs(1);
+            self.configuration.clean = true;
+            self.configuration.startup = Duration::from_secs(1);
         }
     }
 
     /// The PyPI package that it runs through the adapter.
     pub fn package(&self) -> Option<&str> {
-        match self.recipe.command.as_deref()? {
+        match self.configuration.command.as_deref()? {
             [_, adapter, package, ..] if adapter == "{adapter}" => Some(package),
             _ => None,
         }
@@ -148,7 +150,7 @@ impl Counter {
 
     /// Whether it is this product, which reports set against the others.
     pub fn is_ours(&self) -> bool {
-        self.recipe.command.as_ref().is_none_or(|words| words[0] == "{worlds}")
+        self.configuration.command.as_ref().is_none_or(|words| words[0] == "{worlds}")
     }
 
     /// Finds the tool, and notes its version.
@@ -165,7 +167,7 @@ impl Counter {
             // A program that may be run but not read goes by its name alone.
             let own = Fingerprint::of(&program).ok();
             let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-            // What follows an interpreter says more than the interpreter does.
+            // For `python3 count.py`, the version is that of the script and not of Python.
             let first = self.words().skip(1).find(|word| !word.starts_with('-'));
             let script = named.iter().find(|file| first.is_some_and(|w| file.path.ends_with(w)));
             self.tool = match (self.package(), script.or(own.as_ref())) {
@@ -185,12 +187,12 @@ impl Counter {
 
     /// Its command, if it has one, and then its arguments.
     pub fn words(&self) -> impl Iterator<Item = &String> {
-        self.recipe.command.iter().flatten().chain(&self.recipe.arguments)
+        self.configuration.command.iter().flatten().chain(&self.configuration.arguments)
     }
 
     /// The scripts, settings and weights that its words name, alone or after `--flag=`.
     fn named_files(&self) -> Vec<Fingerprint> {
-        let words = self.words().skip(usize::from(self.recipe.command.is_some()));
+        let words = self.words().skip(usize::from(self.configuration.command.is_some()));
         let parts = words.flat_map(|word| word.splitn(1 + usize::from(word.starts_with('-')), '='));
         let named = once("").chain(parts).tuple_windows().filter_map(|(flag, name)| {
             let path = self.directory.join(name);
@@ -201,7 +203,8 @@ impl Counter {
         named.flat_map(|path| Fingerprint::of(&path)).collect()
     }
 
-    /// Refuses a `{name}` that nothing will fill. Words with a blank or a `$` are left to be code.
+    /// Refuses a `{name}` that nothing will fill. A word with a blank or a `$` is taken to be
+    /// code for a shell, whose braces are its own.
     pub fn check_placeholders(&self) -> Result<(), Diagnostic> {
         let words = self.words().filter(|word| !word.contains([' ', '\n', '$']));
         let mut names = words.flat_map(|word| template::names(word));
@@ -214,7 +217,7 @@ impl Counter {
 
     /// The executable that an external counter's command starts.
     pub fn program(&self) -> Result<PathBuf, Diagnostic> {
-        let name = self.recipe.command.as_ref().map_or("", |words| &words[0]);
+        let name = self.configuration.command.as_ref().map_or("", |words| &words[0]);
         let search = if name.contains('/') { None } else { env::var_os("PATH") };
         let mut places = env::split_paths(search.as_deref().unwrap_or_default());
         let found = places.find_map(|place| {
@@ -230,17 +233,13 @@ impl Counter {
         })
     }
 
-    /// A hash of all about this counter that its results depend on.
+    /// A hash of everything about this counter that its results depend on.
     pub fn identity(&self) -> String {
         let programs: Vec<&str> = self.programs.iter().map(|p| p.sha256.as_str()).collect();
         let adapter = self.package().map(|_| ADAPTER);
-        let all = (&self.recipe, &self.tool, programs, adapter, env!("CARGO_PKG_VERSION"));
-        sha256(serde_json::to_vec(&all).expect("a recipe is plain data"))
+        let all = (&self.configuration, &self.tool, programs, adapter, env!("CARGO_PKG_VERSION"));
+        sha256(serde_json::to_vec(&all).expect("a configuration is plain data"))
     }
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 pub(crate) fn package_version(python: &Path, package: &str) -> Result<String, Diagnostic> {

@@ -2,26 +2,24 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use worlds_base::{Budget, Diagnostic, Error, Source};
-use worlds_counter::formats;
+use worlds_base::{Budget, Diagnostic, Error, Source, write_file};
+use worlds_counter::Problem;
+use worlds_counter::encoding::Encoding;
+use worlds_counter::formats::{self, Syntax};
 
 use crate::answer::{self, Answer};
 use crate::counter::{ADAPTER, Counter, ENCODINGS};
-use crate::external::{write_cnf, write_scratch};
-use crate::plan::{Feed, Job};
-use crate::process::{Finished, Place};
-use crate::row::{FORMAT, Row, Setting, Status, Task, machine};
+use crate::record::{FORMAT, Record, Setting, Status, Task, machine};
+use crate::supervisor::{End, Limits, Usage};
 use crate::template;
-use crate::warden::{End, Limits, Usage};
+use crate::tuning::{GROUNDING_TIME, LIMIT_TIME, LIMIT_TIME_SHARE};
+use crate::workload::{InputForm, Job};
+use crate::workspace::{Finished, Workspace};
 
-/// A grounding is not charged to the counter, and has at least this long.
-const GROUNDING_TIME: Duration = Duration::from_secs(60);
-/// The budget that `belief` gives a limit by default.
-const LIMIT_TIME: Duration = Duration::from_secs(10);
 /// How tools say that an allocation failed.
 const OUT_OF_MEMORY: [&str; 6] = [
     "memory budget ran out",
@@ -43,30 +41,30 @@ pub(crate) struct Failure {
 pub(crate) fn execute(
     job: &Job,
     counter: &Counter,
-    place: &Place,
+    workspace: &Workspace,
     bytes: u64,
-) -> Result<Row, Error> {
+) -> Result<Record, Error> {
     let setting = &job.setting;
     let time = Duration::from_secs_f64(setting.time_limit);
     let limits = Limits { time, bytes: setting.memory_limit.unwrap_or(bytes) };
     let (mut usage, mut solve_seconds) = (Usage::default(), None);
-    let outcome = match prepare(job, counter, place, limits)? {
+    let outcome = match prepare(job, counter, workspace, limits)? {
         Err(failure) => Err(failure),
         Ok(input) => {
-            let finished = match counter.recipe.command {
-                Some(_) => run_external(counter, &input, Some(setting), place, limits)?,
+            let finished = match counter.configuration.command {
+                Some(_) => run_external(counter, &input, Some(setting), workspace, limits)?,
                 None => {
-                    let words = worlds_command(job, counter, place.worlds, limits);
-                    place.run(&words, &counter.directory, limits)?
+                    let words = worlds_command(job, counter, workspace.worlds, limits);
+                    workspace.run(&words, &counter.directory, limits)?
                 }
             };
             usage = finished.usage;
             solve_seconds = answer::own_seconds(&finished.out);
-            let read = |out: &str| match counter.recipe.command {
+            let read = |out: &str| match counter.configuration.command {
                 None if setting.instance.task != Task::Count => {
                     answer::beliefs(out, setting.instance.query.is_some())
                 }
-                _ => counter.recipe.reading.answer(out),
+                _ => counter.configuration.reading.answer(out),
             };
             match judge(&finished, limits, read)? {
                 Ok(_) if solve_seconds.unwrap_or(usage.seconds) > setting.time_limit => {
@@ -83,7 +81,7 @@ pub(crate) fn execute(
     // A later run must know which share of the memory was too small.
     let memory_limit = setting.memory_limit.or((status == Status::Memout).then_some(bytes));
     let microseconds = |seconds: f64| (seconds * 1e6).round() / 1e6;
-    Ok(Row {
+    Ok(Record {
         format: FORMAT,
         setting: Setting { memory_limit, ..setting.clone() },
         status,
@@ -105,60 +103,64 @@ pub(crate) fn execute(
 fn prepare(
     job: &Job,
     counter: &Counter,
-    place: &Place,
+    workspace: &Workspace,
     limits: Limits,
 ) -> Result<Result<PathBuf, Failure>, Error> {
     let path = &job.input.path;
-    let plain = place.scratch.path().join(path.file_stem().unwrap_or_default());
+    let plain = workspace.scratch.path().join(path.file_stem().unwrap_or_default());
     let written = match &job.feed {
-        Feed::AsItIs => Ok(path.clone()),
-        Feed::Unpacked => Source::read(path).map_err(Error::from).and_then(|source| {
+        InputForm::AsItIs => Ok(path.clone()),
+        InputForm::Unpacked => Source::read(path).map_err(Error::from).and_then(|source| {
             fs::write(&plain, source.text())?;
             Ok(plain)
         }),
-        Feed::Rewritten => {
-            let target = place.scratch.path().join("input.cnf");
-            write_scratch(&target, |out| rewrite(job, counter, out, place.budget)).map(|()| target)
+        InputForm::Rewritten => {
+            let target = workspace.scratch.path().join("input.cnf");
+            rewrite(job, counter, &target, workspace.budget).map(|()| target)
         }
-        Feed::Grounded(format) => {
-            let target = place.scratch.path().join(format!("grounding.{format}"));
-            let mut words = arguments(place.worlds, "ground", job);
+        InputForm::Grounded(format) => {
+            let target = workspace.scratch.path().join(format!("grounding.{format}"));
+            let mut words = arguments(workspace.worlds, "ground", job);
             words.extend(["--threads=1", "--format", format, "-o"].map(OsString::from));
             words.push(target.clone().into());
-            words.extend(counter.recipe.encoding.iter().map(|e| format!("--encoding={e}").into()));
+            words.extend(
+                counter.configuration.encoding.iter().map(|e| format!("--encoding={e}").into()),
+            );
             let limits = Limits { time: limits.time.max(GROUNDING_TIME), ..limits };
-            let finished = place.run(&words, &counter.directory, limits)?;
+            let finished = workspace.run(&words, &counter.directory, limits)?;
             return Ok(judge(&finished, limits, |_| Ok(target)).map(|outcome| {
                 outcome.map_err(|f| Failure { message: format!("grounding: {}", f.message), ..f })
             })?);
         }
     };
-    match written {
-        Err(
-            Error::Input(diagnostic)
-            | Error::DoesNotApply(diagnostic)
-            | Error::TooLarge(diagnostic),
-        ) => Ok(Err(Failure { status: Status::Error, message: diagnostic.to_string() })),
-        written => Ok(Ok(written?)),
+    match written.as_ref().err().and_then(Error::refusal) {
+        Some(why) => Ok(Err(Failure { status: Status::Error, message: why.to_string() })),
+        None => written.map(Ok),
     }
 }
 
 /// Writes the problem that `worlds count` reads from a job's file.
-fn rewrite(
-    job: &Job,
-    counter: &Counter,
-    out: &mut dyn Write,
-    budget: &Budget,
-) -> Result<(), Error> {
+fn rewrite(job: &Job, counter: &Counter, target: &Path, budget: &Budget) -> Result<(), Error> {
     let task = job.setting.instance.kind.as_ref().and_then(|kind| kind.parse().ok());
     let reading = formats::Reading { task, ..formats::Reading::default() };
     let instance = formats::read(&Source::read(&job.input.path)?, &reading, budget)?;
     if instance.circuit.is_some() {
         return Err(Diagnostic::new("a circuit cannot be rewritten as a CNF").into());
     }
-    let encoding = counter.recipe.encoding.as_deref();
+    let encoding = counter.configuration.encoding.as_deref();
     let encoding = ENCODINGS.into_iter().find(|&(name, _)| Some(name) == encoding);
-    write_cnf(&instance.problem, encoding.unwrap_or_default().1, out, budget)
+    write_cnf(target, &instance.problem, encoding.unwrap_or_default().1, budget)
+}
+
+pub(crate) fn write_cnf(
+    path: &Path,
+    problem: &Problem,
+    encoding: Encoding,
+    budget: &Budget,
+) -> Result<(), Error> {
+    write_file(path, |out| {
+        formats::write(problem, Syntax::Cnf, encoding, None::<&str>, out, budget)
+    })
 }
 
 /// `worlds SUBCOMMAND FILE`, with the size, tolerances and query of a job.
@@ -175,18 +177,17 @@ fn arguments(worlds: &Path, subcommand: &str, job: &Job) -> Vec<OsString> {
 fn worlds_command(job: &Job, counter: &Counter, worlds: &Path, limits: Limits) -> Vec<OsString> {
     let Setting { instance, engine, share, .. } = &job.setting;
     let subcommand = if instance.task == Task::Count { "count" } else { "belief" };
-    // A limit answers from what it has when its budget ends, which must come before it is killed.
-    let time = limits.time.mul_f64(0.8);
-    let hurried = instance.task == Task::Limit && time < LIMIT_TIME;
+    let time = limits.time.mul_f64(LIMIT_TIME_SHARE);
+    let is_short = instance.task == Task::Limit && time < LIMIT_TIME;
     let flags = [
-        ("--threads", Some(counter.recipe.threads.to_string())),
+        ("--threads", Some(counter.configuration.threads.to_string())),
         ("--memory", Some(format!("{}B", limits.bytes))),
-        ("--time", hurried.then(|| format!("{}ms", time.as_millis()))),
+        ("--time", is_short.then(|| format!("{}ms", time.as_millis()))),
         ("--engine", engine.clone()),
         ("--task", instance.kind.clone()),
         ("--share", share.clone()),
     ];
-    let own = &counter.recipe.arguments;
+    let own = &counter.configuration.arguments;
     let unset = |flag: &str| own.iter().all(|word| word.split('=').next() != Some(flag));
     let flags = flags.into_iter().filter(|(flag, _)| unset(flag));
     let flags = flags.filter_map(|(flag, value)| Some(format!("{flag}={}", value?)));
@@ -200,10 +201,10 @@ pub(crate) fn run_external(
     counter: &Counter,
     input: &Path,
     setting: Option<&Setting>,
-    place: &Place,
+    workspace: &Workspace,
     limits: Limits,
 ) -> Result<Finished, Error> {
-    let scratch = place.scratch.path();
+    let scratch = workspace.scratch.path();
     let adapter = scratch.join("adapter.py");
     if counter.package().is_some() {
         fs::write(&adapter, ADAPTER)?;
@@ -211,13 +212,13 @@ pub(crate) fn run_external(
     let text = |path: &Path| Some(path.to_string_lossy().into_owned());
     let value = |name: &str| match name {
         "" => text(input),
-        "worlds" => text(place.worlds),
+        "worlds" => text(workspace.worlds),
         "tmp" => text(scratch),
         "adapter" => text(&adapter),
         "seconds" => Some(limits.time.as_secs_f64().ceil().to_string()),
         "milliseconds" => Some(limits.time.as_millis().to_string()),
         "mebibytes" => Some((limits.bytes >> 20).to_string()),
-        "threads" => Some(counter.recipe.threads.to_string()),
+        "threads" => Some(counter.configuration.threads.to_string()),
         "n" => Some(setting?.instance.n?.to_string()),
         "tau" => setting?.instance.tau.clone(),
         "query" => setting?.instance.query.clone(),
@@ -225,11 +226,12 @@ pub(crate) fn run_external(
         _ => None,
     };
     let words: Vec<String> = counter.words().map(|word| template::fill(word, value)).collect();
-    let time = limits.time.saturating_add(counter.recipe.startup);
-    place.run(&words, &counter.directory, Limits { time, ..limits })
+    let time = limits.time.saturating_add(counter.configuration.startup);
+    workspace.run(&words, &counter.directory, Limits { time, ..limits })
 }
 
-/// What `read` makes of the output, if the command ended well.
+/// What `read` makes of the output if the command ended well, and otherwise why the job failed. A
+/// full disk is not the fault of the job, so it is an error of the whole run.
 pub(crate) fn judge<T>(
     finished: &Finished,
     limits: Limits,
@@ -250,7 +252,7 @@ pub(crate) fn judge<T>(
         End::Code(code) => format!("it exited with code {code}"),
     };
     let said =
-        last_words(if finished.err.trim().is_empty() { &finished.out } else { &finished.err });
+        last_lines(if finished.err.trim().is_empty() { &finished.out } else { &finished.err });
     let message = if said.is_empty() { cause } else { format!("{cause}\n{said}") };
     let lower = message.to_lowercase();
     let late = finished.usage.seconds >= limits.time.as_secs_f64() / 2.0;
@@ -269,7 +271,7 @@ pub(crate) fn judge<T>(
 }
 
 /// The end of a stream, without the characters that would drive a terminal.
-fn last_words(text: &str) -> String {
+fn last_lines(text: &str) -> String {
     let text = text.trim();
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(600))..];
     let end = end.split_once('\n').filter(|_| end.len() < text.len()).map_or(end, |(_, rest)| rest);

@@ -1,7 +1,5 @@
 //! Counting one problem with another tool.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,14 +7,13 @@ use dashu::integer::UBig;
 use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_counter::Problem;
 use worlds_counter::encoding::Encoding;
-use worlds_counter::formats::{self, Syntax};
 
 use crate::counter::{Counter, package_version};
-use crate::execute::{judge, run_external};
-use crate::process::Place;
-use crate::row::Status;
+use crate::execute::{judge, run_external, write_cnf};
+use crate::record::Status;
+use crate::supervisor::Limits;
 use crate::template;
-use crate::warden::Limits;
+use crate::workspace::Workspace;
 
 /// What a tool is told of its time when the budget has no deadline.
 const UNLIMITED: Duration = Duration::from_secs(1_000_000);
@@ -30,7 +27,7 @@ pub struct External {
 
 impl External {
     /// `command` is the name of a preset, or a command line in which `{}` stands for the file. The
-    /// executable `worlds` acts as its [warden](crate::warden).
+    /// executable `worlds` acts as its [supervisor](crate::supervisor).
     pub fn new(command: &str, worlds: &Path) -> Result<Self, Diagnostic> {
         let words = Counter::preset(command).map_or_else(|| template::split(command), Ok);
         let words = words.map_err(Diagnostic::new)?;
@@ -49,14 +46,14 @@ impl External {
 /// The tool is held to what is left of the budget, and no process or file is left behind.
 impl worlds_finite::ModelCounter for External {
     fn count(&self, problem: &Problem, budget: &Budget) -> Result<UBig, Error> {
-        let place = Place::new(&self.worlds, budget)?;
-        let input = place.scratch.path().join("grounding.cnf");
-        write_scratch(&input, |out| write_cnf(problem, Encoding::default(), out, budget))?;
+        let workspace = Workspace::new(&self.worlds, budget)?;
+        let input = workspace.scratch.path().join("grounding.cnf");
+        write_cnf(&input, problem, Encoding::default(), budget)?;
         let limits =
             Limits { time: budget.time_left().unwrap_or(UNLIMITED), bytes: budget.memory_left() };
-        let finished = run_external(&self.counter, &input, None, &place, limits)?;
+        let finished = run_external(&self.counter, &input, None, &workspace, limits)?;
         let read = |out: &str| {
-            let count = self.counter.recipe.reading.answer(out)?.count.unwrap_or_default();
+            let count = self.counter.configuration.reading.answer(out)?.count.unwrap_or_default();
             count.parse().map_err(|_| "its count is not an exact whole number".to_owned())
         };
         judge(&finished, limits, read)?.map_err(|failure| match failure.status {
@@ -68,23 +65,4 @@ impl worlds_finite::ModelCounter for External {
             }
         })
     }
-}
-
-pub(crate) fn write_cnf(
-    problem: &Problem,
-    encoding: Encoding,
-    out: &mut dyn Write,
-    budget: &Budget,
-) -> Result<(), Error> {
-    formats::write(problem, Syntax::Cnf, encoding, None::<&str>, out, budget)
-}
-
-/// Writes a file that nobody reads unless this succeeds. A full disk stays an [`Error::Io`].
-pub(crate) fn write_scratch(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let mut out = BufWriter::new(File::create(path)?);
-    write(&mut out)?;
-    Ok(out.flush()?)
 }

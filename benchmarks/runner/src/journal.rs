@@ -7,13 +7,11 @@ use std::path::{Path, PathBuf};
 
 use worlds_base::Diagnostic;
 
-use crate::row::{FORMAT, Row};
+use crate::record::{FORMAT, Record};
+use crate::tuning::SECONDS_WORTH_SYNCING;
 
-/// The latest row for each key.
-pub(crate) type Rows = HashMap<String, Row>;
-
-/// A result that took this long is forced to the disk, so that it survives a power cut.
-const WORTH_SYNCING: f64 = 0.5;
+/// The latest record for each key.
+pub(crate) type Records = HashMap<String, Record>;
 
 pub(crate) struct Journal {
     path: PathBuf,
@@ -21,11 +19,11 @@ pub(crate) struct Journal {
     file: File,
     /// The file ends with a whole line at this length.
     length: u64,
-    pub rows: Rows,
+    pub records: Records,
 }
 
 impl Journal {
-    /// Opens and locks the file, and ends a torn last line.
+    /// Opens and locks the file, and repairs a last line that a crash left unfinished.
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let open = || -> Result<Journal, TryLockError> {
             let file = create(path).map_err(TryLockError::Error)?;
@@ -51,12 +49,12 @@ impl Journal {
             file.set_len(whole as u64)?;
         }
         let length = file.metadata()?.len();
-        Ok(Journal { path: path.to_owned(), file, length, rows: parse(&bytes) })
+        Ok(Journal { path: path.to_owned(), file, length, records: parse(&bytes) })
     }
 
-    /// Adds the whole row, or nothing.
-    pub fn append(&mut self, row: Row) -> Result<(), Diagnostic> {
-        let mut line = serde_json::to_vec(&row).expect("a row is plain data");
+    /// Adds the whole record, or nothing.
+    pub fn append(&mut self, record: Record) -> Result<(), Diagnostic> {
+        let mut line = serde_json::to_vec(&record).expect("a record is plain data");
         line.push(b'\n');
         if let Err(error) = self.file.write_all(&line) {
             // If this fails too, the next `open` drops the torn line.
@@ -64,12 +62,12 @@ impl Journal {
             return Err(cannot_write(&self.path, &error));
         }
         self.length += line.len() as u64;
-        let slow = row.seconds >= WORTH_SYNCING;
-        self.rows.insert(row.key.clone(), row);
+        let slow = record.seconds >= SECONDS_WORTH_SYNCING;
+        self.records.insert(record.key.clone(), record);
         if slow { self.sync() } else { Ok(()) }
     }
 
-    /// Forces every row to the disk.
+    /// Forces every record to the disk.
     pub fn sync(&self) -> Result<(), Diagnostic> {
         self.file.sync_data().map_err(|error| cannot_write(&self.path, &error))
     }
@@ -80,18 +78,21 @@ fn create(path: &Path) -> io::Result<File> {
     File::options().read(true).append(true).create(true).open(path)
 }
 
-/// The rows of a journal that may be missing, or in the hands of another process.
-pub(crate) fn peek(path: &Path) -> io::Result<Rows> {
+/// The records of a journal that may be missing, or in the hands of another process.
+pub(crate) fn peek(path: &Path) -> io::Result<Records> {
     match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Rows::new()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Records::new()),
         bytes => Ok(parse(&bytes?)),
     }
 }
 
-/// A line that is no row is passed over, so its job runs again.
-fn parse(bytes: &[u8]) -> Rows {
-    let rows = bytes.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<Row>);
-    rows.filter(|row| row.format == FORMAT).map(|row| (row.key.clone(), row)).collect()
+/// A line that is not a record is passed over, so its job runs again.
+fn parse(bytes: &[u8]) -> Records {
+    let records = bytes.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<Record>);
+    records
+        .filter(|record| record.format == FORMAT)
+        .map(|record| (record.key.clone(), record))
+        .collect()
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {

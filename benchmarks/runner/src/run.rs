@@ -8,11 +8,11 @@ use worlds_base::{Budget, Error};
 
 use crate::experiment::Experiment;
 use crate::journal::{self, Journal};
-use crate::plan::State;
+use crate::record::{Setting, Status};
 use crate::report::Report;
-use crate::row::{Setting, Status};
 use crate::schedule;
 use crate::slurm::Cluster;
+use crate::workload::State;
 
 const RESULTS: &str = "results.jsonl";
 
@@ -58,12 +58,12 @@ impl std::fmt::Display for Listed<'_> {
 impl Experiment {
     /// Every job, and how it stands in the folder `out`. Nothing is run or written.
     pub fn list(&self, out: &Path) -> Result<Vec<Listed<'_>>, Error> {
-        let mut rows = journal::peek(&out.join(RESULTS))?;
-        self.plan.forget_cramped(&mut rows, self.cores);
-        let listed = self.plan.series.iter().flat_map(|series| {
-            series.jobs.iter().zip(series.states(&rows)).map(|(job, (_, state))| {
+        let mut records = journal::peek(&out.join(RESULTS))?;
+        self.workload.forget_avoidable_memouts(&mut records, self.cores);
+        let listed = self.workload.series.iter().flat_map(|series| {
+            series.jobs.iter().zip(series.states(&records)).map(|(job, (_, state))| {
                 let state = match state {
-                    State::Done(row) => row.status.to_string(),
+                    State::Done(record) => record.status.to_string(),
                     State::Skipped => "skipped".to_owned(),
                     State::Pending => "pending".to_owned(),
                 };
@@ -93,9 +93,9 @@ impl<'a> Run<'a> {
             Err(_) => HashSet::new(),
         };
         self.forget_errors(retry);
-        let Experiment { plan, cores, .. } = self.experiment;
-        plan.forget_cramped(&mut self.journal.rows, *cores);
-        let (ran, failure) = schedule::run(plan, &mut self.journal, &busy, *cores, budget);
+        let Experiment { workload, cores, .. } = self.experiment;
+        workload.forget_avoidable_memouts(&mut self.journal.records, *cores);
+        let (ran, failure) = schedule::run(workload, &mut self.journal, &busy, *cores, budget);
         self.activity.ran += ran;
         failure.map_or_else(|| Ok(self.journal.sync()?), Err)
     }
@@ -107,8 +107,10 @@ impl<'a> Run<'a> {
         let busy = self.catch_up(&cluster, &live)?;
         cluster.tidy(&live);
         self.forget_errors(retry);
-        let Experiment { plan, slurm, .. } = self.experiment;
-        if let Some((jobs, array)) = cluster.submit(plan, &self.journal.rows, &busy, slurm)? {
+        let Experiment { workload, slurm, .. } = self.experiment;
+        if let Some((jobs, array)) =
+            cluster.submit(workload, &self.journal.records, &busy, slurm)?
+        {
             self.activity.submitted += jobs;
             self.activity.array = Some(array);
         }
@@ -125,16 +127,16 @@ impl<'a> Run<'a> {
         self.activity.collected += cluster.collect(&mut self.journal)?;
         let busy = cluster.busy(live)?;
         self.activity.queued =
-            busy.iter().filter(|key| !self.journal.rows.contains_key(*key)).count();
+            busy.iter().filter(|key| !self.journal.records.contains_key(*key)).count();
         Ok(busy)
     }
 
     fn forget_errors(&mut self, retry: bool) {
-        self.journal.rows.retain(|_, row| !retry || row.status != Status::Error);
+        self.journal.records.retain(|_, record| !retry || record.status != Status::Error);
     }
 
     /// Writes the tables and plots of the results so far.
     pub fn report(&self) -> Result<Report, Error> {
-        Report::write(self.experiment, &self.journal.rows, &self.out)
+        Report::write(self.experiment, &self.journal.records, &self.out)
     }
 }

@@ -1,35 +1,31 @@
-//! Running the unfinished jobs of a plan on this machine's cores.
+//! Running the unfinished jobs of a workload on this machine's cores.
 
 use std::collections::HashSet;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
 
 use crate::execute::execute;
 use crate::journal::Journal;
-use crate::plan::{Job, Plan, Reach, Series, State};
-use crate::process::Place;
-use crate::row::Status;
-
-/// A scheduler or a shutdown signals every process at once. A job that such a signal killed must
-/// not be recorded as an error, so this is how long ours has to arrive.
-const SIGNAL_DELAY: Duration = Duration::from_millis(200);
+use crate::record::Status;
+use crate::tuning::SIGNAL_DELAY;
+use crate::workload::{Cutoff, Job, Series, State, Workload};
+use crate::workspace::Workspace;
 
 struct Scheduler<'a> {
-    plan: &'a Plan,
+    workload: &'a Workload,
     budget: &'a Budget,
     cores: usize,
     /// The jobs to run, if none is skipped.
     total: usize,
     free: Mutex<usize>,
     freed: Condvar,
-    ledger: Mutex<Ledger<'a>>,
+    progress: Mutex<Progress<'a>>,
 }
 
-struct Ledger<'a> {
+struct Progress<'a> {
     journal: &'a mut Journal,
     ran: usize,
     /// The first failure, which stops every worker.
@@ -39,38 +35,41 @@ struct Ledger<'a> {
 /// Leaves out each series that has a `busy` job. Returns the number of jobs that it recorded, and
 /// why it stopped early if it did.
 pub(crate) fn run(
-    plan: &Plan,
+    workload: &Workload,
     journal: &mut Journal,
     busy: &HashSet<String>,
     cores: usize,
     budget: &Budget,
 ) -> (usize, Option<Error>) {
-    let pending = |series: &Series| series.pending(&journal.rows).count();
-    let queue = plan.series.iter().filter(|s| pending(s) > 0 && s.is_free(&journal.rows, busy));
+    let pending = |series: &Series| series.pending(&journal.records).count();
+    let queue =
+        workload.series.iter().filter(|s| pending(s) > 0 && s.is_free(&journal.records, busy));
     let total = queue.clone().map(pending).sum();
     // Series that need the same number of cores go together, so that few cores wait.
-    let queue = queue.sorted_by_key(|series| plan.counters[series.counter].recipe.threads);
+    let queue =
+        queue.sorted_by_key(|series| workload.counters[series.counter].configuration.threads);
     let workers = cores.min(queue.len());
     let queue = Mutex::new(queue);
-    let ledger = Mutex::new(Ledger { journal, ran: 0, failure: None });
+    let progress = Mutex::new(Progress { journal, ran: 0, failure: None });
     let (free, freed) = (Mutex::new(cores), Condvar::new());
-    let scheduler = Scheduler { plan, budget, cores, total, free, freed, ledger };
+    let scheduler = Scheduler { workload, budget, cores, total, free, freed, progress };
     thread::scope(|scope| {
         for _ in 0..workers {
             scope.spawn(|| scheduler.work(&queue));
         }
     });
-    let mut ledger = lock(&scheduler.ledger);
-    (ledger.ran, ledger.failure.take())
+    let mut progress = lock(&scheduler.progress);
+    (progress.ran, progress.failure.take())
 }
 
 impl<'a> Scheduler<'a> {
     fn work(&self, queue: &Mutex<impl Iterator<Item = &'a Series>>) {
         loop {
-            // The queue stays locked during the wait for cores, so that nothing overtakes.
+            // The queue stays locked during the wait for cores, so that smaller jobs cannot starve
+            // one that needs many cores.
             let mut queue = lock(queue);
             let Some(series) = queue.next() else { return };
-            let cores = self.plan.cores(series, self.cores);
+            let cores = self.workload.cores(series, self.cores);
             let free = self.freed.wait_while(lock(&self.free), |free| *free < cores);
             *free.unwrap_or_else(PoisonError::into_inner) -= cores;
             drop(queue);
@@ -78,17 +77,18 @@ impl<'a> Scheduler<'a> {
             *lock(&self.free) += cores;
             self.freed.notify_all();
             if let Err(error) = result {
-                lock(&self.ledger).failure.get_or_insert(error);
+                lock(&self.progress).failure.get_or_insert(error);
                 return self.budget.interrupt();
             }
         }
     }
 
     fn run_series(&self, series: &Series) -> Result<(), Error> {
-        let mut reach = Reach::new(series);
+        let mut cutoff = Cutoff::new(series);
         for job in &series.jobs {
-            // The second look takes in the new row.
-            while matches!(reach.state(job, &lock(&self.ledger).journal.rows), State::Pending) {
+            // After the job has run, the state is read again so that the cutoff sees its result.
+            while matches!(cutoff.state(job, &lock(&self.progress).journal.records), State::Pending)
+            {
                 self.run_job(job, series)?;
             }
         }
@@ -97,13 +97,14 @@ impl<'a> Scheduler<'a> {
 
     fn run_job(&self, job: &Job, series: &Series) -> Result<(), Error> {
         self.budget.check()?;
-        let (ran, total) = (lock(&self.ledger).ran, self.total);
+        let (ran, total) = (lock(&self.progress).ran, self.total);
         self.budget.report(format!("{ran} of at most {total} jobs done; {}", job.setting));
-        let counter = &self.plan.counters[series.counter];
-        let place = Place::new(&self.plan.worlds, self.budget)?;
-        let row = execute(job, counter, &place, self.plan.memory_share(series, self.cores))?;
-        if row.status != Status::Ok {
-            if row.message.as_ref().is_some_and(|message| was_signalled(message)) {
+        let counter = &self.workload.counters[series.counter];
+        let workspace = Workspace::new(&self.workload.worlds, self.budget)?;
+        let record =
+            execute(job, counter, &workspace, self.workload.memory_share(series, self.cores))?;
+        if record.status != Status::Ok {
+            if record.message.as_ref().is_some_and(|message| was_signalled(message)) {
                 thread::sleep(SIGNAL_DELAY);
             }
             self.budget.check()?;
@@ -112,9 +113,9 @@ impl<'a> Scheduler<'a> {
             let message = format!("{} changed during the run", file.path.display());
             return Err(Diagnostic::new(message).help("the same command resumes with it").into());
         }
-        let mut ledger = lock(&self.ledger);
-        ledger.journal.append(row)?;
-        ledger.ran += 1;
+        let mut progress = lock(&self.progress);
+        progress.journal.append(record)?;
+        progress.ran += 1;
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Running jobs as the tasks of Slurm arrays.
 //!
-//! Each submission is a batch: a folder with a plan `T.json` for each task `T`, which writes only
+//! Each submission is a batch: a folder with a workload `T.json` for each task `T`, which writes only
 //! its own journal `T.jsonl`. The queue knows a batch by its folder's name, so nothing has to be
 //! recorded after `sbatch` returns, and a crash at any point loses nothing.
 
@@ -9,19 +9,15 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error, write_file};
 
-use crate::journal::{self, Journal, Rows};
-use crate::plan::{Plan, Series};
-use crate::row::Status;
+use crate::journal::{self, Journal, Records};
+use crate::record::Status;
 use crate::schedule;
-
-/// What a task needs beyond its jobs' limits.
-const SPARE_TIME: Duration = Duration::from_secs(120);
-const SPARE_BYTES: u64 = 256 << 20;
+use crate::tuning::{SLURM_SPARE_BYTES, SLURM_SPARE_TIME};
+use crate::workload::{Series, Workload};
 
 /// The `[slurm]` table of an experiment.
 #[derive(Debug)]
@@ -50,10 +46,11 @@ impl Cluster {
         files.filter(|path| path.extension().is_some_and(|e| e == extension)).sorted().collect()
     }
 
-    /// The plans of tasks that are queued or running.
+    /// The workloads of tasks that are queued or running.
     pub fn live_tasks(&self) -> Result<HashSet<PathBuf>, Error> {
-        let plans = self.files("json");
-        let batches = plans.iter().filter_map(|plan| plan.parent()?.file_name()?.to_str());
+        let workloads = self.files("json");
+        let batches =
+            workloads.iter().filter_map(|workload| workload.parent()?.file_name()?.to_str());
         let names = batches.dedup().join(",");
         if names.is_empty() {
             return Ok(HashSet::new());
@@ -63,17 +60,17 @@ impl Cluster {
         Ok(queue.lines().map(|task| self.folder.join(task.trim())).collect())
     }
 
-    /// Copies the tasks' new rows into the journal, and returns their number.
+    /// Copies the tasks' new records into the journal, and returns their number.
     pub fn collect(&self, journal: &mut Journal) -> Result<usize, Error> {
         let mut collected = 0;
         for path in self.files("jsonl") {
-            let rows = journal::peek(&path)?.into_values();
-            for row in rows.sorted_by(|a, b| a.finished.cmp(&b.finished)) {
-                let known = journal.rows.get(&row.key);
+            let records = journal::peek(&path)?.into_values();
+            for record in records.sorted_by(|a, b| a.finished.cmp(&b.finished)) {
+                let known = journal.records.get(&record.key);
                 if known
-                    .is_none_or(|old| old.status == Status::Error && old.finished < row.finished)
+                    .is_none_or(|old| old.status == Status::Error && old.finished < record.finished)
                 {
-                    journal.append(row)?;
+                    journal.append(record)?;
                     collected += 1;
                 }
             }
@@ -82,25 +79,27 @@ impl Cluster {
         Ok(collected)
     }
 
-    /// Removes the files of the tasks that had ended before their rows were collected, but for
+    /// Removes the files of the tasks that had ended before their records were collected, but for
     /// logs that say something.
     pub fn tidy(&self, live: &HashSet<PathBuf>) {
-        for plan in self.files("json").into_iter().filter(|plan| !live.contains(plan)) {
-            let log = plan.with_extension("log");
+        for workload in self.files("json").into_iter().filter(|workload| !live.contains(workload)) {
+            let log = workload.with_extension("log");
             let empty = fs::metadata(&log).is_ok_and(|log| log.len() == 0).then_some(log);
             // Whatever cannot be removed is harmless, and is tried again next time.
-            for path in [plan.with_extension("jsonl"), plan.clone()].into_iter().chain(empty) {
+            for path in
+                [workload.with_extension("jsonl"), workload.clone()].into_iter().chain(empty)
+            {
                 drop(fs::remove_file(path));
             }
-            drop(plan.parent().map(fs::remove_dir));
+            drop(workload.parent().map(fs::remove_dir));
         }
     }
 
     /// The keys of the `live` tasks' jobs.
     pub fn busy(&self, live: &HashSet<PathBuf>) -> Result<HashSet<String>, Error> {
         let mut busy = HashSet::new();
-        for plan in self.files("json").into_iter().filter(|plan| live.contains(plan)) {
-            let jobs = read_plan(&plan)?.series.into_iter().flat_map(|series| series.jobs);
+        for workload in self.files("json").into_iter().filter(|workload| live.contains(workload)) {
+            let jobs = read_plan(&workload)?.series.into_iter().flat_map(|series| series.jobs);
             busy.extend(jobs.map(|job| job.key));
         }
         Ok(busy)
@@ -110,14 +109,14 @@ impl Cluster {
     /// the array's id.
     pub fn submit(
         &self,
-        plan: &Plan,
-        rows: &Rows,
+        workload: &Workload,
+        records: &Records,
         busy: &HashSet<String>,
         settings: &Settings,
     ) -> Result<Option<(usize, String)>, Error> {
-        let free = plan.series.iter().filter(|series| series.is_free(rows, busy));
+        let free = workload.series.iter().filter(|series| series.is_free(records, busy));
         let pending = free.map(|series| Series {
-            jobs: series.pending(rows).cloned().collect(),
+            jobs: series.pending(records).cloned().collect(),
             family: String::new(),
             ..*series
         });
@@ -135,7 +134,7 @@ impl Cluster {
         let batch =
             tempfile::Builder::new().prefix("worlds-").rand_bytes(10).tempdir_in(&self.folder);
         let batch = batch?.keep();
-        let worlds = plan.worlds.to_string_lossy();
+        let worlds = workload.worlds.to_string_lossy();
         let worlds = shlex::try_quote(&worlds).map_err(io::Error::other)?;
         let mut sbatch = Command::new("sbatch");
         sbatch
@@ -143,12 +142,15 @@ impl Cluster {
             .args(["--parsable", "--output=%a.log", "--job-name"])
             .args(batch.file_name())
             .arg(format!("--array=0-{}", tasks.len() - 1))
-            .args(resources(plan, &tasks))
+            .args(resources(workload, &tasks))
             .args(&settings.options)
             .arg(format!("--wrap=exec {worlds} run --task \"$SLURM_ARRAY_TASK_ID.json\""));
         for (index, series) in tasks.into_iter().enumerate() {
-            let task =
-                Plan { worlds: plan.worlds.clone(), counters: plan.counters.clone(), series };
+            let task = Workload {
+                worlds: workload.worlds.clone(),
+                counters: workload.counters.clone(),
+                series,
+            };
             let json = serde_json::to_vec(&task).map_err(io::Error::from)?;
             write_file(&batch.join(format!("{index}.json")), |out| Ok(out.write_all(&json)?))?;
         }
@@ -157,19 +159,21 @@ impl Cluster {
     }
 }
 
-/// What the neediest task must ask for.
-fn resources(plan: &Plan, tasks: &[Vec<Series>]) -> Vec<String> {
-    let recipe = |series: &Series| &plan.counters[series.counter].recipe;
+/// The options that ask for enough time, cores and memory for every task.
+fn resources(workload: &Workload, tasks: &[Vec<Series>]) -> Vec<String> {
+    let configuration = |series: &Series| &workload.counters[series.counter].configuration;
     let seconds = |series: &Series| {
-        let startup = recipe(series).startup.as_secs_f64();
+        let startup = configuration(series).startup.as_secs_f64();
         series.jobs.iter().map(|job| job.setting.time_limit + startup).sum::<f64>()
     };
     let longest = tasks.iter().map(|task| task.iter().map(seconds).sum()).fold(0.0, f64::max);
-    let minutes = ((longest + SPARE_TIME.as_secs_f64()) / 60.0).ceil();
-    let threads = tasks.iter().flatten().map(|series| recipe(series).threads).max().unwrap_or(1);
+    let minutes = ((longest + SLURM_SPARE_TIME.as_secs_f64()) / 60.0).ceil();
+    let threads =
+        tasks.iter().flatten().map(|series| configuration(series).threads).max().unwrap_or(1);
     let jobs = tasks.iter().flatten().flat_map(|series| &series.jobs);
     let bytes = jobs.filter_map(|job| job.setting.memory_limit).max();
-    let memory = bytes.map(|bytes| format!("--mem={}M", bytes.saturating_add(SPARE_BYTES) >> 20));
+    let memory =
+        bytes.map(|bytes| format!("--mem={}M", bytes.saturating_add(SLURM_SPARE_BYTES) >> 20));
     [format!("--time={minutes}"), format!("--cpus-per-task={threads}")]
         .into_iter()
         .chain(memory)
@@ -189,15 +193,15 @@ fn call(command: &mut Command) -> Result<String, Diagnostic> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-fn read_plan(path: &Path) -> Result<Plan, Diagnostic> {
-    let read = || -> io::Result<Plan> { Ok(serde_json::from_slice(&fs::read(path)?)?) };
+fn read_plan(path: &Path) -> Result<Workload, Diagnostic> {
+    let read = || -> io::Result<Workload> { Ok(serde_json::from_slice(&fs::read(path)?)?) };
     read().map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))
 }
 
-/// Runs one task of an array, from its plan. A task that Slurm requeues goes on where it was.
-pub fn run_task(plan: &Path, budget: &Budget) -> Result<(), Error> {
-    let task = read_plan(plan)?;
-    let mut journal = Journal::open(&plan.with_extension("jsonl"))?;
+/// Runs one task of an array, from its workload. A task that Slurm requeues goes on where it was.
+pub fn run_task(workload: &Path, budget: &Budget) -> Result<(), Error> {
+    let task = read_plan(workload)?;
+    let mut journal = Journal::open(&workload.with_extension("jsonl"))?;
     let (_, failure) = schedule::run(&task, &mut journal, &HashSet::new(), 1, budget);
     journal.sync()?;
     failure.map_or(Ok(()), Err)

@@ -54,7 +54,7 @@ fn kill_9_leaves_no_process_or_file_and_resumes() {
 }
 
 #[test]
-fn a_killed_warden_takes_its_job_along_and_records_nothing() {
+fn a_killed_supervisor_takes_its_job_along_and_records_nothing() {
     let script = "echo $PPID >>pids; echo $$ >>pids; exec sleep 600";
     let lab = Lab::mock(&["a"], "", script);
     let child = lab.start();

@@ -6,11 +6,11 @@ use worlds_base::fields::{Fields, Item};
 
 use super::{Reader, parse_job_time, words};
 use crate::counter::{Counter, ENCODINGS, PRESETS};
+use crate::tuning::MAX_CORES;
 
 const OF_ALL: [&str; 5] = ["args", "threads", "group", "directory", "depends"];
 const OF_EXTERNAL: [&str; 8] =
     ["command", "preset", "reads", "encoding", "clean", "startup", "answer", "count_after"];
-pub(super) const MAX_CORES: usize = 1024;
 
 impl Reader<'_> {
     /// The tables that define counters, by name. Each is checked, whether or not it is used.
@@ -66,24 +66,26 @@ impl Reader<'_> {
         for pattern in table.list("depends")? {
             counter.programs.extend(self.inputs(&pattern)?.into_iter().map(|input| input.file));
         }
-        let recipe = &mut counter.recipe;
-        recipe.directory = text("directory")?;
-        recipe.arguments = words(table, "args")?.iter().map(|word| self.fill(word)).collect();
-        let flags = recipe.arguments.iter().flat_map(|word| word.split('='));
+        let configuration = &mut counter.configuration;
+        configuration.directory = text("directory")?;
+        configuration.arguments =
+            words(table, "args")?.iter().map(|word| self.fill(word)).collect();
+        let flags = configuration.arguments.iter().flat_map(|word| word.split('='));
         let asked =
             flags.skip_while(|&word| word != "--threads").nth(1).and_then(|k| k.parse().ok());
-        recipe.threads = table.number("threads", MAX_CORES)?.or(asked).unwrap_or(1).max(1);
+        configuration.threads = table.number("threads", MAX_CORES)?.or(asked).unwrap_or(1).max(1);
         if table.has("reads") {
             let extension = |item: Item| item.text.trim_start_matches('.').to_lowercase();
-            recipe.reads = table.list("reads")?.into_iter().map(extension).collect();
+            configuration.reads = table.list("reads")?.into_iter().map(extension).collect();
         }
         let encoding = table.item("encoding")?;
-        recipe.encoding =
+        configuration.encoding =
             encoding.map(|e| e.among("encoding", &ENCODINGS.map(|e| e.0))).transpose()?;
-        recipe.clean = table.flag("clean")?.unwrap_or(recipe.clean);
-        recipe.startup = table.parse("startup", parse_job_time)?.unwrap_or(recipe.startup);
-        recipe.reading.silent = table.flag("answer")? == Some(false);
-        recipe.reading.count_after = text("count_after")?;
+        configuration.clean = table.flag("clean")?.unwrap_or(configuration.clean);
+        configuration.startup =
+            table.parse("startup", parse_job_time)?.unwrap_or(configuration.startup);
+        configuration.reading.silent = table.flag("answer")? == Some(false);
+        configuration.reading.count_after = text("count_after")?;
         Ok(counter)
     }
 

@@ -9,12 +9,13 @@ use worlds_base::fields::{Fields, Item};
 use worlds_base::units::{parse_memory, parse_sizes};
 
 use super::files::Input;
-use super::questions::{self, tolerances};
+use super::knowledge::{self, tolerances};
 use super::{Reader, parse_job_time};
 use crate::counter::Counter;
 use crate::fingerprint::sha256;
-use crate::plan::{Feed, Job, Series};
-use crate::row::{Instance, Setting, Task};
+use crate::record::{Instance, Setting, Task};
+use crate::tuning::{DEFAULT_JOB_TIME, MAX_JOBS};
+use crate::workload::{InputForm, Job, Series};
 
 pub(super) const KEYS: [&str; 16] = [
     "files",
@@ -36,10 +37,6 @@ pub(super) const KEYS: [&str; 16] = [
 ];
 
 const KINDS: [&str; 4] = ["mc", "wmc", "pmc", "pwmc"];
-
-/// The most jobs in one experiment.
-const MAX_JOBS: usize = 1_000_000;
-const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
 /// The settings of one set. An axis that is left out has the one value `None`.
 struct Grid {
@@ -78,7 +75,7 @@ impl Reader<'_> {
         let kind = of("kind").item("kind")?.map(|kind| kind.among("kind", &KINDS)).transpose()?;
         for pattern in &patterns {
             for input in self.inputs(pattern)? {
-                questions::check(&input, &of("tau").list("tau")?, &of("queries").list("queries")?)?;
+                knowledge::check(&input, &of("tau").list("tau")?, &of("queries").list("queries")?)?;
                 let known = index.as_ref().and_then(|index| index.get(&input.file.path));
                 let family = family.clone().or(known.and_then(|known| known.family.clone()));
                 let family = family.unwrap_or_else(|| default_family(&input));
@@ -127,7 +124,7 @@ impl Reader<'_> {
                 .map_or(vec![None], |k| (1..=k).map(|i| Some(format!("{i}/{k}"))).collect()),
             beliefs: of("beliefs").flag("beliefs")?.unwrap_or(true),
             repeats: self.overrides.repeats.or(repeats).unwrap_or(1),
-            time: self.overrides.time.or(time).unwrap_or(DEFAULT_TIME),
+            time: self.overrides.time.or(time).unwrap_or(DEFAULT_JOB_TIME),
             memory: self.overrides.memory.or(memory.map(|memory| memory.as_u64())),
             stop_after: stop_after.map(|time| self.overrides.stop_after.unwrap_or(time)),
         })
@@ -149,7 +146,7 @@ impl Reader<'_> {
         for (index, identity) in counters {
             let counter = &self.counters[*index];
             let Some(feed) = feed(counter, input) else { continue };
-            let is_worlds = counter.recipe.command.is_none();
+            let is_worlds = counter.configuration.command.is_none();
             if is_kb && is_worlds && sizes.is_empty() && !grid.limit {
                 return Err(Diagnostic::new(format!("nothing is asked of {}", input.name))
                     .help("a .kb needs sizes, such as n = \"2..8\", or limit = true"));
@@ -164,7 +161,8 @@ impl Reader<'_> {
                 let believes = is_kb && (grid.beliefs || query.is_some()) && grid.shares.len() == 1;
                 let task = if believes { Task::Belief } else { Task::Count };
                 // A command that reads a knowledge base itself may need no size.
-                let sizeless = sizes.is_empty() && !is_worlds && !matches!(feed, Feed::Grounded(_));
+                let sizeless =
+                    sizes.is_empty() && !is_worlds && !matches!(feed, InputForm::Grounded(_));
                 lines.push((task, if sizeless { &[None][..] } else { &sizes }, tau, query, share));
                 if lines.len() > MAX_JOBS {
                     return Err(too_many());
@@ -213,22 +211,30 @@ fn too_many() -> Diagnostic {
 }
 
 /// How `counter` can be given `input`, if at all.
-fn feed(counter: &Counter, input: &Input) -> Option<Feed> {
-    let reads = |extension: &str| counter.recipe.reads.iter().any(|read| read == extension);
-    let whole = if input.compressed && !counter.is_ours() { Feed::Unpacked } else { Feed::AsItIs };
+fn feed(counter: &Counter, input: &Input) -> Option<InputForm> {
+    let reads = |extension: &str| counter.configuration.reads.iter().any(|read| read == extension);
+    let whole = if input.compressed && !counter.is_ours() {
+        InputForm::Unpacked
+    } else {
+        InputForm::AsItIs
+    };
     match input.extension.as_str() {
-        _ if counter.recipe.command.is_none() => Some(whole),
+        _ if counter.configuration.command.is_none() => Some(whole),
         extension if extension != "cnf" && reads(extension) => Some(whole),
         "kb" => {
-            let mut formats = counter.recipe.reads.iter();
+            let mut formats = counter.configuration.reads.iter();
             formats
                 .find(|f| ["cnf", "knf", "opb"].contains(&f.as_str()))
                 .cloned()
-                .map(Feed::Grounded)
+                .map(InputForm::Grounded)
         }
         "wfomcs" | "mln" | "nnf" => None,
-        "knf" | "opb" => reads("cnf").then_some(Feed::Rewritten),
-        _ => reads("cnf").then_some(if counter.recipe.clean { Feed::Rewritten } else { whole }),
+        "knf" | "opb" => reads("cnf").then_some(InputForm::Rewritten),
+        _ => reads("cnf").then_some(if counter.configuration.clean {
+            InputForm::Rewritten
+        } else {
+            whole
+        }),
     }
 }
 

@@ -1,9 +1,9 @@
-//! Reading an experiment file into a plan.
+//! Reading an experiment file into a workload.
 
 mod counters;
 mod files;
 mod grid;
-mod questions;
+mod knowledge;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{self, Path, PathBuf};
@@ -15,14 +15,12 @@ use worlds_base::{Diagnostic, Error, Source};
 
 use crate::counter::Counter;
 use crate::fingerprint::Fingerprint;
-use crate::plan::{Plan, Series};
+use crate::tuning::{ARRAY_TASKS, MAX_CORES, MAX_JOB_TIME};
+use crate::workload::{Series, Workload};
 use crate::{slurm, template};
 pub(crate) use files::Known;
 
 const TOP_KEYS: [&str; 6] = ["title", "jobs", "set", "counter", "variables", "slurm"];
-/// Slurm's arrays hold 1,001 tasks unless the cluster allows more.
-const ARRAY_TASKS: usize = 1000;
-const MAX_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// Settings from the command line, which take the place of the file's.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +45,7 @@ pub struct Overrides {
 #[derive(Debug)]
 pub struct Experiment {
     pub(crate) title: String,
-    pub(crate) plan: Plan,
+    pub(crate) workload: Workload,
     pub(crate) cores: usize,
     /// What an index says of each file.
     pub(crate) known: HashMap<String, Known>,
@@ -115,13 +113,13 @@ impl Experiment {
             slurm.options = words(table, "options")?.iter().map(|word| reader.fill(word)).collect();
             slurm.tasks = table.number("tasks", 1_000_000)?.unwrap_or(ARRAY_TASKS);
         }
-        let cores = overrides.jobs.or(top.number("jobs", counters::MAX_CORES)?);
+        let cores = overrides.jobs.or(top.number("jobs", MAX_CORES)?);
         let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Experiment {
             title: top.item("title")?.map_or_else(stem, |title| title.text),
             cores: cores
                 .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
-            plan: Plan {
+            workload: Workload {
                 worlds: worlds.to_owned(),
                 counters: reader.counters,
                 series: reader.series,
@@ -147,9 +145,12 @@ impl Reader<'_> {
         }
         let busy: HashSet<usize> = self.series.iter().map(|series| series.counter).collect();
         match (0..self.counters.len()).find(|index| !busy.contains(index)) {
-            Some(idle) => Err(self
+            Some(unused) => Err(self
                 .top
-                .error("counters", format!("the counter `{}` has no job", self.counters[idle].name))
+                .error(
+                    "counters",
+                    format!("the counter `{}` has no job", self.counters[unused].name),
+                )
                 .help("a .kb needs sizes, such as n = \"2..8\"")
                 .help("a command is given only the formats in its `reads`, by default [\"cnf\"]")),
             None if busy.is_empty() => Err(self.top.error("counters", "no counters are named")),
@@ -186,6 +187,6 @@ fn words(table: Fields, key: &str) -> Result<Vec<String>, Diagnostic> {
 
 /// Reads a job's time limit.
 pub fn parse_job_time(text: &str) -> Result<Duration, String> {
-    let time = Some(parse_time(text)?).filter(|time| !time.is_zero() && *time <= MAX_TIME);
+    let time = Some(parse_time(text)?).filter(|time| !time.is_zero() && *time <= MAX_JOB_TIME);
     time.ok_or("a job's time must be above zero, and at most a year".to_owned())
 }

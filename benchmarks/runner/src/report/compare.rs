@@ -1,11 +1,11 @@
-//! Setting one contender against others.
+//! Setting one variant against others.
 
 use std::collections::HashSet;
 
 use itertools::Itertools;
 
 use super::results::{Case, Results};
-use crate::row::Status;
+use crate::record::Status;
 
 /// A time of zero would make a ratio infinite.
 const RESOLUTION: f64 = 1e-6;
@@ -54,19 +54,19 @@ impl Side {
 impl<'a> Results<'a> {
     /// Each tool, with its variants together.
     pub fn sides(&self) -> Vec<Side> {
-        let groups = self.contenders.iter().map(|contender| &contender.group).unique();
+        let groups = self.variants.iter().map(|variant| &variant.group).unique();
         let members =
-            |group: &String| self.contenders.iter().positions(|c| c.group == *group).collect();
+            |group: &String| self.variants.iter().positions(|c| c.group == *group).collect();
         groups.map(|group| Side { name: group.clone(), members: members(group) }).collect()
     }
 
     /// Our sides, and their peers, the last of which is the best peer if there are several. Where
     /// none is ours, or all are our counters, the first is set against the rest.
     pub fn opponents(&self) -> (Vec<Side>, Vec<Side>) {
-        let is_ours = |side: &Side| self.contenders[side.members[0]].ours;
+        let is_ours = |side: &Side| self.variants[side.members[0]].ours;
         let (mut ours, mut peers): (Vec<Side>, Vec<Side>) =
             self.sides().into_iter().partition(is_ours);
-        if ours.is_empty() || peers.is_empty() && self.contenders.iter().all(|c| c.counts) {
+        if ours.is_empty() || peers.is_empty() && self.variants.iter().all(|c| c.counts) {
             ours = self.sides();
             peers = ours.split_off(1);
         }

@@ -17,9 +17,9 @@ use serde::Serialize;
 use worlds_base::{Error, write_file};
 
 use crate::experiment::Experiment;
-use crate::journal::Rows;
-use crate::plan::State;
-use crate::row::Row;
+use crate::journal::Records;
+use crate::record::Record;
+use crate::workload::State;
 use pages::Block;
 use results::Results;
 pub use tables::Table;
@@ -38,14 +38,18 @@ pub struct Report {
     /// The main tables.
     pub tables: Vec<Table>,
     /// A row for each split count that is complete.
-    sums: Vec<Row>,
+    sums: Vec<Record>,
 }
 
 impl Report {
     /// Writes the CSV files, the page, its tables and its plots under `out`.
-    pub(crate) fn write(experiment: &Experiment, rows: &Rows, out: &Path) -> Result<Self, Error> {
+    pub(crate) fn write(
+        experiment: &Experiment,
+        rows: &Records,
+        out: &Path,
+    ) -> Result<Self, Error> {
         let (mut jobs, mut skipped, mut done) = (0, 0, Vec::new());
-        for series in &experiment.plan.series {
+        for series in &experiment.workload.series {
             for (_, state) in series.states(rows) {
                 jobs += 1;
                 match state {
@@ -83,8 +87,7 @@ impl Report {
         let convergence = Block::Plots("Convergence", sizes, results.convergence_plots());
         let beliefs = vec![Block::Table(results.limits()), convergence];
         // With one counter, the beliefs are what the experiment is about.
-        let parts =
-            if results.contenders.len() > 1 { [timing, beliefs] } else { [beliefs, timing] };
+        let parts = if results.variants.len() > 1 { [timing, beliefs] } else { [beliefs, timing] };
         let mut blocks =
             vec![Block::Alarm(disagreements), Block::Table(summary), Block::Table(splits)];
         blocks.extend(parts.into_iter().flatten());

@@ -7,10 +7,8 @@ use worlds_base::plot::{Axis, Chart, Level, Mark, Scale, Series, svg};
 
 use super::compare::{Pair, Side};
 use super::results::{Case, Results};
-use crate::row::{Belief, Task};
-
-/// The most plots of one kind.
-const MAX_PLOTS: usize = 100;
+use crate::record::{Belief, Task};
+use crate::tuning::MAX_PLOTS;
 
 pub(super) struct Plot {
     /// A name for its file, without the extension.

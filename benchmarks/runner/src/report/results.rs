@@ -1,4 +1,4 @@
-//! The rows of an experiment, arranged by instance and contender.
+//! The records of an experiment, arranged by instance and variant.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -8,12 +8,12 @@ use itertools::Itertools;
 use crate::count::{self, abridged, agree, is_exact};
 use crate::experiment::{Experiment, Known};
 use crate::fingerprint::sha256;
-use crate::journal::Rows;
-use crate::plan::{Job, State};
-use crate::row::{Belief, Instance, Row, Status};
+use crate::journal::Records;
+use crate::record::{Belief, Instance, Record, Status};
+use crate::workload::{Job, State};
 
-/// A counter with one engine.
-pub(super) struct Contender {
+/// A counter with one choice of engine, which is a column of the tables.
+pub(super) struct Variant {
     pub name: String,
     /// The tool of which it is a variant, or else its own name.
     pub group: String,
@@ -23,64 +23,64 @@ pub(super) struct Contender {
     pub tool: String,
 }
 
-/// One instance, and what each contender made of it.
+/// One instance, with the results of each variant on it.
 pub(super) struct Case<'a> {
     pub instance: &'a Instance,
     /// Without folders, where that is unambiguous.
     pub file: &'a str,
     pub family: &'a str,
     pub stop_after: Option<f64>,
-    /// By contender. A contender with no job here has no entry.
-    pub cells: BTreeMap<usize, Cell<'a>>,
+    /// By variant. A variant with no job here has no entry.
+    pub cells: BTreeMap<usize, Repeats<'a>>,
 }
 
-/// The runs of one contender on one instance.
-pub(super) struct Cell<'a> {
+/// The repeats of one variant on one instance.
+pub(super) struct Repeats<'a> {
     /// The repeats that are over, the fastest first.
-    pub runs: Vec<Run<'a>>,
+    pub runs: Vec<Repeat<'a>>,
     pub limit: f64,
 }
 
 /// One repeat: a job, or the shares of a split count added up.
-pub(super) struct Run<'a> {
+pub(super) struct Repeat<'a> {
     /// Absent if it was skipped.
     pub status: Option<Status>,
     pub seconds: f64,
     pub count: Option<String>,
-    pub rows: Vec<&'a Row>,
+    pub records: Vec<&'a Record>,
 }
 
 pub(super) struct Results<'a> {
-    pub contenders: Vec<Contender>,
+    pub variants: Vec<Variant>,
     /// Cases that differ only in size are together, the smallest first.
     pub cases: Vec<Case<'a>>,
 }
 
 impl<'a> Results<'a> {
-    pub fn new(experiment: &'a Experiment, rows: &'a Rows) -> Self {
-        let plan = &experiment.plan;
-        let mut contenders: Vec<Contender> = Vec::new();
+    pub fn new(experiment: &'a Experiment, records: &'a Records) -> Self {
+        let workload = &experiment.workload;
+        let mut variants: Vec<Variant> = Vec::new();
         let mut lines = HashMap::new();
         let mut cases = BTreeMap::new();
         let mut jobs: BTreeMap<_, Vec<(&Job, State)>> = BTreeMap::new();
-        for series in &plan.series {
-            let (counter, setting) = (&plan.counters[series.counter], &series.jobs[0].setting);
-            let name = setting.contender();
-            let contender = contenders.iter().position(|c| c.name == name).unwrap_or_else(|| {
+        for series in &workload.series {
+            let (counter, setting) = (&workload.counters[series.counter], &series.jobs[0].setting);
+            let name = setting.variant();
+            let variant = variants.iter().position(|c| c.name == name).unwrap_or_else(|| {
                 let group = counter.group.clone().unwrap_or(name.clone());
-                contenders.push(Contender {
+                variants.push(Variant {
                     name,
                     group,
                     ours: counter.is_ours(),
-                    counts: !counter.recipe.reading.silent,
+                    counts: !counter.configuration.reading.silent,
                     tool: counter.tool.clone(),
                 });
-                contenders.len() - 1
+                variants.len() - 1
             });
             let next = lines.len();
             let line =
                 *lines.entry(Instance { n: None, ..setting.instance.clone() }).or_insert(next);
-            for (job, state) in series.states(rows) {
+            for (job, state) in series.states(records) {
                 let instance = &job.setting.instance;
                 let (file, family, stop_after) =
                     (&instance.file, &series.family, series.stop_after);
@@ -91,14 +91,16 @@ impl<'a> Results<'a> {
                 let split = setting.share.as_ref().and_then(|share| Some(share.split_once('/')?.1));
                 let run =
                     (setting.repeat, split, setting.time_limit.to_bits(), setting.memory_limit);
-                jobs.entry(((line, instance.n), contender, run)).or_default().push((job, state));
+                jobs.entry(((line, instance.n), variant, run)).or_default().push((job, state));
             }
         }
-        for ((case, contender, _), jobs) in jobs {
-            let cell =
-                Cell { runs: Vec::new(), limit: jobs[0].0.setting.time_limit * jobs.len() as f64 };
+        for ((case, variant, _), jobs) in jobs {
+            let cell = Repeats {
+                runs: Vec::new(),
+                limit: jobs[0].0.setting.time_limit * jobs.len() as f64,
+            };
             let cells = &mut cases.get_mut(&case).expect("it was just made").cells;
-            cells.entry(contender).or_insert(cell).runs.extend(Run::new(&jobs));
+            cells.entry(variant).or_insert(cell).runs.extend(Repeat::new(&jobs));
         }
 
         let mut cases = cases.into_values().collect_vec();
@@ -108,21 +110,21 @@ impl<'a> Results<'a> {
         let uses = cases.iter().map(|case| case.file).unique().counts_by(base);
         for case in &mut cases {
             case.file = if uses[base(case.file)] == 1 { base(case.file) } else { case.file };
-            let order = |run: &Run| (run.status != Some(Status::Ok), run.seconds.to_bits());
+            let order = |run: &Repeat| (run.status != Some(Status::Ok), run.seconds.to_bits());
             case.cells.values_mut().for_each(|cell| cell.runs.sort_by_key(order));
         }
-        Results { contenders, cases }
+        Results { variants, cases }
     }
 
-    /// The contenders' answers on a case, if they conflict with each other or with the index.
+    /// The variants' answers on a case, if they conflict with each other or with the index.
     pub fn disagreement(&self, case: &Case, known: Option<&Known>) -> Option<String> {
         let runs = case.cells.iter().flat_map(|(&c, cell)| {
-            cell.runs.iter().map(move |run| (self.contenders[c].name.as_str(), run))
+            cell.runs.iter().map(move |run| (self.variants[c].name.as_str(), run))
         });
         let mut claims = Vec::new();
         for (name, run) in runs {
             claims.extend(run.count.as_deref().map(|count| ("", (name, count))));
-            for belief in run.rows.iter().flat_map(|row| &row.beliefs) {
+            for belief in run.records.iter().flat_map(|record| &record.beliefs) {
                 claims.extend(
                     belief.worlds.as_deref().map(|count| (belief.query.as_str(), (name, count))),
                 );
@@ -162,35 +164,41 @@ fn distinct(count: &str) -> String {
     }
 }
 
-impl<'a> Run<'a> {
+impl<'a> Repeat<'a> {
     /// It is `None` while a job is pending.
     fn new(jobs: &[(&Job, State<'a>)]) -> Option<Self> {
-        let mut rows = Vec::new();
+        let mut records = Vec::new();
         for (_, state) in jobs {
             match state {
-                State::Done(row) => rows.push(*row),
+                State::Done(record) => records.push(*record),
                 State::Skipped => {}
                 State::Pending => return None,
             }
         }
-        let failure = rows.iter().map(|row| row.status).find(|&status| status != Status::Ok);
-        let status = failure.or((rows.len() == jobs.len()).then_some(Status::Ok));
-        let count = match rows[..] {
+        let failure =
+            records.iter().map(|record| record.status).find(|&status| status != Status::Ok);
+        let status = failure.or((records.len() == jobs.len()).then_some(Status::Ok));
+        let count = match records[..] {
             _ if status != Some(Status::Ok) => None,
-            [row] => row.count.clone(),
-            _ => count::sum(rows.iter().map(|row| row.count.as_deref().unwrap_or(""))),
+            [record] => record.count.clone(),
+            _ => count::sum(records.iter().map(|record| record.count.as_deref().unwrap_or(""))),
         };
-        Some(Run { status, seconds: rows.iter().map(|row| row.charged()).sum(), count, rows })
+        Some(Repeat {
+            status,
+            seconds: records.iter().map(|record| record.charged()).sum(),
+            count,
+            records,
+        })
     }
 
     pub fn peak_bytes(&self) -> u64 {
-        self.rows.iter().map(|row| row.peak_bytes).max().unwrap_or(0)
+        self.records.iter().map(|record| record.peak_bytes).max().unwrap_or(0)
     }
 }
 
-impl<'a> Cell<'a> {
+impl<'a> Repeats<'a> {
     /// The run that stands for the repeats: their median, or the slower of the middle two.
-    pub fn median(&self) -> Option<&Run<'a>> {
+    pub fn median(&self) -> Option<&Repeat<'a>> {
         self.runs.get(self.runs.len() / 2)
     }
 
@@ -205,10 +213,13 @@ impl Case<'_> {
         format!("{}{}", self.file, self.instance.details())
     }
 
-    /// The degrees of belief, from the first contender that gave any.
+    /// The degrees of belief, from the first variant that gave any.
     pub fn beliefs(&self) -> &[Belief] {
-        let rows = self.cells.values().flat_map(|cell| &cell.runs).flat_map(|run| &run.rows);
-        rows.map(|row| &row.beliefs[..]).find(|beliefs| !beliefs.is_empty()).unwrap_or_default()
+        let records = self.cells.values().flat_map(|cell| &cell.runs).flat_map(|run| &run.records);
+        records
+            .map(|record| &record.beliefs[..])
+            .find(|beliefs| !beliefs.is_empty())
+            .unwrap_or_default()
     }
 
     /// The most exact count that was found.

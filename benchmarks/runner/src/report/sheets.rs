@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::results::{Results, Run};
-use crate::row::{Row, Setting};
+use super::results::{Repeat, Results};
+use crate::record::{Record, Setting};
 
 const PLACE: [&str; 10] =
     ["file", "family", "task", "kind", "n", "tau", "query", "counter", "engine", "repeat"];
@@ -55,35 +55,39 @@ fn place(setting: &Setting, family: &str) -> [String; PLACE.len()] {
     ]
 }
 
-fn result(row: &Row) -> [String; RESULT.len()] {
+fn result(record: &Record) -> [String; RESULT.len()] {
     [
-        number(row.setting.share.as_ref()),
-        row.status.to_string(),
-        number(row.count.as_ref()),
-        row.seconds.to_string(),
-        number(row.solve_seconds),
-        row.cpu_seconds.to_string(),
-        row.peak_bytes.to_string(),
-        row.setting.time_limit.to_string(),
-        number(row.setting.memory_limit),
-        text(row.message.as_deref().unwrap_or("")),
-        row.setting.input_sha256.clone(),
-        text(&row.tool),
-        text(&row.machine),
-        row.finished.clone(),
-        row.format.to_string(),
-        row.key.clone(),
+        number(record.setting.share.as_ref()),
+        record.status.to_string(),
+        number(record.count.as_ref()),
+        record.seconds.to_string(),
+        number(record.solve_seconds),
+        record.cpu_seconds.to_string(),
+        record.peak_bytes.to_string(),
+        record.setting.time_limit.to_string(),
+        number(record.setting.memory_limit),
+        text(record.message.as_deref().unwrap_or("")),
+        record.setting.input_sha256.clone(),
+        text(&record.tool),
+        text(&record.machine),
+        record.finished.clone(),
+        record.format.to_string(),
+        record.key.clone(),
     ]
 }
 
-/// The row that stands for all the shares of a split count, once each has a count.
-fn sum(run: &Run) -> Option<Row> {
-    let last = run.rows.iter().max_by_key(|row| &row.finished).filter(|_| run.rows.len() > 1)?;
-    Some(Row {
+/// The record that stands for all the shares of a split count, once each has a count.
+fn sum(run: &Repeat) -> Option<Record> {
+    let last = run
+        .records
+        .iter()
+        .max_by_key(|record| &record.finished)
+        .filter(|_| run.records.len() > 1)?;
+    Some(Record {
         setting: Setting { share: Some("sum".to_owned()), ..last.setting.clone() },
         count: Some(run.count.clone()?),
         seconds: run.seconds,
-        cpu_seconds: run.rows.iter().map(|row| row.cpu_seconds).sum(),
+        cpu_seconds: run.records.iter().map(|record| record.cpu_seconds).sum(),
         peak_bytes: run.peak_bytes(),
         key: String::new(),
         ..(*last).clone()
@@ -92,7 +96,7 @@ fn sum(run: &Run) -> Option<Row> {
 
 impl Results<'_> {
     /// The sums of the split counts that are complete.
-    pub fn sums(&self) -> impl Iterator<Item = (&str, Row)> {
+    pub fn sums(&self) -> impl Iterator<Item = (&str, Record)> {
         self.cases.iter().flat_map(|case| {
             let runs = case.cells.values().flat_map(|cell| &cell.runs);
             runs.filter_map(|run| Some((case.family, sum(run)?)))
@@ -100,23 +104,23 @@ impl Results<'_> {
     }
 }
 
-/// A line for each row, which comes with its family.
-pub(super) fn write_results(out: &mut dyn Write, rows: &[(&str, &Row)]) -> io::Result<()> {
+/// A line for each record, which comes with its family.
+pub(super) fn write_results(out: &mut dyn Write, records: &[(&str, &Record)]) -> io::Result<()> {
     let mut sheet = csv::Writer::from_writer(out);
     sheet.write_record(PLACE.iter().chain(&RESULT))?;
-    for (family, row) in rows {
-        sheet.write_record(place(&row.setting, family).into_iter().chain(result(row)))?;
+    for (family, record) in records {
+        sheet.write_record(place(&record.setting, family).into_iter().chain(result(record)))?;
     }
     sheet.flush()
 }
 
 /// A line for each degree of belief.
-pub(super) fn write_beliefs(out: &mut dyn Write, rows: &[(&str, &Row)]) -> io::Result<()> {
+pub(super) fn write_beliefs(out: &mut dyn Write, records: &[(&str, &Record)]) -> io::Result<()> {
     let mut sheet = csv::Writer::from_writer(out);
     sheet.write_record(PLACE.iter().chain(&BELIEF))?;
-    for (family, row) in rows {
-        for belief in &row.beliefs {
-            sheet.write_record(place(&row.setting, family).into_iter().chain([
+    for (family, record) in records {
+        for belief in &record.beliefs {
+            sheet.write_record(place(&record.setting, family).into_iter().chain([
                 text(&belief.query),
                 number(belief.probability),
                 number(belief.worlds.as_ref()),

@@ -5,13 +5,11 @@ use std::collections::HashMap;
 use bytesize::ByteSize;
 use itertools::Itertools;
 
-use super::results::{Case, Cell, Results};
+use super::results::{Case, Repeats, Results};
 use crate::count::abridged;
 use crate::experiment::Known;
-use crate::row::{Belief, Status, Task};
-
-/// A table shows at most this many rows. The CSV files have them all.
-const MAX_ROWS: usize = 1000;
+use crate::record::{Belief, Status, Task};
+use crate::tuning::MAX_TABLE_ROWS;
 
 /// A table of a report.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -37,9 +35,11 @@ impl Table {
         columns: impl IntoIterator<Item = C>,
         mut rows: impl Iterator<Item = Vec<String>>,
     ) -> Self {
-        let shown = rows.by_ref().take(MAX_ROWS).collect();
+        let shown = rows.by_ref().take(MAX_TABLE_ROWS).collect();
         let more = match rows.next() {
-            Some(_) => format!(" Only the first {MAX_ROWS} rows are shown; results.csv has all."),
+            Some(_) => {
+                format!(" Only the first {MAX_TABLE_ROWS} rows are shown; results.csv has all.")
+            }
             None => String::new(),
         };
         let columns = columns.into_iter().map(|column| column.to_string()).collect();
@@ -88,7 +88,7 @@ impl Results<'_> {
             let penalised = over.iter().map(|(cell, _)| cell.solved().unwrap_or(2.0 * cell.limit));
             let par2 = (!over.is_empty()).then(|| time(penalised.sum::<f64>() / over.len() as f64));
             let peak = over.iter().map(|(_, run)| run.peak_bytes()).max();
-            let mut row = vec![self.contenders[index].name.clone()];
+            let mut row = vec![self.variants[index].name.clone()];
             row.push(format!("{} of {}", with(Some(Status::Ok)), cells.len()));
             let failures = [Some(Status::Timeout), Some(Status::Memout), Some(Status::Error), None];
             row.extend(failures.map(|status| with(status).to_string()));
@@ -99,11 +99,11 @@ impl Results<'_> {
             ["counter", "solved", "timeout", "memout", "error", "skipped", "PAR-2", "peak memory"];
         let note = "PAR-2 is the mean time, with each unsolved instance counted at twice its limit. \
                     A size is skipped when a smaller one was too hard.";
-        Table::new("Solved", note, 1, columns, (0..self.contenders.len()).map(row))
+        Table::new("Solved", note, 1, columns, (0..self.variants.len()).map(row))
     }
 
     pub fn instances(&self) -> Table {
-        let cell = |cell: &Cell| match cell.median().map(|run| (run.status, run)) {
+        let cell = |cell: &Repeats| match cell.median().map(|run| (run.status, run)) {
             None => "not run yet".to_owned(),
             Some((None, _)) => "skipped".to_owned(),
             Some((Some(Status::Ok), run)) => {
@@ -115,14 +115,14 @@ impl Results<'_> {
                     median, and the shares of a split count their sum.";
         // Where each counter has few of the instances, a column for each would be nearly empty.
         let filled: usize = self.cases.iter().map(|case| case.cells.len()).sum();
-        if filled * 4 < self.cases.len() * self.contenders.len() {
+        if filled * 4 < self.cases.len() * self.variants.len() {
             let families = self.cases.chunk_by(|a, b| a.family == b.family);
-            let rows = families.cartesian_product(self.contenders.iter().enumerate());
-            let rows = rows.flat_map(|(cases, (index, contender))| {
+            let rows = families.cartesian_product(self.variants.iter().enumerate());
+            let rows = rows.flat_map(|(cases, (index, variant))| {
                 cases.iter().filter_map(move |case| {
                     let own = case.cells.get(&index)?;
                     let count = own.median().and_then(|run| run.count.as_deref()).map(abridged);
-                    Some(vec![case.name(), contender.name.clone(), cell(own), or_dash(count)])
+                    Some(vec![case.name(), variant.name.clone(), cell(own), or_dash(count)])
                 })
             });
             return Table::new(
@@ -135,10 +135,10 @@ impl Results<'_> {
         }
         let row = |case: &Case| {
             let cells =
-                (0..self.contenders.len()).map(|index| or_dash(case.cells.get(&index).map(cell)));
+                (0..self.variants.len()).map(|index| or_dash(case.cells.get(&index).map(cell)));
             [case.name(), or_dash(case.count().map(abridged))].into_iter().chain(cells).collect()
         };
-        let names = self.contenders.iter().map(|contender| contender.name.as_str());
+        let names = self.variants.iter().map(|variant| variant.name.as_str());
         Table::new(
             "Instances",
             note,
@@ -151,12 +151,12 @@ impl Results<'_> {
     pub fn splits(&self) -> Table {
         let rows = self.cases.iter().flat_map(|case| {
             case.cells.iter().filter_map(move |(&index, cell)| {
-                let run = cell.median().filter(|run| run.rows.len() > 1)?;
-                let name = self.contenders[index].name.clone();
+                let run = cell.median().filter(|run| run.records.len() > 1)?;
+                let name = self.variants[index].name.clone();
                 Some(vec![
                     case.name(),
                     name,
-                    run.rows.len().to_string(),
+                    run.records.len().to_string(),
                     abridged(run.count.as_ref()?),
                 ])
             })
@@ -197,7 +197,7 @@ impl Results<'_> {
     pub fn errors(&self) -> Table {
         let runs =
             self.cases.iter().flat_map(|case| case.cells.values()).flat_map(|cell| &cell.runs);
-        let rows = runs.flat_map(|run| &run.rows).filter(|row| row.status == Status::Error);
+        let rows = runs.flat_map(|run| &run.records).filter(|row| row.status == Status::Error);
         let rows =
             rows.map(|row| vec![row.setting.to_string(), row.message.clone().unwrap_or_default()]);
         Table::new(
@@ -212,7 +212,7 @@ impl Results<'_> {
     pub fn setup(&self) -> Table {
         let row = |index: usize| {
             let cells = || self.cases.iter().filter_map(|case| case.cells.get(&index));
-            let rows = || cells().flat_map(|cell| &cell.runs).flat_map(|run| &run.rows);
+            let rows = || cells().flat_map(|cell| &cell.runs).flat_map(|run| &run.records);
             let limits = rows()
                 .map(|row| (row.setting.time_limit.to_bits(), row.setting.memory_limit))
                 .unique();
@@ -223,10 +223,10 @@ impl Results<'_> {
             let clock =
                 if rows().any(|row| row.solve_seconds.is_some()) { "its own" } else { "wall" };
             let machines = rows().map(|row| &row.machine).unique().take(8).join("; ");
-            let contender = &self.contenders[index];
+            let variant = &self.variants[index];
             vec![
-                contender.name.clone(),
-                contender.tool.clone(),
+                variant.name.clone(),
+                variant.tool.clone(),
                 limits.join("; "),
                 clock.to_owned(),
                 machines,
@@ -239,7 +239,7 @@ impl Results<'_> {
             note,
             5,
             ["counter", "tool", "limits", "time", "machine"],
-            (0..self.contenders.len()).map(row),
+            (0..self.variants.len()).map(row),
         )
     }
 }

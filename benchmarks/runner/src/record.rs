@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
-/// The version of [`Row`]. Lines of another version are kept, and never used.
+/// The version of [`Record`]. Lines of another version are kept, and never used.
 pub(crate) const FORMAT: u32 = 1;
 
-/// What is asked of a file. All counters must give one answer to it.
+/// A benchmark instance: a file and what is asked of it. All counters must give the same answer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Instance {
     pub file: String,
@@ -55,7 +55,7 @@ pub(crate) enum Status {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Row {
+pub(crate) struct Record {
     pub format: u32,
     #[serde(flatten)]
     pub setting: Setting,
@@ -73,7 +73,7 @@ pub(crate) struct Row {
     pub tool: String,
     pub machine: String,
     pub finished: String,
-    /// A hash of all that the result depends on.
+    /// A hash of everything that the result depends on.
     pub key: String,
 }
 
@@ -95,7 +95,7 @@ pub(crate) struct Belief {
     pub basis: Option<String>,
 }
 
-impl Row {
+impl Record {
     /// The time that comparisons use.
     pub fn charged(&self) -> f64 {
         self.solve_seconds.unwrap_or(self.seconds)
@@ -104,7 +104,7 @@ impl Row {
 
 impl Setting {
     /// The counter with its engine, as tables name it.
-    pub fn contender(&self) -> String {
+    pub fn variant(&self) -> String {
         let counter = &self.counter;
         self.engine.as_ref().map_or(counter.clone(), |engine| format!("{counter}/{engine}"))
     }
@@ -124,7 +124,7 @@ impl Instance {
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} on {}{}", self.contender(), self.instance.file, self.instance.details())?;
+        write!(f, "{} on {}{}", self.variant(), self.instance.file, self.instance.details())?;
         if let Some(share) = &self.share {
             write!(f, ", share {share}")?;
         }

@@ -1,31 +1,23 @@
-//! Running one command under a [`warden`], and collecting what it prints.
+//! Running one command under a [`supervisor`], and collecting what it prints.
 
 use std::ffi::OsStr;
-use std::io::{self, ErrorKind, Read};
-use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
 
 use tempfile::TempDir;
-use worlds_base::{Budget, Error, Stop};
+use worlds_base::{Budget, Error, Stop, os};
 
-use crate::warden::{self, End, Limits, Usage};
-
-/// At least this many bytes from the end of each stream are kept.
-const KEPT_OUTPUT: u64 = 32 << 20;
-const KEPT_MESSAGES: u64 = 1 << 20;
-const TICK: Duration = Duration::from_millis(20);
+use crate::supervisor::{self, End, Limits, Usage};
+use crate::tuning::{BUDGET_CHECK_INTERVAL, KEPT_MESSAGES, KEPT_OUTPUT};
 
 /// Where the commands of one job run.
-pub(crate) struct Place<'a> {
+pub(crate) struct Workspace<'a> {
     /// The `worlds` executable.
     pub worlds: &'a Path,
-    /// The job's `TMPDIR`, which goes when the job does.
+    /// The job's `TMPDIR`, which is removed when the job ends.
     pub scratch: TempDir,
     pub budget: &'a Budget,
 }
@@ -38,9 +30,9 @@ pub(crate) struct Finished {
     pub err: String,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Workspace<'a> {
     pub fn new(worlds: &'a Path, budget: &'a Budget) -> io::Result<Self> {
-        Ok(Place { worlds, scratch: TempDir::with_prefix("worlds-")?, budget })
+        Ok(Workspace { worlds, scratch: TempDir::with_prefix("worlds-")?, budget })
     }
 
     /// Runs `words` in `directory`. It leaves no process behind, also when the budget stops it.
@@ -50,46 +42,43 @@ impl<'a> Place<'a> {
         directory: &Path,
         limits: Limits,
     ) -> Result<Finished, Error> {
-        let (mut ours, theirs) = UnixStream::pair()?;
-        let mut warden = Command::new(self.worlds)
-            .arg0(warden::NAME)
+        let mut child = os::ignore_terminal_signals(&mut Command::new(self.worlds))
+            .arg(supervisor::FLAG)
             .arg(serde_json::to_string(&limits).map_err(io::Error::from)?)
             .arg(self.scratch.path())
             .args(words)
             .current_dir(directory)
             .env("TMPDIR", self.scratch.path())
-            .process_group(0)
-            .stdin(OwnedFd::from(theirs))
+            .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let (out, err) = (warden.stdout.take(), warden.stderr.take());
+        let (mut lifeline, out, err) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let out = thread::spawn(|| tail(out.expect("it is piped"), KEPT_OUTPUT));
         let err = thread::spawn(|| tail(err.expect("it is piped"), KEPT_MESSAGES));
-        let report = self.await_report(&mut ours);
-        drop(ours);
-        warden.wait()?;
-        let (end, usage) = serde_json::from_slice(&report?)
-            .map_err(|_| io::Error::other("the process that watched a job was killed"))?;
+        let (sender, ended) = mpsc::channel();
+        thread::spawn(move || sender.send(child.wait()));
+        let status = loop {
+            match ended.recv_timeout(BUDGET_CHECK_INTERVAL) {
+                Ok(status) => break status?,
+                // Closing the supervisor's standard input calls the job off.
+                Err(_) => drop(lifeline.take_if(|_| self.budget.check().is_err())),
+            }
+        };
+        let lost = || io::Error::other("the process that supervised a job was killed");
+        // The job's processes may then still hold the pipes open, so the readers are not awaited.
+        if !status.success() {
+            return Err(lost().into());
+        }
+        let [out, err] = [out, err].map(|reader| reader.join().expect("reading does not panic"));
+        let (out, err) = (out?, err?);
+        let (err, report) = err.rsplit_once('\n').ok_or_else(lost)?;
+        let (end, usage) = serde_json::from_str(report).map_err(|_| lost())?;
         if end == End::Abandoned {
             return Err(self.budget.check().err().unwrap_or(Stop::Interrupted).into());
         }
-        let [out, err] = [out, err].map(|reader| reader.join().expect("reading does not panic"));
-        Ok(Finished { end, usage, out: out?, err: err? })
-    }
-
-    fn await_report(&self, warden: &mut UnixStream) -> io::Result<Vec<u8>> {
-        let mut report = Vec::new();
-        warden.set_read_timeout(Some(TICK))?;
-        loop {
-            match warden.read_to_end(&mut report) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-                done => return done.map(|_| report),
-            }
-            if self.budget.check().is_err() {
-                warden.shutdown(Shutdown::Write)?;
-            }
-        }
+        Ok(Finished { end, usage, out, err: err.to_owned() })
     }
 }
 

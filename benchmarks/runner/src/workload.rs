@@ -8,12 +8,12 @@ use worlds_base::usable_memory;
 
 use crate::counter::Counter;
 use crate::fingerprint::Fingerprint;
-use crate::journal::Rows;
-use crate::row::{Row, Setting, Status};
+use crate::journal::Records;
+use crate::record::{Record, Setting, Status};
 
 /// Jobs with all that is needed to run them, here or on another node.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Plan {
+pub(crate) struct Workload {
     /// The `worlds` executable.
     pub worlds: PathBuf,
     pub counters: Vec<Counter>,
@@ -23,7 +23,7 @@ pub(crate) struct Plan {
 /// Jobs that differ only in size and repeat. They run one after another, the smallest first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Series {
-    /// An index into [`Plan::counters`].
+    /// An index into [`Workload::counters`].
     pub counter: usize,
     pub family: String,
     /// Larger sizes are skipped once a job has taken more seconds than this.
@@ -36,12 +36,12 @@ pub(crate) struct Job {
     pub key: String,
     pub setting: Setting,
     pub input: Fingerprint,
-    pub feed: Feed,
+    pub feed: InputForm,
 }
 
 /// How a counter is given its input.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Feed {
+pub(crate) enum InputForm {
     AsItIs,
     /// Decompressed.
     Unpacked,
@@ -53,45 +53,46 @@ pub(crate) enum Feed {
 
 #[derive(Clone, Copy)]
 pub(crate) enum State<'a> {
-    Done(&'a Row),
+    Done(&'a Record),
     /// A smaller size was already too hard.
     Skipped,
     Pending,
 }
 
-/// Follows a series in order, to know which of its sizes are out of reach.
-pub(crate) struct Reach {
+/// Follows a series in order, to find the size after which the rest are skipped.
+pub(crate) struct Cutoff {
     stop_after: f64,
     /// The first size that was too hard.
     last: Option<usize>,
 }
 
-impl Reach {
+impl Cutoff {
     pub fn new(series: &Series) -> Self {
-        Reach { stop_after: series.stop_after.unwrap_or(f64::INFINITY), last: None }
+        Cutoff { stop_after: series.stop_after.unwrap_or(f64::INFINITY), last: None }
     }
 
-    pub fn state<'a>(&mut self, job: &Job, rows: &'a Rows) -> State<'a> {
+    pub fn state<'a>(&mut self, job: &Job, records: &'a Records) -> State<'a> {
         let n = job.setting.instance.n;
-        let Some(row) = rows.get(&job.key) else {
+        let Some(record) = records.get(&job.key) else {
             return if self.last.is_some() && n > self.last {
                 State::Skipped
             } else {
                 State::Pending
             };
         };
-        if matches!(row.status, Status::Timeout | Status::Memout) || row.charged() > self.stop_after
+        if matches!(record.status, Status::Timeout | Status::Memout)
+            || record.charged() > self.stop_after
         {
             self.last = self.last.or(n);
         }
-        State::Done(row)
+        State::Done(record)
     }
 }
 
-impl Plan {
+impl Workload {
     /// The cores that a job of `series` takes, of `cores` in all.
     pub fn cores(&self, series: &Series, cores: usize) -> usize {
-        self.counters[series.counter].recipe.threads.min(cores)
+        self.counters[series.counter].configuration.threads.min(cores)
     }
 
     /// The memory of a job of `series` that has no limit of its own.
@@ -99,16 +100,18 @@ impl Plan {
         usable_memory() / cores as u64 * self.cores(series, cores) as u64
     }
 
-    /// Forgets each job that ran out of a share of the memory, if its share is now larger.
-    pub fn forget_cramped(&self, rows: &mut Rows, cores: usize) {
+    /// A job with no memory limit of its own gets a share of the machine's. This forgets each such job
+    /// that ran out of a smaller share than it would get now, so that it runs again.
+    pub fn forget_avoidable_memouts(&self, records: &mut Records, cores: usize) {
         for series in &self.series {
             // The total that a machine reports varies a little from boot to boot.
             let enough = self.memory_share(series, cores) / 100 * 99;
-            let was_cramped =
-                |row: &Row| row.status == Status::Memout && row.setting.memory_limit < Some(enough);
+            let had_less = |record: &Record| {
+                record.status == Status::Memout && record.setting.memory_limit < Some(enough)
+            };
             for job in series.jobs.iter().filter(|job| job.setting.memory_limit.is_none()) {
-                if rows.get(&job.key).is_some_and(was_cramped) {
-                    rows.remove(&job.key);
+                if records.get(&job.key).is_some_and(had_less) {
+                    records.remove(&job.key);
                 }
             }
         }
@@ -117,16 +120,21 @@ impl Plan {
 
 impl Series {
     /// Whether none of its jobs is among the keys that are `busy` elsewhere.
-    pub fn is_free(&self, rows: &Rows, busy: &HashSet<String>) -> bool {
-        self.pending(rows).all(|job| !busy.contains(&job.key))
+    pub fn is_free(&self, records: &Records, busy: &HashSet<String>) -> bool {
+        self.pending(records).all(|job| !busy.contains(&job.key))
     }
 
-    pub fn states<'a>(&'a self, rows: &'a Rows) -> impl Iterator<Item = (&'a Job, State<'a>)> {
-        let mut reach = Reach::new(self);
-        self.jobs.iter().map(move |job| (job, reach.state(job, rows)))
+    pub fn states<'a>(
+        &'a self,
+        records: &'a Records,
+    ) -> impl Iterator<Item = (&'a Job, State<'a>)> {
+        let mut cutoff = Cutoff::new(self);
+        self.jobs.iter().map(move |job| (job, cutoff.state(job, records)))
     }
 
-    pub fn pending<'a>(&'a self, rows: &'a Rows) -> impl Iterator<Item = &'a Job> {
-        self.states(rows).filter(|(_, state)| matches!(state, State::Pending)).map(|(job, _)| job)
+    pub fn pending<'a>(&'a self, records: &'a Records) -> impl Iterator<Item = &'a Job> {
+        self.states(records)
+            .filter(|(_, state)| matches!(state, State::Pending))
+            .map(|(job, _)| job)
     }
 }
