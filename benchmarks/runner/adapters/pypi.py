@@ -7,14 +7,20 @@ leaves out Python's start-up, the import and this script's own reading of the fi
 """
 
 import importlib
+import math
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from pathlib import Path
 
-Count = int | float | Fraction
+# A weighted count is a Decimal, because a float would turn 1e-400 into 0.
+Count = int | Fraction | Decimal
+DECIMALS = Context(prec=17, Emin=MIN_EMIN, Emax=MAX_EMAX)
+# A float holds every power of two up to this one, and down to its inverse.
+FLOAT_BITS = 1000
 
 
 @dataclass
@@ -23,7 +29,7 @@ class Formula:
     variables: int = 0
     clauses: list[str] = field(default_factory=list)
     shown: list[int] | None = None
-    weights: dict[int, float] = field(default_factory=dict)
+    weights: dict[int, Fraction] = field(default_factory=dict)
 
 
 def read(path: str) -> Formula:
@@ -41,43 +47,98 @@ def read(path: str) -> Formula:
                 case ["c", "p", "show", *shown, "0"]:
                     formula.shown = (formula.shown or []) + [int(var) for var in shown]
                 case ["c", "p", "weight", literal, weight, "0"]:
-                    formula.weights[int(literal)] = float(Fraction(weight))
+                    formula.weights[int(literal)] = Fraction(weight)
     return formula
 
 
-def ganak(formula: Formula, _seconds: float) -> Callable[[], Count]:
+def decimal(number: Fraction) -> Decimal:
+    return DECIMALS.divide(number.numerator, number.denominator)
+
+
+def bits(number: Fraction) -> int:
+    """The binary logarithm of the magnitude, to within 1."""
+    return number.numerator.bit_length() - number.denominator.bit_length()
+
+
+def timed(count: Callable[[], Count]) -> tuple[Count, float]:
+    start = time.perf_counter()
+    return count(), time.perf_counter() - start
+
+
+def ganak_once(formula: Formula, weights: dict[int, float]) -> tuple[Count, float]:
+    """Counts with these weights, which may be on variables beyond the formula's."""
     package = importlib.import_module("pyganak")
-    counter = package.WeightedCounter() if formula.weights else package.Counter()
-    counter.new_vars(formula.variables)
+    counter = package.WeightedCounter() if weights else package.Counter()
+    variables = max([formula.variables, *weights])
+    counter.new_vars(variables)
     counter.add_clauses(
         [list(map(int, clause.split()[:-1])) for clause in formula.clauses]
     )
     if formula.shown is not None:
-        counter.set_sampling_set(formula.shown)
-    for literal, weight in formula.weights.items():
+        added = range(formula.variables + 1, variables + 1)
+        counter.set_sampling_set([*formula.shown, *added])
+    for literal, weight in weights.items():
         counter.set_lit_weight(literal, weight)
-    count: Callable[[], Count] = counter.count
-    return count
+    return timed(counter.count)
 
 
-def d4(formula: Formula, _seconds: float) -> Callable[[], Count]:
+def ganak(formula: Formula, _seconds: float) -> tuple[Count, float]:
+    """Ganak computes with wide exponents, but pyganak takes and returns floats. So weights are
+    scaled into their range, and if the count falls outside it, bisection finds a power of two
+    that brings it in. Only the last count is timed."""
+    if not formula.weights:
+        return ganak_once(formula, {})
+    weights, taken_out = {}, 0
+    # Unless it is 0, the count with `weights` lies between these powers of two.
+    low, high = 0, formula.variables
+    for variable in (literal for literal in formula.weights if literal > 0):
+        pair = {lit: formula.weights[lit] for lit in (variable, -variable)}
+        sizes = [bits(weight) for weight in pair.values() if weight] or [0]
+        if max(sizes) - min(sizes) > 2 * FLOAT_BITS:
+            sys.exit(f"pyganak cannot hold the weights of variable {variable}")
+        fits = all(abs(size) <= FLOAT_BITS for size in sizes)
+        shift = 0 if fits else (min(sizes) + max(sizes)) // 2
+        weights |= {lit: float(w / Fraction(2) ** shift) for lit, w in pair.items()}
+        if formula.shown is None or variable in formula.shown:
+            taken_out += shift
+            low, high = low + min(sizes) - shift - 1, high + max(sizes) - shift + 1
+    scale = 0
+    while True:
+        # Each added variable is free, and multiplies the count by a part of 2^-scale.
+        scaled, rest, variable = dict(weights), -scale, formula.variables
+        while rest:
+            part, variable = max(-FLOAT_BITS, min(FLOAT_BITS, rest)), variable + 1
+            scaled[variable] = scaled[-variable] = 2.0 ** (part - 1)
+            rest -= part
+        count, seconds = ganak_once(formula, scaled)
+        if math.isinf(count):
+            low = scale + FLOAT_BITS
+        elif abs(count) < sys.float_info.min and low < scale - FLOAT_BITS:
+            high = scale - FLOAT_BITS
+        else:
+            return decimal(Fraction(count) * Fraction(2) ** (scale + taken_out)), seconds
+        scale = (low + high) // 2
+
+
+def d4(formula: Formula, _seconds: float) -> tuple[Count, float]:
     package = importlib.import_module("py_d4")
     if formula.shown is not None:
         sys.exit("d4solver has no projected counting")
+
+    weights = {lit: f"{decimal(w):e}" for lit, w in formula.weights.items()}
 
     def count() -> Count:
         # The constructor that takes clauses crashes on some inputs.
         solver = package.Solver(formula.path)
         if not formula.weights:
             return int(solver.count().getResult())
-        weights = {literal: repr(weight) for literal, weight in formula.weights.items()}
         solver.setWeights(weights, package.WeightType.FLOAT)
-        return float(solver.count().getResult())
+        return Decimal(solver.count().getResult())
 
-    return count
+    return timed(count)
 
 
-def tididi(formula: Formula, seconds: float) -> Callable[[], Count]:
+def tididi(formula: Formula, seconds: float) -> tuple[Count, float]:
     package = importlib.import_module("tididi_cnf")
     mode = "p" * (formula.shown is not None) + "w" * bool(formula.weights) + "mc"
     # Knowing its limit turns on its recovery from stalls.
@@ -85,28 +146,23 @@ def tididi(formula: Formula, seconds: float) -> Callable[[], Count]:
 
     def count() -> Count:
         try:
-            result: Count = package.count_file(
-                formula.path, mode=mode, time_limit_ms=limit
-            ).count
+            answer = package.count_file(formula.path, mode=mode, time_limit_ms=limit)
         except package.IncompleteError as error:
             print("s UNKNOWN")
             sys.exit(str(error))
-        return result
+        return Decimal(answer.stats["weighted_count"]) if mode == "wmc" else answer.count
 
-    return count
+    return timed(count)
 
 
 def main() -> None:
     package, path, seconds = sys.argv[1:]
-    prepare = {"pyganak": ganak, "d4solver": d4, "tididi-cnf": tididi}[package]
+    counter = {"pyganak": ganak, "d4solver": d4, "tididi-cnf": tididi}[package]
     sys.set_int_max_str_digits(0)
-    count = prepare(read(path), float(seconds))
-    start = time.perf_counter()
-    result = count()
-    elapsed = time.perf_counter() - start
-    notation = {int: "arb int", Fraction: "arb frac"}.get(
-        type(result), "double prec-sci"
-    )
+    result, elapsed = counter(read(path), float(seconds))
+    notation = {int: "arb int", Fraction: "arb frac"}.get(type(result))
+    if notation is None:
+        notation, result = "double prec-sci", f"{result:e}"
     print(f"\nc o seconds {elapsed:.6f}\nc s exact {notation} {result}")
 
 

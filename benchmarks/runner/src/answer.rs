@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::count::{agree, is_exact, magnitude};
+use crate::count::{DEFAULT_DIGITS, agree, is_exact, magnitude};
 use crate::record::Belief;
 
 /// The line on which any counter may give its own time.
@@ -23,6 +23,7 @@ pub(crate) struct Reading {
 pub(crate) struct Answer {
     pub count: Option<String>,
     pub beliefs: Vec<Belief>,
+    pub engine: Option<String>,
 }
 
 impl Reading {
@@ -30,6 +31,9 @@ impl Reading {
     pub fn answer(&self, out: &str) -> Result<Answer, String> {
         if self.silent {
             return Ok(Answer::default());
+        }
+        if out.lines().any(is_approximate) {
+            return Err("its count is approximate".to_owned());
         }
         let count = match (&self.count_after, serde_json::from_str::<Value>(out)) {
             (Some(marker), _) => {
@@ -39,7 +43,7 @@ impl Reading {
             (None, Ok(document)) => agreed(document["count"].as_str().map(str::to_owned)),
             (None, Err(_)) => count_in_lines(out),
         };
-        Ok(Answer { count: Some(count?), beliefs: Vec::new() })
+        Ok(Answer { count: Some(count?), ..Answer::default() })
     }
 }
 
@@ -54,6 +58,19 @@ pub(crate) fn gave_up(out: &str) -> bool {
     out.lines().any(|line| line.split_whitespace().eq(["s", "UNKNOWN"]))
 }
 
+/// Whether a line says that the count is an estimate. ApproxMC gives an ordinary `s mc` line, after
+/// a remark such as `Number of solutions is: 61*2**2`. It has listed every model only if it used no
+/// hash function, which makes the exponent 0.
+fn is_approximate(line: &str) -> bool {
+    match line.split_once("[appmc] Number of solutions is") {
+        Some((_, product)) => {
+            let exponent = product.split_once("2**").or(product.split_once("2^"));
+            !exponent.is_some_and(|(_, exponent)| exponent.starts_with('0'))
+        }
+        None => line.split_whitespace().take(3).eq(["c", "s", "approx"]),
+    }
+}
+
 fn count_in_lines(out: &str) -> Result<String, String> {
     if gave_up(out) {
         return Err("it answered UNKNOWN".to_owned());
@@ -63,12 +80,17 @@ fn count_in_lines(out: &str) -> Result<String, String> {
     for line in out.lines().map(str::trim) {
         let words: Vec<&str> = line.split_whitespace().take(8).collect();
         match words[..] {
-            ["c", "s", "approx", ..] => return Err("its count is approximate".to_owned()),
             ["c", "s", "exact", _, "log10", value] => counts.push(power_of_ten(value)),
             // Digits past the precision of a float are not exact, though they look it.
             ["c", "s", "exact", precision, _, value] if precision != "arb" && value.len() > 15 => {
                 let plain = is_exact(value) && !value.contains('/');
                 counts.push(format!("{value}{}", if plain { ".0" } else { "" }));
+            }
+            // ADDMC prints a weight of 123456.7 as 123457.
+            ["s", "wmc" | "pwmc" | "wpmc", value]
+                if value.len() <= DEFAULT_DIGITS && value.parse::<u32>().is_ok() =>
+            {
+                counts.push(format!("{value}.0"));
             }
             ["c", "s", "exact", _, _, value]
             | ["s", "mc" | "pmc" | "wmc" | "pwmc" | "wpmc", value]
@@ -113,12 +135,20 @@ pub(crate) fn beliefs(out: &str, joint: bool) -> Result<Answer, String> {
     let read = || -> Option<Answer> {
         let document: Value = serde_json::from_str(out).ok()?;
         if let Some(limits) = document.get("limits") {
-            return Some(Answer { count: None, beliefs: Vec::deserialize(limits).ok()? });
+            return Some(Answer {
+                count: None,
+                beliefs: Vec::deserialize(limits).ok()?,
+                engine: None,
+            });
         }
         let point = &document["points"][0];
         let count = if joint { &point["queries"][0]["worlds"] } else { &point["kb_worlds"] };
         let beliefs = Vec::deserialize(&point["queries"]).ok()?;
-        Some(Answer { count: Some(count.as_str()?.to_owned()), beliefs })
+        Some(Answer {
+            count: Some(count.as_str()?.to_owned()),
+            beliefs,
+            engine: point["engine"].as_str().map(str::to_owned),
+        })
     };
     read().ok_or("it printed no beliefs".to_owned())
 }
@@ -141,6 +171,8 @@ mod tests {
             ("c s exact double log10 2", "1e2"),
             ("c o s 5\ns 22\n", "22"),
             ("s mc 22", "22"),
+            ("s wmc 123457", "123457.0"),
+            ("c [appmc] Number of solutions is: 3*2**0*32\ns mc 96", "96"),
             ("s UNSATISFIABLE\n", "0"),
             ("Counting...[22] models / 0.000s", "22"),
             ("model count: 22", "22"),
@@ -160,6 +192,8 @@ mod tests {
             "s UNKNOWN\nc s exact arb int 0",
             " s  UNKNOWN\ns 0",
             "c s approx arb int 22",
+            "c [appmc] Number of solutions is: 61*2**2\ns SATISFIABLE\ns mc 244",
+            "c [appmc] Number of solutions is: 42*2**10*2\ns mc 86016",
             "c s exact arb int 2x",
             "c s exact arb int",
             "c s exact double log10 nan",

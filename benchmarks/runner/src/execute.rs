@@ -91,6 +91,7 @@ pub(crate) fn execute(
         cpu_seconds: microseconds(usage.cpu_seconds),
         peak_bytes: usage.peak_bytes,
         beliefs: answer.beliefs,
+        engine_used: answer.engine,
         message,
         tool: counter.tool.clone(),
         machine: machine().to_owned(),

@@ -15,7 +15,7 @@ pub(crate) type Records = HashMap<String, Record>;
 
 pub(crate) struct Journal {
     path: PathBuf,
-    /// Locked until this process ends, however it ends.
+    /// Locked until this process ends, however it ends, if the file system has locks.
     file: File,
     /// The file ends with a whole line at this length.
     length: u64,
@@ -25,18 +25,20 @@ pub(crate) struct Journal {
 impl Journal {
     /// Opens and locks the file, and repairs a last line that a crash left unfinished.
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
-        let open = || -> Result<Journal, TryLockError> {
-            let file = create(path).map_err(TryLockError::Error)?;
-            file.try_lock()?;
-            Journal::load(path, file).map_err(TryLockError::Error)
-        };
-        open().map_err(|error| match error {
-            TryLockError::Error(error) => cannot_write(path, &error),
-            TryLockError::WouldBlock => {
-                Diagnostic::new(format!("another run is using {}", path.display()))
-                    .help("wait for it to end, or choose another folder with --out")
-            }
-        })
+        Journal::open_with(path, File::try_lock)
+    }
+
+    fn open_with(
+        path: &Path,
+        lock: fn(&File) -> Result<(), TryLockError>,
+    ) -> Result<Self, Diagnostic> {
+        let file = create(path).map_err(|error| cannot_write(path, &error))?;
+        // Any other failure means that there are no locks, as on Lustre without `flock`.
+        if let Err(TryLockError::WouldBlock) = lock(&file) {
+            return Err(Diagnostic::new(format!("another run is using {}", path.display()))
+                .help("wait for it to end, or choose another folder for the results"));
+        }
+        Journal::load(path, file).map_err(|error| cannot_write(path, &error))
     }
 
     fn load(path: &Path, mut file: File) -> io::Result<Self> {
@@ -98,4 +100,34 @@ fn parse(bytes: &[u8]) -> Records {
 fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot write {}: {error}", path.display()))
         .help("finished jobs are kept: once that is put right, the same command resumes")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Written by version 0.1.0: beliefs at a size, limits, shares, an external count and an error.
+    const FORMAT_1: &str = include_str!("fixtures/format-1.jsonl");
+
+    #[test]
+    fn format_1_opens_whole() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, FORMAT_1).unwrap();
+        let journal = Journal::open(file.path()).unwrap();
+        assert_eq!(journal.records.len(), 6);
+        for record in journal.records.values() {
+            let written = serde_json::to_string(record).unwrap();
+            assert!(FORMAT_1.lines().any(|line| line == written), "{written}");
+        }
+        assert_eq!(fs::read_to_string(&file).unwrap(), FORMAT_1);
+    }
+
+    #[test]
+    fn a_file_system_without_locks_is_used_without_one() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let no_locks = |_: &File| Err(TryLockError::Error(io::ErrorKind::Unsupported.into()));
+        let mut journal = Journal::open_with(file.path(), no_locks).unwrap();
+        journal.append(parse(FORMAT_1.as_bytes()).into_values().next().unwrap()).unwrap();
+        assert_eq!(peek(file.path()).unwrap().len(), 1);
+    }
 }

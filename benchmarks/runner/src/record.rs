@@ -68,6 +68,9 @@ pub(crate) struct Record {
     pub cpu_seconds: f64,
     pub peak_bytes: u64,
     pub beliefs: Vec<Belief>,
+    /// The engine that `worlds` counted with, such as `lifted`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine_used: Option<String>,
     /// Why there is no answer.
     pub message: Option<String>,
     pub tool: String,

@@ -1,11 +1,11 @@
 //! Running jobs as the tasks of Slurm arrays.
 //!
 //! Each submission is a batch: a folder with a workload `T.json` for each task `T`, which writes only
-//! its own journal `T.jsonl`. The queue knows a batch by its folder's name, so nothing has to be
-//! recorded after `sbatch` returns, and a crash at any point loses nothing.
+//! its own journal `T.jsonl`. `sbatch` prints the array's id straight into a file of that folder, so
+//! the id is kept even if the runner dies at that moment.
 
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,6 +18,9 @@ use crate::record::Status;
 use crate::schedule;
 use crate::tuning::{SLURM_SPARE_BYTES, SLURM_SPARE_TIME};
 use crate::workload::{Series, Workload};
+
+/// The file of a batch that holds what `sbatch` printed: `ID`, or `ID;CLUSTER`.
+const ARRAY_ID: &str = "array-id";
 
 /// The `[slurm]` table of an experiment.
 #[derive(Debug)]
@@ -46,18 +49,20 @@ impl Cluster {
         files.filter(|path| path.extension().is_some_and(|e| e == extension)).sorted().collect()
     }
 
-    /// The workloads of tasks that are queued or running.
+    /// The workloads of the tasks that are queued or running.
     pub fn live_tasks(&self) -> Result<HashSet<PathBuf>, Error> {
-        let workloads = self.files("json");
-        let batches =
-            workloads.iter().filter_map(|workload| workload.parent()?.file_name()?.to_str());
-        let names = batches.dedup().join(",");
-        if names.is_empty() {
-            return Ok(HashSet::new());
+        let mut live = HashSet::new();
+        for workloads in self.files("json").chunk_by(|a, b| a.parent() == b.parent()) {
+            let batch = workloads[0].parent().expect("it was found in a folder");
+            for (_, task) in queue(batch)?.lines().filter_map(|line| line.trim().split_once('_')) {
+                // Anything but one task, such as the range `7_[2-9]`, keeps the whole batch.
+                match task.parse::<usize>() {
+                    Ok(task) => live.extend([batch.join(format!("{task}.json"))]),
+                    Err(_) => live.extend(workloads.iter().cloned()),
+                }
+            }
         }
-        let queue =
-            call(Command::new("squeue").args(["-h", "-r", "-o", "%j/%K.json", "-n", &names]))?;
-        Ok(queue.lines().map(|task| self.folder.join(task.trim())).collect())
+        Ok(live)
     }
 
     /// Copies the tasks' new records into the journal, and returns their number.
@@ -79,9 +84,10 @@ impl Cluster {
         Ok(collected)
     }
 
-    /// Removes the files of the tasks that had ended before their records were collected, but for
-    /// logs that say something.
+    /// Removes the files of the tasks that had ended when their records were collected. Logs that
+    /// are not empty stay.
     pub fn tidy(&self, live: &HashSet<PathBuf>) {
+        let mut finished = HashSet::new();
         for workload in self.files("json").into_iter().filter(|workload| !live.contains(workload)) {
             let log = workload.with_extension("log");
             let empty = fs::metadata(&log).is_ok_and(|log| log.len() == 0).then_some(log);
@@ -91,7 +97,13 @@ impl Cluster {
             {
                 drop(fs::remove_file(path));
             }
-            drop(workload.parent().map(fs::remove_dir));
+            if !live.iter().any(|task| task.parent() == workload.parent()) {
+                finished.insert(workload.with_file_name(ARRAY_ID));
+            }
+        }
+        for id in finished {
+            drop(fs::remove_file(&id));
+            drop(id.parent().map(fs::remove_dir));
         }
     }
 
@@ -99,7 +111,7 @@ impl Cluster {
     pub fn busy(&self, live: &HashSet<PathBuf>) -> Result<HashSet<String>, Error> {
         let mut busy = HashSet::new();
         for workload in self.files("json").into_iter().filter(|workload| live.contains(workload)) {
-            let jobs = read_plan(&workload)?.series.into_iter().flat_map(|series| series.jobs);
+            let jobs = read_workload(&workload)?.series.into_iter().flat_map(|series| series.jobs);
             busy.extend(jobs.map(|job| job.key));
         }
         Ok(busy)
@@ -134,8 +146,10 @@ impl Cluster {
         let batch =
             tempfile::Builder::new().prefix("worlds-").rand_bytes(10).tempdir_in(&self.folder);
         let batch = batch?.keep();
-        let worlds = workload.worlds.to_string_lossy();
-        let worlds = shlex::try_quote(&worlds).map_err(io::Error::other)?;
+        let quoted = |path: &Path| {
+            shlex::try_quote(&path.to_string_lossy()).map(String::from).map_err(io::Error::other)
+        };
+        let (worlds, folder) = (quoted(&workload.worlds)?, quoted(&batch)?);
         let mut sbatch = Command::new("sbatch");
         sbatch
             .current_dir(&batch)
@@ -144,7 +158,7 @@ impl Cluster {
             .arg(format!("--array=0-{}", tasks.len() - 1))
             .args(resources(workload, &tasks))
             .args(&settings.options)
-            .arg(format!("--wrap=exec {worlds} run --task \"$SLURM_ARRAY_TASK_ID.json\""));
+            .arg(format!("--wrap=exec {worlds} run --task {folder}/\"$SLURM_ARRAY_TASK_ID.json\""));
         for (index, series) in tasks.into_iter().enumerate() {
             let task = Workload {
                 worlds: workload.worlds.clone(),
@@ -154,8 +168,42 @@ impl Cluster {
             let json = serde_json::to_vec(&task).map_err(io::Error::from)?;
             write_file(&batch.join(format!("{index}.json")), |out| Ok(out.write_all(&json)?))?;
         }
-        let id = call(&mut sbatch)?;
-        Ok(Some((jobs, id.trim().to_owned())))
+        call(sbatch.stdout(File::create(batch.join(ARRAY_ID))?))?;
+        let (id, _) = array_id(&batch).ok_or(Diagnostic::new("sbatch printed no job id"))?;
+        Ok(Some((jobs, id.to_string())))
+    }
+}
+
+/// The id of a batch's array, and its cluster if `sbatch` named one.
+fn array_id(batch: &Path) -> Option<(u32, Option<String>)> {
+    // A site's wrapper of `sbatch` may print other lines too.
+    fs::read_to_string(batch.join(ARRAY_ID)).ok()?.lines().find_map(|line| {
+        let mut fields = line.trim().split(';');
+        Some((fields.next()?.parse().ok()?, fields.next().map(str::to_owned)))
+    })
+}
+
+/// A line such as `7_2` for each task of a batch that is in the queue, in any partition.
+fn queue(batch: &Path) -> Result<String, Diagnostic> {
+    let mut squeue = Command::new("squeue");
+    squeue.args(["--noheader", "--array", "--all", "--format=%i"]);
+    // These variables would filter the queue, or ask another cluster.
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    for name in names.filter(|name| name.starts_with("SQUEUE_") || name == "SLURM_CLUSTERS") {
+        squeue.env_remove(name);
+    }
+    match array_id(batch) {
+        Some((id, Some(cluster))) => {
+            squeue.args([format!("--jobs={id}"), format!("--clusters={cluster}")])
+        }
+        Some((id, None)) => squeue.args([&format!("--jobs={id}"), "--federation"]),
+        // `sbatch` can time out after Slurm has accepted the array, which then has only its name.
+        None => squeue.arg("--name").args(batch.file_name()),
+    };
+    match call(&mut squeue) {
+        // Slurm forgets a job some minutes after it ends.
+        Err(error) if error.message.contains("Invalid job id") => Ok(String::new()),
+        listed => listed,
     }
 }
 
@@ -193,14 +241,14 @@ fn call(command: &mut Command) -> Result<String, Diagnostic> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-fn read_plan(path: &Path) -> Result<Workload, Diagnostic> {
+fn read_workload(path: &Path) -> Result<Workload, Diagnostic> {
     let read = || -> io::Result<Workload> { Ok(serde_json::from_slice(&fs::read(path)?)?) };
     read().map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))
 }
 
 /// Runs one task of an array, from its workload. A task that Slurm requeues goes on where it was.
 pub fn run_task(workload: &Path, budget: &Budget) -> Result<(), Error> {
-    let task = read_plan(workload)?;
+    let task = read_workload(workload)?;
     let mut journal = Journal::open(&workload.with_extension("jsonl"))?;
     let (_, failure) = schedule::run(&task, &mut journal, &HashSet::new(), 1, budget);
     journal.sync()?;

@@ -1,9 +1,11 @@
 //! The inputs of an experiment, and the index of what is known about them.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use glob::{MatchOptions, Pattern};
+use itertools::Itertools;
 use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, Source, is_compressed, plain_extension};
 
@@ -59,12 +61,23 @@ impl Reader<'_> {
     fn matches(&self, pattern: &Item) -> Result<Vec<PathBuf>, Diagnostic> {
         let escaped =
             template::fill(&pattern.text, |name| Some(Pattern::escape(self.variables.get(name)?)));
-        let whole = Path::new(&Pattern::escape(&self.folder.to_string_lossy())).join(escaped);
-        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::default() };
-        let paths = glob::glob_with(&whole.to_string_lossy(), options)
-            .map_err(|error| pattern.span.error(format!("bad pattern: {}", error.msg)))?;
-        let paths: Result<Vec<PathBuf>, _> = paths.collect();
-        let paths = paths.map_err(|error| pattern.span.error(error.to_string()))?;
+        let mut paths = vec![self.folder.clone()];
+        for part in Path::new(&escaped).components() {
+            let text = part.as_os_str().to_string_lossy();
+            if !matches!(part, Component::Normal(_)) || !text.contains(['*', '?', '[']) {
+                paths.iter_mut().for_each(|path| path.push(part));
+                continue;
+            }
+            let wildcard = Pattern::new(&text)
+                .map_err(|error| pattern.span.error(format!("bad pattern: {}", error.msg)))?;
+            let mut found = Vec::new();
+            for folder in paths.iter().filter(|path| path.is_dir()) {
+                expand(folder, &wildcard, &mut found).map_err(|error| {
+                    pattern.span.error(format!("cannot read {}: {error}", folder.display()))
+                })?;
+            }
+            paths = found;
+        }
         Ok(paths.into_iter().filter(|path| path.is_file()).collect())
     }
 
@@ -101,4 +114,22 @@ impl Reader<'_> {
         };
         table.records().map(read).collect()
     }
+}
+
+/// Adds what one part of a pattern matches in `folder`, in order. `**` matches the folder and all
+/// those below it. The walk of the `glob` crate would panic on a name that is not UTF-8.
+fn expand(folder: &Path, wildcard: &Pattern, found: &mut Vec<PathBuf>) -> io::Result<()> {
+    let is_recursive = wildcard.as_str() == "**";
+    found.extend(is_recursive.then(|| folder.to_owned()));
+    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::default() };
+    let names: Vec<_> = fs::read_dir(folder)?.map_ok(|entry| entry.file_name()).try_collect()?;
+    let names = names.iter().filter(|name| wildcard.matches_with(&name.to_string_lossy(), options));
+    for path in names.sorted().map(|name| folder.join(name)) {
+        if !is_recursive {
+            found.push(path);
+        } else if path.is_dir() {
+            expand(&path, wildcard, found)?;
+        }
+    }
+    Ok(())
 }

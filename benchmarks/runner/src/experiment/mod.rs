@@ -111,6 +111,17 @@ impl Experiment {
         for table in top.tables("slurm")? {
             let table = table.only(&["options", "tasks"])?;
             slurm.options = words(table, "options")?.iter().map(|word| reader.fill(word)).collect();
+            let is_reserved = |option: &&String| {
+                ["--quiet", "-Q", "--test-only", "--wrap"]
+                    .contains(&option.split('=').next().unwrap_or(""))
+            };
+            if let Some(option) = slurm.options.iter().find(is_reserved) {
+                let error =
+                    table.error("options", format!("`{option}` cannot be passed to sbatch"));
+                return Err(error
+                    .help("the runner gives the script, and needs the id that sbatch prints")
+                    .into());
+            }
             slurm.tasks = table.number("tasks", 1_000_000)?.unwrap_or(ARRAY_TASKS);
         }
         let cores = overrides.jobs.or(top.number("jobs", MAX_CORES)?);

@@ -1,53 +1,72 @@
-//! Setting one variant against others.
+//! Comparing the times of one tool with those of another.
 
 use std::collections::HashSet;
 
 use itertools::Itertools;
 
 use super::results::{Case, Results};
-use crate::record::Status;
+use crate::record::{Instance, Status};
 
-/// A time of zero would make a ratio infinite.
+/// The least time that is counted. A time of zero would make a ratio infinite.
 const RESOLUTION: f64 = 1e-6;
 
-/// Contenders that act as one: on each instance the best of them stands for all.
+/// Variants that are compared as one: on each instance, the best of them stands for all.
 #[derive(Clone)]
 pub(super) struct Side {
     pub name: String,
     members: Vec<usize>,
 }
 
-/// What a side made of an instance.
+/// How far a side got with an instance, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reached {
+    Answer,
+    /// It ran out of time or memory.
+    Limit,
+    Error,
+    /// It was never run, because a smaller size was too hard.
+    Nothing,
+}
+
+/// A side's result on one instance.
 #[derive(Clone, Copy)]
-pub(super) struct Score {
-    /// The limit, unless it was solved.
+pub(super) struct Score<'a> {
+    pub reached: Reached,
+    /// The time limit, unless it was solved.
     pub seconds: f64,
-    pub solved: bool,
-    /// Every member ended in an error.
-    pub failed: bool,
+    pub engine: Option<&'a str>,
 }
 
 /// The two sides' scores on one instance.
 pub(super) struct Pair<'a> {
     pub case: &'a Case<'a>,
-    pub ours: Score,
-    pub theirs: Score,
+    pub ours: Score<'a>,
+    pub theirs: Score<'a>,
 }
 
 impl Side {
     /// It is `None` if no member has a job here, or one is still to run.
-    pub fn score(&self, case: &Case) -> Option<Score> {
-        let mut best: Option<Score> = None;
-        for cell in self.members.iter().filter_map(|member| case.cells.get(member)) {
-            let score = Score {
-                seconds: cell.solved().unwrap_or(cell.limit).max(RESOLUTION),
-                solved: cell.solved().is_some(),
-                failed: cell.median()?.status == Some(Status::Error),
+    pub fn score<'a>(&self, case: &Case<'a>) -> Option<Score<'a>> {
+        let members = self.members.iter().filter_map(|member| case.cells.get(member));
+        let scores = members.map(|repeats| {
+            let median = repeats.median()?;
+            let reached = match median.status {
+                Some(Status::Ok) => Reached::Answer,
+                Some(Status::Timeout | Status::Memout) => Reached::Limit,
+                Some(Status::Error) => Reached::Error,
+                None => Reached::Nothing,
             };
-            let rank = |score: &Score| (!score.solved, score.failed, score.seconds.to_bits());
-            best = best.into_iter().chain([score]).min_by_key(rank);
-        }
-        best
+            let seconds = repeats.solved().unwrap_or(repeats.limit).max(RESOLUTION);
+            Some(Score { reached, seconds, engine: median.engine() })
+        });
+        let scores: Vec<Score> = scores.collect::<Option<_>>()?;
+        scores.into_iter().min_by_key(|score| (score.reached, score.seconds.to_bits()))
+    }
+}
+
+impl Score<'_> {
+    pub fn is_solved(&self) -> bool {
+        self.reached == Reached::Answer
     }
 }
 
@@ -60,8 +79,8 @@ impl<'a> Results<'a> {
         groups.map(|group| Side { name: group.clone(), members: members(group) }).collect()
     }
 
-    /// Our sides, and their peers, the last of which is the best peer if there are several. Where
-    /// none is ours, or all are our counters, the first is set against the rest.
+    /// Our sides, and their peers, the last of which is the best peer if there are several. If no
+    /// side is ours, or all are counters of ours, the first is compared with the rest.
     pub fn opponents(&self) -> (Vec<Side>, Vec<Side>) {
         let is_ours = |side: &Side| self.variants[side.members[0]].ours;
         let (mut ours, mut peers): (Vec<Side>, Vec<Side>) =
@@ -77,28 +96,31 @@ impl<'a> Results<'a> {
         (ours, peers)
     }
 
-    /// The instances on which two sides are compared. A peer's errors are left out. Under
-    /// `stop_after`, only the first size at which the peer needs longer than that is taken.
-    pub fn pairs(&'a self, ours: &Side, peer: &Side) -> Vec<Pair<'a>> {
-        let mut passed = HashSet::new();
+    /// The instances on which two sides are compared: both ran, and the peer did not end in an
+    /// error. Under `stop_after`, a series gives only the first size at which either needs longer.
+    pub fn pairs(&'a self, side: &Side, peer: &Side) -> Vec<Pair<'a>> {
+        let mut taken = HashSet::new();
         let pair = |case: &'a Case<'a>| {
-            let theirs = peer.score(case).filter(|score| !score.failed)?;
+            let theirs = peer.score(case).filter(|score| score.reached < Reached::Error)?;
+            let ours = side.score(case).filter(|score| score.reached < Reached::Nothing)?;
             if let (Some(enough), Some(_)) = (case.stop_after, case.instance.n) {
-                let line = (&case.instance.file, &case.instance.tau, &case.instance.query);
-                if theirs.solved && theirs.seconds <= enough || !passed.insert(line) {
+                let is_quick = |score: Score| score.is_solved() && score.seconds <= enough;
+                let series = Instance { n: None, ..case.instance.clone() };
+                if is_quick(ours) && is_quick(theirs) || !taken.insert(series) {
                     return None;
                 }
             }
-            Some(Pair { case, ours: ours.score(case)?, theirs })
+            Some(Pair { case, ours, theirs })
         };
         self.cases.iter().filter_map(pair).collect()
     }
 }
 
 impl Pair<'_> {
-    /// How many times as fast ours was.
-    pub fn ratio(&self) -> f64 {
-        self.theirs.seconds / self.ours.seconds
+    /// How many times as fast ours was. It says nothing if neither side solved the instance.
+    pub fn ratio(&self) -> Option<f64> {
+        let is_known = self.ours.is_solved() || self.theirs.is_solved();
+        is_known.then(|| self.theirs.seconds / self.ours.seconds)
     }
 }
 

@@ -21,7 +21,7 @@ use crate::journal::Records;
 use crate::record::Record;
 use crate::workload::State;
 use pages::Block;
-use results::Results;
+use results::{Case, Results};
 pub use tables::Table;
 
 /// Where an experiment stands.
@@ -35,6 +35,8 @@ pub struct Report {
     pub skipped: usize,
     /// The instances on which counters disagree.
     pub disagreements: usize,
+    /// The instances that have a count from two counters, or from one and the index.
+    pub cross_checked: usize,
     /// The main tables.
     pub tables: Vec<Table>,
     /// A row for each split count that is complete.
@@ -64,12 +66,16 @@ impl Report {
         let disagreements = results.disagreements(&experiment.known);
         let (summary, splits) = (results.summary(), results.splits());
         let (speedups, by_family) = results.speedups();
-        let tables = [&disagreements, &summary, &speedups, &splits];
+        let zeros = results.zeros();
+        let tables = [&disagreements, &summary, &speedups, &splits, &zeros];
+        let known = |case: &Case| experiment.known.get(&case.instance.file);
+        let cross_checked = results.cases.iter().filter(|case| case.is_cross_checked(known(case)));
         let report = Report {
             jobs,
             done: done.len(),
             skipped,
             disagreements: disagreements.rows.len(),
+            cross_checked: cross_checked.count(),
             tables: tables.into_iter().filter(|table| !table.rows.is_empty()).cloned().collect(),
             sums: sums.iter().map(|(_, row)| row.clone()).collect(),
         };
@@ -88,15 +94,21 @@ impl Report {
         let beliefs = vec![Block::Table(results.limits()), convergence];
         // With one counter, the beliefs are what the experiment is about.
         let parts = if results.variants.len() > 1 { [timing, beliefs] } else { [beliefs, timing] };
-        let mut blocks =
-            vec![Block::Alarm(disagreements), Block::Table(summary), Block::Table(splits)];
+        let mut blocks = vec![
+            Block::Alarm(disagreements),
+            Block::Table(summary),
+            Block::Table(zeros),
+            Block::Table(splits),
+        ];
         blocks.extend(parts.into_iter().flatten());
         blocks.extend([results.instances(), results.errors(), results.setup()].map(Block::Table));
         blocks.retain(|block| !block.is_empty());
         write_file(&out.join("report.html"), |out| {
             Ok(pages::write_html(out, &experiment.title, &report.state(), &blocks)?)
         })?;
-        write_file(&out.join("tables.md"), |out| Ok(pages::write_markdown(out, &blocks)?))?;
+        write_file(&out.join("tables.md"), |out| {
+            Ok(pages::write_markdown(out, &report.agreement(), &blocks)?)
+        })?;
         write_plots(&out.join("plots"), &blocks)?;
         Ok(report)
     }
@@ -106,12 +118,22 @@ impl Report {
         self.jobs - self.done - self.skipped
     }
 
-    /// A sentence on how many jobs are done.
+    /// A line that says that the counts agreed, if they did, and one on how many jobs are done.
     pub fn state(&self) -> String {
         let parts = [(self.skipped, "skipped"), (self.pending(), "still to run")];
         let rest = parts.iter().filter(|(number, _)| *number > 0);
         let rest: String = rest.map(|(number, state)| format!(", {number} {state}")).collect();
-        format!("{} of {} jobs done{rest}.", self.done, self.jobs)
+        format!("{}{} of {} jobs done{rest}.", self.agreement(), self.done, self.jobs)
+    }
+
+    fn agreement(&self) -> String {
+        match (self.disagreements, self.cross_checked) {
+            (0, 1) => "The counts agreed on the one instance that has two to compare.\n".to_owned(),
+            (0, all @ 2..) => {
+                format!("The counts agreed on all {all} instances that have two to compare.\n")
+            }
+            _ => String::new(),
+        }
     }
 }
 

@@ -102,13 +102,14 @@ fn write_table(out: &mut dyn Write, table: &Table) -> io::Result<()> {
 }
 
 /// The tables, to paste into a document.
-pub(super) fn write_markdown(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
+pub(super) fn write_markdown(out: &mut dyn Write, lead: &str, blocks: &[Block]) -> io::Result<()> {
     let plain = |text: &str| {
         let escaped = |c| r"\`*_[]<>|&$~".contains(c).then_some('\\').into_iter().chain([c]);
         text.lines().join(", ").chars().flat_map(escaped).collect::<String>()
     };
     let line =
         |cells: &[String]| format!("| {} |", cells.iter().map(|cell| plain(cell)).join(" | "));
+    lead.lines().try_for_each(|line| writeln!(out, "{line}\n"))?;
     for block in blocks {
         let (Block::Alarm(table) | Block::Table(table)) = block else { continue };
         let rule =

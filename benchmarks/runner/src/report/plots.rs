@@ -45,7 +45,7 @@ impl<'a> Results<'a> {
     fn cactus(&self) -> Chart {
         let series = |side: Side| {
             let scores = self.cases.iter().filter_map(|case| side.score(case));
-            let times = scores.filter(|score| score.solved).map(|score| score.seconds);
+            let times = scores.filter(|score| score.is_solved()).map(|score| score.seconds);
             let times = times.sorted_by(f64::total_cmp).zip(1..);
             let points = times.map(|(time, rank)| (f64::from(rank), time)).collect();
             Series { label: side.name, points, mark: Mark::Line }

@@ -191,6 +191,10 @@ impl<'a> Repeat<'a> {
         })
     }
 
+    pub fn engine(&self) -> Option<&'a str> {
+        self.records.iter().find_map(|record| record.engine_used.as_deref())
+    }
+
     pub fn peak_bytes(&self) -> u64 {
         self.records.iter().map(|record| record.peak_bytes).max().unwrap_or(0)
     }
@@ -220,6 +224,17 @@ impl Case<'_> {
             .map(|record| &record.beliefs[..])
             .find(|beliefs| !beliefs.is_empty())
             .unwrap_or_default()
+    }
+
+    /// Whether it has a count from two sources: variants, or a variant and the index.
+    pub fn is_cross_checked(&self, known: Option<&Known>) -> bool {
+        let has_count = |repeats: &&Repeats| repeats.runs.iter().any(|run| run.count.is_some());
+        let is_indexed = self.instance.n.is_none()
+            && known.is_some_and(|known| {
+                known.count.is_some()
+                    || known.sha256.is_some() && self.count().is_some_and(is_exact)
+            });
+        self.cells.values().filter(has_count).count() + usize::from(is_indexed) > 1
     }
 
     /// The most exact count that was found.

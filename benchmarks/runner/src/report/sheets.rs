@@ -7,7 +7,7 @@ use crate::record::{Record, Setting};
 
 const PLACE: [&str; 10] =
     ["file", "family", "task", "kind", "n", "tau", "query", "counter", "engine", "repeat"];
-const RESULT: [&str; 16] = [
+const RESULT: [&str; 17] = [
     "share",
     "status",
     "count",
@@ -24,6 +24,7 @@ const RESULT: [&str; 16] = [
     "finished",
     "format",
     "key",
+    "engine_used",
 ];
 const BELIEF: [&str; 7] =
     ["belief_in", "probability", "worlds", "verdict", "lower", "upper", "basis"];
@@ -73,6 +74,7 @@ fn result(record: &Record) -> [String; RESULT.len()] {
         record.finished.clone(),
         record.format.to_string(),
         record.key.clone(),
+        number(record.engine_used.as_ref()),
     ]
 }
 

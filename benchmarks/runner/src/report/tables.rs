@@ -6,9 +6,9 @@ use bytesize::ByteSize;
 use itertools::Itertools;
 
 use super::results::{Case, Repeats, Results};
-use crate::count::abridged;
+use crate::count::{abridged, is_zero};
 use crate::experiment::Known;
-use crate::record::{Belief, Status, Task};
+use crate::record::{Belief, Instance, Status, Task};
 use crate::tuning::MAX_TABLE_ROWS;
 
 /// A table of a report.
@@ -93,13 +93,47 @@ impl Results<'_> {
             let failures = [Some(Status::Timeout), Some(Status::Memout), Some(Status::Error), None];
             row.extend(failures.map(|status| with(status).to_string()));
             row.extend([par2, peak.map(|peak| ByteSize(peak).to_string())].map(or_dash));
+            let engines =
+                over.iter().filter_map(|(_, run)| run.engine()).sorted().dedup_with_count();
+            let engines = engines.map(|(count, engine)| format!("{engine} on {count}")).join(", ");
+            row.push(or_dash(Some(engines).filter(|text| !text.is_empty())));
             row
         };
-        let columns =
-            ["counter", "solved", "timeout", "memout", "error", "skipped", "PAR-2", "peak memory"];
+        let columns = [
+            "counter",
+            "solved",
+            "timeout",
+            "memout",
+            "error",
+            "skipped",
+            "PAR-2",
+            "peak memory",
+            "engine",
+        ];
         let note = "PAR-2 is the mean time, with each unsolved instance counted at twice its limit. \
                     A size is skipped when a smaller one was too hard.";
         Table::new("Solved", note, 1, columns, (0..self.variants.len()).map(row))
+    }
+
+    /// The series in which some count is 0.
+    pub fn zeros(&self) -> Table {
+        let series = |case: &Case| Instance { n: None, ..case.instance.clone() };
+        let row = |cases: &[Case]| {
+            let counted = cases.iter().filter_map(|case| Some((case.instance.n, case.count()?)));
+            let zeros = counted.clone().filter(|(_, count)| is_zero(count)).collect_vec();
+            let sizes = zeros.iter().filter_map(|(n, _)| *n).join(", ");
+            (!zeros.is_empty()).then(|| {
+                vec![
+                    format!("{}{}", cases[0].file, series(&cases[0]).details()),
+                    or_dash(Some(sizes).filter(|sizes| !sizes.is_empty())),
+                    format!("{} of {}", zeros.len(), counted.count()),
+                ]
+            })
+        };
+        let note = "A count of 0 can often be found without any counting, so these times say little. \
+                    A knowledge base may need a larger size or tolerance.";
+        let rows = self.cases.chunk_by(|a, b| series(a) == series(b)).filter_map(row);
+        Table::new("Counts of 0", note, 2, ["series", "at N", "instances"], rows)
     }
 
     pub fn instances(&self) -> Table {
@@ -107,11 +141,12 @@ impl Results<'_> {
             None => "not run yet".to_owned(),
             Some((None, _)) => "skipped".to_owned(),
             Some((Some(Status::Ok), run)) => {
-                format!("{}\n{}", time(run.seconds), ByteSize(run.peak_bytes()))
+                let engine = run.engine().map_or(String::new(), |engine| format!(", {engine}"));
+                format!("{}\n{}{engine}", time(run.seconds), ByteSize(run.peak_bytes()))
             }
             Some((Some(status), _)) => status.to_string(),
         };
-        let note = "Wall time, or the counter's own if it gives one, and peak memory. Repeats give their \
+        let note = "Wall time, or the counter's own if it gives one, then peak memory and the engine. Repeats give their \
                     median, and the shares of a split count their sum.";
         // Where each counter has few of the instances, a column for each would be nearly empty.
         let filled: usize = self.cases.iter().map(|case| case.cells.len()).sum();
