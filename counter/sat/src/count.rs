@@ -10,7 +10,9 @@ use crate::long::{LONG, narrowed, shortcut};
 use crate::number::Weights;
 use crate::preprocess::Goal;
 use crate::race::{Version, Winner, race};
+use crate::symmetry::break_symmetry;
 use crate::tidy::tidied;
+use crate::tuning::INTERCHANGEABLE;
 use crate::{Options, Problem, Statistics};
 
 /// The answer to a [`Problem`].
@@ -27,11 +29,16 @@ pub struct Count {
 /// Counts `problem` under its weights and projection, on the threads of rayon's current pool.
 pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
     let problem = tidied(problem, budget)?;
-    if let Some(batches) = batches(&problem, budget)? {
-        return count_batches(&problem, &batches, budget);
+    let (threads, cache_bytes) =
+        (rayon::current_num_threads(), Options::default().cache_bytes(budget));
+    let mut count = match batches(&problem, budget)? {
+        Some(batches) => count_batches(&problem, &batches, budget)?,
+        None => count_whole(&problem, threads, cache_bytes, budget)?,
+    };
+    if !problem.factor().is_one() {
+        count.value *= problem.factor();
     }
-    let cache_bytes = Options::default().cache_bytes(budget);
-    count_whole(&problem, rayon::current_num_threads(), cache_bytes, budget)
+    Ok(count)
 }
 
 pub(crate) fn count_batches(
@@ -59,7 +66,7 @@ fn count_whole(
     {
         return Ok(count);
     }
-    raced(problem, budget)
+    raced(break_symmetry(problem, INTERCHANGEABLE).as_ref().unwrap_or(problem), budget)
 }
 
 fn raced(

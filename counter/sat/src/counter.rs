@@ -58,7 +58,7 @@ pub struct Counter<S: Number>(Search<Weights<S>>);
 
 impl<S: Number> Counter<S> {
     /// `weights` gives variables their weights when true and when false, in place of the problem's
-    /// own, which are not read. The problem's projection and support are honoured.
+    /// own, which are not read, and nor is its factor. The problem's projection and support are honoured.
     pub fn new(
         problem: &Problem,
         options: &Options,

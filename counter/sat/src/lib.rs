@@ -9,7 +9,11 @@
 //! | many counts under different assumptions, in any semiring | [`Counter`] |
 //! | the joint distribution of some sums of literals | [`TallyCounter`] |
 //! | a [`Circuit`] for marginals, samples and further counts | [`compile()`] |
+//! | a most probable model | [`best()`] |
+//! | every model, one at a time | [`models`] |
 //! | propagation, or one model | [`Solver`] |
+//! | many SAT calls on one growing formula, with unsatisfiable cores | [`SatSolver`] |
+//! | a problem from a formula that is not in CNF | [`gates`] |
 //!
 //! Answers are exact. Long work takes a [`Budget`](worlds_base::Budget), which limits its time,
 //! memory and steps and can interrupt it.
@@ -36,12 +40,15 @@
 //! ```
 
 mod batches;
+mod best;
+mod bits;
 pub mod circuit;
 mod compile;
 mod count;
 mod counter;
 mod decompose;
 pub mod encoding;
+mod enumerate;
 mod footprint;
 pub mod formats;
 pub mod gates;
@@ -57,6 +64,7 @@ mod sat;
 mod search;
 mod share;
 mod solver;
+mod symmetry;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -64,10 +72,12 @@ mod tidy;
 mod truth;
 mod tuning;
 
-pub use circuit::{Circuit, Node};
+pub use best::best;
+pub use circuit::{Best, Circuit, Node};
 pub use compile::{compile, compile_extended};
 pub use count::{Count, count};
 pub use counter::{Counter, Options};
+pub use enumerate::models;
 pub use linear::{Linear, Normal, Overflow};
 pub use literal::{Lit, Var};
 pub use number::Number;

@@ -12,6 +12,8 @@ use crate::linear::Normal;
 use crate::rows::Rows;
 use crate::{Linear, Lit, Overflow, Var};
 
+static ONE: RBig = RBig::ONE;
+
 /// Clauses and linear constraints, with the weights and the projection to count them under.
 ///
 /// Its count is the sum, over the assignments to the projection that extend to a model, of the
@@ -24,6 +26,8 @@ pub struct Problem {
     linears: Vec<Linear>,
     /// Copies of a problem share them.
     weights: Arc<BTreeMap<Var, (RBig, RBig)>>,
+    /// It is `None` for a factor of one.
+    factor: Option<RBig>,
     projection: Option<Vec<Var>>,
     support: Option<Vec<Var>>,
 }
@@ -148,6 +152,7 @@ impl Problem {
     pub(crate) fn without_constraints(&self) -> Problem {
         Problem {
             weights: self.weights.clone(),
+            factor: self.factor.clone(),
             projection: self.projection.clone(),
             support: self.support.clone(),
             ..Problem::new(self.variables)
@@ -199,7 +204,6 @@ impl Problem {
 
     /// The weight of a literal.
     pub fn weight(&self, lit: Lit) -> &RBig {
-        static ONE: RBig = RBig::ONE;
         let pair = self.weights.get(&lit.var());
         pair.map_or(&ONE, |pair| if lit.is_positive() { &pair.0 } else { &pair.1 })
     }
@@ -212,6 +216,17 @@ impl Problem {
     /// Whether any literal was given a weight.
     pub fn is_weighted(&self) -> bool {
         !self.weights.is_empty()
+    }
+
+    /// Multiplies the weight of every model, and so the count, by `factor`. A preprocessor leaves one
+    /// for the variables that it has removed.
+    pub fn set_factor(&mut self, factor: RBig) {
+        self.factor = (!factor.is_one()).then_some(factor);
+    }
+
+    /// The factor of every model's weight, which is 1 unless set.
+    pub fn factor(&self) -> &RBig {
+        self.factor.as_ref().unwrap_or(&ONE)
     }
 
     /// Counts assignments to `vars` only. The weights of other variables are ignored.

@@ -73,7 +73,7 @@ impl Circuit {
 
     /// The variables in the order in which a depth-first walk meets them, and the place of each.
     /// That gives the parts of most ANDs disjoint ranges, and most nodes short ones.
-    fn walk_order(&self) -> (Vec<Var>, Vec<u32>) {
+    pub(super) fn walk_order(&self) -> (Vec<Var>, Vec<u32>) {
         let (mut order, mut places) = (Vec::new(), vec![u32::MAX; self.variables]);
         let (mut pending, mut seen) = (vec![self.root], vec![false; self.nodes().len()]);
         while let Some(node) = pending.pop() {

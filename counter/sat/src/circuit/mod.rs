@@ -4,16 +4,22 @@
 //! variables may occur nowhere. Evaluation makes up for that by scaling the two weights of each
 //! variable to a sum of one, so that a missing variable is a factor of one.
 
+mod best;
 mod builder;
 mod check;
 mod count;
 mod distribution;
+mod enumerate;
 mod passes;
+mod smooth;
 
+pub use best::Best;
 pub(crate) use builder::CircuitBuilder;
 pub use check::Flaw;
 pub use count::Weights;
 pub use distribution::Distribution;
+
+use rustc_hash::FxHashSet;
 
 use crate::{Lit, Var};
 
@@ -108,6 +114,11 @@ impl<L> Circuit<L> {
         (0..self.extents.len() as u32 - 1).map(Node)
     }
 
+    /// The number of ANDs and ORs, without the two constants.
+    pub fn gates(&self) -> usize {
+        self.nodes().len() - 2
+    }
+
     /// The number of edges, to nodes and to literals.
     pub fn edges(&self) -> usize {
         self.literals.len() + self.children.len()
@@ -149,11 +160,17 @@ impl<L> Circuit<L> {
 impl Circuit {
     /// Whether some model makes all the assumptions true.
     pub fn is_satisfiable(&self, assumptions: &[Lit]) -> bool {
+        let assumed: FxHashSet<Lit> = assumptions.iter().copied().collect();
+        assumed.iter().all(|&lit| !assumed.contains(&!lit))
+            && self.satisfiable_nodes(assumptions)[self.root.index()]
+    }
+
+    /// For each node, whether it has a path that contradicts no assumption.
+    fn satisfiable_nodes(&self, assumptions: &[Lit]) -> Vec<bool> {
         let mut refuted = vec![false; 2 * self.variables];
         assumptions.iter().for_each(|&lit| refuted[(!lit).index()] = true);
         let allowed = |_, literals: &[Lit]| literals.iter().all(|lit| !refuted[lit.index()]);
-        let holds = self.values(false, allowed, |a, b| a && *b, |a, b| a || *b);
-        holds[self.root.index()] && assumptions.iter().all(|lit| !refuted[lit.index()])
+        self.values(false, allowed, |a, b| a && *b, |a, b| a || *b)
     }
 
     /// The same circuit over `variables` variables, in which variable `i` is called `names[i]`.

@@ -1,4 +1,6 @@
-//! The reader of DIMACS CNF, and of KNF, which adds cardinality constraints to it.
+//! The reader of DIMACS CNF, with CryptoMiniSat's XOR lines and the cardinality lines of KNF.
+
+use std::mem::take;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error, Source};
@@ -18,6 +20,10 @@ struct Reader<'a> {
     /// The open constraint: its literals, and its bound if it began with `k`.
     lits: Vec<Lit>,
     bound: Option<(i64, Scanner<'a>)>,
+    /// Whether the open constraint began with `x`.
+    is_xor: bool,
+    /// The XOR lines. Long ones need variables of their own, so they are added last.
+    xors: Vec<Vec<Lit>>,
 }
 
 pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
@@ -29,6 +35,8 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
         found: 0,
         lits: Vec::new(),
         bound: None,
+        is_xor: false,
+        xors: Vec::new(),
     };
     while reader.line.next_line() {
         reader.line.check(budget)?;
@@ -41,7 +49,7 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
     if reader.is_open() {
         reader.close()?;
     }
-    let Reader { mut annotations, problem, announced, found, .. } = reader;
+    let Reader { mut annotations, problem, announced, found, xors, .. } = reader;
     let Some(announced) = announced else {
         return Err(Diagnostic::new(format!("{} has no header", source.name()))
             .help(HEADER)
@@ -59,14 +67,19 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
             .notes
             .push(format!("the number of clauses is {found}, not {announced} as the header says"));
     }
-    annotations.apply(problem, source, reading, budget)
+    let mut instance = annotations.apply(problem, source, reading, budget)?;
+    for xor in xors {
+        budget.check()?;
+        instance.problem.add_xor(xor);
+    }
+    Ok(instance)
 }
 
 const HEADER: &str = "put a line `p cnf VARIABLES CLAUSES` before the clauses";
 
 impl Reader<'_> {
     fn is_open(&self) -> bool {
-        !self.lits.is_empty() || self.bound.is_some()
+        !self.lits.is_empty() || self.bound.is_some() || self.is_xor
     }
 
     #[inline]
@@ -83,6 +96,10 @@ impl Reader<'_> {
 
     fn close(&mut self) -> Result<(), Diagnostic> {
         self.found += 1;
+        if take(&mut self.is_xor) {
+            self.xors.push(take(&mut self.lits));
+            return Ok(());
+        }
         let Some((bound, place)) = self.bound.take() else {
             self.problem.add_clause(self.lits.drain(..));
             return Ok(());
@@ -100,7 +117,9 @@ impl Reader<'_> {
 
     fn directive(&mut self) -> Result<(), Diagnostic> {
         let (is_open, line) = (self.is_open(), &mut self.line);
-        match line.word().unwrap_or_default() {
+        // The first literal of an XOR may follow the `x` without a blank.
+        let word = if line.eat("x") { "x" } else { line.word().unwrap_or_default() };
+        match word {
             "c" => self.annotations.comment(line),
             word if word.starts_with(['c', 'C']) => {
                 line.skip_line();
@@ -109,7 +128,9 @@ impl Reader<'_> {
             "p" => self.header(),
             "w" => self.annotations.bare_weight(line),
             "vp" => self.annotations.show(line),
-            "k" if is_open => Err(line.error("the constraint before this one has no closing 0")),
+            "k" | "x" if is_open => {
+                Err(line.error("the constraint before this one has no closing 0"))
+            }
             "k" if self.announced.is_some() => {
                 self.bound = Some((line.integer("a bound")?, line.clone()));
                 Ok(())
@@ -117,8 +138,9 @@ impl Reader<'_> {
             "e" | "a" | "r" => Err(line
                 .error("quantifier lines make this a QBF or stochastic SAT problem, not a count")
                 .help("to count the models of its clauses, remove the `e`, `a` and `r` lines")),
-            word if word.starts_with('x') => {
-                Err(line.error("XOR lines are not supported").help("write the XOR as clauses"))
+            "x" if self.announced.is_some() => {
+                self.is_xor = true;
+                Ok(())
             }
             _ if self.announced.is_none() => Err(line.expected("the header").help(HEADER)),
             _ => Err(line.expected("a literal")),
@@ -142,8 +164,12 @@ impl Reader<'_> {
             "wcnf" if line.word().is_some() => {
                 Err(line.error("this is the header of a MaxSAT problem"))
             }
-            "pcnf" if line.word().is_some() => line.end_of_line(),
-            _ => line.end_of_line(),
+            // A third number is the size of the projection, which other lines list.
+            _ if line.peek().is_some() => {
+                line.natural("the number of shown variables")?;
+                line.end_of_line()
+            }
+            _ => Ok(()),
         }
     }
 }

@@ -14,6 +14,7 @@ use std::fmt;
 use std::num::NonZeroI32;
 use std::str::FromStr;
 
+use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use crate::circuit::Flaw;
@@ -77,8 +78,16 @@ pub struct Task {
 impl Task {
     /// The task that a problem's weights and projection make.
     pub fn of(problem: &Problem) -> Self {
-        Task { weighted: problem.is_weighted(), projected: problem.projection().is_some() }
+        Task {
+            weighted: problem.is_weighted() || !is_count(problem.factor()),
+            projected: problem.projection().is_some(),
+        }
     }
+}
+
+/// Whether a number can be a count of models.
+fn is_count(number: &RBig) -> bool {
+    number.is_int() && *number >= RBig::ZERO
 }
 
 impl FromStr for Task {
@@ -162,7 +171,10 @@ impl Origin {
 /// Reads a file in any [`Format`].
 pub fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
     if source.text().len() > MAX_BYTES {
-        return Err(Diagnostic::new(format!("{} is past the limit of 4 GiB", source.name())).into());
+        return Err(Error::TooLarge(Diagnostic::new(format!(
+            "{} is past the limit of 4 GiB",
+            source.name()
+        ))));
     }
     match Format::of(source) {
         Some(Format::Dimacs) => dimacs::read(source, reading, budget),

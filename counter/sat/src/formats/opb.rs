@@ -22,6 +22,11 @@ struct Reader<'a> {
     problem: Problem,
     /// Whether the number of variables is known. If not, the problem grows as they are met.
     declared: bool,
+    /// The number of constraints that the header announces, and the number read so far.
+    announced: Option<usize>,
+    found: usize,
+    /// Whether each of the last two constraints ended with `;`.
+    closed: [bool; 2],
     /// Inequalities past a machine word. They need variables of their own, so they are added last.
     large: Vec<(Terms, IBig)>,
 }
@@ -32,23 +37,24 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
         annotations: Annotations::default(),
         problem: Problem::new(reading.variables.unwrap_or(0)),
         declared: reading.variables.is_some(),
+        announced: None,
+        found: 0,
+        closed: [false; 2],
         large: Vec::new(),
     };
     reader.annotations.opb = true;
-    let mut started = false;
     while reader.line.next_line() {
         reader.line.check(budget)?;
         if reader.line.eat("*") {
-            reader.comment(started)?;
+            reader.comment()?;
         } else if reader.line.eat("min:") || reader.line.eat("max:") {
             reader.objective()?;
         } else {
             reader.constraint()?;
-            started = true;
         }
     }
     if !reader.declared {
-        if !started {
+        if reader.found == 0 {
             let message = format!("{} has no header and no constraint", source.name());
             return Err(Diagnostic::new(message)
                 .help("begin with `* #variable= N #constraint= M`")
@@ -59,6 +65,17 @@ pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Resul
         let note =
             format!("there is no `#variable=` header, so the variables are x1 to x{variables}");
         reader.annotations.notes.push(note);
+    }
+    let found = reader.found;
+    if let Some(announced) = reader.announced.filter(|&announced| announced != found) {
+        let note =
+            format!("the number of constraints is {found}, not {announced} as the header says");
+        reader.annotations.notes.push(note);
+    } else if reader.closed == [true, false] {
+        reader
+            .annotations
+            .notes
+            .push("the last constraint has no `;`: is the file complete?".into());
     }
     let mut instance = reader.annotations.apply(reader.problem, source, reading, budget)?;
     for (terms, bound) in reader.large {
@@ -78,34 +95,34 @@ impl Reader<'_> {
         }
     }
 
-    fn comment(&mut self, started: bool) -> Result<(), Diagnostic> {
+    fn comment(&mut self) -> Result<(), Diagnostic> {
         let mut ahead = self.line.clone();
         if ahead.eat("#variable=") {
-            if started {
+            if self.found > 0 {
                 return Err(ahead.error("the header must come before the constraints"));
             }
             (self.problem, self.declared) = (Problem::new(ahead.variable_count()?), true);
-        } else if ahead.word() == Some("w") && ahead.clone().integer("").is_ok() {
-            self.annotations.weight(&mut ahead)?;
+            self.announced = ahead.eat("#constraint=").then(|| ahead.natural("").ok()).flatten();
         } else {
-            self.annotations.comment(&mut self.line)?;
+            self.annotations.opb_comment(&mut self.line)?;
         }
         self.line.skip_line();
         Ok(())
     }
 
     fn objective(&mut self) -> Result<(), Diagnostic> {
-        self.terms()?;
+        self.terms(true)?;
         self.annotations.notes.push("the objective plays no part in a count".into());
-        self.semicolon()
+        self.semicolon().map(drop)
     }
 
-    fn semicolon(&mut self) -> Result<(), Diagnostic> {
-        if self.line.eat(";") { Ok(()) } else { self.line.end_of_line() }
+    /// Ends a statement, and says whether it had its `;`.
+    fn semicolon(&mut self) -> Result<bool, Diagnostic> {
+        if self.line.eat(";") { Ok(true) } else { self.line.end_of_line().map(|()| false) }
     }
 
     fn constraint(&mut self) -> Result<(), Diagnostic> {
-        let terms = self.terms()?;
+        let terms = self.terms(false)?;
         // The bounds from below and from above, as steps away from the number written.
         let (lower, upper) = match self.line.take(|c| "<>=≤≥!≠".contains(c)) {
             ">=" | "≥" => (Some(0), None),
@@ -119,7 +136,8 @@ impl Reader<'_> {
         self.line.next_line();
         let sign = self.sign();
         let bound = self.digits()?.ok_or_else(|| self.line.expected_next("an integer"))? * sign;
-        self.semicolon()?;
+        self.closed = [self.closed[1], self.semicolon()?];
+        self.found += 1;
         if let Some(step) = upper {
             self.add(
                 terms.iter().map(|(coefficient, lit)| (-coefficient, *lit)).collect(),
@@ -141,8 +159,9 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads terms, which may run over several lines, for as long as they come.
-    fn terms(&mut self) -> Result<Terms, Diagnostic> {
+    /// Reads terms, which may run over several lines, for as long as they come. Products are
+    /// refused unless the terms are to be ignored.
+    fn terms(&mut self, are_ignored: bool) -> Result<Terms, Diagnostic> {
         let mut terms = Terms::new();
         while self.line.next_line() {
             let start = self.line.offset();
@@ -156,7 +175,7 @@ impl Reader<'_> {
                 return Err(self.line.expected_next("a variable such as `x1`"));
             }
             let var = self.variable()?;
-            if bare && !terms.is_empty() {
+            if bare && !terms.is_empty() && !are_ignored {
                 return Err(self
                     .line
                     .error("products of variables are not supported")

@@ -69,7 +69,7 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
-    /// Writes the task, the projection and the weights of a problem that has any.
+    /// Writes the task, the projection, the factor and the weights of a problem that has any.
     pub fn annotations(
         &mut self,
         problem: &Problem,
@@ -84,6 +84,9 @@ impl<'a> Lines<'a> {
                 .put("p show ")
                 .literals(shown.iter().map(|var| var.positive()))
                 .end("0")?;
+        }
+        if !problem.factor().is_one() {
+            self.put(mark).end(&format!("MUST MULTIPLY BY {} 0", problem.factor()))?;
         }
         for (var, on, off) in problem.weights() {
             for (lit, weight) in [(var.positive(), on), (var.negative(), off)] {

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::adder::Adder;
 use crate::literal::{FALSE, TRUE};
+use crate::tuning::XOR_INPUTS;
 use crate::{Lit, Problem};
 
 /// Something that takes variables and clauses: a [`Problem`], or a SAT solver.
@@ -84,6 +85,20 @@ impl<S: ClauseSink> Adder for ClauseAdder<'_, S> {
             self.0.require([x, y, !carry]);
         }
         (sum, carry)
+    }
+}
+
+impl Problem {
+    /// Requires an odd number of `lits` to be true. A long XOR is cut into a chain of short ones, over
+    /// new variables that they define.
+    pub fn add_xor(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        let mut lits = lits.into_iter().sorted_unstable().collect_vec();
+        while lits.len() > XOR_INPUTS + 1 {
+            let (link, inputs) = (self.new_output(), lits.split_off(lits.len() - XOR_INPUTS));
+            self.define_parity(link, &inputs);
+            lits.push(link);
+        }
+        self.define_parity(TRUE, &lits);
     }
 }
 

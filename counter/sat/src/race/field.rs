@@ -222,19 +222,8 @@ mod tests {
     use dashu::integer::UBig;
 
     use super::*;
-    use crate::Var;
     use crate::number::Weights;
-
-    /// The vertex covers of a square grid, which fill any cache.
-    fn grid(side: usize) -> Problem {
-        let mut problem = Problem::new(side * side);
-        let cell = |row: usize, column: usize| Var::new(side * row + column).positive();
-        for (line, place) in (0..side).cartesian_product(1..side) {
-            problem.add_clause([cell(line, place - 1), cell(line, place)]);
-            problem.add_clause([cell(place - 1, line), cell(place, line)]);
-        }
-        problem
-    }
+    use crate::tests::grid;
 
     fn field(cache_bytes: usize, rounds: usize) -> Field<'static, Weights<UBig>> {
         let given = Arc::new(Version::Given(Box::leak(Box::new(grid(24)))));

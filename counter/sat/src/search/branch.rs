@@ -1,9 +1,9 @@
 //! The choice of the literal to branch on.
 
-use super::bits::{contains, members};
 use super::component::{Component, RowChunk, Store};
 use super::formula::Formula;
 use super::split::Splitter;
+use crate::bits::{contains, members};
 use crate::{Lit, Solver, Var};
 
 /// How many occurrences a part in the latest conflict is worth.

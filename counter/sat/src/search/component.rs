@@ -4,8 +4,8 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use super::bits::{Chunk, chunks, members};
 use super::formula::Formula;
+use crate::bits::{Chunk, chunks, members};
 use crate::{Solver, Var};
 
 /// The rows of a component from `64 * word` on.

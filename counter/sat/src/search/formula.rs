@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::bits::{Chunk, bit, chunks};
+use crate::bits::{Chunk, bit, chunks};
 use crate::decompose::Layout;
 use crate::rows::Rows;
 use crate::{Lit, Problem, Solver, Var};

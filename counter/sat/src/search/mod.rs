@@ -1,6 +1,5 @@
 //! The counting search: decide a variable, propagate, split into components, look them up, recurse.
 
-mod bits;
 mod branch;
 mod cache;
 mod close;

@@ -7,9 +7,9 @@
 
 use std::cell::Cell;
 
-use super::bits::{bit, contains, members};
 use super::formula::Formula;
 use super::split::Splitter;
+use crate::bits::{bit, contains, members};
 use crate::{Lit, Solver, Var};
 
 /// The most literals compared for one variable. Its pairs of clauses may be quadratically many.

@@ -6,9 +6,9 @@
 
 use std::mem::take;
 
-use super::bits::{Chunk, bit, contains, meets, members};
 use super::component::{Component, RowChunk, Store};
 use super::formula::Formula;
+use crate::bits::{Chunk, bit, contains, meets, members};
 use crate::{Lit, Solver, Var};
 
 /// What splitting yields. Literals and variables have the problem's names.

@@ -1,8 +1,8 @@
 //! Counting a small component by its truth table, 64 assignments to a word.
 
-use super::bits::{contains, members};
 use super::component::{Component, Store};
 use super::formula::Formula;
+use crate::bits::{contains, members};
 use crate::truth::COLUMNS;
 use crate::{Lit, Solver};
 

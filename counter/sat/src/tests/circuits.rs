@@ -38,6 +38,51 @@ fn assert_agrees(case: &mut Case, circuit: &Circuit, mut weights: Weights, seed:
     assert!(!case.count(&[lits, assumed].concat()).is_zero(), "seed {seed}");
 }
 
+fn numbers(line: &str) -> Vec<i64> {
+    line.split(' ').map(|word| word.parse().unwrap()).collect()
+}
+
+/// Other tools read every line after the header as a node, and count by sums and products alone.
+fn assert_smooth_c2d(text: &str, shown: usize) {
+    let (header, body) = text.split_once('\n').unwrap();
+    let (mut scopes, mut edges) = (Vec::<u64>::new(), 0);
+    for (kind, rest) in body.lines().map(|line| line.split_once(' ').unwrap()) {
+        let numbers = numbers(rest);
+        let children = &numbers[if kind == "O" { 2 } else { 1 }..];
+        let mut below = children.iter().map(|&child| scopes[child as usize]);
+        edges += children.len() as i64;
+        scopes.push(match kind {
+            "L" => 1 << (numbers[0].abs() - 1),
+            "A" => below.sum(),
+            "O" if children.is_empty() => 0,
+            "O" => below.all_equal_value().unwrap(),
+            _ => panic!("{text}"),
+        });
+    }
+    assert_eq!(numbers(&header[4..])[..2], [scopes.len() as i64, edges]);
+    assert!(text.ends_with("O 0 0\n") || scopes.pop().unwrap().count_ones() as usize == shown);
+}
+
+/// Nodes are declared in order and before their arcs, the root is an OR with one arc, and the two arcs
+/// of a decision begin with opposite literals.
+fn assert_d4_for_cpog(text: &str) {
+    let mut nodes = Vec::<(&str, Vec<i64>)>::new();
+    for line in text.lines() {
+        if let Some((kind @ ("o" | "a" | "t" | "f"), rest)) = line.split_once(' ') {
+            nodes.push((kind, Vec::new()));
+            assert_eq!(numbers(rest), [nodes.len() as i64, 0]);
+        } else {
+            let arc = numbers(line);
+            assert!(arc[1] <= nodes.len() as i64 && arc.last() == Some(&0), "{text}");
+            nodes[arc[0] as usize - 1].1.push(arc[2]);
+        }
+    }
+    assert_eq!((nodes[0].0, nodes[0].1.len()), ("o", 1));
+    for (_, firsts) in nodes.iter().filter(|node| node.0 == "o" && node.1.len() != 1) {
+        assert!(matches!(firsts[..], [a, b] if a == -b && a != 0), "{text}");
+    }
+}
+
 #[test]
 fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
     let budget = Budget::unlimited();
@@ -52,7 +97,13 @@ fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
         for (circuit, layout) in circuits.iter().cartesian_product([Layout::C2d, Layout::D4]) {
             let mut text = Vec::new();
             write_circuit(circuit, &case.problem, layout, &mut text, &budget).unwrap();
-            let instance = read("<stdin>", str::from_utf8(&text).unwrap()).unwrap();
+            let text = str::from_utf8(&text).unwrap();
+            match layout {
+                Layout::C2d => assert_smooth_c2d(text, case.shown().len()),
+                Layout::D4 => assert_d4_for_cpog(text),
+            }
+            let instance = read("<stdin>", text).unwrap();
+            assert_eq!(instance.problem, case.problem.without_constraints(), "seed {seed}");
             instance.verify(&budget).unwrap_or_else(|flaw| panic!("seed {seed}: {flaw}"));
             assert_agrees(
                 &mut case,

@@ -201,6 +201,15 @@ impl Case {
         self.models.iter().any(|&model| assumptions.iter().all(|&lit| is_true(model, lit)))
     }
 
+    /// The projected models under `assumptions`, sorted.
+    pub fn models(&self, assumptions: &[Lit]) -> Vec<Vec<Lit>> {
+        let shown = self.shown();
+        let models =
+            self.models.iter().filter(|&&m| assumptions.iter().all(|&lit| is_true(m, lit)));
+        let lits = |&model| shown.iter().map(|v| v.lit(is_true(model, v.positive()))).collect();
+        models.map(lits).sorted().dedup().collect()
+    }
+
     /// The weighted, projected count under `assumptions`.
     pub fn count(&self, assumptions: &[Lit]) -> RBig {
         let shown = self.shown().iter().fold(0u64, |set, var| set | 1 << var.index());

@@ -8,13 +8,28 @@ mod counts;
 mod files;
 mod gates;
 mod instance;
+mod models;
 
 use crate::formats::{self, Instance, Reading};
+use crate::{Problem, Var};
+pub(crate) use instance::Case;
+use itertools::Itertools;
 use worlds_base::Source;
 
 /// The seeds of a test that draws `quick` instances by default.
 pub(crate) fn seeds(quick: u64) -> std::ops::Range<u64> {
     0..quick * std::env::var("WORLDS_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
+}
+
+/// The vertex covers of a square grid, which fill any cache.
+pub(crate) fn grid(side: usize) -> Problem {
+    let mut problem = Problem::new(side * side);
+    let cell = |row: usize, column: usize| Var::new(side * row + column).positive();
+    for (line, place) in (0..side).cartesian_product(1..side) {
+        problem.add_clause([cell(line, place - 1), cell(line, place)]);
+        problem.add_clause([cell(place - 1, line), cell(place, line)]);
+    }
+    problem
 }
 
 fn read(name: &str, text: &str) -> Result<Instance, worlds_base::Error> {

@@ -3,6 +3,7 @@
 use worlds_base::Error;
 
 use super::Reader;
+use super::carrier::ALPHABET;
 use crate::circuit::{CircuitBuilder, Gate};
 use crate::{Lit, Node};
 
@@ -22,6 +23,9 @@ impl Reader<'_> {
             lits.clear();
             children.clear();
             let kind = line.word();
+            // Our carrier comes first, after the true nodes of its alphabet.
+            let is_carrier = kind == Some("A") && nodes == [Node::TRUE; ALPHABET.len()];
+            let mut spelled = Vec::new();
             match kind {
                 Some("L") => {
                     lits.push(line.literal(variables)?.ok_or_else(|| line.expected("a literal"))?);
@@ -32,7 +36,9 @@ impl Reader<'_> {
             }
             for _ in 0..if kind == Some("L") { 0 } else { line.natural("the number of children")? }
             {
-                let Some(&child) = nodes.get(line.natural("a child")?) else {
+                let number = line.natural("a child")?;
+                spelled.extend(is_carrier.then_some(number));
+                let Some(&child) = nodes.get(number) else {
                     return Err(line.error("a child must come before its parent").into());
                 };
                 match builder.gate(child) {
@@ -41,6 +47,9 @@ impl Reader<'_> {
                 }
             }
             line.end_of_line()?;
+            if is_carrier {
+                self.carrier(spelled.into_iter())?;
+            }
             let node = if kind == Some("O") {
                 builder.or(&children)
             } else {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Diagnostic, Error};
 
 use super::Reader;
+use super::carrier::ALPHABET;
 use crate::circuit::CircuitBuilder;
 use crate::formats::MAX_VARIABLES;
 use crate::rows::Rows;
@@ -63,7 +64,7 @@ impl Graph {
 
 impl Reader<'_> {
     pub(super) fn d4(&mut self, variables: Option<usize>) -> Result<(CircuitBuilder, Node), Error> {
-        let graph = self.graph(variables.unwrap_or(MAX_VARIABLES))?;
+        let mut graph = self.graph(variables.unwrap_or(MAX_VARIABLES))?;
         let at =
             |node: &Declared, message| self.source.error(node.offset..node.offset + 1, message);
         for node in &graph.nodes {
@@ -83,12 +84,25 @@ impl Reader<'_> {
             .help("it must exist, and no arc may lead to it; for Ganak, run its ddnnf-cleanup")
             .into());
         };
-        let variables = variables.unwrap_or_else(|| {
-            let highest = graph.labels.items().iter().max().map_or(0, |lit| lit.var().index() + 1);
+        // Our carrier comes last, after the true nodes of its alphabet.
+        let last = graph.nodes.len() - 1;
+        if let Some(first) = last.checked_sub(ALPHABET.len())
+            && graph.nodes[first..last].iter().all(|node| node.kind == b't')
+            && (graph.nodes[last].kind, graph.nodes[last].has_parent) == (b'a', false)
+        {
+            let places = graph.arcs_from(last).map(|arc| graph.arcs[arc].target as usize);
+            let places: Vec<_> = places.map(|place| place.wrapping_sub(first)).collect();
+            if self.carrier(places.into_iter().rev())? {
+                graph.nodes[last].last_arc = None;
+            }
+        }
+        let highest = graph.labels.items().iter().max().map_or(0, |lit| lit.var().index() + 1);
+        let stated = self.annotations.stated_variables.filter(|&stated| stated >= highest);
+        let variables = variables.or(stated).unwrap_or_else(|| {
             let variables = highest.max(self.annotations.variables());
             self.annotations.notes.push(format!(
                 "d4's format does not state the number of variables, so {variables}, the highest \
-                 mentioned, is taken; --variables sets it"
+                 mentioned, is taken"
             ));
             variables
         });

@@ -1,10 +1,13 @@
 //! Circuits, as c2d and d4 write them.
 
 mod c2d;
+mod carrier;
 mod d4;
 mod write;
 
 pub use write::{Layout, write_circuit};
+
+use std::cell::OnceCell;
 
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
@@ -18,13 +21,16 @@ struct Reader<'a> {
     line: Scanner<'a>,
     annotations: Annotations<'a>,
     budget: &'a Budget,
-    /// By node of the builder.
+    /// Holds the text of the carrier, which `annotations` points into.
+    carried: &'a OnceCell<Source>,
+    /// The origin of each node of the builder.
     origins: Vec<Origin>,
 }
 
 pub(super) fn read(source: &Source, reading: &Reading, budget: &Budget) -> Result<Instance, Error> {
     let (line, origins) = (Scanner::new(source), vec![Origin::default(); 2]);
-    let mut reader = Reader { source, line, annotations: Annotations::default(), budget, origins };
+    let (annotations, carried) = (Annotations::default(), &OnceCell::new());
+    let mut reader = Reader { source, line, annotations, budget, carried, origins };
     if !reader.next_line()? {
         return Err(Diagnostic::new(format!("{} holds no circuit", source.name())).into());
     }
@@ -56,6 +62,13 @@ impl Reader<'_> {
             self.annotations.comment(&mut self.line)?;
         }
         Ok(false)
+    }
+
+    /// Reads the annotations that these children spell, and says whether they spell any.
+    fn carrier(&mut self, children: impl Iterator<Item = usize>) -> Result<bool, Error> {
+        let Some(text) = carrier::read(children, self.source) else { return Ok(false) };
+        self.annotations.read_all(self.carried.get_or_init(|| text), self.budget)?;
+        Ok(true)
     }
 
     fn record(&mut self, node: Node, offset: usize, decided: Option<Var>) -> Node {

@@ -4,8 +4,10 @@ use std::io::Write;
 
 use worlds_base::{Budget, Error};
 
+use super::carrier::{ALPHABET, spell};
 use crate::circuit::Gate;
 use crate::formats::write::Lines;
+use crate::gates::Lits;
 use crate::{Circuit, Lit, Node, Problem};
 
 /// Whose `.nnf` format to write.
@@ -17,7 +19,8 @@ pub enum Layout {
     D4,
 }
 
-/// Writes a circuit compiled from `problem`, whose weights and projection follow it as comments.
+/// Writes a circuit compiled from `problem`, in nothing but the layout's own syntax. Reading it back
+/// gives the problem's weights and projection too. In c2d's layout the circuit is made smooth.
 pub fn write_circuit(
     circuit: &Circuit,
     problem: &Problem,
@@ -27,21 +30,25 @@ pub fn write_circuit(
 ) -> Result<(), Error> {
     budget.reserve(9 * (circuit.nodes().len() + circuit.variables()) as u64)?;
     let mut lines = Lines::new(out, budget);
+    let carried = spell(problem, budget)?;
     match layout {
-        Layout::C2d => c2d(circuit, &mut lines)?,
-        Layout::D4 => d4(circuit, problem.projection().is_some(), &mut lines)?,
+        Layout::C2d => {
+            let shown = problem.vars().filter(|&var| problem.is_shown(var));
+            c2d(&circuit.smoothed(shown, budget)?, &carried, &mut lines)?;
+        }
+        Layout::D4 => d4(circuit, problem, &carried, &mut lines)?,
     }
-    lines.annotations(problem, "c ", "p weight ")?;
     Ok(lines.flush()?)
 }
 
-fn c2d(circuit: &Circuit, lines: &mut Lines) -> Result<(), Error> {
+fn c2d(circuit: &Circuit, carried: &[u8], lines: &mut Lines) -> Result<(), Error> {
+    let first_leaf = if carried.is_empty() { 0 } else { ALPHABET.len() + 1 };
     let mut used = vec![false; 2 * circuit.variables()];
     circuit.literals().iter().for_each(|lit| used[lit.index()] = true);
     let leaves: Vec<Lit> =
         (0..used.len()).filter(|&index| used[index]).map(Lit::from_index).collect();
     let mut leaf_ids = vec![0u32; used.len()];
-    leaves.iter().zip(0..).for_each(|(lit, id)| leaf_ids[lit.index()] = id);
+    leaves.iter().zip(first_leaf as u32..).for_each(|(lit, id)| leaf_ids[lit.index()] = id);
 
     // A lone literal needs no gate, and a constant is written only as the root.
     let leaf = |node| match circuit.gate(node) {
@@ -56,14 +63,21 @@ fn c2d(circuit: &Circuit, lines: &mut Lines) -> Result<(), Error> {
     };
     let gates = circuit.nodes().filter(is_written);
     let fan_in = |node| circuit.gate(node).literals().len() + circuit.gate(node).children().len();
-    let (nodes, edges) =
-        gates.clone().fold((leaves.len(), 0), |sums, node| (sums.0 + 1, sums.1 + fan_in(node)));
+    let first_gate = first_leaf + leaves.len();
+    let nodes = first_gate + gates.clone().count();
+    let edges = carried.len() + gates.clone().map(fan_in).sum::<usize>();
     lines.end(&format!("nnf {nodes} {edges} {}", circuit.variables()))?;
+    if !carried.is_empty() {
+        ALPHABET.iter().try_for_each(|_| lines.end("A 0"))?;
+        lines.put("A ").number(carried.len());
+        carried.iter().for_each(|&place| _ = lines.put(" ").number(place));
+        lines.end("")?;
+    }
     for lit in &leaves {
         lines.put("L ").number(lit.to_dimacs()).end("")?;
     }
     let mut ids = vec![0; circuit.nodes().len()];
-    for (node, id) in gates.zip(leaves.len() as u32..) {
+    for (node, id) in gates.zip(first_gate as u32..) {
         ids[node.index()] = id;
         let mut gate = circuit.gate(node);
         let branches;
@@ -103,7 +117,12 @@ struct Ids {
     children: u32,
 }
 
-fn d4(circuit: &Circuit, is_projected: bool, lines: &mut Lines) -> Result<(), Error> {
+fn d4(
+    circuit: &Circuit,
+    problem: &Problem,
+    carried: &[u8],
+    lines: &mut Lines,
+) -> Result<(), Error> {
     let mut last_id = 0;
     let mut declare = |lines: &mut Lines, kind| -> Result<u32, Error> {
         last_id += 1;
@@ -113,9 +132,11 @@ fn d4(circuit: &Circuit, is_projected: bool, lines: &mut Lines) -> Result<(), Er
     let arc = |lines: &mut Lines, from: u32, to: u32, lits: &[Lit]| {
         lines.number(from).put(" ").number(to).put(" ").literals(lits.iter().copied()).end("0")
     };
-    // There is no header, so a last variable that is unused is decided at the top for its number.
+    // The checker CPOG looks for a root that is an OR with one arc, as d4 writes it.
+    let root = declare(lines, "o ")?;
+    // No header states the number of variables, so an unused last one is decided at the top.
     let last = circuit.unused_variables().last();
-    let last = last.filter(|var| var.index() + 1 == circuit.variables() && !is_projected);
+    let last = last.filter(|var| var.index() + 1 == circuit.variables() && problem.is_shown(*var));
     let top = last.map(|_| declare(lines, "o ")).transpose()?;
 
     let mut is_needed = vec![false; circuit.nodes().len()];
@@ -147,14 +168,19 @@ fn d4(circuit: &Circuit, is_projected: bool, lines: &mut Lines) -> Result<(), Er
         let Ids { whole, children: own } = ids[node.index()];
         match circuit.gate(node) {
             Gate::Or(children) => {
+                let decided = match *children {
+                    [first, second] => circuit.decisions(first, second).next().map(Lit::var),
+                    _ => None,
+                };
                 for &child in children {
-                    let (below, lits) = (ids[child.index()], circuit.gate(child).literals());
-                    arc(
-                        lines,
-                        whole,
-                        if lits.is_empty() { below.whole } else { below.children },
-                        lits,
-                    )?;
+                    // CPOG takes the first literal of an arc for the decision.
+                    let mut lits = Lits::from_slice(circuit.gate(child).literals());
+                    if let Some(place) = lits.iter().position(|lit| Some(lit.var()) == decided) {
+                        lits.swap(0, place);
+                    }
+                    let below = ids[child.index()];
+                    let to = if lits.is_empty() { below.whole } else { below.children };
+                    arc(lines, whole, to, &lits)?;
                 }
             }
             Gate::And(lits, children) => {
@@ -176,10 +202,17 @@ fn d4(circuit: &Circuit, is_projected: bool, lines: &mut Lines) -> Result<(), Er
             }
         }
     }
+    let whole = ids[circuit.root().index()].whole;
     if let Some((var, top)) = last.zip(top) {
-        for lit in [var.positive(), var.negative()] {
-            arc(lines, top, ids[circuit.root().index()].whole, &[lit])?;
-        }
+        arc(lines, top, whole, &[var.positive()])?;
+        arc(lines, top, whole, &[var.negative()])?;
+    }
+    arc(lines, root, top.unwrap_or(whole), &[])?;
+    if !carried.is_empty() {
+        let letters: Vec<u32> =
+            ALPHABET.iter().map(|_| declare(lines, "t ")).collect::<Result<_, _>>()?;
+        let carrier = declare(lines, "a ")?;
+        carried.iter().try_for_each(|&place| arc(lines, carrier, letters[place as usize], &[]))?;
     }
     Ok(())
 }

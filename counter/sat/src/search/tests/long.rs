@@ -3,14 +3,17 @@
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
-use rand::RngExt;
 use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 
 use super::instance::instances;
 use crate::circuit::Weights;
 use crate::compile::long_clauses_last;
 use crate::long::narrowed;
+use crate::symmetry::break_symmetry;
+use crate::tests::seeds;
 use crate::{Counter, Options, Problem, Var, compile, compile_extended, count};
 
 fn searched(problem: &Problem) -> UBig {
@@ -56,6 +59,38 @@ fn narrowing_keeps_the_count() {
         grown += usize::from(narrow.variables() > problem.variables());
     }
     assert!(grown > 50, "{grown}");
+}
+
+#[test]
+fn breaking_symmetry_keeps_the_count() {
+    let budget = Budget::unlimited();
+    for seed in seeds(100) {
+        let (mut random, mut problem) = (ChaCha8Rng::seed_from_u64(seed), Problem::new(15));
+        // Three classes of five literals, which the last clause and the projection may split.
+        let lits = problem.vars().map(|var| var.lit(random.random())).collect_vec();
+        for gate in [None, None, Some(lits[0])].into_iter().skip(seed as usize % 2) {
+            let coefficients = [(); 3].map(|()| random.random_range(-2..=3));
+            let terms = lits.iter().enumerate().map(|(place, &lit)| (coefficients[place / 5], lit));
+            problem.add_inequality(gate, terms, random.random_range(0..8)).unwrap();
+        }
+        problem.add_clause(lits[..random.random_range(2..12)].iter().copied());
+        lits[8..].iter().for_each(|&lit| problem.set_weight(lit, RBig::from(seed % 4) - RBig::ONE));
+        if seed % 3 == 0 {
+            problem.set_projection(problem.vars().take(13));
+        }
+        let broken = break_symmetry(&problem, 2).unwrap_or_else(|| problem.clone());
+        let value = |problem| count(problem, &budget).map(|count| (count.value, count.satisfiable));
+        assert_eq!(value(&broken), value(&problem), "seed {seed}");
+    }
+}
+
+#[test]
+fn one_cardinality_constraint_is_a_sum_of_binomials() {
+    const N: usize = 4000;
+    let mut problem = Problem::new(N + 1);
+    problem.add_at_least(problem.vars().map(Var::positive), N / 2 + 1);
+    let budget = Budget::unlimited().with_steps(500_000 * N as u64);
+    assert_eq!(count(&problem, &budget).unwrap().value, (UBig::ONE << N).into());
 }
 
 #[test]

@@ -2,33 +2,33 @@
 
 /// The members of a set from `64 * word` on.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Chunk {
-    pub(super) word: u32,
-    pub(super) bits: u64,
+pub(crate) struct Chunk {
+    pub(crate) word: u32,
+    pub(crate) bits: u64,
 }
 
 impl Chunk {
     #[inline]
-    pub(super) fn members(self) -> Members {
+    pub(crate) fn members(self) -> Members {
         members(self.word, self.bits)
     }
 
     /// The members that are also in a dense set.
     #[inline]
-    pub(super) fn within(self, set: &[u64]) -> u64 {
+    pub(crate) fn within(self, set: &[u64]) -> u64 {
         self.bits & set[self.word as usize]
     }
 }
 
 /// The members of one word, in increasing order.
 #[derive(Clone)]
-pub(super) struct Members {
+pub(crate) struct Members {
     base: usize,
     bits: u64,
 }
 
 #[inline]
-pub(super) fn members(word: u32, bits: u64) -> Members {
+pub(crate) fn members(word: u32, bits: u64) -> Members {
     Members { base: 64 * word as usize, bits }
 }
 
@@ -44,7 +44,7 @@ impl Iterator for Members {
 }
 
 /// The chunks of a set given in increasing order.
-pub(super) fn chunks(sorted: impl Iterator<Item = usize>) -> impl Iterator<Item = Chunk> {
+pub(crate) fn chunks(sorted: impl Iterator<Item = usize>) -> impl Iterator<Item = Chunk> {
     use itertools::Itertools;
     sorted.map(|member| Chunk { word: (member / 64) as u32, bits: bit(member) }).coalesce(|a, b| {
         if a.word == b.word { Ok(Chunk { bits: a.bits | b.bits, ..a }) } else { Err((a, b)) }
@@ -53,17 +53,17 @@ pub(super) fn chunks(sorted: impl Iterator<Item = usize>) -> impl Iterator<Item 
 
 /// A member's bit within its word.
 #[inline]
-pub(super) fn bit(member: usize) -> u64 {
+pub(crate) fn bit(member: usize) -> u64 {
     1 << (member % 64)
 }
 
 #[inline]
-pub(super) fn contains(set: &[u64], member: usize) -> bool {
+pub(crate) fn contains(set: &[u64], member: usize) -> bool {
     set[member / 64] & bit(member) != 0
 }
 
 /// Whether a sparse set and a dense one share a member.
 #[inline]
-pub(super) fn meets(chunks: &[Chunk], set: &[u64]) -> bool {
+pub(crate) fn meets(chunks: &[Chunk], set: &[u64]) -> bool {
     chunks.iter().any(|chunk| chunk.within(set) != 0)
 }
