@@ -1,7 +1,6 @@
 //! From a tree decomposition to a numbering of the variables.
 
-use goatd::TreeDecomposition;
-
+use super::tree::TreeDecomposition;
 use crate::Var;
 
 /// Variables in depth-first order of their shallowest bags, so that a component's first variable is
@@ -12,20 +11,12 @@ pub(crate) struct Layout {
     pub(crate) order: Vec<Var>,
     /// By place, where the candidates for branching end in a component that starts there.
     pub(crate) reach: Vec<u32>,
-    /// The [`cost`] of its decomposition, if it has one.
+    /// The [cost](TreeDecomposition::cost) of its decomposition, if it has one.
     pub(crate) cost: f64,
     /// The width of its decomposition, if it has one.
     pub(crate) width: Option<u32>,
     /// Whether the variables of the shortest clauses are the candidates, where there are any.
     pub(crate) fails_first: bool,
-}
-
-/// The logarithm of a guess at the size of the search. Propagation and satisfied clauses leave
-/// far fewer than `2^k` cases for a bag of `k` variables.
-pub(super) fn cost(tree: &TreeDecomposition) -> f64 {
-    let widest = f64::from(tree.treewidth()) / 2.0;
-    let cases = tree.bags().iter().map(|bag| (bag.vertices().len() as f64 / 2.0 - widest).exp2());
-    widest + cases.sum::<f64>().log2()
 }
 
 /// A long thin subtree is cut in the middle again, or its search would be quadratic. That leaves a
@@ -45,7 +36,7 @@ struct Rooting<'a> {
 
 impl Rooting<'_> {
     fn children(&self, bag: usize) -> impl Iterator<Item = usize> {
-        let near = self.tree.adjacency()[bag].iter().copied();
+        let near = self.tree.adjacent[bag].iter().copied();
         near.filter(move |&other| !self.done[other] && other != self.parents[bag])
     }
 
@@ -57,7 +48,7 @@ impl Rooting<'_> {
             let start = bags.len();
             bags.extend(self.children(bag));
             bags[start..].iter().for_each(|&child| self.parents[child] = bag);
-            self.fenced[bag] = self.tree.adjacency()[bag].iter().any(|&other| self.done[other]);
+            self.fenced[bag] = self.tree.adjacent[bag].iter().any(|&other| self.done[other]);
             (self.sizes[bag], next) = (1, next + 1);
         }
         for &bag in bags[1..].iter().rev() {
@@ -104,7 +95,7 @@ impl Layout {
 
     /// Vertices of `tree` from `variables` on stand for constraints.
     pub(super) fn new(tree: &TreeDecomposition, variables: usize) -> Self {
-        let bags = tree.bags();
+        let bags = &tree.bags;
         let mut rooting = Rooting {
             tree,
             done: vec![false; bags.len()],
@@ -112,7 +103,7 @@ impl Layout {
             sizes: vec![0; bags.len()],
             fenced: vec![false; bags.len()],
         };
-        let (cost, width) = (cost(tree), Some(tree.treewidth()));
+        let (cost, width) = (tree.cost(), Some(tree.width()));
         let mut layout =
             Layout { order: Vec::new(), reach: Vec::new(), cost, width, fails_first: false };
         let mut placed = vec![false; variables];
@@ -122,13 +113,13 @@ impl Layout {
                 stack.push(rooting.centre(start));
             }
             while let Some(mut bag) = stack.pop() {
-                let cases = (bags[bag].vertices().len() as f64).exp2();
+                let cases = (bags[bag].len() as f64).exp2();
                 let longest = if rooting.fenced[bag] { FENCED_RUN } else { OPEN_RUN };
                 if rooting.sizes[bag] as f64 > longest * cases {
                     bag = rooting.centre(bag);
                 }
                 rooting.done[bag] = true;
-                for var in bags[bag].vertices().iter().map(|&vertex| vertex as usize) {
+                for var in bags[bag].iter().map(|&vertex| vertex as usize) {
                     if var < variables && !std::mem::replace(&mut placed[var], true) {
                         layout.order.push(Var::new(var));
                     }

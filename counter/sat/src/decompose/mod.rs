@@ -1,23 +1,19 @@
 //! Tree decompositions of a problem, and the orders of branching that they give.
 
+mod eliminate;
+mod graph;
 mod layout;
+mod tree;
 
-use std::time::{Duration, Instant};
+use worlds_base::{Budget, Meter, Stop};
 
-use goatd::elimination::{Order, Prepared, RunConfig, RunOutcome};
-use goatd::{Graph, TreeDecomposition, meter};
-use itertools::Itertools;
-use worlds_base::{Budget, Stop};
-
+use self::eliminate::{Elimination, Heuristic};
+use self::graph::{edges, graph, largest_clique};
 pub(crate) use self::layout::Layout;
-use self::layout::cost;
+use self::tree::TreeDecomposition;
+use crate::Problem;
 use crate::footprint::{Dimensions, Footprint};
-use crate::{Lit, Problem};
-
-/// Bounds on the time of one elimination, by goatd's repeatable clock. After the first it takes
-/// short cuts, and after twice that it puts what is left in one bag.
-const LEAST_TIME: Duration = Duration::from_millis(60);
-const TIME_PER_EDGE: Duration = Duration::from_nanos(300);
+use crate::tuning::{FEW_EDGES, GREEDY_STEPS, GREEDY_STEPS_PER_EDGE};
 
 /// A way to order the branching. Which is best differs from problem to problem by large factors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,11 +51,11 @@ impl Recipe {
         steps: u64,
         budget: &Budget,
     ) -> Result<Layout, Stop> {
-        let (order, max_clique) = match self {
-            Recipe::MinFill => (Order::MinFill, largest_clique(problem)),
-            Recipe::Dissection => (Order::NestedDissection, largest_clique(problem)),
-            Recipe::Incidence => (Order::MinFill, 3),
-            Recipe::IncidenceDissection => (Order::NestedDissection, 3),
+        let (heuristic, max_clique) = match self {
+            Recipe::MinFill => (Heuristic::MinFill, largest_clique(problem)),
+            Recipe::Dissection => (Heuristic::Dissection, largest_clique(problem)),
+            Recipe::Incidence => (Heuristic::MinFill, 3),
+            Recipe::IncidenceDissection => (Heuristic::Dissection, 3),
             Recipe::Dynamic => return Ok(Layout::flat(problem.variables())),
             Recipe::FailFirst => {
                 return Ok(Layout { fails_first: true, ..Layout::flat(problem.variables()) });
@@ -67,76 +63,72 @@ impl Recipe {
             Recipe::Natural => return Ok(Layout::fixed(problem.vars())),
             Recipe::Reverse => return Ok(Layout::fixed(problem.vars().rev())),
         };
-        if sizes(problem).all(|size| size < 2) {
+        let (variables, literals) = (problem.variables(), edges(problem, max_clique));
+        if literals == 0 {
             return Ok(Layout::fixed(problem.vars()));
         }
-        let edges = sizes(problem).map(|size| if size <= max_clique { pairs(size) } else { size });
-        let (variables, literals) = (problem.variables(), edges.sum());
         let size = Dimensions { variables, literals, ..Dimensions::default() };
         Footprint::DECOMPOSITION.reserve(size, budget)?;
-        let graph = graph(problem, max_clique);
-        let time = Some(LEAST_TIME.max(TIME_PER_EDGE * graph.edges().len() as u32));
-        let config = RunConfig::default().with_budgets(time, None);
-        let _clock = meter::arm(Instant::now());
-        let effort = budget.with_steps(u64::MAX);
-        let mut charged = meter::units_spent();
-        let mut prepared = Prepared::new(&graph, time).expect("the time is valid");
+        let (graph, mut meter) = (graph(problem, max_clique), Meter::new(budget));
+        meter.tick(20 * (literals + variables) as u64)?;
+        let edges = graph.items().len() / 2;
+        let greedy_steps = GREEDY_STEPS.max(GREEDY_STEPS_PER_EDGE * edges as u64);
+        let start = Elimination::new(&graph, &mut meter)?;
         let mut best: Option<TreeDecomposition> = None;
         for seed in seed << 32.. {
-            if let Ok(RunOutcome::Completed(tree) | RunOutcome::CompletedAtDeadline(_, tree)) =
-                prepared.run(order, seed, config)
-                && best.as_ref().is_none_or(|best| cost(&tree) < cost(best))
-            {
+            let order = start.clone().order(heuristic, seed, greedy_steps, &mut meter)?;
+            let tree =
+                TreeDecomposition::new(&graph, &order, greedy_steps as usize / 20, &mut meter)?;
+            if best.as_ref().is_none_or(|best| tree.cost() < best.cost()) {
                 best = Some(tree);
             }
-            let before = std::mem::replace(&mut charged, meter::units_spent());
-            effort.spend(2 * (charged - before) + 300 * u64::from(graph.num_vertices() + 10))?;
-            if effort.steps_spent() >= steps || graph.edges().len() < 50 {
+            if meter.total() >= steps || edges < FEW_EDGES {
                 break;
             }
         }
-        Ok(best.map_or_else(
-            || Layout::flat(problem.variables()),
-            |tree| Layout::new(&tree, problem.variables()),
-        ))
+        meter.flush()?;
+        Ok(Layout::new(&best.expect("there is at least one try"), variables))
     }
 }
 
-/// How many variables each constraint has.
-fn sizes(problem: &Problem) -> impl Iterator<Item = usize> {
-    problem.clauses().map(<[Lit]>::len).chain(problem.linears().iter().map(|l| l.terms().len()))
-}
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
 
-fn pairs(size: usize) -> usize {
-    size * size.saturating_sub(1) / 2
-}
+    use super::*;
+    use crate::tests::{grid, seeds};
 
-/// The size up to which constraints can be cliques while the graph stays near linear in size.
-fn largest_clique(problem: &Problem) -> usize {
-    let edges = |limit| sizes(problem).filter(|&size| size <= limit).map(pairs).sum::<usize>();
-    [256, 64]
-        .into_iter()
-        .find(|&limit| edges(limit) <= 1_000_000 + 8 * problem.size())
-        .unwrap_or(16)
-}
-
-/// Joins the variables of each constraint: in a clique up to `max_clique`, else by a new vertex.
-fn graph(problem: &Problem, max_clique: usize) -> Graph {
-    let mut present = vec![true; problem.variables()];
-    let units = problem.clauses().filter(|clause| clause.len() == 1).map(|clause| clause[0].var());
-    units.for_each(|var| present[var.index()] = false);
-    let (mut vertices, mut edges, mut vars) = (problem.variables() as u32, Vec::new(), Vec::new());
-    let mut join = |lits: &mut dyn Iterator<Item = Lit>| {
-        vars.clear();
-        vars.extend(lits.map(|lit| lit.var().index()).filter(|&v| present[v]).map(|v| v as u32));
-        if vars.len() <= max_clique {
-            edges.extend(vars.iter().copied().array_combinations().map(|[a, b]| (a, b)));
-        } else {
-            edges.extend(vars.iter().map(|&var| (var, vertices)));
-            vertices += 1;
+    fn decomposed(problem: &Problem, heuristic: Heuristic, steps: u64, limit: usize) -> u32 {
+        let (graph, budget) = (graph(problem, 3), Budget::unlimited());
+        let meter = &mut Meter::new(&budget);
+        let order = Elimination::new(&graph, meter).unwrap().order(heuristic, 1, steps, meter);
+        let tree = TreeDecomposition::new(&graph, &order.unwrap(), limit, meter).unwrap();
+        for (vertex, near) in (0..).zip(graph.iter()) {
+            let holders = tree.bags.iter().positions(|bag| bag.contains(&vertex)).collect_vec();
+            assert!(near.iter().all(|other| holders.iter().any(|&b| tree.bags[b].contains(other))));
+            // Bags of a forest are connected exactly if they have one link fewer than their number.
+            let links = holders.iter().flat_map(|&bag| &tree.adjacent[bag]);
+            assert_eq!(links.filter(|bag| holders.contains(bag)).count() / 2 + 1, holders.len());
         }
-    };
-    problem.clauses().for_each(|clause| join(&mut clause.iter().copied()));
-    problem.linears().iter().for_each(|linear| join(&mut linear.lits()));
-    Graph::new(vertices, edges)
+        tree.width()
+    }
+
+    #[test]
+    fn decompositions_are_valid_however_soon_they_are_cut_short() {
+        for seed in seeds(40) {
+            let problem = crate::tests::Case::new(seed).problem;
+            for (steps, limit) in [(0, usize::MAX), (5000, 40), (1 << 40, usize::MAX)] {
+                decomposed(&problem, Heuristic::MinFill, steps, limit);
+                decomposed(&problem, Heuristic::Dissection, steps, limit);
+            }
+        }
+    }
+
+    #[test]
+    fn a_grid_gets_a_width_near_its_side() {
+        for heuristic in [Heuristic::MinFill, Heuristic::Dissection] {
+            let width = decomposed(&grid(16), heuristic, 1 << 40, usize::MAX);
+            assert!((16..=26).contains(&width), "{width}");
+        }
+    }
 }
