@@ -8,9 +8,10 @@ use worlds_counter::Lit;
 use worlds_language::Polynomial;
 
 use crate::gates::{FALSE, Gates, TRUE};
+use crate::tuning::ADDER_BYTES;
 
 /// Something that can build adders.
-pub(crate) trait Adder {
+pub trait Adder {
     /// The low and the high bit of the sum of three bits.
     fn add(&mut self, bits: [Lit; 3]) -> (Lit, Lit);
 
@@ -57,9 +58,6 @@ impl Adder for Gates {
         (self.xor(differ, c), self.or(carries))
     }
 }
-
-/// About the memory that one adder takes, with its clauses.
-const ADDER_BYTES: u64 = 1000;
 
 impl Gates {
     /// The number of true `inputs` leaves this remainder.

@@ -8,18 +8,22 @@ use smallvec::SmallVec;
 use worlds_language::{Symbol, Vocabulary};
 
 /// A few elements of the domain, numbered from 0.
-pub(crate) type Tuple = SmallVec<[usize; 4]>;
+pub type Tuple = SmallVec<[usize; 4]>;
 
-/// The atoms of one symbol. A function or constant is one-hot: its value is a last position.
+/// The atoms of one symbol. A function or a constant is one-hot: it has an atom for each value, and
+/// that value is the last element of the atom's tuple.
 #[derive(Clone, Debug)]
-pub(crate) struct Relation {
+pub struct SymbolAtoms {
+    /// The symbol.
     pub symbol: Symbol,
+    /// How many arguments it takes.
     pub arity: usize,
-    /// In the lexicographic order of their tuples.
+    /// The numbers of its atoms, in the lexicographic order of their tuples.
     pub atoms: Range<usize>,
 }
 
-impl Relation {
+impl SymbolAtoms {
+    /// Whether the symbol is a function or a constant.
     pub fn is_one_hot(&self) -> bool {
         !matches!(self.symbol, Symbol::Pred(_))
     }
@@ -34,31 +38,32 @@ impl Relation {
 #[derive(Clone, Debug)]
 pub struct Atoms {
     pub(crate) n: usize,
-    pub(crate) relations: Vec<Relation>,
+    /// The atoms of each symbol, in the order of their numbers.
+    pub symbols: Vec<SymbolAtoms>,
     first: BTreeMap<Symbol, usize>,
 }
 
 impl Atoms {
-    /// The caller has checked their [`Size`](crate::size::Size).
+    /// Numbers the atoms of `symbols`. The caller has checked that they are not too many.
     pub(crate) fn new(
         vocabulary: &Vocabulary,
         symbols: impl IntoIterator<Item = Symbol>,
         n: usize,
     ) -> Self {
-        let mut atoms = Atoms { n, relations: Vec::new(), first: BTreeMap::new() };
+        let mut atoms = Atoms { n, symbols: Vec::new(), first: BTreeMap::new() };
         for symbol in symbols {
             let start = atoms.count();
-            let mut relation = Relation { symbol, arity: vocabulary[symbol].arity, atoms: 0..0 };
-            relation.atoms = start..start + n.pow(relation.positions() as u32);
+            let mut of = SymbolAtoms { symbol, arity: vocabulary[symbol].arity, atoms: 0..0 };
+            of.atoms = start..start + n.pow(of.positions() as u32);
             atoms.first.insert(symbol, start);
-            atoms.relations.push(relation);
+            atoms.symbols.push(of);
         }
         atoms
     }
 
     /// How many atoms there are.
     pub fn count(&self) -> usize {
-        self.relations.last().map_or(0, |relation| relation.atoms.end)
+        self.symbols.last().map_or(0, |of| of.atoms.end)
     }
 
     /// The atom of `symbol` whose elements are all 0.
@@ -66,22 +71,22 @@ impl Atoms {
         self.first[&symbol]
     }
 
-    /// The relation of an atom, and its elements.
-    pub(crate) fn decode(&self, atom: usize) -> (&Relation, Tuple) {
-        let relation = &self.relations[self.relations.partition_point(|r| r.atoms.end <= atom)];
-        let mut rest = atom - relation.atoms.start;
-        let mut tuple = Tuple::from_elem(0, relation.positions());
+    /// The symbol of an atom, and its tuple.
+    pub fn decode(&self, atom: usize) -> (&SymbolAtoms, Tuple) {
+        let of = &self.symbols[self.symbols.partition_point(|r| r.atoms.end <= atom)];
+        let mut rest = atom - of.atoms.start;
+        let mut tuple = Tuple::from_elem(0, of.positions());
         for element in tuple.iter_mut().rev() {
             (rest, *element) = (rest / self.n, rest % self.n);
         }
-        (relation, tuple)
+        (of, tuple)
     }
 
     /// An atom as people write it, with elements from 1: `Likes(1, 2)`, `Fred = 2`, `f(1) = 3`.
     pub fn name(&self, vocabulary: &Vocabulary, atom: usize) -> String {
-        let (relation, tuple) = self.decode(atom);
-        let (arguments, value) = tuple.split_at(relation.arity);
-        let mut name = vocabulary[relation.symbol].name.clone();
+        let (of, tuple) = self.decode(atom);
+        let (arguments, value) = tuple.split_at(of.arity);
+        let mut name = vocabulary[of.symbol].name.clone();
         if !arguments.is_empty() {
             name += &format!("({})", arguments.iter().map(|element| element + 1).format(", "));
         }

@@ -13,7 +13,7 @@ const DISTRIBUTED: usize = 6;
 /// About the nanoseconds that encoding one gate takes.
 const STEPS: u64 = 100;
 
-pub(crate) struct Encoder<'a> {
+pub struct Encoder<'a> {
     gates: &'a Gates,
     readers: Vec<u32>,
     variables: Vec<Option<Var>>,

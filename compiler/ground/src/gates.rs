@@ -13,10 +13,10 @@ use smallvec::SmallVec;
 use worlds_base::{Budget, Stop};
 use worlds_counter::{Linear, Lit, Normal, Overflow, Var};
 
-pub(crate) const TRUE: Lit = Var::new(Var::LIMIT - 1).positive();
-pub(crate) const FALSE: Lit = TRUE.signed(false);
+pub const TRUE: Lit = Var::new(Var::LIMIT - 1).positive();
+pub const FALSE: Lit = TRUE.signed(false);
 
-pub(crate) type Lits = SmallVec<[Lit; 4]>;
+pub type Lits = SmallVec<[Lit; 4]>;
 
 /// A conjunction of at most this many inputs is spliced into any conjunction that it feeds.
 const SPLICED: usize = 4;
@@ -25,7 +25,7 @@ const SPLICED: usize = 4;
 const FEW: usize = 1 << 14;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Gate {
+pub enum Gate {
     And(Lits),
     Xor([Lit; 2]),
     Linear(Box<Linear>),
@@ -42,7 +42,7 @@ impl Gate {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Gates {
+pub struct Gates {
     atoms: usize,
     gates: Vec<Gate>,
     /// The index of each gate, beside half of its hash, so that growing does not read the gates.

@@ -5,8 +5,8 @@ use worlds_counter::Problem;
 use worlds_language::{Formula, Theory, Tolerances};
 
 use crate::atoms::Atoms;
-use crate::instance::Instance;
-use crate::task::Task;
+use crate::ground_theory::GroundTheory;
+use crate::subtheory::Subtheory;
 
 /// A problem with one model for each world.
 pub struct Grounding {
@@ -25,11 +25,11 @@ pub fn grounding(
     query: Option<&Formula>,
     budget: &Budget,
 ) -> Result<Grounding, Error> {
-    let mut task = Task::new(theory, n);
-    task.known.extend(query);
-    task.size(theory.vocabulary.symbols()).admit(n, budget)?;
+    let mut subtheory = Subtheory::new(theory, n);
+    subtheory.statements.extend(query);
+    subtheory.size(theory.vocabulary.symbols()).admit(n, budget)?;
     let atoms = Atoms::new(&theory.vocabulary, theory.vocabulary.symbols(), n);
-    let instance = Instance::new(&task, atoms, &[tolerances], budget)?;
-    let (problem, atoms) = instance.into_problem(budget)?;
+    let ground = GroundTheory::new(&subtheory, atoms, &[tolerances], budget)?;
+    let (problem, atoms) = ground.into_problem(budget)?;
     Ok(Grounding { problem, atoms })
 }

@@ -1,32 +1,30 @@
-//! Counts the worlds of any theory by grounding it, up to symmetry.
+//! Grounds a theory: the way from first-order formulas, at a given size, to a propositional problem.
 //!
-//! [`count`] splits a theory into parts that share no symbol, pins their constants, and grounds
-//! each case into gates. It then decides atoms in layers, merging the partial structures that are
-//! isomorphic, until a finisher can count the completions of those that are left.
+//! [`grounding`] gives a problem with one model for each world, for any model counter. It takes
+//! three steps, which a counter that knows about symmetry can also take one at a time:
+//!
+//! 1. A [`Subtheory`] selects the formulas, and predicts the [`Size`] of their grounding.
+//! 2. [`Atoms`] numbers the ground atoms of their symbols.
+//! 3. A [`GroundTheory`] holds the formulas as gates over those atoms, and encodes them as clauses.
 
-mod arithmetic;
+pub mod arithmetic;
 mod atoms;
-mod count;
-mod encode;
-mod finish;
-mod gates;
+pub mod encode;
+pub mod gates;
+mod ground_theory;
 mod grounder;
 mod grounding;
-mod instance;
-mod race;
-mod route;
-mod sample;
 mod size;
 mod statistic;
-mod symmetry;
-mod task;
-mod terms;
-mod walk;
+mod subtheory;
+mod tuning;
 mod world;
 
-pub use atoms::Atoms;
-pub use count::{Share, count, split};
+pub use atoms::{Atoms, SymbolAtoms, Tuple};
+pub use ground_theory::{Goal, GroundTheory};
+pub use grounder::Pins;
 pub use grounding::{Grounding, grounding};
-pub use route::{Route, Routed};
-pub use sample::sample;
-pub use world::{find_world, true_atoms};
+pub use size::Size;
+pub use statistic::{Condition, inner_tolerances};
+pub use subtheory::Subtheory;
+pub use world::{blank_world, make_true, true_atoms};

@@ -7,20 +7,17 @@ use worlds_base::{Budget, Diagnostic};
 use worlds_counter::Var;
 use worlds_language::{Formula, Quantity, Symbol, Term, Vocabulary};
 
-use crate::grounder::{Pins, used_vars};
-use crate::terms::{JOINT_CASES, application};
+use crate::grounder::{Pins, application, used_vars};
+use crate::tuning::{ATOM_BYTES, JOINT_CASES, LITERAL_BYTES};
 
-/// An estimate, from above, of a grounding.
+/// An upper estimate of the size of a grounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Size {
+pub struct Size {
     /// Ground atoms.
     pub atoms: f64,
     /// Occurrences of atoms and gates in gates.
     pub literals: f64,
 }
-
-const ATOM_BYTES: f64 = 200.0;
-const LITERAL_BYTES: f64 = 50.0;
 
 impl Size {
     /// About the memory needed to build it and start counting.
@@ -70,7 +67,7 @@ impl Sum for Size {
     }
 }
 
-/// Follows the [`Grounder`](crate::grounder::Grounder) step for step.
+/// Predicts sizes. Each method mirrors the grounder's method of the same name.
 pub(crate) struct Measure<'a> {
     pub n: f64,
     pub pins: &'a Pins,
@@ -94,6 +91,8 @@ impl Measure<'_> {
         self.n.powi(length as i32)
     }
 
+    /// The literals in so many instances of a formula. A binder is grounded only once for each tuple
+    /// of its free variables, however many instances there are.
     fn formula(&self, formula: &Formula, instances: f64) -> f64 {
         let distinct = || self.tuples(formula.free_vars().len());
         match formula {
@@ -142,7 +141,7 @@ impl Measure<'_> {
         }
     }
 
-    /// Splitting into cases on `terms`, with `each` atoms selected in every case.
+    /// The literals in a split into cases on `terms`, where every case selects `each` atoms.
     fn split<'t>(&self, terms: impl IntoIterator<Item = &'t Term>, each: f64) -> f64 {
         let open: Vec<_> = terms.into_iter().filter(|term| self.is_open(term)).collect();
         let inner: f64 = open.iter().map(|term| self.split(application(term).1, self.n)).sum();

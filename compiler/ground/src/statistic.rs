@@ -1,4 +1,8 @@
 //! Top-level statistics, as conditions on the values of sums.
+//!
+//! `||Fly(x) | Bird(x)||_x ~= 0.9` reads only two numbers: the birds, and the birds that fly. If it
+//! is kept out of the gates, a counter can find the joint distribution of those two sums once, and
+//! test each outcome against any number of tolerances.
 
 use std::collections::BTreeSet;
 
@@ -8,16 +12,20 @@ use worlds_counter::Lit;
 use worlds_language::{Formula, Polynomial, Tolerance};
 
 use crate::gates::Gates;
-use crate::task::Task;
+use crate::subtheory::Subtheory;
 
-/// A test on the numbers of true signals in an instance's sums.
-pub(crate) enum Condition {
+/// A test on the values of the [sums](crate::GroundTheory::sums) of a ground theory.
+pub enum Condition {
+    /// A polynomial in the sums is at most 0.
     AtMostZero(Polynomial<IBig>),
+    /// Negation.
     Not(Box<Condition>),
+    /// Conjunction.
     All(Vec<Condition>),
 }
 
 impl Condition {
+    /// Whether it holds when the sums have these values.
     pub fn holds(&self, sums: &[u64]) -> bool {
         match self {
             Condition::AtMostZero(polynomial) => {
@@ -41,7 +49,7 @@ impl Condition {
     }
 
     /// The signal that it holds.
-    pub fn signal(
+    pub(crate) fn signal(
         &self,
         gates: &mut Gates,
         sums: &[Vec<Lit>],
@@ -69,8 +77,9 @@ pub(crate) fn is_statistic(formula: &Formula) -> bool {
     }
 }
 
-/// The tolerances that end up inside gates. The settings of one instance must agree on them.
-pub(crate) fn inner_tolerances(task: &Task) -> BTreeSet<Tolerance> {
+/// The tolerances that end up inside gates, because they occur outside top-level statistics or
+/// within a proportion. Settings can share a grounding only if they agree on these.
+pub fn inner_tolerances(subtheory: &Subtheory) -> BTreeSet<Tolerance> {
     fn collect(formula: &Formula, inner: &mut BTreeSet<Tolerance>) {
         formula.children(|_, child| match formula {
             Formula::Compare(_) => inner.extend(child.tolerances()),
@@ -78,7 +87,7 @@ pub(crate) fn inner_tolerances(task: &Task) -> BTreeSet<Tolerance> {
         });
     }
     let mut inner = BTreeSet::new();
-    for formula in task.formulas() {
+    for formula in subtheory.formulas() {
         match is_statistic(formula) {
             true => collect(formula, &mut inner),
             false => inner.extend(formula.tolerances()),

@@ -1,0 +1,108 @@
+//! A selection of a theory's formulas, to be grounded at one size.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use worlds_language::{Formula, Symbol, Theory, independent_groups};
+
+use crate::atoms::Atoms;
+use crate::grounder::Pins;
+use crate::size::{Measure, Size};
+
+/// Conjuncts of a theory's statements and queries, over only the symbols that they mention.
+#[derive(Clone)]
+pub struct Subtheory<'a> {
+    /// The theory that they come from.
+    pub theory: &'a Theory,
+    /// The size of the domain.
+    pub n: usize,
+    /// The conjuncts of the statements.
+    pub statements: Vec<&'a Formula>,
+    /// The conjuncts of each query that has any here, by the query's index in the theory.
+    pub queries: BTreeMap<usize, Vec<&'a Formula>>,
+    /// The constants whose elements are fixed.
+    pub pins: Pins,
+}
+
+fn flatten<'a>(formula: &'a Formula, conjuncts: &mut Vec<&'a Formula>) {
+    match formula {
+        Formula::And(parts) => parts.iter().for_each(|part| flatten(part, conjuncts)),
+        _ => conjuncts.push(formula),
+    }
+}
+
+impl<'a> Subtheory<'a> {
+    /// The knowledge base, with no query.
+    pub fn new(theory: &'a Theory, n: usize) -> Self {
+        let mut statements = Vec::new();
+        theory.statements.iter().for_each(|statement| flatten(&statement.formula, &mut statements));
+        Subtheory { theory, n, statements, queries: BTreeMap::new(), pins: Pins::new() }
+    }
+
+    /// The knowledge base, with all its queries.
+    pub fn with_queries(theory: &'a Theory, n: usize) -> Self {
+        let mut subtheory = Subtheory::new(theory, n);
+        for (index, query) in theory.queries.iter().enumerate() {
+            flatten(&query.formula, subtheory.queries.entry(index).or_default());
+        }
+        subtheory
+    }
+
+    /// The conjuncts of its statements and queries.
+    pub fn formulas(&self) -> impl Iterator<Item = &'a Formula> {
+        self.statements.iter().chain(self.queries.values().flatten()).copied()
+    }
+
+    fn is_open(&self, symbol: Symbol) -> bool {
+        !matches!(symbol, Symbol::Const(name) if self.pins.contains_key(&name))
+    }
+
+    /// The symbols that a world has still to interpret.
+    pub fn symbols(&self) -> BTreeSet<Symbol> {
+        self.formulas().flat_map(Formula::symbols).filter(|&symbol| self.is_open(symbol)).collect()
+    }
+
+    /// The atoms of its [symbols](Self::symbols).
+    pub fn atoms(&self) -> Atoms {
+        Atoms::new(&self.theory.vocabulary, self.symbols(), self.n)
+    }
+
+    /// The size of its grounding over `symbols`.
+    pub fn size(&self, symbols: impl IntoIterator<Item = Symbol>) -> Size {
+        let measure = Measure { n: self.n as f64, pins: &self.pins };
+        let atoms = symbols.into_iter().map(|s| measure.symbol(&self.theory.vocabulary, s));
+        atoms.chain(self.formulas().map(|formula| measure.closed(formula))).sum()
+    }
+
+    /// Subtheories that share no symbol but pinned constants, so that their counts multiply.
+    pub fn parts(&self) -> Vec<Subtheory<'a>> {
+        let statements = self.statements.iter().map(|&formula| (None, formula));
+        let queries =
+            self.queries.iter().flat_map(|(&q, all)| all.iter().map(move |&f| (Some(q), f)));
+        let conjuncts = statements.chain(queries).collect_vec();
+        let (open, pinned): (Vec<BTreeSet<_>>, Vec<_>) = conjuncts
+            .iter()
+            .map(|(_, formula)| formula.symbols().into_iter().partition(|&s| self.is_open(s)))
+            .unzip();
+        let part = |group: Vec<usize>| {
+            let (statements, queries, pins) = Default::default();
+            let mut part = Subtheory { statements, queries, pins, ..*self };
+            for (query, formula) in group.iter().map(|&index| conjuncts[index]) {
+                query
+                    .map_or(&mut part.statements, |q| part.queries.entry(q).or_default())
+                    .push(formula);
+            }
+            let names = group.iter().flat_map(|&index| &pinned[index]);
+            part.pins.extend(names.filter_map(|&symbol| match symbol {
+                Symbol::Const(name) => Some((name, self.pins[&name])),
+                _ => None,
+            }));
+            part
+        };
+        // Conjuncts with no open symbol share a part, which is set up only once.
+        let (settled, groups): (Vec<_>, Vec<_>) =
+            independent_groups(&open).into_iter().partition(|group| open[group[0]].is_empty());
+        let settled = Some(settled.concat()).filter(|group| !group.is_empty());
+        settled.into_iter().chain(groups).map(part).collect()
+    }
+}

@@ -1,0 +1,37 @@
+//! Finding one world, with a SAT solver.
+
+use worlds_base::{Budget, Error};
+use worlds_counter::{Solver, Var};
+use worlds_ground::{GroundTheory, Subtheory, blank_world, make_true};
+use worlds_language::{Theory, Tolerances, World};
+
+use crate::count::parts_with_cases;
+
+/// Some world of size `n` that satisfies the knowledge base, if there is one. Weights and queries
+/// play no part.
+pub fn find_world(
+    theory: &Theory,
+    n: usize,
+    tolerances: &Tolerances,
+    budget: &Budget,
+) -> Result<Option<World>, Error> {
+    let parts = parts_with_cases(&Subtheory::new(theory, n), budget)?;
+    let mut world = blank_world(&theory.vocabulary, n, budget)?;
+    'parts: for (_, cases) in parts {
+        for case in cases.iter().map(|case| &case.subtheory) {
+            let ground = GroundTheory::new(case, case.atoms(), &[tolerances], budget)?;
+            let (problem, atoms) = ground.into_problem(budget)?;
+            let mut solver = Solver::within(&problem, budget)?;
+            if solver.solve(&[], u64::MAX, budget)? == Some(true) {
+                case.pins.iter().for_each(|(name, &element)| world.constants[name.0] = element);
+                for atom in (0..atoms.count()).filter(|&atom| solver.phase(Var::new(atom))) {
+                    let (of, tuple) = atoms.decode(atom);
+                    make_true(&mut world, of.symbol, &tuple);
+                }
+                continue 'parts;
+            }
+        }
+        return Ok(None);
+    }
+    Ok(Some(world))
+}

@@ -1,0 +1,215 @@
+//! Exactly uniform worlds.
+//!
+//! A structure of a frontier is drawn in proportion to its multiplicity times its completions, then
+//! one of those completions, and then a uniform permutation for each class of positions. The
+//! permutations undo the merging of structures and the pinning of constants. No estimate of cost
+//! steers a draw, so threads cannot change it.
+
+mod circuit;
+mod urn;
+
+use std::sync::Arc;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use worlds_base::{Budget, Diagnostic, Error, Stop};
+use worlds_counter::{Lit, Var};
+use worlds_ground::{GroundTheory, Subtheory, Tuple, blank_world, make_true};
+use worlds_language::{Symbol, Theory, Tolerances, World};
+
+use self::circuit::CircuitSampler;
+use self::urn::Urn;
+use crate::completion::{Backend, Backends};
+use crate::count::parts_with_cases;
+use crate::layers::{Frontier, Layers};
+use crate::portfolio::{Portfolio, reproducible_frontier};
+use crate::symmetry::{Case, PositionClasses};
+use crate::tuning::{ATOMS_NOT_WORTH_A_CIRCUIT, SAMPLING_LAYER_STEPS};
+use crate::walk::{share_out, workers_for};
+
+/// `samples` independent worlds of the knowledge base, each exactly uniform, or in proportion to
+/// its weight. They depend on the seed, and not on threads. `None` if there is no world to draw.
+pub fn sample(
+    theory: &Theory,
+    n: usize,
+    tolerances: &Tolerances,
+    samples: usize,
+    seed: u64,
+    budget: &Budget,
+) -> Result<Option<Vec<World>>, Error> {
+    if theory.weights.iter().any(|(_, on, off)| on.min(off) < &RBig::ZERO) {
+        return Err(Diagnostic::new("worlds cannot be sampled when a weight is negative").into());
+    }
+    let whole = Subtheory::new(theory, n);
+    let parts = parts_with_cases(&whole, budget)?;
+    let blank = blank_world(&theory.vocabulary, n, budget)?;
+    let bytes = theory.vocabulary.bits(n) as u64 * 8 + 200;
+    budget.reserve(bytes.saturating_mul(samples as u64))?;
+    let (mut worlds, mut random) = (vec![blank; samples], ChaCha8Rng::seed_from_u64(seed));
+    for (part, cases) in &parts {
+        if !sample_part(part, cases, tolerances, &mut worlds, &mut random, budget)? {
+            return Ok(None);
+        }
+    }
+    let mentioned = whole.symbols();
+    for symbol in theory.vocabulary.symbols().filter(|symbol| !mentioned.contains(symbol)) {
+        let weights = theory.weights_of(symbol);
+        let odds = weights.map_or([RBig::ONE; 2], |(on, off)| [on.clone(), off.clone()]);
+        let Some(odds) = Urn::new(&odds) else { return Ok(None) };
+        for world in &mut worlds {
+            budget.check()?;
+            match symbol {
+                Symbol::Pred(p) => world.predicates[p.0].fill_with(|| odds.draw(&mut random) == 0),
+                Symbol::Func(f) => world.functions[f.0].fill_with(|| random.random_range(0..n)),
+                Symbol::Const(c) => world.constants[c.0] = random.random_range(0..n),
+            }
+        }
+    }
+    Ok(Some(worlds))
+}
+
+/// One case, with the number of completions of each structure of a frontier.
+struct CountedCase<'a> {
+    case: &'a Case<'a>,
+    ground: &'a GroundTheory,
+    layers: Layers<'a>,
+    backends: Backends<'a>,
+    backend: Backend,
+    frontier: Arc<Frontier>,
+    completions: Vec<RBig>,
+}
+
+/// Fills in the symbols of one part, unless it has no world.
+fn sample_part(
+    part: &Subtheory,
+    cases: &[Case],
+    tolerances: &Tolerances,
+    worlds: &mut [World],
+    random: &mut ChaCha8Rng,
+    budget: &Budget,
+) -> Result<bool, Stop> {
+    let ground = |case: &Case| {
+        GroundTheory::new(&case.subtheory, case.subtheory.atoms(), &[tolerances], budget)
+    };
+    let grounds: Vec<_> = cases.iter().map(ground).try_collect()?;
+    let counted = cases.iter().zip(&grounds).map(|(c, i)| CountedCase::new(c, i, budget));
+    let mut counted: Vec<_> = counted.try_collect()?;
+    let (mut places, mut weights) = (Vec::new(), Vec::new());
+    for (index, CountedCase { case, frontier, completions, .. }) in counted.iter().enumerate() {
+        places.extend((0..completions.len()).map(|structure| (index, structure)));
+        weights.extend(
+            completions
+                .iter()
+                .zip(&frontier.structures)
+                .map(|(c, s)| c * &s.multiplicity * &case.multiplicity),
+        );
+    }
+    let Some(urn) = Urn::new(&weights) else { return Ok(false) };
+    let drawn = worlds.iter_mut().map(|world| (places[urn.draw(random)], world)).into_group_map();
+    let classes = PositionClasses::infer(part);
+    for ((index, structure), worlds) in drawn.into_iter().sorted_by_key(|entry| entry.0) {
+        let counted = &mut counted[index];
+        let completions = counted.complete(structure, worlds.len(), random, budget)?;
+        for (world, truths) in worlds.into_iter().zip(completions) {
+            budget.check()?;
+            let mut permutations = vec![(0..part.n).collect_vec(); classes.count];
+            permutations.iter_mut().for_each(|permutation| permutation.shuffle(random));
+            let pinned = counted.case.subtheory.pins.iter();
+            let pinned =
+                pinned.map(|(&name, &element)| (Symbol::Const(name), Tuple::from_elem(element, 1)));
+            let atoms = truths.iter().map(|atom| counted.ground.atoms.decode(atom.index()));
+            for (symbol, mut tuple) in atoms.map(|(r, tuple)| (r.symbol, tuple)).chain(pinned) {
+                for (position, element) in tuple.iter_mut().enumerate() {
+                    *element = permutations[classes.of(symbol, position)][*element];
+                }
+                make_true(world, symbol, &tuple);
+            }
+        }
+    }
+    Ok(true)
+}
+
+impl<'a> CountedCase<'a> {
+    fn new(case: &'a Case<'a>, ground: &'a GroundTheory, budget: &'a Budget) -> Result<Self, Stop> {
+        let layers = Layers::new(&case.subtheory, ground, false, budget)?;
+        let frontier = reproducible_frontier(&layers, 1, SAMPLING_LAYER_STEPS, budget)?;
+        let mut portfolio = Portfolio::new(ground);
+        let backend = portfolio.best_backend(&layers, &frontier, budget)?;
+        let mut backends = portfolio.backends;
+        let structures = frontier.structures.iter().enumerate().collect_vec();
+        let workers = (0..workers_for(structures.len() as u64 * 50_000, structures.len()))
+            .map(|_| Ok((backends.fork(backend, budget)?, Vec::new())));
+        let mut workers: Vec<_> = workers.collect::<Result<_, Stop>>()?;
+        share_out(&structures, &mut workers, |(backends, counts), &(index, structure)| {
+            counts.push((
+                index,
+                backends.count(backend, &frontier.assumptions(structure), budget)?.swap_remove(0),
+            ));
+            Ok(())
+        })?;
+        let counts = workers.into_iter().flat_map(|worker| worker.1).sorted_by_key(|count| count.0);
+        let completions = counts.map(|count| count.1).collect();
+        Ok(CountedCase { case, ground, layers, backends, backend, frontier, completions })
+    }
+
+    /// The true atoms of `samples` completions of a structure.
+    fn complete(
+        &mut self,
+        structure: usize,
+        samples: usize,
+        random: &mut impl Rng,
+        budget: &Budget,
+    ) -> Result<Vec<Vec<Var>>, Stop> {
+        let start = self.frontier.assumptions(&self.frontier.structures[structure]);
+        if self.ground.atoms.count() - start.len() > ATOMS_NOT_WORTH_A_CIRCUIT
+            && self.layers.leaves_small_components(&start)
+            && let Some(sampler) = CircuitSampler::new(self.ground, &start, budget)?
+        {
+            return (0..samples).map(|_| budget.check().map(|()| sampler.draw(random))).collect();
+        }
+        self.atom_by_atom(start, self.completions[structure].clone(), samples, random, budget)
+    }
+
+    /// Draws one atom after another, with odds from exact counts (Jerrum, Valiant and Vazirani 1986).
+    /// Samples that agree so far share a count.
+    fn atom_by_atom(
+        &mut self,
+        start: Vec<Lit>,
+        total: RBig,
+        samples: usize,
+        random: &mut impl Rng,
+        budget: &Budget,
+    ) -> Result<Vec<Vec<Var>>, Stop> {
+        let decided = self.frontier.decided.iter().sorted().collect_vec();
+        let atoms = (0..self.ground.atoms.count()).map(Var::new);
+        let open = atoms.filter(|atom| decided.binary_search(&atom).is_err()).collect_vec();
+        let mut completions = vec![Vec::new(); samples];
+        let mut groups = vec![(start, total, (0..samples).collect_vec())];
+        while let Some((mut assumptions, total, members)) = groups.pop() {
+            let Some(atom) = open.get(assumptions.len() - decided.len()) else {
+                let truths = assumptions.iter().filter(|lit| lit.is_positive());
+                let truths = truths.map(|lit: &Lit| lit.var()).collect_vec();
+                members.into_iter().for_each(|member| completions[member].clone_from(&truths));
+                continue;
+            };
+            assumptions.push(atom.positive());
+            let with = self.backends.count(self.backend, &assumptions, budget)?.swap_remove(0);
+            let odds = [with.clone(), total - with];
+            let urn = Urn::new(&odds).expect("a drawn structure has completions");
+            let sides: (Vec<_>, Vec<_>) = members.into_iter().partition(|_| urn.draw(random) == 0);
+            for ((members, total), value) in
+                [sides.0, sides.1].into_iter().zip(odds).zip([true, false])
+            {
+                if !members.is_empty() {
+                    assumptions.pop();
+                    assumptions.push(atom.lit(value));
+                    groups.push((assumptions.clone(), total, members));
+                }
+            }
+        }
+        Ok(completions)
+    }
+}

@@ -1,0 +1,13 @@
+//! The symmetries of a theory: the permutations of the domain that map its worlds to its worlds.
+
+mod bits;
+mod canonical;
+mod group;
+mod pinning;
+mod positions;
+
+pub(crate) use bits::Bits;
+pub(crate) use canonical::{Canoniser, MarkedAtom};
+pub(crate) use group::{Group, Point};
+pub(crate) use pinning::{Case, cases, merge_cases};
+pub(crate) use positions::PositionClasses;

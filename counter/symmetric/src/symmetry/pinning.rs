@@ -1,0 +1,172 @@
+//! Pinning constants to elements, with one case for each pattern of equalities among them.
+//!
+//! With constants A and B, either both name the last element, which stands for N choices, or they
+//! name the last two, which stands for N(N - 1). In general, a constant that differs from k pinned
+//! elements takes the next one from the end, and stands for N - k choices.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu::integer::UBig;
+use itertools::Itertools;
+use worlds_ground::{Pins, Subtheory};
+use worlds_language::{Const, Formula, Symbol, Term};
+
+use super::positions::PositionClasses;
+use crate::tuning::MOST_PATTERNS;
+
+/// A subtheory with pinned constants, and the number of multiplicity to name its pinned elements.
+#[derive(Clone)]
+pub(crate) struct Case<'a> {
+    pub subtheory: Subtheory<'a>,
+    pub multiplicity: UBig,
+}
+
+/// What the knowledge base says outright about which constants are equal.
+#[derive(Default)]
+struct Equalities {
+    /// Lists of constants that are pairwise different.
+    apart: Vec<Vec<Const>>,
+    /// The lists that each constant is in.
+    lists: BTreeMap<Const, Vec<usize>>,
+    /// The constants that each one equals.
+    same: BTreeMap<Const, Vec<Const>>,
+}
+
+impl Equalities {
+    fn new(subtheory: &Subtheory) -> Self {
+        let mut names = Equalities::default();
+        for formula in &subtheory.statements {
+            match formula {
+                Formula::Distinct(list) => names.apart.push(list.clone()),
+                Formula::Not(inner) => names.apart.extend(equated(inner).map(Vec::from)),
+                _ => equated(formula)
+                    .into_iter()
+                    .flat_map(|[a, b]| [(a, b), (b, a)])
+                    .for_each(|(a, b)| names.same.entry(a).or_default().push(b)),
+            }
+        }
+        for (index, list) in names.apart.iter().enumerate() {
+            list.iter().for_each(|&name| names.lists.entry(name).or_default().push(index));
+        }
+        names
+    }
+
+    fn apart_from(&self, name: Const) -> impl Iterator<Item = &Vec<Const>> {
+        self.lists.get(&name).into_iter().flatten().map(|&list| &self.apart[list])
+    }
+
+    /// Which of the last `candidates` of `n` elements `name` may be.
+    fn allowed(&self, name: Const, pins: &Pins, n: usize, candidates: usize) -> Vec<usize> {
+        let mut free = vec![true; candidates];
+        let taken = self.apart_from(name).flatten().filter_map(|other| pins.get(other));
+        taken.for_each(|element| free[n - 1 - element] = false);
+        let same = || self.same.get(&name).into_iter().flatten().filter_map(|o| pins.get(o));
+        let elements = free.into_iter().positions(|free| free).map(|k| n - 1 - k);
+        elements.filter(|element| same().all(|other| other == element)).collect()
+    }
+}
+
+fn equated(formula: &Formula) -> Option<[Const; 2]> {
+    match formula {
+        Formula::Equal(Term::Const(a), Term::Const(b)) => Some([*a, *b]),
+        _ => None,
+    }
+}
+
+#[derive(Clone)]
+struct Pattern {
+    pins: Pins,
+    /// How many elements of each class are pinned.
+    used: BTreeMap<usize, usize>,
+    multiplicity: UBig,
+}
+
+/// Cases whose counts, times their multiplicities, add up to the count of `subtheory`. They all pin
+/// the same constants, choosing first those that are known to differ from many others.
+pub(crate) fn cases<'a>(subtheory: &Subtheory<'a>) -> Vec<Case<'a>> {
+    let (n, equalities, classes) =
+        (subtheory.n, Equalities::new(subtheory), PositionClasses::infer(subtheory));
+    let mut mentions = BTreeMap::<Const, usize>::new();
+    for symbol in subtheory.formulas().flat_map(Formula::symbols) {
+        if let Symbol::Const(name) = symbol {
+            *mentions.entry(name).or_default() += 1;
+        }
+    }
+    let order = mentions.into_iter().sorted_by_cached_key(|&(name, mentions)| {
+        Reverse((equalities.apart_from(name).map(Vec::len).sum::<usize>(), mentions))
+    });
+    let mut patterns =
+        vec![Pattern { pins: Pins::new(), used: BTreeMap::new(), multiplicity: UBig::ONE }];
+    for (name, _) in order {
+        let class = classes.of(Symbol::Const(name), 0);
+        let used = |pattern: &Pattern| pattern.used.get(&class).copied().unwrap_or(0);
+        let allowed = |p: &Pattern| equalities.allowed(name, &p.pins, n, n.min(used(p) + 1));
+        let choices = patterns.iter().map(allowed).collect_vec();
+        if choices.iter().map(Vec::len).sum::<usize>() > MOST_PATTERNS {
+            continue;
+        }
+        let extend = |(mut pattern, element): (Pattern, usize)| {
+            let used = used(&pattern);
+            if element + used == n - 1 {
+                pattern.multiplicity *= n - used;
+                pattern.used.insert(class, used + 1);
+            }
+            pattern.pins.insert(name, element);
+            pattern
+        };
+        let copies = |(pattern, elements): (Pattern, Vec<usize>)| {
+            std::iter::repeat_n(pattern, elements.len()).zip(elements)
+        };
+        patterns = patterns.into_iter().zip(choices).flat_map(copies).map(extend).collect();
+    }
+    let case = |p: Pattern| Case {
+        subtheory: Subtheory { pins: p.pins, ..subtheory.clone() },
+        multiplicity: p.multiplicity,
+    };
+    patterns.into_iter().map(case).collect()
+}
+
+/// Merges cases that say the same things of their pinned elements, under different names.
+pub(crate) fn merge_cases<'a>(cases: &[Case<'a>]) -> Vec<Case<'a>> {
+    if cases.len() < 2 {
+        return cases.to_vec();
+    }
+    let mut merged = BTreeMap::<_, Case>::new();
+    for case in cases {
+        let subtheory = &case.subtheory;
+        let said = |formulas: &Vec<&Formula>| -> BTreeSet<_> {
+            formulas.iter().map(|&formula| nameless(formula, &subtheory.pins)).collect()
+        };
+        let key = [&subtheory.statements]
+            .into_iter()
+            .chain(subtheory.queries.values())
+            .map(said)
+            .collect_vec();
+        merged
+            .entry(key)
+            .and_modify(|known| known.multiplicity += &case.multiplicity)
+            .or_insert_with(|| case.clone());
+    }
+    merged.into_values().collect()
+}
+
+/// A formula with its pinned constants blanked out, and the elements that they name.
+fn nameless(formula: &Formula, pins: &Pins) -> (Formula, Vec<usize>) {
+    let (mut formula, mut elements) = (formula.clone(), Vec::new());
+    let mut blank = |name: &mut Const| {
+        if let Some(&element) = pins.get(name) {
+            elements.push(element);
+            *name = Const(usize::MAX);
+        }
+    };
+    if let Formula::Distinct(names) = &mut formula {
+        names.iter_mut().for_each(&mut blank);
+    }
+    formula.rewrite_terms(&mut |term| {
+        if let Term::Const(name) = term {
+            blank(name);
+        }
+    });
+    (formula, elements)
+}

@@ -1,0 +1,98 @@
+//! The classes of argument positions whose elements can be permuted independently.
+//!
+//! This is what model finders call sort inference (Claessen and Sörensson 2003). The rows, columns
+//! and entries of a Latin square are three classes, though they range over one domain.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use worlds_ground::Subtheory;
+use worlds_language::{Formula, Symbol, Term};
+
+/// Two positions are in one class if a variable, a term or an equation links them. Applying any
+/// permutation of the domain to the positions of one class keeps the truth of every formula.
+pub(crate) struct PositionClasses {
+    pub count: usize,
+    positions: BTreeMap<(Symbol, usize), usize>,
+}
+
+impl PositionClasses {
+    pub fn infer(subtheory: &Subtheory) -> Self {
+        let mut links = Links::default();
+        subtheory.formulas().for_each(|formula| links.formula(formula));
+        let Links { mut classes, mut positions, .. } = links;
+        let mut numbers = BTreeMap::new();
+        for node in positions.values_mut() {
+            let next = numbers.len();
+            *node = *numbers.entry(classes.find_mut(*node)).or_insert(next);
+        }
+        PositionClasses { count: numbers.len(), positions }
+    }
+
+    /// The class of an argument, or of the value, which follows the arguments. A symbol that no
+    /// formula mentions has none.
+    pub fn of(&self, symbol: Symbol, position: usize) -> usize {
+        self.positions[&(symbol, position)]
+    }
+}
+
+#[derive(Default)]
+struct Links {
+    classes: UnionFind<usize>,
+    positions: BTreeMap<(Symbol, usize), usize>,
+    /// The node of each variable in scope.
+    scope: BTreeMap<usize, usize>,
+}
+
+impl Links {
+    fn position(&mut self, symbol: Symbol, position: usize) -> usize {
+        *self.positions.entry((symbol, position)).or_insert_with(|| self.classes.new_set())
+    }
+
+    fn arguments(&mut self, symbol: Symbol, arguments: &[Term]) {
+        for (position, argument) in arguments.iter().enumerate() {
+            let (a, b) = (self.position(symbol, position), self.term(argument));
+            self.classes.union(a, b);
+        }
+    }
+
+    fn term(&mut self, term: &Term) -> usize {
+        match term {
+            Term::Var(var) => self.scope[&var.index],
+            Term::Const(name) => self.position(Symbol::Const(*name), 0),
+            Term::Apply(func, arguments) => {
+                self.arguments(Symbol::Func(*func), arguments);
+                self.position(Symbol::Func(*func), arguments.len())
+            }
+        }
+    }
+
+    fn equate(&mut self, terms: impl IntoIterator<Item = Term>) {
+        let nodes = terms.into_iter().map(|term| self.term(&term)).collect_vec();
+        for pair in nodes.windows(2) {
+            self.classes.union(pair[0], pair[1]);
+        }
+    }
+
+    /// The body and the condition of a proportion share its variables. They are recognised as
+    /// children of one binder by the address of their list of variables.
+    fn formula(&mut self, formula: &Formula) {
+        match formula {
+            Formula::Atom(pred, arguments) => self.arguments(Symbol::Pred(*pred), arguments),
+            Formula::Equal(left, right) => self.equate([left.clone(), right.clone()]),
+            Formula::Distinct(names) => self.equate(names.iter().copied().map(Term::Const)),
+            _ => {
+                let mut children = Vec::new();
+                formula.children(|vars, child| children.push((vars, child)));
+                for bound in children.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
+                    let outer = self.scope.clone();
+                    self.scope
+                        .extend(bound[0].0.iter().map(|var| (var.index, self.classes.new_set())));
+                    bound.iter().for_each(|&(_, child)| self.formula(child));
+                    self.scope = outer;
+                }
+            }
+        }
+    }
+}

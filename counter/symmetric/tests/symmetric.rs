@@ -1,0 +1,338 @@
+//! The ground engine against enumeration, against its own exports, and against known counts.
+
+use std::collections::HashMap;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_base::number::parse_rational;
+use worlds_base::{Budget, Error, Source, Stop};
+use worlds_counter::encoding::Encoding;
+use worlds_counter::formats::{Reading, Syntax, read, write};
+use worlds_ground::{grounding, true_atoms};
+use worlds_language::{Counts, Formula, Pred, Quantity, Theory, Tolerances, World, enumerate};
+use worlds_symmetric::{Route, Share, count, find_world, sample, split};
+use worlds_testing::{Profile, example, seeds, table};
+
+fn theory(text: &str) -> Theory {
+    Theory::from_text(text).unwrap()
+}
+
+fn case(name: &str) -> Theory {
+    theory(&std::fs::read_to_string(example(name)).unwrap())
+}
+
+fn settings(theory: &Theory, taus: &[&str]) -> Vec<Tolerances> {
+    taus.iter().map(|tau| Tolerances::uniform(theory, &parse_rational(tau).unwrap())).collect()
+}
+
+/// The counts at τ = 1/4.
+fn counted(theory: &Theory, n: usize) -> Counts {
+    count(theory, n, &settings(theory, &["1/4"]), &Budget::unlimited()).unwrap().remove(0)
+}
+
+/// A small random theory. Some have what only `.wfomcs` files can say: weights and remainders.
+fn small(seed: u64) -> (String, Theory, usize) {
+    let n = [2, 3, 1, 3, 4][seed as usize % 5];
+    let (text, mut theory) = Profile::random(seed, n, 10.0).theory(seed);
+    let number = |k: u64| RBig::from(k % 7) / RBig::from(3u8) - RBig::ONE / RBig::from(3u8);
+    if seed.is_multiple_of(3) && !theory.vocabulary.predicates.is_empty() {
+        theory.weights.push((Pred(0), number(seed), number(seed / 7)));
+    }
+    for statement in theory.statements.iter_mut().filter(|_| seed.is_multiple_of(2)) {
+        statement.formula.rewrite(&mut |formula| {
+            if let Formula::Counting(quantity, ..) = formula {
+                let modulus = 1 + seed / 2 % 4;
+                *quantity = Quantity::Modulo { remainder: seed / 8 % modulus, modulus };
+            }
+        });
+    }
+    (format!("seed {seed}, N = {n}\n{text}"), theory, n)
+}
+
+#[test]
+fn counts_agree_with_enumeration() {
+    let (budget, mut inhabited) = (Budget::unlimited(), 0);
+    for seed in seeds(160) {
+        let (text, theory, n) = small(seed);
+        let mut settings = settings(&theory, &["0", "1/4", "1/2", "1/4"]);
+        settings[3].0.iter_mut().step_by(2).for_each(|tau| *tau = RBig::ONE / RBig::from(10u8));
+        let expected = enumerate(&theory, n, &settings, &budget).unwrap();
+        assert_eq!(count(&theory, n, &settings, &budget).unwrap(), expected, "{text}");
+        for backend in 0..3 {
+            let route = Route {
+                order: seed as usize / 5,
+                layers: 3 * backend + seed as usize % 4,
+                backend,
+            };
+            let routed = route.count(&theory, n, &settings, &budget).unwrap();
+            assert_eq!(routed.counts, expected, "{route:?}, {text}");
+        }
+        inhabited += u64::from(!expected[1].kb.is_zero());
+    }
+    assert!(inhabited > seeds(80).end, "only {inhabited} theories had a world");
+}
+
+#[test]
+fn every_export_has_one_model_for_each_world() {
+    let budget = Budget::unlimited();
+    for seed in seeds(120) {
+        let (text, mut theory, n) = small(seed);
+        theory.weights.clear();
+        let tau = settings(&theory, &["1/4"]);
+        let expected = enumerate(&theory, n, &tau, &budget).unwrap().remove(0);
+        let query = theory.queries.first().map(|query| &query.formula);
+        let problem = grounding(&theory, n, &tau[0], query, &budget).unwrap().problem;
+        let encoding = [Encoding::Diagram, Encoding::Totalizer, Encoding::Adder][seed as usize % 3];
+        for (syntax, name) in
+            [(Syntax::Cnf, "a.cnf"), (Syntax::Knf, "a.knf"), (Syntax::Opb, "a.opb")]
+        {
+            let mut file = Vec::new();
+            write(&problem, syntax, encoding, [""; 0], &mut file, &budget).unwrap();
+            let source = Source::new(name, String::from_utf8(file).unwrap());
+            let problem = read(&source, &Reading::default(), &budget).unwrap().problem;
+            let models = worlds_counter::count(&problem, &budget).unwrap().value;
+            assert_eq!(&models, expected.queries.first().unwrap_or(&expected.kb), "{name}, {text}");
+        }
+    }
+}
+
+/// Too many worlds to enumerate, so the count without layers is the reference.
+#[test]
+fn symmetry_never_changes_a_count() {
+    let (mut compared, mut merged) = (0, 0);
+    for seed in seeds(36) {
+        let (n, predicates, functions) = match seed % 4 {
+            0 => (4, vec![2], vec![]),
+            1 => (4, vec![1, 1], vec![1]),
+            2 => (3, vec![1], vec![2]),
+            _ => (3, vec![2, 1], vec![1]),
+        };
+        let constants = seed as usize / 4 % 3;
+        let profile = Profile { predicates, functions, constants, ..Profile::random(seed, n, 0.0) };
+        let (text, theory) = profile.theory(seed);
+        let settings = settings(&theory, &["1/4"]);
+        let budget = || Budget::unlimited().with_steps(30_000_000);
+        let plain = Route { order: 0, layers: 0, backend: 0 };
+        let Ok(plain) = plain.count(&theory, n, &settings, &budget()) else { continue };
+        assert_eq!(plain.merged, 0);
+        for order in 0..4 {
+            let route = Route { order, layers: 2 + (seed as usize + order) % 5, backend: order };
+            let Ok(routed) = route.count(&theory, n, &settings, &budget()) else { continue };
+            assert_eq!(routed.counts, plain.counts, "{route:?}, N = {n}\n{text}");
+            (compared, merged) = (compared + 1, merged + routed.merged.min(1));
+        }
+    }
+    assert!(compared > seeds(100).end && 2 * merged > compared, "{merged} of {compared} merged");
+}
+
+/// Run to the end, the layers leave exactly one structure of each isomorphism class.
+#[test]
+fn canonical_forms_are_exact() {
+    let graph = "forall x not E(x, x)\nforall x, y (E(x, y) -> E(y, x))";
+    for (theory, n, classes) in [
+        (theory(graph), 7, 1044),
+        (case("posets"), 6, 318),
+        (case("triangle-free"), 8, 410),
+        (case("semigroups"), 3, 24),
+        (case("latin-squares"), 4, 2),
+        (theory("forall x (f(f(f(x))) = f(f(f(x))))\nforall x (f(x) = x or f(x) != x)"), 6, 130),
+    ] {
+        let route = Route { order: 0, layers: usize::MAX, backend: 1 };
+        let routed = route.count(&theory, n, &[Tolerances::default()], &Budget::unlimited());
+        assert_eq!(routed.unwrap().structures, classes, "{}", theory.statements[0].text());
+    }
+}
+
+#[test]
+fn the_small_rows_of_the_finite_table() {
+    let rows = table("finite.tsv").into_iter().filter(|row| row[1].parse::<usize>().unwrap() <= 6);
+    for ((name, n, tau), rows) in
+        rows.into_group_map_by(|r| (r[0].clone(), r[1].clone(), r[2].clone()))
+    {
+        let theory = case(&name);
+        let counts =
+            count(&theory, n.parse().unwrap(), &settings(&theory, &[&tau]), &Budget::unlimited());
+        let Counts { kb, queries } = counts.unwrap().remove(0);
+        let counts = [kb].into_iter().chain(queries).collect_vec();
+        for row in rows {
+            assert_eq!(counts[row[3].parse::<usize>().unwrap()].to_string(), row[4], "{row:?}");
+        }
+    }
+}
+
+#[test]
+fn the_small_rows_of_the_sequences() {
+    for row in table("sequences.tsv") {
+        let largest = match row[0].as_str() {
+            "structures/semigroups" => 4,
+            "structures/latin-squares" | "structures/transitive" => 6,
+            "structures/posets" => 7,
+            _ => 9,
+        };
+        let n = row[1].parse().unwrap();
+        if n <= largest {
+            assert_eq!(counted(&case(&row[0]), n).kb.to_string(), row[2], "{row:?}");
+        }
+    }
+}
+
+#[test]
+fn loops_do_not_split_the_classes_of_transitive_relations() {
+    let budget = Budget::unlimited().with_steps(400_000_000);
+    let counts = count(&case("transitive"), 8, &[Tolerances::default()], &budget).unwrap();
+    assert_eq!(counts[0].kb, 122_207_703_623u64.into());
+}
+
+#[test]
+fn long_chains_of_propositions_take_linear_work() {
+    const LENGTH: usize = 5000;
+    let all = dashu::integer::UBig::ONE << LENGTH;
+    for (connective, expected) in [(" -> ", &all - 1u8), (" <-> ", &all / 2u8)] {
+        let chain = theory(&(0..LENGTH).map(|index| format!("P{index}")).join(connective));
+        let budget = Budget::unlimited().with_steps(30_000 * LENGTH as u64);
+        let counts = count(&chain, 3, &[Tolerances::default()], &budget).unwrap();
+        assert_eq!(counts[0].kb, expected.into());
+    }
+}
+
+#[test]
+fn thirty_names_do_not_explode() {
+    let names = || (0..30).map(|i| format!("C{i}"));
+    let facts = names().map(|name| format!("P({name})\n")).join("");
+    // With k of 4 elements in P, each name has k choices.
+    let choices =
+        [4u64, 6, 4, 1].iter().zip(1u128..).map(|(&ways, k)| u128::from(ways) * k.pow(30));
+    assert_eq!(counted(&theory(&facts), 4).kb, choices.sum::<u128>().into());
+    let apart = theory(&format!("{facts}distinct {}", names().join(", ")));
+    assert_eq!(counted(&apart, 31).kb, (2 * (2..=31).product::<u128>()).into());
+    assert_eq!(counted(&apart, 29).kb, RBig::ZERO);
+}
+
+#[test]
+fn deep_nesting_does_not_explode() {
+    // At N = 2, each level says that some element is P, whether as a body or as a condition.
+    let nest = |level: fn(usize, String) -> String| {
+        theory(&(0..40).fold("exists y P(y)".to_owned(), |inner, i| level(i, inner)))
+    };
+    for theory in [
+        nest(|i, inner| format!("||P(x{i}) and {inner}||_x{i} > 0")),
+        nest(|i, inner| format!("||P(x{i}) | {inner}||_x{i} > 0")),
+    ] {
+        assert_eq!(counted(&theory, 2).kb, 3.into());
+    }
+}
+
+#[test]
+fn shares_add_up() {
+    let budget = Budget::unlimited();
+    let named = [("posets", 6), ("hierarchy", 5), ("latin-squares", 5), ("elephant", 4)];
+    let named = named.map(|(name, n)| (name.to_owned(), case(name), n));
+    for (index, (text, theory, n)) in named.into_iter().chain(seeds(16).map(small)).enumerate() {
+        let (settings, of) = (settings(&theory, &["1/4"]), 2 + index % 4);
+        let share = |index: usize| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1 + index % 2).build().unwrap();
+            pool.install(|| {
+                split(&theory, n, &settings, Share { index, of }, &budget).unwrap().remove(0)
+            })
+        };
+        let shares = (0..of).map(share).collect_vec();
+        let sum =
+            |of: &dyn Fn(&Counts) -> &RBig| shares.iter().fold(RBig::ZERO, |sum, s| sum + of(s));
+        let queries = (0..theory.queries.len()).map(|q| sum(&|share| &share.queries[q])).collect();
+        assert_eq!(Counts { kb: sum(&|share| &share.kb), queries }, counted(&theory, n), "{text}");
+        assert!(index >= 2 || shares.iter().all(|share| !share.kb.is_zero()), "{text}");
+    }
+}
+
+#[test]
+fn found_and_sampled_worlds_satisfy_the_knowledge_base() {
+    let budget = Budget::unlimited();
+    for seed in seeds(150) {
+        let (text, mut theory, n) = small(seed);
+        theory.weights.clear();
+        let tau = settings(&theory, &["1/4"]).remove(0);
+        let found = find_world(&theory, n, &tau, &budget).unwrap();
+        let sampled = sample(&theory, n, &tau, 3, seed, &budget).unwrap();
+        let inhabited = !counted(&theory, n).kb.is_zero();
+        assert_eq!((found.is_some(), sampled.is_some()), (inhabited, inhabited), "{text}");
+        for world in found.iter().chain(sampled.iter().flatten()) {
+            assert!(theory.statements.iter().all(|s| world.satisfies(&s.formula, &tau)), "{text}");
+        }
+    }
+}
+
+fn draw(theory: &Theory, n: usize, samples: usize, seed: u64) -> Vec<World> {
+    let tau = settings(theory, &["1/4"]).remove(0);
+    sample(theory, n, &tau, samples, seed, &Budget::unlimited()).unwrap().unwrap()
+}
+
+#[test]
+fn samples_are_uniform() {
+    for (theory, n) in [
+        (case("posets"), 4),
+        (case("hierarchy"), 3),
+        (case("latin-squares"), 3),
+        (case("semigroups"), 3),
+        (case("smokers"), 4),
+        (case("hepatitis"), 4),
+        (case("tall-parent"), 2),
+        (theory("||R(x, y) | x != y||_{x,y} ~= 0.3\nforall x exists y R(x, y)"), 3),
+        (theory("P(A) or f(B) = A\nquery Q"), 2),
+    ] {
+        let worlds: usize = counted(&theory, n).kb.to_string().parse().unwrap();
+        let seen: HashMap<_, _> = draw(&theory, n, 30 * worlds, 1).into_iter().counts();
+        assert_eq!(seen.len(), worlds);
+        // Pearson's statistic has this mean, and twice it as variance.
+        let freedom = (worlds - 1) as f64;
+        let pearson: f64 = seen.values().map(|&seen| (seen as f64 - 30.0).powi(2) / 30.0).sum();
+        assert!((pearson - freedom).abs() < 4.0 * (2.0 * freedom).sqrt(), "{pearson} for {worlds}");
+    }
+}
+
+#[test]
+fn samples_follow_weights() {
+    // Atoms are true with odds 1 to 4, so worlds with 1 and with 2 weigh in as N·4 to C(N, 2).
+    for (text, n, share) in
+        [("exists x P(x)", 2, 1.0 / 9.0), ("0.35 <~ ||P(x)||_x <~ 0", 8, 28.0 / 60.0)]
+    {
+        let mut theory = theory(text);
+        theory.weights.push((Pred(0), RBig::ONE / RBig::from(2u8), RBig::from(2u8)));
+        let has_two =
+            |world: &&World| world.predicates[0].iter().filter(|&&atom| atom).count() == 2;
+        let seen = draw(&theory, n, 9000, 1).iter().filter(has_two).count() as f64 / 9000.0;
+        assert!((seen - share).abs() < 0.02, "{text}: {seen}");
+    }
+}
+
+#[test]
+fn samples_depend_on_the_seed_and_not_on_threads() {
+    let theory = case("hierarchy");
+    let with = |threads, seed| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| draw(&theory, 6, 5, seed))
+    };
+    assert_eq!(with(1, 7), with(3, 7));
+    assert_ne!(with(1, 7), with(1, 8));
+}
+
+#[test]
+fn a_world_is_written_as_its_true_atoms() {
+    let theory = theory("Rain and Likes(Fred, f(Fred))");
+    let predicates = vec![vec![true], vec![false, true, false, false]];
+    let (functions, constants) = (vec![vec![1, 0]], vec![1]);
+    let world = World { predicates, functions, constants, ..World::first(&theory.vocabulary, 2) };
+    let atoms = ["Rain", "Likes(1, 2)", "f(1) = 2", "f(2) = 1", "Fred = 2"];
+    assert_eq!(true_atoms(&theory.vocabulary, &world), atoms);
+}
+
+#[test]
+fn a_job_too_large_is_refused_and_one_too_long_is_stopped() {
+    let (posets, tau) = (case("posets"), [Tolerances::default()]);
+    let refused = count(&posets, 100_000, &tau, &Budget::unlimited()).unwrap_err();
+    assert!(
+        matches!(&refused, Error::Input(why) if why.message.contains("1.0e10 atoms")),
+        "{refused}"
+    );
+    let stopped = count(&posets, 20, &tau, &Budget::unlimited().with_steps(20_000_000));
+    assert!(matches!(stopped, Err(Error::Stopped(Stop::Steps))));
+}
