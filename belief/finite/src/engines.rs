@@ -245,7 +245,7 @@ impl<'a> Engines<'a> {
     ) -> Result<(Vec<Counts<T>>, &'static str), Error> {
         let theory = &self.factors.parts[part].restriction.theory;
         let ground = |budget: &Budget| {
-            let counts = worlds_ground::count(theory, n, settings, budget)?;
+            let counts = worlds_symmetric::count(theory, n, settings, budget)?;
             Ok((counts.into_iter().map(T::convert).collect(), "ground"))
         };
         let trial = |steps| match ground(&budget.with_steps(steps)) {

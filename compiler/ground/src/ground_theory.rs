@@ -7,12 +7,11 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
+use worlds_counter::gates::{FALSE, Gates, TRUE};
 use worlds_counter::{Lit, Problem, Var};
 use worlds_language::{Formula, Polynomial, Symbol, Tolerances};
 
 use crate::atoms::Atoms;
-use crate::encode::Encoder;
-use crate::gates::{FALSE, Gates, TRUE};
 use crate::grounder::{Grounder, sides};
 use crate::statistic::{Condition, is_statistic};
 use crate::subtheory::Subtheory;
@@ -159,7 +158,7 @@ impl GroundTheory {
     pub fn into_problem(mut self, budget: &Budget) -> Result<(Problem, Atoms), Stop> {
         let Goal { mut required, statistics } = self.goals.swap_remove(0);
         required.push(statistics[0].signal(&mut self.gates, &self.sums, budget)?);
-        let (mut problem, _) = Encoder::encode(&self.gates, &required, &[], budget)?;
+        let (mut problem, _) = self.gates.encode(&required, &[], budget)?;
         for (atoms, on, off) in &self.weights {
             for atom in atoms.clone().map(Var::new) {
                 problem.set_weight(atom.positive(), on.clone());
@@ -179,7 +178,7 @@ impl GroundTheory {
     ) -> Result<(Problem, Vec<Vec<Lit>>), Stop> {
         let open = |&sum: &usize| self.sums[sum].iter().copied().filter(|&signal| signal != TRUE);
         let watched = sums.iter().flat_map(open).collect_vec();
-        let (problem, lits) = Encoder::encode(&self.gates, required, &watched, budget)?;
+        let (problem, lits) = self.gates.encode(required, &watched, budget)?;
         let mut lits = lits.into_iter();
         Ok((
             problem,

@@ -7,10 +7,8 @@
 //! 2. [`Atoms`] numbers the ground atoms of their symbols.
 //! 3. A [`GroundTheory`] holds the formulas as gates over those atoms, and encodes them as clauses.
 
-pub mod arithmetic;
+mod arithmetic;
 mod atoms;
-pub mod encode;
-pub mod gates;
 mod ground_theory;
 mod grounder;
 mod grounding;

@@ -9,9 +9,10 @@ use std::collections::BTreeSet;
 use dashu::integer::IBig;
 use worlds_base::{Budget, Stop};
 use worlds_counter::Lit;
+use worlds_counter::gates::Gates;
 use worlds_language::{Formula, Polynomial, Tolerance};
 
-use crate::gates::Gates;
+use crate::arithmetic::at_most_zero;
 use crate::subtheory::Subtheory;
 
 /// A test on the values of the [sums](crate::GroundTheory::sums) of a ground theory.
@@ -56,7 +57,7 @@ impl Condition {
         budget: &Budget,
     ) -> Result<Lit, Stop> {
         match self {
-            Condition::AtMostZero(polynomial) => gates.at_most_zero(polynomial, sums, budget),
+            Condition::AtMostZero(polynomial) => at_most_zero(gates, polynomial, sums, budget),
             Condition::Not(inner) => Ok(!inner.signal(gates, sums, budget)?),
             Condition::All(parts) => {
                 let parts = parts.iter().map(|part| part.signal(gates, sums, budget));

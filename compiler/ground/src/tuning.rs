@@ -6,6 +6,8 @@
 pub const SUBFORMULA_STEPS: u64 = 40;
 /// The grounder visits this many subformulas between checks of its budget, which read the clock.
 pub const VISITS_BETWEEN_CHECKS: u64 = 1024;
+/// The steps that building one full adder takes.
+pub const ADDER_STEPS: u64 = 100;
 /// The steps that grounding even the smallest theory takes.
 pub const SET_UP_STEPS: u64 = 20_000;
 

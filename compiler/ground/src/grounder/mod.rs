@@ -10,14 +10,15 @@ use dashu::integer::IBig;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_counter::Lit;
+use worlds_counter::gates::{FALSE, Gates, Lits, TRUE};
 use worlds_language::{
     Comparison, Const, Count, Formula, Inequalities, Polynomial, Quantity, Symbol, Term,
     Tolerances, Var,
 };
 
 pub(crate) use self::terms::application;
+use crate::arithmetic::{at_most_zero, modulo};
 use crate::atoms::{Atoms, Tuple};
-use crate::gates::{FALSE, Gates, Lits, TRUE};
 use crate::tuning::{SUBFORMULA_STEPS, VISITS_BETWEEN_CHECKS};
 
 /// The constants that are known to name given elements. They have no atoms.
@@ -169,7 +170,7 @@ impl<'a> Grounder<'a> {
                     Quantity::AtMost(k) => self.gates.at_most(&instances, k),
                     Quantity::AtLeast(k) => self.gates.at_least(&instances, k),
                     Quantity::Modulo { remainder, modulus } => {
-                        self.gates.modulo(&instances, remainder, modulus)
+                        modulo(&mut self.gates, &instances, remainder, modulus)
                     }
                 }
             }
@@ -177,7 +178,8 @@ impl<'a> Grounder<'a> {
                 let prepared = binder.comparison.as_ref().expect("it is the last kind of binder");
                 let sums = self.counts(&prepared.inequalities.counts)?;
                 let sides = prepared.sides.iter();
-                let sides = sides.map(|side| self.gates.at_most_zero(side, &sums, self.budget));
+                let sides =
+                    sides.map(|side| at_most_zero(&mut self.gates, side, &sums, self.budget));
                 let sides = sides.collect::<Result<Lits, Stop>>()?;
                 self.gates.and(sides)
             }

@@ -6,10 +6,10 @@
 
 use worlds_base::Stop;
 use worlds_counter::Lit;
+use worlds_counter::gates::{FALSE, Lits, TRUE};
 use worlds_language::{Symbol, Term};
 
 use super::{Grounder, atom};
-use crate::gates::{FALSE, Lits, TRUE};
 use crate::tuning::JOINT_CASES;
 
 /// Some signals, and the number of the tuple that the arguments denote when they all hold.

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use dashu::integer::UBig;
+use worlds_counter::gates::{Adder, Gate, Gates, TRUE};
 use worlds_counter::{Lit, Var};
-use worlds_ground::arithmetic::Adder;
-use worlds_ground::gates::{Gate, Gates, TRUE};
 
 /// How many atoms take all their values within one [`Column`].
 pub(super) const COLUMN_ATOMS: usize = 9;
@@ -93,9 +91,8 @@ impl Program {
                     program.fresh()
                 }
                 Gate::Linear(linear) => {
-                    let big = |number: i64| UBig::from(number.unsigned_abs());
-                    let terms = linear.terms().iter().map(|term| big(term.0)).zip(operands);
-                    program.threshold(terms.collect(), big(linear.bound()), &big(linear.total()))
+                    let terms = linear.terms().iter().map(|term| term.0.into()).zip(operands);
+                    program.inequality(terms, linear.bound().into())
                 }
             };
         }

@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use worlds_base::{Budget, Stop};
 use worlds_counter::{Counter, Lit, Options, Outcome, TallyCounter};
-use worlds_ground::encode::Encoder;
 use worlds_ground::{Condition, GroundTheory};
 
 use super::counter::{BoxedCounter, CompletionCounter, Totals, zeros};
@@ -75,7 +74,7 @@ pub(super) fn with_constraints<'a>(
     let (options, mut counters) = (options(statistics.len() * groups.len(), budget), Vec::new());
     for ((setting, statistics), group) in statistics.iter().enumerate().cartesian_product(&groups) {
         let required = [&group.required[..], &[statistics[0], statistics[group.goals[0]]]].concat();
-        let (problem, _) = Encoder::encode(&gates, &required, &[], budget)?;
+        let (problem, _) = gates.encode(&required, &[], budget)?;
         let counter = Counter::new(&problem, &options, ground.integer_weights(), budget)?;
         counters.push((counter, setting, group.goals.clone()));
     }

@@ -8,10 +8,9 @@ use std::sync::Arc;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
+use worlds_counter::gates::Gates;
 use worlds_counter::{Lit, Solver, Var};
 use worlds_ground::GroundTheory;
-use worlds_ground::encode::Encoder;
-use worlds_ground::gates::Gates;
 
 use super::bit_parallel::{COLUMN_ATOMS, Column, Program};
 use super::counter::{BoxedCounter, CompletionCounter, Totals};
@@ -41,7 +40,7 @@ impl TruthTable {
             let known = gates.and([required[0], statistics[0]]);
             roots.extend(required.iter().zip(statistics).map(|(&r, s)| gates.and([known, r, s])));
         }
-        let (problem, _) = Encoder::encode(&gates, &ground.goals[0].required, &[], budget)?;
+        let (problem, _) = gates.encode(&ground.goals[0].required, &[], budget)?;
         let readers = gates.readers([required[0]]);
         let order = (0..gates.atoms()).sorted_by_key(|&atom| Reverse(readers[atom]));
         Ok(TruthTable {

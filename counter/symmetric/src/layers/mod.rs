@@ -16,9 +16,8 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use worlds_base::{Budget, Stop};
+use worlds_counter::gates::TRUE;
 use worlds_counter::{Lit, Var};
-use worlds_ground::encode::Encoder;
-use worlds_ground::gates::TRUE;
 use worlds_ground::{GroundTheory, Subtheory};
 
 use self::extender::{Extender, Extension, SearchSpace};
@@ -71,7 +70,7 @@ impl<'a> Layers<'a> {
         may_forget: bool,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let (problem, _) = Encoder::encode(&ground.gates, &ground.goals[0].required, &[], budget)?;
+        let (problem, _) = ground.gates.encode(&ground.goals[0].required, &[], budget)?;
         let (propagator, atoms) = (Propagator::new(&problem, budget)?, ground.atoms.count());
         if ORDER_STEPS_PER_ATOM * atoms as u64 > NOTABLE_STEPS {
             budget.reserve(ORDER_BYTES_PER_ATOM * atoms as u64)?;

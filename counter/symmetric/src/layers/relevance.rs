@@ -4,9 +4,9 @@
 //! have the same completions: each constraint that one has yet to meet reads the same in the
 //! other. The finished rows of a Latin square matter only by the symbols left for each column.
 
+use worlds_counter::gates::{Gate, TRUE};
 use worlds_counter::{Lit, Var};
 use worlds_ground::GroundTheory;
-use worlds_ground::gates::{Gate, TRUE};
 
 use crate::symmetry::MarkedAtom;
 

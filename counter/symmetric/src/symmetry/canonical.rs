@@ -90,9 +90,7 @@ impl<'a> Canoniser<'a> {
             marks,
             partitions: vec![Partition { order, cell }],
             colours: vec![0; swaps.len()],
-            /// The structure whose form is being sought.
             given: Bits::default(),
-            /// The points that have been individualised on the way to the current node.
             path: Vec::new(),
             automorphisms: Vec::new(),
             invariants: Vec::new(),
