@@ -10,14 +10,15 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
+use worlds_base::{Budget, Diagnostic, Error, Semiring, Stop, Wide};
 use worlds_counter::Problem;
-use worlds_language::limits::MAX_SIZE;
-use worlds_language::{Counts, Theory, Tolerances, enumerate};
+use worlds_language::tuning::MAX_SIZE;
+use worlds_language::{Counts, Factor, Factorisation, Theory, Tolerances, enumerate};
 use worlds_lifted::{Obstacle, Plan, Reason};
 
-use crate::factors::{Factors, Part};
-use crate::precision::Precision;
+use crate::arithmetic::{Arithmetic, EXACT, FLOAT};
+use crate::product::multiply;
+use crate::tuning::{FIRST_TURN, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE};
 
 /// How worlds are to be counted.
 #[derive(Clone, Debug, Default)]
@@ -45,8 +46,9 @@ pub trait ModelCounter: Debug + Send + Sync {
 pub struct Engines<'a> {
     theory: &'a Theory,
     engine: Engine,
-    factors: Factors,
-    /// For each part that is its own twin, once it is known: its lifted plan, or why it has none.
+    factorisation: Factorisation,
+    /// The lifted plan of each part, or why it has none, once that is known. Of several parts that
+    /// differ only in their names, just the first is planned and counted.
     plans: Vec<OnceLock<Box<Planned>>>,
 }
 
@@ -55,25 +57,18 @@ type Planned = Result<Plan, Obstacle>;
 /// How far the lifted engine applies to a theory.
 #[derive(Clone, Debug)]
 pub struct Lifting {
-    /// How the cost of the dearest lifted part grows with the size, in words.
+    /// How the cost of the most costly lifted part grows with the size, in words.
     pub growth: Option<String>,
     /// For each kind of part that cannot be lifted, the statement to blame.
     pub obstacles: Vec<Diagnostic>,
 }
 
-/// A trial of grounding with fewer steps than this is not worth starting.
-const LEAST_TRIAL: f64 = 5e6;
-/// The steps in the first turns of planning and of grounding.
-const FIRST_TURN: u64 = 2_000_000;
-/// The largest sizes at which grounding has a fair chance against lifting, and a slight one.
-const RACED_SIZES: [usize; 2] = [16, 64];
-
 impl<'a> Engines<'a> {
     /// Nothing is planned until it is needed, so an `engine` that does not apply fails at a count.
     pub fn new(theory: &'a Theory, engine: Engine) -> Self {
-        let factors = Factors::new(theory);
-        let plans = factors.parts.iter().map(|_| OnceLock::new()).collect();
-        Engines { theory, engine, factors, plans }
+        let factorisation = Factorisation::new(theory);
+        let plans = factorisation.factors.iter().map(|_| OnceLock::new()).collect();
+        Engines { theory, engine, factorisation, plans }
     }
 
     /// The number of independent parts.
@@ -81,21 +76,25 @@ impl<'a> Engines<'a> {
         self.plans.len()
     }
 
-    /// The plan of a part that is its own twin.
+    /// The plan of a part, which is made when it is first needed.
     fn plan(&self, part: usize, budget: &Budget) -> Result<&Planned, Stop> {
         if let Some(known) = self.plans[part].get() {
             return Ok(known);
         }
-        match Plan::within(&self.factors.parts[part].restriction.theory, budget) {
+        match Plan::within(&self.factorisation.factors[part].restriction.theory, budget) {
             Err(Obstacle { reason: Reason::Stopped(stop), .. }) => Err(stop),
             plan => Ok(self.plans[part].get_or_init(|| Box::new(plan))),
         }
     }
 
-    /// One part of each shape, with its plan.
-    fn all_plans(&self, budget: &Budget) -> Result<Vec<(&Part, &Planned)>, Stop> {
-        let parts =
-            self.factors.parts.par_iter().enumerate().filter(|(index, part)| part.twin == *index);
+    /// Each part that is not a renaming of an earlier one, with its plan.
+    fn all_plans(&self, budget: &Budget) -> Result<Vec<(&Factor, &Planned)>, Stop> {
+        let parts = self
+            .factorisation
+            .factors
+            .par_iter()
+            .enumerate()
+            .filter(|(index, part)| part.twin == *index);
         parts.map(|(index, part)| Ok((part, self.plan(index, budget)?))).collect()
     }
 
@@ -128,8 +127,11 @@ impl<'a> Engines<'a> {
         let plans: FxHashMap<_, _> = plans
             .map(|(part, plan)| Some((part.twin, plan.as_ref().ok()?)))
             .collect::<Option<_>>()?;
-        let jobs =
-            self.factors.parts.iter().map(|part| (part.twin, own_settings(part, settings).0));
+        let jobs = self
+            .factorisation
+            .factors
+            .iter()
+            .map(|part| (part.twin, own_settings(part, settings).0));
         Some(jobs.unique().map(|(twin, own)| plans[&twin].estimate_cost(n, &own, budget)).sum())
     }
 
@@ -140,7 +142,7 @@ impl<'a> Engines<'a> {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts>, Error> {
-        Ok(self.count_by(n, settings, budget)?.0)
+        Ok(self.count_by(&EXACT, n, settings, budget)?.0)
     }
 
     /// The counts to at least nine digits, for each setting.
@@ -150,12 +152,13 @@ impl<'a> Engines<'a> {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts<Wide>>, Error> {
-        Ok(self.count_by(n, settings, budget)?.0)
+        Ok(self.count_by(&FLOAT, n, settings, budget)?.0)
     }
 
     /// The counts, and the names of the engines that were used.
-    pub(crate) fn count_by<T: Precision>(
+    pub(crate) fn count_by<T: Semiring>(
         &self,
+        arithmetic: &Arithmetic<T>,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
@@ -171,9 +174,9 @@ impl<'a> Engines<'a> {
                 let count = |tau| self.count_externally(&**counter, n, tau, budget);
                 (settings.iter().map(count).try_collect()?, "external")
             }
-            _ => return self.count_parts(n, settings, budget),
+            _ => return self.count_parts(arithmetic, n, settings, budget),
         };
-        Ok((counts.into_iter().map(T::convert).collect(), name.to_owned()))
+        Ok((arithmetic.convert_all(counts), name.to_owned()))
     }
 
     fn count_externally(
@@ -197,8 +200,9 @@ impl<'a> Engines<'a> {
         Ok(Counts { kb, queries })
     }
 
-    fn count_parts<T: Precision>(
+    fn count_parts<T: Semiring>(
         &self,
+        arithmetic: &Arithmetic<T>,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
@@ -212,13 +216,14 @@ impl<'a> Engines<'a> {
         let mut names = BTreeSet::new();
         let mut by_setting = vec![Vec::new(); settings.len()];
         let mut known = FxHashMap::default();
-        for part in &self.factors.parts {
+        for part in &self.factorisation.factors {
             budget.check()?;
             let (own, which) = own_settings(part, settings);
             let counts: &Vec<_> = match known.entry((part.twin, own)) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
-                    let (counts, name) = self.count_part(part.twin, n, &entry.key().1, budget)?;
+                    let (counts, name) =
+                        self.count_part(arithmetic, part.twin, n, &entry.key().1, budget)?;
                     names.insert(name);
                     entry.insert(counts)
                 }
@@ -228,39 +233,42 @@ impl<'a> Engines<'a> {
         if names.is_empty() {
             names.insert(if matches!(self.engine, Engine::Ground) { "ground" } else { "lifted" });
         }
-        let free = self.factors.free_factor(self.theory, n, budget)?;
-        let queries = self.theory.queries.len();
-        let counts = by_setting.iter().map(|parts| self.factors.product(n, &free, parts, queries));
-        Ok((counts.collect(), names.iter().join("+")))
+        let whole = (self.theory, &self.factorisation);
+        Ok((multiply(arithmetic, whole, n, &by_setting, budget)?, names.iter().join("+")))
     }
 
-    /// Neither planning nor grounding knows its cost, so at small sizes they take ever longer turns.
-    /// Where there is a plan and it is dear, grounding gets a fraction of what that would take.
-    fn count_part<T: Precision>(
+    /// Counts one part. The costs of planning and of grounding cannot be predicted, so at small
+    /// sizes the two take ever longer turns. Once there is a plan, grounding gets a fraction of the
+    /// steps that the plan is predicted to take.
+    fn count_part<T: Semiring>(
         &self,
+        arithmetic: &Arithmetic<T>,
         part: usize,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<(Vec<Counts<T>>, &'static str), Error> {
-        let theory = &self.factors.parts[part].restriction.theory;
+        let theory = &self.factorisation.factors[part].restriction.theory;
         let ground = |budget: &Budget| {
             let counts = worlds_symmetric::count(theory, n, settings, budget)?;
-            Ok((counts.into_iter().map(T::convert).collect(), "ground"))
+            Ok((arithmetic.convert_all(counts), "ground"))
         };
-        let trial = |steps| match ground(&budget.with_steps(steps)) {
-            Err(Error::Stopped(Stop::Steps | Stop::Memory)) => None,
-            Err(error) if error.refusal().is_some() => None,
-            settled => Some(settled),
+        // A grounding that is too large, or outgrows memory, leaves the job to the other engine.
+        let trial = |steps| match budget.attempt(steps, ground) {
+            Err(Error::TooLarge(_) | Error::Stopped(Stop::Memory)) => None,
+            outcome => outcome.transpose(),
         };
         if matches!(self.engine, Engine::Ground) {
             return ground(budget);
         }
-        let [is_raced, has_chance] =
-            RACED_SIZES.map(|most| matches!(self.engine, Engine::Auto) && n <= most);
+        let [is_small, is_moderate] = [SMALL_SIZE, MODERATE_SIZE]
+            .map(|most| matches!(self.engine, Engine::Auto) && n <= most);
         let mut turn = FIRST_TURN;
-        while is_raced && matches!(self.plan(part, &budget.with_steps(turn)), Err(Stop::Steps)) {
-            budget.check()?;
+        while is_small
+            && budget
+                .attempt(turn, |budget| self.plan(part, budget))
+                .is_ok_and(|plan| plan.is_none())
+        {
             if let Some(settled) = trial(turn) {
                 return settled;
             }
@@ -269,20 +277,21 @@ impl<'a> Engines<'a> {
         let plan = match self.plan(part, budget) {
             Ok(Ok(plan)) => plan,
             Ok(Err(_)) => return ground(budget),
-            Err(Stop::Memory) if is_raced => return ground(budget),
+            Err(Stop::Memory) if is_small => return ground(budget),
             Err(stop) => return Err(stop.into()),
         };
-        let cost = if has_chance { T::cost(plan, n, settings, budget) } else { 0.0 };
-        let share = cost / if is_raced { 4.0 } else { 64.0 };
+        let cost =
+            if is_moderate { (arithmetic.lifted_cost)(plan, n, settings, budget) } else { 0.0 };
+        let share = cost / if is_small { 4.0 } else { 64.0 };
         if let Some(settled) = (share > LEAST_TRIAL).then(|| trial(share as u64)).flatten() {
             return settled;
         }
-        Ok((T::count(plan, n, settings, budget)?, "lifted"))
+        Ok(((arithmetic.lifted_count)(plan, n, settings, budget)?, "lifted"))
     }
 }
 
 /// The different settings of a part's own tolerances, and which of them each of `settings` is.
-fn own_settings(part: &Part, settings: &[Tolerances]) -> (Vec<Tolerances>, Vec<usize>) {
+fn own_settings(part: &Factor, settings: &[Tolerances]) -> (Vec<Tolerances>, Vec<usize>) {
     let all = settings.iter().map(|tau| Tolerances(part.restriction.select(&tau.0))).collect_vec();
     let own = all.iter().unique().cloned().collect_vec();
     let which = all.iter().filter_map(|tau| own.iter().position(|known| known == tau)).collect();

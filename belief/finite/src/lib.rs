@@ -19,11 +19,12 @@
 //! ```
 
 mod advice;
+mod arithmetic;
 mod engines;
-mod factors;
 mod point;
-mod precision;
+mod product;
 mod tau;
+mod tuning;
 mod wfomc;
 
 pub use advice::no_world_advice;

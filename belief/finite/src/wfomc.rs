@@ -4,7 +4,7 @@ use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error, Wide};
 use worlds_language::{Model, Tolerances};
 
-use crate::precision::Precision;
+use crate::arithmetic::divide_exactly;
 use crate::{Engine, Engines};
 
 /// The total weight of a file's structures.
@@ -12,7 +12,7 @@ use crate::{Engine, Engines};
 pub enum Weight {
     /// Without soft rules, it is a rational number.
     Exact(RBig),
-    /// With them it is not, and has at least nine good digits.
+    /// With soft rules it is irrational, and is given to at least nine digits.
     Rounded(Wide),
 }
 
@@ -29,6 +29,6 @@ pub fn count_model(model: &Model, engine: Engine, budget: &Budget) -> Result<Wei
     Ok(if model.is_rounded {
         Weight::Rounded(engines.estimate(n, &settings, budget)?[0].kb / Wide::from(&placements))
     } else {
-        Weight::Exact(engines.count(n, &settings, budget)?[0].kb.over(&placements))
+        Weight::Exact(divide_exactly(&engines.count(n, &settings, budget)?[0].kb, &placements))
     })
 }

@@ -3,7 +3,7 @@
 use std::iter::Sum;
 use std::ops::Add;
 
-use worlds_base::{Budget, Diagnostic};
+use worlds_base::{Budget, Diagnostic, Error};
 use worlds_counter::Var;
 use worlds_language::{Formula, Quantity, Symbol, Term, Vocabulary};
 
@@ -26,9 +26,9 @@ impl Size {
     }
 
     /// Refuses a grounding that would not fit.
-    pub fn admit(&self, n: usize, budget: &Budget) -> Result<(), Diagnostic> {
+    pub fn admit(&self, n: usize, budget: &Budget) -> Result<(), Error> {
         if n == 0 {
-            return Err(Diagnostic::new("a world has at least one element"));
+            return Err(Diagnostic::new("a world has at least one element").into());
         }
         let numbered = self.atoms + self.literals < Var::LIMIT as f64;
         if numbered && self.bytes() <= budget.memory() as f64 {
@@ -40,12 +40,12 @@ impl Size {
             rounded(self.literals),
             rounded(self.bytes() / f64::from(1 << 20))
         );
-        Err(Diagnostic::new(message).help(match numbered {
+        Err(Error::TooLarge(Diagnostic::new(message).help(match numbered {
             true => {
                 format!("try a smaller size, or more memory than {} MiB", budget.memory() >> 20)
             }
             false => "try a smaller size".to_owned(),
-        }))
+        })))
     }
 }
 

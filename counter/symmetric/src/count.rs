@@ -121,7 +121,7 @@ fn unmentioned(whole: &Subtheory, budget: &Budget) -> Result<RBig, Error> {
             let (n, name) = (whole.n, &signature.name);
             let message =
                 format!("the count at N = {n} is too large: `{name}` has {tuples:.1e} atoms");
-            return Err(Diagnostic::new(message).help("try a smaller size").into());
+            return Err(Error::TooLarge(Diagnostic::new(message).help("try a smaller size")));
         }
         budget.spend(bytes as u64)?;
         powers.push(base.pow(tuples as _));

@@ -330,7 +330,7 @@ fn a_job_too_large_is_refused_and_one_too_long_is_stopped() {
     let (posets, tau) = (case("posets"), [Tolerances::default()]);
     let refused = count(&posets, 100_000, &tau, &Budget::unlimited()).unwrap_err();
     assert!(
-        matches!(&refused, Error::Input(why) if why.message.contains("1.0e10 atoms")),
+        matches!(&refused, Error::TooLarge(why) if why.message.contains("1.0e10 atoms")),
         "{refused}"
     );
     let stopped = count(&posets, 20, &tau, &Budget::unlimited().with_steps(20_000_000));
