@@ -117,6 +117,13 @@ impl<'a> Engines<'a> {
         Ok(Lifting { growth, obstacles })
     }
 
+    /// What has kept parts from being lifted in the counts so far, which explains a slow count.
+    pub fn obstacles(&self) -> Vec<Diagnostic> {
+        let obstacles = self.plans.iter().filter_map(|plan| plan.get()?.as_ref().as_ref().err());
+        let explain = |obstacle: &Obstacle| Diagnostic::from(obstacle.clone());
+        obstacles.map(explain).collect()
+    }
+
     /// The nanoseconds that [`Engines::estimate`] should take, known only if every part is lifted
     /// and can be planned within `budget`.
     pub fn estimate_cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> Option<f64> {
@@ -211,7 +218,7 @@ impl<'a> Engines<'a> {
             && let Some(obstacle) =
                 self.all_plans(budget)?.iter().find_map(|entry| entry.1.as_ref().err())
         {
-            return Err(obstacle.clone().into());
+            return Err(Error::DoesNotApply(obstacle.clone().into()));
         }
         let mut names = BTreeSet::new();
         let mut by_setting = vec![Vec::new(); settings.len()];

@@ -12,7 +12,7 @@
 //! )?;
 //! let budget = Budget::unlimited();
 //!
-//! let settings = Tau::settings(&["1/4".parse()?], &theory)?;
+//! let settings = Tau::settings_at(&["1/4".parse()?], &theory, 8)?;
 //! let points = Engines::new(&theory, Engine::Auto).points(8, &settings, &budget)?;
 //! assert_eq!(points[0].counts.as_ref().unwrap().kb, 107_048.into());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -20,6 +20,7 @@
 
 mod advice;
 mod arithmetic;
+mod default_tolerance;
 mod engines;
 mod point;
 mod product;
@@ -27,7 +28,7 @@ mod tau;
 mod tuning;
 mod wfomc;
 
-pub use advice::no_world_advice;
+pub use advice::{Advice, NoWorld, fixed_size, no_world_advice, rounding};
 pub use engines::{Engine, Engines, Lifting, ModelCounter};
 pub use point::Point;
 pub use tau::{MAX_SETTINGS, Tau, describe_setting};

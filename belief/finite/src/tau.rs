@@ -1,4 +1,4 @@
-//! Grids of tolerances, as `--tau` describes them.
+//! Lists of values for the tolerances, and the grid of settings that they describe.
 
 use std::str::FromStr;
 
@@ -7,6 +7,8 @@ use itertools::Itertools;
 use worlds_base::number::parse_rational;
 use worlds_base::{Diagnostic, nearest_name};
 use worlds_language::{Theory, Tolerances};
+
+use crate::default_tolerance::default_tolerances;
 
 /// The most settings that one grid may have.
 pub const MAX_SETTINGS: usize = 10_000;
@@ -78,15 +80,23 @@ impl Tau {
             .collect())
     }
 
-    /// The [`Tau::grid`] for counting at given sizes, where a tolerance left unset is 1/20.
-    pub fn settings(all: &[Tau], theory: &Theory) -> Result<Vec<Tolerances>, Diagnostic> {
-        let default = RBig::from_parts(1.into(), 20u8.into());
-        let fill = |setting: Vec<Option<RBig>>| {
-            Tolerances(
-                setting.into_iter().map(|tau| tau.unwrap_or_else(|| default.clone())).collect(),
-            )
-        };
+    /// The [`Tau::grid`] for counting at size `n`. A tolerance left unset is 1/20, or less if it is
+    /// compared with a number near 0 or 1.
+    pub fn settings_at(
+        all: &[Tau],
+        theory: &Theory,
+        n: usize,
+    ) -> Result<Vec<Tolerances>, Diagnostic> {
+        let defaults = default_tolerances(theory, n).0;
+        let or_default = |(set, default): (Option<RBig>, &RBig)| set.unwrap_or(default.clone());
+        let fill =
+            |set: Vec<_>| Tolerances(set.into_iter().zip(&defaults).map(or_default).collect());
         Ok(Tau::grid(all, theory)?.into_iter().map(fill).collect())
+    }
+
+    /// The [`Tau::grid`], where a tolerance left unset is 1/20.
+    pub fn settings(all: &[Tau], theory: &Theory) -> Result<Vec<Tolerances>, Diagnostic> {
+        Tau::settings_at(all, theory, 1)
     }
 }
 
@@ -109,7 +119,10 @@ fn position(name: &str, theory: &Theory) -> Result<usize, Diagnostic> {
         Diagnostic::new(format!("there is no tolerance named `{name}`")).help(
             match nearest_name(name, names()) {
                 Some(near) => format!("did you mean `{near}`?"),
-                None => "`worlds check` lists the tolerances".to_owned(),
+                None if theory.tolerances.is_empty() => {
+                    "the knowledge base has no tolerance".into()
+                }
+                None => format!("the tolerances include {}", names().take(10).join(", ")),
             },
         )
     })
@@ -122,7 +135,7 @@ mod tests {
     fn settings(flags: &[&str]) -> Result<Vec<String>, Diagnostic> {
         let theory = Theory::from_text("P(x) ~>_a Q(x)\nQ(x) ~> P(x)").unwrap();
         let all = flags.iter().map(|flag| flag.parse().unwrap()).collect_vec();
-        Ok(Tau::settings(&all, &theory)?.iter().map(|tau| tau.0.iter().join(" ")).collect())
+        Ok(Tau::settings_at(&all, &theory, 9)?.iter().map(|tau| tau.0.iter().join(" ")).collect())
     }
 
     #[test]

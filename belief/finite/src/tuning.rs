@@ -1,4 +1,4 @@
-//! The constants that steer the choice of an engine. None affects a count.
+//! The constants that steer the choice of an engine and the search for advice. None affects a count.
 //!
 //! Work is measured in steps, and a step is about a nanosecond.
 
@@ -10,3 +10,8 @@ pub const MODERATE_SIZE: usize = 64;
 pub const FIRST_TURN: u64 = 2_000_000;
 /// A trial of grounding with fewer steps than this is not worth starting.
 pub const LEAST_TRIAL: f64 = 5e6;
+
+/// The most steps spent on checking one piece of advice, so that it adds no noticeable wait.
+pub const ADVICE_STEPS: u64 = 100_000_000;
+/// The search for a fixed size gives up if there are more candidates than those steps could count.
+pub const MOST_CANDIDATE_SIZES: usize = 20_000;

@@ -1,0 +1,113 @@
+//! Beliefs at given sizes: default tolerances, advice, and the choice of an engine.
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_finite::{
+    Advice, Budget, Engine, Engines, Error, NoWorld, Point, Tau, Theory, Tolerances, fixed_size,
+    rounding,
+};
+
+const ISLAND: &str = "exists! x Culprit(x)\nforall x (Culprit(x) -> Match(x))
+    ||Match(x)||_x ~= 0.01\nMatch(Sam)\nquery Culprit(Sam)";
+const SIZED: &str = "forall x (User(x) <-> not Film(x))\nexists=200 x User(x)\nexists=50 x Film(x)
+    exists=10 x Horror(x)\nforall x (Horror(x) -> Film(x))\n||User(x)||_x ~= 0.8
+    forall u, f (Likes(u, f) -> User(u) and Film(f))\nUser(Uma) and Horror(Alien)";
+const ROUNDED: &str = "forall x (Young(x) <-> not Old(x))\n||Young(x)||_x ~= 0.35
+    ||Old(x)||_x ~= 0.64\n||Ill(x) | Old(x)||_x ~= 0.2";
+
+fn theory(text: &str) -> Theory {
+    Theory::from_text(text).unwrap()
+}
+
+fn points(theory: &Theory, n: usize, taus: &[&str]) -> Vec<Point> {
+    let taus = taus.iter().map(|tau| tau.parse().unwrap()).collect_vec();
+    let settings = Tau::settings_at(&taus, theory, n).unwrap();
+    Engines::new(theory, Engine::Auto).estimated_points(n, &settings, &Budget::unlimited()).unwrap()
+}
+
+#[test]
+fn default_tolerances_follow_the_numbers_and_the_size() {
+    for (text, n, expected) in [
+        ("||P(x)||_x ~= 0.8\n||Q(x)||_x ~= 1/3\nP(x) ~> Q(x)", 1000, "1/20 1/20 1/20"),
+        ("||P(x)||_x ~= 0.1\n||Q(x)||_x ~= 0.9\n||R(x)||_x <~ 0", 1000, "1/100 1/100 1/20"),
+        ("||P(x)||_x ~= 0.002\n||R(x, y)||_{x,y} ~= 0.002", 100, "1/200 1/5000"),
+        ("||P(x)||_x ~= 0.002", 10, "1/20"),
+        ("||P(x)||_x ~=_a 0.5\n||Q(x)||_x ~=_a 0.1", 1000, "1/100"),
+        (
+            "||P(x)||_x ~=_a 0.5\nquery ||P(x)||_x ~=_a 0.1\nquery ||P(x)||_x ~= 0.1",
+            1000,
+            "1/20 1/100",
+        ),
+        ("P(x) ~>_a Q(x)\n||Q(x)||_x ~=_b 0.1\ntolerance a << b", 1000, "1/100 1/100"),
+    ] {
+        let settings = Tau::settings_at(&[], &theory(text), n).unwrap();
+        assert_eq!(settings[0].0.iter().join(" "), expected, "{text}");
+    }
+}
+
+#[test]
+fn small_statistics_come_out_within_fifteen_percent() {
+    for (text, n, expected) in [
+        (ISLAND, 1000, 0.1),
+        ("||P(x)||_x ~= 0.002\nquery P(A)", 1000, 0.002),
+        ("||P(x)||_x ~= 0.002\nquery P(A)", 100_000, 0.002),
+        ("||P(x)||_x ~= 0.998\nquery not P(A)", 5000, 0.002),
+        ("||P(x) | Q(x)||_x ~= 0.02\nQ(A)\nquery P(A)", 2000, 0.02),
+        ("||R(x, y)||_{x,y} ~= 0.002\nA != B\nquery R(A, B)", 100, 0.002),
+    ] {
+        let belief = points(&theory(text), n, &[])[0].beliefs.as_ref().unwrap()[0];
+        assert!((belief / expected - 1.0).abs() < 0.15, "{belief} at N = {n}: {text}");
+    }
+}
+
+#[test]
+fn a_default_window_that_was_narrowed_still_holds_a_world() {
+    let rare = theory("||P(x)||_x ~= 0.013");
+    assert!((1..200).all(|n| points(&rare, n, &[])[0].beliefs.is_some()));
+}
+
+#[test]
+fn a_size_is_called_fixed_only_if_no_other_has_worlds() {
+    let overlapping = "forall x (P(x) or Q(x))\nexists=40 x P(x)\nexists=30 x Q(x)";
+    for (text, expected) in [
+        (SIZED, Some(250)),
+        (&format!("{overlapping}\nexists=7 x (P(x) and Q(x))"), Some(63)),
+        ("distinct A, B, C\nforall x (x = A or x = B or x = C)", Some(3)),
+        ("exists=100000 x (x = x)", Some(100_000)),
+        (overlapping, None),
+        ("forall x (x = A or x = B)", None),
+        ("exists=5 x P(x)", None),
+        ("||P(x)||_x = 1/2", None),
+        ("P(A) and not P(A)", None),
+    ] {
+        assert_eq!(fixed_size(&theory(text), &Budget::unlimited()), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_size_with_no_world_gets_the_advice_that_helps() {
+    let half_a_percent = RBig::ONE / RBig::from(200u8);
+    assert_eq!(rounding(&theory(ROUNDED)), Some(half_a_percent.clone()));
+    assert_eq!(rounding(&theory("||P(x)||_x ~= 1/3\n||Q(x)||_x = 0.25")), None);
+    for (text, n, tau, expected) in [
+        (SIZED, 10, "1/20", Advice::FixedSize(250)),
+        (ROUNDED, 100, "0.001", Advice::Rounded(half_a_percent)),
+        ("distinct A, B, C", 2, "1/20", Advice::DistinctNames(3)),
+        ("||P(x)||_x ~= 0.35", 4, "0.001", Advice::Coarse(2002u16.into())),
+        ("||P(x)||_x ~= 0.3\n||P(x)||_x ~= 0.6", 100, "1/20", Advice::Unknown),
+    ] {
+        let theory = theory(text);
+        let found = NoWorld::diagnose(&theory, &points(&theory, n, &[tau]), &Budget::unlimited());
+        assert_eq!(found, Some(NoWorld { n, advice: expected }), "{text}");
+    }
+}
+
+#[test]
+fn a_count_that_is_stopped_knows_what_kept_it_from_being_lifted() {
+    let theory = theory("exists x P(x)\nforall x, y, z (R(x, y) and R(y, z) -> R(x, z))");
+    let engines = Engines::new(&theory, Engine::Auto);
+    let budget = Budget::unlimited().with_steps(50_000_000);
+    assert!(matches!(engines.count(20, &[Tolerances::default()], &budget), Err(Error::Stopped(_))));
+    let lines = engines.obstacles().into_iter().map(|why| why.span.unwrap().line()).collect_vec();
+    assert_eq!(lines, [2]);
+}
