@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
-use worlds_language::{Symbol, Vocabulary};
+use worlds_language::{Sort, Symbol, Vocabulary};
 
-/// A few elements of the domain, numbered from 0.
+/// A few elements, each numbered from 0 within its sort.
 pub type Tuple = SmallVec<[usize; 4]>;
 
 /// The atoms of one symbol. A function or a constant is one-hot: it has an atom for each value, and
@@ -18,6 +18,8 @@ pub struct SymbolAtoms {
     pub symbol: Symbol,
     /// How many arguments it takes.
     pub arity: usize,
+    /// The size of the sort at each position of a tuple.
+    pub sizes: Tuple,
     /// The numbers of its atoms, in the lexicographic order of their tuples.
     pub atoms: Range<usize>,
 }
@@ -27,16 +29,20 @@ impl SymbolAtoms {
     pub fn is_one_hot(&self) -> bool {
         !matches!(self.symbol, Symbol::Pred(_))
     }
-
-    /// How many elements an atom names.
-    pub fn positions(&self) -> usize {
-        self.arity + usize::from(self.is_one_hot())
-    }
 }
 
-/// The ground atoms of some symbols over a domain. Atom `i` is variable `i` of every problem.
+/// The sort at each position of a symbol's atoms: those of its arguments, then that of any value.
+pub fn position_sorts(vocabulary: &Vocabulary, symbol: Symbol) -> impl Iterator<Item = Sort> {
+    let signature = &vocabulary[symbol];
+    let value = (!matches!(symbol, Symbol::Pred(_))).then_some(signature.result);
+    signature.arguments.iter().copied().chain(value)
+}
+
+/// The ground atoms of some symbols. Atom `i` is variable `i` of every problem. A member of a listed
+/// sort is the same element in every world, so it has no atoms.
 #[derive(Clone, Debug)]
 pub struct Atoms {
+    /// The size of the open sorts.
     pub(crate) n: usize,
     /// The atoms of each symbol, in the order of their numbers.
     pub symbols: Vec<SymbolAtoms>,
@@ -51,10 +57,12 @@ impl Atoms {
         n: usize,
     ) -> Self {
         let mut atoms = Atoms { n, symbols: Vec::new(), first: BTreeMap::new() };
-        for symbol in symbols {
-            let start = atoms.count();
-            let mut of = SymbolAtoms { symbol, arity: vocabulary[symbol].arity, atoms: 0..0 };
-            of.atoms = start..start + n.pow(of.positions() as u32);
+        for symbol in symbols.into_iter().filter(|&symbol| vocabulary[symbol].member.is_none()) {
+            let sorts = position_sorts(vocabulary, symbol);
+            let sizes: Tuple = sorts.map(|sort| vocabulary.size(sort, n)).collect();
+            let (start, arity) = (atoms.count(), vocabulary[symbol].arity);
+            let end = start + sizes.iter().product::<usize>();
+            let of = SymbolAtoms { symbol, arity, sizes, atoms: start..end };
             atoms.first.insert(symbol, start);
             atoms.symbols.push(of);
         }
@@ -75,22 +83,34 @@ impl Atoms {
     pub fn decode(&self, atom: usize) -> (&SymbolAtoms, Tuple) {
         let of = &self.symbols[self.symbols.partition_point(|r| r.atoms.end <= atom)];
         let mut rest = atom - of.atoms.start;
-        let mut tuple = Tuple::from_elem(0, of.positions());
-        for element in tuple.iter_mut().rev() {
-            (rest, *element) = (rest / self.n, rest % self.n);
+        let mut tuple = of.sizes.clone();
+        for (element, size) in tuple.iter_mut().zip(&of.sizes).rev() {
+            (rest, *element) = (rest / size, rest % size);
         }
         (of, tuple)
     }
 
-    /// An atom as people write it, with elements from 1: `Likes(1, 2)`, `Fred = 2`, `f(1) = 3`.
+    /// An atom as people write it: `Likes(1, 2)`, `Fred = 2`, `blood(1) = AB`. Elements are numbered
+    /// from 1 within their sort, and listed members are called by their names.
     pub fn name(&self, vocabulary: &Vocabulary, atom: usize) -> String {
         let (of, tuple) = self.decode(atom);
-        let (arguments, value) = tuple.split_at(of.arity);
+        let elements = position_sorts(vocabulary, of.symbol).zip(tuple);
+        let mut elements = elements.map(|(sort, element)| vocabulary.element_name(sort, element));
         let mut name = vocabulary[of.symbol].name.clone();
-        if !arguments.is_empty() {
-            name += &format!("({})", arguments.iter().map(|element| element + 1).format(", "));
+        if of.arity > 0 {
+            name += &format!("({})", elements.by_ref().take(of.arity).format(", "));
         }
-        value.iter().for_each(|element| name += &format!(" = {}", element + 1));
+        elements.for_each(|value| name += &format!(" = {value}"));
         name
+    }
+
+    /// The names of the atoms that are true in a model.
+    pub fn true_atoms(
+        &self,
+        vocabulary: &Vocabulary,
+        is_true: impl Fn(usize) -> bool,
+    ) -> Vec<String> {
+        let truths = (0..self.count()).filter(|&atom| is_true(atom));
+        truths.map(|atom| self.name(vocabulary, atom)).collect()
     }
 }

@@ -12,7 +12,7 @@ use worlds_counter::{Lit, Problem, Var};
 use worlds_language::{Formula, Polynomial, Symbol, Tolerances};
 
 use crate::atoms::Atoms;
-use crate::grounder::{Grounder, sides};
+use crate::grounder::Grounder;
 use crate::statistic::{Condition, is_statistic};
 use crate::subtheory::Subtheory;
 use crate::tuning::SET_UP_STEPS;
@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
                     Condition::AtMostZero(renumbered)
                 };
                 let at = |tolerances: &&Tolerances| {
-                    let sides = sides(&inequalities, self.grounder.atoms.n, tolerances);
+                    let sides = self.grounder.sides(&inequalities, tolerances);
                     Condition::All(sides.into_iter().map(renumber).collect())
                 };
                 (self.settings.iter().map(at).collect(), true)
@@ -119,7 +119,13 @@ impl GroundTheory {
         budget: &Budget,
     ) -> Result<Self, Stop> {
         budget.spend(SET_UP_STEPS)?;
-        let mut grounder = Grounder::new(&atoms, &subtheory.pins, settings[0], budget);
+        let mut grounder = Grounder::new(
+            &subtheory.theory.vocabulary,
+            &atoms,
+            &subtheory.pins,
+            settings[0],
+            budget,
+        );
         let functionality = grounder.functionality()?;
         let mut builder = Builder { grounder, settings, sums: FxHashMap::default() };
         let mut goals = vec![builder.goal(&subtheory.statements, functionality)?];

@@ -27,7 +27,7 @@ pub fn grounding(
 ) -> Result<Grounding, Error> {
     let mut subtheory = Subtheory::new(theory, n);
     subtheory.statements.extend(query);
-    subtheory.size(theory.vocabulary.symbols()).admit(n, budget)?;
+    subtheory.admit(theory.vocabulary.symbols(), budget)?;
     let atoms = Atoms::new(&theory.vocabulary, theory.vocabulary.symbols(), n);
     let ground = GroundTheory::new(&subtheory, atoms, &[tolerances], budget)?;
     let (problem, atoms) = ground.into_problem(budget)?;

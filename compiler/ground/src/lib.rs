@@ -18,7 +18,7 @@ mod subtheory;
 mod tuning;
 mod world;
 
-pub use atoms::{Atoms, SymbolAtoms, Tuple};
+pub use atoms::{Atoms, SymbolAtoms, Tuple, position_sorts};
 pub use ground_theory::{Goal, GroundTheory};
 pub use grounder::Pins;
 pub use grounding::{Grounding, grounding};

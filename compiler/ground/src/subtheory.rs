@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use worlds_language::{Formula, Symbol, Theory, independent_groups};
+use worlds_base::{Budget, Error, Span};
+use worlds_language::syntax::contains;
+use worlds_language::{Const, Formula, Symbol, Theory, independent_groups};
 
 use crate::atoms::Atoms;
 use crate::grounder::Pins;
@@ -14,13 +16,13 @@ use crate::size::{Measure, Size};
 pub struct Subtheory<'a> {
     /// The theory that they come from.
     pub theory: &'a Theory,
-    /// The size of the domain.
+    /// The size of the open sorts.
     pub n: usize,
     /// The conjuncts of the statements.
     pub statements: Vec<&'a Formula>,
     /// The conjuncts of each query that has any here, by the query's index in the theory.
     pub queries: BTreeMap<usize, Vec<&'a Formula>>,
-    /// The constants whose elements are fixed.
+    /// The constants whose elements are fixed. The members of listed sorts always are.
     pub pins: Pins,
 }
 
@@ -36,7 +38,9 @@ impl<'a> Subtheory<'a> {
     pub fn new(theory: &'a Theory, n: usize) -> Self {
         let mut statements = Vec::new();
         theory.statements.iter().for_each(|statement| flatten(&statement.formula, &mut statements));
-        Subtheory { theory, n, statements, queries: BTreeMap::new(), pins: Pins::new() }
+        let constants = (0..theory.vocabulary.constants.len()).map(Const);
+        let members = constants.filter_map(|name| Some((name, theory.vocabulary.member(name)?)));
+        Subtheory { theory, n, statements, queries: BTreeMap::new(), pins: members.collect() }
     }
 
     /// The knowledge base, with all its queries.
@@ -69,9 +73,36 @@ impl<'a> Subtheory<'a> {
 
     /// The size of its grounding over `symbols`.
     pub fn size(&self, symbols: impl IntoIterator<Item = Symbol>) -> Size {
-        let measure = Measure { n: self.n as f64, pins: &self.pins };
-        let atoms = symbols.into_iter().map(|s| measure.symbol(&self.theory.vocabulary, s));
+        let measure = self.measure();
+        let atoms = symbols.into_iter().map(|symbol| measure.symbol(symbol));
         atoms.chain(self.formulas().map(|formula| measure.closed(formula))).sum()
+    }
+
+    fn measure(&self) -> Measure<'_> {
+        Measure { vocabulary: &self.theory.vocabulary, n: self.n, pins: &self.pins }
+    }
+
+    /// Refuses a grounding over `symbols` that would not fit, and blames its largest statement.
+    pub fn admit(
+        &self,
+        symbols: impl IntoIterator<Item = Symbol>,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        self.size(symbols).admit(&self.theory.vocabulary, self.n, || self.largest(), budget)
+    }
+
+    /// The place of the statement or query whose grounding is the largest.
+    fn largest(&self) -> Option<Span> {
+        let measure = self.measure();
+        let bytes = |formula: &Formula| {
+            let atoms = formula.symbols().into_iter().map(|symbol| measure.symbol(symbol));
+            (atoms.sum::<Size>() + measure.closed(formula)).bytes()
+        };
+        let sizes = self.formulas().map(|formula| (formula, bytes(formula)));
+        let (largest, _) = sizes.min_by(|a, b| b.1.total_cmp(&a.1))?;
+        let mut all = self.theory.statements.iter().chain(&self.theory.queries);
+        let found = all.find(|line| contains(&line.formula, |inner| std::ptr::eq(inner, largest)));
+        found.map(|line| line.span.clone())
     }
 
     /// Subtheories that share no symbol but pinned constants, so that their counts multiply.

@@ -99,11 +99,15 @@ pub(crate) fn parts_with_cases<'a>(
     whole: &Subtheory<'a>,
     budget: &Budget,
 ) -> Result<Vec<(Subtheory<'a>, Vec<Case<'a>>)>, Error> {
-    Size::default().admit(whole.n, budget)?;
+    if whole.n == 0 {
+        return Err(Diagnostic::new("a world has at least one element").into());
+    }
     let admit = |part: Subtheory<'a>| {
         budget.check()?;
         let cases = cases(&part);
-        case_size(&cases).admit(whole.n, budget)?;
+        if let Some(Case { subtheory, .. }) = cases.first() {
+            subtheory.admit(subtheory.symbols(), budget)?;
+        }
         Ok((part, cases))
     };
     whole.parts().into_iter().map(admit).collect()
@@ -115,7 +119,11 @@ fn unmentioned(whole: &Subtheory, budget: &Budget) -> Result<RBig, Error> {
     for symbol in theory.vocabulary.symbols().filter(|symbol| !mentioned.contains(symbol)) {
         let base = theory.choices(symbol, whole.n);
         let signature = &theory.vocabulary[symbol];
-        let tuples = (whole.n as f64).powi(signature.arity as i32);
+        let tuples = signature
+            .arguments
+            .iter()
+            .map(|&sort| theory.vocabulary.size(sort, whole.n) as f64)
+            .product::<f64>();
         let bytes = tuples * (base.to_string().len() as f64) / 2.0;
         if 8.0 * bytes > budget.memory() as f64 {
             let (n, name) = (whole.n, &signature.name);

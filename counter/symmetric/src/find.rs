@@ -2,7 +2,7 @@
 
 use worlds_base::{Budget, Error};
 use worlds_counter::{Solver, Var};
-use worlds_ground::{GroundTheory, Subtheory, blank_world, make_true};
+use worlds_ground::{GroundTheory, Subtheory, blank_world};
 use worlds_language::{Theory, Tolerances, World};
 
 use crate::count::parts_with_cases;
@@ -24,10 +24,7 @@ pub fn find_world(
             let mut solver = Solver::within(&problem, budget)?;
             if solver.solve(&[], u64::MAX, budget)? == Some(true) {
                 case.pins.iter().for_each(|(name, &element)| world.constants[name.0] = element);
-                for atom in (0..atoms.count()).filter(|&atom| solver.phase(Var::new(atom))) {
-                    let (of, tuple) = atoms.decode(atom);
-                    make_true(&mut world, of.symbol, &tuple);
-                }
+                atoms.fill(&mut world, &theory.vocabulary, |atom| solver.phase(Var::new(atom)));
                 continue 'parts;
             }
         }

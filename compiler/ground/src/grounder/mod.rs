@@ -13,7 +13,7 @@ use worlds_counter::Lit;
 use worlds_counter::gates::{FALSE, Gates, Lits, TRUE};
 use worlds_language::{
     Comparison, Const, Count, Formula, Inequalities, Polynomial, Quantity, Symbol, Term,
-    Tolerances, Var,
+    Tolerances, Var, Vocabulary,
 };
 
 pub(crate) use self::terms::application;
@@ -26,7 +26,10 @@ pub type Pins = BTreeMap<Const, usize>;
 
 pub(crate) struct Grounder<'a> {
     pub gates: Gates,
-    pub atoms: &'a Atoms,
+    vocabulary: &'a Vocabulary,
+    /// The size of each sort.
+    sizes: Vec<usize>,
+    atoms: &'a Atoms,
     pins: &'a Pins,
     /// The element of each variable in scope.
     scope: Vec<usize>,
@@ -58,6 +61,7 @@ struct PreparedComparison {
 
 impl<'a> Grounder<'a> {
     pub fn new(
+        vocabulary: &'a Vocabulary,
         atoms: &'a Atoms,
         pins: &'a Pins,
         tolerances: &'a Tolerances,
@@ -65,6 +69,8 @@ impl<'a> Grounder<'a> {
     ) -> Self {
         Grounder {
             gates: Gates::new(atoms.count()),
+            vocabulary,
+            sizes: vocabulary.sizes(atoms.n),
             atoms,
             pins,
             scope: Vec::new(),
@@ -81,9 +87,10 @@ impl<'a> Grounder<'a> {
     pub fn functionality(&mut self) -> Result<Vec<Lit>, Stop> {
         let (mut signals, atoms) = (Vec::new(), self.atoms);
         for of in atoms.symbols.iter().filter(|of| of.is_one_hot()) {
-            for first in of.atoms.clone().step_by(atoms.n) {
-                self.visit(atoms.n)?;
-                let values: Vec<_> = (first..first + atoms.n).map(atom).collect();
+            let size = of.sizes[of.arity];
+            for first in of.atoms.clone().step_by(size) {
+                self.visit(size)?;
+                let values: Vec<_> = (first..first + size).map(atom).collect();
                 signals.push(self.gates.exactly(&values, 1));
             }
         }
@@ -189,11 +196,38 @@ impl<'a> Grounder<'a> {
     }
 
     fn comparison(&mut self, comparison: &Comparison) -> Rc<PreparedComparison> {
-        Rc::clone(self.comparisons.entry(comparison.clone()).or_insert_with(|| {
-            let inequalities = comparison.inequalities();
-            let sides = sides(&inequalities, self.atoms.n, self.tolerances);
-            Rc::new(PreparedComparison { inequalities, sides })
-        }))
+        if let Some(known) = self.comparisons.get(comparison) {
+            return Rc::clone(known);
+        }
+        let inequalities = comparison.inequalities();
+        let sides = self.sides(&inequalities, self.tolerances);
+        let prepared = Rc::new(PreparedComparison { inequalities, sides });
+        self.comparisons.insert(comparison.clone(), Rc::clone(&prepared));
+        prepared
+    }
+
+    /// The polynomials that must be at most 0 for a comparison to hold. Those that always are,
+    /// such as the one for "the share is at most 1 + τ" in a default, are left out.
+    pub fn sides(
+        &self,
+        inequalities: &Inequalities,
+        tolerances: &Tolerances,
+    ) -> Vec<Polynomial<IBig>> {
+        let counts = &inequalities.counts;
+        let within = |part: &Count, whole: &Count| {
+            part.vars == whole.vars
+                && whole.body.conjuncts().iter().all(|c| part.body.conjuncts().contains(c))
+        };
+        let always = |side: &Polynomial<IBig>| match side.iter().collect::<Vec<_>>()[..] {
+            [(first, a), (second, b)] if first.len() == 1 && second.len() == 1 => {
+                let (part, whole) =
+                    if a > b { (first[0], second[0]) } else { (second[0], first[0]) };
+                a + b <= IBig::ZERO && within(&counts[part], &counts[whole])
+            }
+            _ => side.values().all(|coefficient| *coefficient < IBig::ZERO),
+        };
+        let sides = inequalities.sides(self.vocabulary, self.atoms.n, tolerances);
+        sides.into_iter().filter(|side| !always(side)).collect()
     }
 
     /// The signals that each count adds up. A count of all tuples is a known number, and has none.
@@ -214,10 +248,8 @@ impl<'a> Grounder<'a> {
         let mut signals = Vec::new();
         loop {
             signals.push(self.formula(body, wanted)?);
-            let Some(next) = vars.iter().rposition(|var| self.scope[var.index] + 1 < self.atoms.n)
-            else {
-                break;
-            };
+            let can_advance = |var: &Var| self.scope[var.index] + 1 < self.sizes[var.sort.0];
+            let Some(next) = vars.iter().rposition(can_advance) else { break };
             self.scope[vars[next].index] += 1;
             vars[next + 1..].iter().for_each(|var| self.scope[var.index] = 0);
         }
@@ -227,7 +259,8 @@ impl<'a> Grounder<'a> {
 
     /// The signal that no element has more than one of these names.
     fn distinct(&mut self, names: &[Const]) -> Result<Lit, Stop> {
-        let mut namers = vec![Lits::new(); self.atoms.n];
+        let size = names.first().map_or(0, |&name| self.size_of(&Term::Const(name)));
+        let mut namers = vec![Lits::new(); size];
         for &name in names {
             match self.pins.get(&name) {
                 Some(&element) => namers[element].push(TRUE),
@@ -253,26 +286,4 @@ pub(crate) fn used_vars(formula: &Formula) -> Vec<Var> {
     };
     let free = body.free_vars();
     vars.iter().copied().filter(|var| free.contains(var)).collect()
-}
-
-/// The polynomials that must be at most 0 for a comparison to hold. Those that always are, such as
-/// the one for "the share is at most 1 + τ" in a default, are left out.
-pub(crate) fn sides(
-    inequalities: &Inequalities,
-    n: usize,
-    tolerances: &Tolerances,
-) -> Vec<Polynomial<IBig>> {
-    let counts = &inequalities.counts;
-    let within = |part: &Count, whole: &Count| {
-        part.vars == whole.vars
-            && whole.body.conjuncts().iter().all(|c| part.body.conjuncts().contains(c))
-    };
-    let always = |side: &Polynomial<IBig>| match side.iter().collect::<Vec<_>>()[..] {
-        [(first, a), (second, b)] if first.len() == 1 && second.len() == 1 => {
-            let (part, whole) = if a > b { (first[0], second[0]) } else { (second[0], first[0]) };
-            a + b <= IBig::ZERO && within(&counts[part], &counts[whole])
-        }
-        _ => side.values().all(|coefficient| *coefficient < IBig::ZERO),
-    };
-    inequalities.at(n, tolerances).into_iter().filter(|side| !always(side)).collect()
 }

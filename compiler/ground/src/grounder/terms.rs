@@ -16,6 +16,11 @@ use crate::tuning::JOINT_CASES;
 type Branch = (Lits, usize);
 
 impl Grounder<'_> {
+    /// The size of a term's sort.
+    pub(super) fn size_of(&self, term: &Term) -> usize {
+        self.sizes[self.vocabulary.sort_of(term).0]
+    }
+
     /// The element that a term denotes, unless it is open.
     fn element(&self, term: &Term) -> Option<usize> {
         match term {
@@ -27,9 +32,9 @@ impl Grounder<'_> {
 
     /// A branch for each combination of values of the open arguments.
     fn cases(&mut self, arguments: &[Term]) -> Result<Vec<Branch>, Stop> {
-        let n = self.atoms.n;
         let mut cases = vec![(Lits::new(), 0)];
         for argument in arguments {
+            let n = self.size_of(argument);
             if let Some(element) = self.element(argument) {
                 cases.iter_mut().for_each(|case| case.1 = case.1 * n + element);
                 continue;
@@ -47,7 +52,8 @@ impl Grounder<'_> {
     /// For each element, the signal that it is the value of an open term.
     pub(super) fn values(&mut self, term: &Term) -> Result<Vec<Lit>, Stop> {
         let (symbol, arguments) = application(term);
-        let (cases, first, n) = (self.cases(arguments)?, self.atoms.first(symbol), self.atoms.n);
+        let (cases, first, n) =
+            (self.cases(arguments)?, self.atoms.first(symbol), self.size_of(term));
         (0..n).map(|value| self.split(&cases, false, |tuple| first + tuple * n + value)).collect()
     }
 
@@ -74,9 +80,11 @@ impl Grounder<'_> {
         value: Option<usize>,
         wanted: bool,
     ) -> Result<Lit, Stop> {
-        let (first, n) = (self.atoms.first(symbol), self.atoms.n);
-        let select = |tuple| first + value.map_or(tuple, |value| tuple * n + value);
-        match arguments.iter().try_fold(0, |tuple, term| Some(tuple * n + self.element(term)?)) {
+        let (first, values) =
+            (self.atoms.first(symbol), self.sizes[self.vocabulary[symbol].result.0]);
+        let select = |tuple| first + value.map_or(tuple, |value| tuple * values + value);
+        let extend = |tuple, term| Some(tuple * self.size_of(term) + self.element(term)?);
+        match arguments.iter().try_fold(0, extend) {
             Some(tuple) => Ok(atom(select(tuple))),
             None => {
                 let cases = self.cases(arguments)?;
@@ -98,13 +106,13 @@ impl Grounder<'_> {
 
     fn both_open(&mut self, left: &Term, right: &Term, wanted: bool) -> Result<Lit, Stop> {
         let arguments = application(left).1.iter().chain(application(right).1);
-        let open = arguments.filter(|term| self.element(term).is_none()).count();
-        let jointly = (self.atoms.n as f64).powi(open as i32) <= JOINT_CASES;
+        let open = arguments.filter(|term| self.element(term).is_none());
+        let jointly = open.map(|term| self.size_of(term) as f64).product::<f64>() <= JOINT_CASES;
         let (lefts, rights) = (self.side(left, jointly)?, self.side(right, jointly)?);
         let mut unwanted = Vec::new();
         for (left_guards, left_values) in &lefts {
             for (right_guards, right_values) in &rights {
-                self.visit(2 * self.atoms.n)?;
+                self.visit(2 * left_values.len())?;
                 let guards = || left_guards.iter().chain(right_guards).copied();
                 for (&a, &b) in left_values.iter().zip(right_values) {
                     // One direction would do; the second lets propagation run both ways.
@@ -122,7 +130,7 @@ impl Grounder<'_> {
             return Ok(vec![(Lits::new(), self.values(term)?)]);
         }
         let (symbol, arguments) = application(term);
-        let (first, n) = (self.atoms.first(symbol), self.atoms.n);
+        let (first, n) = (self.atoms.first(symbol), self.size_of(term));
         let values = |tuple: usize| (0..n).map(|value| atom(first + tuple * n + value)).collect();
         Ok(self.cases(arguments)?.into_iter().map(|(guards, t)| (guards, values(t))).collect())
     }

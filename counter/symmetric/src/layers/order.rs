@@ -75,9 +75,12 @@ pub(super) fn atom_orders(
         let key = |atom: usize| {
             let tuple = &group.atoms[atom];
             let of = &atoms.symbols[tuple.symbol as usize];
-            let arguments = &tuple.points[..of.arity];
-            let rank = |&point: &u32| (point as usize % group.n, point as usize / group.n);
-            let mut ranks: SmallVec<[_; 3]> = arguments.iter().map(rank).collect();
+            let arguments = tuple.points[..of.arity].iter().map(|&p| group.points[p as usize]);
+            // With a listed sort of genres, `Likes(x, Jazz)` is as good as a unary atom.
+            let all_rigid = arguments.clone().all(|point| point.is_rigid);
+            let arguments = arguments.filter(|point| all_rigid || !point.is_rigid);
+            let mut ranks: SmallVec<[_; 3]> = arguments.map(|p| (p.element, p.class)).collect();
+            let arity = ranks.len();
             if strategy != Rows {
                 ranks.sort_unstable_by(|a, b| b.cmp(a));
                 ranks.dedup();
@@ -85,7 +88,7 @@ pub(super) fn atom_orders(
             // This gives the symbol a phase of its own. With `None`, symbols share a phase.
             let own = Some((!alone.contains(&of.symbol), tuple.symbol));
             let is_loop = !of.is_one_hot() && ranks.len() == 1;
-            let phase = match (of.arity, strategy) {
+            let phase = match (arity, strategy) {
                 (0, _) if of.is_one_hot() => (Stage::UnpinnedConstants, own),
                 (0, _) => (Stage::Propositions, own),
                 (1, UnaryLast) => (Stage::LateUnary, own),

@@ -46,7 +46,7 @@ impl<'a> Portfolio<'a> {
         // With statistics the portfolio has more back ends to set up and try, so it pays off later.
         let has_statistics = applicable[0] == Backend::Tallies;
         let symbols = self.backends.ground.atoms.symbols.iter();
-        let propositions = symbols.filter(|symbol| symbol.positions() == 0).count() as u64;
+        let propositions = symbols.filter(|symbol| symbol.sizes.is_empty()).count() as u64;
         let allowance = DIRECT_STEPS * if has_statistics { 2 } else { 1 }
             + DIRECT_STEPS_PER_PROPOSITION * propositions
             + self.backends.set_up_steps(applicable[0]) / 2;

@@ -26,7 +26,7 @@ use crate::completion::{Backend, Backends};
 use crate::count::parts_with_cases;
 use crate::layers::{Frontier, Layers};
 use crate::portfolio::{Portfolio, reproducible_frontier};
-use crate::symmetry::{Case, PositionClasses};
+use crate::symmetry::{Case, PositionClass, PositionClasses};
 use crate::tuning::{ATOMS_NOT_WORTH_A_CIRCUIT, SAMPLING_LAYER_STEPS};
 use crate::walk::{share_out, workers_for};
 
@@ -55,7 +55,9 @@ pub fn sample(
         }
     }
     let mentioned = whole.symbols();
-    for symbol in theory.vocabulary.symbols().filter(|symbol| !mentioned.contains(symbol)) {
+    let is_free = |s: &Symbol| !mentioned.contains(s) && theory.vocabulary[*s].member.is_none();
+    for symbol in theory.vocabulary.symbols().filter(is_free) {
+        let values = theory.vocabulary.values(symbol, n);
         let weights = theory.weights_of(symbol);
         let odds = weights.map_or([RBig::ONE; 2], |(on, off)| [on.clone(), off.clone()]);
         let Some(odds) = Urn::new(&odds) else { return Ok(None) };
@@ -63,8 +65,10 @@ pub fn sample(
             budget.check()?;
             match symbol {
                 Symbol::Pred(p) => world.predicates[p.0].fill_with(|| odds.draw(&mut random) == 0),
-                Symbol::Func(f) => world.functions[f.0].fill_with(|| random.random_range(0..n)),
-                Symbol::Const(c) => world.constants[c.0] = random.random_range(0..n),
+                Symbol::Func(f) => {
+                    world.functions[f.0].fill_with(|| random.random_range(0..values))
+                }
+                Symbol::Const(c) => world.constants[c.0] = random.random_range(0..values),
             }
         }
     }
@@ -115,8 +119,14 @@ fn sample_part(
         let completions = counted.complete(structure, worlds.len(), random, budget)?;
         for (world, truths) in worlds.into_iter().zip(completions) {
             budget.check()?;
-            let mut permutations = vec![(0..part.n).collect_vec(); classes.count];
-            permutations.iter_mut().for_each(|permutation| permutation.shuffle(random));
+            let permute = |class: &PositionClass| {
+                let mut permutation = (0..class.size).collect_vec();
+                if !class.is_rigid {
+                    permutation.shuffle(random);
+                }
+                permutation
+            };
+            let permutations = classes.classes.iter().map(permute).collect_vec();
             let pinned = counted.case.subtheory.pins.iter();
             let pinned =
                 pinned.map(|(&name, &element)| (Symbol::Const(name), Tuple::from_elem(element, 1)));
@@ -125,7 +135,7 @@ fn sample_part(
                 for (position, element) in tuple.iter_mut().enumerate() {
                     *element = permutations[classes.of(symbol, position)][*element];
                 }
-                make_true(world, symbol, &tuple);
+                make_true(world, &part.theory.vocabulary, symbol, &tuple);
             }
         }
     }

@@ -1,27 +1,37 @@
 //! The permutations that map the worlds of a subtheory to its worlds, and how they move atoms.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 use worlds_counter::Var;
 use worlds_ground::{Atoms, Subtheory};
 use worlds_language::Symbol;
 
-use super::positions::PositionClasses;
+use super::positions::{PositionClass, PositionClasses};
 
-/// An element as seen by one class of positions: `class * n + element`.
+/// An element as seen by one class of positions. The points of each class are consecutive.
 pub(crate) type Point = u32;
 
 /// An atom as a tuple of points.
 pub(crate) struct PointTuple {
     /// Its index in [`Atoms::symbols`].
     pub symbol: u32,
-    /// The atom's number is this, plus its points read as digits in base N.
+    /// The atom's number is this, plus its points read as digits in a mixed radix.
     offset: u32,
     pub points: SmallVec<[Point; 4]>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct PointInfo {
+    pub element: u32,
+    pub class: u32,
+    class_size: u32,
+    /// Whether its class holds a listed member.
+    pub is_rigid: bool,
+}
+
 /// The product, over the classes of positions, of all permutations of the unpinned elements.
 pub(crate) struct Group {
-    pub n: usize,
+    pub points: Vec<PointInfo>,
     pub atoms: Vec<PointTuple>,
     /// Whether each point may change places with the next. These transpositions generate the group.
     pub swaps: Vec<bool>,
@@ -29,17 +39,32 @@ pub(crate) struct Group {
 
 impl Group {
     pub fn new(subtheory: &Subtheory, atoms: &Atoms) -> Self {
-        let (n, classes) = (subtheory.n, PositionClasses::infer(subtheory));
-        let mut free = vec![n; classes.count];
+        let positions = PositionClasses::infer(subtheory);
+        let classes = &positions.classes;
+        // The elements of a class that move are those below all its pins.
+        let mut movable = classes.iter().map(|c| if c.is_rigid { 0 } else { c.size }).collect_vec();
         for (&name, &element) in &subtheory.pins {
-            let class = classes.of(Symbol::Const(name), 0);
-            free[class] = free[class].min(element);
+            let class = positions.of(Symbol::Const(name), 0);
+            movable[class] = movable[class].min(element);
         }
-        let swaps = free.iter().flat_map(|&free| (0..n).map(move |e| e + 1 < free)).collect();
-        let mut group = Group { n, atoms: Vec::with_capacity(atoms.count()), swaps };
+        let (mut points, mut swaps, mut first_points) = (Vec::new(), Vec::new(), Vec::new());
+        for (class, (&PositionClass { size, is_rigid }, movable)) in
+            (0..).zip(classes.iter().zip(movable))
+        {
+            first_points.push(points.len());
+            let class_size = size as u32;
+            points.extend((0..class_size).map(|element| PointInfo {
+                element,
+                class,
+                class_size,
+                is_rigid,
+            }));
+            swaps.extend((0..size).map(|element| element + 1 < movable));
+        }
+        let mut group = Group { points, atoms: Vec::with_capacity(atoms.count()), swaps };
         for (index, of) in atoms.symbols.iter().enumerate() {
-            let starts: Vec<_> =
-                (0..of.positions()).map(|i| classes.of(of.symbol, i) * n).collect();
+            let starts =
+                (0..of.sizes.len()).map(|i| first_points[positions.of(of.symbol, i)]).collect_vec();
             for atom in of.atoms.clone() {
                 let tuple = atoms.decode(atom).1;
                 let points = tuple.iter().zip(&starts).map(|(e, start)| (start + e) as Point);
@@ -53,8 +78,9 @@ impl Group {
     }
 
     fn number(&self, tuple: &PointTuple, map: impl Fn(Point) -> Point) -> u32 {
+        let radix = |point: Point| self.points[point as usize].class_size;
         let digit =
-            |number: u32, &point| number.wrapping_mul(self.n as u32).wrapping_add(map(point));
+            |number: u32, &point| number.wrapping_mul(radix(point)).wrapping_add(map(point));
         tuple.points.iter().fold(0, digit).wrapping_add(tuple.offset)
     }
 

@@ -10,4 +10,4 @@ pub(crate) use bits::Bits;
 pub(crate) use canonical::{Canoniser, MarkedAtom};
 pub(crate) use group::{Group, Point};
 pub(crate) use pinning::{Case, cases, merge_cases};
-pub(crate) use positions::PositionClasses;
+pub(crate) use positions::{PositionClass, PositionClasses};

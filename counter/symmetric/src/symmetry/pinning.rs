@@ -2,7 +2,8 @@
 //!
 //! With constants A and B, either both name the last element, which stands for N choices, or they
 //! name the last two, which stands for N(N - 1). In general, a constant that differs from k pinned
-//! elements takes the next one from the end, and stands for N - k choices.
+//! elements takes the next one from the end, and stands for N - k choices. Where listed members tell
+//! the elements apart, a constant has a case for each element.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +13,7 @@ use itertools::Itertools;
 use worlds_ground::{Pins, Subtheory};
 use worlds_language::{Const, Formula, Symbol, Term};
 
-use super::positions::PositionClasses;
+use super::positions::{PositionClass, PositionClasses};
 use crate::tuning::MOST_PATTERNS;
 
 /// A subtheory with pinned constants, and the number of multiplicity to name its pinned elements.
@@ -77,7 +78,7 @@ fn equated(formula: &Formula) -> Option<[Const; 2]> {
 #[derive(Clone)]
 struct Pattern {
     pins: Pins,
-    /// How many elements of each class are pinned.
+    /// How many elements of each class are pinned. All those of a rigid class count as pinned.
     used: BTreeMap<usize, usize>,
     multiplicity: UBig,
 }
@@ -85,22 +86,25 @@ struct Pattern {
 /// Cases whose counts, times their multiplicities, add up to the count of `subtheory`. They all pin
 /// the same constants, choosing first those that are known to differ from many others.
 pub(crate) fn cases<'a>(subtheory: &Subtheory<'a>) -> Vec<Case<'a>> {
-    let (n, equalities, classes) =
-        (subtheory.n, Equalities::new(subtheory), PositionClasses::infer(subtheory));
+    let (equalities, classes) = (Equalities::new(subtheory), PositionClasses::infer(subtheory));
     let mut mentions = BTreeMap::<Const, usize>::new();
     for symbol in subtheory.formulas().flat_map(Formula::symbols) {
-        if let Symbol::Const(name) = symbol {
+        if let Symbol::Const(name) = symbol
+            && !subtheory.pins.contains_key(&name)
+        {
             *mentions.entry(name).or_default() += 1;
         }
     }
     let order = mentions.into_iter().sorted_by_cached_key(|&(name, mentions)| {
         Reverse((equalities.apart_from(name).map(Vec::len).sum::<usize>(), mentions))
     });
-    let mut patterns =
-        vec![Pattern { pins: Pins::new(), used: BTreeMap::new(), multiplicity: UBig::ONE }];
+    let pins = subtheory.pins.clone();
+    let mut patterns = vec![Pattern { pins, used: BTreeMap::new(), multiplicity: UBig::ONE }];
     for (name, _) in order {
         let class = classes.of(Symbol::Const(name), 0);
-        let used = |pattern: &Pattern| pattern.used.get(&class).copied().unwrap_or(0);
+        let PositionClass { size: n, is_rigid } = classes.classes[class];
+        let at_first = if is_rigid { n } else { 0 };
+        let used = |pattern: &Pattern| pattern.used.get(&class).copied().unwrap_or(at_first);
         let allowed = |p: &Pattern| equalities.allowed(name, &p.pins, n, n.min(used(p) + 1));
         let choices = patterns.iter().map(allowed).collect_vec();
         if choices.iter().map(Vec::len).sum::<usize>() > MOST_PATTERNS {

@@ -7,27 +7,44 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
-use worlds_ground::Subtheory;
+use worlds_ground::{Subtheory, position_sorts};
 use worlds_language::{Formula, Symbol, Term};
 
 /// Two positions are in one class if a variable, a term or an equation links them. Applying any
-/// permutation of the domain to the positions of one class keeps the truth of every formula.
+/// permutation of their sort to the positions of one class keeps the truth of every formula, unless
+/// the class holds a listed member.
 pub(crate) struct PositionClasses {
-    pub count: usize,
+    pub classes: Vec<PositionClass>,
     positions: BTreeMap<(Symbol, usize), usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PositionClass {
+    /// The size of its sort.
+    pub size: usize,
+    /// Whether a listed member occurs in it. Its elements are then never permuted.
+    pub is_rigid: bool,
 }
 
 impl PositionClasses {
     pub fn infer(subtheory: &Subtheory) -> Self {
         let mut links = Links::default();
         subtheory.formulas().for_each(|formula| links.formula(formula));
-        let Links { mut classes, mut positions, .. } = links;
-        let mut numbers = BTreeMap::new();
-        for node in positions.values_mut() {
-            let next = numbers.len();
-            *node = *numbers.entry(classes.find_mut(*node)).or_insert(next);
+        let Links { classes: mut linked, mut positions, .. } = links;
+        let (vocabulary, mut numbers, mut classes) =
+            (&subtheory.theory.vocabulary, BTreeMap::new(), Vec::new());
+        for (&(symbol, position), node) in &mut positions {
+            *node = *numbers.entry(linked.find_mut(*node)).or_insert_with(|| {
+                let sort = position_sorts(vocabulary, symbol).nth(position).expect("it is filled");
+                classes.push(PositionClass {
+                    size: vocabulary.size(sort, subtheory.n),
+                    is_rigid: false,
+                });
+                classes.len() - 1
+            });
+            classes[*node].is_rigid |= vocabulary[symbol].member.is_some();
         }
-        PositionClasses { count: numbers.len(), positions }
+        PositionClasses { classes, positions }
     }
 
     /// The class of an argument, or of the value, which follows the arguments. A symbol that no
