@@ -9,7 +9,7 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
-use worlds_ground::find_world;
+use worlds_symmetric::find_world;
 use worlds_language::{
     Formula, Pred, Proportion, Signature, Statement, Symbol, Term, Theory, Tolerance, Tolerances,
     Var,

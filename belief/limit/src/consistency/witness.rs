@@ -4,7 +4,7 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_base::number::short_form;
-use worlds_ground::find_world;
+use worlds_symmetric::find_world;
 use worlds_language::{Formula, Theory, Tolerance, Tolerances};
 
 use worlds_language::syntax::{contains, has_comparison, numbers, threshold};

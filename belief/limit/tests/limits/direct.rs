@@ -298,7 +298,7 @@ fn the_bounds_hold_at_every_size() {
         for n in 1..=3 {
             let (settings, budget) =
                 ([Tolerances::uniform(&theory, &tau)], Budget::unlimited().with_steps(100_000_000));
-            let Ok(counts) = worlds_ground::count(&theory, n, &settings, &budget) else { break };
+            let Ok(counts) = worlds_symmetric::count(&theory, n, &settings, &budget) else { break };
             if !counts[0].kb.is_zero() {
                 let belief = (&counts[0].queries[0] / &counts[0].kb).to_f64().value();
                 assert!(

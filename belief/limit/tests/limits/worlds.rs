@@ -6,7 +6,7 @@ use dashu::rational::RBig;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
-use worlds_ground::find_world;
+use worlds_symmetric::find_world;
 use worlds_language::Tolerances;
 use worlds_limit::{Consistency, Limit, Method, Options, Verdict, limits};
 
