@@ -79,6 +79,19 @@ impl<K: Token> Cursor<K> {
         self.tokens.get(self.position + places).map_or(K::END, |token| token.0)
     }
 
+    /// The text of the token so many places after the next.
+    pub fn text(&self, places: usize) -> &str {
+        self.tokens
+            .get(self.position + places)
+            .map_or("", |token| &self.source.text()[token.1.clone()])
+    }
+
+    /// Whether there is no blank between the token so many places after the next and the one after.
+    pub fn touches(&self, places: usize) -> bool {
+        let pair = self.tokens.get(self.position + places..).unwrap_or_default();
+        matches!(pair, [(_, first), (_, second), ..] if first.end == second.start)
+    }
+
     /// The kind of the token so many places before the next.
     pub fn behind(&self, places: usize) -> K {
         let token = self.position.checked_sub(places).and_then(|at| self.tokens.get(at));

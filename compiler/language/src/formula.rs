@@ -3,6 +3,8 @@
 use dashu::rational::RBig;
 use itertools::Itertools;
 
+use crate::tuning::{MAX_PROPORTIONS, MAX_TERMS};
+
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
@@ -211,6 +213,29 @@ pub enum Expr {
     Product(Vec<Expr>),
 }
 
+impl Expr {
+    /// Whether the sides of a comparison have too many proportions, or too many terms once their
+    /// products are multiplied out.
+    pub(crate) fn is_too_large(sides: &[&Expr]) -> bool {
+        let (proportions, terms): (Vec<_>, Vec<_>) = sides.iter().map(|side| side.size()).unzip();
+        proportions.into_iter().sum::<usize>() > MAX_PROPORTIONS
+            || terms.into_iter().any(|terms| terms > MAX_TERMS)
+    }
+
+    /// The number of proportions, and a bound on the number of terms.
+    fn size(&self) -> (usize, usize) {
+        let total = |parts: &[Expr], start: usize, terms: fn(usize, usize) -> usize| {
+            parts.iter().map(Expr::size).fold((0, start), |a, b| (a.0 + b.0, terms(a.1, b.1)))
+        };
+        match self {
+            Expr::Number(_) => (0, 1),
+            Expr::Proportion(_) | Expr::Size(..) => (1, 1),
+            Expr::Sum(parts) => total(parts, 0, usize::saturating_add),
+            Expr::Product(parts) => total(parts, 1, usize::saturating_mul),
+        }
+    }
+}
+
 /// `||body | condition||_vars`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Proportion {
@@ -276,6 +301,13 @@ impl Formula {
     /// balanced and a long chain does not nest deeply.
     pub(crate) fn equivalence(parts: Vec<Formula>) -> Formula {
         parts.into_iter().tree_reduce(Formula::iff).unwrap_or(Formula::Bool(true))
+    }
+
+    /// Says that no two of `options` are true, and that one is.
+    pub(crate) fn exactly_one(options: &[Formula]) -> Formula {
+        let pairs = options.iter().array_combinations();
+        let apart = pairs.map(|[a, b]| Formula::any([!a.clone(), !b.clone()]));
+        Formula::all(apart.chain([Formula::any(options.to_vec())]))
     }
 
     /// The parts of a conjunction, or the formula alone.

@@ -3,11 +3,13 @@
 pub mod cursor;
 mod display;
 mod enumerate;
+mod expand;
 mod formula;
 mod fresh;
 mod inequality;
 mod kb;
 mod parts;
+mod questions;
 mod restrict;
 mod scope;
 mod symbols;
@@ -27,8 +29,9 @@ pub use formula::{
 };
 pub use fresh::Fresh;
 pub use inequality::{Count, Inequalities, Polynomial};
-pub use kb::KnowledgeBase;
+pub use kb::{Additions, KnowledgeBase};
 pub use parts::{Factor, Factorisation, Group, Parts, independent_groups};
+pub use questions::{Place, Question, Reading, Reduction, Subject};
 pub use restrict::Restriction;
 pub use theory::{Counts, OrderRelation, Statement, Theory, Tolerances};
 pub use tuning as limits;

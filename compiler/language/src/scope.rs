@@ -1,56 +1,54 @@
 //! Variables while a statement is read. A parser numbers them by name, since a subscript comes
-//! after what it binds, and [`Scope::close`] renumbers them by depth.
+//! after what it binds. They are numbered by depth once the statement is complete.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use worlds_base::Span;
 
-use crate::syntax::number_by_depth;
-use crate::{Formula, Term, Var};
+use crate::{Sort, Var};
 
-/// The variables of one statement.
+/// The variables of one statement. Two with the same name have the same index, whatever their sorts.
 #[derive(Default)]
 pub struct Scope {
-    by_name: FxHashMap<String, Var>,
+    by_name: FxHashMap<String, usize>,
     /// The occurrences that no binder has claimed yet, in order.
     free: Vec<(Var, Span)>,
 }
 
 impl Scope {
-    pub fn variable(&mut self, name: String) -> Var {
-        let fresh = Var::new(self.by_name.len());
-        *self.by_name.entry(name).or_insert(fresh)
+    pub fn variable(&mut self, name: String, sort: Sort) -> Var {
+        let next = self.by_name.len();
+        Var { index: *self.by_name.entry(name).or_insert(next), sort }
     }
 
     pub fn knows(&self, name: &str) -> bool {
         self.by_name.contains_key(name)
     }
 
-    pub fn occurrence(&mut self, name: String, at: Span) -> Term {
-        let var = self.variable(name);
+    /// Records a use of a variable, which is free until a binder claims it.
+    pub fn occurrence(&mut self, name: String, sort: Sort, at: Span) -> Var {
+        let var = self.variable(name, sort);
         self.free.push((var, at));
-        Term::Var(var)
+        var
     }
 
-    /// Where a binder's body starts.
+    /// The occurrences that are still free.
+    pub fn occurrences(&self) -> &[(Var, Span)] {
+        &self.free
+    }
+
+    /// Marks the start of a binder's body.
     pub fn mark(&self) -> usize {
         self.free.len()
     }
 
-    /// Binds `var` in what was read since `mark`, and says whether it occurred there.
-    pub fn bind(&mut self, var: Var, mark: usize) -> bool {
-        self.free.extract_if(mark.., |(free, _)| *free == var).count() > 0
+    /// Binds `var` in what was read since `mark`, and returns its occurrences there.
+    pub fn bind(&mut self, var: Var, mark: usize) -> Vec<(Var, Span)> {
+        self.free.extract_if(mark.., |(free, _)| free.index == var.index).collect()
     }
 
-    /// The first occurrence of each variable that is still free.
-    pub fn free(&self) -> Vec<(Var, Span)> {
-        let mut seen = FxHashSet::default();
-        self.free.iter().filter(|(var, _)| seen.insert(*var)).cloned().collect()
-    }
-
-    /// Ends the statement, whose formula must be closed, and numbers its variables by depth.
-    pub fn close(&mut self, mut formula: Formula) -> Formula {
-        *self = Scope::default();
-        number_by_depth(&mut formula, &mut Vec::new());
-        formula
+    /// The first occurrence since `mark` of each variable that is still free.
+    pub fn free(&self, mark: usize) -> Vec<(Var, Span)> {
+        self.free[mark..].iter().unique_by(|(var, _)| var.index).cloned().collect()
     }
 }

@@ -1,10 +1,10 @@
-//! Symbols are not declared: the first use of a name fixes its kind and arity.
+//! The names of a file. A symbol needs no declaration: its first use fixes its kind and arity.
 
 use rustc_hash::FxHashMap;
-use worlds_base::{Diagnostic, Span};
+use worlds_base::{Diagnostic, Span, nearest_name};
 
 use crate::tuning::MAX_ARITY;
-use crate::{Const, Func, Pred, Signature, Symbol, Vocabulary};
+use crate::{Const, Func, Pred, Signature, Sort, SortDefinition, Symbol, Vocabulary};
 
 /// The symbols met so far.
 #[derive(Default)]
@@ -13,12 +13,30 @@ pub struct SymbolTable {
     /// In order of first use.
     pub entries: Vec<Entry>,
     by_name: FxHashMap<String, usize>,
+    /// Sorts have names of their own, apart from those of the symbols.
+    sorts: FxHashMap<String, Sort>,
 }
 
 pub struct Entry {
     pub symbol: Symbol,
     pub first_use: Span,
     pub uses: usize,
+    /// Whether a `declare` line or a list of members has it.
+    pub is_declared: bool,
+}
+
+/// The fix for `declare Ann, Bob: Person`, where only the second name is a constant.
+pub const ONE_SORT_EACH: &str =
+    "each constant is declared with its own sort, as in `declare Ann: Person, Bob: Person`";
+
+/// Adds to `error` the one of `known` that `name` is probably a slip for, if there is one.
+pub fn suggest<'a>(
+    error: Diagnostic,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Diagnostic {
+    let near = nearest_name(name, known).map(|near| format!("did you mean `{near}`?"));
+    near.into_iter().fold(error, Diagnostic::help)
 }
 
 fn describe(symbol: Symbol, arity: usize) -> String {
@@ -49,6 +67,41 @@ impl SymbolTable {
         self.by_name.get(name).map(|&i| self.entries[i].symbol)
     }
 
+    pub fn entry(&self, symbol: Symbol) -> &Entry {
+        &self.entries[self.by_name[&self.vocabulary[symbol].name]]
+    }
+
+    pub fn mark_declared(&mut self, symbol: Symbol) {
+        self.entries[self.by_name[&self.vocabulary[symbol].name]].is_declared = true;
+    }
+
+    pub fn has_sorts(&self) -> bool {
+        !self.sorts.is_empty()
+    }
+
+    pub fn sort(&self, name: &str) -> Option<Sort> {
+        self.sorts.get(name).copied()
+    }
+
+    pub fn sort_name(&self, sort: Sort) -> &str {
+        &self.vocabulary.sorts[sort.0].name
+    }
+
+    /// Adds a sort, whose name is written at `at`.
+    pub fn define_sort(
+        &mut self,
+        definition: SortDefinition,
+        at: &Span,
+    ) -> Result<Sort, Diagnostic> {
+        let sorts = &mut self.vocabulary.sorts;
+        if let Some(earlier) = self.sorts.insert(definition.name.clone(), Sort(sorts.len())) {
+            let SortDefinition { name, span, .. } = &sorts[earlier.0];
+            return Err(at.error(format!("the sort `{name}` is already declared at {span}")));
+        }
+        sorts.push(definition);
+        Ok(Sort(sorts.len() - 1))
+    }
+
     /// The index of `name` among the symbols of its kind. A new name becomes `fresh`.
     fn intern(
         &mut self,
@@ -62,7 +115,7 @@ impl SymbolTable {
         }
         let Some(&known) = self.by_name.get(name) else {
             self.by_name.insert(name.to_owned(), self.entries.len());
-            self.entries.push(Entry { symbol: fresh, first_use: at, uses: 1 });
+            self.entries.push(Entry { symbol: fresh, first_use: at, uses: 1, is_declared: false });
             self.vocabulary.add(fresh, Signature::new(name, arity));
             return Ok(fresh.index());
         };
@@ -70,12 +123,36 @@ impl SymbolTable {
         let first_arity = self.vocabulary[entry.symbol].arity;
         if (entry.symbol.kind(), first_arity) != (fresh.kind(), arity) {
             let (here, there) = (describe(fresh, arity), describe(entry.symbol, first_arity));
+            let help = match (entry.symbol, fresh) {
+                (Symbol::Pred(_), Symbol::Const(_)) if entry.is_declared && first_arity == 0 => {
+                    ONE_SORT_EACH
+                }
+                _ => "a name has one kind and one arity: correct one use, or rename it",
+            };
             return Err(at
                 .error(format!("`{name}` is {here} here, but {there} at {}", entry.first_use))
-                .help("a name has one kind and one arity: correct one use, or rename it"));
+                .help(help));
         }
         entry.uses += 1;
         Ok(entry.symbol.index())
+    }
+
+    /// Fails if an undeclared unary predicate has the name of a sort. It would read as a test for
+    /// that sort, and be a predicate like any other.
+    pub fn reject_sorts_as_predicates(&self) -> Result<(), Diagnostic> {
+        for SortDefinition { name, span, .. } in &self.vocabulary.sorts {
+            if let Some(symbol @ Symbol::Pred(_)) = self.get(name)
+                && let Entry { first_use, is_declared: false, .. } = self.entry(symbol)
+                && self.vocabulary[symbol].arity == 1
+            {
+                return Err(first_use
+                    .error(format!("`{name}` is a predicate here, but a sort at {span}"))
+                    .help(format!(
+                        "a sort needs no test: write `forall x in {name}`, or `declare A: {name}`"
+                    )));
+            }
+        }
+        Ok(())
     }
 
     /// Fails if two symbols of one kind differ only in letter case.

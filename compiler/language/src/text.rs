@@ -78,6 +78,12 @@ pub(crate) fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Resu
         .help(format!("write `{before}.{after}` for a decimal, or `{before}{after}`")))
 }
 
+/// The text of a statement on one line, without its comments.
+pub(crate) fn one_line(text: &str) -> String {
+    let code = text.split(['\n', '\r']).flat_map(|line| line.split('#').next());
+    itertools::join(code.flat_map(str::split_whitespace), " ")
+}
+
 /// A name as it is compared.
 pub(crate) fn normal_name(span: &Span) -> String {
     normal(span.text())

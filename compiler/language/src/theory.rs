@@ -3,6 +3,7 @@
 use dashu::rational::RBig;
 use worlds_base::Span;
 
+use crate::text::one_line;
 use crate::{Formula, Pred, Symbol, Tolerance, Vocabulary};
 
 /// A knowledge base, its queries and their vocabulary. Every formula in it is closed.
@@ -87,8 +88,7 @@ impl Statement {
 
     /// The text on one line, without comments.
     pub fn text(&self) -> String {
-        let code = self.span.text().split(['\n', '\r']).flat_map(|line| line.split('#').next());
-        itertools::join(code.flat_map(str::split_whitespace), " ")
+        one_line(self.span.text())
     }
 }
 

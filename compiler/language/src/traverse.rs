@@ -22,7 +22,8 @@ impl Term {
 }
 
 impl Expr {
-    fn children<'a>(&'a self, visit: &mut impl FnMut(&'a [Var], &'a Formula)) {
+    /// Calls `visit` on each formula of a proportion or a size, with the variables that it counts.
+    pub(crate) fn children<'a>(&'a self, visit: &mut impl FnMut(&'a [Var], &'a Formula)) {
         match self {
             Expr::Number(_) => {}
             Expr::Proportion(proportion) => {

@@ -33,3 +33,12 @@ pub(crate) const MAX_SOFT_WEIGHT: f64 = 10_000.0;
 pub const MAX_WARNINGS: usize = 20;
 /// Enumeration is refused past two to this power of worlds, which already take hours.
 pub(crate) const MAX_BITS: f64 = 36.0;
+
+/// The most names in a claim that is compared with others, to find interchangeable names. The claim
+/// is copied once for each, and wide claims seldom come in symmetric sets.
+pub(crate) const MAX_COMPARED_NAMES: usize = 16;
+/// The most queries that the mean of one conditional proportion becomes. Each is a count of its own.
+pub(crate) const MAX_CASES: usize = 100_000;
+/// The most symbols and atoms that expanding finite sorts may produce. No engine or method would
+/// finish with more.
+pub(crate) const MAX_EXPANSION: usize = 2_000_000;

@@ -71,6 +71,17 @@ impl Signature {
     pub fn sorted(name: impl Into<String>, arguments: Vec<Sort>, result: Sort) -> Self {
         Signature { name: name.into(), arity: arguments.len(), arguments, result, member: None }
     }
+
+    /// [`Vocabulary::declaration`], if this were the signature of `symbol`.
+    pub(crate) fn display(&self, symbol: Symbol, vocabulary: &Vocabulary) -> String {
+        let Signature { name, arguments, result, .. } = self;
+        let sort = |sort: &Sort| vocabulary.sorts.get(sort.0).map_or("_", |sort| &sort.name);
+        let head = match arguments.iter().map(sort).join(", ") {
+            sorts if sorts.is_empty() => name.clone(),
+            sorts => format!("{name}({sorts})"),
+        };
+        if let Symbol::Pred(_) = symbol { head } else { format!("{head}: {}", sort(result)) }
+    }
 }
 
 impl Index<Symbol> for Vocabulary {
@@ -224,12 +235,6 @@ impl Vocabulary {
     /// A symbol as a `declare` line would give it, such as `blood(Person): Blood`. Where no sort is
     /// declared, the one domain is written `_`.
     pub fn declaration(&self, symbol: Symbol) -> String {
-        let Signature { name, arguments, result, .. } = &self[symbol];
-        let sort = |sort: &Sort| self.sorts.get(sort.0).map_or("_", |sort| &sort.name);
-        let head = match arguments.iter().map(sort).join(", ") {
-            sorts if sorts.is_empty() => name.clone(),
-            sorts => format!("{name}({sorts})"),
-        };
-        if let Symbol::Pred(_) = symbol { head } else { format!("{head}: {}", sort(result)) }
+        self[symbol].display(symbol, self)
     }
 }

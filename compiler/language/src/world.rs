@@ -82,6 +82,11 @@ impl World {
     pub fn satisfies(&self, formula: &Formula, tolerances: &Tolerances) -> bool {
         Evaluator { world: self, tolerances, bindings: Vec::new() }.holds(formula)
     }
+
+    /// The value here of a number with no free variable, unless one of its conditions is empty.
+    pub fn value(&self, expr: &Expr, tolerances: &Tolerances) -> Option<RBig> {
+        Evaluator { world: self, tolerances, bindings: Vec::new() }.value(expr)
+    }
 }
 
 /// Steps one wheel of an odometer. False if it wrapped around.

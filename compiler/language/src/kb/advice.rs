@@ -5,6 +5,10 @@ use worlds_base::{Diagnostic, Span};
 use super::lexer::Kind;
 use crate::cursor::{Cursor, Token};
 
+/// The fix for any misuse of `+-`.
+pub const INTERVAL: &str =
+    "an interval is written `a ~= b +- d`, and ends with the one number d; to subtract, write `-`";
+
 impl Token for Kind {
     const END: Kind = Kind::End;
     const END_NAME: &str = "the end of the statement";
@@ -13,8 +17,9 @@ impl Token for Kind {
         let starts_statement = cursor.behind(1) == Kind::End;
         Some(match cursor.peek() {
             Kind::Given => {
-                "a bar only means \"given\", once in a proportion: for \"or\", write `or`"
+                "a bar means \"given\", once in a proportion or a query: for \"or\", write `or`"
             }
+            Kind::PlusMinus => INTERVAL,
             Kind::OpenBars => {
                 "a proportion closes with its variables, as in `||P(x)||_x`; for \"or\", write `or`"
             }
@@ -25,7 +30,7 @@ impl Token for Kind {
                 "a default is a whole statement, with no quantifier or brackets around it; inside a formula, write `||ψ | φ||_x ~= 1`"
             }
             Kind::Slash => {
-                "only numbers can be divided; for a conditional proportion, write `||φ | ψ||_x`"
+                "only a plain number can divide; for a conditional proportion, write `||φ | ψ||_x`"
             }
             Kind::Query | Kind::Distinct | Kind::Tolerance => {
                 "this word starts a statement, and cannot be a name"
@@ -66,5 +71,51 @@ impl Cursor<Kind> {
                 .help(format!("add `{spelling}` where it should end")));
         }
         Err(self.expected(&format!("`{spelling}`")))
+    }
+}
+
+/// A doubt about the `: Person (…)` after the variables of a quantifier, which may have been meant
+/// as their sort, as other languages write it.
+pub enum Annotation {
+    /// It has no reading as a formula, or none that anybody would space in this way.
+    Certain,
+    /// It reads as a predicate of a function, such as `Person(Mortal(x))`, and may be one.
+    Possible,
+}
+
+impl Cursor<Kind> {
+    /// Whether the colon that comes next seems to be followed by a sort.
+    pub(super) fn annotation(&self) -> Option<Annotation> {
+        use Kind::*;
+        match [0, 1, 2].map(|places| self.ahead(places)) {
+            [Colon, Name, Name | Colon | Comma | Forall | Exists | Not | OpenBars] => {
+                return Some(Annotation::Certain);
+            }
+            [Colon, Name, Open] => {}
+            _ => return None,
+        }
+        // The tokens inside the bracket, up to the one that closes it, each with its depth.
+        let inside = (3..).map(|places| self.ahead(places)).scan(0, |depth: &mut isize, kind| {
+            *depth += isize::from(kind == Open) - isize::from(kind == Close);
+            (*depth >= 0 && kind != End).then_some((kind, *depth))
+        });
+        let inside: Vec<_> = inside.collect();
+        if self.ahead(3 + inside.len()) != Close {
+            return None;
+        }
+        let is_terms = inside.iter().all(|(kind, _)| matches!(kind, Name | Open | Close | Comma));
+        let is_application = inside.len() > 1 && !inside.contains(&(Comma, 0));
+        if !is_terms {
+            return (!self.touches(1) || self.touches(0)).then_some(Annotation::Certain);
+        }
+        if !is_application || matches!(self.ahead(4 + inside.len()), Equal | Unequal) {
+            return None;
+        }
+        let is_capital = self.text(3).starts_with(char::is_uppercase);
+        match (self.touches(0), self.touches(1)) {
+            (tight, false) if tight || is_capital => Some(Annotation::Certain),
+            (true, true) if is_capital => Some(Annotation::Possible),
+            _ => None,
+        }
     }
 }

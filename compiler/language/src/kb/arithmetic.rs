@@ -2,18 +2,21 @@
 
 use dashu::base::EstimatedLog2;
 use dashu::rational::RBig;
-use worlds_base::Span;
 use worlds_base::number::parse_rational;
+use worlds_base::{Diagnostic, Span};
 
+use super::advice::INTERVAL;
 use super::formulas::{Parsed, Parser, Value};
 use super::lexer::Kind;
+use crate::formula::Operator;
+use crate::symbols::suggest;
 use crate::tuning::{MAX_DIGITS, MAX_PROPORTIONS, MAX_REPEATED_TOKENS, MAX_TERMS};
 use crate::{Comparison, Expr, Formula, Proportion};
 
 impl Parser<'_> {
     /// A chain of comparisons, or whatever stands in brackets.
     pub fn comparisons(&mut self) -> Parsed<Value> {
-        let start = self.cursor.position;
+        let (start, beginning) = (self.cursor.position, self.length());
         let first = self.sum()?;
         if !self.cursor.peek().is_comparison() {
             return Ok(first);
@@ -24,30 +27,79 @@ impl Parser<'_> {
             let kind = self.cursor.peek();
             let operator = self.cursor.advance();
             let tolerance = kind.takes_tolerance().then(|| self.tolerance(&operator));
-            let before = self.cursor.position + self.repeated;
+            let before = self.length();
             let right = self.as_number(Self::sum)?;
             self.vet(&left, &right, &operator)?;
+            if let Some(sign) = self.cursor.take(Kind::PlusMinus) {
+                let width = self.half_width(kind, &sign)?;
+                self.repeat(beginning, &operator)?;
+                let [low, high] = [-&width, width].map(|shift| shifted(right.clone(), shift));
+                links.push(Comparison::written(low, Operator::AtMost, left.clone(), tolerance));
+                links.push(Comparison::written(left, Operator::AtMost, high, tolerance));
+                return Ok(Value::Formula(Formula::all(links)));
+            }
             let middle = self.cursor.peek().is_comparison().then(|| right.clone());
             links.push(Comparison::written(left, kind.into(), right, tolerance));
             let Some(middle) = middle else { return Ok(Value::Formula(Formula::all(links))) };
             left = middle;
-            self.repeated += self.cursor.position + self.repeated - before;
-            if self.repeated > MAX_REPEATED_TOKENS {
-                let message = "these nested chains of comparisons are past the limit of size";
-                return Err(operator.error(message).help("name an inner chain with a predicate"));
-            }
+            self.repeat(before, &operator)?;
         }
     }
 
-    /// Refuses a comparison too large to multiply out, and doubts a share above 1.
-    fn vet(&mut self, left: &Expr, right: &Expr, operator: &Span) -> Parsed<()> {
-        let (sizes, sides) = ([size(left), size(right)], [(left, right), (right, left)]);
-        if sizes[0].0 + sizes[1].0 > MAX_PROPORTIONS || sizes[0].1.max(sizes[1].1) > MAX_TERMS {
-            return Err(operator.error(format!(
-                "this comparison is past the limit of {MAX_PROPORTIONS} proportions, or of {MAX_TERMS} terms once multiplied out"
-            )));
+    /// The number of tokens so far, with each repeated one counted again.
+    fn length(&self) -> usize {
+        self.cursor.position + self.repeated
+    }
+
+    /// Accounts for a second copy of all that was read since the [`Parser::length`] was `before`.
+    fn repeat(&mut self, before: usize, operator: &Span) -> Parsed<()> {
+        self.repeated += self.length() - before;
+        if self.repeated <= MAX_REPEATED_TOKENS {
+            return Ok(());
         }
-        for side in sides {
+        let message = "these nested chains of comparisons are past the limit of size";
+        Err(operator.error(message).help("name an inner chain with a predicate"))
+    }
+
+    /// The d of `a ~= b +- d`. `relation` is the operator before b, and `sign` is the `+-`.
+    fn half_width(&mut self, relation: Kind, sign: &Span) -> Parsed<RBig> {
+        if relation != Kind::About {
+            return Err(sign
+                .error(format!("`{}` goes only with `~=`", sign.text()))
+                .help(INTERVAL));
+        }
+        let start = self.cursor.position;
+        let width = self.plain_number(Self::factor).map_err(|error| error.help(INTERVAL))?;
+        if width < RBig::ZERO {
+            return Err(self
+                .cursor
+                .since(start)
+                .error("the half-width of an interval cannot be negative"));
+        }
+        if self.cursor.peek().is_arithmetic() || self.cursor.peek().is_comparison() {
+            return Err(self
+                .cursor
+                .here()
+                .error("nothing may follow the half-width of an interval")
+                .help(INTERVAL));
+        }
+        Ok(width)
+    }
+
+    /// Refuses numbers that are too large to multiply out.
+    pub fn limit_size(&self, sides: &[&Expr], span: &Span) -> Parsed<()> {
+        if !Expr::is_too_large(sides) {
+            return Ok(());
+        }
+        Err(span.error(format!(
+            "this is past the limit of {MAX_PROPORTIONS} proportions, or of {MAX_TERMS} terms once multiplied out"
+        )))
+    }
+
+    /// Refuses a comparison that is too large, and doubts a share above 1.
+    fn vet(&mut self, left: &Expr, right: &Expr, operator: &Span) -> Parsed<()> {
+        self.limit_size(&[left, right], operator)?;
+        for side in [(left, right), (right, left)] {
             if let (Expr::Proportion(_), Expr::Number(value)) = side
                 && *value > RBig::ONE
             {
@@ -58,8 +110,52 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Whether the name that comes next stands for a number. The name of a `let` may also serve as
+    /// a variable, as in `p = q`, or take arguments.
+    pub fn at_number(&self) -> Parsed<bool> {
+        let (cursor, parameters) = (&self.cursor, &self.reader.parameters);
+        let is_number = |places| {
+            parameters.contains(cursor.text(places)) && cursor.ahead(places + 1) != Kind::Open
+        };
+        if !is_number(0)
+            || !matches!(
+                [1, 2].map(|places| cursor.ahead(places)),
+                [Kind::Equal | Kind::Unequal, Kind::Name]
+            )
+        {
+            return Ok(is_number(0));
+        }
+        if is_number(2) && !cursor.ahead(3).is_arithmetic() && self.scope.knows(cursor.text(0)) {
+            let message = format!("`{}` could be the variable or the number here", cursor.text(0));
+            return Err(cursor.here().error(message).help("rename one of them"));
+        }
+        Ok(is_number(2))
+    }
+
+    /// The error for a name that stands where a number should, and has no `let` line.
+    pub fn unknown_number(&self, span: &Span) -> Diagnostic {
+        let (name, parameters) = (span.text(), &self.reader.parameters);
+        let error = span.error(format!("expected a number or a proportion, found `{name}`"));
+        if name.contains('-') && name.split('-').any(|part| parameters.contains(part)) {
+            return error.help("a hyphen before a letter is part of a name: put spaces around `-`");
+        }
+        suggest(error, name, parameters.names())
+            .help(format!("a number gets a name from a line such as `let {name} = 0.5`, which may use only earlier ones"))
+    }
+
+    /// What `parse` reads, which must have no proportion in it.
+    pub fn plain_number(&mut self, parse: fn(&mut Self) -> Parsed<Value>) -> Parsed<RBig> {
+        let start = self.cursor.position;
+        match self.as_number(parse)? {
+            Expr::Number(number) => Ok(number),
+            _ => Err(self.cursor.since(start).error("expected a plain number, found a proportion")),
+        }
+    }
+
     fn as_number(&mut self, parse: fn(&mut Self) -> Parsed<Value>) -> Parsed<Expr> {
-        if matches!(self.cursor.peek(), Kind::Name | Kind::End) {
+        if self.cursor.peek() == Kind::End
+            || [0, 1].map(|places| self.cursor.ahead(places)) == [Kind::Name, Kind::Open]
+        {
             return Err(self.cursor.expected("a number or a proportion"));
         }
         let start = self.cursor.position;
@@ -78,12 +174,12 @@ impl Parser<'_> {
         }
     }
 
-    fn sum(&mut self) -> Parsed<Value> {
+    pub fn sum(&mut self) -> Parsed<Value> {
         self.operated(&[Kind::Plus, Kind::Minus], Self::product, |a, b| *a += b, Expr::Sum)
     }
 
     fn product(&mut self) -> Parsed<Value> {
-        self.operated(&[Kind::Times], Self::factor, |a, b| *a *= b, Expr::Product)
+        self.operated(&[Kind::Times, Kind::Slash], Self::factor, |a, b| *a *= b, Expr::Product)
     }
 
     /// A chain of one operation. Its plain numbers are merged into the first of them.
@@ -104,10 +200,14 @@ impl Parser<'_> {
         let mut plain = 0;
         while operators.contains(&self.cursor.peek()) {
             plain += usize::from(!matches!(parts[plain..], [] | [Expr::Number(_), ..]));
-            let minus = self.cursor.peek() == Kind::Minus;
-            self.cursor.advance();
-            let part = self.as_number(operand)?;
-            match (parts.get_mut(plain), if minus { negated(part) } else { part }) {
+            let operator = self.cursor.peek();
+            let place = self.cursor.advance();
+            let part = match operator {
+                Kind::Minus => negated(self.as_number(operand)?),
+                Kind::Slash => Expr::Number(self.reciprocal(&place)?),
+                _ => self.as_number(operand)?,
+            };
+            match (parts.get_mut(plain), part) {
                 (Some(Expr::Number(total)), Expr::Number(number)) => {
                     merge(total, number);
                     self.limit_digits(digits(total), start)?;
@@ -116,6 +216,26 @@ impl Parser<'_> {
             }
         }
         Ok(Value::Number(if parts.len() == 1 { parts.remove(0) } else { join(parts) }))
+    }
+
+    /// One over the number after the `/` at `slash`. A written number does not take a further `/`
+    /// with it, so that `a / 2 / 3` is a sixth of a.
+    fn reciprocal(&mut self, slash: &Span) -> Parsed<RBig> {
+        let divisor = match self.cursor.peek() {
+            Kind::Number => {
+                let text = self.decimal()?;
+                parse_rational(&text).map_err(|cause| slash.error(cause))?
+            }
+            _ => {
+                let help = "only a plain number can divide; for a conditional proportion, write `||φ | ψ||_x`";
+                self.plain_number(Self::factor).map_err(|error| error.help(help))?
+            }
+        };
+        if divisor.is_zero() {
+            Err(slash.error("this divides by zero"))
+        } else {
+            Ok(RBig::ONE / divisor)
+        }
     }
 
     fn limit_digits(&self, digits: usize, start: usize) -> Parsed<()> {
@@ -128,7 +248,7 @@ impl Parser<'_> {
 
     fn factor(&mut self) -> Parsed<Value> {
         Ok(Value::Number(match self.cursor.peek() {
-            Kind::Number => Expr::Number(self.number()?),
+            Kind::Number | Kind::Name => Expr::Number(self.number()?),
             Kind::OpenBars => self.nested(Self::proportion)?,
             Kind::Minus => {
                 let minus = self.cursor.take_odd(Kind::Minus);
@@ -145,11 +265,14 @@ impl Parser<'_> {
         }))
     }
 
-    /// A decimal, a fraction or a percentage.
+    /// A decimal, a fraction, a percentage, or the name of a `let`.
     pub fn number(&mut self) -> Parsed<RBig> {
+        if let Some(name) = self.cursor.take(Kind::Name) {
+            return self.reader.parameters.value(&name).ok_or_else(|| self.unknown_number(&name));
+        }
         let start = self.cursor.position;
         let mut text = self.decimal()?;
-        if self.cursor.take(Kind::Slash).is_some() {
+        if self.cursor.ahead(1) == Kind::Number && self.cursor.take(Kind::Slash).is_some() {
             text = format!("{text}/{}", self.decimal()?);
         }
         text.extend(self.cursor.take(Kind::Percent).map(|_| '%'));
@@ -174,12 +297,12 @@ impl Parser<'_> {
         if let Some(brace) = brace {
             self.cursor.close(Kind::CloseBrace, "}", &brace)?;
         }
-        let vars = self.bind(variables, mark);
+        let vars = self.bind(&variables, mark)?;
         Ok(Expr::Proportion(Box::new(Proportion { vars, body, condition })))
     }
 }
 
-impl From<Kind> for crate::formula::Operator {
+impl From<Kind> for Operator {
     fn from(kind: Kind) -> Self {
         match kind {
             Kind::AtMost | Kind::AboutAtMost => Self::AtMost,
@@ -199,21 +322,15 @@ fn negated(expr: Expr) -> Expr {
     }
 }
 
+fn shifted(expr: Expr, shift: RBig) -> Expr {
+    match expr {
+        Expr::Number(number) => Expr::Number(number + shift),
+        other => Expr::Sum(vec![other, Expr::Number(shift)]),
+    }
+}
+
 /// About how many digits the longer of its numerator and denominator has.
 fn digits(number: &RBig) -> usize {
     let bits = number.numerator().log2_est().max(number.denominator().log2_est());
     (bits * std::f32::consts::LOG10_2) as usize
-}
-
-/// The number of proportions, and a bound on the number of terms once multiplied out.
-fn size(expr: &Expr) -> (usize, usize) {
-    let total = |parts: &[Expr], start: usize, terms: fn(usize, usize) -> usize| {
-        parts.iter().map(size).fold((0, start), |a, b| (a.0 + b.0, terms(a.1, b.1)))
-    };
-    match expr {
-        Expr::Number(_) => (0, 1),
-        Expr::Proportion(_) | Expr::Size(..) => (1, 1),
-        Expr::Sum(parts) => total(parts, 0, usize::saturating_add),
-        Expr::Product(parts) => total(parts, 1, usize::saturating_mul),
-    }
 }

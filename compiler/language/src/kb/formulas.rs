@@ -3,21 +3,23 @@
 use rustc_hash::FxHashSet;
 use worlds_base::{Diagnostic, Span};
 
+use super::advice::Annotation;
 use super::lexer::Kind;
-use super::statements::Reader;
+use super::reader::Reader;
 use crate::cursor::Cursor;
 use crate::scope::Scope;
 use crate::text::normal_name;
 use crate::tuning::MAX_ARITY;
-use crate::{Expr, Formula, Quantity, Term, Var};
+use crate::{Expr, Formula, Quantity, Sort, Symbol, Term, Var};
 
 pub struct Parser<'a> {
     pub reader: &'a mut Reader,
-    pub cursor: Cursor<Kind>,
+    pub cursor: &'a mut Cursor<Kind>,
+    /// What sets the unnamed tolerances of this text apart from those of the others.
     pub origin: &'a str,
     pub scope: Scope,
-    /// The variables that something in this statement binds.
-    pub binders: FxHashSet<Var>,
+    /// The indices of the variables that something in this statement binds.
+    pub binders: FxHashSet<usize>,
     /// The tokens of this statement that chains of comparisons have repeated.
     pub repeated: usize,
 }
@@ -39,7 +41,7 @@ pub fn capitalised(name: &str) -> String {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(reader: &'a mut Reader, cursor: Cursor<Kind>, origin: &'a str) -> Self {
+    pub fn new(reader: &'a mut Reader, cursor: &'a mut Cursor<Kind>, origin: &'a str) -> Self {
         let (scope, binders) = Default::default();
         Parser { reader, cursor, origin, scope, binders, repeated: 0 }
     }
@@ -48,6 +50,22 @@ impl<'a> Parser<'a> {
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.cursor.descend()?;
         parse(self).inspect(|_| self.cursor.ascend())
+    }
+
+    /// One or more items, with commas between them.
+    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.cursor.take(Kind::Comma).is_some() {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Whether `word` comes next, and a name after it. No formula has two names in a row, so only
+    /// there is the word a keyword.
+    pub fn at_keyword(&self, word: &str) -> bool {
+        [0, 1].map(|places| self.cursor.ahead(places)) == [Kind::Name; 2]
+            && self.cursor.text(0).eq_ignore_ascii_case(word)
     }
 
     pub fn formula(&mut self) -> Parsed<Formula> {
@@ -60,11 +78,11 @@ impl<'a> Parser<'a> {
         self.require_formula(value, start)
     }
 
-    fn require_formula(&self, value: Value, start: usize) -> Parsed<Formula> {
+    pub fn require_formula(&self, value: Value, start: usize) -> Parsed<Formula> {
         match value {
             Value::Formula(formula) => Ok(formula),
             Value::Number(_)
-                if matches!(self.cursor.peek(), Kind::Comma | Kind::Slash | Kind::Not) =>
+                if matches!(self.cursor.peek(), Kind::Comma | Kind::PlusMinus | Kind::Not) =>
             {
                 Err(self.cursor.expected("a comparison"))
             }
@@ -121,7 +139,7 @@ impl<'a> Parser<'a> {
                 if negated { !formula } else { formula }
             }
             Kind::Forall | Kind::Exists => self.nested(Self::quantified)?,
-            Kind::Name => self.atom()?,
+            Kind::Name if !self.at_number()? => self.atom()?,
             kind @ (Kind::True | Kind::False) => {
                 self.cursor.advance();
                 Formula::Bool(kind == Kind::True)
@@ -136,14 +154,38 @@ impl<'a> Parser<'a> {
         let quantity = if universal { None } else { self.quantity()? };
         let variables = self.variables(true)?;
         let mark = self.scope.mark();
+        self.doubt_annotation(&variables)?;
         let wide = self.cursor.take(Kind::Colon).is_some();
         let body = Box::new(if wide { self.formula()? } else { self.as_formula(Self::unary)? });
-        let vars = self.bind(variables, mark);
+        let vars = self.bind(&variables, mark)?;
         Ok(match quantity {
             Some(quantity) => Formula::Counting(quantity, vars, body),
             None if universal => Formula::Forall(vars, body),
             None => Formula::Exists(vars, body),
         })
+    }
+
+    /// Refuses `forall x:Person (Mortal(x))`, which would make `Mortal` a function.
+    fn doubt_annotation(&mut self, variables: &[(Var, Span)]) -> Parsed<()> {
+        let Some(annotation) = self.cursor.annotation() else { return Ok(()) };
+        let (name, var) = (self.cursor.text(1), variables[variables.len() - 1].1.text());
+        let message = format!(
+            "a colon does not give `{var}` a sort: it starts a formula, with `{name}` as its predicate"
+        );
+        let mut doubt = self.cursor.here().error(message);
+        if self.reader.symbols.sort(name).is_some() {
+            doubt = doubt.help(format!("write `{var} in {name}`"));
+        } else {
+            doubt = doubt
+                .help(format!("for a sort, add the line `sort {name}`, and write `{var} in {name}`"))
+                .help(format!("for a predicate, write `forall {var} ({name}({var}) -> …)` or `exists {var} ({name}({var}) and …)`"))
+                .help(format!("if `{name}` is applied to a term, put a space before it and none after it"));
+        }
+        match annotation {
+            Annotation::Certain => return Err(doubt),
+            Annotation::Possible => self.reader.doubts.push(doubt),
+        }
+        Ok(())
     }
 
     fn quantity(&mut self) -> Parsed<Option<Quantity>> {
@@ -173,26 +215,30 @@ impl<'a> Parser<'a> {
         Ok(Some(quantity(count)))
     }
 
-    /// The variables of a quantifier or a subscript: one, or `several` with commas.
+    /// The variables of a quantifier or a subscript: one, or `several` with commas. Each may be
+    /// followed by `in` and its sort.
     pub fn variables(&mut self, several: bool) -> Parsed<Vec<(Var, Span)>> {
         let mut variables = Vec::<(Var, Span)>::new();
+        // The variables from this one on have no `in` after them yet.
+        let mut bare = 0;
         loop {
-            let span = self.cursor.expect(Kind::Name, "a variable")?;
-            let name = normal_name(&span);
-            if !is_variable(&name) {
-                let lower = name.to_lowercase();
-                let example = if is_variable(&lower) { lower.as_str() } else { "x" };
-                return Err(span
-                    .error(format!("`{name}` is a constant, and only a variable can be bound"))
-                    .help(format!("variables start in lower case: write `{example}`")));
-            }
-            let var = self.scope.variable(name);
-            if variables.iter().any(|(other, _)| *other == var) {
+            let (var, span) = self.variable()?;
+            if variables.iter().any(|(other, _)| other.index == var.index) {
                 let error = span.error(format!("`{}` is bound twice here", span.text()));
                 return Err(error.help("give each variable its own name"));
             }
             if variables.len() == MAX_ARITY {
                 return Err(span.error(format!("more variables than the limit of {MAX_ARITY}")));
+            }
+            if self.at_keyword("in") {
+                self.cursor.advance();
+                let (sort, place) = self.sort_name()?;
+                let Reader { inference, symbols, .. } = self.reader;
+                inference.declare(var.sort.0, sort, &place, symbols)?;
+                variables[bare..]
+                    .iter()
+                    .for_each(|(var, _)| inference.fall_back(var.sort.0, sort, &place));
+                bare = variables.len() + 1;
             }
             variables.push((var, span));
             if !several || self.cursor.take(Kind::Comma).is_none() {
@@ -201,29 +247,58 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn variable(&mut self) -> Parsed<(Var, Span)> {
+        let span = self.cursor.expect(Kind::Name, "a variable")?;
+        let name = normal_name(&span);
+        if !is_variable(&name) {
+            let lower = name.to_lowercase();
+            let example = if is_variable(&lower) { lower.as_str() } else { "x" };
+            return Err(span
+                .error(format!("`{name}` is a constant, and only a variable can be bound"))
+                .help(format!("variables start in lower case: write `{example}`")));
+        }
+        let slot = self.reader.inference.variable(&span, &self.reader.symbols);
+        Ok((self.scope.variable(name, Sort(slot)), span))
+    }
+
     /// Binds `variables` in what was read since `mark`.
-    pub fn bind(&mut self, variables: Vec<(Var, Span)>, mark: usize) -> Vec<Var> {
-        let bind = |(var, span): (Var, Span)| {
-            self.binders.insert(var);
-            if !self.scope.bind(var, mark) {
+    pub fn bind(&mut self, variables: &[(Var, Span)], mark: usize) -> Parsed<Vec<Var>> {
+        let bind = |(var, span): &(Var, Span)| {
+            self.binders.insert(var.index);
+            let occurrences = self.scope.bind(*var, mark);
+            if occurrences.is_empty() {
                 let doubt = span.error(format!("`{}` is bound here, but never used", span.text()));
                 self.reader.doubts.push(doubt);
             }
-            var
+            for (occurrence, place) in occurrences {
+                self.agree([&Term::Var(occurrence), &Term::Var(*var)], &place)?;
+            }
+            Ok(*var)
         };
-        variables.into_iter().map(bind).collect()
+        variables.iter().map(bind).collect()
     }
 
     /// A predicate with its arguments, or an equality.
     fn atom(&mut self) -> Parsed<Formula> {
+        let start = self.cursor.position;
         let span = self.cursor.advance();
         let arguments = self.arguments()?;
         let relation = self.cursor.peek();
         if matches!(relation, Kind::Equal | Kind::Unequal) {
             let left = self.application(span, arguments)?;
             self.cursor.advance();
-            let equal = Formula::Equal(left, self.term()?);
+            let (right, _) = self.term()?;
+            self.agree([&left, &right], &self.cursor.since(start))?;
+            let equal = Formula::Equal(left, right);
             return Ok(if relation == Kind::Equal { equal } else { !equal });
+        }
+        let is_arithmetic = relation.is_comparison() || relation.is_arithmetic();
+        if is_arithmetic
+            && arguments.is_empty()
+            && !self.scope.knows(&normal_name(&span))
+            && self.reader.parameters.names().next().is_some()
+        {
+            return Err(self.unknown_number(&span));
         }
         if relation.is_comparison() {
             return Err(self
@@ -237,36 +312,37 @@ impl<'a> Parser<'a> {
             let error = span.error(format!("expected a formula, found the variable `{name}`"));
             return Err(error.help(format!("say something of it, as in `P({name})`")));
         }
-        Ok(Formula::Atom(self.reader.symbols.predicate(&name, arguments.len(), span)?, arguments))
+        let pred = self.reader.symbols.predicate(&name, arguments.len(), span)?;
+        Ok(Formula::Atom(pred, self.fill(Symbol::Pred(pred), arguments)?))
     }
 
-    fn term(&mut self) -> Parsed<Term> {
+    /// A term, with the place of its outermost name.
+    fn term(&mut self) -> Parsed<(Term, Span)> {
         if let Some(number) = self.cursor.take(Kind::Number) {
             let help = format!("name an individual with a constant, such as `N{}`", number.text());
             return Err(number.error("a number is not a term").help(help));
         }
         let span = self.cursor.expect(Kind::Name, "a term")?;
         let arguments = self.arguments()?;
-        self.application(span, arguments)
+        Ok((self.application(span.clone(), arguments)?, span))
     }
 
-    fn application(&mut self, span: Span, arguments: Vec<Term>) -> Parsed<Term> {
+    fn application(&mut self, span: Span, arguments: Vec<(Term, Span)>) -> Parsed<Term> {
         let name = normal_name(&span);
         Ok(if !arguments.is_empty() {
-            Term::Apply(self.reader.symbols.function(&name, arguments.len(), span)?, arguments)
+            let func = self.reader.symbols.function(&name, arguments.len(), span)?;
+            Term::Apply(func, self.fill(Symbol::Func(func), arguments)?)
         } else if is_variable(&name) {
-            self.scope.occurrence(name, span)
+            let slot = self.reader.inference.variable(&span, &self.reader.symbols);
+            Term::Var(self.scope.occurrence(name, Sort(slot), span))
         } else {
             Term::Const(self.reader.symbols.constant(&name, span)?)
         })
     }
 
-    fn arguments(&mut self) -> Parsed<Vec<Term>> {
+    fn arguments(&mut self) -> Parsed<Vec<(Term, Span)>> {
         let Some(open) = self.cursor.take(Kind::Open) else { return Ok(Vec::new()) };
-        let mut arguments = vec![self.nested(Self::term)?];
-        while self.cursor.take(Kind::Comma).is_some() {
-            arguments.push(self.nested(Self::term)?);
-        }
+        let arguments = self.list(|parser| parser.nested(Self::term))?;
         self.cursor.close(Kind::Close, ")", &open)?;
         Ok(arguments)
     }

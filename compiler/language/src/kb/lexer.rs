@@ -41,6 +41,7 @@ pub enum Kind {
     Less,
     Greater,
     MuchLess,
+    PlusMinus,
     Plus,
     Minus,
     Times,
@@ -87,6 +88,7 @@ const OPERATORS: &[(Kind, &[&str])] = &[
     (Exists, &["∃"]),
     (True, &["⊤"]),
     (False, &["⊥"]),
+    (PlusMinus, &["+-", "±", "+/-", "+−", "+–"]),
     (Plus, &["+"]),
     (Minus, &["-", "−", "–"]),
     (Times, &["*", "×", "·", "⋅", "∗"]),
@@ -120,6 +122,10 @@ impl Kind {
     pub fn is_comparison(self) -> bool {
         matches!(self, About | AboutAtMost | AboutAtLeast)
             || matches!(self, Equal | Unequal | AtMost | AtLeast | Less | Greater)
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Plus | Minus | Times | Slash)
     }
 
     fn ends_operand(self) -> bool {

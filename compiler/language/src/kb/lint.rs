@@ -1,43 +1,86 @@
 //! Likely slips: symbols need no declaration, so a misspelt one is silently a new one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use worlds_base::{Diagnostic, nearest_name};
+use worlds_base::Diagnostic;
 
-use super::KnowledgeBase;
-use crate::symbols::Entry;
+use super::reader::KnowledgeBase;
+use crate::symbols::{Entry, ONE_SORT_EACH, suggest};
 use crate::tuning::MAX_WARNINGS;
-use crate::{Statement, Symbol};
+use crate::{Elements, Formula, Question, Symbol};
 
 /// Short names are near each other by design, and long ones are not typed.
 const SUSPECT_LENGTHS: std::ops::Range<usize> = 4..64;
 
-fn mentioned(statements: &[Statement]) -> FxHashSet<Symbol> {
-    statements.iter().flat_map(|statement| statement.formula.symbols()).collect()
-}
-
 impl KnowledgeBase {
-    /// A warning for each symbol of a query that the knowledge base never mentions.
+    /// The symbols that the statements mention.
+    fn known(&self) -> FxHashSet<Symbol> {
+        self.theory.statements.iter().flat_map(|statement| statement.formula.symbols()).collect()
+    }
+
+    /// A warning for each symbol that is most likely a slip: one in a query that the knowledge base
+    /// neither mentions nor declares, an undeclared constant that stands where a member should, and
+    /// a proposition that is only declared.
     pub fn strangers(&self) -> Vec<Diagnostic> {
-        let (known, asked) = (mentioned(&self.theory.statements), mentioned(&self.theory.queries));
-        let entries = || self.symbols.entries.iter();
+        let vocabulary = &self.theory.vocabulary;
+        let (known, mut asked) = (self.known(), FxHashSet::default());
+        for Question { subject, given, .. } in &self.questions {
+            let mut note = |formula: &Formula| asked.extend(formula.symbols());
+            subject.clone().rewrite(|formula| note(formula));
+            given.iter().for_each(|given| note(&given.formula));
+        }
+        let is_familiar = |entry: &&Entry| entry.is_declared || known.contains(&entry.symbol);
         let warn = |entry: &Entry| {
-            let (name, kind) = (self.name(entry), entry.symbol.kind());
-            let alike = entries().filter(|e| e.symbol.kind() == kind && known.contains(&e.symbol));
-            let message = format!("the knowledge base never mentions the {kind} `{name}`");
-            let warning = entry.first_use.error(message).into_warning();
-            match nearest_name(name, alike.map(|other| self.name(other))) {
-                Some(near) => warning.help(format!("did you mean `{near}`?")),
-                None => warning,
+            let (name, kind, signature) =
+                (self.name(entry), entry.symbol.kind(), &vocabulary[entry.symbol]);
+            match (entry.symbol, vocabulary.elements(signature.result)) {
+                (Symbol::Const(_), Elements::Listed(members)) if !entry.is_declared => {
+                    let sort = self.symbols.sort_name(signature.result);
+                    let message =
+                        format!("`{name}` is not a member of `{sort}`, so it may name any of them");
+                    let warning = suggest(
+                        entry.first_use.error(message),
+                        name,
+                        members.iter().map(String::as_str),
+                    );
+                    Some(warning.help(format!("if that is meant, write `declare {name}: {sort}`")))
+                }
+                (Symbol::Pred(_), _)
+                    if entry.is_declared && entry.uses == 1 && signature.arity == 0 =>
+                {
+                    let message = format!("`{name}` is declared as a proposition, and never used");
+                    Some(entry.first_use.error(message).help(ONE_SORT_EACH))
+                }
+                _ if asked.contains(&entry.symbol) && !is_familiar(&entry) => {
+                    let alike = self
+                        .symbols
+                        .entries
+                        .iter()
+                        .filter(is_familiar)
+                        .filter(|other| other.symbol.kind() == kind);
+                    let message = format!("the knowledge base never mentions the {kind} `{name}`");
+                    Some(suggest(
+                        entry.first_use.error(message),
+                        name,
+                        alike.map(|other| self.name(other)),
+                    ))
+                }
+                _ => None,
             }
         };
-        let strange =
-            |entry: &&Entry| asked.contains(&entry.symbol) && !known.contains(&entry.symbol);
-        entries().filter(strange).take(MAX_WARNINGS).map(warn).collect()
+        self.symbols
+            .entries
+            .iter()
+            .filter_map(warn)
+            .take(MAX_WARNINGS)
+            .map(Diagnostic::into_warning)
+            .collect()
     }
 
     /// A warning if the file holds nothing at all, as when the command that made it has failed.
     pub fn emptiness(&self) -> Option<Diagnostic> {
-        let is_empty = self.theory.statements.is_empty() && self.theory.queries.is_empty();
+        let is_empty = self.theory.statements.is_empty()
+            && self.questions.is_empty()
+            && self.symbols.entries.is_empty();
         let message = "the knowledge base is empty, so it has one world of each size";
         is_empty.then(|| Diagnostic::new(message).into_warning())
     }
@@ -53,10 +96,15 @@ impl KnowledgeBase {
     /// Names one slip apart, of which one is used once. Such names agree once at most one letter
     /// is deleted from each, so a table of deletions finds them without trying every pair.
     fn twins(&self) -> Vec<Diagnostic> {
-        let known = mentioned(&self.theory.statements);
+        let known = self.known();
         let mut by_deletion = FxHashMap::<_, &Entry>::default();
         let mut warnings = Vec::new();
-        for entry in self.symbols.entries.iter().filter(|entry| known.contains(&entry.symbol)) {
+        for entry in self
+            .symbols
+            .entries
+            .iter()
+            .filter(|entry| entry.is_declared || known.contains(&entry.symbol))
+        {
             let letters: Vec<char> = self.name(entry).to_lowercase().chars().collect();
             if letters.len() >= SUSPECT_LENGTHS.end {
                 continue;
@@ -83,7 +131,7 @@ impl KnowledgeBase {
         let stem = |name: &str| name.chars().filter(|c| c.is_alphabetic()).collect::<String>();
         let long =
             stem(name).chars().count().max(stem(other).chars().count()) >= SUSPECT_LENGTHS.start;
-        (rare.uses == 1 && long && stem(name) != stem(other)).then(|| {
+        (rare.uses == 1 && !rare.is_declared && long && stem(name) != stem(other)).then(|| {
             let warning = rare.first_use.error(format!("`{name}` is used only here"));
             warning.help(format!("did you mean `{other}`?")).into_warning()
         })

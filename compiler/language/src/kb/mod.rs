@@ -2,56 +2,50 @@
 
 mod advice;
 mod arithmetic;
+mod declarations;
 mod formulas;
+mod inference;
 mod lexer;
 mod lint;
+mod queries;
+mod reader;
 mod statements;
 #[cfg(test)]
 mod tests;
 
 use worlds_base::{Diagnostic, Source};
 
-use crate::Theory;
-use crate::symbols::SymbolTable;
+pub use reader::{Additions, KnowledgeBase};
 
-/// A `.kb` file that has been read, with what is needed to point out its likely slips.
-pub struct KnowledgeBase {
-    /// What the file says.
-    pub theory: Theory,
-    symbols: SymbolTable,
-    doubts: Vec<Diagnostic>,
-}
+use crate::{Question, Theory};
 
 impl KnowledgeBase {
-    /// Reads a file, adds the statements `given`, and asks `queries` in place of the file's own if
-    /// there are any. The vocabulary is every symbol in all of them.
+    /// [`KnowledgeBase::read`], for a caller that answers only closed formulas: it is an error to
+    /// ask an open, conditional or numeric query. Query i of the theory is then the i-th one asked.
     pub fn parse(
         source: &Source,
         given: &[String],
         queries: &[String],
     ) -> Result<KnowledgeBase, Diagnostic> {
-        let mut reader = statements::Reader::default();
-        reader.read(source, "")?;
-        for (i, text) in given.iter().enumerate() {
-            reader.read(&Source::new("--given", text), &format!("given{}:", i + 1))?;
+        let additions =
+            Additions { given: given.to_vec(), queries: queries.to_vec(), ..Additions::default() };
+        let knowledge = KnowledgeBase::read(source, &additions)?;
+        let is_plain = |question: &&Question| !question.is_open && question.outright().is_some();
+        match knowledge.questions.iter().find(|question| !is_plain(question)) {
+            Some(question) => Err(question.span.error("only a closed formula can be asked here")),
+            None => Ok(knowledge),
         }
-        if !queries.is_empty() {
-            reader.theory.queries.clear();
-        }
-        for (i, text) in queries.iter().enumerate() {
-            reader.read_query(&Source::new("--query", text), &format!("query{}:", i + 1))?;
-        }
-        reader.finish()
     }
 }
 
 impl Theory {
-    /// Reads a `.kb` file.
+    /// Reads a `.kb` file. Its conditional and numeric queries are left out, since only the
+    /// [`KnowledgeBase::questions`] can hold them.
     pub fn parse(source: &Source) -> Result<Theory, Diagnostic> {
-        Ok(KnowledgeBase::parse(source, &[], &[])?.theory)
+        Ok(KnowledgeBase::read(source, &Additions::default())?.theory)
     }
 
-    /// Reads the text of a `.kb` file.
+    /// [`Theory::parse`], for text that is in memory.
     pub fn from_text(text: &str) -> Result<Theory, Diagnostic> {
         Theory::parse(&Source::new("<text>", text))
     }

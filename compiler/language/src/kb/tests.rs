@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::{Budget, Source};
 
-use crate::{Formula, KnowledgeBase, Theory, Tolerances, enumerate};
+use crate::{Elements, Formula, KnowledgeBase, Theory, Tolerances, enumerate};
 
 fn formulas(text: &str) -> Vec<Formula> {
     let theory = Theory::from_text(text).unwrap_or_else(|error| panic!("{error}"));
@@ -39,6 +39,27 @@ fn spellings_and_precedence() {
         ),
         ("\u{feff}Café(Zoe\u{308})\u{a0}and\u{a0}Cafe\u{301}(Zoë)", "P(A) and P(A)"),
         ("Warm-blooded(O'Neil)->3D(O’Neil)", "P(A) -> Q(A)"),
+        ("||P(x)||_x ~=_a 0.3 +- 0.02", "0.28 <~_a ||P(x)||_x <~_a 0.32"),
+        ("||P(x)||_x≈30%±2% and Q", "0.28 <~_a ||P(x)||_x <~_a 0.32 and Q"),
+        (
+            "||P(x)||_x ~= ||P(y)||_y +/- 1/8",
+            "||P(x)||_x - 1/8 <~_a ||P(x)||_x <~_a ||P(x)||_x + 1/8",
+        ),
+        ("||P(x)||_x = 0.3 + -0.02", "||P(x)||_x = 0.28"),
+        ("a <= ||P(x)||_x <= 1 - b\nlet a = 1/2\nLET b = a / 2 / 5", "0.5 <= ||P(x)||_x <= 0.95"),
+        (
+            "let p = 2\nexists<=p q forall p (p != q and p(p))",
+            "exists<=2 y forall x (x != y and P(x))",
+        ),
+        (
+            "sort(A) and all\nlet(A)\nforall x in(x, A)\ndeclare",
+            "P(A) and Q\nR(A)\nforall x S(x, A)\nT",
+        ),
+        ("distinct All, B", "distinct A, B"),
+        ("P(A)\ndistinct all\nquery P(B)", "P(A)\ndistinct A, B\nquery P(B)"),
+        ("forall x: P (f(x)) and forall y:P(G(y))", "forall x (P(f(x)) and forall y P(g(y)))"),
+        ("forall x:F (G(x)) = x", "forall x f(g(x)) = x"),
+        ("forall x:R (F(x), x)", "forall x R(f(x), x)"),
         ("forall x exists x P(x)", "forall y exists z P(z)"),
     ] {
         assert_eq!(formulas(text), formulas(same), "{text}");
@@ -72,6 +93,26 @@ fn errors_name_the_place_the_cause_and_the_fix() {
         ("exists=1.5 x P(x)", "1:8", "whole number"),
         ("P(x) ~>_first Q(x)\ntolerance frist << first", "2:11", "`first`"),
         ("P(x) ~>_a Q(x)\ntolerance a << a", "2:11", "cycle"),
+        ("||P(x)||_x = 0.3 +- 0.1", "1:18", "only with `~=`"),
+        ("||P(x)||_x ~= 0.3 +- 0.1 + 0.1", "1:26", "nothing may follow"),
+        ("||P(x)||_x ~= 0.3 +- -0.1", "1:22", "negative"),
+        ("||P(x)||_x ~= 0.3 +- ||Q(x)||_x", "1:22", "plain number"),
+        ("0.3 +- 0.1 ~= ||P(x)||_x", "1:5", "a ~= b +- d"),
+        ("||P(x)||_x / ||Q(x)||_x = 1", "1:14", "conditional proportion"),
+        ("forall x:Person (Mortal(x))", "1:9", "`sort Person`"),
+        ("forall x : Person (Mortal(x))", "1:10", "`x in Person`"),
+        ("exists x:Person (Rich(x) and Old(x))", "1:9", "`x in Person`"),
+        ("forall x: Person, y: Film Likes(x, y)", "1:9", "`x in Person`"),
+        ("let rate = 1\n||P(x)||_x = rat", "2:14", "`rate`?"),
+        ("let rate = 1\n||P(x)||_x = 1-rate", "2:14", "spaces"),
+        ("let a = b\nlet b = 1", "1:9", "earlier"),
+        ("let a = 1\nlet a = 2", "2:5", "already"),
+        ("let a = 0\nlet b = 1 / a", "2:11", "zero"),
+        ("let A = 1\nP(A)", "2:3", "a number at"),
+        ("query P(x)", "1:9", "no name"),
+        ("query forall x P(x) and Q(x, A)", "1:27", "brackets"),
+        ("query P | Q | R", "1:13", "`or`"),
+        ("query 0.5", "1:7", "found a number"),
         ("P\0", "1:2", "`\\0`"),
     ] {
         let shown = Theory::from_text(text).expect_err(text).to_string();
@@ -83,8 +124,12 @@ fn errors_name_the_place_the_cause_and_the_fix() {
 fn input_past_a_limit_is_refused_and_long_flat_input_is_not() {
     let chains = format!("{}P{}", "0 <= ||".repeat(40), "||_x <= 1".repeat(40));
     let products = format!("{}1 = 1", "(1 + ||P(x)||_x) * ".repeat(30));
+    let intervals = format!("{}P{}", "||".repeat(40), "||_x ~= 1 +- 0".repeat(40));
+    let rows = "P(A, B, C, D, E, F, G, H)\nquery P(a, b, c, d, e, f, g, h)".to_owned();
     let long = ["(", "not (", "-(", "f(", "forall x ", "||", "1e-9999 * ", "9", "P or P or P\n"];
-    for text in long.map(|part| part.repeat(100_000)).iter().chain([&chains, &products]) {
+    for text in
+        long.map(|part| part.repeat(100_000)).iter().chain([&chains, &products, &intervals, &rows])
+    {
         assert!(Theory::from_text(text).unwrap_err().message.contains("limit"));
     }
     for (text, same) in [
@@ -147,12 +192,22 @@ fn a_restriction_keeps_priorities_through_dropped_tolerances() {
 
 #[test]
 fn mutated_text_never_panics_and_what_parses_prints_back() {
-    let seed = "|| P ( x ) | exists<=2 y R ( x , f ( y ) ) ||_{ x } * 2 ~=_a 1 - 80% \n P ( x ) ~> not Q \n \
-        distinct A , B \n query forall x : x != A <-> Q or é -> true \n tolerance a << @2:10";
+    mutate(
+        "|| P ( x ) | exists<=2 y R ( x , f ( y ) ) ||_{ x } * 2 ~=_a 1 - 80% \n P ( x ) ~> not Q \n \
+        distinct A , B \n query forall x : x != A <-> Q or é -> true \n tolerance a << @2:10",
+    );
+    mutate(
+        "sort S \n sort T = { A , B } \n let r = 1 / 2 \n declare R ( S , T ) , f ( S ) : T , C : S \n \
+        || f ( x ) = A | R ( x , y ) ||_{ x , y in T } ~= r +- 0.1 \n distinct all \n sort U = 4 * r \n \
+        forall x in S : exists=1 y R ( x , y ) \n query R ( x , y ) | f ( x ) = B \n query || R ( C , y ) ||_ y",
+    );
+}
+
+fn mutate(seed: &str) {
     let words: Vec<&str> = seed.split(' ').collect();
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let mut parsed = 0;
-    for _ in 0..20_000 {
+    for _ in 0..15_000 {
         let mut mutant = words[..rng.random_range(1..=words.len())].to_vec();
         for _ in 0..rng.random_range(0..3) {
             let place = rng.random_range(0..mutant.len());
@@ -165,13 +220,23 @@ fn mutated_text_never_panics_and_what_parses_prints_back() {
         match Theory::from_text(&mutant.join([" ", ""].choose(&mut rng).unwrap())) {
             Err(error) => assert!(error.to_string().contains("<text>:")),
             Ok(theory) => {
-                let print = |t: &Theory| {
-                    t.statements.iter().map(|s| s.formula.display(t) + "\n").collect::<String>()
-                };
                 assert_eq!(print(&Theory::from_text(&print(&theory)).unwrap()), print(&theory));
                 parsed += 1;
             }
         }
     }
     assert!(parsed > 500, "{parsed}");
+}
+
+/// The declarations and the statements of a theory, as a file.
+fn print(theory: &Theory) -> String {
+    let vocabulary = &theory.vocabulary;
+    let sorts = vocabulary.sorts.iter().map(|sort| match &sort.elements {
+        Elements::Listed(members) => format!("sort {} = {{{}}}", sort.name, members.join(", ")),
+        _ => format!("sort {}", sort.name),
+    });
+    let symbols = vocabulary.symbols().filter(|_| !vocabulary.sorts.is_empty());
+    let signatures = symbols.map(|symbol| format!("declare {}", vocabulary.declaration(symbol)));
+    let statements = theory.statements.iter().map(|statement| statement.formula.display(theory));
+    sorts.chain(signatures).chain(statements).map(|line| line + "\n").collect()
 }

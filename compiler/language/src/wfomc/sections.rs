@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use worlds_base::{Diagnostic, Span, nearest_name};
+use worlds_base::{Diagnostic, Span};
 
 use super::lexer::Kind;
 use super::sentence::{Parsed, Parser};
 use super::{Model, order};
 use crate::formula::Operator;
+use crate::symbols::suggest;
 use crate::text::normal_name;
 use crate::tuning::{MAX_PROPORTIONS, MAX_SIZE, MAX_WARNINGS};
 use crate::{Comparison, Expr, Formula, Pred, Signature, Statement, Symbol, Term, Var};
@@ -175,10 +176,7 @@ impl Parser {
         }
         let error = span.error(format!("no formula mentions `{name}`"));
         let known = self.predicates.vocabulary.predicates.iter().map(|p| p.name.as_str());
-        Err(match nearest_name(&name, known) {
-            Some(near) => error.help(format!("did you mean `{near}`?")),
-            None => error,
-        })
+        Err(suggest(error, &name, known))
     }
 
     fn constrain(&mut self, constraint: Cardinality) -> Parsed<()> {

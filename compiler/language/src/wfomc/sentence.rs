@@ -12,9 +12,10 @@ use crate::cursor::Cursor;
 use crate::formula::Operator;
 use crate::scope::Scope;
 use crate::symbols::SymbolTable;
+use crate::syntax::number_by_depth;
 use crate::text::normal_name;
 use crate::tuning::{MAX_DIGITS, MAX_EXCLUSIONS, MAX_SOFT_WEIGHT};
-use crate::{Const, Formula, Quantity, Statement, Term, Theory, Var};
+use crate::{Const, Formula, Quantity, Sort, Statement, Term, Theory};
 
 /// The precision of a soft rule's weight, which is raised to the number of its groundings.
 const WEIGHT_BITS: usize = 112;
@@ -69,18 +70,18 @@ impl Parser {
 
     /// Adds the formula that was read since `start`, with its free variables made universal.
     pub fn assert(&mut self, formula: Formula, start: usize) {
-        let free = self.scope.free().into_iter().map(|(var, _)| var).collect_vec();
-        let closed =
+        let free = self.scope.free(0).into_iter().map(|(var, _)| var).collect_vec();
+        let mut closed =
             if free.is_empty() { formula } else { Formula::Forall(free, Box::new(formula)) };
-        self.theory
-            .statements
-            .push(Statement::new(self.scope.close(closed), self.cursor.since(start)));
+        number_by_depth(&mut closed, &mut Vec::new());
+        self.scope = Scope::default();
+        self.theory.statements.push(Statement::new(closed, self.cursor.since(start)));
     }
 
     /// The sentence of a `.wfomcs` file. Each of its conjuncts becomes a statement.
     pub fn sentence(&mut self) -> Parsed<()> {
         let is_conjunction = matches!(self.formula()?, Formula::And(_));
-        if let Some((_, span)) = self.scope.free().first() {
+        if let Some((_, span)) = self.scope.free(0).first() {
             let help = format!("bind it with `\\forall {}: (…)`", span.text());
             return Err(span
                 .error(format!("the variable `{}` is not bound", span.text()))
@@ -128,7 +129,7 @@ impl Parser {
         if let Some(stop) = self.cursor.take(Kind::Mark('.')) {
             return Err(stop.error("a rule has a weight or a full stop, but not both"));
         }
-        let free = self.scope.free().into_iter().map(|(var, _)| Term::Var(var)).collect_vec();
+        let free = self.scope.free(0).into_iter().map(|(var, _)| Term::Var(var)).collect_vec();
         let name = format!("@rule{}", self.theory.statements.len() + 1);
         let holds = self.predicates.predicate(&name, free.len(), span)?;
         let exponent: FBig = exponent.to_float(WEIGHT_BITS).value();
@@ -193,7 +194,7 @@ impl Parser {
             return Err(span.error("a variable is one capital letter"));
         }
         self.cursor.expect(Kind::Mark(':'), "`:`")?;
-        let (var, mark) = (self.scope.variable(normal_name(&span)), self.scope.mark());
+        let (var, mark) = (self.scope.variable(normal_name(&span), Sort(0)), self.scope.mark());
         let body = Box::new(self.bracketed("`(` around the quantified formula")?);
         self.scope.bind(var, mark);
         Ok(match counting {
@@ -247,16 +248,13 @@ impl Parser {
                 format!("these lists are past the limit of {MAX_EXCLUSIONS} pairs in all");
             return Err(span.error(message));
         }
-        let var: Var = self.scope.variable(span.text().to_owned());
+        let var = self.scope.variable(span.text().to_owned(), Sort(0));
         let atoms = names.into_iter().map(|name| {
             let pred = self.predicates.predicate(&normal_name(&name), 1, name)?;
             Ok(Formula::Atom(pred, vec![Term::Var(var)]))
         });
         let atoms = atoms.collect::<Parsed<Vec<_>>>()?.into_iter().unique().collect_vec();
-        let pairs = atoms.iter().array_combinations();
-        let apart = pairs.map(|[a, b]| Formula::any([!a.clone(), !b.clone()]));
-        let body = Formula::all(apart.chain([Formula::any(atoms.clone())]));
-        Ok(Formula::Forall(vec![var], Box::new(body)))
+        Ok(Formula::Forall(vec![var], Box::new(Formula::exactly_one(&atoms))))
     }
 
     /// Names with commas between them, and the bracket after them.
@@ -282,7 +280,7 @@ impl Parser {
     fn term(&mut self, span: Span) -> Term {
         let name = normal_name(&span);
         if is_variable(&name) {
-            return self.scope.occurrence(name, span);
+            return Term::Var(self.scope.occurrence(name, Sort(0), span));
         }
         let fresh = Const(self.elements.len());
         Term::Const(self.elements.entry(name).or_insert((fresh, span)).0)

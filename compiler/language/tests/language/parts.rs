@@ -52,6 +52,9 @@ fn parts_that_are_joined_in_a_forest_multiply() {
         ("P(A) or P(B)\nQ(A) -> Q(B)\nquery P(A)", 1),
         ("P(A) or P(B)\nQ(A) -> Q(B) or Q(C)\ndistinct A, B, C\nquery P(A) and Q(C)", 2),
         ("distinct A, B\ndistinct B, C\nP(A)\nquery P(C)", 1),
+        ("sort S = {A, B}\ndeclare C: S\nP(C) and not P(A)\nQ(C) and not Q(A)\nquery C = A", 1),
+        ("sort S = {A, B}\nP(A) or P(B)\nQ(A) or Q(B)\nquery P(A) and Q(B)", 2),
+        ("sort S\nsort T = 2\ndeclare A: S, B: T, C: T\nP(A)\nQ(B)\nR(A, C)\ndistinct all", 3),
         ("forall x (P(x) and not Q(x))", 2),
     ] {
         assert_eq!(
@@ -68,5 +71,6 @@ fn random_theories_are_the_products_of_their_parts() {
     for seed in seeds(300) {
         let n = 1 + seed as usize % 3;
         check(&Profile { depth: 1, ..Profile::random(seed, n, 9.0) }.text(seed), n);
+        check(&Profile { depth: 1, ..Profile::random_sorted(seed, n, 9.0) }.text(seed), n);
     }
 }

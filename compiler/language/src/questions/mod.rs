@@ -1,0 +1,9 @@
+//! What a user asks, and its reduction to what the engines answer: beliefs in closed formulas.
+
+mod mean;
+mod question;
+mod reduction;
+mod symmetry;
+
+pub use question::{Question, Subject};
+pub use reduction::{Place, Reading, Reduction};
