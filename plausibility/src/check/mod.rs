@@ -22,7 +22,7 @@ pub use property::Property;
 
 /// The result of checking one property.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Finding {
+pub enum Check {
     /// It holds in every case.
     Holds,
     /// It fails, and no counterexample is smaller than this.
@@ -62,11 +62,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether the measure has `property`.
-    pub fn check(&self, property: Property) -> Finding {
+    pub fn check(&self, property: Property) -> Check {
         match self.counterexample(property) {
-            Ok(None) => Finding::Holds,
-            Ok(Some(counterexample)) => Finding::Fails(counterexample),
-            Err(error) => Finding::Refused(
+            Ok(None) => Check::Holds,
+            Ok(Some(counterexample)) => Check::Fails(counterexample),
+            Err(error) => Check::Refused(
                 error.refusal().map_or_else(|| error.to_string(), |why| why.message.clone()),
             ),
         }

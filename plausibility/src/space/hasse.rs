@@ -1,11 +1,10 @@
 //! The order on events as a Hasse diagram in DOT.
 
-use std::io::{self, Write};
-
+use itertools::Itertools;
 use worlds_base::{Diagnostic, Error};
 
-use super::{Names, Space};
-use crate::measure::{Measure, Order};
+use super::Space;
+use crate::measure::Order;
 
 /// The most events that one node lists.
 const MOST_LISTED: usize = 4;
@@ -17,32 +16,18 @@ impl Space {
             let error = Diagnostic::new("there is no order to draw");
             return Err(Error::DoesNotApply(error.help(self.why_undecided().unwrap_or_default())));
         };
-        let mut text = Vec::new();
-        write_hasse(&mut text, &Order::of(measure)?, measure, &self.names)?;
-        Ok(String::from_utf8_lossy(&text).into_owned())
+        let order = Order::of(measure)?;
+        let nodes = order.classes().into_iter().enumerate().map(|(node, events)| {
+            let listed = events.iter().take(MOST_LISTED).map(|&event| self.names.show(event));
+            let more = (events.len() > MOST_LISTED)
+                .then(|| format!("and {} more", events.len() - MOST_LISTED));
+            let value = measure.value(events[0]).map(|value| format!("Pl = {value}"));
+            // Names hold neither quotes nor backslashes.
+            format!("  {node} [label=\"{}\"]\n", listed.chain(more).chain(value).join("\\n"))
+        });
+        let edges =
+            order.covers().into_iter().map(|(below, above)| format!("  {below} -> {above}\n"));
+        let style = "  rankdir=BT\n  node [shape=box]\n  edge [dir=none]\n";
+        Ok(format!("digraph plausibility {{\n{style}{}}}\n", nodes.chain(edges).join("")))
     }
-}
-
-/// Draws `order`, that of `measure`, with a node for each value and the more plausible above.
-pub fn write_hasse(
-    out: &mut dyn Write,
-    order: &Order,
-    measure: &dyn Measure,
-    names: &Names,
-) -> io::Result<()> {
-    writeln!(out, "digraph plausibility {{\n  rankdir=BT\n  node [shape=box]\n  edge [dir=none]")?;
-    for (node, events) in order.classes().iter().enumerate() {
-        let mut lines: Vec<String> =
-            events.iter().take(MOST_LISTED).map(|&e| names.show(e)).collect();
-        if events.len() > MOST_LISTED {
-            lines.push(format!("and {} more", events.len() - MOST_LISTED));
-        }
-        lines.extend(measure.value(events[0]).map(|value| format!("Pl = {value}")));
-        // Names hold neither quotes nor backslashes.
-        writeln!(out, "  {node} [label=\"{}\"]", lines.join("\\n"))?;
-    }
-    for (below, above) in order.covers() {
-        writeln!(out, "  {below} -> {above}")?;
-    }
-    writeln!(out, "}}")
 }

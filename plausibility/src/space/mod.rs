@@ -16,12 +16,12 @@ use worlds_base::fields::Fields;
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use crate::measure::{Dual, Event, MAX_WORLDS, Measure, Minimal, PossibilityRule, limit_size};
-pub use ask::{Ask, Reply};
-pub use hasse::write_hasse;
+use ask::Ask;
+pub use ask::Reply;
 use knowledge::Knowledge;
 pub use names::Names;
 use random_worlds::Undecided;
-pub use survey::{AnsweredQuestion, CheckedProperty, Survey, survey};
+pub use survey::{AnsweredQuestion, CheckedProperty, Survey};
 use text::Text;
 
 /// What a file describes.
@@ -33,7 +33,7 @@ pub struct Space {
     /// The measure, unless it rests on a limit that is undecided.
     pub measure: Result<Box<dyn Measure>, Undecided>,
     /// What the file asks: the kind of each question, its text and its meaning.
-    pub questions: Vec<(String, String, Ask)>,
+    questions: Vec<(String, String, Ask)>,
     /// Sentences that qualify the results.
     pub notes: Vec<String>,
 }

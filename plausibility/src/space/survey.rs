@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use worlds_base::{Budget, Error};
 
 use super::{Reply, Space};
-use crate::check::{Checker, Finding, Property};
+use crate::check::{Check, Checker, Property};
 use crate::measure::{Event, Measure, Order};
 
 /// What was found about a [`Space`]. It serialises as the JSON that the manual describes.
@@ -65,12 +65,13 @@ impl Space {
     /// Checks every property, and answers the file's questions.
     pub fn survey(&self, budget: &Budget) -> Result<Survey, Error> {
         let measure = self.measure.as_deref().ok();
-        let findings = measure.map(|measure| survey(measure, Property::ALL, budget)).transpose()?;
-        let checked = |(&property, finding): (&Property, Finding)| {
-            let (holds, counterexample, reason) = match finding {
-                Finding::Holds => (Some(true), Vec::new(), None),
-                Finding::Fails(found) => (Some(false), self.names.show_all(&found), None),
-                Finding::Refused(reason) => (None, Vec::new(), Some(reason)),
+        let checks =
+            measure.map(|measure| check_all(measure, Property::ALL, budget)).transpose()?;
+        let checked = |(&property, check): (&Property, Check)| {
+            let (holds, counterexample, reason) = match check {
+                Check::Holds => (Some(true), Vec::new(), None),
+                Check::Fails(found) => (Some(false), self.names.show_all(&found), None),
+                Check::Refused(reason) => (None, Vec::new(), Some(reason)),
             };
             let (topic, meaning) = (property.topic(), property.meaning());
             let (property, statement) = (property.name(), property.statement());
@@ -85,11 +86,7 @@ impl Space {
             measure: self.kind.clone(),
             worlds: self.names.worlds.clone(),
             undecided: self.why_undecided(),
-            properties: Property::ALL
-                .iter()
-                .zip(findings.unwrap_or_default())
-                .map(checked)
-                .collect(),
+            properties: Property::ALL.iter().zip(checks.unwrap_or_default()).map(checked).collect(),
             answers: answers.collect(),
             notes: self.notes.clone(),
         })
@@ -108,11 +105,11 @@ impl Space {
 }
 
 /// Checks each of `properties` of a measure that a [`Space`] gave.
-pub fn survey(
+pub(super) fn check_all(
     measure: &dyn Measure,
     properties: &[Property],
     budget: &Budget,
-) -> Result<Vec<Finding>, Error> {
+) -> Result<Vec<Check>, Error> {
     // Formal fractions depend on the order alone, which is far quicker to consult as a table.
     let is_formal = measure.value_given(Event::EMPTY.given(Event::EMPTY)).is_none();
     let table = is_formal.then(|| Order::of(measure).ok()).flatten();

@@ -4,7 +4,7 @@ use worlds_base::number::parse_rational;
 use worlds_language::{Theory, Tolerances, enumerate};
 
 use super::*;
-use crate::check::{Finding, Property};
+use crate::check::{Check, Property};
 use crate::measure::Comparison;
 
 fn parse(text: &str) -> Result<Space, Error> {
@@ -122,8 +122,9 @@ fn a_limit_order_is_qualitative_and_follows_the_tolerances() {
         ));
         let order = order.unwrap();
         assert_eq!(order.compare(both & pacifist, both - pacifist), expected, "{priority}");
-        let findings = survey(&order, &[Property::A1, Property::Qualitative], &Budget::unlimited());
-        assert_eq!(findings.unwrap(), [Finding::Holds, Finding::Holds]);
+        let checks =
+            survey::check_all(&order, &[Property::A1, Property::Qualitative], &Budget::unlimited());
+        assert_eq!(checks.unwrap(), [Check::Holds, Check::Holds]);
     }
 }
 

@@ -10,9 +10,7 @@ fn equating(size: usize, equal: &[(&str, &str)]) -> Order {
 }
 
 fn counterexample(measure: &dyn Measure, property: Property) -> Vec<Witness> {
-    let Finding::Fails(found) = Checker::new(measure).check(property) else {
-        panic!("{property:?}")
-    };
+    let Check::Fails(found) = Checker::new(measure).check(property) else { panic!("{property:?}") };
     found.0.into_iter().map(|(_, witness)| witness).collect()
 }
 
@@ -147,7 +145,7 @@ fn checks_refuse_what_they_cannot_list() {
     {
         let measure = probability(&vec![1; size]);
         let is_refused =
-            |property| matches!(Checker::new(&measure).check(property), Finding::Refused(_));
+            |property| matches!(Checker::new(&measure).check(property), Check::Refused(_));
         assert_eq!(is_refused(last), size == 9);
         assert!(first_refused.is_none_or(is_refused));
     }

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use dashu::rational::RBig;
 use itertools::{Itertools, iproduct};
 
-use crate::check::{Checker, Finding, Operation, Property, Property::*, Witness};
+use crate::check::{Check, Checker, Operation, Property, Property::*, Witness};
 use crate::measure::preorder::Preorder;
 use crate::measure::*;
 
@@ -34,7 +34,7 @@ fn triples(whole: Event) -> impl Iterator<Item = (Event, Event, Event)> {
 
 fn has(measure: &dyn Measure, properties: &[Property]) -> bool {
     let checker = Checker::new(measure);
-    properties.iter().all(|&property| checker.check(property) == Finding::Holds)
+    properties.iter().all(|&property| checker.check(property) == Check::Holds)
 }
 
 fn numbers(numerators: &[u8], denominator: u8) -> Vec<RBig> {
@@ -83,7 +83,7 @@ static ORDERS: LazyLock<Vec<Order>> = LazyLock::new(|| {
 fn check_independence(order: &ConditionalOrder) -> bool {
     use independence::strong;
     let (whole, checker) = (order.whole(), Checker::new(order));
-    let holds = |property| checker.check(property) == Finding::Holds;
+    let holds = |property| checker.check(property) == Check::Holds;
     let [determined, cancels, crosses, sums] = [C2Eq, C3Eq, C4Eq, DecompCEq].map(holds);
     let class = |event: Event, condition| order.class(event.given(condition));
     let times = triples(whole).map(|(a, b, c)| ((class(a, b & c), class(b, c)), class(a & b, c)));

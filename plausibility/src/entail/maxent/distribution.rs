@@ -2,19 +2,16 @@
 //! and all the defaults share one tolerance.
 
 use dashu::rational::RBig;
-use worlds_base::{Budget, Error, Source};
+use worlds_base::{Budget, Error, Source, Stop};
 use worlds_language as logic;
 use worlds_language::{
     Comparison, Const, Expr, Pred, Proportion, Relation, Signature, Statement, Term, Theory,
     Tolerance, Var,
 };
-use worlds_limit::{Limit, Verdict};
+use worlds_method::{Belief, Finding, Options, Outcome, Reason};
 
 use crate::entail::subbase::{Neighbourhood, Subbase};
 use crate::entail::{Answer, Conditional, Evidence, Formula, Reasoner};
-
-const TIED: &str =
-    "Bounds on the ranks of the worlds leave it open, so the distribution is needed.";
 
 /// An answer for each query. Some feasible world must meet each antecedent.
 ///
@@ -23,7 +20,7 @@ const TIED: &str =
 pub fn answers(
     reasoner: &Reasoner,
     queries: &[&Conditional],
-    options: &worlds_limit::Options,
+    options: &Options,
     budget: &Budget,
 ) -> Result<Vec<Answer>, Error> {
     // What shares no atom with the queries, however indirectly, is independent of them.
@@ -62,7 +59,10 @@ pub fn answers(
         theory.statements.push(statement(about(&query.antecedent, &individual), origin));
         theory.queries.push(statement(!about(&query.consequent, &individual), origin));
     }
-    Ok(worlds_maxent::solve(&theory, options, budget)?.into_iter().map(answer).collect())
+    let found =
+        budget.attempt(options.steps(), |budget| worlds_maxent::find(&theory, options, budget))?;
+    let stopped = || vec![Finding::declined(Reason::Stopped(Stop::Steps)); queries.len()];
+    Ok(found.unwrap_or_else(stopped).into_iter().map(answer).collect())
 }
 
 fn statement(formula: logic::Formula, origin: &Conditional) -> Statement {
@@ -79,14 +79,23 @@ fn about(formula: &Formula, subject: &Term) -> logic::Formula {
     }
 }
 
-fn answer(exception: Limit) -> Answer {
-    match (exception.verdict, exception.proved, exception.estimate) {
-        (Verdict::Value, true, Some(belief)) => {
-            Answer::new(belief == 0.0, Evidence::Exceptions(belief))
+fn answer(exception: Finding) -> Answer {
+    let cause = match exception.outcome {
+        Outcome::Proved(Belief::Value(belief, _)) => {
+            return Answer::new(belief == 0.0, Evidence::Exceptions(belief));
         }
-        _ => Answer {
-            entailed: None,
-            evidence: Evidence::Undecided(format!("{TIED} {}", exception.notes.join(" "))),
-        },
-    }
+        Outcome::Estimated(Belief::Value(belief, _)) => {
+            format!("the belief in an exception is estimated at {belief}, but this is not proved")
+        }
+        Outcome::Proved(_) | Outcome::Estimated(_) => "the belief has no single limit".to_owned(),
+        Outcome::Declined(Reason::DoesNotApply(why) | Reason::Undecided(why), _) => why.to_string(),
+        Outcome::Declined(Reason::Stopped(Stop::Memory), _) => Stop::Memory.to_string(),
+        Outcome::Declined(Reason::Stopped(_), _) => {
+            "the time ran out, and more may help".to_owned()
+        }
+    };
+    let reason = format!(
+        "Bounds on the ranks of the worlds leave it open, and so does the distribution: {cause}."
+    );
+    Answer { entailed: None, evidence: Evidence::Undecided(reason) }
 }

@@ -43,12 +43,7 @@ impl Reasoner<'_> {
             let (places, queries): (Vec<usize>, Vec<_>) = open.into_iter().unzip();
             let options =
                 Options { effort: effort / DISTRIBUTION_SHARE as u32, ..Options::default() };
-            let answers = distribution::answers(
-                self,
-                &queries,
-                &options,
-                &budget.with_steps(options.steps()),
-            )?;
+            let answers = distribution::answers(self, &queries, &options, budget)?;
             places.into_iter().zip(answers).for_each(|(place, answer)| record(place, answer));
         }
         Ok(budget.check()?)
