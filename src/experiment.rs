@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use worlds_base::Error;
 use worlds_runner::Run;
-pub use worlds_runner::warden::intercept;
+pub use worlds_runner::supervisor::intercept;
 pub use worlds_runner::{Activity, Listed, Overrides, Report, Table, parse_job_time, run_task};
 
 use crate::{Session, Unfinished};

@@ -5,6 +5,7 @@ mod faults;
 mod grid;
 mod report;
 mod resume;
+mod slurm;
 
 use std::fs;
 use std::path::Path;

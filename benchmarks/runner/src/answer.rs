@@ -1,10 +1,10 @@
-//! Reading the count out of what a counter printed. When in doubt there is no count.
+//! Reading the count out of what a counter printed. Output that leaves any doubt gives no count.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use worlds_results::{Beliefs, Count, Failure, FailureKind};
 
 use crate::count::{DEFAULT_DIGITS, agree, is_exact, magnitude};
-use crate::record::Belief;
+use crate::record::{Belief, Instance, Task};
 
 /// The line on which any counter may give its own time.
 const SECONDS: &str = "c o seconds ";
@@ -26,6 +26,12 @@ pub(crate) struct Answer {
     pub engine: Option<String>,
 }
 
+/// The JSON that an external counter may print.
+#[derive(Deserialize)]
+struct Document {
+    count: Option<String>,
+}
+
 impl Reading {
     /// The error is a phrase that names the cause.
     pub fn answer(&self, out: &str) -> Result<Answer, String> {
@@ -35,12 +41,12 @@ impl Reading {
         if out.lines().any(is_approximate) {
             return Err("its count is approximate".to_owned());
         }
-        let count = match (&self.count_after, serde_json::from_str::<Value>(out)) {
+        let count = match (&self.count_after, serde_json::from_str::<Document>(out)) {
             (Some(marker), _) => {
                 let after = out.lines().filter_map(|line| Some(line.split_once(marker)?.1));
                 agreed(after.map(|rest| rest.split_whitespace().next().unwrap_or("").to_owned()))
             }
-            (None, Ok(document)) => agreed(document["count"].as_str().map(str::to_owned)),
+            (None, Ok(document)) => agreed(document.count),
             (None, Err(_)) => count_in_lines(out),
         };
         Ok(Answer { count: Some(count?), ..Answer::default() })
@@ -116,11 +122,14 @@ fn power_of_ten(exponent: &str) -> String {
     }
 }
 
-/// The most exact of some statements of one count.
+/// The most exact of the counts that one output gives, which must all agree.
 fn agreed(counts: impl IntoIterator<Item = String>) -> Result<String, String> {
     let counts: Vec<String> = counts.into_iter().collect();
     if let Some(bad) = counts.iter().find(|count| magnitude(count).is_none()) {
-        return Err(format!("its count, `{}`, is no number", &bad[..bad.floor_char_boundary(40)]));
+        return Err(format!(
+            "its count, `{}`, is not a number",
+            &bad[..bad.floor_char_boundary(40)]
+        ));
     }
     let best = counts.iter().max_by_key(|count| is_exact(count)).ok_or("it printed no count")?;
     match counts.iter().all(|count| agree(count, best)) {
@@ -129,28 +138,37 @@ fn agreed(counts: impl IntoIterator<Item = String>) -> Result<String, String> {
     }
 }
 
-/// Reads `worlds belief --json` for one point or for the limit. With `joint`, the count is that of
-/// the knowledge base and its one query.
-pub(crate) fn beliefs(out: &str, joint: bool) -> Result<Answer, String> {
-    let read = || -> Option<Answer> {
-        let document: Value = serde_json::from_str(out).ok()?;
-        if let Some(limits) = document.get("limits") {
-            return Some(Answer {
-                count: None,
-                beliefs: Vec::deserialize(limits).ok()?,
-                engine: None,
-            });
-        }
-        let point = &document["points"][0];
-        let count = if joint { &point["queries"][0]["worlds"] } else { &point["kb_worlds"] };
-        let beliefs = Vec::deserialize(&point["queries"]).ok()?;
-        Some(Answer {
-            count: Some(count.as_str()?.to_owned()),
-            beliefs,
-            engine: point["engine"].as_str().map(str::to_owned),
-        })
+/// Reads the JSON that `worlds` printed for an instance. If the instance has a query, the count is
+/// that of the knowledge base and the query together.
+pub(crate) fn of_worlds(out: &str, instance: &Instance) -> Result<Answer, String> {
+    let unreadable = |error| format!("its output cannot be read: {error}");
+    if instance.task == Task::Count {
+        let Count { count, engine, .. } = serde_json::from_str(out).map_err(unreadable)?;
+        return Ok(Answer { count: Some(count), beliefs: Vec::new(), engine });
+    }
+    let found: Beliefs<String> = serde_json::from_str(out).map_err(unreadable)?;
+    if let Some(limits) = found.limits {
+        let beliefs = limits.into_iter().map(|entry| entry.limit.into()).collect();
+        return Ok(Answer { beliefs, ..Answer::default() });
+    }
+    let point = found.points.into_iter().next().ok_or("it printed no beliefs")?;
+    let count = match (&instance.query, &point.queries[..]) {
+        (Some(_), [only]) => only.worlds.clone(),
+        // An open query has a count for each way to fill it.
+        (Some(_), _) => None,
+        (None, _) => point.kb_worlds,
     };
-    read().ok_or("it printed no beliefs".to_owned())
+    let beliefs = point.queries.into_iter().map(Belief::from).collect();
+    Ok(Answer { count, beliefs, engine: Some(point.engine) })
+}
+
+/// Why `worlds` failed, if this is its JSON.
+pub(crate) fn failure_of_worlds(out: &str) -> Option<FailureKind> {
+    #[derive(Deserialize)]
+    struct Failed {
+        error: Failure,
+    }
+    serde_json::from_str(out).ok().map(|failed: Failed| failed.error.kind)
 }
 
 #[cfg(test)]

@@ -6,10 +6,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use worlds_base::{Budget, Diagnostic, Error, Source, write_file};
+use worlds_base::{Budget, Diagnostic, Error, Source, Stop, write_file};
 use worlds_counter::Problem;
 use worlds_counter::encoding::Encoding;
 use worlds_counter::formats::{self, Syntax};
+use worlds_results::FailureKind;
 
 use crate::answer::{self, Answer};
 use crate::counter::{ADAPTER, Counter, ENCODINGS};
@@ -21,17 +22,11 @@ use crate::workload::{InputForm, Job};
 use crate::workspace::{Finished, Workspace};
 
 /// How tools say that an allocation failed.
-const OUT_OF_MEMORY: [&str; 6] = [
-    "memory budget ran out",
-    "bad_alloc",
-    "memoryerror",
-    "out of memory",
-    "memory allocation of",
-    "cannot allocate memory",
-];
+const OUT_OF_MEMORY: [&str; 5] =
+    ["bad_alloc", "memoryerror", "out of memory", "memory allocation of", "cannot allocate memory"];
 
 /// Why a job has no answer.
-pub(crate) struct Failure {
+pub(crate) struct Unsolved {
     pub status: Status,
     pub message: String,
 }
@@ -61,14 +56,15 @@ pub(crate) fn execute(
             usage = finished.usage;
             solve_seconds = answer::own_seconds(&finished.out);
             let read = |out: &str| match counter.configuration.command {
-                None if setting.instance.task != Task::Count => {
-                    answer::beliefs(out, setting.instance.query.is_some())
-                }
-                _ => counter.configuration.reading.answer(out),
+                None => answer::of_worlds(out, &setting.instance),
+                Some(_) => counter.configuration.reading.answer(out),
             };
             match judge(&finished, limits, read)? {
                 Ok(_) if solve_seconds.unwrap_or(usage.seconds) > setting.time_limit => {
-                    Err(Failure { status: Status::Timeout, message: "it answered too late".into() })
+                    Err(Unsolved {
+                        status: Status::Timeout,
+                        message: "it answered too late".into(),
+                    })
                 }
                 outcome => outcome,
             }
@@ -106,7 +102,7 @@ fn prepare(
     counter: &Counter,
     workspace: &Workspace,
     limits: Limits,
-) -> Result<Result<PathBuf, Failure>, Error> {
+) -> Result<Result<PathBuf, Unsolved>, Error> {
     let path = &job.input.path;
     let plain = workspace.scratch.path().join(path.file_stem().unwrap_or_default());
     let written = match &job.feed {
@@ -130,12 +126,12 @@ fn prepare(
             let limits = Limits { time: limits.time.max(GROUNDING_TIME), ..limits };
             let finished = workspace.run(&words, &counter.directory, limits)?;
             return Ok(judge(&finished, limits, |_| Ok(target)).map(|outcome| {
-                outcome.map_err(|f| Failure { message: format!("grounding: {}", f.message), ..f })
+                outcome.map_err(|f| Unsolved { message: format!("grounding: {}", f.message), ..f })
             })?);
         }
     };
     match written.as_ref().err().and_then(Error::refusal) {
-        Some(why) => Ok(Err(Failure { status: Status::Error, message: why.to_string() })),
+        Some(why) => Ok(Err(Unsolved { status: Status::Error, message: why.to_string() })),
         None => written.map(Ok),
     }
 }
@@ -237,8 +233,8 @@ pub(crate) fn judge<T>(
     finished: &Finished,
     limits: Limits,
     read: impl FnOnce(&str) -> Result<T, String>,
-) -> io::Result<Result<T, Failure>> {
-    let fail = |status, message| Ok(Err(Failure { status, message }));
+) -> io::Result<Result<T, Unsolved>> {
+    let fail = |status, message| Ok(Err(Unsolved { status, message }));
     let cause = match &finished.end {
         End::Time => return fail(Status::Timeout, "it was stopped at the time limit".into()),
         End::Memory => return fail(Status::Memout, "it passed the memory limit".into()),
@@ -256,15 +252,20 @@ pub(crate) fn judge<T>(
         last_lines(if finished.err.trim().is_empty() { &finished.out } else { &finished.err });
     let message = if said.is_empty() { cause } else { format!("{cause}\n{said}") };
     let lower = message.to_lowercase();
+    // `worlds` names the cause in its JSON or, when it is run as an external counter, in words.
+    let reported = answer::failure_of_worlds(&finished.out);
+    let ran_out = |kind, stop: Stop| reported == Some(kind) || lower.contains(&stop.to_string());
     let late = finished.usage.seconds >= limits.time.as_secs_f64() / 2.0;
     if lower.contains("no space left on device") || lower.contains("disk quota exceeded") {
         Err(io::Error::new(
             io::ErrorKind::StorageFull,
             format!("a job found the disk full: {said}"),
         ))
-    } else if OUT_OF_MEMORY.iter().any(|sign| lower.contains(sign)) {
+    } else if ran_out(FailureKind::Memory, Stop::Memory)
+        || OUT_OF_MEMORY.iter().any(|sign| lower.contains(sign))
+    {
         fail(Status::Memout, message)
-    } else if lower.contains("time budget ran out") || late && answer::gave_up(&finished.out) {
+    } else if ran_out(FailureKind::Time, Stop::Time) || late && answer::gave_up(&finished.out) {
         fail(Status::Timeout, message)
     } else {
         fail(Status::Error, message)

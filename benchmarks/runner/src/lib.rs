@@ -29,4 +29,3 @@ pub use external::External;
 pub use report::{Report, Table};
 pub use run::{Activity, Listed, Run};
 pub use slurm::run_task;
-pub use supervisor as warden;

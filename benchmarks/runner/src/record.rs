@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+use worlds_method::{Basis, Limit, Verdict};
+use worlds_results::Probability;
 
 /// The version of [`Record`]. Lines of another version are kept, and never used.
 pub(crate) const FORMAT: u32 = 1;
@@ -81,21 +83,40 @@ pub(crate) struct Record {
 }
 
 /// A degree of belief at one size, or in the limit.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Belief {
     pub query: String,
-    #[serde(alias = "estimate")]
     pub probability: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worlds: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub verdict: Option<String>,
+    pub verdict: Option<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lower: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upper: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub basis: Option<String>,
+    pub basis: Option<Basis>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proved: Option<bool>,
+}
+
+impl From<Probability<String>> for Belief {
+    fn from(Probability { query, worlds, probability, .. }: Probability<String>) -> Self {
+        Belief { query, probability, worlds, ..Belief::default() }
+    }
+}
+
+impl From<Limit> for Belief {
+    fn from(Limit { query, verdict, estimate, lower, upper, basis, proved, .. }: Limit) -> Self {
+        let (verdict, proved) = (Some(verdict), Some(proved));
+        Belief { query, probability: estimate, worlds: None, verdict, lower, upper, basis, proved }
+    }
+}
+
+/// The word that JSON has for a variant of an enum, such as `tolerance-dependent`.
+pub(crate) fn word(variant: impl Serialize) -> String {
+    serde_json::to_string(&variant).expect("it is plain data").trim_matches('"').to_owned()
 }
 
 impl Record {
@@ -135,12 +156,6 @@ impl fmt::Display for Setting {
             write!(f, ", repeat {}", self.repeat)?;
         }
         Ok(())
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }
 

@@ -8,7 +8,7 @@ use worlds_base::{Budget, Error};
 
 use crate::experiment::Experiment;
 use crate::journal::{self, Journal};
-use crate::record::{Setting, Status};
+use crate::record::{Setting, Status, word};
 use crate::report::Report;
 use crate::schedule;
 use crate::slurm::Cluster;
@@ -63,7 +63,7 @@ impl Experiment {
         let listed = self.workload.series.iter().flat_map(|series| {
             series.jobs.iter().zip(series.states(&records)).map(|(job, (_, state))| {
                 let state = match state {
-                    State::Done(record) => record.status.to_string(),
+                    State::Done(record) => word(record.status),
                     State::Skipped => "skipped".to_owned(),
                     State::Pending => "pending".to_owned(),
                 };

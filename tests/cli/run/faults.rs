@@ -51,8 +51,10 @@ fn a_crash_is_an_error_even_after_a_count() {
 fn unreadable_output_is_an_error() {
     assert_no_count("true", "", "error", "no count");
     assert_no_count(r"printf '\377\376 3 models\n'", "", "error", "no count");
-    assert_no_count("echo c s exact arb int 3x", "", "error", "no number");
+    assert_no_count("echo c s exact arb int 3x", "", "error", "not a number");
     assert_no_count("echo s 3; echo s 4", "", "error", "differ");
+    let estimate = "echo 'c [appmc] Number of solutions is: 61*2**2'; echo s mc 244";
+    assert_no_count(estimate, "", "error", "approximate");
 }
 
 #[test]

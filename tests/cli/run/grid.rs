@@ -1,5 +1,10 @@
 //! From an experiment file to its jobs.
 
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_runner::{Experiment, Overrides};
@@ -66,6 +71,7 @@ fn a_mistake_is_shown_at_its_line_before_anything_runs() {
         ("{}", "{} | tail", 12, "without a shell"),
         ("{}", "--input={file}", 12, "`{}` stands for the file"),
         ("echo", "{tool}", 12, "--set tool="),
+        ("tasks = 4", "options = '--quiet'", 16, "needs the id"),
         ("tasks = 4", "tasks = 0", 16, "whole number"),
         ("[\"a.kb\", \"*.cnf\"]   # two kinds\nn = [\"2..3\", 5]", "'a.kb'\n", 9, "needs sizes"),
         ("repeats = 2", "repeats = 1000000", 2, "limit of 1000000 jobs"),
@@ -136,4 +142,32 @@ fn stop_after_compares_at_the_first_slow_size() {
     ));
     assert_eq!(lab.finish(), 6 + 3);
     assert!(lab.read("out/tables.md").contains("| quick | slow | 15.0× | 15.0× | 1 |"));
+}
+
+#[test]
+fn a_speed_up_leaves_out_the_sizes_that_the_peer_never_ran() {
+    let quick =
+        "[counter.quick]\ncommand = ['sh', '-c', 'echo s 1; echo c o seconds 5']\nreads = 'kb'";
+    let lab =
+        lab(&format!("time = '25s'{}{quick}", SLOWING.replace("\"slow\"", "['quick', 'slow']")));
+    assert_eq!(lab.finish(), 6 + 3);
+    // The ratios are 2, 4 and at least 5.
+    assert!(lab.read("out/tables.md").contains("| quick | slow | ≥ 3.42× | 2.00× | 3 |"));
+}
+
+#[test]
+fn patterns_pass_over_hidden_files_and_meet_any_name_calmly() {
+    let lab = lab("files = '**/*.cnf'");
+    for folder in ["deep/er", ".hidden"] {
+        fs::create_dir_all(lab.0.path(folder)).unwrap();
+        lab.0.file(&format!("{folder}/c.cnf"), "");
+        lab.0.file(&format!("{folder}/.d.cnf"), "");
+    }
+    let latin_1 = |name| fs::write(Path::new(&lab.0.path("")).join(OsStr::from_bytes(name)), "");
+    latin_1(b"caf\xe9.txt").unwrap();
+    let listed = lab.run(&["--dry-run"]).out;
+    assert_eq!(listed, "pending  worlds on été b.cnf\npending  worlds on deep/er/c.cnf\n");
+    latin_1(b"caf\xe9.cnf").unwrap();
+    let run = lab.run(&["--dry-run"]);
+    assert!(run.code == Some(2) && run.err.contains("its name is not UTF-8"), "{run:?}");
 }

@@ -29,22 +29,62 @@ fn table<'a>(document: &'a Value, title: &str) -> &'a Value {
 }
 
 #[test]
-fn ratios_count_timeouts_at_the_limit_and_leave_out_errors() {
+fn a_timeout_makes_a_ratio_a_bound_and_errors_are_left_out() {
     let a = answers([("3", 1.0), ("3", 4.0), ("3", 2.0)]);
     let b = answers([("5", 2.0), ("5", 99.0), ("broken", 0.1)]);
     let lab = scripted("time = '50s'", &[("a.cnf", &a), ("b.cnf", &b)]);
     let document = lab.run(&["--json"]).json();
     // Against p the ratios are 4 and 25; against q, 2; against the better of them, 2 and 25.
     let expected = json!([
-        ["us", "p", "10.0×", "4.00×", "2", "2", "0", "0 / 1"],
-        ["us", "q", "2.00×", "2.00×", "1", "1", "0", "0 / 0"],
-        ["us", "best peer", "7.07×", "2.00×", "2", "2", "0", "0 / 1"],
+        ["us", "p", "≥ 10.0×", "4.00×", "2", "2", "0", "0 / 1", "4.00× on 1"],
+        ["us", "q", "2.00×", "2.00×", "1", "1", "0", "0 / 0", "2.00× on 1"],
+        ["us", "best peer", "≥ 7.07×", "2.00×", "2", "2", "0", "0 / 1", "2.00× on 1"],
     ]);
     assert_eq!(*table(&document, "Speed-up"), expected);
     let p = &table(&document, "Solved")[1];
     assert!(p[1] == "1 of 2" && p[2] == "1" && p[6] == "52.0 s", "{p}");
     assert_eq!(document["disagreements"], 0);
     assert!(lab.has("out/plots/cactus.svg") && lab.has("out/plots/scatter-us-best-peer.svg"));
+}
+
+#[test]
+fn a_ratio_is_marked_by_who_ran_out_of_time() {
+    let a = answers([("3", 99.0), ("3", 5.0), ("3", 5.0)]);
+    let b = answers([("3", 5.0), ("3", 5.0), ("3", 99.0)]);
+    let neither = answers([("3", 99.0); 3]);
+    let lab = scripted("time = '50s'", &[("a.cnf", &a), ("b.cnf", &b), ("c.cnf", &neither)]);
+    let document = lab.run(&["--json"]).json();
+    let rows = table(&document, "Speed-up");
+    assert_eq!(
+        rows[0],
+        json!(["us", "p", "≤ 0.316×", "≤ 0.100×", "2", "0", "1", "2 / 1", "1.00× on 1"])
+    );
+    assert_eq!(rows[1], json!(["us", "q", "~ 1.00×", "≤ 0.100×", "2", "1", "1", "2 / 2", "–"]));
+}
+
+#[test]
+fn agreement_is_stated_and_counts_of_zero_are_flagged() {
+    let rounded = answers([("1000004999", 1.0), ("1e+09", 1.0), ("1000004999", 1.0)]);
+    let lab = scripted("", &[("a.cnf", &rounded), ("empty.cnf", &answers([("0", 1.0); 3]))]);
+    let agreed = "The counts agreed on all 2 instances";
+    assert!(lab.run(&[]).out.contains(agreed) && lab.read("out/report.html").contains(agreed));
+    assert_eq!(
+        *table(&lab.run(&["--json"]).json(), "Counts of 0"),
+        json!([["empty.cnf", "–", "1 of 1"]])
+    );
+    assert!(!lab.run(&["--only", "us"]).out.contains("agreed"));
+    lab.0.file("b.cnf", answers([("3", 1.0), ("3", 1.0), ("4", 1.0)]));
+    assert!(!lab.run(&[]).out.contains("agreed"));
+}
+
+#[test]
+fn the_engine_is_named_and_sizes_without_a_world_are_flagged() {
+    let lab = Lab::new("files = 'a.kb'\nn = '1..4'\ntau = 0\nengines = ['lifted', 'ground']");
+    lab.0.file("a.kb", "||P(x)||_x ~= 1/2\nquery P(A)");
+    let document = lab.run(&["--json"]).json();
+    let solved = table(&document, "Solved");
+    assert!(solved[0][8] == "lifted on 4" && solved[1][8] == "ground on 4", "{solved}");
+    assert_eq!(*table(&document, "Counts of 0"), json!([["a.kb, τ = 0", "1, 3", "2 of 4"]]));
 }
 
 #[test]

@@ -4,7 +4,6 @@ use std::fs;
 use std::process::{Child, Command, Stdio};
 
 use super::{Lab, eventually, is_gone, signal};
-use crate::common::command;
 
 /// It logs each job that it finishes, and hangs on `b.cnf` until there is a file `go`.
 const STALLS: &str = r#"
@@ -220,32 +219,6 @@ fn a_memout_runs_again_once_its_share_of_the_memory_is_larger() {
     for (jobs, ran) in [("-j4", 1), ("-j4", 0), ("-j8", 0), ("-j1", 1), ("-j1", 0)] {
         assert_eq!(lab.run(&[jobs, "--json"]).json()["ran"], ran, "{jobs}");
     }
-}
-
-#[test]
-fn a_local_run_leaves_queued_jobs_to_slurm() {
-    let lab = Lab::mock(&["a", "b"], "", "echo s 3");
-    for (name, script) in [
-        ("tmp/sbatch", "echo $(basename \"$PWD\")/0.json >../../../queue; echo 7"),
-        ("tmp/squeue", "cat queue"),
-    ] {
-        // Written by another process, since one that this test forks could hold it open.
-        let mut write = Command::new("sh");
-        write.args(["-c", "printf '#!/bin/sh\\n%s\\n' \"$1\" >\"$0\"; chmod +x \"$0\""]);
-        assert!(write.args([&lab.0.path(name), script]).status().unwrap().success());
-    }
-    let run = |flags: &[&str]| {
-        let path = format!("{}:{}", lab.0.path("tmp"), std::env::var("PATH").unwrap());
-        let mut run = command();
-        run.args(["run", "e.toml", "--out", "out", "--json"]).args(flags);
-        let output = run.env("PATH", path).current_dir(lab.0.path("")).output().unwrap();
-        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()
-    };
-    assert_eq!(run(&["--slurm"])["submitted"], 2);
-    let local = run(&[]);
-    assert!(local["ran"] == 1 && local["queued"] == 1 && local["pending"] == 1, "{local}");
-    lab.0.file("queue", "");
-    assert_eq!(run(&[])["ran"], 1);
 }
 
 #[test]

@@ -125,11 +125,7 @@ fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
     });
     let limit = beliefs.iter().find(|(case, _)| case.instance.task == Task::Limit);
     let limit = limit.filter(|(_, limit)| limit.basis.is_some()).map(|(_, limit)| {
-        let name = if limit.basis.as_deref() == Some("extrapolation") {
-            "estimated limit"
-        } else {
-            "limit"
-        };
+        let name = if limit.proved == Some(true) { "limit" } else { "estimated limit" };
         Level {
             label: name.to_owned(),
             value: limit.probability,

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::results::{Repeat, Results};
-use crate::record::{Record, Setting};
+use crate::record::{Record, Setting, word};
 
 const PLACE: [&str; 10] =
     ["file", "family", "task", "kind", "n", "tau", "query", "counter", "engine", "repeat"];
@@ -26,8 +26,8 @@ const RESULT: [&str; 17] = [
     "key",
     "engine_used",
 ];
-const BELIEF: [&str; 7] =
-    ["belief_in", "probability", "worlds", "verdict", "lower", "upper", "basis"];
+const BELIEF: [&str; 8] =
+    ["belief_in", "probability", "worlds", "verdict", "lower", "upper", "basis", "proved"];
 
 /// A user's text, which a spreadsheet must not take for a formula.
 fn text(text: &str) -> String {
@@ -45,7 +45,7 @@ fn place(setting: &Setting, family: &str) -> [String; PLACE.len()] {
     [
         text(&instance.file),
         text(family),
-        format!("{:?}", instance.task).to_lowercase(),
+        word(instance.task),
         optional(&instance.kind),
         number(instance.n),
         optional(&instance.tau),
@@ -59,7 +59,7 @@ fn place(setting: &Setting, family: &str) -> [String; PLACE.len()] {
 fn result(record: &Record) -> [String; RESULT.len()] {
     [
         number(record.setting.share.as_ref()),
-        record.status.to_string(),
+        word(record.status),
         number(record.count.as_ref()),
         record.seconds.to_string(),
         number(record.solve_seconds),
@@ -126,10 +126,11 @@ pub(super) fn write_beliefs(out: &mut dyn Write, records: &[(&str, &Record)]) ->
                 text(&belief.query),
                 number(belief.probability),
                 number(belief.worlds.as_ref()),
-                number(belief.verdict.as_ref()),
+                number(belief.verdict.map(word)),
                 number(belief.lower),
                 number(belief.upper),
-                number(belief.basis.as_ref()),
+                number(belief.basis.map(word)),
+                number(belief.proved),
             ]))?;
         }
     }

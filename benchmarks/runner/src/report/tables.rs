@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::results::{Case, Repeats, Results};
 use crate::count::{abridged, is_zero};
 use crate::experiment::Known;
-use crate::record::{Belief, Instance, Status, Task};
+use crate::record::{Belief, Instance, Status, Task, word};
 use crate::tuning::MAX_TABLE_ROWS;
 
 /// A table of a report.
@@ -144,7 +144,7 @@ impl Results<'_> {
                 let engine = run.engine().map_or(String::new(), |engine| format!(", {engine}"));
                 format!("{}\n{}{engine}", time(run.seconds), ByteSize(run.peak_bytes()))
             }
-            Some((Some(status), _)) => status.to_string(),
+            Some((Some(status), _)) => word(status),
         };
         let note = "Wall time, or the counter's own if it gives one, then peak memory and the engine. Repeats give their \
                     median, and the shares of a split count their sum.";
@@ -202,28 +202,31 @@ impl Results<'_> {
 
     pub fn limits(&self) -> Table {
         let limits = self.cases.iter().filter(|case| case.instance.task == Task::Limit);
-        let rows = limits.flat_map(|case| {
-            case.beliefs().iter().map(
-                |Belief { query, probability, verdict, lower, upper, basis, .. }| {
-                    let number = |value: f64| match value > 0.0 && value < 1e-4 {
-                        true => format!("{value:.2e}"),
-                        false => format!("{value:.4}"),
-                    };
-                    let interval =
-                        lower.zip(*upper).map(|(a, b)| format!("{} to {}", number(a), number(b)));
-                    let cells = [verdict.clone(), basis.clone(), probability.map(number), interval];
-                    [case.file.to_owned(), query.clone()]
-                        .into_iter()
-                        .chain(cells.map(or_dash))
-                        .collect()
-                },
-            )
-        });
-        let columns = ["file", "query", "verdict", "basis", "belief", "interval"];
+        let number = |value: f64| match value > 0.0 && value < 1e-4 {
+            true => format!("{value:.2e}"),
+            false => format!("{value:.4}"),
+        };
+        let row = |case: &Case, belief: &Belief| {
+            let interval = belief.lower.zip(belief.upper);
+            let cells = [
+                belief.verdict.map(word),
+                belief.basis.map(word),
+                belief.proved.map(|proved| if proved { "yes" } else { "no" }.to_owned()),
+                belief.probability.map(number),
+                interval.map(|(lower, upper)| format!("{} to {}", number(lower), number(upper))),
+            ];
+            [case.file.to_owned(), belief.query.clone()]
+                .into_iter()
+                .chain(cells.map(or_dash))
+                .collect()
+        };
+        let rows =
+            limits.flat_map(|case| case.beliefs().iter().map(move |belief| row(case, belief)));
+        let columns = ["file", "query", "verdict", "basis", "proved", "belief", "interval"];
         Table::new(
             "Limits",
-            "A value or interval found by extrapolation is an estimate.",
-            4,
+            "A value or interval that is not proved is an estimate.",
+            5,
             columns,
             rows,
         )
