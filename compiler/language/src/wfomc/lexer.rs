@@ -15,7 +15,7 @@ pub enum Kind {
     Number,
     Forall,
     Exists,
-    /// `_{` after `\exists`.
+    /// The `_` after `\exists`.
     Subscript,
     Modulo,
     Not,
@@ -60,9 +60,14 @@ pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
         if let blank @ 1.. = blank_length(rest).max(length_while(rest, is_blank)) {
             return Ok((None, blank));
         }
-        let (kind, length) = if cursor.behind(1) == Exists && rest.starts_with("_{") {
-            (Subscript, 2)
-        } else if cursor.behind(2) == Subscript && rest.starts_with("mod") {
+        // In a subscript, `_` and `mod` are no parts of names, as in `\exists_1mod2`.
+        let after_remainder = matches!(
+            [3, 2, 1].map(|places| cursor.behind(places)),
+            [_, Subscript, Number] | [Subscript, Mark('{'), Number]
+        );
+        let (kind, length) = if cursor.behind(1) == Exists && rest.starts_with('_') {
+            (Subscript, 1)
+        } else if after_remainder && rest.starts_with("mod") {
             (Modulo, 3)
         } else {
             token(rest).ok_or_else(|| unexpected_character(source, start))?

@@ -195,7 +195,10 @@ impl Parser {
         }
         self.cursor.expect(Kind::Mark(':'), "`:`")?;
         let (var, mark) = (self.scope.variable(normal_name(&span), Sort(0)), self.scope.mark());
-        let body = Box::new(self.bracketed("`(` around the quantified formula")?);
+        let body = Box::new(match self.cursor.peek() {
+            Kind::Name => self.atom()?,
+            _ => self.bracketed("an atom, or `(` around the quantified formula")?,
+        });
         self.scope.bind(var, mark);
         Ok(match counting {
             Some((quantity, true)) => Formula::Counting(quantity, vec![var], body),
@@ -207,6 +210,7 @@ impl Parser {
 
     /// The subscript of a counting quantifier: a quantity, and whether it holds or fails.
     fn quantity(&mut self) -> Parsed<(Quantity, bool)> {
+        let is_braced = self.cursor.take(Kind::Mark('{')).is_some();
         let start = self.cursor.position;
         let quantity = if let Kind::Compare(operator) = self.cursor.peek() {
             self.cursor.advance();
@@ -231,7 +235,9 @@ impl Parser {
             }
             (Quantity::Modulo { remainder, modulus }, true)
         };
-        self.cursor.expect(Kind::Mark('}'), "`}`")?;
+        if is_braced {
+            self.cursor.expect(Kind::Mark('}'), "`}`")?;
+        }
         Ok(quantity)
     }
 
@@ -270,8 +276,10 @@ impl Parser {
     pub fn atom(&mut self) -> Parsed<Formula> {
         let span = self.cursor.expect(Kind::Name, "a predicate")?;
         let names = match self.cursor.take(Kind::Mark('(')) {
-            Some(_) => self.names(')', "a variable or an element")?,
-            None => Vec::new(),
+            Some(_) if self.cursor.take(Kind::Mark(')')).is_none() => {
+                self.names(')', "a variable or an element")?
+            }
+            _ => Vec::new(),
         };
         let terms = names.into_iter().map(|name| self.term(name)).collect_vec();
         Ok(Formula::Atom(self.predicates.predicate(&normal_name(&span), terms.len(), span)?, terms))

@@ -29,6 +29,11 @@ fn files_mean_what_they_say() {
         ("\\exists_{1mod2} X: (P(X)) v = 3", "4"),
         ("AX (\\exists_{=1} Y: (R(X,Y))) v = 2 5 5 R 2. 1 R 3 3 Unknown", "16"),
         ("AX (P(X) | ~P(X)) v = 2 -0.5 +2e0 P", "9/4"),
+        ("AX (\\exists Y: R(X,Y)) v = 2", "9"),
+        ("AX P(X) | Q v = 2", "5"),
+        ("AX (P(X) -> Q()) & (Q | ~Q) v = 2", "5"),
+        ("AX (\\exists_=1 Y: (R(X,Y))) v = 2", "4"),
+        ("\\exists _ 1mod2 X: model(X) & \\exists_ { <2 } X: P(X) v = 3", "16"),
         ("A -> B -> C v = 1", "5"),
         ("A & B | C v = 1", "5"),
         ("AX (\\exists_{=1} Y: (LEQ(X,Y) & R(X,Y))) v = 2", "8"),
@@ -62,6 +67,7 @@ fn a_soft_rule_weighs_each_assignment_that_keeps_it() {
 fn mistakes_are_named() {
     for (text, words) in [
         ("AX (R(X,Y)) v = 2", "not bound"),
+        ("AX P(X) & Q(X) v = 2", "not bound"),
         ("AX (P(X)) v = 0", "from 1"),
         ("AX (P(X)) v = 2 P(v2)", "not an element"),
         ("AX (P(X)) v = 2 1,5 1 P", "comma"),
