@@ -5,8 +5,9 @@ use worlds_base::Diagnostic;
 
 use super::reader::KnowledgeBase;
 use crate::symbols::{Entry, ONE_SORT_EACH, suggest};
+use crate::syntax::constants;
 use crate::tuning::MAX_WARNINGS;
-use crate::{Elements, Formula, Question, Symbol};
+use crate::{Elements, Question, Symbol};
 
 /// Short names are near each other by design, and long ones are not typed.
 const SUSPECT_LENGTHS: std::ops::Range<usize> = 4..64;
@@ -22,11 +23,13 @@ impl KnowledgeBase {
     /// a proposition that is only declared.
     pub fn strangers(&self) -> Vec<Diagnostic> {
         let vocabulary = &self.theory.vocabulary;
-        let (known, mut asked) = (self.known(), FxHashSet::default());
+        let (mut known, mut asked) = (self.known(), FxHashSet::default());
         for Question { subject, given, .. } in &self.questions {
-            let mut note = |formula: &Formula| asked.extend(formula.symbols());
-            subject.clone().rewrite(|formula| note(formula));
-            given.iter().for_each(|given| note(&given.formula));
+            subject.clone().rewrite(|formula| asked.extend(formula.symbols()));
+            // A condition may introduce an individual, but a new predicate in it would tell nothing.
+            let condition = given.iter().flat_map(|given| given.formula.symbols()).collect();
+            known.extend(constants(&condition).map(Symbol::Const));
+            asked.extend(condition);
         }
         let is_familiar = |entry: &&Entry| entry.is_declared || known.contains(&entry.symbol);
         let warn = |entry: &Entry| {

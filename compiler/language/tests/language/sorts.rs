@@ -97,3 +97,17 @@ fn a_caller_may_change_numbers_and_sizes() {
     vocabulary.resize("S", 5).unwrap();
     assert_eq!(counts(&changed.theory, 1).kb, RBig::from(10u8));
 }
+
+#[test]
+fn the_sorted_examples_are_read_without_a_warning() {
+    let folder = std::path::Path::new(&worlds_testing::example("blood")).with_file_name("");
+    let texts = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    let examples: Vec<_> = texts.map(|text| knowledge(&text.replace(';', ","))).collect();
+    assert!(examples.len() >= 10);
+    for example in examples {
+        assert!(!example.theory.vocabulary.sorts.is_empty() && !example.questions.is_empty());
+        assert!(example.warnings().is_empty(), "{}", example.warnings()[0]);
+    }
+}
