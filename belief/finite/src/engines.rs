@@ -18,7 +18,7 @@ use worlds_lifted::{Obstacle, Plan, Reason};
 
 use crate::arithmetic::{Arithmetic, EXACT, FLOAT};
 use crate::product::multiply;
-use crate::tuning::{FIRST_TURN, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE};
+use crate::tuning::{FIRST_TURN, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE, trial_divisor};
 
 /// How worlds are to be counted.
 #[derive(Clone, Debug, Default)]
@@ -289,7 +289,7 @@ impl<'a> Engines<'a> {
         };
         let cost =
             if is_moderate { (arithmetic.lifted_cost)(plan, n, settings, budget) } else { 0.0 };
-        let share = cost / if is_small { 4.0 } else { 64.0 };
+        let share = cost / trial_divisor(n);
         if let Some(settled) = (share > LEAST_TRIAL).then(|| trial(share as u64)).flatten() {
             return settled;
         }

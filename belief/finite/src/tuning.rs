@@ -8,6 +8,13 @@ pub const SMALL_SIZE: usize = 16;
 pub const MODERATE_SIZE: usize = 64;
 /// The steps in the first turns of planning and of grounding. Each later turn is four times longer.
 pub const FIRST_TURN: u64 = 2_000_000;
+
+/// Before a lifted count, grounding gets its predicted steps divided by this. Grounding is less
+/// likely to win at each larger size, so its share falls smoothly from a quarter to a sixty-fourth.
+pub fn trial_divisor(n: usize) -> f64 {
+    (n as f64 / 8.0).powi(2).clamp(4.0, 64.0)
+}
+
 /// A trial of grounding with fewer steps than this is not worth starting.
 pub const LEAST_TRIAL: f64 = 5e6;
 

@@ -111,3 +111,16 @@ fn a_count_that_is_stopped_knows_what_kept_it_from_being_lifted() {
     let lines = engines.obstacles().into_iter().map(|why| why.span.unwrap().line()).collect_vec();
     assert_eq!(lines, [2]);
 }
+
+/// Grounding takes about 4e7 steps here, and a lifted count may take a hundred times as many.
+#[test]
+fn the_automatic_choice_has_no_cliff_past_the_small_sizes() {
+    let bijections = theory(
+        "forall x exists y P(x, y)\nforall y exists x P(x, y)
+         forall x, y, z (P(x, y) and P(x, z) -> y = z)\nforall x, y, z (P(x, z) and P(y, z) -> x = y)",
+    );
+    let budget = Budget::unlimited().with_steps(200_000_000);
+    let counts =
+        Engines::new(&bijections, Engine::Auto).count(17, &[Tolerances::default()], &budget);
+    assert_eq!(counts.unwrap()[0].kb, (1..=17u64).product::<u64>().into());
+}
