@@ -10,14 +10,13 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Diagnostic, Error, Semiring, Stop, Wide};
+use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
 use worlds_counter::Problem;
 use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{Counts, Factor, Factorisation, Theory, Tolerances, enumerate};
-use worlds_lifted::{Obstacle, Plan, Reason};
+use worlds_lifted::{Exact, LiftedCounter, Number, Obstacle, Reason};
 
-use crate::arithmetic::{Arithmetic, EXACT, FLOAT};
-use crate::product::multiply;
+use crate::product::{common_factor, multiply};
 use crate::tuning::{FIRST_TURN, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE, trial_divisor};
 
 /// How worlds are to be counted.
@@ -52,7 +51,10 @@ pub struct Engines<'a> {
     plans: Vec<OnceLock<Box<Planned>>>,
 }
 
-type Planned = Result<Plan, Obstacle>;
+/// The counts for each setting, in the arithmetic `T`.
+type Table<T> = Vec<Counts<<T as Number>::Value>>;
+
+type Planned = Result<LiftedCounter, Obstacle>;
 
 /// How far the lifted engine applies to a theory.
 #[derive(Clone, Debug)]
@@ -81,7 +83,7 @@ impl<'a> Engines<'a> {
         if let Some(known) = self.plans[part].get() {
             return Ok(known);
         }
-        match Plan::within(&self.factorisation.factors[part].restriction.theory, budget) {
+        match LiftedCounter::within(&self.factorisation.factors[part].restriction.theory, budget) {
             Err(Obstacle { reason: Reason::Stopped(stop), .. }) => Err(stop),
             plan => Ok(self.plans[part].get_or_init(|| Box::new(plan))),
         }
@@ -149,7 +151,7 @@ impl<'a> Engines<'a> {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts>, Error> {
-        Ok(self.count_by(&EXACT, n, settings, budget)?.0)
+        Ok(self.count_by::<Exact>(n, settings, budget)?.0)
     }
 
     /// The counts to at least nine digits, for each setting.
@@ -159,17 +161,16 @@ impl<'a> Engines<'a> {
         settings: &[Tolerances],
         budget: &Budget,
     ) -> Result<Vec<Counts<Wide>>, Error> {
-        Ok(self.count_by(&FLOAT, n, settings, budget)?.0)
+        Ok(self.count_by::<Wide>(n, settings, budget)?.0)
     }
 
     /// The counts, and the names of the engines that were used.
-    pub(crate) fn count_by<T: Semiring>(
+    pub(crate) fn count_by<T: Number>(
         &self,
-        arithmetic: &Arithmetic<T>,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
-    ) -> Result<(Vec<Counts<T>>, String), Error> {
+    ) -> Result<(Table<T>, String), Error> {
         if !(1..=MAX_SIZE).contains(&n) {
             return Err(
                 Diagnostic::new(format!("a domain has from 1 to {MAX_SIZE} elements")).into()
@@ -181,9 +182,9 @@ impl<'a> Engines<'a> {
                 let count = |tau| self.count_externally(&**counter, n, tau, budget);
                 (settings.iter().map(count).try_collect()?, "external")
             }
-            _ => return self.count_parts(arithmetic, n, settings, budget),
+            _ => return self.count_parts::<T>(n, settings, budget),
         };
-        Ok((arithmetic.convert_all(counts), name.to_owned()))
+        Ok((convert::<T>(counts), name.to_owned()))
     }
 
     fn count_externally(
@@ -207,18 +208,17 @@ impl<'a> Engines<'a> {
         Ok(Counts { kb, queries })
     }
 
-    fn count_parts<T: Semiring>(
+    fn count_parts<T: Number>(
         &self,
-        arithmetic: &Arithmetic<T>,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
-    ) -> Result<(Vec<Counts<T>>, String), Error> {
+    ) -> Result<(Table<T>, String), Error> {
         if matches!(self.engine, Engine::Lifted)
             && let Some(obstacle) =
                 self.all_plans(budget)?.iter().find_map(|entry| entry.1.as_ref().err())
         {
-            return Err(Error::DoesNotApply(obstacle.clone().into()));
+            return Err(obstacle.clone().into());
         }
         let mut names = BTreeSet::new();
         let mut by_setting = vec![Vec::new(); settings.len()];
@@ -230,7 +230,7 @@ impl<'a> Engines<'a> {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
                     let (counts, name) =
-                        self.count_part(arithmetic, part.twin, n, &entry.key().1, budget)?;
+                        self.count_part::<T>(part.twin, n, &entry.key().1, budget)?;
                     names.insert(name);
                     entry.insert(counts)
                 }
@@ -240,25 +240,26 @@ impl<'a> Engines<'a> {
         if names.is_empty() {
             names.insert(if matches!(self.engine, Engine::Ground) { "ground" } else { "lifted" });
         }
-        let whole = (self.theory, &self.factorisation);
-        Ok((multiply(arithmetic, whole, n, &by_setting, budget)?, names.iter().join("+")))
+        let common = common_factor::<T>(self.theory, &self.factorisation, n, budget)?;
+        let whole =
+            |parts| multiply(&self.factorisation, parts, &common, self.theory.queries.len());
+        Ok((by_setting.into_iter().map(whole).collect(), names.iter().join("+")))
     }
 
     /// Counts one part. The costs of planning and of grounding cannot be predicted, so at small
     /// sizes the two take ever longer turns. Once there is a plan, grounding gets a fraction of the
     /// steps that the plan is predicted to take.
-    fn count_part<T: Semiring>(
+    fn count_part<T: Number>(
         &self,
-        arithmetic: &Arithmetic<T>,
         part: usize,
         n: usize,
         settings: &[Tolerances],
         budget: &Budget,
-    ) -> Result<(Vec<Counts<T>>, &'static str), Error> {
+    ) -> Result<(Table<T>, &'static str), Error> {
         let theory = &self.factorisation.factors[part].restriction.theory;
         let ground = |budget: &Budget| {
             let counts = worlds_symmetric::count(theory, n, settings, budget)?;
-            Ok((arithmetic.convert_all(counts), "ground"))
+            Ok((convert::<T>(counts), "ground"))
         };
         // A grounding that is too large, or outgrows memory, leaves the job to the other engine.
         let trial = |steps| match budget.attempt(steps, ground) {
@@ -287,14 +288,21 @@ impl<'a> Engines<'a> {
             Err(Stop::Memory) if is_small => return ground(budget),
             Err(stop) => return Err(stop.into()),
         };
-        let cost =
-            if is_moderate { (arithmetic.lifted_cost)(plan, n, settings, budget) } else { 0.0 };
+        let cost = if is_moderate { plan.cost_in::<T>(n, settings, budget) } else { 0.0 };
         let share = cost / trial_divisor(n);
         if let Some(settled) = (share > LEAST_TRIAL).then(|| trial(share as u64)).flatten() {
             return settled;
         }
-        Ok(((arithmetic.lifted_count)(plan, n, settings, budget)?, "lifted"))
+        Ok((plan.count_in::<T>(n, settings, budget)?, "lifted"))
     }
+}
+
+fn convert<T: Number>(exact: Vec<Counts>) -> Table<T> {
+    let convert = |Counts { kb, queries }: Counts| Counts {
+        kb: T::value_of(kb),
+        queries: queries.into_iter().map(T::value_of).collect(),
+    };
+    exact.into_iter().map(convert).collect()
 }
 
 /// The different settings of a part's own tolerances, and which of them each of `settings` is.

@@ -19,7 +19,6 @@
 //! ```
 
 mod advice;
-mod arithmetic;
 mod default_tolerance;
 mod engines;
 mod point;

@@ -5,8 +5,8 @@ use std::time::Instant;
 use itertools::Itertools;
 use worlds_base::{Budget, Error, Wide};
 use worlds_language::{Counts, Tolerances};
+use worlds_lifted::Exact;
 
-use crate::arithmetic::{EXACT, FLOAT};
 use crate::engines::Engines;
 
 /// The beliefs at one size and one setting of the tolerances.
@@ -35,7 +35,7 @@ impl Engines<'_> {
         budget: &Budget,
     ) -> Result<Vec<Point>, Error> {
         let start = Instant::now();
-        let (counts, engine) = self.count_by(&EXACT, n, settings, budget)?;
+        let (counts, engine) = self.count_by::<Exact>(n, settings, budget)?;
         let rounded = |counts: &Counts| Counts {
             kb: Wide::from(&counts.kb),
             queries: counts.queries.iter().map(Wide::from).collect(),
@@ -54,7 +54,7 @@ impl Engines<'_> {
         budget: &Budget,
     ) -> Result<Vec<Point>, Error> {
         let start = Instant::now();
-        let (counts, engine) = self.count_by(&FLOAT, n, settings, budget)?;
+        let (counts, engine) = self.count_by::<Wide>(n, settings, budget)?;
         Ok(points(n, settings, &counts, &engine, start))
     }
 }

@@ -4,8 +4,7 @@ use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error, Wide};
 use worlds_language::{Model, Tolerances};
 
-use crate::arithmetic::divide_exactly;
-use crate::{Engine, Engines};
+use crate::engines::{Engine, Engines};
 
 /// The total weight of a file's structures.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +28,6 @@ pub fn count_model(model: &Model, engine: Engine, budget: &Budget) -> Result<Wei
     Ok(if model.is_rounded {
         Weight::Rounded(engines.estimate(n, &settings, budget)?[0].kb / Wide::from(&placements))
     } else {
-        Weight::Exact(divide_exactly(&engines.count(n, &settings, budget)?[0].kb, &placements))
+        Weight::Exact(&engines.count(n, &settings, budget)?[0].kb / placements)
     })
 }
