@@ -8,10 +8,16 @@ use worlds_base::number::parse_rational;
 use worlds_base::{Budget, Error, Source, Stop};
 use worlds_counter::encoding::Encoding;
 use worlds_counter::formats::{Reading, Syntax, read, write};
-use worlds_ground::{grounding, true_atoms};
-use worlds_language::{Counts, Formula, Pred, Quantity, Theory, Tolerances, World, enumerate};
+use worlds_counter::{Solver, Var};
+use worlds_ground::{Grounding, grounding, true_atoms};
+use worlds_language::{
+    Counts, Elements, Formula, Pred, Quantity, Theory, Tolerances, World, enumerate,
+};
 use worlds_symmetric::{Route, Share, count, find_world, sample, split};
 use worlds_testing::{Profile, example, seeds, table};
+
+const VIEWERS: &str = "sort Person\nsort Film = 2\ndeclare Likes(Person, Film)\n";
+const GROUPS: &str = "sort Person\nsort Blood = {A, B, O}\ndeclare blood(Person): Blood\n";
 
 fn theory(text: &str) -> Theory {
     Theory::from_text(text).unwrap()
@@ -49,11 +55,22 @@ fn small(seed: u64) -> (String, Theory, usize) {
     (format!("seed {seed}, N = {n}\n{text}"), theory, n)
 }
 
+/// A small random theory over several sorts, which may be open, numbered or listed.
+fn small_sorted(seed: u64) -> (String, Theory, usize) {
+    let n = [2, 3, 1, 4][seed as usize % 4];
+    let (text, theory) = Profile::random_sorted(seed, n, 10.0).theory(seed);
+    (format!("seed {seed}, N = {n}\n{text}"), theory, n)
+}
+
+/// So many small theories of each kind, with their seeds.
+fn theories(each: u64) -> impl Iterator<Item = (u64, (String, Theory, usize))> {
+    seeds(each).flat_map(|seed| [(seed, small(seed)), (seed, small_sorted(seed))])
+}
+
 #[test]
 fn counts_agree_with_enumeration() {
     let (budget, mut inhabited) = (Budget::unlimited(), 0);
-    for seed in seeds(160) {
-        let (text, theory, n) = small(seed);
+    for (seed, (text, theory, n)) in theories(160) {
         let mut settings = settings(&theory, &["0", "1/4", "1/2", "1/4"]);
         settings[3].0.iter_mut().step_by(2).for_each(|tau| *tau = RBig::ONE / RBig::from(10u8));
         let expected = enumerate(&theory, n, &settings, &budget).unwrap();
@@ -69,15 +86,13 @@ fn counts_agree_with_enumeration() {
         }
         inhabited += u64::from(!expected[1].kb.is_zero());
     }
-    assert!(inhabited > seeds(80).end, "only {inhabited} theories had a world");
+    assert!(inhabited > seeds(160).end, "only {inhabited} theories had a world");
 }
 
 #[test]
-fn every_export_has_one_model_for_each_world() {
+fn every_export_has_one_model_for_each_world_with_its_weight() {
     let budget = Budget::unlimited();
-    for seed in seeds(120) {
-        let (text, mut theory, n) = small(seed);
-        theory.weights.clear();
+    for (seed, (text, theory, n)) in theories(120) {
         let tau = settings(&theory, &["1/4"]);
         let expected = enumerate(&theory, n, &tau, &budget).unwrap().remove(0);
         let query = theory.queries.first().map(|query| &query.formula);
@@ -99,6 +114,16 @@ fn every_export_has_one_model_for_each_world() {
 /// Too many worlds to enumerate, so the count without layers is the reference.
 #[test]
 fn symmetry_never_changes_a_count() {
+    for sorts in [
+        vec![],
+        vec![Elements::Open, Elements::Numbered(3)],
+        vec![Elements::Open, Elements::Listed(["M0".into(), "M1".into(), "M2".into()].into())],
+    ] {
+        compare_orders(&sorts);
+    }
+}
+
+fn compare_orders(sorts: &[Elements]) {
     let (mut compared, mut merged) = (0, 0);
     for seed in seeds(36) {
         let (n, predicates, functions) = match seed % 4 {
@@ -107,8 +132,9 @@ fn symmetry_never_changes_a_count() {
             2 => (3, vec![1], vec![2]),
             _ => (3, vec![2, 1], vec![1]),
         };
-        let constants = seed as usize / 4 % 3;
-        let profile = Profile { predicates, functions, constants, ..Profile::random(seed, n, 0.0) };
+        let (constants, sorts) = (seed as usize / 4 % 3, sorts.to_vec());
+        let profile =
+            Profile { predicates, functions, constants, sorts, ..Profile::random(seed, n, 0.0) };
         let (text, theory) = profile.theory(seed);
         let settings = settings(&theory, &["1/4"]);
         let budget = || Budget::unlimited().with_steps(30_000_000);
@@ -122,7 +148,12 @@ fn symmetry_never_changes_a_count() {
             (compared, merged) = (compared + 1, merged + routed.merged.min(1));
         }
     }
-    assert!(compared > seeds(100).end && 2 * merged > compared, "{merged} of {compared} merged");
+    // Listed members leave less to merge.
+    let rarity = if sorts.is_empty() { 2 } else { 4 };
+    assert!(
+        compared > seeds(100).end && rarity * merged > compared,
+        "{merged} of {compared} merged"
+    );
 }
 
 /// Run to the end, the layers leave exactly one structure of each isomorphism class.
@@ -227,7 +258,9 @@ fn shares_add_up() {
     let budget = Budget::unlimited();
     let named = [("posets", 6), ("hierarchy", 5), ("latin-squares", 5), ("elephant", 4)];
     let named = named.map(|(name, n)| (name.to_owned(), case(name), n));
-    for (index, (text, theory, n)) in named.into_iter().chain(seeds(16).map(small)).enumerate() {
+    for (index, (text, theory, n)) in
+        named.into_iter().chain(theories(16).map(|(_, case)| case)).enumerate()
+    {
         let (settings, of) = (settings(&theory, &["1/4"]), 2 + index % 4);
         let share = |index: usize| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1 + index % 2).build().unwrap();
@@ -247,8 +280,7 @@ fn shares_add_up() {
 #[test]
 fn found_and_sampled_worlds_satisfy_the_knowledge_base() {
     let budget = Budget::unlimited();
-    for seed in seeds(150) {
-        let (text, mut theory, n) = small(seed);
+    for (seed, (text, mut theory, n)) in theories(150) {
         theory.weights.clear();
         let tau = settings(&theory, &["1/4"]).remove(0);
         let found = find_world(&theory, n, &tau, &budget).unwrap();
@@ -278,6 +310,10 @@ fn samples_are_uniform() {
         (case("tall-parent"), 2),
         (theory("||R(x, y) | x != y||_{x,y} ~= 0.3\nforall x exists y R(x, y)"), 3),
         (theory("P(A) or f(B) = A\nquery Q"), 2),
+        (theory(&format!("{VIEWERS}forall p exists f Likes(p, f)\nLikes(Ann, Alien)")), 3),
+        (theory(&format!("{GROUPS}exists p blood(p) = A\nblood(Ann) != Rare\nRare != B")), 3),
+        (theory(&format!("{GROUPS}forall b exists<=2 p (blood(p) = b)\nquery Rare = O")), 3),
+        (theory("sort S = {A, B, C}\ndeclare R(S, S)\nforall x exists! y R(x, y)\nnot R(C, C)"), 1),
     ] {
         let worlds: usize = counted(&theory, n).kb.to_string().parse().unwrap();
         let seen: HashMap<_, _> = draw(&theory, n, 30 * worlds, 1).into_iter().counts();
@@ -335,4 +371,78 @@ fn a_job_too_large_is_refused_and_one_too_long_is_stopped() {
     );
     let stopped = count(&posets, 20, &tau, &Budget::unlimited().with_steps(20_000_000));
     assert!(matches!(stopped, Err(Error::Stopped(Stop::Steps))));
+}
+
+#[test]
+fn a_grounding_that_is_too_large_blames_its_largest_statement() {
+    let theory = theory("exists x P(x)\nforall x, y, z (R(x, y) and R(y, z) -> P(z))\nP(A)");
+    let refused = count(&theory, 5000, &[Tolerances::default()], &Budget::unlimited()).unwrap_err();
+    assert_eq!(refused.refusal().unwrap().span.as_ref().unwrap().line(), 2, "{refused}");
+}
+
+#[test]
+fn atoms_range_over_their_sorts_and_name_listed_members() {
+    let theory =
+        theory(&format!("{GROUPS}sort Film = 1\ndeclare Likes(Person, Film)\nblood(Ann) = O"));
+    let atoms =
+        grounding(&theory, 2, &Tolerances::default(), None, &Budget::unlimited()).unwrap().atoms;
+    assert_eq!(
+        atoms.true_atoms(&theory.vocabulary, |_| true).join("; "),
+        "Likes(1, 1); Likes(2, 1); blood(1) = A; blood(1) = B; blood(1) = O; \
+         blood(2) = A; blood(2) = B; blood(2) = O; Ann = 1; Ann = 2"
+    );
+}
+
+#[test]
+fn a_model_of_a_grounding_is_a_world() {
+    let budget = Budget::unlimited();
+    for (_, (text, theory, n)) in theories(60) {
+        let (tau, vocabulary) = (settings(&theory, &["1/4"]).remove(0), &theory.vocabulary);
+        let Grounding { problem, atoms } = grounding(&theory, n, &tau, None, &budget).unwrap();
+        let mut solver = Solver::within(&problem, &budget).unwrap();
+        if solver.solve(&[], u64::MAX, &budget).unwrap() == Some(true) {
+            let is_true = |atom| solver.phase(Var::new(atom));
+            let world = atoms.world(vocabulary, is_true);
+            assert!(theory.statements.iter().all(|s| world.satisfies(&s.formula, &tau)), "{text}");
+            assert_eq!(true_atoms(vocabulary, &world), atoms.true_atoms(vocabulary, is_true));
+        }
+    }
+}
+
+/// The guarded form has one domain, and a predicate `U` for the first sort.
+#[test]
+fn sorts_take_no_more_work_than_guards() {
+    for (users, items, sorted, guarded) in [
+        (
+            6,
+            4,
+            "forall u, v, f, g (R(u, f) and R(u, g) and R(v, f) -> R(v, g) or u = v)",
+            "forall u, v, f, g (R(u, f) and R(u, g) and R(v, f) -> R(v, g) or u = v)",
+        ),
+        (
+            8,
+            4,
+            "forall u exists=2 f R(u, f)\nforall f exists=4 u R(u, f)",
+            "forall u (U(u) -> exists=2 f R(u, f))\nforall f (U(f) or exists=4 u R(u, f))",
+        ),
+        (
+            3,
+            7,
+            "||R(u, f)||_{u,f} ~= 0.3\nforall u, v exists f (R(u, f) and R(v, f))",
+            "||R(u, f) | U(u) and not U(f)||_{u,f} ~= 0.3
+             forall u, v (U(u) and U(v) -> exists f (R(u, f) and R(v, f)))",
+        ),
+    ] {
+        let run = |text: String, n| {
+            let (theory, budget) = (theory(&text), Budget::unlimited().with_steps(u64::MAX));
+            let counts = count(&theory, n, &settings(&theory, &["1/10"]), &budget).unwrap();
+            (counts[0].kb.clone(), budget.steps_spent())
+        };
+        let native = run(format!("sort S\nsort T = {items}\ndeclare R(S, T)\n{sorted}"), users);
+        let guards = format!("exists={users} x U(x)\nforall u, f (R(u, f) -> U(u) and not U(f))");
+        let encoded = run(format!("{guards}\n{guarded}"), users + items);
+        let choices = (1..=items).fold(1, |ways, k| ways * (users + k) / k);
+        assert_eq!(native.0 * RBig::from(choices), encoded.0, "{sorted}");
+        assert!(native.1 <= encoded.1, "{} steps against {}: {sorted}", native.1, encoded.1);
+    }
 }
