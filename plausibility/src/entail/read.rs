@@ -4,8 +4,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::{Diagnostic, Source, Span, nearest_name};
 use worlds_language::cursor::{Cursor, Token};
-use worlds_language::limits::MAX_WARNINGS;
 use worlds_language::text::{in_word, is_blank, length_while, line_length, normal, operator};
+use worlds_language::tuning::MAX_WARNINGS;
 
 use super::{Base, Conditional, Formula};
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use worlds_base::fields::{Fields, Item};
 use worlds_base::{Budget, Diagnostic, Error, Source};
 use worlds_finite::{Tau, describe_setting};
-use worlds_language::limits::MAX_SIZE;
+use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{KnowledgeBase, Theory, Tolerances};
 use worlds_limit as limit;
 
@@ -71,8 +71,9 @@ impl Knowledge {
         let at_tau = |error: Diagnostic| {
             error.help.into_iter().fold(file.error("tau", error.message), Diagnostic::help)
         };
-        let scale = match size {
-            Some(n) => Tau::settings(&tau, &theory)
+        // If every sort has a fixed size, there is no limit to take, and any N gives the same counts.
+        let scale = match size.or((!theory.vocabulary.has_open_sort()).then_some(1)) {
+            Some(n) => Tau::settings_at(&tau, &theory, n)
                 .map_err(at_tau)?
                 .into_iter()
                 .map(|tau| Scale::Size(n, tau))
@@ -114,12 +115,12 @@ impl Knowledge {
         notes.extend(self.warnings);
         match self.scale {
             Scale::Size(n, tau) => {
+                let size = self.theory.vocabulary.has_open_sort().then(|| format!("N = {n}"));
                 let setting = describe_setting(&self.theory, &tau);
-                let setting =
-                    if tau.0.is_empty() { setting } else { format!(" and τ = {setting}") };
-                notes.push(format!(
-                    "The measure is the exact share of the worlds at N = {n}{setting}."
-                ));
+                let setting = (!tau.0.is_empty()).then(|| format!("τ = {setting}"));
+                let place = size.into_iter().chain(setting).join(" and ");
+                let at = if place.is_empty() { "" } else { " at " };
+                notes.push(format!("The measure is the exact share of the worlds{at}{place}."));
                 Ok(Ok(Box::new(random_worlds::at_size(&self.theory, n, &tau, budget)?)))
             }
             Scale::Limit(options) => {

@@ -100,6 +100,18 @@ fn a_counted_space_agrees_with_enumeration() {
     }
 }
 
+#[test]
+fn a_knowledge_base_without_an_open_sort_is_counted() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "sort Film = 2\nexists f Horror(f)").unwrap();
+    let text = format!(
+        "measure = 'random-worlds'\nfile = '{}'\nsentences.q = 'forall f Horror(f)'\nask.value = 'q'",
+        file.path().display()
+    );
+    let survey = parse(&text).unwrap().survey(&Budget::unlimited()).unwrap();
+    assert_eq!(survey.answers[0].answer, Some(Reply::Value("1/3".to_owned())));
+}
+
 fn in_the_limit(text: &str) -> Result<random_worlds::LimitOrder, Undecided> {
     random_worlds::in_the_limit(
         &Theory::from_text(text).unwrap(),
