@@ -1,5 +1,5 @@
-//! The tokens of a source and a position in them, for any reader by recursive descent. It holds
-//! every reader to the limits on tokens and nesting.
+//! The tokens of a source and a position in them. Every recursive-descent reader uses it, and so
+//! keeps to the same limits on tokens and nesting.
 
 use std::ops::Range;
 
@@ -7,9 +7,13 @@ use worlds_base::{Diagnostic, Source, Span};
 
 use crate::tuning::{MAX_NESTING, MAX_TOKENS};
 
+/// What a reader has read, or the first error in its input.
+pub type Parsed<T> = Result<T, Diagnostic>;
+
 /// The kinds of token of one format.
 pub trait Token: Copy + PartialEq {
-    /// Stands after the last token. It has no text, and never follows itself.
+    /// The token that comes last, and that a format may also put after each statement. It has no
+    /// text, and two of them in a row count as one.
     const END: Self;
     /// What an error calls [`Token::END`].
     const END_NAME: &str;

@@ -1,9 +1,9 @@
-//! The engine that tries every world. The others are held against it.
+//! Counting by enumeration: the engine that tries every world. The others are tested against it.
 
 use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error};
 
-use crate::tuning::MAX_BITS;
+use crate::tuning::{MAX_BITS, STEPS_PER_WORLD};
 use crate::{Counts, Theory, Tolerances, World};
 
 /// The counts at size `n` for each setting of the tolerances, by evaluating in every world.
@@ -27,7 +27,7 @@ pub fn enumerate(
     let mut world = World::first(&theory.vocabulary, n);
     loop {
         for (counts, tau) in totals.iter_mut().zip(settings) {
-            budget.spend(200)?;
+            budget.spend(STEPS_PER_WORLD)?;
             if theory.statements.iter().all(|known| world.satisfies(&known.formula, tau)) {
                 let weight = weight(theory, &world);
                 for (count, query) in counts.queries.iter_mut().zip(&theory.queries) {

@@ -10,6 +10,7 @@ use dashu::base::{Gcd, UnsignedAbs};
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::{EitherOrBoth, Itertools};
+use worlds_base::linalg::clear_denominators;
 
 use crate::{Comparison, Expr, Formula, Relation, Tolerance, Tolerances, Var, Vocabulary};
 
@@ -102,15 +103,12 @@ fn collect(terms: impl Iterator<Item = (Vec<usize>, RBig)>) -> Polynomial<RBig> 
 
 /// A positive multiple of `polynomial` in coprime integers.
 fn integral(polynomial: Polynomial<RBig>) -> Polynomial<IBig> {
-    let (mut divisor, mut multiple) = (UBig::ZERO, UBig::ONE);
-    for c in polynomial.values() {
-        divisor = divisor.gcd(c.numerator().unsigned_abs());
-        multiple = &multiple / (&multiple).gcd(c.denominator()) * c.denominator();
-    }
-    let scale = |c: RBig| c.numerator() / &divisor * (&multiple / c.denominator());
-    polynomial.into_iter().map(|(monomial, c)| (monomial, scale(c))).collect()
+    let integers = clear_denominators(polynomial.values());
+    let divisor = integers.iter().fold(UBig::ZERO, |divisor, c| divisor.gcd(c.unsigned_abs()));
+    polynomial.into_keys().zip(integers.into_iter().map(|c| c / &divisor)).collect()
 }
 
+/// A polynomial over a monomial.
 struct Fraction {
     above: Polynomial<RBig>,
     below: Vec<usize>,
@@ -146,7 +144,8 @@ impl Fraction {
                     below: monomial(&p.vars, p.condition.clone()),
                 }
             }
-            // Balanced, since each addition rewrites every term over a longer denominator.
+            // The sum is taken as a balanced tree, since each addition rewrites every term over a
+            // longer denominator.
             Expr::Sum(parts) => parts
                 .iter()
                 .map(|part| Fraction::of(part, counts))

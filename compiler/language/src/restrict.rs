@@ -65,7 +65,7 @@ impl Theory {
         if kept.len() < 2 {
             return Vec::new();
         }
-        // The parser's are sorted already, which the sort sees in one pass.
+        // The parser leaves the priorities sorted, so this sort usually takes one pass.
         let edges = self.priorities.iter().copied().sorted_unstable().collect_vec();
         let mut pairs = Vec::new();
         for (i, &smaller) in kept.iter().enumerate() {

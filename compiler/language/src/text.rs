@@ -21,7 +21,7 @@ pub fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
 }
 
-/// The length of the blanks and the `#` comment that `text` starts with. Line ends are neither.
+/// The length of the blanks and the `#` comment that `text` starts with, up to the end of the line.
 pub(crate) fn blank_length(text: &str) -> usize {
     let blanks = length_while(text, |c| is_blank(c) && !matches!(c, '\n' | '\r'));
     blanks + if text[blanks..].starts_with('#') { line_length(&text[blanks..]) } else { 0 }
@@ -84,12 +84,22 @@ pub(crate) fn one_line(text: &str) -> String {
     itertools::join(code.flat_map(str::split_whitespace), " ")
 }
 
-/// A name as it is compared.
+/// Whether a bare name in a `.kb` file is a variable.
+pub(crate) fn is_variable(name: &str) -> bool {
+    name.starts_with(char::is_lowercase)
+}
+
+/// `name` with its first letter in upper case, which makes a variable a constant.
+pub(crate) fn capitalised(name: &str) -> String {
+    name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
+}
+
+/// The [`normal`] form of the name at `span`, by which names are compared.
 pub(crate) fn normal_name(span: &Span) -> String {
     normal(span.text())
 }
 
-/// Text in which the ways of typing an accent, a prime or a hyphen are one.
+/// `text` with one spelling for each accent, prime and hyphen, which can be typed in several ways.
 pub fn normal(text: &str) -> String {
     let plain = |c| match c {
         '’' | '′' => '\'',

@@ -13,7 +13,7 @@ pub struct Theory {
     pub vocabulary: Vocabulary,
     /// The knowledge base is the conjunction of these.
     pub statements: Vec<Statement>,
-    /// What is asked.
+    /// The formulas whose degrees of belief are wanted.
     pub queries: Vec<Statement>,
     /// The name of each [`Tolerance`]: as written, or `@LINE:COLUMN`.
     pub tolerances: Vec<String>,

@@ -1,4 +1,4 @@
-//! The most that the readers and the transformations accept. Everything downstream may rely on it.
+//! The constants of this crate. Most bound what is accepted, and other crates may rely on those.
 
 /// How deep brackets, quantifiers, proportions and terms may nest. It bounds every recursion over
 /// a formula.
@@ -42,3 +42,12 @@ pub(crate) const MAX_CASES: usize = 100_000;
 /// The most symbols and atoms that expanding finite sorts may produce. No engine or method would
 /// finish with more.
 pub(crate) const MAX_EXPANSION: usize = 2_000_000;
+
+/// The bits of a soft rule's weight e^w. It is raised to the number of the rule's groundings, and
+/// nine digits have to survive that.
+pub(crate) const WEIGHT_BITS: usize = 112;
+/// The lengths of the names that are checked for misspelling. Shorter names are near each other by
+/// design, and longer ones are not typed by hand.
+pub(crate) const SUSPECT_LENGTHS: std::ops::Range<usize> = 4..64;
+/// The steps that enumeration spends on one world, which is about what its evaluation costs.
+pub(crate) const STEPS_PER_WORLD: u64 = 200;

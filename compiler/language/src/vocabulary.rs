@@ -8,6 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use worlds_base::{Diagnostic, Span, nearest_name};
 
+use crate::text::normal;
 use crate::tuning::MAX_SIZE;
 use crate::{Const, Func, Pred, Sort, Symbol, Term};
 
@@ -162,14 +163,14 @@ impl Vocabulary {
 
     /// Gives the open or numbered sort of this name a fixed size.
     pub fn resize(&mut self, name: &str, size: usize) -> Result<(), Diagnostic> {
-        let name = crate::text::normal(name);
+        let name = normal(name);
         let Some(sort) = self.sorts.iter_mut().find(|sort| sort.name == name) else {
             let error = Diagnostic::new(format!("there is no sort named `{name}`"));
-            let names = || self.sorts.iter().map(|sort| sort.name.as_str());
-            return Err(error.help(match nearest_name(&name, names()) {
+            let names = self.sorts.iter().map(|sort| sort.name.as_str());
+            return Err(error.help(match nearest_name(&name, names.clone()) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None if self.sorts.is_empty() => "the knowledge base has no `sort` line".into(),
-                None => format!("the sorts are {}", names().join(", ")),
+                None => format!("the sorts are: {}", names.format(", ")),
             }));
         };
         if let Elements::Listed(_) = sort.elements {

@@ -21,7 +21,7 @@ use crate::{Comparison, Expr, Formula, Proportion, Var};
 
 /// What a number is in each case, with the formula that says when that case arises. It is `None`
 /// when a condition is empty.
-type Cases = Vec<(Formula, Option<Expr>)>;
+type Cases<T = Expr> = Vec<(Formula, Option<T>)>;
 
 fn share(vars: &[Var], body: Formula, condition: Formula) -> Expr {
     Expr::Proportion(Box::new(Proportion { vars: vars.to_vec(), body, condition }))
@@ -56,7 +56,7 @@ impl Expander<'_, '_> {
     fn combined<'e>(
         &mut self,
         parts: impl IntoIterator<Item = &'e Expr>,
-    ) -> Result<Vec<(Formula, Option<Vec<Expr>>)>, Error> {
+    ) -> Result<Cases<Vec<Expr>>, Error> {
         let parts: Vec<Cases> = parts.into_iter().map(|part| self.expr(part)).try_collect()?;
         let combine = |choice: Vec<&(Formula, Option<Expr>)>| {
             let guards = choice.iter().map(|(guard, _)| self.copy(guard)).try_collect()?;

@@ -6,8 +6,9 @@ use worlds_base::number::parse_rational;
 use worlds_base::{Diagnostic, Span};
 
 use super::advice::INTERVAL;
-use super::formulas::{Parsed, Parser, Value};
 use super::lexer::Kind;
+use super::parser::{Parser, Value};
+use crate::cursor::Parsed;
 use crate::formula::Operator;
 use crate::symbols::suggest;
 use crate::tuning::{MAX_DIGITS, MAX_PROPORTIONS, MAX_REPEATED_TOKENS, MAX_TERMS};
@@ -196,7 +197,7 @@ impl Parser<'_> {
             return Ok(first);
         }
         let mut parts = vec![self.require_number(first, start)?];
-        // The parts before this one are not plain numbers.
+        // The index of the first part that is a plain number, or the length if none is yet.
         let mut plain = 0;
         while operators.contains(&self.cursor.peek()) {
             plain += usize::from(!matches!(parts[plain..], [] | [Expr::Number(_), ..]));

@@ -1,73 +1,16 @@
-//! Connectives, quantifiers, atoms and terms, by recursive descent.
+//! Connectives, quantifiers, atoms and terms.
 
-use rustc_hash::FxHashSet;
-use worlds_base::{Diagnostic, Span};
+use worlds_base::Span;
 
 use super::advice::Annotation;
 use super::lexer::Kind;
-use super::reader::Reader;
-use crate::cursor::Cursor;
-use crate::scope::Scope;
-use crate::text::normal_name;
+use super::parser::{Parser, Reader, Value};
+use crate::cursor::Parsed;
+use crate::text::{is_variable, normal_name};
 use crate::tuning::MAX_ARITY;
-use crate::{Expr, Formula, Quantity, Sort, Symbol, Term, Var};
+use crate::{Formula, Quantity, Sort, Symbol, Term, Var};
 
-pub struct Parser<'a> {
-    pub reader: &'a mut Reader,
-    pub cursor: &'a mut Cursor<Kind>,
-    /// What sets the unnamed tolerances of this text apart from those of the others.
-    pub origin: &'a str,
-    pub scope: Scope,
-    /// The indices of the variables that something in this statement binds.
-    pub binders: FxHashSet<usize>,
-    /// The tokens of this statement that chains of comparisons have repeated.
-    pub repeated: usize,
-}
-
-/// An opening bracket does not tell whether a formula or a number follows.
-pub enum Value {
-    Formula(Formula),
-    Number(Expr),
-}
-
-pub type Parsed<T> = Result<T, Diagnostic>;
-
-pub fn is_variable(name: &str) -> bool {
-    name.starts_with(char::is_lowercase)
-}
-
-pub fn capitalised(name: &str) -> String {
-    name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
-}
-
-impl<'a> Parser<'a> {
-    pub fn new(reader: &'a mut Reader, cursor: &'a mut Cursor<Kind>, origin: &'a str) -> Self {
-        let (scope, binders) = Default::default();
-        Parser { reader, cursor, origin, scope, binders, repeated: 0 }
-    }
-
-    /// Parses one level further in.
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.cursor.descend()?;
-        parse(self).inspect(|_| self.cursor.ascend())
-    }
-
-    /// One or more items, with commas between them.
-    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while self.cursor.take(Kind::Comma).is_some() {
-            items.push(item(self)?);
-        }
-        Ok(items)
-    }
-
-    /// Whether `word` comes next, and a name after it. No formula has two names in a row, so only
-    /// there is the word a keyword.
-    pub fn at_keyword(&self, word: &str) -> bool {
-        [0, 1].map(|places| self.cursor.ahead(places)) == [Kind::Name; 2]
-            && self.cursor.text(0).eq_ignore_ascii_case(word)
-    }
-
+impl Parser<'_> {
     pub fn formula(&mut self) -> Parsed<Formula> {
         self.as_formula(Self::value)
     }
@@ -227,9 +170,7 @@ impl<'a> Parser<'a> {
                 let error = span.error(format!("`{}` is bound twice here", span.text()));
                 return Err(error.help("give each variable its own name"));
             }
-            if variables.len() == MAX_ARITY {
-                return Err(span.error(format!("more variables than the limit of {MAX_ARITY}")));
-            }
+            limit_variables(&variables)?;
             if self.at_keyword("in") {
                 self.cursor.advance();
                 let (sort, place) = self.sort_name()?;
@@ -263,6 +204,7 @@ impl<'a> Parser<'a> {
 
     /// Binds `variables` in what was read since `mark`.
     pub fn bind(&mut self, variables: &[(Var, Span)], mark: usize) -> Parsed<Vec<Var>> {
+        limit_variables(variables)?;
         let bind = |(var, span): &(Var, Span)| {
             self.binders.insert(var.index);
             let occurrences = self.scope.bind(*var, mark);
@@ -346,4 +288,11 @@ impl<'a> Parser<'a> {
         self.cursor.close(Kind::Close, ")", &open)?;
         Ok(arguments)
     }
+}
+
+fn limit_variables(variables: &[(Var, Span)]) -> Parsed<()> {
+    let too_many = |(_, span): &(Var, Span)| {
+        span.error(format!("more variables than the limit of {MAX_ARITY}"))
+    };
+    variables.get(MAX_ARITY).map(too_many).map_or(Ok(()), Err)
 }

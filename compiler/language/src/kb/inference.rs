@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Diagnostic, Span};
 
+use crate::cursor::Parsed;
 use crate::symbols::SymbolTable;
 use crate::{Elements, Formula, Sort, Symbol, Term, Var};
 
@@ -72,13 +73,7 @@ impl Inference {
     }
 
     /// Records that the text at `span` gives two slots the same sort.
-    pub fn link(
-        &mut self,
-        a: Slot,
-        b: Slot,
-        span: &Span,
-        symbols: &SymbolTable,
-    ) -> Result<(), Diagnostic> {
+    pub fn link(&mut self, a: Slot, b: Slot, span: &Span, symbols: &SymbolTable) -> Parsed<()> {
         if a == b {
             return Ok(());
         }
@@ -104,7 +99,7 @@ impl Inference {
         sort: Sort,
         span: &Span,
         symbols: &SymbolTable,
-    ) -> Result<(), Diagnostic> {
+    ) -> Parsed<()> {
         match &self.slots[slot].known {
             Some((other, place)) if *other != sort => {
                 let (what, [here, there]) =
@@ -145,7 +140,7 @@ impl Inference {
     }
 
     /// Writes the sorts into the signatures, or fails if one is still unknown.
-    pub fn finish(&mut self, symbols: &mut SymbolTable) -> Result<(), Diagnostic> {
+    pub fn finish(&mut self, symbols: &mut SymbolTable) -> Parsed<()> {
         for (slot, sort, span) in std::mem::take(&mut self.fallbacks) {
             self.spread(slot, sort, &span);
         }

@@ -1,4 +1,4 @@
-//! Text to tokens. Line ends that only continue a statement are dropped here.
+//! The tokens of a `.kb` file. A line end becomes a token only where it ends a statement.
 
 use std::ops::Range;
 

@@ -1,16 +1,13 @@
-//! Likely slips: symbols need no declaration, so a misspelt one is silently a new one.
+//! Warnings about likely slips. Symbols need no declaration, so a misspelt one is silently a new one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::Diagnostic;
 
-use super::reader::KnowledgeBase;
+use super::knowledge::KnowledgeBase;
 use crate::symbols::{Entry, ONE_SORT_EACH, suggest};
 use crate::syntax::constants;
-use crate::tuning::MAX_WARNINGS;
+use crate::tuning::{MAX_WARNINGS, SUSPECT_LENGTHS};
 use crate::{Elements, Question, Symbol};
-
-/// Short names are near each other by design, and long ones are not typed.
-const SUSPECT_LENGTHS: std::ops::Range<usize> = 4..64;
 
 impl KnowledgeBase {
     /// The symbols that the statements mention.
@@ -96,8 +93,9 @@ impl KnowledgeBase {
         names.chain(self.emptiness()).collect()
     }
 
-    /// Names one slip apart, of which one is used once. Such names agree once at most one letter
-    /// is deleted from each, so a table of deletions finds them without trying every pair.
+    /// Warns of two names that are one slip apart, if one of them is used only once. Such names
+    /// become equal when at most one letter is deleted from each, so a table of deletions finds them
+    /// without trying every pair (the "symmetric delete" method of spelling correction).
     fn twins(&self) -> Vec<Diagnostic> {
         let known = self.known();
         let mut by_deletion = FxHashMap::<_, &Entry>::default();

@@ -1,27 +1,10 @@
 //! Queries: open or closed, with or without a condition, of a formula or of a number.
 
-use std::collections::BTreeMap;
-
-use itertools::Itertools;
-use worlds_base::Span;
-
-use super::formulas::{Parsed, Parser, Value, capitalised};
-use super::inference::Inference;
 use super::lexer::Kind;
-use crate::syntax::{number_by_depth, substitute};
-use crate::text::one_line;
-use crate::tuning::{MAX_ARITY, MAX_TOKENS};
-use crate::{Const, Expr, Formula, Question, Sort, Statement, Subject, Term, Var, Vocabulary};
-
-/// A query as it is written, which may have free variables.
-pub struct Template {
-    span: Span,
-    tokens: usize,
-    subject: Subject,
-    given: Option<Statement>,
-    /// Each occurrence of a free variable, in order.
-    blanks: Vec<(Var, Span)>,
-}
+use super::parser::{Parser, Value};
+use super::template::Template;
+use crate::cursor::Parsed;
+use crate::{Expr, Subject};
 
 impl Parser<'_> {
     /// A text that holds just one query, with or without the word `query`.
@@ -64,91 +47,11 @@ impl Parser<'_> {
                 .help("to ask about each name in turn, give this variable a name of its own"));
         }
         let blanks = self.scope.occurrences().to_vec();
-        if free.len() > MAX_ARITY {
-            return Err(free[MAX_ARITY]
-                .1
-                .error(format!("more variables than the limit of {MAX_ARITY}")));
-        }
         // Binding them gives all the occurrences of a variable one sort.
         self.bind(&free, 0)?;
         let (span, tokens) =
             (self.cursor.since(start), self.cursor.position - start + self.repeated);
         self.reader.queries.push(Template { span, tokens, subject, given, blanks });
         Ok(())
-    }
-}
-
-impl Template {
-    /// This query, with the slot of each variable replaced by its sort.
-    pub fn with_sorts(mut self, inference: &Inference) -> Self {
-        self.subject.rewrite(|formula| inference.apply(formula));
-        self.given.iter_mut().for_each(|given| inference.apply(&mut given.formula));
-        self.blanks.iter_mut().for_each(|(var, _)| inference.resolve(var));
-        self
-    }
-
-    /// One question for each way to fill the free variables with `names`, which are given by sort.
-    /// `tokens` counts the tokens of all the questions so far.
-    pub fn fill(
-        &self,
-        names: &BTreeMap<Sort, Vec<Const>>,
-        vocabulary: &Vocabulary,
-        tokens: &mut usize,
-    ) -> Parsed<Vec<Question>> {
-        let free = self.blanks.iter().unique_by(|(var, _)| var).collect_vec();
-        let choices: Vec<&Vec<Const>> = free
-            .iter()
-            .map(|(var, span)| {
-                names.get(&var.sort).ok_or_else(|| {
-                    let name = span.text();
-                    span.error(format!(
-                        "the variable `{name}` is not bound, and the file has no name to put for it"
-                    ))
-                    .help(format!(
-                        "to ask about an individual, name it with a capital: `{}`",
-                        capitalised(name)
-                    ))
-                    .help(format!("to ask for a share, write a proportion: `||…||_{name}`"))
-                })
-            })
-            .try_collect()?;
-        let size = choices.iter().fold(self.tokens, |size, names| size.saturating_mul(names.len()));
-        *tokens = tokens.saturating_add(size);
-        if *tokens > MAX_TOKENS {
-            let message = format!(
-                "with their names filled in, the queries are past the limit of {MAX_TOKENS} tokens"
-            );
-            return Err(self.span.error(message).help("put a name for one of the variables"));
-        }
-        let vars = free.iter().map(|(var, _)| *var).collect_vec();
-        let rows = choices.into_iter().map(|names| names.iter().copied()).multi_cartesian_product();
-        Ok(rows.map(|row| self.row(&vars, &row, vocabulary)).collect())
-    }
-
-    fn row(&self, vars: &[Var], names: &[Const], vocabulary: &Vocabulary) -> Question {
-        let terms = names.iter().copied().map(Term::Const).collect_vec();
-        let fill = |formula: &mut Formula| {
-            *formula = substitute(formula, vars, &terms);
-            number_by_depth(formula, &mut Vec::new());
-        };
-        let (mut subject, mut given) = (self.subject.clone(), self.given.clone());
-        subject.rewrite(fill);
-        given.iter_mut().for_each(|given| fill(&mut given.formula));
-
-        let (source, mut text, mut from) =
-            (self.span.source.text(), String::new(), self.span.range.start);
-        for (var, blank) in &self.blanks {
-            let name = names[vars.iter().position(|other| other == var).expect("it is free")];
-            text.extend([&source[from..blank.range.start], &vocabulary.constants[name.0].name]);
-            from = blank.range.end;
-        }
-        text += &source[from..self.span.range.end];
-        Question {
-            text: one_line(&text),
-            span: self.span.clone(),
-            subject,
-            given,
-            is_open: !vars.is_empty(),
-        }
     }
 }

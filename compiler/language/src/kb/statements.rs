@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 use worlds_base::Span;
 
-use super::formulas::{Parsed, Parser, capitalised, is_variable};
 use super::lexer::Kind;
-use crate::text::normal_name;
-use crate::tuning::MAX_ARITY;
+use super::parser::Parser;
+use crate::cursor::Parsed;
+use crate::text::{capitalised, is_variable, normal_name};
 use crate::{Comparison, Expr, Formula, Proportion, Relation, Statement, Term, Tolerance};
 
 /// A text is read three times, so that numbers and sorts may be used above their definitions.
@@ -100,9 +100,6 @@ impl Parser<'_> {
                 .error("this default has no free variable, so there is nothing to take a share of")
                 .help("variables start in lower case and need no quantifier: `Bird(x) ~> Fly(x)`")
                 .help("for a rule with no exceptions, write `->`"));
-        }
-        if free.len() > MAX_ARITY {
-            return Err(arrow.error(format!("more variables than the limit of {MAX_ARITY}")));
         }
         if let Some((_, span)) = free.iter().find(|(var, _)| self.binders.contains(&var.index)) {
             return Err(span

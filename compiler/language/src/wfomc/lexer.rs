@@ -1,4 +1,4 @@
-//! Text to tokens. Line ends are only white space in these formats.
+//! The tokens of WFOMC's formats, in which a line end is only white space.
 
 use worlds_base::{Diagnostic, Source};
 

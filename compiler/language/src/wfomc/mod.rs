@@ -32,8 +32,8 @@ pub struct Model {
 }
 
 impl Model {
-    /// Whether this is a `.wfomcs` or `.mln` file. Under another name it is if a line starts with
-    /// a backslash or gives a domain, as none of a `.kb` file can.
+    /// Whether this is a `.wfomcs` or `.mln` file. If its name does not say, it is taken for one
+    /// when a line starts with a backslash or gives a domain, which no line of a `.kb` file can.
     pub fn recognises(source: &Source) -> bool {
         let is_domain = |line: &str| {
             let code = line.split('#').next().unwrap_or_default();

@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 use worlds_base::{Diagnostic, Span};
 
 use super::lexer::Kind;
-use super::sentence::{Parsed, Parser};
+use super::sentence::Parser;
 use super::{Model, order};
+use crate::cursor::Parsed;
 use crate::formula::Operator;
 use crate::symbols::suggest;
 use crate::text::normal_name;
@@ -195,7 +196,8 @@ impl Parser {
         Ok(())
     }
 
-    /// The last line for a predicate wins. Returns warnings for the lines that name none.
+    /// Sets the weights. The last line for a predicate wins. Returns a warning for each line whose
+    /// predicate is unknown.
     fn weigh(&mut self, lines: Vec<(Span, RBig, RBig)>) -> Vec<Diagnostic> {
         let (mut weights, mut warnings) = (BTreeMap::new(), Vec::new());
         for (name, if_true, if_false) in lines {

@@ -4,23 +4,18 @@ use dashu::float::FBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use worlds_base::Span;
 use worlds_base::number::parse_rational;
-use worlds_base::{Diagnostic, Span};
 
 use super::lexer::Kind;
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, Parsed};
 use crate::formula::Operator;
 use crate::scope::Scope;
 use crate::symbols::SymbolTable;
 use crate::syntax::number_by_depth;
 use crate::text::normal_name;
-use crate::tuning::{MAX_DIGITS, MAX_EXCLUSIONS, MAX_SOFT_WEIGHT};
+use crate::tuning::{MAX_DIGITS, MAX_EXCLUSIONS, MAX_SOFT_WEIGHT, WEIGHT_BITS};
 use crate::{Const, Formula, Quantity, Sort, Statement, Term, Theory};
-
-/// The precision of a soft rule's weight, which is raised to the number of its groundings.
-const WEIGHT_BITS: usize = 112;
-
-pub type Parsed<T> = Result<T, Diagnostic>;
 
 pub struct Parser {
     pub cursor: Cursor<Kind>,
@@ -33,7 +28,7 @@ pub struct Parser {
     pub theory: Theory,
 }
 
-/// Loosest first. All group to the left.
+/// The connectives, from the one that binds most loosely. All of them group to the left.
 const CONNECTIVES: [Kind; 4] = [Kind::Iff, Kind::Implies, Kind::Bar, Kind::And];
 
 impl Parser {
@@ -87,6 +82,7 @@ impl Parser {
                 .error(format!("the variable `{}` is not bound", span.text()))
                 .help(help));
         }
+        // Only now is it known to be a conjunction. A second reading finds the place of each part.
         let end = std::mem::take(&mut self.cursor.position);
         while self.cursor.position < end {
             let start = self.cursor.position;
@@ -117,6 +113,7 @@ impl Parser {
         Ok(())
     }
 
+    /// A soft rule φ of weight w becomes `R <-> φ`, for a new predicate R whose true atoms weigh e^w.
     fn soft_rule(&mut self) -> Parsed<Formula> {
         let start = self.cursor.position;
         let exponent = self.number()?;

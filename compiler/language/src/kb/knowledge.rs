@@ -6,15 +6,13 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxHashMap;
 use worlds_base::{Diagnostic, Source, Span, nearest_name};
 
-use super::declarations::Parameters;
-use super::formulas::{Parsed, Parser};
-use super::inference::Inference;
 use super::lexer::tokens;
-use super::queries::Template;
+use super::parameters::Parameters;
+use super::parser::{Parser, Reader};
 use super::statements::Pass;
+use crate::cursor::Parsed;
 use crate::symbols::SymbolTable;
 use crate::syntax::number_by_depth;
 use crate::text::normal_name;
@@ -66,35 +64,39 @@ impl KnowledgeBase {
         }
         reader.finish()
     }
+
+    /// [`KnowledgeBase::read`], for a caller that answers only closed formulas: it is an error to
+    /// ask an open, conditional or numeric query. Query i of the theory is then the i-th one asked.
+    pub fn parse(
+        source: &Source,
+        given: &[String],
+        queries: &[String],
+    ) -> Result<KnowledgeBase, Diagnostic> {
+        let additions =
+            Additions { given: given.to_vec(), queries: queries.to_vec(), ..Additions::default() };
+        let knowledge = KnowledgeBase::read(source, &additions)?;
+        let is_plain = |question: &&Question| !question.is_open && question.outright().is_some();
+        match knowledge.questions.iter().find(|question| !is_plain(question)) {
+            Some(question) => Err(question.span.error("only a closed formula can be asked here")),
+            None => Ok(knowledge),
+        }
+    }
 }
 
-/// What has been read so far. Until the end, the variables of a statement are numbered by their
-/// names, and the sort of each stands for its slot in the [`Inference`].
-#[derive(Default)]
-pub struct Reader {
-    pub theory: Theory,
-    pub queries: Vec<Template>,
-    pub symbols: SymbolTable,
-    pub inference: Inference,
-    pub parameters: Parameters,
-    /// What is legal, but probably not what was meant.
-    pub doubts: Vec<Diagnostic>,
-    /// The first `distinct all`, with the number of statements before it.
-    pub distinct_all: Option<(usize, Span)>,
-    /// These are resolved last, since a `tolerance` line may come before the names that it uses.
-    pub priorities: Vec<(Span, Span)>,
-    tolerances: FxHashMap<String, Tolerance>,
+impl Theory {
+    /// Reads a `.kb` file. Its conditional and numeric queries are left out, since only the
+    /// [`KnowledgeBase::questions`] can hold them.
+    pub fn parse(source: &Source) -> Result<Theory, Diagnostic> {
+        Ok(KnowledgeBase::read(source, &Additions::default())?.theory)
+    }
+
+    /// [`Theory::parse`], for text that is in memory.
+    pub fn from_text(text: &str) -> Result<Theory, Diagnostic> {
+        Theory::parse(&Source::new("<text>", text))
+    }
 }
 
 impl Reader {
-    pub fn tolerance(&mut self, name: String) -> Tolerance {
-        let names = &mut self.theory.tolerances;
-        *self.tolerances.entry(name).or_insert_with_key(|name| {
-            names.push(name.clone());
-            Tolerance(names.len() - 1)
-        })
-    }
-
     fn finish(mut self) -> Parsed<KnowledgeBase> {
         self.symbols.reject_case_variants()?;
         self.symbols.reject_sorts_as_predicates()?;
