@@ -1,6 +1,6 @@
 //! Cutting a very large problem into batches of its components, which are solved one at a time.
 //!
-//! A race holds several copies of its problem, and rereads them in every round. A batch is small
+//! A portfolio holds several copies of its problem, and rereads them in every round. A batch is small
 //! enough to end in the first round, and to stay in the processor's cache.
 
 use itertools::Itertools;
@@ -8,19 +8,16 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use worlds_base::{Budget, Stop};
 
-use crate::footprint::Footprint;
-use crate::{Linear, Lit, Options, Problem, Var};
-
-/// The size, in variables and literals, from which a problem is cut, and that of a batch.
-const LARGE: usize = 400_000;
-const BATCH: usize = 1000;
+use crate::footprint::{Footprint, default_cache_bytes};
+use crate::tuning::{BATCH_SIZE, BATCHED_SIZE};
+use crate::{Linear, Lit, Problem, Var};
 
 /// Whole components of a problem.
 #[derive(Default)]
 pub(crate) struct Batch<'a> {
     /// In increasing order. The batch's own problem numbers them from 0.
     pub(crate) vars: Vec<Var>,
-    /// Their numbers in the whole.
+    /// The numbers of its clauses in the whole problem.
     clauses: Vec<u32>,
     linears: Vec<&'a Linear>,
 }
@@ -34,14 +31,14 @@ pub(crate) fn batches<'a>(
     problem: &'a Problem,
     budget: &Budget,
 ) -> Result<Option<Vec<Batch<'a>>>, Stop> {
-    if size(problem) < LARGE {
+    if size(problem) < BATCHED_SIZE {
         return Ok(None);
     }
     Footprint::PROBLEM.reserve(problem.dimensions(), budget)?;
-    Ok(cut(problem, BATCH))
+    Ok(cut(problem, BATCH_SIZE))
 }
 
-/// By variable, one variable that stands for its component.
+/// For each variable, one variable that stands for its component.
 pub(crate) fn components(problem: &Problem) -> Vec<u32> {
     let mut components = UnionFind::<u32>::new(problem.variables());
     let clauses = problem.clauses().flat_map(|clause| clause.iter().copied().tuple_windows());
@@ -129,7 +126,7 @@ pub(crate) fn solve_all<T: Send>(
     budget: &Budget,
     solve: impl Fn(&Problem, usize) -> Result<Option<T>, Stop> + Sync,
 ) -> Result<Option<Vec<T>>, Stop> {
-    let cache_bytes = Options::default().cache_bytes(budget) / rayon::current_num_threads();
+    let cache_bytes = default_cache_bytes(budget) / rayon::current_num_threads();
     let one = |batch: &Batch| solve(&batch.problem(whole), cache_bytes).map_err(Some)?.ok_or(None);
     match batches.par_iter().map(one).collect() {
         Ok(values) => Ok(Some(values)),

@@ -1,5 +1,15 @@
 //! Sparse bit sets: sorted lists of the words that are not zero.
 
+/// The truth tables of six variables, each in one word.
+pub(crate) const COLUMNS: [u64; 6] = [
+    0xAAAA_AAAA_AAAA_AAAA,
+    0xCCCC_CCCC_CCCC_CCCC,
+    0xF0F0_F0F0_F0F0_F0F0,
+    0xFF00_FF00_FF00_FF00,
+    0xFFFF_0000_FFFF_0000,
+    0xFFFF_FFFF_0000_0000,
+];
+
 /// The members of a set from `64 * word` on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chunk {

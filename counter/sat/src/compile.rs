@@ -1,4 +1,5 @@
-//! The trace of the search, as a decision-DNNF.
+//! Knowledge compilation: the trace of the counting search is a decision-DNNF (Huang and Darwiche,
+//! 2005). Each decision is an OR, and each branch an AND of its literals and its components.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,23 +7,22 @@ use worlds_base::{Budget, Meter, Stop};
 
 use crate::batches::{Batch, batches, solve_all};
 use crate::circuit::{Circuit, CircuitBuilder, Node};
-use crate::long::{LONG, conjoin, narrowed, shortcut};
+use crate::footprint::default_cache_bytes;
+use crate::long::{conjoin, narrowed, shortcut};
+use crate::portfolio::{Version, Winner, run_portfolio};
 use crate::preprocess::Goal;
-use crate::race::{Version, Winner, race};
 use crate::search::{Algebra, Branch};
-use crate::tidy::tidied;
-use crate::{Lit, Options, Problem, Var};
-
-/// How many batches each thread compiles before they are copied into the whole, and freed.
-const WAVE: usize = 256;
+use crate::simplify::simplified;
+use crate::tuning::{BATCHES_PER_WAVE, LONG_CLAUSE};
+use crate::{Lit, Problem, Var};
 
 /// A decision-DNNF equivalent to `problem`, or to its projection if it has one. It is the same on
 /// every run, whatever the number of threads.
 pub fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
-    let problem = tidied(problem, budget)?;
+    let problem = simplified(problem, budget)?;
     match batches(&problem, budget)? {
         Some(batches) => compile_batches(&problem, &batches, budget),
-        None => compile_whole(&problem, Options::default().cache_bytes(budget), budget),
+        None => compile_whole(&problem, default_cache_bytes(budget), budget),
     }
 }
 
@@ -30,7 +30,7 @@ pub fn compile(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
 /// `problem` and are defined by them. Its counts, marginals and samples are the same, and it can
 /// be far smaller where an inequality is very long.
 pub fn compile_extended(problem: &Problem, budget: &Budget) -> Result<Circuit, Stop> {
-    if let Some(narrow) = narrowed(problem, LONG)
+    if let Some(narrow) = narrowed(problem, LONG_CLAUSE)
         && let Some(circuit) = shortcut(problem, budget, |budget| compile(&narrow, budget))?
     {
         return Ok(circuit);
@@ -44,7 +44,7 @@ pub(crate) fn compile_batches(
     budget: &Budget,
 ) -> Result<Circuit, Stop> {
     let (mut builder, mut roots) = (CircuitBuilder::new(whole.variables()), Vec::new());
-    for wave in batches.chunks(WAVE * rayon::current_num_threads()) {
+    for wave in batches.chunks(BATCHES_PER_WAVE * rayon::current_num_threads()) {
         let circuits = solve_all(whole, wave, budget, |problem, cache_bytes| {
             let circuit = compile_whole(problem, cache_bytes, budget)?;
             Ok((circuit.root() != Node::FALSE).then_some(circuit))
@@ -61,13 +61,14 @@ pub(crate) fn compile_batches(
 }
 
 fn compile_whole(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Result<Circuit, Stop> {
-    if problem.clauses().any(|clause| can_wait(problem, clause, LONG)) {
-        let attempt = |budget: &Budget| long_clauses_last(problem, LONG, cache_bytes, budget);
+    if problem.clauses().any(|clause| can_wait(problem, clause, LONG_CLAUSE)) {
+        let attempt =
+            |budget: &Budget| long_clauses_last(problem, LONG_CLAUSE, cache_bytes, budget);
         if let Some(circuit) = shortcut(problem, budget, attempt)? {
             return Ok(circuit);
         }
     }
-    raced(problem, cache_bytes, budget)
+    by_portfolio(problem, cache_bytes, budget)
 }
 
 /// Whether a clause is longer than `long`, and can be added after the projection.
@@ -88,13 +89,13 @@ pub(crate) fn long_clauses_last(
         // The support may rest on the clauses that are left out.
         rest.set_support(problem.vars().filter(|&var| problem.is_shown(var)));
     }
-    let circuit = raced(&rest, cache_bytes, budget)?;
+    let circuit = by_portfolio(&rest, cache_bytes, budget)?;
     problem.clauses().filter(can_wait).try_fold(circuit, |so_far, c| conjoin(&so_far, c, budget))
 }
 
-fn raced(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Result<Circuit, Stop> {
+fn by_portfolio(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Result<Circuit, Stop> {
     let Winner { version, algebra, value, .. } =
-        race(problem, Goal::Equivalence, 1, cache_bytes, Trace::new, budget)?;
+        run_portfolio(problem, Goal::Equivalence, 1, cache_bytes, Trace::new, budget)?;
     let builder = std::mem::replace(&mut *algebra.builder(), CircuitBuilder::new(0));
     let circuit = builder.finish(value.unwrap_or(Node::FALSE));
     Ok(match &*version {

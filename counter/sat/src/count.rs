@@ -6,14 +6,15 @@ use dashu::rational::RBig;
 use worlds_base::{Budget, Semiring, Stop};
 
 use crate::batches::{Batch, batches, solve_all};
-use crate::long::{LONG, narrowed, shortcut};
-use crate::number::Weights;
+use crate::footprint::default_cache_bytes;
+use crate::long::{narrowed, shortcut};
+use crate::number::WeightedSums;
+use crate::portfolio::{Version, Winner, run_portfolio};
 use crate::preprocess::Goal;
-use crate::race::{Version, Winner, race};
+use crate::simplify::simplified;
 use crate::symmetry::break_symmetry;
-use crate::tidy::tidied;
-use crate::tuning::INTERCHANGEABLE;
-use crate::{Options, Problem, Statistics};
+use crate::tuning::{INTERCHANGEABLE, LONG_CLAUSE};
+use crate::{Problem, Statistics};
 
 /// The answer to a [`Problem`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,9 +29,8 @@ pub struct Count {
 
 /// Counts `problem` under its weights and projection, on the threads of rayon's current pool.
 pub fn count(problem: &Problem, budget: &Budget) -> Result<Count, Stop> {
-    let problem = tidied(problem, budget)?;
-    let (threads, cache_bytes) =
-        (rayon::current_num_threads(), Options::default().cache_bytes(budget));
+    let problem = simplified(problem, budget)?;
+    let (threads, cache_bytes) = (rayon::current_num_threads(), default_cache_bytes(budget));
     let mut count = match batches(&problem, budget)? {
         Some(batches) => count_batches(&problem, &batches, budget)?,
         None => count_whole(&problem, threads, cache_bytes, budget)?,
@@ -60,16 +60,17 @@ fn count_whole(
     cache_bytes: usize,
     budget: &Budget,
 ) -> Result<Count, Stop> {
-    let raced = |problem: &Problem, budget: &Budget| raced(problem, threads, cache_bytes, budget);
-    if let Some(narrow) = narrowed(problem, LONG)
-        && let Some(count) = shortcut(problem, budget, |budget| raced(&narrow, budget))?
+    let by_portfolio =
+        |problem: &Problem, budget: &Budget| by_portfolio(problem, threads, cache_bytes, budget);
+    if let Some(narrow) = narrowed(problem, LONG_CLAUSE)
+        && let Some(count) = shortcut(problem, budget, |budget| by_portfolio(&narrow, budget))?
     {
         return Ok(count);
     }
-    raced(break_symmetry(problem, INTERCHANGEABLE).as_ref().unwrap_or(problem), budget)
+    by_portfolio(break_symmetry(problem, INTERCHANGEABLE).as_ref().unwrap_or(problem), budget)
 }
 
-fn raced(
+fn by_portfolio(
     problem: &Problem,
     threads: usize,
     cache_bytes: usize,
@@ -77,7 +78,7 @@ fn raced(
 ) -> Result<Count, Stop> {
     let algebra = |problem: &Problem| whole_weights(problem).0;
     let Winner { version, value, statistics, .. } =
-        race(problem, Goal::Count, threads, cache_bytes, algebra, budget)?;
+        run_portfolio(problem, Goal::Count, threads, cache_bytes, algebra, budget)?;
     let mut factor = whole_weights(version.problem()).1;
     if let Version::Reduced(reduced) = &*version {
         factor *= &reduced.factor;
@@ -87,7 +88,7 @@ fn raced(
 }
 
 /// Coprime whole weights for each variable of the projection, and the factor taken out of them.
-fn whole_weights(problem: &Problem) -> (Weights<IBig>, RBig) {
+fn whole_weights(problem: &Problem) -> (WeightedSums<IBig>, RBig) {
     let (mut weights, mut above, mut below) = (Vec::new(), Vec::new(), Vec::new());
     for (var, on, off) in problem.weights().filter(|weights| problem.is_shown(weights.0)) {
         if on == off {
@@ -104,5 +105,5 @@ fn whole_weights(problem: &Problem) -> (Weights<IBig>, RBig) {
         below.push(factor.denominator().clone());
     }
     let above = IBig::product_of(above.into_iter());
-    (Weights::new(weights), RBig::from_parts(above, UBig::product_of(below.into_iter())))
+    (WeightedSums::new(weights), RBig::from_parts(above, UBig::product_of(below.into_iter())))
 }

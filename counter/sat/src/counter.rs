@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use worlds_base::{Budget, Stop};
 
-use crate::decompose::Recipe;
-use crate::long::{LONG, narrowed};
-use crate::number::Weights;
+use crate::decompose::Branching;
+use crate::footprint::default_cache_bytes;
+use crate::long::narrowed;
+use crate::number::WeightedSums;
 use crate::search::{Algebra, Search};
-use crate::tidy::tidied;
+use crate::simplify::simplified;
+use crate::tuning::LONG_CLAUSE;
 use crate::{Lit, Number, Problem, Statistics, Var};
 
 /// How a [`Counter`] or [`TallyCounter`](crate::TallyCounter) is set up.
@@ -19,21 +21,17 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn cache_bytes(&self, budget: &Budget) -> usize {
-        let left = || usize::try_from(budget.memory_left() / 2).unwrap_or(usize::MAX);
-        self.cache_bytes.unwrap_or_else(left)
-    }
-
     pub(crate) fn search<A: Algebra>(
         &self,
         problem: &Problem,
         algebra: A,
         budget: &Budget,
     ) -> Result<Search<A>, Stop> {
-        let problem = tidied(problem, budget)?;
-        let problem = narrowed(&problem, LONG).map_or(problem, Cow::Owned);
-        let layout = Recipe::MinFill.layout(&problem, 0, 0, budget)?;
-        Search::new(&problem, layout, algebra, self.cache_bytes(budget), budget)
+        let problem = simplified(problem, budget)?;
+        let problem = narrowed(&problem, LONG_CLAUSE).map_or(problem, Cow::Owned);
+        let order = Branching::MinFill.variable_order(&problem, 0, 0, budget)?;
+        let cache_bytes = self.cache_bytes.unwrap_or_else(|| default_cache_bytes(budget));
+        Search::new(&problem, order, algebra, cache_bytes, budget)
     }
 }
 
@@ -54,7 +52,7 @@ impl Options {
 /// assert_eq!(counter.count(&[!a], &budget)?, UBig::from(3u8));
 /// # Ok::<(), worlds_base::Stop>(())
 /// ```
-pub struct Counter<S: Number>(Search<Weights<S>>);
+pub struct Counter<S: Number>(Search<WeightedSums<S>>);
 
 impl<S: Number> Counter<S> {
     /// `weights` gives variables their weights when true and when false, in place of the problem's
@@ -65,7 +63,7 @@ impl<S: Number> Counter<S> {
         weights: impl IntoIterator<Item = (Var, S, S)>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        options.search(problem, Weights::new(weights), budget).map(Counter)
+        options.search(problem, WeightedSums::new(weights), budget).map(Counter)
     }
 
     /// The weight of the models in which `assumptions` hold, their own weights included. A call is

@@ -11,7 +11,7 @@ use worlds_base::{Meter, Semiring, Stop, Wide};
 use crate::search::{Algebra, Branch};
 use crate::{Lit, Var};
 
-/// A semiring that the counter can work in. Every method has a default, which a type may better.
+/// A semiring that the counter can work in. Every method has a default, which a type may speed up.
 pub trait Number: Semiring + 'static {
     /// One added to itself `count` times.
     fn from_count(count: u128) -> Self {
@@ -81,19 +81,19 @@ impl Number for Wide {}
 
 /// Sums of products of literals' weights.
 #[derive(Clone)]
-pub(crate) struct Weights<S> {
-    /// By variable: its weights when true and when false. It may end before the variables do.
+pub(crate) struct WeightedSums<S> {
+    /// For each variable, its weights when true and when false. It may end before the variables do.
     table: Arc<Vec<Option<[S; 2]>>>,
 }
 
-impl<S: Number> Weights<S> {
+impl<S: Number> WeightedSums<S> {
     pub(crate) fn new(weights: impl IntoIterator<Item = (Var, S, S)>) -> Self {
         let mut table = Vec::new();
         for (var, on, off) in weights {
             table.resize(table.len().max(var.index() + 1), None);
             table[var.index()] = Some([on, off]);
         }
-        Weights { table: Arc::new(table) }
+        WeightedSums { table: Arc::new(table) }
     }
 
     /// The weight of `lit`, unless its variable has none.
@@ -110,7 +110,7 @@ impl<S: Number> Weights<S> {
     }
 }
 
-impl<S: Number> Algebra for Weights<S> {
+impl<S: Number> Algebra for WeightedSums<S> {
     type Value = S;
 
     fn marked(&self) -> Vec<Var> {

@@ -1,6 +1,5 @@
-//! What is to be counted.
+//! What is to be counted: constraints, weights and a projection.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dashu::rational::RBig;
@@ -9,10 +8,9 @@ use smallvec::SmallVec;
 
 use crate::footprint::Dimensions;
 use crate::linear::Normal;
-use crate::rows::Rows;
+use crate::lists::Lists;
+use crate::weights::Weights;
 use crate::{Linear, Lit, Overflow, Var};
-
-static ONE: RBig = RBig::ONE;
 
 /// Clauses and linear constraints, with the weights and the projection to count them under.
 ///
@@ -22,12 +20,10 @@ static ONE: RBig = RBig::ONE;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Problem {
     variables: usize,
-    clauses: Rows<Lit>,
+    clauses: Lists<Lit>,
     linears: Vec<Linear>,
     /// Copies of a problem share them.
-    weights: Arc<BTreeMap<Var, (RBig, RBig)>>,
-    /// It is `None` for a factor of one.
-    factor: Option<RBig>,
+    weights: Arc<Weights>,
     projection: Option<Vec<Var>>,
     support: Option<Vec<Var>>,
 }
@@ -152,7 +148,6 @@ impl Problem {
     pub(crate) fn without_constraints(&self) -> Problem {
         Problem {
             weights: self.weights.clone(),
-            factor: self.factor.clone(),
             projection: self.projection.clone(),
             support: self.support.clone(),
             ..Problem::new(self.variables)
@@ -182,7 +177,7 @@ impl Problem {
         let paired = 2 * self.clauses().filter(|clause| clause.len() == 2).count();
         Dimensions {
             variables: self.variables,
-            weighted: self.weights.len(),
+            weighted: self.weights.pairs.len(),
             paired,
             literals: self.size() - paired,
         }
@@ -197,36 +192,33 @@ impl Problem {
     /// Sets the weight of one literal, and leaves its negation's as it was.
     pub fn set_weight(&mut self, lit: Lit, weight: RBig) {
         self.assert_known([lit.var()]);
-        let pair =
-            Arc::make_mut(&mut self.weights).entry(lit.var()).or_insert((RBig::ONE, RBig::ONE));
-        *(if lit.is_positive() { &mut pair.0 } else { &mut pair.1 }) = weight;
+        Arc::make_mut(&mut self.weights).set(lit, weight);
     }
 
     /// The weight of a literal.
     pub fn weight(&self, lit: Lit) -> &RBig {
-        let pair = self.weights.get(&lit.var());
-        pair.map_or(&ONE, |pair| if lit.is_positive() { &pair.0 } else { &pair.1 })
+        self.weights.of_literal(lit)
     }
 
     /// Each variable that was given a weight, in order, with its weights when true and when false.
     pub fn weights(&self) -> impl ExactSizeIterator<Item = (Var, &RBig, &RBig)> + Clone {
-        self.weights.iter().map(|(&var, (on, off))| (var, on, off))
+        self.weights.pairs.iter().map(|(&var, (on, off))| (var, on, off))
     }
 
     /// Whether any literal was given a weight.
     pub fn is_weighted(&self) -> bool {
-        !self.weights.is_empty()
+        !self.weights.pairs.is_empty()
     }
 
     /// Multiplies the weight of every model, and so the count, by `factor`. A preprocessor leaves one
     /// for the variables that it has removed.
     pub fn set_factor(&mut self, factor: RBig) {
-        self.factor = (!factor.is_one()).then_some(factor);
+        Arc::make_mut(&mut self.weights).factor = factor;
     }
 
     /// The factor of every model's weight, which is 1 unless set.
     pub fn factor(&self) -> &RBig {
-        self.factor.as_ref().unwrap_or(&ONE)
+        &self.weights.factor
     }
 
     /// Counts assignments to `vars` only. The weights of other variables are ignored.
@@ -266,5 +258,16 @@ impl Problem {
         for var in vars {
             assert!(var.index() < self.variables, "the problem has no variable {var:?}");
         }
+    }
+}
+
+impl Weights {
+    /// The weights under which a circuit compiled from `problem` has that problem's count. The
+    /// variables outside a projection, which the circuit leaves out, are held false.
+    pub fn of(problem: &Problem) -> Self {
+        let mut weights = Weights::clone(&problem.weights);
+        let hidden = problem.vars().filter(|&var| !problem.is_shown(var));
+        weights.pairs.extend(hidden.map(|var| (var, (RBig::ZERO, RBig::ONE))));
+        weights
     }
 }

@@ -9,7 +9,7 @@
 use dashu::rational::RBig;
 use itertools::Itertools;
 
-use crate::rows::Rows;
+use crate::lists::Lists;
 use crate::{Lit, Problem, Var};
 
 /// A problem with the same count, unless no inequality has `fewest` interchangeable variables.
@@ -47,7 +47,7 @@ pub(crate) fn break_symmetry(problem: &Problem, fewest: usize) -> Option<Problem
 
 /// For each variable, its occurrences as a constraint's number, a coefficient and a literal. The
 /// coefficient is 0 for the gate of an inequality.
-fn occurrences(problem: &Problem) -> Rows<(usize, i64, Lit)> {
+fn occurrences(problem: &Problem) -> Lists<(usize, i64, Lit)> {
     let in_linears = problem.linears().iter().enumerate().flat_map(|(number, linear)| {
         let terms = linear.terms().iter().copied().chain(linear.gate().map(|gate| (0, gate)));
         terms.map(move |(coefficient, lit)| (number, coefficient, lit))
@@ -55,5 +55,8 @@ fn occurrences(problem: &Problem) -> Rows<(usize, i64, Lit)> {
     let clauses = problem.clauses().zip(problem.linears().len()..);
     let in_clauses =
         clauses.flat_map(|(clause, number)| clause.iter().map(move |&l| (number, 1, l)));
-    Rows::grouped(problem.variables(), in_linears.chain(in_clauses).map(|o| (o.2.var().index(), o)))
+    Lists::grouped(
+        problem.variables(),
+        in_linears.chain(in_clauses).map(|o| (o.2.var().index(), o)),
+    )
 }

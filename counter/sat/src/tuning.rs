@@ -1,9 +1,17 @@
-//! The constants that trade one cost against another. None of them can change an answer.
+//! The constants that trade one cost against another. None of them can change a count.
 //!
 //! Costs are in the steps of a [`Budget`](worlds_base::Budget), each about a nanosecond.
 
+use std::time::Duration;
+
 // Gates and their encoding
 
+/// The most literals whose at-most-one constraint is written pair by pair, without new variables.
+pub const PAIRWISE_LITERALS: usize = 16;
+/// The most inputs of one totalizer, whose clauses grow with their square.
+pub const TOTALIZER_INPUTS: usize = 2000;
+/// The most nodes of the decision diagram of one inequality. A larger one gives way to an adder.
+pub const DIAGRAM_NODES: usize = 1 << 21;
 /// By default, a conjunction of at most this many inputs is spliced into any conjunction that reads
 /// it. That saves a gate, and copying a longer one into all its readers would cost more.
 pub const SPLICED_INPUTS: usize = 4;
@@ -28,6 +36,11 @@ pub const SAT_STEPS_PER_CONFLICT: u64 = 2000;
 
 // Circuits
 
+/// A smaller chance that a variable is left free is taken for rounding error, so that a variable
+/// with only one possible value has a marginal of exactly 0 or 1.
+pub const ROUNDING: f64 = 1e-13;
+/// How many literals of a branch are searched for its decision before the slower test is used.
+pub const DECISION_LITERALS: usize = 32;
 /// The gates that a pass evaluates between two looks at the budget, each of which reads the clock.
 pub const GATES_PER_CHECK: usize = 1 << 8;
 /// Branches whose rounded weights differ by less than this fraction are compared exactly. It is far
@@ -39,6 +52,12 @@ pub const FEW_WEIGHTS: usize = 10;
 
 // Tree decompositions
 
+/// A long thin subtree of bags is cut in the middle again, or its search would be quadratic. It is
+/// left whole while it has at most this many bags for each assignment to its top bag.
+pub const OPEN_RUN: f64 = 200.0;
+/// The same, for a subtree that already lies between two cuts. The first cut makes the search carry
+/// the assignments of two bags, and later cuts add nothing to that.
+pub const FENCED_RUN: f64 = 12.0;
 /// The sizes up to which a constraint may be a clique of the graph. The first is taken whose
 /// cliques have about [`CLIQUE_EDGES`] edges beyond the size of the problem, or else the last.
 pub const CLIQUE_SIZES: [usize; 3] = [256, 64, 16];
@@ -57,6 +76,142 @@ pub const STEPS_PER_DISSECTED_VERTEX: usize = 1000;
 
 // Long constraints
 
+/// A longer clause is very long: walking it once for each of its literals outweighs the search.
+pub const LONG_CLAUSE: usize = 1000;
+/// The cost of such a walk for each literal.
+pub const STEPS_PER_WALKED_LITERAL: u64 = 40;
+/// The cost of an easy search for each literal.
+pub const STEPS_PER_SEARCHED_LITERAL: u64 = 5000;
+/// The highest bound of an inequality that becomes a tree of counts in unary.
+pub const NARROWED_BOUND: i64 = 8;
+/// About the inputs of each node of that tree. It has at least twice as many as the bound.
+pub const NARROWED_FAN_IN: usize = 8;
+/// The most literals, and the most children, of a gate that conjoining a clause builds again and
+/// again.
+pub const CONJOINED_FAN_IN: usize = 4;
 /// Fewer interchangeable variables are left to the cache, which counts them in quadratic time but
 /// needs no weights.
 pub const INTERCHANGEABLE: usize = 100;
+
+// The portfolio
+
+/// The steps of search in the first round, which runs on one thread. An easy problem ends in it.
+pub const FIRST_ROUND: u64 = 1_000_000;
+/// In longer rounds all threads share one search. In shorter ones that would not pay for its start,
+/// so each thread takes a search of its own.
+pub const TEAM_ROUND: u64 = 60_000_000;
+/// By this round lucky orders have had their chance, and a narrow decomposition is the safer bet.
+pub const LONG_ROUND: u64 = 250_000_000;
+/// The highest cost of a decomposition that counts as narrow. It is a width of about 30.
+pub const NARROW_COST: f64 = 19.0;
+/// A decomposition of at most this width is all but sure to win, so its first turn is long enough
+/// to finish.
+pub const THIN_WIDTH: u32 = 8;
+/// The steps of that first turn, for each case that the cost of the decomposition counts.
+pub const THIN_STEPS: f64 = 30_000.0;
+/// A new decomposition gets a search only if its cost, a logarithm, is lower by this much.
+pub const BETTER_COST: f64 = 0.4;
+/// The most steps that one round spends on looking for a better decomposition.
+pub const MAX_IMPROVING: u64 = 1 << 28;
+/// How many searches of older versions of the problem carry on when preprocessing gives a new one.
+pub const OUTDATED_SEARCHES: usize = 2;
+/// The pace of a search is measured over this many of its latest turns.
+pub const PROGRESS_TURNS: usize = 3;
+/// How many more times its work is taken to double, for a search that has yet to finish a branch.
+pub const UNKNOWN_DOUBLINGS: f64 = 16.0;
+/// A smaller margin below the memory cap would be crossed between two looks at the budget.
+pub const LEAST_HEADROOM: u64 = 1 << 18;
+/// A reduced problem is worth new searches if its variables, its literals or its independent
+/// support fall below this percentage of what they were.
+pub const WORTHWHILE_PERCENT: usize = 93;
+/// A few fruitless turns of preprocessing often come before a large reduction. Each one after this
+/// many halves its share of the steps.
+pub const FRUITLESS_TURNS: u32 = 3;
+/// A problem with this many variables and literals is cut into batches of components, since
+/// rereading all of it in every round would cost more than counting it.
+pub const BATCHED_SIZE: usize = 400_000;
+/// The size of a batch, which ends in the first round and stays in the processor's cache.
+pub const BATCH_SIZE: usize = 1000;
+/// How many batches each thread compiles before their circuits are merged and freed.
+pub const BATCHES_PER_WAVE: usize = 256;
+/// Less memory than this is not reserved, since a reservation asks the operating system.
+pub const NEGLIGIBLE_BYTES: usize = 1 << 20;
+/// With more clauses than this for each variable, repeated ones are removed by hashing, since
+/// subsumption would give up.
+pub const DENSE_CLAUSES: usize = 16;
+
+// The counting search
+
+/// A component this small costs less to count by its truth table than to look up.
+pub const UNCACHED_VARIABLES: u32 = 6;
+/// After this many dead ends in a row the SAT solver takes over, since it can restart and backjump.
+pub const MAX_DEAD_ENDS: u32 = 4;
+/// The most variables of a component that is counted by its truth table, which then has 64 words.
+pub const TABLE_VARIABLES: u32 = 12;
+/// In the branching score, a part in the latest conflict is worth this many occurrences.
+pub const ACTIVITY_WEIGHT: f32 = 10.0;
+/// A longer clause is wide: listing its variables as each other's neighbours would take quadratic
+/// space.
+pub const NARROW_CLAUSE: usize = 48;
+/// The most literals that pruning compares for one variable, whose pairs of clauses may be
+/// quadratically many.
+pub const MAX_COMPARED: u64 = 1 << 20;
+/// The flat charge for trying to prune a variable covers this many comparisons.
+pub const PREPAID_COMPARISONS: u64 = 1000;
+/// The cache has this many locks, so that threads seldom wait for one.
+pub const CACHE_SHARDS: usize = 64;
+/// The work that a thread does between two looks at the board of offered branches.
+pub const STEPS_BETWEEN_OFFERS: u64 = 15_000;
+/// A thread with nothing to do yields this many times before it starts to sleep.
+pub const IDLE_SPINS: u32 = 200;
+/// How long it then sleeps between two looks.
+pub const IDLE_SLEEP: Duration = Duration::from_micros(50);
+/// While some worker has no thread to run on, one that waits for a branch takes it back after this
+/// many looks.
+pub const WAITING_LOOKS: u32 = 1000;
+/// The most terms, in all, of the powers of `1 + x^k` that a thread keeps for reuse.
+pub const REMEMBERED_TERMS: usize = 1 << 18;
+/// A product of polynomials is gathered in an array only if that needs at most this many slots.
+pub const DENSE_SLOTS: u64 = 1 << 22;
+
+// Clause learning
+
+/// Restarts come after this many conflicts, times the Luby sequence.
+pub const RESTART_UNIT: u64 = 64;
+/// Each conflict multiplies all activities by this, as in MiniSat.
+pub const ACTIVITY_DECAY: f32 = 0.95;
+/// How deep the minimisation of a learned clause follows reasons. It bounds a recursion.
+pub const MINIMISATION_DEPTH: usize = 30;
+/// The worse half of the learned clauses is first forgotten when there are this many.
+pub const LEARNED_LIMIT: usize = 2000;
+/// That limit then rises by this much each time, so that a long proof still fits.
+pub const LEARNED_LIMIT_STEP: usize = 100;
+
+// Preprocessing
+
+/// A tier of techniques is repeated while it leaves less than this percentage of the variables, or
+/// of the literals.
+pub const REPEAT_PERCENT: (usize, usize) = (97, 90);
+/// A technique that has spent this many steps for each literal gives way to the next, and is
+/// resumed later.
+pub const TECHNIQUE_STEPS: u64 = 10_000;
+/// A longer clause is left alone by the techniques that would rewrite it once for each of its
+/// literals.
+pub const HUGE_CLAUSE: usize = 500;
+/// A longer clause is rewritten once for all pending units, and not once for each.
+pub const EAGER_CLAUSE: usize = 16;
+/// A clause is not tried as a subsumer if each of its variables has more occurrences than this.
+pub const SUBSUMER_OCCURRENCES: usize = 1000;
+/// The most pairs of clauses that are resolved to eliminate one variable.
+pub const RESOLVED_PAIRS: usize = 2500;
+/// No resolvent is longer than this, unless a clause that it comes from is. Long clauses propagate
+/// little.
+pub const LONGEST_RESOLVENT: usize = 12;
+/// Resolvents of this length never harm the search, even if they add literals.
+pub const SHORT_RESOLVENT: usize = 4;
+/// The most decisions of one search for the definition of a variable.
+pub const GATE_BRANCHES: u32 = 200;
+/// A variable in more clauses than this is not tried as a private input of a gate.
+pub const PRIVATE_DEGREE: usize = 8;
+/// After this many conflicts, repairing the known model gives way to the solver's own search.
+pub const MAX_REPAIRS: u64 = 20;

@@ -6,7 +6,7 @@
 
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::{Budget, Diagnostic, Error, Remedy, Semiring, Stop, Wide};
+use worlds_base::{Budget, Error, Semiring, Stop, Wide};
 
 use super::{Circuit, Gate, Node, Weights};
 use crate::tuning::{GATES_PER_CHECK, NEAR_TIE};
@@ -25,16 +25,6 @@ impl Best {
     pub(crate) fn new(model: Vec<bool>, weights: &Weights) -> Option<Best> {
         let weight = weights.of_model(&model);
         (!weight.is_zero()).then_some(Best { model, weight })
-    }
-}
-
-impl Weights {
-    /// Fails if a weight is negative, since models then have no probabilities.
-    pub fn check_probabilities(&self) -> Result<(), Diagnostic> {
-        let Some(var) = self.negative().map(Var::positive) else { return Ok(()) };
-        let message =
-            format!("variable {var} has a negative weight, so models have no probabilities");
-        Err(Diagnostic::new(message).remedy(Remedy::IgnoreWeights))
     }
 }
 

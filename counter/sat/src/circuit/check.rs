@@ -10,7 +10,8 @@ use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use super::{Circuit, Gate, Node};
-use crate::rows::Rows;
+use crate::lists::Lists;
+use crate::tuning::DECISION_LITERALS;
 use crate::{Lit, Var};
 
 /// Why a circuit is not a decision-DNNF.
@@ -26,8 +27,6 @@ pub enum Flaw {
 type Block = [u64; 4];
 const BLOCK: usize = 256;
 const EMPTY: Block = [0; 4];
-/// How many literals of a branch are searched for its decision.
-const FRONT: usize = 32;
 
 #[inline]
 fn union(a: Block, b: Block) -> Block {
@@ -67,7 +66,7 @@ impl Circuit {
     /// The variables on which two branches disagree by their own literals, as the first has them.
     pub(crate) fn decisions(&self, first: Node, second: Node) -> impl Iterator<Item = Lit> {
         // A decision stands near the front, and a bound on the look keeps this constant.
-        let front = |node| self.gate(node).literals().iter().take(FRONT);
+        let front = |node| self.gate(node).literals().iter().take(DECISION_LITERALS);
         front(first).copied().filter(move |&lit| front(second).contains(&!lit))
     }
 
@@ -136,7 +135,7 @@ impl Circuit {
     ) -> Result<Option<(Node, usize)>, Stop> {
         budget.reserve((ranges.len() * (size_of::<Block>() + 3 * size_of::<Node>())) as u64)?;
         let first_block = |node: Node| (ranges[node.index()].0 as usize / BLOCK, node);
-        let entering = Rows::grouped(doubtful.len(), self.nodes().map(first_block));
+        let entering = Lists::grouped(doubtful.len(), self.nodes().map(first_block));
         // A node's set is empty outside the blocks that it meets.
         let (mut below, mut active) = (vec![EMPTY; ranges.len()], Vec::<Node>::new());
         for (block, entering) in entering.iter().enumerate() {
@@ -192,7 +191,7 @@ impl Circuit {
             return Ok(None);
         }
 
-        // By node: the variables that it implies to be false, and to be true.
+        // For each node, the variables that it implies to be false, and to be true.
         budget.reserve((self.nodes().len() * size_of::<[Block; 2]>()) as u64)?;
         let mut implied = vec![[EMPTY; 2]; self.nodes().len()];
         // Only the blocks of the claimed variables are needed, unless some OR claims none.

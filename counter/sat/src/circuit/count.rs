@@ -1,69 +1,13 @@
 //! Exact counts of a circuit's models, under weights and assumptions.
 
-use std::collections::BTreeMap;
-
 use dashu::base::Gcd;
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
-use worlds_base::{Budget, Semiring, Stop, Wide};
+use worlds_base::{Budget, Semiring, Stop};
 
 use super::Circuit;
-use crate::{Lit, Problem, Var};
-
-/// The weights of literals, which are 1 unless set.
-#[derive(Clone, Debug)]
-pub struct Weights {
-    /// When true, and when false.
-    pairs: BTreeMap<Var, (RBig, RBig)>,
-    /// A factor of every model's weight.
-    factor: RBig,
-}
-
-impl Default for Weights {
-    fn default() -> Self {
-        Weights { pairs: BTreeMap::new(), factor: RBig::ONE }
-    }
-}
-
-impl Weights {
-    /// The weights under which a circuit compiled from `problem` has that problem's count. The
-    /// variables outside a projection, which the circuit leaves out, are held false.
-    pub fn of(problem: &Problem) -> Self {
-        let given = problem.weights().map(|(var, on, off)| (var, (on.clone(), off.clone())));
-        let mut weights = Weights { pairs: given.collect(), factor: problem.factor().clone() };
-        let hidden = problem.vars().filter(|&var| !problem.is_shown(var));
-        weights.pairs.extend(hidden.map(|var| (var, (RBig::ZERO, RBig::ONE))));
-        weights
-    }
-
-    /// Takes all weight from the models in which `lit` is false.
-    pub fn assume(&mut self, lit: Lit) {
-        let (on, off) = self.pairs.entry(lit.var()).or_insert((RBig::ONE, RBig::ONE));
-        *(if lit.is_positive() { off } else { on }) = RBig::ZERO;
-    }
-
-    /// A variable with a negative weight, under which models have no probabilities.
-    pub fn negative(&self) -> Option<Var> {
-        let is_negative = |(on, off): &(RBig, RBig)| *on.min(off) < RBig::ZERO;
-        self.pairs.iter().find(|(_, pair)| is_negative(pair)).map(|(&var, _)| var)
-    }
-
-    pub(super) fn of_literal(&self, lit: Lit) -> &RBig {
-        static ONE: RBig = RBig::ONE;
-        let pair = self.pairs.get(&lit.var());
-        pair.map_or(&ONE, |(on, off)| if lit.is_positive() { on } else { off })
-    }
-
-    pub(super) fn of_model(&self, model: &[bool]) -> RBig {
-        let lits = self.pairs.keys().map(|var| var.lit(model[var.index()]));
-        RBig::product_of(lits.map(|lit| self.of_literal(lit).clone())) * &self.factor
-    }
-
-    /// The weights of a variable when true and when false, rounded.
-    pub fn rounded(&self, var: Var) -> (Wide, Wide) {
-        self.pairs.get(&var).map_or((Wide::ONE, Wide::ONE), |(on, off)| (on.into(), off.into()))
-    }
-}
+use crate::Lit;
+use crate::weights::Weights;
 
 impl Circuit {
     /// The sum over the models of the product of their literals' weights.

@@ -6,24 +6,21 @@ use rand::{Rng, RngExt};
 use worlds_base::Wide;
 
 use super::{Circuit, Node};
+use crate::tuning::ROUNDING;
 use crate::{Lit, Var};
-
-/// A smaller chance that a variable is left free is taken for rounding error, so that a variable
-/// with only one possible value has a marginal of exactly 0 or 1.
-const ROUNDING: f64 = 1e-13;
 
 /// The models of a circuit, each as likely as the product of its literals' weights. It works in
 /// floating point, and can be weighed again and again.
 #[derive(Clone, Debug)]
-pub struct Distribution<'a, T = Wide> {
+pub struct Distribution<'a> {
     circuit: &'a Circuit,
     /// For each literal, its share of its variable's weight.
-    shares: Vec<T>,
+    shares: Vec<Wide>,
     /// For each node, the chance that it holds when the variables are drawn by their shares.
-    values: Vec<T>,
+    values: Vec<Wide>,
 }
 
-impl<'a> Distribution<'a, Wide> {
+impl<'a> Distribution<'a> {
     /// A distribution without weights. [`Distribution::weigh`] must come next.
     pub fn new(circuit: &'a Circuit) -> Self {
         let shares = vec![Wide::ZERO; 2 * circuit.variables()];

@@ -1,4 +1,5 @@
-//! Circuits in decision-DNNF, and what can be read off them in linear time.
+//! Circuits in decision-DNNF, and what can be read off them in linear time (Darwiche and Marquis,
+//! 2002). The parts of an AND share no variable, and the branches of an OR disagree on one.
 //!
 //! A circuit need not be smooth: the branches of an OR may mention different variables, and some
 //! variables may occur nowhere. Evaluation makes up for that by scaling the two weights of each
@@ -16,11 +17,11 @@ mod smooth;
 pub use best::Best;
 pub(crate) use builder::CircuitBuilder;
 pub use check::Flaw;
-pub use count::Weights;
 pub use distribution::Distribution;
 
 use rustc_hash::FxHashSet;
 
+pub use crate::weights::Weights;
 use crate::{Lit, Var};
 
 /// A gate of a [`Circuit`]. Children come before their parents.
@@ -89,7 +90,7 @@ pub struct Circuit<L = Lit> {
     variables: usize,
     /// One more than the nodes: entry `i + 1` belongs to node `i`.
     extents: Vec<Extent>,
-    /// By node.
+    /// Indexed by node.
     is_or: Vec<bool>,
     literals: Vec<L>,
     children: Vec<Node>,

@@ -79,13 +79,13 @@ impl<L> Circuit<L> {
 
     /// The sum over the models of the product of their literals' weights, provided that the two
     /// weights of each variable add up to one. `weigh` gives the product of the weights of some
-    /// literals. A value gives up its slot after its last use, so that few are held at once.
+    /// literals. Values may be huge, so each is freed after its last use.
     pub(super) fn evaluate<S: Semiring>(
         &self,
         weigh: impl Fn(&[L]) -> S,
         budget: &Budget,
     ) -> Result<S, Stop> {
-        // By node: how many gates read it, and once it is evaluated, its slot.
+        // For each node, how many gates read it, and once it is evaluated, its slot.
         let mut places = vec![0u32; self.nodes().len()];
         self.children.iter().for_each(|child| places[child.index()] += 1);
         // Each holds a value, and how many gates have yet to read it.

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use crate::rows::Rows;
+use crate::lists::Lists;
 use crate::tuning::{CLIQUE_EDGES, CLIQUE_SIZES};
 use crate::{Lit, Problem};
 
 /// The sorted neighbours of each vertex.
-pub(super) type Graph = Rows<u32>;
+pub(super) type Graph = Lists<u32>;
 
 /// How many variables each constraint has.
 fn sizes(problem: &Problem) -> impl Iterator<Item = usize> {
@@ -52,7 +52,7 @@ pub(super) fn graph(problem: &Problem, max_clique: usize) -> Graph {
     problem.linears().iter().for_each(|linear| join(&mut linear.lits()));
     let arcs = edges.iter().flat_map(|&[a, b]| [(a as usize, b), (b as usize, a)]);
     let mut graph = Graph::default();
-    for near in Rows::grouped(vertices as usize, arcs).iter() {
+    for near in Lists::grouped(vertices as usize, arcs).iter() {
         graph.push(near.iter().copied().sorted_unstable().dedup());
     }
     graph

@@ -1,15 +1,16 @@
-//! Tree decompositions of a problem, and the orders of branching that they give.
+//! The orders in which a search branches. The best known ones follow a tree decomposition of the
+//! problem's graph, so that it falls into components early (Korhonen and Järvisalo, 2021).
 
 mod eliminate;
 mod graph;
-mod layout;
+mod order;
 mod tree;
 
 use worlds_base::{Budget, Meter, Stop};
 
 use self::eliminate::{Elimination, Heuristic};
 use self::graph::{edges, graph, largest_clique};
-pub(crate) use self::layout::Layout;
+pub(crate) use self::order::VariableOrder;
 use self::tree::TreeDecomposition;
 use crate::Problem;
 use crate::footprint::{Dimensions, Footprint};
@@ -17,14 +18,14 @@ use crate::tuning::{FEW_EDGES, GREEDY_STEPS, GREEDY_STEPS_PER_EDGE};
 
 /// A way to order the branching. Which is best differs from problem to problem by large factors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Recipe {
-    /// Eliminate the variable that adds the fewest edges.
+pub(crate) enum Branching {
+    /// Follow a min-fill decomposition of the primal graph.
     MinFill,
-    /// Bisect the graph again and again.
+    /// Follow a nested dissection of the primal graph.
     Dissection,
     /// As `MinFill`, but a long constraint is a vertex of its own and not a clique.
     Incidence,
-    /// Heed only occurrences and conflicts.
+    /// Branch on any variable, by its occurrences and its part in conflicts.
     Dynamic,
     /// As `Dynamic`, within the clauses that have the fewest literals left. Where a clause lists the
     /// values of an unknown, that is the unknown with the fewest values.
@@ -37,35 +38,38 @@ pub(crate) enum Recipe {
     IncidenceDissection,
 }
 
-impl Recipe {
+impl Branching {
     /// Whether it decomposes the primal graph, and so bounds the search by its width.
     pub(crate) fn is_primal(self) -> bool {
-        matches!(self, Recipe::MinFill | Recipe::Dissection)
+        matches!(self, Branching::MinFill | Branching::Dissection)
     }
 
-    /// The best layout found in about `steps`, after at least one try.
-    pub(crate) fn layout(
+    /// The best order found in about `steps`, after at least one try.
+    pub(crate) fn variable_order(
         self,
         problem: &Problem,
         seed: u64,
         steps: u64,
         budget: &Budget,
-    ) -> Result<Layout, Stop> {
+    ) -> Result<VariableOrder, Stop> {
         let (heuristic, max_clique) = match self {
-            Recipe::MinFill => (Heuristic::MinFill, largest_clique(problem)),
-            Recipe::Dissection => (Heuristic::Dissection, largest_clique(problem)),
-            Recipe::Incidence => (Heuristic::MinFill, 3),
-            Recipe::IncidenceDissection => (Heuristic::Dissection, 3),
-            Recipe::Dynamic => return Ok(Layout::flat(problem.variables())),
-            Recipe::FailFirst => {
-                return Ok(Layout { fails_first: true, ..Layout::flat(problem.variables()) });
+            Branching::MinFill => (Heuristic::MinFill, largest_clique(problem)),
+            Branching::Dissection => (Heuristic::Dissection, largest_clique(problem)),
+            Branching::Incidence => (Heuristic::MinFill, 3),
+            Branching::IncidenceDissection => (Heuristic::Dissection, 3),
+            Branching::Dynamic => return Ok(VariableOrder::flat(problem.variables())),
+            Branching::FailFirst => {
+                return Ok(VariableOrder {
+                    fails_first: true,
+                    ..VariableOrder::flat(problem.variables())
+                });
             }
-            Recipe::Natural => return Ok(Layout::fixed(problem.vars())),
-            Recipe::Reverse => return Ok(Layout::fixed(problem.vars().rev())),
+            Branching::Natural => return Ok(VariableOrder::fixed(problem.vars())),
+            Branching::Reverse => return Ok(VariableOrder::fixed(problem.vars().rev())),
         };
         let (variables, literals) = (problem.variables(), edges(problem, max_clique));
         if literals == 0 {
-            return Ok(Layout::fixed(problem.vars()));
+            return Ok(VariableOrder::fixed(problem.vars()));
         }
         let size = Dimensions { variables, literals, ..Dimensions::default() };
         Footprint::DECOMPOSITION.reserve(size, budget)?;
@@ -87,7 +91,7 @@ impl Recipe {
             }
         }
         meter.flush()?;
-        Ok(Layout::new(&best.expect("there is at least one try"), variables))
+        Ok(VariableOrder::new(&best.expect("there is at least one try"), variables))
     }
 }
 

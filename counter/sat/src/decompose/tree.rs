@@ -5,14 +5,14 @@ use std::mem::take;
 use worlds_base::{Meter, Stop};
 
 use super::graph::Graph;
-use crate::rows::Rows;
+use crate::lists::Lists;
 
 /// A forest of bags of vertices. Each edge of the graph lies within a bag, and the bags that hold any
 /// one vertex are connected.
 pub(super) struct TreeDecomposition {
-    pub bags: Rows<u32>,
+    pub bags: Lists<u32>,
     /// For each bag, the bags next to it.
-    pub adjacent: Rows<usize>,
+    pub adjacent: Lists<usize>,
 }
 
 impl TreeDecomposition {
@@ -29,7 +29,7 @@ impl TreeDecomposition {
         order.iter().zip(0..).for_each(|(&vertex, rank)| ranks[vertex as usize] = rank);
         // For each rank, the ranks of the neighbours that its children have passed on to it.
         let mut inherited: Vec<Vec<u32>> = vec![Vec::new(); order.len()];
-        let (mut bags, mut links) = (Rows::<u32>::default(), Vec::new());
+        let (mut bags, mut links) = (Lists::<u32>::default(), Vec::new());
         for (rank, &vertex) in order.iter().enumerate() {
             if bags.items().len() > limit {
                 bags.push(order[rank..].iter().copied());
@@ -51,7 +51,7 @@ impl TreeDecomposition {
             bags.push(bag);
         }
         let links = links.iter().map(|&(child, parent)| (child, parent.min(bags.len() - 1)));
-        let adjacent = Rows::grouped(bags.len(), links.flat_map(|(a, b)| [(a, b), (b, a)]));
+        let adjacent = Lists::grouped(bags.len(), links.flat_map(|(a, b)| [(a, b), (b, a)]));
         Ok(TreeDecomposition { bags, adjacent })
     }
 

@@ -1,14 +1,13 @@
-//! A linear inequality as a reduced decision diagram. A node serves a whole interval of bounds.
+//! A linear inequality as a reduced ordered BDD. Each node serves a whole interval of bounds (Abío,
+//! Nieuwenhuis, Oliveras, Rodríguez-Carbonell and Mayer-Eichberger, 2012).
 
 use std::collections::BTreeMap;
 
 use worlds_base::{Budget, Stop};
 
 use crate::gates::{ClauseSink, FALSE, TRUE};
+use crate::tuning::DIAGRAM_NODES;
 use crate::{Lit, Problem};
-
-/// The most nodes in one diagram.
-const MAX_NODES: usize = 1 << 21;
 
 /// A term of the sum. When its literal is false, so are those of the levels before `skip`.
 pub(super) struct Level {
@@ -92,7 +91,7 @@ pub(super) fn at_least(
         };
         known[index].insert(answer.to, answer);
         answers += 1;
-        if answers > MAX_NODES {
+        if answers > DIAGRAM_NODES {
             return Ok(None);
         }
         if answers % 4096 == 0 {

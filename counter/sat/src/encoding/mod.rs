@@ -12,6 +12,8 @@ use crate::gates::{Adder, ClauseAdder, ClauseSink, TRUE};
 use crate::{Linear, Problem};
 use diagram::Level;
 
+use crate::tuning::PAIRWISE_LITERALS;
+
 /// How to write a linear constraint as clauses. One that would grow too large gives way to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
@@ -23,9 +25,6 @@ pub enum Encoding {
     /// A binary sum, compared with the bound. It is the smallest, and the hardest to count.
     Adder,
 }
-
-/// The most literals whose at-most-one constraint is written pair by pair.
-const PAIRWISE: usize = 16;
 
 /// The problem with its linear constraints written as clauses, except for those to `keep`.
 pub(crate) fn encode(
@@ -47,7 +46,7 @@ pub(crate) fn encode(
         }
         if linear.gate().is_none()
             && linear.is_cardinality()
-            && terms.len() <= PAIRWISE
+            && terms.len() <= PAIRWISE_LITERALS
             && bound + 1 == linear.total()
         {
             terms.iter().array_combinations().for_each(|[a, b]| encoded.add_clause([a.1, b.1]));

@@ -1,5 +1,5 @@
-//! Counts in unary, by rustsat's totalizer. It keeps the model count only when it is encoded in
-//! both directions over its whole range.
+//! Counts in unary, by the totalizer (Bailleux and Boufkhad, 2003) of `rustsat`. It keeps the model
+//! count only when it is encoded in both directions over its whole range.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -8,10 +8,8 @@ use rustsat::instances::{BasicVarManager, Cnf, ManageVars};
 use rustsat::types;
 
 use super::diagram::Level;
+use crate::tuning::TOTALIZER_INPUTS;
 use crate::{Lit, Problem, Var};
-
-/// The most inputs of one totalizer, whose clauses grow with their square.
-const MAX_INPUTS: usize = 2000;
 
 /// The totalizers made so far. Bounds on a count from above and from below share one.
 #[derive(Default)]
@@ -22,7 +20,7 @@ impl Totalizers {
     pub fn levels(&mut self, terms: &[(i64, Lit)], problem: &mut Problem) -> Option<Vec<Level>> {
         let terms = terms.iter().copied().sorted_unstable().collect_vec();
         let groups = terms.chunk_by(|a, b| a.0 == b.0).sorted_by_key(|group| group.len());
-        if groups.as_slice().last()?.len() > MAX_INPUTS {
+        if groups.as_slice().last()?.len() > TOTALIZER_INPUTS {
             return None;
         }
         let mut levels = Vec::new();

@@ -10,11 +10,9 @@ use itertools::Itertools;
 use worlds_base::{Budget, Meter, Stop};
 
 use crate::circuit::{CircuitBuilder, Gate};
-use crate::rows::Rows;
+use crate::lists::Lists;
+use crate::tuning::CONJOINED_FAN_IN;
 use crate::{Circuit, Lit, Node};
-
-/// The most literals, and the most children, of a gate that is built again and again.
-const FAN_IN: usize = 4;
 
 /// A decision-DNNF for the models of `circuit` that satisfy `clause`.
 pub(crate) fn conjoin(circuit: &Circuit, clause: &[Lit], budget: &Budget) -> Result<Circuit, Stop> {
@@ -46,11 +44,12 @@ fn balanced(circuit: &Circuit) -> Circuit {
             copies.push(builder.or(&children));
             continue;
         };
-        let mut groups = lits.chunks(FAN_IN);
+        let mut groups = lits.chunks(CONJOINED_FAN_IN);
         let front = groups.next().unwrap_or_default();
         children.extend(groups.map(|group| builder.and(group, &[])));
-        while children.len() > FAN_IN {
-            children = children.chunks(FAN_IN).map(|group| builder.and(&[], group)).collect();
+        while children.len() > CONJOINED_FAN_IN {
+            children =
+                children.chunks(CONJOINED_FAN_IN).map(|group| builder.and(&[], group)).collect();
         }
         copies.push(builder.and(front, &children));
     }
@@ -61,11 +60,11 @@ fn balanced(circuit: &Circuit) -> Circuit {
 struct Conditioned<'a> {
     circuit: &'a Circuit,
     /// The gates that read each variable, and each node.
-    readers: Rows<Node>,
-    parents: Rows<Node>,
+    readers: Lists<Node>,
+    parents: Lists<Node>,
     values: Vec<Option<bool>>,
     builder: CircuitBuilder,
-    /// By node, what is left of it in `builder`.
+    /// For each node, what is left of it in `builder`.
     images: Vec<Node>,
 }
 
@@ -79,8 +78,8 @@ impl<'a> Conditioned<'a> {
             gates.flat_map(|(node, gate)| gate.children().iter().map(move |c| (c.index(), node)));
         Conditioned {
             circuit,
-            readers: Rows::grouped(circuit.variables(), reads),
-            parents: Rows::grouped(circuit.nodes().len(), edges),
+            readers: Lists::grouped(circuit.variables(), reads),
+            parents: Lists::grouped(circuit.nodes().len(), edges),
             values: vec![None; circuit.variables()],
             builder: circuit.clone().into_builder(),
             images: circuit.nodes().collect(),
@@ -102,7 +101,7 @@ impl<'a> Conditioned<'a> {
             lits.extend(gate.literals().iter().filter(|lit| value(lit).is_none()));
             children.clear();
             children.extend(gate.children().iter().map(|child| self.images[child.index()]));
-            self.builder.has_room(2 * FAN_IN)?;
+            self.builder.has_room(2 * CONJOINED_FAN_IN)?;
             let image = match gate {
                 Gate::Or(_) => self.builder.or(&children),
                 Gate::And(all, _) if all.iter().any(|l| value(l) == Some(!l.is_positive())) => {

@@ -12,16 +12,11 @@ use worlds_base::{Budget, Stop};
 
 pub(crate) use self::conjoin::conjoin;
 pub(crate) use self::narrow::narrowed;
+use crate::tuning::{STEPS_PER_SEARCHED_LITERAL, STEPS_PER_WALKED_LITERAL};
 use crate::{Lit, Problem};
 
-/// A longer clause is very long.
-pub(crate) const LONG: usize = 1000;
-
-/// The steps of a walk for each literal, and of an easy search for each literal.
-const WALK: u64 = 40;
-const SEARCH: u64 = 5000;
-
-/// What `work` gives, unless it costs more than the long constraints of `problem` would.
+/// The result of `work`, unless it takes more steps than a search would spend on walking the long
+/// constraints of `problem`, or more memory than there is.
 pub(crate) fn shortcut<T>(
     problem: &Problem,
     budget: &Budget,
@@ -29,9 +24,12 @@ pub(crate) fn shortcut<T>(
 ) -> Result<Option<T>, Stop> {
     let linears = problem.linears().iter().map(|linear| linear.terms().len());
     let lengths = problem.clauses().map(<[Lit]>::len).chain(linears);
-    let steps = lengths.map(|length| (length as u64).saturating_mul(SEARCH + WALK * length as u64));
-    match work(&budget.with_steps(steps.fold(0, u64::saturating_add))) {
-        Err(Stop::Steps | Stop::Memory) => budget.check().map(|()| None),
-        outcome => outcome.map(Some),
+    let steps = lengths.map(|length| {
+        (length as u64)
+            .saturating_mul(STEPS_PER_SEARCHED_LITERAL + STEPS_PER_WALKED_LITERAL * length as u64)
+    });
+    match budget.attempt(steps.fold(0, u64::saturating_add), work) {
+        Err(Stop::Memory) => budget.check().map(|()| None),
+        outcome => outcome,
     }
 }

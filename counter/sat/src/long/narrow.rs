@@ -6,12 +6,8 @@
 use itertools::Itertools;
 
 use crate::batches::components;
+use crate::tuning::{NARROWED_BOUND, NARROWED_FAN_IN};
 use crate::{Linear, Lit, Problem, Var};
-
-/// The highest bound that is counted up to.
-const MAX_BOUND: i64 = 8;
-/// About the terms in a group. It has at least twice as many as the bound.
-const FAN_IN: usize = 8;
 
 type Terms = Vec<(i64, Lit)>;
 
@@ -22,7 +18,8 @@ pub(crate) fn narrowed(problem: &Problem, long: usize) -> Option<Problem> {
     let is_long = |c: &[Lit]| c.len() > long && c.iter().filter(|lit| shown(lit)).count() > long;
     let is_long_sum = |linear: &Linear| {
         let (bound, terms) = (small_side(linear).1, linear.terms().iter());
-        bound <= MAX_BOUND && terms.filter(|term| shown(&term.1)).count() > long * bound as usize
+        bound <= NARROWED_BOUND
+            && terms.filter(|term| shown(&term.1)).count() > long * bound as usize
     };
     if !problem.clauses().any(is_long) && !problem.linears().iter().any(is_long_sum)
         || problem.variables() + 2 * problem.size() > Var::LIMIT
@@ -70,7 +67,7 @@ fn small_side(linear: &Linear) -> (bool, i64) {
 
 /// A few terms with the same sum as `terms`, as far as `bound`.
 fn gather(problem: &mut Problem, mut terms: Terms, bound: usize) -> Terms {
-    let group = bound * (FAN_IN / bound).max(2);
+    let group = bound * (NARROWED_FAN_IN / bound).max(2);
     while terms.len() > group {
         let digits = |inputs: &[(i64, Lit)]| {
             let outputs = (0..bound).map(|_| problem.new_var().positive()).collect_vec();

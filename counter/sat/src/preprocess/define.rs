@@ -120,7 +120,7 @@ impl Formula {
         Ok(())
     }
 
-    /// Counts each hidden variable that the counted ones determine. The count stays the same, and
+    /// Shows each hidden variable that the shown ones determine. The count stays the same, and
     /// the search may then branch on it.
     pub(super) fn reveal_defined(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
         let is_hidden = |var: Var| self.vars[var.index()].role == Role::Hidden;

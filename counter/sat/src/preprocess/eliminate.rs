@@ -1,4 +1,4 @@
-//! Variable elimination by resolution.
+//! Bounded variable elimination by resolution (Eén and Biere, 2005).
 //!
 //! It quantifies a variable away, which keeps the count if the variable is hidden, or if the other
 //! counted variables determine it.
@@ -9,18 +9,12 @@ use std::collections::BinaryHeap;
 use itertools::{EitherOrBoth, Itertools};
 use worlds_base::{Meter, Stop};
 
-use super::formula::{Formula, HUGE, Id, Lits};
+use super::formula::{Formula, Id, Lits};
 use super::gate::GateFinder;
 use super::ledger::Role;
 use super::oracle::Effort;
+use crate::tuning::{HUGE_CLAUSE, LONGEST_RESOLVENT, RESOLVED_PAIRS, SHORT_RESOLVENT};
 use crate::{Lit, Var};
-
-/// The most pairs of clauses that are resolved for one variable.
-const MAX_PAIRS: usize = 2500;
-/// No resolvent is longer than this, unless a clause that it comes from is.
-const MAX_LENGTH: usize = 12;
-/// Resolvents of this length never harm the search.
-const SHORT: usize = 4;
 
 /// How far the clauses may grow by one elimination.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +42,7 @@ impl Formula {
                     variable.role != Role::Gone && !variable.is_frozen && !variable.is_weighted;
                 if may_go
                     && variable.is_touched
-                    && pairs <= MAX_PAIRS
+                    && pairs <= RESOLVED_PAIRS
                     && pairs < queued[var.index()]
                 {
                     queued[var.index()] = pairs;
@@ -80,7 +74,7 @@ impl Formula {
 
     /// Eliminates freely, and keeps the outcome unless it is too large. Whole circuits may vanish
     /// that have to grow first.
-    pub(super) fn gamble(&mut self, effort: Effort, meter: &mut Meter) -> Result<(), Stop> {
+    pub(super) fn speculate(&mut self, effort: Effort, meter: &mut Meter) -> Result<(), Stop> {
         let (more, percent) = match effort {
             Effort::None | Effort::Slight => (0, 100),
             Effort::Fair => (0, 150),
@@ -128,7 +122,7 @@ impl Formula {
             .map(|&id| self.lits(id).len())
             .sum();
         let after: usize = resolvents.iter().map(|resolvent| resolvent.len()).sum();
-        let is_short = resolvents.iter().all(|resolvent| resolvent.len() <= SHORT);
+        let is_short = resolvents.iter().all(|resolvent| resolvent.len() <= SHORT_RESOLVENT);
         if growth == Growth::Tight && role != Role::Hidden && after > before && !is_short {
             return false;
         }
@@ -163,7 +157,8 @@ impl Formula {
                 steps += 20 + 4 * (a.len() + b.len()) as u64;
                 let Some(resolvent) = resolve(a, b, var) else { continue };
                 fits = resolvents.len() < limit
-                    && resolvent.len() <= a.len().max(b.len()).clamp(MAX_LENGTH, HUGE);
+                    && resolvent.len()
+                        <= a.len().max(b.len()).clamp(LONGEST_RESOLVENT, HUGE_CLAUSE);
                 if !fits {
                     break 'pairs;
                 }

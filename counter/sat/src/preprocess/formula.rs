@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::ledger::{Ledger, Role, Variable};
 use super::oracle::Effort;
 use crate::footprint::Dimensions;
+use crate::tuning::EAGER_CLAUSE;
 use crate::{Lit, Problem, Var};
 
 pub(super) type Lits = SmallVec<[Lit; 12]>;
@@ -26,12 +27,6 @@ pub(super) struct Clause {
     pub sifted: Effort,
 }
 
-/// A longer clause is left alone by the steps that would rewrite it once for each of its literals.
-pub(super) const HUGE: usize = 500;
-
-/// A longer clause waits for all pending units, so that it is not rewritten once for each.
-const SHORT: usize = 16;
-
 /// Clauses are sorted, have at least two literals, and never change: a stronger one is added anew.
 #[derive(Clone, Default)]
 pub(super) struct Formula {
@@ -46,10 +41,10 @@ pub(super) struct Formula {
     pub steps: u64,
     arena: Vec<Lit>,
     clauses: Vec<Clause>,
-    /// By literal. Removed clauses linger.
+    /// Indexed by literal. Removed clauses linger.
     occurs: Vec<SmallVec<[Id; 4]>>,
     counts: Vec<u32>,
-    /// By literal: whether it is a unit, and an equivalent literal, or itself.
+    /// For each literal, whether it is a unit, and an equivalent literal, or itself.
     is_true: Vec<bool>,
     images: Vec<Lit>,
     /// Variables that were fixed or replaced, and still occur.
@@ -256,7 +251,7 @@ impl Formula {
                         match self.lits(id).len() {
                             0 => {}
                             _ if self.is_true[lit.index()] => self.remove(id),
-                            1..=SHORT => _ = self.rewrite(id, |_| true),
+                            1..=EAGER_CLAUSE => _ = self.rewrite(id, |_| true),
                             _ => long.push(id),
                         }
                     }

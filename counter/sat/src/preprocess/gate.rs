@@ -1,15 +1,15 @@
-//! Gates: clauses that fix the value of a variable once its neighbours have theirs.
+//! Gate detection: finding clauses that fix the value of a variable once its neighbours have theirs.
 //!
 //! Clauses on a variable define it exactly when they have no model with that variable struck out.
 //! A tiny search for such a core finds AND, XOR, if-then-else and any other small function alike.
 
 use super::formula::{Formula, Id};
 use super::ledger::Role;
+use crate::tuning::GATE_BRANCHES;
 use crate::{Lit, Var};
 
-/// The most clauses and branchings that one search looks at. It has room for 64 variables.
+/// The most clauses that one search looks at, since it keeps sets of them in a `u128`.
 const MAX_CLAUSES: usize = 128;
-const MAX_BRANCHES: u32 = 200;
 
 /// Sets of local variables: those that are, or occur, negative and positive.
 type Signs = [u64; 2];
@@ -27,7 +27,7 @@ pub(super) struct GateFinder {
     ids: Vec<Id>,
     clauses: Vec<Signs>,
     neighbours: Vec<Var>,
-    /// By variable: its place among the neighbours, if it is there.
+    /// For each variable, its place among the neighbours, if it is there.
     places: Vec<u8>,
     branches: u32,
     steps: u64,
@@ -118,7 +118,7 @@ impl GateFinder {
         }
         let (length, place, unset) = shortest;
         self.branches += u32::from(length > 1);
-        if open == 0 || self.branches > MAX_BRANCHES {
+        if open == 0 || self.branches > GATE_BRANCHES {
             return None;
         }
         let [negative, positive] = self.clauses[place];

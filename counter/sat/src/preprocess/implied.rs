@@ -1,10 +1,12 @@
-//! What the clauses imply: the backbone, shorter clauses, and clauses that can be spared.
+//! Techniques that ask a SAT solver what the clauses imply: the backbone, vivification, which shortens
+//! clauses (Piette, Hamadi and Saïs, 2008), and sparsification, which removes implied ones.
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
-use super::formula::{Formula, HUGE, Id, Lits};
+use super::formula::{Formula, Id, Lits};
 use super::oracle::{Effort, Oracle};
+use crate::tuning::HUGE_CLAUSE;
 use crate::{Lit, Problem, Solver, Var};
 
 impl Formula {
@@ -53,7 +55,7 @@ impl Formula {
     /// Drops from each clause the literals without which it is still implied.
     pub(super) fn vivify(&mut self, effort: Effort, budget: &Budget) -> Result<(), Stop> {
         let is_open = |&id: &Id| {
-            (3..=HUGE).contains(&self.lits(id).len()) && self.clause(id).vivified < effort
+            (3..=HUGE_CLAUSE).contains(&self.lits(id).len()) && self.clause(id).vivified < effort
         };
         let open = self.ids().filter(is_open).collect_vec();
         if open.is_empty() {

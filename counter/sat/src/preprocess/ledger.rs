@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::Semiring;
 
 use super::oracle::Effort;
-use crate::rows::Rows;
+use crate::lists::Lists;
 use crate::{Lit, Var};
 
 /// How a variable bears on the count. The `Support` variables determine the `Defined` ones.
@@ -68,14 +68,14 @@ impl Variable {
     }
 }
 
-/// All of it is in the names of the given problem.
+/// What has been accounted for so far. Its variables have their names in the given problem.
 #[derive(Clone, Default)]
 pub(super) struct Ledger {
     /// When true and when false, for the weighted variables that remain.
     pub weights: FxHashMap<Var, [RBig; 2]>,
     /// Frozen variables that left the clauses, and the units and equivalences that hold them.
     pub retired: Vec<Variable>,
-    pub ties: Rows<Lit>,
+    pub ties: Lists<Lit>,
     factors: Vec<RBig>,
     /// A further factor, as a power of two.
     pub doublings: usize,

@@ -1,10 +1,9 @@
-//! Simplification that keeps the count.
+//! Preprocessing that keeps the count, in the manner of B+E (Lagniez, Lonca and Marquis, 2016).
 //!
-//! Every step either keeps the models, or quantifies away a variable that is hidden or that the
-//! others determine, or sums out variables that contribute a constant factor.
-//! Linear constraints are set aside with their variables frozen.
+//! Every technique either keeps the models, or quantifies away a variable that is hidden or that the
+//! others determine, or sums out variables that contribute a constant factor. Linear constraints are
+//! set aside, and their variables are *frozen*: no technique may remove them.
 
-mod agenda;
 mod convert;
 mod define;
 mod eliminate;
@@ -16,16 +15,19 @@ mod oracle;
 mod private;
 mod probe;
 mod subsume;
+mod techniques;
 
 use dashu::rational::RBig;
 use worlds_base::{Budget, Stop};
 
 use crate::footprint::Footprint;
 use crate::{Circuit, Linear, Problem, Var};
-use agenda::STAGES;
-#[cfg(test)]
-pub(crate) use agenda::Step;
 use formula::Formula;
+use techniques::TIERS;
+#[cfg(test)]
+pub(crate) use techniques::Technique;
+
+use crate::tuning::{REPEAT_PERCENT, TECHNIQUE_STEPS};
 
 /// What the reduced problem must have in common with the given one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +45,7 @@ pub(crate) struct Reduced {
     pub problem: Problem,
     /// What the variables that are gone contribute.
     pub factor: RBig,
-    /// By variable, and ascending: its name in the given problem. All frozen ones are here.
+    /// For each variable, and ascending: its name in the given problem. All frozen ones are here.
     pub names: Vec<Var>,
 }
 
@@ -55,24 +57,21 @@ impl Reduced {
     }
 }
 
-/// A step that has spent this much for each literal gives way to the next, and is resumed later.
-const PATIENCE: u64 = 10_000;
-
 /// Simplifies a problem a little at a time.
 pub(crate) struct Preprocessor {
     formula: Formula,
     linears: Vec<Linear>,
     frozen: Vec<Var>,
     goal: Goal,
-    /// The next step: its stage, and its place there.
+    /// The next technique: its tier, and its place there.
     next: (usize, usize),
-    /// The size of the clauses when the stage last began.
+    /// The size of the clauses when the tier last began.
     size_before: (usize, usize),
-    /// Whether a step gave way, so that the stages must be gone through again.
+    /// Whether a technique gave way, so that the tiers must be gone through again.
     has_skipped: bool,
     /// The steps that have changed the problem.
     #[cfg(test)]
-    pub fruitful: Vec<Step>,
+    pub fruitful: Vec<Technique>,
 }
 
 impl Preprocessor {
@@ -97,7 +96,7 @@ impl Preprocessor {
     /// again, best with several times as many.
     pub fn run(&mut self, steps: u64, budget: &Budget) -> Result<bool, Stop> {
         let allowance = budget.with_steps(steps);
-        while let Some(stage) = STAGES.get(self.next.0) {
+        while let Some(tier) = TIERS.get(self.next.0) {
             let size = self.size();
             #[cfg(test)]
             let defined = self.formula.defined();
@@ -106,18 +105,20 @@ impl Preprocessor {
             } else if allowance.spend(4 * self.formula.vars.len() as u64).is_err() {
                 return budget.check().map(|()| false);
             }
-            let Some(&step) = stage.steps.get(self.next.1) else {
+            let Some(&technique) = tier.techniques.get(self.next.1) else {
                 let (vars, lits) = std::mem::replace(&mut self.size_before, size);
-                let shrank = size.0 * 100 < vars * 97 || size.1 * 100 < lits * 90;
-                self.next = (self.next.0 + usize::from(!(stage.repeats && shrank)), 0);
+                let shrank = size.0 * 100 < vars * REPEAT_PERCENT.0
+                    || size.1 * 100 < lits * REPEAT_PERCENT.1;
+                self.next = (self.next.0 + usize::from(!(tier.repeats && shrank)), 0);
                 continue;
             };
-            if self.goal == Goal::Count || !step.changes_roles() {
-                let patience = allowance.with_steps((steps / 2).max(PATIENCE * size.1 as u64));
-                match step.apply(&mut self.formula, stage.effort, &patience) {
+            if self.goal == Goal::Count || !technique.changes_roles() {
+                let patience =
+                    allowance.with_steps((steps / 2).max(TECHNIQUE_STEPS * size.1 as u64));
+                match technique.apply(&mut self.formula, tier.effort, &patience) {
                     Err(Stop::Steps) if allowance.check().is_err() => continue,
                     Err(Stop::Steps) => self.has_skipped = true,
-                    // A step that has no room is left out.
+                    // A technique that does not fit in memory is left out.
                     Err(Stop::Memory) => budget.reserve(0)?,
                     outcome => outcome?,
                 }
@@ -125,13 +126,13 @@ impl Preprocessor {
             self.next.1 += 1;
             #[cfg(test)]
             if (self.size(), self.formula.defined()) != (size, defined) {
-                self.fruitful.push(step);
+                self.fruitful.push(technique);
             }
         }
         if std::mem::take(&mut self.has_skipped) {
             self.next = (0, 0);
         }
-        Ok(self.next.0 == STAGES.len())
+        Ok(self.next.0 == TIERS.len())
     }
 
     /// The number of variables in the clauses, and of their occurrences.

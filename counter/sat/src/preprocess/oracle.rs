@@ -7,7 +7,8 @@
 
 use worlds_base::{Budget, Meter, Stop};
 
-use crate::rows::Rows;
+use crate::lists::Lists;
+use crate::tuning::MAX_REPAIRS;
 use crate::{Lit, Problem, Solver, Var};
 
 /// How hard a question is tried.
@@ -43,18 +44,15 @@ impl Effort {
     }
 }
 
-/// After this many conflicts, repair gives way to the solver's own search.
-const MAX_REPAIRS: u64 = 20;
-
 pub(super) struct Oracle<'a> {
     pub solver: Solver,
     /// The literals of the latest model that are false in the known one.
     pub flipped: Vec<Lit>,
-    /// By literal.
+    /// Indexed by literal.
     known: Vec<bool>,
     /// The clauses that propagation alone does not repair, and by literal, those that hold it.
-    clauses: Rows<Lit>,
-    occurs: Rows<u32>,
+    clauses: Lists<Lit>,
+    occurs: Lists<u32>,
     budget: &'a Budget,
     meter: Meter<'a>,
     /// The conflicts allowed to one question.
@@ -71,7 +69,7 @@ impl<'a> Oracle<'a> {
     ) -> Self {
         let known: Vec<bool> = problem.vars().flat_map(|var| [model(var), !model(var)]).collect();
         debug_assert!(problem.holds(|lit| known[lit.index()]));
-        let mut clauses = Rows::default();
+        let mut clauses = Lists::default();
         problem
             .clauses()
             .filter(|clause| clause.len() > 2)
@@ -80,7 +78,7 @@ impl<'a> Oracle<'a> {
             .iter()
             .zip(0..)
             .flat_map(|(clause, id)| clause.iter().map(move |lit| (lit.index(), id)));
-        let occurs = Rows::grouped(known.len(), held);
+        let occurs = Lists::grouped(known.len(), held);
         let mut solver = Solver::new(problem);
         problem.vars().for_each(|var| solver.prefer(var.lit(model(var))));
         Oracle {

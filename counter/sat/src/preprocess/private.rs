@@ -12,9 +12,8 @@ use worlds_base::{Meter, Stop};
 use super::formula::Formula;
 use super::ledger::Role;
 use crate::Var;
-use crate::truth::COLUMNS;
-
-const MAX_DEGREE: usize = 8;
+use crate::bits::COLUMNS;
+use crate::tuning::PRIVATE_DEGREE;
 
 type Neighbours = SmallVec<[Var; 6]>;
 
@@ -25,7 +24,7 @@ impl Formula {
             inputs.extend(
                 self.private_input(var).map(|(neighbours, forced)| (neighbours, var, forced)),
             );
-            meter.tick(10 + 20 * self.degree(var).min(MAX_DEGREE) as u64)?;
+            meter.tick(10 + 20 * self.degree(var).min(PRIVATE_DEGREE) as u64)?;
         }
         inputs.sort_unstable();
         for group in inputs.chunk_by(|a, b| a.0 == b.0) {
@@ -53,7 +52,7 @@ impl Formula {
             (&self.vars[var.index()], |var: &Var| self.vars[var.index()].role >= Role::Defined);
         if variable.is_frozen
             || variable.is_weighted
-            || !(1..=MAX_DEGREE).contains(&self.degree(var))
+            || !(1..=PRIVATE_DEGREE).contains(&self.degree(var))
         {
             return None;
         }

@@ -4,8 +4,9 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use worlds_base::{Meter, Stop};
 
-use super::formula::{Formula, HUGE, Id, Lits};
+use super::formula::{Formula, Id, Lits};
 use super::ledger::Role;
+use crate::tuning::HUGE_CLAUSE;
 use crate::{Lit, Solver};
 
 impl Formula {
@@ -28,7 +29,7 @@ impl Formula {
     pub(super) fn distill(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         let mut solver = Solver::new(&self.problem());
         for id in 0..self.end() as Id {
-            if !(3..=HUGE).contains(&self.lits(id).len()) || self.clause(id).is_distilled {
+            if !(3..=HUGE_CLAUSE).contains(&self.lits(id).len()) || self.clause(id).is_distilled {
                 continue;
             }
             let mut lits = Lits::from_slice(self.lits(id));

@@ -2,11 +2,9 @@
 
 use worlds_base::{Meter, Stop};
 
-use super::formula::{Formula, HUGE, Id};
+use super::formula::{Formula, Id};
 use crate::Lit;
-
-/// A clause is not tried as a subsumer if each of its variables has more occurrences than this.
-const MAX_OCCURRENCES: usize = 1000;
+use crate::tuning::{HUGE_CLAUSE, SUBSUMER_OCCURRENCES};
 
 /// How one clause bears on another.
 pub(super) enum Relation {
@@ -48,7 +46,7 @@ impl Formula {
         let Some(&rarest) = self.lits(id).iter().min_by_key(|lit| self.degree(lit.var())) else {
             return;
         };
-        if self.degree(rarest.var()) > MAX_OCCURRENCES {
+        if self.degree(rarest.var()) > SUBSUMER_OCCURRENCES {
             return;
         }
         let signature = self.clause(id).signature;
@@ -60,7 +58,7 @@ impl Formula {
                 let other = self.occurrences(lit)[place];
                 if signature & !self.clause(other).signature != 0
                     || other == id
-                    || self.lits(other).len() > HUGE
+                    || self.lits(other).len() > HUGE_CLAUSE
                 {
                     continue;
                 }
@@ -80,7 +78,7 @@ impl Formula {
         // A subsumer has two literals, so it is found without the longest list.
         let commonest = lits.iter().copied().max_by_key(|&lit| self.count(lit));
         for &lit in lits.iter().filter(|&&lit| Some(lit) != commonest) {
-            if self.count(lit) > MAX_OCCURRENCES {
+            if self.count(lit) > SUBSUMER_OCCURRENCES {
                 continue;
             }
             self.tidy(lit);

@@ -1,27 +1,25 @@
-//! The choice of the literal to branch on.
+//! The choice of the literal to branch on, by the VSADS score (Sang, Beame and Kautz, 2005).
 
 use super::component::{Component, RowChunk, Store};
-use super::formula::Formula;
+use super::formula::IndexedFormula;
 use super::split::Splitter;
 use crate::bits::{contains, members};
+use crate::tuning::ACTIVITY_WEIGHT;
 use crate::{Lit, Solver, Var};
-
-/// How many occurrences a part in the latest conflict is worth.
-const ACTIVITY: f32 = 10.0;
 
 impl Splitter {
     /// Among the candidates of `component`, the one with the best mix of occurrences and recent
     /// conflicts. They are the shown variables of its top bag, or of its shortest clauses.
     pub(super) fn choose(
         &mut self,
-        (formula, solver): (&Formula, &Solver),
+        (formula, solver): (&IndexedFormula, &Solver),
         store: &Store,
         component: &Component,
     ) -> Lit {
         let (vars, rows) = (store.vars(component), store.rows(component));
         let shown = vars.iter().flat_map(|chunk| members(chunk.word, chunk.within(&formula.shown)));
         let first = shown.clone().next().expect("a relevant component has a shown variable");
-        let top_bag = shown.take_while(|&var| var < formula.layout.reach[first] as usize);
+        let top_bag = shown.take_while(|&var| var < formula.order.reach[first] as usize);
         let as_before = |var: usize| Var::new(var).lit(solver.phase(Var::new(var)));
         if top_bag.clone().nth(1).is_none() {
             return as_before(first);
@@ -29,7 +27,7 @@ impl Splitter {
         vars.iter().for_each(|chunk| self.vars[chunk.word as usize] = chunk.bits);
         rows.iter().for_each(|chunk| self.rows[chunk.word as usize] = chunk.active);
         self.queue.clear();
-        if formula.layout.fails_first {
+        if formula.order.fails_first {
             self.list_shortest(formula, rows);
         }
         if self.queue.is_empty() {
@@ -42,7 +40,7 @@ impl Splitter {
             let binary =
                 formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
             let occurrences: u32 = long.chain(binary).map(u64::count_ones).sum();
-            let score = occurrences as f32 + ACTIVITY * solver.activity(var);
+            let score = occurrences as f32 + ACTIVITY_WEIGHT * solver.activity(var);
             if score > best.0 {
                 best = (score, lit);
             }
@@ -54,7 +52,7 @@ impl Splitter {
     }
 
     /// Puts in the queue the shown literals of the clauses that have the fewest literals left.
-    fn list_shortest(&mut self, formula: &Formula, rows: &[RowChunk]) {
+    fn list_shortest(&mut self, formula: &IndexedFormula, rows: &[RowChunk]) {
         let clauses = rows.iter().take_while(|chunk| chunk.word < formula.linear);
         let mut fewest = usize::MAX;
         for lits in clauses.flat_map(|c| members(c.word, c.active)).map(|row| &formula.lits[row]) {

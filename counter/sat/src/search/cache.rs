@@ -10,7 +10,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashTable;
 
-const SHARDS: usize = 64;
+use crate::tuning::CACHE_SHARDS;
+
 /// Keeps the offsets of a generation's keys within 32 bits.
 const MAX_GENERATION: usize = 1 << 31;
 
@@ -68,7 +69,7 @@ impl<V> Generation<V> {
 
 impl<V: Clone> Cache<V> {
     pub(super) fn new(bytes: usize) -> Self {
-        let shards = (0..SHARDS).map(|_| Shard(Mutex::default())).collect();
+        let shards = (0..CACHE_SHARDS).map(|_| Shard(Mutex::default())).collect();
         let cache = Cache { shards, generation_bytes: AtomicUsize::new(0) };
         cache.set_bound(bytes);
         cache
@@ -76,7 +77,7 @@ impl<V: Clone> Cache<V> {
 
     /// Changes the bound on memory, and drops the generations that no longer fit.
     pub(super) fn set_bound(&self, bytes: usize) {
-        let limit = (bytes / SHARDS / 2).min(MAX_GENERATION);
+        let limit = (bytes / CACHE_SHARDS / 2).min(MAX_GENERATION);
         self.generation_bytes.store(limit, Relaxed);
         for shard in &self.shards {
             for generation in shard.lock().iter_mut().filter(|held| held.bytes > limit) {
@@ -111,7 +112,7 @@ impl<V: Clone> Cache<V> {
 
     #[inline]
     fn shard(&self, hash: u64) -> MutexGuard<'_, [Generation<V>; 2]> {
-        self.shards[(hash >> 40) as usize % SHARDS].lock()
+        self.shards[(hash >> 40) as usize % CACHE_SHARDS].lock()
     }
 
     fn add(

@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use super::formula::Formula;
+use super::formula::IndexedFormula;
 use crate::bits::{Chunk, chunks, members};
 use crate::{Solver, Var};
 
@@ -32,7 +32,7 @@ pub(super) struct Component {
     pub(super) to: Height,
     /// How many variables it has.
     pub(super) size: u32,
-    /// Whether it has a variable of [`Formula::relevant`].
+    /// Whether it has a variable of [`IndexedFormula::relevant`].
     pub(super) relevant: bool,
     pub(super) key: Key,
 }
@@ -87,7 +87,7 @@ impl Store {
 
     /// Makes a component of all that was pushed above `from`.
     #[inline]
-    pub(super) fn seal(&self, from: Height, formula: &Formula) -> Component {
+    pub(super) fn seal(&self, from: Height, formula: &IndexedFormula) -> Component {
         let (mut size, mut relevant) = (0, 0);
         for chunk in &self.vars[from.vars..] {
             size += chunk.bits.count_ones();
@@ -97,7 +97,7 @@ impl Store {
     }
 
     /// Pushes the whole formula.
-    pub(super) fn push_all(&mut self, formula: &Formula) -> Component {
+    pub(super) fn push_all(&mut self, formula: &IndexedFormula) -> Component {
         let from = self.height();
         self.vars.extend(chunks(0..formula.variables()));
         let rows = chunks((0..formula.lits.len()).filter(|&row| !formula.lits[row].is_empty()));
@@ -117,7 +117,12 @@ impl Store {
     ///
     /// The key is its variables, its touched rows, and the shortfall of each touched inequality.
     /// These fix the component exactly: its other rows are those with all their variables in it.
-    pub(super) fn push_key(&mut self, of: &Component, formula: &Formula, solver: &Solver) -> Key {
+    pub(super) fn push_key(
+        &mut self,
+        of: &Component,
+        formula: &IndexedFormula,
+        solver: &Solver,
+    ) -> Key {
         let Store { vars, rows, keys } = self;
         let from = keys.len();
         push_number(keys, (of.to.vars - of.from.vars) as u64);

@@ -1,17 +1,15 @@
 //! A problem as the search reads it: renumbered along a decomposition, and indexed by bit sets.
 //!
-//! A *row* is a constraint other than a unit or binary clause. Rows are numbered narrow clauses
+//! A *row* is a constraint other than a unit or binary clause. Lists are numbered narrow clauses
 //! first, then wide clauses, then inequalities, each kind from the start of a word.
 
 use itertools::Itertools;
 
 use crate::bits::{Chunk, bit, chunks};
-use crate::decompose::Layout;
-use crate::rows::Rows;
+use crate::decompose::VariableOrder;
+use crate::lists::Lists;
+use crate::tuning::NARROW_CLAUSE;
 use crate::{Lit, Problem, Solver, Var};
-
-/// A clause with more literals is wide: its variables are not listed as each other's neighbours.
-const NARROW: usize = 48;
 
 /// The variables of one word that share a narrow clause with a given variable.
 #[derive(Clone, Copy)]
@@ -22,8 +20,8 @@ pub(super) struct Neighbours {
     pub(super) binary: u64,
 }
 
-pub(super) struct Formula {
-    pub(super) layout: Layout,
+pub(super) struct IndexedFormula {
+    pub(super) order: VariableOrder,
     /// By the problem's variable, the search's.
     renamed: Vec<Var>,
     /// The variables of the projection.
@@ -32,26 +30,26 @@ pub(super) struct Formula {
     pub(super) marked: Vec<u64>,
     /// A component without any of these has the value one if it has a model.
     pub(super) relevant: Vec<u64>,
-    /// By variable.
-    pub(super) neighbours: Rows<Neighbours>,
-    /// By variable, the rows that it is in.
-    pub(super) mentions: Rows<Chunk>,
-    /// By literal, the clauses among the rows that it is in.
-    pub(super) satisfies: Rows<Chunk>,
-    /// By row. Rows that only pad a word are empty.
-    pub(super) lits: Rows<Lit>,
+    /// Indexed by variable.
+    pub(super) neighbours: Lists<Neighbours>,
+    /// For each variable, the rows that it is in.
+    pub(super) mentions: Lists<Chunk>,
+    /// For each literal, the clauses among the rows that it is in.
+    pub(super) satisfies: Lists<Chunk>,
+    /// By row. Lists that only pad a word are empty.
+    pub(super) lits: Lists<Lit>,
     /// The first word of wide clauses.
     pub(super) wide: u32,
     /// The first word of inequalities.
     pub(super) linear: u32,
 }
 
-impl Formula {
+impl IndexedFormula {
     /// Indexes `problem`, and makes a solver that numbers its variables in the same way.
-    pub(super) fn new(problem: &Problem, layout: Layout, marked: &[Var]) -> (Self, Solver) {
+    pub(super) fn new(problem: &Problem, order: VariableOrder, marked: &[Var]) -> (Self, Solver) {
         let variables = problem.variables();
         let mut renamed = vec![Var::new(0); variables];
-        layout.order.iter().enumerate().for_each(|(new, old)| renamed[old.index()] = Var::new(new));
+        order.vars.iter().enumerate().for_each(|(new, old)| renamed[old.index()] = Var::new(new));
         let rename = |lit: Lit| renamed[lit.var().index()].lit(lit.is_positive());
         let mut inner = Problem::new(variables);
         problem.clauses().for_each(|clause| inner.add_clause(clause.iter().copied().map(rename)));
@@ -73,14 +71,14 @@ impl Formula {
             let rows = lits.iter().take(rows).enumerate();
             rows.flat_map(|(row, lits)| lits.iter().map(move |&lit| (lit, row as u32)))
         };
-        let by_var = Rows::grouped(variables, uses(lits.len()).map(|(l, r)| (l.var().index(), r)));
+        let by_var = Lists::grouped(variables, uses(lits.len()).map(|(l, r)| (l.var().index(), r)));
         let clause_uses = uses(64 * linear as usize).map(|(lit, row)| (lit.index(), row));
-        let formula = Formula {
+        let formula = IndexedFormula {
             relevant: relevant.collect(),
             neighbours: neighbours(&inner, &lits, &by_var, 64 * wide as usize),
             mentions: as_sets(&by_var),
-            satisfies: as_sets(&Rows::grouped(2 * variables, clause_uses)),
-            layout,
+            satisfies: as_sets(&Lists::grouped(2 * variables, clause_uses)),
+            order,
             renamed,
             shown,
             marked,
@@ -103,17 +101,17 @@ impl Formula {
     /// The problem's name for a literal of the search.
     #[inline]
     pub(super) fn outer(&self, lit: Lit) -> Lit {
-        self.layout.order[lit.var().index()].lit(lit.is_positive())
+        self.order.vars[lit.var().index()].lit(lit.is_positive())
     }
 }
 
 /// The rows, and the words at which wide clauses and inequalities start. Sorting clauses by their
 /// last variable keeps those of a subtree of the decomposition together.
-fn rows(problem: &Problem) -> (Rows<Lit>, u32, u32) {
+fn rows(problem: &Problem) -> (Lists<Lit>, u32, u32) {
     let mut clauses = problem.clauses().filter(|clause| clause.len() > 2).collect_vec();
-    clauses.sort_by_cached_key(|clause| (clause.len() > NARROW, clause.last().copied()));
-    let (narrow, wide) = clauses.split_at(clauses.partition_point(|c| c.len() <= NARROW));
-    let mut lits = Rows::default();
+    clauses.sort_by_cached_key(|clause| (clause.len() > NARROW_CLAUSE, clause.last().copied()));
+    let (narrow, wide) = clauses.split_at(clauses.partition_point(|c| c.len() <= NARROW_CLAUSE));
+    let mut lits = Lists::default();
     let [wide, linear] = [narrow, wide].map(|clauses| {
         clauses.iter().for_each(|clause| lits.push(clause.iter().copied()));
         (lits.len()..lits.len().next_multiple_of(64)).for_each(|_| lits.push([]));
@@ -123,23 +121,23 @@ fn rows(problem: &Problem) -> (Rows<Lit>, u32, u32) {
     (lits, wide, linear)
 }
 
-fn as_sets(lists: &Rows<u32>) -> Rows<Chunk> {
-    let mut sets = Rows::default();
+fn as_sets(lists: &Lists<u32>) -> Lists<Chunk> {
+    let mut sets = Lists::default();
     lists.iter().for_each(|list| sets.push(chunks(list.iter().map(|&row| row as usize))));
     sets
 }
 
 fn neighbours(
     problem: &Problem,
-    lits: &Rows<Lit>,
-    rows_by_var: &Rows<u32>,
+    lits: &Lists<Lit>,
+    rows_by_var: &Lists<u32>,
     narrow: usize,
-) -> Rows<Neighbours> {
+) -> Lists<Neighbours> {
     let binaries = problem.clauses().filter(|clause| clause.len() == 2);
     let pairs = binaries.flat_map(|c| [(c[0].var().index(), c[1]), (c[1].var().index(), c[0])]);
-    let partners = Rows::grouped(problem.variables(), pairs);
+    let partners = Lists::grouped(problem.variables(), pairs);
     let mut sets = vec![(0, 0); problem.variables().div_ceil(64)];
-    let (mut neighbours, mut words) = (Rows::default(), Vec::new());
+    let (mut neighbours, mut words) = (Lists::default(), Vec::new());
     for (partners, rows) in partners.iter().zip(rows_by_var.iter()) {
         let mut add = |lit: Lit, binary: bool| {
             let (word, bit) = (lit.var().index() / 64, bit(lit.var().index()));

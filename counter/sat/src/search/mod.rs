@@ -1,13 +1,20 @@
-//! The counting search: decide a variable, propagate, split into components, look them up, recurse.
+//! The counting search: DPLL with component caching and clause learning.
+//!
+//! It decides a variable, propagates, and splits what is left into components that share no variable
+//! (Bayardo and Pehoushek, 2000). It looks each one up in a cache, and counts those that it does not
+//! find in the same way (Sang, Bacchus, Beame, Kautz and Pitassi, 2004; Thurley, 2006).
 
+mod algebra;
+mod backtrack;
 mod branch;
 mod cache;
-mod close;
 mod component;
 mod formula;
+mod job;
+mod parallel;
 mod prune;
-mod share;
 mod split;
+mod statistics;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -17,79 +24,15 @@ use std::sync::{Arc, OnceLock};
 
 use worlds_base::{Budget, Meter, Stop};
 
+pub(crate) use self::algebra::{Algebra, Branch};
 use self::cache::Cache;
-use self::formula::Formula;
-use self::share::Board;
+use self::formula::IndexedFormula;
+use self::parallel::Board;
+pub use self::statistics::Statistics;
 use self::worker::{Step, Worker};
-use crate::decompose::Layout;
+use crate::decompose::VariableOrder;
 use crate::footprint::{Dimensions, Footprint};
-use crate::{Lit, Problem, Var};
-
-/// A branch whose components all have models.
-pub(crate) struct Branch<'a, V> {
-    /// The marked literals that it makes true.
-    pub(crate) lits: &'a [Lit],
-    /// The marked variables that it leaves free.
-    pub(crate) free: &'a [Var],
-    /// How many other variables of the projection it leaves free.
-    pub(crate) doublings: usize,
-    /// The values of its components.
-    pub(crate) parts: std::vec::Drain<'a, V>,
-}
-
-/// What the search computes: a number, a polynomial or a circuit. Each thread has its own clone.
-pub(crate) trait Algebra: Clone + Send + 'static {
-    type Value: Clone + Send + Sync + 'static;
-
-    /// The variables whose values matter. The others are only counted.
-    fn marked(&self) -> Vec<Var>;
-    /// The value of `count` assignments to variables that are not marked.
-    fn number(&self, count: u64) -> Self::Value;
-    fn product(
-        &mut self,
-        branch: Branch<Self::Value>,
-        meter: &mut Meter,
-    ) -> Result<Self::Value, Stop>;
-    /// The value of a decision, from those of its branches.
-    fn sum(
-        &mut self,
-        a: Self::Value,
-        b: &Self::Value,
-        meter: &mut Meter,
-    ) -> Result<Self::Value, Stop>;
-    /// The memory that a value holds outside itself.
-    fn bytes(value: &Self::Value) -> usize;
-}
-
-/// Counters of work. On one thread they are the same in every run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Statistics {
-    /// The variables branched on.
-    pub decisions: u64,
-    /// The conflicts learned from.
-    pub conflicts: u64,
-    /// The components found in the cache.
-    pub hits: u64,
-    /// The components counted by a truth table.
-    pub tables: u64,
-    /// The components given to the SAT solver.
-    pub sat_calls: u64,
-    /// The steps spent on deciding, propagating, splitting and caching.
-    pub steps: u64,
-}
-
-impl std::iter::Sum for Statistics {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Statistics::default(), |a, b| Statistics {
-            decisions: a.decisions + b.decisions,
-            conflicts: a.conflicts + b.conflicts,
-            hits: a.hits + b.hits,
-            tables: a.tables + b.tables,
-            sat_calls: a.sat_calls + b.sat_calls,
-            steps: a.steps + b.steps,
-        })
-    }
-}
+use crate::{Lit, Problem};
 
 /// A search of one problem along one decomposition. It can be paused by its budget and resumed.
 pub(crate) struct Search<A: Algebra> {
@@ -102,7 +45,7 @@ pub(crate) struct Search<A: Algebra> {
 impl<A: Algebra> Search<A> {
     pub(crate) fn new(
         problem: &Problem,
-        layout: Layout,
+        order: VariableOrder,
         algebra: A,
         cache_bytes: usize,
         budget: &Budget,
@@ -110,7 +53,7 @@ impl<A: Algebra> Search<A> {
         let size = problem.dimensions();
         Footprint::SEARCH.reserve(size, budget)?;
         budget.spend(40 * (problem.size() + problem.variables()) as u64)?;
-        let (formula, solver) = Formula::new(problem, layout, &algebra.marked());
+        let (formula, solver) = IndexedFormula::new(problem, order, &algebra.marked());
         let cache = Arc::new(Cache::new(cache_bytes));
         let mut main = Worker::new(Arc::new(formula), cache, solver, algebra);
         main.start(&[]);
@@ -146,8 +89,8 @@ impl<A: Algebra> Search<A> {
         self.resume(1, budget)
     }
 
-    /// Carries on with `threads` threads, as far as there is room and never fewer than before,
-    /// until the value is known.
+    /// Carries on with `threads` threads, until the value is known. It takes fewer if memory is
+    /// short, but never fewer than before.
     pub(crate) fn resume(
         &mut self,
         threads: usize,
@@ -183,9 +126,10 @@ impl<A: Algebra> Search<A> {
         }
     }
 
-    /// How many decisions lie above the highest finished branch, if there is one.
-    pub(crate) fn summit(&self) -> Option<usize> {
-        (self.main.summit < usize::MAX).then_some(self.main.summit)
+    /// How many decisions lie above the shallowest finished branch, if there is one. It is the
+    /// measure of progress: the search is done when it reaches the root.
+    pub(crate) fn finished_depth(&self) -> Option<usize> {
+        (self.main.finished_depth < usize::MAX).then_some(self.main.finished_depth)
     }
 
     /// The work of all threads so far.

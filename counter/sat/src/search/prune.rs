@@ -1,4 +1,4 @@
-//! Dropping, during the search, gates whose output no longer matters.
+//! Blocked clause elimination during the search, which drops gates whose output no longer matters.
 //!
 //! A variable that is hidden, or that the support determines, can be quantified away without
 //! changing the count. If each of its active positive clauses clashes with each negative one on
@@ -7,21 +7,17 @@
 
 use std::cell::Cell;
 
-use super::formula::Formula;
+use super::formula::IndexedFormula;
 use super::split::Splitter;
 use crate::bits::{bit, contains, members};
+use crate::tuning::{MAX_COMPARED, PREPAID_COMPARISONS};
 use crate::{Lit, Solver, Var};
-
-/// The most literals compared for one variable. Its pairs of clauses may be quadratically many.
-const MAX_COMPARED: u64 = 1 << 20;
-/// The flat charge for a variable covers this many.
-const PREPAID: u64 = 1000;
 
 impl Splitter {
     /// Prunes from the boundary inwards, and extends the boundary to match.
     pub(super) fn prune(
         &mut self,
-        formula: &Formula,
+        formula: &IndexedFormula,
         solver: &Solver,
         words: impl Iterator<Item = u32>,
     ) {
@@ -61,7 +57,7 @@ impl Splitter {
     }
 
     #[inline]
-    fn expose(&mut self, formula: &Formula, word: u32, bits: u64) {
+    fn expose(&mut self, formula: &IndexedFormula, word: u32, bits: u64) {
         let at = word as usize;
         self.boundary[at] |= bits & self.vars[at];
         let fresh = bits & self.vars[at] & !formula.relevant[at] & !self.found_vars[at];
@@ -69,7 +65,7 @@ impl Splitter {
         self.queue.extend(members(word, fresh).map(|var| var as u32));
     }
 
-    fn is_blocked(&mut self, formula: &Formula, solver: &Solver, var: Var) -> bool {
+    fn is_blocked(&mut self, formula: &IndexedFormula, solver: &Solver, var: Var) -> bool {
         let linears = formula.mentions[var.index()].iter().rev();
         if linears.take_while(|c| c.word >= formula.linear).any(|c| c.within(&self.rows) != 0) {
             return false;
@@ -81,7 +77,7 @@ impl Splitter {
                 compared.get() <= MAX_COMPARED && clash(a, b, var)
             })
         });
-        self.steps += compared.get().saturating_sub(PREPAID);
+        self.steps += compared.get().saturating_sub(PREPAID_COMPARISONS);
         blocked
     }
 
@@ -89,7 +85,7 @@ impl Splitter {
     #[inline]
     fn all_clauses(
         &self,
-        formula: &Formula,
+        formula: &IndexedFormula,
         solver: &Solver,
         lit: Lit,
         test: impl Fn(&[Lit]) -> bool,

@@ -7,7 +7,7 @@
 use std::mem::take;
 
 use super::component::{Component, RowChunk, Store};
-use super::formula::Formula;
+use super::formula::IndexedFormula;
 use crate::bits::{Chunk, bit, contains, meets, members};
 use crate::{Lit, Solver, Var};
 
@@ -43,7 +43,7 @@ pub(super) struct Splitter {
 }
 
 impl Splitter {
-    pub(super) fn new(formula: &Formula) -> Self {
+    pub(super) fn new(formula: &IndexedFormula) -> Self {
         let vars = vec![0; formula.variables().div_ceil(64)];
         let rows = vec![0; formula.lits.len().div_ceil(64)];
         Splitter {
@@ -66,7 +66,7 @@ impl Splitter {
     /// how many shown variables that are not marked came free.
     pub(super) fn split(
         &mut self,
-        (formula, solver): (&Formula, &Solver),
+        (formula, solver): (&IndexedFormula, &Solver),
         parent: &Component,
         since: Option<usize>,
         store: &mut Store,
@@ -108,7 +108,7 @@ impl Splitter {
         doublings
     }
 
-    fn find_boundary(&mut self, formula: &Formula, solver: &Solver) {
+    fn find_boundary(&mut self, formula: &IndexedFormula, solver: &Solver) {
         for lit in &self.assigned {
             for near in &formula.neighbours[lit.var().index()] {
                 self.boundary[near.word as usize] |= near.all & self.vars[near.word as usize];
@@ -142,7 +142,7 @@ impl Splitter {
     }
 
     /// Leaves stale bits in `touched`, which only counts within the active rows.
-    fn drop_satisfied(&mut self, formula: &Formula, solver: &Solver) {
+    fn drop_satisfied(&mut self, formula: &IndexedFormula, solver: &Solver) {
         let has_linears = formula.lits.len() > 64 * formula.linear as usize;
         for &lit in &self.assigned {
             let (satisfied, shortened) = (lit.index(), (!lit).index());
@@ -167,7 +167,12 @@ impl Splitter {
     }
 
     /// Removes the variables that are in no constraint, and counts the boundary that is left.
-    fn drop_free(&mut self, formula: &Formula, parent: &[Chunk], free: &mut Vec<Var>) -> usize {
+    fn drop_free(
+        &mut self,
+        formula: &IndexedFormula,
+        parent: &[Chunk],
+        free: &mut Vec<Var>,
+    ) -> usize {
         let mut doublings = 0;
         for &Chunk { word, .. } in parent {
             for var in members(word, self.boundary[word as usize]) {
@@ -180,7 +185,7 @@ impl Splitter {
                 }
                 self.vars[var / 64] ^= bit(var);
                 if contains(&formula.marked, var) {
-                    free.push(formula.layout.order[var]);
+                    free.push(formula.order.vars[var]);
                 } else {
                     doublings += usize::from(contains(&formula.shown, var));
                 }
@@ -191,7 +196,7 @@ impl Splitter {
     }
 
     /// Grows a piece until it is whole or holds the rest of the boundary.
-    fn grow(&mut self, formula: &Formula, seed: usize) {
+    fn grow(&mut self, formula: &IndexedFormula, seed: usize) {
         self.queue.clear();
         self.wide_queue.clear();
         self.join(formula, seed);
@@ -221,7 +226,7 @@ impl Splitter {
     }
 
     #[inline]
-    fn join(&mut self, formula: &Formula, var: usize) {
+    fn join(&mut self, formula: &IndexedFormula, var: usize) {
         self.vars[var / 64] ^= bit(var);
         self.found_vars[var / 64] |= bit(var);
         self.unreached -= u32::from(contains(&self.boundary, var));
@@ -237,7 +242,12 @@ impl Splitter {
     }
 
     /// Moves the piece just grown to the store, in order of words.
-    fn emit(&mut self, formula: &Formula, parent: &Component, store: &mut Store) -> Component {
+    fn emit(
+        &mut self,
+        formula: &IndexedFormula,
+        parent: &Component,
+        store: &mut Store,
+    ) -> Component {
         let from = store.height();
         let last = self.unreached == 0;
         let rest = |set: &mut u64| if last { take(set) } else { 0 };

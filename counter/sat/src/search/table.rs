@@ -1,13 +1,10 @@
 //! Counting a small component by its truth table, 64 assignments to a word.
 
 use super::component::{Component, Store};
-use super::formula::Formula;
-use crate::bits::{contains, members};
-use crate::truth::COLUMNS;
+use super::formula::IndexedFormula;
+use crate::bits::{COLUMNS, contains, members};
+use crate::tuning::TABLE_VARIABLES;
 use crate::{Lit, Solver};
-
-/// The most variables of a table.
-const MAX_VARIABLES: u32 = 12;
 
 /// Where a literal or clause is true. Variables past the sixth are bits of a word's index.
 #[derive(Clone, Copy, Default)]
@@ -32,7 +29,7 @@ impl Pattern {
 
 #[derive(Clone)]
 pub(super) struct Table {
-    /// By literal, its index in `patterns`: 0, which is never true, outside the component.
+    /// For each literal, its index in `patterns`: 0, which is never true, outside the component.
     slots: Vec<u8>,
     patterns: [Pattern; 64],
     words: Vec<u64>,
@@ -40,7 +37,7 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(formula: &Formula) -> Self {
+    pub(super) fn new(formula: &IndexedFormula) -> Self {
         let mut patterns = [Pattern::default(); 64];
         for (place, pair) in patterns[2..].chunks_mut(2).enumerate() {
             if let Some(&column) = COLUMNS.get(place) {
@@ -55,8 +52,8 @@ impl Table {
 
     /// Whether the component is small, and has no marked variable and no inequality.
     #[inline]
-    pub(super) fn fits(formula: &Formula, store: &Store, component: &Component) -> bool {
-        component.size <= MAX_VARIABLES
+    pub(super) fn fits(formula: &IndexedFormula, store: &Store, component: &Component) -> bool {
+        component.size <= TABLE_VARIABLES
             && store.rows(component).last().is_none_or(|chunk| chunk.word < formula.linear)
             && store.vars(component).iter().all(|chunk| chunk.within(&formula.marked) == 0)
     }
@@ -64,7 +61,7 @@ impl Table {
     /// The number of assignments to the component's shown variables that extend to a model.
     pub(super) fn count(
         &mut self,
-        (formula, solver): (&Formula, &Solver),
+        (formula, solver): (&IndexedFormula, &Solver),
         store: &Store,
         component: &Component,
     ) -> u64 {

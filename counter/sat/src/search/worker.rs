@@ -10,19 +10,16 @@ use std::sync::Arc;
 
 use worlds_base::{Meter, Stop};
 
+use super::algebra::{Algebra, Branch};
 use super::cache::Cache;
 use super::component::{Component, Height, Store};
-use super::formula::Formula;
-use super::share::Job;
+use super::formula::IndexedFormula;
+use super::job::Job;
 use super::split::{Pieces, Splitter};
+use super::statistics::Statistics;
 use super::table::Table;
-use super::{Algebra, Branch, Statistics};
+use crate::tuning::{MAX_DEAD_ENDS, UNCACHED_VARIABLES};
 use crate::{Lit, Solver};
-
-/// A component this small costs less to count by its table than to look up.
-const UNCACHED: u32 = 6;
-/// How many dead ends in a row are met before the SAT solver is called.
-const MAX_FAILURES: u32 = 4;
 
 /// Which branch of its component a frame is in. A value of `None` means no model.
 pub(super) enum Stage<V> {
@@ -87,7 +84,7 @@ pub(super) enum Step<V> {
 }
 
 pub(super) struct Worker<A: Algebra> {
-    pub(super) formula: Arc<Formula>,
+    pub(super) formula: Arc<IndexedFormula>,
     pub(super) cache: Arc<Cache<A::Value>>,
     pub(super) algebra: A,
     pub(super) solver: Solver,
@@ -103,7 +100,7 @@ pub(super) struct Worker<A: Algebra> {
     /// The branches refuted since one had a model.
     pub(super) failures: u32,
     /// The depth of the shallowest frame whose first branch has been counted.
-    pub(super) summit: usize,
+    pub(super) finished_depth: usize,
     whole: Component,
     /// The assumptions of the root, one to a level.
     assumed: Vec<Lit>,
@@ -112,7 +109,7 @@ pub(super) struct Worker<A: Algebra> {
 
 impl<A: Algebra> Worker<A> {
     pub(super) fn new(
-        formula: Arc<Formula>,
+        formula: Arc<IndexedFormula>,
         cache: Arc<Cache<A::Value>>,
         solver: Solver,
         algebra: A,
@@ -133,7 +130,7 @@ impl<A: Algebra> Worker<A> {
             step: Step::Idle,
             proven: 0,
             failures: 0,
-            summit: usize::MAX,
+            finished_depth: usize::MAX,
             assumed: Vec::new(),
             statistics: Statistics::default(),
         }
@@ -247,7 +244,8 @@ impl<A: Algebra> Worker<A> {
         let doublings =
             self.splitter.split(context, &component, since, &mut self.store, &mut self.pieces);
         (self.top().doublings, self.top().until) = (doublings, self.solver.trail().len());
-        let viable = self.look_up(base.components) && self.vouch(base.components, meter)?;
+        let viable =
+            self.look_up(base.components) && self.check_siblings(base.components, meter)?;
         self.step = if viable { Step::Descend } else { Step::Refute };
         Ok(())
     }
@@ -259,7 +257,7 @@ impl<A: Algebra> Worker<A> {
         for index in start..self.pieces.components.len() {
             let mut piece = self.pieces.components[index];
             let fits = Table::fits(&self.formula, &self.store, &piece);
-            let value = if fits && piece.size <= UNCACHED {
+            let value = if fits && piece.size <= UNCACHED_VARIABLES {
                 self.tabulate(&piece)
             } else {
                 piece.key = self.store.push_key(&piece, &self.formula, &self.solver);
@@ -297,8 +295,9 @@ impl<A: Algebra> Worker<A> {
         self.cache.insert(piece.key.hash, self.store.key(piece.key), value.clone(), bytes);
     }
 
-    /// Puts the largest piece from `start` on first in line, and says whether the others have models.
-    fn vouch(&mut self, start: usize, meter: &mut Meter) -> Result<bool, Stop> {
+    /// Arranges for the largest piece from `start` on to be counted first, and says whether all the
+    /// others have models. This is what keeps the invariant.
+    fn check_siblings(&mut self, start: usize, meter: &mut Meter) -> Result<bool, Stop> {
         if self.pieces.components.len() < start + 2 {
             return Ok(true);
         }
@@ -354,7 +353,7 @@ impl<A: Algebra> Worker<A> {
     /// the SAT solver, which can restart and jump. The frames above it hold no counted work.
     fn refute(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         self.failures += 1;
-        if self.failures > MAX_FAILURES && self.proven + 1 < self.frames.len() {
+        if self.failures > MAX_DEAD_ENDS && self.proven + 1 < self.frames.len() {
             self.frames.truncate(self.proven + 1);
             self.step = Step::Prove;
             return Ok(());

@@ -13,12 +13,10 @@ use worlds_base::{Budget, Meter, Stop};
 
 use self::packing::Packing;
 use self::polynomial::{Polynomial, scaled};
-use crate::number::Weights;
+use crate::number::WeightedSums;
 use crate::search::{Algebra, Branch, Search};
+use crate::tuning::REMEMBERED_TERMS;
 use crate::{Lit, Number, Options, Problem, Statistics, Var};
-
-/// The most terms, in all, of the powers that a thread remembers.
-const MAX_REMEMBERED: usize = 1 << 18;
 
 /// The values of all the tallies, packed. [`TallyCounter::sums`] reads them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,7 +65,7 @@ impl<S: Number> TallyCounter<S> {
         };
         let algebra = Tallies {
             packing: packing.clone(),
-            weights: Weights::new(weights),
+            weights: WeightedSums::new(weights),
             limit: max_outcomes,
             overflowed: false,
             powers: FxHashMap::default(),
@@ -111,7 +109,7 @@ impl<S: Number> TallyCounter<S> {
 #[derive(Clone)]
 struct Tallies<S> {
     packing: Arc<Packing>,
-    weights: Weights<S>,
+    weights: WeightedSums<S>,
     limit: usize,
     /// Set when the search was stopped because a polynomial passed the limit.
     overflowed: bool,
@@ -149,7 +147,7 @@ impl<S: Number> Tallies<S> {
             let rest = self.power(gap, power - power / 2, meter)?;
             self.times(half, &rest, meter)?
         };
-        if self.remembered > MAX_REMEMBERED {
+        if self.remembered > REMEMBERED_TERMS {
             (self.powers, self.remembered) = Default::default();
         }
         self.remembered += value.len();

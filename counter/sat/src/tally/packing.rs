@@ -17,7 +17,7 @@ struct Digit {
 
 pub(super) struct Packing {
     digits: Vec<Digit>,
-    /// By literal, what it adds to the exponent.
+    /// For each literal, what it adds to the exponent.
     pub(super) exponents: Vec<u64>,
 }
 

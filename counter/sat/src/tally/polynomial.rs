@@ -7,9 +7,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Meter, Stop};
 
 use crate::Number;
-
-/// The most slots of a dense product.
-const MAX_DENSE: u64 = 1 << 22;
+use crate::tuning::DENSE_SLOTS;
 
 /// `scale · x^shift · terms`. Multiplying by a monomial shares the terms, and allocates nothing.
 #[derive(Clone)]
@@ -143,7 +141,7 @@ fn convolve<S: Number>(
 ) -> Result<Option<Vec<(u64, S)>>, Stop> {
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
     let span = short[short.len() - 1].0 + long[long.len() - 1].0 + 1;
-    let dense = span <= MAX_DENSE.min(8 * short.len() as u64 * long.len() as u64);
+    let dense = span <= DENSE_SLOTS.min(8 * short.len() as u64 * long.len() as u64);
     meter.tick(100 + 10 * long.len() as u64 + if dense { span } else { 0 })?;
     let count = |value: &S| value.to_count().unwrap_or(0);
     if dense && total(short).and(total(long)).is_some() {

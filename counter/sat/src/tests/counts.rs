@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::preprocess::{Goal, Preprocessor, Step};
-use crate::tidy::tidied;
+use crate::preprocess::{Goal, Preprocessor, Technique};
+use crate::simplify::simplified;
 use crate::{Counter, Options, Problem, Statistics, count};
 use dashu::rational::RBig;
 use itertools::Itertools;
@@ -65,10 +65,13 @@ fn preprocessing_keeps_counts_wherever_it_is_stopped() {
             .fruitful
             .iter()
             .unique()
-            .for_each(|&step| *fruitful.entry(step).or_insert(0) += 1);
+            .for_each(|&technique| *fruitful.entry(technique).or_insert(0) += 1);
     }
     println!("{fruitful:?}");
-    assert!(Step::ALL.iter().all(|step| fruitful.contains_key(step)), "{fruitful:?}");
+    assert!(
+        Technique::ALL.iter().all(|technique| fruitful.contains_key(technique)),
+        "{fruitful:?}"
+    );
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn repeated_clauses_are_dropped_and_the_count_is_kept() {
             repeated.add_clause(clause.iter().copied());
         }
         assert_eq!(count(&repeated, &budget).unwrap().value, case.count(&[]), "seed {seed}");
-        let clauses = tidied(&repeated, &budget).unwrap().clauses().len();
+        let clauses = simplified(&repeated, &budget).unwrap().clauses().len();
         assert!(clauses <= case.problem.clauses().len() + 16 * repeated.variables(), "seed {seed}");
     }
 }

@@ -7,7 +7,7 @@ use super::Reader;
 use super::carrier::ALPHABET;
 use crate::circuit::CircuitBuilder;
 use crate::formats::MAX_VARIABLES;
-use crate::rows::Rows;
+use crate::lists::Lists;
 use crate::{Lit, Node};
 
 /// A node of a d4 file. Its arcs are a linked list.
@@ -29,8 +29,8 @@ struct Arc {
 struct Graph {
     nodes: Vec<Declared>,
     arcs: Vec<Arc>,
-    /// By arc.
-    labels: Rows<Lit>,
+    /// Indexed by arc.
+    labels: Lists<Lit>,
     /// The places of the nodes whose numbers do not simply count up from 1.
     places: FxHashMap<usize, u32>,
     in_order: usize,

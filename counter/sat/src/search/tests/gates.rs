@@ -1,4 +1,4 @@
-//! Random circuits against simulation: pruning, every recipe, and races of several rounds.
+//! Random circuits against simulation: pruning, every branching, and races of several rounds.
 
 use dashu::integer::UBig;
 use itertools::Itertools;
@@ -7,8 +7,8 @@ use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 
 use super::pool;
-use crate::decompose::Recipe::*;
-use crate::number::Weights;
+use crate::decompose::Branching::*;
+use crate::number::WeightedSums;
 use crate::search::Search;
 use crate::tests::seeds;
 use crate::{Problem, Var, compile, count};
@@ -62,7 +62,7 @@ fn every_recipe_counts_a_circuit_from_its_support() {
     for seed in seeds(30) {
         let (mut problem, last, expected) = circuit(seed, 11, 70);
         problem.set_support(problem.vars().take(11));
-        for recipe in [
+        for branching in [
             MinFill,
             Dissection,
             Incidence,
@@ -72,11 +72,11 @@ fn every_recipe_counts_a_circuit_from_its_support() {
             Natural,
             Reverse,
         ] {
-            let layout = recipe.layout(&problem, seed, 0, &budget).unwrap();
-            let weights = Weights::new([(last, UBig::from(3u8), UBig::ONE)]);
-            let mut search = Search::new(&problem, layout, weights, 1 << 20, &budget).unwrap();
+            let order = branching.variable_order(&problem, seed, 0, &budget).unwrap();
+            let weights = WeightedSums::new([(last, UBig::from(3u8), UBig::ONE)]);
+            let mut search = Search::new(&problem, order, weights, 1 << 20, &budget).unwrap();
             let found = search.resume(1, &budget).unwrap().unwrap_or_default();
-            assert_eq!(found, expected, "seed {seed}, {recipe:?}");
+            assert_eq!(found, expected, "seed {seed}, {branching:?}");
         }
     }
 }
@@ -99,5 +99,5 @@ fn races_of_several_rounds_end_in_the_right_answer() {
             );
         }
     }
-    assert!(longest > 10_000_000, "no race went past its first rounds");
+    assert!(longest > 10_000_000, "no portfolio went past its first rounds");
 }

@@ -30,7 +30,7 @@ pub(super) struct Instance {
     pub(super) problem: Problem,
     hubs: usize,
     blocks: Vec<Range<usize>>,
-    /// By variable, the constraints in which it comes last.
+    /// For each variable, the constraints in which it comes last.
     constraints: Vec<Vec<Constraint>>,
     pub(super) shown: Vec<bool>,
     weights: BTreeMap<Var, [i64; 2]>,

@@ -17,8 +17,8 @@ use super::Search;
 use crate::batches::cut;
 use crate::compile::compile_batches;
 use crate::count::count_batches;
-use crate::decompose::Recipe;
-use crate::number::Weights;
+use crate::decompose::Branching;
+use crate::number::WeightedSums;
 use crate::{Counter, Linear, Lit, Options, Problem, Solver, TallyCounter, Var, compile, count};
 
 fn pool(threads: usize) -> rayon::ThreadPool {
@@ -81,7 +81,7 @@ fn counts_agree_with_enumeration_on_one_thread_and_two() {
 fn searches_survive_pauses_eviction_and_sharing() {
     let (pool, budget) = (pool(3), Budget::unlimited());
     for (seed, instance) in instances(121) {
-        let weights = Weights::new(instance.weights());
+        let weights = WeightedSums::new(instance.weights());
         let mut search = options(seed).search(&instance.problem, weights, &budget).unwrap();
         let threads = 1 + seed as usize / 3 % 4;
         let mut resume =
@@ -255,10 +255,10 @@ fn a_sibling_without_a_model_does_not_spoil_the_cache() {
         problem.add_clause([!switch, a, b]);
         problem.add_clause([!switch, !a, !b]);
     }
-    for recipe in [Recipe::Natural, Recipe::Reverse] {
-        let layout = recipe.layout(&problem, 0, 0, &budget).unwrap();
-        let weights = Weights::<IBig>::new([]);
-        let mut search = Search::new(&problem, layout, weights, 1 << 24, &budget).unwrap();
+    for branching in [Branching::Natural, Branching::Reverse] {
+        let order = branching.variable_order(&problem, 0, 0, &budget).unwrap();
+        let weights = WeightedSums::<IBig>::new([]);
+        let mut search = Search::new(&problem, order, weights, 1 << 24, &budget).unwrap();
         for (&a, &b) in chain.iter().zip(&chain[5..]) {
             let learned = [!switch, a, b].map(|lit| search.main.formula.inner(lit));
             search.main.solver.add_clause(learned);
@@ -279,8 +279,8 @@ fn a_hidden_variable_in_many_clauses_is_not_tried_pair_by_pair() {
     }
     problem.set_projection(problem.vars().skip(1));
     let budget = Budget::unlimited().with_steps(200_000_000);
-    let layout = Recipe::Natural.layout(&problem, 0, 0, &budget).unwrap();
-    let weights = Weights::<IBig>::new([]);
-    let mut search = Search::new(&problem, layout, weights, 1 << 24, &budget).unwrap();
+    let order = Branching::Natural.variable_order(&problem, 0, 0, &budget).unwrap();
+    let weights = WeightedSums::<IBig>::new([]);
+    let mut search = Search::new(&problem, order, weights, 1 << 24, &budget).unwrap();
     assert_eq!(search.resume(1, &budget), Ok(Some(IBig::ONE << 100_001)));
 }

@@ -2,14 +2,16 @@
 
 use super::tree::TreeDecomposition;
 use crate::Var;
+use crate::tuning::{FENCED_RUN, OPEN_RUN};
 
 /// Variables in depth-first order of their shallowest bags, so that a component's first variable is
 /// in its top bag and the rest lie close behind.
 #[derive(Clone)]
-pub(crate) struct Layout {
-    /// By place, the variable there.
-    pub(crate) order: Vec<Var>,
-    /// By place, where the candidates for branching end in a component that starts there.
+pub(crate) struct VariableOrder {
+    /// The variables, in order.
+    pub(crate) vars: Vec<Var>,
+    /// A component whose first variable is at place `i` may branch on those before place `reach[i]`,
+    /// which are the rest of that variable's bag.
     pub(crate) reach: Vec<u32>,
     /// The [cost](TreeDecomposition::cost) of its decomposition, if it has one.
     pub(crate) cost: f64,
@@ -18,12 +20,6 @@ pub(crate) struct Layout {
     /// Whether the variables of the shortest clauses are the candidates, where there are any.
     pub(crate) fails_first: bool,
 }
-
-/// A long thin subtree is cut in the middle again, or its search would be quadratic. That leaves a
-/// piece between two bags, with the cases of both. These are the most bags, for each case of the
-/// top one, of a subtree that is not cut, before it has paid that price and after.
-const OPEN_RUN: f64 = 200.0;
-const FENCED_RUN: f64 = 12.0;
 
 struct Rooting<'a> {
     tree: &'a TreeDecomposition,
@@ -70,11 +66,11 @@ impl Rooting<'_> {
     }
 }
 
-impl Layout {
+impl VariableOrder {
     /// The problem's own order, with every variable always a candidate.
     pub(super) fn flat(variables: usize) -> Self {
-        Layout {
-            order: (0..variables).map(Var::new).collect(),
+        VariableOrder {
+            vars: (0..variables).map(Var::new).collect(),
             reach: vec![u32::MAX; variables],
             cost: f64::INFINITY,
             width: None,
@@ -84,9 +80,9 @@ impl Layout {
 
     /// An order that leaves no choice.
     pub(super) fn fixed(order: impl ExactSizeIterator<Item = Var>) -> Self {
-        Layout {
+        VariableOrder {
             reach: (1..=order.len() as u32).collect(),
-            order: order.collect(),
+            vars: order.collect(),
             cost: f64::INFINITY,
             width: None,
             fails_first: false,
@@ -104,8 +100,8 @@ impl Layout {
             fenced: vec![false; bags.len()],
         };
         let (cost, width) = (tree.cost(), Some(tree.width()));
-        let mut layout =
-            Layout { order: Vec::new(), reach: Vec::new(), cost, width, fails_first: false };
+        let mut order =
+            VariableOrder { vars: Vec::new(), reach: Vec::new(), cost, width, fails_first: false };
         let mut placed = vec![false; variables];
         let mut stack = Vec::new();
         for start in 0..bags.len() {
@@ -121,13 +117,13 @@ impl Layout {
                 rooting.done[bag] = true;
                 for var in bags[bag].iter().map(|&vertex| vertex as usize) {
                     if var < variables && !std::mem::replace(&mut placed[var], true) {
-                        layout.order.push(Var::new(var));
+                        order.vars.push(Var::new(var));
                     }
                 }
-                layout.reach.resize(layout.order.len(), layout.order.len() as u32);
+                order.reach.resize(order.vars.len(), order.vars.len() as u32);
                 stack.extend(rooting.children(bag));
             }
         }
-        layout
+        order
     }
 }

@@ -3,10 +3,8 @@
 use worlds_base::{Budget, Meter, Stop};
 
 use super::Solver;
+use crate::tuning::RESTART_UNIT;
 use crate::{Lit, Var};
-
-/// Restarts come after this many conflicts, times the Luby sequence.
-const RESTART_UNIT: u64 = 64;
 
 impl Solver {
     /// Whether a model extends the trail and `assumptions`, or `None` if `conflicts` conflicts did
@@ -18,8 +16,8 @@ impl Solver {
         budget: &Budget,
     ) -> Result<Option<bool>, Stop> {
         let (level, mut meter) = (self.level(), Meter::new(budget));
-        if !self.order.covers_all() {
-            self.order.set_scope((0..self.phases.len()).map(Var::new));
+        if !self.vsids.covers_all() {
+            self.vsids.set_scope((0..self.phases.len()).map(Var::new));
         }
         let outcome = match assumptions.iter().all(|&lit| self.decide(lit)) {
             true => self.search(self.level(), conflicts, &mut meter),
@@ -46,9 +44,9 @@ impl Solver {
         let mut outcome = Ok(Some(true));
         if !fits {
             self.undo(level);
-            self.order.set_scope(vars);
+            self.vsids.set_scope(vars);
             outcome = self.search(level, u64::MAX, meter);
-            self.order.set_scope([]);
+            self.vsids.set_scope([]);
         }
         self.retreat(level);
         Ok(outcome? == Some(true))
@@ -89,7 +87,7 @@ impl Solver {
     fn next_decision(&mut self) -> Option<Var> {
         loop {
             self.steps += 15;
-            let var = self.order.pop()?;
+            let var = self.vsids.pop()?;
             if self.value(var.positive()).is_none() {
                 return Some(var);
             }

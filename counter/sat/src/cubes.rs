@@ -1,4 +1,5 @@
-//! Splitting one count into shares that can run on different machines.
+//! Splitting one count into shares that can run on different machines. Each share adds a cube: a
+//! conjunction of literals.
 
 use std::cmp::Reverse;
 

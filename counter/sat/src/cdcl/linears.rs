@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{Conflict, FALSE, Reason, Solver, UNSET};
-use crate::rows::Rows;
+use crate::lists::Lists;
 use crate::{Lit, Problem};
 
 #[derive(Clone, Copy)]
@@ -20,9 +20,9 @@ struct Sums {
 
 struct Shape {
     /// Largest coefficient first.
-    terms: Rows<(i64, Lit)>,
-    /// By literal, its coefficient in each inequality.
-    uses: Rows<(i64, u32)>,
+    terms: Lists<(i64, Lit)>,
+    /// For each literal, its coefficient in each inequality.
+    uses: Lists<(i64, u32)>,
     /// The slack of each inequality when nothing is assigned.
     slacks: Vec<i64>,
 }
@@ -35,7 +35,7 @@ pub(super) struct Linears {
 
 impl Linears {
     pub(super) fn new(problem: &Problem) -> Self {
-        let (mut terms, mut sums) = (Rows::default(), Vec::new());
+        let (mut terms, mut sums) = (Lists::default(), Vec::new());
         for inequality in problem.inequalities() {
             let mut row = inequality.terms().to_vec();
             row.sort_by_key(|term| Reverse(term.0));
@@ -46,7 +46,7 @@ impl Linears {
         let uses = terms.iter().zip(0..).flat_map(|(row, index)| {
             row.iter().map(move |&(coefficient, lit)| (lit.index(), (coefficient, index)))
         });
-        let uses = Rows::grouped(if sums.is_empty() { 0 } else { 2 * problem.variables() }, uses);
+        let uses = Lists::grouped(if sums.is_empty() { 0 } else { 2 * problem.variables() }, uses);
         let slacks = sums.iter().map(|sums| sums.slack).collect();
         Linears { shape: Arc::new(Shape { terms, uses, slacks }), sums }
     }

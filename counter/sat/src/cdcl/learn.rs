@@ -1,9 +1,11 @@
-//! Conflict analysis: the first unique implication point, with the clause minimised.
+//! Conflict analysis. It learns the clause of the first unique implication point, and minimises it
+//! recursively (Sörensson and Biere, 2009).
 
 use std::mem::take;
 
 use super::{Conflict, Late, NO_LEVEL, Reason, Solver};
 use crate::Lit;
+use crate::tuning::MINIMISATION_DEPTH;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
@@ -13,9 +15,6 @@ enum Mark {
     /// Known not to be implied by the clause.
     Needed,
 }
-
-/// How deep minimisation follows reasons.
-const MAX_DEPTH: usize = 30;
 
 /// Scratch space, empty between conflicts.
 #[derive(Clone, Default)]
@@ -58,7 +57,7 @@ impl Solver {
         analysis.clause.clear();
         analysis.causes.clear();
         self.analysis = analysis;
-        self.order.decay();
+        self.vsids.decay();
         if self.clauses.are_too_many() {
             self.forget_clauses();
         }
@@ -87,7 +86,7 @@ impl Solver {
                 let level = self.level_of(lit);
                 if level > 0 && analysis.marks[lit.var().index()] == Mark::Unseen {
                     analysis.mark(lit, Mark::Seen);
-                    self.order.bump(lit.var().index());
+                    self.vsids.bump(lit.var().index());
                     if level == self.dead { open += 1 } else { analysis.clause.push(lit) }
                 }
             }
@@ -118,7 +117,7 @@ impl Solver {
     /// Whether the reason that `lit` is false rests only on the clause's literals.
     fn follows(&self, lit: Lit, analysis: &mut Analysis, depth: usize) -> bool {
         let assignment = self.assignments[lit.var().index()];
-        if matches!(assignment.reason, Reason::None) || depth > MAX_DEPTH {
+        if matches!(assignment.reason, Reason::None) || depth > MINIMISATION_DEPTH {
             return false;
         }
         let start = analysis.causes.len();

@@ -9,7 +9,7 @@ use crate::footprint::Footprint;
 
 /// The techniques of the preprocessor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Step {
+pub(crate) enum Technique {
     /// Merges the literals on a cycle of binary clauses.
     Cycles,
     /// Removes gates whose output nothing reads.
@@ -23,7 +23,7 @@ pub(crate) enum Step {
     /// Eliminates defined and hidden variables by resolution, where each one pays.
     Eliminate,
     /// Eliminates more freely, and keeps the outcome if it pays as a whole.
-    Gamble,
+    Speculate,
     /// Finds units and equivalences by trying both values of a variable.
     Probe,
     /// Fixes the variables that have one value in all models.
@@ -40,48 +40,52 @@ pub(crate) enum Step {
     Sparsify,
 }
 
-use Step::*;
+use Technique::*;
 
-/// Steps that are taken in order, and again for as long as that shrinks the clauses.
-pub(super) struct Stage {
-    pub steps: &'static [Step],
+/// Techniques that are applied in order, and again for as long as that shrinks the clauses.
+pub(super) struct Tier {
+    pub techniques: &'static [Technique],
     pub effort: Effort,
     pub repeats: bool,
 }
 
-pub(super) const STAGES: [Stage; 4] = [
-    Stage {
-        steps: &[
-            Cycles, SumOut, Prune, Orient, Subsume, Eliminate, Probe, Subsume, Eliminate, Gamble,
+pub(super) const TIERS: [Tier; 4] = [
+    Tier {
+        techniques: &[
+            Cycles, SumOut, Prune, Orient, Subsume, Eliminate, Probe, Subsume, Eliminate, Speculate,
         ],
         effort: Effort::Slight,
         repeats: false,
     },
-    Stage {
-        steps: &[
-            Backbone, Subsume, SumOut, Reveal, Support, Eliminate, Gamble, Distill, Subsume,
+    Tier {
+        techniques: &[
+            Backbone, Subsume, SumOut, Reveal, Support, Eliminate, Speculate, Distill, Subsume,
             Sparsify, Eliminate, Probe,
         ],
         effort: Effort::Slight,
         repeats: true,
     },
-    Stage {
-        steps: &[Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe, Backbone, Reveal, Support],
+    Tier {
+        techniques: &[
+            Speculate, Vivify, Subsume, Sparsify, Eliminate, Probe, Backbone, Reveal, Support,
+        ],
         effort: Effort::Fair,
         repeats: true,
     },
-    Stage {
-        steps: &[Backbone, Reveal, Support, Gamble, Vivify, Subsume, Sparsify, Eliminate, Probe],
+    Tier {
+        techniques: &[
+            Backbone, Reveal, Support, Speculate, Vivify, Subsume, Sparsify, Eliminate, Probe,
+        ],
         effort: Effort::Great,
         repeats: true,
     },
 ];
 
-impl Step {
+impl Technique {
     /// Every technique.
     #[cfg(test)]
-    pub const ALL: [Step; 14] = [
-        Cycles, Prune, SumOut, Orient, Subsume, Eliminate, Gamble, Probe, Backbone, Reveal,
+    pub const ALL: [Technique; 14] = [
+        Cycles, Prune, SumOut, Orient, Subsume, Eliminate, Speculate, Probe, Backbone, Reveal,
         Support, Distill, Vivify, Sparsify,
     ];
 
@@ -94,7 +98,7 @@ impl Step {
     fn footprint(self) -> Option<Footprint> {
         match self {
             Prune | Orient | Subsume | Eliminate => None,
-            Cycles | SumOut | Gamble | Probe | Distill => Some(Footprint::PREPROCESSOR),
+            Cycles | SumOut | Speculate | Probe | Distill => Some(Footprint::PREPROCESSOR),
             Backbone | Vivify => Some(Footprint::SEARCH),
             Reveal | Support | Sparsify => Some(Footprint::ORACLE),
         }
@@ -119,7 +123,7 @@ impl Step {
             Orient => formula.orient_gates(meter),
             Subsume => formula.subsume(meter),
             Eliminate => formula.eliminate(Growth::Tight, meter),
-            Gamble => formula.gamble(effort, meter),
+            Speculate => formula.speculate(effort, meter),
             Probe => formula.probe(meter),
             Backbone => formula.fix_backbone(effort, budget),
             Reveal => formula.reveal_defined(effort, budget),
@@ -133,7 +137,8 @@ impl Step {
         outcome.and(spent.or_else(|stop| if stop == Stop::Steps { Ok(()) } else { Err(stop) }))
     }
 
-    /// A solver wants the variables numbered densely, and an oracle wants a model as well.
+    /// Renumbers the variables densely for the techniques that build a solver, and finds a first model
+    /// for those that use an [`Oracle`](super::oracle::Oracle).
     fn prepare(self, formula: &mut Formula, budget: &Budget) -> Result<(), Stop> {
         if !matches!(self, Cycles | Prune | SumOut | Orient | Subsume | Eliminate) {
             Footprint::PREPROCESSOR.reserve(formula.dimensions(), budget)?;

@@ -1,8 +1,8 @@
-//! What a worker does when a branch ends.
+//! Chronological backtracking: what a worker does when a branch ends.
 
 use worlds_base::{Meter, Stop};
 
-use super::Algebra;
+use super::algebra::Algebra;
 use super::component::Component;
 use super::worker::{Frame, Stage, Step, Worker};
 use crate::Lit;
@@ -16,7 +16,8 @@ impl<A: Algebra> Worker<A> {
         match &mut frame.stage {
             Stage::First { decision, offer } => {
                 let decision = *decision;
-                self.summit = self.summit.min(if value.is_some() { depth } else { usize::MAX });
+                self.finished_depth =
+                    self.finished_depth.min(if value.is_some() { depth } else { usize::MAX });
                 if let Some(job) = offer.take().filter(|job| !job.claim()) {
                     frame.stage = Stage::Waiting { decision, first: value, job };
                     self.step = Step::Wait;

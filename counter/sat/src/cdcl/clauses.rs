@@ -1,10 +1,12 @@
-//! Clauses under two watched literals, and the forgetting of learned ones.
+//! Clauses under two watched literals (Moskewicz, Madigan, Zhao, Zhang and Malik, 2001). Learned ones
+//! are forgotten by their glue, or LBD: their number of decision levels (Audemard and Simon, 2009).
 //!
 //! A clause watches its first two literals. If a watch is false after propagation, the clause has a
 //! true literal that was assigned at no higher level, so backtracking keeps the invariant.
 
 use super::{Conflict, FALSE, Reason, Solver, TRUE};
 use crate::Lit;
+use crate::tuning::{LEARNED_LIMIT, LEARNED_LIMIT_STEP};
 
 #[derive(Clone, Copy)]
 struct Watch {
@@ -13,19 +15,17 @@ struct Watch {
     clause: u32,
 }
 
-/// In place of a clause's offset: the clause is the watched literal and the blocker.
+/// Stands for the offset of a binary clause, which is just the watched literal and the blocker.
 const BINARY: u32 = u32::MAX;
 /// A clause is its length, its glue (0 unless learned), when it was last used, and its literals.
 const HEADER: usize = 3;
 const GLUE: usize = 1;
 const USED: usize = 2;
-const FIRST_LIMIT: usize = 2000;
-const LIMIT_STEP: usize = 100;
 
 #[derive(Clone)]
 pub(super) struct Clauses {
     arena: Vec<Lit>,
-    /// By literal, the clauses to visit when it becomes false.
+    /// For each literal, the clauses to visit when it becomes false.
     watches: Vec<Vec<Watch>>,
     learned: usize,
     limit: usize,
@@ -37,7 +37,7 @@ impl Clauses {
     pub(super) fn new<'a>(variables: usize, given: impl Iterator<Item = &'a [Lit]>) -> Self {
         let watches = vec![Vec::new(); 2 * variables];
         let mut clauses =
-            Clauses { arena: Vec::new(), watches, learned: 0, limit: FIRST_LIMIT, epoch: 0 };
+            Clauses { arena: Vec::new(), watches, learned: 0, limit: LEARNED_LIMIT, epoch: 0 };
         given.for_each(|clause| _ = clauses.add(clause, None));
         clauses
     }
@@ -111,7 +111,7 @@ impl Clauses {
         }
         reasons.iter_mut().for_each(|clause| _ = moved(clause));
         self.epoch += 1;
-        self.limit = (self.limit + LIMIT_STEP).max(self.learned + FIRST_LIMIT / 2);
+        self.limit = (self.limit + LEARNED_LIMIT_STEP).max(self.learned + LEARNED_LIMIT / 2);
     }
 }
 

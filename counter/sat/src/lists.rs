@@ -4,19 +4,19 @@ use std::ops::Index;
 
 /// A list of lists, stored end to end. It holds fewer than 2^32 items in all.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Rows<T> {
+pub(crate) struct Lists<T> {
     items: Vec<T>,
     /// Row `i` is `items[starts[i]..starts[i + 1]]`.
     starts: Vec<u32>,
 }
 
-impl<T> Default for Rows<T> {
+impl<T> Default for Lists<T> {
     fn default() -> Self {
-        Rows { items: Vec::new(), starts: vec![0] }
+        Lists { items: Vec::new(), starts: vec![0] }
     }
 }
 
-impl<T> Rows<T> {
+impl<T> Lists<T> {
     pub(crate) fn len(&self) -> usize {
         self.starts.len() - 1
     }
@@ -36,7 +36,7 @@ impl<T> Rows<T> {
     }
 }
 
-impl<T: Copy> Rows<T> {
+impl<T: Copy> Lists<T> {
     /// `rows` rows, each holding in order the items that `pairs` gives with its number.
     pub(crate) fn grouped(rows: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         let mut starts = vec![0u32; rows + 2];
@@ -52,11 +52,11 @@ impl<T: Copy> Rows<T> {
             starts[row + 1] += 1;
         });
         starts.pop();
-        Rows { items, starts }
+        Lists { items, starts }
     }
 }
 
-impl<T> Index<usize> for Rows<T> {
+impl<T> Index<usize> for Lists<T> {
     type Output = [T];
 
     #[inline]

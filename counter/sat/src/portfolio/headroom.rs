@@ -1,22 +1,21 @@
-//! The memory of a race.
+//! The margin of memory that the portfolio keeps below its cap.
 //!
-//! Stacks, learned clauses and circuits grow outside any bound that is set in advance. So a race
+//! Stacks, learned clauses and circuits grow outside any bound that is set in advance. So the portfolio
 //! runs under a lower cap than its budget's, and gives something up each time it reaches that.
 
 use worlds_base::Budget;
 
-/// A smaller margin would be crossed between two looks at the budget.
-const LEAST_MARGIN: u64 = 1 << 18;
+use crate::tuning::LEAST_HEADROOM;
 
-pub(super) struct Room<'a> {
+pub(super) struct Headroom<'a> {
     whole: &'a Budget,
     /// How far the lower cap is below that of `whole`.
     margin: u64,
 }
 
-impl<'a> Room<'a> {
+impl<'a> Headroom<'a> {
     pub(super) fn new(whole: &'a Budget, margin: usize) -> Self {
-        Room { whole, margin: margin as u64 }
+        Headroom { whole, margin: margin as u64 }
     }
 
     /// The budget with the lower cap.
@@ -27,7 +26,7 @@ impl<'a> Room<'a> {
     /// Raises the lower cap by half the margin, since memory that is freed may stay resident until it
     /// is used again. Returns false if there was no margin left.
     pub(super) fn widen(&mut self) -> bool {
-        let margin = if self.margin < 2 * LEAST_MARGIN { 0 } else { self.margin / 2 };
+        let margin = if self.margin < 2 * LEAST_HEADROOM { 0 } else { self.margin / 2 };
         std::mem::replace(&mut self.margin, margin) > 0
     }
 }

@@ -1,16 +1,16 @@
 //! Variable activities (VSIDS), and a heap of the variables that a SAT call may decide.
 
+use crate::tuning::ACTIVITY_DECAY;
 use crate::{Lit, Var};
 
-const DECAY: f32 = 0.95;
 const RESCALE_ABOVE: f32 = 1e25;
-/// In place of a position: not to be decided.
+/// The position of a variable that is not to be decided.
 const OUTSIDE: u32 = u32::MAX;
-/// In place of a position: to go back in the heap once unassigned.
+/// The position of a variable that goes back in the heap once it is unassigned.
 const TAKEN: u32 = u32::MAX - 1;
 
 #[derive(Clone)]
-pub(super) struct Order {
+pub(super) struct Vsids {
     activities: Vec<f32>,
     increment: f32,
     /// The inverse of `increment`.
@@ -20,9 +20,9 @@ pub(super) struct Order {
     positions: Vec<u32>,
 }
 
-impl Order {
+impl Vsids {
     pub(super) fn new(variables: usize) -> Self {
-        Order {
+        Vsids {
             activities: vec![0.0; variables],
             increment: 1.0,
             scale: 1.0,
@@ -41,7 +41,7 @@ impl Order {
         self.scope.len() == self.positions.len()
     }
 
-    /// Makes `vars` the only variables that [`Order::pop`] gives.
+    /// Makes `vars` the only variables that [`Vsids::pop`] gives.
     pub(super) fn set_scope(&mut self, vars: impl IntoIterator<Item = Var>) {
         self.scope.drain(..).for_each(|var| self.positions[var.index()] = OUTSIDE);
         self.heap.clear();
@@ -71,7 +71,7 @@ impl Order {
     }
 
     pub(super) fn decay(&mut self) {
-        self.increment /= DECAY;
+        self.increment /= ACTIVITY_DECAY;
         if self.increment > RESCALE_ABOVE {
             // Flushing to zero keeps subnormal numbers, which are slow, out of the scores.
             let rescaled =

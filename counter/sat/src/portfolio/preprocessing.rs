@@ -8,23 +8,18 @@ use super::Version;
 use crate::Problem;
 use crate::footprint::Footprint;
 use crate::preprocess::{Goal, Preprocessor, Reduced};
+use crate::tuning::{FRUITLESS_TURNS, WORTHWHILE_PERCENT};
 
-/// A reduction is worth new searches if some measure falls below this percentage of its last value.
-const WORTHWHILE: usize = 93;
-
-/// A few turns in vain often come before a large reduction. Each one after these halves the share.
-const PATIENCE: u32 = 3;
-
-pub(super) struct Reducer<'a> {
+pub(super) struct Preprocessing<'a> {
     given: Arc<Version<'a>>,
     goal: Goal,
     preprocessor: Option<Preprocessor>,
     /// The measures of the last version that it gave.
     measures: [usize; 3],
-    /// The length of round at which it next has a turn, unless it has finished.
+    /// It has its next turn in the first round of at least this length, unless it has finished.
     due: Option<u64>,
-    /// How many turns in a row have been in vain.
-    idle: u32,
+    /// How many turns in a row have reduced too little.
+    fruitless: u32,
 }
 
 /// The numbers of variables, of literals and of variables in the support.
@@ -33,15 +28,15 @@ fn measures(problem: &Problem) -> [usize; 3] {
     [problem.variables(), problem.size(), support.map_or(problem.variables(), <[_]>::len)]
 }
 
-impl<'a> Reducer<'a> {
+impl<'a> Preprocessing<'a> {
     pub(super) fn new(given: Arc<Version<'a>>, goal: Goal) -> Self {
         let measures = measures(given.problem());
-        Reducer { given, goal, preprocessor: None, measures, due: Some(0), idle: 0 }
+        Preprocessing { given, goal, preprocessor: None, measures, due: Some(0), fruitless: 0 }
     }
 
     /// Whether it would have a use for a thread of its own.
     pub(super) fn is_busy(&self, steps: u64) -> bool {
-        self.is_due(steps) && self.idle <= PATIENCE
+        self.is_due(steps) && self.fruitless <= FRUITLESS_TURNS
     }
 
     pub(super) fn is_due(&self, steps: u64) -> bool {
@@ -63,7 +58,8 @@ impl<'a> Reducer<'a> {
         budget: &Budget,
     ) -> Result<Option<Reduced>, Stop> {
         let share = if beside { steps } else { steps.saturating_mul(2) };
-        let allowed = (share >> self.idle.saturating_sub(PATIENCE)).max(self.given.setup());
+        let allowed =
+            (share >> self.fruitless.saturating_sub(FRUITLESS_TURNS)).max(self.given.setup());
         self.due = Some(share.saturating_mul(2).max(allowed / 2));
         let reduced = match self.reduce(allowed, budget) {
             Err(Stop::Memory) => {
@@ -73,11 +69,15 @@ impl<'a> Reducer<'a> {
             reduced => reduced?,
         };
         let measures = measures(&reduced.problem);
-        if measures.iter().zip(self.measures).all(|(new, old)| 100 * new >= WORTHWHILE * old) {
-            self.idle += 1;
+        if measures
+            .iter()
+            .zip(self.measures)
+            .all(|(new, old)| 100 * new >= WORTHWHILE_PERCENT * old)
+        {
+            self.fruitless += 1;
             return Ok(None);
         }
-        (self.measures, self.idle) = (measures, 0);
+        (self.measures, self.fruitless) = (measures, 0);
         Ok(Some(reduced))
     }
 

@@ -1,29 +1,27 @@
-//! The schedule of a count or a compilation.
+//! An algorithm portfolio (Gomes and Selman, 2001): the schedule of a count or a compilation.
 //!
 //! How long a search takes depends, by factors of hundreds, on the order of branching and on how far
 //! the problem was preprocessed, and nothing cheap predicts it well. So preprocessing and several
 //! searches take turns, in rounds of doubling length. An easy problem ends in the first round.
-//! Searches that climb quickly towards their root get the longest turns.
+//! Searches that finish ever shallower branches quickly get the longest turns.
 
-mod contender;
-mod field;
-mod reducer;
-mod room;
+mod configuration;
+mod headroom;
+mod preprocessing;
+mod scheduler;
 
 use std::sync::Arc;
 
 use worlds_base::{Budget, Stop};
 
-use self::field::Field;
-use self::reducer::Reducer;
-use self::room::Room;
+use self::headroom::Headroom;
+use self::preprocessing::Preprocessing;
+use self::scheduler::Scheduler;
 use crate::footprint::Footprint;
 use crate::preprocess::{Goal, Reduced};
 use crate::search::Algebra;
+use crate::tuning::FIRST_ROUND;
 use crate::{Problem, Statistics};
-
-/// The steps of search in the first round, which runs on one thread.
-const FIRST_ROUND: u64 = 1_000_000;
 
 /// The problem at some stage of preprocessing.
 pub(crate) enum Version<'a> {
@@ -60,7 +58,7 @@ pub(crate) struct Winner<'a, A: Algebra> {
 }
 
 /// Finds the value of `problem`, or of a reduction of it, in the algebra made for that version.
-pub(crate) fn race<'a, A: Algebra>(
+pub(crate) fn run_portfolio<'a, A: Algebra>(
     problem: &'a Problem,
     goal: Goal,
     threads: usize,
@@ -69,17 +67,17 @@ pub(crate) fn race<'a, A: Algebra>(
     budget: &Budget,
 ) -> Result<Winner<'a, A>, Stop> {
     let given = Arc::new(Version::Given(problem));
-    let mut reducer = Reducer::new(given.clone(), goal);
-    let mut field = Field::new(given, algebra, cache_bytes);
-    let mut room = Room::new(budget, cache_bytes / 4);
+    let mut preprocessing = Preprocessing::new(given.clone(), goal);
+    let mut scheduler = Scheduler::new(given, algebra, cache_bytes);
+    let mut headroom = Headroom::new(budget, cache_bytes / 4);
     let mut steps = FIRST_ROUND;
     loop {
-        match round(&mut field, &mut reducer, steps, threads, &room.budget()) {
+        match round(&mut scheduler, &mut preprocessing, steps, threads, &headroom.budget()) {
             Ok(Some(winner)) => return Ok(winner),
             Ok(None) => steps = steps.saturating_mul(2),
-            Err(Stop::Memory) if room.widen() => {
-                reducer.retire();
-                field.shrink();
+            Err(Stop::Memory) if headroom.widen() => {
+                preprocessing.retire();
+                scheduler.shrink();
             }
             Err(stop) => return Err(stop),
         }
@@ -88,29 +86,29 @@ pub(crate) fn race<'a, A: Algebra>(
 
 /// Gives the searches about `steps`, and the preprocessor its turn.
 fn round<'a, A: Algebra>(
-    field: &mut Field<'a, A>,
-    reducer: &mut Reducer,
+    scheduler: &mut Scheduler<'a, A>,
+    preprocessing: &mut Preprocessing,
     steps: u64,
     threads: usize,
     budget: &Budget,
 ) -> Result<Option<Winner<'a, A>>, Stop> {
     let mut reduced = Ok(None);
-    let winner = if threads > 1 && steps > FIRST_ROUND && reducer.is_busy(steps) {
+    let winner = if threads > 1 && steps > FIRST_ROUND && preprocessing.is_busy(steps) {
         rayon::in_place_scope(|scope| {
-            scope.spawn(|_| reduced = reducer.turn(steps, true, budget));
-            field.round(steps, threads - 1, budget)
+            scope.spawn(|_| reduced = preprocessing.turn(steps, true, budget));
+            scheduler.round(steps, threads - 1, budget)
         })?
     } else {
-        let winner = field.round(steps, threads, budget)?;
-        if winner.is_none() && reducer.is_due(steps) {
-            reduced = reducer.turn(steps, false, budget);
+        let winner = scheduler.round(steps, threads, budget)?;
+        if winner.is_none() && preprocessing.is_due(steps) {
+            reduced = preprocessing.turn(steps, false, budget);
         }
         winner
     };
     if winner.is_none()
         && let Some(reduced) = reduced?
     {
-        field.adopt(reduced);
+        scheduler.adopt(reduced);
     }
     Ok(winner)
 }

@@ -1,4 +1,5 @@
-//! Unit propagation and clause learning over clauses and linear constraints.
+//! Conflict-driven clause learning (CDCL; Marques-Silva and Sakallah, 1996) over clauses and linear
+//! constraints.
 //!
 //! Counting cannot jump back over finished work, so a learned clause may be asserted above the level
 //! at which it became unit. Such a *late* literal is asserted again after each backtrack, until it
@@ -7,8 +8,8 @@
 mod clauses;
 mod learn;
 mod linears;
-mod order;
 mod solve;
+mod vsids;
 
 use std::sync::Arc;
 
@@ -17,9 +18,9 @@ use worlds_base::{Budget, Stop};
 use self::clauses::Clauses;
 use self::learn::Analysis;
 use self::linears::Linears;
-use self::order::Order;
+use self::vsids::Vsids;
 use crate::footprint::Footprint;
-use crate::rows::Rows;
+use crate::lists::Lists;
 use crate::{Lit, Problem, Var};
 
 /// Why a literal is true.
@@ -74,7 +75,7 @@ const NO_LEVEL: u32 = u32::MAX;
 /// ```
 #[derive(Clone)]
 pub struct Solver {
-    /// By literal.
+    /// Indexed by literal.
     values: Vec<i8>,
     assignments: Vec<Assignment>,
     phases: Vec<bool>,
@@ -83,16 +84,16 @@ pub struct Solver {
     starts: Vec<u32>,
     /// How much of the trail has been propagated.
     head: usize,
-    /// The lowest level known to be inconsistent.
+    /// The lowest level known to be inconsistent, which is called dead.
     dead: u32,
     late: Vec<Late>,
     /// How many of `late` are on the trail.
     asserted: usize,
-    /// By literal, what the problem's binary clauses make it imply.
-    implications: Arc<Rows<Lit>>,
+    /// For each literal, what the problem's binary clauses make it imply.
+    implications: Arc<Lists<Lit>>,
     clauses: Clauses,
     linears: Linears,
-    order: Order,
+    vsids: Vsids,
     analysis: Analysis,
     conflicts: u64,
     steps: u64,
@@ -118,10 +119,10 @@ impl Solver {
             dead: NO_LEVEL,
             late: Vec::new(),
             asserted: 0,
-            implications: Arc::new(Rows::grouped(2 * variables, implications)),
+            implications: Arc::new(Lists::grouped(2 * variables, implications)),
             clauses: Clauses::new(variables, problem.clauses().filter(|clause| clause.len() > 2)),
             linears: Linears::new(problem),
-            order: Order::new(variables),
+            vsids: Vsids::new(variables),
             analysis: Analysis::new(variables),
             conflicts: 0,
             steps: 20 * (variables + problem.size()) as u64,
@@ -138,7 +139,7 @@ impl Solver {
         solver
     }
 
-    /// As [`Solver::new`], if there is room for it.
+    /// As [`Solver::new`], if the budget has the memory for it.
     pub fn within(problem: &Problem, budget: &Budget) -> Result<Self, Stop> {
         Footprint::SOLVER.reserve(problem.dimensions(), budget)?;
         Ok(Solver::new(problem))
@@ -255,7 +256,7 @@ impl Solver {
     /// How often `var` took part in recent conflicts.
     #[inline]
     pub(crate) fn activity(&self, var: usize) -> f32 {
-        self.order.activity(var)
+        self.vsids.activity(var)
     }
 
     fn open(&mut self, lit: Lit) {
@@ -352,7 +353,7 @@ impl Solver {
             self.values[(!lit).index()] = UNSET;
             self.phases[lit.var().index()] = lit.is_positive();
         }
-        self.order.restore(&self.trail[start..]);
+        self.vsids.restore(&self.trail[start..]);
         self.trail.truncate(start);
         self.starts.truncate(level);
         self.head = self.head.min(start);

@@ -9,19 +9,20 @@ use rustc_hash::FxBuildHasher;
 use worlds_base::{Budget, Stop};
 
 use crate::footprint::Footprint;
+use crate::tuning::DENSE_CLAUSES;
 use crate::{Lit, Problem, Solver};
-
-/// With more clauses than this for each variable, most may be repeats, and subsumption gives up.
-const DENSE: usize = 16;
 
 /// The same problem, with a unit clause for each literal that propagation fixes, and no other
 /// clause that mentions one. A dense problem also loses its repeated clauses.
-pub(crate) fn tidied<'a>(problem: &'a Problem, budget: &Budget) -> Result<Cow<'a, Problem>, Stop> {
+pub(crate) fn simplified<'a>(
+    problem: &'a Problem,
+    budget: &Budget,
+) -> Result<Cow<'a, Problem>, Stop> {
     let mut problem = Cow::Borrowed(problem);
     if problem.clauses().any(|clause| clause.len() < 2) {
         problem = Cow::Owned(propagated(&problem, budget)?);
     }
-    if problem.clauses().len() > DENSE * problem.variables()
+    if problem.clauses().len() > DENSE_CLAUSES * problem.variables()
         && let Some(rest) = without_repeats(&problem, budget)?
     {
         problem = Cow::Owned(rest);

@@ -1,50 +1,20 @@
-//! Sharing a search among threads.
+//! Sharing a search among threads, by work stealing.
 //!
 //! Each worker keeps its shallowest untried branch on offer, and takes it back if no one has claimed
 //! it. A worker that must wait for a claimed branch helps with that branch's own offers meanwhile
-//! (leapfrogging): they extend its trail, and waiting can never go round in a circle.
+//! (leapfrogging; Wagner and Calder, 1993). They extend its trail, and waiting never forms a cycle.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
 
 use worlds_base::{Meter, Stop};
 
-use super::Algebra;
-use super::component::{Component, Store};
+use super::algebra::Algebra;
+use super::component::Store;
+use super::job::Job;
 use super::worker::{Stage, Step, Worker};
-use crate::Lit;
-
-/// The work between two looks at the board.
-const STINT: u64 = 15_000;
-/// A worker with nothing to do yields this many times before it starts to sleep.
-const SPINS: u32 = 200;
-const NAP: Duration = Duration::from_micros(50);
-/// How many looks a worker spends waiting while some helper has no thread to run on.
-const PATIENCE: u32 = 1000;
-
-/// The second branch of a frame, in a form that any worker can take up.
-pub(super) struct Job<V> {
-    /// Numbers the jobs that this one is part of, and last itself.
-    lineage: Vec<u64>,
-    assumptions: Vec<Lit>,
-    store: Store,
-    component: Component,
-    claimed: AtomicBool,
-    value: OnceLock<Option<V>>,
-}
-
-impl<V> Job<V> {
-    /// True for the first caller only.
-    pub(super) fn claim(&self) -> bool {
-        !self.claimed.swap(true, Relaxed)
-    }
-
-    pub(super) fn finish(&self, value: Option<V>) {
-        self.value.get_or_init(|| value);
-    }
-}
+use crate::tuning::{IDLE_SLEEP, IDLE_SPINS, STEPS_BETWEEN_OFFERS, WAITING_LOOKS};
 
 /// Where workers meet.
 pub(super) struct Board<V> {
@@ -82,7 +52,7 @@ impl<V> Board<V> {
     }
 }
 
-/// Sends every worker home when one leaves, even by a panic.
+/// Stops every worker as soon as one returns or panics.
 struct Closing<'a>(&'a AtomicBool);
 
 impl Drop for Closing<'_> {
@@ -102,12 +72,12 @@ impl<A: Algebra> Worker<A> {
         board.absent.fetch_sub(1, Relaxed);
         let mut looks = 0;
         while !board.closed.load(Relaxed) {
-            self.advance(STINT, meter)?;
+            self.advance(STEPS_BETWEEN_OFFERS, meter)?;
             let busy = match self.step {
                 Step::Done(_) => break,
                 Step::Idle => self.help(board, &[]),
                 Step::Wait => {
-                    let give_up = looks > PATIENCE && board.absent.load(Relaxed) > 0;
+                    let give_up = looks > WAITING_LOOKS && board.absent.load(Relaxed) > 0;
                     self.wait(board, give_up, meter)?
                 }
                 _ => {
@@ -116,9 +86,9 @@ impl<A: Algebra> Worker<A> {
                 }
             };
             looks = if busy { 0 } else { looks.saturating_add(1) };
-            if looks > SPINS {
+            if looks > IDLE_SPINS {
                 meter.flush()?;
-                std::thread::sleep(NAP);
+                std::thread::sleep(IDLE_SLEEP);
             } else if !busy {
                 std::thread::yield_now();
             }

@@ -1,0 +1,235 @@
+//! Which searches run, and their shares of the steps and the memory of each round.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use worlds_base::{Budget, Stop};
+
+use super::configuration::Configuration;
+use super::{Version, Winner};
+use crate::Problem;
+use crate::decompose::{Branching, VariableOrder};
+use crate::footprint::Footprint;
+use crate::preprocess::Reduced;
+use crate::search::{Algebra, Search};
+use crate::tuning::{
+    BETTER_COST, FIRST_ROUND, LONG_ROUND, MAX_IMPROVING, NARROW_COST, OUTDATED_SEARCHES,
+    TEAM_ROUND, THIN_STEPS, THIN_WIDTH,
+};
+
+/// The order in which the ways to branch are started. After these, only better decompositions are.
+const BRANCHINGS: [Branching; 7] = [
+    Branching::MinFill,
+    Branching::Dynamic,
+    Branching::Natural,
+    Branching::FailFirst,
+    Branching::IncidenceDissection,
+    Branching::Reverse,
+    Branching::Incidence,
+];
+
+pub(super) struct Scheduler<'a, A: Algebra> {
+    latest: Arc<Version<'a>>,
+    /// How many variable orders have been made for the latest version.
+    orders: usize,
+    /// The lowest cost among its decompositions of the primal graph.
+    best_cost: f64,
+    /// The most promising first.
+    running: Vec<Configuration<'a, A>>,
+    algebra: fn(&Problem) -> A,
+    /// The bound on all their caches together.
+    cache_bytes: usize,
+}
+
+impl<'a, A: Algebra> Scheduler<'a, A> {
+    pub(super) fn new(
+        latest: Arc<Version<'a>>,
+        algebra: fn(&Problem) -> A,
+        cache_bytes: usize,
+    ) -> Self {
+        let (orders, best_cost, running) = (0, f64::INFINITY, Vec::new());
+        Scheduler { latest, orders, best_cost, running, algebra, cache_bytes }
+    }
+
+    /// Starts later searches on `reduced`, and drops all but the best of the older ones.
+    pub(super) fn adopt(&mut self, reduced: Reduced) {
+        self.latest = Arc::new(Version::Reduced(Box::new(reduced)));
+        (self.orders, self.best_cost) = (0, f64::INFINITY);
+        self.running.truncate(OUTDATED_SEARCHES);
+    }
+
+    /// Keeps only the most promising search, and halves its cache.
+    pub(super) fn shrink(&mut self) {
+        self.running.truncate(1);
+        self.cache_bytes /= 2;
+        self.running.iter().for_each(|best| best.search.bound_cache(self.cache_bytes));
+    }
+
+    /// Whether the searches and one more take at most half as much memory as their caches may.
+    fn fits_another(&self) -> bool {
+        let versions = self.running.iter().map(|member| &member.version);
+        let bytes: usize = versions.chain([&self.latest]).map(|v| v.search_bytes()).sum();
+        self.running.is_empty() || bytes <= self.cache_bytes / 2
+    }
+
+    /// A search of the latest version. Memory is reserved first, since the weights take much.
+    fn search(&self, order: VariableOrder, budget: &Budget) -> Result<Search<A>, Stop> {
+        let problem = self.latest.problem();
+        Footprint::SEARCH.reserve(problem.dimensions(), budget)?;
+        Search::new(problem, order, (self.algebra)(problem), self.cache_bytes, budget)
+    }
+
+    /// Starts new searches, for about a quarter of `steps`.
+    fn start_searches(&mut self, steps: u64, budget: &Budget) -> Result<(), Stop> {
+        let (problem, setup) = (self.latest.problem(), self.latest.setup());
+        let effort = budget.with_steps(u64::MAX);
+        // A large problem is preprocessed first, which costs less than decomposing it.
+        let urgent = matches!(*self.latest, Version::Reduced(_)) || setup <= 4 * steps;
+        while urgent && (self.orders == 0 || self.running.is_empty())
+            || steps > FIRST_ROUND
+                && effort.steps_spent() + setup <= steps / 4
+                && self.fits_another()
+        {
+            let improving = self.orders >= BRANCHINGS.len();
+            let (branching, tries) = match BRANCHINGS.get(self.orders) {
+                Some(&branching) => (branching, steps / 32),
+                None if effort.steps_spent() > 0 => break,
+                None => (
+                    [Branching::MinFill, Branching::Dissection][self.orders % 2],
+                    MAX_IMPROVING.min(steps / 12),
+                ),
+            };
+            let order = branching.variable_order(problem, self.orders as u64, tries, &effort);
+            self.orders += 1;
+            let order = match order {
+                Err(Stop::Memory) if !self.running.is_empty() => break,
+                // The first search can branch without a decomposition.
+                Err(Stop::Memory) => {
+                    self.orders = 1;
+                    continue;
+                }
+                order => order?,
+            };
+            let cost = order.cost;
+            if improving && cost >= self.best_cost - BETTER_COST {
+                break;
+            }
+            if branching.is_primal() {
+                self.best_cost = cost;
+            }
+            let is_thin =
+                branching.is_primal() && order.width.is_some_and(|width| width <= THIN_WIDTH);
+            let head_start = if is_thin { (THIN_STEPS * cost.exp2()) as u64 } else { 0 };
+            let search = match self.search(order, &effort) {
+                Err(Stop::Memory) if !self.running.is_empty() => break,
+                Err(stop) => {
+                    self.orders -= 1;
+                    return Err(stop);
+                }
+                Ok(search) => search,
+            };
+            let version = self.latest.clone();
+            self.running.push(Configuration::new(version, branching, cost, head_start, search));
+        }
+        Ok(())
+    }
+
+    /// A search's share of the steps of a round, before the shares are scaled to a sum of one.
+    fn weight(&self, member: &Configuration<A>, steps: u64) -> f64 {
+        let prior = match member.branching.is_primal() {
+            true if steps >= LONG_ROUND && member.cost <= NARROW_COST => 10.0,
+            true => 3.0,
+            false => 1.0,
+        };
+        let outdated = if Arc::ptr_eq(&member.version, &self.latest) { 1.0 } else { 0.25 };
+        prior * outdated / (2.0 + member.doublings()).powi(3)
+    }
+
+    /// Shares about `steps` among the running.
+    pub(super) fn round(
+        &mut self,
+        steps: u64,
+        threads: usize,
+        budget: &Budget,
+    ) -> Result<Option<Winner<'a, A>>, Stop> {
+        self.start_searches(steps, budget)?;
+        let weights = self.running.iter().map(|member| self.weight(member, steps)).collect_vec();
+        let total = weights.iter().sum::<f64>();
+        // Memory is shared as steps are, but a quarter is shared equally, so that one poor round
+        // does not empty a cache.
+        for (member, weight) in self.running.iter().zip(&weights) {
+            let share = 0.75 * weight / total + 0.25 / weights.len() as f64;
+            member.search.bound_cache((share * self.cache_bytes as f64) as usize);
+        }
+        let unit = steps as f64 / total;
+        let turn = |(place, member): (usize, &mut Configuration<A>), threads| {
+            let least = match (member.is_new(), member.branching) {
+                (true, Branching::MinFill) => member.head_start.max(steps / 3),
+                (true, _) => steps / 16,
+                (false, _) => steps / if steps < LONG_ROUND { 32 } else { 64 },
+            };
+            let allowed = least.max((weights[place] * unit) as u64);
+            let outcome = budget.attempt(allowed, |allowance| member.turn(threads, allowance));
+            outcome.map(|finished| Some((place, finished?))).transpose()
+        };
+        let outcome = if threads > 1 && weights.len() >= threads && steps < TEAM_ROUND {
+            let entries = self.running.par_iter_mut().enumerate().with_max_len(1);
+            entries.find_map_any(|entry| turn(entry, 1))
+        } else {
+            let threads = if steps > FIRST_ROUND { threads } else { 1 };
+            self.running.iter_mut().enumerate().find_map(|entry| turn(entry, threads))
+        };
+        if let Some(Ok((place, value))) = outcome {
+            let Configuration { version, search, .. } = &mut self.running[place];
+            let (algebra, statistics) = (search.algebra().clone(), search.statistics());
+            return Ok(Some(Winner { version: version.clone(), algebra, value, statistics }));
+        }
+        let mut running = std::mem::take(&mut self.running);
+        running.sort_by(|a, b| self.weight(b, steps).total_cmp(&self.weight(a, steps)));
+        self.running = running;
+        outcome.transpose().map(|_| None)
+    }
+}
+
+impl<A: Algebra> Drop for Scheduler<'_, A> {
+    /// Freeing large caches takes long enough to delay an answer, so it is left to the pool.
+    fn drop(&mut self) {
+        for Configuration { search, .. } in self.running.drain(..) {
+            if search.statistics().steps > TEAM_ROUND {
+                rayon::spawn(move || drop(search));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use dashu::integer::UBig;
+
+    use super::*;
+    use crate::number::WeightedSums;
+    use crate::tests::grid;
+
+    fn scheduler(cache_bytes: usize, rounds: usize) -> Scheduler<'static, WeightedSums<UBig>> {
+        let given = Arc::new(Version::Given(Box::leak(Box::new(grid(24)))));
+        let mut scheduler = Scheduler::new(given, |_| WeightedSums::new([]), cache_bytes);
+        for _ in 0..rounds {
+            assert!(scheduler.round(40_000_000, 1, &Budget::unlimited()).unwrap().is_none());
+        }
+        scheduler
+    }
+
+    #[test]
+    fn the_caches_share_one_bound() {
+        let scheduler = scheduler(4 << 20, 8);
+        let held: usize = scheduler.running.iter().map(|c| c.search.cached_bytes()).sum();
+        assert!(scheduler.running.len() > 2);
+        assert!((1 << 20..=4 << 20).contains(&held), "{held}");
+    }
+
+    #[test]
+    fn one_search_runs_where_more_would_not_fit() {
+        assert_eq!(scheduler(1 << 19, 2).running.len(), 1);
+    }
+}
