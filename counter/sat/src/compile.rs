@@ -8,12 +8,12 @@ use worlds_base::{Budget, Meter, Stop};
 use crate::batches::{Batch, batches, solve_all};
 use crate::circuit::{Circuit, CircuitBuilder, Node};
 use crate::footprint::default_cache_bytes;
-use crate::long::{conjoin, narrowed, shortcut};
+use crate::long::{conjoin, narrowed, shortcut, with_isolated_sums};
 use crate::portfolio::{Version, Winner, run_portfolio};
 use crate::preprocess::Goal;
 use crate::search::{Algebra, Branch};
 use crate::simplify::simplified;
-use crate::tuning::{BATCHES_PER_WAVE, LONG_CLAUSE};
+use crate::tuning::{BATCHES_PER_WAVE, ISOLATED_TERMS, LONG_CLAUSE};
 use crate::{Lit, Problem, Var};
 
 /// A decision-DNNF equivalent to `problem`, or to its projection if it has one. It is the same on
@@ -61,6 +61,10 @@ pub(crate) fn compile_batches(
 }
 
 fn compile_whole(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Result<Circuit, Stop> {
+    let rest = |rest: &Problem| compile_whole(rest, cache_bytes, budget);
+    if let Some(circuit) = with_isolated_sums(problem, ISOLATED_TERMS, budget, rest)? {
+        return Ok(circuit);
+    }
     if problem.clauses().any(|clause| can_wait(problem, clause, LONG_CLAUSE)) {
         let attempt =
             |budget: &Budget| long_clauses_last(problem, LONG_CLAUSE, cache_bytes, budget);

@@ -7,7 +7,7 @@ use worlds_base::{Budget, Semiring, Stop};
 
 use crate::batches::{Batch, batches, solve_all};
 use crate::footprint::default_cache_bytes;
-use crate::long::{narrowed, shortcut};
+use crate::long::{narrowed, revealed, shortcut};
 use crate::number::WeightedSums;
 use crate::portfolio::{Version, Winner, run_portfolio};
 use crate::preprocess::Goal;
@@ -62,7 +62,8 @@ fn count_whole(
 ) -> Result<Count, Stop> {
     let by_portfolio =
         |problem: &Problem, budget: &Budget| by_portfolio(problem, threads, cache_bytes, budget);
-    if let Some(narrow) = narrowed(problem, LONG_CLAUSE)
+    if let Some(narrow) =
+        narrowed(revealed(problem, LONG_CLAUSE).as_ref().unwrap_or(problem), LONG_CLAUSE)
         && let Some(count) = shortcut(problem, budget, |budget| by_portfolio(&narrow, budget))?
     {
         return Ok(count);

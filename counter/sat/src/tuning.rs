@@ -89,6 +89,8 @@ pub const NARROWED_FAN_IN: usize = 8;
 /// The most literals, and the most children, of a gate that conjoining a clause builds again and
 /// again.
 pub const CONJOINED_FAN_IN: usize = 4;
+/// A longer inequality that shares no variable with another constraint is compiled as a BDD.
+pub const ISOLATED_TERMS: usize = 100;
 /// Fewer interchangeable variables are left to the cache, which counts them in quadratic time but
 /// needs no weights.
 pub const INTERCHANGEABLE: usize = 100;

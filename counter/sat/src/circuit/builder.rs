@@ -61,6 +61,12 @@ impl CircuitBuilder {
         self.close(true)
     }
 
+    /// `high` if `lit` is true, and otherwise `low`.
+    pub(crate) fn decision(&mut self, lit: Lit, high: Node, low: Node) -> Node {
+        let branches = [self.and(&[lit], &[high]), self.and(&[!lit], &[low])];
+        self.or(&branches)
+    }
+
     /// Makes a node of what was pushed since the last one, unless it would add nothing.
     fn close(&mut self, is_or: bool) -> Node {
         let Circuit { extents, is_or: kinds, literals, children, .. } = &mut self.0;

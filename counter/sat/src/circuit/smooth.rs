@@ -124,9 +124,7 @@ impl Smoother {
             return known;
         }
         let node = if length == 1 {
-            let var = self.order[start as usize];
-            let branches = [true, false].map(|value| self.builder.and(&[var.lit(value)], &[]));
-            self.builder.or(&branches)
+            self.builder.decision(self.order[start as usize].positive(), Node::TRUE, Node::TRUE)
         } else {
             let halves = [start, start + length / 2].map(|start| self.block(start, length / 2));
             self.builder.and(&[], &halves)

@@ -1,16 +1,16 @@
 //! Linear constraints as clauses. Every new variable is defined in both directions, so that each
 //! model extends in exactly one way and counts are kept.
 
-mod diagram;
+pub(crate) mod diagram;
 mod totalizer;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
 
 use crate::footprint::Footprint;
-use crate::gates::{Adder, ClauseAdder, ClauseSink, TRUE};
+use crate::gates::{Adder, ClauseAdder, ClauseSink, FALSE, TRUE};
 use crate::{Linear, Problem};
-use diagram::Level;
+use diagram::{Diagram, Level};
 
 use crate::tuning::PAIRWISE_LITERALS;
 
@@ -52,21 +52,24 @@ pub(crate) fn encode(
             terms.iter().array_combinations().for_each(|[a, b]| encoded.add_clause([a.1, b.1]));
             continue;
         }
-        let mut holds = None;
+        let mut diagram = None;
         if encoding == Encoding::Totalizer
             && let Some(levels) = totalizers.levels(terms, &mut encoded)
         {
-            holds = diagram::at_least(&levels, bound, &mut encoded, budget)?;
+            diagram = Diagram::new(&levels, bound, budget)?;
         }
-        if holds.is_none() && encoding != Encoding::Adder {
-            let level = |(&(coefficient, lit), skip)| Level { coefficient, lit, skip };
-            let levels = terms.iter().zip(1..).map(level).collect_vec();
-            holds = diagram::at_least(&levels, bound, &mut encoded, budget)?;
+        if diagram.is_none() && encoding != Encoding::Adder {
+            diagram = Diagram::new(&Level::each(terms), bound, budget)?;
         }
-        let holds = holds.unwrap_or_else(|| {
-            let terms = terms.iter().map(|&(coefficient, lit)| (coefficient.into(), lit));
-            ClauseAdder(&mut encoded).inequality(terms, bound.into())
-        });
+        let holds = match diagram {
+            Some(diagram) => {
+                diagram.fold([FALSE, TRUE], |l, high, low| encoded.monotone_ite(l, high, low))
+            }
+            None => {
+                let terms = terms.iter().map(|&(coefficient, lit)| (coefficient.into(), lit));
+                ClauseAdder(&mut encoded).inequality(terms, bound.into())
+            }
+        };
         encoded.define_and(linear.gate().unwrap_or(TRUE), &[holds]);
     }
     Ok(encoded)

@@ -27,10 +27,10 @@ pub(crate) fn conjoin(circuit: &Circuit, clause: &[Lit], budget: &Budget) -> Res
     }
     meter.flush()?;
     let mut builder = conditioned.builder;
-    let root = clause.iter().zip(links).rfold(Node::FALSE, |rest, (&lit, link)| {
-        let branches = [builder.and(&[lit], &[link]), builder.and(&[!lit], &[rest])];
-        builder.or(&branches)
-    });
+    let root = clause
+        .iter()
+        .zip(links)
+        .rfold(Node::FALSE, |rest, (&lit, link)| builder.decision(lit, link, rest));
     Ok(builder.finish(root))
 }
 

@@ -3,15 +3,20 @@
 //! A search walks such a constraint once for each of its literals. There are two ways round that:
 //! [`narrowed`] replaces it by a tree of short ones, and [`conjoin`] adds it to a circuit that was
 //! compiled without it. Either may make a problem harder, so a single count or compilation
-//! gives them only the time that the walks would have taken.
+//! gives them only the time that the walks would have taken. Two special shapes have their
+//! own cure: see [`revealed`] and [`with_isolated_sums`].
 
 mod conjoin;
+mod isolated;
 mod narrow;
+mod reveal;
 
 use worlds_base::{Budget, Stop};
 
 pub(crate) use self::conjoin::conjoin;
+pub(crate) use self::isolated::with_isolated_sums;
 pub(crate) use self::narrow::narrowed;
+pub(crate) use self::reveal::revealed;
 use crate::tuning::{STEPS_PER_SEARCHED_LITERAL, STEPS_PER_WALKED_LITERAL};
 use crate::{Lit, Problem};
 

@@ -11,9 +11,9 @@ use worlds_base::Budget;
 use super::instance::instances;
 use crate::circuit::Weights;
 use crate::compile::long_clauses_last;
-use crate::long::narrowed;
+use crate::long::{narrowed, revealed, with_isolated_sums};
 use crate::symmetry::break_symmetry;
-use crate::tests::seeds;
+use crate::tests::{Case, seeds};
 use crate::{Counter, Options, Problem, Var, compile, compile_extended, count};
 
 fn searched(problem: &Problem) -> UBig {
@@ -85,6 +85,64 @@ fn breaking_symmetry_keeps_the_count() {
 }
 
 #[test]
+fn revealing_terms_keeps_the_count() {
+    let (budget, mut grown) = (Budget::unlimited(), 0);
+    for seed in seeds(100) {
+        let mut case = Case::new(seed);
+        let (old, shown) = (case.problem.vars().collect_vec(), case.shown());
+        let mut clause = case.assumptions(&old);
+        for _ in 0..4 {
+            let term = case.problem.new_var().lit(case.random.random());
+            let over = if case.random.random_ratio(1, 5) { &old } else { &shown };
+            for part in case.assumptions(over) {
+                case.problem.add_clause([!term, part]);
+            }
+            case.problem.set_weight(term, RBig::from(7));
+            clause.push(term);
+        }
+        case.problem.add_clause(clause);
+        case.problem.set_projection(shown);
+        let Some(wider) = revealed(&case.problem, 3) else { continue };
+        let value = |problem| count(problem, &budget).unwrap().value;
+        assert_eq!(value(&wider), value(&case.problem), "seed {seed}");
+        grown += 1;
+    }
+    assert!(grown > 50, "{grown}");
+}
+
+#[test]
+fn a_long_dnf_costs_steps_in_proportion_to_its_length() {
+    const N: usize = 10_000;
+    let mut problem = Problem::new(3 * N);
+    let lit = |index: usize| Var::new(index).positive();
+    (0..2 * N).for_each(|part| problem.add_clause([!lit(2 * N + part / 2), lit(part)]));
+    problem.add_clause((2 * N..3 * N).map(lit));
+    problem.set_projection((0..2 * N).map(Var::new));
+    let counted = count(&problem, &Budget::unlimited().with_steps(100_000 * N as u64)).unwrap();
+    assert_eq!(counted.value, (UBig::from(4u8).pow(N) - UBig::from(3u8).pow(N)).into());
+}
+
+#[test]
+fn isolated_inequalities_compile_to_the_same_models() {
+    let (budget, mut isolated) = (Budget::unlimited(), 0);
+    for seed in seeds(60) {
+        let Case { mut problem, mut random, .. } = Case::new(seed);
+        let lits = [(); 8].map(|()| problem.new_var().lit(random.random()));
+        let terms = lits.map(|lit| (random.random_range(1..9), lit));
+        problem.add_linear(terms, random.random_range(2..25)).unwrap();
+        let rest = |rest: &Problem| compile(rest, &budget);
+        let Some(circuit) = with_isolated_sums(&problem, 2, &budget, rest).unwrap() else {
+            continue;
+        };
+        assert_eq!(circuit.check(&budget), Ok(None), "seed {seed}");
+        let expected = count(&problem, &budget).unwrap().value;
+        assert_eq!(circuit.count(&Weights::of(&problem), &budget), Ok(expected), "seed {seed}");
+        isolated += 1;
+    }
+    assert!(isolated > 20, "{isolated}");
+}
+
+#[test]
 fn one_cardinality_constraint_is_a_sum_of_binomials() {
     const N: usize = 4000;
     let mut problem = Problem::new(N + 1);
@@ -102,6 +160,7 @@ fn long_constraints_cost_steps_in_proportion_to_their_length() {
     some.add_clause(lits());
     few.add_at_most(lits(), 1);
     let circuits = [compile(&some, &budget()), compile_extended(&few, &budget())];
+    assert!(compile(&few, &budget()).unwrap().edges() < 10 * N);
     let counts = [RBig::from((UBig::ONE << N) - 1u8), RBig::from(N + 1)];
     for (problem, circuit, expected) in itertools::izip!([some, few], circuits, counts) {
         assert_eq!(count(&problem, &budget()).unwrap().value, expected);
