@@ -8,6 +8,7 @@ mod consistency;
 mod direct;
 mod driver;
 mod maxent;
+mod relational;
 mod zero_one;
 
 use std::fmt;
@@ -17,6 +18,7 @@ pub use consistency::Worlds;
 pub use direct::{Direct, Theorem};
 pub use driver::Driver;
 pub use maxent::{Maxent, MaxentCaveat, MaxentObstacle, PathTolerance};
+pub use relational::{Relational, RelationalObstacle, TypicalWorld};
 pub use zero_one::ZeroOne;
 
 /// Declares [`Remark`] with a variant for each of these enums.
@@ -49,6 +51,8 @@ remarks! {
     Driver,
     Maxent,
     MaxentObstacle,
+    Relational,
+    RelationalObstacle,
     String,
     Worlds,
     ZeroOne,

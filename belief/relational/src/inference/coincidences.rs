@@ -1,0 +1,122 @@
+//! Which names denote the same element.
+//!
+//! Each element is a factor of N, and each edge a factor of 1/N. So the worlds that count are those in
+//! which the graph of the named edges has the highest Euler characteristic. Without edges, that means
+//! that names differ unless they are said not to. With edges, two names may as well coincide if two of
+//! their edges then do: that is a fold (Stallings, 1983).
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use worlds_language::Pred;
+
+use crate::halt::{Attempt, Obstacle, ensure};
+use crate::logic::{Slots, partitions};
+use crate::model::{Model, Source};
+use crate::tuning::{MAX_COINCIDENCES, MAX_CYCLIC_ELEMENTS};
+
+/// For each term, the first term that denotes the same element.
+pub type Partition = Vec<usize>;
+
+/// What the facts state outright about some terms, which are numbered.
+pub struct Graph<'a> {
+    pub model: &'a Model,
+    /// The terms that are said to be equal.
+    pub finest: Partition,
+    /// The sets of terms that are said to differ.
+    pub distinct: Vec<Vec<usize>>,
+    /// The atoms that can only be true of an edge.
+    pub edges: Vec<(Pred, [usize; 2])>,
+}
+
+impl Graph<'_> {
+    /// The highest Euler characteristic, and the partitions that have it.
+    pub fn leading(&self) -> Attempt<(i64, Vec<Partition>)> {
+        let mut forest = UnionFind::new(self.finest.len());
+        let is_forest =
+            self.links(&self.finest).iter().all(|(_, ends)| forest.union(ends[0], ends[1]));
+        let all = if is_forest { self.folds()? } else { self.every_partition()? };
+        let orders = all.into_iter().map(|partition| {
+            (
+                partition.iter().unique().count() as i64 - self.links(&partition).len() as i64,
+                partition,
+            )
+        });
+        let (orders, best): (Vec<_>, Vec<_>) =
+            orders.max_set_by_key(|entry| entry.0).into_iter().unzip();
+        // Only a few elements have a loop, and the block model does not say how many.
+        let has_loop = |partition: &Partition| {
+            self.edges.iter().any(|(_, [a, b])| partition[*a] == partition[*b])
+        };
+        ensure(!best.iter().any(has_loop), Obstacle::Loop)?;
+        ensure(best.len() <= MAX_COINCIDENCES, Obstacle::Coincidences)?;
+        Ok((orders.first().copied().unwrap_or(0), best))
+    }
+
+    /// The different edges under a partition, each with its group.
+    fn links(&self, partition: &Partition) -> Vec<(usize, Slots)> {
+        let homes = self
+            .edges
+            .iter()
+            .map(|&(pred, ends)| self.model.source(pred, &ends.map(|term| partition[term])));
+        let links = homes.filter_map(|home| match home {
+            Source::Group { number, elements, .. } => Some((number, elements)),
+            _ => None,
+        });
+        links.unique().collect()
+    }
+
+    fn is_allowed(&self, partition: &Partition) -> bool {
+        self.distinct.iter().all(|terms| terms.iter().map(|&term| partition[term]).all_unique())
+    }
+
+    /// The partitions that folding leads to. In a forest, any other coincidence loses a factor of N.
+    fn folds(&self) -> Attempt<Vec<Partition>> {
+        let (mut found, mut next) = (IndexSet::from([self.finest.clone()]), 0);
+        let is_settled = self.distinct.iter().any(|terms| terms.len() == self.finest.len());
+        while let Some(partition) = found.get_index(next).filter(|_| !is_settled).cloned() {
+            let halves = self.links(&partition).into_iter().flat_map(|(group, ends)| {
+                [0, 1].map(|slot| {
+                    ((group, self.model.groups[group].end(slot), ends[slot]), ends[1 - slot])
+                })
+            });
+            for (_, others) in halves.into_group_map().into_iter().sorted() {
+                for [a, b] in others.into_iter().sorted().array_combinations() {
+                    let folded =
+                        partition.iter().map(|&first| if first == b { a } else { first }).collect();
+                    found.extend(self.is_allowed(&folded).then_some(folded));
+                    ensure(found.len() <= MAX_COINCIDENCES, Obstacle::Coincidences)?;
+                }
+            }
+            next += 1;
+        }
+        Ok(found.into_iter().collect())
+    }
+
+    /// Every way for the ends of the edges to coincide.
+    fn every_partition(&self) -> Attempt<Vec<Partition>> {
+        let ends = self
+            .edges
+            .iter()
+            .flat_map(|edge| edge.1)
+            .map(|term| self.finest[term])
+            .sorted()
+            .dedup()
+            .collect_vec();
+        if self
+            .distinct
+            .iter()
+            .any(|terms| ends.iter().all(|&end| terms.iter().any(|&term| self.finest[term] == end)))
+        {
+            return Ok(vec![self.finest.clone()]);
+        }
+        ensure(ends.len() <= MAX_CYCLIC_ELEMENTS, Obstacle::Coincidences)?;
+        let all = partitions(ends.len()).into_iter().map(|blocks| {
+            let first = |place: usize| {
+                ends[blocks.iter().position(|&block| block == blocks[place]).unwrap_or(place)]
+            };
+            self.finest.iter().map(|term| ends.binary_search(term).map_or(*term, first)).collect()
+        });
+        Ok(all.filter(|partition| self.is_allowed(partition)).collect())
+    }
+}

@@ -1,0 +1,15 @@
+//! From the peaks of the entropy to degrees of belief.
+//!
+//! Names are random elements of a typical world. So once the highest peak is known, a belief is a
+//! conditional probability in its block model.
+
+mod answer;
+mod candidates;
+mod coincidences;
+mod describe;
+mod evidence;
+mod extension;
+mod network;
+mod typical;
+
+pub use answer::findings;

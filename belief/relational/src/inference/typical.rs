@@ -1,0 +1,173 @@
+//! The worlds near one peak of the entropy, which are nearly all the worlds of its case.
+
+use itertools::Itertools;
+use worlds_language::{Formula, Tolerance};
+
+use crate::halt::{Attempt, Obstacle, ensure};
+use crate::model::{Entry, Model};
+use crate::optimum::{Peak, Reading, Search};
+use crate::tuning::{BORDERLINE, LEAST_LINKED_ENTROPY};
+
+/// A quantity in each [`Reading`].
+pub type Readings<T = f64> = [T; 3];
+
+/// Whether a typical large world has some kind of element or tuple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    /// It has none: each would cost a factor that is exponential in N.
+    Absent,
+    /// Their share tends to 0, but there may be a few.
+    Doubtful,
+    /// They have a positive share.
+    Firm,
+}
+
+/// A setting that a tuple of some cells can have.
+pub struct Possibility {
+    pub entry: Entry,
+    /// Its probability or, for an edge, N times that.
+    pub chance: Readings,
+    pub is_edge: bool,
+    pub presence: Presence,
+}
+
+/// A block model at one peak.
+#[derive(Clone, Copy)]
+pub struct Typical<'a> {
+    pub search: &'a Search,
+    pub peak: &'a Peak,
+}
+
+impl<'a> Typical<'a> {
+    pub fn model(self) -> &'a Model {
+        &self.search.model
+    }
+
+    /// The value of an unknown. The first unknowns are the shares of the cells.
+    pub fn unknown(self, number: usize) -> Readings {
+        Reading::ALL.map(|reading| self.peak[reading].unknowns[number])
+    }
+
+    pub fn presence(self, unknown: usize) -> Presence {
+        let ([coarse, sharp, _], model) = (self.unknown(unknown), self.model());
+        match sharp {
+            // In a sparse or a linked model, something may vanish for costing only a power of N.
+            0.0 if !model.is_sparse() && !model.is_linked() => Presence::Absent,
+            _ if sharp > coarse / 2.0 => Presence::Firm,
+            _ => Presence::Doubtful,
+        }
+    }
+
+    /// The cells whose share is not 0.
+    pub fn cells(self) -> impl Iterator<Item = usize> + Clone {
+        let shares = &self.peak[Reading::Sharp].unknowns[..self.model().cells.len()];
+        shares.iter().positions(|&share| share > 0.0)
+    }
+
+    /// The settings of a group for a tuple of these cells.
+    pub fn possibilities(
+        self,
+        group: usize,
+        cells: &[usize],
+    ) -> impl Iterator<Item = Possibility> + use<'a> {
+        let (kind, entries) = self.model().settings(group, cells);
+        entries.iter().map(move |&entry| {
+            let (outcome, unknown) = (&kind.outcomes[entry.outcome], kind.first + entry.outcome);
+            let chance = self.unknown(unknown).map(|chance| chance / f64::from(outcome.ways));
+            let presence =
+                if outcome.is_edge { Presence::Doubtful } else { self.presence(unknown) };
+            Possibility { entry, chance, is_edge: outcome.is_edge, presence }
+        })
+    }
+
+    /// Fails if the peak rests on something that the block model does not describe.
+    pub fn audit(self) -> Attempt<()> {
+        let (model, program) = (self.model(), self.search.program(Reading::Sharp));
+        ensure(
+            Reading::ALL.iter().all(|&reading| self.peak[reading].is_optimum),
+            Obstacle::NoOptimum,
+        )?;
+        let (firm, fading): (Vec<_>, Vec<_>) =
+            self.cells().partition(|&cell| self.presence(cell) == Presence::Firm);
+        // A few unnamed elements would keep the pinned names company.
+        ensure(model.form.pinned.is_empty() || fading.is_empty(), Obstacle::FiniteClass)?;
+        ensure(firm.iter().all(|&cell| self.has_examples(cell, &firm)), Obstacle::FiniteClass)?;
+
+        let values = self.search.values(self.peak, Reading::Sharp);
+        let entropies =
+            model.groups.iter().zip(&program.tuple_entropies).filter(|(group, _)| group.is_linked);
+        ensure(
+            entropies.into_iter().all(|(_, &node)| values[node] > LEAST_LINKED_ENTROPY),
+            Obstacle::NoEntropy,
+        )?;
+        for (constraint, &multiplier) in
+            program.constraints.iter().zip(&self.peak[Reading::Sharp].multipliers)
+        {
+            let Some(side) = &constraint.side else { continue };
+            if side.owners.is_some_and(|owners| values[owners] == 0.0) {
+                continue;
+            }
+            if values[side.class[0]] == 0.0 {
+                let is_named = |(formula, _, is_class): &(Formula, f64, bool)| {
+                    *is_class && *formula != Formula::Bool(false)
+                };
+                let has_members = values[side.class[1]] * program.size > BORDERLINE
+                    || side.named.iter().any(is_named);
+                ensure(!side.is_denied && !has_members, Obstacle::FiniteClass)?;
+            } else if side.owners.is_some() && (side.is_denied || side.tolerance.is_none()) {
+                // Rows that are on the threshold by chance fall on both sides of it.
+                let room = 1.0 - values[constraint.above] / values[constraint.below];
+                ensure(room > BORDERLINE || multiplier > BORDERLINE, Obstacle::Borderline)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether each row body of which a cell needs an example is true of a positive share of elements.
+    fn has_examples(self, cell: usize, firm: &[usize]) -> bool {
+        let model = self.model();
+        let mut missing = model.cells[cell].wanted;
+        let pairs = model.groups.iter().positions(|group| group.arity == 2);
+        for ((group, &other), slot) in pairs.cartesian_product(firm).cartesian_product([0, 1]) {
+            if missing == 0 {
+                break;
+            }
+            let cells = if slot == 0 { [cell, other] } else { [other, cell] };
+            let found = self.possibilities(group, &cells).filter(|p| p.presence == Presence::Firm);
+            found.for_each(|possibility| missing &= !possibility.entry.bodies[slot]);
+        }
+        missing == 0
+    }
+
+    /// What tells this peak from any other that is not its mirror image: the sorted shares, and how much
+    /// entropy each tolerance buys. There is none if a strict or exact comparison is tight, since that
+    /// leaves only a part of the worlds near the peak.
+    pub fn fingerprint(self) -> Option<Vec<f64>> {
+        let (program, values) =
+            (self.search.program(Reading::Sharp), self.search.values(self.peak, Reading::Sharp));
+        let mut gains = Vec::<(Tolerance, f64)>::new();
+        for (constraint, multiplier) in
+            program.constraints.iter().zip(&self.peak[Reading::Sharp].multipliers)
+        {
+            let Some(side) = &constraint.side else { continue };
+            match side.tolerance.filter(|_| !side.is_denied) {
+                Some(tolerance) => {
+                    gains.push((tolerance, program.weight * multiplier * values[side.class[0]]))
+                }
+                None if values[constraint.above]
+                    > (1.0 - BORDERLINE) * values[constraint.below] =>
+                {
+                    return None;
+                }
+                None => {}
+            }
+        }
+        let gains =
+            gains.into_iter().into_grouping_map().sum().into_iter().sorted_by_key(|gain| gain.0);
+        let gains = gains
+            .filter(|gain| gain.1 > BORDERLINE)
+            .flat_map(|(tolerance, gain)| [tolerance.0 as f64, gain.ln()]);
+        let shares = self.cells().map(|cell| self.unknown(cell)[1]).sorted_by(f64::total_cmp);
+        Some(shares.chain(gains).chain([self.model().form.pinned.len() as f64]).collect())
+    }
+}

@@ -1,0 +1,52 @@
+//! The limit of a relational knowledge base, by maximum entropy.
+//!
+//! A binary relation has N² atoms, so its entropy outweighs that of any property of the elements. Nearly
+//! all large worlds therefore maximise, in this order, the entropy of the dense relations, the number of
+//! edges of the sparse ones, and the entropy of the elements. With unary predicates alone, this is the
+//! theorem of Grove, Halpern and Koller (1994). For dense graphs it is the variational principle of
+//! Chatterjee and Varadhan (2011).
+//!
+//! | module | step |
+//! | --- | --- |
+//! | `logic` | removes functions and quantifiers, and splits the theory into cases |
+//! | `model` | describes the worlds of a case by a block model |
+//! | `optimum` | finds the peaks of its entropy |
+//! | `inference` | conditions the highest peak on the facts about names |
+//!
+//! ```
+//! use worlds_base::Budget;
+//! use worlds_language::Theory;
+//! use worlds_method::{Belief, Options, Outcome};
+//!
+//! let theory = Theory::from_text(
+//!     "||Spammer(x)||_x ~= 0.1
+//!      ||Mails(x, y) | Spammer(x)||_{x,y} ~= 0.9
+//!      ||Mails(x, y) | not Spammer(x)||_{x,y} ~= 0.1
+//!      Mails(Ann, Bob)
+//!      query Spammer(Ann)",
+//! )?;
+//! let findings = worlds_relational::find(&theory, &Options::default(), &Budget::unlimited())?;
+//! assert_eq!(findings[0].outcome, Outcome::Proved(Belief::exactly(0.5)));
+//! # Ok::<(), worlds_base::Error>(())
+//! ```
+
+mod halt;
+mod inference;
+mod logic;
+mod model;
+mod optimum;
+mod question;
+mod tuning;
+
+use worlds_base::{Budget, Error};
+use worlds_language::Theory;
+use worlds_method::{Finding, Options};
+
+use question::Question;
+
+/// The finding for each query of a theory that has one sort and no weights.
+pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Finding>, Error> {
+    let found =
+        Question::new(theory, options).and_then(|question| inference::findings(&question, budget));
+    Ok(found.unwrap_or_else(|halt| vec![Finding::declined(halt.into()); theory.queries.len()]))
+}

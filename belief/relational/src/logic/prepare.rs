@@ -1,0 +1,214 @@
+//! Rewritings that keep every belief: definitions are unfolded, and functions become relations.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use worlds_language::syntax::{
+    claims, constants, contains, is_connective, is_ground, rewrite_compared, substitute,
+};
+use worlds_language::{
+    Const, Formula, Fresh, Func, Pred, Quantity, Signature, Sort, Symbol, Term, Theory, Var,
+};
+
+use super::slots::{slot, slots_of};
+use crate::halt::{Attempt, Obstacle, ensure};
+use crate::tuning::MAX_UNFOLDED_ATOMS;
+
+/// One conjunct of the knowledge base.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub formula: Formula,
+    /// The statement that it came from. The axiom of a function comes from none.
+    pub statement: Option<usize>,
+    pub names: BTreeSet<Const>,
+    /// Whether it has a variable.
+    pub is_general: bool,
+}
+
+/// A theory in which functions are applied only to terms without variables.
+pub struct Prepared {
+    /// The theory that was given, with one more predicate for the graph of each function.
+    pub theory: Theory,
+    pub claims: Vec<Claim>,
+    pub queries: Vec<Formula>,
+}
+
+impl Prepared {
+    pub fn new(theory: &Theory) -> Attempt<Self> {
+        let statements = theory.statements.iter().enumerate();
+        let split = statements.flat_map(|(i, statement)| {
+            claims(statement.formula.clone()).into_iter().map(move |claim| (claim, Some(i)))
+        });
+        let mut stated = split.collect_vec();
+        let mut queries = theory.queries.iter().map(|query| query.formula.clone()).collect_vec();
+        let mut fresh = Fresh::beyond(stated.iter().map(|(claim, _)| claim).chain(&queries));
+        unfold_definitions(&mut stated, &mut queries, &mut fresh)?;
+
+        let mut prepared = Prepared { theory: theory.clone(), claims: Vec::new(), queries };
+        for function in &theory.vocabulary.functions {
+            ensure(function.arity == 1, Obstacle::WideFunction)?;
+            let graph = Signature::new(format!("{}-is", function.name), 2);
+            prepared.theory.vocabulary.predicates.push(graph);
+        }
+        for function in (0..theory.vocabulary.functions.len()).map(Func) {
+            let edge = Formula::Atom(prepared.graph(function), vec![slot(0), slot(1)]);
+            let unique = Formula::Counting(Quantity::Exactly(1), vec![Var::new(1)], Box::new(edge));
+            stated.push((Formula::Forall(vec![Var::new(0)], Box::new(unique)), None));
+        }
+        for (mut formula, statement) in stated {
+            prepared.flatten(&mut formula, &mut fresh);
+            let formula = with_universals_first(&formula, &mut fresh);
+            let names = constants(&formula.symbols()).collect();
+            let is_general = contains(&formula, is_binder);
+            prepared.claims.push(Claim { formula, statement, names, is_general });
+        }
+        let mut queries = std::mem::take(&mut prepared.queries);
+        queries.iter_mut().for_each(|query| prepared.flatten(query, &mut fresh));
+        Ok(Prepared { queries, ..prepared })
+    }
+
+    /// The relation that holds of `x` and `y` when `function(x) = y`.
+    pub fn graph(&self, function: Func) -> Pred {
+        let vocabulary = &self.theory.vocabulary;
+        Pred(vocabulary.predicates.len() - vocabulary.functions.len() + function.0)
+    }
+
+    /// Rewrites `P(f(x))` as `exists y (f-is(x, y) and P(y))`, and `f(x) = y` as `f-is(x, y)`.
+    fn flatten(&self, formula: &mut Formula, fresh: &mut Fresh) {
+        let is_open = |term: &Term| matches!(term, Term::Apply(..)) && !is_ground(term);
+        if let Formula::Equal(left, right) = formula {
+            let (applied, value) = if is_open(left) { (left, right) } else { (right, left) };
+            if let Term::Apply(function, arguments) = &*applied
+                && is_open(applied)
+            {
+                let terms = vec![arguments[0].clone(), value.clone()];
+                *formula = Formula::Atom(self.graph(*function), terms);
+            }
+        }
+        if let Formula::Atom(_, terms) = formula
+            && let Some(term) = terms.iter_mut().find(|term| is_open(term))
+        {
+            let value = fresh.var(Sort(0));
+            let equation = Formula::Equal(std::mem::replace(term, Term::Var(value)), term.clone());
+            *formula = Formula::Exists(
+                vec![value],
+                Box::new(Formula::And(vec![equation, formula.clone()])),
+            );
+        }
+        formula.children_mut(|child| self.flatten(child, fresh));
+    }
+}
+
+fn is_binder(formula: &Formula) -> bool {
+    matches!(
+        formula,
+        Formula::Forall(..) | Formula::Exists(..) | Formula::Counting(..) | Formula::Compare(_)
+    )
+}
+
+/// Replaces each predicate that a statement `forall x̄ (P(x̄) <-> φ)` defines by its definition, and
+/// drops that statement. Every world of the rest has exactly one value for `P`.
+fn unfold_definitions(
+    stated: &mut Vec<(Formula, Option<usize>)>,
+    queries: &mut [Formula],
+    fresh: &mut Fresh,
+) -> Attempt<()> {
+    while let Some((i, (defined, vars, body))) =
+        stated.iter().enumerate().find_map(|(i, (claim, _))| Some((i, definition(claim)?)))
+    {
+        stated.remove(i);
+        let (mut size, mut added) = (0, 0);
+        body.visit(&mut |_| size += 1);
+        for formula in stated.iter_mut().map(|(claim, _)| claim).chain(&mut *queries) {
+            formula.rewrite(&mut |inner| {
+                if let Formula::Atom(pred, terms) = inner
+                    && *pred == defined
+                    && added <= MAX_UNFOLDED_ATOMS
+                {
+                    let (vars, body) = renamed(&vars, &body, fresh);
+                    *inner = substitute(&body, &vars, terms);
+                    added += size;
+                }
+            });
+        }
+        ensure(added <= MAX_UNFOLDED_ATOMS, Obstacle::TooLarge)?;
+    }
+    Ok(())
+}
+
+/// The predicate that a claim defines, with its arguments and its meaning. A class that is defined
+/// without a quantifier costs nothing, and keeps its name for the explanations.
+fn definition(claim: &Formula) -> Option<(Pred, Vec<Var>, Formula)> {
+    let (mut bound, mut matrix) = (0, claim);
+    while let Formula::Forall(vars, body) = matrix {
+        (bound, matrix) = (bound + vars.len(), body);
+    }
+    let Formula::Iff(left, right) = matrix else { return None };
+    [(left, right), (right, left)].into_iter().find_map(|(head, body)| {
+        let Formula::Atom(pred, terms) = &**head else { return None };
+        let vars = slots_of(terms).into_iter().unique().map(Var::new).collect_vec();
+        let is_definition = vars.len() == terms.len()
+            && vars.len() == bound
+            && !body.symbols().contains(&Symbol::Pred(*pred));
+        (is_definition && (bound > 1 || contains(body, is_binder)))
+            .then(|| (*pred, vars, (**body).clone()))
+    })
+}
+
+/// Some free variables and a formula, with every variable replaced by a fresh one.
+fn renamed(free: &[Var], formula: &Formula, fresh: &mut Fresh) -> (Vec<Var>, Formula) {
+    let mut new = FxHashMap::default();
+    let mut rename = |var: &mut Var| *var = *new.entry(*var).or_insert_with(|| fresh.var(var.sort));
+    let (mut free, mut formula) = (free.to_vec(), formula.clone());
+    free.iter_mut().for_each(&mut rename);
+    formula.rewrite(&mut |inner| match inner {
+        Formula::Forall(vars, _) | Formula::Exists(vars, _) | Formula::Counting(_, vars, _) => {
+            vars.iter_mut().for_each(&mut rename);
+        }
+        _ => rewrite_compared(inner, |proportion| proportion.vars.iter_mut().for_each(&mut rename)),
+    });
+    formula.rewrite_terms(&mut |term| {
+        if let Term::Var(var) = term {
+            rename(var);
+        }
+    });
+    (free, formula)
+}
+
+/// A universal claim with its inner universal quantifiers moved to the front. One that only states a
+/// property of a single element stays, if moving it would need a third variable.
+fn with_universals_first(claim: &Formula, fresh: &mut Fresh) -> Formula {
+    fn pull(formula: &Formula, positive: bool, front: &mut Vec<Var>, fresh: &mut Fresh) -> Formula {
+        let mut pulled = formula.clone();
+        match (formula, positive) {
+            (Formula::Forall(vars, body), true) | (Formula::Exists(vars, body), false)
+                if front.len() + vars.len() <= 2
+                    || vars.len() > 1
+                    || formula.free_vars().len() > 1 =>
+            {
+                let new = vars.iter().map(|var| fresh.var(var.sort)).collect_vec();
+                front.extend(&new);
+                let body = substitute(body, vars, &new.into_iter().map(Term::Var).collect_vec());
+                pulled = pull(&body, positive, front, fresh);
+            }
+            (Formula::Iff(..), _) => {}
+            _ if is_connective(formula) => {
+                let positive = positive != matches!(formula, Formula::Not(_));
+                pulled.children_mut(|child| *child = pull(child, positive, front, fresh));
+            }
+            _ => {}
+        }
+        pulled
+    }
+    let is_universal = match claim {
+        Formula::Not(inner) => matches!(**inner, Formula::Exists(..)),
+        _ => matches!(claim, Formula::Forall(..)),
+    };
+    if !is_universal {
+        return claim.clone();
+    }
+    let mut front = Vec::new();
+    let matrix = pull(claim, true, &mut front, fresh);
+    Formula::Forall(front, Box::new(matrix))
+}

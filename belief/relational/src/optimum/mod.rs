@@ -1,0 +1,17 @@
+//! The shares and densities of highest entropy.
+//!
+//! The logarithm of the number of worlds, divided by N, is `N·S₂ + L·log N + S₁` for pairs, and has a
+//! further term for each higher arity. The terms must be maximised one after another. That is done by
+//! maximising their sum for a growing N, as one follows the central path of an interior-point method.
+
+mod concavity;
+mod entropy;
+mod newton;
+mod regime;
+mod search;
+mod statistics;
+mod tape;
+
+pub use concavity::is_concave;
+pub use regime::{Path, Reading};
+pub use search::{Peak, Search};

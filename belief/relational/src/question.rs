@@ -1,0 +1,68 @@
+//! What every step of the method needs to know of the theory.
+
+use std::collections::BTreeSet;
+
+use dashu::rational::RBig;
+use worlds_language::syntax::numbers;
+use worlds_language::{Formula, Pred, Symbol, Theory};
+use worlds_method::Options;
+
+use crate::halt::{Attempt, Obstacle, ensure};
+use crate::logic::{Meaning, NormalForm, Prepared};
+use crate::model::Group;
+use crate::tuning::FINEST_COST;
+
+/// A theory that has been prepared, with the options.
+pub struct Question<'a> {
+    pub prepared: Prepared,
+    pub options: &'a Options,
+    /// The highest arity whose entropy counts: at least 2.
+    pub arity: usize,
+    /// The predicates that occur in a claim with a variable.
+    constrained: BTreeSet<Pred>,
+    /// The least distance of a stated number from 0 or 1.
+    rarest: f64,
+}
+
+/// How far a number is from 0 or 1, whichever is nearer, unless it is one of them.
+fn rarity(number: &RBig) -> Option<f64> {
+    let distance = |number: &RBig| number.to_f64().value().abs();
+    Some(distance(number).min(distance(&(RBig::ONE - number))).min(distance(&(RBig::ONE + number))))
+        .filter(|&distance| distance > 0.0)
+}
+
+impl<'a> Question<'a> {
+    pub fn new(theory: &Theory, options: &'a Options) -> Attempt<Self> {
+        let prepared = Prepared::new(theory)?;
+        let (mut constrained, mut stated) = (BTreeSet::new(), Vec::new());
+        for claim in prepared.claims.iter().filter(|claim| claim.is_general) {
+            let predicates = claim.formula.symbols().into_iter();
+            constrained.extend(
+                predicates.filter_map(|s| if let Symbol::Pred(p) = s { Some(p) } else { None }),
+            );
+            claim.formula.visit(&mut |inner| stated.extend(numbers(inner).cloned()));
+        }
+        stated.extend(options.tau.iter().flatten().cloned());
+        let rarest = stated.iter().filter_map(rarity).fold(1.0, f64::min);
+        // Two densities that differ in their last digit cost about this much entropy per pair.
+        let cost =
+            |number: &RBig| Some(number.denominator().to_f64().value().powi(-2) / rarity(number)?);
+        let finest = stated.iter().filter_map(cost).fold(1.0, f64::min);
+        ensure(finest * rarest >= FINEST_COST, Obstacle::FineNumbers)?;
+        let arities =
+            constrained.iter().map(|pred| prepared.theory.vocabulary.predicates[pred.0].arity);
+        Ok(Question { arity: arities.fold(2, usize::max), prepared, options, constrained, rarest })
+    }
+
+    /// The size of the numbers in a comparison, by which its tolerance is scaled. The exceptions to a
+    /// default must be rare beside every other class.
+    pub fn scale(&self, comparison: &Formula) -> f64 {
+        numbers(comparison).filter_map(rarity).reduce(f64::min).unwrap_or(self.rarest).min(1.0)
+    }
+
+    /// Whether only facts and queries speak of a group. Its entropy is then the same in every case.
+    pub fn is_unconstrained(&self, form: &NormalForm, group: &Group) -> bool {
+        let is_free = |pred: Pred| matches!(&form.meanings[pred.0], Meaning::Atom(p, _) if !self.constrained.contains(p));
+        group.conditions.is_empty() && group.atoms.iter().all(|atom| is_free(atom.0))
+    }
+}

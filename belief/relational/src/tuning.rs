@@ -1,0 +1,92 @@
+//! The constants that the method is tuned by, each with its reason.
+
+// Limits on the size of a problem. Past them, the method declines.
+
+/// The most variables in one formula. It has an instance for each order and each partition of them.
+pub const MAX_SLOTS: usize = 5;
+/// The most formulas that unfolding one definition may add.
+pub const MAX_UNFOLDED_ATOMS: usize = 100_000;
+/// The most cases, each of which is a search of its own.
+pub const MAX_CASES: usize = 256;
+/// The most pinned names. They can coincide in many ways, and each multiplies the cases.
+pub const MAX_PINNED: usize = 4;
+/// The most cells. They are listed one by one.
+pub const MAX_CELLS: usize = 4096;
+/// The most atoms in a group. Its settings are listed one by one.
+pub const MAX_GROUP_ATOMS: usize = 12;
+/// The most tuples of views in one group.
+pub const MAX_VIEW_TUPLES: usize = 1 << 20;
+/// The most row bodies: a set of them is one machine word.
+pub const MAX_ROW_BODIES: usize = 64;
+/// The largest bound on a degree. A cell is listed for each way to divide it among the ports.
+pub const MAX_DEGREE: u64 = 200;
+/// The most unknowns. A Newton step is cubic in them.
+pub const MAX_UNKNOWNS: usize = 1500;
+/// The most ways for the names in a sparse graph to coincide that are weighed one by one.
+pub const MAX_COINCIDENCES: usize = 1000;
+/// The most elements on a cycle of edges for which every way to coincide is listed.
+pub const MAX_CYCLIC_ELEMENTS: usize = 9;
+
+// The way to the limit.
+
+/// The stages of the search. Each has the weight of the entropy of the highest order, the least
+/// tolerance, and the leak of a hard constraint. The last weight leaves seven digits of an `f64` for
+/// the entropy of the elements, and the last tolerance is too small to be seen at that weight.
+pub const STAGES: [[f64; 3]; 5] = [
+    [1e1, 1e-3, 1e-2],
+    [1e3, 1e-5, 1e-4],
+    [1e5, 1e-8, 1e-8],
+    [1e7, 1e-12, 1e-11],
+    [1e9, 1e-12, 1e-13],
+];
+/// The tolerance of the loose reading: large enough to break a tie at the last weight, and small
+/// enough to move nothing else by more than [`AGREEMENT`].
+pub const LOOSE_TOLERANCE: f64 = 1e-5;
+/// The number whose powers are the tolerances on a sampled path.
+pub const SAMPLED_TOLERANCE: f64 = 1e-5;
+/// The most tolerances that are each made the largest, and the smallest, on a sampled path.
+pub const MAX_SAMPLED_TOLERANCES: usize = 8;
+/// The least cost per element that the numbers of a knowledge base may be able to cause. The last
+/// stage would take a smaller one for a tie.
+pub const FINEST_COST: f64 = 1e-12;
+
+// Newton's method.
+
+/// The stiffness of the augmented Lagrangian. Each update of a multiplier gains about this factor.
+pub const PENALTY: f64 = 100.0;
+/// The most steps in one stage.
+pub const MAX_NEWTON_STEPS: usize = 200;
+/// An unknown below this has no say in the length of a step.
+pub const SMALL: f64 = 1e-9;
+/// An unknown below this is taken to be 0. Exceptions to several defaults at once stay above it.
+pub const NEGLIGIBLE: f64 = 1e-100;
+
+// The search for the highest peak.
+
+/// The starts for an entropy that may have several peaks.
+pub const STARTS: usize = 12;
+/// The starts for each number of hidden blocks above one.
+pub const BLOCK_STARTS: usize = 24;
+/// The most hidden blocks. If the entropy still rises there, the optimum is probably no block model.
+pub const MAX_BLOCKS: usize = 4;
+/// A peak is followed if its entropy of the highest order is within this of the best. The tolerances
+/// cannot make up for more.
+pub const RIVAL: f64 = 1e-3;
+/// Entropies per element that are closer than this are tied. It is far above the rounding error.
+pub const TIE: f64 = 1e-3;
+/// A linked relation with less entropy per tuple than this is sparse or rigid, and no block model.
+pub const LEAST_LINKED_ENTROPY: f64 = 1e-4;
+
+// Reading the answer.
+
+/// Beliefs that are closer than this in all the readings have reached their limit.
+pub const AGREEMENT: f64 = 2e-4;
+/// Beliefs that are closer than this are reported as one estimate, with this margin.
+pub const ESTIMATE_MARGIN: f64 = 4e-3;
+/// Beliefs on two paths that are further apart than this depend on the tolerances.
+pub const DEPENDENCE: f64 = 0.05;
+/// A proportion that is nearer than this to its threshold may fall on either side.
+pub const BORDERLINE: f64 = 1e-4;
+
+/// The steps that are charged for evaluating one small formula.
+pub const STEPS_PER_FORMULA: u64 = 40;
