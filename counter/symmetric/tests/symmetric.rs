@@ -9,9 +9,9 @@ use worlds_base::{Budget, Error, Source, Stop};
 use worlds_counter::encoding::Encoding;
 use worlds_counter::formats::{Reading, Syntax, read, write};
 use worlds_counter::{Solver, Var};
-use worlds_ground::{Grounding, grounding, true_atoms};
+use worlds_ground::{Grounding, grounding, true_atoms, with_named_elements};
 use worlds_language::{
-    Counts, Elements, Formula, Pred, Quantity, Theory, Tolerances, World, enumerate,
+    Counts, Elements, Formula, Model, Pred, Quantity, Theory, Tolerances, World, enumerate,
 };
 use worlds_symmetric::{Route, Share, count, find_world, sample, split};
 use worlds_testing::{Profile, example, seeds, table};
@@ -312,6 +312,7 @@ fn samples_are_uniform() {
         (theory("P(A) or f(B) = A\nquery Q"), 2),
         (theory(&format!("{VIEWERS}forall p exists f Likes(p, f)\nLikes(Ann, Alien)")), 3),
         (theory(&format!("{GROUPS}exists p blood(p) = A\nblood(Ann) != Rare\nRare != B")), 3),
+        (theory(&format!("{GROUPS}exists=1 p blood(p) = O\nblood(Ann) != Rare")), 3),
         (theory(&format!("{GROUPS}forall b exists<=2 p (blood(p) = b)\nquery Rare = O")), 3),
         (theory("sort S = {A, B, C}\ndeclare R(S, S)\nforall x exists! y R(x, y)\nnot R(C, C)"), 1),
     ] {
@@ -445,4 +446,50 @@ fn sorts_take_no_more_work_than_guards() {
         assert_eq!(native.0 * RBig::from(choices), encoded.0, "{sorted}");
         assert!(native.1 <= encoded.1, "{} steps against {}: {sorted}", native.1, encoded.1);
     }
+}
+
+#[test]
+fn a_weighted_file_is_grounded_and_sampled_with_its_names_in_place() {
+    let text = "\\forall X: (\\forall Y: (S(X) & F(X, Y) -> S(Y)))\nv = {ann, bob, cy}\n3 1 S\n1 2 F\nS(ann)";
+    let model = Model::parse(&Source::new("a.wfomcs", text)).unwrap();
+    let (budget, tau) = (Budget::unlimited(), Tolerances::default());
+    let theory = with_named_elements(&model, &budget).unwrap();
+    // With k smokers, k(3 - k) friendships are false and weigh 2, and the others weigh 1 + 2.
+    let weight = |k: u32| 3u64.pow(k) * 2u64.pow(k * (3 - k)) * 3u64.pow(9 - k * (3 - k));
+    let total = weight(1) + 2 * weight(2) + weight(3);
+    let problem = grounding(&theory, 3, &tau, None, &budget).unwrap().problem;
+    assert_eq!(worlds_counter::count(&problem, &budget).unwrap().value, total.into());
+    let worlds = draw(&theory, 3, 4000, 1);
+    let has_ann = |world| true_atoms(&theory.vocabulary, world).contains(&"S(ann)".to_owned());
+    assert!(worlds.iter().all(has_ann));
+    let all_smoke = worlds.iter().filter(|world| world.predicates[0] == [true; 3]).count();
+    assert!((all_smoke as f64 / 4000.0 - weight(3) as f64 / total as f64).abs() < 0.025);
+}
+
+/// Each world is drawn in proportion to its weight, as enumeration gives it.
+#[test]
+fn samples_of_random_weighted_theories_match_enumeration() {
+    let mut compared = 0;
+    for seed in seeds(60) {
+        let (text, mut theory) = Profile::random(seed, 2, 7.0).theory(seed);
+        if theory.vocabulary.predicates.is_empty() {
+            continue;
+        }
+        theory.weights.push((Pred(0), RBig::from(1 + seed % 3), RBig::from(3u8) / RBig::from(2u8)));
+        let (tau, budget) = (settings(&theory, &["1/4"]), Budget::unlimited());
+        let Counts { kb, queries } = enumerate(&theory, 2, &tau, &budget).unwrap().remove(0);
+        let Some(worlds) = sample(&theory, 2, &tau[0], 1000, seed, &budget).unwrap() else {
+            assert!(kb.is_zero(), "{text}");
+            continue;
+        };
+        for (query, weight) in theory.queries.iter().zip(queries) {
+            let expected = (weight / &kb).to_f64().value();
+            let seen =
+                worlds.iter().filter(|world| world.satisfies(&query.formula, &tau[0])).count();
+            let deviation = (1000.0 * expected * (1.0 - expected)).sqrt();
+            assert!((seen as f64 - 1000.0 * expected).abs() <= 5.0 * deviation, "{seen}: {text}");
+            compared += u64::from(deviation > 0.0);
+        }
+    }
+    assert!(compared > seeds(10).end, "{compared}");
 }

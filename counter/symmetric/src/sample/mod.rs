@@ -121,9 +121,7 @@ fn sample_part(
             budget.check()?;
             let permute = |class: &PositionClass| {
                 let mut permutation = (0..class.size).collect_vec();
-                if !class.is_rigid {
-                    permutation.shuffle(random);
-                }
+                permutation[..class.movable].shuffle(random);
                 permutation
             };
             let permutations = classes.classes.iter().map(permute).collect_vec();

@@ -6,7 +6,7 @@ use worlds_counter::Var;
 use worlds_ground::{Atoms, Subtheory};
 use worlds_language::Symbol;
 
-use super::positions::{PositionClass, PositionClasses};
+use super::positions::PositionClasses;
 
 /// An element as seen by one class of positions. The points of each class are consecutive.
 pub(crate) type Point = u32;
@@ -25,7 +25,7 @@ pub(crate) struct PointInfo {
     pub element: u32,
     pub class: u32,
     class_size: u32,
-    /// Whether its class holds a listed member.
+    /// Whether listed members fix most of its class.
     pub is_rigid: bool,
 }
 
@@ -42,15 +42,14 @@ impl Group {
         let positions = PositionClasses::infer(subtheory);
         let classes = &positions.classes;
         // The elements of a class that move are those below all its pins.
-        let mut movable = classes.iter().map(|c| if c.is_rigid { 0 } else { c.size }).collect_vec();
+        let mut movable = classes.iter().map(|class| class.size).collect_vec();
         for (&name, &element) in &subtheory.pins {
             let class = positions.of(Symbol::Const(name), 0);
             movable[class] = movable[class].min(element);
         }
         let (mut points, mut swaps, mut first_points) = (Vec::new(), Vec::new(), Vec::new());
-        for (class, (&PositionClass { size, is_rigid }, movable)) in
-            (0..).zip(classes.iter().zip(movable))
-        {
+        for ((class, of), movable) in (0..).zip(classes).zip(movable) {
+            let (size, is_rigid) = (of.size, 2 * of.movable < of.size);
             first_points.push(points.len());
             let class_size = size as u32;
             points.extend((0..class_size).map(|element| PointInfo {

@@ -2,8 +2,8 @@
 //!
 //! With constants A and B, either both name the last element, which stands for N choices, or they
 //! name the last two, which stands for N(N - 1). In general, a constant that differs from k pinned
-//! elements takes the next one from the end, and stands for N - k choices. Where listed members tell
-//! the elements apart, a constant has a case for each element.
+//! elements takes the next one from the end, and stands for N - k choices. The elements from the first
+//! listed member onwards count as pinned from the start.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -78,7 +78,7 @@ fn equated(formula: &Formula) -> Option<[Const; 2]> {
 #[derive(Clone)]
 struct Pattern {
     pins: Pins,
-    /// How many elements of each class are pinned. All those of a rigid class count as pinned.
+    /// How many elements of each class are taken, counting from the end.
     used: BTreeMap<usize, usize>,
     multiplicity: UBig,
 }
@@ -102,9 +102,8 @@ pub(crate) fn cases<'a>(subtheory: &Subtheory<'a>) -> Vec<Case<'a>> {
     let mut patterns = vec![Pattern { pins, used: BTreeMap::new(), multiplicity: UBig::ONE }];
     for (name, _) in order {
         let class = classes.of(Symbol::Const(name), 0);
-        let PositionClass { size: n, is_rigid } = classes.classes[class];
-        let at_first = if is_rigid { n } else { 0 };
-        let used = |pattern: &Pattern| pattern.used.get(&class).copied().unwrap_or(at_first);
+        let PositionClass { size: n, movable } = classes.classes[class];
+        let used = |pattern: &Pattern| pattern.used.get(&class).copied().unwrap_or(n - movable);
         let allowed = |p: &Pattern| equalities.allowed(name, &p.pins, n, n.min(used(p) + 1));
         let choices = patterns.iter().map(allowed).collect_vec();
         if choices.iter().map(Vec::len).sum::<usize>() > MOST_PATTERNS {

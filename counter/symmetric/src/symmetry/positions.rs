@@ -11,8 +11,8 @@ use worlds_ground::{Subtheory, position_sorts};
 use worlds_language::{Formula, Symbol, Term};
 
 /// Two positions are in one class if a variable, a term or an equation links them. Applying any
-/// permutation of their sort to the positions of one class keeps the truth of every formula, unless
-/// the class holds a listed member.
+/// permutation of their sort to the positions of one class keeps the truth of every formula, as long
+/// as it fixes the listed members.
 pub(crate) struct PositionClasses {
     pub classes: Vec<PositionClass>,
     positions: BTreeMap<(Symbol, usize), usize>,
@@ -22,8 +22,8 @@ pub(crate) struct PositionClasses {
 pub(crate) struct PositionClass {
     /// The size of its sort.
     pub size: usize,
-    /// Whether a listed member occurs in it. Its elements are then never permuted.
-    pub is_rigid: bool,
+    /// How many elements may be permuted: those before the first listed member that occurs in it.
+    pub movable: usize,
 }
 
 impl PositionClasses {
@@ -36,13 +36,13 @@ impl PositionClasses {
         for (&(symbol, position), node) in &mut positions {
             *node = *numbers.entry(linked.find_mut(*node)).or_insert_with(|| {
                 let sort = position_sorts(vocabulary, symbol).nth(position).expect("it is filled");
-                classes.push(PositionClass {
-                    size: vocabulary.size(sort, subtheory.n),
-                    is_rigid: false,
-                });
+                let size = vocabulary.size(sort, subtheory.n);
+                classes.push(PositionClass { size, movable: size });
                 classes.len() - 1
             });
-            classes[*node].is_rigid |= vocabulary[symbol].member.is_some();
+            if let Some(element) = vocabulary[symbol].member {
+                classes[*node].movable = classes[*node].movable.min(element);
+            }
         }
         PositionClasses { classes, positions }
     }
