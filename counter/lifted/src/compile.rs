@@ -3,6 +3,7 @@
 use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_base::Budget;
+use worlds_language::Sort;
 
 use crate::cells::build::{Domain, Techniques, build};
 use crate::cells::poly::Poly;
@@ -37,7 +38,8 @@ pub fn compile(
     strategy: Strategy,
     budget: &Budget,
 ) -> Result<Compiled, Fault> {
-    let planner = Planner::new(Logic::new(budget), strategy.ranking);
+    let mut planner = Planner::new(Logic::new(budget), strategy.ranking);
+    planner.program.domain = theory.domain.clone();
     let mut compiler = Compiler { theory, strategy, planner, techniques: Techniques::default() };
     for query in [&Vec::new()].into_iter().chain(&theory.queries) {
         compiler.planner.logic.bdd.effort.renew(theory.knowledge.len());
@@ -89,18 +91,55 @@ impl Compiler<'_> {
     /// The sum over the equality patterns of `names`, multiplied by `times`.
     fn branch(&mut self, names: &Names, times: &IBig) -> Result<NodeId, Fault> {
         let Compiler { theory, strategy, ref mut planner, ref mut techniques } = *self;
-        techniques.images |= names.images > 0;
-        let images = std::iter::repeat_n(Predicate::plain(1), names.images);
+        techniques.images |= !names.images.is_empty();
+        let images = names.images.iter().map(|&sort| Predicate::plain(vec![sort]));
         planner.logic.predicates = theory.predicates.iter().cloned().chain(images).collect();
-        let functions = theory.free_functions.iter().copied().map(Poly::tuples).collect_vec();
+        let sizes = &theory.sizes.iter().copied().map(Poly::size).collect_vec();
+        let tuples = |sorts: &[Sort]| Poly::product(sorts.iter().map(|sort| &sizes[sort.0]));
+        let functions = theory
+            .free_functions
+            .iter()
+            .map(|f| (sizes[f.result.0].clone(), tuples(&f.arguments)))
+            .collect_vec();
+        let less = |counts: &[usize]| {
+            sizes
+                .iter()
+                .zip(counts)
+                .map(|(size, &count)| size - &Poly::from(count as i128))
+                .collect_vec()
+        };
         let mut patterns = Vec::new();
         for pattern in &names.patterns {
-            let named = pattern.taken_from.len();
-            let tabulated = names.loose.iter().filter(|_| strategy.tabulates_names && named == 0);
-            let tabulated = &tabulated.map(|evidence| evidence.names).collect_vec();
-            let whole = scott_normal_form(&mut planner.logic, names, pattern, tabulated.len())?;
+            // For each sort, the elements that pinned constants name, and those in blocks as well.
+            let mut named = vec![0; sizes.len()];
+            pattern.elements.iter().for_each(|element| named[element.sort.0] += 1);
+            let mut placed = named.clone();
+            pattern.left.iter().for_each(|&(sort, members)| placed[sort.0] += members);
+            if theory
+                .sizes
+                .iter()
+                .zip(&placed)
+                .any(|(size, &placed)| size.is_some_and(|size| size < placed))
+            {
+                continue;
+            }
+            let loose = names.loose.iter().filter(|evidence| {
+                strategy.tabulates_names
+                    && named[evidence.sort.0] == 0
+                    && theory.members[evidence.sort.0] == 0
+            });
+            let table =
+                loose.map(|evidence| evidence.sort).dedup_with_count().max().map(|most| most.1);
+            let whole = scott_normal_form(&mut planner.logic, theory, names, pattern, table)?;
             planner.program.comparisons = planner.logic.comparisons.iter().cloned().collect();
-            let domain = Domain { order: &theory.order, named, blocks: &pattern.left, tabulated };
+
+            let count = |count: usize| Poly::from(count as i128);
+            let blocks =
+                &pattern.left.iter().map(|block| count(block.1)).chain(less(&placed)).collect_vec();
+            let tabulated = names.loose.iter().filter(|evidence| Some(evidence.sort) == table);
+            let tabulated = &tabulated.map(|evidence| count(evidence.names)).collect_vec();
+            let domain =
+                Domain { order: &theory.order, sizes, unnamed: &less(&named), blocks, tabulated };
             let mut terms = Vec::new();
             for case in cases(&mut planner.logic, whole, strategy.branching)? {
                 let (systems, tabulation) =
@@ -110,9 +149,12 @@ impl Compiler<'_> {
             let sum = planner.program.node(Node::Cases(terms));
             let choices = pattern.choices.iter().map(|&ways| IBig::from(ways));
             let choices = choices.chain(names.orders.iter().chain([times]).cloned()).collect_vec();
-            // A name table places its constants itself.
-            let placed =
-                if tabulated.is_empty() { named + pattern.left.iter().sum::<usize>() } else { 0 };
+            // A name table places its constants itself, and the place of a listed member is no choice.
+            let sorts = (0..sizes.len()).filter(|&sort| Some(Sort(sort)) != table);
+            let placed = sorts.map(|sort| {
+                let members = count(theory.members[sort]);
+                (&sizes[sort] - &members, &count(placed[sort]) - &members)
+            });
             patterns.push(planner.placed(sum, placed, &choices, &functions));
         }
         planner.logic.spend(0)?;

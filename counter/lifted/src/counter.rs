@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::{Budget, Diagnostic, Error, Wide};
+use worlds_base::{Budget, Diagnostic, Error, Stoppable, Wide};
 use worlds_language::{Counts, Theory, Tolerances};
 
 use crate::cells::build::Techniques;
@@ -35,6 +35,7 @@ pub struct LiftedCounter {
 
 /// A strategy that is compiled when it is first wanted.
 struct Alternative {
+    theory: Arc<Relational>,
     strategy: Strategy,
     compiled: OnceLock<Option<Box<Compiled>>>,
     /// The most steps that were not enough to compile it.
@@ -42,14 +43,19 @@ struct Alternative {
 }
 
 impl Alternative {
-    fn new(strategy: Strategy) -> Self {
-        Alternative { strategy, compiled: OnceLock::new(), too_few: AtomicU64::new(0) }
+    fn new(theory: &Arc<Relational>, strategy: Strategy) -> Self {
+        Alternative {
+            theory: theory.clone(),
+            strategy,
+            compiled: OnceLock::new(),
+            too_few: AtomicU64::new(0),
+        }
     }
 
     /// Its program, if compiling takes at most `steps`, whether or not it was compiled before.
-    fn within(&self, theory: &Relational, steps: u64, budget: &Budget) -> Option<&Compiled> {
+    fn within(&self, steps: u64, budget: &Budget) -> Option<&Compiled> {
         if self.compiled.get().is_none() && self.too_few.load(Relaxed) < steps {
-            let work = |budget: &Budget| compile(theory, self.strategy, budget);
+            let work = |budget: &Budget| compile(&self.theory, self.strategy, budget);
             match budget.without_steps().attempt(steps, work) {
                 Ok(None) => _ = self.too_few.fetch_max(steps, Relaxed),
                 Err(Fault { reason: Reason::Stopped(_), .. }) => {}
@@ -74,25 +80,38 @@ impl LiftedCounter {
 
     /// As [`LiftedCounter::new`], but it fails with [`Reason::Stopped`] if `budget` runs out.
     pub fn within(theory: &Theory, budget: &Budget) -> Result<Self, Obstacle> {
-        let blame = |fault| Obstacle::new(fault, theory);
-        let relational = Relational::new(theory).map_err(blame)?;
-        let strategies = strategies(!relational.order.is_empty());
-        let (mut first, mut result) = (0, compile(&relational, strategies[0], budget));
-        let fallbacks = if relational.knowledge.len() > LONG_THEORY { 1 } else { FALLBACKS };
-        for (index, &strategy) in strategies[..fallbacks].iter().enumerate().skip(1) {
-            if result.as_ref().is_err_and(|fault| fault.reason.is_about_size()) {
-                let other = compile(&relational, strategy, budget);
-                if matches!(other, Ok(_) | Err(Fault { reason: Reason::Stopped(_), .. })) {
-                    (first, result) = (index, other);
+        let (variants, refusals): (Vec<_>, Vec<_>) =
+            Relational::variants(theory).into_iter().map_ok(Arc::new).partition_result();
+        let Some(main) = variants.first() else { return Err(refusals[0].clone()) };
+        let strategies = strategies(!main.order.is_empty());
+        let usual = variants.iter().map(|variant| Alternative::new(variant, strategies[0]));
+        let others = strategies[1..].iter().map(|&strategy| Alternative::new(main, strategy));
+        let mut others = usual.chain(others).collect_vec();
+        // Another variant may succeed whatever the obstacle, and another strategy if it is one of size.
+        let fallbacks = if main.knowledge.len() > LONG_THEORY { 0 } else { FALLBACKS };
+        let mut first_obstacle: Option<Obstacle> = None;
+        for index in 0..variants.len() + fallbacks {
+            if index >= variants.len()
+                && first_obstacle.as_ref().is_some_and(|first| !first.reason.is_about_size())
+            {
+                break;
+            }
+            let Alternative { theory: variant, strategy, .. } = others.remove(0);
+            match compile(&variant, strategy, budget) {
+                Ok(usual) => {
+                    let typical =
+                        Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into()));
+                    return Ok(LiftedCounter { theory: variant, typical, usual, others });
+                }
+                Err(fault) if fault.stop().is_some() => {
+                    return Err(Obstacle::new(fault, &variant.spans));
+                }
+                Err(fault) => {
+                    _ = first_obstacle.get_or_insert(Obstacle::new(fault, &variant.spans))
                 }
             }
         }
-        Ok(LiftedCounter {
-            usual: result.map_err(blame)?,
-            theory: Arc::new(relational),
-            typical: Tolerances::uniform(theory, &RBig::from_parts(1.into(), 20u8.into())),
-            others: strategies[first + 1..].iter().copied().map(Alternative::new).collect(),
-        })
+        Err(first_obstacle.expect("something was compiled"))
     }
 
     /// A counter for each other way to nest the sums, held to that way. They give the same counts,
@@ -100,9 +119,9 @@ impl LiftedCounter {
     pub fn alternatives(&self) -> impl Iterator<Item = Self> {
         let mut seen = vec![&self.usual];
         self.others.iter().filter_map(move |other| {
-            let compiled = other.within(&self.theory, u64::MAX, &Budget::unlimited());
+            let compiled = other.within(u64::MAX, &Budget::unlimited());
             seen.push(compiled.filter(|new| new.is_unlike(&seen))?);
-            let (theory, typical) = (self.theory.clone(), self.typical.clone());
+            let (theory, typical) = (other.theory.clone(), self.typical.clone());
             Some(LiftedCounter { theory, typical, usual: compiled?.clone(), others: Vec::new() })
         })
     }
@@ -150,7 +169,7 @@ impl LiftedCounter {
             }
             // Half is kept back, in case this strategy is the one that is slow to compile.
             let steps = (left / 2.0).max(compiling);
-            let Some(compiled) = other.within(&self.theory, steps as u64, budget) else {
+            let Some(compiled) = other.within(steps as u64, budget) else {
                 spent += steps.min(20.0 * compiling);
                 continue;
             };
@@ -186,7 +205,8 @@ impl LiftedCounter {
 
     /// The power of N that the number of terms grows as, if it can be told.
     pub fn degree(&self, budget: &Budget) -> Option<u32> {
-        let (n, typical) = (200 + 4 * self.theory.constants, std::slice::from_ref(&self.typical));
+        let (n, typical) =
+            (200 + 4 * self.theory.constants.len(), std::slice::from_ref(&self.typical));
         let (program, cost) = self.choose::<Exact>(n, typical, SEARCH_STEPS[1], budget);
         let later = program.cost(4 * n, &self.typical, f64::INFINITY);
         let degree = ((later.terms + 1.0) / (cost.terms + 1.0)).log2() / 2.0;

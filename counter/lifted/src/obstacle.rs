@@ -3,7 +3,6 @@
 use std::fmt;
 
 use worlds_base::{Diagnostic, Error, Span, Stop, Stoppable};
-use worlds_language::Theory;
 
 /// What stands in the way of lifted counting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +22,8 @@ pub enum Reason {
     ManyStates,
     /// Variables, atoms or sums would be nested too deeply.
     TooDeep,
+    /// The sorts of a symbol or of a quantifier have too many tuples.
+    ManyTuples,
     /// Compiling has used up the work that it is allowed.
     WorkLimit,
     /// The budget ran out while the theory was being compiled, so it may yet be liftable.
@@ -39,6 +40,7 @@ impl fmt::Display for Reason {
             Reason::OrderedNames => "it relates a constant to another, or to pairs of elements, in an ordered domain",
             Reason::ManyStates => "its counting quantifiers can be partly satisfied in too many ways",
 Reason::TooDeep => "it ties too many variables or statistics together",
+Reason::ManyTuples => "its sorts have more than 2^56 tuples",
 Reason::WorkLimit => "it has too many cases or classes of elements",
             Reason::Stopped(stop) => return stop.fmt(f),
         })
@@ -55,7 +57,10 @@ pub(crate) struct Fault {
 impl Reason {
     /// Whether the theory is too large for one way of compiling it, so that another might succeed.
     pub(crate) fn is_about_size(self) -> bool {
-        matches!(self, Reason::ManyStates | Reason::TooDeep | Reason::WorkLimit)
+        matches!(
+            self,
+            Reason::ManyStates | Reason::TooDeep | Reason::ManyTuples | Reason::WorkLimit
+        )
     }
 
     pub(crate) fn at(self, origin: usize) -> Fault {
@@ -91,11 +96,9 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    pub(crate) fn new(fault: Fault, theory: &Theory) -> Self {
-        let statement = fault
-            .origin
-            .and_then(|origin| theory.statements.iter().chain(&theory.queries).nth(origin));
-        Obstacle { reason: fault.reason, span: statement.map(|statement| statement.span.clone()) }
+    /// `spans` are those of the statements that the fault's origin may be.
+    pub(crate) fn new(fault: Fault, spans: &[Span]) -> Self {
+        Obstacle { reason: fault.reason, span: fault.origin.and_then(|i| spans.get(i).cloned()) }
     }
 }
 

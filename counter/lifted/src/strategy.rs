@@ -19,8 +19,8 @@ pub struct Strategy {
     pub ranking: Ranking,
 }
 
-/// How many strategies, from the first, differ enough to succeed where another is too large.
-pub const FALLBACKS: usize = 3;
+/// How many strategies after the first differ enough from it to succeed where it is too large.
+pub const FALLBACKS: usize = 2;
 
 /// The strategies in the order in which they are tried: the usual one, variations that each suit
 /// some kind of theory, and then arbitrary orders of the sums.

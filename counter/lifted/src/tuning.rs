@@ -16,6 +16,10 @@ pub const SEARCH_STEPS: [f64; 2] = [3e9, 2e8];
 
 /// The most variables in one tuple. Each way for them to coincide is a formula of its own.
 pub const MAX_SLOTS: usize = 16;
+/// The most tuples over sorts of fixed size. Polynomials hold them in their coefficients.
+pub const MAX_TUPLES: f64 = (1u64 << 56) as f64;
+/// A listed sort with up to so many members is also tried with each member written out.
+pub const MAX_EXPANDED: usize = 64;
 /// The most atoms on a path of a decision diagram, since its operations recurse once for each.
 pub const MAX_HEIGHT: u16 = 4000;
 /// The most equality patterns of the pinned constants. Each is compiled separately.

@@ -10,25 +10,27 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
+use worlds_language::Sort;
 
 use super::conditions::{defer, require_nullary};
 use super::generating::GeneratingFunction;
 use super::groups::{Group, coupled, group, reorder, tuple_groups};
-use super::items::{Item, Role, formulas, hard_formulas};
+use super::items::{Item, Role, formulas};
 use super::local::{Locals, add_weights};
 use super::name_table::{NameTable, tabulate};
-use super::one_types::Cells;
+use super::one_types::{Block, Cells};
 use super::order::{OrderPredicates, order_atoms};
 use super::pair_tables::{tables, tuples};
 use super::poly::Poly;
 use super::recursion::Recursion;
 use super::states::{Counter, Interaction, recursion};
-use super::symbol::{Kind, N, Symbol};
+use super::symbol::{Kind, Symbol};
 use super::system::System;
 use crate::collections::connected;
 use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::cases::Case;
-use crate::normal_form::logic::{Condition, Definition, Logic, Object, Relation};
+use crate::normal_form::logic::{Condition, Definition, Logic, Object, OpenFormula, Relation};
+use crate::normal_form::slots::Slots;
 use crate::{Fault, Reason};
 
 /// Which techniques of the lifted engine a count uses.
@@ -62,12 +64,13 @@ pub struct Options {
 /// The elements that a case is about.
 pub struct Domain<'a> {
     pub order: &'a OrderPredicates,
-    /// The number of elements that pinned constants name.
-    pub named: usize,
-    /// The size of each block of elements that have the same evidence, apart from the last block.
-    pub blocks: &'a [usize],
-    /// The size of each group of constants that goes into a name table.
-    pub tabulated: &'a [usize],
+    /// For each sort, its size, and the number of its elements that no pinned constant names.
+    pub sizes: &'a [Poly],
+    pub unnamed: &'a [Poly],
+    /// The size of each block of elements that have the same evidence.
+    pub blocks: &'a [Poly],
+    /// The size of each group of constants that goes into a name table. They have one sort.
+    pub tabulated: &'a [Poly],
 }
 
 /// A table of weights by the first values of some counts, to which the classes of a system then add.
@@ -94,8 +97,8 @@ pub fn build(
     options: Options,
     used: &mut Techniques,
 ) -> Result<(Vec<System>, Option<Tabulation>), Fault> {
-    let unnamed = &Poly::symbol(N) - &Poly::from(domain.named as i128);
-    let (cells, mut system) = (&mut Cells::new(logic, unnamed, options.divide), System::default());
+    let (cells, mut system) =
+        (&mut Cells::new(logic, domain.unnamed, options.divide), System::default());
     let mut items = case.hard.iter().map(|&hard| Item::new(hard, Role::Hard)).collect_vec();
     let decided = case.decided.iter().map(|(definition, _)| tally(cells, definition, &mut items));
     let decided = decided.collect_vec();
@@ -109,7 +112,7 @@ pub fn build(
     let mut groups = tuple_groups(cells.logic, &items)?;
     for index in coupled(cells.logic, domain.order, &groups) {
         let definition = &case.unary[&index];
-        let is_wide = definition.formulas().any(|open| open.slots > 2);
+        let is_wide = definition.formulas().any(|open| open.slots.len() > 2);
         if definition.is_existential() && (options.skolemise || is_wide) {
             locals.remove(&index);
             items.retain(|item| item.definition() != Some(index));
@@ -122,24 +125,34 @@ pub fn build(
     }
     let coupled = coupled(cells.logic, domain.order, &groups);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
-    cells.is_tabulated = recurses || !domain.tabulated.is_empty();
+    let sizes = domain.blocks.iter().chain(domain.tabulated).cloned();
+    let mut blocks =
+        sizes.zip(case.facts.iter().map(|&facts| Item::new(facts, Role::Hard))).collect_vec();
+    let loose = blocks.split_off(domain.blocks.len());
     let is_coupled = |item: &Item| item.definition().is_some_and(|index| coupled.contains(&index));
+    let tied = groups.iter().filter(|group| group.items.iter().any(is_coupled));
+    cells.tabulated.extend(tied.flat_map(|group| group.slots.sorts()));
+    cells.tabulated.extend(domain.order.first().map(|_| Sort(0)));
     let (in_recursion, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
-        let is_hard = group.slots == 2 && group.items.iter().all(Item::is_hard);
-        let is_ordered = group.mentions_order(cells.logic, domain.order);
-        recurses && (is_hard || is_ordered || group.items.iter().any(is_coupled))
+        let is_inside = group.slots.sorts().all(|sort| cells.tabulated.contains(&sort));
+        let is_hard = group.slots.len() == 2 && group.items.iter().all(Item::is_hard);
+        is_inside && is_hard
+            || group.mentions_order(cells.logic, domain.order)
+            || group.items.iter().any(is_coupled)
     });
+    cells.tabulated.extend(loose.first().map(|(_, facts)| facts.sort()));
     let pairs = both_orders(cells.logic, in_recursion)?;
     used.pair_tables |= groups.iter().any(|group| group.definitions().next().is_none());
     used.local_counts |= locals.len() > coupled.len();
     used.domain_recursion |= recurses;
     used.name_table |= !domain.tabulated.is_empty();
 
-    add_free_atoms(cells, &mut system, &items, &case, domain.order);
-    let singles = items.iter().filter(|item| item.slots == 1);
+    add_free_atoms(cells, &mut system, &items, &case, domain);
+    let singles = items.iter().filter(|item| item.slots.len() == 1);
     let (own, singles): (Vec<Item>, Vec<Item>) = singles.partition(|item| is_coupled(item));
-    let seen = items.iter().filter(|item| item.slots > 1).chain(&own).map(|item| item.formula);
-    let mut seen = cells.logic.atoms_of(seen.chain(case.facts.iter().copied()));
+    let seen =
+        items.iter().filter(|item| item.slots.len() > 1).chain(&own).map(|item| item.formula);
+    let mut seen = cells.logic.atoms_of(seen.chain(case.facts.iter().map(|facts| facts.formula)));
     seen.retain(|&atom| cells.logic.level(atom) == 1);
     cells.core.extend(seen.into_iter().map(|atom| cells.logic.canonical(atom)));
     cells.core.extend(coupled.iter().map(|&index| cells.logic.unary_atom(index)));
@@ -147,37 +160,30 @@ pub fn build(
     add_groups(cells, &mut system, groups, singles, &locals)?;
     cells.drop_unread(&system);
 
-    let sizes = domain.blocks.iter().map(|&size| Poly::from(size as i128));
-    let others = &cells.unnamed - &Poly::from(domain.blocks.iter().sum::<usize>() as i128);
-    let blocks = sizes.chain([others]).zip(case.facts.iter().copied());
-    let blocks = blocks.filter(|block| !block.0.is_zero()).collect_vec();
-    let tabulation = match (domain.tabulated, recurses) {
-        ([], false) => {
-            blocks
-                .iter()
-                .try_for_each(|(size, facts)| cells.add_block(&mut system, size, *facts))?;
-            None
-        }
+    let is_tabulated = |block: &mut Block| cells.tabulated.contains(&block.1.sort());
+    let mut tabulated = blocks.extract_if(.., is_tabulated).collect_vec();
+    for block in blocks.iter().filter(|block| !block.0.is_zero()) {
+        cells.add_block(&mut system, block)?;
+    }
+    let tabulation = match (&loose[..], recurses) {
+        ([], false) => None,
         ([], true) => {
+            tabulated.retain(|block| !block.0.is_zero());
             let origin = coupled.first().map_or(0, |&index| cells.logic.origins[index]);
             let counters = &as_counters(cells.logic, counters)?;
             let interaction =
                 Interaction { pairs: &pairs, own: &own, counters, order: domain.order };
             let found =
-                recursion(cells, &mut system, &interaction, &blocks, options.sum_over_states);
+                recursion(cells, &mut system, &interaction, &tabulated, options.sum_over_states);
             Some(Tabulation::Recursion(found.map_err(|reason| reason.at(origin))?))
         }
-        (loose, false) => Some(Tabulation::NameTable(tabulate(
-            cells,
-            &mut system,
-            domain.blocks,
-            loose,
-            &case.facts,
-        )?)),
+        (loose, false) => {
+            Some(Tabulation::NameTable(tabulate(cells, &mut system, &tabulated, loose)?))
+        }
         (_, true) => return Err(Reason::ManyNames.into()),
     };
 
-    items.retain(|item| item.slots == 0);
+    items.retain(|item| item.slots.len() == 0);
     for group in group(cells.logic, items, |_, atom| !cells.deferred.contains_key(&atom)) {
         if group.items.iter().any(|item| cells.mentions_deferred(item.formula)) {
             add_tables(cells, &mut system, &group)?;
@@ -228,10 +234,11 @@ fn skolemise(logic: &mut Logic, index: usize, definition: &Definition) -> Vec<It
     let bdd = &mut logic.bdd;
     let unconstrained = bdd.ite(skolem, Bdd::FALSE, defined);
     let denial = definition.denial(bdd).into_iter();
-    let mut items = denial
-        .map(|none| Item::hard(none.slots, bdd.or(unconstrained, none.formula)))
-        .collect_vec();
-    items.push(Item::hard(1, bdd.ite(skolem, defined, Bdd::TRUE)));
+    let unless =
+        |none: OpenFormula| OpenFormula { formula: bdd.or(unconstrained, none.formula), ..none };
+    let mut items = denial.map(unless).map(|open| Item::new(open, Role::Hard)).collect_vec();
+    items
+        .extend(definition.owner.map(|sort| Item::hard(sort, bdd.ite(skolem, defined, Bdd::TRUE))));
     items
 }
 
@@ -241,7 +248,7 @@ fn both_orders(logic: &mut Logic, groups: Vec<Group>) -> Result<Vec<Item>, Fault
     for group in groups {
         let is_negative = |item: &Item| matches!(item.role, Role::Local { times: ..0, .. });
         if let Some(index) = group.definitions().next()
-            && (group.slots > 2 || group.items.iter().any(is_negative))
+            && (group.slots.len() > 2 || group.items.iter().any(is_negative))
         {
             return Err(Reason::CoupledCounts.at(logic.origins[index]));
         }
@@ -255,13 +262,15 @@ fn both_orders(logic: &mut Logic, groups: Vec<Group>) -> Result<Vec<Item>, Fault
 
 /// Domain recursion can follow a counting quantifier, but not a proportion.
 fn as_counters(logic: &mut Logic, coupled: Locals) -> Result<Vec<Counter>, Fault> {
-    let counter =
-        |(index, (condition, counts)): (usize, (_, std::ops::Range<usize>))| match condition {
-            Condition::Quantity(quantity) => {
-                Ok(Counter { atom: logic.unary_atom(index), quantity, count: counts.start })
-            }
-            _ => Err(Reason::CoupledCounts.at(logic.origins[index])),
-        };
+    let counter = |(index, (condition, counts)): (usize, (_, std::ops::Range<usize>))| match (
+        condition,
+        logic.definitions[index].owner,
+    ) {
+        (Condition::Quantity(quantity), Some(sort)) => {
+            Ok(Counter { atom: logic.unary_atom(index), sort, quantity, count: counts.start })
+        }
+        _ => Err(Reason::CoupledCounts.at(logic.origins[index])),
+    };
     coupled.into_iter().map(counter).collect()
 }
 
@@ -271,20 +280,23 @@ fn add_free_atoms(
     system: &mut System,
     items: &[Item],
     case: &Case,
-    order: &OrderPredicates,
+    domain: &Domain,
 ) {
     let logic = &mut *cells.logic;
-    let mut atoms = logic.atoms_of(formulas(items).chain(case.facts.iter().copied()));
+    let mut atoms =
+        logic.atoms_of(formulas(items).chain(case.facts.iter().map(|facts| facts.formula)));
     atoms.extend(case.fixed.keys());
-    atoms.extend(order_atoms(logic, order, 0, false).into_iter().map(|(atom, _)| atom));
+    atoms.extend(order_atoms(logic, domain.order, 0, false).into_iter().map(|(atom, _)| atom));
     let mut used = BTreeMap::<usize, Poly>::new();
     for atom in BTreeSet::from_iter(atoms.into_iter().map(|atom| logic.canonical(atom))) {
         if let Relation::Given(pred) = logic.relation(atom) {
-            *used.entry(pred).or_default() += &cells.unnamed.falling(logic.level(atom));
+            let sorts = logic.sorts(atom).sorted().dedup_with_count();
+            let tuples = sorts.map(|(slots, sort)| domain.unnamed[sort.0].falling(slots));
+            *used.entry(pred).or_default() += &Poly::product(tuples);
         }
     }
     for (index, predicate) in logic.predicates.iter().enumerate() {
-        let all = Poly::tuples(predicate.arity);
+        let all = Poly::product(predicate.sorts.iter().map(|sort| &domain.sizes[sort.0]));
         let free = &all - &used.remove(&index).unwrap_or_default();
         system.add(GeneratingFunction::constant(predicate.weights.iter().sum()), &free);
         system.powers.raise(&IBig::from(predicate.denominator.clone()), &all.scaled(-1, 1));
@@ -313,15 +325,16 @@ fn add_groups(
     // The atoms of one element that have no place yet. Those left at the end join the core.
     let mut outside = cells.logic.atoms_of(formulas(&singles));
     for &atom in &outside {
-        let is_unary = |pred: usize| cells.logic.predicates[pred].arity == 1;
+        let is_unary = |pred: usize| cells.logic.predicates[pred].sorts.len() == 1;
         if matches!(cells.logic.relation(atom), Relation::Given(pred) if is_unary(pred)) {
             cells.core.insert(atom);
         }
     }
     outside.extend(locals.keys().map(|&index| cells.logic.unary_atom(index)));
     outside.retain(|atom| !cells.core.contains(atom) && !cells.deferred.contains_key(atom));
-    if cells.is_tabulated || !tuples.is_empty() || !outside.is_empty() {
-        let hard = hard_formulas(&singles).filter(|&f| !cells.mentions_deferred(f)).collect();
+    if !cells.tabulated.is_empty() || !tuples.is_empty() || !outside.is_empty() {
+        let is_plain = |item: &Item| item.is_hard() && !cells.mentions_deferred(item.formula);
+        let hard = singles.iter().copied().filter(is_plain).collect();
         cells.assume(hard);
     }
     let by_private = |cells: &mut Cells, items| {
@@ -349,8 +362,12 @@ fn add_groups(
     }
     // A definition whose counts nothing adds to still has a value.
     let role = |definition| Role::Local { definition, count: 0, owner: 0, times: 0 };
-    let empty = |&index: &usize| Item { slots: 1, formula: Bdd::FALSE, role: role(index) };
-    local.extend(by_private(cells, locals.keys().map(empty).collect()));
+    let empty = locals.keys().map(|&index| {
+        let slots = Slots::from_iter(cells.logic.definitions[index].owner);
+        Item { slots, formula: Bdd::FALSE, role: role(index) }
+    });
+    let empty = empty.collect();
+    local.extend(by_private(cells, empty));
     for cluster in connected(local, |group| group.definitions().collect_vec()) {
         others.extend(add_weights(cells, system, locals, &cluster)?);
     }
@@ -358,7 +375,8 @@ fn add_groups(
         outside.retain(|atom| !group.private.contains(atom));
         let is_weight = |item: &Item| matches!(item.role, Role::Tally { symbol, .. } if symbol.kind() == Kind::Weight);
         let is_apart = |item: &Item| {
-            cells.is_tabulated && is_weight(item) || cells.mentions_deferred(item.formula)
+            is_weight(item) && cells.tabulated.contains(&item.sort())
+                || cells.mentions_deferred(item.formula)
         };
         if group.private.is_empty() && !group.items.iter().any(is_apart) {
             cells.items.extend(group.items);

@@ -12,10 +12,11 @@ use crate::Reason;
 use crate::collections::connected;
 use crate::normal_form::bdd::AtomId;
 use crate::normal_form::logic::{Logic, Relation};
+use crate::normal_form::slots::Slots;
 
 #[derive(Clone)]
 pub struct Group {
-    pub slots: u8,
+    pub slots: Slots,
     pub items: Vec<Item>,
     /// The atoms that belong to this group alone. The others are its context.
     pub private: BTreeSet<AtomId>,
@@ -67,6 +68,8 @@ pub fn group(
 /// An item as it reads when each slot `i` of its tuple moves to `order[i]`.
 pub fn reorder(logic: &mut Logic, mut item: Item, order: &[u8]) -> Item {
     item.formula = logic.rename(item.formula, order);
+    let moved = order.iter().zip(item.slots.sorts()).sorted();
+    item.slots = moved.map(|(_, sort)| sort).collect();
     if let Role::Local { owner, .. } = &mut item.role {
         *owner = order[usize::from(*owner)];
     }
@@ -77,9 +80,11 @@ pub fn reorder(logic: &mut Logic, mut item: Item, order: &[u8]) -> Item {
 /// tuple it keeps one, in which slot 0 owns the local counts if there is such an order.
 pub fn tuple_groups(logic: &mut Logic, items: &[Item]) -> Result<Vec<Group>, Reason> {
     let mut kept = Vec::new();
-    for slots in items.iter().map(|item| item.slots).filter(|&slots| slots > 1).sorted().dedup() {
+    for slots in
+        items.iter().map(|item| item.slots.len()).filter(|&slots| slots > 1).sorted().dedup()
+    {
         let mut all_orders = Vec::new();
-        for &item in items.iter().filter(|item| item.slots == slots) {
+        for &item in items.iter().filter(|item| item.slots.len() == slots) {
             if logic.bdd.support(item.formula).iter().all(|&atom| logic.level(atom) < 2) {
                 kept.extend(group(logic, vec![item], |_, _| false));
                 continue;

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
+use worlds_language::Sort;
 
 use super::generating::{Effect, GeneratingFunction};
 use super::symbol::Symbol;
 use crate::Reason;
 use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::logic::{Logic, OpenFormula};
+use crate::normal_form::slots::Slots;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
@@ -25,7 +27,7 @@ pub enum Role {
 /// A formula about each tuple of different unnamed elements, and what it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Item {
-    pub slots: u8,
+    pub slots: Slots,
     pub formula: Bdd,
     pub role: Role,
 }
@@ -35,13 +37,19 @@ impl Item {
         Item { slots, formula, role }
     }
 
-    pub fn hard(slots: u8, formula: Bdd) -> Item {
-        Item { slots, formula, role: Role::Hard }
+    /// Requires `formula` of each element of a sort.
+    pub fn hard(sort: Sort, formula: Bdd) -> Item {
+        Item { slots: Slots::one(sort), formula, role: Role::Hard }
     }
 
-    /// Counts the elements that satisfy `formula`.
-    pub fn tally(formula: Bdd, symbol: Symbol) -> Item {
-        Item { slots: 1, formula, role: Role::Tally { symbol, times: 1 } }
+    /// Counts the elements of a sort that satisfy `formula`.
+    pub fn tally(sort: Sort, formula: Bdd, symbol: Symbol) -> Item {
+        Item { slots: Slots::one(sort), formula, role: Role::Tally { symbol, times: 1 } }
+    }
+
+    /// The sort of slot 0.
+    pub fn sort(&self) -> Sort {
+        self.slots.sort(0)
     }
 
     pub fn is_hard(&self) -> bool {

@@ -38,6 +38,8 @@ pub fn add_weights(
         context.extend(group.context(cells.logic));
         all_tables.extend(tables(cells, group)?.into_iter().map(|table| (group, table)));
     }
+    let sort = groups[0].slots.sort(0);
+    let context = cells.logic.of_sort(&context, sort);
     let literals = context.iter().map(|&atom| cells.logic.bdd.literal(atom, true)).collect();
     let possible = cells.implied_about(&context);
     let mut weights = BTreeMap::new();
@@ -65,7 +67,7 @@ pub fn add_weights(
     let apply = |(alternatives, guard)| {
         let symbol = Symbol::new(Kind::Weight, system.weights.len());
         system.weights.insert(symbol, alternatives);
-        Item::tally(cells.logic.bdd.simplify(guard, possible), symbol)
+        Item::tally(sort, cells.logic.bdd.simplify(guard, possible), symbol)
     };
     Ok(weights.into_iter().map(apply).collect())
 }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::generating::Effect;
 use super::items::{Item, Role, weigh};
-use super::one_types::Cells;
+use super::one_types::{Block, Cells};
 use super::poly::Poly;
 use super::symbol::Symbol;
 use super::system::{Constraint, Factor, System};
@@ -34,37 +34,39 @@ pub struct NameTable {
 type Ways = BTreeMap<Vec<Bdd>, IBig>;
 type Weights = FxHashMap<SmallVec<[i32; 8]>, IBig>;
 
-/// Tabulates the elements that have names, and adds the others to `system`. `distinct` and `loose`
-/// are the sizes of the groups of constants that differ, and of those that may coincide. `facts`
-/// holds the evidence of the first, then that of all other elements, then that of the second.
+/// Tabulates the elements of one sort that have names, and adds its other elements to `system`.
+/// `blocks` are those of the sort: its `distinct` constants, and then all its other elements. The
+/// constants in `loose` may coincide with any element.
 pub fn tabulate(
     cells: &mut Cells,
     system: &mut System,
-    distinct: &[usize],
-    loose: &[usize],
-    facts: &[Bdd],
+    blocks: &[Block],
+    loose: &[Block],
 ) -> Result<NameTable, Reason> {
-    if distinct.iter().chain(loose).sum::<usize>() > MAX_NAMES {
+    let ((_, others), distinct) = blocks.split_last().expect("every sort has a block");
+    let each =
+        |(size, facts): &Block| vec![facts.formula; size.as_constant().unwrap_or(0) as usize];
+    let [distinct, loose] = [distinct, loose].map(|all| all.iter().flat_map(each).collect_vec());
+    if distinct.len() + loose.len() > MAX_NAMES {
         return Err(Reason::ManyNames);
     }
-    let each = |sizes: &[usize], facts: &[Bdd]| {
-        sizes.iter().zip(facts).flat_map(|(&size, &facts)| vec![facts; size]).collect_vec()
-    };
-    let others = facts[distinct.len()];
-    let mut ways = Ways::from([(each(distinct, facts).into_iter().sorted().collect(), IBig::ONE)]);
-    for facts in each(loose, &facts[distinct.len() + 1..]) {
-        ways = place(cells, ways, facts, others)?;
+    let mut ways = Ways::from([(distinct.into_iter().sorted().collect(), IBig::ONE)]);
+    for facts in loose {
+        ways = place(cells, ways, facts, *others)?;
     }
-    let tallied = cells.items.iter().filter_map(|item| match item.role {
-        Role::Tally { symbol, .. } => Some(symbol),
-        _ => None,
-    });
+    let sort = others.sort();
+    let tallied =
+        cells.items.iter().filter(|item| item.sort() == sort).filter_map(|item| match item.role {
+            Role::Tally { symbol, .. } => Some(symbol),
+            _ => None,
+        });
     let mut counts = tallied.sorted().dedup().collect_vec();
     counts.insert(0, cells.new_count());
     let mut members = BTreeMap::new();
     for &facts in ways.keys().flatten().unique() {
-        let own = [Item::hard(1, facts), Item::tally(Bdd::TRUE, counts[0])];
-        let outcomes = weigh(cells.logic, &[&cells.items[..], &own].concat(), &cells.core)?;
+        let (mut items, core) = cells.about(Item::hard(sort, facts));
+        items.push(Item::tally(sort, Bdd::TRUE, counts[0]));
+        let outcomes = weigh(cells.logic, &items, &core)?;
         let amounts = |effect: Effect| counts.iter().map(|&count| effect.on(count)).collect();
         members.insert(facts, outcomes.0.into_iter().map(|(e, w)| (amounts(e), w)).collect());
     }
@@ -72,22 +74,22 @@ pub fn tabulate(
     let total = expand(cells.logic, &ways, &members, counts.len())?.into_iter();
     let tallies = total.map(|(amounts, weight)| (amounts.to_vec(), weight)).sorted().collect();
 
-    let named = Poly::symbol(counts[0]);
-    system.constraints.push(Constraint::non_positive(&named - &cells.unnamed));
-    cells.add_block(system, &(&cells.unnamed - &named), others)?;
-    system.factors.push((Factor::Injections, vec![cells.unnamed.clone(), named]));
+    let (all, named) = (&cells.unnamed[sort.0], Poly::symbol(counts[0]));
+    system.constraints.push(Constraint::non_positive(&named - all));
+    cells.add_block(system, &(all - &named, *others))?;
+    system.factors.push((Factor::Injections, vec![all.clone(), named]));
     Ok(NameTable { counts, tallies })
 }
 
 /// Gives one more name to a new element, which satisfies `others`, or to one that has a name already.
-fn place(cells: &mut Cells, ways: Ways, facts: Bdd, others: Bdd) -> Result<Ways, Reason> {
+fn place(cells: &mut Cells, ways: Ways, facts: Bdd, others: Item) -> Result<Ways, Reason> {
     let mut next = Ways::new();
     for (known, ways) in ways {
         let old = known.iter().copied().dedup_with_count();
         for (alike, old) in old.map(|(alike, old)| (alike, Some(old))).chain([(1, None)]) {
             cells.logic.spend(2)?;
-            let both = cells.logic.bdd.and(old.unwrap_or(others), facts);
-            if cells.logic.bdd.and(both, cells.possible) != Bdd::FALSE {
+            let both = cells.logic.bdd.and(old.unwrap_or(others.formula), facts);
+            if cells.logic.bdd.and(both, cells.possible[others.sort().0]) != Bdd::FALSE {
                 let mut known = known.clone();
                 if let Some(old) = old {
                     known.remove(known.partition_point(|&other| other < old));

@@ -2,14 +2,15 @@
 //!
 //! A cell gives a value to each *core* atom of an element: those that formulas about other elements
 //! can see. The classical sum has a variable for the size of every cell. Here a union of cells gets
-//! a count only when the size of some class of tuples needs it.
+//! a count only when the size of some class of tuples needs it. Each sort has cells of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use worlds_language::Sort;
 
 use super::divide::{Divider, Ranks};
-use super::items::{Item, Role};
+use super::items::{Item, Role, formulas};
 use super::poly::Poly;
 use super::symbol::{Kind, Symbol};
 use super::system::System;
@@ -18,19 +19,22 @@ use crate::collections::connected;
 use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::logic::Logic;
 
+/// A number of interchangeable elements of one sort, and the evidence about each.
+pub type Block = (Poly, Item);
+
 pub struct Cells<'a> {
     pub logic: &'a mut Logic,
-    /// The number of elements that no pinned constant names.
-    pub unnamed: Poly,
+    /// For each sort, the number of elements that no pinned constant names.
+    pub unnamed: &'a [Poly],
     pub core: BTreeSet<AtomId>,
     /// The formulas about the core atoms.
     pub items: Vec<Item>,
-    /// What every cell that can occur satisfies.
-    pub possible: Bdd,
+    /// For each sort, what every cell that can occur satisfies.
+    pub possible: Vec<Bdd>,
     /// The value, 0 or 1, of each nullary definition that is left to the sums.
     pub deferred: BTreeMap<AtomId, Poly>,
-    /// Whether a domain recursion or a name table keeps the counts of elements.
-    pub is_tabulated: bool,
+    /// The sorts whose counts a domain recursion or a name table keeps.
+    pub tabulated: BTreeSet<Sort>,
     /// The hard formulas about one element, in components that share no atom.
     hard: Vec<Bdd>,
     /// The count of the elements that satisfy each formula, which implies `possible`.
@@ -41,10 +45,10 @@ pub struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     /// With `divide`, elements are [divided](super::divide) even where their cells are few.
-    pub fn new(logic: &'a mut Logic, unnamed: Poly, divide: bool) -> Self {
+    pub fn new(logic: &'a mut Logic, unnamed: &'a [Poly], divide: bool) -> Self {
         let ranks = Ranks { is_eager: divide, ..Ranks::default() };
         let (core, items, deferred, hard, counted, counts) = Default::default();
-        let (possible, is_tabulated) = (Bdd::TRUE, false);
+        let (possible, tabulated) = (vec![Bdd::TRUE; unnamed.len()], BTreeSet::new());
         Cells {
             logic,
             unnamed,
@@ -52,7 +56,7 @@ impl<'a> Cells<'a> {
             items,
             possible,
             deferred,
-            is_tabulated,
+            tabulated,
             hard,
             counted,
             counts,
@@ -72,14 +76,21 @@ impl<'a> Cells<'a> {
 
     /// Records the hard formulas about one element. Pair tables skip the cells that break them, so
     /// the core is made to rule those cells out.
-    pub fn assume(&mut self, hard: Vec<Bdd>) {
-        let bdd = &mut self.logic.bdd;
-        let components = connected(hard, |&formula| bdd.support(formula).to_vec());
-        self.hard = components.into_iter().map(|component| bdd.all(component)).collect();
-        let implied = self.hard.iter().map(|&f| bdd.project(f, |atom| self.core.contains(&atom)));
-        let implied = implied.collect_vec();
-        self.items.extend(implied.iter().map(|&formula| Item::hard(1, formula)));
-        self.possible = bdd.all(implied);
+    pub fn assume(&mut self, hard: Vec<Item>) {
+        let (bdd, start) = (&mut self.logic.bdd, self.items.len());
+        for component in connected(hard, |item| bdd.support(item.formula).to_vec()) {
+            let formula = bdd.all(formulas(&component));
+            let implied = bdd.project(formula, |atom| self.core.contains(&atom));
+            self.hard.push(formula);
+            self.items.push(Item::hard(component[0].sort(), implied));
+        }
+        for (sort, implied) in &self.items[start..]
+            .iter()
+            .sorted_by_key(|item| item.sort())
+            .chunk_by(|item| item.sort())
+        {
+            self.possible[sort.0] = bdd.all(implied.map(|item| item.formula));
+        }
     }
 
     /// What the hard formulas imply about these atoms of the element in slot 0.
@@ -93,30 +104,31 @@ impl<'a> Cells<'a> {
         bdd.all(implied)
     }
 
-    /// The number of unnamed elements that satisfy a formula about the core atoms of slot 0.
-    pub fn satisfying(&mut self, formula: Bdd) -> Poly {
-        let bdd = &mut self.logic.bdd;
+    /// The number of unnamed elements of a sort that satisfy a formula about the core atoms of slot
+    /// 0.
+    pub fn satisfying(&mut self, sort: Sort, formula: Bdd) -> Poly {
+        let (bdd, possible, all) =
+            (&mut self.logic.bdd, self.possible[sort.0], &self.unnamed[sort.0]);
         let negation = bdd.not(formula);
-        let [inside, outside] = [formula, negation].map(|side| bdd.and(side, self.possible));
+        let [inside, outside] = [formula, negation].map(|side| bdd.and(side, possible));
         if inside == Bdd::FALSE {
             return Poly::default();
         }
         if outside == Bdd::FALSE {
-            return self.unnamed.clone();
+            return all.clone();
         }
         if let Some(&symbol) = self.counted.get(&outside) {
-            return &self.unnamed - &Poly::symbol(symbol);
+            return all - &Poly::symbol(symbol);
         }
         if !self.counted.contains_key(&inside) {
             // A recursion can only cut a count off from above, and constraints mostly keep true
             // atoms few. So it counts the side that excludes the cell in which all atoms are false.
-            if self.is_tabulated && bdd.fix(formula, |_| Some(false)) == Bdd::TRUE {
-                let others = self.satisfying(negation);
-                return &self.unnamed - &others;
+            if self.tabulated.contains(&sort) && bdd.fix(formula, |_| Some(false)) == Bdd::TRUE {
+                return all - &self.satisfying(sort, negation);
             }
-            let (simple, symbol) = (bdd.simplify(inside, self.possible), self.new_count());
+            let (simple, symbol) = (bdd.simplify(inside, possible), self.new_count());
             self.counted.insert(inside, symbol);
-            self.items.push(Item::tally(simple, symbol));
+            self.items.push(Item::tally(sort, simple, symbol));
         }
         Poly::symbol(self.counted[&inside])
     }
@@ -131,15 +143,16 @@ impl<'a> Cells<'a> {
         );
     }
 
-    /// Adds `size` elements that each choose a cell which satisfies `facts`.
-    pub fn add_block(
-        &mut self,
-        system: &mut System,
-        size: &Poly,
-        facts: Bdd,
-    ) -> Result<(), Reason> {
-        let items = self.items.iter().copied().chain([Item::hard(1, facts)]).collect();
-        self.add_class(system, size, items, self.core.clone())
+    /// The items about an element of which `facts` is known, and its core atoms.
+    pub fn about(&self, facts: Item) -> (Vec<Item>, BTreeSet<AtomId>) {
+        let items = self.items.iter().copied().filter(|item| item.sort() == facts.sort());
+        (items.chain([facts]).collect(), self.logic.of_sort(&self.core, facts.sort()))
+    }
+
+    /// Adds the members of a block, each of which chooses a cell.
+    pub fn add_block(&mut self, system: &mut System, (size, facts): &Block) -> Result<(), Reason> {
+        let (items, core) = self.about(*facts);
+        self.add_class(system, size, items, core)
     }
 
     /// Adds `size` elements that each choose `atoms`, subject to `items`.

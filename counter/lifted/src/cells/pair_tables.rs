@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use worlds_language::Sort;
 
 use super::generating::GeneratingFunction;
 use super::groups::Group;
@@ -23,9 +24,12 @@ pub fn tables(
     group: &Group,
 ) -> Result<BTreeMap<GeneratingFunction, Bdd>, Reason> {
     let context = group.context(cells.logic);
-    let one = cells.implied_about(&context);
+    let mut each = Vec::new();
+    for (slot, sort) in (0..).zip(group.slots.sorts()) {
+        let implied = cells.implied_about(&cells.logic.of_sort(&context, sort));
+        each.push(cells.logic.rename(implied, &[slot]));
+    }
     let logic = &mut *cells.logic;
-    let each = (0..group.slots).map(|slot| logic.rename(one, &[slot])).collect_vec();
     let possible = logic.bdd.all(each);
     let items = with_one_hard(logic, &group.items);
     let shared = &logic.atoms_of(formulas(&items)) - &group.private;
@@ -46,22 +50,22 @@ pub fn tuples(
     guard: Bdd,
     owner: Option<&[AtomId]>,
 ) -> Result<Poly, Reason> {
-    // Each partition of the slots gives every slot the number of its block, and has a Möbius weight.
-    let mut partitions = vec![(Vec::<u8>::new(), 1i128)];
-    let blocks_in = |partition: &[u8]| partition.iter().max().map_or(0, |last| last + 1);
-    for _ in 0..group.slots {
+    // A partition of the slots gives each one the number of its block, and each block a sort. It has
+    // a Möbius weight. Slots of different sorts never coincide.
+    let mut partitions = vec![(Vec::<u8>::new(), Vec::new(), 1i128)];
+    for sort in group.slots.sorts() {
         cells.logic.spend(partitions.len() * 10)?;
-        let extend = |(blocks, weight): (Vec<u8>, i128)| {
-            (0..=blocks_in(&blocks)).map(move |block| {
-                let members = blocks.iter().filter(|&&other| other == block).count() as i128;
-                let weight = if members == 0 { weight } else { -weight * members };
-                ([&blocks[..], &[block]].concat(), weight)
-            })
-        };
-        partitions = partitions.into_iter().flat_map(extend).collect();
+        for (blocks, sorts, weight) in std::mem::take(&mut partitions) {
+            let with = |block: usize| [&blocks[..], &[block as u8]].concat();
+            for block in sorts.iter().positions(|&own| own == sort) {
+                let members = blocks.iter().filter(|&&other| usize::from(other) == block).count();
+                partitions.push((with(block), sorts.clone(), -weight * members as i128));
+            }
+            partitions.push((with(sorts.len()), [&sorts[..], &[sort]].concat(), weight));
+        }
     }
     let mut sum = Poly::default();
-    for (blocks, weight) in partitions {
+    for (blocks, sorts, weight) in partitions {
         let logic = &mut *cells.logic;
         let mut formula = logic.rename(guard, &blocks);
         if let Some(truths) = owner {
@@ -70,26 +74,31 @@ pub fn tuples(
             formula =
                 logic.bdd.fix(formula, |atom| own.contains(&atom).then(|| truths.contains(&atom)));
         }
-        let ways = with_repeats(cells, formula, owner.is_some().into(), blocks_in(&blocks))?;
+        let ways = with_repeats(cells, formula, owner.is_some().into(), &sorts)?;
         sum = &sum + &ways.scaled(weight, 1);
     }
     Ok(sum.scaled(1, group.symmetry as i128))
 }
 
-/// The ways to satisfy `formula` by filling the slots `from..to` with elements that may repeat.
-fn with_repeats(cells: &mut Cells, formula: Bdd, from: u8, to: u8) -> Result<Poly, Reason> {
-    if formula == Bdd::FALSE || from == to {
+/// The ways to satisfy `formula` by filling the slots from `from` on with elements that may repeat.
+fn with_repeats(
+    cells: &mut Cells,
+    formula: Bdd,
+    from: usize,
+    sorts: &[Sort],
+) -> Result<Poly, Reason> {
+    if formula == Bdd::FALSE || from == sorts.len() {
         return indicator(cells, formula);
     }
     let mut atoms = cells.logic.atoms_of([formula]);
     atoms.retain(|&atom| cells.logic.slots(atom) == 1 << from);
     let mut sum = Poly::default();
     for (rest, guard) in cells.logic.partition(vec![formula], atoms, Bdd::TRUE)? {
-        let rest = with_repeats(cells, rest[0], from + 1, to)?;
+        let rest = with_repeats(cells, rest[0], from + 1, sorts)?;
         cells.logic.spend(4 * (sum.terms.len() + rest.terms.len()))?;
         if !rest.is_zero() {
-            let guard = cells.logic.rename(guard, &vec![0; to.into()]);
-            sum = &sum + &(&cells.satisfying(guard) * &rest);
+            let guard = cells.logic.rename(guard, &vec![0; sorts.len()]);
+            sum = &sum + &(&cells.satisfying(sorts[from], guard) * &rest);
         }
     }
     Ok(sum)

@@ -1,5 +1,6 @@
 //! Polynomials with rational coefficients: the sizes of classes, and exponents.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::ops::{Add, AddAssign, Mul, Sub};
 
@@ -53,9 +54,13 @@ impl Poly {
         Poly { terms: vec![([symbol].into_iter().collect(), 1)], denominator: 1 }
     }
 
-    /// N to the power `arity`.
-    pub fn tuples(arity: usize) -> Self {
-        Poly { terms: vec![(Monomial::from_elem(N, arity), 1)], denominator: 1 }
+    /// The size of a sort, which is N unless it is fixed.
+    pub fn size(fixed: Option<usize>) -> Self {
+        fixed.map_or(Poly::symbol(N), |size| Poly::from(size as i128))
+    }
+
+    pub fn product(factors: impl IntoIterator<Item = impl Borrow<Poly>>) -> Self {
+        factors.into_iter().fold(Poly::from(1), |product, factor| &product * factor.borrow())
     }
 
     pub fn is_zero(&self) -> bool {
@@ -100,9 +105,8 @@ impl Poly {
     }
 
     /// `self (self - 1) ... (self - factors + 1)`.
-    pub fn falling(&self, factors: u8) -> Poly {
-        (0..factors)
-            .fold(Poly::from(1), |product, i| &product * &(self - &Poly::from(i128::from(i))))
+    pub fn falling(&self, factors: usize) -> Poly {
+        Poly::product((0..factors).map(|i| self - &Poly::from(i as i128)))
     }
 
     /// The terms that satisfy `wanted`, and the others.

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use worlds_language::Sort;
 
 use super::generating::GeneratingFunction;
 use super::items::{Item, formulas, hard_formulas, weigh, with_formulas};
-use super::one_types::Cells;
+use super::one_types::{Block, Cells};
 use super::poly::Poly;
 use super::recursion::{Recursion, Start};
 use super::system::System;
@@ -19,19 +20,20 @@ use crate::normal_form::bdd::{AtomId, Bdd};
 pub fn start_block(
     cells: &mut Cells,
     system: &mut System,
-    (size, facts): &(Poly, Bdd),
+    (size, facts): &Block,
     marks: &[Item],
     shared: &BTreeSet<AtomId>,
 ) -> Result<GeneratingFunction, Reason> {
-    let items = marks.iter().chain(&cells.items).copied().chain([Item::hard(1, *facts)]);
+    let (items, core) = cells.about(*facts);
+    let marks = marks.iter().copied().filter(|mark| mark.sort() == facts.sort()).collect_vec();
     let keys = |item: &Item| {
         let atoms = cells.logic.bdd.support(item.formula).to_vec();
         atoms.into_iter().map(Some).chain(marks.contains(item).then_some(None))
     };
-    let mut components = connected(items.collect(), keys).into_iter();
+    let mut components = connected([&marks[..], &items].concat(), keys).into_iter();
     let mut marked = components.next().unwrap_or_default();
     let atoms = cells.logic.atoms_of(formulas(&marked));
-    cells.add_class(system, size, components.flatten().collect(), &cells.core - &atoms)?;
+    cells.add_class(system, size, components.flatten().collect(), &core - &atoms)?;
 
     // Each count that the recursion keeps multiplies its cost by N. The tallies that involve other
     // atoms can be left to the sums, at the price of a count for each way that `shared` bears on them.
@@ -52,7 +54,7 @@ pub fn start_block(
         let mut members = left.clone();
         if position > 0 {
             let count = cells.new_count();
-            marked.push(Item::tally(guard, count));
+            marked.push(Item::tally(facts.sort(), guard, count));
             members = Poly::symbol(count);
         }
         left = &left - &members;
@@ -66,15 +68,15 @@ pub fn start_block(
 pub fn start_from_counts(
     cells: &mut Cells,
     recursion: &mut Recursion,
-    starts: impl Iterator<Item = (Bdd, Vec<Start>)>,
+    starts: impl Iterator<Item = ((Sort, Bdd), Vec<Start>)>,
 ) {
-    for (guard, starts) in starts {
+    for ((sort, guard), starts) in starts {
         match starts.first() {
-            None => cells.items.push(Item::hard(1, cells.logic.bdd.not(guard))),
+            None => cells.items.push(Item::hard(sort, cells.logic.bdd.not(guard))),
             Some(start) if recursion.is_inert(start.state) => {}
             Some(_) => {
                 let count = cells.new_count();
-                cells.items.push(Item::tally(guard, count));
+                cells.items.push(Item::tally(sort, guard, count));
                 recursion.blocks.push((Poly::symbol(count), starts));
             }
         }

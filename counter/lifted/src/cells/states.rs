@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
-use worlds_language::Quantity;
+use worlds_language::{Quantity, Sort};
 
 use super::generating::{Effect, GeneratingFunction};
 use super::items::{Item, Role, fix, formulas, weigh};
-use super::one_types::Cells;
+use super::one_types::{Block, Cells};
 use super::order::{Order, OrderPredicates, order_atoms};
-use super::poly::Poly;
+
 use super::recursion::{Recursion, Start, State, TwoTable};
 use super::residual::{Residual, SATISFIED};
 use super::starts::{start_block, start_from_counts};
@@ -20,11 +20,13 @@ use crate::Reason;
 use crate::collections::Table;
 use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::logic::Logic;
+use crate::normal_form::slots::Slots;
 use crate::tuning::MAX_STATES;
 
 /// A counting quantifier: `atom` says whether the local count with this number has this quantity.
 pub struct Counter {
     pub atom: AtomId,
+    pub sort: Sort,
     pub quantity: Quantity,
     pub count: usize,
 }
@@ -46,36 +48,29 @@ type Starts = BTreeMap<(Key, Effect), IBig>;
 /// The ways to fill in the atoms of a pair, by its position in the order and its two cells.
 type Tables = Vec<Vec<Vec<GeneratingFunction>>>;
 
-/// The recursion over `blocks`, each of which is a size with its evidence. It takes the core atoms
-/// that it needs, and `system` gets the others. With `sum_over_states`, it takes none if it can.
+/// The elements of a sort that satisfy `formula` start in this state, if they can occur at all.
+struct Guard {
+    sort: Sort,
+    formula: Bdd,
+    key: Option<Key>,
+}
+
+/// A cell, by its sort and its true atoms.
+type Example = (Sort, Vec<AtomId>);
+
+/// The recursion over `blocks`. It takes the core atoms that it needs, and `system` gets the
+/// others. With `sum_over_states`, it takes none if it can.
 pub fn recursion(
     cells: &mut Cells,
     system: &mut System,
     interaction: &Interaction,
-    blocks: &[(Poly, Bdd)],
+    blocks: &[Block],
     sum_over_states: bool,
 ) -> Result<Recursion, Reason> {
-    let Interaction { pairs, own, counters, order } = *interaction;
-    let defined = counters.iter().map(|counter| cells.logic.bdd.literal(counter.atom, true));
-    let all = formulas(pairs).chain(formulas(own)).chain(defined).collect_vec();
-    let mut shared = cells.logic.atoms_of(all.iter().copied());
-    shared.retain(|&atom| cells.logic.slots(atom) == 1);
-    let possible = cells.implied_about(&shared);
-    let (mut seen, mut examples, mut guards) = (Table::default(), Vec::new(), Vec::new());
-    for (left, guard) in cells.logic.partition(all, shared.iter().copied(), possible)? {
-        let truths = cells.logic.bdd.model(guard);
-        let cell = seen.insert_full(left[..pairs.len()].to_vec()).0;
-        examples.resize(seen.len(), truths.clone());
-        let own = own.iter().zip(&left[pairs.len()..]).filter(|entry| *entry.1 == Bdd::TRUE);
-        let residual = |counter: &Counter| {
-            let gains = own.clone().filter_map(|(item, _)| match item.role {
-                Role::Local { count, times, .. } if count == counter.count => Some(times),
-                _ => None,
-            });
-            Residual::new(counter.quantity, truths.contains(&counter.atom)).after(gains.sum())
-        };
-        let residuals: Option<Vec<_>> = counters.iter().map(residual).collect();
-        guards.push((guard, residuals.map(|residuals| (cell, residuals))));
+    let Interaction { counters, order, .. } = *interaction;
+    let (mut shared, mut examples, mut guards) = Default::default();
+    for sort in cells.tabulated.clone() {
+        find_cells(cells, interaction, sort, (&mut shared, &mut examples, &mut guards))?;
     }
     let tables = tables(cells.logic, interaction, &shared, &examples)?;
     let same = representatives(examples.len(), |a| {
@@ -83,29 +78,33 @@ pub fn recursion(
         others.map(|(table, b)| (&table[a][b], &table[b][a])).collect_vec()
     });
     let afar = representatives(examples.len(), |a| &tables[0][a]);
-    guards.iter_mut().flat_map(|guard| &mut guard.1).for_each(|key| key.0 = same[key.0]);
+    guards.iter_mut().flat_map(|guard| &mut guard.key).for_each(|key| key.0 = same[key.0]);
 
     let effects = || tables.iter().flatten().flatten().flat_map(|outcomes| outcomes.0.keys());
     let is_global = |effect: &Effect| effect.0.iter().any(|entry| entry.0.is_global());
     let is_factor = sum_over_states && order.is_empty() && !effects().any(is_global);
     let (mut starts, mut unions) = (Vec::<Starts>::new(), Vec::new());
     if is_factor {
-        guards.sort_by(|a, b| a.1.cmp(&b.1));
-        for alike in guards.chunk_by(|a, b| a.1 == b.1) {
-            unions.push(cells.logic.bdd.any(alike.iter().map(|guard| guard.0)));
-            let key = alike[0].1.iter().cloned();
+        guards.sort_by_key(|guard| (guard.sort, guard.key.clone()));
+        for alike in guards.chunk_by(|a, b| (a.sort, &a.key) == (b.sort, &b.key)) {
+            unions.push((
+                alike[0].sort,
+                cells.logic.bdd.any(alike.iter().map(|guard| guard.formula)),
+            ));
+            let key = alike[0].key.iter().cloned();
             starts.push(key.map(|key| ((key, Effect::default()), IBig::ONE)).collect());
         }
     } else {
         // A weight's symbol marks each guard while the core atoms are summed over.
-        let mark =
-            |(i, guard): (usize, &(Bdd, _))| Item::tally(guard.0, Symbol::new(Kind::Weight, i));
+        let mark = |(i, guard): (usize, &Guard)| {
+            Item::tally(guard.sort, guard.formula, Symbol::new(Kind::Weight, i))
+        };
         let marks = guards.iter().enumerate().map(mark).collect_vec();
         for block in blocks {
             let mut merged = Starts::new();
             for (mut effect, weight) in start_block(cells, system, block, &marks, &shared)?.0 {
                 let mark = effect.0.pop().filter(|last| last.0.kind() == Kind::Weight);
-                if let Some(key) = mark.and_then(|mark| guards[mark.0.index()].1.clone()) {
+                if let Some(key) = mark.and_then(|mark| guards[mark.0.index()].key.clone()) {
                     *merged.entry((key, effect)).or_default() += weight;
                 }
             }
@@ -150,23 +149,69 @@ pub fn recursion(
         Recursion { blocks: Vec::new(), states, two_tables, order: Order::of(order), counts };
     if is_factor {
         start_from_counts(cells, &mut found, unions.into_iter().zip(starts));
-        blocks.iter().try_for_each(|(size, facts)| cells.add_block(system, size, *facts))?;
+        blocks.iter().try_for_each(|block| cells.add_block(system, block))?;
     } else {
         found.blocks = blocks.iter().map(|block| block.0.clone()).zip(starts).collect();
     }
     Ok(found)
 }
 
-/// The tables for each two of `examples`, which stand for the cells by their true atoms in `shared`.
+/// Adds, for one sort, the atoms of an element that the recursion can see, an example of each cell
+/// that they make, and the guard of each state that an element can start in.
+fn find_cells(
+    cells: &mut Cells,
+    interaction: &Interaction,
+    sort: Sort,
+    (shared, examples, guards): (&mut BTreeSet<AtomId>, &mut Vec<Example>, &mut Vec<Guard>),
+) -> Result<(), Reason> {
+    let of_sort =
+        |items: &[Item]| items.iter().copied().filter(|item| item.sort() == sort).collect_vec();
+    let (pairs, own, counters) =
+        (of_sort(interaction.pairs), of_sort(interaction.own), interaction.counters);
+    let defined = counters.iter().filter(|counter| counter.sort == sort);
+    let defined = defined.map(|counter| cells.logic.bdd.literal(counter.atom, true));
+    let all = formulas(&pairs).chain(formulas(&own)).chain(defined).collect_vec();
+    let mut atoms = cells.logic.atoms_of(all.iter().copied());
+    atoms.retain(|&atom| cells.logic.slots(atom) == 1);
+    shared.extend(&atoms);
+    let (possible, mut seen, first) =
+        (cells.implied_about(&atoms), Table::default(), examples.len());
+    for (left, formula) in cells.logic.partition(all, atoms, possible)? {
+        let truths = cells.logic.bdd.model(formula);
+        let cell = first + seen.insert_full(left[..pairs.len()].to_vec()).0;
+        examples.resize(first + seen.len(), (sort, truths.clone()));
+        let own = own.iter().zip(&left[pairs.len()..]).filter(|entry| *entry.1 == Bdd::TRUE);
+        let residual = |counter: &Counter| {
+            let gains = own.clone().filter_map(|(item, _)| match item.role {
+                Role::Local { count, times, .. } if count == counter.count => Some(times),
+                _ => None,
+            });
+            let whole = Residual::new(counter.quantity, truths.contains(&counter.atom));
+            if counter.sort == sort { whole.after(gains.sum()) } else { Some(SATISFIED) }
+        };
+        let residuals: Option<Vec<_>> = counters.iter().map(residual).collect();
+        guards.push(Guard { sort, formula, key: residuals.map(|residuals| (cell, residuals)) });
+    }
+    Ok(())
+}
+
+/// The tables for each two of `examples`, whose true atoms are among `shared`.
 fn tables(
     logic: &mut Logic,
     &Interaction { pairs, order, .. }: &Interaction,
     shared: &BTreeSet<AtomId>,
-    examples: &[Vec<AtomId>],
+    examples: &[Example],
 ) -> Result<Tables, Reason> {
     let mut private = logic.atoms_of(formulas(pairs));
     private.retain(|&atom| logic.level(atom) == 2);
     private.extend(order_atoms(logic, order, 0, false).into_iter().map(|(atom, _)| atom));
+    let by_sorts = |atom: &AtomId| {
+        pairs
+            .iter()
+            .find(|item| logic.bdd.support(item.formula).contains(atom))
+            .map_or(ordered_pair(), |item| item.slots)
+    };
+    let private = private.into_iter().into_grouping_map_by(by_sorts).collect::<BTreeSet<_>>();
     let later: BTreeMap<_, _> =
         shared.iter().map(|&atom| (logic.move_atom(atom, |_| 1), atom)).collect();
     let Order { reach, is_circular } = Order::of(order).unwrap_or_default();
@@ -174,21 +219,29 @@ fn tables(
     for (wraps, distance) in (0..=u8::from(is_circular)).cartesian_product(0..=reach) {
         logic.spend(100)?;
         let literals = order_atoms(logic, order, distance, wraps == 1).into_iter();
-        let literals = literals.map(|(atom, value)| Item::hard(2, logic.bdd.literal(atom, value)));
+        let hard = |formula| Item { slots: ordered_pair(), formula, role: Role::Hard };
+        let literals = literals.map(|(atom, value)| hard(logic.bdd.literal(atom, value)));
         let items = literals.chain(pairs.iter().copied()).collect_vec();
         let mut table = Vec::new();
-        for first in examples {
+        for (sort, first) in examples {
             let items =
                 fix(logic, &items, |atom| shared.contains(&atom).then(|| first.contains(&atom)));
-            let with = |second: &Vec<AtomId>| {
+            let with = |(other, second): &Example| {
+                let slots = Slots::from_iter([*sort, *other]);
+                let items = items.iter().copied().filter(|item| item.slots == slots).collect_vec();
                 let items = fix(logic, &items, |atom| later.get(&atom).map(|a| second.contains(a)));
-                weigh(logic, &items, &private)
+                weigh(logic, &items, private.get(&slots).unwrap_or(&BTreeSet::new()))
             };
             table.push(examples.iter().map(with).try_collect()?);
         }
         tables.push(table);
     }
     Ok(tables)
+}
+
+/// The slots of the order's atoms. An ordered domain has only one sort.
+fn ordered_pair() -> Slots {
+    Slots::from_iter([Sort(0); 2])
 }
 
 /// For each of `0..count`, the first index with the same signature.

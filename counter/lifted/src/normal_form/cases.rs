@@ -8,6 +8,7 @@ use worlds_language::Quantity;
 
 use super::bdd::{AtomId, Bdd};
 use super::logic::{Condition, Definition, Logic, OpenFormula, Relation};
+use super::slots::Slots;
 use crate::Reason;
 
 /// How nullary definitions are branched on.
@@ -22,9 +23,9 @@ pub struct Branching {
 #[derive(Clone, Default)]
 pub struct Case {
     pub hard: Vec<OpenFormula>,
-    /// The evidence about slot 0: for the members of each block, then for all other elements, and
-    /// then for each group of constants in a name table.
-    pub facts: Vec<Bdd>,
+    /// The evidence about one element: for each block, and then for each group of constants in a
+    /// name table.
+    pub facts: Vec<OpenFormula>,
     /// The nullary definitions that have been branched on, with their values.
     pub decided: Vec<(Definition, bool)>,
     /// The unary definitions that are mentioned, by their indices.
@@ -46,10 +47,10 @@ pub fn cases(
     let (mut done, mut pending) = (Vec::new(), vec![whole]);
     while let Some(mut case) = pending.pop() {
         case.simplify(logic)?;
-        if case.hard.contains(&OpenFormula { slots: 0, formula: Bdd::FALSE }) {
+        if case.hard.contains(&OpenFormula { slots: Slots::default(), formula: Bdd::FALSE }) {
             continue;
         }
-        let ground = case.hard.iter().filter(|instance| instance.slots == 0);
+        let ground = case.hard.iter().filter(|instance| instance.slots.len() == 0);
         let forced = logic.bdd.forced(ground.map(|hard| hard.formula).collect());
         if !forced.is_empty() {
             let mut branches = vec![case];
@@ -80,7 +81,7 @@ impl Case {
         let definitions =
             self.decided.iter().map(|test| &test.0).chain(self.unary.values()).chain(open);
 
-        let facts = self.facts.iter().map(|&formula| OpenFormula { slots: 1, formula });
+        let facts = self.facts.iter().copied();
         self.hard.iter().copied().chain(facts).chain(definitions.flat_map(Definition::formulas))
     }
 
@@ -99,7 +100,7 @@ impl Case {
         self.hard.iter_mut().for_each(|hard| fix(logic, &mut hard.formula));
         self.hard =
             self.hard.iter().copied().filter(|hard| hard.formula != Bdd::TRUE).unique().collect();
-        self.facts.iter_mut().for_each(|facts| fix(logic, facts));
+        self.facts.iter_mut().for_each(|facts| fix(logic, &mut facts.formula));
         self.decided.iter_mut().for_each(|test| fix_counts(logic, &mut test.0));
         (self.unary, self.nullary) = Default::default();
         let mut unread = self.instances().map(|instance| instance.formula).collect_vec();
@@ -112,7 +113,7 @@ impl Case {
                     let mut definition = Definition::clone(&logic.definitions[index]);
                     fix_counts(logic, &mut definition);
                     unread.extend(definition.formulas().map(|open| open.formula));
-                    match definition.is_unary {
+                    match definition.owner.is_some() {
                         true => self.unary.insert(index, definition),
                         false => self.nullary.insert(atom, definition),
                     };
@@ -126,9 +127,9 @@ impl Case {
     /// classes. So it must not occur in evidence, nor with slots if there are unary definitions.
     fn can_defer(&self, logic: &mut Logic) -> bool {
         let all = self.instances().chain(self.nullary.values().flat_map(Definition::formulas));
-        let near_unary = all.filter(|instance| instance.slots > 0 && !self.unary.is_empty());
+        let near_unary = all.filter(|instance| instance.slots.len() > 0 && !self.unary.is_empty());
         let tied = logic.atoms_of(
-            near_unary.map(|instance| instance.formula).chain(self.facts.iter().copied()),
+            near_unary.chain(self.facts.iter().copied()).map(|instance| instance.formula),
         );
         self.nullary.iter().all(|(atom, definition)| {
             !tied.contains(atom)
@@ -144,9 +145,9 @@ impl Case {
             for &atom in logic.bdd.support(formula).iter() {
                 let is_defined = matches!(logic.relation(atom), Relation::Defined(_));
                 if logic.level(atom) == 0
-                    && if is_defined { !self.defers_nullary } else { slots > 0 }
+                    && if is_defined { !self.defers_nullary } else { slots.len() > 0 }
                 {
-                    candidates.insert((is_defined, slots == 0, atom));
+                    candidates.insert((is_defined, slots.len() == 0, atom));
                 }
             }
         }
@@ -157,7 +158,7 @@ impl Case {
         self.fixed.insert(atom, value);
         let Relation::Defined(index) = logic.relation(atom) else { return vec![self] };
         let definition = Definition::clone(&logic.definitions[index]);
-        let is_wide = definition.formulas().any(|open| open.slots >= complement);
+        let is_wide = definition.formulas().any(|open| open.slots.len() >= complement);
         if !definition.is_existential() || value && !is_wide {
             self.decided.push((definition, value));
             return vec![self];

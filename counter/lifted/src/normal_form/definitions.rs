@@ -9,9 +9,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
+use worlds_language::Sort;
 
 use super::bdd::Bdd;
 use super::logic::{Condition, Definition, Logic, Object, OpenFormula, Relation, Tuples};
+use super::slots::Slots;
 use crate::Reason;
 
 fn collect(terms: impl IntoIterator<Item = (OpenFormula, i32)>) -> Tuples {
@@ -29,15 +31,18 @@ impl Logic {
         &mut self,
         condition: Condition,
         counts: Vec<Vec<OpenFormula>>,
-        outer: &[u8],
+        outer: &[(u8, Sort)],
         origin: usize,
     ) -> Result<Bdd, Reason> {
-        let most = counts.iter().flatten().map(|instance| instance.slots).max().unwrap_or(0);
-        let inner = (0..).filter(|slot| !outer.contains(slot)).take(most.into()).collect_vec();
-        let width = inner.iter().chain(outer).max().map_or(0, |&slot| slot + 1);
-        let bits = |slots: &[u8]| slots.iter().fold(0u64, |bits, slot| bits | 1 << slot);
+        let most = counts.iter().flatten().map(|instance| instance.slots.len()).max().unwrap_or(0);
+        let taken = outer.iter().map(|slot| slot.0).collect_vec();
+        let inner = (0..).filter(|slot| !taken.contains(slot)).take(most.into()).collect_vec();
+        let width = inner.iter().chain(&taken).max().map_or(0, |&slot| slot + 1);
+        let inner_bits = inner.iter().fold(0u64, |bits, slot| bits | 1 << slot);
         for owner in [None].into_iter().chain(outer.iter().copied().map(Some)) {
             let others = outer.iter().copied().filter(|&slot| Some(slot) != owner).collect_vec();
+            let other_bits = others.iter().fold(0u64, |bits, slot| bits | 1 << slot.0);
+            let (owner, sort) = owner.unzip();
             let mut sums = Vec::new();
             for count in &counts {
                 let mut sum = collect(count.iter().map(|&instance| (instance, 1)));
@@ -48,8 +53,8 @@ impl Logic {
             }
             let formulas = sums.iter().flatten().map(|term| term.0.formula).collect_vec();
             let mut atoms = self.atoms_of(formulas.iter().copied());
-            atoms.retain(|&atom| self.slots(atom) & bits(&others) != 0);
-            if atoms.iter().any(|&atom| self.slots(atom) & bits(&inner) != 0) {
+            atoms.retain(|&atom| self.slots(atom) & other_bits != 0);
+            if atoms.iter().any(|&atom| self.slots(atom) & inner_bits != 0) {
                 continue;
             }
             let mut to = vec![0; width.into()];
@@ -61,12 +66,12 @@ impl Logic {
                 let mut formulas = formulas.into_iter();
                 let count = |sum: &Tuples| {
                     collect(sum.iter().zip(&mut formulas).map(|(&(old, times), formula)| {
-                        let slots = old.slots + u8::from(owner.is_some());
+                        let slots = sort.into_iter().chain(old.slots.sorts()).collect();
                         (OpenFormula { slots, formula: self.rename(formula, &to) }, times)
                     }))
                 };
                 let counts = sums.iter().map(count).collect();
-                let definition = Definition { is_unary: owner.is_some(), condition, counts };
+                let definition = Definition { owner: sort, condition, counts };
                 let holds = self.defined_atom(definition, owner, origin)?;
                 result = self.bdd.ite(guard, holds, result);
             }
@@ -76,20 +81,31 @@ impl Logic {
     }
 
     /// The same number, written with counts that no longer avoid the element in slot `other`.
-    fn admit(&mut self, sum: Tuples, other: u8, inner: &[u8], width: u8) -> Result<Tuples, Reason> {
+    fn admit(
+        &mut self,
+        sum: Tuples,
+        (other, sort): (u8, Sort),
+        inner: &[u8],
+        width: u8,
+    ) -> Result<Tuples, Reason> {
         let (mut done, mut pending) = (Vec::new(), sum);
         while !pending.is_empty() {
             let mut corrections = Vec::new();
             for &(OpenFormula { slots, formula }, times) in &pending {
-                for position in 0..usize::from(slots) {
+                for position in slots.sorts().positions(|own| own == sort) {
                     self.spend(4)?;
                     let mut to = (0..width).collect_vec();
                     to[usize::from(inner[position])] = other;
-                    for later in position + 1..usize::from(slots) {
+                    for later in position + 1..usize::from(slots.len()) {
                         to[usize::from(inner[later])] = inner[later - 1];
                     }
                     let formula = self.rename(formula, &to);
-                    corrections.push((OpenFormula { slots: slots - 1, formula }, -times));
+                    let (before, after) =
+                        (slots.sorts().take(position), slots.sorts().skip(position + 1));
+                    corrections.push((
+                        OpenFormula { slots: Slots::from_iter(before.chain(after)), formula },
+                        -times,
+                    ));
                 }
             }
             done.append(&mut pending);
@@ -110,7 +126,7 @@ impl Logic {
         if let Condition::Quantity(quantity) = definition.condition {
             let terms = &definition.counts[0];
             let is_single =
-                |term: &(OpenFormula, i32)| term.0.slots == u8::from(definition.is_unary);
+                |term: &(OpenFormula, i32)| term.0.slots.len() == u8::from(owner.is_some());
             let is_certain = |term: &&_| is_single(term) && term.0.formula == Bdd::TRUE;
             let certain: i32 = terms.iter().filter(is_certain).map(|term| term.1).sum();
             if terms.iter().all(|term| is_certain(&term)) {

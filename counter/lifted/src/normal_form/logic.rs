@@ -1,7 +1,5 @@
-//! The formulas of Scott normal form: atoms over named elements and slots, and the definitions of
-//! the atoms that stand for quantified subformulas.
-//!
-//! A *slot* is a variable that holds an unnamed element, different from those in all other slots.
+//! The formulas of Scott normal form: atoms over named elements and [slots](super::slots), and the
+//! definitions of the atoms that stand for quantified subformulas.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -10,10 +8,11 @@ use dashu::integer::IBig;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use worlds_base::Budget;
-use worlds_language::{Inequalities, Quantity};
+use worlds_language::{Inequalities, Quantity, Sort};
 
 use super::bdd::{AtomId, Bdd, Diagrams};
 use super::relational::Predicate;
+use super::slots::Slots;
 use crate::Reason;
 use crate::collections::Table;
 
@@ -42,10 +41,10 @@ pub struct Atom {
     pub arguments: SmallVec<[Object; 3]>,
 }
 
-/// A formula about every way to fill the first `slots` slots with different elements.
+/// A formula about every way to fill some slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct OpenFormula {
-    pub slots: u8,
+    pub slots: Slots,
     pub formula: Bdd,
 }
 
@@ -73,7 +72,8 @@ pub enum Condition {
 /// *local*: they range over the other slots.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Definition {
-    pub is_unary: bool,
+    /// The sort of slot 0, if it is unary.
+    pub owner: Option<Sort>,
     pub condition: Condition,
     pub counts: Vec<Tuples>,
 }
@@ -160,6 +160,26 @@ impl Logic {
         self.atoms[atom as usize].arguments.iter().fold(0, |slots, object| slots | bit(object))
     }
 
+    /// The sort of each different slot that an atom mentions.
+    pub fn sorts(&self, atom: AtomId) -> impl Iterator<Item = Sort> {
+        let Atom { relation, arguments } = &self.atoms[atom as usize];
+        let signature = match *relation {
+            Relation::Given(pred) => &self.predicates[pred].sorts[..],
+            Relation::Defined(index) | Relation::Skolem(index) => {
+                self.definitions[index].owner.as_slice()
+            }
+        };
+        let is_new = |&i: &usize| {
+            matches!(arguments[i], Object::Slot(_)) && !arguments[..i].contains(&arguments[i])
+        };
+        (0..arguments.len()).filter(is_new).map(|i| signature[i])
+    }
+
+    /// Those of `atoms` whose slots all have this sort.
+    pub fn of_sort(&self, atoms: &BTreeSet<AtomId>, sort: Sort) -> BTreeSet<AtomId> {
+        atoms.iter().copied().filter(|&atom| self.sorts(atom).all(|own| own == sort)).collect()
+    }
+
     /// The number of different slots that an atom mentions.
     pub fn level(&self, atom: AtomId) -> u8 {
         self.slots(atom).count_ones() as u8
@@ -210,7 +230,7 @@ impl Logic {
     /// sets of elements then share no atom but those about single elements.
     pub fn is_local(&mut self, instance: OpenFormula) -> bool {
         let atoms = self.bdd.support(instance.formula);
-        atoms.iter().all(|&atom| self.level(atom) <= 1 || self.level(atom) == instance.slots)
+        atoms.iter().all(|&atom| self.level(atom) <= 1 || self.level(atom) == instance.slots.len())
     }
 
     /// Groups the assignments to `atoms` that satisfy `care` by what they leave of `formulas`. The

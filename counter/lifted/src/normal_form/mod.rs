@@ -13,3 +13,4 @@ pub mod scott;
 mod sets;
 mod shannon;
 pub mod shattering;
+pub mod slots;

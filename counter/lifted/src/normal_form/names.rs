@@ -5,16 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
-use worlds_language::{Const, Formula, Pred, Quantity, Symbol, Term};
+use worlds_language::syntax::signed;
+use worlds_language::{Const, Formula, Pred, Quantity, Sort, Symbol, Term};
 
 use super::equalities::{gather_distinct, merge_equal};
 use super::patterns::{Pattern, patterns};
-use super::relational::{Conjunct, OWN_VARIABLE, Relational};
+use super::relational::{Conjunct, Relational, own_variable};
 use super::sets::{Sets, among};
 use crate::tuning::{MAX_PINNED, MAX_RELATED};
 use crate::{Fault, Reason};
-
-const OWN: Term = Term::Var(OWN_VARIABLE);
 
 /// Which names to pin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +25,11 @@ pub enum Pinning {
     Hubs,
 }
 
-/// Some constants of which the same is known: a formula about [`OWN_VARIABLE`] and pinned
+/// Some constants of which the same is known: a formula about [`own_variable`] and pinned
 /// constants.
 pub struct Evidence {
     pub facts: Conjunct,
+    pub sort: Sort,
     pub names: usize,
 }
 
@@ -37,16 +37,16 @@ pub struct Evidence {
 pub struct Names {
     /// The conjuncts that mention no constants but pinned ones.
     pub conjuncts: Vec<Conjunct>,
-    /// Names that are all different, so each group is a block of elements. The last block has no
-    /// names, and holds what is known of all other elements.
+    /// Constants that are all different, so each group is a block of elements. Then comes a block
+    /// without constants for each sort, which holds what is known of its other elements.
     pub blocks: Vec<Evidence>,
     /// Constants that may coincide, so each multiplies the count by the number of elements that fit
     /// it.
     pub loose: Vec<Evidence>,
     /// Constants that may coincide, and that must between them name every element that fits them.
     pub covering: Vec<Evidence>,
-    /// The number of [images](super::sets), which are predicates that follow those of the theory.
-    pub images: usize,
+    /// The sort of each [image](super::sets). They are predicates that follow those of the theory.
+    pub images: Vec<Sort>,
     /// Factors of the count: the ways to give different names to the members of images.
     pub orders: Vec<IBig>,
     pub patterns: Vec<Pattern>,
@@ -57,7 +57,7 @@ pub struct Names {
 struct Profile {
     facts: BTreeSet<Formula>,
     sets: Vec<usize>,
-    /// The `distinct` lists that it is in, other than the longest.
+    /// The `distinct` lists that it is in, other than the longest of its sort.
     lists: Vec<usize>,
     is_in_block: bool,
 }
@@ -77,8 +77,12 @@ pub fn replace(formula: &Formula, from: &Term, to: &Term) -> Formula {
     formula
 }
 
-fn everywhere(formula: Formula) -> Formula {
-    Formula::Forall(vec![OWN_VARIABLE], Box::new(formula))
+fn own(sort: Sort) -> Term {
+    Term::Var(own_variable(sort))
+}
+
+fn everywhere(sort: Sort, formula: Formula) -> Formula {
+    Formula::Forall(vec![own_variable(sort)], Box::new(formula))
 }
 
 /// A small set of constants that includes all but one of each list. It gives up past
@@ -107,9 +111,14 @@ impl Names {
         gather_distinct(&mut conjuncts);
         let lists = conjuncts.extract_if(.., |part| matches!(part.0, Formula::Distinct(_)));
         let lists = lists.map(|(list, origin)| (constants(&list), origin));
-        let mut lists = lists.sorted_by_key(|list| list.0.len()).collect_vec();
-        let longest = lists.pop().unwrap_or_default().0;
-        let is_distinct = |name: &Const| longest.binary_search(name).is_ok();
+        let sort = |name: &Const| theory.constants[name.0];
+        let mut lists = lists
+            .filter(|list| !list.0.is_empty())
+            .sorted_by_key(|list| list.0.len())
+            .collect_vec();
+        let last: BTreeMap<_, _> = lists.iter().map(|list| sort(&list.0[0])).zip(0..).collect();
+        let longest = last.into_values().sorted().rev().flat_map(|index| lists.remove(index).0);
+        let longest: BTreeSet<Const> = longest.collect();
         let sets =
             if pinning == Pinning::Hubs { Sets::extract(&mut conjuncts) } else { Sets::default() };
         let mentions = conjuncts.iter().map(|conjunct| constants(&conjunct.0)).collect_vec();
@@ -136,11 +145,12 @@ impl Names {
         }
 
         let mut names = Names::default();
-        let mut profiles = vec![(Profile::default(), 0); theory.constants];
+        let mut profiles = vec![(Profile::default(), 0); theory.constants.len()];
         for ((formula, origin), mentions) in conjuncts.into_iter().zip(mentions) {
             match mentions.into_iter().find(|name| !is_pinned(name)) {
                 Some(name) => {
-                    profiles[name.0].0.facts.insert(replace(&formula, &Term::Const(name), &OWN));
+                    let fact = replace(&formula, &Term::Const(name), &own(sort(&name)));
+                    profiles[name.0].0.facts.insert(fact);
                     profiles[name.0].1 = origin;
                 }
                 None => names.conjuncts.push((formula, origin)),
@@ -154,18 +164,19 @@ impl Names {
         let mut groups = BTreeMap::<_, (Vec<_>, _)>::new();
         for ((profile, origin), name) in profiles.into_iter().zip((0..).map(Const)) {
             if !is_pinned(&name) && !merged.contains(&name) {
-                groups.entry(profile).or_insert((Vec::new(), origin)).0.push(name);
+                groups.entry((sort(&name), profile)).or_insert((Vec::new(), origin)).0.push(name);
             }
         }
-        let images = names.add_groups(groups, theory.predicates.len());
-        lists.into_iter().for_each(|list| names.add_list(list, &images));
+        let images = names.add_groups(groups, theory);
+        lists.into_iter().for_each(|list| names.add_list(sort(&list.0[0]), list, &images));
         let alike = names.blocks.iter_mut().chain(&mut names.loose).map(|alike| &mut alike.facts);
         alike.chain(&mut names.conjuncts).for_each(|part| sets.expand(&mut part.0, &images));
 
-        let pinned = pinned.iter().map(|name| (*name, is_distinct(name)));
-        let sizes = names.blocks.iter().map(|block| block.names).dropping_back(1).collect();
+        let pinned = pinned.iter().map(|name| (*name, sort(name), longest.contains(name)));
+        let sizes = names.blocks.iter().map(|block| (block.sort, block.names));
+        let sizes = sizes.dropping_back(theory.sizes.len()).collect();
         names.patterns =
-            patterns(pinned.sorted_by_key(|name| !name.1), sizes, &names.conjuncts, most)
+            patterns(pinned.sorted_by_key(|name| !name.2), sizes, &names.conjuncts, most)
                 .ok_or(too_many)?;
         if names.related() > MAX_RELATED { Err(too_many) } else { Ok(names) }
     }
@@ -174,7 +185,7 @@ impl Names {
     /// does each group whose evidence mentions pinned constants. A quantifier in evidence doubles
     /// the cases for each pinned element.
     pub fn burden(&self) -> usize {
-        let counts = 3usize.saturating_pow(self.images as u32);
+        let counts = 3usize.saturating_pow(self.images.len() as u32);
         let mut is_quantified = false;
         for alike in self.loose.iter().chain(&self.blocks) {
             alike
@@ -182,7 +193,7 @@ impl Names {
                 .0
                 .visit(&mut |part| part.children(|bound, _| is_quantified |= !bound.is_empty()));
         }
-        let elements = self.patterns.first().map_or(0, |pattern| pattern.taken_from.len());
+        let elements = self.patterns.first().map_or(0, |pattern| pattern.elements.len());
         let cases = if is_quantified { 1 << elements.min(16) } else { 1 };
         counts.saturating_mul((cases * self.patterns.len()) << (4 * self.related()))
     }
@@ -194,57 +205,69 @@ impl Names {
     /// Adds groups of names that can be exchanged, and returns the images of those that need one.
     fn add_groups(
         &mut self,
-        groups: BTreeMap<Profile, (Vec<Const>, usize)>,
-        first_image: usize,
+        groups: BTreeMap<(Sort, Profile), (Vec<Const>, usize)>,
+        theory: &Relational,
     ) -> BTreeMap<Const, Pred> {
         let (mut images, mut of_blocks) = (BTreeMap::new(), Vec::new());
-        for (Profile { facts, sets, lists, is_in_block }, (members, origin)) in groups {
+        for ((sort, Profile { facts, sets, lists, is_in_block }), (members, origin)) in groups {
             let (facts, names) = (Formula::all(facts), members.len());
             let image = (!sets.is_empty() || !lists.is_empty()).then(|| {
-                let image = Pred(first_image + self.images);
-                self.images += 1;
+                let image = Pred(theory.predicates.len() + self.images.len());
+                self.images.push(sort);
                 images.extend(members.iter().map(|&name| (name, image)));
-                Formula::Atom(image, vec![OWN])
+                Formula::Atom(image, vec![own(sort)])
             });
             match image {
                 _ if is_in_block => {
-                    of_blocks.extend(image.map(|image| (self.blocks.len(), image)));
-                    self.blocks.push(Evidence { facts: (facts, origin), names });
+                    of_blocks.extend(image.map(|image| (self.blocks.len(), sort, image)));
+                    self.blocks.push(Evidence { facts: (facts, origin), sort, names });
                 }
-                None => self.loose.push(Evidence { facts: (facts, origin), names }),
+                None => self.loose.push(Evidence { facts: (facts, origin), sort, names }),
                 Some(image) => {
                     let size = if names == 1 || !lists.is_empty() {
                         self.orders.extend((2..=names).map(IBig::from));
                         Quantity::Exactly(names as u64)
                     } else {
-                        self.covering.push(Evidence { facts: (image.clone(), origin), names });
+                        self.covering.push(Evidence {
+                            facts: (image.clone(), origin),
+                            sort,
+                            names,
+                        });
                         Quantity::AtMost(names as u64)
                     };
-                    let size = Formula::Counting(size, vec![OWN_VARIABLE], Box::new(image.clone()));
-                    let facts = everywhere(image.implies(facts));
+                    let size =
+                        Formula::Counting(size, vec![own_variable(sort)], Box::new(image.clone()));
+                    let facts = everywhere(sort, image.implies(facts));
                     self.conjuncts.extend([(size, origin), (facts, origin)]);
                 }
             }
         }
-        self.blocks.push(Evidence { facts: (Formula::Bool(true), 0), names: 0 });
-        for (index, Evidence { facts: (facts, _), .. }) in self.blocks.iter_mut().enumerate() {
-            let is_in = |(block, image): &(usize, Formula)| {
-                if *block == index { image.clone() } else { !image.clone() }
-            };
-            *facts = Formula::all(of_blocks.iter().map(is_in).chain([facts.clone()]));
+        let others =
+            |sort| Evidence { facts: (Formula::Bool(true), 0), sort: Sort(sort), names: 0 };
+        self.blocks.extend((0..theory.sizes.len()).map(others));
+        for (index, Evidence { facts: (facts, _), sort, .. }) in self.blocks.iter_mut().enumerate()
+        {
+            let images = of_blocks.iter().filter(|entry| entry.1 == *sort);
+            let is_in = images.map(|(block, _, image)| signed(image.clone(), *block == index));
+            *facts = Formula::all(is_in.chain([facts.clone()]));
         }
         images
     }
 
     /// Keeps the constants of a `distinct` list apart. Those that share an image are apart already.
-    fn add_list(&mut self, (list, origin): (Vec<Const>, usize), images: &BTreeMap<Const, Pred>) {
+    fn add_list(
+        &mut self,
+        sort: Sort,
+        (list, origin): (Vec<Const>, usize),
+        images: &BTreeMap<Const, Pred>,
+    ) {
         let (in_bulk, pinned): (Vec<_>, Vec<_>) =
             list.into_iter().partition(|name| images.contains_key(name));
         let in_bulk = in_bulk.into_iter().unique_by(|name| images[name]).collect_vec();
         for (index, &name) in in_bulk.iter().enumerate() {
-            let this = among(&OWN, [name].into_iter(), images);
-            let others = among(&OWN, in_bulk[..index].iter().chain(&pinned).copied(), images);
-            self.conjuncts.push((everywhere(this.implies(!others)), origin));
+            let this = among(&own(sort), [name].into_iter(), images);
+            let others = among(&own(sort), in_bulk[..index].iter().chain(&pinned).copied(), images);
+            self.conjuncts.push((everywhere(sort, this.implies(!others)), origin));
         }
         self.conjuncts.push((Formula::Distinct(pinned), origin));
     }

@@ -5,37 +5,54 @@ use std::collections::BTreeMap;
 
 use dashu::base::BitTest;
 use dashu::integer::{IBig, UBig};
+use itertools::Itertools;
+use worlds_base::Span;
 use worlds_base::linalg::lcm;
-use worlds_language::{Formula, Fresh, Func, OrderRelation, Pred, Quantity, Term, Theory, Var};
+use worlds_language::{
+    Const, Formula, Fresh, Func, OrderRelation, Pred, Quantity, Signature, Sort, Term, Theory, Var,
+    Vocabulary,
+};
 
 use crate::collections::connected;
-use crate::{Fault, Reason};
+use crate::tuning::{MAX_EXPANDED, MAX_TUPLES};
+use crate::{Obstacle, Reason};
 
 /// The variable that evidence is about. No theory uses it, and every fresh variable is greater.
-pub const OWN_VARIABLE: Var = Var::RESERVED;
+pub fn own_variable(sort: Sort) -> Var {
+    Var { sort, ..Var::RESERVED }
+}
 
-/// A formula, and the index of its statement. Queries are numbered after the statements.
+/// A formula, and the index of its statement in [`Relational::spans`].
 pub type Conjunct = (Formula, usize);
 
 #[derive(Clone)]
 pub struct Predicate {
-    pub arity: usize,
+    pub sorts: Vec<Sort>,
     /// The weights of a false and a true atom, times `denominator`.
     pub weights: [IBig; 2],
     pub denominator: UBig,
 }
 
 impl Predicate {
-    pub fn plain(arity: usize) -> Self {
-        Predicate { arity, weights: [IBig::ONE; 2], denominator: UBig::ONE }
+    pub fn plain(sorts: Vec<Sort>) -> Self {
+        Predicate { sorts, weights: [IBig::ONE; 2], denominator: UBig::ONE }
     }
 }
 
 pub struct Relational {
     pub predicates: Vec<Predicate>,
-    /// The arities of the functions that no formula mentions.
-    pub free_functions: Vec<usize>,
-    pub constants: usize,
+    /// The functions that no formula mentions.
+    pub free_functions: Vec<Signature>,
+    /// The sort of each constant.
+    pub constants: Vec<Sort>,
+    /// The theory's sorts, without its symbols.
+    pub domain: Vocabulary,
+    /// The size of each sort, or `None` where it is N.
+    pub sizes: Vec<Option<usize>>,
+    /// For each sort, the number of constants that are listed members of it.
+    pub members: Vec<usize>,
+    /// Where each statement and query was written.
+    pub spans: Vec<Span>,
     pub order: Vec<(Pred, OrderRelation)>,
     pub knowledge: Vec<Conjunct>,
     pub queries: Vec<Vec<Conjunct>>,
@@ -44,28 +61,57 @@ pub struct Relational {
 impl Relational {
     /// About the length of a count's denominator.
     pub fn denominator_bits(&self, n: usize) -> f64 {
-        let bits =
-            |p: &Predicate| (p.denominator.bit_len() - 1) as f64 * (n as f64).powi(p.arity as i32);
+        let bits = |p: &Predicate| {
+            (p.denominator.bit_len() - 1) as f64 * (n as f64).powi(p.sorts.len() as i32)
+        };
         self.predicates.iter().filter(|p| !p.denominator.is_one()).map(bits).sum()
     }
 
-    pub fn new(theory: &Theory) -> Result<Self, Fault> {
+    /// Fails if the sorts of fixed size among `sorts` have too many tuples.
+    pub fn check_tuples(&self, sorts: impl IntoIterator<Item = Sort>) -> Result<(), Reason> {
+        let sizes = sorts.into_iter().filter_map(|sort| self.sizes[sort.0]);
+        let tuples: f64 = sizes.map(|size| size as f64).product();
+        if tuples < MAX_TUPLES { Ok(()) } else { Err(Reason::ManyTuples) }
+    }
+
+    /// The theory once for each way to treat its listed sorts, from the most promising down. A listed
+    /// sort can be expanded, so that a function into it becomes one unary predicate for each value.
+    /// Otherwise it is counted like any other sort, and its members are constants that all differ.
+    pub fn variants(theory: &Theory) -> Vec<Result<Self, Obstacle>> {
         let vocabulary = &theory.vocabulary;
-        let mut predicates: Vec<_> =
-            vocabulary.predicates.iter().map(|p| Predicate::plain(p.arity)).collect();
+        let listed =
+            (0..vocabulary.sorts.len()).map(Sort).filter(|&sort| !vocabulary.is_symmetric(sort));
+        let is_range = |sort: &Sort| vocabulary.functions.iter().any(|f| f.result == *sort);
+        let is_small = |sort: &Sort| is_range(sort) || vocabulary.size(*sort, 0) <= MAX_EXPANDED;
+        let choices = [
+            listed.clone().filter(is_range).collect(),
+            listed.filter(is_small).collect(),
+            Vec::new(),
+        ];
+        // A choice that cannot be expanded is passed over. The last one needs no expanding.
+        let variant = |chosen: Vec<Sort>| match chosen[..] {
+            [] => Some(Self::new(theory)),
+            _ => Some(Self::new(&theory.expand_sorts(|sort| chosen.contains(&sort)).ok()?)),
+        };
+        choices.into_iter().unique().filter_map(variant).collect()
+    }
+
+    fn new(theory: &Theory) -> Result<Self, Obstacle> {
+        let vocabulary = &theory.vocabulary;
+        let plain = |signature: &Signature| Predicate::plain(signature.arguments.clone());
+        let mut predicates = vocabulary.predicates.iter().map(plain).collect_vec();
+        let statements = theory.statements.iter().chain(&theory.queries);
+        let mut spans = statements.clone().map(|statement| statement.span.clone()).collect_vec();
         for (pred, yes, no) in &theory.weights {
             let denominator = lcm([yes.denominator(), no.denominator()]);
             predicates[pred.0].weights =
                 [no, yes].map(|weight| weight.numerator() * (&denominator / weight.denominator()));
             predicates[pred.0].denominator = denominator;
         }
-        let mut graphs = Graphs {
-            of: BTreeMap::new(),
-            first: predicates.len(),
-            fresh: Fresh::beyond(theory.formulas()),
-        };
+        let mut graphs =
+            Graphs { of: BTreeMap::new(), vocabulary, fresh: Fresh::beyond(theory.formulas()) };
         let (mut knowledge, mut queries) = (Vec::new(), Vec::new());
-        for (origin, statement) in theory.statements.iter().chain(&theory.queries).enumerate() {
+        for (origin, statement) in statements.enumerate() {
             if statement.defines_order {
                 continue;
             }
@@ -74,9 +120,9 @@ impl Relational {
                 has_wide_function |= matches!(term, Term::Apply(_, terms) if terms.len() > 1);
             });
             if has_wide_function {
-                return Err(Reason::WideFunction.at(origin));
+                return Err(Obstacle::new(Reason::WideFunction.at(origin), &spans));
             }
-            formula.rewrite(&mut restate_injection);
+            formula.rewrite(&mut |part| restate_injection(part, vocabulary));
             formula.rewrite(&mut miniscope);
             formula.rewrite(&mut |part| graphs.flatten(part, origin));
             let conjuncts = formula.conjuncts().iter().map(|part| (universal(part), origin));
@@ -85,13 +131,25 @@ impl Relational {
                 false => queries.push(conjuncts.collect()),
             }
         }
-        let (x, y) = (Var::new(0), Var::new(1));
-        for &(graph, origin) in graphs.of.values() {
-            predicates.push(Predicate::plain(2));
+        for (function, &(graph, origin)) in &graphs.of {
+            let Signature { ref arguments, result, .. } = vocabulary.functions[function.0];
+            let (x, y) = (Var { index: 0, sort: arguments[0] }, Var { index: 1, sort: result });
+            predicates.resize(predicates.len().max(graph.0 + 1), Predicate::plain(Vec::new()));
+            predicates[graph.0].sorts = vec![x.sort, y.sort];
             let edge = Formula::Atom(graph, vec![Term::Var(x), Term::Var(y)]);
             let one = Formula::Counting(Quantity::Exactly(1), vec![y], Box::new(edge));
             knowledge.push((Formula::Forall(vec![x], Box::new(one)), origin));
         }
+        let members =
+            (0..vocabulary.constants.len()).map(Const).filter(|&c| vocabulary.member(c).is_some());
+        let lists = members.into_group_map_by(|name| vocabulary.constants[name.0].result);
+        let sorts = (0..vocabulary.sorts.len().max(1)).map(Sort);
+        let members = sorts.clone().map(|sort| lists.get(&sort).map_or(0, Vec::len)).collect();
+        for (sort, members) in lists.into_iter().sorted() {
+            knowledge.push((Formula::Distinct(members), spans.len()));
+            spans.push(vocabulary.sorts[sort.0].span.clone());
+        }
+        let (x, y) = (Var::new(0), Var::new(1));
         for &(pred, relation) in &theory.order {
             let holds = match relation {
                 OrderRelation::AtOrBefore => Formula::Bool(true),
@@ -105,20 +163,31 @@ impl Relational {
         }
         let functions = vocabulary.functions.iter().enumerate();
         let free = functions.filter(|&(index, _)| !graphs.of.contains_key(&Func(index)));
-        Ok(Relational {
+        let relational = Relational {
             predicates,
-            free_functions: free.map(|(_, function)| function.arity).collect(),
-            constants: vocabulary.constants.len(),
+            free_functions: free.map(|(_, function)| function.clone()).collect(),
+            constants: vocabulary.constants.iter().map(|constant| constant.result).collect(),
+            domain: Vocabulary { sorts: vocabulary.sorts.clone(), ..Vocabulary::default() },
+            sizes: sorts.map(|sort| vocabulary.fixed_size(sort)).collect(),
+            members,
+            spans,
             order: theory.order.clone(),
             knowledge,
             queries,
-        })
+        };
+        let signatures = relational.predicates.iter().map(|predicate| &predicate.sorts);
+        let mut signatures =
+            signatures.chain(relational.free_functions.iter().map(|f| &f.arguments));
+        let fits = signatures.try_for_each(|sorts| relational.check_tuples(sorts.iter().copied()));
+        // A slot holds its sort in 16 bits.
+        let fits = fits.and(u16::try_from(relational.sizes.len()).or(Err(Reason::TooDeep)));
+        fits.map(|_| relational).map_err(|reason| Obstacle { reason, span: None })
     }
 }
 
 /// Rewrites `forall x, y (f(x) = f(y) -> x = y)`, which would need a third variable for the value,
 /// as `forall x exists<=1 y f(y) = x`.
-fn restate_injection(formula: &mut Formula) {
+fn restate_injection(formula: &mut Formula, vocabulary: &Vocabulary) {
     let Formula::Forall(outer, body) = formula else { return };
     let (vars, body) = match &**body {
         Formula::Forall(inner, body) => ([&outer[..], inner].concat(), &**body),
@@ -132,6 +201,7 @@ fn restate_injection(formula: &mut Formula) {
         [(x, y), (y, x)].iter().any(|&(a, b)| *formula == Formula::Equal(term(a), term(b)))
     };
     if equates(images, &image) && equates(same, &Term::Var) {
+        let x = Var { sort: vocabulary.functions[function.0].result, ..x };
         let hits = Box::new(Formula::Equal(image(y), Term::Var(x)));
         let once = Formula::Counting(Quantity::AtMost(1), vec![y], hits);
         *formula = Formula::Forall(vec![x], Box::new(once));
@@ -172,7 +242,7 @@ fn universal(formula: &Formula) -> Formula {
         && let Formula::Exists(inner, body) = &**body
         && let (&[x], &[value], Formula::And(parts)) = (&outer[..], &inner[..], &**body)
         && let [edge, rest] = &parts[..]
-        && value > OWN_VARIABLE
+        && value.index > Var::RESERVED.index
     {
         let body = Formula::Or(vec![!edge.clone(), rest.clone()]);
         return Formula::Forall(vec![x, value], Box::new(body));
@@ -180,16 +250,16 @@ fn universal(formula: &Formula) -> Formula {
     formula.clone()
 }
 
-struct Graphs {
+struct Graphs<'a> {
     /// The graph of each function, and the first statement to use it.
     of: BTreeMap<Func, (Pred, usize)>,
-    first: usize,
+    vocabulary: &'a Vocabulary,
     fresh: Fresh,
 }
 
-impl Graphs {
+impl Graphs<'_> {
     fn edge(&mut self, function: Func, from: Term, to: Term, origin: usize) -> Formula {
-        let next = Pred(self.first + self.of.len());
+        let next = Pred(self.vocabulary.predicates.len() + self.of.len());
         Formula::Atom(self.of.entry(function).or_insert((next, origin)).0, vec![from, to])
     }
 
@@ -215,7 +285,7 @@ impl Graphs {
             _ => {}
         });
         let Some((application, function, from)) = innermost else { return };
-        let value = self.fresh.var(OWN_VARIABLE.sort);
+        let value = self.fresh.var(self.vocabulary.functions[function.0].result);
         formula.rewrite_terms(&mut |term| {
             if *term == application {
                 *term = Term::Var(value);

@@ -6,31 +6,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_language::{Comparison, Expr, Formula, Quantity, Relation as Sides, Term, Var};
+use worlds_language::{Comparison, Expr, Formula, Quantity, Relation as Sides, Sort, Term, Var};
 
 use super::bdd::Bdd;
 use super::cases::Case;
 use super::logic::{Condition, Logic, Object, OpenFormula, Relation};
-use super::names::Names;
+use super::names::{Evidence, Names};
 use super::patterns::Pattern;
-use super::relational::{Conjunct, OWN_VARIABLE};
+use super::relational::{Relational, own_variable};
+use super::slots::Slots;
 use crate::tuning::MAX_SLOTS;
 use crate::{Fault, Reason};
 
 /// A formula, or its negation.
 type Signed<'a> = (&'a Formula, bool);
 
-/// The normal form of what `names` says under `pattern`. The first `tabulated` groups of loose
-/// constants become evidence for a name table, and the others become factors.
+/// The normal form of what `names` says under `pattern`. The loose constants of the sort that is
+/// `tabulated` become evidence for a name table, and the others become factors.
 pub fn scott_normal_form(
     logic: &mut Logic,
+    theory: &Relational,
     names: &Names,
     pattern: &Pattern,
-    tabulated: usize,
+    tabulated: Option<Sort>,
 ) -> Result<Case, Fault> {
     let (values, known) = Default::default();
     let (mut translator, mut case) =
-        (Translator { logic, pattern, origin: 0, values, known }, Case::default());
+        (Translator { logic, theory, pattern, origin: 0, values, known }, Case::default());
     for (formula, origin) in &names.conjuncts {
         translator.origin = *origin;
         translator
@@ -38,33 +40,34 @@ pub fn scott_normal_form(
             .map_err(|reason| reason.at(*origin))?;
     }
     for (index, block) in names.blocks.iter().enumerate() {
-        case.facts.push(translator.about(&block.facts, Object::Slot(0))?);
-        let index = (index < pattern.left.len()).then_some(index);
-        for element in pattern.taken_from.iter().positions(|&block| block == index) {
-            let formula = translator.about(&block.facts, Object::Named(element as u16))?;
-            case.hard.push(OpenFormula { slots: 0, formula });
+        case.facts.push(translator.about(block, Object::Slot(0))?);
+        for element in pattern.elements.iter().positions(|element| element.block == index) {
+            case.hard.push(translator.about(block, Object::Named(element as u16))?);
         }
     }
     for (group, evidence) in names.loose.iter().chain(&names.covering).enumerate() {
-        if group < tabulated {
-            case.facts.push(translator.about(&evidence.facts, Object::Slot(0))?);
+        if group < names.loose.len() && Some(evidence.sort) == tabulated {
+            case.facts.push(translator.about(evidence, Object::Slot(0))?);
             continue;
         }
         let (facts, origin) = &evidence.facts;
         translator.origin = *origin;
         let picked =
             Condition::Picked { names: evidence.names, cover: group >= names.loose.len(), group };
-        let count = translator.instances(&[OWN_VARIABLE], &[(facts, true)], &[]);
+        let count = translator.instances(&[own_variable(evidence.sort)], &[(facts, true)], &[]);
         let formula =
             count.and_then(|count| translator.logic.define(picked, vec![count], &[], *origin));
-        case.hard
-            .push(OpenFormula { slots: 0, formula: formula.map_err(|reason| reason.at(*origin))? });
+        case.hard.push(OpenFormula {
+            slots: Slots::default(),
+            formula: formula.map_err(|reason| reason.at(*origin))?,
+        });
     }
     Ok(case)
 }
 
 struct Translator<'a> {
     logic: &'a mut Logic,
+    theory: &'a Relational,
     pattern: &'a Pattern,
     /// The statement being translated.
     origin: usize,
@@ -82,11 +85,13 @@ impl Translator<'_> {
         }
     }
 
-    /// The evidence in `facts`, as it reads for `object`.
-    fn about(&mut self, (facts, origin): &Conjunct, object: Object) -> Result<Bdd, Fault> {
-        self.origin = *origin;
-        self.binding(OWN_VARIABLE, object, |this| this.translate(facts))
-            .map_err(|reason| reason.at(*origin))
+    /// The evidence as it reads for `object`.
+    fn about(&mut self, evidence: &Evidence, object: Object) -> Result<OpenFormula, Fault> {
+        let Evidence { facts: (ref facts, origin), sort, .. } = *evidence;
+        self.origin = origin;
+        let formula = self.binding(own_variable(sort), object, |this| this.translate(facts));
+        let slots = matches!(object, Object::Slot(_)).then_some(sort).into_iter().collect();
+        Ok(OpenFormula { slots, formula: formula.map_err(|reason| reason.at(origin))? })
     }
 
     fn binding<T>(&mut self, var: Var, object: Object, then: impl FnOnce(&mut Self) -> T) -> T {
@@ -128,13 +133,16 @@ impl Translator<'_> {
                 self.logic.bdd.ite(left, right, opposite)
             }
             _ => {
-                let outer = formula.free_vars().iter().map(|var| self.values[var]).collect_vec();
+                let free = formula.free_vars();
+                let outer = free.iter().map(|var| self.values[var]).collect_vec();
                 if let Some(&known) = self.known.get(formula).and_then(|known| known.get(&outer)) {
                     return known;
                 }
-                let slot =
-                    |object: &Object| if let Object::Slot(i) = *object { Some(i) } else { None };
-                let slots = outer.iter().filter_map(slot).sorted().dedup().collect_vec();
+                let slot = |var: &Var| match self.values[var] {
+                    Object::Slot(slot) => Some((slot, var.sort)),
+                    Object::Named(_) => None,
+                };
+                let slots = free.iter().filter_map(slot).sorted().dedup().collect_vec();
                 let result = self.quantified(formula, &slots);
                 self.known.entry(formula.clone()).or_default().insert(outer, result);
                 result?
@@ -143,7 +151,7 @@ impl Translator<'_> {
     }
 
     /// A quantifier or comparison whose free variables stand for the slots in `outer`.
-    fn quantified(&mut self, formula: &Formula, outer: &[u8]) -> Result<Bdd, Reason> {
+    fn quantified(&mut self, formula: &Formula, outer: &[(u8, Sort)]) -> Result<Bdd, Reason> {
         let (quantity, vars, body, positive) = match formula {
             Formula::Forall(vars, body) => (Quantity::AtLeast(1), vars, body, false),
             Formula::Exists(vars, body) => (Quantity::AtLeast(1), vars, body, true),
@@ -196,13 +204,14 @@ impl Translator<'_> {
         &mut self,
         vars: &[Var],
         parts: &[Signed],
-        outer: &[u8],
+        outer: &[(u8, Sort)],
     ) -> Result<Vec<OpenFormula>, Reason> {
         if vars.len() + outer.len() > MAX_SLOTS {
             return Err(Reason::TooDeep);
         }
+        self.theory.check_tuples(vars.iter().map(|var| var.sort))?;
         let mut found = Vec::new();
-        self.bind_all(vars, parts, &mut outer.to_vec(), 0, &mut found)?;
+        self.bind_all(vars, parts, &mut outer.to_vec(), Slots::default(), &mut found)?;
         Ok(found)
     }
 
@@ -210,8 +219,8 @@ impl Translator<'_> {
         &mut self,
         vars: &[Var],
         parts: &[Signed],
-        taken: &mut Vec<u8>,
-        slots: u8,
+        taken: &mut Vec<(u8, Sort)>,
+        slots: Slots,
         found: &mut Vec<OpenFormula>,
     ) -> Result<(), Reason> {
         let Some((&var, rest)) = vars.split_first() else {
@@ -224,14 +233,17 @@ impl Translator<'_> {
             found.push(OpenFormula { slots, formula });
             return Ok(());
         };
-        let new = (0..u8::MAX).find(|slot| !taken.contains(slot)).unwrap_or(u8::MAX);
-        taken.push(new);
+        let new =
+            (0..u8::MAX).find(|slot| taken.iter().all(|old| old.0 != *slot)).unwrap_or(u8::MAX);
+        let more = slots.sorts().chain([var.sort]).collect();
+        taken.push((new, var.sort));
         self.binding(var, Object::Slot(new), |this| {
-            this.bind_all(rest, parts, taken, slots + 1, found)
+            this.bind_all(rest, parts, taken, more, found)
         })?;
         taken.pop();
-        let named = (0..self.pattern.taken_from.len() as u16).map(Object::Named);
-        for object in taken.clone().into_iter().map(Object::Slot).chain(named) {
+        let named = self.pattern.elements.iter().positions(|element| element.sort == var.sort);
+        let earlier = taken.iter().filter(|old| old.1 == var.sort).map(|old| Object::Slot(old.0));
+        for object in earlier.chain(named.map(|i| Object::Named(i as u16))).collect_vec() {
             self.binding(var, object, |this| this.bind_all(rest, parts, taken, slots, found))?;
         }
         Ok(())
@@ -276,7 +288,10 @@ impl Translator<'_> {
                         |&(f, positive): &Signed| if positive { f.clone() } else { !f.clone() };
                     let whole =
                         Formula::Forall(vars, Box::new(Formula::any(others.iter().map(part))));
-                    hard.push(OpenFormula { slots: 0, formula: self.translate(&whole)? });
+                    hard.push(OpenFormula {
+                        slots: Slots::default(),
+                        formula: self.translate(&whole)?,
+                    });
                 }
                 Ok(())
             }

@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_base::Budget;
-use worlds_language::{Const, Formula, Term};
+use worlds_language::{Const, Formula, Term, Var};
 
 use super::bdd::{AtomId, Bdd};
 use super::logic::Logic;
 use super::names::{constants, replace};
-use super::relational::{Conjunct, OWN_VARIABLE};
+use super::relational::{Conjunct, Relational};
 use crate::Reason;
 use crate::collections::Table;
 use crate::tuning::{MAX_BRANCHES, MAX_GUARD, MAX_HEIGHT, MAX_HOISTED};
@@ -125,7 +125,7 @@ fn spell(logic: &mut Logic, f: Bdd, leaves: &Table<&Formula>) -> Result<Formula,
 fn profiles<'a>(formulas: impl Iterator<Item = &'a Formula>) -> BTreeMap<Const, BTreeSet<usize>> {
     let (mut said, mut profiles) = (Table::default(), BTreeMap::<_, BTreeSet<_>>::new());
     for formula in formulas {
-        let (names, own) = (constants(formula), Term::Var(OWN_VARIABLE));
+        let (names, own) = (constants(formula), Term::Var(Var::RESERVED));
         let whole = said.insert_full(formula.clone()).0;
         for &name in &names {
             let mark = match formula {
@@ -148,7 +148,7 @@ fn profiles<'a>(formulas: impl Iterator<Item = &'a Formula>) -> BTreeMap<Const, 
 /// The decision diagram of the links is read one constant at a time. A *guard* is what that
 /// constant must satisfy to get from one node to another. Paths are merged if they use each guard
 /// equally often for each kind of constant.
-pub fn split(conjuncts: &[Conjunct], budget: &Budget) -> Option<Vec<Branch>> {
+pub fn split(conjuncts: &[Conjunct], theory: &Relational, budget: &Budget) -> Option<Vec<Branch>> {
     let mut conjuncts = conjuncts.to_vec();
     conjuncts.iter_mut().for_each(|part| hoist(&mut part.0, MAX_HOISTED));
     let (linking, rest): (Vec<_>, Vec<_>) = conjuncts.iter().partition(|part| links(&part.0));
@@ -170,14 +170,16 @@ pub fn split(conjuncts: &[Conjunct], budget: &Budget) -> Option<Vec<Branch>> {
     let unowned = leaves.iter().copied().filter(|leaf| owner(leaf).is_none());
     let mut profiles = profiles(rest.iter().map(|part| &part.0).chain(unowned));
 
-    let own = Term::Var(OWN_VARIABLE);
+    let own = Term::Var(Var::RESERVED);
     // The leaves without an owner are a kind of their own, which no replacement changes.
     let term = |owner: Option<Const>| owner.map_or(own.clone(), Term::Const);
     let (mut kinds, mut guards) = (Table::default(), Table::default());
     let mut members = BTreeMap::<usize, Vec<Term>>::new();
     let mut paths = BTreeMap::from([(whole, BTreeMap::from([(GuardCounts::new(), IBig::ONE)]))]);
     for (&owner, atoms) in owners.iter().zip(atoms) {
-        let kind = kinds.insert_full(owner.map(|name| profiles.remove(&name))).0;
+        let kind = kinds
+            .insert_full(owner.map(|name| (theory.constants[name.0], profiles.remove(&name))))
+            .0;
         members.entry(kind).or_default().push(term(owner));
         let finished = BTreeMap::from_iter(paths.remove_entry(&Bdd::TRUE));
         for (node, ways) in std::mem::replace(&mut paths, finished) {

@@ -37,7 +37,8 @@ pub fn shatterings<'a>(
     let (found, refusals): (Vec<_>, Vec<_>) =
         pinnings(conjuncts, theory, naming).into_iter().partition_result();
     let mut found = found.into_iter().map(|names| vec![(names, IBig::ONE)]).collect_vec();
-    let splits: [&dyn Fn() -> _; 2] = [&|| split(conjuncts, budget), &|| complement(conjuncts)];
+    let splits: [&dyn Fn() -> _; 2] =
+        [&|| split(conjuncts, theory, budget), &|| complement(conjuncts)];
     for split in splits {
         let least = found.iter().map(burden).min();
         if least.is_none_or(|least| least > naming.patterns) {
@@ -60,7 +61,7 @@ fn pinnings(
 ) -> Vec<Result<Names, Fault>> {
     let linked = |most| Names::new(conjuncts, theory, Pinning::Linked(naming.pin), most);
     let usual = linked(naming.patterns);
-    let is_small = |names: &Names| names.patterns.iter().all(|p| p.taken_from.len() <= FEW_PINNED);
+    let is_small = |names: &Names| names.patterns.iter().all(|p| p.elements.len() <= FEW_PINNED);
     if usual.as_ref().is_ok_and(|names| is_small(names) && names.burden() <= naming.patterns) {
         return vec![usual];
     }

@@ -57,11 +57,8 @@ fn floor(above: i128, below: i128) -> i128 {
 impl SolvedBounds {
     pub fn new(program: &Program, n: usize, tolerances: &Tolerances) -> Result<Self, Failure> {
         let sides = |comparison: &Inequalities| -> Result<Vec<_>, _> {
-            comparison
-                .at(n, tolerances)
-                .into_iter()
-                .map(|side| narrow(comparison, side, n))
-                .collect()
+            let sides = comparison.sides(&program.domain, n, tolerances).into_iter();
+            sides.map(|side| narrow(comparison, side, &program.domain.sizes(n))).collect()
         };
         let sides: Vec<_> = program.comparisons.iter().map(sides).try_collect()?;
         let limit = |bound: &Bound| {

@@ -33,10 +33,11 @@ fn round_down([mut above, mut below]: [UBig; 2], most: &UBig) -> [UBig; 2] {
 pub fn narrow(
     comparison: &Inequalities,
     mut side: Polynomial<IBig>,
-    n: usize,
+    sizes: &[usize],
 ) -> Result<Vec<(Vec<usize>, i128)>, Failure> {
     let most = |monomial: &[usize]| {
-        UBig::from(n).pow(monomial.iter().map(|&count| comparison.counts[count].vars.len()).sum())
+        let vars = monomial.iter().flat_map(|&count| &comparison.counts[count].vars);
+        vars.map(|var| UBig::from(sizes[var.sort.0])).product::<UBig>()
     };
     let terms = side.iter_mut().sorted_by(|a, b| b.1.cmp(&a.1));
     if let Some(((above, a), (below, b))) = terms.collect_tuple()

@@ -16,7 +16,7 @@ use crate::cells::build::Tabulation;
 use crate::cells::generating::GeneratingFunction;
 use crate::cells::poly::{Poly, accumulate};
 use crate::cells::recursion::Recursion;
-use crate::cells::symbol::{Kind, N, Symbol};
+use crate::cells::symbol::{Kind, Symbol};
 use crate::cells::system::{Constraint, Factor, Powers, System};
 use crate::collections::Table;
 use crate::normal_form::logic::Logic;
@@ -288,25 +288,24 @@ impl Planner {
         self.program.node(Node::Product { bounds, factors, powers })
     }
 
-    /// `node`, times the ways to choose `names` elements in order, each of `choices`, and N to each
-    /// of `powers`.
+    /// `node`, times the ways to choose k of n elements in order for each (n, k) in `placed`, each of
+    /// `choices`, and each of `powers`, which are bases with their exponents.
     pub fn placed(
         &mut self,
         node: NodeId,
-        names: usize,
+        placed: impl Iterator<Item = (Poly, Poly)>,
         choices: &[IBig],
-        powers: &[Poly],
+        powers: &[(Poly, Poly)],
     ) -> NodeId {
         let mut factors = Factors::default();
-        factors
-            .nodes
-            .push(self.program.node(Node::Falling(Poly::symbol(N), (names as i128).into())));
+        for (size, names) in placed.filter(|(_, names)| !names.is_zero()) {
+            factors.constraints.push(Constraint::non_positive(&names - &size));
+            self.multiply(&mut factors, Factor::Injections, vec![size, names]);
+        }
         choices.iter().for_each(|ways| factors.powers.raise(ways, &Poly::from(1)));
-        let size = self.program.node(Node::Falling(Poly::symbol(N), 1.into()));
-        powers.iter().for_each(|exponent| factors.raise(size, exponent));
-        factors
-            .constraints
-            .push(Constraint::non_positive(&Poly::from(names as i128) - &Poly::symbol(N)));
+        for (base, exponent) in powers {
+            factors.raise(self.program.node(Node::Falling(base.clone(), 1.into())), exponent);
+        }
         self.product(factors, Some(node))
     }
 }

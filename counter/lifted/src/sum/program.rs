@@ -1,7 +1,7 @@
 //! A compiled count: a graph of sums and products, and what each of its nodes depends on.
 
 use dashu::integer::IBig;
-use worlds_language::Inequalities;
+use worlds_language::{Inequalities, Vocabulary};
 
 use super::forecast::Trials;
 use super::forms::{Forms, gradients};
@@ -22,6 +22,10 @@ pub struct Raised<E> {
 }
 
 impl<E> Raised<E> {
+    pub fn exponents(&self) -> impl Iterator<Item = &E> {
+        self.constants.iter().map(|power| &power.1).chain(self.nodes.iter().map(|power| &power.1))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.constants.is_empty() && self.nodes.is_empty()
     }
@@ -98,6 +102,8 @@ pub struct Program {
     pub dependencies: Vec<Dependencies>,
     pub(super) bounds: Table<Bound>,
     pub comparisons: Vec<Inequalities>,
+    /// The sorts that the comparisons range over.
+    pub domain: Vocabulary,
     /// The count of the knowledge base, and then that with each query.
     pub roots: Vec<NodeId>,
     pub(super) trials: Trials,

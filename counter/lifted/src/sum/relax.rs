@@ -27,7 +27,8 @@ pub fn relaxations(system: &System, all: bool) -> Vec<Bound> {
         let (mut constraint, mut slopes) = (constraint.clone(), Vec::new());
         for (index, &count) in (0..constraint.arguments.len()).cartesian_product(&counts) {
             let (slope, rest) = constraint.arguments[index].divide(count);
-            slopes.push((index, count, slope.as_constant()?));
+            // A slope of more than 32 bits could overflow when it meets a comparison's coefficients.
+            slopes.push((index, count, i128::from(i32::try_from(slope.as_constant()?).ok()?)));
             constraint.arguments[index] = rest;
         }
         let mut slack = Vec::new();

@@ -2,6 +2,7 @@
 
 mod linked_names;
 mod recursion;
+mod sorts;
 mod statistics;
 
 use std::collections::BTreeMap;
@@ -78,10 +79,10 @@ fn compare_alternatives(theory: &Theory, counter: &LiftedCounter, text: &str) {
     }
 }
 
-/// Fills the holes `<name>` of a template from the lists in [`GRAMMAR`].
-fn expand(template: &str, random: &mut ChaCha8Rng) -> String {
+/// Fills the holes `<name>` of a template from the lists in `grammar`.
+fn expand(grammar: &[(&str, &[&str])], template: &str, random: &mut ChaCha8Rng) -> String {
     let mut text = template.to_owned();
-    while let Some((hole, choices)) = GRAMMAR.iter().find(|(hole, _)| text.contains(hole)) {
+    while let Some((hole, choices)) = grammar.iter().find(|(hole, _)| text.contains(hole)) {
         text = text.replacen(hole, choices.choose(random).unwrap(), 1);
     }
     text
@@ -167,10 +168,11 @@ const GRAMMAR: &[(&str, &[&str])] = &[
 
 fn knowledge_base(kind: &str, random: &mut ChaCha8Rng) -> String {
     if ["<matched>", "<classes>"].contains(&kind) {
-        return expand(kind, random);
+        return expand(GRAMMAR, kind, random);
     }
     let statements = format!("{kind}\n").repeat(random.random_range(1..=3));
-    expand(&format!("{statements}query {kind}\n"), random).replace("query distinct", "distinct")
+    expand(GRAMMAR, &format!("{statements}query {kind}\n"), random)
+        .replace("query distinct", "distinct")
 }
 
 fn model(text: &str) -> Model {
@@ -197,7 +199,7 @@ fn it_agrees_with_grounding_on_every_kind_that_it_covers() {
                 let sentence = vec![kind; random.random_range(1..=2)].join(" & ");
                 let all = r"\forall X: (P(X) | Q(X) | R(X,X) | ~S(X,X))";
                 let rest = "v = 5\n<weight> P\n<weight> R\n<size>\n<evidence>";
-                let text = expand(&format!("{sentence} & {all}\n{rest}"), &mut random);
+                let text = expand(GRAMMAR, &format!("{sentence} & {all}\n{rest}"), &mut random);
                 let theory = model(&text).theory;
                 (text, theory)
             } else {

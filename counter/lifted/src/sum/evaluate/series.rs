@@ -12,7 +12,7 @@ use crate::number::{Number, Total, stride};
 use crate::sum::bounds::Range;
 use crate::sum::cache::Workspace;
 use crate::sum::program::{Raised, Sum};
-use crate::tuning::SPLIT_STEPS;
+use crate::tuning::{MAX_TUPLES, SPLIT_STEPS};
 
 /// A sum under way: what is fixed while its variable runs.
 struct Series<'s, T> {
@@ -63,6 +63,14 @@ impl<T: Number> Evaluator<'_, T> {
         let Range { size, mut low, mut high, has_gaps } = self.solved.range(sum, &self.values)?;
         if low > high {
             return Ok(T::zero());
+        }
+        if sum
+            .yes
+            .exponents()
+            .chain(sum.no.exponents())
+            .any(|&e| e as f64 * size as f64 > MAX_TUPLES)
+        {
+            return Err(Failure::Overflow);
         }
         let nodes = [self.side_nodes(&sum.yes)?, self.side_nodes(&sum.no)?];
         high = if nodes[0].is_zero() { high.min(0) } else { high };

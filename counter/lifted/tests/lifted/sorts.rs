@@ -1,0 +1,169 @@
+//! Sorted theories, against enumeration, grounding and their guarded forms.
+
+use std::collections::BTreeMap;
+
+use dashu::integer::UBig;
+use dashu::rational::RBig;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use worlds_base::Budget;
+use worlds_language::{Theory, enumerate};
+use worlds_lifted::LiftedCounter;
+use worlds_testing::{Profile, seeds};
+
+use crate::{compare, compare_alternatives, expand, flat, lifted, uniform};
+
+fn compiled(text: &str) -> (Theory, LiftedCounter) {
+    let theory = Theory::from_text(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let counter = LiftedCounter::new(&theory).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    (theory, counter)
+}
+
+#[test]
+fn random_sorted_theories_are_often_lifted_and_agree_with_enumeration() {
+    let (mut tried, mut satisfiable) = (0, 0);
+    for seed in seeds(150) {
+        let n = 1 + seed as usize % 3;
+        let (text, theory) = Profile::random_sorted(seed, n, 11.0).theory(seed);
+        tried += 1;
+        let budget = Budget::unlimited().with_steps(20_000_000);
+        let Ok(counter) = LiftedCounter::within(&theory, &budget) else { continue };
+        let settings = [uniform(&theory, "1/4")];
+        let expected = flat(enumerate(&theory, n, &settings, &Budget::unlimited()).unwrap());
+        assert_eq!(lifted(&counter, n, &settings, &text), expected, "N = {n}\n{text}");
+        satisfiable += usize::from(!expected[0].is_zero());
+    }
+    assert!(3 * satisfiable >= tried, "{satisfiable} of {tried}");
+}
+
+/// Statements about people (x, z), films (f, g) and a listed sort, for each technique of the engine.
+#[rustfmt::skip]
+const GRAMMAR: &[(&str, &[&str])] = &[
+    ("<statement>", &[
+        "||<xf> | <x> and <f>||_{x,f} <near>", "||<x> | <x>||_x <near>", "||<f>||_f <near> <op> ||<x>||_x <near>",
+        "forall x in Person, f in Film (<xf> <op> <xf>)", "forall x (<x> -> <q> f in Film <xf>)",
+        "forall f <q> x L(x, f)\nforall x <q> f L(x, f)", "forall f in Film (<f> or <q> x in Person <xf>)",
+        "forall x ||L(x, f) | <f>||_f <near>", "<q> x, z, f (Y(x) and Y(z) and H(f))", "forall x (H(best(x)) <op> <x>)",
+        "forall x, z (best(x) = best(z) -> x = z)", "forall f exists x best(x) = f", "||T(x, f, z) | <f>||_{x,f,z} <near>",
+        "forall x, z (K(x, z) -> K(z, x))\nforall x <q> z K(x, z)", "||kind(f) = U | <f>||_f <near>",
+        "forall x, f (L(x, f) -> Wants(x, kind(f)))", "forall x <q> k Wants(x, k)", "<fact>", "<fact>",
+        "forall f (H(f) -> f = C or f = D)", "distinct A, B\ndistinct C, D", "Y(A) or Y(B) or H(C) or H(D)",
+    ]),
+    ("<xf>", &["<not>L(x, f)", "L(x, f)", "(L(x, f) and <f>)", "(<x> <op> <f>)", "(L(x, f) or <x>)"]),
+    ("<x>", &["<not>Y(x)", "Y(x)", "(Y(x) or x = A)", "L(x, C)"]),
+    ("<f>", &["<not>H(f)", "H(f)", "(H(f) or f != C)"]),
+    ("<fact>", &["<not>L(A, C)", "<not>Y(B)", "Y(A) and H(C) and not H(D)", "<not>C = D", "Wants(A, V)", "Y(A) <op> H(D)"]),
+    ("<q>", &["exists", "exists", "exists!", "exists=2", "exists<=1", "exists>=2"]),
+    ("<near>", &["~= 0.5", "~= 1", "<~ 0.2", ">= 1/3"]),
+    ("<op>", &["or", "->", "<->"]),
+    ("<not>", &["", "not "]),
+];
+
+#[test]
+fn every_technique_agrees_with_grounding_across_sorts() {
+    let mut reached = BTreeMap::<&str, u64>::new();
+    for seed in seeds(40) {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let films = ["", "= 1", "= 2", "= 3", "= {C, D}", "= {C, D, E}"].choose(random).unwrap();
+        let statements = "<statement>\n".repeat(random.random_range(1..=3));
+        let body = expand(GRAMMAR, &format!("{statements}query <fact>"), random);
+        let signatures = [
+            ("L(", "L(Person, Film)"),
+            ("Y(", "Y(Person)"),
+            ("H(", "H(Film)"),
+            ("K(", "K(Person, Person)"),
+            ("T(", "T(Person, Film, Person)"),
+            ("Wants(", "Wants(Person, Kind)"),
+            ("best(", "best(Person): Film"),
+            ("kind(", "kind(Film): Kind"),
+            ("A", "A: Person"),
+            ("B", "B: Person"),
+            ("C", if films.contains('{') { "" } else { "C: Film" }),
+            ("D", if films.contains('{') { "" } else { "D: Film" }),
+        ];
+        let used = signatures.iter().filter(|(mark, line)| body.contains(mark) && !line.is_empty());
+        let declared: String = used.map(|(_, line)| format!("declare {line}\n")).collect();
+        let text =
+            format!("sort Person\nsort Film {films}\nsort Kind = {{U, V}}\n{declared}{body}");
+        let theory = Theory::from_text(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let budget = Budget::unlimited().with_steps(30_000_000);
+        let Ok(counter) = LiftedCounter::within(&theory, &budget) else { continue };
+        let (used, has_worlds) = (counter.techniques(), compare(&theory, &counter, &text) >= 2);
+        if budget.steps_spent() < 1_000_000 {
+            compare_alternatives(&theory, &counter, &text);
+        }
+        for (technique, is_used) in [
+            ("pair tables", used.pair_tables),
+            ("local counts", used.local_counts),
+            ("Skolemisation", used.skolemisation),
+            ("domain recursion", used.domain_recursion),
+            ("attributes", body.contains("kind(")),
+        ] {
+            *reached.entry(technique).or_default() += u64::from(is_used && has_worlds);
+        }
+    }
+    assert!(reached.values().all(|&times| times >= 1), "{reached:?}");
+}
+
+#[test]
+fn closed_forms_at_unequal_sizes() {
+    let (n, films) = (60usize, 45usize);
+    let falling = |n: usize, k: usize| (0..k).map(|i| UBig::from(n - i)).product::<UBig>();
+    let power = |base: usize, exponent| UBig::from(base).pow(exponent);
+    let people = (0..30).map(|i| format!("M{i}")).collect::<Vec<_>>().join(", ");
+    for (text, expected) in [
+        ("declare star(Film): Person\nforall f, g (star(f) = star(g) -> f = g)", falling(n, films)),
+        (
+            "declare L(Person, Film)\nforall f exists! x L(x, f)\nforall x exists<=1 f L(x, f)",
+            falling(n, films),
+        ),
+        ("declare L(Person, Film)\nforall x exists f L(x, f)", (power(2, films) - 1u8).pow(n)),
+        (
+            "sort Stars = {One, Two, Three}\ndeclare rating(Person, Film): Stars\nforall x, f rating(x, f) != Two",
+            power(2, n * films),
+        ),
+        (
+            &format!(
+                "sort Club = {{{people}}}\ndeclare K(Club, Club)\nforall a, b (K(a, b) -> K(b, a))\nK(M0, M7)"
+            ),
+            power(2, 464),
+        ),
+    ] {
+        let text = format!("sort Person\nsort Film = {films}\n{text}");
+        let (theory, counter) = compiled(&text);
+        assert_eq!(
+            lifted(&counter, n, &[uniform(&theory, "0")], &text),
+            [expected.into()],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_sorted_theory_is_no_dearer_than_its_guarded_form() {
+    let statistics = |user: &str, film: &str| {
+        format!(
+            "||Teen(u) | {user}||_u ~= 0.3\n||Horror(f) | {film}||_f ~= 0.2
+             ||Likes(u, f) | Teen(u) and Horror(f)||_{{u,f}} ~= 0.4
+             ||Likes(u, f) | {user} and not Teen(u) and Horror(f)||_{{u,f}} ~= 0.1"
+        )
+    };
+    let sorts = "sort User = 60\nsort Film = 20\ndeclare Likes(User, Film)";
+    let guards = "exists=60 x User(x)\nforall u, f (Likes(u, f) -> User(u) and not User(f))
+                  forall x ((Teen(x) -> User(x)) and (Horror(x) -> not User(x)))";
+    let [sorted, guarded] = [
+        format!("{sorts}\n{}", statistics("true", "true")),
+        format!("{guards}\n{}", statistics("User(u)", "not User(f)")),
+    ]
+    .map(|text| {
+        let ((theory, counter), budget) =
+            (compiled(&text), Budget::unlimited().with_steps(u64::MAX));
+        let count = counter.count(80, &[uniform(&theory, "1/20")], &budget).unwrap().remove(0).kb;
+        (count, budget.steps_spent())
+    });
+    let ways_to_divide: RBig =
+        (1..=20u8).map(|k| RBig::from(60 + k) / RBig::from(k)).fold(RBig::ONE, |a, b| a * b);
+    assert_eq!(sorted.0 * ways_to_divide, guarded.0);
+    assert!(sorted.1 <= guarded.1, "{} {}", sorted.1, guarded.1);
+}
