@@ -283,7 +283,10 @@ impl LiftedCounter {
 
 /// Checks that an exact count has the memory that it is predicted to need, and announces a long one.
 fn prepare_exact(cost: Cost, n: usize, budget: &Budget) -> Result<(), Failure> {
-    budget.reserve(cost.bytes as u64)?;
+    budget.check()?;
+    if budget.reserve(cost.bytes as u64).is_err() {
+        return Err(Failure::Memory { needed: cost.bytes, left: budget.memory_left() });
+    }
     if cost.exact > NOTABLE_STEPS {
         let seconds = cost.exact / 1e9;
         budget.report(format!("counting at N = {n}, which may take {seconds:.0e} seconds"));

@@ -139,6 +139,11 @@ pub(crate) enum Failure {
     Stopped(Stop),
     /// A number does not fit in the words that index the sums.
     Overflow,
+    /// The count is predicted to need so many bytes, and only so many are left.
+    Memory {
+        needed: f64,
+        left: u64,
+    },
 }
 
 impl From<Stop> for Failure {
@@ -151,7 +156,14 @@ impl Failure {
     pub fn at(self, n: usize) -> Error {
         match self {
             Failure::Stopped(stop) => stop.into(),
-            Failure::Overflow => Error::TooLarge(
+            Failure::Memory { needed, left } => {
+    let [needed, left] = [needed, left as f64].map(|bytes| bytes / f64::from(1 << 20));
+    let message = format!(
+        "the exact lifted count at N = {n} was not started: it would need about {needed:.1e} MiB of memory, and {left:.0} MiB are available"
+    );
+    Error::TooLarge(Diagnostic::new(message).help("use a smaller size"))
+}
+Failure::Overflow => Error::TooLarge(
                 Diagnostic::new(format!("at N = {n}, a number of tuples or a comparison has too many digits for the lifted engine"))
                     .help("use a smaller N, or numbers and tolerances with fewer digits"),
             ),

@@ -423,7 +423,10 @@ fn a_count_too_long_for_memory_is_refused_and_a_budget_is_kept() {
     let (counter, settings) = (LiftedCounter::new(&theory).unwrap(), [uniform(&theory, "0.05")]);
     let count = |n, budget| counter.count(n, &settings, &budget).unwrap_err();
     let memory = count(10_000, Budget::unlimited().with_memory(1 << 31));
-    assert!(matches!(memory, Error::Stopped(Stop::Memory)), "{memory}");
+    assert!(
+        matches!(&memory, Error::TooLarge(why) if why.message.contains("would need")),
+        "{memory}"
+    );
     let steps = count(60, Budget::unlimited().with_steps(1_000_000));
     assert!(matches!(steps, Error::Stopped(Stop::Steps)), "{steps}");
 }
