@@ -1,24 +1,30 @@
-//! The degree of belief itself: the limit as N grows and then as the tolerances shrink.
+//! The degree of belief itself: the limit as N grows and then as the tolerances shrink, as Bacchus,
+//! Grove, Halpern and Koller (1996) define it.
 //!
-//! [`limits`] splits the knowledge base into independent parts, checks that each has worlds, and
-//! tries direct inference, maximum entropy, the zero-one law and extrapolation in turn. Maximum
-//! entropy is for unary knowledge bases; `side_facts`, `lists` and `projection` reduce others to those.
+//! [`limits`] splits the knowledge base into independent parts, and each query into subqueries to
+//! those parts. It tries the table of `methods` on each subquery, and gives an answer only if
+//! `consistency` shows that the knowledge base has large worlds.
 
 mod consistency;
+mod decomposition;
 mod direct;
+mod driver;
 mod extrapolate;
-mod inquiry;
-mod lists;
-mod parts;
-mod plan;
+mod listed_names;
+mod methods;
+mod pass;
+mod plain;
 mod projection;
 mod prover;
-mod round;
+mod refutation;
 mod side_facts;
-mod solve;
+mod sorts;
 mod statistic;
+mod subproblem;
+mod subtheory;
+mod tuning;
 mod zero_one;
 
+pub use driver::limits;
 pub use extrapolate::curves;
-pub use solve::limits;
 pub use worlds_method::{Basis, Consistency, Evidence, Limit, Limits, Method, Options, Verdict};

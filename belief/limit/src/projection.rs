@@ -15,17 +15,17 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Error};
-use worlds_language::{
-    Const, Formula, Pred, Proportion, Relation, Signature, Statement, Symbol, Term, Theory, Var,
-};
-
-use super::statistic::Statistic;
-use super::{Consistency, Limit, Verdict};
 use worlds_language::syntax::{
     applications, has_comparison, is_connective, is_ground, is_inequality, is_unary, leaves,
     map_children, rewrite_compared,
 };
-use worlds_method::Part;
+use worlds_language::{
+    Const, Formula, Pred, Proportion, Relation, Signature, Statement, Symbol, Term, Theory, Var,
+};
+use worlds_method::{Belief, Consistency, Finding, Reason};
+
+use super::statistic::Statistic;
+use crate::subtheory::Subtheory;
 
 /// The most variables in a statement. It has an instance for each way to equate them.
 const MAX_WIDTH: usize = 4;
@@ -34,35 +34,36 @@ const EXPLANATION: &str = "Each statement speaks of one tuple at a time, so near
                            the shares of tuples of highest entropy.";
 
 /// The limit of each query that has a verdict in the projection.
-pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> {
-    let Part { theory, options, .. } = part;
-    let mut limits = vec![None; theory.queries.len()];
+pub fn find(part: &Subtheory, budget: &Budget) -> Result<Vec<Finding>, Error> {
+    let Subtheory { theory, options, .. } = part;
+    let why = "a statement or the query speaks of more than one tuple at a time".to_owned();
+    let mut limits =
+        vec![Finding::declined(Reason::DoesNotApply(why.into())); theory.queries.len()];
     let Some((projected, asked)) = project(theory).filter(|(_, asked)| !asked.is_empty()) else {
         return Ok(limits);
     };
-    for (i, mut limit) in asked.into_iter().zip(worlds_maxent::solve(&projected, options, budget)?)
-    {
-        if matches!(limit.verdict, Verdict::Value | Verdict::ToleranceDependent) {
-            limit.explanation[0] = EXPLANATION.to_owned();
+    for (i, mut limit) in asked.into_iter().zip(worlds_maxent::find(&projected, options, budget)?) {
+        if matches!(limit.belief(), Some(Belief::Value(..) | Belief::ToleranceDependent(_))) {
+            limit.explanation[0] = EXPLANATION.to_owned().into();
             if !has_room(part) {
                 (limit.consistency, limit.notes) = (Consistency::Unchecked, Vec::new());
             }
-            limits[i] = Some(limit);
+            limits[i] = limit;
         }
     }
     Ok(limits)
 }
 
 /// Whether the projection shows that there are worlds at all large sizes.
-pub fn has_worlds(part: &Part, budget: &Budget) -> bool {
-    let is_consistent = |(projected, _): (Theory, _)| {
-        matches!(worlds_maxent::consistency(&projected, &part.options, budget), Ok(Some(true)))
+pub fn has_worlds(part: &Subtheory, budget: &Budget) -> Result<bool, Error> {
+    let Some((projected, _)) = project(&part.theory).filter(|_| has_room(part)) else {
+        return Ok(false);
     };
-    has_room(part) && project(&part.theory).is_some_and(is_consistent)
+    Ok(worlds_maxent::consistency(&projected, &part.options, budget)? == Some(true))
 }
 
 /// An exact comparison may be upset by the tuples with repeats, or hold at no size N^k.
-fn has_room(part: &Part) -> bool {
+fn has_room(part: &Subtheory) -> bool {
     part.theory.statements.iter().all(|statement| match &statement.formula {
         Formula::Compare(comparison) => part.options.fixed(comparison.tolerance).is_none(),
         formula => !has_comparison(formula),

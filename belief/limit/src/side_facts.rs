@@ -8,17 +8,17 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_language::{Formula, Statement, Symbol, Term};
-
-use super::{Limit, Verdict};
 use worlds_language::syntax::{constants, ground_literal, is_unary_formula};
-use worlds_method::Part;
+use worlds_language::{Formula, Statement, Symbol, Term};
+use worlds_method::{Finding, Reason};
+
+use crate::subtheory::Subtheory;
 
 /// The most constants that are asked to differ.
 const MAX_NAMES: usize = 32;
 
 /// The limit of each query, if the relations are shown to make no difference.
-pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> {
+pub fn find(part: &Subtheory, budget: &Budget) -> Result<Vec<Finding>, Error> {
     let theory = &part.theory;
     let is_unary = |statement: &Statement| is_unary_formula(theory, &statement.formula);
     let (kept, facts): (Vec<_>, Vec<_>) =
@@ -27,7 +27,9 @@ pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> 
     let symbols: BTreeSet<Symbol> = facts.iter().flat_map(|fact| fact.symbols()).collect();
     let names = constants(&symbols).map(Term::Const).collect_vec();
     let asked = theory.queries.iter().positions(is_unary).collect_vec();
-    let mut limits = vec![None; theory.queries.len()];
+    let why = "the relations do more than link names that differ".to_owned();
+    let mut limits =
+        vec![Finding::declined(Reason::DoesNotApply(why.into())); theory.queries.len()];
     if facts.is_empty()
         || asked.is_empty()
         || names.len() > MAX_NAMES
@@ -40,17 +42,18 @@ pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> 
     let mut queries = asked.iter().map(|&i| theory.queries[i].clone()).collect_vec();
     queries.push(Statement::new(differ, queries[0].span.clone()));
     let unary = part.select(&kept, queries);
-    let mut found = worlds_maxent::solve(&unary.theory, &unary.options, budget)?;
+    let mut found = worlds_maxent::find(&unary.theory, &unary.options, budget)?;
     if found.pop().is_some_and(|limit| limit.is_certain()) {
         for (i, mut limit) in
-            asked.into_iter().zip(found).filter(|(_, limit)| limit.verdict != Verdict::Unknown)
+            asked.into_iter().zip(found).filter(|(_, limit)| limit.belief().is_some())
         {
             limit.explanation.insert(
                 0,
                 "The relations only link names that differ anyway, so they are left out."
-                    .to_owned(),
+                    .to_owned()
+                    .into(),
             );
-            limits[i] = Some(limit);
+            limits[i] = limit;
         }
     }
     Ok(limits)

@@ -2,9 +2,8 @@
 
 use dashu::base::Abs;
 use dashu::rational::RBig;
-use worlds_language::{Comparison, Expr, Formula, Proportion, Relation, Tolerance};
-
 use worlds_language::syntax::signed;
+use worlds_language::{Comparison, Expr, Formula, Proportion, Relation, Tolerance};
 
 /// `slope * proportion + offset` is at most τ, or within τ of 0. The slope is not 0.
 pub struct Statistic<'a> {

@@ -10,7 +10,6 @@ use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 use worlds_language::Theory;
 use worlds_limit::{Basis, Limit, Method, Options, Verdict, limits};
-
 use worlds_testing::seeds;
 
 fn limit(text: &str, method: Method, effort: Duration) -> Limit {

@@ -9,13 +9,10 @@
 pub mod explanation;
 mod finding;
 mod options;
-mod part;
 mod report;
 mod verdict;
-pub mod wording;
 
 pub use explanation::Remark;
 pub use finding::{Belief, Finding, Outcome, Range, Reason};
 pub use options::{Method, Options};
-pub use part::Part;
 pub use verdict::{Basis, Consistency, Evidence, Limit, Limits, Verdict};

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use dashu::rational::RBig;
-use worlds_language::Tolerance;
-
 use worlds_finite::Engine;
+use worlds_language::Tolerance;
 
 /// Which way to take the limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

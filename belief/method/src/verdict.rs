@@ -3,9 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use worlds_language::Statement;
-
 use worlds_finite::Point;
+use worlds_language::Statement;
 
 /// The limit of each query of a theory, in order.
 #[derive(Clone, Debug, Default)]
@@ -77,13 +76,18 @@ pub enum Verdict {
     Unknown,
 }
 
-/// The method behind a verdict, from the most certain to the least.
+/// The method behind a verdict, from the plainest to the most elaborate. [`Limit::proved`] says
+/// whether it gave a proof.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Basis {
     /// A theorem about reference classes.
     DirectInference,
-    /// The cell proportions of highest entropy.
+    /// A proof that the query, or its denial, has no large world.
+    Refutation,
+    /// Evaluation in a large random structure.
+    ZeroOneLaw,
+    /// The proportions of highest entropy.
     MaximumEntropy,
     /// A fit to counts at finite sizes: an estimate.
     Extrapolation,
@@ -93,6 +97,8 @@ impl fmt::Display for Basis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Basis::DirectInference => "direct inference",
+            Basis::Refutation => "refutation",
+            Basis::ZeroOneLaw => "the zero-one law",
             Basis::MaximumEntropy => "maximum entropy",
             Basis::Extrapolation => "extrapolation",
         })
@@ -106,9 +112,10 @@ pub enum Consistency {
     /// The question is settled: there are worlds at arbitrarily large sizes for all small
     /// tolerances or, with [`Verdict::Inconsistent`], there are not.
     Proved,
-    /// Worlds were found at the smallest tolerance tried.
+    /// A solution of the limit problem exhibits arbitrarily large worlds. It was found in floating
+    /// point, or it holds only on some paths of the tolerances.
     Witnessed,
-    /// Nothing is known.
+    /// Large worlds were neither shown to exist nor ruled out, so there is no verdict.
     Unchecked,
 }
 
@@ -127,57 +134,5 @@ impl Limit {
             notes: vec![reason.into()],
             explanation: Vec::new(),
         }
-    }
-
-    /// The verdict for a knowledge base that is proved to have no worlds.
-    pub fn inconsistent(query: &Statement) -> Self {
-        Limit {
-            verdict: Verdict::Inconsistent,
-            lower: None,
-            upper: None,
-            proved: true,
-            consistency: Consistency::Proved,
-            notes: Vec::new(),
-            ..Limit::unknown(query, "")
-        }
-    }
-
-    /// A verdict about the range from `lower` to `upper`, with consistency unchecked.
-    pub fn range(
-        query: &Statement,
-        verdict: Verdict,
-        basis: Basis,
-        lower: f64,
-        upper: f64,
-    ) -> Self {
-        Limit {
-            verdict,
-            lower: Some(lower),
-            upper: Some(upper),
-            basis: Some(basis),
-            proved: basis != Basis::Extrapolation && verdict != Verdict::Unknown,
-            notes: Vec::new(),
-            ..Limit::unknown(query, "")
-        }
-    }
-
-    /// A degree of belief known exactly, with consistency unchecked.
-    pub fn value(query: &Statement, basis: Basis, value: f64) -> Self {
-        Limit { estimate: Some(value), ..Limit::range(query, Verdict::Value, basis, value, value) }
-    }
-
-    /// Whether the verdict is that the belief has several limit points.
-    pub fn varies(&self) -> bool {
-        matches!(self.verdict, Verdict::Oscillates | Verdict::ToleranceDependent)
-    }
-
-    /// Whether the belief is proved to be 1.
-    pub fn is_certain(&self) -> bool {
-        self.estimate == Some(1.0) && self.basis != Some(Basis::Extrapolation)
-    }
-
-    /// Whether there is neither a verdict nor a bound.
-    pub fn says_nothing(&self) -> bool {
-        self.verdict == Verdict::Unknown && (self.lower, self.upper) == (Some(0.0), Some(1.0))
     }
 }

@@ -1,64 +1,70 @@
-//! A minimal set of statements that have no world together.
+//! A minimal set of statements that have no large world together, and what may be done about it.
 
+use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::Budget;
-use worlds_language::Theory;
+use worlds_finite::{fixed_size, rounding};
+use worlds_language::{Theory, Tolerance};
+use worlds_method::Remark;
+use worlds_method::explanation::{Lines, Quote, Worlds};
 
-use super::{is_refuted, refutation};
-use worlds_method::Part;
-use worlds_method::wording::{lines, listing};
+use super::checks::{QUICK, examine, is_refuted};
+use super::{Existence, logic};
+use crate::subtheory::Subtheory;
+use crate::tuning::{CLASH_SHARE, MAX_QUOTED_STATEMENTS};
 
-/// The most statements that are quoted.
-const MAX_LISTED: usize = 30;
-
-/// Statements that are proved to have no large world at small tolerances.
-pub struct Clash {
-    /// Indices into the statements of the whole theory, in order.
-    statements: Vec<usize>,
-    /// Whether leaving each one out was tried, and left no refutation.
-    minimal: bool,
+/// What to tell the user of a `part` of `theory` that is known to have no large world.
+pub fn explain_clash(theory: &Theory, part: &Subtheory, budget: &Budget) -> Vec<Remark> {
+    let budget = &budget.with_steps((part.options.steps() as f64 * CLASH_SHARE) as u64);
+    let (statements, is_minimal) = minimise(part, budget);
+    let lines = Lines::of(theory, statements.iter().copied());
+    let quote = |&i: &usize| {
+        Worlds::Statement(Lines::of(theory, [i]), Quote::written(&theory.statements[i]))
+    };
+    let quoted = statements.iter().take(MAX_QUOTED_STATEMENTS).map(quote);
+    let hint = fixed_size(&part.theory, budget).map(Worlds::FixedSize);
+    let hint = hint.or_else(|| rounding_error(part, &statements, budget).map(Worlds::Rounded));
+    let remarks = [Worlds::Clash { lines, is_minimal }].into_iter().chain(quoted).chain(hint);
+    remarks.map(Remark::from).collect()
 }
 
-impl Clash {
-    /// A clash within a part that is known to have no worlds.
-    pub fn within(part: &Part, budget: &Budget) -> Self {
-        let budget = &budget.with_steps(part.options.steps() / 5);
-        let start =
-            refutation::by_logic(part, budget).unwrap_or_else(|| (0..part.origin.len()).collect());
-        let mut statements = start.iter().map(|&i| part.origin[i]).sorted().dedup().collect_vec();
-        let clashes = |kept: &[usize]| {
-            let claims = part.origin.iter().positions(|origin| kept.binary_search(origin).is_ok());
-            let part = part.select(&claims.collect_vec(), Vec::new());
-            budget.spend(5000 * part.origin.len() as u64).is_ok() && is_refuted(&part, budget)
-        };
-        // Runs of statements are left out, of half the length each round.
-        let mut run = statements.len();
-        while run > 1 {
-            run = run.div_ceil(2);
-            let mut start = 0;
-            while start < statements.len() && budget.check().is_ok() {
-                let rest = statements.get(start + run..).unwrap_or_default();
-                let kept = [&statements[..start], rest].concat();
-                if clashes(&kept) { statements = kept } else { start += run }
-            }
-        }
-        Clash { minimal: clashes(&statements) && budget.check().is_ok(), statements }
-    }
+/// How far rounding may have moved the numbers of the clashing statements, if the part has large
+/// worlds at that tolerance.
+fn rounding_error(part: &Subtheory, clashing: &[usize], budget: &Budget) -> Option<RBig> {
+    let error = rounding(&select(part, clashing).theory)?;
+    let mut loose = part.clone();
+    let widened = |i| Some(part.options.least(Some(Tolerance(i))).max(error.clone()));
+    loose.options.tau = (0..part.theory.tolerances.len()).map(widened).collect();
+    let found = examine(QUICK, loose, |share| part.options.effort.mul_f64(share), budget);
+    found.existence.is_some_and(|existence| existence != Existence::Never).then_some(error)
+}
 
-    /// What to tell the user.
-    pub fn notes(&self, theory: &Theory) -> Vec<String> {
-        let place = lines(theory, self.statements.iter().copied());
-        let summary = match (self.statements.len(), self.minimal) {
-            (1, _) => format!("No large world satisfies {place}."),
-            (_, true) => {
-                format!("No large world satisfies {place} together; the proof needs each of them.")
-            }
-            (_, false) => {
-                format!("No large world satisfies {place} together; fewer of them may clash too.")
-            }
-        };
-        let listed =
-            self.statements.iter().take(MAX_LISTED).map(|&i| listing(&theory.statements[i]));
-        [summary].into_iter().chain(listed).collect()
+/// What a part has of these statements of the whole theory.
+fn select(part: &Subtheory, statements: &[usize]) -> Subtheory {
+    let claims = part.origin.iter().positions(|origin| statements.binary_search(origin).is_ok());
+    part.select(&claims.collect_vec(), Vec::new())
+}
+
+/// The statements of the whole theory that clash, and whether the proof needs each of them.
+fn minimise(part: &Subtheory, budget: &Budget) -> (Vec<usize>, bool) {
+    let core = logic::clash(part, budget).ok().flatten().unwrap_or_else(|| part.all());
+    let mut statements = core.iter().map(|&i| part.origin[i]).sorted().dedup().collect_vec();
+    let clashes = |kept: &[usize]| {
+        let part = select(part, kept);
+        budget.spend(5000 * part.origin.len() as u64).is_ok()
+            && is_refuted(part, budget) == Ok(true)
+    };
+    // Runs of statements are left out, of half the length each round.
+    let mut run = statements.len();
+    while run > 1 {
+        run = run.div_ceil(2);
+        let mut start = 0;
+        while start < statements.len() && budget.check().is_ok() {
+            let rest = statements.get(start + run..).unwrap_or_default();
+            let kept = [&statements[..start], rest].concat();
+            if clashes(&kept) { statements = kept } else { start += run }
+        }
     }
+    let is_minimal = clashes(&statements) && budget.check().is_ok();
+    (statements, is_minimal)
 }

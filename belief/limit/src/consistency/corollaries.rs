@@ -5,12 +5,12 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
+use worlds_language::syntax::{compared, normalise, rewrite_compared, substitute};
 use worlds_language::{Comparison, Expr, Formula, Proportion, Quantity, Relation, Term, Var};
 
-use super::refutation::Premises;
+use super::logic::Premises;
 use crate::statistic::{Interval, Statistic};
-use worlds_language::syntax::{compared, normalise, rewrite_compared, substitute};
-use worlds_method::Part;
+use crate::subtheory::Subtheory;
 
 /// The most corollaries of each kind that pairs things up.
 const MAX_PAIRS: usize = 48;
@@ -18,7 +18,11 @@ const MAX_PAIRS: usize = 48;
 const FRESH: usize = usize::MAX / 64;
 
 /// Closed formulas that follow from the statements. `named` are the constants in their comparisons.
-pub fn corollaries(part: &Part, named: &[Term], budget: &Budget) -> Result<Vec<Formula>, Stop> {
+pub fn corollaries(
+    part: &Subtheory,
+    named: &[Term],
+    budget: &Budget,
+) -> Result<Vec<Formula>, Stop> {
     let stated = part.theory.statements.iter().map(|statement| &statement.formula).collect_vec();
     let mut found = stated.iter().filter_map(|formula| average(formula)).collect_vec();
     let classes = stated.iter().copied().chain(&found).flat_map(compared).cloned().collect_vec();
@@ -81,7 +85,7 @@ pub fn negligible(vars: Vec<Var>, body: Formula) -> Formula {
 }
 
 /// A comparison that the bounds on its proportions rule out can hold only through an empty class.
-fn vacuous(part: &Part) -> Vec<Formula> {
+fn vacuous(part: &Subtheory) -> Vec<Formula> {
     let comparisons = part.theory.statements.iter().filter_map(|s| match &s.formula {
         Formula::Compare(comparison) => Some((&s.formula, comparison)),
         _ => None,

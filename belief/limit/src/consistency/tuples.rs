@@ -8,16 +8,16 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Error, Stop};
+use worlds_language::syntax::{
+    compared, constants, has_subterm, is_connective, normalise, rewrite_compared, substitute,
+};
 use worlds_language::{
     Const, Formula, Pred, Proportion, Signature, Statement, Symbol, Term, Theory, Var, Vocabulary,
 };
 
 use super::corollaries::{corollaries, negligible};
-use worlds_language::syntax::{
-    compared, constants, has_subterm, is_connective, normalise, rewrite_compared, substitute,
-};
-use worlds_method::Part;
+use crate::subtheory::Subtheory;
 
 /// The longest tuples that are viewed.
 const MAX_WIDTH: usize = 4;
@@ -26,8 +26,22 @@ const MAX_INSTANCES: usize = 256;
 /// The constants from here up stand for the places of a tuple.
 const PLACE: usize = usize::MAX / 64;
 
+/// Whether the numbers clash: among the unary statements, or among the shares of tuples.
+pub fn refutes(part: &Subtheory, budget: &Budget) -> Result<bool, Error> {
+    let clashes = |part: &Subtheory| {
+        Ok::<_, Error>(
+            worlds_maxent::consistency(&part.theory, &part.options, budget)? == Some(false),
+        )
+    };
+    let own = part.unary_statements();
+    if own.len() < part.origin.len() && clashes(&part.select(&own, Vec::new()))? {
+        return Ok(true);
+    }
+    views(part, budget)?.iter().map(clashes).process_results(|mut views| views.contains(&true))
+}
+
 /// One view for each length of subscript.
-pub fn views(part: &Part, budget: &Budget) -> Result<Vec<Part>, Stop> {
+fn views(part: &Subtheory, budget: &Budget) -> Result<Vec<Subtheory>, Stop> {
     let mut formulas = part.theory.statements.iter().map(|s| s.formula.clone()).collect_vec();
     let comparisons = formulas.iter().filter(|formula| matches!(formula, Formula::Compare(_)));
     let named =
@@ -39,12 +53,12 @@ pub fn views(part: &Part, budget: &Budget) -> Result<Vec<Part>, Stop> {
 }
 
 fn view(
-    part: &Part,
+    part: &Subtheory,
     formulas: &[Formula],
     width: usize,
     named: &[Term],
     budget: &Budget,
-) -> Result<Part, Stop> {
+) -> Result<Subtheory, Stop> {
     let places = (PLACE..PLACE + width).map(|i| Term::Const(Const(i))).collect_vec();
     let (mut view, mut viewed) = (View::default(), Vec::new());
     for formula in formulas {
@@ -69,7 +83,7 @@ fn view(
         priorities: part.theory.priorities.clone(),
         ..Theory::default()
     };
-    Ok(Part { theory, options: part.options.clone(), origin: Vec::new() })
+    Ok(Subtheory { theory, options: part.options.clone(), origin: Vec::new() })
 }
 
 fn always(property: Formula) -> Formula {

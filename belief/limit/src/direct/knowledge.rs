@@ -6,11 +6,12 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
+use worlds_language::syntax::{constants, ground_literal, has_comparison, is_ground};
 use worlds_language::{Const, Formula, Symbol, Term, Theory};
+use worlds_method::explanation::{Direct, Theorem};
 
 use crate::prover::{Instances, Premise, Prover};
 use crate::statistic::Statistic;
-use worlds_language::syntax::{constants, ground_literal, has_comparison, is_ground};
 
 /// The most terms that are tried for a variable that the query does not determine.
 const MAX_TERMS: usize = 12;
@@ -22,8 +23,8 @@ const MAX_BYSTANDERS: usize = 200;
 pub struct Support {
     /// The statements that were used.
     pub statements: BTreeSet<usize>,
-    /// The inferences, as sentences, in order.
-    pub steps: Vec<String>,
+    /// The inferences, in order.
+    pub steps: Vec<Direct>,
     /// A bound on the probability that a default on the way failed. It is 0 unless a tolerance is
     /// fixed.
     pub doubt: RBig,
@@ -39,6 +40,16 @@ impl Support {
         }
         self.doubt += &other.doubt;
     }
+}
+
+/// A proof that the individuals are like any other members of a class, so that a statistic is the
+/// probability of its target for them.
+#[derive(Clone)]
+pub struct Symmetry {
+    /// The symbols that the proof varies. It holds given any event that mentions none of them.
+    pub varied: BTreeSet<Symbol>,
+    pub support: Support,
+    pub theorem: Theorem,
 }
 
 /// A formula that has belief 1, up to the doubt of its support.

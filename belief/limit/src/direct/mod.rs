@@ -1,64 +1,77 @@
-//! Direct inference: bounds on a belief that hold at every size, at any arity.
+//! Direct inference: bounds on a belief that hold at every size, for predicates of any arity. It
+//! extends the results on reference classes in section 5 of Bacchus, Grove, Halpern and Koller (1996).
 //!
-//! Two theorems, in [`class`] and [`exchange`], turn a statistic into the probability of its target
-//! for named individuals. Each holds given any event that leaves some symbols unmentioned, so a
-//! query is split on the target and what remains of it is bounded in turn. A target of belief 1 is
-//! added to the knowledge base, and the theorems are tried again. Last, a query is split on whether
+//! Two theorems, in [`reference_class`] and [`inheritance`], turn a statistic into the probability of
+//! its target for named individuals. Each holds given any event that leaves some symbols unmentioned,
+//! so a query is split on the target, and what remains of it is bounded in turn. A target of belief 1
+//! is added to the knowledge base, and the theorems are tried again. Last, a query is split on whether
 //! its individuals are in a class, and on the atoms that nothing bears on.
 
 mod bounds;
-mod class;
-mod exchange;
+mod inheritance;
 mod knowledge;
+mod reference_class;
 mod rule;
 mod split;
 
 use std::collections::BTreeSet;
 
+use bounds::Bounds;
 use dashu::rational::RBig;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use worlds_base::number::short_form;
-use worlds_base::{Budget, Stop};
-use worlds_language::{Formula, Symbol, Theory, independent_groups};
-
-use super::Options;
-use super::statistic::Interval;
-pub use bounds::Bounds;
-use knowledge::{Knowledge, Support};
+use knowledge::{Knowledge, Support, Symmetry};
 use rule::{Application, Assignment, Rule};
+use rustc_hash::FxHashMap;
 use split::Draw;
+use worlds_base::{Budget, Stop};
 use worlds_language::syntax::{is_unary, leaves, signed};
-use worlds_method::wording::{lines, quote};
+use worlds_language::{Formula, Symbol, Theory, independent_groups};
+use worlds_method::explanation::{Direct, Lines, Quote, Theorem};
+use worlds_method::{Belief, Finding, Options, Outcome, Range, Reason};
+
+use super::statistic::Interval;
 
 /// How many targets one query may be split on.
 const MAX_SPLITS: usize = 64;
 
-/// What one of the theorems proves: for members of its class, a statistic is the probability of its
-/// target.
-#[derive(Clone)]
-struct Licence {
-    /// It holds given any event that mentions none of these.
-    varied: BTreeSet<Symbol>,
-    support: Support,
-    inherited: bool,
-}
+/// Proving anything about a statement costs about this many steps, whatever the effort.
+const STEPS_PER_STATEMENT: u64 = 50_000;
 
-/// Bounds for each query of a theory whose statements are split into claims. Each query may take
-/// `steps`, and keeps what it has found when they or the budget run out.
-pub fn solve(theory: &Theory, options: &Options, steps: u64, budget: &Budget) -> Vec<Bounds> {
-    let Ok(knowledge) = Knowledge::new(theory, budget) else {
-        return vec![Bounds::trivial(); theory.queries.len()];
-    };
+/// What direct inference finds for each query of a theory whose statements are split into claims. A
+/// query that runs out of steps keeps the bounds that were proved by then.
+pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Finding>, Stop> {
     let rules = rule::rules(theory, options);
-    let mut reasoner = Reasoner::new(knowledge, &rules);
+    let mut reasoner = Reasoner::new(Knowledge::new(theory, budget)?, &rules);
+    let steps =
+        options.steps().saturating_add(STEPS_PER_STATEMENT * theory.statements.len() as u64);
     let answer = |query: &Formula| {
         reasoner.knowledge.budget = budget.with_steps(steps);
         let mut best = Bounds::trivial();
-        reasoner.answer(query, &mut best).ok();
-        best
+        let stop = reasoner.answer(query, &mut best).err();
+        finding(theory, query, best, stop)
     };
-    theory.queries.iter().map(|query| &query.formula).map(answer).collect()
+    Ok(theory.queries.iter().map(|query| &query.formula).map(answer).collect())
+}
+
+fn finding(theory: &Theory, query: &Formula, bounds: Bounds, stop: Option<Stop>) -> Finding {
+    let Bounds { interval, support: Support { statements, mut steps, .. } } = bounds;
+    let [lower, upper] = [&interval.lower, &interval.upper].map(|end| end.to_f64().value());
+    let declined = |reason| Outcome::Declined(reason, Range::new(lower, upper));
+    let outcome = match stop {
+        _ if interval.lower > interval.upper => Outcome::Proved(Belief::Inconsistent),
+        _ if interval.is_settled() => Outcome::Proved(Belief::exactly(lower)),
+        Some(stop) => declined(Reason::Stopped(stop)),
+        None if interval == Interval::UNIT => {
+            declined(Reason::DoesNotApply(Direct::NoClass.into()))
+        }
+        None => declined(Reason::Undecided(Direct::OnlyBounds.into())),
+    };
+    if steps.is_empty() && interval.is_settled() {
+        let place = Lines::of(theory, statements.iter().copied());
+        steps.push(Direct::Entailed(Quote::of(query, theory), lower == 1.0, place));
+    }
+    let explanation = steps.into_iter().map(Into::into).collect();
+    Finding { explanation, support: Some(Vec::from_iter(statements)), ..outcome.into() }
 }
 
 struct Reasoner<'a> {
@@ -67,8 +80,8 @@ struct Reasoner<'a> {
     /// Symbols that logic ties together have one topic.
     topics: FxHashMap<Symbol, usize>,
     bounds: FxHashMap<Formula, Bounds>,
-    /// By statement, premise, target and class.
-    licences: FxHashMap<(usize, [Formula; 3]), (Membership, Vec<Licence>)>,
+    /// The theorems that apply, by statement, premise, target and class.
+    symmetries: FxHashMap<(usize, [Formula; 3]), (Membership, Vec<Symmetry>)>,
     /// Whether a statistic is applied even where membership of its class is open.
     by_cases: bool,
 }
@@ -93,8 +106,8 @@ impl<'a> Reasoner<'a> {
         for (topic, group) in independent_groups(&tied).into_iter().enumerate() {
             topics.extend(group.iter().flat_map(|&i| &tied[i]).map(|&symbol| (symbol, topic)));
         }
-        let (bounds, licences) = Default::default();
-        Reasoner { knowledge, rules, topics, bounds, licences, by_cases: false }
+        let (bounds, symmetries) = Default::default();
+        Reasoner { knowledge, rules, topics, bounds, symmetries, by_cases: false }
     }
 
     fn answer(&mut self, query: &Formula, best: &mut Bounds) -> Result<(), Stop> {
@@ -102,7 +115,7 @@ impl<'a> Reasoner<'a> {
         self.by_cases = false;
         loop {
             self.bounds.clear();
-            self.licences.clear();
+            self.symmetries.clear();
             self.improve(query, 0, best)?;
             if best.interval.is_settled() || self.by_cases {
                 return Ok(());
@@ -126,10 +139,10 @@ impl<'a> Reasoner<'a> {
             for application in
                 rule.applications(Assignment::new(), terms, Some(&possible), budget)?
             {
-                let Some(licence) = self.licences(&application)?.1.into_iter().next() else {
+                let Some(symmetry) = self.symmetries(&application)?.1.into_iter().next() else {
                     continue;
                 };
-                let mut support = self.draw(&application, Membership::Known, licence).support;
+                let mut support = self.draw(&application, Membership::Known, symmetry).support;
                 support.doubt += (&rule.bounds.upper - &rule.bounds.lower).max(RBig::ZERO);
                 progress |= self.knowledge.conclude(&signed(application.target, truth), support)?;
             }
@@ -166,9 +179,9 @@ impl<'a> Reasoner<'a> {
         for (rule, start) in matched.chain(any) {
             let Knowledge { terms, budget, .. } = &self.knowledge;
             for application in rule.applications(start, terms, possible.as_ref(), budget)? {
-                let (membership, licences) = self.licences(&application)?;
-                for licence in licences {
-                    let draw = self.draw(&application, membership, licence);
+                let (membership, symmetries) = self.symmetries(&application)?;
+                for symmetry in symmetries {
+                    let draw = self.draw(&application, membership, symmetry);
                     best.tighten(self.split(query, draw, splits)?);
                     if best.interval.is_settled() {
                         return Ok(());
@@ -180,12 +193,11 @@ impl<'a> Reasoner<'a> {
         for atom in leaves(query).into_iter().filter(|_| possible.is_none()).unique() {
             if let Formula::Atom(pred, terms) = atom
                 && !best.interval.is_settled()
-                && let Some(Licence { varied, mut support, .. }) =
-                    exchange::indifference(&mut self.knowledge, *pred, terms)?
+                && let Some(Symmetry { varied, mut support, .. }) =
+                    inheritance::indifference(&mut self.knowledge, *pred, terms)?
             {
-                let (name, half) =
-                    (quote(atom, self.knowledge.theory), RBig::ONE / RBig::from(2u8));
-                support.steps.push(format!("No statement bears on {name}, so it has belief 0.5."));
+                support.steps.push(Direct::Indifferent(Quote::of(atom, self.knowledge.theory)));
+                let half = RBig::ONE / RBig::from(2u8);
                 let (inside, share) = (Formula::Bool(true), Interval::new(half.clone(), half));
                 let draw = Draw { inside, target: atom.clone(), share, varied, support };
                 best.tighten(self.split(query, draw, splits)?);
@@ -226,11 +238,14 @@ impl<'a> Reasoner<'a> {
         Ok(self.rules.iter().filter(bears).collect())
     }
 
-    /// What the two theorems allow for this application.
-    fn licences(&mut self, application: &Application) -> Result<(Membership, Vec<Licence>), Stop> {
+    /// The theorems that apply here, and whether the individuals are known to be in the class.
+    fn symmetries(
+        &mut self,
+        application: &Application,
+    ) -> Result<(Membership, Vec<Symmetry>), Stop> {
         let Application { rule, premise, target, class, .. } = application;
         let key = (rule.statement, [premise, target, class].map(Formula::clone));
-        if let Some(known) = self.licences.get(&key) {
+        if let Some(known) = self.symmetries.get(&key) {
             return Ok(known.clone());
         }
         let needed = Formula::all([premise.clone(), class.clone()]);
@@ -240,41 +255,39 @@ impl<'a> Reasoner<'a> {
             }
             proof => (Membership::Known, proof),
         };
-        let mut licences = Vec::new();
+        let mut symmetries = Vec::new();
         if let Some(proof) = proof {
-            licences.extend(class::reference_class(&mut self.knowledge, application)?);
-            licences.extend(exchange::inheritance(&mut self.knowledge, application)?);
-            licences.iter_mut().for_each(|licence| licence.support.add(&proof));
+            symmetries.extend(reference_class::applies(&mut self.knowledge, application)?);
+            symmetries.extend(inheritance::applies(&mut self.knowledge, application)?);
+            symmetries.iter_mut().for_each(|symmetry| symmetry.support.add(&proof));
         }
-        self.licences.insert(key, (membership, licences.clone()));
-        Ok((membership, licences))
+        self.symmetries.insert(key, (membership, symmetries.clone()));
+        Ok((membership, symmetries))
     }
 
-    /// What a licence allows, with that step in its support.
-    fn draw(&self, application: &Application, membership: Membership, licence: Licence) -> Draw {
+    /// The probability of the target that a theorem gives, with that step in its support.
+    fn draw(&self, application: &Application, membership: Membership, symmetry: Symmetry) -> Draw {
         let Application { rule, target, class, proportion, .. } = application;
         let theory = self.knowledge.theory;
-        let name = match &proportion.condition {
-            Formula::Bool(true) => "the whole domain".to_owned(),
-            condition => quote(condition, theory),
+        let inside = match membership {
+            Membership::Known => Formula::Bool(true),
+            Membership::Open => class.clone(),
         };
-        let why = match licence.inherited {
-            _ if rule.is_count => "a bounded number is a vanishing share of the domain".to_owned(),
-            false => format!("the reference class is {name}, and nothing more specific is known"),
-            true => format!("it is inherited from {name}, whose members are alike in this respect"),
+        let quote = |formula: &Formula| {
+            (*formula != Formula::Bool(true)).then(|| Quote::of(formula, theory))
         };
-        let (inside, given) = match membership {
-            Membership::Known => (Formula::Bool(true), String::new()),
-            Membership::Open => (class.clone(), format!(" given {}", quote(class, theory))),
-        };
-        let [lower, upper] = [&rule.bounds.lower, &rule.bounds.upper].map(short_form);
-        let belief = if lower == upper { lower } else { format!("between {lower} and {upper}") };
-        let (place, said) = (lines(theory, [rule.statement]), quote(target, theory));
-        let mut support = licence.support;
+        let mut support = symmetry.support;
         support.statements.insert(rule.statement);
-        support.steps.push(format!("By {place}, {said} has belief {belief}{given}: {why}."));
+        support.steps.push(Direct::Applied {
+            statistic: Lines::of(theory, [rule.statement]),
+            target: Quote::of(target, theory),
+            bounds: [rule.bounds.lower.clone(), rule.bounds.upper.clone()],
+            given: quote(&inside),
+            class: quote(&proportion.condition),
+            theorem: if rule.is_count { Theorem::BoundedNumber } else { symmetry.theorem },
+        });
         let (target, share) = (target.clone(), rule.bounds.clone());
-        Draw { inside, target, share, varied: licence.varied, support }
+        Draw { inside, target, share, varied: symmetry.varied, support }
     }
 }
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
+use worlds_language::syntax::{applications, is_ground, map_vars, signed, span, substitute};
 use worlds_language::{Formula, Proportion, Term, Theory, Var};
+use worlds_method::Options;
 
-use crate::Options;
 use crate::prover::Instances;
 use crate::statistic::{Interval, Statistic};
-use worlds_language::syntax::{applications, is_ground, map_vars, signed, span, substitute};
 
 /// A ground term for some of a rule's variables.
 pub type Assignment = BTreeMap<Var, Term>;

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use worlds_base::Stop;
+use worlds_language::syntax::{both, either, is_connective, signed};
 use worlds_language::{Formula, Symbol};
 
 use super::Reasoner;
 use super::bounds::{Bounds, mix};
 use super::knowledge::Support;
 use crate::statistic::Interval;
-use worlds_language::syntax::{both, either, is_connective, signed};
 
 /// Given `inside`, and any event that mentions none of `varied`, `target` has a probability in `share`.
 pub struct Draw {

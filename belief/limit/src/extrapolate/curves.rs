@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
+use worlds_finite::{Engines, Point};
 use worlds_language::{Theory, Tolerances};
 
 use super::evidence::{Evidence, Wanted, want};
 use super::paths::Paths;
 use crate::Options;
-use worlds_finite::{Engines, Point};
 
 /// The share of the effort that a picture may take.
 const SHARE: f64 = 0.175;

@@ -6,10 +6,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Error, Stop};
-use worlds_language::Tolerances;
-use worlds_language::limits::STACK_BYTES;
-
 use worlds_finite::{Engines, Point};
+use worlds_language::Tolerances;
+use worlds_language::tuning::STACK_BYTES;
 
 /// The settings wanted at each size.
 pub type Wanted = BTreeMap<usize, Vec<Tolerances>>;

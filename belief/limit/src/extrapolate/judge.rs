@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use worlds_language::{Statement, Tolerance, Tolerances};
+use worlds_language::{Tolerance, Tolerances};
+use worlds_method::{Belief, Finding};
 
 use super::evidence::Evidence;
 use super::fit::{DECAY, Estimate, Sample, extrapolate};
 use super::paths::{Paths, tau};
 use super::sizes::{Ladder, Rhythm};
-use crate::{Basis, Consistency, Limit, Verdict};
 
 /// A wider interval is no answer.
 const MAX_WIDTH: f64 = 0.1;
@@ -65,9 +65,8 @@ impl Judge<'_> {
     pub fn verdict(
         &self,
         evidence: &Evidence,
-        query: &Statement,
         levels: Option<Range<usize>>,
-    ) -> Result<Limit, Doubt> {
+    ) -> Result<Finding, Doubt> {
         let (top, unsettled) =
             (self.ladder.top(), "the beliefs have not settled at the sizes within reach");
         let mut steps =
@@ -100,15 +99,13 @@ impl Judge<'_> {
                 ends.into()
             }
         };
-        let range = |verdict, lower, upper| {
-            Limit::range(query, verdict, Basis::Extrapolation, lower, upper)
-        };
+        let range = worlds_method::Range::new;
         let mut limit = if high.lower - low.upper > MIN_GAP {
             steps.push(format!(
                 "The beliefs repeat with period {} in N, and each class of sizes was fitted alone.",
                 self.rhythm.period
             ));
-            range(Verdict::Oscillates, low.value, high.value)
+            Finding::estimated(Belief::Oscillates(range(low.value, high.value)))
         } else {
             let value = low.value.midpoint(high.value);
             let estimate = Estimate {
@@ -122,17 +119,19 @@ impl Judge<'_> {
             {
                 Detours::Differ(lower, upper) => {
                     steps.push("Halving some tolerances ahead of the others changes the limit in N, and the change does not fade.".to_owned());
-                    range(Verdict::ToleranceDependent, lower.min(value), upper.max(value))
+                    Finding::estimated(Belief::ToleranceDependent(range(
+                        lower.min(value),
+                        upper.max(value),
+                    )))
                 }
-                Detours::Agree(within) => value_of(query, estimate.widened(within), MAX_WIDTH)?,
+                Detours::Agree(within) => value_of(estimate.widened(within), MAX_WIDTH)?,
             }
         };
         if self.rhythm.residues.len() < self.rhythm.period {
             let (residues, period) = (self.rhythm.residues.iter().join(" or "), self.rhythm.period);
-            limit.notes.push(format!("Only sizes that leave {residues} on division by {period} have worlds; the others were skipped."));
+            limit.notes.push(format!("Only sizes that leave {residues} on division by {period} have worlds; the others were skipped.").into());
         }
-        limit.consistency = Consistency::Witnessed;
-        limit.explanation = steps;
+        limit.explanation = steps.into_iter().map(Into::into).collect();
         Ok(limit)
     }
 
@@ -196,12 +195,11 @@ enum Detours {
 }
 
 /// The verdict `value`, if the interval is at most `width` wide.
-pub fn value_of(query: &Statement, estimate: Estimate, width: f64) -> Result<Limit, Doubt> {
+pub fn value_of(estimate: Estimate, width: f64) -> Result<Finding, Doubt> {
     let Estimate { value, lower, upper, .. } = estimate;
     if upper - lower > width {
         return Err("the fits that suit the sizes within reach disagree too much");
     }
-    let limit = Limit::range(query, Verdict::Value, Basis::Extrapolation, lower, upper);
     let value = ((value * 1e12).round() / 1e12).clamp(lower, upper);
-    Ok(Limit { estimate: Some(value), consistency: Consistency::Witnessed, ..limit })
+    Ok(Finding::estimated(Belief::Value(value, worlds_method::Range::new(lower, upper))))
 }

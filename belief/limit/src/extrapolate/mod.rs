@@ -12,18 +12,17 @@ mod sizes;
 
 use std::ops::Range;
 
-use itertools::Itertools;
-use worlds_base::{Budget, Error, Stop};
-use worlds_language::{Theory, Tolerances};
-
-use super::{Consistency, Limit, Limits, Options, Verdict};
 pub use curves::curves;
 use evidence::{Evidence, MAX_GROUND_SIZE, Wanted, want};
+use itertools::Itertools;
 use judge::{Doubt, Judge, value_of};
 use paths::{Paths, tau};
 use scales::Scales;
 use sizes::{Ladder, Rhythm, from_small_sizes};
-use worlds_finite::Engines;
+use worlds_base::{Budget, Error, Stop};
+use worlds_finite::{Engines, Point};
+use worlds_language::{Theory, Tolerances};
+use worlds_method::{Belief, Finding, Options, Reason};
 
 /// The shares of the effort for a first look and for the full sweep. The rest is a margin for
 /// errors in the cost models and for a busy machine.
@@ -46,27 +45,29 @@ const MAX_LEVELS: usize = 6;
 const MIN_SMALL_SIZES: usize = 7;
 const MAX_SMALL_WIDTH: f64 = 0.02;
 
-/// An estimated limit for each query. If the budget ends, the open ones are `unknown`.
-pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
+/// An estimated limit for each query, and the counts that they rest on.
+pub fn find(
+    theory: &Theory,
+    options: &Options,
+    budget: &Budget,
+) -> Result<(Vec<Finding>, Vec<Point>), Error> {
     let mut sweep = Sweep::new(theory, options, budget);
     let mut verdicts = vec![Err("no size could be counted"); theory.queries.len()];
-    match sweep.run(options.steps() as f64, &mut verdicts) {
-        Ok(()) => {}
-        Err(Error::Stopped(stop)) => {
-            let cause = match stop {
-                Stop::Interrupted => "the sweep was interrupted",
-                Stop::Steps => "the counts take more work than the time allows",
-                _ => "the budget ran out during the sweep",
-            };
-            verdicts.iter_mut().filter(|verdict| verdict.is_err()).for_each(|v| *v = Err(cause));
-        }
+    let stop = match sweep.run(options.steps() as f64, &mut verdicts) {
+        Ok(()) => None,
+        Err(Error::Stopped(stop)) => Some(stop),
         Err(error) => return Err(error),
-    }
-    let limit = |(query, verdict): (usize, Result<Limit, Doubt>)| {
-        verdict.unwrap_or_else(|doubt| sweep.unknown(query, doubt))
     };
-    let limits = verdicts.into_iter().enumerate().map(limit).collect();
-    Ok(Limits { limits, points: sweep.evidence.points, evidence: Vec::new() })
+    let finding = |(query, verdict): (usize, Result<Finding, Doubt>)| {
+        verdict.unwrap_or_else(|doubt| {
+            let reason = stop.map_or(Reason::Undecided(doubt.to_owned().into()), Reason::Stopped);
+            Finding {
+                notes: Vec::from_iter(sweep.trend(query).map(Into::into)),
+                ..Finding::declined(reason)
+            }
+        })
+    };
+    Ok((verdicts.into_iter().enumerate().map(finding).collect(), sweep.evidence.points))
 }
 
 struct Sweep<'a> {
@@ -78,7 +79,7 @@ struct Sweep<'a> {
     prices: Vec<(Ladder, f64)>,
 }
 
-type Verdicts = Vec<Result<Limit, Doubt>>;
+type Verdicts = Vec<Result<Finding, Doubt>>;
 
 impl<'a> Sweep<'a> {
     fn new(theory: &'a Theory, options: &Options, budget: &Budget) -> Self {
@@ -103,9 +104,7 @@ impl<'a> Sweep<'a> {
             return Ok(());
         };
         *verdicts = self.climb(first)?;
-        let is_final = |limit: &Limit| {
-            limit.verdict != Verdict::Value || limit.upper <= limit.lower.map(|x| x + NARROW)
-        };
+        let is_final = |finding: &Finding| !matches!(finding.belief(), Some(Belief::Value(_, range)) if range.upper > range.lower + NARROW);
         if first.top() >= LARGE && verdicts.iter().all(|v| v.as_ref().is_ok_and(is_final)) {
             return Ok(());
         }
@@ -195,7 +194,7 @@ impl<'a> Sweep<'a> {
             return Ok(vec![Err(doubt); self.theory.queries.len()]);
         }
         let mut verdicts = Vec::new();
-        for (query, statement) in self.theory.queries.iter().enumerate() {
+        for query in 0..self.theory.queries.len() {
             let rhythm = Rhythm::new(&self.evidence, ladder, &probe, query);
             let judge = Judge { paths: &self.paths, ladder, rhythm, query };
             let at_rungs = |settings: &[Tolerances]| {
@@ -207,7 +206,7 @@ impl<'a> Sweep<'a> {
                 self.evidence
                     .gather(at_rungs(Judge::detours(&self.paths, sharp).as_flattened()))?;
             }
-            verdicts.push(judge.verdict(&self.evidence, statement, sharp));
+            verdicts.push(judge.verdict(&self.evidence, sharp));
         }
         Ok(verdicts)
     }
@@ -224,31 +223,23 @@ impl<'a> Sweep<'a> {
         let steps = effort * if is_tame { SHARES[1] } else { TREND_SHARE };
         let top = self.evidence.climb(std::slice::from_ref(&setting), steps as u64)?;
         let is_tame = is_tame && top >= needed;
-        let verdict = |(query, statement)| {
+        let verdict = |query| {
             let estimate = is_tame.then(|| from_small_sizes(&self.evidence, top, &setting, query));
             let estimate = estimate
                 .flatten()
                 .ok_or("only small sizes can be counted, and they do not reveal the limit")?;
-            let explanation = vec![format!("Estimated from exact counts at sizes 1 to {top}.")];
-            Ok(Limit { explanation, ..value_of(statement, estimate, MAX_SMALL_WIDTH)? })
+            let how = format!("Estimated from exact counts at sizes 1 to {top}.");
+            Ok(value_of(estimate, MAX_SMALL_WIDTH)?.explained(how))
         };
-        Ok(self.theory.queries.iter().enumerate().map(verdict).collect())
+        Ok((0..self.theory.queries.len()).map(verdict).collect())
     }
 
-    /// The verdict `unknown`, with the trend at the tolerance that has the most points.
-    fn unknown(&self, query: usize, doubt: Doubt) -> Limit {
-        let reason = format!("Extrapolation does not settle it: {doubt}.");
-        let mut limit = Limit::unknown(&self.theory.queries[query], reason);
+    /// The trend at the tolerance that has the most points.
+    fn trend(&self, query: usize) -> Option<String> {
         let points = &self.evidence.points;
         let inhabited = points.iter().filter(|point| point.beliefs.is_some());
         let sizes = inhabited.clone().counts_by(|point| &point.tau);
-        let Some(last) = inhabited.clone().max_by_key(|point| (sizes[&point.tau], point.n)) else {
-            let top = points.iter().map(|point| point.n).max();
-            limit.notes.extend(
-                top.map(|top| format!("No world was found at the sizes tried, up to {top}.")),
-            );
-            return limit;
-        };
+        let last = inhabited.clone().max_by_key(|point| (sizes[&point.tau], point.n))?;
         let series =
             inhabited.filter(|point| point.tau == last.tau).sorted_by_key(|point| !point.n);
         let spaced = series.coalesce(|kept, next| {
@@ -264,13 +255,6 @@ impl<'a> Sweep<'a> {
             .map(|t| &last.tau.0[t.0])
             .max()
             .map(|tau| format!(" at τ = {tau}"));
-        limit.notes.push(format!("The trend{} is {trend}.", at.unwrap_or_default()));
-        let finest = points.iter().map(|point| &point.tau.0).min();
-        if points.iter().any(|point| {
-            Some(&point.tau.0) == finest && point.beliefs.is_some() && 2 * point.n > last.n
-        }) {
-            limit.consistency = Consistency::Witnessed;
-        }
-        limit
+        Some(format!("The trend{} is {trend}.", at.unwrap_or_default()))
     }
 }

@@ -3,9 +3,8 @@
 use dashu::base::{Gcd, UnsignedAbs};
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_language::{Formula, Relation, Theory};
-
 use worlds_language::syntax::{numbers, threshold};
+use worlds_language::{Formula, Relation, Theory};
 
 pub struct Scales {
     /// The most elements that a counting quantifier, or a statement's names and variables, pick out;

@@ -10,11 +10,11 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::{Budget, Stop};
+use worlds_language::syntax::{Shape, contains, is_connective, map_vars, span, substitute};
 use worlds_language::{Const, Formula, Func, Pred, Quantity, Term, Var};
 
 use super::Premise;
 use crate::statistic::Statistic;
-use worlds_language::syntax::{Shape, contains, is_connective, map_vars, span, substitute};
 
 /// The predicate of a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,10 +5,11 @@
 
 use std::collections::VecDeque;
 
-use batsat::{BasicSolver, Lit, SolverInterface, Var, lbool};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use worlds_base::{Budget, Stop};
+use worlds_counter::{Lit, SatSolver, Var};
 use worlds_language::{Const, Pred, Symbol, Term};
 
 use super::Premise;
@@ -109,28 +110,21 @@ impl Instances {
     pub(super) fn refute(&self, budget: &Budget) -> Result<Option<Vec<Premise>>, Stop> {
         let size = self.clauses.len() as u64;
         budget.spend(20_000 + 500 * size)?;
-        let allowance = budget.with_steps(SEARCH_STEPS.0 + SEARCH_STEPS.1 * size);
-        let mut solver = BasicSolver::default();
-        solver.cb_mut().set_stop(move || allowance.spend(200).is_err());
         // The first variables are the atoms, and each later one switches on a premise.
-        solver.var_of_int(self.atoms.len() as u32);
-        let (mut switches, mut owners, mut clause) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let mut solver = SatSolver::new(self.atoms.len());
+        let mut owners = self.clauses.iter().filter_map(|(owner, _)| *owner).unique().collect_vec();
+        let switches: FxHashMap<_, _> =
+            owners.iter().map(|&owner| (owner, solver.gates().input())).collect();
         for (owner, literals) in &self.clauses {
-            clause.clear();
-            clause.extend(literals);
-            clause.extend(owner.map(|owner| {
-                !*switches.entry(owner).or_insert_with(|| {
-                    owners.push(owner);
-                    Lit::new(solver.new_var_default(), true)
-                })
-            }));
-            solver.add_clause_reuse(&mut clause);
+            solver.add_clause(literals.iter().copied().chain(owner.map(|owner| !switches[&owner])));
         }
-        let assumptions: Vec<Lit> = owners.iter().map(|owner| switches[owner]).collect();
-        let is_refuted = solver.solve_limited(&assumptions) == lbool::FALSE;
-        budget.check()?;
-        owners.retain(|owner| solver.unsat_core_contains_var(switches[owner].var()));
-        Ok(is_refuted.then_some(owners))
+        let assumptions = owners.iter().map(|owner| switches[owner]).collect_vec();
+        let steps = SEARCH_STEPS.0 + SEARCH_STEPS.1 * size;
+        if budget.attempt(steps, |budget| solver.solve(&assumptions, budget))? != Some(false) {
+            return Ok(None);
+        }
+        owners.retain(|owner| solver.in_core(switches[owner]));
+        Ok(Some(owners))
     }
 
     fn index(&mut self, atom: u32) {
@@ -201,13 +195,14 @@ impl Instances {
             if literal.head == Head::Merged && tuple[0] == tuple[1] {
                 return;
             }
-            literals.push(Lit::new(
-                Var::unsafe_from_idx(self.atom(literal.head, tuple)),
-                literal.positive,
-            ));
+            literals.push(
+                Var::new(self.atom(literal.head, tuple) as usize)
+                    .positive()
+                    .signed(literal.positive),
+            );
         }
-        for literal in literals.iter().filter(|literal| literal.sign()) {
-            self.make_possible(literal.var().idx());
+        for literal in literals.iter().filter(|literal| literal.is_positive()) {
+            self.make_possible(literal.var().index() as u32);
         }
         self.clauses.push((clause.owner, literals));
     }

@@ -7,12 +7,11 @@
 mod clauses;
 mod instances;
 
+use clauses::Clauses;
+pub use instances::Instances;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_language::Formula;
-
-use clauses::Clauses;
-pub use instances::Instances;
 
 /// A formula that a [`Prover`] has been told of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -62,8 +61,9 @@ impl Prover {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use worlds_language::Theory;
+
+    use super::*;
 
     fn refutes(text: &str) -> bool {
         let (mut prover, budget) = (Prover::default(), Budget::unlimited());

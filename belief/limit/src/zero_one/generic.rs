@@ -7,29 +7,40 @@ use std::cmp::Ordering;
 
 use dashu::base::Abs;
 use dashu::rational::RBig;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 use worlds_language::{Comparison, Expr, Formula, Quantity, Relation, Term, Theory, Var};
+use worlds_method::explanation::ZeroOne;
+use worlds_method::{Options, Reason};
 
-use super::blocks::{Atom, Blocks};
-use crate::Options;
+use super::tables::{Atom, Tables};
 
 /// It bounds the depth of the recursion.
 const MAX_DRAWN: usize = 200;
 
 pub struct Structure<'a> {
-    blocks: &'a Blocks,
+    tables: &'a Tables,
     options: &'a Options,
     budget: &'a Budget,
     /// The constants, which are almost surely distinct, and then the elements that binders added.
     elements: usize,
     bindings: Vec<(Var, usize)>,
     drawn: FxHashMap<Atom, bool>,
+    /// How many of those atoms are stated as facts.
+    facts: usize,
 }
 
 enum Halt {
+    /// The value of this atom must be drawn first.
     Needs(Atom),
-    Undecided,
+    Declined(Reason),
+}
+
+impl From<ZeroOne> for Halt {
+    fn from(why: ZeroOne) -> Self {
+        Halt::Declined(Reason::DoesNotApply(why.into()))
+    }
 }
 
 /// A number of tuples, to leading order: `factor * N^degree`. At degree 0 it is exact.
@@ -58,25 +69,54 @@ type Test<'s, 'a> = &'s dyn Fn(&mut Structure<'a>) -> Result<Size, Halt>;
 impl<'a> Structure<'a> {
     pub fn new(
         theory: &Theory,
-        blocks: &'a Blocks,
+        tables: &'a Tables,
         options: &'a Options,
         budget: &'a Budget,
     ) -> Self {
         let elements = theory.vocabulary.constants.len();
         Structure {
-            blocks,
+            tables,
             options,
             budget,
             elements,
             bindings: Vec::new(),
             drawn: FxHashMap::default(),
+            facts: 0,
         }
     }
 
-    /// The limiting probability that all these closed formulas hold, if it can be decided.
-    pub fn probability(&mut self, formulas: &[&Formula]) -> Option<f64> {
-        let mean = self.mean(None, &|this| Ok(Size::of(this.all(formulas.iter().copied(), true)?)));
-        Some(mean.ok()?.factor.to_f64().value())
+    /// The limiting probability that the statements and the query hold, given those statements that
+    /// are literals. A literal has only one value to try, so any number of them can be drawn at once.
+    pub fn probability(
+        &mut self,
+        statements: &[&Formula],
+        query: Option<&Formula>,
+    ) -> Result<RBig, Reason> {
+        let mut others = Vec::from_iter(query);
+        for &statement in statements.iter().rev() {
+            let (atom, value) = if let Formula::Not(atom) = statement {
+                (&**atom, false)
+            } else {
+                (statement, true)
+            };
+            match matches!(atom, Formula::Atom(..)).then(|| self.holds(atom)) {
+                Some(Err(Halt::Needs(atom))) => {
+                    let (with, all) = self.tables.chance(&atom, &self.drawn);
+                    if with == if value { 0 } else { all } {
+                        return Ok(RBig::ZERO);
+                    }
+                    self.drawn.insert(atom, value);
+                }
+                Some(Ok(known)) if known == value => {}
+                _ => others.push(statement),
+            }
+        }
+        self.facts = self.drawn.len();
+        match self.mean(None, &|this| Ok(Size::of(this.all(others.iter().rev().copied(), true)?))) {
+            Ok(mean) => Ok(mean.factor),
+            Err(Halt::Declined(reason)) => Err(reason),
+            Err(Halt::Needs(_)) => unreachable!("the outermost mean draws every atom"),
+        }
     }
 
     /// The expectation of `test` over the atoms whose newest element is `newest`, or over all.
@@ -87,10 +127,10 @@ impl<'a> Structure<'a> {
             }
             settled => return settled,
         };
-        if self.drawn.len() == MAX_DRAWN {
-            return Err(Halt::Undecided);
+        if self.drawn.len() == self.facts + MAX_DRAWN {
+            return Err(ZeroOne::TooManyAtoms.into());
         }
-        let (with, all) = self.blocks.chance(&atom, &self.drawn);
+        let (with, all) = self.tables.chance(&atom, &self.drawn);
         let mut mean = Size::of(false);
         for (value, ways) in [(true, with), (false, all - with)] {
             if ways > 0 {
@@ -141,10 +181,10 @@ impl<'a> Structure<'a> {
     }
 
     fn holds(&mut self, formula: &Formula) -> Result<bool, Halt> {
-        self.budget.spend(200).map_err(|_| Halt::Undecided)?;
+        self.budget.spend(200).map_err(|stop| Halt::Declined(Reason::Stopped(stop)))?;
         Ok(match formula {
             Formula::Bool(value) => *value,
-            Formula::Distinct(_) => true,
+            Formula::Distinct(names) => names.iter().all_unique(),
             Formula::Atom(pred, terms) => {
                 let atom =
                     (*pred, terms.iter().map(|term| self.element(term)).collect::<Result<_, _>>()?);
@@ -162,7 +202,7 @@ impl<'a> Structure<'a> {
                     (Size { degree: 0, factor }, _) => {
                         quantity.accepts(factor.to_f64().value() as u64)
                     }
-                    (_, Quantity::Modulo { .. }) => return Err(Halt::Undecided),
+                    (_, Quantity::Modulo { .. }) => return Err(ZeroOne::Borderline.into()),
                     _ => matches!(quantity, Quantity::AtLeast(_)),
                 }
             }
@@ -176,7 +216,7 @@ impl<'a> Structure<'a> {
             Term::Const(name) => Some(name.0),
             Term::Apply(..) => None,
         }
-        .ok_or(Halt::Undecided)
+        .ok_or(ZeroOne::Function.into())
     }
 
     /// A difference that tends to the very edge of its window is undecided.
@@ -190,7 +230,7 @@ impl<'a> Structure<'a> {
             if comparison.relation == Relation::Equal { difference.abs() } else { difference };
         match self.options.fixed(comparison.tolerance) {
             None => Ok(excess <= RBig::ZERO),
-            Some(tau) if tau == excess => Err(Halt::Undecided),
+            Some(tau) if tau == excess => Err(ZeroOne::Borderline.into()),
             Some(tau) => Ok(excess < tau),
         }
     }
@@ -208,7 +248,7 @@ impl<'a> Structure<'a> {
             Expr::Product(parts) => {
                 values(parts)?.map(|parts| parts.into_iter().fold(RBig::ONE, |a, b| a * b))
             }
-            Expr::Size(..) => return Err(Halt::Undecided),
+            Expr::Size(..) => return Err(ZeroOne::Borderline.into()),
             Expr::Proportion(p) => {
                 let class = self.size(&p.vars, &[&p.condition], true)?;
                 let members = self.size(&p.vars, &[&p.condition, &p.body], true)?;

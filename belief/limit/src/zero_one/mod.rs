@@ -1,42 +1,44 @@
-//! Limits by the zero-one law, for knowledge bases that a random structure can satisfy.
+//! Limits by the zero-one law of Glebskii, Kogan, Liogon'kii and Talanov (1969) and Fagin (1976), for
+//! knowledge bases that a random structure can satisfy.
 //!
-//! The universal statements that only tie together atoms over the same set of elements, such as
-//! symmetry and irreflexivity, leave those sets independent. In such a random structure every
-//! sentence without functions has a limiting probability, which [`generic`] computes. If the other
-//! statements have a positive one, the degree of belief is a ratio of two such limits.
+//! A universal statement that only ties together atoms over one set of elements, such as symmetry or
+//! irreflexivity, leaves different sets independent. In such a random structure every sentence without
+//! functions has a limiting probability, which [`generic`] computes. If the other statements have a
+//! positive one, the degree of belief is a ratio of two such limits.
 
-mod blocks;
 mod generic;
+mod tables;
 
-use worlds_base::Budget;
-use worlds_language::{Formula, Theory};
-
-use super::{Basis, Consistency, Limit, Options};
-use blocks::Blocks;
 use generic::Structure;
+use tables::Tables;
+use worlds_base::{Budget, Error};
+use worlds_language::{Formula, Statement, Theory};
+use worlds_method::explanation::ZeroOne;
+use worlds_method::{Belief, Consistency, Finding, Options, Reason};
 
-/// The limit of each query that the law settles.
-pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Vec<Option<Limit>> {
-    // For the knowledge base, and again for each query.
-    let steps = options.steps() / 50;
-    let (blocks, rest) = Blocks::new(theory, &budget.with_steps(steps));
+/// What the law gives for each query.
+pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Finding>, Error> {
+    let (tables, rest) = Tables::new(theory, &budget.with_steps(options.steps()))?;
     let probability = |query: Option<&Formula>| {
-        let budget = budget.with_steps(steps);
-        let formulas: Vec<&Formula> = rest.iter().copied().chain(query).collect();
-        Structure::new(theory, &blocks, options, &budget).probability(&formulas)
+        let budget = budget.with_steps(options.steps());
+        Structure::new(theory, &tables, options, &budget).probability(&rest, query)
     };
-    let known = probability(None).filter(|&known| known > 0.0);
-    let limits = theory.queries.iter().map(|query| {
-        let belief = known.and_then(|known| Some(probability(Some(&query.formula))? / known))?;
-        let mut limit = Limit::value(query, Basis::MaximumEntropy, belief.min(1.0));
-        limit.consistency = Consistency::Proved;
-        limit.explanation = vec![
-            "The zero-one law applies: in a large world, every pattern of atoms that the universal statements allow occurs, at its expected rate.".to_owned(),
-            "Only the atoms about named individuals stay uncertain, and the belief is the share of their settings in which the query holds.".to_owned(),
-        ];
-        Some(limit)
-    });
-    limits.collect()
+    let known = match probability(None) {
+        Ok(known) if known.is_zero() => Err(Reason::DoesNotApply(ZeroOne::Atypical.into())),
+        known => known,
+    };
+    let finding = |query: &Statement| {
+        let known = match &known {
+            Ok(known) => known,
+            Err(reason) => return Finding::declined(reason.clone()),
+        };
+        let found = probability(Some(&query.formula)).map_or_else(Finding::declined, |both| {
+            Finding::proved(Belief::exactly((both / known).to_f64().value()))
+                .explained(ZeroOne::Applies)
+        });
+        Finding { consistency: Consistency::Proved, ..found }
+    };
+    Ok(theory.queries.iter().map(finding).collect())
 }
 
 #[cfg(test)]
@@ -46,8 +48,8 @@ mod tests {
     fn belief(text: &str) -> Option<f64> {
         let graph = "forall x, y (not E(x, x) and (E(x, y) -> E(y, x)))";
         let theory = Theory::from_text(&text.replace("GRAPH", graph)).unwrap();
-        let limit = solve(&theory, &Options::default(), &Budget::unlimited()).remove(0);
-        limit.and_then(|limit| limit.estimate)
+        let found = find(&theory, &Options::default(), &Budget::unlimited()).unwrap();
+        Some(found[0].belief()?.range()?.lower)
     }
 
     #[test]
@@ -76,6 +78,7 @@ mod tests {
             "forall x, y (R(x, y) and not R(y, x))\nquery P",
             "||P(x)||_x ~= 0.4\nquery P(A)",
             "A = B\nquery P(A)",
+            "GRAPH\nE(A, B)\nnot E(B, A)\nquery P(A)",
             "query ||P(x)||_x <= 0.5",
             "query exists x f(x) = x",
         ] {

@@ -8,9 +8,9 @@ use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 use worlds_language::Tolerances;
 use worlds_limit::{Basis, Limit, Method, Options, Verdict, limits};
+use worlds_testing::seeds;
 
 use super::{by, theory, try_limits};
-use worlds_testing::seeds;
 
 const INFECTION: &str = "||Infected(x, y) | Sick(x) and Met(x, y)||_{x,y} ~= 0.3";
 const ELEPHANT: &str =
@@ -155,7 +155,7 @@ fn a_statistic_settles_general_queries() {
     let theory = theory(&format!("{INFECTION}; Sick(E); Met(E, T); {queries}"));
     let found = try_limits(&theory, &Options::default()).unwrap();
     let beliefs = found.iter().map(|limit| (limit.estimate, limit.basis)).collect_vec();
-    assert_eq!(beliefs, [1.0, 0.0].map(|belief| (Some(belief), Some(Basis::DirectInference))));
+    assert_eq!(beliefs, [1.0, 0.0].map(|belief| (Some(belief), Some(Basis::Refutation))));
 }
 
 #[test]

@@ -5,9 +5,9 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_limit::{Basis, Method, Options, Verdict};
+use worlds_testing::seeds;
 
 use super::{by, theory, try_limits};
-use worlds_testing::seeds;
 
 struct Case {
     random: ChaCha8Rng,

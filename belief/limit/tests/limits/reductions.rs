@@ -12,9 +12,9 @@ use worlds_base::Budget;
 use worlds_finite::{Engine, Engines};
 use worlds_language::Tolerances;
 use worlds_limit::{Basis, Limit, Method, Options, Verdict};
+use worlds_testing::seeds;
 
 use super::{theory, try_limits};
-use worlds_testing::seeds;
 
 /// The limit at a fixed tolerance, with too little time for extrapolation to answer instead.
 fn limit_at(text: &str, method: Method, tau: &RBig) -> Limit {

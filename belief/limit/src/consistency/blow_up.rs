@@ -1,26 +1,29 @@
-//! A proof that there are worlds at all large sizes, from one small world.
+//! A proof that there are large worlds, by blowing up one small world.
 //!
-//! Each element of a small *template* is blown up into indistinguishable copies: about N of them
-//! for a common element, and N / log N for a rare one. Truth without equality is unchanged. A
-//! proportion tends to its value among the template's tuples in the class that have the fewest rare
-//! members, so a comparison that is exact there holds for any tolerance once N is large.
+//! Each element of a small *template* is replaced by indistinguishable copies: about N of them for a
+//! common element, and N / log N for a rare one. Truth without equality is unchanged. A proportion
+//! tends to its value among the template's tuples in the class that have the fewest rare members, so
+//! a comparison that is exact there holds for any tolerance once N is large. If every element has the
+//! same number of copies, the proportions do not change at all, and exact comparisons hold too.
 
 use dashu::rational::RBig;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Stop};
-use worlds_symmetric::find_world;
-use worlds_language::{
-    Formula, Pred, Proportion, Signature, Statement, Symbol, Term, Theory, Tolerance, Tolerances,
-    Var,
-};
-
-use crate::statistic::{Interval, Statistic};
+use worlds_base::{Budget, Error, Stop};
 use worlds_language::syntax::{
     contains, has_subterm, is_connective, is_identity, is_inequality, map_children, normalise,
-    rewrite_compared,
+    rewrite_compared, signed,
 };
-use worlds_method::Part;
+use worlds_language::{
+    Formula, Pred, Proportion, Quantity, Signature, Statement, Term, Theory, Tolerance, Tolerances,
+    Var,
+};
+use worlds_method::Consistency;
+use worlds_symmetric::find_world;
+
+use super::Existence;
+use super::free_statistics::free_statistics;
+use crate::statistic::Statistic;
+use crate::subtheory::Subtheory;
 
 /// The sizes of template that are tried.
 const SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];
@@ -32,37 +35,43 @@ const MAX_SUBSCRIPT: usize = 4;
 const MAX_DEPTH: usize = 2;
 
 /// Whether a template is found.
-pub fn exists(part: &Part, budget: &Budget) -> bool {
-    let Some(theory) = translate(part) else { return false };
+pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Error> {
+    let Some((theory, existence)) = translate(part) else { return Ok(None) };
     // A fixed tolerance is narrowed, to leave room for the error at finite sizes.
     let fixed = |i| part.options.least(Some(Tolerance(i)));
     let narrow = RBig::from(99u8) / RBig::from(100u8);
     let tau = Tolerances((0..theory.tolerances.len()).map(|i| fixed(i) * &narrow).collect());
-    let share = part.options.steps() / 600 + STEPS_PER_STATEMENT * theory.statements.len() as u64;
-    SIZES
-        .iter()
-        .take_while(|_| budget.check() != Err(Stop::Steps))
-        .any(|&n| matches!(find_world(&theory, n, &tau, &budget.with_steps(share)), Ok(Some(_))))
+    let steps = part.options.steps() / 2 + STEPS_PER_STATEMENT * theory.statements.len() as u64;
+    let mut outcome = Ok(None);
+    for n in SIZES {
+        match budget.attempt(steps, |budget| find_world(&theory, n, &tau, budget))? {
+            Some(Some(_)) => return Ok(Some(existence)),
+            Some(None) => {}
+            None => outcome = Err(Stop::Steps.into()),
+        }
+    }
+    outcome
 }
 
-/// A theory whose worlds are templates for the part.
-fn translate(part: &Part) -> Option<Theory> {
+/// A theory whose worlds are templates for the part, and what one of them would show.
+fn translate(part: &Subtheory) -> Option<(Theory, Existence)> {
     let mut theory = Theory { statements: Vec::new(), ..part.theory.clone() };
     let rare = Pred(theory.vocabulary.predicates.len());
     theory.vocabulary.predicates.push(Signature::new("rare".to_owned(), 1));
-    let common = Formula::Exists(
-        vec![Var::new(0)],
-        Box::new(!Formula::Atom(rare, vec![Term::Var(Var::new(0))])),
-    );
-    let mut translator = Translator { part, rare, demands: vec![common] };
-    let free = free_statistics(part);
+    let is_common = Box::new(!Formula::Atom(rare, vec![Term::Var(Var::new(0))]));
+    let demands = vec![Formula::Exists(vec![Var::new(0)], is_common.clone())];
+    // The class of a free statistic must not single out a few of an element's copies.
+    let mut free = free_statistics(part);
+    free.retain(|free| !contains(&free.proportion.condition, singles_out));
+    let is_exact = free.iter().any(|free| free.is_exact);
+    let mut translator = Translator { part, rare, demands, is_exact };
     let equates = part.theory.statements.iter().any(|statement| is_identity(&statement.formula));
     for (i, statement) in part.theory.statements.iter().enumerate() {
         let formula = match &statement.formula {
             // Constants name different copies, unless some must name the same.
             formula if is_inequality(formula) && !equates => continue,
             formula if is_inequality(formula) || is_identity(formula) => formula.clone(),
-            _ if free.binary_search(&i).is_ok() => continue,
+            _ if free.binary_search_by_key(&i, |free| free.statement).is_ok() => continue,
             formula => translator.formula(formula, Some(true), 0)?,
         };
         let formulas = translator.demands.drain(..).chain([formula]);
@@ -70,55 +79,25 @@ fn translate(part: &Part) -> Option<Theory> {
             .statements
             .extend(formulas.map(|f| Statement::new(normalise(f), statement.span.clone())));
     }
-    Some(theory)
+    if !translator.is_exact {
+        return Some((theory, Existence::Always(Consistency::Proved)));
+    }
+    let uniform = Formula::Forall(vec![Var::new(0)], is_common);
+    theory.statements.push(Statement::new(uniform, part.theory.statements[0].span.clone()));
+    Some((theory, Existence::Sometimes(Consistency::Proved)))
 }
 
-/// The statistics that can be met after the blow-up, whatever their numbers: those on one proportion
-/// whose target occurs nowhere else, and has an atom for each tuple of a class that is large or empty.
-fn free_statistics(part: &Part) -> Vec<usize> {
-    let statements = &part.theory.statements;
-    let mut uses = FxHashMap::<Symbol, Vec<usize>>::default();
-    for (i, statement) in statements.iter().enumerate() {
-        statement
-            .formula
-            .symbols()
-            .into_iter()
-            .for_each(|symbol| uses.entry(symbol).or_default().push(i));
-    }
-    let statistic = |&i: &usize| match &statements[i].formula {
-        Formula::Compare(comparison) => Statistic::of(comparison),
-        _ => None,
-    };
-    let is_free = |symbol: &Symbol, uses: &[usize]| {
-        let statistics: Vec<_> = uses.iter().map(statistic).collect::<Option<_>>()?;
-        let Proportion { vars, body, condition } =
-            statistics.iter().map(|s| s.proportion).all_equal_value().ok()?;
-        let target = if let Formula::Not(inner) = body { &**inner } else { body };
-        let Formula::Atom(pred, terms) = target else { return None };
-        let bounds = statistics.iter().map(|statistic| statistic.bounds(true, &RBig::ZERO));
-        let bounds = bounds.fold(Interval::UNIT, |all, bounds| all.meet(&bounds));
-        let is_loose = |s: &Statistic| part.options.fixed(s.tolerance) != Some(RBig::ZERO);
-        let singles_out = |f: &Formula| {
-            matches!(f, Formula::Equal(..) | Formula::Counting(..) | Formula::Compare(_))
-        };
-        Some(
-            Symbol::Pred(*pred) == *symbol
-                && vars.iter().all(|&var| terms.contains(&Term::Var(var)))
-                && !condition.symbols().contains(symbol)
-                && !contains(condition, singles_out)
-                && bounds.lower <= bounds.upper
-                && (!bounds.is_settled() || statistics.iter().all(is_loose)),
-        )
-    };
-    let free = uses.iter().filter(|(symbol, uses)| is_free(symbol, uses) == Some(true));
-    free.flat_map(|(_, uses)| uses).copied().sorted().collect()
+fn singles_out(formula: &Formula) -> bool {
+    matches!(formula, Formula::Equal(..) | Formula::Counting(..) | Formula::Compare(_))
 }
 
 struct Translator<'a> {
-    part: &'a Part,
+    part: &'a Subtheory,
     rare: Pred,
     /// Closed formulas on which the translation so far relies.
     demands: Vec<Formula>,
+    /// Whether it relies on every element having the same number of copies.
+    is_exact: bool,
 }
 
 impl Translator<'_> {
@@ -134,6 +113,19 @@ impl Translator<'_> {
             Formula::Equal(..) => {
                 return wanted
                     .map(|equal| if equal { Formula::Bool(false) } else { formula.clone() });
+            }
+            // One witness has any number of copies.
+            Formula::Counting(
+                quantity @ (Quantity::AtLeast(1..) | Quantity::AtMost(_)),
+                vars,
+                body,
+            ) => {
+                let some = Formula::Exists(vars.clone(), body.clone());
+                return self.formula(
+                    &signed(some, matches!(quantity, Quantity::AtLeast(_))),
+                    wanted,
+                    depth,
+                );
             }
             Formula::Counting(..) | Formula::Distinct(_) => return None,
             Formula::Compare(_) => return self.comparison(formula, wanted, depth),
@@ -154,7 +146,13 @@ impl Translator<'_> {
         match self.part.options.fixed(comparison.tolerance) {
             _ if depth == MAX_DEPTH => return None,
             Some(tau) if tau.is_zero() => {
-                return self.formula(&Statistic::of(comparison)?.universal()?, wanted, depth);
+                if let Some(universal) = Statistic::of(comparison).and_then(|s| s.universal()) {
+                    return self.formula(&universal, wanted, depth);
+                }
+                let mut is_invariant = true;
+                formula.children(|_, child| is_invariant &= !contains(child, singles_out));
+                self.is_exact = true;
+                return is_invariant.then(|| formula.clone());
             }
             Some(_) if wanted != Some(true) => return None,
             _ => {}

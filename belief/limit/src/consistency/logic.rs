@@ -1,28 +1,27 @@
-//! Proofs that a knowledge base with relations has no large world at small tolerances.
+//! Proofs by first-order logic about the large worlds of a knowledge base, at small tolerances.
 
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
-use worlds_language::{Const, Formula, Proportion};
+use worlds_language::syntax::{is_ground, signed};
+use worlds_language::{Formula, Fresh, Proportion, Term};
 
-use super::{tuples, unary};
 use crate::prover::{Premise, Prover};
-use crate::statistic::Statistic;
-use worlds_language::syntax::signed;
-use worlds_method::Part;
+use crate::statistic::{Interval, Statistic};
+use crate::subtheory::Subtheory;
 
 /// A large world is assumed to have at most this many different elements.
 const MAX_ELEMENTS: usize = 7;
 
 /// The statements of a part, ready for proofs.
 pub struct Premises<'a> {
-    part: &'a Part,
+    part: &'a Subtheory,
     prover: Prover,
     stated: Vec<Premise>,
 }
 
 impl<'a> Premises<'a> {
-    pub fn new(part: &'a Part, budget: &Budget) -> Result<Self, Stop> {
+    pub fn new(part: &'a Subtheory, budget: &Budget) -> Result<Self, Stop> {
         let mut prover = Prover::default();
         let stated = part.theory.statements.iter().map(|s| prover.premise(&s.formula, budget));
         Ok(Premises { part, stated: stated.try_collect()?, prover })
@@ -57,17 +56,28 @@ impl<'a> Premises<'a> {
 }
 
 /// Statements that first-order reasoning shows to clash.
-pub fn by_logic(part: &Part, budget: &Budget) -> Option<Vec<usize>> {
-    let budget = &budget.with_steps(part.options.steps() / 10);
-    Premises::new(part, budget).ok()?.refute_large(&[], budget).ok()?
+pub fn clash(part: &Subtheory, budget: &Budget) -> Result<Option<Vec<usize>>, Stop> {
+    Premises::new(part, budget)?.refute_large(&[], budget)
 }
 
-/// What holds in every large world at small tolerances: there are many elements, and a class with a
-/// positive share of something has an example of it.
-fn truths(part: &Part) -> Vec<Formula> {
-    let names = part.theory.vocabulary.constants.len();
-    let elements = (names..).take((names + 3).min(MAX_ELEMENTS)).map(Const);
-    let mut truths = vec![Formula::Distinct(elements.collect())];
+/// What holds in every large world at small tolerances. There are many elements, and one that no
+/// term without variables denotes. A proportion lies between 0 and 1, and a class with a positive
+/// share of something has an example of it.
+fn truths(part: &Subtheory) -> Vec<Formula> {
+    let mut fresh = Fresh::beyond(part.theory.formulas());
+    let count = (part.theory.vocabulary.constants.len() + 3).min(MAX_ELEMENTS);
+    let mut truths = vec![Formula::Distinct((0..count).map(|_| fresh.constant()).collect())];
+    let (stranger, mut named) = (Term::Const(fresh.constant()), Vec::new());
+    for formula in part.theory.formulas() {
+        formula.visit(&mut |inner| {
+            if let Formula::Equal(a @ Term::Var(_), b) | Formula::Equal(b, a @ Term::Var(_)) = inner
+            {
+                named.extend([a, b].into_iter().filter(|term| is_ground(term)));
+            }
+        });
+    }
+    let differs = |term: &Term| !Formula::Equal(stranger.clone(), term.clone());
+    truths.push(Formula::all(named.into_iter().unique().map(differs)));
     for statement in &part.theory.statements {
         statement.formula.visit(&mut |formula| {
             let Formula::Compare(comparison) = formula else { return };
@@ -83,18 +93,12 @@ fn truths(part: &Part) -> Vec<Formula> {
                 if bounds.lower > RBig::ZERO { example(true) } else { Formula::Bool(true) },
                 if bounds.upper < RBig::ONE { example(false) } else { Formula::Bool(true) },
             ]);
-            let truth = Formula::all([formula.clone(), some(condition.clone())]).implies(examples);
+            let truth = match bounds == Interval::UNIT {
+                true => formula.clone(),
+                false => Formula::all([formula.clone(), some(condition.clone())]).implies(examples),
+            };
             truths.push(Formula::Forall(Vec::from_iter(formula.free_vars()), Box::new(truth)));
         });
     }
     truths
-}
-
-/// Whether the numbers clash: among the unary statements, or among the shares of tuples.
-pub fn by_arithmetic(part: &Part, budget: &Budget) -> bool {
-    let budget = &budget.with_steps(part.options.steps() / 20);
-    let own = part.unary_statements();
-    let clashes = |part: &Part| unary(part, budget) == Some(false);
-    (own.len() < part.origin.len() && clashes(&part.select(&own, Vec::new())))
-        || tuples::views(part, budget).is_ok_and(|views| views.iter().any(clashes))
 }

@@ -5,27 +5,30 @@
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_language::{Const, Formula, Quantity, Statement, Term, Var};
+use worlds_language::syntax::{contains, is_unary, leaves};
+use worlds_language::{Const, Formula, Quantity, Statement, Term, Theory, Var};
+use worlds_method::explanation::Driver;
+use worlds_method::{Finding, Reason};
 
 use super::consistency::Premises;
 use super::statistic::Statistic;
-use super::{Limit, Verdict};
-use worlds_language::syntax::{contains, is_unary, leaves};
-use worlds_method::Part;
+use crate::subtheory::Subtheory;
 
 /// No finite class that maximum entropy accepts has this many members.
 const UNBOUNDED: u64 = 1 << 60;
 
-/// The limit of each query, if the constants are shown to differ.
-pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> {
-    let Part { theory, options, .. } = part;
+/// Whether a theory is unary, and lists names.
+pub fn takes(theory: &Theory) -> bool {
+    is_unary(theory) && theory.statements.iter().any(|s| contains(&s.formula, is_listing))
+}
+
+/// What maximum entropy finds for each query, if the constants are shown to differ.
+pub fn find(part: &Subtheory, budget: &Budget) -> Result<Vec<Finding>, Error> {
+    let Subtheory { theory, options, .. } = part;
     let names = (0..theory.vocabulary.constants.len()).map(Const).collect_vec();
-    let declined = Ok(vec![None; theory.queries.len()]);
-    let lists = |statement: &Statement| contains(&statement.formula, is_listing);
-    if !is_unary(theory) || !theory.statements.iter().any(lists) {
-        return declined;
-    }
-    let proofs = budget.with_steps(options.steps() / 50);
+    let declined = Finding::declined(Reason::DoesNotApply(Driver::NamesMayCoincide.into()));
+    let declined = Ok(vec![declined; theory.queries.len()]);
+    let proofs = budget.with_steps(options.steps());
     let (mut premises, mut large) = (Premises::new(part, &proofs)?, Vec::new());
     for Statement { formula, .. } in &theory.statements {
         let is_harmless = match formula {
@@ -55,16 +58,14 @@ pub fn solve(part: &Part, budget: &Budget) -> Result<Vec<Option<Limit>>, Error> 
     let span = theory.statements[0].span.clone();
     apart.statements.push(Statement::new(Formula::Distinct(names), span.clone()));
     apart.queries.push(Statement::new(Formula::all(large), span));
-    let mut found = worlds_maxent::solve(&apart, options, budget)?;
+    let mut found = worlds_maxent::find(&apart, options, budget)?;
     if !found.pop().is_some_and(|limit| limit.is_certain()) {
         return declined;
     }
-    let explained = |mut limit: Limit| {
-        let why = "Every finite class lies within the names, so they differ in nearly all worlds.";
-        limit.explanation.insert(0, why.to_owned());
-        (limit.verdict != Verdict::Unknown).then_some(limit)
-    };
-    Ok(found.into_iter().map(explained).collect())
+    for finding in found.iter_mut().filter(|finding| finding.belief().is_some()) {
+        finding.explanation.insert(0, Driver::NamesDiffer.into());
+    }
+    Ok(found)
 }
 
 /// Whether the formula equates a variable with a constant.

@@ -1,26 +1,27 @@
-//! Blocks: the atoms over one set of elements, and the settings that the universal statements
-//! allow them. Different blocks are independent.
+//! The settings that the universal statements allow to the atoms over one set of elements. For a
+//! symmetric relation, the table for two elements has "both directions" and "neither". Different sets
+//! of elements are independent.
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::Budget;
+use worlds_base::{Budget, Stop};
 use worlds_language::{Formula, Pred, Term, Theory, Var};
 
 /// A predicate of elements.
 pub type Atom = (Pred, Vec<usize>);
 
-/// Larger statements and blocks are not listed, and so count as ordinary knowledge.
+/// Larger statements and tables are not listed, and so count as ordinary knowledge.
 const MAX_VARIABLES: usize = 4;
 const MAX_ATOMS: usize = 12;
 
 /// The constrained atoms of a set of `k` elements, numbered in order from 0, for each `k`.
 #[derive(Default)]
-pub struct Blocks(FxHashMap<usize, Block>);
+pub struct Tables(FxHashMap<usize, Table>);
 
 #[derive(Clone)]
-struct Block {
+struct Table {
     atoms: Vec<Atom>,
     /// The allowed settings, as bit masks over `atoms`. There is at least one.
     allowed: Vec<u32>,
@@ -35,17 +36,20 @@ enum Ground {
     Iff(Box<Ground>, Box<Ground>),
 }
 
-impl Blocks {
-    /// The blocks, and the statements that they do not capture.
-    pub fn new<'a>(theory: &'a Theory, budget: &Budget) -> (Blocks, Vec<&'a Formula>) {
-        let mut blocks = Blocks::default();
+impl Tables {
+    /// The tables, and the statements that they do not capture.
+    pub fn new<'a>(
+        theory: &'a Theory,
+        budget: &Budget,
+    ) -> Result<(Tables, Vec<&'a Formula>), Stop> {
+        let mut tables = Tables::default();
         let statements =
             theory.statements.iter().flat_map(|statement| statement.formula.conjuncts());
-        let rest = statements.filter(|formula| blocks.absorb(formula, budget).is_none()).collect();
-        (blocks, rest)
+        let rest = statements.filter(|formula| tables.absorb(formula, budget).is_none()).collect();
+        budget.check().map(|()| (tables, rest))
     }
 
-    /// Adds a statement to the blocks, wholly or not at all.
+    /// Adds a statement to the tables, wholly or not at all.
     fn absorb(&mut self, formula: &Formula, budget: &Budget) -> Option<()> {
         let (mut vars, mut body) = (Vec::new(), formula);
         while let Formula::Forall(more, inner) = body {
@@ -55,30 +59,30 @@ impl Blocks {
         if vars.is_empty() || vars.len() > MAX_VARIABLES {
             return None;
         }
-        let mut blocks = self.0.clone();
+        let mut tables = self.0.clone();
         for elements in vars.iter().map(|_| 0..vars.len()).multi_cartesian_product() {
             let binding = vars.iter().copied().zip(elements).collect_vec();
             let mut constraints = vec![Ground::new(body, &binding)?];
             while let Some(constraint) = constraints.pop() {
-                let settings: usize = blocks.values().map(|block| block.allowed.len()).sum();
+                let settings: usize = tables.values().map(|table| table.allowed.len()).sum();
                 budget.spend(1000 + 30 * settings as u64).ok()?;
                 match constraint {
                     Ground::All(parts) => constraints.extend(parts),
                     Ground::Bool(value) => value.then_some(())?,
-                    other => constrain(&mut blocks, &other)?,
+                    other => constrain(&mut tables, &other)?,
                 }
             }
         }
-        self.0 = blocks;
+        self.0 = tables;
         Some(())
     }
 
     /// The probability of `atom`, given the values already drawn.
     pub fn chance(&self, atom: &Atom, drawn: &FxHashMap<Atom, bool>) -> (u32, u32) {
         let elements = support(atom).into_iter().collect_vec();
-        let Some(block) = self.0.get(&elements.len()) else { return (1, 2) };
+        let Some(table) = self.0.get(&elements.len()) else { return (1, 2) };
         let (mut wanted, mut known, mut values) = (0, 0, 0);
-        for (bit, (pred, places)) in block.atoms.iter().enumerate() {
+        for (bit, (pred, places)) in table.atoms.iter().enumerate() {
             let other = (*pred, places.iter().map(|&place| elements[place]).collect());
             wanted |= u32::from(other == *atom) << bit;
             if let Some(&value) = drawn.get(&other) {
@@ -89,7 +93,7 @@ impl Blocks {
         if wanted == 0 {
             return (1, 2);
         }
-        let possible = block.allowed.iter().filter(|&mask| mask & known == values);
+        let possible = table.allowed.iter().filter(|&mask| mask & known == values);
         possible.fold((0, 0), |(with, all), mask| (with + u32::from(mask & wanted != 0), all + 1))
     }
 }
@@ -98,8 +102,8 @@ fn support(atom: &Atom) -> BTreeSet<usize> {
     atom.1.iter().copied().collect()
 }
 
-/// Fails if the constraint spans two blocks, or leaves its own too large or with no setting.
-fn constrain(blocks: &mut FxHashMap<usize, Block>, constraint: &Ground) -> Option<()> {
+/// Fails if the constraint spans two tables, or leaves its own too large or with no setting.
+fn constrain(tables: &mut FxHashMap<usize, Table>, constraint: &Ground) -> Option<()> {
     let mut atoms = Vec::new();
     constraint.atoms(&mut atoms);
     let elements = atoms.iter().map(|atom| support(atom)).all_equal_value().ok()?;
@@ -107,17 +111,17 @@ fn constrain(blocks: &mut FxHashMap<usize, Block>, constraint: &Ground) -> Optio
     if !elements.iter().copied().eq(0..elements.len()) {
         return Some(());
     }
-    let block =
-        blocks.entry(elements.len()).or_insert(Block { atoms: Vec::new(), allowed: vec![0] });
+    let table =
+        tables.entry(elements.len()).or_insert(Table { atoms: Vec::new(), allowed: vec![0] });
     for atom in atoms {
-        if !block.atoms.contains(atom) {
-            let bit = (block.atoms.len() < MAX_ATOMS).then(|| 1 << block.atoms.len())?;
-            block.allowed = block.allowed.iter().flat_map(|&mask| [mask, mask | bit]).collect();
-            block.atoms.push(atom.clone());
+        if !table.atoms.contains(atom) {
+            let bit = (table.atoms.len() < MAX_ATOMS).then(|| 1 << table.atoms.len())?;
+            table.allowed = table.allowed.iter().flat_map(|&mask| [mask, mask | bit]).collect();
+            table.atoms.push(atom.clone());
         }
     }
-    block.allowed.retain(|&mask| constraint.holds(&block.atoms, mask));
-    (!block.allowed.is_empty()).then_some(())
+    table.allowed.retain(|&mask| constraint.holds(&table.atoms, mask));
+    (!table.allowed.is_empty()).then_some(())
 }
 
 impl Ground {

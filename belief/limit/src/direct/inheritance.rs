@@ -13,12 +13,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use worlds_base::Stop;
-use worlds_language::{Const, Formula, Pred, Proportion, Symbol, Term, Var};
-
-use super::Licence;
-use super::knowledge::{Knowledge, Support};
-use super::rule::Application;
 use worlds_language::syntax::{applications, has_subterm, substitute};
+use worlds_language::{Const, Formula, Pred, Proportion, Symbol, Term, Var};
+use worlds_method::explanation::Theorem;
+
+use super::knowledge::{Knowledge, Support, Symmetry};
+use super::rule::Application;
 
 /// Symbols from here up stand for arbitrary elements and arbitrary rows.
 const GENERIC: usize = usize::MAX / 64;
@@ -27,10 +27,10 @@ const MAX_SYMBOLS: usize = 16;
 
 /// Shows that the members of the class are exchangeable. The caller shows that the individuals are
 /// members.
-pub fn inheritance(
+pub fn applies(
     knowledge: &mut Knowledge,
     application: &Application,
-) -> Result<Option<Licence>, Stop> {
+) -> Result<Option<Symmetry>, Stop> {
     let Proportion { vars, body, condition } = &application.proportion;
     let members = [0, 1].map(|i| (0..vars.len()).map(|j| generic(4 * j + i)).collect_vec());
     let in_class = members.iter().map(|member| substitute(condition, vars, member)).collect();
@@ -43,7 +43,7 @@ pub fn inheritance(
     }
     let [first, second] = [0, 1].map(|member| swap.instance(vars, body, &subscript, member, 0));
     let decided = swap.keys(body) == [subscript] && swap.prove(&first.iff(second))?;
-    Ok(decided.then(|| swap.licence()))
+    Ok(decided.then(|| swap.symmetry()))
 }
 
 /// Shows that nothing that is known depends on an atom.
@@ -51,11 +51,11 @@ pub fn indifference(
     knowledge: &mut Knowledge,
     pred: Pred,
     terms: &[Term],
-) -> Result<Option<Licence>, Stop> {
+) -> Result<Option<Symmetry>, Stop> {
     let mut swap = Swap::new(knowledge, vec![terms.to_vec()], Vec::new(), symbols_of(terms));
     let key = (0..terms.len()).map(|i| Term::Var(Var::new(i))).collect_vec();
     swap.widen(&Formula::Atom(pred, key.clone()), &key);
-    Ok(swap.preserves_all()?.then(|| swap.licence()))
+    Ok(swap.preserves_all()?.then(|| swap.symmetry()))
 }
 
 fn symbols_of(terms: &[Term]) -> BTreeSet<Symbol> {
@@ -98,9 +98,9 @@ impl<'k, 'a> Swap<'k, 'a> {
         Swap { knowledge, members, in_class, fixed, positions, pending, support }
     }
 
-    fn licence(self) -> Licence {
+    fn symmetry(self) -> Symmetry {
         let varied = self.positions.into_keys().collect();
-        Licence { varied, support: self.support, inherited: true }
+        Symmetry { varied, support: self.support, theorem: Theorem::Inheritance }
     }
 
     /// Whether the swap is shown to preserve the knowledge base, once the rows are wide enough.

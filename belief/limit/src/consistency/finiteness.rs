@@ -4,14 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Error};
+use worlds_language::syntax::signed;
 use worlds_language::{Formula, Pred, Symbol, Term, Theory, Var};
 
 use super::corollaries::{at_most, share};
-use super::refutation::Premises;
-use super::unary;
-use worlds_language::syntax::signed;
-use worlds_method::Part;
+use super::logic::Premises;
+use crate::subtheory::Subtheory;
 
 /// The most unary predicates that are tried as classes for one link.
 const MAX_CLASSES: usize = 4;
@@ -37,11 +36,7 @@ enum Class {
 }
 
 /// Whether the statements are shown to have no large finite world.
-pub fn refutes(part: &Part, budget: &Budget) -> bool {
-    attempt(part, &budget.with_steps(part.options.steps() / 20)).unwrap_or(false)
-}
-
-fn attempt(part: &Part, budget: &Budget) -> Result<bool, Stop> {
+pub fn refutes(part: &Subtheory, budget: &Budget) -> Result<bool, Error> {
     let (mut premises, mut sizes) = (Premises::new(part, budget)?, Vec::new());
     for (symbol, predicates) in neighbours(&part.theory) {
         let literals = predicates.into_iter().take(MAX_CLASSES).cartesian_product([true, false]);
@@ -67,8 +62,11 @@ fn attempt(part: &Part, budget: &Budget) -> Result<bool, Stop> {
             }
         }
     }
-    let sized = || part.assuming(&part.unary_statements(), sizes.clone());
-    Ok(!sizes.is_empty() && unary(&sized(), budget) == Some(false))
+    if sizes.is_empty() {
+        return Ok(false);
+    }
+    let sized = part.assuming(&part.unary_statements(), sizes);
+    Ok(worlds_maxent::consistency(&sized.theory, &sized.options, budget)? == Some(false))
 }
 
 /// Each symbol that makes a link, with the unary predicates that share a statement with it.

@@ -8,22 +8,22 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use worlds_base::Stop;
-use worlds_language::{Const, Formula, Symbol, Term};
-
-use super::Licence;
-use super::knowledge::Knowledge;
-use super::rule::Application;
 use worlds_language::syntax::{constants, ground_literal, is_inequality};
+use worlds_language::{Const, Formula, Symbol, Term};
+use worlds_method::explanation::Theorem;
+
+use super::knowledge::{Knowledge, Symmetry};
+use super::rule::Application;
 
 /// Side facts of one predicate are weighed only up to this many.
 const MAX_SIDE_FACTS: usize = 64;
 
 /// Shows that membership of the class is all that is known of the individuals. The caller shows
 /// that they are members.
-pub fn reference_class(
+pub fn applies(
     knowledge: &mut Knowledge,
     application: &Application,
-) -> Result<Option<Licence>, Stop> {
+) -> Result<Option<Symmetry>, Stop> {
     let name = |term: &Term| if let Term::Const(name) = term { Some(*name) } else { None };
     let Some(names) = application.terms.iter().map(name).collect::<Option<Vec<_>>>() else {
         return Ok(None);
@@ -53,7 +53,7 @@ pub fn reference_class(
         }
     }
     let proof = knowledge.prove_without(&names, &[&application.class], &Formula::all(goals))?;
-    Ok(proof.map(|support| Licence { varied, support, inherited: false }))
+    Ok(proof.map(|support| Symmetry { varied, support, theorem: Theorem::ReferenceClass }))
 }
 
 /// Whether the conclusion stands when the tuples are reweighted by which names coincide.

@@ -1,0 +1,136 @@
+//! The checks for large worlds, in the order in which they are tried.
+
+use std::time::Duration;
+
+use worlds_base::{Budget, Error, Stop};
+use worlds_language::syntax::is_unary;
+use worlds_language::{Formula, Statement, Theory};
+use worlds_method::{Belief, Consistency, Finding, Options};
+
+use super::{Existence, blow_up, finiteness, logic, sunflower, tuples};
+use crate::plain::has_cardinality;
+use crate::subtheory::Subtheory;
+use crate::tuning::LONG_PART;
+use crate::{projection, zero_one};
+
+/// One way to settle whether there are large worlds.
+pub struct Check {
+    /// The share of the effort that it may spend on one part.
+    pub share: f64,
+    /// The check itself. The subtheory's options and the budget both hold its share.
+    run: fn(&Subtheory, &Budget) -> Result<Option<Existence>, Error>,
+}
+
+/// These are tried on every part, before any expensive method of taking the limit.
+pub static QUICK: &[&Check] = &[&LONG_BLOW_UP, &UNARY, &PROJECTION, &LOGIC, &BLOW_UP];
+/// These are tried on the parts for which no method has exhibited worlds either.
+pub static THOROUGH: &[&Check] = &[&RANDOM, &ENTROPY, &ARITHMETIC, &FINITENESS, &SUNFLOWER];
+/// These are the checks that can find that there is no large world.
+static REFUTING: &[&Check] = &[&UNARY, &LOGIC, &ARITHMETIC, &FINITENESS];
+
+/// Maximum entropy takes time cubic in the statistics, and the search for a blow-up about linear.
+static LONG_BLOW_UP: Check = Check {
+    share: 0.05,
+    run: |part, budget| match part.origin.len() > LONG_PART {
+        true => blow_up::search(part, budget),
+        false => Ok(None),
+    },
+};
+static UNARY: Check = Check {
+    share: 0.25,
+    run: |part, budget| {
+        Ok(worlds_maxent::consistency(&part.theory, &part.options, budget)?.map(decided))
+    },
+};
+static PROJECTION: Check = Check {
+    share: 0.05,
+    run: |part, budget| Ok(projection::has_worlds(part, budget)?.then(|| decided(true))),
+};
+static LOGIC: Check = Check {
+    share: 0.1,
+    run: |part, budget| Ok(logic::clash(part, budget)?.map(|_| Existence::Never)),
+};
+static BLOW_UP: Check = Check { share: 0.003, run: blow_up::search };
+static RANDOM: Check = Check {
+    share: 0.02,
+    run: |part, budget| {
+        let found = ask_true(zero_one::find, part, budget)?;
+        Ok(found.map(|_| decided(true)))
+    },
+};
+/// A unary part may have worlds at some sizes only, which [`UNARY`] does not report.
+static ENTROPY: Check = Check {
+    share: 0.25,
+    run: |part, budget| match is_unary(&part.theory) {
+        true => ask_true(worlds_maxent::find, part, budget),
+        false => Ok(None),
+    },
+};
+static ARITHMETIC: Check = Check {
+    share: 0.05,
+    run: |part, budget| Ok(tuples::refutes(part, budget)?.then_some(Existence::Never)),
+};
+static FINITENESS: Check = Check {
+    share: 0.05,
+    run: |part, budget| Ok(finiteness::refutes(part, budget)?.then_some(Existence::Never)),
+};
+static SUNFLOWER: Check = Check { share: 0.1, run: sunflower::search };
+
+fn decided(has_worlds: bool) -> Existence {
+    if has_worlds { Existence::Always(Consistency::Proved) } else { Existence::Never }
+}
+
+/// What a method of taking the limit shows about large worlds when it is asked the query `true`.
+fn ask_true(
+    find: fn(&Theory, &Options, &Budget) -> Result<Vec<Finding>, Error>,
+    part: &Subtheory,
+    budget: &Budget,
+) -> Result<Option<Existence>, Error> {
+    let mut theory = part.theory.clone();
+    theory.queries = vec![Statement::new(Formula::Bool(true), theory.statements[0].span.clone())];
+    let finding = find(&theory, &part.options, budget)?.swap_remove(0);
+    Ok(match finding.consistency {
+        _ if finding.belief() == Some(Belief::Inconsistent) => Some(Existence::Never),
+        Consistency::Unchecked => budget.check().map(|()| None)?,
+        shown => Some(Existence::Sometimes(shown)),
+    })
+}
+
+/// What some checks made of a part.
+#[derive(Clone, Default)]
+pub struct Examination {
+    pub existence: Option<Existence>,
+    /// The checks that were cut short, if none settled it.
+    pub stopped: Vec<(&'static Check, Stop)>,
+}
+
+/// Runs the checks until one settles the question. `effort` turns a check's share into its effort.
+pub fn examine(
+    checks: &[&'static Check],
+    mut part: Subtheory,
+    effort: impl Fn(f64) -> Duration,
+    budget: &Budget,
+) -> Examination {
+    let mut stopped = Vec::new();
+    let is_plain = !part.theory.formulas().any(has_cardinality);
+    for &check in checks.iter().filter(|_| is_plain) {
+        part.options.effort = effort(check.share);
+        let budget = &budget.with_steps(part.options.steps());
+        match budget.check().map_err(Error::from).and_then(|()| (check.run)(&part, budget)) {
+            Ok(existence @ Some(_)) => return Examination { existence, stopped: Vec::new() },
+            Err(Error::Stopped(stop)) => stopped.push((check, stop)),
+            // Any other error says that the check does not take such statements.
+            Ok(None) | Err(_) => stopped.extend(budget.check().err().map(|stop| (check, stop))),
+        }
+    }
+    Examination { existence: None, stopped }
+}
+
+/// Whether a part is shown to have no large world, within its own effort.
+pub fn is_refuted(part: Subtheory, budget: &Budget) -> Result<bool, Stop> {
+    let (effort, total) =
+        (part.options.effort, REFUTING.iter().map(|check| check.share).sum::<f64>());
+    let found = examine(REFUTING, part, |share| effort.mul_f64(share / total), budget);
+    let is_refuted = found.existence == Some(Existence::Never);
+    found.stopped.last().map_or(Ok(is_refuted), |&(_, stop)| Err(stop))
+}

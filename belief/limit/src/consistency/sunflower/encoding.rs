@@ -1,0 +1,439 @@
+//! The sunflowers of given dimensions that satisfy a theory, as a SAT problem.
+//!
+//! A variable ranges over the core, over the petals of the variables around it, and over one new
+//! petal of each kind, which stands for all the others. A tuple that takes a new petal therefore
+//! stands for unboundedly many. Each instance of a comparison is an input of the problem, and
+//! `weights` must then make it true or false as the model says.
+
+use std::ptr;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use worlds_base::{Budget, Stop};
+use worlds_counter::gates::{FALSE, TRUE};
+use worlds_counter::{Lit, SatSolver};
+use worlds_language::syntax::{compared, is_connective, span};
+use worlds_language::{Comparison, Formula, Symbol, Term, Theory, Var};
+use worlds_method::Options;
+
+use crate::statistic::{Interval, Statistic};
+use crate::tuning::sunflower::{MAX_MERGED_NAMES, STEPS_PER_TUPLE};
+
+/// The sizes of a sunflower's parts.
+#[derive(Clone, Copy, Debug)]
+pub struct Dimensions {
+    /// The number of elements in the core.
+    pub core: usize,
+    /// The number of elements in each petal.
+    pub petal: usize,
+    pub kinds: usize,
+    /// The first so many kinds have about N / log N petals. The others have a share of N.
+    pub rare: usize,
+    /// Whether an atom may depend on the order of two petals of one kind.
+    pub is_ordered: bool,
+}
+
+/// The kinds of some petals, with repeats.
+pub type Kinds = SmallVec<[usize; 4]>;
+
+/// An element: its petal, unless it is in the core, and its place there.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Element {
+    petal: Option<Petal>,
+    place: usize,
+}
+
+/// One petal. Ranks are far apart, so that a new petal can be put between any two.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Petal {
+    kind: usize,
+    rank: u64,
+}
+
+const RANK_GAP: u64 = 1 << 48;
+
+type Elements = SmallVec<[Element; 4]>;
+/// The elements that a term may denote, each with the signal that it does. Exactly one signal holds.
+type Denotation = SmallVec<[(Element, Lit); 1]>;
+
+/// One of the bits that describe a sunflower.
+pub struct Bit {
+    pub signal: Lit,
+    /// The kinds of the petals that it is about.
+    pub kinds: Kinds,
+}
+
+/// The tuples of one pattern.
+#[derive(Clone)]
+pub struct Orbit {
+    /// The kinds of its new petals. Its size is about `factor` times the numbers of those petals.
+    pub kinds: Kinds,
+    pub factor: f64,
+    /// How fast its size grows: with the number of new petals, and then of the common ones.
+    pub growth: (usize, usize),
+    /// Whether it takes an ordered petal next to an outer variable's, where there may be none.
+    is_uncertain: bool,
+}
+
+/// The orbits of a proportion, each with the signals that it is in the class with the property, and
+/// in the class without it.
+pub type Class = Vec<(Orbit, [Lit; 2])>;
+
+/// A comparison, with elements for its free variables.
+pub struct Instance<'a> {
+    pub comparison: &'a Comparison,
+    /// Whether it is to hold.
+    pub holds: Lit,
+    /// One for each proportion, from left to right.
+    pub classes: Vec<Class>,
+}
+
+pub struct Encoding<'a> {
+    pub solver: SatSolver,
+    pub dimensions: Dimensions,
+    pub options: &'a Options,
+    pub bits: Vec<Bit>,
+    pub instances: Vec<Instance<'a>>,
+    budget: Budget,
+    /// Whether different constants may denote one element.
+    merges_names: bool,
+    /// For each symbol and each tuple of canonical arguments, one signal for each possible value.
+    tables: FxHashMap<(Symbol, Elements), Vec<Lit>>,
+    /// The quantified formulas that were encoded, by address and by canonical free variables.
+    known: FxHashMap<(*const Formula, Elements), Lit>,
+    free_vars: FxHashMap<*const Formula, Vec<Var>>,
+    bindings: Vec<(Var, Element)>,
+}
+
+impl<'a> Encoding<'a> {
+    /// The core must have a place for each constant.
+    pub fn new(
+        theory: &'a Theory,
+        options: &'a Options,
+        dimensions: Dimensions,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let (bits, instances, tables, known, free_vars, bindings) = Default::default();
+        let mut encoding = Encoding {
+            solver: SatSolver::new(0),
+            merges_names: theory.vocabulary.constants.len() <= MAX_MERGED_NAMES,
+            budget: budget.clone(),
+            dimensions,
+            options,
+            bits,
+            instances,
+            tables,
+            known,
+            free_vars,
+            bindings,
+        };
+        for formula in theory.formulas() {
+            let holds = encoding.formula(formula)?;
+            encoding.solver.add_clause([holds]);
+        }
+        Ok(encoding)
+    }
+
+    fn and(&mut self, signals: impl IntoIterator<Item = Lit>) -> Lit {
+        self.solver.gates().and(signals)
+    }
+
+    fn or(&mut self, signals: impl IntoIterator<Item = Lit>) -> Lit {
+        self.solver.gates().or(signals)
+    }
+
+    fn formula(&mut self, formula: &'a Formula) -> Result<Lit, Stop> {
+        Ok(match formula {
+            Formula::Bool(truth) => TRUE.signed(*truth),
+            Formula::Atom(pred, terms) => {
+                let mut cases = Vec::new();
+                for (arguments, given) in self.arguments(terms)? {
+                    let holds = self.choose(Symbol::Pred(*pred), &arguments, 2)[0];
+                    cases.push(self.and([given, holds]));
+                }
+                self.or(cases)
+            }
+            Formula::Equal(left, right) => {
+                let pairs = self.term(left)?.into_iter().cartesian_product(self.term(right)?);
+                let same = pairs.filter(|(a, b)| a.0 == b.0).map(|(a, b)| self.and([a.1, b.1]));
+                let same = same.collect_vec();
+                self.or(same)
+            }
+            Formula::Distinct(names) => {
+                let names: Vec<_> =
+                    names.iter().map(|&c| self.term(&Term::Const(c))).try_collect()?;
+                let sorted = names.into_iter().flatten().sorted().collect_vec();
+                let places = sorted.chunk_by(|a, b| a.0 == b.0);
+                let pairs = places.flat_map(|place| place.iter().array_combinations());
+                let apart = pairs.map(|[a, b]| !self.and([a.1, b.1])).collect_vec();
+                self.and(apart)
+            }
+            _ if is_connective(formula) => {
+                let mut children = Vec::new();
+                formula.children(|_, child| children.push(child));
+                let parts: Vec<_> = children.into_iter().map(|c| self.formula(c)).try_collect()?;
+                match formula {
+                    Formula::Not(_) => !parts[0],
+                    Formula::And(_) => self.and(parts),
+                    Formula::Or(_) => self.or(parts),
+                    _ => !self.solver.gates().xor(parts[0], parts[1]),
+                }
+            }
+            _ => self.in_own_scope(formula)?,
+        })
+    }
+
+    /// A formula that binds variables. Only the pattern of its free variables matters to it.
+    fn in_own_scope(&mut self, formula: &'a Formula) -> Result<Lit, Stop> {
+        let address = ptr::from_ref(formula);
+        let vars =
+            self.free_vars.entry(address).or_insert_with(|| Vec::from_iter(formula.free_vars()));
+        let vars = vars.clone();
+        let values = self.canonical(&vars.iter().map(|&var| self.bound(var)).collect::<Elements>());
+        if let Some(&holds) = self.known.get(&(address, values.clone())) {
+            return Ok(holds);
+        }
+        let outer =
+            std::mem::replace(&mut self.bindings, vars.into_iter().zip(values.clone()).collect());
+        let holds = self.quantified(formula)?;
+        self.bindings = outer;
+        self.known.insert((address, values), holds);
+        Ok(holds)
+    }
+
+    fn quantified(&mut self, formula: &'a Formula) -> Result<Lit, Stop> {
+        match formula {
+            Formula::Forall(vars, body) | Formula::Exists(vars, body) => {
+                let wanted = matches!(formula, Formula::Exists(..));
+                let (uncertain, certain): (Vec<_>, Vec<_>) = self
+                    .orbits(vars, [body])?
+                    .into_iter()
+                    .partition(|(orbit, _)| orbit.is_uncertain);
+                let [perhaps, some] = [uncertain, certain]
+                    .map(|orbits| self.or(orbits.iter().map(|(_, [holds])| holds.signed(wanted))));
+                // The truth value must not turn on an orbit that may be empty.
+                self.solver.add_clause([!perhaps, some]);
+                Ok(some.signed(wanted))
+            }
+            Formula::Counting(quantity, vars, body) => {
+                let (mut finite, mut unbounded) = (Vec::new(), Vec::new());
+                for (orbit, [holds]) in self.orbits(vars, [body])? {
+                    self.solver.add_clause([!holds, TRUE.signed(!orbit.is_uncertain)]);
+                    if orbit.kinds.is_empty() { &mut finite } else { &mut unbounded }.push(holds);
+                }
+                let is_unbounded = self.or(unbounded);
+                self.budget.spend(STEPS_PER_TUPLE * finite.len() as u64)?;
+                let gates = self.solver.gates();
+                let Some((least, most)) = span(*quantity) else {
+                    // The remainder of an unbounded number changes with the size.
+                    let numbers =
+                        (0..=finite.len() as u64).filter(|&number| quantity.accepts(number));
+                    let cases = numbers.map(|number| gates.exactly(&finite, number)).collect_vec();
+                    self.solver.add_clause([!is_unbounded]);
+                    return Ok(self.or(cases));
+                };
+                let total = finite.len() as u64;
+                let enough = if least > total { FALSE } else { gates.at_least(&finite, least) };
+                Ok(match most.map(|most| gates.at_most(&finite, most.min(total))) {
+                    Some(few) => self.and([enough, few, !is_unbounded]),
+                    None => self.or([enough, is_unbounded]),
+                })
+            }
+            _ => self.comparison(formula),
+        }
+    }
+
+    fn comparison(&mut self, formula: &'a Formula) -> Result<Lit, Stop> {
+        let Formula::Compare(comparison) = formula else { unreachable!("no other formula binds") };
+        let (mut classes, mut empty) = (Vec::<Class>::new(), Vec::new());
+        for proportion in compared(formula) {
+            let mut class =
+                self.orbits(&proportion.vars, [&proportion.condition, &proportion.body])?;
+            empty.push(!self.or(class.iter().map(|(_, [member, _])| *member)));
+            class.retain(|(_, [member, _])| *member != FALSE);
+            for (orbit, signals) in &mut class {
+                let [member, body] = *signals;
+                self.solver.add_clause([!member, TRUE.signed(!orbit.is_uncertain)]);
+                *signals = [body, !body].map(|side| self.and([member, side]));
+            }
+            classes.push(class);
+        }
+        let is_vacuous = self.or(empty);
+        let tau = self.options.fixed(comparison.tolerance);
+        let least = self.options.least(comparison.tolerance);
+        let bounds = Statistic::of(comparison).map(|statistic| statistic.bounds(true, &least));
+        let mut needed = Vec::new();
+        if let Some(bounds) = bounds {
+            // These say that a positive share of the class has the property, and lacks it.
+            let [with, without] = [0, 1].map(|side| self.has_share(&classes[0], side));
+            match tau {
+                None if bounds == Interval::certain(true) => return Ok(!without),
+                None if bounds == Interval::certain(false) => return Ok(!with),
+                _ => {}
+            }
+            needed.extend((bounds.lower > RBig::ZERO).then_some(with));
+            needed.extend((bounds.upper < RBig::ONE).then_some(without));
+        }
+        let holds = self.solver.gates().input();
+        needed.into_iter().for_each(|share| self.solver.add_clause([!holds, is_vacuous, share]));
+        self.instances.push(Instance { comparison, holds, classes });
+        Ok(self.or([is_vacuous, holds]))
+    }
+
+    /// Whether one of the fastest growing orbits in the class is on this side.
+    fn has_share(&mut self, class: &Class, side: usize) -> Lit {
+        let sorted = class.iter().sorted_by_key(|(orbit, _)| orbit.growth).collect_vec();
+        sorted.chunk_by(|a, b| a.0.growth == b.0.growth).fold(FALSE, |slower, level| {
+            let [own, other] =
+                [side, 1 - side].map(|side| self.or(level.iter().map(|o| o.1[side])));
+            let still = self.and([slower, !other]);
+            self.or([own, still])
+        })
+    }
+
+    /// Each pattern of values for `vars`, with the signals that the formulas hold there.
+    fn orbits<const K: usize>(
+        &mut self,
+        vars: &[Var],
+        formulas: [&'a Formula; K],
+    ) -> Result<Vec<(Orbit, [Lit; K])>, Stop> {
+        let Dimensions { core, kinds, rare, is_ordered, .. } = self.dimensions;
+        let outer = self.bindings.len();
+        let start = Orbit { kinds: Kinds::new(), factor: 1.0, growth: (0, 0), is_uncertain: false };
+        let (mut pending, mut found) = (vec![(Elements::new(), start)], Vec::new());
+        while let Some((values, orbit)) = pending.pop() {
+            self.budget.spend(STEPS_PER_TUPLE * K as u64)?;
+            self.bindings.truncate(outer);
+            self.bindings.extend(vars.iter().copied().zip(values.iter().copied()));
+            if values.len() == vars.len() {
+                let mut signals = [FALSE; K];
+                for (signal, formula) in signals.iter_mut().zip(formulas) {
+                    *signal = self.formula(formula)?;
+                }
+                found.push((orbit, signals));
+                continue;
+            }
+            let mut extend = |element: Element, orbit: &Orbit| {
+                pending.push((values.iter().copied().chain([element]).collect(), orbit.clone()));
+            };
+            let met =
+                self.bindings.iter().filter_map(|(_, e)| e.petal).sorted().dedup().collect_vec();
+            (0..core).for_each(|place| extend(Element { petal: None, place }, &orbit));
+            met.iter().flat_map(|&petal| self.places(petal)).for_each(|e| extend(e, &orbit));
+            for kind in 0..kinds {
+                let ranks = met.iter().filter(|petal| petal.kind == kind).map(|petal| petal.rank);
+                let last = ranks.clone().next_back().unwrap_or(0) + RANK_GAP;
+                let gaps =
+                    [0].into_iter().chain(ranks).tuple_windows().map(|(a, b)| u64::midpoint(a, b));
+                let new_ranks = gaps.filter(|_| is_ordered).chain([last]).collect_vec();
+                let is_outer = |(_, e): &(Var, Element)| e.petal.is_some_and(|p| p.kind == kind);
+                let mut wider = orbit.clone();
+                wider.kinds.push(kind);
+                wider.factor /= new_ranks.len() as f64;
+                wider.growth = (orbit.growth.0 + 1, orbit.growth.1 + usize::from(kind >= rare));
+                wider.is_uncertain |= is_ordered && self.bindings[..outer].iter().any(is_outer);
+                let elements =
+                    new_ranks.into_iter().flat_map(|rank| self.places(Petal { kind, rank }));
+                elements.for_each(|element| extend(element, &wider));
+            }
+        }
+        self.bindings.truncate(outer);
+        Ok(found)
+    }
+
+    fn places(&self, petal: Petal) -> impl Iterator<Item = Element> + use<> {
+        (0..self.dimensions.petal).map(move |place| Element { petal: Some(petal), place })
+    }
+
+    fn bound(&self, var: Var) -> Element {
+        self.bindings.iter().rfind(|(bound, _)| *bound == var).expect("statements are closed").1
+    }
+
+    fn term(&mut self, term: &Term) -> Result<Denotation, Stop> {
+        let in_core = |place| Element { petal: None, place };
+        Ok(match term {
+            Term::Var(var) => [(self.bound(*var), TRUE)].into(),
+            // Up to renaming, a constant has a place of its own or that of an earlier constant.
+            Term::Const(name) if self.merges_names => {
+                let signals = self.choose(Symbol::Const(*name), &[], name.0 + 1);
+                (0..=name.0).map(in_core).zip(signals).collect()
+            }
+            Term::Const(name) => [(in_core(name.0), TRUE)].into(),
+            Term::Apply(func, terms) => {
+                let mut cases = Vec::new();
+                for (arguments, given) in self.arguments(terms)? {
+                    let petals = arguments.iter().filter_map(|element| element.petal).unique();
+                    let values = petals.flat_map(|petal| self.places(petal));
+                    let values = values.chain((0..self.dimensions.core).map(in_core)).collect_vec();
+                    self.budget.spend(STEPS_PER_TUPLE * values.len() as u64)?;
+                    let signals = self.choose(Symbol::Func(*func), &arguments, values.len());
+                    cases.extend(
+                        values.into_iter().zip(signals).map(|(e, s)| (e, self.and([given, s]))),
+                    );
+                }
+                cases.sort_unstable();
+                let values = cases.chunk_by(|a, b| a.0 == b.0);
+                values.map(|same| (same[0].0, self.or(same.iter().map(|case| case.1)))).collect()
+            }
+        })
+    }
+
+    /// The tuples that some terms may denote, each with the signal that they do.
+    fn arguments(&mut self, terms: &[Term]) -> Result<Vec<(Elements, Lit)>, Stop> {
+        let mut tuples = vec![(Elements::new(), TRUE)];
+        for term in terms {
+            let values = self.term(term)?;
+            if values.len() > 1 {
+                self.budget.spend(STEPS_PER_TUPLE * (tuples.len() * values.len()) as u64)?;
+            }
+            let longer =
+                tuples.iter().cartesian_product(values).map(|((tuple, given), (value, is))| {
+                    (tuple.iter().copied().chain([value]).collect(), self.and([*given, is]))
+                });
+            tuples = longer.collect();
+        }
+        Ok(tuples)
+    }
+
+    /// One signal for each of so many values of a symbol at these arguments. Exactly one holds.
+    fn choose(&mut self, symbol: Symbol, arguments: &[Element], values: usize) -> Vec<Lit> {
+        let key = (symbol, self.canonical(arguments));
+        if let Some(signals) = self.tables.get(&key) {
+            return signals.clone();
+        }
+        let kinds: Kinds = arguments.iter().filter_map(|e| Some(e.petal?.kind)).collect();
+        let (mut signals, mut none_yet) = (Vec::new(), TRUE);
+        for _ in 1..values {
+            let signal = self.solver.gates().input();
+            self.bits.push(Bit { signal, kinds: kinds.clone() });
+            signals.push(self.and([none_yet, signal]));
+            none_yet = self.and([none_yet, !signal]);
+        }
+        signals.push(none_yet);
+        self.tables.insert(key, signals.clone());
+        signals
+    }
+
+    /// The one tuple that stands for all those of the same pattern. The petals of each kind are
+    /// ranked by their order if they have one, and otherwise as they first occur.
+    fn canonical(&self, elements: &[Element]) -> Elements {
+        let mut petals = SmallVec::<[Petal; 4]>::new();
+        for petal in elements.iter().filter_map(|element| element.petal) {
+            petals.extend(Some(petal).filter(|petal| !petals.contains(petal)));
+        }
+        if self.dimensions.is_ordered {
+            petals.sort_unstable();
+        }
+        let ranked = |petal: Petal| {
+            let before =
+                petals.iter().take_while(|&&p| p != petal).filter(|p| p.kind == petal.kind);
+            Petal { rank: (1 + before.count() as u64) * RANK_GAP, ..petal }
+        };
+        elements
+            .iter()
+            .map(|&element| Element { petal: element.petal.map(ranked), ..element })
+            .collect()
+    }
+}

@@ -1,0 +1,206 @@
+//! A search for arbitrarily large worlds that repeat one small pattern.
+//!
+//! A *sunflower* is a world with a finite *core* and any number of *petals* of one size. The petals
+//! come in a few *kinds*. An atom depends only on which of its arguments share a petal, on their
+//! places and on the kinds, and a function never leads into a petal that holds none of its
+//! arguments. Disjoint unions and blow-ups of small worlds are sunflowers, and so are bounded classes
+//! with anything attached. In an *ordered* sunflower an atom may also depend on the order of the
+//! petals, which gives linear orders. These are the models with indiscernibles of Ramsey (1930).
+//!
+//! Finitely many bits describe such a world, and a formula has the same truth value in it once there
+//! are enough petals of each kind. So `encoding` turns the logic into a SAT problem. A proportion
+//! tends to a ratio of polynomials in the relative numbers of petals, and `weights` chooses those
+//! numbers to meet the statistics. If no numbers do, one kind is replaced by one that moves the
+//! proportions the right way, as in column generation.
+
+mod encoding;
+mod weights;
+
+use encoding::{Dimensions, Encoding};
+use itertools::Itertools;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use weights::Fit;
+use worlds_base::{Budget, Error, Stop};
+use worlds_counter::{Lit, SatSolver};
+use worlds_language::syntax::{span, threshold};
+use worlds_language::{Formula, Quantity, Theory};
+use worlds_method::Consistency;
+
+use super::Existence;
+use super::free_statistics::free_statistics;
+use crate::statistic::Statistic;
+use crate::subtheory::Subtheory;
+use crate::tuning::sunflower::{
+    MAX_CORE, MAX_KINDS, MAX_PETAL, MAX_SOLVES, MAX_WISHES, PETALS, RESTARTS, SHAPES_IN_BUDGET,
+};
+
+/// Whether a sunflower is found. It fails with [`Stop::Steps`] if some dimensions were not searched
+/// to the end.
+pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Error> {
+    let theories = variants(part);
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut outcome = Ok(None);
+    for (round, dimensions) in dimensions(&part.theory) {
+        for theory in &theories {
+            let dimensions = with_kinds(dimensions, round, theory);
+            let tried = budget.attempt(part.options.steps() / SHAPES_IN_BUDGET, |budget| {
+                let Some(dimensions) = dimensions else { return Ok(Attempt::Failed) };
+                grow(Encoding::new(theory, &part.options, dimensions, budget)?, &mut random, budget)
+            });
+            match tried? {
+                Some(Attempt::Found(consistency)) => {
+                    let sizes = [Existence::Sometimes, Existence::Always];
+                    let is_every_size = dimensions.is_some_and(|found| found.petal == 1);
+                    return Ok(Some(sizes[usize::from(is_every_size)](consistency)));
+                }
+                Some(Attempt::Unsatisfiable) => continue,
+                Some(Attempt::Failed) => {}
+                None => outcome = Err(Stop::Steps.into()),
+            }
+            break;
+        }
+    }
+    outcome
+}
+
+enum Attempt {
+    Found(Consistency),
+    /// The logic alone rules these dimensions out.
+    Unsatisfiable,
+    /// No weights were found for the statistics.
+    Failed,
+}
+
+/// The theories to try, with each statistic that says "all" or "none" as a universal statement. The
+/// first only demands, of each free statistic, that its class be empty or large.
+fn variants(part: &Subtheory) -> Vec<Theory> {
+    let (mut whole, mut reduced) = (part.theory.clone(), None);
+    for formula in whole.formulas_mut() {
+        formula.rewrite(&mut |inner| {
+            let Formula::Compare(comparison) = inner else { return };
+            let universal = Statistic::of(comparison).and_then(|statistic| statistic.universal());
+            *inner = universal.unwrap_or(inner.clone());
+        });
+    }
+    for free in free_statistics(part).into_iter().filter(|free| !free.is_exact) {
+        let (vars, class) = (&free.proportion.vars, Box::new(free.proportion.condition.clone()));
+        let sizes = [Quantity::AtMost(0), Quantity::AtLeast(u64::MAX)];
+        let cases = sizes.map(|size| Formula::Counting(size, vars.clone(), class.clone()));
+        let reduced = reduced.get_or_insert_with(|| whole.clone());
+        reduced.statements[free.statement].formula = Formula::any(cases);
+    }
+    reduced.into_iter().chain([whole]).collect()
+}
+
+/// The sizes of core and petal that are tried, from the cheapest, in two rounds.
+fn dimensions(theory: &Theory) -> impl Iterator<Item = (usize, Dimensions)> {
+    // A closed counting quantifier may need a class in the core. An open one bounds a degree, and
+    // regular graphs and digraphs of degree d exist on d + 1 and on 2d + 1 elements.
+    let (mut bounded, mut petals) = (0usize, PETALS.to_vec());
+    for formula in theory.formulas() {
+        formula.visit(&mut |inner| {
+            let Formula::Counting(quantity, ..) = inner else { return };
+            let least = span(*quantity).filter(|(_, most)| most.is_some()).map_or(0, |span| span.0);
+            match threshold(inner).filter(|_| !inner.free_vars().is_empty()) {
+                Some(degree) => {
+                    let degree = degree.min(MAX_PETAL as u64) as usize;
+                    petals.extend([degree + 1, 2 * degree, 2 * degree + 1]);
+                    bounded = bounded.max(degree.min(least as usize));
+                }
+                None => bounded = bounded.saturating_add(least as usize),
+            }
+        });
+    }
+    let names = theory.vocabulary.constants.len();
+    let petals = petals.into_iter().filter(|petal| (1..=MAX_PETAL).contains(petal)).unique();
+    let sizes = petals.flat_map(|petal| {
+        let cores = [0, 1, 2, petal, 2 * petal].map(|spare| names + spare);
+        let whole_petals = [0, petal].map(|spare| names.next_multiple_of(petal) + spare);
+        let cores = cores.into_iter().chain(whole_petals).chain([names.saturating_add(bounded)]);
+        cores.filter(|&core| core <= names + MAX_CORE).map(move |core| (core, petal))
+    });
+    let sizes = sizes.unique().sorted_by_key(|(core, petal)| core + 4 * petal).collect_vec();
+    let has_relation =
+        theory.vocabulary.symbols().any(|symbol| theory.vocabulary[symbol].arity > 1);
+    let orders = [false].into_iter().chain(has_relation.then_some(true)).collect_vec();
+    itertools::iproduct!(0..2, sizes, orders).map(|(round, (core, petal), is_ordered)| {
+        (round, Dimensions { core, petal, kinds: 1, rare: 0, is_ordered })
+    })
+}
+
+/// The dimensions with enough kinds to meet the theory's comparisons. The second round has more, and
+/// some of them are rare. Without comparisons it has nothing to add.
+fn with_kinds(dimensions: Dimensions, round: usize, theory: &Theory) -> Option<Dimensions> {
+    let mut comparisons = 0;
+    for formula in theory.formulas() {
+        formula
+            .visit(&mut |inner| comparisons += usize::from(matches!(inner, Formula::Compare(_))));
+    }
+    let (common, rare) = match (comparisons, round) {
+        (0, 0) => (1, 0),
+        (0, _) => return None,
+        (_, 0) => (comparisons + 2, 0),
+        _ => (comparisons + 4, 2),
+    };
+    Some(Dimensions { kinds: common.min(MAX_KINDS) + rare, rare, ..dimensions })
+}
+
+/// Looks for a sunflower of the encoded dimensions, and for weights that meet its statistics.
+fn grow(mut encoding: Encoding, random: &mut ChaCha8Rng, budget: &Budget) -> Result<Attempt, Stop> {
+    if !encoding.solver.solve(&[], budget)? {
+        return Ok(Attempt::Unsatisfiable);
+    }
+    let kinds = encoding.dimensions.kinds;
+    for _ in 0..RESTARTS {
+        let mut fit = Fit::new(&encoding, vec![0.0; kinds], budget)?;
+        for _ in 0..3 * kinds {
+            if let Some(consistency) = fit.consistency() {
+                return Ok(Attempt::Found(consistency));
+            }
+            // Mostly the kind that matters least is replaced. Else another is, or a few bits change.
+            let kind = match random.random_range(0..6) {
+                0 => None,
+                1 | 2 => Some(random.random_range(0..kinds)),
+                _ => fit.idlest_kind(),
+            };
+            let weights = fit.start(kind);
+            let wishes = fit.wishes(&encoding, &weights, kind).into_iter();
+            let wishes = wishes.map(|(wish, gain)| (wish, gain * random.random_range(0.3..1.0)));
+            let mut wishes = wishes.sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(wish, _)| wish);
+            let kept = encoding.bits.iter().zip(&fit.bits);
+            let kept = kept.filter(|(bit, _)| kind.is_none_or(|kind| !bit.kinds.contains(&kind)));
+            let kept = kept.map(|(bit, &value)| bit.signal.signed(value));
+            let wanted = match kind {
+                Some(_) => kept.chain(wishes.take(MAX_WISHES)).collect(),
+                None => wishes.find(|_| random.random_bool(0.3)).into_iter().chain(kept).collect(),
+            };
+            solve_nearly(&mut encoding.solver, wanted, budget)?;
+            let next = Fit::new(&encoding, weights, budget)?;
+            fit = if next.loss <= fit.loss { next } else { fit };
+        }
+        if let Some(consistency) = fit.consistency() {
+            return Ok(Attempt::Found(consistency));
+        }
+        let mut wanted =
+            encoding.bits.iter().map(|bit| bit.signal.signed(random.random())).collect_vec();
+        wanted.shuffle(random);
+        solve_nearly(&mut encoding.solver, wanted, budget)?;
+    }
+    Ok(Attempt::Failed)
+}
+
+/// Finds a model of satisfiable clauses in which many of the `wanted` signals hold. Where some of
+/// them conflict, the last is given up.
+fn solve_nearly(solver: &mut SatSolver, mut wanted: Vec<Lit>, budget: &Budget) -> Result<(), Stop> {
+    for solves in 0.. {
+        if solver.solve(&wanted, budget)? {
+            break;
+        }
+        let last = wanted.iter().rposition(|&signal| solver.in_core(signal)).unwrap_or(0);
+        let end = if solves < MAX_SOLVES { last + 1 } else { wanted.len() };
+        wanted.drain(last..end);
+    }
+    Ok(())
+}

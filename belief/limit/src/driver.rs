@@ -1,0 +1,216 @@
+//! The driver: each query is put to the parts that it touches, by each method in turn, and an answer
+//! is given only if the knowledge base is shown to have large worlds.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Diagnostic, Error, Stop};
+use worlds_finite::Point;
+use worlds_language::{Formula, Parts, Statement, Theory};
+use worlds_method::explanation::{Driver, Lines};
+use worlds_method::{Basis, Belief, Evidence, Finding, Limit, Limits, Method, Options, Verdict};
+
+use crate::consistency::{Survey, explain_clash};
+use crate::decomposition::Decomposition;
+use crate::pass::Pass;
+use crate::plain::{is_plain, made_plain};
+use crate::sorts::unsorted_forms;
+use crate::subtheory::Subtheory;
+
+/// The degree of belief in each query of a theory.
+///
+/// If the budget runs out or is interrupted, what was decided is still returned, and the other
+/// queries are [`Verdict::Unknown`] with the reason.
+///
+/// ```
+/// use worlds_base::Budget;
+/// use worlds_language::Theory;
+/// use worlds_limit::{Options, limits};
+///
+/// let theory = Theory::from_text(
+///     "||Hep(x) | Jaun(x)||_x ~= 0.8
+///      Jaun(Eric)
+///      query Hep(Eric)",
+/// )?;
+/// let found = limits(&theory, &Options::default(), &Budget::unlimited())?;
+/// assert_eq!(found.limits[0].estimate, Some(0.8));
+/// # Ok::<(), worlds_base::Error>(())
+/// ```
+///
+/// # Errors
+/// [`Error::DoesNotApply`] if a method was forced, and applies to none of the queries.
+pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
+    // This allowance never runs out. It only counts the steps that are spent.
+    let budget = &budget.with_steps(u64::MAX);
+    let mut found = match theory.vocabulary.is_sorted() {
+        true => with_sorts(theory, options, budget)?,
+        false => without_sorts(theory, options, budget)?,
+    };
+    let point = |evidence: &Evidence| {
+        let beliefs = (0..theory.queries.len()).map(|i| evidence.belief(i).unwrap_or(f64::NAN));
+        let beliefs = evidence.point.beliefs.as_ref().map(|_| beliefs.collect());
+        Point { beliefs, ..evidence.point.clone() }
+    };
+    found.points = found.evidence.iter().map(point).collect();
+    Ok(found)
+}
+
+/// Puts the queries to one form of the theory without sorts, and those that stay unknown to the next.
+fn with_sorts(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
+    let mut found: Result<Limits, Error> = Err(Stop::Steps.into());
+    let is_open = |limit: &Limit| limit.verdict == Verdict::Unknown;
+    let mut options = options.clone();
+    for mut form in unsorted_forms(theory) {
+        let Ok(known) = &mut found else {
+            found = without_sorts(&form, &options, budget);
+            if found.as_ref().is_ok_and(|found| !found.limits.iter().any(is_open)) {
+                break;
+            }
+            continue;
+        };
+        let open = known.limits.iter().positions(is_open).collect_vec();
+        form.queries = open.iter().map(|&i| form.queries[i].clone()).collect();
+        options.effort = Duration::from_nanos(options.steps().saturating_sub(budget.steps_spent()));
+        // The first form's reasons stand unless this one does better.
+        let Ok(more) = without_sorts(&form, &options, budget) else { continue };
+        for (&i, limit) in open.iter().zip(more.limits).filter(|(_, limit)| !is_open(limit)) {
+            known.limits[i] = limit;
+        }
+    }
+    found
+}
+
+fn without_sorts(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
+    let mut options = options.clone();
+    let is_forced = options.method != Method::Auto;
+    if !is_plain(theory) {
+        if is_forced && options.method != Method::Extrapolate {
+            let why = "only extrapolation takes weights and cardinality constraints";
+            return Err(Error::DoesNotApply(Diagnostic::new(why)));
+        }
+        options.method = Method::Extrapolate;
+    }
+    let budget = &budget.with_steps(u64::MAX);
+    let plain = made_plain(theory);
+    let mut found = match answer(theory, &plain, &options, is_forced, budget) {
+        Ok(found) => found,
+        Err(Halt::Failed(error)) => return Err(error),
+        Err(Halt::Refuted(part)) => {
+            let mut finding = Finding::proved(Belief::Inconsistent);
+            finding.notes = explain_clash(&plain, &part, budget);
+            let limit = |query| Limit::new(query, Basis::DirectInference, &finding);
+            Limits { limits: theory.queries.iter().map(limit).collect(), ..Limits::default() }
+        }
+    };
+    for (limit, query) in found.limits.iter_mut().zip(&theory.queries) {
+        let advice = tolerance_advice(theory, &query.formula, limit.verdict);
+        limit.notes.extend(advice.as_ref().map(Driver::to_string));
+    }
+    Ok(found)
+}
+
+/// Why the queries are not answered one by one.
+enum Halt {
+    /// This part of the knowledge base has no large world.
+    Refuted(Box<Subtheory>),
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Halt::Failed(error)
+    }
+}
+
+/// `plain` has the same worlds as `theory`, in a form that the check for large worlds takes.
+fn answer(
+    theory: &Theory,
+    plain: &Theory,
+    options: &Options,
+    is_forced: bool,
+    budget: &Budget,
+) -> Result<Limits, Halt> {
+    let parts = Parts::new(plain);
+    let is_whole = options.method == Method::Extrapolate;
+    let decompose = |query: &Statement| match is_whole {
+        true => Decomposition::whole(&query.formula, 0..parts.count()),
+        false => Decomposition::new(&query.formula, &parts),
+    };
+    let part = |components: &[usize], queries| match is_whole {
+        true => Subtheory::whole(theory, options),
+        false => Subtheory::new(parts.restrict(components, queries), options),
+    };
+    let left = || options.steps().saturating_sub(budget.steps_spent());
+    let check =
+        |pass: &Pass| pass.refuted().map_or(Ok(()), |part| Err(Halt::Refuted(part.clone().into())));
+
+    // The cheap steps come first, so that a deadline cuts the expensive ones short.
+    let mut first =
+        Pass::new(theory, options, theory.queries.iter().map(decompose).enumerate(), part);
+    first.consult(|method| method == Method::Direct, budget)?;
+    let mut survey = Survey::new(&parts, options, budget).map_err(Halt::Refuted)?;
+    first.consult(|method| ![Method::Direct, Method::Extrapolate].contains(&method), budget)?;
+    check(&first)?;
+    let shown = first.subproblems.iter().map(|s| (&s.components[..], s.consistency));
+    survey.complete(shown, budget).map_err(Halt::Refuted)?;
+    first.consult(|method| method == Method::Extrapolate, budget)?;
+    if let Some(why) = out_of_reach(&first).filter(|_| is_forced) {
+        return Err(Error::DoesNotApply(why).into());
+    }
+    // What is left of the effort goes to whatever ran out. An answer that waits for worlds is first.
+    let mut confirm = |pass: &Pass| match pass.beliefs().next() {
+        Some(_) => survey.retry(left(), budget).map_err(Halt::Refuted),
+        None => Ok(()),
+    };
+    confirm(&first)?;
+    first.retry(left, budget)?;
+    confirm(&first)?;
+    let mut second = Pass::new(theory, options, first.entangled(&survey.patchy()), part);
+    second.consult(|_| true, budget)?;
+    second.retry(left, budget)?;
+
+    let passes = [first, second];
+    passes.iter().try_for_each(check)?;
+    let limits: BTreeMap<usize, Limit> = passes.iter().flat_map(Pass::limits).collect();
+    let qualified = |(index, limit)| survey.qualify(limit, plain, &theory.queries[index]);
+    let evidence = passes.iter().flat_map(Pass::evidence).collect();
+    Ok(Limits { limits: limits.into_iter().map(qualified).collect(), evidence, points: Vec::new() })
+}
+
+/// The place and cause, if none of the methods that were tried applies to any query.
+fn out_of_reach(pass: &Pass) -> Option<Diagnostic> {
+    let mut all = pass.subproblems.iter().flat_map(|subproblem| &subproblem.progress);
+    let first = pass.subproblems.first().filter(|_| all.all(|p| p.out_of_reach().is_some()))?;
+    let (basis, why) = first.progress[0].out_of_reach()?;
+    let at_query =
+        first.part.theory.queries[0].span.error(format!("{basis} does not apply: {why}"));
+    Some(first.refusal.clone().unwrap_or(at_query))
+}
+
+/// How to get an answer by sharing a tolerance's name, where that is likely to be what was meant.
+fn tolerance_advice(theory: &Theory, query: &Formula, verdict: Verdict) -> Option<Driver> {
+    let dependent = verdict == Verdict::ToleranceDependent;
+    if !dependent && verdict != Verdict::Unknown {
+        return None;
+    }
+    let asked = query.tolerances();
+    let is_shared = |s: &Statement| !s.formula.tolerances().is_disjoint(&asked);
+    if asked.is_empty() || theory.statements.iter().any(is_shared) {
+        return dependent.then_some(Driver::TieTolerances);
+    }
+    let blind = without_tolerances(query);
+    let twin = theory.statements.iter().position(|s| without_tolerances(&s.formula) == blind);
+    (dependent || twin.is_some())
+        .then(|| Driver::OwnTolerance(twin.map(|i| Lines::of(theory, [i]))))
+}
+
+fn without_tolerances(formula: &Formula) -> Formula {
+    let mut formula = formula.clone();
+    formula.rewrite(&mut |inner| {
+        if let Formula::Compare(comparison) = inner {
+            comparison.tolerance = None;
+        }
+    });
+    formula
+}

@@ -1,0 +1,111 @@
+//! The methods of taking the limit, in the order in which they are tried.
+
+use worlds_base::{Budget, Error};
+use worlds_finite::Point;
+use worlds_language::Theory;
+use worlds_language::syntax::is_unary;
+use worlds_method::{Basis, Finding, Method};
+
+use crate::subtheory::Subtheory;
+use crate::{direct, extrapolate, listed_names, projection, refutation, side_facts, zero_one};
+
+/// One way to take the limit.
+pub struct Entry {
+    /// The choice that forces it.
+    pub method: Method,
+    /// The name under which it reports.
+    pub basis: Basis,
+    /// Whether it is tried on this independent part of a knowledge base.
+    pub takes: fn(&Theory) -> bool,
+    /// The share of the effort that it may spend on the part, and again on each query. If that is
+    /// too little and no other method answers, it is given what the others have left.
+    pub share: f64,
+    /// The method itself. The subtheory's options hold its share of the effort.
+    pub find: fn(&Subtheory, &Budget) -> Result<Findings, Error>,
+}
+
+/// What a method returns.
+pub struct Findings {
+    /// One for each query.
+    pub findings: Vec<Finding>,
+    /// The counts that they rest on, if any.
+    pub points: Vec<Point>,
+}
+
+impl From<Vec<Finding>> for Findings {
+    fn from(findings: Vec<Finding>) -> Self {
+        Findings { findings, points: Vec::new() }
+    }
+}
+
+/// Cheap proofs come first, and estimates last.
+pub static METHODS: &[Entry] = &[
+    // Maximum entropy is complete for a unary part, so the search for a proof is kept short there.
+    Entry {
+        method: Method::Direct,
+        basis: Basis::DirectInference,
+        takes: is_unary,
+        share: 0.001,
+        find: |part, budget| Ok(direct::find(&part.theory, &part.options, budget)?.into()),
+    },
+    Entry {
+        method: Method::Direct,
+        basis: Basis::DirectInference,
+        takes: |theory| !is_unary(theory),
+        share: 0.05,
+        find: |part, budget| Ok(direct::find(&part.theory, &part.options, budget)?.into()),
+    },
+    Entry {
+        method: Method::Maxent,
+        basis: Basis::MaximumEntropy,
+        takes: |_| true,
+        share: 0.33,
+        find: |part, budget| Ok(worlds_maxent::find(&part.theory, &part.options, budget)?.into()),
+    },
+    Entry {
+        method: Method::Maxent,
+        basis: Basis::MaximumEntropy,
+        takes: listed_names::takes,
+        share: 0.33,
+        find: |part, budget| Ok(listed_names::find(part, budget)?.into()),
+    },
+    Entry {
+        method: Method::ZeroOne,
+        basis: Basis::ZeroOneLaw,
+        takes: |_| true,
+        share: 0.02,
+        find: |part, budget| Ok(zero_one::find(&part.theory, &part.options, budget)?.into()),
+    },
+    Entry {
+        method: Method::Maxent,
+        basis: Basis::MaximumEntropy,
+        takes: |theory| !is_unary(theory),
+        share: 0.33,
+        find: |part, budget| Ok(side_facts::find(part, budget)?.into()),
+    },
+    Entry {
+        method: Method::Maxent,
+        basis: Basis::MaximumEntropy,
+        takes: |theory| !is_unary(theory),
+        share: 0.33,
+        find: |part, budget| Ok(projection::find(part, budget)?.into()),
+    },
+    Entry {
+        method: Method::Refutation,
+        basis: Basis::Refutation,
+        takes: |_| true,
+        share: 0.05,
+        find: |part, budget| Ok(refutation::find(part, budget).into()),
+    },
+    // It plans its counts from the effort, so the parts that need it divide this among them.
+    Entry {
+        method: Method::Extrapolate,
+        basis: Basis::Extrapolation,
+        takes: |_| true,
+        share: 1.0,
+        find: |part, budget| {
+            let (findings, points) = extrapolate::find(&part.theory, &part.options, budget)?;
+            Ok(Findings { findings, points })
+        },
+    },
+];

@@ -1,0 +1,80 @@
+//! Sorted theories, rewritten over one domain so that the methods of the limit can take them.
+//!
+//! The open sorts all have N elements and are never compared, so one domain serves for them all. A
+//! finite sort is either *expanded* into predicates, as `worlds_language` does it, or *guarded*: it
+//! becomes a predicate with a fixed number of members, and its variables range over those. Guarding
+//! multiplies the counts at each large size by one factor, so it changes no belief.
+
+use itertools::Itertools;
+use worlds_language::syntax::rewrite_compared;
+use worlds_language::{
+    Const, Elements, Formula, Func, Pred, Quantity, Signature, Sort, Statement, Term, Theory, Var,
+};
+
+/// Theories without sorts that have the same limits, from the likeliest to be decided. Statements and
+/// queries keep their indices. There is at least one.
+///
+/// Expansion turns a many-valued attribute into unary predicates, which suits maximum entropy. A
+/// numbered sort is often too large for that, and direct inference needs its statistics as written.
+pub fn unsorted_forms(theory: &Theory) -> impl Iterator<Item = Theory> {
+    let is_listed = |sort| matches!(theory.vocabulary.elements(sort), Elements::Listed(_));
+    let is_numbered = |sort| matches!(theory.vocabulary.elements(sort), Elements::Numbered(_));
+    let first = guarded(theory.expand_sorts(is_listed).unwrap_or_else(|_| theory.clone()));
+    let has_numbered = (0..theory.vocabulary.sorts.len()).map(Sort).any(is_numbered);
+    let second =
+        std::iter::once_with(move || has_numbered.then(|| theory.expand_finite_sorts().ok())?);
+    [first].into_iter().chain(second.flatten()).map(|form| form.erase_open_sorts())
+}
+
+/// The theory with each finite sort that it uses made open, and guarded by a predicate of its name.
+fn guarded(mut theory: Theory) -> Theory {
+    for sort in (0..theory.vocabulary.sorts.len()).map(Sort) {
+        let Some(size) = theory.vocabulary.fixed_size(sort) else { continue };
+        let guard = Pred(theory.vocabulary.predicates.len());
+        let has = |term| Formula::Atom(guard, vec![term]);
+        let mut is_used = false;
+        let mut within = |vars: &[Var]| {
+            let own = vars.iter().filter(|var| var.sort == sort).map(|&var| has(Term::Var(var)));
+            Formula::all(own.inspect(|_| is_used = true))
+        };
+        let mut relativise = |formula: &mut Formula| match formula {
+            Formula::Forall(vars, body) if vars.iter().any(|var| var.sort == sort) => {
+                **body = within(vars).implies((**body).clone());
+            }
+            Formula::Exists(vars, body) | Formula::Counting(_, vars, body) => {
+                **body = Formula::all([within(vars), (**body).clone()]);
+            }
+            _ => rewrite_compared(formula, |proportion| {
+                let condition = proportion.condition.clone();
+                proportion.condition = Formula::all([within(&proportion.vars), condition]);
+            }),
+        };
+        theory.formulas_mut().for_each(|formula| formula.rewrite(&mut relativise));
+
+        let vocabulary = &mut theory.vocabulary;
+        let names = vocabulary.constants.iter().positions(|name| name.result == sort).map(Const);
+        let mut added = names.clone().map(|name| has(Term::Const(name))).collect_vec();
+        let members = names.filter(|&name| vocabulary.member(name).is_some()).collect_vec();
+        members.iter().for_each(|name| vocabulary.constants[name.0].member = None);
+        added.extend((members.len() > 1).then_some(Formula::Distinct(members)));
+        for (func, signature) in
+            vocabulary.functions.iter().enumerate().filter(|(_, f)| f.result == sort)
+        {
+            let vars = (0..signature.arity).map(Var::new).collect_vec();
+            let value = Term::Apply(Func(func), vars.iter().copied().map(Term::Var).collect());
+            added.push(Formula::Forall(vars, Box::new(has(value))));
+        }
+        let definition = &mut vocabulary.sorts[sort.0];
+        definition.elements = Elements::Open;
+        if is_used || !added.is_empty() {
+            let (member, size) = (has(Term::Var(Var::new(0))), Quantity::Exactly(size as u64));
+            added.push(Formula::Counting(size, vec![Var::new(0)], Box::new(member)));
+            vocabulary.predicates.push(Signature::new(definition.name.clone(), 1));
+            let span = &definition.span;
+            theory
+                .statements
+                .extend(added.into_iter().map(|added| Statement::new(added, span.clone())));
+        }
+    }
+    theory
+}
