@@ -3,8 +3,8 @@
 use dashu::rational::RBig;
 use worlds_base::{Budget, Diagnostic, Error};
 
-use crate::tuning::{MAX_BITS, STEPS_PER_WORLD};
-use crate::{Counts, Theory, Tolerances, World};
+use crate::tuning::{MAX_BITS, MAX_SIZE, STEPS_PER_WORLD};
+use crate::{Counts, Symbol, Theory, Tolerances, World};
 
 /// The counts at size `n` for each setting of the tolerances, by evaluating in every world.
 pub fn enumerate(
@@ -21,6 +21,16 @@ pub fn enumerate(
         return Err(Error::TooLarge(
             Diagnostic::new(message).help("use a smaller size, or another engine"),
         ));
+    }
+    // A function into a sort of one element adds no world, but its table still has to be held.
+    let vocabulary = &theory.vocabulary;
+    let is_long = |&symbol: &Symbol| {
+        vocabulary.tuples(symbol, n).is_none_or(|tuples| tuples > MAX_SIZE as u64)
+    };
+    if let Some(symbol) = vocabulary.symbols().find(is_long) {
+        let message =
+            format!("at N = {n}, `{}` has too many tuples to enumerate", vocabulary[symbol].name);
+        return Err(Error::TooLarge(Diagnostic::new(message)));
     }
     let zero = Counts { kb: RBig::ZERO, queries: vec![RBig::ZERO; theory.queries.len()] };
     let mut totals = vec![zero; settings.len()];

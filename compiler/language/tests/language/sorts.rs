@@ -1,5 +1,6 @@
 use dashu::rational::RBig;
-use worlds_language::Additions;
+use worlds_base::{Budget, Error};
+use worlds_language::{Additions, enumerate};
 
 use crate::{counts, knowledge, read, read_with};
 
@@ -21,6 +22,15 @@ fn each_sort_is_a_domain_of_its_own() {
     ] {
         assert_eq!(counts(&knowledge(text).theory, 3).kb, RBig::from(expected), "{text}");
     }
+}
+
+#[test]
+fn one_world_that_is_too_large_to_hold_is_not_enumerated() {
+    let theory = knowledge("sort S; sort T = 1; declare f(S, S, S): T").theory;
+    assert!(matches!(
+        enumerate(&theory, 100_000, &[], &Budget::unlimited()),
+        Err(Error::TooLarge(_))
+    ));
 }
 
 #[test]
