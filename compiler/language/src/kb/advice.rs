@@ -5,6 +5,12 @@ use worlds_base::{Diagnostic, Span};
 use super::lexer::Kind;
 use crate::cursor::{Cursor, Token};
 
+/// How each kind of declaration is written.
+pub const LET_FORMS: &str = "`let rate = 0.3`, with one name a line";
+pub const SORT_FORMS: &str =
+    "`sort Person`, `sort Film = 50` or `sort Blood = {A, B, AB, O}`, with one sort a line";
+pub const DECLARE_FORMS: &str = "`declare Likes(Person, Film), blood(Person): Blood, Ann: Person`";
+
 /// The fix for any misuse of `+-`.
 pub const INTERVAL: &str =
     "an interval is written `a ~= b +- d`, and ends with the one number d; to subtract, write `-`";
@@ -18,6 +24,9 @@ impl Token for Kind {
         Some(match cursor.peek() {
             Kind::Given => {
                 "a bar means \"given\", once in a proportion or a query: for \"or\", write `or`"
+            }
+            Kind::Colon => {
+                "a colon only ends the variables of a quantifier; a variable gets its sort as in `x in Person`"
             }
             Kind::PlusMinus => INTERVAL,
             Kind::OpenBars => {

@@ -1,4 +1,4 @@
-//! The `let`, `sort` and `declare` lines.
+//! The `let`, `sort` and `declare` lines, each from after its keyword.
 
 use itertools::Itertools;
 use worlds_base::Span;
@@ -14,7 +14,6 @@ use crate::{Const, Elements, Sort, SortDefinition, Symbol, Term};
 impl Parser<'_> {
     /// `let rate = 0.3`.
     pub fn parameter(&mut self) -> Parsed<()> {
-        self.cursor.advance();
         let name = self.cursor.advance();
         self.cursor.expect(Kind::Equal, "`=`")?;
         let value = self.plain_number(Self::sum)?;
@@ -23,14 +22,10 @@ impl Parser<'_> {
 
     /// `sort Person`, `sort Film = 50` or `sort Blood = {A, B, AB, O}`.
     pub fn sort(&mut self) -> Parsed<()> {
-        let start = self.cursor.position;
-        self.cursor.advance();
+        let start = self.cursor.position - 1;
         let name = self.cursor.advance();
         let mut members = Vec::new();
         let elements = if self.cursor.take(Kind::Equal).is_none() {
-            if self.cursor.peek() == Kind::Comma {
-                return Err(self.cursor.here().error("each sort has a `sort` line of its own"));
-            }
             Elements::Open
         } else if let Some(brace) = self.cursor.take(Kind::OpenBrace) {
             members = self.list(Self::constant)?;
@@ -89,8 +84,7 @@ impl Parser<'_> {
     }
 
     /// `declare Likes(Person, Film), blood(Person): Blood, Ann: Person`.
-    pub fn declarations(&mut self) -> Parsed<()> {
-        self.cursor.advance();
+    pub fn signatures(&mut self) -> Parsed<()> {
         self.list(Self::signature).map(drop)
     }
 

@@ -261,7 +261,12 @@ impl Parser<'_> {
     /// A term, with the place of its outermost name.
     fn term(&mut self) -> Parsed<(Term, Span)> {
         if let Some(number) = self.cursor.take(Kind::Number) {
-            let help = format!("name an individual with a constant, such as `N{}`", number.text());
+            let help = match number.text() {
+                whole if whole.bytes().all(|byte| byte.is_ascii_digit()) => {
+                    format!("name an individual with a constant, such as `N{whole}`")
+                }
+                other => format!("a number gets a name from a line such as `let rate = {other}`"),
+            };
             return Err(number.error("a number is not a term").help(help));
         }
         let span = self.cursor.expect(Kind::Name, "a term")?;

@@ -230,6 +230,7 @@ fn stray(source: &Source, start: usize) -> Diagnostic {
     let error = unexpected_character(source, start);
     match source.text()[start..].chars().next() {
         Some('.') => error.help("a statement needs no full stop, and a quantifier takes a colon"),
+        Some('∈') => error.help("a variable gets its sort as in `forall x in Person`"),
         Some(';') => error.help("write one statement a line, with nothing after it"),
         Some('[' | ']') => error.help("group with round brackets"),
         Some('"' | '\'' | '“' | '‘') => error.help("names need no quotes"),

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 use worlds_base::Span;
 
+use super::advice::{DECLARE_FORMS, LET_FORMS, SORT_FORMS};
 use super::lexer::Kind;
 use super::parser::Parser;
 use crate::cursor::Parsed;
@@ -30,8 +31,8 @@ impl Parser<'_> {
         self.cursor.position = 0;
         while !self.cursor.is_done() {
             match (pass, self.at_keyword("let"), self.at_keyword("sort")) {
-                (Pass::Parameters, true, _) => self.parameter()?,
-                (Pass::Sorts, _, true) => self.sort()?,
+                (Pass::Parameters, true, _) => self.declaration(Self::parameter, LET_FORMS)?,
+                (Pass::Sorts, _, true) => self.declaration(Self::sort, SORT_FORMS)?,
                 (Pass::Rest, false, false) => self.statement()?,
                 _ => {
                     while self.cursor.peek() != Kind::End {
@@ -44,6 +45,18 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Reads a line that starts with a keyword. If more follows, the error shows the line's `forms`.
+    fn declaration(&mut self, parse: fn(&mut Self) -> Parsed<()>, forms: &str) -> Parsed<()> {
+        self.cursor.advance();
+        parse(self)?;
+        if self.cursor.peek() == Kind::End {
+            return Ok(());
+        }
+        let mut error = self.cursor.expected("the end of the statement");
+        error.help = vec![format!("such a line is written {forms}")];
+        Err(error)
+    }
+
     fn statement(&mut self) -> Parsed<()> {
         match self.cursor.peek() {
             Kind::Tolerance => self.priorities(),
@@ -52,7 +65,7 @@ impl Parser<'_> {
                 self.cursor.advance();
                 self.query()
             }
-            _ if self.at_keyword("declare") => self.declarations(),
+            _ if self.at_keyword("declare") => self.declaration(Self::signatures, DECLARE_FORMS),
             _ => self.fact(),
         }
     }

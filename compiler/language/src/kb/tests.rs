@@ -112,6 +112,11 @@ fn errors_name_the_place_the_cause_and_the_fix() {
         ("query P(x)", "1:9", "no name"),
         ("query forall x P(x) and Q(x, A)", "1:27", "brackets"),
         ("query P | Q | R", "1:13", "`or`"),
+        ("sort Person: 10", "1:12", "`sort Film = 50`"),
+        ("let a = 0.1, b = 0.2", "1:12", "one name a line"),
+        ("sort S\ndeclare f(S) -> S", "2:14", "`declare Likes"),
+        ("||P(x)||_{x:S} = 1", "1:12", "`x in Person`"),
+        ("rate = 0.3", "1:8", "`let rate = 0.3`"),
         ("query 0.5", "1:7", "found a number"),
         ("P\0", "1:2", "`\\0`"),
     ] {
