@@ -85,11 +85,6 @@ impl Inequalities {
         };
         signs[..1 + usize::from(self.two_sided)].iter().map(side).collect()
     }
-
-    /// [`Inequalities::sides`] for a theory without sorts.
-    pub fn at(&self, n: usize, tolerances: &Tolerances) -> Vec<Polynomial<IBig>> {
-        self.sides(&Vocabulary::default(), n, tolerances)
-    }
 }
 
 fn collect(terms: impl Iterator<Item = (Vec<usize>, RBig)>) -> Polynomial<RBig> {

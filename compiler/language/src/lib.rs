@@ -42,7 +42,6 @@ pub use parts::{Factor, Factorisation, Group, Parts, independent_groups};
 pub use questions::{Place, Question, Reading, Reduction, Subject};
 pub use restrict::Restriction;
 pub use theory::{Counts, OrderRelation, Statement, Theory, Tolerances};
-pub use tuning as limits;
 pub use vocabulary::{Elements, Signature, SortDefinition, Vocabulary};
 pub use wfomc::Model;
 pub use world::{Ranges, World};

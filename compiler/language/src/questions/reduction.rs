@@ -38,7 +38,8 @@ pub struct Place {
     pub query: usize,
 }
 
-/// How the answer to a question follows from beliefs. It is undefined if one of those is.
+/// How the answer to a question follows from beliefs. At a given size, it is undefined if one of
+/// those is. In the limit, a sum may converge although its terms do not, so it is then unknown.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reading {
     /// It is this belief.
