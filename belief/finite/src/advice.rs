@@ -32,7 +32,8 @@ pub enum Advice {
     FixedSize(usize),
     /// This many names must differ.
     DistinctNames(usize),
-    /// The statistics clash as they are written, but not with this tolerance, which covers rounding.
+    /// The statistics clash as they are written, but not with this tolerance, which covers
+    /// rounding.
     Rounded(RBig),
     /// Shares move in steps wider than the tolerance. At this size they no longer do.
     Coarse(UBig),
@@ -179,14 +180,15 @@ pub fn rounding(theory: &Theory) -> Option<RBig> {
     Some(RBig::from_parts(1.into(), UBig::from(units.into_iter().max()?) * 2u8))
 }
 
-/// The [`rounding`], if some statistics clash at the tolerances `tau` and agree at that one. They are
-/// counted at a size where every share that is written is a whole number of elements.
+/// The [`rounding`], if some statistics clash at the tolerances `tau` and agree at that one. They
+/// are counted at a size where every share that is written is a whole number of elements.
 fn clash_by_rounding(theory: &Theory, tau: &Tolerances, budget: &Budget) -> Option<RBig> {
     let rounding = rounding(theory)?;
     let widened = Tolerances(tau.0.iter().map(|tau| tau.max(&rounding).clone()).collect());
     let n = usize::try_from(rounding.denominator()).ok()?.checked_mul(5)?;
     let is_conditional = |f: &Formula| compared(f).any(|p| p.condition != Formula::Bool(true));
-    // Without the conditional statistics the count is far cheaper, and the clash is often still there.
+    // Without the conditional statistics the count is far cheaper, and the clash is often still
+    // there.
     let is_explained = |keeps_conditional: bool| {
         let unary = unary_statements(theory, |f| keeps_conditional || !contains(f, is_conditional));
         let (engines, budget) =

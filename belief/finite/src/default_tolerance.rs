@@ -1,7 +1,8 @@
 //! The value of a tolerance that is left unset when counting at a given size.
 //!
-//! Most worlds lie at the edge of a statistic's window, so `~= 0.002` with a tolerance of 1/20 would
-//! behave like 0.052. A tolerance therefore shrinks with the numbers that it is compared with.
+//! Most worlds lie at the edge of a statistic's window, so `~= 0.002` with a tolerance of 1/20
+//! would behave like 0.052. A tolerance therefore shrinks with the numbers that it is compared
+//! with.
 
 use dashu::base::Abs;
 use dashu::integer::UBig;

@@ -12,10 +12,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
 use worlds_counter::Problem;
+use worlds_ground::position_sorts;
 use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{Counts, Factor, Factorisation, Theory, Tolerances, enumerate};
 use worlds_lifted::{Exact, LiftedCounter, Number, Obstacle, Reason};
 
+use crate::blame::blame;
 use crate::product::{common_factor, multiply};
 use crate::tuning::{FIRST_TURN, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE, trial_divisor};
 
@@ -269,8 +271,9 @@ impl<'a> Engines<'a> {
         if matches!(self.engine, Engine::Ground) {
             return ground(budget);
         }
+        let size = largest_sort(theory, n);
         let [is_small, is_moderate] = [SMALL_SIZE, MODERATE_SIZE]
-            .map(|most| matches!(self.engine, Engine::Auto) && n <= most);
+            .map(|most| matches!(self.engine, Engine::Auto) && size <= most);
         let mut turn = FIRST_TURN;
         while is_small
             && budget
@@ -289,12 +292,22 @@ impl<'a> Engines<'a> {
             Err(stop) => return Err(stop.into()),
         };
         let cost = if is_moderate { plan.cost_in::<T>(n, settings, budget) } else { 0.0 };
-        let share = cost / trial_divisor(n);
+        let share = cost / trial_divisor(size);
         if let Some(settled) = (share > LEAST_TRIAL).then(|| trial(share as u64)).flatten() {
             return settled;
         }
-        Ok((plan.count_in::<T>(n, settings, budget)?, "lifted"))
+        match plan.count_in::<T>(n, settings, budget) {
+            Err(Error::TooLarge(why)) => Err(Error::TooLarge(blame(why, theory, plan, budget))),
+            outcome => Ok((outcome?, "lifted")),
+        }
     }
+}
+
+/// The size of the largest sort that a symbol ranges over. It is `n` if there are no other sorts.
+fn largest_sort(theory: &Theory, n: usize) -> usize {
+    let vocabulary = &theory.vocabulary;
+    let sorts = vocabulary.symbols().flat_map(|symbol| position_sorts(vocabulary, symbol));
+    sorts.map(|sort| vocabulary.size(sort, n)).max().unwrap_or(n)
 }
 
 fn convert<T: Number>(exact: Vec<Counts>) -> Table<T> {

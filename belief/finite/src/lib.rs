@@ -19,6 +19,7 @@
 //! ```
 
 mod advice;
+mod blame;
 mod default_tolerance;
 mod engines;
 mod point;

@@ -1,8 +1,9 @@
-//! The constants that steer the choice of an engine and the search for advice. None affects a count.
+//! The constants that steer the choice of an engine and the search for advice. None affects a
+//! count.
 //!
 //! Work is measured in steps, and a step is about a nanosecond.
 
-/// Up to this size, grounding often beats even the planning of a lifted count.
+/// Up to this size of the largest sort, grounding often beats even planning a lifted count.
 pub const SMALL_SIZE: usize = 16;
 /// Up to this size, grounding now and then beats a costly lifted count.
 pub const MODERATE_SIZE: usize = 64;
@@ -22,3 +23,5 @@ pub const LEAST_TRIAL: f64 = 5e6;
 pub const ADVICE_STEPS: u64 = 100_000_000;
 /// The search for a fixed size gives up if there are more candidates than those steps could count.
 pub const MOST_CANDIDATE_SIZES: usize = 20_000;
+/// The statement to blame is found by leaving each out in turn, so only among at most this many.
+pub const MOST_SUSPECTS: usize = 16;

@@ -6,6 +6,8 @@ use worlds_finite::{
     Advice, Budget, Engine, Engines, Error, NoWorld, Point, Tau, Theory, Tolerances, fixed_size,
     rounding,
 };
+use worlds_language::{Pred, enumerate};
+use worlds_testing::{Profile, seeds};
 
 const ISLAND: &str = "exists! x Culprit(x)\nforall x (Culprit(x) -> Match(x))
     ||Match(x)||_x ~= 0.01\nMatch(Sam)\nquery Culprit(Sam)";
@@ -123,4 +125,40 @@ fn the_automatic_choice_has_no_cliff_past_the_small_sizes() {
     let counts =
         Engines::new(&bijections, Engine::Auto).count(17, &[Tolerances::default()], &budget);
     assert_eq!(counts.unwrap()[0].kb, (1..=17u64).product::<u64>().into());
+}
+
+#[test]
+fn a_lifted_count_that_would_not_fit_says_so_and_blames_a_statistic() {
+    let motive = theory(
+        "Victim(Vera)\n||Knows(v, killer(v)) | Victim(v)||_v ~= 0.8\n||Knows(x, y)||_{x,y} ~= 0.01
+         query Knows(Vera, killer(Vera))\nquery killer(Vera) = Sam",
+    );
+    let settings = Tau::settings_at(&["1/20".parse().unwrap()], &motive, 100).unwrap();
+    let budget = Budget::unlimited().with_memory(1 << 30);
+    let refused = Engines::new(&motive, Engine::Auto).count(100, &settings, &budget).unwrap_err();
+    let Error::TooLarge(why) = &refused else { panic!("{refused}") };
+    assert!([2, 3].contains(&why.span.as_ref().unwrap().line()), "{refused}");
+}
+
+#[test]
+fn sorted_and_weighted_theories_agree_with_enumeration_part_by_part() {
+    let (budget, mut split) = (Budget::unlimited(), 0);
+    for seed in seeds(300) {
+        let (n, is_sorted) = (1 + seed as usize % 3, seed % 4 > 0);
+        let profile = if is_sorted { Profile::random_sorted } else { Profile::random };
+        let (text, mut theory) = profile(seed, n, 10.0).theory(seed);
+        if !is_sorted && !theory.vocabulary.predicates.is_empty() {
+            let weight = |k: u64| RBig::from(k as i64 % 5 - 2) / RBig::from(2u8);
+            theory.weights.push((Pred(0), weight(seed), weight(seed / 5)));
+        }
+        let settings = ["1/4", "0"].map(|tau| Tolerances::uniform(&theory, &tau.parse().unwrap()));
+        let expected = enumerate(&theory, n, &settings, &budget).unwrap();
+        for engine in [Engine::Ground, Engine::Auto] {
+            let engines = Engines::new(&theory, engine.clone());
+            let counts = engines.count(n, &settings, &budget).unwrap();
+            assert_eq!(counts, expected, "{engine:?}, seed {seed}, N = {n}\n{text}");
+            split += usize::from(engines.parts() > 1);
+        }
+    }
+    assert!(split > 40, "{split}");
 }
