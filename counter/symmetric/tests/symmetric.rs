@@ -493,3 +493,14 @@ fn samples_of_random_weighted_theories_match_enumeration() {
     }
     assert!(compared > seeds(10).end, "{compared}");
 }
+
+#[test]
+fn a_huge_domain_with_no_atoms_is_split_and_too_many_samples_are_refused() {
+    let (apart, tau, n) = (theory("A != B"), [Tolerances::default()], 1_000_000_000);
+    let budget = Budget::unlimited().with_memory(1 << 30);
+    let share =
+        |index| split(&apart, n, &tau, Share { index, of: 2 }, &budget).unwrap().remove(0).kb;
+    assert_eq!(share(0) + share(1), (n * (n - 1)).into());
+    let refused = sample(&theory("P(A)"), 1000, &tau[0], 10_000_000, 1, &budget);
+    assert!(matches!(refused, Err(Error::TooLarge(_))));
+}

@@ -17,8 +17,8 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_counter::{Lit, Var};
-use worlds_ground::{GroundTheory, Subtheory, Tuple, blank_world, make_true};
-use worlds_language::{Symbol, Theory, Tolerances, World};
+use worlds_ground::{GroundTheory, Subtheory, Tuple, blank_world, make_true, position_sorts};
+use worlds_language::{Symbol, Theory, Tolerances, Vocabulary, World};
 
 use self::circuit::CircuitSampler;
 use self::urn::Urn;
@@ -46,8 +46,7 @@ pub fn sample(
     let whole = Subtheory::new(theory, n);
     let parts = parts_with_cases(&whole, budget)?;
     let blank = blank_world(&theory.vocabulary, n, budget)?;
-    let bytes = theory.vocabulary.bits(n) as u64 * 8 + 200;
-    budget.reserve(bytes.saturating_mul(samples as u64))?;
+    admit_samples(&theory.vocabulary, n, samples, budget)?;
     let (mut worlds, mut random) = (vec![blank; samples], ChaCha8Rng::seed_from_u64(seed));
     for (part, cases) in &parts {
         if !sample_part(part, cases, tolerances, &mut worlds, &mut random, budget)? {
@@ -73,6 +72,31 @@ pub fn sample(
         }
     }
     Ok(Some(worlds))
+}
+
+/// Refuses samples that would not fit in memory, together with the permutations that they need.
+fn admit_samples(
+    vocabulary: &Vocabulary,
+    n: usize,
+    samples: usize,
+    budget: &Budget,
+) -> Result<(), Error> {
+    let (mut world, mut permutations) = (size_of::<World>() as f64, 0.0);
+    for symbol in vocabulary.symbols() {
+        let entry =
+            if let Symbol::Pred(_) = symbol { size_of::<bool>() } else { size_of::<usize>() };
+        let table = vocabulary.tuples(symbol, n).unwrap_or(u64::MAX) as f64 * entry as f64;
+        world += table + size_of::<Vec<usize>>() as f64;
+        let sizes = position_sorts(vocabulary, symbol).map(|sort| vocabulary.size(sort, n) as f64);
+        permutations = sizes.fold(permutations, f64::max);
+    }
+    let bytes = world * samples as f64 + permutations * size_of::<usize>() as f64;
+    if bytes <= budget.memory() as f64 {
+        return Ok(());
+    }
+    let mebibytes = bytes / f64::from(1 << 20);
+    let message = format!("the samples are too large: they would take about {mebibytes:.0} MiB");
+    Err(Error::TooLarge(Diagnostic::new(message).help("draw fewer, or try a smaller size")))
 }
 
 /// One case, with the number of completions of each structure of a frontier.
@@ -181,8 +205,8 @@ impl<'a> CountedCase<'a> {
         self.atom_by_atom(start, self.completions[structure].clone(), samples, random, budget)
     }
 
-    /// Draws one atom after another, with odds from exact counts (Jerrum, Valiant and Vazirani 1986).
-    /// Samples that agree so far share a count.
+    /// Draws one atom after another, with odds from exact counts (Jerrum, Valiant and Vazirani
+    /// 1986). Samples that agree so far share a count.
     fn atom_by_atom(
         &mut self,
         start: Vec<Lit>,

@@ -47,9 +47,17 @@ impl Group {
             let class = positions.of(Symbol::Const(name), 0);
             movable[class] = movable[class].min(element);
         }
+        // A class that only pinned constants fill moves no atom, so it gets no points.
+        let mut sizes = vec![0; classes.len()];
+        for of in &atoms.symbols {
+            of.sizes
+                .iter()
+                .enumerate()
+                .for_each(|(i, &size)| sizes[positions.of(of.symbol, i)] = size);
+        }
         let (mut points, mut swaps, mut first_points) = (Vec::new(), Vec::new(), Vec::new());
-        for ((class, of), movable) in (0..).zip(classes).zip(movable) {
-            let (size, is_rigid) = (of.size, 2 * of.movable < of.size);
+        for ((class, of), movable) in (0u32..).zip(classes).zip(movable) {
+            let (size, is_rigid) = (sizes[class as usize], 2 * of.movable < of.size);
             first_points.push(points.len());
             let class_size = size as u32;
             points.extend((0..class_size).map(|element| PointInfo {
