@@ -38,8 +38,8 @@ pub fn position_sorts(vocabulary: &Vocabulary, symbol: Symbol) -> impl Iterator<
     signature.arguments.iter().copied().chain(value)
 }
 
-/// The ground atoms of some symbols. Atom `i` is variable `i` of every problem. A member of a listed
-/// sort is the same element in every world, so it has no atoms.
+/// The ground atoms of some symbols. Atom `i` is variable `i` of every problem. A member of a
+/// listed sort is the same element in every world, so it has no atoms.
 #[derive(Clone, Debug)]
 pub struct Atoms {
     /// The size of the open sorts.
@@ -90,8 +90,8 @@ impl Atoms {
         (of, tuple)
     }
 
-    /// An atom as people write it: `Likes(1, 2)`, `Fred = 2`, `blood(1) = AB`. Elements are numbered
-    /// from 1 within their sort, and listed members are called by their names.
+    /// An atom as people write it: `Likes(1, 2)`, `Fred = 2`, `blood(1) = AB`. Elements are
+    /// numbered from 1 within their sort, and listed members are called by their names.
     pub fn name(&self, vocabulary: &Vocabulary, atom: usize) -> String {
         let (of, tuple) = self.decode(atom);
         let elements = position_sorts(vocabulary, of.symbol).zip(tuple);

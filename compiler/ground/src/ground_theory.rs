@@ -148,7 +148,7 @@ impl GroundTheory {
         self.sums.iter().chain(queries).flatten().copied()
     }
 
-    /// A copy of the gates with the statistics built in, and their signal for each setting and goal.
+    /// A copy of the gates with the statistics built in, and their signals by setting and goal.
     pub fn with_statistics(&self, budget: &Budget) -> Result<(Gates, Vec<Vec<Lit>>), Stop> {
         let mut gates = self.gates.copy(budget)?;
         let setting = |setting: usize| {

@@ -1,4 +1,4 @@
-//! Grounds a theory: the way from first-order formulas, at a given size, to a propositional problem.
+//! Grounding: from first-order formulas, at a given size, to a propositional problem.
 //!
 //! [`grounding`] gives a problem with one model for each world, for any model counter. It takes
 //! three steps, which a counter that knows about symmetry can also take one at a time:

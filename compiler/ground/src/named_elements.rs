@@ -8,8 +8,9 @@ use crate::size::Size;
 /// A theory with exactly one world for each structure of the file, at the same weight. It can be
 /// grounded and sampled at the model's size, and its atoms then show the file's names.
 ///
-/// In [`Model::theory`] a name may denote any element, so each structure is counted many times. Here
-/// the domain is a listed sort: the unnamed elements by their numbers, and then the named ones.
+/// In [`Model::theory`] a name may denote any element, so each structure is counted many times.
+/// Here the domain is a listed sort: the unnamed elements by their numbers, and then the named
+/// ones.
 pub fn with_named_elements(model: &Model, budget: &Budget) -> Result<Theory, Error> {
     let (mut theory, n) = (model.theory.clone(), model.size);
     let named = theory.vocabulary.constants.len();

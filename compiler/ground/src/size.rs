@@ -115,8 +115,8 @@ impl Measure<'_> {
         terms.into_iter().filter(|term| self.is_open(term)).map(|term| self.values(term)).product()
     }
 
-    /// The literals in so many instances of a formula. A binder is grounded only once for each tuple
-    /// of its free variables, however many instances there are.
+    /// The literals in so many instances of a formula. A binder is grounded only once for each
+    /// tuple of its free variables, however many instances there are.
     fn formula(&self, formula: &Formula, instances: f64) -> f64 {
         let distinct = || self.tuples(&formula.free_vars());
         match formula {

@@ -115,7 +115,8 @@ impl Grounder<'_> {
                 self.visit(2 * left_values.len())?;
                 let guards = || left_guards.iter().chain(right_guards).copied();
                 for (&a, &b) in left_values.iter().zip(right_values) {
-                    // One direction would do; the second lets propagation run both ways.
+                    // An equation fails if one side has a value that the other lacks. One direction
+                    // would do, but the second lets propagation run both ways.
                     let pairs = if wanted { [[a, !b], [!a, b]] } else { [[a, b], [FALSE; 2]] };
                     unwanted.extend(pairs.map(|pair| self.gates.and(guards().chain(pair))));
                 }

@@ -94,7 +94,7 @@ impl<'a> Extender<'a> {
         }
     }
 
-    /// Emits the extensions of `structure`, and returns the cost, which is the same on every machine.
+    /// Emits the extensions of `structure`, and returns the steps that this took.
     pub fn extend(
         &mut self,
         structure: &Structure,

@@ -92,7 +92,7 @@ impl<'a> Layers<'a> {
         self.space.ground.atoms.count()
     }
 
-    /// Whether typical structures of a frontier [leave small components](Self::leaves_small_components).
+    /// Whether [`Layers::leaves_small_components`] holds for typical structures of a frontier.
     pub fn is_loosely_coupled(&self, frontier: &Frontier) -> bool {
         let mut typical = spread(&frontier.structures, 2);
         typical.all(|structure| self.leaves_small_components(&frontier.assumptions(structure)))

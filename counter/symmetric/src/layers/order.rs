@@ -25,7 +25,7 @@ pub(super) struct AtomOrder {
     pub atoms: Vec<Var>,
     /// The lengths of the prefixes of `atoms` at which a layer may end, ascending.
     pub stops: Vec<(usize, Boundary)>,
-    /// Past a prefix this long, structures merge if they differ only in atoms that no longer matter.
+    /// The length of the prefix after which layers forget the atoms that no longer matter.
     pub forgets_after: Option<usize>,
 }
 

@@ -1,8 +1,9 @@
-//! Which decided atoms still matter.
+//! Which decided atoms still matter, so that structures can forget the others and merge.
 //!
-//! Two partial structures with the same open atoms, which agree on the atoms that matter to either,
-//! have the same completions: each constraint that one has yet to meet reads the same in the
-//! other. The finished rows of a Latin square matter only by the symbols left for each column.
+//! An atom matters if an unmet constraint or an observed signal depends on it. Suppose that two
+//! structures have the same open atoms, and agree on the atoms that matter to either. Then each
+//! constraint that is left reads the same in both, so they have the same completions. For example,
+//! the finished rows of a Latin square matter only through the entries left for each column.
 
 use worlds_counter::gates::{Gate, TRUE};
 use worlds_counter::{Lit, Var};

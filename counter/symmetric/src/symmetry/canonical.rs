@@ -12,7 +12,7 @@ use super::bits::Bits;
 use super::group::{Group, Point, transpose};
 use crate::tuning::NOTABLE_STEPS;
 
-/// An atom of a structure. Its mark is a small number that permutations keep, such as a truth value.
+/// An atom of a structure, with a small number that permutations keep, such as its truth value.
 #[derive(Clone, Copy)]
 pub(crate) struct MarkedAtom {
     pub atom: u32,
@@ -60,8 +60,8 @@ fn mix(hash: u64, value: u32) -> u64 {
     product ^ product >> 29
 }
 
-/// Colours grow with the number of atoms. Points that are mentioned most come first, so that the
-/// next layer is about an element which is already constrained.
+/// Each atom adds this to the colours of its points. So points that are mentioned most come first,
+/// so that the next layer is about an element which is already constrained.
 const MENTION: u64 = 1 << 48;
 
 /// Each atom adds to the colour of its points a hash of its symbol, its mark and their cells.
@@ -174,7 +174,7 @@ impl<'a> Canoniser<'a> {
         invariant == self.invariants[depth]
     }
 
-    /// Splits cells until the points of each meet the other cells alike.
+    /// Splits cells until the partition is equitable: no colour tells two points of a cell apart.
     fn refine(&mut self, atoms: &[MarkedAtom], partition: &mut Partition) {
         let points = partition.order.len();
         loop {
@@ -201,7 +201,8 @@ impl<'a> Canoniser<'a> {
         }
     }
 
-    /// The smallest cell to branch on. A cell of twins, whose order is moot, is split at once.
+    /// The smallest cell to branch on. A cell of twins is split at once, as its order cannot
+    /// matter.
     fn target_cell(
         &mut self,
         atoms: &[MarkedAtom],

@@ -2,8 +2,8 @@
 //!
 //! With constants A and B, either both name the last element, which stands for N choices, or they
 //! name the last two, which stands for N(N - 1). In general, a constant that differs from k pinned
-//! elements takes the next one from the end, and stands for N - k choices. The elements from the first
-//! listed member onwards count as pinned from the start.
+//! elements takes the next one from the end, and stands for N - k choices. The elements from the
+//! first listed member onwards count as pinned from the start.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +16,7 @@ use worlds_language::{Const, Formula, Symbol, Term};
 use super::positions::{PositionClass, PositionClasses};
 use crate::tuning::MOST_PATTERNS;
 
-/// A subtheory with pinned constants, and the number of multiplicity to name its pinned elements.
+/// A subtheory with pinned constants, and the number of ways to choose its pinned elements.
 #[derive(Clone)]
 pub(crate) struct Case<'a> {
     pub subtheory: Subtheory<'a>,
@@ -57,7 +57,7 @@ impl Equalities {
         self.lists.get(&name).into_iter().flatten().map(|&list| &self.apart[list])
     }
 
-    /// Which of the last `candidates` of `n` elements `name` may be.
+    /// The elements that `name` may denote, among the last `candidates` of the `n` in its sort.
     fn allowed(&self, name: Const, pins: &Pins, n: usize, candidates: usize) -> Vec<usize> {
         let mut free = vec![true; candidates];
         let taken = self.apart_from(name).flatten().filter_map(|other| pins.get(other));

@@ -11,8 +11,8 @@ use worlds_ground::{Subtheory, position_sorts};
 use worlds_language::{Formula, Symbol, Term};
 
 /// Two positions are in one class if a variable, a term or an equation links them. Applying any
-/// permutation of their sort to the positions of one class keeps the truth of every formula, as long
-/// as it fixes the listed members.
+/// permutation of their sort to the positions of one class keeps the truth of every formula, as
+/// long as it fixes the listed members.
 pub(crate) struct PositionClasses {
     pub classes: Vec<PositionClass>,
     positions: BTreeMap<(Symbol, usize), usize>,
