@@ -29,22 +29,12 @@ pub fn make_true(world: &mut World, vocabulary: &Vocabulary, symbol: Symbol, tup
 }
 
 impl Atoms {
-    /// Makes true in `world` the atoms that are true in a model.
-    pub fn fill(
-        &self,
-        world: &mut World,
-        vocabulary: &Vocabulary,
-        is_true: impl Fn(usize) -> bool,
-    ) {
-        for (of, tuple) in (0..self.count()).filter(|&a| is_true(a)).map(|atom| self.decode(atom)) {
-            make_true(world, vocabulary, of.symbol, &tuple);
-        }
-    }
-
     /// The world that a model of a [`Grounding`](crate::Grounding) stands for.
     pub fn world(&self, vocabulary: &Vocabulary, is_true: impl Fn(usize) -> bool) -> World {
         let mut world = World::first(vocabulary, self.n);
-        self.fill(&mut world, vocabulary, is_true);
+        for (of, tuple) in (0..self.count()).filter(|&a| is_true(a)).map(|atom| self.decode(atom)) {
+            make_true(&mut world, vocabulary, of.symbol, &tuple);
+        }
         world
     }
 }

@@ -6,6 +6,7 @@ use worlds_ground::{GroundTheory, Subtheory, blank_world};
 use worlds_language::{Theory, Tolerances, World};
 
 use crate::count::parts_with_cases;
+use crate::symmetry::PositionClasses;
 
 /// Some world of size `n` that satisfies the knowledge base, if there is one. Weights and queries
 /// play no part.
@@ -17,14 +18,16 @@ pub fn find_world(
 ) -> Result<Option<World>, Error> {
     let parts = parts_with_cases(&Subtheory::new(theory, n), budget)?;
     let mut world = blank_world(&theory.vocabulary, n, budget)?;
-    'parts: for (_, cases) in parts {
-        for case in cases.iter().map(|case| &case.subtheory) {
-            let ground = GroundTheory::new(case, case.atoms(), &[tolerances], budget)?;
+    'parts: for (part, cases) in parts {
+        for case in &cases {
+            let atoms = case.subtheory.atoms();
+            let ground = GroundTheory::new(&case.subtheory, atoms, &[tolerances], budget)?;
             let (problem, atoms) = ground.into_problem(budget)?;
             let mut solver = Solver::within(&problem, budget)?;
             if solver.solve(&[], u64::MAX, budget)? == Some(true) {
-                case.pins.iter().for_each(|(name, &element)| world.constants[name.0] = element);
-                atoms.fill(&mut world, &theory.vocabulary, |atom| solver.phase(Var::new(atom)));
+                let truths = (0..atoms.count()).filter(|&atom| solver.phase(Var::new(atom)));
+                let classes = PositionClasses::infer(&part);
+                case.write(&mut world, (&atoms, truths), &classes, |_, place| place);
                 continue 'parts;
             }
         }

@@ -312,7 +312,7 @@ fn samples_are_uniform() {
         (theory("P(A) or f(B) = A\nquery Q"), 2),
         (theory(&format!("{VIEWERS}forall p exists f Likes(p, f)\nLikes(Ann, Alien)")), 3),
         (theory(&format!("{GROUPS}exists p blood(p) = A\nblood(Ann) != Rare\nRare != B")), 3),
-        (theory(&format!("{GROUPS}exists=1 p blood(p) = O\nblood(Ann) != Rare")), 3),
+        (theory(&format!("{GROUPS}exists=1 p blood(p) = B\nblood(Ann) != Rare")), 3),
         (theory(&format!("{GROUPS}forall b exists<=2 p (blood(p) = b)\nquery Rare = O")), 3),
         (theory("sort S = {A, B, C}\ndeclare R(S, S)\nforall x exists! y R(x, y)\nnot R(C, C)"), 1),
     ] {
@@ -503,4 +503,16 @@ fn a_huge_domain_with_no_atoms_is_split_and_too_many_samples_are_refused() {
     assert_eq!(share(0) + share(1), (n * (n - 1)).into());
     let refused = sample(&theory("P(A)"), 1000, &tau[0], 10_000_000, 1, &budget);
     assert!(matches!(refused, Err(Error::TooLarge(_))));
+}
+
+#[test]
+fn the_members_that_no_statement_mentions_keep_their_symmetry() {
+    let listed = theory(
+        "sort S = {A, B, C, D, E, F, G, H}\ndeclare R(S, S)
+         forall x, y, z (R(x, y) and R(y, z) -> R(x, z))\nR(A, C)",
+    );
+    let named = theory("distinct A, C\nforall x, y, z (R(x, y) and R(y, z) -> R(x, z))\nR(A, C)");
+    let budget = Budget::unlimited().with_steps(200_000_000);
+    let counts = count(&listed, 1, &[Tolerances::default()], &budget).unwrap();
+    assert_eq!(&counts[0].kb * RBig::from(8 * 7), counted(&named, 8).kb);
 }

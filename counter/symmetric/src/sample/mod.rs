@@ -17,7 +17,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_counter::{Lit, Var};
-use worlds_ground::{GroundTheory, Subtheory, Tuple, blank_world, make_true, position_sorts};
+use worlds_ground::{GroundTheory, Subtheory, blank_world, position_sorts};
 use worlds_language::{Symbol, Theory, Tolerances, Vocabulary, World};
 
 use self::circuit::CircuitSampler;
@@ -145,20 +145,12 @@ fn sample_part(
             budget.check()?;
             let permute = |class: &PositionClass| {
                 let mut permutation = (0..class.size).collect_vec();
-                permutation[..class.movable].shuffle(random);
+                permutation[..class.movable()].shuffle(random);
                 permutation
             };
             let permutations = classes.classes.iter().map(permute).collect_vec();
-            let pinned = counted.case.subtheory.pins.iter();
-            let pinned =
-                pinned.map(|(&name, &element)| (Symbol::Const(name), Tuple::from_elem(element, 1)));
-            let atoms = truths.iter().map(|atom| counted.ground.atoms.decode(atom.index()));
-            for (symbol, mut tuple) in atoms.map(|(r, tuple)| (r.symbol, tuple)).chain(pinned) {
-                for (position, element) in tuple.iter_mut().enumerate() {
-                    *element = permutations[classes.of(symbol, position)][*element];
-                }
-                make_true(world, &part.theory.vocabulary, symbol, &tuple);
-            }
+            let truths = (&counted.ground.atoms, truths.iter().map(|atom| atom.index()));
+            counted.case.write(world, truths, &classes, |class, place| permutations[class][place]);
         }
     }
     Ok(true)

@@ -57,7 +57,7 @@ impl Group {
         }
         let (mut points, mut swaps, mut first_points) = (Vec::new(), Vec::new(), Vec::new());
         for ((class, of), movable) in (0u32..).zip(classes).zip(movable) {
-            let (size, is_rigid) = (sizes[class as usize], 2 * of.movable < of.size);
+            let (size, is_rigid) = (sizes[class as usize], 2 * of.movable() < of.size);
             first_points.push(points.len());
             let class_size = size as u32;
             points.extend((0..class_size).map(|element| PointInfo {

@@ -2,16 +2,16 @@
 //!
 //! With constants A and B, either both name the last element, which stands for N choices, or they
 //! name the last two, which stands for N(N - 1). In general, a constant that differs from k pinned
-//! elements takes the next one from the end, and stands for N - k choices. The elements from the
-//! first listed member onwards count as pinned from the start.
+//! elements takes the next one from the end, and stands for N - k choices. Listed members are pinned
+//! first, with no choice.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::UBig;
 use itertools::Itertools;
-use worlds_ground::{Pins, Subtheory};
-use worlds_language::{Const, Formula, Symbol, Term};
+use worlds_ground::{Atoms, Pins, Subtheory, Tuple, make_true};
+use worlds_language::{Const, Formula, Symbol, Term, World};
 
 use super::positions::{PositionClass, PositionClasses};
 use crate::tuning::MOST_PATTERNS;
@@ -21,6 +21,29 @@ use crate::tuning::MOST_PATTERNS;
 pub(crate) struct Case<'a> {
     pub subtheory: Subtheory<'a>,
     pub multiplicity: UBig,
+}
+
+impl Case<'_> {
+    /// Makes true in `world` the atoms `truths` and the case's pins. `permute` gives the place to
+    /// which each place of each class is moved first.
+    pub fn write(
+        &self,
+        world: &mut World,
+        (atoms, truths): (&Atoms, impl Iterator<Item = usize>),
+        classes: &PositionClasses,
+        permute: impl Fn(usize, usize) -> usize,
+    ) {
+        let pins = self.subtheory.pins.iter();
+        let pins = pins.map(|(&name, &place)| (Symbol::Const(name), Tuple::from_elem(place, 1)));
+        let truths = truths.map(|atom| atoms.decode(atom)).map(|(of, tuple)| (of.symbol, tuple));
+        for (symbol, mut tuple) in truths.chain(pins) {
+            for (position, place) in tuple.iter_mut().enumerate() {
+                let class = classes.of(symbol, position);
+                *place = classes.classes[class].element(permute(class, *place));
+            }
+            make_true(world, &self.subtheory.theory.vocabulary, symbol, &tuple);
+        }
+    }
 }
 
 /// What the knowledge base says outright about which constants are equal.
@@ -98,12 +121,15 @@ pub(crate) fn cases<'a>(subtheory: &Subtheory<'a>) -> Vec<Case<'a>> {
     let order = mentions.into_iter().sorted_by_cached_key(|&(name, mentions)| {
         Reverse((equalities.apart_from(name).map(Vec::len).sum::<usize>(), mentions))
     });
-    let pins = subtheory.pins.clone();
+    let places = |class: &PositionClass| {
+        class.members.values().copied().zip(class.movable()..).collect_vec()
+    };
+    let pins = classes.classes.iter().flat_map(places).collect();
     let mut patterns = vec![Pattern { pins, used: BTreeMap::new(), multiplicity: UBig::ONE }];
     for (name, _) in order {
         let class = classes.of(Symbol::Const(name), 0);
-        let PositionClass { size: n, movable } = classes.classes[class];
-        let used = |pattern: &Pattern| pattern.used.get(&class).copied().unwrap_or(n - movable);
+        let (n, members) = (classes.classes[class].size, classes.classes[class].members.len());
+        let used = |pattern: &Pattern| pattern.used.get(&class).copied().unwrap_or(members);
         let allowed = |p: &Pattern| equalities.allowed(name, &p.pins, n, n.min(used(p) + 1));
         let choices = patterns.iter().map(allowed).collect_vec();
         if choices.iter().map(Vec::len).sum::<usize>() > MOST_PATTERNS {

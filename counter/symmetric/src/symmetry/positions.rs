@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use worlds_ground::{Subtheory, position_sorts};
-use worlds_language::{Formula, Symbol, Term};
+use worlds_language::{Const, Formula, Symbol, Term};
 
 /// Two positions are in one class if a variable, a term or an equation links them. Applying any
 /// permutation of their sort to the positions of one class keeps the truth of every formula, as
@@ -18,12 +18,31 @@ pub(crate) struct PositionClasses {
     positions: BTreeMap<(Symbol, usize), usize>,
 }
 
-#[derive(Clone, Copy)]
+/// While a theory is counted, the listed members that occur in a class take its last places. The
+/// other elements, which no formula tells apart, come before them.
 pub(crate) struct PositionClass {
     /// The size of its sort.
     pub size: usize,
-    /// How many elements may be permuted: those before the first listed member that occurs in it.
-    pub movable: usize,
+    /// The members that occur in it, by the elements that they are.
+    pub members: BTreeMap<usize, Const>,
+}
+
+impl PositionClass {
+    /// How many places may be permuted.
+    pub fn movable(&self) -> usize {
+        self.size - self.members.len()
+    }
+
+    /// The element of the sort that stands in a place.
+    pub fn element(&self, place: usize) -> usize {
+        let mut members = self.members.keys();
+        match place.checked_sub(self.movable()) {
+            Some(member) => *members.nth(member).expect("the place is in the sort"),
+            None => {
+                members.fold(place, |element, &member| element + usize::from(member <= element))
+            }
+        }
+    }
 }
 
 impl PositionClasses {
@@ -37,11 +56,11 @@ impl PositionClasses {
             *node = *numbers.entry(linked.find_mut(*node)).or_insert_with(|| {
                 let sort = position_sorts(vocabulary, symbol).nth(position).expect("it is filled");
                 let size = vocabulary.size(sort, subtheory.n);
-                classes.push(PositionClass { size, movable: size });
+                classes.push(PositionClass { size, members: BTreeMap::new() });
                 classes.len() - 1
             });
-            if let Some(element) = vocabulary[symbol].member {
-                classes[*node].movable = classes[*node].movable.min(element);
+            if let (Symbol::Const(name), Some(element)) = (symbol, vocabulary[symbol].member) {
+                classes[*node].members.insert(element, name);
             }
         }
         PositionClasses { classes, positions }
