@@ -16,6 +16,76 @@ pub const CLASH_SHARE: f64 = 0.2;
 /// A part with more statements than this is tried for a blow-up before maximum entropy.
 pub const LONG_PART: usize = 500;
 
+/// Direct inference.
+pub mod direct {
+    /// Proving anything about a statement costs about this many steps, whatever the effort.
+    pub const STEPS_PER_STATEMENT: u64 = 50_000;
+    /// How many targets one query may be split on.
+    pub const MAX_SPLITS: usize = 64;
+    /// Side facts of one predicate are weighed only up to this many.
+    pub const MAX_SIDE_FACTS: usize = 64;
+    /// The most symbols in a row.
+    pub const MAX_SYMBOLS: usize = 16;
+    /// The most terms that are tried for a variable that the query does not determine.
+    pub const MAX_TERMS: usize = 12;
+    /// The most premises about each individual that the query does not name.
+    pub const MAX_BYSTANDERS: usize = 200;
+}
+
+/// The prover.
+pub mod prover {
+    /// A disjunction is multiplied out while it stays within this many clauses.
+    pub const MAX_PRODUCT: usize = 16;
+    /// The most guards in a clause, which bounds the depth of a join.
+    pub const MAX_GUARDS: usize = 24;
+    /// Counting quantifiers are spelled out with equality up to this many witnesses.
+    pub const MAX_WITNESSES: u64 = 3;
+    /// `distinct` is spelled out pair by pair up to this many names.
+    pub const MAX_PAIRED: usize = 8;
+    /// How much deeper than those written a term may be.
+    pub const EXTRA_DEPTH: usize = 2;
+    /// Instantiation ends after this many matches, and so many more for each clause that is in play.
+    pub const MATCHES: (usize, usize) = (6000, 60);
+    /// The steps that the SAT solver may take, and so many more for each instance.
+    pub const SEARCH_STEPS: (u64, u64) = (5_000_000, 5000);
+}
+
+/// The zero-one law.
+pub mod zero_one {
+    /// A universal statement with more variables gets no table, and so must hold almost surely.
+    pub const MAX_VARIABLES: usize = 4;
+    /// The most atoms in one table, which lists all their settings.
+    pub const MAX_ATOMS: usize = 12;
+    /// The most atoms that are drawn at once, which bounds the depth of the recursion.
+    pub const MAX_DRAWN: usize = 200;
+}
+
+/// The search for a blow-up.
+pub mod blow_up {
+    /// The sizes of template that are tried.
+    pub const TEMPLATE_SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];
+    /// What the search at one size gets for each statement, besides its share of the effort.
+    pub const STEPS_PER_STATEMENT: u64 = 20_000;
+    /// The longest subscript that is translated.
+    pub const MAX_SUBSCRIPT: usize = 4;
+    /// The most comparisons on a path into a formula. Each multiplies the size of the translation.
+    pub const MAX_DEPTH: usize = 2;
+}
+
+/// The proofs that there is no large world.
+pub mod refuting {
+    /// A large world is assumed to have at most this many different elements.
+    pub const MAX_ELEMENTS: usize = 7;
+    /// The most unary predicates that are tried as classes for one link.
+    pub const MAX_CLASSES: usize = 4;
+    /// The most corollaries of each kind that pairs things up.
+    pub const MAX_PAIRS: usize = 48;
+    /// The longest tuples that are viewed.
+    pub const MAX_WIDTH: usize = 4;
+    /// The most instances of one universal statement.
+    pub const MAX_INSTANCES: usize = 256;
+}
+
 /// The search for a sunflower.
 pub mod sunflower {
     /// The sizes of petal that are always tried. Counting quantifiers add others.
@@ -30,7 +100,7 @@ pub mod sunflower {
     pub const MAX_MERGED_NAMES: usize = 6;
     /// One choice of dimensions may take one part in so many of the search's steps, so that a hard
     /// one does not keep the others from being tried.
-    pub const SHAPES_IN_BUDGET: u64 = 6;
+    pub const ATTEMPTS_IN_BUDGET: u64 = 6;
     /// How often the search for weights starts afresh, for one choice of dimensions.
     pub const RESTARTS: usize = 3;
     /// The most signals that are wished for when a kind is replaced.

@@ -20,19 +20,11 @@ use worlds_language::{
 use worlds_method::Consistency;
 use worlds_symmetric::find_world;
 
-use super::Existence;
+use super::existence::Existence;
 use super::free_statistics::free_statistics;
 use crate::statistic::Statistic;
 use crate::subtheory::Subtheory;
-
-/// The sizes of template that are tried.
-const SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];
-/// What the search at one size gets for each statement, besides its share of the effort.
-const STEPS_PER_STATEMENT: u64 = 20_000;
-/// The longest subscript that is translated.
-const MAX_SUBSCRIPT: usize = 4;
-/// The most comparisons on a path into a formula. Each multiplies the size of the translation.
-const MAX_DEPTH: usize = 2;
+use crate::tuning::blow_up::{MAX_DEPTH, MAX_SUBSCRIPT, STEPS_PER_STATEMENT, TEMPLATE_SIZES};
 
 /// Whether a template is found.
 pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Error> {
@@ -43,7 +35,7 @@ pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Er
     let tau = Tolerances((0..theory.tolerances.len()).map(|i| fixed(i) * &narrow).collect());
     let steps = part.options.steps() / 2 + STEPS_PER_STATEMENT * theory.statements.len() as u64;
     let mut outcome = Ok(None);
-    for n in SIZES {
+    for n in TEMPLATE_SIZES {
         match budget.attempt(steps, |budget| find_world(&theory, n, &tau, budget))? {
             Some(Some(_)) => return Ok(Some(existence)),
             Some(None) => {}

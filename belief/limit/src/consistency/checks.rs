@@ -7,7 +7,8 @@ use worlds_language::syntax::is_unary;
 use worlds_language::{Formula, Statement, Theory};
 use worlds_method::{Belief, Consistency, Finding, Options};
 
-use super::{Existence, blow_up, finiteness, logic, sunflower, tuples};
+use super::existence::Existence;
+use super::{blow_up, finiteness, logic, sunflower, tuples};
 use crate::plain::has_cardinality;
 use crate::subtheory::Subtheory;
 use crate::tuning::LONG_PART;

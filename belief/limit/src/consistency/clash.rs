@@ -9,7 +9,8 @@ use worlds_method::Remark;
 use worlds_method::explanation::{Lines, Quote, Worlds};
 
 use super::checks::{QUICK, examine, is_refuted};
-use super::{Existence, logic};
+use super::existence::Existence;
+use super::logic;
 use crate::subtheory::Subtheory;
 use crate::tuning::{CLASH_SHARE, MAX_QUOTED_STATEMENTS};
 

@@ -6,16 +6,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_language::syntax::{compared, normalise, rewrite_compared, substitute};
-use worlds_language::{Comparison, Expr, Formula, Proportion, Quantity, Relation, Term, Var};
+use worlds_language::{
+    Comparison, Expr, Formula, Fresh, Proportion, Quantity, Relation, Term, Var,
+};
 
 use super::logic::Premises;
 use crate::statistic::{Interval, Statistic};
 use crate::subtheory::Subtheory;
-
-/// The most corollaries of each kind that pairs things up.
-const MAX_PAIRS: usize = 48;
-/// A variable that the parser never makes, nor any of the next few hundred.
-const FRESH: usize = usize::MAX / 64;
+use crate::tuning::refuting::MAX_PAIRS;
 
 /// Closed formulas that follow from the statements. `named` are the constants in their comparisons.
 pub fn corollaries(
@@ -27,7 +25,7 @@ pub fn corollaries(
     let mut found = stated.iter().filter_map(|formula| average(formula)).collect_vec();
     let classes = stated.iter().copied().chain(&found).flat_map(compared).cloned().collect_vec();
     let properties = classes.iter().flat_map(properties).unique().collect_vec();
-    let element = Var::new(FRESH - 1);
+    let element = Var::RESERVED;
     let every = |body: Formula| Formula::Forall(vec![element], Box::new(body));
 
     // What one element of a pair is like has no bearing on a statistic about the other.
@@ -59,12 +57,12 @@ pub fn corollaries(
     Ok(found)
 }
 
-/// The conjuncts of a proportion that speak of one variable, said of the variable before [`FRESH`].
+/// The conjuncts of a proportion that speak of one variable, said of [`Var::RESERVED`].
 fn properties(proportion: &Proportion) -> impl Iterator<Item = Formula> {
     let conjuncts = proportion.condition.conjuncts().iter().chain(proportion.body.conjuncts());
     conjuncts.filter_map(|conjunct| {
         let var = conjunct.free_vars().into_iter().exactly_one().ok()?;
-        Some(substitute(conjunct, &[var], &[Term::Var(Var::new(FRESH - 1))]))
+        Some(substitute(conjunct, &[var], &[Term::Var(Var::RESERVED)]))
     })
 }
 
@@ -184,5 +182,6 @@ fn average(formula: &Formula) -> Option<Formula> {
 
 /// A new variable for each of these, and the same as terms.
 fn rename(vars: &[Var]) -> (Vec<Var>, Vec<Term>) {
-    vars.iter().map(|var| Var::new(FRESH + var.index)).map(|var| (var, Term::Var(var))).unzip()
+    let mut fresh = Fresh::default();
+    vars.iter().map(|var| fresh.var(var.sort)).map(|var| (var, Term::Var(var))).unzip()
 }

@@ -1,5 +1,6 @@
-//! What finiteness adds to logic: a transitive relation has maximal elements, and a one-to-one map
-//! cannot lead into a smaller class. These refute the usual axioms of infinity.
+//! Refutations that rest on worlds being finite: a transitive relation has maximal elements, and a
+//! one-to-one map cannot lead into a smaller class. They rule out the usual axioms of infinity, such as
+//! "everything has something strictly above it".
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,9 +12,7 @@ use worlds_language::{Formula, Pred, Symbol, Term, Theory, Var};
 use super::corollaries::{at_most, share};
 use super::logic::Premises;
 use crate::subtheory::Subtheory;
-
-/// The most unary predicates that are tried as classes for one link.
-const MAX_CLASSES: usize = 4;
+use crate::tuning::refuting::MAX_CLASSES;
 
 const X: Var = Var::new(0);
 const Y: Var = Var::new(1);

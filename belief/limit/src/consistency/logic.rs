@@ -9,9 +9,7 @@ use worlds_language::{Formula, Fresh, Proportion, Term};
 use crate::prover::{Premise, Prover};
 use crate::statistic::{Interval, Statistic};
 use crate::subtheory::Subtheory;
-
-/// A large world is assumed to have at most this many different elements.
-const MAX_ELEMENTS: usize = 7;
+use crate::tuning::refuting::MAX_ELEMENTS;
 
 /// The statements of a part, ready for proofs.
 pub struct Premises<'a> {

@@ -7,6 +7,7 @@ mod blow_up;
 mod checks;
 mod clash;
 mod corollaries;
+mod existence;
 mod finiteness;
 mod free_statistics;
 mod logic;
@@ -18,15 +19,3 @@ pub use checks::is_refuted;
 pub use clash::explain_clash;
 pub use logic::Premises;
 pub use survey::Survey;
-use worlds_method::Consistency;
-
-/// What a check has shown about the large worlds of some statements, for all small tolerances.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Existence {
-    /// No large size has a world.
-    Never,
-    /// Arbitrarily large sizes have worlds, perhaps only on some paths of the tolerances.
-    Sometimes(Consistency),
-    /// Every large size has worlds, however the tolerances shrink.
-    Always(Consistency),
-}

@@ -12,8 +12,8 @@ use worlds_language::{Parts, Statement, Theory};
 use worlds_method::explanation::{Lines, Worlds};
 use worlds_method::{Basis, Belief, Consistency, Limit, Options, Range, Verdict};
 
-use super::Existence;
 use super::checks::{Check, Examination, QUICK, THOROUGH, examine};
+use super::existence::Existence;
 use crate::subtheory::Subtheory;
 
 /// The outcome of a step of the survey. It fails with a part that has no large world.

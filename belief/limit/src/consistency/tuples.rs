@@ -13,18 +13,12 @@ use worlds_language::syntax::{
     compared, constants, has_subterm, is_connective, normalise, rewrite_compared, substitute,
 };
 use worlds_language::{
-    Const, Formula, Pred, Proportion, Signature, Statement, Symbol, Term, Theory, Var, Vocabulary,
+    Formula, Fresh, Pred, Proportion, Signature, Statement, Term, Theory, Var, Vocabulary,
 };
 
 use super::corollaries::{corollaries, negligible};
 use crate::subtheory::Subtheory;
-
-/// The longest tuples that are viewed.
-const MAX_WIDTH: usize = 4;
-/// The most instances of one universal statement.
-const MAX_INSTANCES: usize = 256;
-/// The constants from here up stand for the places of a tuple.
-const PLACE: usize = usize::MAX / 64;
+use crate::tuning::refuting::{MAX_INSTANCES, MAX_WIDTH};
 
 /// Whether the numbers clash: among the unary statements, or among the shares of tuples.
 pub fn refutes(part: &Subtheory, budget: &Budget) -> Result<bool, Error> {
@@ -59,7 +53,9 @@ fn view(
     named: &[Term],
     budget: &Budget,
 ) -> Result<Subtheory, Stop> {
-    let places = (PLACE..PLACE + width).map(|i| Term::Const(Const(i))).collect_vec();
+    // A new constant stands for each place of the tuple.
+    let mut fresh = Fresh::default();
+    let places = (0..width).map(|_| Term::Const(fresh.constant())).collect_vec();
     let (mut view, mut viewed) = (View::default(), Vec::new());
     for formula in formulas {
         let before = viewed.len();
@@ -172,7 +168,7 @@ impl View {
             Formula::Equal(a, b) => Formula::Equal(a.min(b).clone(), a.max(b).clone()),
             _ => normalise(formula.clone()),
         };
-        let varies = key.symbols().last() >= Some(&Symbol::Const(Const(PLACE)));
+        let varies = constants(&key.symbols()).any(|name| Fresh::owns(name.0));
         let pred = *self.index.entry(key).or_insert_with(|| {
             let number = self.predicates.len();
             self.predicates.push(Signature::new(format!("P{number}"), usize::from(varies)));

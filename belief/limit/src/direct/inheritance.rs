@@ -17,13 +17,9 @@ use worlds_language::syntax::{applications, has_subterm, substitute};
 use worlds_language::{Const, Formula, Pred, Proportion, Symbol, Term, Var};
 use worlds_method::explanation::Theorem;
 
-use super::knowledge::{Knowledge, Support, Symmetry};
+use super::knowledge::{Knowledge, Role, Support, Symmetry};
 use super::rule::Application;
-
-/// Symbols from here up stand for arbitrary elements and arbitrary rows.
-const GENERIC: usize = usize::MAX / 64;
-/// The most symbols in a row.
-const MAX_SYMBOLS: usize = 16;
+use crate::tuning::direct::MAX_SYMBOLS;
 
 /// Shows that the members of the class are exchangeable. The caller shows that the individuals are
 /// members.
@@ -32,7 +28,11 @@ pub fn applies(
     application: &Application,
 ) -> Result<Option<Symmetry>, Stop> {
     let Proportion { vars, body, condition } = &application.proportion;
-    let members = [0, 1].map(|i| (0..vars.len()).map(|j| generic(4 * j + i)).collect_vec());
+    let members = [0, 1].map(|member| {
+        (0..vars.len())
+            .map(|place| generic(knowledge, Role::Member { member, place }))
+            .collect_vec()
+    });
     let in_class = members.iter().map(|member| substitute(condition, vars, member)).collect();
     let fixed = [application.class.symbols(), symbols_of(&application.terms)];
     let mut swap =
@@ -62,13 +62,8 @@ fn symbols_of(terms: &[Term]) -> BTreeSet<Symbol> {
     terms.iter().flat_map(|term| Formula::Equal(term.clone(), term.clone()).symbols()).collect()
 }
 
-fn generic(number: usize) -> Term {
-    Term::Const(Const(GENERIC + number))
-}
-
-/// An arbitrary value for a variable, unrelated to the members.
-fn arbitrary(var: &Var) -> Term {
-    generic(4 * var.index + 2)
+fn generic(knowledge: &mut Knowledge, role: Role) -> Term {
+    Term::Const(Const(knowledge.generic(role)))
 }
 
 /// The exchange of the rows of two arbitrary members of a class, or of two arbitrary rows for one
@@ -182,8 +177,9 @@ impl<'k, 'a> Swap<'k, 'a> {
         match &self.keys(body)[..] {
             [] => Ok(true),
             [key] if !key.iter().any(|term| has_subterm(term, inner)) => {
-                let with = |(member, row)| self.instance(vars, body, key, member, row);
-                let preserved = self.prove(&if self.members.len() == 1 {
+                let is_single = self.members.len() == 1;
+                let mut with = |(member, row)| self.instance(vars, body, key, member, row);
+                let goal = if is_single {
                     with((0, 0)).iff(with((0, 1)))
                 } else {
                     // The two members contribute as much with each other's rows as with their own.
@@ -191,7 +187,8 @@ impl<'k, 'a> Swap<'k, 'a> {
                     let some = Formula::any([a.clone(), b.clone()]);
                     let some = some.iff(Formula::any([c.clone(), d.clone()]));
                     Formula::all([some, Formula::all([a, b]).iff(Formula::all([c, d]))])
-                })?;
+                };
+                let preserved = self.prove(&goal)?;
                 if !preserved {
                     self.widen(body, key);
                 }
@@ -200,38 +197,43 @@ impl<'k, 'a> Swap<'k, 'a> {
             _ if vars.is_empty() && matches!(body, Formula::Atom(..) | Formula::Equal(..)) => {
                 Ok(false)
             }
-            _ => self.preserves(&substitute(body, vars, &vars.iter().map(arbitrary).collect_vec())),
+            _ => {
+                let values =
+                    vars.iter().map(|&var| generic(self.knowledge, Role::Value(var))).collect_vec();
+                self.preserves(&substitute(body, vars, &values))
+            }
         }
     }
 
     /// "`key` is this member, and `body` holds if the member has this row", for arbitrary values of
     /// the variables that the member does not determine.
     fn instance(
-        &self,
+        &mut self,
         vars: &[Var],
         body: &Formula,
         key: &[Term],
         member: usize,
         row: usize,
     ) -> Formula {
+        let body = self.with_row(body, row);
         let member = &self.members[member];
         let value = |var: &Var| match key.iter().position(|term| *term == Term::Var(*var)) {
             Some(i) => member[i].clone(),
-            None => arbitrary(var),
+            None => generic(self.knowledge, Role::Value(*var)),
         };
         let is_member = key.iter().zip(member).enumerate().filter_map(|(i, (term, element))| {
             let determines = matches!(term, Term::Var(_)) && !key[..i].contains(term);
             (!determines).then(|| Formula::Equal(term.clone(), element.clone()))
         });
-        let formula = Formula::all(is_member.chain([self.with_row(body, row)]));
+        let formula = Formula::all(is_member.chain([body]));
         substitute(&formula, vars, &vars.iter().map(value).collect_vec())
     }
 
     /// The formula, reading an arbitrary row in place of the one it names.
-    fn with_row(&self, formula: &Formula, row: usize) -> Formula {
-        let redirect = |symbol: Symbol, number: &mut usize, arguments: &mut Vec<Term>| {
+    fn with_row(&mut self, formula: &Formula, row: usize) -> Formula {
+        let mut redirect = |symbol: Symbol, number: &mut usize, arguments: &mut Vec<Term>| {
             if let Some(positions) = self.positions.get(&symbol) {
-                *number = GENERIC + 2 * *number + row;
+                *number = self.knowledge.generic(Role::Row(symbol, row));
                 for &position in positions.iter().sorted().rev() {
                     arguments.remove(position);
                 }

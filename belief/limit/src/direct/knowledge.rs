@@ -7,16 +7,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_language::syntax::{constants, ground_literal, has_comparison, is_ground};
-use worlds_language::{Const, Formula, Symbol, Term, Theory};
+use worlds_language::{Const, Formula, Symbol, Term, Theory, Var};
 use worlds_method::explanation::{Direct, Theorem};
 
 use crate::prover::{Instances, Premise, Prover};
 use crate::statistic::Statistic;
-
-/// The most terms that are tried for a variable that the query does not determine.
-const MAX_TERMS: usize = 12;
-/// The most premises about each individual that the query does not name.
-const MAX_BYSTANDERS: usize = 200;
+use crate::tuning::direct::{MAX_BYSTANDERS, MAX_TERMS};
 
 /// Why something is believed.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +48,17 @@ pub struct Symmetry {
     pub theorem: Theorem,
 }
 
+/// What a new symbol stands for in a proof of symmetry.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// One place of the first or the second member of a class.
+    Member { member: usize, place: usize },
+    /// An arbitrary value of a variable, unrelated to the members.
+    Value(Var),
+    /// What the first or the second row says of a symbol.
+    Row(Symbol, usize),
+}
+
 /// A formula that has belief 1, up to the doubt of its support.
 struct Conclusion {
     premise: Premise,
@@ -68,12 +75,15 @@ pub struct Knowledge<'a> {
     pub terms: Vec<Term>,
     mentions: FxHashMap<Symbol, Vec<usize>>,
     prover: Prover,
+    generic: FxHashMap<Role, usize>,
     statement_of: FxHashMap<Premise, usize>,
-    /// The statements that are not in the prover's background.
+    /// For each statement that names an individual, its premise. The other statements are part of
+    /// every proof.
     optional: Vec<Option<Premise>>,
-    /// Those of them that bear on any query: all if they are few, or else those that are not literals.
+    /// The optional statements that are offered for every query: all if they are few, and otherwise
+    /// those that are not literals.
     standing: Vec<usize>,
-    /// Those of them that bear on this query.
+    /// The optional statements that are offered for this query.
     relevant: Vec<usize>,
     conclusions: Vec<Conclusion>,
 }
@@ -113,6 +123,7 @@ impl<'a> Knowledge<'a> {
             terms: Vec::new(),
             mentions,
             prover,
+            generic: FxHashMap::default(),
             statement_of,
             optional,
             relevant: Vec::new(),
@@ -146,6 +157,11 @@ impl<'a> Knowledge<'a> {
         self.terms = terms;
         self.relevant = Vec::from_iter(relevant);
         self.conclusions.clear();
+    }
+
+    /// The index of the new symbol that has this role. Proofs that use it again share their premises.
+    pub fn generic(&mut self, role: Role) -> usize {
+        *self.generic.entry(role).or_insert_with(|| self.prover.fresh())
     }
 
     /// The statements in which a symbol occurs.

@@ -14,9 +14,7 @@ use worlds_method::explanation::Theorem;
 
 use super::knowledge::{Knowledge, Symmetry};
 use super::rule::Application;
-
-/// Side facts of one predicate are weighed only up to this many.
-const MAX_SIDE_FACTS: usize = 64;
+use crate::tuning::direct::MAX_SIDE_FACTS;
 
 /// Shows that membership of the class is all that is known of the individuals. The caller shows
 /// that they are members.

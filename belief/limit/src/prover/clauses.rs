@@ -1,4 +1,4 @@
-//! From formulas to first-order clauses.
+//! From formulas to first-order clauses, by definitions for subformulas and by Skolem functions.
 //!
 //! A quantified subformula becomes an atom that implies it, shared by all subformulas of one
 //! [`Shape`]. Such an atom is negative only in its own definition, so the definition is instantiated
@@ -11,10 +11,14 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::{Budget, Stop};
 use worlds_language::syntax::{Shape, contains, is_connective, map_vars, span, substitute};
-use worlds_language::{Const, Formula, Func, Pred, Quantity, Term, Var};
+use worlds_language::{Const, Formula, Fresh, Func, Pred, Quantity, Term, Var};
 
-use super::Premise;
 use crate::statistic::Statistic;
+use crate::tuning::prover::{MAX_GUARDS, MAX_PAIRED, MAX_PRODUCT, MAX_WITNESSES};
+
+/// A formula whose clauses have been made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Premise(pub usize);
 
 /// The predicate of a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,21 +65,11 @@ pub struct Clauses {
     congruent: FxHashSet<(Head, usize)>,
     functions: FxHashSet<(Func, usize)>,
     /// The source of new variables, names and Skolem functions.
-    fresh: usize,
+    pub fresh: Fresh,
+    skolem: FxHashSet<Func>,
 }
 
 type Cnf = Vec<Vec<Literal>>;
-
-/// Symbols and variables from here up are the prover's own.
-const OWN: usize = usize::MAX / 16;
-/// A disjunction is multiplied out while it stays within this many clauses.
-const MAX_PRODUCT: usize = 16;
-/// The most guards in a clause, which bounds the depth of a join.
-const MAX_GUARDS: usize = 24;
-/// Counting quantifiers are spelled out with equality up to this many witnesses.
-const MAX_WITNESSES: u64 = 3;
-/// `distinct` is spelled out pair by pair up to this many names.
-const MAX_PAIRED: usize = 8;
 
 fn literal(positive: bool, head: Head, arguments: impl Into<Vec<Term>>) -> Literal {
     Literal { positive, head, arguments: arguments.into() }
@@ -104,11 +98,6 @@ impl Clauses {
     pub fn enable(&mut self, premise: Premise) -> bool {
         let (range, always) = &mut self.premises[premise.0];
         !std::mem::replace(always, true) && self.all[range.clone()].iter().any(|c| c.guards == 0)
-    }
-
-    fn fresh(&mut self) -> usize {
-        self.fresh += 1;
-        OWN + self.fresh
     }
 
     /// As [`Clauses::cnf`], with the outermost universal quantifiers left implicit.
@@ -167,7 +156,7 @@ impl Clauses {
         for part in parts {
             if part.len() > 1 && product.len() * part.len() > MAX_PRODUCT {
                 let free = free_variables(part.iter().flatten()).into_iter().map(Term::Var);
-                let name = literal(true, Head::Name(self.fresh()), free.collect_vec());
+                let name = literal(true, Head::Name(self.fresh.index()), free.collect_vec());
                 self.define(&name, part);
                 product.iter_mut().for_each(|clause| clause.push(name.clone()));
             } else if let [only] = &part[..] {
@@ -191,7 +180,7 @@ impl Clauses {
             return Ok(Vec::new());
         }
         // This name is true of the terms as written, so equality does not carry it to others.
-        let listed = Head::Name(self.fresh());
+        let listed = Head::Name(self.fresh.index());
         let [x, y] = [0, 1].map(|i| variables(i..i + 1));
         let merged = literal(false, Head::Merged, variables(0..2));
         self.push(vec![merged, literal(false, listed, x), literal(false, listed, y)], None);
@@ -212,7 +201,7 @@ impl Clauses {
             return Ok(literal(true, head, arguments));
         }
         let holes = (0..arguments.len()).map(|i| Term::Var(Shape::hole(i))).collect_vec();
-        let name = literal(true, Head::Name(self.fresh()), holes.clone());
+        let name = literal(true, Head::Name(self.fresh.index()), holes.clone());
         let meaning = self.meaning(&key.0, &holes, positive, budget)?;
         self.define(&name, meaning);
         self.names.insert(key, name.head);
@@ -232,8 +221,10 @@ impl Clauses {
                 return self.top(pattern, positive, budget);
             }
             (Formula::Forall(vars, body) | Formula::Exists(vars, body), _) => {
-                let skolem = |_| Term::Apply(Func(self.fresh()), holes.to_vec());
-                let witnesses = vars.iter().map(skolem).collect_vec();
+                let skolem = vars.iter().map(|_| self.fresh.function()).collect_vec();
+                self.skolem.extend(&skolem);
+                let witnesses =
+                    skolem.iter().map(|&func| Term::Apply(func, holes.to_vec())).collect_vec();
                 return self.cnf(&substitute(body, vars, &witnesses), positive, budget);
             }
             (Formula::Counting(quantity, vars, body), _) => {
@@ -245,7 +236,7 @@ impl Clauses {
             _ => None,
         };
         let mut cnf = known.map_or(Ok(Vec::new()), |known| self.cnf(&known, positive, budget))?;
-        let fresh = Head::Name(self.fresh());
+        let fresh = Head::Name(self.fresh.index());
         let opaque = *self.names.entry((pattern.clone(), None)).or_insert(fresh);
         self.congruence(opaque, holes.len());
         cnf.push(vec![literal(positive, opaque, holes)]);
@@ -274,7 +265,8 @@ impl Clauses {
 
     /// "There are `k` different tuples that satisfy `body`."
     fn witnesses(&mut self, k: u64, vars: &[Var], body: &Formula) -> Formula {
-        let names = (0..k as usize * vars.len()).map(|_| Var::new(self.fresh())).collect_vec();
+        let names =
+            (0..k as usize * vars.len()).map(|_| Var::new(self.fresh.index())).collect_vec();
         let terms = names.iter().copied().map(Term::Var).collect_vec();
         let differ = terms.chunks(vars.len()).array_combinations().map(|[a, b]| {
             !Formula::all(a.iter().zip(b).map(|(a, b)| Formula::Equal(a.clone(), b.clone())))
@@ -308,10 +300,10 @@ impl Clauses {
             self.congruence(declared.head, declared.arguments.len());
         }
         for argument in &declared.arguments {
-            self.depth = self.depth.max(depth(argument));
+            self.depth = self.depth.max(self.depth_of(argument));
             argument.visit(&mut |term| {
                 let Term::Apply(func, inner) = term else { return };
-                if func.0 < OWN && self.functions.insert((*func, inner.len())) {
+                if !self.skolem.contains(func) && self.functions.insert((*func, inner.len())) {
                     for (merged, before, after) in replacements(inner.len()) {
                         let [before, after] = [before, after].map(|x| Term::Apply(*func, x));
                         let exists = literal(false, Head::Domain, [before.clone()]);
@@ -321,6 +313,13 @@ impl Clauses {
                 }
             });
         }
+    }
+
+    /// How deeply the user's functions are nested in a term.
+    fn depth_of(&self, term: &Term) -> usize {
+        let Term::Apply(func, inner) = term else { return 0 };
+        let deepest = inner.iter().map(|term| self.depth_of(term)).max().unwrap_or(0);
+        deepest + usize::from(!self.skolem.contains(func))
     }
 
     fn congruence(&mut self, head: Head, arity: usize) {
@@ -366,15 +365,6 @@ fn replacements(arity: usize) -> impl Iterator<Item = (Literal, Vec<Term>, Vec<T
         after[i] = Term::Var(Var::new(arity));
         (literal(false, Head::Merged, [before[i].clone(), after[i].clone()]), before, after)
     })
-}
-
-fn depth(term: &Term) -> usize {
-    match term {
-        Term::Apply(func, inner) => {
-            usize::from(func.0 < OWN) + inner.iter().map(depth).max().unwrap_or(0)
-        }
-        _ => 0,
-    }
 }
 
 fn free_variables<'a>(literals: impl IntoIterator<Item = &'a Literal>) -> BTreeSet<Var> {

@@ -10,10 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use worlds_base::{Budget, Stop};
 use worlds_counter::{Lit, SatSolver, Var};
-use worlds_language::{Const, Pred, Symbol, Term};
+use worlds_language::{Fresh, Pred, Symbol, Term};
 
-use super::Premise;
-use super::clauses::{Clause, Clauses, Head, Literal};
+use super::clauses::{Clause, Clauses, Head, Literal, Premise};
+use crate::tuning::prover::{EXTRA_DEPTH, MATCHES, SEARCH_STEPS};
 
 /// Indices of ground terms.
 type Tuple = SmallVec<[u32; 4]>;
@@ -22,13 +22,6 @@ type Argument = (usize, u32);
 /// A term for each variable of a clause, or [`UNBOUND`].
 type Binding = SmallVec<[u32; 8]>;
 const UNBOUND: u32 = u32::MAX;
-
-/// How much deeper than those written a term may be.
-const EXTRA_DEPTH: usize = 2;
-/// Instantiation ends after this many matches, and so many more for each clause that is in play.
-const MATCHES: (usize, usize) = (6000, 60);
-/// The steps that the SAT solver may take, and so many more for each instance.
-const SEARCH_STEPS: (u64, u64) = (5_000_000, 5000);
 
 /// A finite set of ground clauses that the premises imply.
 #[derive(Default)]
@@ -69,7 +62,7 @@ impl Instances {
             }
         }
         if this.terms.is_empty() {
-            this.term(&Term::Const(Const(usize::MAX)), &[]);
+            this.term(&Term::Const(Fresh::default().constant()), &[]);
         }
         let active: FxHashSet<Premise> = premises.iter().copied().collect();
         let in_play = |owner: Premise| clauses.premises[owner.0].1 || active.contains(&owner);

@@ -1,21 +1,19 @@
-//! First-order refutation by instantiation and SAT.
+//! First-order refutation by instantiation and SAT. By Herbrand's theorem (1930), clauses have no model
+//! exactly if some finite set of their ground instances has none.
 //!
-//! It is sound and gives up early: a proof holds in every world at every tolerance, and no proof
-//! means nothing. Comparisons and large counting quantifiers are uninterpreted predicates of their
-//! free terms.
+//! The prover is sound and gives up early. A proof holds in every world at every tolerance, and the
+//! lack of one means nothing. Comparisons and large counting quantifiers are treated as unknown
+//! predicates of their free terms.
 
 mod clauses;
 mod instances;
 
 use clauses::Clauses;
+pub use clauses::Premise;
 pub use instances::Instances;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_language::Formula;
-
-/// A formula that a [`Prover`] has been told of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Premise(pub usize);
 
 /// Closed formulas in clausal form, any subset of which can be refuted.
 #[derive(Default)]
@@ -27,7 +25,8 @@ pub struct Prover {
 }
 
 impl Prover {
-    /// Prepares a closed formula for use as a premise. Its symbols need be in no vocabulary.
+    /// Prepares a closed formula for use as a premise. A function or a variable that is not a file's
+    /// own must come from [`Prover::fresh`].
     pub fn premise(&mut self, formula: &Formula, budget: &Budget) -> Result<Premise, Stop> {
         if let Some(&premise) = self.known.get(formula) {
             return Ok(premise);
@@ -35,6 +34,11 @@ impl Prover {
         let premise = self.clauses.add(formula, budget)?;
         self.known.insert(formula.clone(), premise);
         Ok(premise)
+    }
+
+    /// An index for a symbol that no premise has yet, and that the prover will not use itself.
+    pub fn fresh(&mut self) -> usize {
+        self.clauses.fresh.index()
     }
 
     /// Makes a premise part of every later question. A rule then costs nothing until it fires.

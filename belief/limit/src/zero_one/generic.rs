@@ -15,9 +15,7 @@ use worlds_method::explanation::ZeroOne;
 use worlds_method::{Options, Reason};
 
 use super::tables::{Atom, Tables};
-
-/// It bounds the depth of the recursion.
-const MAX_DRAWN: usize = 200;
+use crate::tuning::zero_one::MAX_DRAWN;
 
 pub struct Structure<'a> {
     tables: &'a Tables,

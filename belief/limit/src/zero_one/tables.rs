@@ -7,14 +7,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
-use worlds_language::{Formula, Pred, Term, Theory, Var};
+use worlds_language::syntax::{both, claims, either, leaves, signed};
+use worlds_language::{Const, Formula, Pred, Term, Theory, Var};
+
+use crate::tuning::zero_one::{MAX_ATOMS, MAX_VARIABLES};
 
 /// A predicate of elements.
 pub type Atom = (Pred, Vec<usize>);
-
-/// Larger statements and tables are not listed, and so count as ordinary knowledge.
-const MAX_VARIABLES: usize = 4;
-const MAX_ATOMS: usize = 12;
 
 /// The constrained atoms of a set of `k` elements, numbered in order from 0, for each `k`.
 #[derive(Default)]
@@ -25,15 +24,6 @@ struct Table {
     atoms: Vec<Atom>,
     /// The allowed settings, as bit masks over `atoms`. There is at least one.
     allowed: Vec<u32>,
-}
-
-/// A formula without variables or equalities.
-enum Ground {
-    Bool(bool),
-    Atom(Atom),
-    Not(Box<Ground>),
-    All(Vec<Ground>),
-    Iff(Box<Ground>, Box<Ground>),
 }
 
 impl Tables {
@@ -62,15 +52,10 @@ impl Tables {
         let mut tables = self.0.clone();
         for elements in vars.iter().map(|_| 0..vars.len()).multi_cartesian_product() {
             let binding = vars.iter().copied().zip(elements).collect_vec();
-            let mut constraints = vec![Ground::new(body, &binding)?];
-            while let Some(constraint) = constraints.pop() {
+            for constraint in claims(instance(body, &binding)?) {
                 let settings: usize = tables.values().map(|table| table.allowed.len()).sum();
                 budget.spend(1000 + 30 * settings as u64).ok()?;
-                match constraint {
-                    Ground::All(parts) => constraints.extend(parts),
-                    Ground::Bool(value) => value.then_some(())?,
-                    other => constrain(&mut tables, &other)?,
-                }
+                constrain(&mut tables, &constraint)?;
             }
         }
         self.0 = tables;
@@ -103,10 +88,9 @@ fn support(atom: &Atom) -> BTreeSet<usize> {
 }
 
 /// Fails if the constraint spans two tables, or leaves its own too large or with no setting.
-fn constrain(tables: &mut FxHashMap<usize, Table>, constraint: &Ground) -> Option<()> {
-    let mut atoms = Vec::new();
-    constraint.atoms(&mut atoms);
-    let elements = atoms.iter().map(|atom| support(atom)).all_equal_value().ok()?;
+fn constrain(tables: &mut FxHashMap<usize, Table>, constraint: &Formula) -> Option<()> {
+    let atoms: Vec<Atom> = leaves(constraint).into_iter().map(atom).collect::<Option<_>>()?;
+    let elements = atoms.iter().map(support).all_equal_value().ok()?;
     // Other sets of elements are copies of 0..k, which another binding reaches.
     if !elements.iter().copied().eq(0..elements.len()) {
         return Some(());
@@ -114,84 +98,60 @@ fn constrain(tables: &mut FxHashMap<usize, Table>, constraint: &Ground) -> Optio
     let table =
         tables.entry(elements.len()).or_insert(Table { atoms: Vec::new(), allowed: vec![0] });
     for atom in atoms {
-        if !table.atoms.contains(atom) {
+        if !table.atoms.contains(&atom) {
             let bit = (table.atoms.len() < MAX_ATOMS).then(|| 1 << table.atoms.len())?;
             table.allowed = table.allowed.iter().flat_map(|&mask| [mask, mask | bit]).collect();
-            table.atoms.push(atom.clone());
+            table.atoms.push(atom);
         }
     }
-    table.allowed.retain(|&mask| constraint.holds(&table.atoms, mask));
+    table.allowed.retain(|&mask| holds(constraint, &table.atoms, mask));
     (!table.allowed.is_empty()).then_some(())
 }
 
-impl Ground {
-    /// `None` if the formula has a quantifier, a proportion, a constant or a function.
-    fn new(formula: &Formula, binding: &[(Var, usize)]) -> Option<Ground> {
-        let element =
-            |term: &Term| Some(binding.iter().rfind(|(var, _)| Term::Var(*var) == *term)?.1);
-        let each = |parts: &[Formula]| {
-            parts.iter().map(|part| Ground::new(part, binding)).collect::<Option<Vec<_>>>()
-        };
-        Some(match formula {
-            Formula::Bool(value) => Ground::Bool(*value),
-            Formula::Atom(pred, terms) => {
-                Ground::Atom((*pred, terms.iter().map(element).collect::<Option<_>>()?))
-            }
-            Formula::Equal(left, right) => Ground::Bool(element(left)? == element(right)?),
-            Formula::Not(inner) => Ground::new(inner, binding)?.negated(),
-            Formula::And(parts) => Ground::all(each(parts)?),
-            Formula::Or(parts) => {
-                Ground::all(each(parts)?.into_iter().map(Ground::negated).collect()).negated()
-            }
-            Formula::Iff(left, right) => {
-                match (Ground::new(left, binding)?, Ground::new(right, binding)?) {
-                    (Ground::Bool(true), other) | (other, Ground::Bool(true)) => other,
-                    (Ground::Bool(false), other) | (other, Ground::Bool(false)) => other.negated(),
-                    (left, right) => Ground::Iff(Box::new(left), Box::new(right)),
-                }
-            }
-            _ => return None,
-        })
-    }
-
-    fn negated(self) -> Ground {
-        match self {
-            Ground::Bool(value) => Ground::Bool(!value),
-            Ground::Not(inner) => *inner,
-            other => Ground::Not(Box::new(other)),
+/// A formula with an element, written as a constant, for each variable, and with its equalities
+/// decided. It is `None` if the formula has a quantifier, a proportion, a constant or a function.
+fn instance(formula: &Formula, binding: &[(Var, usize)]) -> Option<Formula> {
+    let element = |term: &Term| {
+        let (_, element) = binding.iter().rfind(|(var, _)| Term::Var(*var) == *term)?;
+        Some(Term::Const(Const(*element)))
+    };
+    let each =
+        |parts: &[Formula]| parts.iter().map(|part| instance(part, binding)).collect::<Option<_>>();
+    Some(match formula {
+        Formula::Bool(_) => formula.clone(),
+        Formula::Atom(pred, terms) => {
+            Formula::Atom(*pred, terms.iter().map(element).collect::<Option<_>>()?)
         }
-    }
+        Formula::Equal(left, right) => Formula::Bool(element(left)? == element(right)?),
+        Formula::Not(inner) => !instance(inner, binding)?,
+        Formula::And(parts) => both(each(parts)?),
+        Formula::Or(parts) => either(each(parts)?),
+        Formula::Iff(left, right) => match (instance(left, binding)?, instance(right, binding)?) {
+            (Formula::Bool(truth), other) | (other, Formula::Bool(truth)) => signed(other, truth),
+            (left, right) => left.iff(right),
+        },
+        _ => return None,
+    })
+}
 
-    fn all(mut parts: Vec<Ground>) -> Ground {
-        parts.retain(|part| !matches!(part, Ground::Bool(true)));
-        match parts.len() {
-            _ if parts.iter().any(|part| matches!(part, Ground::Bool(false))) => {
-                Ground::Bool(false)
-            }
-            0 | 1 => parts.pop().unwrap_or(Ground::Bool(true)),
-            _ => Ground::All(parts),
-        }
-    }
+/// An atom of an [`instance`].
+fn atom(leaf: &Formula) -> Option<Atom> {
+    let Formula::Atom(pred, terms) = leaf else { return None };
+    let element = |term: &Term| if let Term::Const(name) = term { Some(name.0) } else { None };
+    Some((*pred, terms.iter().map(element).collect::<Option<_>>()?))
+}
 
-    fn atoms<'a>(&'a self, atoms: &mut Vec<&'a Atom>) {
-        match self {
-            Ground::Bool(_) => {}
-            Ground::Atom(atom) => atoms.push(atom),
-            Ground::Not(inner) => inner.atoms(atoms),
-            Ground::All(parts) => parts.iter().for_each(|part| part.atoms(atoms)),
-            Ground::Iff(left, right) => [left, right].iter().for_each(|side| side.atoms(atoms)),
-        }
-    }
-
-    fn holds(&self, atoms: &[Atom], mask: u32) -> bool {
-        match self {
-            Ground::Bool(value) => *value,
-            Ground::Atom(atom) => {
-                atoms.iter().position(|a| a == atom).is_some_and(|bit| mask >> bit & 1 == 1)
-            }
-            Ground::Not(inner) => !inner.holds(atoms, mask),
-            Ground::All(parts) => parts.iter().all(|part| part.holds(atoms, mask)),
-            Ground::Iff(left, right) => left.holds(atoms, mask) == right.holds(atoms, mask),
+/// Whether an [`instance`] holds if just the atoms in `mask` do.
+fn holds(formula: &Formula, atoms: &[Atom], mask: u32) -> bool {
+    let holds = |part| holds(part, atoms, mask);
+    match formula {
+        Formula::Not(inner) => !holds(inner),
+        Formula::And(parts) => parts.iter().all(holds),
+        Formula::Or(parts) => parts.iter().any(holds),
+        Formula::Iff(left, right) => holds(left) == holds(right),
+        leaf => {
+            let bit = atom(leaf).and_then(|atom| atoms.iter().position(|other| *other == atom));
+            bit.is_some_and(|bit| mask >> bit & 1 == 1)
         }
     }
 }

@@ -28,12 +28,12 @@ use worlds_language::syntax::{span, threshold};
 use worlds_language::{Formula, Quantity, Theory};
 use worlds_method::Consistency;
 
-use super::Existence;
+use super::existence::Existence;
 use super::free_statistics::free_statistics;
 use crate::statistic::Statistic;
 use crate::subtheory::Subtheory;
 use crate::tuning::sunflower::{
-    MAX_CORE, MAX_KINDS, MAX_PETAL, MAX_SOLVES, MAX_WISHES, PETALS, RESTARTS, SHAPES_IN_BUDGET,
+    ATTEMPTS_IN_BUDGET, MAX_CORE, MAX_KINDS, MAX_PETAL, MAX_SOLVES, MAX_WISHES, PETALS, RESTARTS,
 };
 
 /// Whether a sunflower is found. It fails with [`Stop::Steps`] if some dimensions were not searched
@@ -45,7 +45,7 @@ pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Er
     for (round, dimensions) in dimensions(&part.theory) {
         for theory in &theories {
             let dimensions = with_kinds(dimensions, round, theory);
-            let tried = budget.attempt(part.options.steps() / SHAPES_IN_BUDGET, |budget| {
+            let tried = budget.attempt(part.options.steps() / ATTEMPTS_IN_BUDGET, |budget| {
                 let Some(dimensions) = dimensions else { return Ok(Attempt::Failed) };
                 grow(Encoding::new(theory, &part.options, dimensions, budget)?, &mut random, budget)
             });
