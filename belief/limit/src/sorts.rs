@@ -78,3 +78,37 @@ fn guarded(mut theory: Theory) -> Theory {
     }
     theory
 }
+
+#[cfg(test)]
+mod tests {
+    use dashu::rational::RBig;
+    use worlds_base::Budget;
+    use worlds_language::Tolerances;
+    use worlds_testing::{Profile, seeds};
+
+    use super::*;
+
+    #[test]
+    fn each_form_has_the_beliefs_of_the_sorted_theory() {
+        let mut compared = 0;
+        for seed in seeds(100) {
+            let theory = Profile::random_sorted(seed, 3, 12.0).theory(seed).1;
+            let tau = [Tolerances::uniform(&theory, &(RBig::ONE / RBig::from(5u8)))];
+            let beliefs = |theory: &Theory| {
+                let budget = Budget::unlimited().with_steps(20_000_000);
+                let counts = worlds_symmetric::count(theory, 3, &tau, &budget).ok()?.remove(0);
+                let belief = |worlds: &RBig| (!counts.kb.is_zero()).then(|| worlds / &counts.kb);
+                Some(counts.queries.iter().map(belief).collect_vec())
+            };
+            let Some(expected) = beliefs(&theory) else { continue };
+            let all_guarded = guarded(theory.clone()).erase_open_sorts();
+            for found in
+                unsorted_forms(&theory).chain([all_guarded]).filter_map(|form| beliefs(&form))
+            {
+                assert_eq!(found, expected, "seed {seed}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 150, "{compared}");
+    }
+}

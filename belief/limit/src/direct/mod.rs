@@ -1,5 +1,5 @@
 //! Direct inference: bounds on a belief that hold at every size, for predicates of any arity. It
-//! extends the results on reference classes in section 5 of Bacchus, Grove, Halpern and Koller (1996).
+//! extends the results on reference classes of Bacchus, Grove, Halpern and Koller (1996).
 //!
 //! Two theorems, in [`reference_class`] and [`inheritance`], turn a statistic into the probability of
 //! its target for named individuals. Each holds given any event that leaves some symbols unmentioned,

@@ -1,6 +1,7 @@
 //! Degrees of belief in the limit.
 
 mod direct;
+mod driver;
 mod laws;
 mod reductions;
 mod worlds;

@@ -437,3 +437,93 @@ impl<'a> Encoding<'a> {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+    use worlds_language::syntax::has_comparison;
+    use worlds_language::{Func, Pred, Tolerances, World};
+    use worlds_testing::{Profile, seeds};
+
+    use super::*;
+
+    /// The world with so many petals of each kind that the solver's next model describes.
+    fn world(
+        theory: &Theory,
+        encoding: &mut Encoding,
+        petals: u64,
+        random: &mut ChaCha8Rng,
+    ) -> Option<World> {
+        let Dimensions { core, kinds, .. } = encoding.dimensions;
+        let petals =
+            (0..kinds).cartesian_product(1..=petals).map(|(kind, rank)| Petal { kind, rank });
+        let elements = (0..core).map(|place| Element { petal: None, place });
+        let elements =
+            elements.chain(petals.flat_map(|petal| encoding.places(petal))).collect_vec();
+        let tuples = |arity| std::iter::repeat_n(elements.clone(), arity).multi_cartesian_product();
+        let (mut predicates, mut functions) = (Vec::new(), Vec::new());
+        for (i, signature) in theory.vocabulary.predicates.iter().enumerate() {
+            let atom = |tuple: Vec<_>| encoding.choose(Symbol::Pred(Pred(i)), &tuple, 2)[0];
+            predicates.push(tuples(signature.arity).map(atom).collect_vec());
+        }
+        for (i, signature) in theory.vocabulary.functions.iter().enumerate() {
+            let vars = (0..signature.arity).map(Var::new).collect_vec();
+            let term = Term::Apply(Func(i), vars.iter().copied().map(Term::Var).collect());
+            let value = |tuple| {
+                encoding.bindings = vars.iter().copied().zip(tuple).collect();
+                encoding.term(&term).unwrap()
+            };
+            functions.push(tuples(signature.arity).map(value).collect_vec());
+        }
+        let names = (0..theory.vocabulary.constants.len()).map(worlds_language::Const);
+        let constants = names.map(|name| encoding.term(&Term::Const(name)).unwrap()).collect_vec();
+        let (solver, budget) = (&mut encoding.solver, Budget::unlimited());
+        let wishes = encoding.bits.iter().map(|bit| bit.signal.signed(random.random())).collect();
+        solver.solve(&[], &budget).unwrap().then_some(())?;
+        super::super::solve_nearly(solver, wishes, &budget).unwrap();
+        let value = |choices: &Denotation| {
+            let (element, _) =
+                choices.iter().filter(|(_, is)| solver.value(*is)).exactly_one().ok().unwrap();
+            elements.iter().position(|other| other == element).unwrap()
+        };
+        Some(World {
+            predicates: predicates
+                .iter()
+                .map(|atoms| atoms.iter().map(|&a| solver.value(a)).collect())
+                .collect(),
+            functions: functions.iter().map(|table| table.iter().map(value).collect()).collect(),
+            constants: constants.iter().map(value).collect(),
+            ..World::first(&theory.vocabulary, elements.len())
+        })
+    }
+
+    #[test]
+    fn a_model_describes_large_worlds_of_the_theory() {
+        let (options, mut found) = (Options::default(), [0; 2]);
+        for seed in seeds(400) {
+            let mut random = ChaCha8Rng::seed_from_u64(seed);
+            let mut theory =
+                Profile { statistics: false, ..Profile::random(seed, 2, 16.0) }.theory(seed).1;
+            theory.queries.clear();
+            assert!(!theory.formulas().any(has_comparison));
+            let dimensions = Dimensions {
+                core: theory.vocabulary.constants.len() + random.random_range(0..2),
+                petal: random.random_range(1..=2),
+                kinds: random.random_range(1..=2),
+                rare: 0,
+                is_ordered: random.random(),
+            };
+            let mut encoding =
+                Encoding::new(&theory, &options, dimensions, &Budget::unlimited()).unwrap();
+            // There must be more petals than any formula can count.
+            let Some(world) = world(&theory, &mut encoding, 8, &mut random) else { continue };
+            for statement in &theory.statements {
+                let holds = world.satisfies(&statement.formula, &Tolerances::default());
+                assert!(holds, "{} in {dimensions:?}", statement.text());
+            }
+            found[usize::from(dimensions.is_ordered)] += 1;
+        }
+        assert!(found.iter().all(|&count| count > 50), "{found:?}");
+    }
+}

@@ -204,3 +204,48 @@ fn solve_nearly(solver: &mut SatSolver, mut wanted: Vec<Lit>, budget: &Budget) -
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use rand::seq::IndexedRandom;
+    use worlds_method::Options;
+    use worlds_testing::seeds;
+
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_the_decision_for_unary_statistics() {
+        let formulas = ["P(x)", "Q(x)", "not P(x)", "S(x) and Q(x)", "P(x) or S(x)", "not S(x)"];
+        let (mut found, mut missed, mut refuted) = (0, 0, 0);
+        for seed in seeds(120) {
+            let mut random = ChaCha8Rng::seed_from_u64(seed);
+            let mut pick = |options: &[&'static str]| *options.choose(&mut random).unwrap();
+            let mut statistic = |_| {
+                let (body, class) = (pick(&formulas), [pick(&formulas), "true"]);
+                let relation = pick(&["~=", "~=", "~=", "<~", ">~", ">"]);
+                let number = pick(&["0", "0.01", "0.3", "0.5", "0.500001", "0.8", "1"]);
+                format!("||{body} | {}||_x {relation} {number}\n", pick(&class))
+            };
+            let text: String = (0..4).map(&mut statistic).collect();
+            let theory = Theory::from_text(&format!("{text}P(A) or S(A)")).unwrap();
+            let options = Options { effort: Duration::from_millis(30), ..Options::default() };
+            let budget = Budget::unlimited().with_steps(options.steps());
+            let is_found =
+                matches!(search(&Subtheory::whole(&theory, &options), &budget), Ok(Some(_)));
+            match worlds_maxent::consistency(&theory, &Options::default(), &Budget::unlimited()) {
+                Ok(Some(false)) => {
+                    assert!(!is_found, "{text}");
+                    refuted += 1;
+                }
+                _ if is_found => found += 1,
+                _ => missed += 1,
+            }
+        }
+        assert!(
+            refuted > 20 && found > 4 * missed,
+            "{found} found, {missed} missed, {refuted} refuted"
+        );
+    }
+}
