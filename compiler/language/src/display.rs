@@ -128,6 +128,10 @@ impl Printer<'_> {
     }
 
     fn applied(&self, name: &str, terms: &[Term]) -> String {
+        // An expanded function has one predicate for each value, with a name such as `blood=O`.
+        if let Some((function, value)) = name.split_once('=') {
+            return format!("{} = {value}", self.applied(function, terms));
+        }
         if terms.is_empty() {
             return name.to_owned();
         }

@@ -49,7 +49,8 @@ fn an_attribute_becomes_one_predicate_for_each_value() {
     let text = "sort Person; sort Blood = {A, O}; declare Ann: Person; blood(Ann) = O; ||blood(p) = A||_p ~= 0.4";
     let theory = knowledge(text).theory.expand_finite_sorts().unwrap().erase_open_sorts();
     let shown: Vec<_> = theory.formulas().map(|formula| formula.display(&theory)).collect();
-    assert_eq!(shown[..2], ["blood=O(Ann)", "||blood=A(x)||_x ~= 0.4"]);
+    assert_eq!(shown[..2], ["blood(Ann) = O", "||blood(x) = A||_x ~= 0.4"]);
+    assert_eq!((theory.vocabulary.predicates.len(), theory.vocabulary.functions.len()), (2, 0));
     assert_eq!(theory.statements[2].text(), "sort Blood = {A, O}");
 }
 
