@@ -26,18 +26,10 @@ pub struct Subtheory<'a> {
     pub pins: Pins,
 }
 
-fn flatten<'a>(formula: &'a Formula, conjuncts: &mut Vec<&'a Formula>) {
-    match formula {
-        Formula::And(parts) => parts.iter().for_each(|part| flatten(part, conjuncts)),
-        _ => conjuncts.push(formula),
-    }
-}
-
 impl<'a> Subtheory<'a> {
     /// The knowledge base, with no query.
     pub fn new(theory: &'a Theory, n: usize) -> Self {
-        let mut statements = Vec::new();
-        theory.statements.iter().for_each(|statement| flatten(&statement.formula, &mut statements));
+        let statements = theory.statements.iter().flat_map(|s| s.formula.conjuncts()).collect();
         let constants = (0..theory.vocabulary.constants.len()).map(Const);
         let members = constants.filter_map(|name| Some((name, theory.vocabulary.member(name)?)));
         Subtheory { theory, n, statements, queries: BTreeMap::new(), pins: members.collect() }
@@ -45,11 +37,8 @@ impl<'a> Subtheory<'a> {
 
     /// The knowledge base, with all its queries.
     pub fn with_queries(theory: &'a Theory, n: usize) -> Self {
-        let mut subtheory = Subtheory::new(theory, n);
-        for (index, query) in theory.queries.iter().enumerate() {
-            flatten(&query.formula, subtheory.queries.entry(index).or_default());
-        }
-        subtheory
+        let queries = theory.queries.iter().map(|query| query.formula.conjuncts().iter().collect());
+        Subtheory { queries: queries.enumerate().collect(), ..Subtheory::new(theory, n) }
     }
 
     /// The conjuncts of its statements and queries.
