@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use random_worlds::{Conditionals, Input, Question, Session, System};
+use random_worlds::{Conditionals, Input, Request, Session, System};
 
 /// The time that each call may take.
 const TIME: Duration = Duration::from_secs(30);
@@ -32,11 +32,11 @@ fn time<T, E: Display>(file: &Path, name: &str, call: impl FnOnce() -> Result<T,
 fn calls(file: &Path, session: &Session) -> Option<()> {
     match time(file, "load", || Input::read(session.read(file)?, session))? {
         Input::KnowledgeBase(kb) => {
-            let sized = Question::at(SIZE).tau("1/4".parse().expect("it is a tolerance"));
+            let sized = Request::at(SIZE).tau("1/4".parse().expect("it is a tolerance"));
             let counted = time(file, "count", || kb.count(&sized));
             // In the default session, a limit has the time that users get.
             let kb = kb.within(&Session::default());
-            time(file, "limit", || kb.beliefs(&Question::default())).and(counted).map(drop)
+            time(file, "limit", || kb.beliefs(&Request::default())).and(counted).map(drop)
         }
         Input::Formula(formula) => {
             time(file, "count", || formula.count())?;

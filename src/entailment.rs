@@ -62,6 +62,18 @@ pub struct Entailed {
     pub explanation: Option<BySystem<Vec<String>>>,
 }
 
+impl Entailed {
+    /// The answer of a system that was asked: `yes`, `no` or `unknown`.
+    pub fn word(&self, system: System) -> &'static str {
+        self.entailed.of(system).map_or("unknown", |yes| if yes { "yes" } else { "no" })
+    }
+
+    /// The reasons that a system gave, if any were kept.
+    pub fn reasons(&self, system: System) -> &[String] {
+        self.explanation.as_ref().map_or(&[], |reasons| reasons.of(system))
+    }
+}
+
 /// A value for each system that was asked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -147,15 +159,14 @@ impl Conditionals {
                 explanation: explain.then(|| BySystem::blank(&systems)),
             });
             let entailment = Entailment::new(&base, &reasoner, open.collect(), explain);
-            record.update(|found| *found = Some(entailment));
+            record.begin(entailment);
             systems.iter().try_for_each(|&system| {
                 budget.report(format!("system {}", system.name()));
                 reasoner.ask_all(&queries, system, effort, budget, |index, answer| {
                     let needs_reasons = explain || answer.entailed.is_none();
                     let reasons = needs_reasons.then(|| reasoner.explain(&answer.evidence));
                     record.update(|found| {
-                        let Some(Entailment { queries, .. }) = found else { return };
-                        let Entailed { entailed, explanation, .. } = &mut queries[index];
+                        let Entailed { entailed, explanation, .. } = &mut found.queries[index];
                         entailed.set(system, answer.entailed);
                         if let Some(reasons) = reasons {
                             let blank = || BySystem::blank(&systems);

@@ -74,12 +74,11 @@ impl Experiment {
                 Venue::Here => run.run_here(retry, budget),
                 Venue::Slurm => run.submit(retry),
             };
-            // The report is written under the record's lock, so a spent budget cannot cut it short.
-            let reported = record.update(|progress| {
+            // A spent budget must not cut the report short.
+            let reported = record.begin_with(|| {
                 let (report, out) = (run.report()?, out.to_string_lossy().into_owned());
                 let activity = std::mem::take(&mut run.activity);
-                *progress = Some(Progress { out, pending: report.pending(), activity, report });
-                Ok(())
+                Ok(Progress { out, pending: report.pending(), activity, report })
             });
             ended.and(reported)
         });

@@ -6,16 +6,16 @@ mod formula;
 mod input;
 mod knowledge;
 mod pool;
-mod question;
+mod request;
 mod session;
 mod space;
 mod tuning;
 
 pub use entailment::{BySystem, Conditional, Conditionals, Entailed, Entailment};
-pub use formula::{Circuit, Formula, FormulaSummary, Reading};
+pub use formula::{Circuit, Compilation, Formula, FormulaSummary};
 pub use input::{Format, Input, load};
-pub use knowledge::{Grounding, KnowledgeBase, Symbol, TheorySummary};
-pub use question::Question;
+pub use knowledge::{Grounding, KnowledgeBase, SortSummary, SymbolSummary, TheorySummary};
+pub use request::{Parameters, Request, Sizes};
 pub use session::{Session, Unfinished};
 pub use space::Space;
 
@@ -25,8 +25,8 @@ pub use worlds_base::{
     units, usable_memory, write_file,
 };
 pub use worlds_counter::encoding::Encoding;
-pub use worlds_counter::formats::{Ind, Layout, MAX_VARIABLES, Syntax, Task};
-pub use worlds_finite::{Engine, ModelCounter, Tau};
+pub use worlds_counter::formats::{Ind, Layout, MAX_VARIABLES, Reading, Syntax, Task};
+pub use worlds_finite::{Advice, Engine, ModelCounter, Tau};
 pub use worlds_limit::{Basis, Consistency, Limit, Method, Verdict};
 pub use worlds_plausibility::entail::System;
 pub use worlds_plausibility::space::{AnsweredQuestion, CheckedProperty, Reply, Survey};

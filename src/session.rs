@@ -91,15 +91,20 @@ impl Session {
     }
 
     /// As [`Session::run`], for work that records what it finds as it goes. The record is returned
-    /// however the work ends. Even abandoned work is waited for while it holds the record's lock.
-    pub(crate) fn gather<T: Default + Send + 'static>(
+    /// however the work ends.
+    pub(crate) fn gather<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Budget, &Record<T>) -> Result<(), Error> + Send + 'static,
-    ) -> (T, Result<(), Error>) {
-        let record = Arc::new(Record(Mutex::default()));
+    ) -> (Option<T>, Result<(), Error>) {
+        let record = Arc::new(Record(Mutex::new(None)));
         let shared = Arc::clone(&record);
         let outcome = self.run(move |budget| work(budget, &shared));
-        (record.update(std::mem::take), outcome)
+        (lock(&record.0).take(), outcome)
+    }
+
+    /// A session whose calls all share the limits of one call that starts now.
+    pub(crate) fn started(&self) -> Self {
+        self.clone().with_budget(self.budget())
     }
 
     /// The budget of a call that starts now.
@@ -125,12 +130,24 @@ impl fmt::Debug for Session {
     }
 }
 
-/// What a call has found so far. It goes back to its default once the caller has taken it.
-pub(crate) struct Record<T>(Mutex<T>);
+/// What a call has found so far.
+pub(crate) struct Record<T>(Mutex<Option<T>>);
 
 impl<T> Record<T> {
-    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        change(&mut lock(&self.0))
+    pub fn begin(&self, found: T) {
+        *lock(&self.0) = Some(found);
+    }
+
+    /// As [`Record::begin`], but the call cannot be abandoned while `make` runs.
+    pub fn begin_with(&self, make: impl FnOnce() -> Result<T, Error>) -> Result<(), Error> {
+        let mut record = lock(&self.0);
+        *record = Some(make()?);
+        Ok(())
+    }
+
+    /// Changes the record, unless the call has been abandoned.
+    pub fn update(&self, change: impl FnOnce(&mut T)) {
+        lock(&self.0).as_mut().map(change);
     }
 }
 
@@ -150,6 +167,12 @@ impl<T> Unfinished<T> {
             Ok(()) => Ok(found.expect("work that succeeds has recorded its answers")),
             Err(error) => Err(Unfinished { error, found: found.map(Box::new) }),
         }
+    }
+}
+
+impl<T> From<Error> for Unfinished<T> {
+    fn from(error: Error) -> Self {
+        Unfinished { error, found: None }
     }
 }
 

@@ -27,3 +27,19 @@ pub const MAXENT_EFFORT_BESIDE: Duration = Duration::from_secs(2);
 /// A plot spaces the sizes by their logarithms once the largest is this many times the smallest,
 /// since the small sizes would otherwise be crowded together.
 pub const LOG_SCALE_RATIO: f64 = 40.0;
+
+/// How close to its candidate a conditional proportion is shown to lie. The interval is then
+/// narrower than the four decimals that a proved value promises, and far wider than the error of the
+/// optimiser that has to decide it.
+pub const CONCENTRATION_MARGIN: f64 = 2e-5;
+
+/// The least belief that a proportion is near its candidate, for that to be reported as the mean. It
+/// admits an extrapolated belief of 1, whose interval then widens that of the mean.
+pub const LEAST_CONCENTRATION: f64 = 0.98;
+
+/// A sum that is smaller than this, relative to its terms, is taken for the rounding error of terms
+/// that cancel.
+pub const CANCELLED: f64 = 1e-14;
+
+/// The most panels in one plot. An open query can have thousands of rows, which nobody could read.
+pub const MOST_PANELS: usize = 64;

@@ -31,19 +31,19 @@ fn the_deepest_formulas_work_from_a_small_stack() {
         ] {
             let nested = |depth| format!("{}{core}{}", open.repeat(depth), close.repeat(depth));
             let kb = deepest(|depth| format!("{0}\nquery {0}", nested(depth)));
-            let question = Question::at(1);
-            let (sized, count) = (kb.beliefs(&question).unwrap(), kb.count(&question).unwrap());
+            let request = Request::at(1);
+            let (sized, count) = (kb.beliefs(&request).unwrap(), kb.count(&request).unwrap());
             assert_eq!(sized.points[0].queries[0].probability, Some(1.0));
-            let limit = kb.beliefs(&Question { explain: true, ..Question::default() }).unwrap();
+            let limit = kb.beliefs(&Request { explain: true, ..Request::default() }).unwrap();
             assert_eq!(limit.limits.as_ref().unwrap()[0].estimate, Some(1.0), "{open}");
-            let grounding = kb.ground(&question).unwrap();
+            let grounding = kb.ground(&request).unwrap();
             grounding.write(Syntax::Cnf, Encoding::Diagram, &mut io::sink()).unwrap();
             assert_eq!(grounding.formula.compile().unwrap().count().unwrap().count, count.count);
-            assert_eq!(kb.sample(&question, 2, 0).unwrap().len(), 2);
-            let printed = format!("{kb:?} {sized:?} {limit:?} {:?}", kb.check(&question).unwrap());
+            assert_eq!(kb.sample(&request, 2, 0).unwrap().len(), 2);
+            let printed = format!("{kb:?} {sized:?} {limit:?} {:?}", kb.check(&request).unwrap());
             assert!(printed.contains(core));
             // With no world, the advice is worked out from the formula.
-            let none = kb.beliefs(&question.given("false")).unwrap();
+            let none = kb.beliefs(&request.given("false")).unwrap();
             assert!(none.notes.is_some_and(|notes| !notes.is_empty()));
         }
     };
@@ -55,11 +55,11 @@ fn the_global_pool_is_left_to_the_host() {
     for file in ["hepatitis.kb", "entailment/library.cl", "plausibility/limit.toml"] {
         match load(format!("{}/examples/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
             Input::KnowledgeBase(kb) => {
-                let grounding = kb.ground(&Question::at(5)).unwrap();
+                let grounding = kb.ground(&Request::at(5)).unwrap();
                 grounding.write(Syntax::Cnf, Encoding::Totalizer, &mut io::sink()).unwrap();
                 assert!(grounding.formula.samples(0).unwrap().next().is_some());
                 grounding.formula.compile().unwrap().write(Layout::C2d, &mut io::sink()).unwrap();
-                kb.beliefs(&Question::default()).unwrap();
+                kb.beliefs(&Request::default()).unwrap();
             }
             Input::Conditionals(base) => {
                 base.entail(&[Source::new("query", "(lent|book)")], &System::ALL, true).unwrap();
@@ -86,7 +86,7 @@ fn another_thread_can_interrupt_a_call() {
     let budget = Budget::unlimited();
     let kb = KnowledgeBase::load(example("semigroups")).unwrap();
     let kb = kb.within(&Session::default().with_budget(budget.clone()));
-    let call = thread::spawn(move || kb.count(&Question::at(10)));
+    let call = thread::spawn(move || kb.count(&Request::at(10)));
     while budget.progress().is_empty() {
         thread::sleep(Duration::from_millis(1));
     }
@@ -110,11 +110,11 @@ fn results_read_back_from_their_json() {
         assert_eq!(serde_json::json!(serde_json::from_value::<T>(json.clone()).unwrap()), json);
     }
     let kb = KnowledgeBase::new(HEPATITIS).unwrap();
-    let fixed = Question { explain: true, ..Question::default() }.tau("1/10".parse().unwrap());
+    let fixed = Request { explain: true, ..Request::default() }.tau("1/10".parse().unwrap());
     round_trip(kb.beliefs(&fixed).unwrap());
-    round_trip(kb.beliefs(&Question::at(8)).unwrap());
-    round_trip(kb.count(&Question::at(8)).unwrap());
-    round_trip(kb.check(&Question::default().query("Hepp(Eric)")).unwrap());
+    round_trip(kb.beliefs(&Request::at(8)).unwrap());
+    round_trip(kb.count(&Request::at(8)).unwrap());
+    round_trip(kb.check(&Request::default().query("Hepp(Eric)")).unwrap());
     round_trip(Failure::from(&kb.belief("Hep(").unwrap_err()));
     let formula = Formula::new([[1, 2]], 2).unwrap();
     round_trip(formula.marginals().unwrap());
@@ -132,18 +132,18 @@ fn errors_are_typed_and_name_no_flag() {
     let posets = KnowledgeBase::load(example("posets")).unwrap();
     let formula = Formula::new([[1, 2]], 2).unwrap();
     let negative = formula.weighted([(1, -Rational::ONE)]).unwrap();
-    let lifted = Question { engine: Engine::Lifted, ..Question::at(3) };
-    let grid = Question { sizes: vec![2, 3], ..Question::default() };
+    let lifted = Request { engine: Engine::Lifted, ..Request::at(3) };
+    let grid = Request::default().sizes("2,3".parse().unwrap());
     for (error, kind) in [
         (KnowledgeBase::new("P(").unwrap_err(), FailureKind::Input),
         (KnowledgeBase::load("missing.kb").unwrap_err(), FailureKind::Io),
-        (hepatitis.count(&Question::default()).unwrap_err(), FailureKind::Input),
+        (hepatitis.count(&Request::default()).unwrap_err(), FailureKind::Input),
         (hepatitis.count(&grid).unwrap_err(), FailureKind::Input),
-        (hepatitis.count(&Question::at(0)).unwrap_err(), FailureKind::Input),
-        (hepatitis.ground(&Question::at(0)).err().unwrap(), FailureKind::Input),
-        (hepatitis.sample(&Question::at(0), 1, 0).unwrap_err(), FailureKind::Input),
+        (hepatitis.count(&Request::at(0)).unwrap_err(), FailureKind::Input),
+        (hepatitis.ground(&Request::at(0)).unwrap_err(), FailureKind::Input),
+        (hepatitis.sample(&Request::at(0), 1, 0).unwrap_err(), FailureKind::Input),
         (posets.count(&lifted).unwrap_err(), FailureKind::DoesNotApply),
-        (posets.count(&Question::at(100_000)).unwrap_err(), FailureKind::TooLarge),
+        (posets.count(&Request::at(100_000)).unwrap_err(), FailureKind::TooLarge),
         (Formula::new([[1, 0]], 2).unwrap_err(), FailureKind::Input),
         (Formula::new([[i32::MIN]], 2).unwrap_err(), FailureKind::Input),
         (Formula::new([[1]], usize::MAX).unwrap_err(), FailureKind::TooLarge),

@@ -5,37 +5,38 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValue, TypedValueParser};
 use itertools::Itertools;
-use random_worlds::{AtSize, Beliefs, Error, InTheLimit, Limit, Method, Question, Unfinished};
-use random_worlds::{Verdict, plain_extension};
+use random_worlds::{AtSize, Beliefs, Error, InTheLimit, Limit, Method, Request, Unfinished};
+use random_worlds::{Verdict, describe, plain_extension};
 
 use crate::console::Console;
 use crate::flags::{Asking, Counting, choice, knowledge_base};
 use crate::table::write_table;
 
-const EXAMPLES: &str = "\
-Examples:
-  worlds belief examples/elephant.kb --explain
-  worlds belief examples/hepatitis.kb -n 20,200,2000 --tau 0.1,0.05
-  worlds belief examples/paper/penguin.kb --given 'Bird(Opus)' -q 'Fly(Opus)' --plot opus.svg";
-
 /// Past this many characters in all, the queries are numbered instead of heading their columns.
 const HEADINGS: usize = 60;
+/// More queries than this get a row each, as those of an open query do.
+const MOST_COLUMNS: usize = 8;
 /// Counts with more digits are shown in scientific notation; `--json` has every digit.
 const LONGEST_COUNT: f64 = 20.0;
 
 /// Degrees of belief: in the limit, or exactly at given sizes
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  worlds belief examples/elephant.kb --explain
+  worlds belief examples/hepatitis.kb -n 20,200,2000 --tau 0.1,0.05
+  worlds belief examples/sorts/patients.kb --set flu=0.1,0.2,0.4 --plot flu.svg
+  worlds belief examples/paper/penguin.kb --given 'Bird(Opus)' -q 'Fly(Opus)' --plot opus.svg")]
 pub struct Args {
     /// A .kb file, or - for standard input
     file: PathBuf,
     /// How to take the limit
-    #[arg(long, default_value = "auto", conflicts_with = "sizes", value_parser = choice(Method::ALL.map(method)))]
+    #[arg(long, default_value = "auto", value_parser = choice(Method::ALL.map(method)))]
     method: Method,
     /// Show the reasoning
     #[arg(long)]
     explain: bool,
-    /// Draw the beliefs against N
+    /// Draw the beliefs against N, or against a parameter that has several values
     #[arg(long, value_name = "OUT.svg", value_parser = PathBufValueParser::new().try_map(svg_path))]
     plot: Option<PathBuf>,
     #[command(flatten)]
@@ -45,11 +46,8 @@ pub struct Args {
 }
 
 fn method(method: Method) -> (PossibleValue, Method) {
-    let names = method.names();
-    (
-        PossibleValue::new(names[0]).aliases(names[1..].iter().copied()).help(method.summary()),
-        method,
-    )
+    let (name, aliases) = (method.names()[0], method.names()[1..].iter().copied());
+    (PossibleValue::new(name).aliases(aliases).help(method.summary()), method)
 }
 
 fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
@@ -63,31 +61,19 @@ fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let kb = knowledge_base(console, console.read(&self.file, self.plot.as_deref())?)?;
-        let Args { method, explain, .. } = self;
-        let question =
-            Question { method, explain, engine: self.counting.engine()?, ..self.asking.question() };
-        let draw = |beliefs: &Beliefs| {
-            let Some(path) = &self.plot else { return Ok(()) };
-            let svg = kb.plot(&question, beliefs)?;
-            console.write(path, |out| Ok(out.write_all(svg.as_bytes())?))
-        };
-        let result = match kb.beliefs(&question) {
-            Ok(found) => match draw(&found) {
-                Ok(()) => Ok(found),
-                Err(error) => Err(Unfinished { error, found: Some(found.into()) }),
-            },
-            Err(Unfinished { error: Error::DoesNotApply(why), found })
-                if method != Method::Auto =>
-            {
-                let why = why.help("leave out `--method`, to try the other methods too");
-                Err(Unfinished { error: Error::DoesNotApply(why), found })
-            }
-            Err(unfinished) => {
-                // The reason for stopping matters more than a failure to draw what had finished.
-                drop(unfinished.found.as_deref().map(draw));
-                Err(unfinished)
-            }
-        };
+        let (method, explain, plot) = (self.method, self.explain, self.plot.is_some());
+        let engine = self.counting.engine()?;
+        let mut result =
+            kb.beliefs(&Request { method, explain, plot, engine, ..self.asking.request() });
+        if let Err(Unfinished { error: Error::DoesNotApply(why), .. }) = &mut result
+            && method != Method::Auto
+        {
+            why.help.push("leave out `--method`, to try the other methods too".to_owned());
+        }
+        let found = result.as_ref().map_or_else(|unfinished| unfinished.found.as_deref(), Some);
+        if let Some((path, svg)) = self.plot.zip(found.and_then(|found| found.plot.as_ref())) {
+            console.write(&path, |out| Ok(out.write_all(svg.as_bytes())?))?;
+        }
         console.show(result, |beliefs, out| match &beliefs.limits {
             Some(limits) => write_settings(beliefs, limits, out),
             None => write_points(beliefs, out),
@@ -97,31 +83,49 @@ impl Args {
 
 fn write_points(beliefs: &Beliefs, out: &mut dyn Write) -> io::Result<()> {
     let Some(first) = beliefs.points.first() else { return Ok(()) };
-    let mut queries = first.queries.iter().map(|entry| entry.query.clone()).collect_vec();
-    if queries.iter().map(String::len).sum::<usize>() > HEADINGS {
-        for (query, number) in queries.iter_mut().zip(1..) {
-            writeln!(out, "Q{number}: {query}")?;
-            *query = format!("Q{number}");
+    let labels = || place(first).into_iter().map(|(label, _)| label.to_owned());
+    let values = |point| place(point).into_iter().map(|(_, value)| value);
+    if first.queries.len() > MOST_COLUMNS || first.queries.iter().any(|entry| entry.is_open) {
+        let rows = beliefs.points.iter().flat_map(|point| {
+            point
+                .queries
+                .iter()
+                .map(move |it| values(point).chain([it.query.clone(), it.to_string()]))
+        });
+        write_table(out, labels().chain(["query", "degree of belief"].map(Into::into)), rows)?;
+    } else {
+        let mut queries = first.queries.iter().map(|entry| entry.query.clone()).collect_vec();
+        if queries.iter().map(String::len).sum::<usize>() > HEADINGS {
+            for (query, number) in queries.iter_mut().zip(1..) {
+                writeln!(out, "Q{number}: {query}")?;
+                *query = format!("Q{number}");
+            }
+            writeln!(out)?;
         }
-        writeln!(out)?;
+        let rows = beliefs.points.iter().map(|point| {
+            let beliefs = point.queries.iter().map(ToString::to_string);
+            values(point).chain(beliefs).chain([worlds(point), point.engine.clone()])
+        });
+        write_table(
+            out,
+            labels().chain(queries).chain(["worlds", "engine"].map(Into::into)),
+            rows,
+        )?;
     }
-    let has_tau = !beliefs.tolerances.is_empty();
-    let row = |n: String, tau: String, beliefs: Vec<String>, rest: [String; 2]| {
-        [n].into_iter().chain(has_tau.then_some(tau)).chain(beliefs).chain(rest).collect_vec()
-    };
-    let rows = beliefs.points.iter().map(|point| {
-        let shown =
-            point.queries.iter().map(|it| it.probability.map_or("no world".into(), decimal));
-        row(
-            point.n.to_string(),
-            point.tolerances(),
-            shown.collect(),
-            [worlds(point), point.engine.clone()],
-        )
+    beliefs.notes.iter().flatten().try_for_each(|note| writeln!(out, "\n{note}"))?;
+    let flag = beliefs.advice.as_ref().and_then(|advice| {
+        advice
+            .size()
+            .map(|n| format!("-n {n}"))
+            .or(advice.tolerance().map(|tau| format!("--tau {tau}")))
     });
-    let heading = row("N".into(), "τ".into(), queries, ["worlds", "engine"].map(Into::into));
-    write_table(out, heading, rows)?;
-    beliefs.notes.iter().flatten().try_for_each(|note| writeln!(out, "\n{note}"))
+    flag.iter().try_for_each(|flag| writeln!(out, "To try that, give `{flag}`."))
+}
+
+/// The label and the value of each column that says where a point was counted.
+fn place(point: &AtSize) -> Vec<(&str, String)> {
+    let tau = (!point.tau.is_empty()).then(|| ("τ", describe(&point.tau)));
+    point.variation.columns().chain(point.n.map(|n| ("N", n.to_string()))).chain(tau).collect()
 }
 
 fn worlds(point: &AtSize) -> String {
@@ -133,27 +137,17 @@ fn worlds(point: &AtSize) -> String {
     }
 }
 
-/// Six decimals, but never 0 or 1 for what is only near them.
-fn decimal(p: f64) -> String {
-    match p {
-        0.0 | 1.0 => p.to_string(),
-        ..1e-4 => format!("{p:.2e}"),
-        0.999_999.. => "> 0.999999".to_owned(),
-        _ => format!("{p:.6}").trim_end_matches('0').to_owned(),
-    }
-}
-
-/// Writes a table for each setting of the tolerances.
+/// Writes a table for each setting of the parameters, sorts and tolerances.
 fn write_settings(beliefs: &Beliefs, limits: &[InTheLimit], out: &mut dyn Write) -> io::Result<()> {
-    for (index, entries) in limits.chunk_by(|a, b| a.tau == b.tau).enumerate() {
-        let (tau, gap) = (&entries[0].tau, if index > 0 { "\n" } else { "" });
-        let held = tau.iter().map(|(name, value)| format!("{name} = {value}"));
-        match tau.values().all_equal_value() {
-            _ if tau.is_empty() => {}
-            Ok(all) if tau.len() == beliefs.tolerances.len() => {
-                writeln!(out, "{gap}At τ = {all}:")?
-            }
-            _ => writeln!(out, "{gap}At {}:", held.format(", "))?,
+    for (index, entries) in limits.chunk_by(InTheLimit::has_setting_of).enumerate() {
+        let InTheLimit { tau, variation, .. } = &entries[0];
+        let tau = match tau.values().all_equal_value() {
+            Ok(all) if tau.len() == beliefs.tolerances.len() => format!("τ = {all}"),
+            _ => tau.iter().map(|(name, value)| format!("{name} = {value}")).join(", "),
+        };
+        let setting = [variation.to_string(), tau].iter().filter(|it| !it.is_empty()).join(", ");
+        if !setting.is_empty() {
+            writeln!(out, "{}At {setting}:", if index > 0 { "\n" } else { "" })?;
         }
         write_limits(entries, out)?;
     }
@@ -161,7 +155,7 @@ fn write_settings(beliefs: &Beliefs, limits: &[InTheLimit], out: &mut dyn Write)
 }
 
 fn write_limits(limits: &[InTheLimit], out: &mut dyn Write) -> io::Result<()> {
-    let rows = limits.iter().map(|limit| [limit.query.clone(), belief(limit), basis(limit)]);
+    let rows = limits.iter().map(|limit| [limit.query.clone(), limit.to_string(), basis(limit)]);
     write_table(out, ["query", "degree of belief", "basis"], rows)?;
     // Queries with the same remarks, as under an inconsistent knowledge base, share them.
     for alike in limits.chunk_by(|a, b| (&a.explanation, &a.notes) == (&b.explanation, &b.notes)) {
@@ -172,30 +166,6 @@ fn write_limits(limits: &[InTheLimit], out: &mut dyn Write) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn belief(limit: &Limit) -> String {
-    let is_estimate = limit.verdict != Verdict::Unknown && !limit.proved;
-    let scale = if is_estimate { 1e4 } else { 1e6 };
-    // Adding 0 turns a negative zero into a plain one.
-    let show =
-        |p: Option<f64>, round: fn(f64) -> f64| round(p.unwrap_or(0.0) * scale) / scale + 0.0;
-    let (lower, upper) = (show(limit.lower, f64::round), show(limit.upper, f64::round));
-    match limit.verdict {
-        Verdict::Value if is_estimate => {
-            let (lower, upper) = (show(limit.lower, f64::floor), show(limit.upper, f64::ceil));
-            format!("about {} ({lower} to {upper})", show(limit.estimate, f64::round))
-        }
-        Verdict::Value if upper - lower > 1e-4 => format!("from {lower} to {upper}"),
-        Verdict::Value => decimal(limit.estimate.unwrap_or_default()),
-        Verdict::Oscillates => format!("none: oscillates between {lower} and {upper}"),
-        Verdict::ToleranceDependent => {
-            format!("none: depends on the tolerances ({lower} to {upper})")
-        }
-        Verdict::Inconsistent => "none: the knowledge base is inconsistent".to_owned(),
-        Verdict::Unknown if (lower, upper) == (0.0, 1.0) => "unknown".to_owned(),
-        Verdict::Unknown => format!("unknown, within {lower} to {upper}"),
-    }
 }
 
 fn basis(limit: &Limit) -> String {

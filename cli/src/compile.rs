@@ -6,17 +6,15 @@ use random_worlds::{Error, Layout};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::flags::{File, Subject, one_of};
-
-const EXAMPLES: &str = "\
-Examples:
-  worlds compile examples/posets.kb -n 4 -o posets.nnf
-  worlds compile formula.cnf -o formula.nnf
-  worlds compile formula.cnf --format d4 -o formula.nnf";
+use crate::flags::{File, one_of};
 
 /// Compile to a decision-DNNF circuit, or convert one to another format
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  worlds compile examples/posets.kb -n 4 -o posets.nnf
+  worlds compile formula.cnf -o formula.nnf
+  worlds compile formula.cnf --format d4 -o formula.nnf")]
 pub struct Args {
     /// Where to write the circuit; - is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
@@ -33,20 +31,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let formula = match self.file.open(console, Some(&self.output))?.0 {
-            Subject::Worlds(kb, question) => kb.ground(&question)?.formula,
-            Subject::Models(formula) => formula,
-        };
-        formula.notes().iter().for_each(|note| console.note(format!("note: {note}")));
-        let circuit = formula.compile()?;
+        let circuit = self.file.formula(console, Some(&self.output))?.0.compile()?;
         console.write(&self.output, |out| circuit.write(self.format, out))?;
-        let output = self.output.to_string_lossy();
-        let (variables, edges) = (circuit.variables(), circuit.edges());
+        let (output, size) = (self.output.to_string_lossy(), circuit.compilation());
         if output != "-" && console.flags.json {
-            console
-                .print_json(&json!({"output": output, "variables": variables, "edges": edges}))?;
+            let mut document = json!(size);
+            document["output"] = output.into();
+            console.print_json(&document)?;
         } else if output != "-" {
-            console.note(format!("wrote {output}: {variables} variables, {edges} edges"));
+            console.note(format!(
+                "wrote {output}: {} variables, {} edges",
+                size.variables, size.edges
+            ));
         }
         Ok(())
     }

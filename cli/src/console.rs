@@ -12,7 +12,9 @@ use std::thread::{sleep, spawn};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use random_worlds::{Budget, Diagnostic, Error, Failure, FailureKind, Session, Source, Stop};
+use random_worlds::{
+    Budget, Diagnostic, Error, Failure, FailureKind, Formula, Session, Source, Stop,
+};
 use random_worlds::{Unfinished, check_writable, usable_memory, write_file};
 use serde::Serialize;
 
@@ -178,6 +180,12 @@ impl Console {
             false => self.print(|out| Ok(for_people(&found, out)?)),
         };
         error.map_or(printed, Err)
+    }
+
+    /// Says how the file of a formula was read, and returns the formula.
+    pub fn noted(&self, formula: Formula) -> Formula {
+        formula.notes().iter().for_each(|note| self.note(format!("note: {note}")));
+        formula
     }
 
     /// Writes a message to standard error.

@@ -5,20 +5,18 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValue;
 use itertools::Itertools;
-use random_worlds::{Conditionals, Diagnostic, Entailed, Entailment, Error, Source, System};
+use random_worlds::{Conditionals, Diagnostic, Entailment, Error, Source, System};
 
 use crate::console::Console;
 use crate::flags::choice;
 use crate::table::write_table;
 
-const EXAMPLES: &str = "\
-Examples:
-  worlds entail examples/entailment/library.cl examples/entailment/library.clq
-  worlds entail examples/entailment/library.cl -q '(lent|reference,paperback)' --system w --explain";
-
 /// Propositional default entailment from a base of conditionals
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  worlds entail examples/entailment/library.cl examples/entailment/library.clq
+  worlds entail examples/entailment/library.cl -q '(lent|reference,paperback)' --system w --explain")]
 pub struct Args {
     /// A .cl file, or - for standard input
     base: PathBuf,
@@ -67,29 +65,21 @@ impl Args {
             return writeln!(out, "There is no query: name a .clq file, or ask one with `-q`.");
         }
         let rows = found.queries.iter().map(|entry| {
-            self.system.iter().map(|&system| word(entry, system)).chain([entry.query.as_str()])
+            self.system.iter().map(|&system| entry.word(system)).chain([entry.query.as_str()])
         });
         write_table(out, self.system.iter().map(|system| system.name()).chain(["query"]), rows)?;
         if !self.explain {
             let cells = found.queries.iter().cartesian_product(&self.system);
-            let mut reasons = cells.flat_map(|(entry, &system)| reasons(entry, system)).unique();
+            let mut reasons = cells.flat_map(|(entry, &system)| entry.reasons(system)).unique();
             return reasons.try_for_each(|reason| writeln!(out, "\n{reason}"));
         }
         for entry in &found.queries {
             writeln!(out, "\n{}", entry.query)?;
             for &system in &self.system {
-                writeln!(out, "  {}: {}", system.name(), word(entry, system))?;
-                reasons(entry, system).iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+                writeln!(out, "  {}: {}", system.name(), entry.word(system))?;
+                entry.reasons(system).iter().try_for_each(|line| writeln!(out, "    {line}"))?;
             }
         }
         Ok(())
     }
-}
-
-fn word(entry: &Entailed, system: System) -> &'static str {
-    entry.entailed.of(system).map_or("unknown", |yes| if yes { "yes" } else { "no" })
-}
-
-fn reasons(entry: &Entailed, system: System) -> &[String] {
-    entry.explanation.as_ref().map_or(&[], |reasons| reasons.of(system))
 }

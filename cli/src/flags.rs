@@ -1,13 +1,19 @@
 //! The flags that several commands share, and the hints that name them.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use random_worlds::units::{parse_memory, parse_sizes, parse_time};
-use random_worlds::{Diagnostic, Engine, Error, External, Format, Formula, Ind, KnowledgeBase};
-use random_worlds::{MAX_VARIABLES, Question, Reading, Remedy, Source, Task, Tau};
+use random_worlds::units::{parse_memory, parse_time};
+use random_worlds::{
+    Diagnostic, Engine, Error, External, Format, Formula, Grounding, Ind, KnowledgeBase,
+};
+use random_worlds::{
+    MAX_VARIABLES, Parameters, Reading, Remedy, Request, Sizes, Source, Task, Tau,
+};
 
 use crate::console::Console;
 
@@ -32,15 +38,18 @@ pub struct Common {
 }
 
 /// The flags that say what to ask of a knowledge base.
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "For knowledge bases")]
 pub struct Asking {
-    /// The domain size: 8, or for `belief` also 2..8 or 10,20,50
-    #[arg(short = 'n', long = "size", value_name = "N", value_parser = parse_sizes)]
-    sizes: Vec<Vec<usize>>,
-    /// Every tolerance (1/20), or one by name (NAME=0.01); lists make a grid
-    #[arg(long, allow_hyphen_values = true)]
+    /// The size of the domain (8) or of one sort (Film=20); `belief` also takes 2..8 or 10,20,50
+    #[arg(short = 'n', long = "size", value_name = "N", value_parser = parse::<Sizes>)]
+    sizes: Vec<Sizes>,
+    /// Every tolerance (1/20), or one by name (NAME=0.01); lists make a grid [default with -n: 1/20, or less for numbers near 0 or 1]
+    #[arg(long, allow_hyphen_values = true, value_parser = parse::<Tau>)]
     tau: Vec<Tau>,
+    /// Replace the value of a `let` (rate=0.1); lists make a grid
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parse::<Parameters>)]
+    parameters: Vec<Parameters>,
     /// Ask this instead of the file's queries
     #[arg(short, long = "query", value_name = "FORMULA", allow_hyphen_values = true)]
     queries: Vec<String>,
@@ -105,19 +114,15 @@ pub struct File {
 }
 
 /// What a [`File`] holds, under its flags.
-pub enum Subject {
-    Worlds(KnowledgeBase, Question),
+pub enum Loaded {
+    Worlds(KnowledgeBase, Request),
     Models(Formula),
 }
 
 impl File {
-    /// Reads the file, for a command that may write `output`. Returns its name too.
-    pub fn open(
-        &self,
-        console: &Console,
-        output: Option<&Path>,
-    ) -> Result<(Subject, String), Error> {
-        let source = console.read(&self.file, output)?;
+    /// Reads the file, for a command that may write to `out`. Returns its name too.
+    pub fn open(&self, console: &Console, out: Option<&Path>) -> Result<(Loaded, String), Error> {
+        let source = console.read(&self.file, out)?;
         let name = source.name().to_owned();
         let misplaced = |flags, files| {
             let error = Diagnostic::new(format!("{flags} do not apply to {name}"));
@@ -129,17 +134,31 @@ impl File {
                 return misplaced(flags, "CNF, KNF, OPB and circuit");
             }
             let kb = knowledge_base(console, source)?;
-            return Ok((Subject::Worlds(kb, self.asking.question()), name));
+            return Ok((Loaded::Worlds(kb, self.asking.request()), name));
         } else if self.asking != Asking::default() {
-            return misplaced("-n, --tau, -q and --given", ".kb");
+            return misplaced("-n, --tau, --set, -q and --given", ".kb");
         }
         let Propositional { ref assume, task, ind, ref weights, variables, trust } =
             self.propositional;
-        let weights = weights.as_ref().map(|path| console.read(path, output)).transpose()?;
+        let weights = weights.as_ref().map(|path| console.read(path, out)).transpose()?;
         let variables = variables.map(|variables| variables as usize);
-        let reading = Reading { task, ind, variables, weights, trust };
-        let formula = Formula::read(source, &reading, &console.session)?.assume(assume)?;
-        Ok((Subject::Models(formula), name))
+        let read = if trust { Formula::read_trusted } else { Formula::read };
+        let formula = read(source, &Reading { task, ind, variables, weights }, &console.session)?;
+        Ok((Loaded::Models(formula.assume(assume)?), name))
+    }
+
+    /// Reads the file as a formula. That of a knowledge base is its grounding, which is returned too.
+    pub fn formula(
+        &self,
+        console: &Console,
+        output: Option<&Path>,
+    ) -> Result<(Formula, Option<Grounding>), Error> {
+        match self.open(console, output)?.0 {
+            Loaded::Worlds(kb, request) => {
+                kb.ground(&request).map(|it| (it.formula.clone(), Some(it)))
+            }
+            Loaded::Models(formula) => Ok((console.noted(formula), None)),
+        }
     }
 }
 
@@ -155,9 +174,9 @@ pub fn knowledge_base(console: &Console, source: Source) -> Result<KnowledgeBase
 }
 
 impl Asking {
-    pub fn question(&self) -> Question {
-        let (queries, given, tau) = (self.queries.clone(), self.given.clone(), self.tau.clone());
-        Question { queries, given, tau, sizes: self.sizes.concat(), ..Question::default() }
+    pub fn request(&self) -> Request {
+        let Asking { sizes, tau, parameters, queries, given } = self.clone();
+        Request { sizes, tau, parameters, queries, given, ..Request::default() }
     }
 }
 
@@ -214,6 +233,11 @@ pub fn choice<T: Clone + Send + Sync + 'static, const N: usize>(
         let chosen = choices.iter().find(|(name, _)| name.matches(&text, true));
         chosen.map(|(_, value)| value.clone()).ok_or("there is no such choice")
     })
+}
+
+/// Reads a value of one of the library's types. Clap puts its own heading before the cause.
+fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: T::Err| error.to_string().trim_start_matches("error: ").to_owned())
 }
 
 pub fn parse_bytes(text: &str) -> Result<u64, String> {

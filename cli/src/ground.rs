@@ -9,11 +9,6 @@ use serde_json::json;
 use crate::console::Console;
 use crate::flags::{Asking, knowledge_base, one_of};
 
-const EXAMPLES: &str = "\
-Examples:
-  worlds ground examples/posets.kb -n 4 > posets.cnf
-  worlds ground examples/hepatitis.kb -n 20 --tau 1/10 -q 'Hep(Eric)' -o hepatitis.opb.gz";
-
 const SYNTAXES: [(&str, Syntax, &str); 3] = [
     ("cnf", Syntax::Cnf, "DIMACS clauses"),
     ("knf", Syntax::Knf, "Clauses and cardinality constraints"),
@@ -22,7 +17,10 @@ const SYNTAXES: [(&str, Syntax, &str); 3] = [
 
 /// Write a knowledge base as a file with one model for each world
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  worlds ground examples/posets.kb -n 4 > posets.cnf
+  worlds ground examples/hepatitis.kb -n 20 --tau 1/10 -q 'Hep(Eric)' -o hepatitis.opb.gz")]
 pub struct Args {
     /// A .kb file, or - for standard input
     file: PathBuf,
@@ -46,7 +44,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let kb = knowledge_base(console, console.read(&self.file, Some(&self.output))?)?;
-        let grounding = kb.ground(&self.asking.question())?;
+        let grounding = kb.ground(&self.asking.request())?;
         let extension = plain_extension(&self.output);
         let named = SYNTAXES.iter().find(|(name, ..)| extension.as_deref() == Some(name));
         let syntax = self.format.or(named.map(|choice| choice.1)).unwrap_or(Syntax::Cnf);

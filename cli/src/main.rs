@@ -23,15 +23,17 @@ use random_worlds::{Failure, FailureKind};
 
 use console::Console;
 
-const EXAMPLES: &str = "\
+/// Degrees of belief from statistical knowledge bases, and exact model counting.
+#[derive(Parser)]
+#[command(
+    name = "worlds",
+    version,
+    after_help = "\
 Examples:
   worlds belief examples/hepatitis.kb --explain
   worlds count formula.cnf
-  worlds help belief";
-
-/// Degrees of belief from statistical knowledge bases, and exact model counting.
-#[derive(Parser)]
-#[command(name = "worlds", version, after_help = EXAMPLES)]
+  worlds help belief"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -46,7 +48,15 @@ enum Command {
     Count(count::Args),
     Compile(compile::Args),
     Sample(models::Sample),
-    Check(check::Args),
+    /// Find a most probable model or world
+    #[command(after_help = "Example:\n  worlds best weighted.cnf --assume 3")]
+    Best(flags::File),
+    /// Print every model, projected model or world, as it is found
+    #[command(after_help = "Example:\n  worlds list examples/posets.kb -n 3")]
+    List(flags::File),
+    /// Look for errors in a file, and say what it holds
+    #[command(after_help = "Example:\n  worlds check examples/elephant.kb")]
+    Check(flags::File),
     Run(run::Args),
     Entail(entail::Args),
     Plausibility(plausibility::Args),
@@ -63,7 +73,9 @@ fn main() -> ExitCode {
         Command::Count(args) => args.run(console),
         Command::Compile(args) => args.run(console),
         Command::Sample(args) => args.run(console),
-        Command::Check(args) => args.run(console),
+        Command::Best(file) => models::best(&file, console),
+        Command::List(file) => models::list(&file, console),
+        Command::Check(file) => check::run(file, console),
         Command::Run(args) => args.run(console),
         Command::Entail(args) => args.run(console),
         Command::Plausibility(args) => args.run(console),

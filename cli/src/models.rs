@@ -1,14 +1,19 @@
 //! The commands that print models or worlds.
 
+use std::fmt;
 use std::io::{self, Write};
+use std::time::{Duration, Instant};
 
-use itertools::Itertools;
-use random_worlds::{Error, Failure};
+use random_worlds::{Best, Error, Failure, Grounding};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::console::Console;
-use crate::flags::{File, Subject};
+use crate::flags::{File, Loaded};
+
+/// A line that comes this long after the last flush is flushed too, so that a slow search shows its
+/// models as it finds them.
+const FLUSH_AFTER: Duration = Duration::from_millis(1);
 
 /// Draw worlds or models uniformly, or in proportion to their weights
 #[derive(clap::Args)]
@@ -31,18 +36,17 @@ pub struct Sample {
 impl Sample {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (drawn, none) = match self.file.open(console, None)?.0 {
-            Subject::Worlds(kb, question) => {
-                let worlds = kb.sample(&question, self.count, self.seed)?;
+            Loaded::Worlds(kb, request) => {
+                let mut worlds =
+                    kb.sample(&request, self.count, self.seed)?.into_iter().map(Line::World);
                 let none = "there is no world to draw; try another `-n`, or a larger `--tau`";
-                (stream(console, "samples", worlds)?, none)
+                (stream(console, "samples", |emit| worlds.try_for_each(emit))?, none)
             }
-            Subject::Models(formula) => {
-                formula.notes().iter().for_each(|note| console.note(format!("note: {note}")));
-                let models = formula.samples(self.seed)?.take(self.count);
-                (
-                    stream(console, "samples", models)?,
-                    "there is no model of positive weight to draw",
-                )
+            Loaded::Models(formula) => {
+                let formula = console.noted(formula);
+                let mut models = formula.samples(self.seed)?.take(self.count).map(Line::Model);
+                let none = "there is no model of positive weight to draw";
+                (stream(console, "samples", |emit| models.try_for_each(emit))?, none)
             }
         };
         if drawn < self.count {
@@ -52,50 +56,85 @@ impl Sample {
     }
 }
 
+/// `worlds best`.
+pub fn best(file: &File, console: &Console) -> Result<(), Error> {
+    let (formula, grounding) = file.formula(console, None)?;
+    let Best { model, weight } = formula.best()?;
+    let model = model.map(|model| Line::new(model, grounding.as_ref()));
+    console.show(Ok(Best { model, weight }), |best, out| match &best.model {
+        Some(model) => writeln!(out, "c weight {}\n{model}", best.weight),
+        None => writeln!(out, "c there is no model of positive weight"),
+    })
+}
+
+/// `worlds list`.
+pub fn list(file: &File, console: &Console) -> Result<(), Error> {
+    let (formula, grounding) = file.formula(console, None)?;
+    let line = |model| Line::new(model, grounding.as_ref());
+    if stream(console, "models", |emit| formula.list(|model| emit(line(model))))? == 0 {
+        console.note("there is no model to list");
+    }
+    Ok(())
+}
+
 /// A model, as its literals, or a world, as its true atoms.
-trait Line: Serialize {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()>;
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Line {
+    Model(Vec<i32>),
+    World(Vec<String>),
 }
 
-impl Line for Vec<i32> {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (mut line, mut digits) = (String::new(), itoa::Buffer::new());
-        self.iter().for_each(|&literal| line.extend([digits.format(literal), " "]));
-        writeln!(out, "{line}0")
+impl Line {
+    fn new(model: Vec<i32>, grounding: Option<&Grounding>) -> Self {
+        grounding.map(|it| Line::World(it.world(&model))).unwrap_or(Line::Model(model))
     }
 }
 
-impl Line for Vec<String> {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}", self.iter().format(", "))
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Line::World(atoms) => f.write_str(&atoms.join(", ")),
+            Line::Model(literals) => {
+                let (mut line, mut digits) = (String::new(), itoa::Buffer::new());
+                literals.iter().for_each(|&literal| line.extend([digits.format(literal), " "]));
+                write!(f, "{line}0")
+            }
+        }
     }
 }
 
-/// Prints each line as it comes, and returns how many there were. Under `--json` they make the list
-/// `key` of one document, which is closed properly even if the budget runs out.
+/// Prints each line that `produce` emits, and returns how many there were. Under `--json` they make
+/// the list `key` of one document, which is closed properly even if the budget runs out.
 fn stream(
     console: &Console,
     key: &str,
-    lines: impl IntoIterator<Item = impl Line>,
+    produce: impl FnOnce(&mut dyn FnMut(Line) -> Result<(), Error>) -> Result<(), Error>,
 ) -> Result<usize, Error> {
-    let mut printed = 0;
-    console.print(|out| {
-        if !console.flags.json {
-            return lines.into_iter().try_for_each(|line| {
-                printed += 1;
-                console.check().and_then(|()| Ok(line.write(out)?))
-            });
+    let (json, mut printed, mut flushed) = (console.flags.json, 0, None::<Instant>);
+    console.print(|out: &mut dyn Write| {
+        if json {
+            write!(out, "{{\"{key}\":[")?;
         }
-        write!(out, "{{\"{key}\":[")?;
-        let outcome = lines.into_iter().try_for_each(|line| {
+        let outcome = produce(&mut |line| {
             console.check()?;
-            out.write_all(if printed == 0 { b"" } else { b"," })?;
+            if json {
+                out.write_all(if printed == 0 { b"" } else { b"," })?;
+                out.write_all(&serde_json::to_vec(&line).map_err(io::Error::from)?)?;
+            } else {
+                writeln!(out, "{line}")?;
+            }
             printed += 1;
-            Ok(out.write_all(&serde_json::to_vec(&line).map_err(io::Error::from)?)?)
+            if flushed.is_none_or(|last| last.elapsed() > FLUSH_AFTER) {
+                flushed = Some(Instant::now());
+                out.flush()?;
+            }
+            Ok(())
         });
         match &outcome {
-            Ok(()) => writeln!(out, "]}}")?,
-            Err(error) => writeln!(out, "],\"error\":{}}}", json!(Failure::from(error)))?,
+            Ok(()) if json => writeln!(out, "]}}")?,
+            Err(error) if json => writeln!(out, "],\"error\":{}}}", json!(Failure::from(error)))?,
+            _ => {}
         }
         outcome
     })?;

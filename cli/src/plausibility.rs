@@ -9,14 +9,12 @@ use random_worlds::{Error, Space, Survey};
 use crate::console::Console;
 use crate::table::write_table;
 
-const EXAMPLES: &str = "\
-Examples:
-  worlds plausibility examples/plausibility/ranking.toml
-  worlds plausibility examples/plausibility/preference.toml --dot - | dot -Tsvg > order.svg";
-
 /// Properties of, and questions about, a plausibility space
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  worlds plausibility examples/plausibility/ranking.toml
+  worlds plausibility examples/plausibility/preference.toml --dot - | dot -Tsvg > order.svg")]
 pub struct Args {
     /// A .toml file, or - for standard input
     file: PathBuf,

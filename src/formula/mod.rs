@@ -1,4 +1,4 @@
-//! Propositional formulas and circuits: counts under assumptions, marginals and samples.
+//! Propositional formulas and circuits: counts under assumptions, marginals, samples and models.
 
 mod circuit;
 mod reading;
@@ -6,20 +6,21 @@ mod reading;
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use worlds_base::{Budget, Diagnostic, Error, Remedy, Stop};
+use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_counter::circuit::{Distribution, Weights};
 use worlds_counter::formats::Task;
-use worlds_counter::{Lit, Problem, Var, compile_extended};
-use worlds_results::{Count, Number};
+use worlds_counter::{Lit, Problem, Var, compile_extended, models};
+use worlds_results::{Best, Count, Number};
 use worlds_symmetric::Share;
 
 use crate::Session;
-pub use circuit::Circuit;
-pub use reading::{FormulaSummary, Reading};
+pub use circuit::{Circuit, Compilation};
+pub use reading::FormulaSummary;
 
 /// A propositional formula, with any weights and projection. It may have been read as a circuit.
 ///
@@ -69,7 +70,7 @@ impl Formula {
     /// The number of models, or their total weight.
     pub fn count(&self) -> Result<Count, Error> {
         self.run(|formula, budget| match &formula.circuit {
-            Some(circuit) => formula.evaluate(circuit, &formula.weights(), budget),
+            Some(circuit) => formula.evaluate(circuit, &formula.weights(), Instant::now(), budget),
             None => formula.search(&formula.constraints(), None, budget),
         })
     }
@@ -92,15 +93,17 @@ impl Formula {
     /// The count, with the probability that each variable is true.
     pub fn marginals(&self) -> Result<Count, Error> {
         self.run(|formula, budget| {
-            let weights = formula.probabilities()?;
+            let (start, weights) = (Instant::now(), formula.probabilities()?);
             let circuit = formula.any_circuit(budget)?;
-            let count = formula.evaluate(circuit, &weights, budget)?;
             let mut marginals = vec![None; formula.variables];
             if let Some(mut distribution) = distribution(circuit, &weights, budget)? {
                 let all = distribution.marginals().collect_vec();
                 formula.shown().for_each(|var| marginals[var.index()] = Some(all[var.index()]));
             }
-            Ok(Count { marginals: Some(marginals), ..count })
+            Ok(Count {
+                marginals: Some(marginals),
+                ..formula.evaluate(circuit, &weights, start, budget)?
+            })
         })
     }
 
@@ -111,9 +114,37 @@ impl Formula {
         let distribution = distribution(self.ready_circuit()?, &weights, &self.session.budget())?;
         let (shown, mut random) = (self.shown().collect_vec(), ChaCha8Rng::seed_from_u64(seed));
         Ok(std::iter::from_fn(move || {
-            let model = distribution.as_ref()?.sample(&mut random);
-            Some(shown.iter().map(|var| var.lit(model[var.index()]).to_dimacs()).collect())
+            Some(literals(&shown, &distribution.as_ref()?.sample(&mut random)))
         }))
+    }
+
+    /// A model of the greatest weight. Under a projection, it gives values to the shown variables.
+    pub fn best(&self) -> Result<Best, Error> {
+        self.run(|formula, budget| {
+            let best = match &formula.circuit {
+                Some(circuit) => circuit.best(&formula.weights(), budget)?,
+                None => worlds_counter::best(&formula.constraints(), budget)?,
+            };
+            let shown = formula.shown().collect_vec();
+            let (model, weight) = best.map(|it| (literals(&shown, &it.model), it.weight)).unzip();
+            Ok(Best { model, weight: weight.unwrap_or_default().into() })
+        })
+    }
+
+    /// Calls `visit` with each model as it is found, whatever its weight, until `visit` fails. Under
+    /// a projection, it is called once for each assignment to the shown variables that has a model.
+    ///
+    /// The search runs on the caller's thread, and needs neither a deep stack nor a compiled circuit.
+    pub fn list(&self, mut visit: impl FnMut(Vec<i32>) -> Result<(), Error>) -> Result<(), Error> {
+        let (shown, budget) = (self.shown().collect_vec(), self.session.budget());
+        let mut visit = |model: Vec<Lit>| {
+            budget.check()?;
+            visit(model.into_iter().map(Lit::to_dimacs).collect())
+        };
+        match &self.circuit {
+            Some(circuit) => circuit.models(&shown, &self.assumptions).try_for_each(visit),
+            None => models(&self.constraints(), &shown, &budget)?.try_for_each(|it| visit(it?)),
+        }
     }
 
     /// Runs `work` as one call, with its own handle on the formula.
@@ -132,19 +163,28 @@ impl Formula {
         budget: &Budget,
     ) -> Result<Count, Error> {
         budget.report("counting");
+        let start = Instant::now();
         let found = worlds_counter::count(problem, budget)?;
-        Ok(count_of(found.value.into(), found.satisfiable, share, self.task, self.notes.clone()))
+        Ok(count_of(
+            found.value.into(),
+            found.satisfiable,
+            share,
+            self.task,
+            self.notes.clone(),
+            start,
+        ))
     }
 
     fn evaluate(
         &self,
         circuit: &worlds_counter::Circuit,
         weights: &Weights,
+        start: Instant,
         budget: &Budget,
     ) -> Result<Count, Error> {
         let value = circuit.count(weights, budget)?;
         let has_model = !value.is_zero() || circuit.is_satisfiable(&self.assumptions);
-        Ok(count_of(value.into(), has_model, None, self.task, self.notes.clone()))
+        Ok(count_of(value.into(), has_model, None, self.task, self.notes.clone(), start))
     }
 
     /// The constraints, with the assumptions among them as clauses.
@@ -184,10 +224,7 @@ impl Formula {
     /// [`Formula::weights`], for a job that needs the models to have probabilities.
     fn probabilities(&self) -> Result<Weights, Diagnostic> {
         let weights = self.weights();
-        let Some(var) = weights.negative().map(Var::positive) else { return Ok(weights) };
-        let cause =
-            format!("variable {var} has a negative weight, so models have no probabilities");
-        Err(Diagnostic::new(cause).remedy(Remedy::IgnoreWeights))
+        weights.check_probabilities().map(|()| weights)
     }
 
     /// The user's variables that tell models apart.
@@ -212,14 +249,19 @@ impl fmt::Debug for Formula {
     }
 }
 
+/// The literals of `vars` in a model, which has a value for every variable.
+fn literals(vars: &[Var], model: &[bool]) -> Vec<i32> {
+    vars.iter().map(|var| var.lit(model[var.index()]).to_dimacs()).collect()
+}
+
 /// The distribution of a circuit's models, unless they weigh nothing.
 fn distribution<'a>(
     circuit: &'a worlds_counter::Circuit,
     weights: &Weights,
     budget: &Budget,
 ) -> Result<Option<Distribution<'a>>, Stop> {
-    budget.reserve(<Distribution>::bytes(circuit))?;
-    let mut distribution: Distribution = Distribution::new(circuit);
+    budget.reserve(Distribution::bytes(circuit))?;
+    let mut distribution = Distribution::new(circuit);
     Ok((!distribution.weigh(|var| weights.rounded(var)).is_zero()).then_some(distribution))
 }
 
@@ -230,11 +272,21 @@ pub(crate) fn count_of(
     share: Option<Share>,
     task: Task,
     mut notes: Vec<String>,
+    start: Instant,
 ) -> Count {
     let is_whole = share.is_none_or(|share| share.of == 1);
     let satisfiable = (has_model || is_whole).then_some(has_model);
     if satisfiable.is_none() {
         notes.push("this share is empty, but the others may have models".to_owned());
     }
-    Count { count, satisfiable, task: task.to_string(), notes, engine: None, marginals: None }
+    let seconds = start.elapsed().as_secs_f64();
+    Count {
+        count,
+        satisfiable,
+        task: task.to_string(),
+        notes,
+        seconds,
+        engine: None,
+        marginals: None,
+    }
 }

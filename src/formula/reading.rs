@@ -1,5 +1,6 @@
 //! Making a formula, from clauses or from a file, and saying what it holds.
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,28 +8,13 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use worlds_base::{Diagnostic, Error, Remedy, Source};
-use worlds_counter::formats::{self, Ind, MAX_VARIABLES, Task};
+use worlds_counter::formats::{self, MAX_VARIABLES, Reading, Task};
 use worlds_counter::{Lit, Problem};
 
 use super::Formula;
 use crate::Session;
 
-/// How to settle what a file leaves open.
-#[derive(Clone, Debug, Default)]
-pub struct Reading {
-    /// The task, in place of the one that the file names or implies.
-    pub task: Option<Task>,
-    /// What `c ind` lines name. Left open, they are a projection only if the task is projected.
-    pub ind: Option<Ind>,
-    /// The number of variables of a file that does not state it.
-    pub variables: Option<usize>,
-    /// A text whose weight and projection lines take the place of the file's own.
-    pub weights: Option<Source>,
-    /// Whether to use a circuit without verifying that it is decomposable and deterministic.
-    pub trust: bool,
-}
-
-/// What a [`Formula`] holds.
+/// What a [`Formula`] holds. It displays as a line for each size and note.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FormulaSummary {
     /// `formula` or `decision-DNNF`.
@@ -37,10 +23,19 @@ pub struct FormulaSummary {
     pub task: String,
     /// Sentences on how the file was read.
     pub notes: Vec<String>,
-    /// The number of `variables` and, where they apply, of `edges`, `clauses`, `linear_constraints`,
+    /// The number of `variables` and, where they apply, of `gates`, `edges`, `clauses`, `linear_constraints`,
     /// `shown_variables` and `weighted_variables`.
     #[serde(flatten)]
     pub sizes: worlds_results::Named<usize>,
+}
+
+impl fmt::Display for FormulaSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (label, size) in &self.sizes {
+            writeln!(f, "  {}: {size}", label.replace('_', " "))?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))
+    }
 }
 
 impl Formula {
@@ -54,12 +49,14 @@ impl Formula {
             let message = format!("a formula has at most {MAX_VARIABLES} variables");
             return Err(Error::TooLarge(Diagnostic::new(message)));
         }
-        Formula::of(Problem::new(variables), &Session::default()).changed(|formula, problem| {
-            clauses.into_iter().try_for_each(|clause| {
-                let lits = clause.as_ref().iter().map(|&number| formula.literal(number, "use"));
-                lits.process_results(|lits| problem.add_clause(lits))
-            })
-        })
+        Formula::of(Problem::new(variables), variables, &Session::default()).changed(
+            |formula, problem| {
+                clauses.into_iter().try_for_each(|clause| {
+                    let lits = clause.as_ref().iter().map(|&number| formula.literal(number, "use"));
+                    lits.process_results(|lits| problem.add_clause(lits))
+                })
+            },
+        )
     }
 
     /// The formula with these weights on literals. A literal that has never been given one weighs 1.
@@ -95,22 +92,38 @@ impl Formula {
         Formula::read(session.read(path)?, &Reading::default(), &session)
     }
 
-    /// Reads the text of a CNF, KNF, OPB or circuit file.
+    /// Reads the text of a CNF, KNF, OPB or circuit file. A circuit is verified to be decomposable
+    /// and deterministic.
     pub fn read(source: Source, reading: &Reading, session: &Session) -> Result<Self, Error> {
-        let Reading { task, ind, variables, weights, trust } = reading.clone();
+        Formula::parse(source, reading.clone(), true, session)
+    }
+
+    /// As [`Formula::read`], without verifying a circuit. The counts of a flawed one are wrong.
+    pub fn read_trusted(
+        source: Source,
+        reading: &Reading,
+        session: &Session,
+    ) -> Result<Self, Error> {
+        Formula::parse(source, reading.clone(), false, session)
+    }
+
+    fn parse(
+        source: Source,
+        reading: Reading,
+        verifies: bool,
+        session: &Session,
+    ) -> Result<Self, Error> {
         let instance = session.run(move |budget| {
             budget.report(format!("reading {}", source.name()));
-            let reading = formats::Reading { task, ind, variables, weights };
             let instance = formats::read(&source, &reading, budget)?;
-            budget.report("verifying the circuit");
-            match if trust { Ok(()) } else { instance.verify(budget) } {
+            match if verifies { instance.verify(budget) } else { Ok(()) } {
                 Err(Error::Input(flaw)) => Err(flaw.remedy(Remedy::TrustCircuit).into()),
                 outcome => outcome.map(|()| instance),
             }
         })?;
         let formats::Instance { problem, circuit, task, variables, notes, .. } = instance;
         let circuit = circuit.map(Arc::new);
-        Ok(Formula { circuit, task, variables, notes, ..Formula::of(problem, session) })
+        Ok(Formula { circuit, task, notes, ..Formula::of(problem, variables, session) })
     }
 
     /// Says what the formula holds.
@@ -118,6 +131,7 @@ impl Formula {
         let (problem, circuit) = (&self.problem, self.circuit.as_ref());
         let sizes = [
             ("variables", Some(self.variables)),
+            ("gates", circuit.map(|circuit| circuit.gates())),
             ("edges", circuit.map(|circuit| circuit.edges())),
             ("clauses", circuit.is_none().then(|| problem.clauses().len())),
             ("linear_constraints", circuit.is_none().then(|| problem.linears().len())),
@@ -135,9 +149,10 @@ impl Formula {
         }
     }
 
-    pub(crate) fn of(problem: Problem, session: &Session) -> Self {
+    /// The formula of a problem whose first `variables` variables define the others.
+    pub(crate) fn of(problem: Problem, variables: usize, session: &Session) -> Self {
         Formula {
-            variables: problem.variables(),
+            variables,
             task: Task::of(&problem),
             problem: Arc::new(problem),
             circuit: None,

@@ -1,21 +1,23 @@
 //! A knowledge base at one size, as a propositional formula with one model for each world.
 
+use std::fmt;
 use std::io::Write;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use worlds_base::Error;
 use worlds_counter::encoding::Encoding;
 use worlds_counter::formats::{self, Syntax};
 use worlds_ground::{Atoms, grounding};
 use worlds_language::Vocabulary;
 
-use super::SizedTheory;
-use crate::{Formula, KnowledgeBase, Question};
+use super::version::SizedTheory;
+use crate::{Formula, KnowledgeBase, Request};
 
 /// A formula with one model for each world of a knowledge base, and the names of its atoms.
 #[derive(Clone)]
 pub struct Grounding {
-    /// Its first variables are the [atoms](Grounding::atoms), and they determine the rest.
+    /// Its variables are the [atoms](Grounding::atoms).
     pub formula: Formula,
     atoms: Arc<(Atoms, Vocabulary)>,
     /// Lines that say which size and tolerances were grounded.
@@ -24,15 +26,18 @@ pub struct Grounding {
 
 impl KnowledgeBase {
     /// Grounds the knowledge base at one size.
-    pub fn ground(&self, question: &Question) -> Result<Grounding, Error> {
-        self.run(question, |kb, question, budget| {
-            let SizedTheory { theory, n, tau } = kb.sized(question)?;
-            budget.report(format!("grounding at N = {n}"));
+    pub fn ground(&self, request: &Request) -> Result<Grounding, Error> {
+        self.run(request, |kb, request, budget| {
+            let SizedTheory { theory, n, tau } = kb.sized(request)?;
+            budget.report("grounding");
             let grounded = grounding(&theory, n, &tau, None, budget)?;
-            let mut heading = vec![format!("one model for each world of size {n}")];
+            let sizes = theory.vocabulary.sorts.iter().zip(theory.vocabulary.sizes(n));
+            let sizes = sizes.map(|(sort, size)| format!("{} = {size}", sort.name)).join(", ");
+            let size = if sizes.is_empty() { n.to_string() } else { sizes };
+            let mut heading = vec![format!("one model for each world of size {size}")];
             let tolerances = theory.tolerances.iter().zip(&tau.0);
             heading.extend(tolerances.map(|(name, value)| format!("tolerance {name} = {value}")));
-            let formula = Formula::of(grounded.problem, &kb.session);
+            let formula = Formula::of(grounded.problem, grounded.atoms.count(), &kb.session);
             Ok(Grounding { formula, atoms: Arc::new((grounded.atoms, theory.vocabulary)), heading })
         })
     }
@@ -43,6 +48,12 @@ impl Grounding {
     pub fn atoms(&self) -> impl Iterator<Item = String> {
         let (atoms, vocabulary) = &*self.atoms;
         (0..atoms.count()).map(|atom| atoms.name(vocabulary, atom))
+    }
+
+    /// The world that a model of the formula stands for, as its true atoms.
+    pub fn world(&self, model: &[i32]) -> Vec<String> {
+        let (atoms, vocabulary) = &*self.atoms;
+        atoms.true_atoms(vocabulary, |atom| model.get(atom).is_some_and(|&literal| literal > 0))
     }
 
     /// Writes it for another tool, with comments that name the atoms. The linear constraints that
@@ -57,5 +68,11 @@ impl Grounding {
         let comments = self.heading.iter().cloned().chain(atoms);
         let Formula { problem, session, .. } = &self.formula;
         formats::write(problem, syntax, encoding, comments, out, &session.budget())
+    }
+}
+
+impl fmt::Debug for Grounding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Grounding").field(&self.heading).field(&self.formula).finish()
     }
 }

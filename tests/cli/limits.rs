@@ -1,5 +1,6 @@
 //! The table of known limits, through the command.
 
+use random_worlds::Method;
 use worlds_testing::{example, table};
 
 use crate::common::worlds;
@@ -14,6 +15,9 @@ fn check_rows(name: &str, demand: &str, path: fn(&str) -> String) {
         let abstains = demand == "honest" && limit["verdict"] == "unknown";
         assert!(limit["verdict"] == **verdict || abstains, "{context}");
         assert!(demand != "exact" || limit["proved"] == true, "{context}");
+        if limit["verdict"] == "value" && limit["proved"] == false {
+            assert!(number("lower") < number("upper"), "an estimate has no width: {context}");
+        }
         let Ok(value) = value.parse::<f64>() else { continue };
         assert!(number("lower") - 1e-4 <= value && value <= number("upper") + 1e-4, "{context}");
         match demand {
@@ -43,4 +47,33 @@ fn estimated_rows_are_close() {
 #[test]
 fn hard_rows_are_honest() {
     check_rows("limits.tsv", "honest", example);
+}
+
+#[test]
+fn every_trap_is_answered_rightly_or_not_at_all() {
+    check_rows("traps.tsv", "honest", |case| format!("tests/cases/{case}.kb"));
+}
+
+#[test]
+fn each_method_can_be_forced_by_any_of_its_names_and_reports_its_own() {
+    let (mut reported, files) = (Vec::new(), ["hepatitis", "random-graph"].map(example));
+    for method in &Method::ALL[1..] {
+        for (name, file) in
+            method.names().iter().flat_map(|name| files.iter().map(move |it| (name, it)))
+        {
+            let run = worlds(&["belief", file, "--method", name, "--time", "3s", "--json"]);
+            if run.code == Some(2) {
+                assert!(
+                    run.out.contains("does-not-apply") && run.err.contains("`--method`"),
+                    "{run:?}"
+                );
+            } else if let Some(basis) = run.json()["limits"][0]["basis"].as_str() {
+                assert_eq!(Some(&basis), method.names().last(), "{run:?}");
+                reported.push(basis.to_owned());
+            }
+        }
+    }
+    for basis in ["direct-inference", "maximum-entropy", "zero-one-law", "extrapolation"] {
+        assert!(reported.iter().any(|other| other == basis), "{basis}: {reported:?}");
+    }
 }

@@ -1,19 +1,21 @@
 //! Degrees of belief, at given sizes or in the limit.
 
+use std::fmt;
 use std::ops::Deref;
 
 use dashu::rational::RBig;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use worlds_method::Limit;
+use worlds_finite::Advice;
+use worlds_method::{Limit, Verdict};
 
 use crate::Number;
 
 /// Values by name, in the order in which the file introduces the names.
 pub type Named<T = Number> = IndexMap<String, T>;
 
-/// The answers to one question about a knowledge base.
+/// The answers to one request about a knowledge base.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Beliefs<N = Number> {
     /// An entry for each size and setting that was asked for. In the limit, these are the counts
@@ -29,15 +31,59 @@ pub struct Beliefs<N = Number> {
     /// The names of all the tolerances of the knowledge base. The JSON leaves them out.
     #[serde(skip)]
     pub tolerances: Vec<String>,
+    /// What the notes advise, as data. The JSON leaves it out.
+    #[serde(skip)]
+    pub advice: Option<Advice>,
+    /// If it was asked for, a plot as SVG, which the JSON leaves out. Its horizontal axis is the first
+    /// parameter that has several values, or else N, or else the size of a sort. For a limit with
+    /// nothing to vary, it shows how the beliefs at small sizes approach it.
+    #[serde(skip)]
+    pub plot: Option<String>,
+}
+
+/// What a request changes in a file. It displays as `rate = 0.1, Film = 20`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Variation {
+    /// The values that replace those of `let` lines.
+    #[serde(default, skip_serializing_if = "Named::is_empty")]
+    pub parameters: Named,
+    /// The sizes that are given to sorts by name.
+    #[serde(default, skip_serializing_if = "Named::is_empty")]
+    pub sizes: Named<usize>,
+}
+
+impl Variation {
+    /// The name of each parameter and sort, with its value as text.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, String)> {
+        let parameters = self.parameters.iter().map(|(name, value)| (&**name, value.short()));
+        parameters.chain(self.sizes.iter().map(|(sort, size)| (&**sort, size.to_string())))
+    }
+}
+
+impl fmt::Display for Variation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.columns().map(|(name, value)| format!("{name} = {value}")).join(", "))
+    }
+}
+
+/// Tolerances in words: one value if all are equal, and otherwise each by name.
+pub fn describe(tau: &Named) -> String {
+    match tau.values().all_equal_value() {
+        Ok(value) => value.to_string(),
+        Err(_) => tau.iter().map(|(name, value)| format!("{name}={value}")).join(", "),
+    }
 }
 
 /// The beliefs at one domain size and one setting of the tolerances.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AtSize<N = Number> {
-    /// The size of the domain.
-    pub n: usize,
+    /// The size of the domain, or of every open sort. It is `None` if no sort is open.
+    pub n: Option<usize>,
     /// The value of each tolerance.
     pub tau: Named,
+    /// The parameters and the sizes of sorts that the request gave.
+    #[serde(flatten)]
+    pub variation: Variation,
     /// The engines that counted, such as `lifted` or `ground+lifted`.
     pub engine: String,
     /// An equal share of the time that all the settings at this size took together.
@@ -52,28 +98,30 @@ pub struct AtSize<N = Number> {
 /// The belief in one query at one size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Probability<N = Number> {
-    /// The query, as written.
+    /// The query as written, with names in place of any free variables.
     pub query: String,
-    /// The number of worlds in which both the knowledge base and the query hold.
+    /// The number of worlds of the knowledge base in which the query holds, and its condition if it
+    /// has one. A numeric query has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worlds: Option<N>,
-    /// The fraction of the worlds in which the query holds, or `None` if there is no world.
+    /// For a query with a condition, the number of worlds in which the condition holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given_worlds: Option<N>,
+    /// The fraction of those worlds in which the query holds or, for a numeric query, its mean over
+    /// them. It is `None` if there is no world.
     pub probability: Option<f64>,
+    /// Whether it is one of the rows of a query with free variables. The JSON leaves it out.
+    #[serde(skip)]
+    pub is_open: bool,
 }
 
 impl AtSize {
-    /// The tolerances in words: one value if all are equal, and otherwise each by name.
-    pub fn tolerances(&self) -> String {
-        match self.tau.values().all_equal_value() {
-            Ok(value) => value.to_string(),
-            Err(_) => self.tau.iter().map(|(name, value)| format!("{name}={value}")).join(", "),
-        }
-    }
-
-    /// The exact probability of the query with this index, if there are worlds and exact counts.
+    /// The exact probability of the query with this index. There is none for a numeric query, or
+    /// without worlds and exact counts.
     pub fn fraction(&self, query: usize) -> Option<RBig> {
-        let all = self.kb_worlds.as_ref()?.exact().filter(|all| !all.is_zero())?;
-        Some(self.queries.get(query)?.worlds.as_ref()?.exact()? / all)
+        let Probability { worlds, given_worlds, .. } = self.queries.get(query)?;
+        let all = given_worlds.as_ref().or(self.kb_worlds.as_ref())?.exact()?;
+        Some(worlds.as_ref()?.exact()? / Some(all).filter(|all| !all.is_zero())?)
     }
 }
 
@@ -86,9 +134,69 @@ pub struct InTheLimit {
     /// The tolerances that were held fixed. The others go to 0.
     #[serde(default, skip_serializing_if = "Named::is_empty")]
     pub tau: Named,
+    /// The parameters and the sizes of sorts that the request gave.
+    #[serde(flatten)]
+    pub variation: Variation,
     /// The reasoning in a few sentences, if it was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Vec<String>>,
+}
+
+impl InTheLimit {
+    /// Whether `other` was taken with the same tolerances, parameters and sizes.
+    pub fn has_setting_of(&self, other: &Self) -> bool {
+        (&self.tau, &self.variation) == (&other.tau, &other.variation)
+    }
+}
+
+/// The verdict in words, such as `0.8` or `about 0.25 (0.2493 to 0.2511)`.
+impl fmt::Display for InTheLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_estimate = self.verdict != Verdict::Unknown && !self.proved;
+        let scale = if is_estimate { 1e4 } else { 1e6 };
+        // Adding 0 turns a negative zero into a plain one.
+        let show =
+            |p: Option<f64>, round: fn(f64) -> f64| round(p.unwrap_or(0.0) * scale) / scale + 0.0;
+        let (lower, upper) = (show(self.lower, f64::round), show(self.upper, f64::round));
+        match self.verdict {
+            Verdict::Value if is_estimate => {
+                let (lower, upper) = (show(self.lower, f64::floor), show(self.upper, f64::ceil));
+                write!(f, "about {} ({lower} to {upper})", show(self.estimate, f64::round))
+            }
+            Verdict::Value if upper - lower > 1e-4 => write!(f, "from {lower} to {upper}"),
+            // A tiny belief must not show as 0.
+            Verdict::Value if lower == 0.0 && self.lower > Some(0.0) => {
+                f.write_str(&decimal(self.estimate.unwrap_or_default()))
+            }
+            Verdict::Value => write!(f, "{}", show(self.estimate, f64::round)),
+            Verdict::Oscillates => write!(f, "none: oscillates between {lower} and {upper}"),
+            Verdict::ToleranceDependent => {
+                write!(f, "none: depends on the tolerances ({lower} to {upper})")
+            }
+            Verdict::Inconsistent => f.write_str("none: the knowledge base is inconsistent"),
+            Verdict::Unknown if self.lower.is_none() || (lower, upper) == (0.0, 1.0) => {
+                f.write_str("unknown")
+            }
+            Verdict::Unknown => write!(f, "unknown, within {lower} to {upper}"),
+        }
+    }
+}
+
+/// The probability as a decimal, or `no world`.
+impl<N> fmt::Display for Probability<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.probability.map_or("no world".to_owned(), decimal))
+    }
+}
+
+/// Six decimals, but never 0 or 1 for what is only near them.
+fn decimal(p: f64) -> String {
+    match p {
+        0.0 => "0".to_owned(),
+        -1e-4..1e-4 => format!("{p:.2e}"),
+        0.999_999..1.0 => "> 0.999999".to_owned(),
+        _ => format!("{p:.6}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+    }
 }
 
 impl Deref for InTheLimit {

@@ -8,7 +8,7 @@ mod count;
 mod failure;
 mod number;
 
-pub use beliefs::{AtSize, Beliefs, InTheLimit, Named, Probability};
-pub use count::Count;
+pub use beliefs::{AtSize, Beliefs, InTheLimit, Named, Probability, Variation, describe};
+pub use count::{Best, Count};
 pub use failure::{Failure, FailureKind, Message};
 pub use number::Number;

@@ -5,6 +5,7 @@ use std::fmt;
 use dashu::rational::RBig;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use worlds_base::Wide;
+use worlds_base::number::short_form;
 
 /// A count, a weight or a tolerance. It displays as `107048`, `7/27` or `1.382561975000e1`.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +34,11 @@ impl Number {
         }
     }
 
+    /// The value as a person would write it: a decimal if a short one is exact, and else a fraction.
+    pub fn short(&self) -> String {
+        self.exact().map_or_else(|| self.to_string(), short_form)
+    }
+
     fn parse(text: &str) -> Option<Number> {
         let Some((digits, exponent)) = text.split_once('e') else {
             let is_over_zero =
@@ -43,6 +49,12 @@ impl Number {
         let exponent: i64 = exponent.parse().ok()?;
         let scale = Wide::from(10.0).pow(exponent.unsigned_abs());
         Some(Number::Rounded(if exponent < 0 { digits / scale } else { digits * scale }))
+    }
+}
+
+impl Default for Number {
+    fn default() -> Self {
+        Number::Exact(RBig::ZERO)
     }
 }
 

@@ -1,0 +1,225 @@
+//! Beliefs in the limit.
+//!
+//! The methods of the limit take closed formulas only. So the questions are first reduced to closed
+//! queries of a few theories, and each answer is then read from the limits of those.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Error};
+use worlds_finite::{Point, Tau};
+use worlds_language::{Formula, Place, Question, Reading, Reduction, Statement, Subject};
+use worlds_limit::{Limit, Limits, Options, Verdict, limits};
+use worlds_results::{AtSize, Beliefs, InTheLimit};
+
+use super::at_sizes::{place_of, uncounted};
+use super::mean;
+use super::version::Version;
+use crate::session::Record;
+use crate::{KnowledgeBase, Request};
+
+/// One version of the file, with the tolerances that are held fixed.
+pub struct Setting<'a> {
+    pub version: &'a Version,
+    pub options: Options,
+}
+
+impl KnowledgeBase {
+    /// Every setting of the request. Each is given the session's whole time as its effort.
+    pub(super) fn settings<'a>(
+        &self,
+        versions: &'a [Version],
+        request: &Request,
+    ) -> Result<Vec<Setting<'a>>, Error> {
+        let (effort, method) = (self.session.time.unwrap_or_default(), request.method);
+        let grid = versions.iter().cartesian_product(Tau::grid(&request.tau, &versions[0].theory)?);
+        let options = |tau| Options { tau, effort, method, engine: request.engine.clone() };
+        Ok(grid.map(|(version, tau)| Setting { version, options: options(tau) }).collect())
+    }
+
+    /// Records an entry for each setting and question. Each is unknown until its setting is done.
+    pub(super) fn take_limits(
+        &self,
+        versions: &[Version],
+        request: &Request,
+        budget: &Budget,
+        record: &Record<Beliefs>,
+    ) -> Result<(), Error> {
+        let (settings, rows) = (self.settings(versions, request)?, versions[0].questions.len());
+        let unsettled = settings.iter().flat_map(|setting| {
+            let limit = |question| unknown(question, "The run ended before this was settled.");
+            setting.version.questions.iter().map(move |it| setting.entry(limit(it), request))
+        });
+        let (limits, tolerances) =
+            (Some(unsettled.collect()), versions[0].theory.tolerances.clone());
+        record.begin(Beliefs { limits, tolerances, ..Beliefs::default() });
+        let effort = settings[0].options.effort;
+        let solve = |index: usize, effort| settings[index].solve(effort, budget);
+        share_out(
+            settings.len(),
+            effort,
+            budget,
+            solve,
+            |(limits, _)| limits,
+            |index, (limits, points)| {
+                let setting = &settings[index];
+                let entries = limits.into_iter().map(|limit| setting.entry(limit, request));
+                record.update(|found| {
+                    let all = found.limits.iter_mut().flat_map(|all| &mut all[index * rows..]);
+                    all.zip(entries).for_each(|(slot, entry)| *slot = entry);
+                    found.points.extend(points);
+                });
+            },
+        )?;
+        Ok(budget.check()?)
+    }
+}
+
+impl Setting<'_> {
+    fn entry(&self, limit: Limit, request: &Request) -> InTheLimit {
+        InTheLimit {
+            tau: self.version.tolerances(self.options.tau.iter().map(Option::as_ref)),
+            variation: self.version.variation.clone(),
+            explanation: request.explain.then(|| limit.explanation.clone()),
+            limit,
+        }
+    }
+
+    /// The limit of each question, and the counts that any extrapolation rested on.
+    fn solve(&self, effort: Duration, budget: &Budget) -> Result<(Vec<Limit>, Vec<AtSize>), Error> {
+        let Version { theory, questions, .. } = self.version;
+        let reduction = Reduction::new(theory, questions, None)?;
+        let theories = reduction.theories().enumerate();
+        let theories = theories.filter(|(_, theory)| !theory.queries.is_empty()).collect_vec();
+        let is_candidate = |&row: &usize| {
+            let is_inexact =
+                matches!(reduction.readings[row], Reading::Mean { is_exact: false, .. });
+            is_inexact && reduction.representative(row) == row
+        };
+        let jobs = theories.len() + (0..questions.len()).filter(is_candidate).count();
+        let share = effort / jobs.max(1) as u32;
+        let take = |theory: &_, effort| {
+            limits(theory, &Options { effort, ..self.options.clone() }, budget)
+        };
+
+        let mut found = vec![Limits::default(); reduction.theories().len()];
+        let solve = |job: usize, effort| take(&theories[job].1, effort);
+        let keep = |job: usize, limits| found[theories[job].0] = limits;
+        share_out(
+            theories.len(),
+            share * theories.len() as u32,
+            budget,
+            solve,
+            |it| &it.limits,
+            keep,
+        )?;
+
+        let limit_at = |place: &Place| &found[place.theory].limits[place.query];
+        let mut rows: Vec<Limit> = Vec::new();
+        for (row, (question, reading)) in questions.iter().zip(&reduction.readings).enumerate() {
+            let limit = match (rows.get(reduction.representative(row)), reading) {
+                (Some(first), _) => alike(first),
+                (None, Reading::Belief(place)) => limit_at(place).clone(),
+                (None, Reading::Mean { constant, terms, is_exact }) => {
+                    let terms = terms.iter().map(|(weight, place)| (weight, limit_at(place)));
+                    let sum = mean::Sum::new(constant, terms);
+                    let confirm = |low: &_, high: &_| {
+                        Ok(take(&question.concentration(theory, low, high), share)?
+                            .limits
+                            .remove(0))
+                    };
+                    let blank = unknown(question, "");
+                    if *is_exact { sum.limit(blank) } else { sum.confirmed(blank, confirm)? }
+                }
+            };
+            rows.push(Limit { query: question.text.clone(), ..limit });
+        }
+        let points = found.iter().enumerate().flat_map(|(theory, limits)| {
+            let reduction = &reduction;
+            limits.evidence.iter().map(move |it| {
+                self.evidence(reduction, theory, &it.point, |query| it.belief(query))
+            })
+        });
+        Ok((questions.iter().zip(rows).map(with_condition).collect(), points.collect()))
+    }
+
+    /// A point of one theory of the reduction, as an entry for the questions that it alone answers.
+    pub fn evidence(
+        &self,
+        reduction: &Reduction,
+        theory: usize,
+        point: &Point,
+        belief: impl Fn(usize) -> Option<f64>,
+    ) -> AtSize {
+        let belief = |place: &Place| (place.theory == theory).then(|| belief(place.query))?;
+        let value = |reading: &Reading| match reading {
+            Reading::Belief(place) => belief(place),
+            Reading::Mean { is_exact: false, .. } => None,
+            Reading::Mean { constant, terms, .. } => {
+                let terms =
+                    terms.iter().map(|(weight, at)| Some(weight.to_f64().value() * belief(at)?));
+                Some(constant.to_f64().value() + terms.sum::<Option<f64>>()?)
+            }
+        };
+        let rows = self.version.questions.iter().zip(&reduction.readings);
+        let queries = rows.map(|(question, reading)| uncounted(question, value(reading))).collect();
+        AtSize { queries, ..place_of(self.version, point) }
+    }
+}
+
+/// Gives each of some jobs an equal share of `effort`, and hands each result to `keep`.
+///
+/// A job that settles its queries seldom needs much of its share. So if most do, the others are
+/// tried again with the shares of those, and a result that settles more is handed over too.
+fn share_out<T>(
+    jobs: usize,
+    effort: Duration,
+    budget: &Budget,
+    solve: impl Fn(usize, Duration) -> Result<T, Error>,
+    limits: impl Fn(&T) -> &Vec<Limit>,
+    mut keep: impl FnMut(usize, T),
+) -> Result<(), Error> {
+    let unknowns =
+        |result: &T| limits(result).iter().filter(|it| it.verdict == Verdict::Unknown).count();
+    let (share, mut unsettled) = (effort / jobs.max(1) as u32, Vec::new());
+    for job in 0..jobs {
+        let result = solve(job, share)?;
+        unsettled.extend(Some((job, unknowns(&result))).filter(|&(_, unknowns)| unknowns > 0));
+        keep(job, result);
+    }
+    let shares = (jobs - unsettled.len()) / unsettled.len().max(1);
+    for (job, before) in unsettled.into_iter().filter(|_| shares > 1 && budget.check().is_ok()) {
+        let result = solve(job, share * shares as u32)?;
+        if unknowns(&result) < before {
+            keep(job, result);
+        }
+    }
+    Ok(())
+}
+
+fn unknown(question: &Question, reason: &str) -> Limit {
+    let query = Statement::new(Formula::Bool(true), question.span.clone());
+    let limit = Limit { query: question.text.clone(), ..Limit::unknown(&query, reason) };
+    // Unlike a belief, a mean need not lie between 0 and 1.
+    let is_mean = matches!(question.subject, Subject::Mean(_));
+    if is_mean { Limit { lower: None, upper: None, ..limit } } else { limit }
+}
+
+/// The limit of a question that differs from an earlier one only in interchangeable names.
+fn alike(first: &Limit) -> Limit {
+    let reason = format!(
+        "The answer is that of `{}`, since the knowledge base does not tell the names apart.",
+        first.query
+    );
+    Limit { explanation: vec![reason], ..first.clone() }
+}
+
+/// The limit of a question, with a note if its condition may be what has no worlds.
+fn with_condition((question, mut limit): (&Question, Limit)) -> Limit {
+    if let (Some(given), Verdict::Inconsistent) = (&question.given, limit.verdict) {
+        limit
+            .notes
+            .push(format!("The condition `{}` counts as one of the statements.", given.text()));
+    }
+    limit
+}

@@ -1,0 +1,154 @@
+//! Parsing a file under a request: with its queries and statements, its parameters and its sorts' sizes.
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_base::{Budget, Diagnostic, Error, Remedy};
+use worlds_finite::Tau;
+use worlds_language::tuning::MAX_SIZE;
+use worlds_language::{Additions, Model, Question, Statement, Subject, Theory, Tolerances};
+use worlds_results::{Named, Number, Variation};
+
+use crate::{Format, KnowledgeBase, Request};
+
+/// The file under one [`Variation`] of its parameters and sorts.
+pub struct Version {
+    /// Its queries are every formula that the questions mention, since the default of a tolerance
+    /// depends on the numbers that it is compared with.
+    pub theory: Theory,
+    pub questions: Vec<Question>,
+    pub variation: Variation,
+}
+
+/// A theory at one size and one setting of its tolerances.
+pub struct SizedTheory {
+    pub theory: Theory,
+    /// The size of the open sorts. It is 1 if there is none.
+    pub n: usize,
+    pub tau: Tolerances,
+}
+
+impl Version {
+    /// The tolerances that have a value, by name.
+    pub fn tolerances<'a>(&self, values: impl Iterator<Item = Option<&'a RBig>>) -> Named {
+        let named = self.theory.tolerances.iter().zip(values);
+        named.filter_map(|(name, value)| Some((name.clone(), value?.clone().into()))).collect()
+    }
+}
+
+impl KnowledgeBase {
+    /// A `.kb` file with the request's statements and queries.
+    pub(super) fn parse(
+        &self,
+        request: &Request,
+        variation: &Variation,
+    ) -> Result<worlds_language::KnowledgeBase, Error> {
+        if Format::of(&self.source) != Format::KnowledgeBase {
+            let error = Diagnostic::new(format!("{} is not a knowledge base", self.source.name()));
+            return Err(error
+                .help("this needs a .kb file; the other formats can be counted")
+                .into());
+        }
+        let exact =
+            |(name, value): (&String, &Number)| Some((name.clone(), value.exact()?.clone()));
+        let parameters = variation.parameters.iter().filter_map(exact).collect();
+        let (given, queries) = (request.given.clone(), request.queries.clone());
+        let additions = Additions { given, queries, parameters };
+        let mut parsed = worlds_language::KnowledgeBase::read(&self.source, &additions)?;
+        for (sort, &size) in &variation.sizes {
+            parsed.theory.vocabulary.resize(sort, size)?;
+        }
+        Ok(parsed)
+    }
+
+    /// The file under each variation of the request. There is at least one, and they all have the
+    /// same questions, tolerances and open sorts.
+    pub(super) fn versions(
+        &self,
+        request: &Request,
+        budget: &Budget,
+    ) -> Result<Vec<Version>, Error> {
+        let version = |(index, variation)| {
+            budget.check()?;
+            let parsed = self.parse(request, &variation)?;
+            if index == 0 {
+                self.session.warn(parsed.strangers().into_iter().chain(parsed.emptiness()));
+            }
+            let worlds_language::KnowledgeBase { mut theory, questions, .. } = parsed;
+            for Question { subject, given, span, .. } in &questions {
+                if let (Subject::Belief(formula), Some(_)) = (subject, given) {
+                    theory.queries.push(Statement::new(formula.clone(), span.clone()));
+                }
+                theory.queries.extend(given.clone());
+            }
+            Ok(Version { theory, questions, variation })
+        };
+        request.variations()?.into_iter().enumerate().map(version).collect()
+    }
+
+    /// The sizes that the request gives to the open sorts. If none is open, there is one size, and
+    /// its value makes no difference.
+    pub(super) fn sizes(&self, theory: &Theory, request: &Request) -> Result<Vec<usize>, Error> {
+        let sizes = request.sizes_of(None);
+        if sizes.iter().any(|n| !(1..=MAX_SIZE).contains(n)) {
+            return Err(
+                Diagnostic::new(format!("a domain has from 1 to {MAX_SIZE} elements")).into()
+            );
+        } else if theory.vocabulary.has_open_sort() {
+            return Ok(sizes);
+        }
+        let unused = Diagnostic::new("every sort has a size of its own, so the size N is not used");
+        self.session.warn(sizes.first().map(|_| unused));
+        Ok(vec![1])
+    }
+
+    /// The theory whose worlds are counted, grounded or sampled. The request's queries are among
+    /// its statements.
+    pub(super) fn sized(&self, request: &Request) -> Result<SizedTheory, Error> {
+        let variation = only(request.variations()?, "value for each parameter and sort")?;
+        let parsed = self.parse(request, &variation)?;
+        let is_asked = !request.queries.is_empty();
+        let strangers = if is_asked { parsed.strangers() } else { Vec::new() };
+        self.session.warn(strangers.into_iter().chain(parsed.emptiness()));
+        let mut theory = parsed.theory;
+        let sizes = self.sizes(&theory, request)?;
+        if sizes.is_empty() {
+            let error = Diagnostic::new("a knowledge base needs a domain size");
+            return Err(error.remedy(Remedy::GiveSize).into());
+        }
+        let n = only(sizes, "size")?;
+        let tau = only(Tau::settings_at(&request.tau, &theory, n)?, "setting of the tolerances")?;
+        theory.queries.clear();
+        for question in parsed.questions.iter().filter(|_| is_asked) {
+            let formula = question.outright().filter(|_| !question.is_open);
+            theory.statements.push(formula.ok_or_else(|| {
+                let error = question.span.error("only a closed formula can be counted");
+                error.help("open, conditional and numeric queries have degrees of belief instead")
+            })?);
+        }
+        Ok(SizedTheory { theory, n, tau })
+    }
+
+    /// A `.wfomcs` or `.mln` file, with the request's size in place of its own.
+    pub(super) fn model(&self, request: &Request) -> Result<Model, Error> {
+        let is_varied = request.variations()? != [Variation::default()];
+        if is_varied || !request.queries.is_empty() || !request.given.is_empty() {
+            let name = self.source.name();
+            let message =
+                format!("queries, statements, parameters and sorts do not apply to {name}");
+            return Err(Diagnostic::new(message).help("they are for .kb files").into());
+        }
+        let model = Model::parse(&self.source)?;
+        let sizes = self.sizes(&model.theory, request)?;
+        Ok(Model {
+            size: if sizes.is_empty() { model.size } else { only(sizes, "size")? },
+            ..model
+        })
+    }
+}
+
+fn only<T>(grid: Vec<T>, what: &str) -> Result<T, Diagnostic> {
+    grid.into_iter().exactly_one().map_err(|_| {
+        let error = Diagnostic::new(format!("this takes one {what}, and several were given"));
+        error.remedy(Remedy::GiveOneSetting)
+    })
+}

@@ -1,0 +1,86 @@
+//! Counting and sampling the worlds of one size.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use worlds_base::{Budget, Diagnostic, Error};
+use worlds_counter::formats::Task;
+use worlds_finite::{Engine, Engines, Weight, count_model, describe_setting};
+use worlds_ground::true_atoms;
+use worlds_results::{Count, Number};
+
+use super::version::SizedTheory;
+use crate::formula::count_of;
+use crate::{Format, KnowledgeBase, Request};
+
+impl KnowledgeBase {
+    /// The number of worlds at one size. For a `.wfomcs` or `.mln` file it is their total weight, and
+    /// the size is the file's own unless the request gives one.
+    pub fn count(&self, request: &Request) -> Result<Count, Error> {
+        self.run(request, |kb, request, budget| match Format::of(&kb.source) {
+            Format::Wfomc => kb.count_structures(request, budget),
+            _ => kb.count_worlds(request, budget),
+        })
+    }
+
+    /// Independent worlds at one size, drawn uniformly, each as its true atoms. They depend on `seed`
+    /// alone. If there is no world, there are no samples.
+    pub fn sample(
+        &self,
+        request: &Request,
+        count: usize,
+        seed: u64,
+    ) -> Result<Vec<Vec<String>>, Error> {
+        self.run(request, move |kb, request, budget| {
+            let SizedTheory { theory, n, tau } = kb.sized(request)?;
+            budget.report("sampling");
+            let worlds = worlds_symmetric::sample(&theory, n, &tau, count, seed, budget)?;
+            let atoms = |world| budget.check().map(|()| true_atoms(&theory.vocabulary, &world));
+            Ok(worlds.into_iter().flatten().map(atoms).try_collect()?)
+        })
+    }
+
+    fn count_worlds(&self, request: &Request, budget: &Budget) -> Result<Count, Error> {
+        let SizedTheory { theory, n, tau } = self.sized(request)?;
+        let setting = format!("tolerances: {}", describe_setting(&theory, &tau));
+        let notes = Vec::from_iter((!tau.0.is_empty()).then_some(setting));
+        let start = Instant::now();
+        let (counts, engine) = match (request.share, &request.engine) {
+            (None, engine) => {
+                let point = self
+                    .count_at(&Engines::new(&theory, engine.clone()), n, &[tau], budget)?
+                    .remove(0);
+                (point.counts.expect("an exact point has its counts"), point.engine)
+            }
+            (Some(share), Engine::Auto | Engine::Ground) => {
+                let mut counts = worlds_symmetric::split(&theory, n, &[tau], share, budget)?;
+                (counts.remove(0), "ground".to_owned())
+            }
+            _ => {
+                let error = Diagnostic::new("only the ground engine splits a count into shares");
+                return Err(Error::DoesNotApply(error));
+            }
+        };
+        let has_world = !counts.kb.is_zero();
+        let count =
+            count_of(counts.kb.into(), has_world, request.share, Task::default(), notes, start);
+        Ok(Count { engine: Some(engine), ..count })
+    }
+
+    fn count_structures(&self, request: &Request, budget: &Budget) -> Result<Count, Error> {
+        if request.share.is_some() {
+            let message = format!("the count of {} has no shares", self.source.name());
+            return Err(Diagnostic::new(message).help(".kb, CNF, KNF and OPB files do").into());
+        }
+        let model = self.model(request)?;
+        self.session.warn(model.warnings.iter().cloned());
+        let start = Instant::now();
+        let weight = match count_model(&model, request.engine.clone(), budget)? {
+            Weight::Exact(weight) => Number::Exact(weight),
+            Weight::Rounded(weight) => Number::Rounded(weight),
+        };
+        let task = Task { weighted: !model.theory.weights.is_empty(), ..Task::default() };
+        let has_world = !weight.rounded().is_zero();
+        Ok(count_of(weight, has_world, None, task, Vec::new(), start))
+    }
+}

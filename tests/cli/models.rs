@@ -1,0 +1,66 @@
+//! `worlds best` and `worlds list`.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::common::{Scratch, command, worlds};
+
+fn listed(arguments: &[&str]) -> Vec<String> {
+    let document = worlds(&[&["list", "--json"], arguments].concat()).json();
+    document["models"].as_array().unwrap().iter().map(Value::to_string).sorted().collect()
+}
+
+#[test]
+fn a_formula_and_its_circuit_have_the_same_models_and_the_same_best() {
+    let scratch = Scratch::new();
+    let weights =
+        "c p weight 1 0.1 0\nc p weight -1 0.9 0\nc p weight 2 0.4 0\nc p weight -2 0.6 0";
+    let formula = scratch.file("a.cnf", format!("c t wmc\np cnf 2 1\n{weights}\n1 2 0\n"));
+    let circuit = scratch.path("a.nnf");
+    let size = worlds(&["compile", &formula, "-o", &circuit, "--json"]).json();
+    assert!(size["gates"].as_u64() > Some(0) && size["seconds"].is_f64(), "{size}");
+    for file in [&formula, &circuit] {
+        let best = |flags: &[&str]| worlds(&[&["best", file, "--json"], flags].concat()).json();
+        assert_eq!(best(&[]), json!({"model": [-1, 2], "weight": "9/25"}));
+        assert_eq!(best(&["--assume", "1"]), json!({"model": [1, -2], "weight": "3/50"}));
+        assert_eq!(best(&["--assume", "-1,-2"]), json!({"model": null, "weight": "0"}));
+        assert_eq!(worlds(&["best", file]).out, "c weight 9/25\n-1 2 0\n");
+        assert_eq!(listed(&[file]), ["[-1,2]", "[1,-2]", "[1,2]"]);
+        assert_eq!(listed(&[file, "--assume", "-2"]), ["[1,-2]"]);
+        assert!(listed(&[file, "--assume", "-1,-2"]).is_empty());
+    }
+}
+
+#[test]
+fn a_projection_lists_each_shown_assignment_once() {
+    let scratch = Scratch::new();
+    let file = scratch.file("a.cnf", "c t pmc\np cnf 4 2\nc p show 2 3 0\n1 2 0\n-1 3 0\n");
+    assert_eq!(listed(&[&file]), ["[-2,3]", "[2,-3]", "[2,3]"]);
+}
+
+#[test]
+fn the_worlds_of_a_knowledge_base_are_listed_as_they_are_sampled() {
+    for (file, n) in [("examples/posets.kb", "-n3"), ("examples/hepatitis.kb", "-n2")] {
+        let all = listed(&[file, n, "--tau", "1/2"]);
+        let counted = worlds(&["count", file, n, "--tau", "1/2", "--json"]).json();
+        assert_eq!(counted["count"], all.iter().dedup().count().to_string());
+        assert!(all.iter().all_unique());
+        let drawn = worlds(&["sample", file, n, "--tau", "1/2", "--count", "20", "--json"]).json();
+        let best = worlds(&["best", file, n, "--tau", "1/2", "--json"]).json();
+        let mut seen = drawn["samples"].as_array().unwrap().iter().chain([&best["model"]]);
+        assert!(seen.all(|world| all.contains(&world.to_string())) && best["weight"] == "1");
+    }
+}
+
+#[test]
+fn an_endless_list_starts_at_once_and_ends_with_its_reader() {
+    let scratch = Scratch::new();
+    let file = scratch.file("free.cnf", "p cnf 200 1\n1 2 0\n");
+    let mut child = command().args(["list", &file]).stdout(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(first.split(' ').count(), 201);
+    assert!(child.wait().unwrap().success());
+}
