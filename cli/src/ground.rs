@@ -22,7 +22,7 @@ Examples:
   worlds ground examples/posets.kb -n 4 > posets.cnf
   worlds ground examples/hepatitis.kb -n 20 --tau 1/10 -q 'Hep(Eric)' -o hepatitis.opb.gz")]
 pub struct Args {
-    /// A .kb file, or - for standard input
+    /// A .kb, .wfomcs or .mln file, or - for standard input
     file: PathBuf,
     /// The language to write [default: cnf, or what the name after -o ends in]
     #[arg(long, ignore_case = true, value_parser = one_of(SYNTAXES))]

@@ -8,6 +8,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use dashu::rational::RBig;
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -38,6 +39,8 @@ pub struct Formula {
     /// The variables that the user knows. Any others of the problem are defined by them.
     variables: usize,
     task: Task,
+    /// Whether the weights stand for numbers that are not rational, so that no total is exact.
+    pub(crate) is_rounded: bool,
     notes: Vec<String>,
     pub(crate) session: Session,
 }
@@ -127,7 +130,7 @@ impl Formula {
             };
             let shown = formula.shown().collect_vec();
             let (model, weight) = best.map(|it| (literals(&shown, &it.model), it.weight)).unzip();
-            Ok(Best { model, weight: weight.unwrap_or_default().into() })
+            Ok(Best { model, weight: formula.number(weight.unwrap_or_default()) })
         })
     }
 
@@ -166,7 +169,7 @@ impl Formula {
         let start = Instant::now();
         let found = worlds_counter::count(problem, budget)?;
         Ok(count_of(
-            found.value.into(),
+            self.number(found.value),
             found.satisfiable,
             share,
             self.task,
@@ -184,7 +187,11 @@ impl Formula {
     ) -> Result<Count, Error> {
         let value = circuit.count(weights, budget)?;
         let has_model = !value.is_zero() || circuit.is_satisfiable(&self.assumptions);
-        Ok(count_of(value.into(), has_model, None, self.task, self.notes.clone(), start))
+        Ok(count_of(self.number(value), has_model, None, self.task, self.notes.clone(), start))
+    }
+
+    fn number(&self, weight: RBig) -> Number {
+        if self.is_rounded { Number::Rounded((&weight).into()) } else { Number::Exact(weight) }
     }
 
     /// The constraints, with the assumptions among them as clauses.

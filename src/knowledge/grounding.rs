@@ -28,7 +28,7 @@ impl KnowledgeBase {
     /// Grounds the knowledge base at one size.
     pub fn ground(&self, request: &Request) -> Result<Grounding, Error> {
         self.run(request, |kb, request, budget| {
-            let SizedTheory { theory, n, tau } = kb.sized(request)?;
+            let SizedTheory { theory, n, tau, is_rounded } = kb.sized(request, budget)?;
             budget.report("grounding");
             let grounded = grounding(&theory, n, &tau, None, budget)?;
             let sizes = theory.vocabulary.sorts.iter().zip(theory.vocabulary.sizes(n));
@@ -37,7 +37,8 @@ impl KnowledgeBase {
             let mut heading = vec![format!("one model for each world of size {size}")];
             let tolerances = theory.tolerances.iter().zip(&tau.0);
             heading.extend(tolerances.map(|(name, value)| format!("tolerance {name} = {value}")));
-            let formula = Formula::of(grounded.problem, grounded.atoms.count(), &kb.session);
+            let mut formula = Formula::of(grounded.problem, grounded.atoms.count(), &kb.session);
+            formula.is_rounded = is_rounded;
             Ok(Grounding { formula, atoms: Arc::new((grounded.atoms, theory.vocabulary)), heading })
         })
     }

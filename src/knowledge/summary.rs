@@ -77,11 +77,12 @@ impl KnowledgeBase {
                 }
                 _ => {
                     let parsed = kb.parse(request, &request.variations()?[0])?;
-                    (parsed.warnings(), parsed.theory, parsed.questions, parsed.parameters)
+                    let warnings = parsed.warnings();
+                    kb.session.warn(warnings.iter().cloned());
+                    (warnings, parsed.theory, parsed.questions, parsed.parameters)
                 }
             };
             Tau::grid(&request.tau, &theory)?;
-            kb.session.warn(warnings.iter().cloned());
             // Of the rows about interchangeable names, this theory has only one.
             let reduced = Reduction::new(&theory, &questions, None)?.theories().next();
             let engines = Engines::new(reduced.as_ref().unwrap_or(&theory), Engine::Auto);

@@ -4,6 +4,7 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error, Remedy};
 use worlds_finite::Tau;
+use worlds_ground::with_named_elements;
 use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{Additions, Model, Question, Statement, Subject, Theory, Tolerances};
 use worlds_results::{Named, Number, Variation};
@@ -25,6 +26,8 @@ pub struct SizedTheory {
     /// The size of the open sorts. It is 1 if there is none.
     pub n: usize,
     pub tau: Tolerances,
+    /// Whether its weights stand for numbers that are not rational.
+    pub is_rounded: bool,
 }
 
 impl Version {
@@ -44,9 +47,7 @@ impl KnowledgeBase {
     ) -> Result<worlds_language::KnowledgeBase, Error> {
         if Format::of(&self.source) != Format::KnowledgeBase {
             let error = Diagnostic::new(format!("{} is not a knowledge base", self.source.name()));
-            return Err(error
-                .help("this needs a .kb file; the other formats can be counted")
-                .into());
+            return Err(error.help("this needs a .kb file").into());
         }
         let exact =
             |(name, value): (&String, &Number)| Some((name.clone(), value.exact()?.clone()));
@@ -103,7 +104,12 @@ impl KnowledgeBase {
 
     /// The theory whose worlds are counted, grounded or sampled. The request's queries are among
     /// its statements.
-    pub(super) fn sized(&self, request: &Request) -> Result<SizedTheory, Error> {
+    pub(super) fn sized(&self, request: &Request, budget: &Budget) -> Result<SizedTheory, Error> {
+        if Format::of(&self.source) == Format::Wfomc {
+            let model = self.model(request)?;
+            let (theory, tau) = (with_named_elements(&model, budget)?, Tolerances::default());
+            return Ok(SizedTheory { theory, n: model.size, tau, is_rounded: model.is_rounded });
+        }
         let variation = only(request.variations()?, "value for each parameter and sort")?;
         let parsed = self.parse(request, &variation)?;
         let is_asked = !request.queries.is_empty();
@@ -125,7 +131,7 @@ impl KnowledgeBase {
                 error.help("open, conditional and numeric queries have degrees of belief instead")
             })?);
         }
-        Ok(SizedTheory { theory, n, tau })
+        Ok(SizedTheory { theory, n, tau, is_rounded: false })
     }
 
     /// A `.wfomcs` or `.mln` file, with the request's size in place of its own.
@@ -138,6 +144,7 @@ impl KnowledgeBase {
             return Err(Diagnostic::new(message).help("they are for .kb files").into());
         }
         let model = Model::parse(&self.source)?;
+        self.session.warn(model.warnings.iter().cloned());
         let sizes = self.sizes(&model.theory, request)?;
         Ok(Model {
             size: if sizes.is_empty() { model.size } else { only(sizes, "size")? },

@@ -23,8 +23,8 @@ impl KnowledgeBase {
         })
     }
 
-    /// Independent worlds at one size, drawn uniformly, each as its true atoms. They depend on `seed`
-    /// alone. If there is no world, there are no samples.
+    /// Independent worlds at one size, each as its true atoms. They are drawn uniformly, or by their
+    /// weights, and depend on `seed` alone. If there is no world, there are no samples.
     pub fn sample(
         &self,
         request: &Request,
@@ -32,7 +32,7 @@ impl KnowledgeBase {
         seed: u64,
     ) -> Result<Vec<Vec<String>>, Error> {
         self.run(request, move |kb, request, budget| {
-            let SizedTheory { theory, n, tau } = kb.sized(request)?;
+            let SizedTheory { theory, n, tau, .. } = kb.sized(request, budget)?;
             budget.report("sampling");
             let worlds = worlds_symmetric::sample(&theory, n, &tau, count, seed, budget)?;
             let atoms = |world| budget.check().map(|()| true_atoms(&theory.vocabulary, &world));
@@ -41,7 +41,7 @@ impl KnowledgeBase {
     }
 
     fn count_worlds(&self, request: &Request, budget: &Budget) -> Result<Count, Error> {
-        let SizedTheory { theory, n, tau } = self.sized(request)?;
+        let SizedTheory { theory, n, tau, .. } = self.sized(request, budget)?;
         let setting = format!("tolerances: {}", describe_setting(&theory, &tau));
         let notes = Vec::from_iter((!tau.0.is_empty()).then_some(setting));
         let start = Instant::now();
@@ -73,7 +73,6 @@ impl KnowledgeBase {
             return Err(Diagnostic::new(message).help(".kb, CNF, KNF and OPB files do").into());
         }
         let model = self.model(request)?;
-        self.session.warn(model.warnings.iter().cloned());
         let start = Instant::now();
         let weight = match count_model(&model, request.engine.clone(), budget)? {
             Weight::Exact(weight) => Number::Exact(weight),

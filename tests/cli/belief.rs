@@ -118,7 +118,7 @@ fn mistakes_exit_with_2_and_name_the_cause() {
     for (arguments, words) in [
         (&["belief", "missing.kb"][..], "cannot read missing.kb"),
         (&["belief", &latin], "latin.kb:2:4"),
-        (&["belief", HEPATITIS, "-q", "Hep(eric)"], "`Eric`"),
+        (&["belief", "examples/posets.kb", "-q", "Less(a, b)"], "no name to put"),
         (&["belief", HEPATITIS, "-n", "0"], "at least one"),
         (&["belief", HEPATITIS, "-n", "3", "--tau", "0,05"], "0.05"),
         (&["belief", HEPATITIS, "-n", "3", "--tau", "a=1"], "no tolerance named"),

@@ -64,3 +64,17 @@ fn an_endless_list_starts_at_once_and_ends_with_its_reader() {
     assert_eq!(first.split(' ').count(), 201);
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_weighted_sentence_has_its_count_in_its_grounding_and_a_best_world() {
+    let scratch = Scratch::new();
+    let file = scratch.file("a.wfomcs", "\\forall X: (P(X) | Q(X))\nv = 2\n0.5 1 P\n3 1 Q");
+    worlds(&["ground", &file, "-o", &scratch.path("a.cnf")]);
+    for counted in [&file, &scratch.path("a.cnf")] {
+        assert_eq!(worlds(&["count", counted, "--json"]).json()["count"], "25");
+    }
+    let best = worlds(&["best", &file, "--json"]).json();
+    assert_eq!((&best["weight"], best["model"].as_array().unwrap().len()), (&json!("9"), 2));
+    let soft = worlds(&["best", &scratch.file("a.mln", "1 P(X)\nv = 2"), "--json"]).json();
+    assert_eq!(soft["weight"], "7.389056098931e0");
+}
