@@ -1,4 +1,4 @@
-//! Arithmetic modulo the Mersenne prime 2^61 - 1.
+//! Arithmetic modulo the prime 2^61 - 31.
 
 use std::ops::{Add, AddAssign, Mul, Sub};
 
@@ -8,14 +8,19 @@ use dashu::integer::IBig;
 use super::Field;
 use crate::Semiring;
 
-const PRIME: u64 = (1 << 61) - 1;
+/// The Mersenne prime 2^61 - 1 would not do: modulo that, 2^-100 and 2^-161 are the same.
+const OFFSET: u64 = 31;
+const PRIME: u64 = (1 << 61) - OFFSET;
 
-/// An integer modulo 2^61 - 1. The field is so large that a polynomial which vanishes at a random
+/// An integer modulo 2^61 - 31. The field is so large that a polynomial which vanishes at a random
 /// point is almost surely zero (Schwartz 1980; Zippel 1979).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Residue(u64);
 
 impl Residue {
+    /// The inverse of 2.
+    pub const HALF: Residue = Residue(PRIME.div_ceil(2));
+
     /// This to a power.
     pub fn pow(self, exponent: u64) -> Residue {
         (0..u64::BITS - exponent.leading_zeros()).rev().fold(Residue(1), |power, bit| {
@@ -69,11 +74,14 @@ impl Sub for Residue {
 
 impl Mul for Residue {
     type Output = Residue;
-    /// The high bits of the product are added to the low ones, since 2^61 is 1.
+    /// The high bits of the product are folded into the low ones twice, since 2^61 is the offset.
     #[inline]
     fn mul(self, other: Residue) -> Residue {
+        const LOW_BITS: u64 = (1 << 61) - 1;
         let product = u128::from(self.0) * u128::from(other.0);
-        Residue::reduced((product >> 61) as u64 + (product as u64 & PRIME))
+        let once = u128::from((product >> 61) as u64) * u128::from(OFFSET)
+            + u128::from(product as u64 & LOW_BITS);
+        Residue::reduced((once >> 61) as u64 * OFFSET + (once as u64 & LOW_BITS))
     }
 }
 
