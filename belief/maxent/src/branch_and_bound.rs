@@ -10,15 +10,12 @@ use crate::mode::{Fit, Mode};
 use crate::nonlinear::LocalSearch;
 use crate::number::MACHINE_BITS;
 use crate::optimum::margin;
-use crate::paths::equal_setting;
 use crate::prop::Prop;
-use crate::region::Region;
+use crate::region::{Region, diagonal, is_refuted};
 use crate::scenario::{Next, Scenario, explore};
-use crate::system::Setting;
+use crate::setting::Setting;
+use crate::tuning::BEFORE_PRUNING;
 use crate::{Attempt, Halt};
-
-/// Scenarios that are not complete are judged by their entropy once this many have been completed.
-const BEFORE_PRUNING: usize = 4;
 
 pub struct Candidates {
     pub regions: Vec<Rc<Region>>,
@@ -35,8 +32,7 @@ fn is_dependable(context: &Context, region: &Rc<Region>, setting: &Setting) -> A
         return Ok(true);
     }
     let Some(optimum) = region.optimum(context, setting, MACHINE_BITS)? else { return Ok(false) };
-    Ok(optimum.sharp
-        && Mode::new(context, region.clone(), setting, optimum).nonlinear()? == Fit::Slack)
+    Ok(optimum.sharp && Mode::new(context, region.clone(), setting, optimum).fit()? == Fit::Slack)
 }
 
 /// Whether a region with rows that are not linear is found to have worlds at all large sizes.
@@ -52,18 +48,12 @@ fn meets_nonlinear_constraints(context: &Context, region: &Region) -> Attempt<bo
 
 /// `None` if the scenario is proved to have no worlds on any path.
 fn region(context: &Context, scenario: &Scenario) -> Attempt<Option<Rc<Region>>> {
-    let Some(region) = Region::new(context, scenario, &Setting::default())? else {
+    let Some(region) = Region::new(context, scenario, &Setting::Zero)? else {
         return Ok(None);
     };
     let negated = scenario.inequalities.iter().filter(|row| !region.regular && !row.1);
     for tolerance in negated.filter_map(|(&row, _)| context.inequalities[row].tolerance).unique() {
-        if Region::new(
-            context,
-            &scenario.sharing(context, Some(tolerance)),
-            &equal_setting(context),
-        )?
-        .is_none()
-        {
+        if is_refuted(context, &scenario.sharing(context, Some(tolerance)))? {
             return Ok(None);
         }
     }
@@ -71,7 +61,7 @@ fn region(context: &Context, scenario: &Scenario) -> Attempt<Option<Rc<Region>>>
 }
 
 pub fn candidates(context: &Context) -> Attempt<Candidates> {
-    let zero = Setting::default();
+    let zero = Setting::Zero;
     let mut candidates = Candidates { regions: Vec::new(), had_losers: false };
     // The highest ceiling that is sure to be reached, among the first `judged` regions.
     let (mut lower_bound, mut judged, mut completed) = (Wide::ZERO, 0, 0);
@@ -122,7 +112,7 @@ pub fn candidates(context: &Context) -> Attempt<Candidates> {
 pub fn has_worlds(context: &Context) -> Attempt<Option<bool>> {
     let mut verdict = Some(false);
     explore(context, |scenario, is_complete| {
-        let mut setting = Setting::default();
+        let mut setting = Setting::Zero;
         if !is_complete {
             return Ok(Next::Split);
         }
@@ -130,7 +120,7 @@ pub fn has_worlds(context: &Context) -> Attempt<Option<bool>> {
             return Ok(Next::Skip);
         };
         if !region.regular && region.tolerances(context).all_equal() {
-            setting = equal_setting(context);
+            setting = diagonal(context);
             let Some(exact) = region.at(context, &setting)? else { return Ok(Next::Skip) };
             region = exact;
         }

@@ -9,11 +9,12 @@ use dashu::integer::IBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use worlds_base::linalg::Field;
-use worlds_base::{Budget, Wide};
+use worlds_base::linalg::{Field, Residue};
+use worlds_base::{Budget, Semiring, Wide};
 use worlds_counter::circuit::{Circuit, Node};
 
 use crate::Attempt;
+use crate::fingerprint::Fingerprinted;
 use crate::number::Real;
 use crate::prop::{Atom, Prop, Props};
 
@@ -79,20 +80,51 @@ impl Cells {
     }
 
     /// The value of all the cells in a semiring. `leaf` gives the value of an AND gate's own
-    /// classes and weight.
+    /// classes, and of its weight as a power of 2.
     pub fn evaluate<S: Clone>(
         &self,
         zero: S,
-        mut leaf: impl FnMut(&[usize], Wide) -> S,
+        mut leaf: impl FnMut(&[usize], i64) -> S,
         times: impl FnMut(S, &S) -> S,
         plus: impl FnMut(S, &S) -> S,
     ) -> S {
-        let leaf = |node: Node, classes: &_| leaf(classes, self.scale(node));
+        let leaf = |node: Node, classes: &_| leaf(classes, self.scales[node.index()]);
         self.circuit.values(zero, leaf, times, plus).swap_remove(self.root())
     }
 
-    fn scale(&self, node: Node) -> Wide {
-        Wide::new(1.0, self.scales[node.index()])
+    /// The weight of all the cells, when each has a factor of `weights[c]` for each class c it is in.
+    pub fn total<S: Semiring + From<Fingerprinted>>(&self, weights: &[S]) -> S {
+        let leaf = |classes: &[usize], scale| {
+            let scale = S::from(Fingerprinted::power_of_two(scale));
+            classes.iter().fold(scale, |all, &class| all.times(&weights[class]))
+        };
+        let plus = |mut sum: S, other: &S| {
+            sum.add_to(other);
+            sum
+        };
+        self.evaluate(S::zero(), leaf, |a, b| a.times(b), plus)
+    }
+
+    /// The fingerprint of the weight of each gate, from those of the weights of the classes.
+    fn gate_residues(&self, weights: &[Residue]) -> Vec<Residue> {
+        let leaf = |node: Node, classes: &[usize]| {
+            let scale = Fingerprinted::power_of_two(self.scales[node.index()]).residue;
+            classes.iter().fold(scale, |all, &class| all * weights[class])
+        };
+        self.circuit.values(Residue::zero(), leaf, |a, &b| a * b, |a, &b| a + b)
+    }
+
+    /// The fingerprint of the weight of all the cells.
+    pub fn residue(&self, weights: &[Residue]) -> Residue {
+        self.gate_residues(weights)[self.root()]
+    }
+
+    /// The fingerprint of the share of each class.
+    pub fn residues(&self, weights: &[Residue]) -> Vec<Residue> {
+        let values = self.gate_residues(weights);
+        self.flows(Residue::one(), |&flow, or, child| {
+            flow * values[child.index()].over(&values[or.index()])
+        })
     }
 
     /// The place of the root among the values of the gates.
@@ -102,8 +134,8 @@ impl Cells {
 
     /// The weight of each gate, when a cell has a factor of `weights[c]` for each class c it is in.
     pub fn weigh<T: Real>(&self, weights: &[T], bits: usize) -> Vec<T> {
-        let leaf = |node, classes: &[usize]| {
-            let scale = T::from_wide(self.scale(node), bits);
+        let leaf = |node: Node, classes: &[usize]| {
+            let scale = T::from_wide(Wide::new(1.0, self.scales[node.index()]), bits);
             classes.iter().fold(scale, |all, &class| all.times(&weights[class]))
         };
         self.circuit.values(T::zero(), leaf, |a, b| a.times(b), |a, b| a.plus(b))
@@ -151,7 +183,8 @@ impl Cells {
         most: usize,
     ) -> Option<Vec<(Vec<usize>, Wide)>> {
         type Lists = Option<Vec<(Vec<usize>, Wide)>>;
-        let leaf = |classes: &[usize], weight| {
+        let leaf = |classes: &[usize], scale| {
+            let weight = Wide::new(1.0, scale);
             Some(vec![(classes.iter().copied().filter(|&c| wanted(c)).sorted().collect(), weight)])
         };
         let times = |left: Lists, right: &Lists| {

@@ -1,78 +1,80 @@
-//! The limit in N at one setting of the tolerances. The region of highest entropy takes all the
-//! belief; on a tie, powers of N decide, and then constant factors where they are known.
+//! The limit in N at one setting of the tolerances.
+//!
+//! The region of highest entropy takes all the belief (Grove, Halpern and Koller 1994). On a tie,
+//! powers of N decide, and then constant factors where they are known. A tie counts as exact only
+//! if it has a structural reason. Any other is examined in more and more bits, and if it survives
+//! them, whatever follows from it is an estimate.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use dashu::integer::UBig;
 use itertools::Itertools;
-use worlds_base::Wide;
-use worlds_base::linalg::{Field, lcm};
+use worlds_base::linalg::{Field, Residue, lcm};
+use worlds_base::{Semiring, Wide};
 
 use crate::context::Context;
+use crate::fingerprint::{Fingerprinted, Odds};
+use crate::identity::{Identities, Profile};
 use crate::lattice::Compensation;
-use crate::mode::{Fit, Mode, Profile};
-use crate::nonlinear::{LocalMaxima, TIED};
+use crate::leading::Leading;
+use crate::mode::{Fit, Mode, Truth};
+use crate::nonlinear::LocalMaxima;
 use crate::number::{MACHINE_BITS, Real};
 use crate::optimum::margin;
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
-use crate::system::Setting;
-use crate::weight::{QueryWeight, Trust, read, share};
-use crate::{Attempt, Halt, Obstacle, unsure};
-
-/// Beliefs that are closer than this are taken to be equal.
-pub const SAME: f64 = 1e-6;
-const MAX_BITS: usize = 16_000;
-const MAX_PERIODS: usize = 6;
+use crate::setting::Setting;
+use crate::tuning::{MAX_BITS, MAX_PERIODS, SHARE_FOR_PRECISION, TIED_MAXIMA};
+use crate::weight::{Draw, QueryWeight, ResidualQuery};
+use crate::{Attempt, Caveat, Halt, Obstacle, unsure};
 
 /// Bounds on the lim inf and the lim sup over N.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Answer {
-    pub lower: f64,
-    pub upper: f64,
+    pub lower: Odds,
+    pub upper: Odds,
+    /// Whether the two are exactly equal.
+    pub is_point: bool,
     /// Why the bounds may not be attained.
     pub doubt: Option<Obstacle>,
+    /// Why they are only an estimate.
+    pub caveat: Option<Caveat>,
     /// Whether more precision could remove the doubt.
-    blurred: bool,
+    is_blurred: bool,
 }
 
 impl Answer {
-    fn open(reason: Obstacle, blurred: bool) -> Answer {
-        Answer { lower: 0.0, upper: 1.0, doubt: Some(reason), blurred }
+    fn between([lower, upper]: [Odds; 2], obstacle: Obstacle) -> Answer {
+        let is_point = lower.equals(&upper);
+        let doubt = (!is_point).then_some(obstacle);
+        Answer { lower, upper, is_point, doubt, caveat: None, is_blurred: false }
     }
 
-    fn hull(self, other: Answer) -> Answer {
+    fn open(obstacle: Obstacle, is_blurred: bool) -> Answer {
+        Answer { is_blurred, ..Answer::between([false, true].map(Odds::certain), obstacle) }
+    }
+
+    pub fn hull(self, other: Answer) -> Answer {
         Answer {
-            lower: self.lower.min(other.lower),
-            upper: self.upper.max(other.upper),
+            lower: if other.lower.is_below(&self.lower) { other.lower } else { self.lower },
+            upper: if self.upper.is_below(&other.upper) { other.upper } else { self.upper },
+            is_point: self.is_point && other.is_point && self.lower.equals(&other.lower),
             doubt: self.doubt.or(other.doubt),
-            blurred: self.blurred || other.blurred,
+            caveat: self.caveat.or(other.caveat),
+            is_blurred: self.is_blurred || other.is_blurred,
         }
-    }
-
-    /// The bound that is farther from certainty.
-    pub fn value(&self) -> f64 {
-        if self.upper < 0.5 { self.upper } else { self.lower }
-    }
-
-    pub fn is_point(&self) -> bool {
-        self.upper - self.lower <= SAME
     }
 }
 
 /// The tolerances that a query's belief can depend on.
 pub fn tolerances(context: &Context, regions: &[Rc<Region>], query: Prop) -> Vec<usize> {
     let asked = context.props.atoms(query).into_iter().filter_map(|atom| match atom {
-        Atom::Inequality(row) => context.inequalities[row].tolerance,
+        Atom::Inequality(index) => context.inequalities[index].tolerance,
         _ => None,
     });
-    regions
-        .iter()
-        .flat_map(|region| region.tolerances(context))
-        .chain(asked)
-        .sorted()
-        .dedup()
-        .collect()
+    let stated = regions.iter().flat_map(|region| region.tolerances(context));
+    stated.chain(asked).sorted().dedup().collect()
 }
 
 /// `None` if there are no worlds at `setting`. The zero setting stands for the limit as the
@@ -83,174 +85,348 @@ pub fn answer(
     query: Prop,
     setting: &Setting,
 ) -> Attempt<Option<Answer>> {
-    let tolerances = tolerances(context, regions, query);
-    let shift = tolerances.iter().map(|&t| setting.of(Some(t)).shift).max().unwrap_or(0);
-    let shift = shift + context.digits.iter().max().unwrap_or(&0);
-    let is_limit = setting.is_zero() && !tolerances.is_empty();
-    let mut present = Vec::new();
-    for region in regions {
-        present.extend(region.at(context, setting)?);
-    }
+    let is_limit =
+        !matches!(setting, Setting::Numbers(_)) && !tolerances(context, regions, query).is_empty();
+    let present: Vec<_> =
+        regions.iter().map(|r| r.at(context, setting)).flatten_ok().try_collect()?;
     if present.is_empty() {
         return Ok(None);
     }
     // With so many bits, the rarest cell and the square of the least tolerance are both in sight.
-    let mut enough = 256 + 6 * shift;
-    let (mut bits, mut answer) = (MACHINE_BITS, Answer::open(Obstacle::Imprecise, true));
-    while answer.blurred && bits <= MAX_BITS {
+    let least = (3 * context.resolution).saturating_add(setting.shift().saturating_mul(6));
+    let mut enough = least;
+    let mut with = |context: &Context, bits: usize| {
         let mut modes = Vec::new();
         for region in &present {
-            let Some(optimum) = region.optimum(context, setting, bits)? else { continue };
-            let range: f64 = optimum.weights.iter().map(|weight| weight.wide().ln().abs()).sum();
-            enough = enough.max(256 + 6 * shift + (range / 16.0) as usize * 64);
-            if optimum.sharp {
-                modes.push(Mode::new(context, region.clone(), setting, optimum));
-            }
+            let optimum = region.optimum(context, setting, bits)?;
+            let Some(optimum) = optimum.filter(|optimum| optimum.sharp) else {
+                return Ok(match setting {
+                    Setting::Along(_) => (Answer::open(Obstacle::NoOrders, false), 0),
+                    _ => (Answer::open(Obstacle::Imprecise, true), 4 * enough),
+                });
+            };
+            let logarithms = optimum.weights.iter().map(|w| w.coefficient.wide().ln().abs());
+            enough = enough.max(least + 64 * (logarithms.sum::<f64>() / 16.0) as usize);
+            modes.push(Mode::new(context, region.clone(), setting, optimum));
         }
-        if modes.len() == present.len() {
-            let trust = if bits >= enough { Trust::Exact } else { Trust::Rounded };
-            answer = by_remainder(&modes, query, if is_limit { Trust::Limit } else { trust })?;
-        }
-        bits = match bits {
-            MACHINE_BITS => 256 + 3 * shift,
-            _ if bits < enough => enough.min(4 * bits),
-            _ if answer.doubt == Some(Obstacle::Imprecise) && bits < 2 * enough => 4 * bits,
-            _ => break,
-        };
+        let is_precise = bits >= enough && modes.iter().all(|mode| mode.optimum.bits >= bits);
+        let judge = Judge { query, is_limit, is_precise, caveat: Cell::new(None) };
+        Attempt::Ok((judge.by_remainder(&modes)?, enough))
+    };
+    let (mut bits, (mut answer, mut wanted)) = (MACHINE_BITS, with(context, MACHINE_BITS)?);
+    while answer.is_blurred && bits < wanted.min(MAX_BITS) {
+        bits = wanted.min(MAX_BITS).min((4 * bits).max(256 + 3 * setting.shift()));
+        let steps = context.effort / if is_limit { SHARE_FOR_PRECISION } else { 1 };
+        let Some(found) = context.attempt(steps, |context| with(context, bits))? else { break };
+        (answer, wanted) = found;
     }
     Ok(Some(answer))
 }
 
-/// Exact equalities confine a region to the multiples of some size, so the winner may vary with N.
-fn by_remainder(modes: &[Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
-    if let [mode] = modes {
-        return highest(&[mode], query, trust);
-    }
-    let periods: Vec<&UBig> =
-        modes.iter().map(|mode| mode.region.period(mode.context)).try_collect()?;
-    let distinct = periods.iter().copied().unique().collect_vec();
-    if distinct.len() > MAX_PERIODS {
-        return unsure(Obstacle::TooManyPeriods);
-    }
-    let sizes = distinct.into_iter().powerset().map(lcm);
-    let mut answers = Vec::new();
-    for size in sizes.unique() {
-        let possible = modes.iter().zip(&periods).filter(|pair| (&size % *pair.1).is_zero());
-        let possible = possible.map(|pair| pair.0).collect_vec();
-        if !possible.is_empty() {
-            answers.push(highest(&possible, query, trust)?);
-        }
-    }
-    Ok(answers.into_iter().reduce(Answer::hull).expect("some size suits every peak"))
-}
-
-fn highest(modes: &[&Mode], query: Prop, trust: Trust) -> Attempt<Answer> {
-    let totals = modes.iter().map(|mode| &mode.optimum.total);
-    let best = totals.max().expect("there is a peak");
-    let is_tied = |mode: &&&Mode| {
-        best.minus(&mode.optimum.total).over(best).wide() <= margin(mode.optimum.bits)
-    };
-    let tied = modes.iter().filter(is_tied).copied().collect_vec();
-    let (whole, is_rounded) = (tied.len() > 1, trust == Trust::Rounded);
-
-    // Peaks with one profile are added up. Each is also given the power of √N in its worlds.
-    let mut groups: Vec<(Option<Profile>, QueryWeight, Option<usize>)> = Vec::new();
-    for mode in tied {
-        let Mode { context, region, optimum, .. } = mode;
-        if let Some(reason) = region.doubt {
-            return Ok(Answer::open(reason, whole && is_rounded));
-        }
-        let sides = mode.nonlinear()?;
-        if sides > Fit::Exact || sides == Fit::Exact && optimum.bits == MACHINE_BITS {
-            let blurred = sides == Fit::Exact || is_rounded && (whole || sides == Fit::Borderline);
-            return Ok(Answer::open(Obstacle::NotConvex, blurred));
-        }
-        if !region.regular {
-            return Ok(Answer::open(Obstacle::NeedsRoom, false));
-        }
-        let mut is_weighed = whole && sides == Fit::Slack;
-        let mut found = share(mode, &read(mode, query, is_weighed, trust)?, is_weighed)?;
-        if found.is_err() && is_weighed {
-            (found, is_weighed) = (share(mode, &read(mode, query, false, trust)?, false)?, false);
-        }
-        let mut found = match found {
-            Ok(found) => found,
-            Err(reason) => return Ok(Answer::open(reason, whole && is_rounded)),
-        };
-        let cut = if is_weighed && trust == Trust::Exact { mode.cut()? } else { None };
-        let mut tight = optimum.tight.clone();
-        if let Some(cut) = cut.as_ref().filter(|cut| cut.halvings == 1) {
-            (tight, found) = (cut.binding.clone(), found.halved());
-        }
-        let is_exact = is_weighed && region.compensation(context, &tight)? == Compensation::Full;
-        let profile = if is_exact { Some(mode.profile(tight)?) } else { None };
-        match groups.iter_mut().find(|group| profile.is_some() && group.0 == profile) {
-            Some(group) => group.1.add(found),
-            None => groups.push((profile, found, cut.map(|cut| cut.rank))),
-        }
-    }
-    if groups.iter().all(|group| group.2.is_some()) {
-        // Each independent constraint that binds leaves a slice of width 1 out of a peak of width √N.
-        let order = |group: &(_, QueryWeight, Option<usize>)| {
-            2 * group.1.degree - group.2.unwrap_or(0) as i128
-        };
-        groups = groups.into_iter().max_set_by_key(order);
-    }
-    let range = |group: &(_, QueryWeight, _)| {
-        let ((lower, upper), is_open) = (group.1.range(), group.1.open != Wide::ZERO);
-        Answer { lower, upper, doubt: is_open.then_some(Obstacle::Borderline), blurred: false }
-    };
-    let mut answer =
-        groups.iter().map(range).reduce(Answer::hull).expect("the best is tied with itself");
-    answer.doubt = (!answer.is_point()).then(|| answer.doubt.unwrap_or(Obstacle::TiedCases));
-    answer.blurred = answer.doubt.is_some() && is_rounded;
-    Ok(answer)
-}
-
-/// The belief as the tolerances vanish, where a row that is not linear binds, and whether it is
-/// proved. The highest summits must agree, since what breaks their tie is not known.
+/// The belief as the tolerances vanish, where a nonlinear constraint binds, and why it is not proved
+/// if it is not. The highest maxima must agree, since what breaks their tie is not known.
 pub fn at_local_maxima(
     context: &Context,
     regions: &[Rc<Region>],
     query: Prop,
-) -> Attempt<(f64, bool)> {
-    let zero = Setting::default();
+) -> Attempt<(Odds, Option<Caveat>)> {
     let mut relaxed = Vec::new();
     for region in regions {
-        let Some(optimum) = region.optimum(context, &zero, MACHINE_BITS)? else {
-            return unsure(Obstacle::Imprecise);
-        };
-        relaxed.push((region, optimum));
+        let optimum = region.optimum(context, &Setting::Zero, MACHINE_BITS)?;
+        relaxed.push((region, optimum.ok_or(Halt::Unsure(Obstacle::Imprecise))?));
     }
     relaxed.sort_by(|a, b| b.1.total.cmp(&a.1.total));
-    let (mut modes, mut lower_bound, mut is_proved) = (Vec::new(), Wide::ZERO, true);
+    let (mut modes, mut lower_bound, mut caveat) = (Vec::new(), Wide::ZERO, None);
     for (region, optimum) in relaxed {
         if optimum.total.wide() < lower_bound {
             break;
         }
         let is_periodic = regions.len() > 1 && !region.period(context)?.is_one();
-        let local_maxima = match region.nonlinear[..] {
+        let maxima = match region.nonlinear[..] {
             _ if is_periodic || !region.regular || region.doubt.is_some() => {
                 return unsure(Obstacle::NotConvex);
             }
-            [] if optimum.sharp => LocalMaxima { optima: vec![optimum], is_proved: true },
+            [] if optimum.sharp => LocalMaxima { optima: vec![optimum], caveat: None },
             [] => return unsure(Obstacle::Imprecise),
             _ => region.local_maxima(context)?,
         };
-        is_proved &= local_maxima.is_proved;
-        for optimum in local_maxima.optima {
-            let height = optimum.total.wide() * Wide::from(1.0 - TIED);
+        caveat = caveat.or(maxima.caveat);
+        for optimum in maxima.optima {
+            let height = optimum.total.wide() * Wide::from(1.0 - TIED_MAXIMA);
             lower_bound = if height > lower_bound { height } else { lower_bound };
-            modes.push(Mode::new(context, region.clone(), &zero, optimum));
+            modes.push(Mode::new(context, region.clone(), &Setting::Zero, optimum));
         }
     }
-    let mut ends = Vec::new();
+    let judge = Judge { query, is_limit: true, is_precise: false, caveat: Cell::new(None) };
+    let mut beliefs = Vec::new();
     for mode in modes.iter().filter(|mode| mode.optimum.total.wide() >= lower_bound) {
-        let found = share(mode, &read(mode, query, false, Trust::Limit)?, false)?;
-        ends.extend(<[f64; 2]>::from(found.map_err(Halt::Unsure)?.range()));
+        match judge.weigh(mode, None, false)?.map_err(Halt::Unsure)?.range() {
+            [lower, upper] if lower.equals(&upper) => beliefs.push(lower),
+            _ => return unsure(Obstacle::Borderline),
+        }
     }
-    match ends.into_iter().minmax().into_option() {
-        Some((lower, upper)) if upper - lower <= SAME => Ok((lower, is_proved)),
-        _ => unsure(Obstacle::TiedMaxima),
+    let first = beliefs[0];
+    if beliefs.iter().any(|other| first.is_below(other) || other.is_below(&first)) {
+        return unsure(Obstacle::TiedMaxima);
     }
+    let is_exact = beliefs.len() == 1 || first.yes.is_zero() || first.no.is_zero();
+    Ok((first, caveat.or((!is_exact).then_some(Caveat::NumericalTie))))
+}
+
+type Weight = QueryWeight<Leading<Fingerprinted>>;
+
+/// Modes that have the same number of worlds, but for the constants and the finite classes.
+struct Group {
+    profile: Option<Profile>,
+    weight: Weight,
+    /// The number of independent constraints that bind.
+    rank: Option<usize>,
+}
+
+/// Weighs modes against each other for one query.
+struct Judge {
+    query: Prop,
+    /// Whether the modes are only limits, so that a tie between their numbers means nothing.
+    is_limit: bool,
+    /// Whether the numbers have all the bits that a near tie could need.
+    is_precise: bool,
+    caveat: Cell<Option<Caveat>>,
+}
+
+impl Judge {
+    /// Whether numbers that cannot be told apart may be taken as equal.
+    fn accepts_ties(&self) -> bool {
+        self.is_precise && !self.is_limit
+    }
+
+    fn warn(&self, caveat: Option<Caveat>) {
+        self.caveat.set(self.caveat.get().or(caveat));
+    }
+
+    /// Exact equalities confine a region to the multiples of some size, so the winner may vary
+    /// with N.
+    fn by_remainder(&self, modes: &[Mode]) -> Attempt<Answer> {
+        let mut answers = Vec::new();
+        if let [mode] = modes {
+            answers.push(self.highest(&[mode], false)?);
+        } else {
+            let periods: Vec<&UBig> =
+                modes.iter().map(|mode| mode.region.period(mode.context)).try_collect()?;
+            let distinct = periods.iter().copied().unique().collect_vec();
+            if distinct.len() > MAX_PERIODS {
+                return unsure(Obstacle::TooManyPeriods);
+            }
+            let sizes = distinct.into_iter().powerset().map(lcm).unique().collect_vec();
+            for size in &sizes {
+                let possible = modes.iter().zip(&periods).filter(|pair| (size % *pair.1).is_zero());
+                let possible = possible.map(|pair| pair.0).collect_vec();
+                if !possible.is_empty() {
+                    answers.push(self.highest(&possible, sizes.len() > 1)?);
+                }
+            }
+        }
+        let mut answer = answers.into_iter().reduce(Answer::hull).expect("some size has worlds");
+        if !answer.is_point && !answer.lower.is_below(&answer.upper) {
+            answer.doubt = answer.doubt.or(Some(Obstacle::TiedCases));
+        }
+        Ok(Answer { caveat: self.caveat.get(), ..answer })
+    }
+
+    /// The modes that are not known to have a lower entropy than another.
+    fn undominated<'m, 'a>(&self, modes: &[&'m Mode<'a>]) -> Attempt<Vec<&'m Mode<'a>>> {
+        let best = modes.iter().map(|mode| &mode.optimum.total).max().expect("there is a mode");
+        let bits = modes.iter().map(|mode| mode.optimum.bits).min().unwrap_or(MACHINE_BITS);
+        let is_close =
+            |mode: &&Mode| best.minus(&mode.optimum.total).over(best).wide() <= margin(bits);
+        let mut tied = modes.iter().copied().filter(is_close).collect_vec();
+        let rivals =
+            tied.iter().copied().unique_by(|m| (m.region.large, &m.region.scenario.inequalities));
+        let rivals = rivals.collect_vec();
+        for rival in rivals.iter().filter(|_| rivals.len() > 1) {
+            rival.context.budget.spend(1000 * tied.len() as u64)?;
+            if !tied.iter().any(|mode| std::ptr::eq(*mode, *rival)) || !rival.region.is_plain() {
+                continue;
+            }
+            for mode in std::mem::take(&mut tied) {
+                if !rival.excludes(&mode.region)? && !gains_more(rival, mode)? {
+                    tied.push(mode);
+                }
+            }
+        }
+        Ok(tied)
+    }
+
+    /// The answer at the sizes at which all these modes have worlds. With `is_compared`, it will be
+    /// compared with the answers of other modes.
+    fn highest(&self, modes: &[&Mode], is_compared: bool) -> Attempt<Answer> {
+        let tied = self.undominated(modes)?;
+        let is_compared = is_compared || tied.len() > 1;
+        let keys = tied.iter().map(|mode| is_compared.then(|| entropy_key(mode)).transpose());
+        let keys: Vec<_> = keys.try_collect()?;
+        let is_exact_tie = keys.iter().flatten().map(|key| key.0).all_equal();
+        let is_blurred = !self.is_precise && !is_exact_tie;
+        let mut groups: Vec<Group> = Vec::new();
+        for (mode, key) in tied.iter().zip(&keys) {
+            self.warn(mode.optimum.caveat);
+            let (fit, region) = (mode.fit()?, &mode.region);
+            if let Some(obstacle) = region.doubt {
+                return Ok(Answer::open(obstacle, is_blurred));
+            } else if fit == Fit::Tight && self.is_precise {
+                self.warn(Some(Caveat::NumericalTie));
+            } else if fit > Fit::Slack {
+                let is_blurred = is_blurred || !self.is_precise && fit < Fit::Violated;
+                return Ok(Answer::open(Obstacle::NotConvex, is_blurred));
+            }
+            if !region.regular {
+                return Ok(Answer::open(Obstacle::NeedsRoom, false));
+            }
+            let whole = tied.len() > 1 && fit == Fit::Slack;
+            let group = match self.weigh(mode, key.as_ref(), whole)? {
+                Ok(weight) if whole => Ok(self.group(mode, weight)?),
+                Err(_) if whole => self.weigh(mode, key.as_ref(), false)?.map(Group::alone),
+                found => found.map(Group::alone),
+            };
+            let group = match group {
+                Ok(group) => group,
+                Err(obstacle) => return Ok(Answer::open(obstacle, is_blurred)),
+            };
+            match groups.iter_mut().find(|g| g.profile.is_some() && g.profile == group.profile) {
+                Some(same) => same.weight.add(group.weight),
+                None => groups.push(group),
+            }
+        }
+        let hull = |groups: &[Group]| {
+            let each =
+                groups.iter().map(|g| Answer::between(g.weight.range(), Obstacle::Borderline));
+            each.reduce(Answer::hull).expect("some mode is not dominated")
+        };
+        let mut answer = hull(&groups);
+        let has_ranks = groups.len() > 1 && groups.iter().all(|group| group.rank.is_some());
+        if !answer.is_point && has_ranks {
+            // Entropies that are equal at τ = 0 may part as soon as the tolerances are positive.
+            let keys = tied.iter().map(|mode| Attempt::Ok(mode.identities()?.entropy_key()?.0));
+            let is_exact = keys.process_results(|mut keys| keys.all_equal())?;
+            if is_exact || self.accepts_ties() {
+                self.warn((!is_exact).then_some(Caveat::NumericalTie));
+                // Each independent constraint that binds leaves a slice of width 1 of a bell of width √N.
+                let order =
+                    |group: &Group| 2 * group.weight.degree - group.rank.unwrap_or(0) as i128;
+                answer = hull(&groups.into_iter().max_set_by_key(order));
+            }
+        }
+        if !answer.is_point {
+            answer.doubt = answer.doubt.or(Some(Obstacle::TiedCases));
+            let is_borderline = answer.doubt == Some(Obstacle::Borderline);
+            answer.is_blurred = is_blurred || !self.is_precise && (is_borderline || !self.is_limit);
+        }
+        Ok(answer)
+    }
+
+    /// What is known of the number of a mode's worlds, beyond its entropy.
+    fn group(&self, mode: &Mode, mut weight: Weight) -> Attempt<Group> {
+        let identities = mode.identities()?;
+        let cut = identities.cut(self.accepts_ties())?;
+        let mut tight = identities.effective();
+        if let Some(cut) = &cut {
+            self.warn(cut.is_numerical.then_some(Caveat::NumericalTie));
+            if cut.halvings <= 1 {
+                weight.scale(&Fingerprinted::power_of_two(-(cut.halvings as i64)).into());
+                tight.clone_from(&cut.binding);
+            }
+        }
+        let is_exact = mode.region.compensation(mode.context, &tight)? == Compensation::Full;
+        let profile = if is_exact { Some(identities.profile(tight)?.0) } else { None };
+        Ok(Group { profile, weight, rank: cut.map(|cut| cut.rank) })
+    }
+
+    /// The weight of the query at one mode. `key` is given if it will be compared with another's.
+    fn weigh(
+        &self,
+        mode: &Mode,
+        key: Option<&(Residue, Vec<Residue>)>,
+        whole: bool,
+    ) -> Attempt<Result<Weight, Obstacle>> {
+        let Mode { context, region, optimum, setting, .. } = mode;
+        let decide = |index| match mode.test(index, |_| 0)? {
+            Truth::Sure(holds) => Ok(Truth::Sure(holds)),
+            open => Ok(region.entails(context, index)?.map_or(open, Truth::Sure)),
+        };
+        let toss = |open: &[(usize, Truth)]| {
+            let is_exact = open.iter().all(|tie| tie.1 == Truth::Tie);
+            let identities = mode.identities()?;
+            let cut = identities.cut(self.accepts_ties())?;
+            let Some(cut) = cut.filter(|_| is_exact || self.accepts_ties()) else {
+                return Ok(None);
+            };
+            let tosses = identities.tosses(&cut, &open.iter().map(|tie| tie.0).collect_vec())?;
+            let is_numerical = tosses.is_some() && (cut.is_numerical || !is_exact);
+            self.warn(is_numerical.then_some(Caveat::NumericalTie));
+            Ok(tosses)
+        };
+        let residual = ResidualQuery::new(mode, self.query, whole, decide, toss)?;
+        let large = region.populated(setting);
+        if large != region.large {
+            let degree = |cells| region.constants.degree(context, residual.selection, cells);
+            if !residual.finite_cells.kinds.is_empty() || degree(large)? != degree(region.large)? {
+                return Ok(Err(Obstacle::Vanishing));
+            }
+        }
+        let weight = |(class, weight): (usize, &Leading<_>)| {
+            let residue = key.map_or(Residue::one(), |key| key.1[class]);
+            let value = Real::wide(&weight.coefficient);
+            Leading { order: weight.order.clone(), coefficient: Fingerprinted { value, residue } }
+        };
+        let weights = optimum.weights.iter().enumerate().map(weight).collect_vec();
+        let residue = key.map_or(Residue::one(), |key| key.0);
+        let total = Fingerprinted { value: optimum.total.wide(), residue };
+        residual.weigh(
+            context,
+            region,
+            &Draw { large, weights: &weights, total, tight: &optimum.tight },
+        )
+    }
+}
+
+impl Group {
+    fn alone(weight: Weight) -> Group {
+        Group { profile: None, weight, rank: None }
+    }
+}
+
+/// See [`Identities::entropy_key`]. At the zero setting it speaks of τ = 0 itself.
+fn entropy_key(mode: &Mode) -> Attempt<(Residue, Vec<Residue>)> {
+    match mode.setting {
+        Setting::Zero => {
+            Identities::new(mode.context, &mode.region, &mode.optimum, mode.setting, false)?
+                .entropy_key()
+        }
+        _ => mode.identities()?.entropy_key(),
+    }
+}
+
+/// Whether two modes along a path have the same entropy at τ = 0, and the first gains more from its
+/// tolerances.
+fn gains_more(first: &Mode, second: &Mode) -> Attempt<bool> {
+    if !matches!(first.setting, Setting::Along(_))
+        || first.region.is_fixed
+        || second.region.is_fixed
+    {
+        return Ok(false);
+    }
+    let (Some(mine), Some(theirs)) = (first.gains()?, second.gains()?) else { return Ok(false) };
+    let leading = mine.iter().chain(&theirs).map(|gain| &gain.order).min();
+    let (mut lead, mut scale) = (Wide::ZERO, Wide::ZERO);
+    for (gains, sign) in [(&mine, Wide::ONE), (&theirs, -Wide::ONE)] {
+        for gain in gains.iter().filter(|gain| Some(&gain.order) == leading) {
+            (lead, scale) = (lead + sign * gain.coefficient, scale + gain.coefficient.abs());
+        }
+    }
+    let key = |Mode { context, region, .. }: &Mode| {
+        let optimum = region.optimum(context, &Setting::Zero, MACHINE_BITS)?.filter(|o| o.sharp);
+        let mode =
+            optimum.map(|optimum| Mode::new(context, region.clone(), &Setting::Zero, optimum));
+        mode.map(|mode| Attempt::Ok(entropy_key(&mode)?.0)).transpose()
+    };
+    Ok(lead > scale * margin(MACHINE_BITS)
+        && key(first)?.zip(key(second)?).is_some_and(|(a, b)| a == b))
 }

@@ -9,21 +9,16 @@ use std::rc::Rc;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
-use worlds_base::Wide;
+use worlds_base::Semiring;
 use worlds_language::independent_groups;
 
 use crate::cells::Cells;
 use crate::context::Context;
+use crate::fingerprint::{Fingerprinted, power};
+use crate::finite::Placement;
 use crate::prop::{Atom, Name, Prop};
+use crate::tuning::{MAX_CONFINED, MAX_DRAWN, MAX_LINKED};
 use crate::{Attempt, Obstacle, unsure};
-
-/// The most constants that may have to be told apart pair by pair.
-const MAX_LINKED: usize = 40;
-/// The same for constants in bounded classes, where every pattern of equalities has weight.
-const MAX_CONFINED: usize = 10;
-
-/// With more confined groups than this, those that can be are only counted.
-const MAX_DRAWN: usize = 6;
 
 /// What ties two parts of the evidence together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -173,9 +168,8 @@ impl Constants {
         large: Prop,
     ) -> Attempt<Option<i128>> {
         let places = Places { large, kinds: &[], classes: &[] };
-        let terms =
-            self.circuit(context, selection, Prop::TRUE, places)?.terms(&Weights(&[]), Wide::ONE);
-        Ok(terms.iter().map(|term| term.degree).max())
+        let terms = self.circuit(context, selection, Prop::TRUE, places)?.placements();
+        Ok(terms.iter().map(|placement| placement.1).max())
     }
 
     fn are_apart(&self, context: &Context, a: usize, b: usize) -> bool {
@@ -271,9 +265,7 @@ impl Constants {
             marks.extend(classes.map(|(at, &class)| (first(class), Mark::Class(at))));
         }
         let (formulas, marks): (Vec<Prop>, Vec<Mark>) = marks.into_iter().unzip();
-        let is_linked = earlier.len() < all.len();
-        let steps = if is_linked { context.effort / 5 } else { context.effort };
-        let cells = context.limited(steps).cells(props.all(rules), &formulas)?;
+        let cells = context.cells(props.all(rules), &formulas)?;
         context.budget.spend(100 * cells.size())?;
         Ok(Circuit { cells, marks, constants: all.len(), predicates: predicates.len() })
     }
@@ -287,34 +279,6 @@ enum Mark {
     /// A constant that is not merged is of this kind, or in this class.
     Kind(usize),
     Class(usize),
-}
-
-/// What the weights of cells are.
-pub trait Algebra {
-    type Value: Clone;
-    /// A number times the weights of some classes.
-    fn leaf(&self, factor: Wide, classes: impl Iterator<Item = usize>) -> Self::Value;
-    fn times(&self, left: &Self::Value, right: &Self::Value) -> Self::Value;
-    fn plus(&self, left: &Self::Value, right: &Self::Value) -> Self::Value;
-}
-
-/// A number for each class.
-pub struct Weights<'a>(pub &'a [Wide]);
-
-impl Algebra for Weights<'_> {
-    type Value = Wide;
-
-    fn leaf(&self, factor: Wide, classes: impl Iterator<Item = usize>) -> Wide {
-        classes.fold(factor, |all, class| all * self.0[class])
-    }
-
-    fn times(&self, left: &Wide, right: &Wide) -> Wide {
-        left * right
-    }
-
-    fn plus(&self, left: &Wide, right: &Wide) -> Wide {
-        *left + *right
-    }
 }
 
 /// The leading part of the weight of the ways to interpret the constants that agree on two things.
@@ -337,25 +301,35 @@ pub struct Circuit {
 }
 
 impl Circuit {
+    /// Where the constants can lie, for a circuit that weighs no classes.
+    pub fn placements(&self) -> Vec<Placement> {
+        let terms = self.terms::<Fingerprinted>(&[], Fingerprinted::one());
+        terms.into_iter().map(|term| (term.named, term.degree)).collect()
+    }
+
     /// `total` is the weight of all large cells, which makes each constant's weights a distribution.
-    pub fn terms<A: Algebra>(&self, algebra: &A, total: Wide) -> Vec<Term<A::Value>> {
-        let gather = |terms: Vec<Term<A::Value>>| {
+    pub fn terms<S: Semiring + From<Fingerprinted>>(
+        &self,
+        weights: &[S],
+        total: Fingerprinted,
+    ) -> Vec<Term<S>> {
+        let gather = |terms: Vec<Term<S>>| {
             if terms.len() == 1 {
                 return terms;
             }
-            let mut leading: BTreeMap<(bool, Vec<usize>), Term<A::Value>> = BTreeMap::new();
+            let mut leading: BTreeMap<(bool, Vec<usize>), Term<S>> = BTreeMap::new();
             for term in terms {
                 match leading.get_mut(&(term.holds, term.named.clone())) {
                     Some(known) if known.degree > term.degree => {}
                     Some(known) if known.degree == term.degree => {
-                        known.value = algebra.plus(&known.value, &term.value);
+                        known.value.add_to(&term.value);
                     }
                     _ => leading.extend([((term.holds, term.named.clone()), term)]),
                 }
             }
             leading.into_values().collect()
         };
-        let leaf = |marks: &[usize], scale: Wide| {
+        let leaf = |marks: &[usize], scale| {
             let (mut holds, mut named, mut merged) = (false, Vec::new(), 0);
             let marks = marks.iter().map(|&mark| self.marks[mark]);
             for mark in marks.clone() {
@@ -368,24 +342,25 @@ impl Circuit {
             }
             named.sort_unstable();
             // A merged constant is no draw of its own.
-            let undrawn = (total * Wide::new(1.0, self.predicates as i64)).pow(merged as u64);
+            let undrawn = total.times(&Fingerprinted::power_of_two(self.predicates as i64));
+            let factor = Fingerprinted::power_of_two(scale).times(&power(&undrawn, merged as u64));
             let classes = marks.filter_map(|m| if let Mark::Class(c) = m { Some(c) } else { None });
-            let value = algebra.leaf(scale * undrawn, classes);
+            let value = classes.fold(S::from(factor), |all, class| all.times(&weights[class]));
             vec![Term { holds, degree: -((merged + named.len()) as i128), named, value }]
         };
-        let times = |left: Vec<Term<A::Value>>, right: &Vec<Term<A::Value>>| {
-            let product = |(a, b): (&Term<A::Value>, &Term<A::Value>)| Term {
+        let times = |left: Vec<Term<S>>, right: &Vec<Term<S>>| {
+            let product = |(a, b): (&Term<S>, &Term<S>)| Term {
                 holds: a.holds || b.holds,
                 named: a.named.iter().merge(&b.named).copied().collect(),
                 degree: a.degree + b.degree,
-                value: algebra.times(&a.value, &b.value),
+                value: a.value.times(&b.value),
             };
             gather(left.iter().cartesian_product(right).map(product).collect())
         };
         let plus = |left: Vec<_>, right: &Vec<_>| gather([left, right.clone()].concat());
         let mut terms = self.cells.evaluate(Vec::new(), leaf, times, plus);
-        let scale = algebra.leaf(Wide::ONE / total.pow(self.constants as u64), [].into_iter());
-        terms.iter_mut().for_each(|term| term.value = algebra.times(&term.value, &scale));
+        let scale = S::from(power(&total.inverse(), self.constants as u64));
+        terms.iter_mut().for_each(|term| term.value = term.value.times(&scale));
         terms
     }
 }

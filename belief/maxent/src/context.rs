@@ -1,6 +1,6 @@
 //! What every step shares: the lowered theory, the budget and the circuits compiled so far.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -9,38 +9,18 @@ use worlds_base::Budget;
 
 use crate::Attempt;
 use crate::cells::Cells;
-use crate::inequality::Inequality;
-use crate::prop::{Prop, Props};
-
-/// A theory without quantifiers, equivalent to it at all large sizes and small tolerances.
-pub struct Lowered {
-    pub props: Props,
-    pub inequalities: Vec<Inequality>,
-    /// The first statement that each row came from. The rows of queries come last, and have none.
-    pub sources: Vec<usize>,
-    /// The bits in each row's longest denominator.
-    pub digits: Vec<usize>,
-    pub knowledge: Prop,
-    /// Sorted lists of constants that name different elements.
-    pub distinct: Vec<Vec<usize>>,
-    /// Each query, or why it has no such form.
-    pub queries: Vec<Attempt<Prop>>,
-    /// `(a, b)` for each `tolerance a << b`, after every pair that starts with b.
-    pub priorities: Vec<(usize, usize)>,
-    /// How many the theory has of each.
-    pub predicates: usize,
-    pub constants: usize,
-    pub tolerances: usize,
-    /// The steps that one stage of the work may take.
-    pub effort: u64,
-}
+use crate::lower::Lowered;
+use crate::prop::Prop;
 
 type Circuits = FxHashMap<(Prop, Vec<Prop>), Rc<Cells>>;
 
+#[derive(Clone)]
 pub struct Context<'a> {
     lowered: &'a Lowered,
     pub budget: Budget,
     circuits: Rc<RefCell<Circuits>>,
+    /// Whether an attempt has run out of steps, so that more effort might give a better answer.
+    pub is_starved: Rc<Cell<bool>>,
 }
 
 impl Deref for Context<'_> {
@@ -53,22 +33,33 @@ impl Deref for Context<'_> {
 
 impl<'a> Context<'a> {
     pub fn new(lowered: &'a Lowered, budget: Budget) -> Self {
-        Context { lowered, budget, circuits: Rc::default() }
+        Context { lowered, budget, circuits: Rc::default(), is_starved: Rc::default() }
     }
 
-    /// The same work, for a step that may be given up after `steps`.
+    /// The same context, for a stage of the work that must end within `steps`.
     pub fn limited(&self, steps: u64) -> Context<'a> {
-        let budget = self.budget.with_steps(steps);
-        Context { lowered: self.lowered, budget, circuits: self.circuits.clone() }
+        Context { budget: self.budget.with_steps(steps), is_starved: Rc::default(), ..self.clone() }
     }
 
-    /// The circuit of `formula`, which tells which of `marks` each model satisfies.
-    pub fn cells(&self, formula: Prop, marks: &[Prop]) -> Attempt<Rc<Cells>> {
-        let key = (formula, marks.to_vec());
+    /// As [`Budget::attempt`].
+    pub fn attempt<T>(
+        &self,
+        steps: u64,
+        work: impl FnOnce(&Context<'a>) -> Attempt<T>,
+    ) -> Attempt<Option<T>> {
+        let with = |budget: &Budget| work(&Context { budget: budget.clone(), ..self.clone() });
+        let found = self.budget.attempt(steps, with)?;
+        self.is_starved.set(self.is_starved.get() || found.is_none());
+        Ok(found)
+    }
+
+    /// The circuit of `formula`, which tells which of `classes` each model satisfies.
+    pub fn cells(&self, formula: Prop, classes: &[Prop]) -> Attempt<Rc<Cells>> {
+        let key = (formula, classes.to_vec());
         if let Some(cells) = self.circuits.borrow().get(&key) {
             return Ok(cells.clone());
         }
-        let cells = Rc::new(Cells::compile(&self.props, formula, marks, &self.budget)?);
+        let cells = Rc::new(Cells::compile(&self.props, formula, classes, &self.budget)?);
         self.circuits.borrow_mut().insert(key, cells.clone());
         Ok(cells)
     }

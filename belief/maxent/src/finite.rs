@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use crate::context::Context;
 use crate::prop::Prop;
+use crate::tuning::{MAX_KINDS, MAX_POPULATION_ENTRIES};
 use crate::{Attempt, Obstacle, unsure};
 
 /// A combination of the sizes of bounded classes is at most `most`.
@@ -29,8 +30,6 @@ pub struct FiniteCells {
 /// the constants then contribute.
 pub type Placement = (Vec<usize>, i128);
 
-const MAX_KINDS: usize = 2048;
-const MAX_POPULATIONS: usize = 1 << 20;
 /// Coefficients and sizes stay below this, so that no sum overflows.
 pub const LARGEST: i128 = 1 << 52;
 
@@ -206,7 +205,7 @@ impl Search<'_> {
         if degree == self.best {
             self.found.push(self.population.clone());
         }
-        if self.found.len() * self.kinds > 4 * MAX_POPULATIONS {
+        if self.found.len() * self.kinds > MAX_POPULATION_ENTRIES {
             return unsure(Obstacle::TooManyPopulations);
         }
         Ok(())

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use dashu::base::{Abs, BitTest};
+use dashu::integer::IBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
+use worlds_base::linalg::clear_denominators;
 
 use crate::number::Real;
 use crate::prop::{Prop, Props};
+use crate::tuning::MAX_SPLIT;
 
 /// Coefficients by monomial: a sorted product of the sizes of classes.
 pub type Polynomial = BTreeMap<Vec<Prop>, RBig>;
@@ -41,9 +44,6 @@ pub struct Inequality {
     /// One that goes to 0. A fixed one is part of the exact coefficients.
     pub tolerance: Option<usize>,
 }
-
-/// The classes of a linear row are split into disjoint pieces if there are no more than this.
-const MAX_SPLIT: usize = 5;
 
 impl Inequality {
     /// `difference <= τ * denominator`, and the classes that were factors of every term: the
@@ -93,8 +93,15 @@ impl Inequality {
         self.terms.iter().flat_map(|term| &term.of).copied()
     }
 
+    /// The bits that it takes to write its longest coefficient at τ = 0. It is 0 for a default.
     pub fn digits(&self) -> usize {
-        self.terms.iter().map(|term| term.exact.denominator().bit_len()).max().unwrap_or(0)
+        self.terms.iter().map(|term| term.exact.denominator().bit_len() - 1).max().unwrap_or(0)
+    }
+
+    /// The bits of the sum of all its coefficients, once they are scaled to integers.
+    pub fn norm_bits(&self) -> usize {
+        let integers = clear_denominators(self.terms.iter().flat_map(|t| [&t.exact, &t.slack]));
+        integers.into_iter().map(Abs::abs).sum::<IBig>().bit_len()
     }
 
     fn common_factor(&self) -> Option<Prop> {

@@ -1,8 +1,8 @@
-//! The worlds of one region at one setting. They gather at its optimum, so a statement about the
-//! sizes of large classes is true in nearly all of them or in nearly none, unless it is borderline.
+//! The worlds of one region at one setting. They gather at its optimum, the *mode*, so a statement
+//! about the sizes of large classes is true in nearly all of them or in nearly none, unless its two
+//! sides are equal there (Grove, Halpern and Koller 1994).
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use dashu::rational::RBig;
@@ -13,20 +13,49 @@ use worlds_base::{Semiring, Wide};
 
 use crate::Attempt;
 use crate::context::Context;
+use crate::identity::Identities;
 use crate::inequality::Term;
-use crate::lattice;
+use crate::leading::Leading;
 use crate::number::{Long, Real, operation_cost};
 use crate::optimum::{Optimum, margin};
 use crate::prop::Prop;
 use crate::region::Region;
-use crate::system::{Constraint, Setting, System};
+use crate::setting::Setting;
 
 #[derive(Clone)]
 pub enum Size {
-    /// This share of the domain. At the zero setting it may be 0.
-    Large(Long),
+    /// The class holds this share of the domain. At the zero setting it may be 0.
+    Large(Leading<Long>),
     Bounded,
     Empty,
+}
+
+/// How an inequality fares at a mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Truth {
+    /// It has this truth value in nearly all worlds.
+    Sure(bool),
+    /// Its two sides are exactly equal.
+    Tie,
+    /// Its two sides cannot be told apart.
+    Close,
+}
+
+impl Truth {
+    pub fn value(self) -> Option<bool> {
+        if let Truth::Sure(holds) = self { Some(holds) } else { None }
+    }
+}
+
+/// How the nonlinear constraints, which the optimum ignores, fare there. The best comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// They hold with room to spare, so they change nothing.
+    Slack,
+    /// They seem to hold with equality at τ = 0, and their tolerances make room for that.
+    Tight,
+    Borderline,
+    Violated,
 }
 
 pub struct Mode<'a> {
@@ -35,38 +64,8 @@ pub struct Mode<'a> {
     pub setting: &'a Setting,
     pub optimum: Rc<Optimum>,
     sizes: RefCell<FxHashMap<Prop, Size>>,
+    identities: OnceCell<Identities<'a>>,
 }
-
-/// How the rows that were left out fare at the optimum.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    /// They hold with room to spare, so they change nothing.
-    Slack,
-    /// They hold at τ = 0, so they leave the optimum in the limit where it is.
-    Exact,
-    Borderline,
-    Violated,
-}
-
-/// The tight constraints and the share of cells that gives them each list of coefficients. Two peaks
-/// with one profile have the same number of worlds, up to the constants and the bounded classes.
-#[derive(PartialEq)]
-pub enum Profile {
-    Listed(Vec<(Option<usize>, bool)>, Histogram),
-    Named(Prop, Vec<(usize, bool)>),
-}
-
-type Histogram = BTreeMap<Vec<(RBig, RBig)>, RBig>;
-
-pub struct Cut {
-    /// The constraints that hold the worlds to a slice of the peak, and how many are independent.
-    pub binding: Vec<usize>,
-    pub rank: usize,
-    /// The number of different planes through the top of the peak that the worlds keep to one side of.
-    pub halvings: usize,
-}
-
-const MAX_LISTED: usize = 256;
 
 impl<'a> Mode<'a> {
     pub fn new(
@@ -75,28 +74,35 @@ impl<'a> Mode<'a> {
         setting: &'a Setting,
         optimum: Rc<Optimum>,
     ) -> Self {
-        Mode { context, region, setting, optimum, sizes: RefCell::default() }
+        let (sizes, identities) = Default::default();
+        Mode { context, region, setting, optimum, sizes, identities }
     }
 
-    fn precision(&self) -> usize {
+    fn bits(&self) -> usize {
         self.optimum.bits.max(64)
     }
 
-    /// The weight of a set of cells, as a share of that of the large ones.
-    pub fn mass(&self, cells: Prop) -> Attempt<Long> {
-        let (cells, precision) =
-            (self.context.cells(cells, &self.region.system.classes)?, self.precision());
-        self.context.budget.spend(cells.size() * operation_cost(precision))?;
-        Ok(cells.weigh(&self.optimum.weights, precision)[cells.root()].over(&self.optimum.total))
+    /// What holds exactly at positive tolerances: at those of the setting or, if the setting is
+    /// zero, at all small ones.
+    pub fn identities(&self) -> Attempt<&Identities<'a>> {
+        if let Some(identities) = self.identities.get() {
+            return Ok(identities);
+        }
+        let found = Identities::new(self.context, &self.region, &self.optimum, self.setting, true)?;
+        Ok(self.identities.get_or_init(|| found))
     }
 
     pub fn size(&self, class: Prop) -> Attempt<Size> {
         if let Some(size) = self.sizes.borrow().get(&class) {
             return Ok(size.clone());
         }
-        let Mode { context, region, .. } = self;
+        let Mode { context, region, optimum, .. } = self;
         let size = if context.meet(region.large, class)? {
-            Size::Large(self.mass(context.props.all([region.populated(self.setting), class]))?)
+            let members = context.props.all([region.populated(self.setting), class]);
+            let cells = context.cells(members, &region.system.classes)?;
+            context.budget.spend(cells.size() * operation_cost(self.bits()))?;
+            let weight = &cells.weigh(&optimum.weights, self.bits())[cells.root()];
+            Size::Large(weight.over(&optimum.total.clone().into()))
         } else if context.meet(region.small, class)? {
             Size::Bounded
         } else {
@@ -106,152 +112,200 @@ impl<'a> Mode<'a> {
         Ok(size)
     }
 
-    /// Whether a row holds in nearly all worlds or in nearly none, or `None` if it is borderline.
-    pub fn test(&self, row: usize, bounded: impl Fn(Prop) -> i128) -> Attempt<Option<bool>> {
-        let (row, precision) = (&self.context.inequalities[row], self.precision());
-        self.context.budget.spend(10 * row.terms.len() as u64 * operation_cost(precision))?;
-        // Each term is a power of N, times the shares of large classes, times a whole number.
+    /// The terms of an inequality with the highest power of N, and that power. Each term is of a
+    /// product of shares, and its coefficients include the sizes that `bounded` gives.
+    fn leading_terms(
+        &self,
+        index: usize,
+        bounded: impl Fn(Prop) -> i128,
+    ) -> Attempt<(Vec<Term<Leading<Long>>>, usize)> {
+        let inequality = &self.context.inequalities[index];
+        self.context
+            .budget
+            .spend(10 * inequality.terms.len() as u64 * operation_cost(self.bits()))?;
         let mut terms = Vec::new();
-        for term in &row.terms {
-            let (mut degree, mut share, mut count) =
-                (0, Long::from_wide(Wide::ONE, precision), RBig::ONE);
+        for term in &inequality.terms {
+            let (mut degree, mut count) = (0, RBig::ONE);
+            let mut of = Leading::from_wide(Wide::ONE, self.bits());
             for &class in &term.of {
                 match self.size(class)? {
-                    Size::Large(mass) => (degree, share) = (degree + 1, share.times(&mass)),
+                    Size::Large(share) => (degree, of) = (degree + 1, of.times(&share)),
                     Size::Bounded => count *= RBig::from(bounded(class)),
                     Size::Empty => count = RBig::ZERO,
                 }
             }
             if !count.is_zero() {
-                terms.push((degree, share, &term.exact * &count, &term.slack * &count));
+                let (exact, slack) = (&term.exact * &count, &term.slack * &count);
+                terms.push((Term { of, exact, slack }, degree));
             }
         }
-        let leading = terms.into_iter().max_set_by_key(|term| term.0);
-        if leading.iter().all(|term| term.0 == 0) {
-            return Ok(Some(
-                leading.iter().fold(RBig::ZERO, |sum, term| sum + &term.2) <= RBig::ZERO,
-            ));
-        }
-        if leading.iter().all(|term| term.2 <= RBig::ZERO && term.3 >= RBig::ZERO) {
-            return Ok(Some(true));
-        }
-        let tau = self.setting.of(row.tolerance);
-        let (mut sum, mut scale) = (Long::ZERO, Wide::ZERO);
-        for (_, share, exact, slack) in leading {
-            let value = share
-                .times(&Term { of: (), exact, slack }.coefficient(&tau.real(precision), precision));
-            (sum, scale) = (sum.plus(&value), scale + value.wide().abs());
-        }
-        Ok((sum.wide().abs() > scale * margin(self.optimum.bits)).then(|| sum < Long::ZERO))
+        let degree = terms.iter().map(|term| term.1).max().unwrap_or(0);
+        Ok((terms.into_iter().filter(|term| term.1 == degree).map(|term| term.0).collect(), degree))
     }
 
-    pub fn nonlinear(&self) -> Attempt<Fit> {
+    /// The sum of the positive terms and that of the negative ones, for some coefficients.
+    fn sides(
+        terms: &[Term<Leading<Long>>],
+        coefficient: impl Fn(&Term<Leading<Long>>) -> Leading<Long>,
+    ) -> [Leading<Long>; 2] {
+        let [mut above, mut below] = [Leading::zero(), Leading::zero()];
+        for value in terms.iter().map(|term| term.of.times(&coefficient(term))) {
+            match value.coefficient > Long::ZERO {
+                true => above.add_to(&value),
+                false => below.add_to(&value.negated()),
+            }
+        }
+        [above, below]
+    }
+
+    /// The two sides of an inequality at τ = 0, and the amount by which its tolerance loosens it.
+    fn parts(&self, index: usize) -> Attempt<[Leading<Long>; 3]> {
+        let (terms, _) = self.leading_terms(index, |_| 0)?;
+        let [above, below] = Self::sides(&terms, |t| Leading::from_rational(&t.exact, self.bits()));
+        let tau = self.setting.leading(self.context.inequalities[index].tolerance, self.bits());
+        let [room, _] = Self::sides(&terms, |t| Leading::from_rational(&t.slack, self.bits()));
+        Ok([above, below, room.times(&tau)])
+    }
+
+    /// How an inequality fares, when the classes of bounded size have the sizes that `bounded` gives.
+    pub fn test(&self, index: usize, bounded: impl Fn(Prop) -> i128) -> Attempt<Truth> {
+        let (terms, degree) = self.leading_terms(index, bounded)?;
+        if degree == 0 {
+            let sum = terms.iter().fold(RBig::ZERO, |sum, term| sum + &term.exact);
+            return Ok(Truth::Sure(sum <= RBig::ZERO));
+        }
+        if terms.iter().all(|term| term.exact <= RBig::ZERO && term.slack >= RBig::ZERO) {
+            return Ok(Truth::Sure(true));
+        }
+        let inequality = &self.context.inequalities[index];
+        let tau = self.setting.leading(inequality.tolerance, self.bits());
+        let [above, below] = Self::sides(&terms, |term| term.coefficient(&tau, self.bits()));
+        if let Some(holds) = above.is_below(&below, margin(self.optimum.bits)) {
+            return Ok(Truth::Sure(holds));
+        }
+        let sizes: Vec<Size> = inequality.classes().map(|class| self.size(class)).try_collect()?;
+        if !inequality.is_linear() && sizes.iter().any(|size| matches!(size, Size::Bounded)) {
+            return Ok(Truth::Close);
+        }
+        self.test_cancelled(index)
+    }
+
+    /// For an inequality whose leading terms cancel. Its two sides at τ = 0 may be identically
+    /// equal, or in the same ratio as those of a constraint that is known to bind. For example, if
+    /// `||P||` is held at 0.3 + τ, then so is `||P | R||` for an irrelevant R.
+    fn test_cancelled(&self, index: usize) -> Attempt<Truth> {
+        let (identities, inequalities) = (self.identities()?, &self.context.inequalities);
+        let tolerance = inequalities[index].tolerance;
+        let [above, below, room] = identities.parts(index)?;
+        let balanced = if room.is_zero() { Truth::Tie } else { Truth::Sure(true) };
+        if above == below {
+            return Ok(balanced);
+        }
+        for &constraint in identities.binding() {
+            let other = self.region.system[constraint].inequality;
+            let [its_above, its_below, its_room] = identities.parts(other)?;
+            if !room.is_zero()
+                && tolerance == inequalities[other].tolerance
+                && (above - below) * its_room == (its_above - its_below) * room
+            {
+                return Ok(Truth::Tie);
+            }
+            let is_same = above * its_below == below * its_above;
+            let is_reversed = above * its_above == below * its_below;
+            if its_above.is_zero() || its_below.is_zero() || !is_same && !is_reversed {
+                continue;
+            } else if its_room.is_zero() {
+                return Ok(balanced);
+            } else if is_reversed || room.is_zero() {
+                return Ok(Truth::Sure(is_reversed));
+            }
+            // The other inequality uses up its room exactly, so this one needs the same part.
+            let ([above, _, room], [its_above, _, its_room]) =
+                (self.parts(index)?, self.parts(other)?);
+            let holds =
+                its_room.times(&above).is_below(&room.times(&its_above), margin(self.optimum.bits));
+            return Ok(holds.map_or(Truth::Close, Truth::Sure));
+        }
+        Ok(Truth::Close)
+    }
+
+    pub fn fit(&self) -> Attempt<Fit> {
         let mut worst = Fit::Slack;
         for &(index, holds) in &self.region.nonlinear {
-            let row = &self.context.inequalities[index];
-            let sizes: Vec<Size> = row.classes().map(|class| self.size(class)).try_collect()?;
-            let is_plain = |size: &Size| matches!(size, Size::Large(mass) if *mass > Long::ZERO);
-            let is_loosened = holds && row.tolerance.is_some() && self.setting.is_zero();
-            worst = worst.max(match self.test(index, |_| 0)? {
+            let inequality = &self.context.inequalities[index];
+            let sizes: Vec<Size> = inequality.classes().map(|c| self.size(c)).try_collect()?;
+            let is_populous = |size: &Size| matches!(size, Size::Large(share) if !share.is_zero());
+            let has_room = holds
+                && inequality.tolerance.is_some()
+                && self.setting.is_zero()
+                && self.region.small == Prop::FALSE
+                && sizes.iter().all(is_populous);
+            worst = worst.max(match self.test(index, |_| 0)?.value() {
                 _ if sizes.iter().any(|size| matches!(size, Size::Bounded)) => Fit::Violated,
                 Some(value) if value == holds => Fit::Slack,
                 Some(_) => Fit::Violated,
-                None if is_loosened
-                    && self.region.small == Prop::FALSE
-                    && sizes.iter().all(is_plain) =>
-                {
-                    Fit::Exact
-                }
+                None if has_room => Fit::Tight,
                 None => Fit::Borderline,
             });
         }
         Ok(worst)
     }
 
-    /// The tight constraints that make no difference to the optimum. Each cuts the peak in two.
-    fn idle(&self) -> Vec<usize> {
-        let idle = self.optimum.idle.iter().copied();
-        idle.filter(|index| !self.region.equalities.contains(index)).collect()
-    }
-
-    /// How the tight constraints cut the peak, if the idle ones are independent of the others and,
-    /// unless they are the same, of each other. Only an exact tie shows that a constraint is idle.
-    pub fn cut(&self) -> Attempt<Option<Cut>> {
-        let (tight, idle) = (&self.optimum.tight, self.idle());
-        let binding = tight.iter().copied().filter(|index| !idle.contains(index)).collect_vec();
-        let rank = self.rank(&[], &binding)?;
-        let halvings =
-            self.system(&[], &idle).constraints.iter().map(Constraint::integral).unique().count();
-        let is_independent = idle.is_empty() || self.rank(&[], tight)? == rank + halvings;
-        Ok(is_independent.then_some(Cut { binding, rank, halvings }))
-    }
-
-    /// Some rows, followed by some of the region's constraints.
-    fn system(&self, rows: &[usize], constraints: &[usize]) -> System {
-        let own = constraints.iter().map(|&index| &self.region.system[index]);
-        let literals = rows.iter().map(|&row| (row, true)).chain(own.map(|c| (c.row, !c.strict)));
-        System::new(&self.context.inequalities, &literals.collect_vec(), self.setting)
-    }
-
-    fn rank(&self, rows: &[usize], constraints: &[usize]) -> Attempt<usize> {
-        let system = self.system(rows, constraints);
-        let cells = self.context.cells(self.region.large, &system.classes)?;
-        lattice::rank(&system, &system.all(), &cells, &self.context.budget)
-    }
-
-    /// The equally likely truth values of the first of `rows`, whose two sides are exactly equal at
-    /// the optimum. They must be one row, or a row and its opposite, that fluctuates freely.
-    pub fn tosses(&self, rows: &[usize]) -> Attempt<Option<Vec<bool>>> {
-        let are_opposite = |system: System| system.opposites(&[0, 1])[0].is_some();
-        if rows.len() > 2
-            || rows.iter().any(|&row| !self.context.inequalities[row].is_linear())
-            || rows.len() == 2 && !are_opposite(self.system(rows, &[]))
-        {
-            return Ok(None);
+    /// Whether another region has the lower entropy for a logical reason: it has all the
+    /// constraints that shape this mode, and one more that this mode violates.
+    pub fn excludes(&self, other: &Region) -> Attempt<bool> {
+        let (mine, theirs) = (&self.region.scenario.inequalities, &other.scenario.inequalities);
+        let is_shared = |&constraint: &usize| {
+            let index = self.region.system[constraint].inequality;
+            mine.get(&index) == theirs.get(&index)
+        };
+        if self.region.large != other.large || !self.identities()?.moving.iter().all(is_shared) {
+            return Ok(false);
         }
-        let Some(Cut { binding, rank, .. }) = self.cut()? else { return Ok(None) };
-        let idle = self.idle();
-        for (place, row) in rows.iter().enumerate() {
-            if idle.iter().any(|&index| are_opposite(self.system(&[*row], &[index]))) {
-                return Ok(Some(vec![place == 1]));
+        for (&index, &holds) in theirs.iter().filter(|entry| mine.get(entry.0) != Some(entry.1)) {
+            if self.context.inequalities[index].is_linear()
+                && self.leading_terms(index, |_| 0)?.1 > 0
+                && self.test(index, |_| 0)? == Truth::Sure(!holds)
+            {
+                return Ok(true);
             }
         }
-        Ok((idle.is_empty() && self.rank(rows, &binding)? > rank).then(|| vec![true, false]))
+        Ok(false)
     }
 
-    /// The profile of the constraints in `tight`.
-    pub fn profile(&self, mut tight: Vec<usize>) -> Attempt<Profile> {
-        let Mode { context, region, .. } = self;
-        let system = &region.system;
-        if self.setting.is_zero() && region.top != region.large {
-            // What binds the cells that vanish is not seen here.
-            tight = system.all();
-        }
-        let used = system.classes_of(&tight);
-        let cells = context.cells(region.large, &system.classes)?;
-        let Some(signatures) =
-            cells.signatures(|class| used[class], MAX_LISTED).filter(|_| cells.inputs < 50)
-        else {
-            let rows = tight.iter().map(|&index| (system[index].row, system[index].strict));
-            return Ok(Profile::Named(region.large, rows.collect()));
-        };
-        let histogram = |constraints: &[usize]| {
-            let mut histogram = Histogram::new();
-            for (classes, share) in &signatures {
-                let value = |&index: &usize| {
-                    let terms =
-                        system[index].terms.iter().filter(|term| classes.contains(&term.of));
-                    terms.fold((RBig::ZERO, RBig::ZERO), |sum, t| {
-                        (sum.0 + &t.exact, sum.1 + &t.slack)
-                    })
-                };
-                *histogram.entry(constraints.iter().map(value).collect()).or_default() +=
-                    share.to_rational();
+    /// The leading term of the entropy that each constraint gains from its tolerance along a path.
+    ///
+    /// By the envelope theorem, the entropy grows with log τ at the rate of the multiplier times the
+    /// room that τ makes. For room of order r and τ of order k, the integral is k/r of that rate.
+    pub fn gains(&self) -> Attempt<Option<Vec<Gain>>> {
+        let Mode { region, optimum, .. } = self;
+        let (system, mut gains) = (&region.system, Vec::new());
+        let opposites = system.opposites(&system.all());
+        for &index in &self.identities()?.moving {
+            let [.., room] = self.parts(system[index].inequality)?;
+            if room.is_zero() || opposites[index].is_some_and(|o| optimum.binding.contains(&o)) {
+                continue;
             }
-            histogram
-        };
-        let kind = |index: usize| (system[index].tolerance, system[index].strict);
-        tight.sort_by_cached_key(|&index| (kind(index), histogram(&[index])));
-        Ok(Profile::Listed(tight.iter().map(|&index| kind(index)).collect(), histogram(&tight)))
+            let growth = &optimum.growth[index]
+                - opposites[index].map_or(RBig::ZERO, |other| optimum.growth[other].clone());
+            let multiplier = match growth.is_zero() {
+                _ if !optimum.binding.contains(&index) => Wide::ZERO,
+                true => Wide::from(optimum.multipliers[index]),
+                false => Wide::from(&growth),
+            };
+            let tau = self.setting.leading::<f64>(system[index].tolerance, self.bits());
+            let size =
+                room.coefficient.wide() * multiplier * Wide::from(&(tau.order / &room.order));
+            let coefficient = if system[index].strict { -size } else { size };
+            gains.push(Gain { order: (room.order, growth.is_zero()), coefficient });
+        }
+        Ok(optimum.is_independent.then_some(gains))
     }
+}
+
+/// A term of the entropy along a path.
+pub struct Gain {
+    /// The power of ε, and whether there is no factor of log(1/ε). The least is the largest.
+    pub order: (RBig, bool),
+    pub coefficient: Wide,
 }

@@ -21,32 +21,42 @@ use crate::number::{MACHINE_BITS, Real};
 use crate::optimum::{Optimum, Outcome};
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
-use crate::system::{Constraint, Setting, System};
-use crate::{Attempt, Obstacle, lattice, unsure};
-
-/// Summits whose total weights differ by less than this share are equally high.
-pub const TIED: f64 = 1e-7;
-const STARTS: usize = 24;
-const MAX_MOVES: usize = 400;
-/// A climb ends after this many moves that could not reach the tangent planes.
-const MAX_SHORTFALLS: usize = 20;
-/// The shares have stopped once none changes by more than this part of itself.
-const STILL: f64 = 1e-10;
-/// A class with a weight beyond e to this power, either way, is vanishing.
-const MAX_EXPONENT: f64 = 25.0;
+use crate::setting::Setting;
+use crate::system::{Constraint, System};
+use crate::tuning::{
+    MACHINE_MARGIN, MAX_EXPONENT, MAX_MOVES, MAX_SHORTFALLS, MAX_VISIBLE_DIGITS, STARTS, STILL,
+    TIED_MAXIMA,
+};
+use crate::{Attempt, Caveat, Obstacle, lattice, unsure};
 
 /// The highest summits of one region at τ = 0.
 #[derive(Clone)]
 pub struct LocalMaxima {
     pub optima: Vec<Rc<Optimum>>,
-    pub is_proved: bool,
+    /// Why they are not proved to be the highest.
+    pub caveat: Option<Caveat>,
 }
 
 /// A polynomial in the shares of classes, to be at most 0: coefficients, and the classes of each.
 struct Nonlinear {
     terms: Vec<(f64, Vec<usize>)>,
-    /// Its tangent, but for the terms.
-    blank: Constraint,
+    /// The index of the inequality with its truth value, and its tolerance.
+    literal: (usize, bool),
+    tolerance: Option<usize>,
+}
+
+impl Nonlinear {
+    /// A linear constraint that stands in for this one.
+    fn linear(&self, terms: impl IntoIterator<Item = (usize, RBig)>) -> Constraint {
+        let terms = terms.into_iter().map(|(of, exact)| Term { of, exact, slack: RBig::ZERO });
+        Constraint::new(self.literal, terms.collect(), self.tolerance)
+    }
+
+    /// The value of each term at some shares.
+    fn values(&self, at: &[f64]) -> impl Iterator<Item = f64> + Clone {
+        let shares = |classes: &[usize]| classes.iter().map(|&class| at[class]).product::<f64>();
+        self.terms.iter().map(move |(coefficient, classes)| coefficient * shares(classes))
+    }
 }
 
 struct LocalMaximum {
@@ -77,15 +87,18 @@ impl<'a> LocalSearch<'a> {
                 (if holds { 1.0 } else { -1.0 } * term.exact.to_f64().value(), classes)
             };
             let tolerance = context.inequalities[row].tolerance;
-            let blank = Constraint { row, terms: Vec::new(), tolerance, strict: !holds };
-            Nonlinear { terms: leading.into_iter().map(term).collect(), blank }
+            Nonlinear {
+                terms: leading.into_iter().map(term).collect(),
+                literal: (row, holds),
+                tolerance,
+            }
         };
         let constraints = region.nonlinear.iter().map(constraint).collect_vec();
         let present = cells.present();
         let mut classes =
             constraints.iter().flat_map(|constraint| &constraint.terms).flat_map(|term| &term.1);
         let is_plain = region.regular && region.doubt.is_none() && region.small == Prop::FALSE;
-        match region.optimum(context, &Setting::default(), MACHINE_BITS)? {
+        match region.optimum(context, &Setting::Zero, MACHINE_BITS)? {
             Some(optimum) if is_plain && classes.all(|&class| present[class]) => {
                 let (relaxed, everything) = (maximum(&cells, optimum), system.place(Prop::TRUE));
                 Ok(LocalSearch { context, region, cells, constraints, everything, relaxed })
@@ -96,10 +109,15 @@ impl<'a> LocalSearch<'a> {
 
     /// Whether some shares are found that satisfy the curves.
     pub fn finds_any(&self) -> Attempt<bool> {
-        let ends = self.starts().map(|start| self.climb(start?));
-        ends.process_results(|mut ends| {
-            ends.any(|end| end.is_some_and(|end| self.is_regular(&end)))
-        })
+        for start in self.starts() {
+            if let Some(end) = self.climb(start?)?
+                && self.is_regular(&end)
+                && self.is_transversal(&end)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn highest(&self) -> Attempt<LocalMaxima> {
@@ -107,7 +125,7 @@ impl<'a> LocalSearch<'a> {
         for start in self.starts() {
             match self.climb(start?)? {
                 Some(end) if self.is_regular(&end) && self.is_highest(&end)? => {
-                    return Ok(LocalMaxima { optima: vec![end.optimum], is_proved: true });
+                    return self.conclude(vec![end], None);
                 }
                 Some(end) => found.push(end),
                 None => lost += 1,
@@ -117,7 +135,7 @@ impl<'a> LocalSearch<'a> {
         let Some(best) = found.iter().map(height).reduce(|a, b| if a < b { b } else { a }) else {
             return unsure(Obstacle::NotConvex);
         };
-        let (lower_bound, reached) = (best * Wide::from(1.0 - TIED), found.len());
+        let (lower_bound, reached) = (best * Wide::from(1.0 - TIED_MAXIMA), found.len());
         found.retain(|maximum| height(maximum) >= lower_bound);
         if lost > reached
             || !found.iter().all(|s| self.is_regular(s))
@@ -125,8 +143,49 @@ impl<'a> LocalSearch<'a> {
         {
             return unsure(Obstacle::NotConvex);
         }
-        let optima = found.into_iter().map(|maximum| maximum.optimum).collect();
-        Ok(LocalMaxima { optima, is_proved: false })
+        self.conclude(found, Some(Caveat::LocalMaximum))
+    }
+
+    /// Constraints that only touch at a maximum might miss each other by less than can be seen.
+    fn conclude(
+        &self,
+        found: Vec<LocalMaximum>,
+        mut caveat: Option<Caveat>,
+    ) -> Attempt<LocalMaxima> {
+        let inequalities = self.region.scenario.inequalities.keys();
+        let digits = inequalities.map(|&index| self.context.inequalities[index].digits()).max();
+        for maximum in &found {
+            if !self.is_transversal(maximum)? {
+                if digits > Some(MAX_VISIBLE_DIGITS) {
+                    return unsure(Obstacle::NotConvex);
+                }
+                caveat = caveat.or(Some(Caveat::NumericalTie));
+            }
+        }
+        Ok(LocalMaxima {
+            optima: found.into_iter().map(|maximum| maximum.optimum).collect(),
+            caveat,
+        })
+    }
+
+    /// Whether the nonlinear constraints that are tight at a maximum are independent of each other
+    /// and of the linear ones. An exact solution then lies beside the numerical one.
+    fn is_transversal(&self, maximum: &LocalMaximum) -> Attempt<bool> {
+        let (context, linear) = (self.context, &self.region.system);
+        let tight = self.constraints.iter().filter(|constraint| {
+            let values = constraint.values(&maximum.shares);
+            values.clone().sum::<f64>() > -MACHINE_MARGIN * values.map(f64::abs).sum::<f64>()
+        });
+        // The two sides of a comparison are one equation.
+        let equation = |constraint: &Nonlinear| {
+            let terms = context.inequalities[constraint.literal.0].terms.iter();
+            let terms = terms.filter(|term| !term.exact.is_zero()).collect_vec();
+            terms.iter().map(|term| (&term.of, &term.exact / &terms[0].exact)).collect_vec()
+        };
+        let others = maximum.optimum.tight.iter().filter(|&&i| i < linear.constraints.len());
+        let others =
+            lattice::rank(linear, &others.copied().collect_vec(), &self.cells, &context.budget)?;
+        Ok(maximum.optimum.rank == others + tight.map(equation).unique().count())
     }
 
     /// The shares without the curves, and then others that are pushed away in random directions.
@@ -178,12 +237,11 @@ impl<'a> LocalSearch<'a> {
 
     /// The tangent plane at some shares, which makes up only the part `reach` of the curve's excess.
     fn tangent(&self, constraint: &Nonlinear, at: &[f64], reach: f64) -> Constraint {
-        let (mut value, mut slopes) = (0.0, vec![0.0; at.len()]);
-        for (coefficient, classes) in &constraint.terms {
-            let term = coefficient * classes.iter().map(|&class| at[class]).product::<f64>();
+        let mut slopes = vec![0.0; at.len()];
+        for ((_, classes), term) in constraint.terms.iter().zip(constraint.values(at)) {
             classes.iter().for_each(|&class| slopes[class] += term / at[class]);
-            value += term;
         }
+        let value: f64 = constraint.values(at).sum();
         self.plane(constraint, slopes, reach * value, at)
     }
 
@@ -197,9 +255,7 @@ impl<'a> LocalSearch<'a> {
     ) -> Constraint {
         slopes[self.everything] += value - dot(&slopes, at);
         let slopes = slopes.into_iter().enumerate().filter(|(_, slope)| slope.is_normal());
-        let term =
-            |(of, slope)| Term { of, exact: Wide::from(slope).to_rational(), slack: RBig::ZERO };
-        Constraint { terms: slopes.map(term).collect(), ..constraint.blank.clone() }
+        constraint.linear(slopes.map(|(class, slope)| (class, Wide::from(slope).to_rational())))
     }
 
     fn system(&self, planes: Vec<Constraint>) -> System {
@@ -223,9 +279,7 @@ impl<'a> LocalSearch<'a> {
         }
         let (system, budget) = (self.system(planes), &self.context.budget);
         budget.spend(10_000 * system.constraints.len() as u64)?;
-        let chosen = (&system, &system.all()[..]);
-        let solver =
-            Solver::<Wide>::new(MACHINE_BITS, chosen, &self.cells, &Setting::default(), budget);
+        let solver = Solver::<Wide>::at(MACHINE_BITS, &system, &self.cells, &Setting::Zero, budget);
         Ok(match solver.solve(start, 60)? {
             Outcome::Solved(optimum) => Some(maximum(&self.cells, optimum))
                 .filter(|found| found.optimum.weights.iter().all(is_moderate)),
@@ -278,10 +332,7 @@ impl<'a> LocalSearch<'a> {
         let linear = &self.region.system;
         let opposites = linear.opposites(&linear.all());
         let first = linear.constraints.len();
-        let size = |of| Constraint {
-            terms: vec![Term { of, exact: RBig::ONE, slack: RBig::ZERO }],
-            ..self.constraints[0].blank.clone()
-        };
+        let size = |class| self.constraints[0].linear([(class, RBig::ONE)]);
         let system = self.system((0..linear.classes.len()).map(size).collect());
         let rank = |class: usize| {
             let equalities = opposites.iter().positions(Option::is_some);
@@ -308,7 +359,7 @@ impl<'a> LocalSearch<'a> {
     /// such worlds might weigh as much as `floor`.
     fn has_rival(&self, lower_bound: Wide) -> Attempt<bool> {
         let LocalSearch { context, region, .. } = self;
-        let (classes, zero) = (&region.system.classes, Setting::default());
+        let (classes, zero) = (&region.system.classes, Setting::Zero);
         for class in self.classes() {
             let mut within = Vec::new();
             for other in self.classes() {
@@ -337,7 +388,7 @@ impl<'a> LocalSearch<'a> {
 }
 
 fn maximum(cells: &Cells, optimum: Rc<Optimum>) -> LocalMaximum {
-    let values = cells.weigh(&optimum.rounded_weights(), MACHINE_BITS);
+    let values = cells.weigh(&optimum.weights.iter().map(Real::wide).collect_vec(), MACHINE_BITS);
     let shares = cells.shares(&values, MACHINE_BITS);
     LocalMaximum { shares: shares.into_iter().map(Wide::to_f64).collect(), optimum }
 }

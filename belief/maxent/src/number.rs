@@ -8,6 +8,8 @@ use dashu::rational::RBig;
 use worlds_base::Wide;
 use worlds_base::linalg::Field;
 
+use crate::leading::Leading;
+
 /// A float of any precision. An operation keeps the greater precision of its operands.
 pub type Long = FBig;
 
@@ -29,8 +31,8 @@ pub trait Real: Field + PartialOrd {
         Self::from_wide(value.into(), bits)
     }
 
-    fn long(&self) -> Long {
-        Long::from_wide(self.wide(), 64)
+    fn long(&self) -> Leading<Long> {
+        Long::from_wide(self.wide(), 64).into()
     }
 
     /// The nearest `f64`, which may be 0 or infinite.
@@ -126,7 +128,7 @@ impl Real for Long {
         round(value.numerator().clone()) / round(value.denominator().clone().into())
     }
 
-    fn long(&self) -> Long {
-        self.clone()
+    fn long(&self) -> Leading<Long> {
+        self.clone().into()
     }
 }

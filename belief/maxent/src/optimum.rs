@@ -2,40 +2,51 @@
 
 use std::rc::Rc;
 
+use dashu::rational::RBig;
 use worlds_base::Wide;
 
-use crate::number::{Long, MACHINE_BITS, Real};
+use crate::Caveat;
+use crate::leading::Leading;
+use crate::number::{Long, MACHINE_BITS};
+use crate::tuning::MACHINE_MARGIN;
 
-/// The solution for one system at one setting.
+/// The solution for one system of constraints at one setting. Along a path it holds leading terms.
 #[derive(Clone, Debug)]
 pub struct Optimum {
+    /// The precision of its numbers.
     pub bits: usize,
     /// The factor for membership of each class.
-    pub weights: Vec<Long>,
+    pub weights: Vec<Leading<Long>>,
     /// The total weight of the cells. Its logarithm is the entropy, less that of no knowledge.
     pub total: Long,
-    /// For each constraint.
+    /// The multiplier of each constraint is about `growth · log(1/ε) + multiplier`. Of two opposite
+    /// constraints, only the difference means anything.
     pub multipliers: Vec<f64>,
+    pub growth: Vec<RBig>,
     /// The constraints that hold with equality, as far as can be told.
     pub tight: Vec<usize>,
-    /// How many of those are independent.
+    /// Those of them whose multipliers are clearly positive.
+    pub binding: Vec<usize>,
+    /// How many of the tight constraints are independent, and whether all are but for opposites.
     pub rank: usize,
-    /// Those of them that are one-sided and have no multiplier.
-    pub idle: Vec<usize>,
+    pub is_independent: bool,
     /// Whether the precision was enough to fix every cell's share. It is not where two constraints
     /// differ only on cells too rare to be seen beside the others.
     pub sharp: bool,
+    /// Why this is only an estimate of the solution.
+    pub caveat: Option<Caveat>,
 }
 
 impl Optimum {
-    pub fn rounded_weights(&self) -> Vec<Wide> {
-        self.weights.iter().map(Real::wide).collect()
+    /// Whether some multiplier grows without bound, so that some cells vanish.
+    pub fn grows(&self) -> bool {
+        self.growth.iter().any(|growth| !growth.is_zero())
     }
 }
 
 /// Two numbers computed with so many bits are told apart if they differ by this share.
 pub fn margin(bits: usize) -> Wide {
-    if bits == MACHINE_BITS { 1e-7.into() } else { Wide::new(1.0, -(bits as i64) / 3) }
+    if bits == MACHINE_BITS { MACHINE_MARGIN.into() } else { Wide::new(1.0, -(bits as i64) / 3) }
 }
 
 #[derive(Clone)]
@@ -51,5 +62,9 @@ impl Outcome {
             Outcome::Solved(optimum) => &optimum.multipliers,
             Outcome::Diverged(multipliers) => multipliers,
         }
+    }
+
+    pub fn solved(self) -> Option<Rc<Optimum>> {
+        if let Outcome::Solved(optimum) = self { Some(optimum) } else { None }
     }
 }

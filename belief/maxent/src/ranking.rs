@@ -15,6 +15,7 @@ use worlds_base::linalg::SparseVector;
 
 use crate::Attempt;
 use crate::simplex::{Cone, dot};
+use crate::tuning::PRIORITY_BITS;
 
 /// A linear form in the unknowns: the growth of each multiplier, the power of some tolerances and,
 /// last, the unit in which those are counted.
@@ -26,6 +27,11 @@ pub type Choice = Vec<Vec<SparseVector>>;
 fn column(entries: impl IntoIterator<Item = i64>) -> SparseVector {
     let entries = entries.into_iter().enumerate().filter(|entry| entry.1 != 0);
     entries.map(|(place, entry)| (place, entry.into())).collect()
+}
+
+/// The value of a form. It may be shorter than the list of unknowns.
+pub fn rank(form: &[i64], values: &[IBig]) -> IBig {
+    form.iter().zip(values).map(|(&entry, value)| value * entry).sum()
 }
 
 /// The least of `low` is at most the least of `high`.
@@ -78,9 +84,9 @@ impl Rankings {
         self.unknowns
     }
 
-    /// One unknown is at least `times` another.
-    pub fn require(&mut self, high: usize, times: usize, low: usize) {
-        self.facts.push(vec![(high, IBig::ONE), (low, -IBig::from(times))]);
+    /// One power is a high enough multiple of another.
+    pub fn prefer(&mut self, high: usize, low: usize) {
+        self.facts.push(vec![(high, IBig::ONE), (low, IBig::NEG_ONE << PRIORITY_BITS)]);
     }
 
     /// Adds the constraint of the next multiplier. It `must_bind` unless its tolerance is free to
@@ -101,7 +107,7 @@ impl Rankings {
     /// By how much the rank of a constraint's positive terms exceeds that of its negative ones.
     pub fn gap(&self, multiplier: usize, values: &[IBig]) -> IBig {
         let least = |forms: &Vec<Form>| {
-            let ranks = forms.iter().map(|form| dot(values, &column(form.iter().copied())));
+            let ranks = forms.iter().map(|form| rank(form, values));
             ranks.min().unwrap_or_default()
         };
         least(&self.sides[multiplier][0]) - least(&self.sides[multiplier][1])

@@ -8,22 +8,21 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Wide;
 
-use crate::constants::{Constants, Places, Weights};
+use crate::constants::{Constants, Places};
 use crate::context::Context;
 use crate::finite::{Bound, FiniteCells, LARGEST};
 use crate::lattice::{self, Compensation};
-use crate::newton::Solver;
+use crate::newton::{Expansion, Solver};
 use crate::nonlinear::{LocalMaxima, LocalSearch};
 use crate::number::{Long, MACHINE_BITS, Real};
 use crate::optimum::{Optimum, Outcome};
 use crate::prop::{Atom, Prop};
 use crate::scenario::Scenario;
+use crate::setting::{Path, Rate, Setting};
 use crate::support::support;
-use crate::system::{Setting, System};
+use crate::system::System;
+use crate::tuning::{MAX_EXACT_BITS, MAX_ITERATIONS, SHARE_FOR_ENTAILMENT};
 use crate::{Attempt, Halt, Obstacle, unsure};
-
-/// The smallest tolerance that is ever written out as a fraction is 2 to minus this.
-const MAX_EXACT_BITS: usize = 20_000;
 
 pub struct Region {
     pub scenario: Scenario,
@@ -34,6 +33,8 @@ pub struct Region {
     pub large: Prop,
     pub top: Prop,
     pub regular: bool,
+    /// Whether this is the shape that an irregular region has at one setting.
+    pub is_fixed: bool,
     /// The constraints on large cells that can only hold with equality.
     pub equalities: Vec<usize>,
     /// The cells that can have members, but only a bounded number.
@@ -46,7 +47,8 @@ pub struct Region {
     local_maxima: OnceCell<Attempt<LocalMaxima>>,
     finite_cells: RefCell<FxHashMap<Vec<Prop>, Rc<FiniteCells>>>,
     outcomes: RefCell<FxHashMap<(Setting, usize), Outcome>>,
-    exact: RefCell<FxHashMap<Setting, Option<Rc<Region>>>>,
+    fixed: RefCell<FxHashMap<Setting, Option<Rc<Region>>>>,
+    entailed: RefCell<FxHashMap<usize, Option<bool>>>,
 }
 
 impl Region {
@@ -60,24 +62,36 @@ impl Region {
         let props = &context.props;
         let literals =
             scenario.inequalities.iter().map(|(&row, &holds)| (row, holds)).collect_vec();
-        let (linear, nonlinear): (Vec<_>, Vec<_>) =
-            literals.iter().copied().partition(|l| context.inequalities[l.0].is_linear());
-        if linear
-            .iter()
-            .any(|l| setting.of(context.inequalities[l.0].tolerance).shift > MAX_EXACT_BITS)
-        {
+        let is_nonlinear = |literal: &(usize, bool)| !context.inequalities[literal.0].is_linear();
+        let nonlinear = literals.iter().copied().filter(is_nonlinear).collect();
+        let general = System::new(&context.inequalities, &literals);
+        let point = scenario.point(context, setting);
+        if point.shift() > MAX_EXACT_BITS {
             return unsure(Obstacle::FarApart);
         }
-        let system = System::new(&context.inequalities, &literals, setting);
-        let outside = |wanted: fn(i128) -> bool| {
-            let capped = scenario.sizes.iter().filter(|size| size.1.1.is_some_and(wanted));
-            props.all(capped.map(|size| !*size.0))
+        let fixed = (!setting.is_zero()).then(|| general.fixed(&point));
+        let system = fixed.as_ref().unwrap_or(&general);
+        let capped = |wanted: fn(i128) -> bool| {
+            scenario
+                .sizes
+                .iter()
+                .filter(move |size| size.1.1.is_some_and(wanted))
+                .map(|size| *size.0)
         };
-        let (inhabited, unbounded) = (outside(|most| most == 0), outside(|_| true));
-        let Some(found) = support(context, &system, unbounded)? else { return Ok(None) };
+        let inhabited = !props.any(capped(|most| most == 0));
+        // An empty class within the finite ones is left out, so that regions which differ only in
+        // their finite classes have one formula for their large cells.
+        let (uncapped, mut excluded) = (!props.any(capped(|most| most > 0)), Vec::new());
+        for class in capped(|most| most == 0) {
+            excluded.extend(
+                (uncapped == Prop::TRUE || context.meet(class, uncapped)?).then_some(class),
+            );
+        }
+        let unbounded = props.all([uncapped, !props.any(excluded)]);
+        let Some(found) = support(context, system, unbounded)? else { return Ok(None) };
         let (large, mut small) = (found.large, Prop::FALSE);
         if inhabited != unbounded {
-            let allowed = support(context, &system, inhabited)?.map_or(large, |wider| wider.large);
+            let allowed = support(context, system, inhabited)?.map_or(large, |wider| wider.large);
             if context.meet(allowed, !large)? {
                 small = props.all([allowed, !large]);
             }
@@ -97,14 +111,14 @@ impl Region {
         }
         let mut doubt = None;
         for &index in &finite {
-            let term = |(class, entry): (usize, _)| {
+            let term = |(class, entry): &(usize, _)| {
                 let entry = i128::try_from(entry).unwrap_or(LARGEST).clamp(-LARGEST, LARGEST);
                 if entry.abs() == LARGEST && small != Prop::FALSE {
                     doubt = Some(Obstacle::GrowingFiniteClass);
                 }
-                (system.classes[class], entry)
+                (system.classes[*class], entry)
             };
-            let terms = system[index].integral().into_iter().map(term).collect();
+            let terms = system[index].integral().iter().map(term).collect();
             bounds.push(Bound { terms, most: -i128::from(system[index].strict) });
         }
         let is_strict = equalities.iter().any(|&index| system[index].strict);
@@ -117,10 +131,12 @@ impl Region {
 
         let first = found
             .optimum
-            .map(|optimum| ((Setting::default(), MACHINE_BITS), Outcome::Solved(optimum)));
+            .filter(|_| setting.is_zero())
+            .map(|optimum| ((Setting::Zero, MACHINE_BITS), Outcome::Solved(optimum)));
         let mut region = Region {
             scenario: scenario.clone(),
-            system,
+            system: general,
+            is_fixed: fixed.is_some(),
             nonlinear,
             large,
             top: found.top,
@@ -134,7 +150,8 @@ impl Region {
             local_maxima: OnceCell::new(),
             finite_cells: RefCell::default(),
             outcomes: RefCell::new(first.into_iter().collect()),
-            exact: RefCell::default(),
+            fixed: RefCell::default(),
+            entailed: RefCell::default(),
         };
         if small != Prop::FALSE && region.doubt.is_none() {
             match region.finite_cells(context, &[]) {
@@ -173,11 +190,11 @@ impl Region {
         if self.regular || setting.is_zero() {
             return Ok(Some(self.clone()));
         }
-        if !self.exact.borrow().contains_key(setting) {
+        if !self.fixed.borrow().contains_key(setting) {
             let region = Region::new(context, &self.scenario, setting)?.map(Rc::new);
-            self.exact.borrow_mut().insert(setting.clone(), region);
+            self.fixed.borrow_mut().insert(setting.clone(), region);
         }
-        Ok(self.exact.borrow()[setting].clone())
+        Ok(self.fixed.borrow()[setting].clone())
     }
 
     /// The cells with a positive share at `setting`.
@@ -233,9 +250,7 @@ impl Region {
         let places = Places { large: self.large, kinds: &finite_cells.kinds, classes: &[] };
         let confined = self.constants.select(context, Prop::TRUE, true);
         let circuit = self.constants.circuit(context, confined, Prop::TRUE, places)?;
-        let terms = circuit.terms(&Weights(&[]), Wide::ONE);
-        let placements = terms.into_iter().map(|term| (term.named, term.degree)).collect_vec();
-        finite_cells.populate(context, &bounds, &placements)?;
+        finite_cells.populate(context, &bounds, &circuit.placements())?;
         let finite_cells = Rc::new(finite_cells);
         self.finite_cells.borrow_mut().insert(asked.to_vec(), finite_cells.clone());
         Ok(finite_cells)
@@ -243,7 +258,7 @@ impl Region {
 
     /// No setting gives the region a higher total weight, in the limit.
     pub fn upper_bound(&self, context: &Context) -> Attempt<Option<Wide>> {
-        let optimum = self.optimum(context, &Setting::default(), MACHINE_BITS)?;
+        let optimum = self.optimum(context, &Setting::Zero, MACHINE_BITS)?;
         Ok(optimum.map(|optimum| optimum.total.wide()))
     }
 
@@ -259,44 +274,74 @@ impl Region {
         setting: &Setting,
         bits: usize,
     ) -> Attempt<Option<Rc<Optimum>>> {
-        Ok(match self.outcome(context, setting, bits)? {
-            Outcome::Solved(optimum) => Some(optimum),
-            Outcome::Diverged(_) => None,
-        })
+        Ok(self.outcome(context, setting, bits)?.solved())
     }
 
     fn outcome(&self, context: &Context, setting: &Setting, bits: usize) -> Attempt<Outcome> {
-        let own =
-            self.system.constraints.iter().filter(|constraint| constraint.tolerance.is_some());
-        let own = own.map(|constraint| setting.of(constraint.tolerance)).collect_vec();
-        let key = (Setting(if setting.is_zero() { Vec::new() } else { own }), bits);
+        let own = self.system.constraints.iter().filter_map(|constraint| constraint.tolerance);
+        let key = (setting.restricted(own), bits);
         if let Some(outcome) = self.outcomes.borrow().get(&key) {
             return Ok(outcome.clone());
         }
-        let cells = context.cells(self.populated(setting), &self.system.classes)?;
-        let chosen = (&self.system, &self.system.all()[..]);
-        let outcome = if bits == MACHINE_BITS {
-            let zero = self.outcomes.borrow().get(&(Setting::default(), bits)).cloned();
-            let solver = Solver::<Wide>::new(bits, chosen, &cells, setting, &context.budget);
-            solver.solve(zero.as_ref().map(Outcome::multipliers), 1000)?
-        } else {
-            let start = self.outcome(context, setting, MACHINE_BITS)?;
-            let solver = Solver::<Long>::new(bits, chosen, &cells, setting, &context.budget);
-            solver.solve(Some(start.multipliers()), 1000 + bits)?
+        let (system, budget) = (&self.system, &context.budget);
+        let cells = &*context.cells(self.populated(setting), &system.classes)?;
+        // Each solution starts from the nearest that is cheaper.
+        let start = match bits {
+            MACHINE_BITS => self.outcomes.borrow().get(&(Setting::Zero, bits)).cloned(),
+            _ => Some(self.outcome(context, setting, MACHINE_BITS)?),
+        };
+        let start = start.unwrap_or(Outcome::Diverged(vec![0.0; system.constraints.len()]));
+        let (multipliers, iterations) = (start.multipliers(), MAX_ITERATIONS + bits);
+        let outcome = match &key.0 {
+            Setting::Along(path) => {
+                let expansion = Expansion { context, system, cells, path };
+                let found = match &start {
+                    _ if bits == MACHINE_BITS => expansion.find(multipliers)?,
+                    Outcome::Solved(known) => expansion.refine(known, bits)?,
+                    Outcome::Diverged(_) => None,
+                };
+                found.map_or(Outcome::Diverged(Vec::new()), Outcome::Solved)
+            }
+            _ if bits == MACHINE_BITS => Solver::<Wide>::at(bits, system, cells, setting, budget)
+                .solve(Some(multipliers), iterations)?,
+            _ => Solver::<Long>::at(bits, system, cells, setting, budget)
+                .solve(Some(multipliers), iterations)?,
         };
         self.outcomes.borrow_mut().insert(key, outcome.clone());
         Ok(outcome)
     }
+
+    /// The truth value that an inequality has in all large worlds of the region, on every path, if
+    /// that follows from the exact constraints and those that share its tolerance.
+    pub fn entails(&self, context: &Context, index: usize) -> Attempt<Option<bool>> {
+        let inequality = &context.inequalities[index];
+        if let Some(&known) = self.entailed.borrow().get(&index) {
+            return Ok(known);
+        }
+        let mut found = None;
+        for holds in [true, false].into_iter().filter(|_| inequality.is_linear()) {
+            let mut denial = self.scenario.sharing(context, inequality.tolerance);
+            denial.assume(Atom::Inequality(index), !holds);
+            let steps = context.effort / SHARE_FOR_ENTAILMENT;
+            if context.attempt(steps, |context| is_refuted(context, &denial))? == Some(true) {
+                found = Some(holds);
+                break;
+            }
+        }
+        self.entailed.borrow_mut().insert(index, found);
+        Ok(found)
+    }
 }
 
-/// Whether a scenario has no world at `setting` in which `row` differs from `holds`.
-pub fn entails(
-    context: &Context,
-    scenario: &Scenario,
-    (row, holds): (usize, bool),
-    setting: &Setting,
-) -> Attempt<bool> {
-    let mut scenario = scenario.clone();
-    scenario.assume(Atom::Inequality(row), !holds);
-    Ok(Region::new(context, &scenario, setting)?.is_none())
+/// The path on which all tolerances are equal.
+pub fn diagonal(context: &Context) -> Setting {
+    Setting::Along(Path(vec![Rate::EPSILON; context.tolerances]))
+}
+
+/// Whether a scenario is proved to have no large worlds when its tolerances are equal and small.
+pub fn is_refuted(context: &Context, scenario: &Scenario) -> Attempt<bool> {
+    match Region::new(context, scenario, &diagonal(context)) {
+        Err(Halt::Unsure(_)) => Ok(false),
+        region => Ok(region?.is_none()),
+    }
 }

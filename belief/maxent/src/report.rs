@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use itertools::Itertools;
+use worlds_base::{Stop, Stoppable};
 use worlds_language::Theory;
 use worlds_method::explanation::{Lines, Maxent, PathTolerance};
 use worlds_method::{Belief, Consistency, Finding, Outcome, Range, Remark};
@@ -11,15 +12,14 @@ use worlds_method::{Belief, Consistency, Finding, Outcome, Range, Remark};
 use crate::branch_and_bound::Candidates;
 use crate::concentration::{answer, at_local_maxima, tolerances};
 use crate::context::Context;
+use crate::fingerprint::Odds;
 use crate::number::MACHINE_BITS;
-use crate::paths::{self, Path, Paths};
+use crate::paths::{Conclusion, Paths};
 use crate::prop::Prop;
 use crate::region::Region;
-use crate::system::Setting;
-use crate::{Attempt, Caveat, Halt, Obstacle};
-
-/// The work spent on finding which sizes have worlds, for a note.
-const STEPS_FOR_NOTE: u64 = 50_000_000;
+use crate::setting::{Path, Rate, Setting};
+use crate::tuning::STEPS_FOR_NOTE;
+use crate::{Attempt, Halt, Obstacle};
 
 pub fn finding(
     context: &Context,
@@ -28,86 +28,99 @@ pub fn finding(
     query: Prop,
 ) -> Attempt<Finding> {
     let regions = &candidates.regions[..];
-    let Some(first) = answer(context, regions, query, &Setting::default())? else {
+    let Some(first) = answer(context, regions, query, &Setting::Zero)? else {
         return Ok(Finding::proved(Belief::Inconsistent));
-    };
-    let bounds = Range::new(rounded(first.lower), rounded(first.upper));
-    let declined = |halt: Halt| {
-        let has_worlds = regions.iter().any(|region| region.is_plain());
-        let consistency = if has_worlds { Consistency::Proved } else { Consistency::Unchecked };
-        Ok(Finding { consistency, ..Outcome::Declined(halt.into(), bounds).into() })
     };
     let mut steps = describe(context, theory, candidates)?;
     let (mut paths, mut notes) = (Paths::new(context, regions, query), Vec::new());
-    let maximum = (first.doubt == Some(Obstacle::NotConvex))
-        .then(|| at_local_maxima(context, regions, query));
-    let found = match first.doubt {
-        _ if let Some(Ok((belief, is_proved))) = maximum => {
-            paths::Finding::LocalMaximum(belief, is_proved)
-        }
-        None if first.is_point() => paths::Finding::Continuous(first.value()),
-        None => paths::Finding::Oscillates(first.lower, first.upper),
-        Some(reason) if paths.tolerances.is_empty() => return declined(Halt::Unsure(reason)),
-        Some(reason) => {
-            steps.push(Maxent::NeedsPaths(reason));
-            match paths.find() {
-                Ok(found) => found,
-                Err(halt) => return declined(halt),
+    let is_curved = regions.iter().any(|region| !region.nonlinear.is_empty());
+    let maximum = match (first.doubt, first.caveat) {
+        (Some(Obstacle::NotConvex), _) | (None, Some(_)) if is_curved => {
+            match context.attempt(context.effort / 2, |c| at_local_maxima(c, regions, query)) {
+                Err(Halt::Unsure(_)) => None,
+                found => found?.filter(|found| found.1.is_none() || first.doubt.is_some()),
             }
         }
+        _ => None,
     };
-    let value = |value| Belief::exactly(rounded(value));
-    let (belief, step) = match found {
-        paths::Finding::NoWorlds => return Ok(Finding::proved(Belief::Inconsistent)),
-        paths::Finding::Continuous(found) => {
+    let value = |odds: Odds| Belief::exactly(rounded(odds));
+    let range = |lower, upper| Range::new(rounded(lower), rounded(upper));
+    let found = match (maximum, first.doubt) {
+        (Some((belief, caveat)), _) => {
+            steps.extend(caveat.is_none().then_some(Maxent::GlobalMaximum));
+            Ok((value(belief), Maxent::Drawn, caveat))
+        }
+        (None, None) if first.is_point => {
             steps.extend((!paths.tolerances.is_empty()).then_some(Maxent::Continuous));
-            (value(found), Maxent::Drawn)
+            Ok((value(first.lower), Maxent::Drawn, first.caveat))
         }
-        paths::Finding::LocalMaximum(found, is_proved) => {
-            steps.extend(is_proved.then_some(Maxent::GlobalMaximum));
-            notes.extend((!is_proved).then_some(Maxent::Estimate(Caveat::LocalMaximum)));
-            (value(found), Maxent::Drawn)
-        }
-        paths::Finding::OnePath(found) => (value(found), Maxent::OnePath),
-        paths::Finding::Proved(found) => (value(found), Maxent::EveryRanking),
-        paths::Finding::Agreed(found, _) => {
-            let mut finding = declined(Halt::Unsure(Obstacle::NotEveryPath))?;
-            finding.notes.push(Maxent::PathsAgreed(rounded(found)).into());
-            return Ok(finding);
-        }
-        paths::Finding::Oscillates(lower, upper) => {
-            (Belief::Oscillates(Range::new(fixed(lower), fixed(upper))), Maxent::Oscillates)
-        }
-        paths::Finding::Differs([low, high]) => {
-            let on_path = |(path, belief): &(Path, f64)| {
-                let each = |&t: &usize| PathTolerance {
-                    name: theory.tolerances[t].clone(),
-                    factor: path.factors[t],
-                    power: path.powers[t],
-                    level: 0,
-                };
-                Maxent::OnPath(paths.tolerances.iter().map(each).collect(), fixed(*belief))
-            };
-            steps.push(on_path(&low));
-            (Belief::ToleranceDependent(Range::new(fixed(low.1), fixed(high.1))), on_path(&high))
+        (None, None) => Ok((
+            Belief::Oscillates(range(first.lower, first.upper)),
+            Maxent::Oscillates,
+            first.caveat,
+        )),
+        (None, Some(obstacle)) if paths.tolerances.is_empty() => Err(Halt::Unsure(obstacle)),
+        (None, Some(obstacle)) => {
+            steps.push(Maxent::NeedsPaths(obstacle));
+            paths.conclude().map(|(conclusion, caveat)| match conclusion {
+                Conclusion::NoWorlds => (Belief::Inconsistent, Maxent::PathsSkipped, None),
+                Conclusion::OnePath(belief) => (value(belief), Maxent::OnePath, caveat),
+                Conclusion::EveryPath(belief) => (value(belief), Maxent::EveryRanking, caveat),
+                Conclusion::Oscillates([lower, upper]) => {
+                    (Belief::Oscillates(range(lower, upper)), Maxent::Oscillates, caveat)
+                }
+                Conclusion::Differs([low, high]) => {
+                    let belief = Belief::ToleranceDependent(range(low.1, high.1));
+                    steps.push(on_path(theory, &paths.tolerances, &low));
+                    (belief, on_path(theory, &paths.tolerances, &high), caveat)
+                }
+            })
         }
     };
-    steps.push(step);
-    let finding =
-        if notes.is_empty() { Finding::proved(belief) } else { Finding::estimated(belief) };
-    notes.extend(paths.skipped.then_some(Maxent::PathsSkipped));
-    notes.extend(skipped_sizes(&context.limited(STEPS_FOR_NOTE), regions));
+    let (finding, consistency) = match found {
+        Ok((Belief::Inconsistent, ..)) => return Ok(Finding::proved(Belief::Inconsistent)),
+        Ok((belief, step, caveat)) => {
+            steps.push(step);
+            notes.extend(caveat.map(Maxent::Estimate));
+            notes.extend(paths.skipped.then_some(Maxent::PathsSkipped));
+            notes.extend(skipped_sizes(&context.limited(STEPS_FOR_NOTE), regions));
+            let finding =
+                if caveat.is_none() { Finding::proved(belief) } else { Finding::estimated(belief) };
+            (finding, consistency(context, regions, is_curved && caveat.is_some()))
+        }
+        Err(halt) => {
+            notes.extend(paths.agreed().map(|belief| Maxent::PathsAgreed(rounded(belief))));
+            let is_starved = halt.stop().is_none() && context.is_starved.get();
+            let halt = if is_starved { Halt::Stopped(Stop::Steps) } else { halt };
+            let bounds =
+                if first.caveat.is_none() { range(first.lower, first.upper) } else { Range::UNIT };
+            let has_worlds = regions.iter().any(|region| region.is_plain());
+            let consistency = if has_worlds { Consistency::Proved } else { Consistency::Unchecked };
+            (Outcome::Declined(halt.into(), bounds).into(), consistency)
+        }
+    };
     let [explanation, notes] =
         [steps, notes].map(|all| all.into_iter().map(Remark::from).collect());
-    Ok(Finding { explanation, notes, consistency: consistency(context, regions), ..finding })
+    Ok(Finding { explanation, notes, consistency, ..finding })
 }
 
-/// For regions of which the winner has been seen to have worlds.
-fn consistency(context: &Context, regions: &[Rc<Region>]) -> Consistency {
+fn on_path(theory: &Theory, tolerances: &[usize], (path, belief): &(Path, Odds)) -> Maxent {
+    let each = |&tolerance: &usize| {
+        let Rate { factor, power, level } = path.0[tolerance];
+        PathTolerance { name: theory.tolerances[tolerance].clone(), factor, power, level }
+    };
+    Maxent::OnPath(tolerances.iter().map(each).collect(), rounded(*belief))
+}
+
+/// What is known of large worlds, once a winning region has been seen to have some. With
+/// `is_numerical`, that was seen only in a numerical solution of nonlinear constraints.
+fn consistency(context: &Context, regions: &[Rc<Region>], is_numerical: bool) -> Consistency {
     let is_everywhere = regions.iter().all(|region| region.regular)
-        || regions.iter().any(|region| region.is_plain())
         || tolerances(context, regions, Prop::TRUE).len() == 1;
-    if is_everywhere { Consistency::Proved } else { Consistency::Witnessed }
+    match is_everywhere && !is_numerical || regions.iter().any(|region| region.is_plain()) {
+        true => Consistency::Proved,
+        false => Consistency::Witnessed,
+    }
 }
 
 fn skipped_sizes(context: &Context, regions: &[Rc<Region>]) -> Option<Maxent> {
@@ -122,14 +135,10 @@ fn skipped_sizes(context: &Context, regions: &[Rc<Region>]) -> Option<Maxent> {
 }
 
 /// Without the digits that are only rounding error. Nothing becomes 0 or 1 that was not.
-fn rounded(belief: f64) -> f64 {
+fn rounded(belief: Odds) -> f64 {
+    let belief = belief.probability();
     let zeros = -belief.min(1.0 - belief).max(f64::MIN_POSITIVE).log10();
     format!("{belief:.*}", 9 + zeros as usize).parse().unwrap_or(belief)
-}
-
-/// For the end of a range, which is read at one small ε.
-fn fixed(belief: f64) -> f64 {
-    (belief * 1e8).round() / 1e8
 }
 
 /// Where the worlds gather, and which statements put them there.
@@ -138,7 +147,7 @@ fn describe(context: &Context, theory: &Theory, candidates: &Candidates) -> Atte
     steps.extend(candidates.had_losers.then_some(Maxent::LowerCasesDropped));
     let [region] = &candidates.regions[..] else { return Ok(steps) };
     if region.nonlinear.is_empty()
-        && let Some(optimum) = region.optimum(context, &Setting::default(), MACHINE_BITS)?
+        && let Some(optimum) = region.optimum(context, &Setting::Zero, MACHINE_BITS)?
     {
         let top = context.cells(region.top, &region.system.classes)?.present();
         let (mut binding, mut idle) = (BTreeSet::new(), BTreeSet::new());
@@ -146,7 +155,8 @@ fn describe(context: &Context, theory: &Theory, candidates: &Candidates) -> Atte
             let is_idle = !constraint.is_default()
                 && constraint.touches(&top)
                 && !optimum.tight.contains(&index);
-            if is_idle { &mut idle } else { &mut binding }.insert(context.sources[constraint.row]);
+            if is_idle { &mut idle } else { &mut binding }
+                .insert(context.sources[constraint.inequality]);
         }
         if !idle.is_subset(&binding) && region.top == region.large {
             steps.push(Maxent::Slack(Lines::of(theory, idle.difference(&binding).copied())));

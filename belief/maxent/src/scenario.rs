@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::Attempt;
 use crate::context::Context;
 use crate::prop::{Atom, Prop};
+use crate::setting::Setting;
 
 /// The worlds in which some rows hold, others fail, some classes have sizes within bounds, and
 /// `evidence` is true.
@@ -48,6 +49,23 @@ impl Scenario {
         rest.inequalities
             .retain(|&row, _| [None, tolerance].contains(&context.inequalities[row].tolerance));
         rest
+    }
+
+    /// Numbers for the tolerances at which the linear inequalities allow the same cells as they do
+    /// at `setting`. Along a path, which cells they allow depends only on the signs of determinants.
+    /// Those are polynomials in ε with integer coefficients, so by Cauchy's bound none of them
+    /// changes sign below the reciprocal of a bound on the coefficients. With several levels, this
+    /// holds for the number that stands in for K.
+    pub fn point(&self, context: &Context, setting: &Setting) -> Setting {
+        let Setting::Along(path) = setting else { return setting.clone() };
+        let count = self.inequalities.len();
+        let bits = |&index: &usize| {
+            let inequality = &context.inequalities[index];
+            let factor = inequality.tolerance.map_or(1, |tolerance| path.0[tolerance].factor);
+            inequality.norm_bits() + (factor * (count as u64 + 1)).ilog2() as usize + 1
+        };
+        let depth = 64 + self.inequalities.keys().map(bits).sum::<usize>();
+        path.point(depth, (count + 2) * path.highest_power())
     }
 
     /// Moves the facts about sizes that the evidence states outright out of it.

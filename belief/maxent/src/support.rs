@@ -22,7 +22,8 @@ use crate::number::MACHINE_BITS;
 use crate::optimum::{Optimum, Outcome};
 use crate::prop::Prop;
 use crate::simplex::{Cone, dot};
-use crate::system::{Setting, System};
+use crate::system::System;
+use crate::tuning::{FEW_CONSTRAINTS, MAX_BRANCHES};
 use crate::{Attempt, Obstacle, unsure};
 
 pub struct Support {
@@ -45,11 +46,6 @@ struct Face {
     equalities: Vec<usize>,
     optimum: Option<Rc<Optimum>>,
 }
-
-/// Above this many constraints, Newton's method is tried before the exact simplex method.
-const FEW: usize = 24;
-/// The most branches in the formula of a face.
-const MAX_BRANCHES: usize = 20_000;
 
 /// `None` if no cell of `allowed` can be large.
 pub fn support(context: &Context, system: &System, allowed: Prop) -> Attempt<Option<Support>> {
@@ -112,7 +108,7 @@ fn face(
             Finding::Combination(combination) => combination,
         };
         combination.iter().for_each(|(index, factor)| is_equality[*index] |= !factor.is_zero());
-        let rows = combination.iter().map(|entry| system[entry.0].integral()).collect_vec();
+        let rows = combination.iter().map(|entry| system[entry.0].integral().clone()).collect_vec();
         let combination = combination.into_iter().map(|entry| entry.1).collect_vec();
         let costs = costs(&cells, &rows, &combination);
         if cells.cheapest(&costs).0 > IBig::ZERO {
@@ -145,14 +141,14 @@ fn examine(
     let opposites = system.opposites(mixed);
     let is_first = |index: &usize| opposites[*index].is_none_or(|other| other > *index);
     let mut order = mixed.iter().copied().filter(is_first).collect_vec();
-    let (mut tried, mut multipliers) = (FEW, vec![0.0; system.constraints.len()]);
+    let (mut tried, mut multipliers) = (FEW_CONSTRAINTS, vec![0.0; system.constraints.len()]);
     loop {
-        if mixed.len() > FEW {
+        if mixed.len() > FEW_CONSTRAINTS {
             let solver = Solver::<Wide>::new(
                 MACHINE_BITS,
                 (system, mixed),
                 cells,
-                &Setting::default(),
+                |_| Wide::ZERO,
                 &context.budget,
             );
             let outcome = solver.solve(Some(&multipliers), tried)?;
@@ -173,7 +169,7 @@ fn examine(
             order.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
         }
         let some = &order[..tried.min(order.len())];
-        let rows = some.iter().map(|&index| system[index].integral()).collect_vec();
+        let rows = some.iter().map(|&index| system[index].integral().clone()).collect_vec();
         let kinds = some.iter().map(|&index| (opposites[index].is_none(), !is_equality[index]));
         match farkas(context, cells, &rows, &kinds.collect_vec())? {
             Some(factors) => {
@@ -201,7 +197,7 @@ fn refutation(
     cells: &Cells,
     multipliers: &[f64],
 ) -> Option<SparseVector> {
-    let rows = mixed.iter().map(|&index| system[index].integral()).collect_vec();
+    let rows = mixed.iter().map(|&index| system[index].integral().clone()).collect_vec();
     let factor = |(&index, row): (&usize, &SparseVector)| {
         let scale = row.iter().map(|entry| entry.1.to_f64().value().abs()).fold(1.0, f64::max);
         IBig::from((multipliers[index] / scale * 1e20) as u128)
@@ -243,7 +239,7 @@ fn farkas(
 }
 
 /// The cells whose classes' costs add up to at most 0, as a decision diagram.
-fn at_most_zero(context: &Context, terms: &[(Prop, IBig)]) -> Attempt<Prop> {
+pub fn at_most_zero(context: &Context, terms: &[(Prop, IBig)]) -> Attempt<Prop> {
     let props = &context.props;
     // The least and the most that the terms from each place on can add.
     let mut reach = vec![(IBig::ZERO, IBig::ZERO); terms.len() + 1];

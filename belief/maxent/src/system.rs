@@ -1,65 +1,52 @@
 //! The linear constraints of one scenario, over a common list of classes.
 
+use std::hash::Hash;
 use std::ops::Index;
 
-use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::Wide;
-use worlds_base::linalg::{SparseVector, clear_denominators};
+use worlds_base::Semiring;
+use worlds_base::linalg::{Residue, SparseVector, clear_denominators};
 
+use crate::fingerprint::symbol;
 use crate::inequality::{Inequality, Term};
-use crate::number::Real;
 use crate::prop::Prop;
+use crate::setting::Setting;
 
-/// A tolerance of `factor / 2^shift`. The default is 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Tau {
-    pub factor: u64,
-    pub shift: usize,
-}
-
-impl Tau {
-    pub fn rational(self) -> RBig {
-        RBig::from_parts(self.factor.into(), UBig::ONE << self.shift)
-    }
-
-    pub fn real<T: Real>(self, bits: usize) -> T {
-        T::from_wide(Wide::new(self.factor as f64, -(self.shift as i64)), bits)
-    }
-}
-
-/// The values of the tolerances that go to 0. Those past the end are 0.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Setting(pub Vec<Tau>);
-
-impl Setting {
-    pub fn of(&self, tolerance: Option<usize>) -> Tau {
-        tolerance.and_then(|tolerance| self.0.get(tolerance).copied()).unwrap_or_default()
-    }
-
-    pub fn is_zero(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-/// A linear row, or its negation: the terms add up to at most 0, or to less.
+/// A linear inequality, or its negation: the terms add up to at most 0, or to less if it is strict.
 #[derive(Clone, Debug)]
 pub struct Constraint {
-    pub row: usize,
+    /// The index of the inequality.
+    pub inequality: usize,
     /// Each is of a class of the [`System`].
     pub terms: Vec<Term<usize>>,
     pub tolerance: Option<usize>,
     pub strict: bool,
+    integral: SparseVector,
 }
 
 impl Constraint {
+    /// The constraint that an inequality has a truth value. The terms already have its sign.
+    pub fn new(
+        (inequality, holds): (usize, bool),
+        terms: Vec<Term<usize>>,
+        tolerance: Option<usize>,
+    ) -> Self {
+        let exact = clear_denominators(terms.iter().map(|term| &term.exact));
+        let integral =
+            terms.iter().map(|term| term.of).zip(exact).filter(|t| !t.1.is_zero()).collect();
+        Constraint { inequality, terms, tolerance, strict: !holds, integral }
+    }
+
+    /// The inequality, and the truth value that this gives it.
+    pub fn literal(&self) -> (usize, bool) {
+        (self.inequality, !self.strict)
+    }
+
     /// The coefficients at τ = 0, scaled to integers.
-    pub fn integral(&self) -> SparseVector {
-        let exact = clear_denominators(self.terms.iter().map(|term| &term.exact));
-        let all = self.terms.iter().map(|term| term.of).zip(exact);
-        all.filter(|term| !term.1.is_zero()).collect()
+    pub fn integral(&self) -> &SparseVector {
+        &self.integral
     }
 
     /// Whether its tolerance makes it weaker than it is at τ = 0.
@@ -67,11 +54,17 @@ impl Constraint {
         self.tolerance.is_some() && !self.strict
     }
 
+    /// Whether its tolerance makes it stronger, as in a negated approximate comparison.
+    pub fn is_tightened(&self) -> bool {
+        self.tolerance.is_some() && self.strict
+    }
+
     /// Whether it only bounds a class from above by a tolerance, as a default does.
     pub fn is_default(&self) -> bool {
         self.terms.iter().all(|term| term.exact >= RBig::ZERO)
     }
 
+    /// Whether it speaks of one of the classes that are `present`.
     pub fn touches(&self, present: &[bool]) -> bool {
         self.terms.iter().any(|term| present[term.of])
     }
@@ -79,6 +72,7 @@ impl Constraint {
 
 #[derive(Clone, Debug, Default)]
 pub struct System {
+    /// Sorted.
     pub classes: Vec<Prop>,
     pub constraints: Vec<Constraint>,
 }
@@ -92,27 +86,42 @@ impl Index<usize> for System {
 }
 
 impl System {
-    /// The rows with their truth values. A setting other than zero is taken as exact. A row that is
-    /// not linear adds only its classes, and that of all elements, for its tangents.
-    pub fn new(inequalities: &[Inequality], literals: &[(usize, bool)], setting: &Setting) -> Self {
-        let classes = literals.iter().flat_map(|&(row, _)| inequalities[row].classes());
+    /// Some inequalities with their truth values. One that is not linear adds only its classes, and
+    /// the class of all elements, which its tangent planes need.
+    pub fn new(inequalities: &[Inequality], literals: &[(usize, bool)]) -> Self {
+        let classes = literals.iter().flat_map(|&(index, _)| inequalities[index].classes());
         let linear = literals.iter().filter(|literal| inequalities[literal.0].is_linear());
         let everything = (linear.clone().count() < literals.len()).then_some(Prop::TRUE);
         let classes = classes.chain(everything).sorted().dedup().collect_vec();
-        let constraint = |&(row, holds): &(usize, bool)| {
-            let Inequality { terms, tolerance } = &inequalities[row];
-            let sign = if holds { RBig::ONE } else { RBig::NEG_ONE };
-            let tau = setting.of(*tolerance).rational();
+        let constraint = |&(index, holds): &(usize, bool)| {
+            let Inequality { terms, tolerance } = &inequalities[index];
+            let signed = |value: &RBig| if holds { value.clone() } else { -value };
             let term = |term: &Term<Vec<Prop>>| Term {
                 of: classes.partition_point(|&class| class < term.of[0]),
-                exact: (&term.exact - &tau * &term.slack) * &sign,
-                slack: if setting.is_zero() { &term.slack * &sign } else { RBig::ZERO },
+                exact: signed(&term.exact),
+                slack: signed(&term.slack),
             };
-            let tolerance = tolerance.filter(|_| setting.is_zero());
-            Constraint { row, terms: terms.iter().map(term).collect(), tolerance, strict: !holds }
+            Constraint::new((index, holds), terms.iter().map(term).collect(), *tolerance)
         };
         let constraints = linear.map(constraint).collect();
         System { classes, constraints }
+    }
+
+    /// The same constraints with numbers in place of their tolerances.
+    pub fn fixed(&self, setting: &Setting) -> System {
+        let fixed = |constraint: &Constraint| {
+            let tau = setting.number(constraint.tolerance).rational();
+            let term = |Term { of, exact, slack }: &Term<usize>| Term {
+                of: *of,
+                exact: exact - &tau * slack,
+                slack: RBig::ZERO,
+            };
+            Constraint::new(constraint.literal(), constraint.terms.iter().map(term).collect(), None)
+        };
+        System {
+            classes: self.classes.clone(),
+            constraints: self.constraints.iter().map(fixed).collect(),
+        }
     }
 
     /// The index of one of the classes.
@@ -120,18 +129,24 @@ impl System {
         self.classes.partition_point(|&other| other < class)
     }
 
+    /// The index of every constraint.
     pub fn all(&self) -> Vec<usize> {
         (0..self.constraints.len()).collect()
+    }
+
+    pub fn has_tolerances(&self) -> bool {
+        self.constraints.iter().any(|constraint| constraint.tolerance.is_some())
     }
 
     /// Pairs those of the `chosen` constraints that are each other's negation at τ = 0.
     pub fn opposites(&self, chosen: &[usize]) -> Vec<Option<usize>> {
         let mut opposites = vec![None; self.constraints.len()];
-        let mut single: FxHashMap<Vec<(usize, IBig)>, usize> = FxHashMap::default();
+        let mut single: FxHashMap<&SparseVector, usize> = FxHashMap::default();
         for &index in chosen {
             let terms = self[index].integral();
             let negated = terms.iter().map(|(class, entry)| (*class, -entry)).collect_vec();
-            if let Some(other) = single.remove(&negated) {
+            if let Some(&other) = single.get(&negated) {
+                single.remove(self[other].integral());
                 (opposites[index], opposites[other]) = (Some(other), Some(index));
             } else {
                 single.insert(terms, index);
@@ -145,5 +160,20 @@ impl System {
         let mut used = vec![false; self.classes.len()];
         chosen.iter().flat_map(|&index| &self[index].terms).for_each(|term| used[term.of] = true);
         used
+    }
+
+    /// A fingerprint for the weight of each class, when the `chosen` constraints have unknown
+    /// multipliers. Each multiplier is named by its place among them and by `salt`.
+    pub fn symbols(&self, chosen: &[usize], salt: impl Hash, has_tolerances: bool) -> Vec<Residue> {
+        let (salt, mut symbols) = (symbol(salt), vec![Residue::one(); self.classes.len()]);
+        for (place, &index) in chosen.iter().enumerate() {
+            for Term { of, exact, slack } in &self[index].terms {
+                let slack = Some(slack).filter(|slack| has_tolerances && !slack.is_zero());
+                if !exact.is_zero() || slack.is_some() {
+                    symbols[*of] = symbols[*of] * symbol((salt, place, exact, slack));
+                }
+            }
+        }
+        symbols
     }
 }

@@ -6,10 +6,11 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_language::{Formula, Var};
 
-use super::{Lowering, STEPS_PER_NODE, check_cases, number};
+use super::{Lowering, check_cases, number};
 use crate::Attempt;
 use crate::inequality::{Polynomial, add_product};
 use crate::prop::{Atom, Name, Prop};
+use crate::tuning::STEPS_PER_NODE;
 
 /// A count as a polynomial in each of some conditions, of which exactly one holds.
 type Cases = Vec<(Prop, Polynomial)>;

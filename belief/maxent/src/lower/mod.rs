@@ -12,15 +12,34 @@ use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 use worlds_language::{Comparison, Formula, Quantity, Term, Theory, Var};
 
-use crate::context::Lowered;
 use crate::inequality::{Inequality, Polynomial, add_product};
 use crate::prop::{Atom, Name, Prop, Props};
+use crate::tuning::{MAX_CASES, STEPS_PER_NODE};
 use crate::{Attempt, Obstacle, unsure};
 use worlds_language::syntax::span;
 use worlds_method::Options;
 
-const MAX_CASES: usize = 4096;
-const STEPS_PER_NODE: u64 = 200;
+/// A theory without quantifiers, equivalent to it at all large sizes and small tolerances.
+pub struct Lowered {
+    pub props: Props,
+    pub inequalities: Vec<Inequality>,
+    /// The first statement that each inequality came from. Those of queries come last, and have none.
+    pub sources: Vec<usize>,
+    pub knowledge: Prop,
+    /// Sorted lists of constants that name different elements.
+    pub distinct: Vec<Vec<usize>>,
+    /// Each query, or why it has no such form.
+    pub queries: Vec<Attempt<Prop>>,
+    /// `(a, b)` for each `tolerance a << b`, after every pair that starts with b.
+    pub priorities: Vec<(usize, usize)>,
+    /// The number of tolerances.
+    pub tolerances: usize,
+    /// The theory's numbers and predicates are not expected to make a difference below 2 to minus
+    /// this. No proof rests on that: it only says where to look, and when to settle for an estimate.
+    pub resolution: usize,
+    /// The steps that one stage of the work may take.
+    pub effort: u64,
+}
 
 struct Lowering<'a> {
     props: Props,
@@ -88,8 +107,12 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
     let graph = DiGraphMap::<usize, ()>::from_edges(edges);
     let order = toposort(&graph, None).expect("priorities form no cycle");
     let over = |weak| graph.neighbors(weak).map(move |strong| (strong, weak));
+    let digits = inequalities.iter().map(Inequality::digits);
+    let digits = digits.clone().sum::<usize>() + 2 * digits.max().unwrap_or(0);
+    let terms = inequalities.iter().flat_map(|inequality| &inequality.terms);
+    let degree = terms.map(|term| term.of.len()).max().unwrap_or(1);
     Ok(Lowered {
-        digits: inequalities.iter().map(Inequality::digits).collect(),
+        resolution: 64 + degree * (2 * theory.vocabulary.predicates.len() + digits),
         props,
         inequalities,
         sources,
@@ -97,8 +120,6 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         distinct,
         queries,
         priorities: order.into_iter().flat_map(over).collect(),
-        predicates: theory.vocabulary.predicates.len(),
-        constants: theory.vocabulary.constants.len(),
         tolerances: theory.tolerances.len(),
         effort: options.steps(),
     })

@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 use worlds_language::{Theory, Tolerances};
-use worlds_lifted::Plan;
+use worlds_lifted::LiftedCounter;
 use worlds_method::{Basis, Consistency, Limit, Options, Verdict};
 
 use generate::Writer;
@@ -19,7 +19,9 @@ use worlds_testing::seeds;
 use worlds_testing::{example, table};
 
 fn solve(theory: &Theory, options: &Options) -> Vec<Limit> {
-    worlds_maxent::solve(theory, options, &Budget::unlimited()).unwrap()
+    let findings = worlds_maxent::find(theory, options, &Budget::unlimited()).unwrap();
+    let each = theory.queries.iter().zip_eq(&findings);
+    each.map(|(query, finding)| Limit::new(query, Basis::MaximumEntropy, finding)).collect()
 }
 
 fn limits(text: &str) -> Vec<Limit> {
@@ -32,11 +34,7 @@ fn fixed(tau: Vec<RBig>) -> Options {
 }
 
 fn assert_proved(limit: &Limit, value: f64) {
-    assert_eq!(
-        (limit.verdict, limit.basis),
-        (Verdict::Value, Some(Basis::MaximumEntropy)),
-        "{limit:?}"
-    );
+    assert_eq!((limit.verdict, limit.proved), (Verdict::Value, true), "{limit:?}");
     assert!((limit.estimate.unwrap() - value).abs() < 1e-6, "expected {value}: {limit:?}");
 }
 
@@ -55,37 +53,50 @@ fn every_unary_example_has_its_derived_limit() {
     for row in table("limits.tsv") {
         let theory =
             Theory::from_text(&std::fs::read_to_string(example(&row[0])).unwrap()).unwrap();
-        let Ok(limits) = worlds_maxent::solve(&theory, &Options::default(), &Budget::unlimited())
-        else {
+        if worlds_maxent::consistency(&theory, &Options::default(), &Budget::unlimited()).is_err() {
             continue;
-        };
+        }
+        let limits = solve(&theory, &Options::default());
         let limit = &limits[row[1].parse::<usize>().unwrap() - 1];
-        assert_eq!(verdict(limit), row[2], "{row:?}");
+        assert_eq!((verdict(limit), limit.proved), (row[2].clone(), true), "{row:?}");
         row[3].parse().into_iter().for_each(|value| assert_proved(limit, value));
         checked += 1;
     }
     assert_eq!(checked, 35);
 }
 
-/// Each query in the file ends with its answer: a verdict, a value, or a verdict and a range.
+/// Each query in the file ends with its answer: a value, a verdict, or a verdict and a range. It
+/// must be proved, unless it is unknown or follows the word "estimated".
 #[test]
 fn traps_have_their_derived_answers() {
+    let number = |text: &str| worlds_base::number::parse_rational(text).map(|n| n.to_f64().value());
+    let mut faults = Vec::new();
     for text in include_str!("traps.txt").split("\n\n") {
         let answers = text.lines().filter_map(|line| line.strip_prefix("query ")?.split_once("# "));
         for (limit, (_, answer)) in limits(text).iter().zip_eq(answers) {
-            let number =
-                |text: &str| worlds_base::number::parse_rational(text).map(|n| n.to_f64().value());
-            let mut words = answer.split(' ');
-            if let Ok(value) = number(answer) {
-                assert_proved(limit, value);
-                continue;
-            }
-            assert_eq!(Some(verdict(limit).as_str()), words.next(), "{text}\n{limit:?}");
-            for (end, word) in [limit.lower, limit.upper].into_iter().zip(words) {
-                assert!((end.unwrap() - number(word).unwrap()).abs() < 1e-6, "{text}\n{limit:?}");
+            let is_proved = !answer.starts_with("estimated") && !answer.starts_with("unknown");
+            let mut words = answer.trim_start_matches("estimated ").split(' ');
+            let first = words.next().unwrap();
+            // Only a belief of exactly 0 or 1 may be reported as that.
+            let is_near = |found: Option<f64>, value: f64| {
+                found.is_some_and(|found| (found - value).abs() <= 1e-6 * value.min(1.0 - value))
+            };
+            let is_right = match number(first) {
+                Ok(value) => {
+                    is_near(limit.estimate, value) && (is_proved || limit.lower < limit.upper)
+                }
+                Err(_) => {
+                    let mut ends = [limit.lower, limit.upper].into_iter().zip(words);
+                    first == verdict(limit)
+                        && ends.all(|(end, word)| is_near(end, number(word).unwrap()))
+                }
+            };
+            if !is_right || limit.proved != is_proved {
+                faults.push(format!("{text}\n{limit:?}"));
             }
         }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
 #[test]
@@ -103,7 +114,7 @@ fn a_fixed_tolerance_puts_the_optimum_on_the_edge_of_its_window() {
 fn a_relation_is_refused_by_name() {
     let theory = Theory::from_text("P(A)\nquery Likes(A, A)").unwrap();
     let error =
-        worlds_maxent::solve(&theory, &Options::default(), &Budget::unlimited()).unwrap_err();
+        worlds_maxent::find(&theory, &Options::default(), &Budget::unlimited()).unwrap_err();
     assert!(error.to_string().contains("`Likes` is a relation"), "{error}");
 }
 
@@ -233,7 +244,7 @@ fn a_limit_holds_at_tiny_tolerances_of_any_orders() {
 
 /// The belief in each query at each size, or `None` where there are no worlds.
 fn beliefs(
-    plan: &Plan,
+    plan: &LiftedCounter,
     sizes: &[usize],
     tolerances: &[Tolerances],
     allowance: f64,
@@ -257,7 +268,7 @@ fn compare_with_counts(seed: u64, allowance: f64) -> Option<Result<usize, String
         RBig::from_parts(1.into(), [10u8, 6, 15][(seed as usize + index) % 3].into())
     };
     let setting = [Tolerances((0..theory.tolerances.len()).map(tau).collect())];
-    let plan = Plan::new(&theory).ok()?;
+    let plan = LiftedCounter::new(&theory).ok()?;
     let mut sizes = [3840, 1920, 960, 480, 240].into_iter();
     let n = sizes.find(|&n| plan.estimate_cost(n, &setting, &Budget::unlimited()) < allowance)?;
     let counted = beliefs(&plan, &[n / 4, n, n / 4 + 1, n + 1], &setting, allowance)?;

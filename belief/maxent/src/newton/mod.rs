@@ -6,28 +6,45 @@
 //! from any start. Each step here is an implicit Euler step of that flow, and turns into Newton's
 //! step as the damping falls.
 
+mod expansion;
+mod jacobian;
+
+pub use expansion::Expansion;
+
 use std::rc::Rc;
 
+use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::linalg::{Echelon, Field};
 use worlds_base::{Budget, Semiring, Wide};
 
 use crate::cells::Cells;
-use crate::jacobian::Derivatives;
 use crate::number::{MACHINE_BITS, Real, operation_cost};
 use crate::optimum::{Optimum, Outcome, margin};
-use crate::system::{Setting, System};
+use crate::setting::Setting;
+use crate::system::System;
+use crate::tuning::{ALLOWED_ERROR, LARGE_MATRIX, LONGEST_STEP, MACHINE_PIVOT, MAX_EXCHANGES};
 use crate::{Attempt, lattice};
+use jacobian::Derivatives;
 
 /// A constraint with terms of both signs. An equality has a multiplier of either sign.
 struct Line<T: Real> {
     constraint: usize,
     is_equality: bool,
+    /// In limit equations, the multiple of log(1/ε) that has been taken out of its multiplier.
+    growth: RBig,
     /// The line for the other side of a two-sided comparison.
     opposite: Option<usize>,
     /// The positive terms and the negated negative ones.
     sides: [Vec<(usize, T)>; 2],
     terms: Vec<(usize, T::Plain)>,
+}
+
+impl<T: Real> Line<T> {
+    /// Whether it must hold with equality, so that its multiplier may have either sign.
+    fn is_signed(&self) -> bool {
+        self.is_equality || !self.growth.is_zero()
+    }
 }
 
 struct State<T: Real> {
@@ -39,15 +56,8 @@ struct State<T: Real> {
     excess: Vec<T::Plain>,
 }
 
+type Solution<T> = (State<T>, Matrix<T>);
 type Matrix<T> = Vec<Vec<<T as Real>::Plain>>;
-
-/// The error in an excess that a step may always make.
-const ALLOWED_ERROR: f64 = 0.05;
-/// Multipliers that move this far are running away.
-const LONGEST_STEP: f64 = 1e13;
-/// Fewer bytes than this are not worth asking the operating system about.
-const LARGE_MATRIX: u64 = 1 << 20;
-const MAX_ROUNDS: usize = 12;
 
 pub struct Solver<'a, T: Real> {
     bits: usize,
@@ -55,6 +65,8 @@ pub struct Solver<'a, T: Real> {
     cells: &'a Cells,
     lines: Vec<Line<T>>,
     opposites: Vec<Option<usize>>,
+    /// The weight of each class when the multipliers are zero.
+    base: Vec<T>,
     budget: &'a Budget,
 }
 
@@ -64,18 +76,18 @@ impl<'a, T: Real> Solver<'a, T> {
         bits: usize,
         (system, chosen): (&'a System, &[usize]),
         cells: &'a Cells,
-        setting: &Setting,
+        tau: impl Fn(Option<usize>) -> T,
         budget: &'a Budget,
     ) -> Self {
         let (present, opposites) = (cells.present(), system.opposites(chosen));
-        let is_exact = |index: usize| setting.of(system[index].tolerance).factor == 0;
+        let is_exact = |index: usize| tau(system[index].tolerance).is_zero();
         let mut lines: Vec<Line<T>> = Vec::new();
         for &constraint in chosen {
-            let tau = setting.of(system[constraint].tolerance);
-            let equal = opposites[constraint].filter(|&other| is_exact(other) && tau.factor == 0);
+            let tau = tau(system[constraint].tolerance);
+            let equal = opposites[constraint].filter(|&other| is_exact(other) && tau.is_zero());
             let (mut sides, mut terms) = ([Vec::new(), Vec::new()], Vec::new());
             for term in system[constraint].terms.iter().filter(|term| present[term.of]) {
-                let coefficient = term.coefficient(&tau.real::<T>(bits), bits);
+                let coefficient = term.coefficient(&tau, bits);
                 terms.push((term.of, coefficient.plain()));
                 if coefficient > Semiring::zero() {
                     sides[0].push((term.of, coefficient));
@@ -92,13 +104,26 @@ impl<'a, T: Real> Solver<'a, T> {
                 lines.push(Line {
                     constraint,
                     is_equality: equal.is_some(),
+                    growth: RBig::ZERO,
                     opposite,
                     sides,
                     terms,
                 });
             }
         }
-        Solver { bits, system, cells, lines, opposites, budget }
+        let base = vec![T::from_wide(Wide::ONE, bits); cells.classes];
+        Solver { bits, system, cells, lines, opposites, base, budget }
+    }
+
+    /// For all the constraints, at a setting that is zero or has numbers.
+    pub fn at(
+        bits: usize,
+        system: &'a System,
+        cells: &'a Cells,
+        setting: &Setting,
+        budget: &'a Budget,
+    ) -> Self {
+        Self::new(bits, (system, &system.all()), cells, |t| setting.number(t).real(bits), budget)
     }
 
     fn real(&self, value: impl Into<Wide>) -> T::Plain {
@@ -111,12 +136,35 @@ impl<'a, T: Real> Solver<'a, T> {
 
     /// Starts from the multipliers of an earlier solution, if there are any.
     pub fn solve(&self, start: Option<&[f64]>, iterations: usize) -> Attempt<Outcome> {
+        Ok(match self.converge(start, iterations)? {
+            Ok((state, jacobian)) => Outcome::Solved(Rc::new(self.finish(&state, &jacobian)?)),
+            Err(state) => Outcome::Diverged(self.multipliers(&state)),
+        })
+    }
+
+    fn start(&self, multipliers: Option<&[f64]>) -> Attempt<State<T>> {
         let initial = |line: &Line<T>| {
-            let of = |constraint: usize| start.map_or(0.0, |start| start[constraint]);
+            let of = |constraint: usize| multipliers.map_or(0.0, |start| start[constraint]);
             let net = of(line.constraint) - self.opposites[line.constraint].map_or(0.0, of);
-            self.real(if line.is_equality { net } else { net.max(0.0) })
+            let is_blocked = line.opposite.is_some_and(|other| self.lines[other].is_signed());
+            self.real(if line.is_signed() {
+                net
+            } else if is_blocked {
+                0.0
+            } else {
+                net.max(0.0)
+            })
         };
-        let mut state = self.evaluate(self.lines.iter().map(initial).collect())?;
+        self.evaluate(self.lines.iter().map(initial).collect())
+    }
+
+    /// The solution with its Jacobian, or else the last state that was reached.
+    fn converge(
+        &self,
+        start: Option<&[f64]>,
+        iterations: usize,
+    ) -> Attempt<Result<Solution<T>, State<T>>> {
+        let mut state = self.start(start)?;
         let (mut before, mut is_returning) = (self.residual(&state), false);
         let mut radius = 32.0 * (1.0 + before.to_f64());
         let mut damping = Wide::from(1.0 / radius);
@@ -130,7 +178,7 @@ impl<'a, T: Real> Solver<'a, T> {
             }
             let jacobian = self.jacobian(&state)?;
             if residual <= noise {
-                return Ok(Outcome::Solved(Rc::new(self.finish(&state, &jacobian)?)));
+                return Ok(Ok((state, jacobian)));
             }
             // A long step along a narrow valley lands beside it, where the Jacobian misjudges the way
             // along. Heavily damped steps first lead back to the floor.
@@ -163,7 +211,7 @@ impl<'a, T: Real> Solver<'a, T> {
                 }
             }
         }
-        Ok(Outcome::Diverged(self.multipliers(&state)))
+        Ok(Err(state))
     }
 
     fn evaluate(&self, multipliers: Vec<T::Plain>) -> Attempt<State<T>> {
@@ -176,10 +224,10 @@ impl<'a, T: Real> Solver<'a, T> {
                 exponents[*class] = exponents[*class].minus(&multiplier.times(coefficient));
             }
         }
-        let one = T::from_wide(Wide::ONE, bits);
-        let weight =
-            |x: &T::Plain| if *x == Semiring::zero() { one.clone() } else { T::exp(x, bits) };
-        let weights = exponents.iter().map(weight).collect_vec();
+        let weight = |(x, base): (&T::Plain, &T)| {
+            if x.is_zero() { base.clone() } else { base.times(&T::exp(x, bits)) }
+        };
+        let weights = exponents.iter().zip(&self.base).map(weight).collect_vec();
         let values = self.cells.weigh(&weights, bits);
         let shares = self.cells.shares(&values, bits);
         let excess = |line: &Line<T>| {
@@ -197,7 +245,7 @@ impl<'a, T: Real> Solver<'a, T> {
     }
 
     fn is_active(&self, state: &State<T>, line: usize) -> bool {
-        self.lines[line].is_equality || state.multipliers[line] > Semiring::zero()
+        self.lines[line].is_signed() || state.multipliers[line] > Semiring::zero()
     }
 
     /// How far the conditions of Karush, Kuhn and Tucker are from holding.
@@ -257,7 +305,7 @@ impl<'a, T: Real> Solver<'a, T> {
         let noise = self.real(self.noise(state) * Wide::from(0.5));
         let mut free = (0..count).map(|line| self.is_active(state, line)).collect_vec();
         let mut entering = (0..count).filter(|&line| state.excess[line] > noise).collect_vec();
-        for _ in 0..MAX_ROUNDS {
+        for _ in 0..MAX_EXCHANGES {
             for line in entering.drain(..) {
                 free[line] |= self.lines[line].opposite.is_none_or(|other| !free[other]);
             }
@@ -284,7 +332,7 @@ impl<'a, T: Real> Solver<'a, T> {
             }
             moving.iter().zip(equations.solution()).for_each(|(&line, by)| step[line] = by);
             let mut settled = true;
-            for (index, line) in self.lines.iter().enumerate().filter(|pair| !pair.1.is_equality) {
+            for (index, line) in self.lines.iter().enumerate().filter(|pair| !pair.1.is_signed()) {
                 if !free[index] {
                     let after = Self::predict(state, jacobian, &step, index);
                     let blocked = line.opposite.is_some_and(|other| moving.contains(&other));
@@ -336,17 +384,28 @@ impl<'a, T: Real> Solver<'a, T> {
         multipliers
     }
 
+    /// The pivot below which a Jacobian counts as singular.
+    fn negligible(&self) -> T::Plain {
+        let half_the_bits = Wide::new(1.0, -(self.bits as i64) / 2);
+        self.real(if self.bits == MACHINE_BITS { MACHINE_PIVOT.into() } else { half_the_bits })
+    }
+
     fn finish(&self, state: &State<T>, jacobian: &Matrix<T>) -> Attempt<Optimum> {
-        let bits = self.bits;
-        let limit = margin(bits) + self.noise(state) * Wide::from(16.0);
+        let limit = margin(self.bits) + self.noise(state) * Wide::from(16.0);
         let is_tight = |line: usize| state.excess[line].wide().abs() <= limit;
-        let (mut tight, mut idle, mut distinct) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut tight, mut binding, mut distinct) = (Vec::new(), Vec::new(), Vec::new());
+        let mut growth = vec![RBig::ZERO; self.system.constraints.len()];
         for (index, line) in self.lines.iter().enumerate().filter(|pair| is_tight(pair.0)) {
+            let opposite = self.opposites[line.constraint];
             tight.push(line.constraint);
-            if !line.is_equality && state.multipliers[index].wide() <= limit {
-                idle.push(line.constraint);
-            }
-            tight.extend(self.opposites[line.constraint].filter(|_| line.is_equality));
+            tight.extend(opposite.filter(|_| line.is_equality));
+            let force = match line.growth.is_zero() {
+                true => state.multipliers[index].wide(),
+                false => Wide::from(&line.growth).abs().over(&Wide::from(&line.growth)),
+            };
+            binding.extend((force > limit).then_some(line.constraint));
+            binding.extend(opposite.filter(|_| force < -limit));
+            growth[line.constraint].clone_from(&line.growth);
             if line.opposite.is_none_or(|other| other > index || !is_tight(other)) {
                 distinct.push(index);
             }
@@ -354,23 +413,25 @@ impl<'a, T: Real> Solver<'a, T> {
         self.spend(distinct.len().pow(3) / 4)?;
         let row =
             |&line: &usize| distinct.iter().map(|&other| jacobian[line][other].clone()).collect();
-        let threshold =
-            if bits == MACHINE_BITS { 1e-5.into() } else { Wide::new(1.0, -(bits as i64) / 2) };
         let rank =
-            Echelon::new(distinct.iter().map(row).collect(), distinct.len(), &self.real(threshold))
+            Echelon::new(distinct.iter().map(row).collect(), distinct.len(), &self.negligible())
                 .rank();
         let constraints = distinct.iter().map(|&line| self.lines[line].constraint).collect_vec();
-        let sharp = rank == distinct.len()
+        let is_independent = rank == distinct.len();
+        let sharp = is_independent
             || rank >= lattice::rank(self.system, &constraints, self.cells, self.budget)?;
         Ok(Optimum {
-            bits,
+            bits: self.bits,
             weights: state.weights.iter().map(T::long).collect(),
-            total: state.total.long(),
+            total: state.total.long().coefficient,
             multipliers: self.multipliers(state),
+            growth,
             tight: tight.into_iter().sorted().collect(),
+            binding,
             rank,
-            idle,
+            is_independent,
             sharp,
+            caveat: None,
         })
     }
 }
