@@ -8,8 +8,10 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_language::syntax::{compared, contains, is_unary_formula, numbers, threshold};
+use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{Formula, Quantity, Theory, Tolerances};
 
+use crate::default_tolerance::default_tolerances;
 use crate::engines::{Engine, Engines};
 use crate::point::Point;
 use crate::tuning::{ADVICE_STEPS, MOST_CANDIDATE_SIZES};
@@ -98,7 +100,10 @@ impl NoWorld {
             }
             _ => None,
         });
-        let used = formulas().flat_map(Formula::tolerances).map(|tolerance| &tau.0[tolerance.0]);
+        // Default tolerances narrow as the size grows, so the size to try must suit the narrowest.
+        let are_defaults = *tau == default_tolerances(theory, *n);
+        let later = if are_defaults { &default_tolerances(theory, MAX_SIZE) } else { tau };
+        let used = formulas().flat_map(Formula::tolerances).map(|tolerance| &later.0[tolerance.0]);
         let finest = used.filter(|tau| !tau.is_zero()).min().filter(|_| vocabulary.has_open_sort());
         let enough = finest.map(|tau| (RBig::ONE / tau).ceil().into_parts().1 * 2u8 + 2u8);
         let advice = (other.map(Advice::OtherSize))
@@ -197,26 +202,4 @@ fn clash_by_rounding(theory: &Theory, tau: &Tolerances, budget: &Budget) -> Opti
         has_worlds(tau) == Some(false) && has_worlds(&widened) == Some(true)
     };
     (widened != *tau && [false, true].into_iter().any(is_explained)).then_some(rounding)
-}
-
-/// A sentence for the points that have no world, if there are any.
-pub fn no_world_advice(theory: &Theory, points: &[Point]) -> Option<String> {
-    let last = points.iter().filter(|point| point.beliefs.is_none()).max_by_key(|point| point.n)?;
-    let known = || theory.statements.iter().map(|statement| &statement.formula);
-    let names =
-        known().map(|f| if let Formula::Distinct(names) = f { names.len() } else { 0 }).max();
-    let tolerances =
-        known().flat_map(Formula::tolerances).map(|tolerance| &last.tau.0[tolerance.0]);
-    let finest = tolerances.filter(|tau| !tau.is_zero()).min();
-    let inhabited = points.iter().filter(|point| point.beliefs.is_some() && point.tau == last.tau);
-    let enough = finest.map(|tau| (RBig::ONE / tau).ceil() * 2 + 2);
-    let advice = match (inhabited.map(|point| point.n).find_or_last(|&n| n > last.n), names, enough) {
-        (Some(n), ..) => format!("N = {n} has worlds at the same tolerances"),
-        (_, Some(names), _) if names > last.n => format!("{names} distinct names need `-n {names}` or more"),
-        (.., Some(enough)) if enough > last.n.into() => format!(
-            "shares of few elements move in steps too coarse for the tolerance: try `-n {enough}`, or a larger `--tau`"
-        ),
-        _ => "try a larger `--tau` or `-n`, as each level of exceptions needs 1/τ times more elements; without `-n`, statements that clash at every large size are named".to_owned(),
-    };
-    Some(format!("No world of size {} satisfies the knowledge base; {advice}.", last.n))
 }

@@ -28,7 +28,7 @@ mod tau;
 mod tuning;
 mod wfomc;
 
-pub use advice::{Advice, NoWorld, fixed_size, no_world_advice, rounding};
+pub use advice::{Advice, NoWorld, fixed_size, rounding};
 pub use engines::{Engine, Engines, Lifting, ModelCounter};
 pub use point::Point;
 pub use tau::{MAX_SETTINGS, Tau, describe_setting};

@@ -105,6 +105,14 @@ fn a_size_with_no_world_gets_the_advice_that_helps() {
 }
 
 #[test]
+fn the_size_that_is_advised_has_worlds_at_its_own_default_tolerances() {
+    let island = theory(ISLAND);
+    let found = NoWorld::diagnose(&island, &points(&island, 10, &[]), &Budget::unlimited());
+    let advised = found.unwrap().advice.size().unwrap().try_into().unwrap();
+    assert!(points(&island, advised, &[])[0].beliefs.is_some(), "N = {advised}");
+}
+
+#[test]
 fn a_count_that_is_stopped_knows_what_kept_it_from_being_lifted() {
     let theory = theory("exists x P(x)\nforall x, y, z (R(x, y) and R(y, z) -> R(x, z))");
     let engines = Engines::new(&theory, Engine::Auto);
