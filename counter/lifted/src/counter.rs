@@ -17,7 +17,7 @@ use crate::strategy::{FALLBACKS, Strategy, strategies};
 use crate::sum::cost::Cost;
 use crate::sum::evaluate::Evaluator;
 use crate::sum::program::Program;
-use crate::tuning::{LONG_THEORY, MOST_CANCELLED, NOTABLE_STEPS, SEARCH_STEPS};
+use crate::tuning::{LONG_THEORY, MOST_CANCELLED, NOTABLE_STEPS, PRUNED_STEPS, SEARCH_STEPS};
 use crate::{Failure, Fault, Obstacle, Reason};
 
 /// Counts the worlds of one theory, at any size and any tolerances.
@@ -198,7 +198,7 @@ impl LiftedCounter {
         self.cost_in::<Exact>(n, settings, budget)
     }
 
-    /// About the nanoseconds that [`LiftedCounter::estimate`] takes.
+    /// About the nanoseconds that [`LiftedCounter::estimate`] takes if it can skip no terms.
     pub fn estimate_cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> f64 {
         self.cost_in::<Wide>(n, settings, budget)
     }
@@ -253,6 +253,7 @@ impl LiftedCounter {
         }
         let (mut signed, mut unsigned, mut exact) =
             (Evaluator::<T>::new(program, n, false, budget), None, None);
+        signed.prunes = !T::IS_EXACT && cost.float > PRUNED_STEPS;
         let mut value = |setting: &Tolerances, root: usize| {
             let value = signed.root(setting, root)?;
             if !T::IS_EXACT && program.dependencies[root].has_signs {
@@ -281,7 +282,7 @@ impl LiftedCounter {
     }
 }
 
-/// Checks that an exact count has the memory that it is predicted to need, and announces a long one.
+/// Checks that there is the memory that an exact count should need, and announces a long count.
 fn prepare_exact(cost: Cost, n: usize, budget: &Budget) -> Result<(), Failure> {
     budget.check()?;
     if budget.reserve(cost.bytes as u64).is_err() {

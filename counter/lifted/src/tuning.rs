@@ -18,7 +18,7 @@ pub const SEARCH_STEPS: [f64; 2] = [3e9, 2e8];
 pub const MAX_SLOTS: usize = 16;
 /// The most tuples over sorts of fixed size. Polynomials hold them in their coefficients.
 pub const MAX_TUPLES: f64 = (1u64 << 56) as f64;
-/// A listed sort with up to so many members is also tried with each member written out.
+/// A finite sort with up to so many elements is also tried with each element written out.
 pub const MAX_EXPANDED: usize = 64;
 /// The most atoms on a path of a decision diagram, since its operations recurse once for each.
 pub const MAX_HEIGHT: u16 = 4000;
@@ -35,6 +35,9 @@ pub const MAX_BRANCHES: usize = 12_000;
 pub const MAX_GUARD: usize = 64;
 /// The most closed subformulas taken out of one quantifier. Each doubles the formula.
 pub const MAX_HOISTED: usize = 5;
+
+/// The most leaves in a clause that is tested for meaning "at most one", which is exponential in them.
+pub const MAX_CLAUSE_LEAVES: usize = 12;
 
 /// With more atoms and counts than this, elements are divided by an atom before cells are listed.
 pub const MOST_LISTED: usize = 8;
@@ -74,6 +77,19 @@ pub const CONFIGURATION_STEP: u64 = 120;
 pub const NOTABLE_STEPS: f64 = 3e10;
 /// Floating-point terms that cancel by more than this factor may leave fewer than nine digits.
 pub const MOST_CANCELLED: f64 = 300.0;
+/// A floating-point count that is predicted to take fewer steps than this adds up all its terms.
+pub const PRUNED_STEPS: f64 = 2e7;
+/// Terms are skipped if their logarithm is this far below that of the total. That is 10^-22 of it,
+/// which leaves room for the rounding of the bound, and for a million such parts.
+pub const NEGLIGIBLE: f64 = 50.0;
+/// A polynomial that may be larger than this gets no Chernoff bound, since rounding could matter.
+pub const MAX_BOUNDED: f64 = 1e12;
+/// The steps that a bound takes for each node that it visits, and the most such visits.
+pub const BOUND_STEP: u64 = 2000;
+pub const MAX_BOUND_VISITS: u64 = 2000;
+/// A range is halved only if its terms take this many times as long as a bound. Where bounds rule
+/// nothing out, they then add only a fraction to the time.
+pub const TERMS_PER_BOUND: f64 = 12.0;
 /// A value that took more steps than this is worth a lock, and is shared between threads.
 pub const SHARED_STEPS: u64 = 20_000;
 /// A sum with more steps than this to go is worth handing half of to another thread.

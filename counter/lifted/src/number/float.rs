@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Meter, Stop, Wide};
 
 use super::interface::{Number, Window};
-use crate::tuning::{MAX_WINDOWS, TABULATED_FACTORIALS};
+use crate::tuning::{MAX_WINDOWS, NEGLIGIBLE, TABULATED_FACTORIALS};
 
 /// The logarithm of the rounded constant `E` over the true e.
 const E_ERROR: f64 = -5.318_237_706_605_891e-17;
@@ -123,6 +123,18 @@ impl Number for Wide {
         let ((low, high), ratio) = (range.into_inner(), (yes / no).to_f64().min(f64::MAX));
         if (yes < Wide::ZERO) != (no < Wide::ZERO) {
             return Ok(None);
+        }
+        // By Hoeffding's inequality, the terms further than this from the mean are negligible.
+        let (mean, reach) =
+            (n as f64 * (ratio / (1.0 + ratio)), (NEGLIGIBLE / 2.0 * n as f64).sqrt());
+        let is_small_integer =
+            |weight: Wide| weight.to_f64().fract() == 0.0 && weight.ln().abs() < 30.0;
+        if (low == 0 || (low as f64) < mean - reach)
+            && (high == n || high as f64 > mean + reach)
+            && is_small_integer(yes)
+            && is_small_integer(no)
+        {
+            return Ok(Some(((yes + no).pow(n as u64), [0, 0])));
         }
         let peak = (((n + 1) as f64 * (ratio / (1.0 + ratio))) as i64).clamp(low, high);
         let (key, is_long) = ((n, low, high, ratio.to_bits()), high - low > 12);

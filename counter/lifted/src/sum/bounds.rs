@@ -90,6 +90,14 @@ impl SolvedBounds {
         program.bounds.iter().map(limit).try_collect().map(SolvedBounds)
     }
 
+    /// The slope and the rest of each bound that says `slope * variable + rest <= 0`.
+    pub fn linear(&self, bounds: &[BoundId]) -> impl Iterator<Item = (&Poly, &Poly)> {
+        bounds.iter().filter_map(|&bound| match &self.0[bound] {
+            Solved::Linear { slope, rest } => Some((slope, rest)),
+            _ => None,
+        })
+    }
+
     /// Checks the bounds that [`Self::range`] leaves out: those that are not linear, or have no
     /// variable.
     pub fn hold(&self, bounds: &[BoundId], values: &[i64]) -> Result<bool, Failure> {
@@ -137,8 +145,7 @@ impl SolvedBounds {
         let tables = recursion.all_two_tables().flat_map(|table| &table.counts);
         let only_grow = starts.chain(tables).all(|&amount| amount >= 0);
         let mut caps = vec![i64::MAX; recursion.counts.len()];
-        for &bound in bounds.iter().filter(|_| only_grow) {
-            let Solved::Linear { rest, .. } = &self.0[bound] else { continue };
+        for (_, rest) in self.linear(bounds).filter(|_| only_grow) {
             let (varying, _) = rest.partition(|monomial| !monomial.is_empty());
             let constant =
                 rest.terms.iter().find(|term| term.0.is_empty()).map_or(0, |term| term.1);

@@ -49,7 +49,7 @@ impl Trials {
         caps: &[i64],
     ) -> Forecast {
         let total = sizes.iter().sum::<i64>().max(1);
-        // The elements, situations and tallies of the last two runs.
+        // The numbers of elements, configurations and tallies in the last two runs.
         let mut runs = [[0.5, 1.0, 1.0]; 2];
         let (mut elements, mut tallies) = (total.min(2), Arc::default());
         loop {

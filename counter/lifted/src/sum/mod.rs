@@ -3,6 +3,7 @@
 mod bounds;
 pub mod branching;
 mod cache;
+mod chernoff;
 pub mod cost;
 pub mod evaluate;
 mod forecast;

@@ -1,5 +1,6 @@
 //! Evaluates a program at one size.
 
+mod prune;
 mod series;
 
 use std::sync::Arc;
@@ -29,6 +30,9 @@ pub struct Evaluator<'a, T: Number> {
     values: Vec<i64>,
     /// Whether every term is taken without its sign.
     absolute: bool,
+    /// Whether negligible terms are skipped, and what each sum has spent on that so far.
+    pub prunes: bool,
+    spending: FxHashMap<NodeId, prune::Spending>,
     workspace: Workspace<T>,
     pool: Option<Arc<Pool<T>>>,
     runs: FxHashMap<(NodeId, Vec<i64>), Tallies<T>>,
@@ -49,6 +53,8 @@ impl<'a, T: Number> Evaluator<'a, T> {
             solved: Arc::default(),
             values,
             absolute,
+            prunes: false,
+            spending: FxHashMap::default(),
             workspace: Workspace::new(capacity),
             pool: (helpers > 0).then(|| Arc::new(Pool::new(helpers, capacity))),
             runs: FxHashMap::default(),
@@ -120,7 +126,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
             Node::Product { bounds, factors, powers } => self.product(bounds, factors, powers),
             Node::Sum(sum) => {
                 let outer = self.values[sum.variable.index()];
-                let result = self.sum(sum);
+                let result = self.sum(id, sum);
                 self.values[sum.variable.index()] = outer;
                 result
             }

@@ -11,12 +11,12 @@ use crate::Failure;
 use crate::number::{Number, Total, stride};
 use crate::sum::bounds::Range;
 use crate::sum::cache::Workspace;
-use crate::sum::program::{Raised, Sum};
+use crate::sum::program::{NodeId, Raised, Sum};
 use crate::tuning::{MAX_TUPLES, SPLIT_STEPS};
 
 /// A sum under way: what is fixed while its variable runs.
-struct Series<'s, T> {
-    sum: &'s Sum,
+pub struct Series<'s, T> {
+    pub sum: &'s Sum,
     size: i64,
     has_gaps: bool,
     /// The products of the nodes on its two sides.
@@ -59,17 +59,13 @@ impl<T: Number> Evaluator<'_, T> {
         product
     }
 
-    pub(super) fn sum(&mut self, sum: &Sum) -> Result<T, Failure> {
+    pub(super) fn sum(&mut self, id: NodeId, sum: &Sum) -> Result<T, Failure> {
         let Range { size, mut low, mut high, has_gaps } = self.solved.range(sum, &self.values)?;
         if low > high {
             return Ok(T::zero());
         }
-        if sum
-            .yes
-            .exponents()
-            .chain(sum.no.exponents())
-            .any(|&e| e as f64 * size as f64 > MAX_TUPLES)
-        {
+        let mut exponents = sum.yes.exponents().chain(sum.no.exponents());
+        if exponents.any(|&exponent| exponent as f64 * size as f64 > MAX_TUPLES) {
             return Err(Failure::Overflow);
         }
         let nodes = [self.side_nodes(&sum.yes)?, self.side_nodes(&sum.no)?];
@@ -84,11 +80,17 @@ impl<T: Number> Evaluator<'_, T> {
                 return Ok(self.weigh(&series, window, members));
             }
         }
-        if low > high { Ok(T::zero()) } else { self.terms(&series, low, high) }
+        if low > high {
+            Ok(T::zero())
+        } else if self.prunes && low < high && !self.program.dependencies[id].has_signs {
+            self.significant_terms(id, &series, low, high)
+        } else {
+            self.terms(&series, low, high)
+        }
     }
 
     /// The sum of the terms from `low` to `high`.
-    fn terms(&mut self, series: &Series<T>, low: i64, high: i64) -> Result<T, Failure> {
+    pub(super) fn terms(&mut self, series: &Series<T>, low: i64, high: i64) -> Result<T, Failure> {
         let Series { sum, size, .. } = *series;
         let is_weighted = low < high && !(sum.yes.is_empty() && sum.no.is_empty());
         let ratio = is_weighted.then(|| self.weigh(series, T::one(), [1, -1]));
@@ -180,6 +182,7 @@ impl<T: Number> Evaluator<'_, T> {
             workspace,
             pool: self.pool.clone(),
             runs: FxHashMap::default(),
+            spending: FxHashMap::default(),
             ..*self
         };
         let has_ended = AtomicBool::new(false);
