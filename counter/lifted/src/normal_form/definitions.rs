@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use worlds_language::Sort;
+use rustc_hash::FxHashMap;
+use worlds_language::{Quantity, Sort};
 
 use super::bdd::Bdd;
 use super::logic::{Condition, Definition, Logic, Object, OpenFormula, Relation, Tuples};
@@ -78,6 +79,35 @@ impl Logic {
             return Ok(result);
         }
         Err(Reason::Overlap)
+    }
+
+    /// Where `hard` asks at least k of a local count and also at most k, asks exactly k instead.
+    /// One definition is much cheaper than two, and it needs no Skolemisation.
+    pub(super) fn join_bounds(&mut self, hard: &mut [OpenFormula]) -> Result<(), Reason> {
+        let mut asserted = Vec::new();
+        for (position, open) in hard.iter().enumerate().filter(|(_, open)| open.slots.len() == 1) {
+            if let (atom, Bdd::FALSE, Bdd::TRUE) = self.bdd.top(open.formula)
+                && let Relation::Defined(index) = self.relation(atom)
+            {
+                asserted.push((self.definitions[index].clone(), (position, self.origins[index])));
+            }
+        }
+        let positions: FxHashMap<_, _> = asserted.iter().cloned().collect();
+        for (lower, (position, origin)) in asserted {
+            let Condition::Quantity(Quantity::AtLeast(k)) = lower.condition else { continue };
+            let with = |quantity| Definition {
+                condition: Condition::Quantity(quantity),
+                ..(*lower).clone()
+            };
+            if let Some(&(upper, _)) =
+                positions.get(&with(Quantity::AtMost(k))).filter(|_| lower.owner.is_some())
+            {
+                hard[position].formula =
+                    self.defined_atom(with(Quantity::Exactly(k)), Some(0), origin)?;
+                hard[upper].formula = Bdd::TRUE;
+            }
+        }
+        Ok(())
     }
 
     /// The same number, written with counts that no longer avoid the element in slot `other`.

@@ -13,6 +13,7 @@ use worlds_language::{
     Vocabulary,
 };
 
+use super::at_most_one::restate;
 use crate::collections::connected;
 use crate::tuning::{MAX_EXPANDED, MAX_TUPLES};
 use crate::{Obstacle, Reason};
@@ -74,20 +75,22 @@ impl Relational {
         if tuples < MAX_TUPLES { Ok(()) } else { Err(Reason::ManyTuples) }
     }
 
-    /// The theory once for each way to treat its listed sorts, from the most promising down. A listed
-    /// sort can be expanded, so that a function into it becomes one unary predicate for each value.
-    /// Otherwise it is counted like any other sort, and its members are constants that all differ.
+    /// The theory once for each way to treat its finite sorts, from the most promising down. Such a
+    /// sort can be expanded, so that a function into it becomes one predicate for each value. A
+    /// listed sort that is not expanded is counted like any other, and its members are constants
+    /// that differ.
     pub fn variants(theory: &Theory) -> Vec<Result<Self, Obstacle>> {
         let vocabulary = &theory.vocabulary;
-        let listed =
-            (0..vocabulary.sorts.len()).map(Sort).filter(|&sort| !vocabulary.is_symmetric(sort));
-        let is_range = |sort: &Sort| vocabulary.functions.iter().any(|f| f.result == *sort);
-        let is_small = |sort: &Sort| is_range(sort) || vocabulary.size(*sort, 0) <= MAX_EXPANDED;
-        let choices = [
-            listed.clone().filter(is_range).collect(),
-            listed.filter(is_small).collect(),
-            Vec::new(),
-        ];
+        let sorts = |wanted: &dyn Fn(Sort) -> bool| {
+            (0..vocabulary.sorts.len()).map(Sort).filter(|&sort| wanted(sort)).collect()
+        };
+        let is_range = |sort| vocabulary.functions.iter().any(|function| function.result == sort);
+        let is_listed = |sort| !vocabulary.is_symmetric(sort);
+        let is_small = |sort| vocabulary.fixed_size(sort).is_some_and(|size| size <= MAX_EXPANDED);
+        let is_attribute = |sort| is_listed(sort) && is_range(sort);
+        let may_gain =
+            |sort| is_attribute(sort) || is_small(sort) && (is_listed(sort) || is_range(sort));
+        let choices = [sorts(&is_attribute), sorts(&may_gain), Vec::new()];
         // A choice that cannot be expanded is passed over. The last one needs no expanding.
         let variant = |chosen: Vec<Sort>| match chosen[..] {
             [] => Some(Self::new(theory)),
@@ -122,7 +125,7 @@ impl Relational {
             if has_wide_function {
                 return Err(Obstacle::new(Reason::WideFunction.at(origin), &spans));
             }
-            formula.rewrite(&mut |part| restate_injection(part, vocabulary));
+            formula.rewrite(&mut |part| restate(part, vocabulary, &mut graphs.fresh));
             formula.rewrite(&mut miniscope);
             formula.rewrite(&mut |part| graphs.flatten(part, origin));
             let conjuncts = formula.conjuncts().iter().map(|part| (universal(part), origin));
@@ -182,29 +185,6 @@ impl Relational {
         // A slot holds its sort in 16 bits.
         let fits = fits.and(u16::try_from(relational.sizes.len()).or(Err(Reason::TooDeep)));
         fits.map(|_| relational).map_err(|reason| Obstacle { reason, span: None })
-    }
-}
-
-/// Rewrites `forall x, y (f(x) = f(y) -> x = y)`, which would need a third variable for the value,
-/// as `forall x exists<=1 y f(y) = x`.
-fn restate_injection(formula: &mut Formula, vocabulary: &Vocabulary) {
-    let Formula::Forall(outer, body) = formula else { return };
-    let (vars, body) = match &**body {
-        Formula::Forall(inner, body) => ([&outer[..], inner].concat(), &**body),
-        body => (outer.clone(), body),
-    };
-    let (&[x, y], Formula::Or(parts)) = (&vars[..], body) else { return };
-    let ([Formula::Not(images), same] | [same, Formula::Not(images)]) = &parts[..] else { return };
-    let Formula::Equal(Term::Apply(function, _), _) = **images else { return };
-    let image = |var| Term::Apply(function, vec![Term::Var(var)]);
-    let equates = |formula: &Formula, term: &dyn Fn(Var) -> Term| {
-        [(x, y), (y, x)].iter().any(|&(a, b)| *formula == Formula::Equal(term(a), term(b)))
-    };
-    if equates(images, &image) && equates(same, &Term::Var) {
-        let x = Var { sort: vocabulary.functions[function.0].result, ..x };
-        let hits = Box::new(Formula::Equal(image(y), Term::Var(x)));
-        let once = Formula::Counting(Quantity::AtMost(1), vec![y], hits);
-        *formula = Formula::Forall(vec![x], Box::new(once));
     }
 }
 

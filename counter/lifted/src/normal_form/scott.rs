@@ -39,6 +39,7 @@ pub fn scott_normal_form(
             .assert(Vec::new(), (formula, true), &mut case.hard)
             .map_err(|reason| reason.at(*origin))?;
     }
+    translator.logic.join_bounds(&mut case.hard)?;
     for (index, block) in names.blocks.iter().enumerate() {
         case.facts.push(translator.about(block, Object::Slot(0))?);
         for element in pattern.elements.iter().positions(|element| element.block == index) {

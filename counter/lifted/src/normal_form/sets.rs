@@ -6,18 +6,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexMap;
 use itertools::Itertools;
-use worlds_language::{Const, Formula, Pred, Term};
+use worlds_language::{Const, Formula, Fresh, Pred, Term};
 
 use super::relational::Conjunct;
-use crate::collections::Table;
-
-/// The predicate that stands for the first set, until the images are known.
-const FIRST_SET: usize = usize::MAX / 2;
 
 #[derive(Default)]
 pub struct Sets {
-    members: Table<BTreeSet<Const>>,
+    /// The members of each set, and the predicate that stands for it until the images are known.
+    members: IndexMap<BTreeSet<Const>, Pred>,
+    fresh: Fresh,
     /// How many equalities each name occurs in.
     busy: BTreeMap<Const, usize>,
 }
@@ -91,13 +90,16 @@ impl Sets {
         if name(&term).is_some_and(|name| members.contains(&name)) {
             return Formula::Bool(true);
         }
-        Formula::Atom(Pred(FIRST_SET + self.members.insert_full(members).0), vec![term])
+        Formula::Atom(
+            *self.members.entry(members).or_insert_with(|| self.fresh.predicate()),
+            vec![term],
+        )
     }
 
     /// For each name that is in a set, all that it is in.
     pub fn by_name(&self) -> BTreeMap<Const, Vec<usize>> {
         let mut sets = BTreeMap::<_, Vec<_>>::new();
-        for (index, members) in self.members.iter().enumerate() {
+        for (index, members) in self.members.keys().enumerate() {
             members.iter().for_each(|&name| sets.entry(name).or_default().push(index));
         }
         sets
@@ -106,9 +108,10 @@ impl Sets {
     /// Replaces each set by the images of its members. A member without an image is pinned.
     pub fn expand(&self, formula: &mut Formula, images: &BTreeMap<Const, Pred>) {
         formula.rewrite(&mut |part| {
-            if let Formula::Atom(Pred(set @ FIRST_SET..), terms) = part {
-                let members = self.members[*set - FIRST_SET].iter().copied();
-                *part = among(&terms[0], members, images);
+            if let Formula::Atom(pred, terms) = part
+                && let Ok(index) = self.members.binary_search_by(|_, set| set.cmp(pred))
+            {
+                *part = among(&terms[0], self.members.keys()[index].iter().copied(), images);
             }
         });
     }

@@ -82,18 +82,19 @@ fn find_leaves<'a>(formula: &'a Formula, leaves: &mut Table<&'a Formula>) {
     if matches!(formula, Formula::Not(_)) || links(formula) {
         formula.children(|_, part| find_leaves(part, leaves));
     } else {
-        leaves.insert_full(formula).0;
+        leaves.insert(formula);
     }
 }
 
 /// The diagram of `formula`, whose atoms are indices into `leaves`.
-fn diagram(logic: &mut Logic, formula: &Formula, leaves: &Table<&Formula>) -> Bdd {
+pub fn diagram(logic: &mut Logic, formula: &Formula, leaves: &Table<&Formula>) -> Bdd {
     if let Some(atom) = leaves.get_index_of(&formula) {
         return logic.bdd.literal(atom as AtomId, true);
     }
     let mut parts = Vec::new();
     formula.children(|_, part| parts.push(diagram(logic, part, leaves)));
     match formula {
+        Formula::Bool(value) => Bdd::of(*value),
         Formula::And(_) => logic.bdd.all(parts),
         Formula::Or(_) => logic.bdd.any(parts),
         Formula::Iff(..) => {
@@ -105,7 +106,7 @@ fn diagram(logic: &mut Logic, formula: &Formula, leaves: &Table<&Formula>) -> Bd
 }
 
 /// The inverse of [`diagram`].
-fn spell(logic: &mut Logic, f: Bdd, leaves: &Table<&Formula>) -> Result<Formula, Reason> {
+pub fn spell(logic: &mut Logic, f: Bdd, leaves: &Table<&Formula>) -> Result<Formula, Reason> {
     if f.is_constant() {
         return Ok(Formula::Bool(f == Bdd::TRUE));
     }

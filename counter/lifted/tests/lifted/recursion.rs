@@ -1,9 +1,12 @@
 //! Domain recursion stays cheap when it meets constants and nested functions.
 
 use dashu::integer::UBig;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 use worlds_language::{Theory, Tolerances, enumerate};
 use worlds_lifted::LiftedCounter;
+use worlds_testing::seeds;
 
 /// The counts of a knowledge base and its queries at size `n`, within a fixed amount of work, once
 /// they are seen to match enumeration at small sizes.
@@ -33,6 +36,62 @@ fn the_relations_of_constants_cap_a_recursion() {
     let couples = "forall x, y (M(x, y) -> (W(x) <-> not W(y)))\nM(A, B)\nquery W(A)";
     let half = (101..=200u8).map(UBig::from).product::<UBig>() * 100u8;
     assert_eq!(counts(&format!("{pairing}\n{couples}"), 200), [&half * 2u8, half]);
+}
+
+#[test]
+fn at_most_one_is_recognised_in_every_spelling() {
+    let factorial = |n: usize| (1..=n).map(UBig::from).product::<UBig>();
+    let total = "forall x exists y P(x, y)\nforall y exists x P(x, y)";
+    for functional in [
+        "forall x, y, z: P(x, y) and P(x, z) -> y = z",
+        "forall y forall x forall z (z != y -> not P(x, z) or not P(x, y))",
+        "not exists z, x, y (P(x, y) and y != z and P(x, z))",
+        "forall x, y (P(x, y) -> forall z (P(x, z) -> z = y))",
+        "forall x, y (P(x, y) -> not exists z (P(x, z) and z != y))",
+        "forall x, y, z (P(x, y) -> (P(x, z) <-> y = z))",
+    ] {
+        let text = format!("{total}\n{functional}\nforall x, y, z: P(x, z) and P(y, z) -> x = y");
+        assert_eq!(counts(&text, 200), [factorial(200)], "{text}");
+    }
+    let bijections = format!(
+        "{total}\nforall x, y, z ((P(x, y) and P(x, z) -> y = z) and (P(y, x) and P(z, x) -> y = z))"
+    );
+    assert_eq!(counts(&bijections, 500), [factorial(500)]);
+    for injective in [
+        "forall x, y (f(x) = f(y) <-> x = y)",
+        "forall x, y not (f(y) = f(x) and x != y)",
+        "forall x forall y (x != y -> f(x) != f(y))\nforall y exists x f(x) = y",
+    ] {
+        assert_eq!(counts(injective, 200), [factorial(200)], "{injective}");
+    }
+}
+
+#[test]
+fn clauses_that_resemble_at_most_one_keep_their_meaning() {
+    let mut lifted = 0;
+    for seed in seeds(120) {
+        #[rustfmt::skip]
+        let grammar: &[(&str, &[&str])] = &[
+            ("<clause>", &[
+                "forall x, y, z (R(x, y) and R(x, z) <more> <op> <same>)", "exists x, y, z (R(x, y) and <not>R(x, z) <more> and <same>)",
+                "forall x (P(x) <op> forall y, z (R(y, x) and R(z, x) <more> -> <same>))", "forall y, z (<not>f(y) = f(z) <more> <op> <same>)",
+                "forall x, y (R(x, y) <op> forall z (R(x, z) <more> -> <same>) or exists z <not>P(z))",
+            ]),
+            ("<more>", &["", "", "and P(y)", "and P(y) and P(z)", "and (P(y) <-> P(z))", "and y != A and A != z"]),
+            ("<same>", &["y = z", "z = y", "y != z"]),
+            ("<op>", &["->", "->", "<->", "or"]),
+            ("<not>", &["", "", "not "]),
+        ];
+        let text = crate::expand(grammar, "<clause>", &mut ChaCha8Rng::seed_from_u64(seed));
+        let (theory, budget) = (Theory::from_text(&text).unwrap(), Budget::unlimited());
+        if let Ok(counter) = LiftedCounter::within(&theory, &budget.with_steps(10_000_000)) {
+            let settings = [Tolerances::default()];
+            let expected = enumerate(&theory, 3, &settings, &budget).unwrap();
+            assert_eq!(counter.count(3, &settings, &budget).unwrap(), expected, "{text}");
+            lifted += 1;
+        }
+    }
+    assert!(lifted >= 50, "{lifted}");
 }
 
 #[test]

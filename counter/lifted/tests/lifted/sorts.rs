@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 use worlds_language::{Theory, enumerate};
-use worlds_lifted::LiftedCounter;
+use worlds_lifted::{LiftedCounter, Reason};
 use worlds_testing::{Profile, seeds};
 
 use crate::{compare, compare_alternatives, expand, flat, lifted, uniform};
@@ -107,6 +107,47 @@ fn every_technique_agrees_with_grounding_across_sorts() {
 }
 
 #[test]
+fn every_way_to_count_names_agrees_with_grounding_across_sorts() {
+    #[rustfmt::skip]
+    let grammar: &[(&str, &[&str])] = &[
+        ("<statement>", &[
+            "Y(A0) and Y(A1) and not Y(A2)", "H(C0) and <not>H(C1) and H(C2)", "distinct A0, A1", "distinct C0, C1, C2",
+            "distinct C1, C3", "forall x (Y(x) <op> x = A0 or x = A1 or x = A2)", "forall f (H(f) <op> f = C0 or f = C3)",
+            "Y(A0) or Y(A1) or Y(A2) or H(C0) or H(C1)", "Y(A0) <-> H(C0) <-> Y(A1) <-> H(C1)", "<not>C0 = C3",
+            "L(A0, C0) and L(A0, C1) and L(A0, C2)", "||Y(x)||_x <= ||H(f)||_f", "||L(x, f) | Y(x) and H(f)||_{x,f} ~= 0.5",
+        ]),
+        ("<op>", &["->", "<->"]),
+        ("<not>", &["", "not "]),
+    ];
+    let (mut images, mut tables) = (0, 0);
+    for seed in seeds(12) {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let films = ["", "= 1", "= 3", "= {C0, C1, C2}"][seed as usize % 4];
+        let names = if films.contains('{') { "" } else { "C0: Film, C1: Film, C2: Film," };
+        let text = format!(
+            "sort Person\nsort Film {films}\ndeclare Y(Person), H(Film), L(Person, Film)
+             declare A0: Person, A1: Person, A2: Person, {names} C3: Film\n{}",
+            expand(grammar, &format!("{}query Y(A2)", "<statement>\n".repeat(3)), random)
+        );
+        let (theory, counter) = compiled(&text);
+        let has_worlds = compare(&theory, &counter, &text) >= 2;
+        compare_alternatives(&theory, &counter, &text);
+        for used in counter.alternatives().map(|other| other.techniques()).filter(|_| has_worlds) {
+            images += u32::from(used.images);
+            tables += u32::from(used.name_table);
+        }
+    }
+    assert!(images >= 2 && tables >= 2, "{images} {tables}");
+}
+
+#[test]
+fn too_many_tuples_are_refused() {
+    let text = "sort S = 100000000\ndeclare T(S, S, S, S, S)\nforall x T(x, x, x, x, x)";
+    let obstacle = LiftedCounter::new(&Theory::from_text(text).unwrap()).unwrap_err();
+    assert_eq!(obstacle.reason, Reason::ManyTuples);
+}
+
+#[test]
 fn closed_forms_at_unequal_sizes() {
     let (n, films) = (60usize, 45usize);
     let falling = |n: usize, k: usize| (0..k).map(|i| UBig::from(n - i)).product::<UBig>();
@@ -122,6 +163,10 @@ fn closed_forms_at_unequal_sizes() {
         (
             "sort Stars = {One, Two, Three}\ndeclare rating(Person, Film): Stars\nforall x, f rating(x, f) != Two",
             power(2, n * films),
+        ),
+        (
+            "sort Slot = 2\ndeclare slot(Film): Slot, Clash(Film, Film)\nforall f, g (Clash(f, g) <-> slot(f) != slot(g))",
+            power(2, films),
         ),
         (
             &format!(
@@ -166,4 +211,33 @@ fn a_sorted_theory_is_no_dearer_than_its_guarded_form() {
         (1..=20u8).map(|k| RBig::from(60 + k) / RBig::from(k)).fold(RBig::ONE, |a, b| a * b);
     assert_eq!(sorted.0 * ways_to_divide, guarded.0);
     assert!(sorted.1 <= guarded.1, "{} {}", sorted.1, guarded.1);
+}
+
+/// Two attributes and four statistics, with some facts about named viewers and films.
+fn recommender(viewers: usize, films: usize, statistics: &str) -> String {
+    format!(
+        "sort Viewer = {viewers}\nsort Film = {films}\ndeclare Likes(Viewer, Film)
+         ||Young(v)||_v ~= 0.4\n||Action(f)||_f ~= 0.3\n{statistics}
+         Likes(Ann, Heat) and Action(Heat) and Likes(Ann, Drive) and Action(Speed)
+         query Young(Ann)\nquery Action(Drive)\nquery Likes(Ann, Speed)"
+    )
+}
+
+const DISJOINT: &str = "||Likes(v, f) | Young(v) and Action(f)||_{v,f} ~= 0.4
+                        ||Likes(v, f) | not Young(v) and Action(f)||_{v,f} ~= 0.1";
+const NESTED: &str =
+    "||Likes(v, f)||_{v,f} ~= 0.2\n||Likes(v, f) | Young(v) and Action(f)||_{v,f} ~= 0.7";
+
+#[test]
+fn a_hundred_thousand_viewers_and_a_thousand_films_take_under_a_second_of_steps() {
+    // Each share settles at the end of its tolerance that allows the most worlds, and Bayes' rule
+    // gives the belief there. In the first case 45% are young and 25% are action films, which 45% of
+    // the young like and 15% of the others. Half of the other films are liked.
+    for (statistics, young) in [(DISJOINT, 0.7436), (NESTED, 0.7151)] {
+        let (theory, counter) = compiled(&recommender(100_000, 1000, statistics));
+        let budget = Budget::unlimited().with_steps(1_000_000_000);
+        let counts = counter.estimate(1, &[uniform(&theory, "1/20")], &budget).unwrap().remove(0);
+        let belief = (counts.queries[0] / counts.kb).to_f64();
+        assert!((belief - young).abs() < 0.001, "{belief}");
+    }
 }

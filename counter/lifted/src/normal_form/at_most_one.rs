@@ -1,0 +1,133 @@
+//! Recognises "at most one" however it is spelled, and restates it with a counting quantifier.
+//!
+//! `forall x, y, z (R(x, y) and R(x, z) -> y = z)` has three variables, but it means
+//! `forall x exists<=1 y R(x, y)`, which has two. Injectivity is the same statement about the graph
+//! of a function. The test is propositional equivalence, so the connectives make no difference.
+
+use itertools::Itertools;
+use worlds_base::Budget;
+use worlds_language::syntax::{contains, has_subterm, leaves, map_vars, signed, substitute};
+use worlds_language::{Formula, Fresh, Quantity, Term, Var, Vocabulary};
+
+use super::bdd::{AtomId, Bdd};
+use super::logic::Logic;
+use super::shannon::{diagram, spell};
+use crate::collections::Table;
+use crate::tuning::MAX_CLAUSE_LEAVES;
+
+/// Restates `formula` if it is a quantifier, some conjunct of whose body says "at most one".
+pub fn restate(formula: &mut Formula, vocabulary: &Vocabulary, fresh: &mut Fresh) {
+    let is_universal = matches!(formula, Formula::Forall(..));
+    let (Formula::Forall(vars, body) | Formula::Exists(vars, body)) = &*formula else { return };
+    if !contains(body, |part| matches!(part, Formula::Equal(Term::Var(_), Term::Var(_)))) {
+        return;
+    }
+    let (mut parts, mut is_changed) = (Vec::new(), false);
+    for part in signed((**body).clone(), is_universal).conjuncts() {
+        let mut all = vars.clone();
+        let clause = prenex(part, &mut all);
+        let mut pairs = all.iter().array_combinations().filter(|[y, z]| y.sort == z.sort);
+        let restated =
+            pairs.find_map(|[&y, &z]| at_most_one(&clause, &all, [y, z], vocabulary, fresh));
+        is_changed |= restated.is_some();
+        parts.push(restated.unwrap_or_else(|| for_all(vars, part.clone())));
+    }
+    if is_changed {
+        *formula = signed(Formula::all(parts), is_universal);
+    }
+}
+
+/// `formula` without the universal quantifiers that can be moved to its front. They join `vars`.
+fn prenex(formula: &Formula, vars: &mut Vec<Var>) -> Formula {
+    let opened = |formula: &Formula| match (formula, !formula.clone()) {
+        (Formula::Forall(inner, body), _) => Some((inner.clone(), (**body).clone())),
+        (_, Formula::Exists(inner, body)) => Some((inner, !*body)),
+        _ => None,
+    };
+    let mut parts =
+        if let Formula::Or(parts) = formula { parts.clone() } else { vec![formula.clone()] };
+    if let Some((index, (inner, body))) =
+        parts.iter().enumerate().find_map(|(i, part)| Some((i, opened(part)?)))
+    {
+        vars.extend(inner);
+        parts[index] = prenex(&body, vars);
+    }
+    Formula::any(parts)
+}
+
+/// `body`, for all values of those of `vars` that it mentions.
+fn for_all(vars: &[Var], body: Formula) -> Formula {
+    let free = body.free_vars();
+    let used = vars.iter().copied().filter(|var| free.contains(var)).collect_vec();
+    if used.is_empty() { body } else { Formula::Forall(used, Box::new(body)) }
+}
+
+/// Restates `forall vars: clause` if different `y` and `z` falsify it exactly when both satisfy one
+/// formula, which mentions just one other variable.
+fn at_most_one(
+    clause: &Formula,
+    vars: &[Var],
+    [y, z]: [Var; 2],
+    vocabulary: &Vocabulary,
+    fresh: &mut Fresh,
+) -> Option<Formula> {
+    let same = Formula::Equal(Term::Var(y), Term::Var(z));
+    let rename = |formula: &Formula, from: Var, to: Var| {
+        oriented(substitute(formula, &[from], &[Term::Var(to)]), [y, z])
+    };
+    let clause = oriented(clause.clone(), [y, z]);
+    let mut rebinds = false;
+    clause.visit(&mut |part| {
+        part.children(|bound, _| rebinds |= bound.iter().any(|v| vars.contains(v)))
+    });
+    let own = leaves(&clause);
+    if rebinds || own.len() > MAX_CLAUSE_LEAVES || !own.contains(&&same) {
+        return None;
+    }
+    let (moved, diagonal) = (rename(&clause, y, z), rename(&clause, z, y));
+    let table: Table<&Formula> =
+        [&clause, &moved, &diagonal].into_iter().flat_map(leaves).collect();
+    let atom = |leaf: &Formula| table.get_index_of(&leaf).map(|index| index as AtomId);
+    let logic = &mut Logic::new(&Budget::unlimited());
+    let holds = diagram(logic, &clause, &table);
+    let apart = logic.bdd.given(holds, atom(&same)?, false);
+    let (mut fails, mut vars) = (logic.bdd.not(apart), vars.to_vec());
+
+    // If it can fail only where `f(y) = f(z)`, the common value is the other variable.
+    let mut witness = Vec::new();
+    for &leaf in &own {
+        if let Formula::Equal(image @ Term::Apply(..), other) = leaf
+            && map_vars(image, &|var| Term::Var(if var == y { z } else { var })) == *other
+            && logic.bdd.given(fails, atom(leaf)?, false) == Bdd::FALSE
+        {
+            fails = logic.bdd.given(fails, atom(leaf)?, true);
+            let value = fresh.var(vocabulary.sort_of(image));
+            witness.push(Formula::Equal(image.clone(), Term::Var(value)));
+            vars.push(value);
+        }
+    }
+    let about_y = logic.bdd.project(fails, |atom| !table[atom as usize].free_vars().contains(&z));
+    let spelled = spell(logic, about_y, &table).ok()?;
+    let about_z = diagram(logic, &rename(&spelled, y, z), &table);
+    let witness = Formula::all(witness.into_iter().chain([spelled]));
+    let free = witness.free_vars();
+    if logic.bdd.and(about_y, about_z) != fails || free.len() != 2 || !free.contains(&y) {
+        return None;
+    }
+    let counted = Formula::Counting(Quantity::AtMost(1), vec![y], Box::new(witness));
+    let diagonal = diagram(logic, &diagonal, &table);
+    let diagonal = spell(logic, diagonal, &table).ok()?;
+    Some(Formula::all([for_all(&vars, counted), for_all(&vars, diagonal)]))
+}
+
+/// Gives each equality one spelling: a side that mentions `y` or `z` goes last, and `t = t` is true.
+fn oriented(mut formula: Formula, [y, z]: [Var; 2]) -> Formula {
+    let mentions = |term: &Term, var| has_subterm(term, |inner| *inner == Term::Var(var));
+    let rank = |term: &Term| (mentions(term, z), mentions(term, y), term.clone());
+    formula.rewrite(&mut |part| match part {
+        Formula::Equal(left, right) if left == right => *part = Formula::Bool(true),
+        Formula::Equal(left, right) if rank(left) > rank(right) => std::mem::swap(left, right),
+        _ => {}
+    });
+    formula
+}
