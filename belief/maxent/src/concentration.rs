@@ -116,7 +116,8 @@ pub fn answer(
     let (mut bits, (mut answer, mut wanted)) = (MACHINE_BITS, with(context, MACHINE_BITS)?);
     while answer.is_blurred && bits < wanted.min(MAX_BITS) {
         bits = wanted.min(MAX_BITS).min((4 * bits).max(256 + 3 * setting.shift()));
-        let steps = context.effort / if is_limit { SHARE_FOR_PRECISION } else { 1 };
+        let is_optional = is_limit && answer.doubt != Some(Obstacle::Imprecise);
+        let steps = context.effort / if is_optional { SHARE_FOR_PRECISION } else { 1 };
         let Some(found) = context.attempt(steps, |context| with(context, bits))? else { break };
         (answer, wanted) = found;
     }

@@ -69,8 +69,8 @@ pub const LARGE_MATRIX: u64 = 1 << 20;
 
 // Paths.
 
-/// K is 2 to this power. A third of the bits hold a growth, and the rest the coefficients of the
-/// constraints and the sizes of finite classes that multiply it.
+/// K is 2 to this power. Half of the bits hold the order of a class, and the rest the numbers of
+/// classes and of elements that multiply it.
 pub const LEVEL_BITS: usize = 384;
 /// The K of the search over rankings is 2 to this power. A proof for one K holds for all larger ones.
 pub const PRIORITY_BITS: usize = 64;

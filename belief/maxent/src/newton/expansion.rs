@@ -20,7 +20,7 @@ use std::rc::Rc;
 use dashu::base::BitTest;
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::linalg::{Echelon, lcm};
+use worlds_base::linalg::{Echelon, clear_denominators};
 use worlds_base::{Semiring, Wide};
 
 use super::{Solver, State, sum};
@@ -144,9 +144,11 @@ impl Expansion<'_> {
             }
         }
         // K must exceed every coefficient of an order, with the denominators cleared.
-        let numerators = growth.iter().flatten().map(|growth| growth.numerator().bit_len());
-        let denominator = lcm(growth.iter().flatten().map(RBig::denominator));
-        let is_long = numerators.max().unwrap_or(0) + denominator.bit_len() > LEVEL_BITS / 3;
+        let products = growth.iter().zip(&self.system.constraints).flat_map(|(levels, of)| {
+            levels.iter().cartesian_product(&of.terms).map(|(growth, term)| growth * &term.exact)
+        });
+        let orders = clear_denominators(products.chain([RBig::ONE]).collect_vec().iter());
+        let is_long = orders.iter().any(|order| order.bit_len() > LEVEL_BITS / 2);
         let mut guess = Guess { growth, constants: vec![0.0; start.len()] };
         guess.constants = optimum
             .multipliers
