@@ -1,4 +1,7 @@
-//! The regions that can have the highest entropy, and whether there are any regions at all.
+//! Branch and bound over the scenarios, for the regions that can have the highest entropy.
+//!
+//! The entropy of a partial scenario is an upper bound for all its completions. That of a complete
+//! one is a lower bound for the winner, provided that it has worlds at all large sizes.
 
 use std::rc::Rc;
 
@@ -23,7 +26,7 @@ pub struct Candidates {
     pub had_losers: bool,
 }
 
-/// Whether the region has worlds at `setting` and all large sizes, which come near its ceiling.
+/// Whether the region has worlds at `setting` and all large sizes, which come near its upper bound.
 fn is_dependable(context: &Context, region: &Rc<Region>, setting: &Setting) -> Attempt<bool> {
     if !region.regular || region.doubt.is_some() || !region.period(context)?.is_one() {
         return Ok(false);
@@ -35,7 +38,7 @@ fn is_dependable(context: &Context, region: &Rc<Region>, setting: &Setting) -> A
     Ok(optimum.sharp && Mode::new(context, region.clone(), setting, optimum).fit()? == Fit::Slack)
 }
 
-/// Whether a region with rows that are not linear is found to have worlds at all large sizes.
+/// Whether a region with nonlinear constraints is found to have worlds at all large sizes.
 fn meets_nonlinear_constraints(context: &Context, region: &Region) -> Attempt<bool> {
     if region.nonlinear.is_empty() || !region.period(context)?.is_one() {
         return Ok(false);
@@ -51,8 +54,10 @@ fn region(context: &Context, scenario: &Scenario) -> Attempt<Option<Rc<Region>>>
     let Some(region) = Region::new(context, scenario, &Setting::Zero)? else {
         return Ok(None);
     };
-    let negated = scenario.inequalities.iter().filter(|row| !region.regular && !row.1);
-    for tolerance in negated.filter_map(|(&row, _)| context.inequalities[row].tolerance).unique() {
+    let negated = scenario.inequalities.iter().filter(|entry| !region.regular && !entry.1);
+    for tolerance in
+        negated.filter_map(|(&index, _)| context.inequalities[index].tolerance).unique()
+    {
         if is_refuted(context, &scenario.sharing(context, Some(tolerance)))? {
             return Ok(None);
         }
@@ -60,10 +65,11 @@ fn region(context: &Context, scenario: &Scenario) -> Attempt<Option<Rc<Region>>>
     Ok(Some(Rc::new(region)))
 }
 
+/// The regions that are not known to lose to another. There are none if there are no large worlds.
 pub fn candidates(context: &Context) -> Attempt<Candidates> {
     let zero = Setting::Zero;
     let mut candidates = Candidates { regions: Vec::new(), had_losers: false };
-    // The highest ceiling that is sure to be reached, among the first `judged` regions.
+    // The highest entropy that is sure to be reached, among the first `judged` regions.
     let (mut lower_bound, mut judged, mut completed) = (Wide::ZERO, 0, 0);
     let mut raise = |regions: &[Rc<Region>]| {
         for region in &regions[std::mem::replace(&mut judged, regions.len())..] {

@@ -57,7 +57,7 @@ pub struct Constants {
     apart: FxHashSet<(usize, usize)>,
 }
 
-/// Some of the groups.
+/// The evidence of some of the groups, and whether those may have to use bounded classes.
 #[derive(Clone, Copy)]
 pub struct Selection {
     evidence: Prop,
@@ -80,29 +80,29 @@ impl Constants {
         large: Prop,
         small: Prop,
     ) -> Attempt<Option<Self>> {
-        let mut names = Constants::default();
+        let mut found = Constants::default();
         let mut parts = Vec::new();
         for part in context.props.conjuncts(evidence) {
             match context.props.as_atom(part) {
                 Some(Atom::Same(Name::Const(a), Name::Const(b))) if part.is_negated() => {
-                    names.apart.insert((a, b));
+                    found.apart.insert((a, b));
                 }
                 _ => parts.push(part),
             }
         }
         for members in independent_groups(parts.iter().map(|&p| subjects(context, p))) {
             let evidence = context.props.all(members.into_iter().map(|member| parts[member]));
-            let group = names.groups.len();
-            names.groups.push(evidence);
-            names.group_of.extend(subjects(context, evidence).into_iter().map(|s| (s, group)));
-            match names.degree(context, Selection { evidence, is_confined: false }, large)? {
+            let group = found.groups.len();
+            found.groups.push(evidence);
+            found.group_of.extend(subjects(context, evidence).into_iter().map(|s| (s, group)));
+            match found.degree(context, Selection { evidence, is_confined: false }, large)? {
                 None if small == Prop::FALSE => return Ok(None),
-                None | Some(..0) if small != Prop::FALSE => names.confined.push(group),
+                None | Some(..0) if small != Prop::FALSE => found.confined.push(group),
                 _ => {}
             }
         }
-        names.find_bystanders(context);
-        Ok(Some(names))
+        found.find_bystanders(context);
+        Ok(Some(found))
     }
 
     fn find_bystanders(&mut self, context: &Context) {
@@ -144,7 +144,7 @@ impl Constants {
         }
     }
 
-    /// Every group but the [`Names::bystanders`].
+    /// Every group but the [`Constants::bystanders`].
     pub fn select_all(&self, context: &Context, query: Prop) -> Selection {
         let others = (0..self.groups.len()).filter(|group| !self.bystanders.contains_key(group));
         let groups = others.chain(self.mentioned(context, query));
@@ -178,13 +178,14 @@ impl Constants {
         self.apart.contains(&(a, b)) || context.distinct.iter().any(has_both)
     }
 
+    /// The circuit of the ways to interpret the constants that satisfy the selected evidence.
     pub fn circuit(
         &self,
         context: &Context,
         selection: Selection,
         query: Prop,
         places: Places,
-    ) -> Attempt<Circuit> {
+    ) -> Attempt<Interpretations> {
         let props = &context.props;
         let stated = props.atoms(selection.evidence);
         let atoms = [stated.clone(), props.atoms(query)].concat();
@@ -267,7 +268,7 @@ impl Constants {
         let (formulas, marks): (Vec<Prop>, Vec<Mark>) = marks.into_iter().unzip();
         let cells = context.cells(props.all(rules), &formulas)?;
         context.budget.spend(100 * cells.size())?;
-        Ok(Circuit { cells, marks, constants: all.len(), predicates: predicates.len() })
+        Ok(Interpretations { cells, marks, constants: all.len(), predicates: predicates.len() })
     }
 }
 
@@ -281,9 +282,9 @@ enum Mark {
     Class(usize),
 }
 
-/// The leading part of the weight of the ways to interpret the constants that agree on two things.
+/// The leading part of the weight of the interpretations that agree in `holds` and in `named`.
 #[derive(Clone)]
-pub struct Term<V> {
+pub struct Interpretation<V> {
     /// Whether the query holds.
     pub holds: bool,
     /// The kinds of the different bounded elements that are named, sorted.
@@ -293,14 +294,15 @@ pub struct Term<V> {
     pub value: V,
 }
 
-pub struct Circuit {
+/// The interpretations of some constants, as a circuit whose marks tell what each one weighs.
+pub struct Interpretations {
     cells: Rc<Cells>,
     marks: Vec<Mark>,
     constants: usize,
     predicates: usize,
 }
 
-impl Circuit {
+impl Interpretations {
     /// Where the constants can lie, for a circuit that weighs no classes.
     pub fn placements(&self) -> Vec<Placement> {
         let terms = self.terms::<Fingerprinted>(&[], Fingerprinted::one());
@@ -312,12 +314,12 @@ impl Circuit {
         &self,
         weights: &[S],
         total: Fingerprinted,
-    ) -> Vec<Term<S>> {
-        let gather = |terms: Vec<Term<S>>| {
+    ) -> Vec<Interpretation<S>> {
+        let gather = |terms: Vec<Interpretation<S>>| {
             if terms.len() == 1 {
                 return terms;
             }
-            let mut leading: BTreeMap<(bool, Vec<usize>), Term<S>> = BTreeMap::new();
+            let mut leading: BTreeMap<(bool, Vec<usize>), Interpretation<S>> = BTreeMap::new();
             for term in terms {
                 match leading.get_mut(&(term.holds, term.named.clone())) {
                     Some(known) if known.degree > term.degree => {}
@@ -346,10 +348,10 @@ impl Circuit {
             let factor = Fingerprinted::power_of_two(scale).times(&power(&undrawn, merged as u64));
             let classes = marks.filter_map(|m| if let Mark::Class(c) = m { Some(c) } else { None });
             let value = classes.fold(S::from(factor), |all, class| all.times(&weights[class]));
-            vec![Term { holds, degree: -((merged + named.len()) as i128), named, value }]
+            vec![Interpretation { holds, degree: -((merged + named.len()) as i128), named, value }]
         };
-        let times = |left: Vec<Term<S>>, right: &Vec<Term<S>>| {
-            let product = |(a, b): (&Term<S>, &Term<S>)| Term {
+        let times = |left: Vec<Interpretation<S>>, right: &Vec<Interpretation<S>>| {
+            let product = |(a, b): (&Interpretation<S>, &Interpretation<S>)| Interpretation {
                 holds: a.holds || b.holds,
                 named: a.named.iter().merge(&b.named).copied().collect(),
                 degree: a.degree + b.degree,

@@ -1,5 +1,6 @@
 //! The classes that stay finite as N grows. Each further member multiplies the number of worlds by
-//! about N, so only the fullest ways to populate them count.
+//! about N, so only the fullest ways to populate them count. Finding those is a small integer
+//! programme, which is solved by branch and bound.
 
 use itertools::Itertools;
 
@@ -34,7 +35,7 @@ pub type Placement = (Vec<usize>, i128);
 pub const LARGEST: i128 = 1 << 52;
 
 impl FiniteCells {
-    /// For questions to which the bounded classes are irrelevant.
+    /// One empty population, for questions to which the bounded classes are irrelevant.
     pub fn none() -> Self {
         FiniteCells { populations: vec![Vec::new()], ..FiniteCells::default() }
     }
@@ -60,6 +61,7 @@ impl FiniteCells {
         self.classes.binary_search(&class).is_ok_and(|at| self.signatures[kind].contains(&at))
     }
 
+    /// The number of members that a population gives to a class.
     pub fn size(&self, class: Prop, population: &[i128]) -> i128 {
         (0..population.len())
             .filter(|&kind| self.contains(class, kind))
@@ -166,6 +168,7 @@ impl Search<'_> {
         capacity + open.into_iter().flat_map(|kind| most[kind]).sum::<i128>()
     }
 
+    /// Tries every size for the next kind, given the greatest size of each.
     fn extend(&mut self, most: &[Option<i128>]) -> Attempt<()> {
         let Some(most) = self.tighten(most)? else { return Ok(()) };
         let (kind, total) = (self.population.len(), self.population.iter().sum::<i128>());
@@ -193,6 +196,7 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// Keeps a complete population if none that was found has a higher power of N.
     fn record(&mut self, total: i128) -> Attempt<()> {
         self.context.budget.spend(((50 + self.kinds) * self.placements.len()) as u64)?;
         let fitting = self.placements.iter().filter(|p| unnamed(&self.population, &p.0).is_some());

@@ -37,11 +37,11 @@ impl<T> Term<T> {
     }
 }
 
-/// The terms add up to at most 0. Without a tolerance, every slack is 0.
+/// The statement that the terms add up to at most 0. Without a tolerance, every slack is 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inequality {
     pub terms: Vec<Term<Vec<Prop>>>,
-    /// One that goes to 0. A fixed one is part of the exact coefficients.
+    /// A tolerance that goes to 0. One that is fixed is part of the exact coefficients.
     pub tolerance: Option<usize>,
 }
 
@@ -61,28 +61,28 @@ impl Inequality {
             exact: coefficient(difference, monomial),
             slack: coefficient(denominator, monomial),
         });
-        let mut row = Inequality { terms: terms.collect(), tolerance };
+        let mut inequality = Inequality { terms: terms.collect(), tolerance };
         let mut factors = Vec::new();
-        while !row.is_linear()
-            && let Some(factor) = row.common_factor()
+        while !inequality.is_linear()
+            && let Some(factor) = inequality.common_factor()
         {
-            for term in &mut row.terms {
+            for term in &mut inequality.terms {
                 term.of.remove(term.of.partition_point(|&class| class < factor));
             }
             factors.push(factor);
         }
-        if row.is_linear() && row.terms.len() <= MAX_SPLIT {
-            row.split(props);
+        if inequality.is_linear() && inequality.terms.len() <= MAX_SPLIT {
+            inequality.split(props);
         }
-        let largest = row.terms.iter().map(|term| term.exact.clone().abs()).max();
+        let largest = inequality.terms.iter().map(|term| term.exact.clone().abs()).max();
         if let Some(largest) = largest.filter(|largest| !largest.is_zero()) {
-            for term in &mut row.terms {
+            for term in &mut inequality.terms {
                 term.exact /= &largest;
                 term.slack /= &largest;
             }
         }
-        row.terms.sort_by(|left, right| left.of.cmp(&right.of));
-        (row, factors)
+        inequality.terms.sort_by(|left, right| left.of.cmp(&right.of));
+        (inequality, factors)
     }
 
     pub fn is_linear(&self) -> bool {

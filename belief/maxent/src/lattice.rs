@@ -1,4 +1,7 @@
 //! What the constraints can add up to when every cell holds a whole number of elements.
+//!
+//! Moving elements between cells generates an integer lattice. It gives the sizes at which exact
+//! equalities can hold, and tells whether a finite class changes how a statistic is rounded.
 
 use std::rc::Rc;
 

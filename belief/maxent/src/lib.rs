@@ -1,14 +1,18 @@
-//! The limit for unary knowledge bases, by maximum entropy.
+//! The limit for unary knowledge bases, by maximum entropy (Grove, Halpern and Koller 1994).
 //!
-//! 1. `lower` removes quantifiers, and `scenario` splits the result into conjunctions.
-//! 2. A `region` is what one conjunction allows: `support` finds its large cells exactly, and
-//!    `census` fills its bounded ones. `contest` keeps the regions that can win.
+//! A *cell* is a truth assignment to the predicates of one element, and a *class* is a set of cells.
+//! At large sizes, nearly all worlds give the cells the allowed proportions of highest entropy.
+//!
+//! 1. `lower` removes the quantifiers, and `scenario` splits the result into conjunctions.
+//! 2. A `region` is what one conjunction allows. `support` finds its large cells exactly, and
+//!    `finite` fills its bounded ones. `branch_and_bound` keeps the regions that can win.
 //! 3. `newton` finds a region's proportions of highest entropy, on a circuit of its `cells`.
-//!    `curved` repeats that where proportions are multiplied.
-//! 4. `point` gives the limit in N at one setting of the tolerances, with the constants drawn by
-//!    `names`.
-//! 5. Where τ = 0 does not settle it, `paths` lets the tolerances shrink in different ways, and
-//!    `proof` shows that no other way could differ.
+//!    `nonlinear` repeats that where proportions are multiplied.
+//! 4. `concentration` gives the limit in N at one `setting` of the tolerances. It compares the
+//!    `mode` of each region, and the `weight` that the query has there once the `constants` are
+//!    drawn. `identity` decides which ties are exact.
+//! 5. Where τ = 0 does not settle it, `paths` lets the tolerances shrink in different ways, on
+//!    `leading` terms, and `proof` shows that no other way could differ.
 
 mod branch_and_bound;
 mod cells;
@@ -46,7 +50,7 @@ use worlds_base::{Budget, Diagnostic, Error, Stop, Stoppable};
 use worlds_language::syntax::is_unary_symbol;
 use worlds_language::{Symbol, Theory};
 use worlds_method::explanation::{MaxentCaveat as Caveat, MaxentObstacle as Obstacle};
-use worlds_method::{Basis, Belief, Finding, Limit, Options, Reason};
+use worlds_method::{Belief, Finding, Options, Reason};
 
 use context::Context;
 
@@ -104,15 +108,6 @@ pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<F
         Ok(lowered.queries.iter().map(|query| one(query).unwrap_or_else(declined)).collect())
     };
     Ok(all().unwrap_or_else(|halt| vec![declined(halt); theory.queries.len()]))
-}
-
-/// The findings of [`find`] in the form in which they are reported, with their remarks in words.
-///
-/// # Errors
-/// [`Error::DoesNotApply`] if the theory is not unary.
-pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Limit>, Error> {
-    let findings = theory.queries.iter().zip(find(theory, options, budget)?);
-    Ok(findings.map(|(query, found)| Limit::new(query, Basis::MaximumEntropy, &found)).collect())
 }
 
 /// `Some(true)` if the knowledge base is proved to have worlds at all large sizes, however the

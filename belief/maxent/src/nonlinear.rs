@@ -1,9 +1,10 @@
-//! Rows that multiply the sizes of classes, as independence and ratios of proportions do.
+//! Constraints that multiply the sizes of classes, as independence and ratios of proportions do.
 //!
-//! Each is replaced by its tangent plane at the current shares, and the shares move towards the
-//! optimum under those planes, until they stay. That is a *summit*: a local maximum of the entropy.
-//! It is proved to be the highest if the entropy curves away from it faster than the rows do.
-//! Otherwise the climb is repeated from other starts, and the result is an estimate.
+//! This is sequential linearisation. Each constraint is replaced by its tangent plane at the current
+//! shares, and the shares move towards the optimum under those planes, until they stay. That is a
+//! local maximum of the entropy. It is proved to be the highest if the entropy bends away from it
+//! faster than the constraints do. Otherwise the climb is repeated from other starts, and the
+//! result is an estimate.
 
 use std::rc::Rc;
 
@@ -29,7 +30,7 @@ use crate::tuning::{
 };
 use crate::{Attempt, Caveat, Obstacle, lattice, unsure};
 
-/// The highest summits of one region at τ = 0.
+/// The highest local maxima of one region at τ = 0.
 #[derive(Clone)]
 pub struct LocalMaxima {
     pub optima: Vec<Rc<Optimum>>,
@@ -71,7 +72,7 @@ pub struct LocalSearch<'a> {
     constraints: Vec<Nonlinear>,
     /// The class of all elements.
     everything: usize,
-    /// The optimum without the curves.
+    /// The optimum without the nonlinear constraints.
     relaxed: LocalMaximum,
 }
 
@@ -79,17 +80,17 @@ impl<'a> LocalSearch<'a> {
     pub fn new(context: &'a Context, region: &'a Region) -> Attempt<Self> {
         let system = &region.system;
         let cells = context.cells(region.top, &system.classes)?;
-        let constraint = |&(row, holds): &(usize, bool)| {
+        let constraint = |&(index, holds): &(usize, bool)| {
             let leading =
-                context.inequalities[row].terms.iter().max_set_by_key(|term| term.of.len());
+                context.inequalities[index].terms.iter().max_set_by_key(|term| term.of.len());
             let term = |term: &Term<Vec<Prop>>| {
                 let classes = term.of.iter().map(|&class| system.place(class)).collect();
                 (if holds { 1.0 } else { -1.0 } * term.exact.to_f64().value(), classes)
             };
-            let tolerance = context.inequalities[row].tolerance;
+            let tolerance = context.inequalities[index].tolerance;
             Nonlinear {
                 terms: leading.into_iter().map(term).collect(),
-                literal: (row, holds),
+                literal: (index, holds),
                 tolerance,
             }
         };
@@ -107,7 +108,7 @@ impl<'a> LocalSearch<'a> {
         }
     }
 
-    /// Whether some shares are found that satisfy the curves.
+    /// Whether some shares are found that satisfy the nonlinear constraints.
     pub fn finds_any(&self) -> Attempt<bool> {
         for start in self.starts() {
             if let Some(end) = self.climb(start?)?
@@ -188,7 +189,7 @@ impl<'a> LocalSearch<'a> {
         Ok(maximum.optimum.rank == others + tight.map(equation).unique().count())
     }
 
-    /// The shares without the curves, and then others that are pushed away in random directions.
+    /// The optimum of the linear constraints, and then others that are pushed away from it at random.
     fn starts(&self) -> impl Iterator<Item = Attempt<Vec<f64>>> {
         let (centre, mut random) = (&self.relaxed.shares, ChaCha8Rng::seed_from_u64(0));
         let pushed = (0..STARTS).filter_map(move |_| {
@@ -205,7 +206,7 @@ impl<'a> LocalSearch<'a> {
         [Ok(centre.clone())].into_iter().chain(pushed)
     }
 
-    /// The summit that a start leads to, if it leads to one.
+    /// The maximum that a start leads to, if it leads to one.
     fn climb(&self, mut at: Vec<f64>) -> Attempt<Option<LocalMaximum>> {
         let (mut rate, mut shortfalls, mut before) = (1f64, 0, vec![0.0; at.len()]);
         let mut last: Option<LocalMaximum> = None;
@@ -235,7 +236,8 @@ impl<'a> LocalSearch<'a> {
         Ok(None)
     }
 
-    /// The tangent plane at some shares, which makes up only the part `reach` of the curve's excess.
+    /// The tangent plane at some shares, moved so that it makes up only the part `reach` of the
+    /// amount by which they violate the constraint.
     fn tangent(&self, constraint: &Nonlinear, at: &[f64], reach: f64) -> Constraint {
         let mut slopes = vec![0.0; at.len()];
         for ((_, classes), term) in constraint.terms.iter().zip(constraint.values(at)) {
@@ -245,7 +247,7 @@ impl<'a> LocalSearch<'a> {
         self.plane(constraint, slopes, reach * value, at)
     }
 
-    /// That the linear function with these slopes, and with `value` at some shares, is at most 0.
+    /// The constraint that a linear function is at most 0. It has these slopes, and `value` at `at`.
     fn plane(
         &self,
         constraint: &Nonlinear,
@@ -293,8 +295,8 @@ impl<'a> LocalSearch<'a> {
         )
     }
 
-    /// Whether there are worlds near a summit at all large sizes. A tolerance leaves room for them.
-    /// Without one, a tight curve must be no equality, and independent of the other constraints.
+    /// Whether there are worlds near a maximum at all large sizes. A tolerance leaves room for them.
+    /// A tight constraint without one must be no equality, and must be independent of the others.
     fn is_regular(&self, maximum: &LocalMaximum) -> bool {
         let (system, Optimum { tight, rank, .. }) = (self.tangents(maximum), &*maximum.optimum);
         let opposites = system.opposites(&system.all());
@@ -308,9 +310,10 @@ impl<'a> LocalSearch<'a> {
         })
     }
 
-    /// Shares p that satisfy the curves have an entropy below the summit's by their divergence D from
-    /// it, less the multipliers times what the tangents leave out. That remainder is quadratic in
-    /// the changes of the shares, and a share s changes by at most √(D · `reach(s)`).
+    /// Whether a local maximum is provably the highest. Any shares that satisfy the constraints have
+    /// an entropy below the maximum's by their divergence D from it, less the multipliers times what
+    /// the tangents leave out. That remainder is quadratic in the changes of the shares, and a share
+    /// s changes by at most √(D · `reach(s)`).
     fn is_highest(&self, maximum: &LocalMaximum) -> Attempt<bool> {
         let pinned = self.pinned()?;
         let share = |class: usize| maximum.shares[class];
@@ -327,7 +330,7 @@ impl<'a> LocalSearch<'a> {
         Ok(dot(multipliers, &bends.collect_vec()) < 0.999)
     }
 
-    /// Whether the linear equalities fix the share of each class that a curve uses.
+    /// Whether the linear equalities fix the share of each class that a nonlinear constraint uses.
     fn pinned(&self) -> Attempt<Vec<bool>> {
         let linear = &self.region.system;
         let opposites = linear.opposites(&linear.all());
@@ -355,8 +358,8 @@ impl<'a> LocalSearch<'a> {
             .unique()
     }
 
-    /// A curve also holds where one of its conditions is empty, and no climb ends there. Whether
-    /// such worlds might weigh as much as `floor`.
+    /// A constraint also holds where one of its conditions is empty, and no climb ends there. Whether
+    /// such worlds might weigh as much as `lower_bound`.
     fn has_rival(&self, lower_bound: Wide) -> Attempt<bool> {
         let LocalSearch { context, region, .. } = self;
         let (classes, zero) = (&region.system.classes, Setting::Zero);

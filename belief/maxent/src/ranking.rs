@@ -21,7 +21,7 @@ use crate::tuning::PRIORITY_BITS;
 /// last, the unit in which those are counted.
 pub type Form = Vec<i64>;
 
-/// For one of these lists, every form in it is at least 0.
+/// A disjunction. It holds if, in one of these lists, every form is at least 0.
 pub type Choice = Vec<Vec<SparseVector>>;
 
 fn column(entries: impl IntoIterator<Item = i64>) -> SparseVector {
@@ -34,7 +34,7 @@ pub fn rank(form: &[i64], values: &[IBig]) -> IBig {
     form.iter().zip(values).map(|(&entry, value)| value * entry).sum()
 }
 
-/// The least of `low` is at most the least of `high`.
+/// The condition that the least of `low` is at most the least of `high`.
 pub fn at_most(low: &[Form], high: &[Form]) -> Choice {
     let below = |low: &Form| {
         let forms = high.iter().map(|high| column(high.iter().zip(low).map(|(a, b)| a - b)));
@@ -44,7 +44,7 @@ pub fn at_most(low: &[Form], high: &[Form]) -> Choice {
     low.iter().map(below).collect()
 }
 
-/// That a multiplier does not grow.
+/// The condition that a multiplier does not grow.
 pub fn bounded(multiplier: usize) -> Vec<SparseVector> {
     vec![vec![(multiplier, IBig::NEG_ONE)]]
 }
@@ -55,9 +55,10 @@ pub struct Rankings {
     facts: Vec<SparseVector>,
     /// For each multiplier, the ranks of its constraint's positive and negative terms.
     sides: Vec<[Vec<Form>; 2]>,
-    /// For each multiplier, that its constraint holds.
+    /// For each multiplier, the condition that its constraint holds.
     choices: Vec<Choice>,
-    /// That a multiplier grows only if its constraint binds. These are seldom what rules a case out.
+    /// Complementary slackness: a multiplier grows only if its constraint binds. These conditions
+    /// seldom rule a case out, so they are tried last.
     slackness: Vec<Choice>,
     /// The linear programme after `facts`.
     start: OnceCell<Cone>,

@@ -27,9 +27,10 @@ use crate::{Attempt, Halt, Obstacle, unsure};
 pub struct Region {
     pub scenario: Scenario,
     pub system: System,
-    /// The rows that are not linear. They are left out, and then checked at the optimum.
+    /// The nonlinear inequalities, with their truth values. The optimum ignores them, and they are
+    /// checked there afterwards.
     pub nonlinear: Vec<(usize, bool)>,
-    /// See [`Support`](super::support::Support).
+    /// These three are as in [`Support`](crate::support::Support).
     pub large: Prop,
     pub top: Prop,
     pub regular: bool,
@@ -39,6 +40,7 @@ pub struct Region {
     pub equalities: Vec<usize>,
     /// The cells that can have members, but only a bounded number.
     pub small: Prop,
+    /// What the scenario says about the sizes of those.
     bounds: Vec<Bound>,
     pub constants: Constants,
     /// Why it is not known whether there are worlds. The entropy is still an upper bound.
@@ -61,7 +63,7 @@ impl Region {
     ) -> Attempt<Option<Region>> {
         let props = &context.props;
         let literals =
-            scenario.inequalities.iter().map(|(&row, &holds)| (row, holds)).collect_vec();
+            scenario.inequalities.iter().map(|(&index, &holds)| (index, holds)).collect_vec();
         let is_nonlinear = |literal: &(usize, bool)| !context.inequalities[literal.0].is_linear();
         let nonlinear = literals.iter().copied().filter(is_nonlinear).collect();
         let general = System::new(&context.inequalities, &literals);
@@ -178,7 +180,7 @@ impl Region {
 
     /// The tolerances that occur.
     pub fn tolerances<'a>(&'a self, context: &'a Context) -> impl Iterator<Item = usize> {
-        self.scenario.inequalities.keys().filter_map(|&row| context.inequalities[row].tolerance)
+        self.scenario.inequalities.keys().filter_map(|&index| context.inequalities[index].tolerance)
     }
 
     /// The region itself if its shape is the same on every path, else its shape at `setting`.
@@ -215,6 +217,7 @@ impl Region {
         Ok(self.period.get_or_init(|| period))
     }
 
+    /// How far the large cells can undo what the bounded ones add to the `tight` constraints.
     pub fn compensation(&self, context: &Context, tight: &[usize]) -> Attempt<Compensation> {
         if self.small == Prop::FALSE || tight.is_empty() {
             return Ok(Compensation::Full);
@@ -224,7 +227,7 @@ impl Region {
         lattice::compensation(&*large?, &*small?, &self.system.classes_of(tight), &context.budget)
     }
 
-    /// Whether the populations of a census are all rounded alike by the `tight` constraints.
+    /// Whether the populations of the finite cells are all rounded alike by the `tight` constraints.
     pub fn rounds_alike(
         &self,
         context: &Context,
@@ -262,7 +265,7 @@ impl Region {
         Ok(optimum.map(|optimum| optimum.total.wide()))
     }
 
-    /// The solutions at τ = 0 that also satisfy the rows that are not linear.
+    /// The solutions at τ = 0 that also satisfy the nonlinear inequalities.
     pub fn local_maxima(&self, context: &Context) -> Attempt<LocalMaxima> {
         self.local_maxima.get_or_init(|| LocalSearch::new(context, self)?.highest()).clone()
     }

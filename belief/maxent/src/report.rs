@@ -123,6 +123,7 @@ fn consistency(context: &Context, regions: &[Rc<Region>], is_numerical: bool) ->
     }
 }
 
+/// A note on the sizes that have no worlds, if there may be any.
 fn skipped_sizes(context: &Context, regions: &[Rc<Region>]) -> Option<Maxent> {
     let periods = regions.iter().map(|region| region.period(context).ok()).unique().collect_vec();
     match periods[..] {
@@ -134,7 +135,8 @@ fn skipped_sizes(context: &Context, regions: &[Rc<Region>]) -> Option<Maxent> {
     }
 }
 
-/// Without the digits that are only rounding error. Nothing becomes 0 or 1 that was not.
+/// The probability without the digits that are only rounding error. Nothing becomes 0 or 1 that
+/// was not.
 fn rounded(belief: Odds) -> f64 {
     let belief = belief.probability();
     let zeros = -belief.min(1.0 - belief).max(f64::MIN_POSITIVE).log10();

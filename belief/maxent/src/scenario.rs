@@ -7,10 +7,11 @@ use crate::context::Context;
 use crate::prop::{Atom, Prop};
 use crate::setting::Setting;
 
-/// The worlds in which some rows hold, others fail, some classes have sizes within bounds, and
+/// The worlds in which some inequalities hold, others fail, some classes have sizes within bounds, and
 /// `evidence` is true.
 #[derive(Clone, Debug)]
 pub struct Scenario {
+    /// The truth value of each inequality that has been decided, by its index.
     pub inequalities: BTreeMap<usize, bool>,
     /// The least size of a class, and perhaps the greatest.
     pub sizes: BTreeMap<Prop, (i128, Option<i128>)>,
@@ -22,7 +23,7 @@ impl Scenario {
     /// The truth value that the scenario gives to an atom.
     pub fn decides(&self, atom: Atom) -> Option<bool> {
         match atom {
-            Atom::Inequality(row) => self.inequalities.get(&row).copied(),
+            Atom::Inequality(index) => self.inequalities.get(&index).copied(),
             Atom::AtLeast(class, count) => {
                 let &(least, most) = self.sizes.get(&class)?;
                 (count <= least || count > most?).then_some(count <= least)
@@ -31,10 +32,11 @@ impl Scenario {
         }
     }
 
+    /// Adds the fact that an atom about the sizes of classes has a truth value.
     pub fn assume(&mut self, atom: Atom, value: bool) {
         match (self.decides(atom), atom) {
             (Some(known), _) if known != value => self.evidence = Prop::FALSE,
-            (None, Atom::Inequality(row)) => self.inequalities.extend([(row, value)]),
+            (None, Atom::Inequality(index)) => self.inequalities.extend([(index, value)]),
             (None, Atom::AtLeast(class, count)) => {
                 let (least, most) = self.sizes.entry(class).or_default();
                 if value { *least = count } else { *most = Some(count - 1) }
@@ -43,11 +45,11 @@ impl Scenario {
         }
     }
 
-    /// Without the rows of other tolerances. All paths are alike for what is left.
+    /// This scenario without the inequalities of other tolerances, so that only one path is left.
     pub fn sharing(&self, context: &Context, tolerance: Option<usize>) -> Scenario {
         let mut rest = self.clone();
         rest.inequalities
-            .retain(|&row, _| [None, tolerance].contains(&context.inequalities[row].tolerance));
+            .retain(|&index, _| [None, tolerance].contains(&context.inequalities[index].tolerance));
         rest
     }
 

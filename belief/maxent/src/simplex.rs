@@ -1,5 +1,6 @@
 //! Farkas' lemma, decided exactly: a target lies in the cone of some columns, or a vector separates
-//! it from them. SparseVectors are supplied on demand, so there may be exponentially many.
+//! it from them. SparseVectors are supplied on demand, so there may be exponentially many. This is column
+//! generation (Gilmore and Gomory 1961), with fraction-free pivots (Edmonds 1967).
 
 use dashu::base::Signed;
 use dashu::integer::IBig;

@@ -3,7 +3,7 @@
 //! At τ = 0 the constraints form a cone, and Farkas' lemma finds the cells it leaves empty. A
 //! constraint whose condition is not empty there has room to spare at any τ > 0, so a small enough
 //! share of anything else can be added. It is dropped, and the rest are solved again. For defaults
-//! these are the layers of System Z.
+//! these are the layers of System Z (Pearl 1990).
 
 use std::rc::Rc;
 
@@ -72,6 +72,8 @@ pub fn support(context: &Context, system: &System, allowed: Prop) -> Attempt<Opt
     }
 }
 
+/// The smallest face of the cone of `allowed` cells that holds all solutions of the `open`
+/// constraints. Each round removes the cells that some combination of constraints empties.
 fn face(
     context: &Context,
     system: &System,
@@ -101,11 +103,11 @@ fn face(
             continue;
         }
         let combination = match examine(context, (system, &mixed), &cells, &is_equality)? {
-            Finding::Full(optimum) => {
+            Examination::Full(optimum) => {
                 let equalities = open.iter().copied().filter(|&index| is_equality[index]).collect();
                 return Ok(Some(Face { cells: allowed, equalities, optimum }));
             }
-            Finding::Combination(combination) => combination,
+            Examination::Combination(combination) => combination,
         };
         combination.iter().for_each(|(index, factor)| is_equality[*index] |= !factor.is_zero());
         let rows = combination.iter().map(|entry| system[entry.0].integral().clone()).collect_vec();
@@ -123,7 +125,7 @@ fn face(
     }
 }
 
-enum Finding {
+enum Examination {
     /// Every cell can be large at once, with every constraint strict that may be.
     Full(Option<Rc<Optimum>>),
     /// Factors for some constraints, such that no cell makes their sum negative.
@@ -137,7 +139,7 @@ fn examine(
     (system, mixed): (&System, &[usize]),
     cells: &Cells,
     is_equality: &[bool],
-) -> Attempt<Finding> {
+) -> Attempt<Examination> {
     let opposites = system.opposites(mixed);
     let is_first = |index: &usize| opposites[*index].is_none_or(|other| other > *index);
     let mut order = mixed.iter().copied().filter(is_first).collect_vec();
@@ -158,10 +160,10 @@ fn examine(
                 let mut tight = found.tight.iter().copied().filter(is_first);
                 let is_exact = |index: usize| !is_equality[index] && !system[index].is_loosened();
                 if found.sharp && (tight.clone().count() == found.rank || !tight.any(is_exact)) {
-                    return Ok(Finding::Full(Some(found)));
+                    return Ok(Examination::Full(Some(found)));
                 }
             } else if let Some(refutation) = refutation(system, mixed, cells, &multipliers) {
-                return Ok(Finding::Combination(refutation));
+                return Ok(Examination::Combination(refutation));
             }
             let size = |index: usize| {
                 multipliers[index] + opposites[index].map_or(0.0, |o| multipliers[o])
@@ -173,9 +175,9 @@ fn examine(
         let kinds = some.iter().map(|&index| (opposites[index].is_none(), !is_equality[index]));
         match farkas(context, cells, &rows, &kinds.collect_vec())? {
             Some(factors) => {
-                return Ok(Finding::Combination(some.iter().copied().zip(factors).collect()));
+                return Ok(Examination::Combination(some.iter().copied().zip(factors).collect()));
             }
-            None if tried >= order.len() => return Ok(Finding::Full(None)),
+            None if tried >= order.len() => return Ok(Examination::Full(None)),
             None => tried *= 3,
         }
     }
@@ -220,7 +222,8 @@ fn farkas(
         return Ok(None);
     }
     context.budget.reserve(64 * (rows.len() as u64).pow(2))?;
-    // There is none just if more elements can make up for one in every cell and a slack in every row.
+    // Put some weight in every cell and some slack in every row that may be strict. There is no
+    // such combination exactly if further cells and slacks can cancel what that adds up to.
     let interior = clear_denominators(&cells.interior());
     let target = rows.iter().zip(kinds).map(|(row, kind)| -dot(&interior, row) - u8::from(kind.1));
     let against = |separator: &[IBig]| {

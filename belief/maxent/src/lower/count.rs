@@ -27,6 +27,7 @@ impl Lowering<'_> {
         })
     }
 
+    /// The formula that some value of the variable at `depth` satisfies `body`.
     pub(super) fn exists(&self, depth: usize, body: Prop) -> Attempt<Prop> {
         let props = &self.props;
         let (own, foreign): (Vec<Prop>, Vec<Prop>) =
@@ -42,6 +43,7 @@ impl Lowering<'_> {
         Ok(props.all(foreign.into_iter().chain([some])))
     }
 
+    /// The formula that a count, as [`Self::count`] gives it, is at least `least`.
     pub(super) fn at_least(&self, cases: &[(Prop, Prop, i128)], least: i128) -> Prop {
         self.props.any(cases.iter().map(|&(when, class, offset)| {
             self.props.all([when, self.props.atom(Atom::AtLeast(class, least - offset))])

@@ -1,5 +1,6 @@
 //! Quantifier elimination. A unary sentence becomes a Boolean combination of facts about constants,
-//! thresholds on the sizes of classes, and inequalities over those sizes.
+//! thresholds on the sizes of classes, and inequalities over those sizes. This extends the normal
+//! form for monadic logic of Behmann (1922) to proportions.
 
 mod count;
 
@@ -175,6 +176,7 @@ impl Lowering<'_> {
         })
     }
 
+    /// `body`, with `vars` added to the variables in scope.
     fn under(&mut self, vars: &[Var], body: &Formula) -> Attempt<Prop> {
         self.scope.extend(vars);
         let body = self.formula(body)?;
@@ -260,6 +262,7 @@ impl Lowering<'_> {
         Ok(self.props.any(parts))
     }
 
+    /// The formula for `difference <= τ * denominator`. It is an atom only if its terms have both signs.
     fn inequality(
         &mut self,
         difference: &Polynomial,
@@ -267,15 +270,17 @@ impl Lowering<'_> {
         tolerance: Option<usize>,
     ) -> Prop {
         let props = &self.props;
-        let (row, factors) = Inequality::new(props, difference, denominator, tolerance);
+        let (inequality, factors) = Inequality::new(props, difference, denominator, tolerance);
         let empty = |class| !props.atom(Atom::AtLeast(class, 1));
-        let holds = if row.terms.iter().all(|term| term.exact <= RBig::ZERO) {
+        let holds = if inequality.terms.iter().all(|term| term.exact <= RBig::ZERO) {
             Prop::TRUE
-        } else if row.terms.iter().all(|term| term.exact > RBig::ZERO) {
-            props.all(row.terms.iter().map(|term| props.any(term.of.iter().copied().map(empty))))
+        } else if inequality.terms.iter().all(|term| term.exact > RBig::ZERO) {
+            props.all(
+                inequality.terms.iter().map(|term| props.any(term.of.iter().copied().map(empty))),
+            )
         } else {
-            let index = *self.index.entry(row).or_insert_with_key(|row| {
-                self.inequalities.push(row.clone());
+            let index = *self.index.entry(inequality).or_insert_with_key(|inequality| {
+                self.inequalities.push(inequality.clone());
                 self.inequalities.len() - 1
             });
             props.atom(Atom::Inequality(index))

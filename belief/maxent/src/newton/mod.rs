@@ -1,10 +1,11 @@
-//! The distribution of highest entropy, from the Lagrange multipliers of its constraints.
+//! The distribution of highest entropy, by Newton's method on the Lagrange multipliers of its
+//! constraints (Jaynes 1957).
 //!
 //! A cell weighs `exp(-Σ multiplier * coefficient)`. The *excess* of a constraint is the logarithm
 //! of its positive terms over its negative ones, which is as well scaled for a class of share τ^10
 //! as for any other. Multipliers that follow their excess descend the convex dual, so they converge
 //! from any start. Each step here is an implicit Euler step of that flow, and turns into Newton's
-//! step as the damping falls.
+//! step as the damping falls. This is pseudo-transient continuation (Kelley and Keyes 1998).
 
 mod expansion;
 mod jacobian;
@@ -27,7 +28,8 @@ use crate::tuning::{ALLOWED_ERROR, LARGE_MATRIX, LONGEST_STEP, MACHINE_PIVOT, MA
 use crate::{Attempt, lattice};
 use jacobian::Derivatives;
 
-/// A constraint with terms of both signs. An equality has a multiplier of either sign.
+/// The equation of one multiplier: a constraint with terms of both signs. The two sides of an exact
+/// equality share one line.
 struct Line<T: Real> {
     constraint: usize,
     is_equality: bool,
@@ -50,7 +52,7 @@ impl<T: Real> Line<T> {
 struct State<T: Real> {
     multipliers: Vec<T::Plain>,
     weights: Vec<T>,
-    /// By gate.
+    /// The weight of each gate.
     values: Vec<T>,
     total: T,
     excess: Vec<T::Plain>,
