@@ -191,3 +191,21 @@ fn satisfy(cone: &mut Cone, facts: &Facts, budget: &Budget) -> Attempt<Option<Ve
     };
     cone.separate(broken, budget)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Birds fly, and penguins are birds that do not. The unknowns are the growths of the two
+    /// multipliers, and the unit.
+    #[test]
+    fn the_more_specific_default_has_the_greater_growth() {
+        let mut rankings = Rankings::new(2, 0);
+        rankings.constrain(vec![vec![1, 0, 0]], vec![vec![0, 0, 1]], false);
+        rankings.constrain(vec![vec![0, 1, 0]], vec![vec![1, 0, 1]], false);
+        let (flying, grounded) = ([vec![0, 1, 0]], [vec![1, 0, 0]]);
+        let find = |low, high| rankings.find(&at_most(low, high), &Budget::unlimited()).unwrap();
+        assert_eq!(find(&flying, &grounded), None);
+        assert!(find(&grounded, &flying).is_some_and(|values| values[0] < values[1]));
+    }
+}

@@ -99,3 +99,26 @@ impl Cone {
         changed
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_target_is_in_the_cone_or_is_separated_from_it() {
+        let columns = [[2, 1], [1, 3]]
+            .map(|column| column.map(IBig::from).into_iter().enumerate().collect_vec());
+        for (target, is_inside) in
+            [([3, 4], true), ([4, 2], true), ([5, 2], false), ([-1, 1], false)]
+        {
+            let against = |vector: &[IBig]| {
+                Ok(columns.iter().cloned().enumerate().find(|c| dot(vector, &c.1) < IBig::ZERO))
+            };
+            let target = target.map(IBig::from);
+            let separator = Cone::new(&target).separate(against, &Budget::unlimited()).unwrap();
+            assert_eq!(separator.is_none(), is_inside);
+            let target = target.into_iter().enumerate().collect();
+            assert!(separator.is_none_or(|vector| dot(&vector, &target) < IBig::ZERO));
+        }
+    }
+}

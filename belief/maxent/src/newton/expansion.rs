@@ -290,3 +290,45 @@ fn simplest_near(value: &impl Real, digits: usize) -> RBig {
     let centre = RBig::try_from(value.long().coefficient).unwrap_or_default();
     RBig::simplest_in(&centre - radius.to_rational(), &centre + radius.to_rational())
 }
+
+#[cfg(test)]
+mod tests {
+    use worlds_base::Budget;
+    use worlds_language::Theory;
+    use worlds_method::Options;
+
+    use super::*;
+    use crate::lower::lower;
+    use crate::prop::Prop;
+    use crate::setting::Rate;
+
+    /// The verified growths of the multipliers of some inequalities, along a path.
+    fn growths(text: &str, rates: &[(usize, usize)]) -> Vec<RBig> {
+        let (theory, budget) = (Theory::from_text(text).unwrap(), Budget::unlimited());
+        let lowered = lower(&theory, &Options::default(), &budget).unwrap();
+        let context = &Context::new(&lowered, budget);
+        let literals = (0..lowered.inequalities.len()).map(|index| (index, true)).collect_vec();
+        let system = &System::new(&lowered.inequalities, &literals);
+        let cells = &context.cells(Prop::TRUE, &system.classes).unwrap();
+        let path =
+            &Path(rates.iter().map(|&(power, level)| Rate { factor: 1, power, level }).collect());
+        let optimum = Expansion { context, system, cells, path }.find(&vec![0.0; literals.len()]);
+        let optimum = optimum.unwrap().unwrap();
+        assert_eq!(optimum.caveat, None);
+        optimum.growth.clone()
+    }
+
+    #[test]
+    fn an_exception_to_a_default_adds_its_order_to_that_of_the_default() {
+        let text = "B(x) ~> F(x)\nB(x) and P(x) ~> not F(x)";
+        assert_eq!(growths(text, &[(2, 0), (3, 0)]), [2, 5].map(RBig::from));
+        let high = scale_of(1) * RBig::from(2);
+        assert_eq!(growths(text, &[(2, 1), (3, 0)]), [high.clone(), high + RBig::from(3)]);
+    }
+
+    #[test]
+    fn a_growth_may_be_a_fraction() {
+        let text = "B(x) ~>_1 F(x)\n||F(x) | B(x) and P(x)||_x <~_1 0.3";
+        assert_eq!(growths(text, &[(1, 0)])[0], "10/7".parse().unwrap());
+    }
+}

@@ -111,3 +111,39 @@ impl<'a, T: Real> Derivatives<'a, T> {
 fn add<T: Real>(sums: &mut BTreeMap<Node, T>, node: Node, term: &T) {
     sums.entry(node).and_modify(|sum| sum.add_to(term)).or_insert_with(|| term.clone());
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use worlds_base::Budget;
+
+    use super::*;
+    use crate::number::MACHINE_BITS;
+    use crate::prop::{Atom, Name, Props};
+
+    #[test]
+    fn the_derivatives_are_those_of_finite_differences() {
+        let props = Props::new();
+        let [p, q, r, s] = [0, 1, 2, 3].map(|pred| props.atom(Atom::Is(pred, Name::Member)));
+        let classes = [props.all([p, q]), props.all([p, !q]), props.any([q, r]), r, s];
+        let cells =
+            Cells::compile(&props, props.any([p, !r]), &classes, &Budget::unlimited()).unwrap();
+        let sides = [vec![(0, 0.25), (3, 2.0)], vec![(1, 0.75), (2, 1.0)]];
+        let excess = |weights: &[f64]| {
+            let shares = cells.shares(&cells.weigh(weights, MACHINE_BITS), MACHINE_BITS);
+            let sum = |side: &[(usize, f64)]| side.iter().map(|t| t.1 * shares[t.0]).sum::<f64>();
+            (sum(&sides[0]) / sum(&sides[1])).ln()
+        };
+        let weights = [0.5, 3.0, 1.5, 0.2, 7.0];
+        let slopes =
+            Derivatives::new(&cells, &cells.weigh(&weights, MACHINE_BITS)).of_ratio(&sides);
+        for class in 0..classes.len() {
+            let mut moved = weights;
+            moved[class] *= 1.0 + 1e-6;
+            let slope: f64 = slopes.iter().filter(|term| term.0 == class).map(|term| term.1).sum();
+            assert!((slope - (excess(&moved) - excess(&weights)) / 1e-6).abs() < 1e-5, "{class}");
+        }
+        // The independent predicate is never visited.
+        assert!(!slopes.iter().map(|term| term.0).contains(&4));
+    }
+}

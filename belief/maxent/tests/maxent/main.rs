@@ -152,6 +152,53 @@ fn two_hundred_predicates_along_a_tree_give_the_bayesian_network() {
 }
 
 #[test]
+fn a_diagnosis_with_thirty_attributes_is_naive_bayes_and_takes_little_work() {
+    let mut random = ChaCha8Rng::seed_from_u64(3);
+    let (mut lines, mut odds) = (vec!["||D(x)||_x ~= 0.01\nquery D(Ann)".to_owned()], 1.0 / 99.0);
+    for attribute in 0..30 {
+        let values = [0, 1, 2, 3, 4].map(|value| format!("A{attribute}v{value}(x)"));
+        let pairs = values.iter().array_combinations().map(|[a, b]| format!("not ({a} and {b})"));
+        lines.push(format!("forall x (({}) and {})", values.join(" or "), pairs.format(" and ")));
+        let found = random.random_range(0..5);
+        lines.push(values[found].replace("(x)", "(Ann)"));
+        for (sign, power) in [("", 1), ("not", -1)] {
+            let percents: [u32; 4] = [(); 4].map(|()| random.random_range(3..24));
+            let each = values.iter().zip(percents);
+            lines.extend(each.map(|(value, p)| format!("||{value} | {sign} D(x)||_x ~= {p}/100")));
+            let percent =
+                percents.get(found).copied().unwrap_or(100 - percents.iter().sum::<u32>());
+            odds *= f64::from(percent).powi(power);
+        }
+    }
+    let options = Options { effort: Duration::from_millis(100), ..Options::default() };
+    let theory = Theory::from_text(&lines.join("\n")).unwrap();
+    assert_proved(&solve(&theory, &options)[0], odds / (1.0 + odds));
+}
+
+/// A bounded class of k members raises a tolerance to the power k, which no sample could follow.
+#[test]
+fn the_lower_order_wins_whatever_the_sizes_and_constants() {
+    let mut random = ChaCha8Rng::seed_from_u64(4);
+    for _ in 0..20 {
+        let [left, cost] = [(); 2].map(|()| random.random_range(1..60));
+        let right = (left * cost + random.random_range(-1..=1i32)).max(1);
+        let tiny = random.random_range(1..200);
+        // A P has order 1, and a Q has order `cost` and a constant that is far from 1.
+        let text = format!(
+            "||P(x)||_x + {cost} * ||Q(x)||_x ~=_1 0\n1e-{tiny} * ||R(x)||_x >= ||U(x)||_x
+             exists={left} x S(x)\nexists={right} x T(x)\nforall x not (S(x) and T(x))
+             Left -> forall x (S(x) -> Q(x) and U(x))\nnot Left -> forall x (T(x) -> P(x))
+             query Left\nquery not Left"
+        );
+        let [yes, no] = [0, 1].map(|query| limits(&text)[query].clone());
+        assert!(yes.proved && no.proved, "{text}\n{yes:?}");
+        let [yes, no] = [yes, no].map(|limit| limit.estimate.unwrap());
+        assert!((yes + no - 1.0).abs() < 1e-8, "{text}");
+        assert_eq!([yes == 1.0, yes == 0.0], [left * cost < right, left * cost > right], "{text}");
+    }
+}
+
+#[test]
 fn thirty_overlapping_statistics_are_all_reproduced() {
     // The statistics of a mixture of two product distributions are consistent, and fit no tree.
     let mut random = ChaCha8Rng::seed_from_u64(2);
