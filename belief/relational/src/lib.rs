@@ -11,6 +11,7 @@
 //! | `logic` | removes functions and quantifiers, and splits the theory into cases |
 //! | `model` | describes the worlds of a case by a block model |
 //! | `optimum` | finds the peaks of its entropy |
+//! | `proof` | shows that there is no higher one |
 //! | `inference` | conditions the highest peak on the facts about names |
 //!
 //! ```
@@ -35,6 +36,7 @@ mod inference;
 mod logic;
 mod model;
 mod optimum;
+mod proof;
 mod question;
 mod tuning;
 

@@ -30,30 +30,47 @@ pub const MAX_CYCLIC_ELEMENTS: usize = 9;
 // The way to the limit.
 
 /// The stages of the search. Each has the weight of the entropy of the highest order, the least
-/// tolerance, and the leak of a hard constraint. The last weight leaves seven digits of an `f64` for
-/// the entropy of the elements, and the last tolerance is too small to be seen at that weight.
+/// tolerance, and the leak of a hard constraint. With the [`PENALTY`], the last weight leaves six digits
+/// of an `f64` for the entropy of the elements. The last tolerance is too small to be seen at that weight.
 pub const STAGES: [[f64; 3]; 5] = [
     [1e1, 1e-3, 1e-2],
     [1e3, 1e-5, 1e-4],
-    [1e5, 1e-8, 1e-8],
-    [1e7, 1e-12, 1e-11],
-    [1e9, 1e-12, 1e-13],
+    [1e4, 1e-8, 1e-8],
+    [1e6, 1e-12, 1e-11],
+    [1e8, 1e-12, 1e-13],
 ];
 /// The tolerance of the loose reading: large enough to break a tie at the last weight, and small
 /// enough to move nothing else by more than [`AGREEMENT`].
-pub const LOOSE_TOLERANCE: f64 = 1e-5;
+pub const LOOSE_TOLERANCE: f64 = 2e-5;
 /// The number whose powers are the tolerances on a sampled path.
 pub const SAMPLED_TOLERANCE: f64 = 1e-5;
 /// The most tolerances that are each made the largest, and the smallest, on a sampled path.
 pub const MAX_SAMPLED_TOLERANCES: usize = 8;
 /// The least cost per element that the numbers of a knowledge base may be able to cause. The last
 /// stage would take a smaller one for a tie.
-pub const FINEST_COST: f64 = 1e-12;
+pub const FINEST_COST: f64 = 1e-11;
 
 // Newton's method.
 
 /// The stiffness of the augmented Lagrangian. Each update of a multiplier gains about this factor.
 pub const PENALTY: f64 = 100.0;
+/// A multiplier above this is larger than the logarithm of any odds that the statistics set.
+pub const HOPELESS: f64 = 150.0;
+/// The largest multiplier. One that reaches it belongs to a constraint that cannot be met.
+pub const MAX_MULTIPLIER: f64 = 1e6;
+/// A window is narrow if its relative width is below this.
+pub const NARROW: f64 = 1e-2;
+/// A bound is far from met if the logarithms of its sides differ by more than this. A multiplier that is
+/// not yet known moves them by less.
+pub const FAR: f64 = 0.2;
+/// The most steps in one stage that only seek to meet the constraints.
+pub const MAX_RESTORING_STEPS: usize = 40;
+/// The most times that a step is led back to the constraints.
+pub const MAX_CORRECTIONS: usize = 12;
+/// The relative step at which an early stage ends, and at which a reading does. The error that is left
+/// is about its square.
+pub const ROUGH: f64 = 1e-2;
+pub const FINE: f64 = 1e-4;
 /// The most steps in one stage.
 pub const MAX_NEWTON_STEPS: usize = 200;
 /// An unknown below this has no say in the length of a step.
@@ -63,10 +80,13 @@ pub const NEGLIGIBLE: f64 = 1e-100;
 
 // The search for the highest peak.
 
-/// The starts for an entropy that may have several peaks.
-pub const STARTS: usize = 12;
+/// The starts for an entropy that may have several peaks: at first, and if those lead to no proof.
+pub const FIRST_STARTS: usize = 2;
+pub const STARTS: usize = 16;
 /// The starts for each number of hidden blocks above one.
-pub const BLOCK_STARTS: usize = 24;
+pub const BLOCK_STARTS: usize = 32;
+/// The most divisions into hidden blocks that are followed past their first stage.
+pub const MAX_BLOCK_PEAKS: usize = 5;
 /// The most hidden blocks. If the entropy still rises there, the optimum is probably no block model.
 pub const MAX_BLOCKS: usize = 4;
 /// A peak is followed if its entropy of the highest order is within this of the best. The tolerances
@@ -76,6 +96,17 @@ pub const RIVAL: f64 = 1e-3;
 pub const TIE: f64 = 1e-3;
 /// A linked relation with less entropy per tuple than this is sparse or rigid, and no block model.
 pub const LEAST_LINKED_ENTROPY: f64 = 1e-4;
+
+// The proof that a peak is the highest.
+
+/// The most dimensions of free shares. The simplices near a peak grow exponentially with them.
+pub const MAX_FREE_DIMENSIONS: usize = 3;
+/// The most corners of their polytope, and the most simplices that are examined.
+pub const MAX_CORNERS: usize = 32;
+pub const MAX_SIMPLICES: usize = 20_000;
+/// The radius around a peak, as a share of the width of the polytope, in which Newton's method is trusted
+/// to have found the only one.
+pub const NEIGHBOURHOOD: f64 = 1e-3;
 
 // Reading the answer.
 

@@ -29,6 +29,8 @@ pub enum Relational {
         /// Whether it may keep a few members.
         has_members: bool,
     },
+    /// Different classes vanish at different peaks.
+    Alternatives,
     /// The optimum was not proved to be the highest.
     HighestFound {
         /// Whether the search was over hidden blocks.
@@ -121,6 +123,9 @@ impl fmt::Display for Relational {
                  leaves fewer ways to choose the relations. If that is not what you mean, state the \
                  share of the class, or make it a sort.",
                 if *has_members { "has at most a few members" } else { "is empty" }
+            ),
+            Relational::Alternatives => f.write_str(
+                "Several kinds of world have the same entropy. Each of the following holds in some of them.",
             ),
             Relational::HighestFound { is_linked: false } => f.write_str(
                 "The entropy may have several peaks. This is the highest that many starts led to, \

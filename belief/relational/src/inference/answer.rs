@@ -31,7 +31,24 @@ pub fn findings(question: &Question, budget: &Budget) -> Attempt<Vec<Finding>> {
     let is_settled = |belief: &Readings| (belief[2] - belief[1]).abs() <= AGREEMENT;
     let is_steady = direct.is_steady();
     let mut sampled = None;
-    let (notes, world) = (vanishing_classes(question, winner), description(question, winner));
+    let (notes, world) = (
+        direct.winners.tied.iter().flat_map(|(winner, _)| vanishing_classes(question, winner)),
+        description(question, winner),
+    );
+    let mut notes = notes.fold(Vec::new(), |mut notes, note| {
+        notes.extend((!notes.contains(&note)).then_some(note));
+        notes
+    });
+    let is_everywhere = |note: &Relational| {
+        direct
+            .winners
+            .tied
+            .iter()
+            .all(|(winner, _)| vanishing_classes(question, winner).contains(note))
+    };
+    if !notes.iter().all(is_everywhere) {
+        notes.insert(0, Relational::Alternatives);
+    }
     let mut findings = Vec::new();
     for (i, belief) in direct.beliefs.iter().enumerate() {
         let finding = match belief {
@@ -184,7 +201,8 @@ fn limit(belief: &Readings) -> f64 {
 }
 
 fn around(lower: f64, upper: f64, margin: f64) -> Range {
-    Range::new((lower - margin).max(0.0), (upper + margin).min(1.0))
+    let tidy = |end: f64| (end.clamp(0.0, 1.0) * 1e9).round() / 1e9;
+    Range::new(tidy(lower - margin), tidy(upper + margin))
 }
 
 /// The solutions on the path of equal tolerances, and on those where one is far above or below the rest.

@@ -20,9 +20,10 @@ use super::typical::Typical;
 use crate::halt::{Attempt, Halt, Obstacle, ensure};
 use crate::logic::{Claim, Meaning, NormalForm, Scope, atoms, cases, partitions, slot};
 use crate::model::Model;
-use crate::optimum::{Path, Peak, Reading, Search, is_concave};
+use crate::optimum::{Path, Peak, Reading, Search};
+use crate::proof::{Proof, is_concave, prove};
 use crate::question::Question;
-use crate::tuning::{BLOCK_STARTS, MAX_BLOCKS, MAX_PINNED, STARTS, TIE};
+use crate::tuning::{BLOCK_STARTS, FIRST_STARTS, MAX_BLOCKS, MAX_PINNED, STARTS, TIE};
 
 type Names = BTreeSet<Const>;
 
@@ -334,6 +335,36 @@ impl<'a> Contest<'a> {
         found
     }
 
+    /// The peaks that have only the cells of `support`. It is noted if there may be higher ones.
+    fn peaks(
+        &mut self,
+        search: &Search,
+        support: &[bool],
+        blocks: usize,
+        meter: &mut Meter,
+    ) -> Attempt<Vec<Peak>> {
+        let is_concave = |support: &[bool]| is_concave(&search.model, self.question, support);
+        if is_concave(support) {
+            return search.peaks(support, support, 1, meter);
+        }
+        // A few starts often find all that is needed for a proof.
+        let mut peaks = Vec::new();
+        for &starts in if blocks == 1 { &[FIRST_STARTS, STARTS][..] } else { &[BLOCK_STARTS] } {
+            peaks.extend(search.peaks(support, support, starts, meter)?);
+            peaks = search.once_each(peaks);
+            match prove(search, self.question, support, &peaks, meter)? {
+                Proof::Complete => return Ok(peaks),
+                Proof::Faces(faces) if faces.iter().all(|face| is_concave(face)) => {
+                    let found = faces.iter().map(|face| search.peaks(support, face, 1, meter));
+                    return Ok(search.once_each(found.flatten_ok().try_collect()?));
+                }
+                _ => {}
+            }
+        }
+        self.is_global = false;
+        Ok(peaks)
+    }
+
     /// Adds the peaks of one case. A linked case gets more hidden blocks until they stop helping.
     fn search(
         &mut self,
@@ -357,21 +388,14 @@ impl<'a> Contest<'a> {
             let (search, mut found) =
                 (Rc::new(Search::new(model, self.question, self.path, meter)?), Vec::new());
             for support in &supports {
-                let is_concave = is_concave(&search.model, self.question, support);
-                self.is_global &= is_concave;
-                let starts = if is_concave {
-                    1
-                } else if blocks == 1 {
-                    STARTS
-                } else {
-                    BLOCK_STARTS
-                };
                 let candidate = |peak| Candidate {
                     search: Rc::clone(&search),
                     peak,
                     pinning: Rc::clone(pinning),
                 };
-                found.extend(search.peaks(support, starts, meter)?.into_iter().map(candidate));
+                found.extend(
+                    self.peaks(&search, support, blocks, meter)?.into_iter().map(candidate),
+                );
             }
             let has_risen = height(&found) > height(&best) + 10.0 * TIE;
             if has_risen || blocks == 1 {

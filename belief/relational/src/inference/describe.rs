@@ -65,11 +65,17 @@ fn properties(model: &Model) -> Vec<Property> {
 /// The classes of the typical world with their shares, and the density of each relation between them.
 pub fn description(question: &Question, winner: &Candidate) -> Vec<Relational> {
     let (typical, theory) = (winner.typical(), &question.prepared.theory);
-    let (model, properties) = (typical.model(), properties(typical.model()));
+    let (model, mut properties) = (typical.model(), properties(typical.model()));
     let share = |cell: &usize| typical.unknown(*cell)[1];
     let sizeable = typical
         .cells()
         .filter(|cell| share(cell) > 1e-7 && typical.presence(*cell) == Presence::Firm);
+    // A property is worth naming if it divides the elements in a way that no earlier one does.
+    let mut divisions = BTreeSet::from([vec![true; sizeable.clone().count()]]);
+    properties.retain(|property| {
+        let truths = sizeable.clone().map(|cell| property.truths[cell]).collect_vec();
+        divisions.insert(truths.iter().map(|&truth| truth == truths[0]).collect())
+    });
     let key = |&cell: &usize| {
         (properties.iter().map(|p| !p.truths[cell]).collect_vec(), model.cells[cell].block)
     };
@@ -93,7 +99,7 @@ pub fn description(question: &Question, winner: &Candidate) -> Vec<Relational> {
                     settings.filter(|s| s.entry.bits >> bit & 1 == 1 && s.is_edge == edges);
                 share(a) * share(b) * having.map(|setting| setting.chance[1]).sum::<f64>()
             });
-            pairs.sum::<f64>() / total(from) / if edges { 1.0 } else { total(to) }
+            pairs.sum::<f64>().abs() / total(from) / if edges { 1.0 } else { total(to) }
         };
         let matrix = |edges| {
             classes

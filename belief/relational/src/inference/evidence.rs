@@ -198,17 +198,17 @@ impl Evidence<'_> {
     fn price_pinned_tuples(self, network: &mut Network, meter: &mut Meter) -> Attempt<()> {
         let Typical { search, peak } = self.typical;
         for (number, constraint) in search.program(Reading::Sharp).constraints.iter().enumerate() {
-            for (place, (formula, ..)) in
-                constraint.side.iter().flat_map(|side| &side.named).enumerate()
-            {
+            let named = constraint.comparison.iter().flat_map(|comparison| &comparison.named);
+            for (place, formula) in named.map(|named| &named.formula).enumerate() {
                 let logarithms = Reading::ALL.map(|reading| {
-                    let program = search.program(reading);
-                    let side = program.constraints[number]
-                        .side
-                        .as_ref()
-                        .expect("the readings have the same constraints");
-                    -peak[reading].multipliers[number]
-                        * side.named[place].1
+                    let (program, multiplier) =
+                        (search.program(reading), peak[reading].multipliers[number]);
+                    let comparison = program.constraints[number].comparison.as_ref();
+                    let shifts = comparison.expect("the readings have the same constraints").named
+                        [place]
+                        .shifts;
+                    -multiplier.abs()
+                        * shifts[usize::from(multiplier < 0.0)]
                         * program.weight
                         * program.size
                 });

@@ -1,7 +1,7 @@
 //! The worlds near one peak of the entropy, which are nearly all the worlds of its case.
 
 use itertools::Itertools;
-use worlds_language::{Formula, Tolerance};
+use worlds_language::Tolerance;
 
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::model::{Entry, Model};
@@ -103,20 +103,18 @@ impl<'a> Typical<'a> {
         for (constraint, &multiplier) in
             program.constraints.iter().zip(&self.peak[Reading::Sharp].multipliers)
         {
-            let Some(side) = &constraint.side else { continue };
+            let Some(side) = &constraint.comparison else { continue };
             if side.owners.is_some_and(|owners| values[owners] == 0.0) {
                 continue;
             }
             if values[side.class[0]] == 0.0 {
-                let is_named = |(formula, _, is_class): &(Formula, f64, bool)| {
-                    *is_class && *formula != Formula::Bool(false)
-                };
                 let has_members = values[side.class[1]] * program.size > BORDERLINE
-                    || side.named.iter().any(is_named);
+                    || side.named.iter().any(|named| named.is_member);
                 ensure(!side.is_denied && !has_members, Obstacle::FiniteClass)?;
             } else if side.owners.is_some() && (side.is_denied || side.tolerance.is_none()) {
                 // Rows that are on the threshold by chance fall on both sides of it.
-                let room = 1.0 - values[constraint.above] / values[constraint.below];
+                let room =
+                    1.0 - values[constraint.bounds[0].above] / values[constraint.bounds[0].below];
                 ensure(room > BORDERLINE || multiplier > BORDERLINE, Obstacle::Borderline)?;
             }
         }
@@ -149,13 +147,12 @@ impl<'a> Typical<'a> {
         for (constraint, multiplier) in
             program.constraints.iter().zip(&self.peak[Reading::Sharp].multipliers)
         {
-            let Some(side) = &constraint.side else { continue };
+            let Some(side) = &constraint.comparison else { continue };
             match side.tolerance.filter(|_| !side.is_denied) {
-                Some(tolerance) => {
-                    gains.push((tolerance, program.weight * multiplier * values[side.class[0]]))
-                }
-                None if values[constraint.above]
-                    > (1.0 - BORDERLINE) * values[constraint.below] =>
+                Some(tolerance) => gains
+                    .push((tolerance, program.weight * multiplier.abs() * values[side.class[0]])),
+                None if values[constraint.bounds[0].above]
+                    > (1.0 - BORDERLINE) * values[constraint.bounds[0].below] =>
                 {
                     return None;
                 }

@@ -128,22 +128,27 @@ impl Model {
                 }
             }
         }
-        let mut supports = vec![vec![true; self.cells.len()]];
-        for tuple in &forbidden {
-            let without = |support: &Vec<bool>, cells: &Vec<usize>| {
-                let mut smaller = support.clone();
-                cells.iter().for_each(|&cell| smaller[cell] = false);
-                smaller
-            };
-            let all = supports.iter().cartesian_product(tuple).map(|(s, cells)| without(s, cells));
-            let all = all.unique().collect_vec();
-            let is_within =
-                |a: &Vec<bool>, b: &Vec<bool>| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
-            supports =
-                all.iter().filter(|a| !all.iter().any(|b| is_within(a, b))).cloned().collect();
-            ensure(supports.len() <= MAX_CASES, Obstacle::TooLarge)?;
-        }
-        supports.retain(|support| support.contains(&true));
-        Ok(supports)
+        exclusions(&vec![true; self.cells.len()], &forbidden)
     }
+}
+
+/// The largest sets of cells within `support` that hold no forbidden tuple. A forbidden tuple has a list
+/// of cells for each of its places.
+pub fn exclusions(support: &[bool], forbidden: &[Vec<Vec<usize>>]) -> Attempt<Vec<Vec<bool>>> {
+    let mut supports = vec![support.to_vec()];
+    for tuple in forbidden {
+        let without = |support: &Vec<bool>, cells: &Vec<usize>| {
+            let mut smaller = support.clone();
+            cells.iter().for_each(|&cell| smaller[cell] = false);
+            smaller
+        };
+        let all = supports.iter().cartesian_product(tuple).map(|(s, cells)| without(s, cells));
+        let all = all.unique().collect_vec();
+        let is_within =
+            |a: &Vec<bool>, b: &Vec<bool>| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
+        supports = all.iter().filter(|a| !all.iter().any(|b| is_within(a, b))).cloned().collect();
+        ensure(supports.len() <= MAX_CASES, Obstacle::TooLarge)?;
+    }
+    supports.retain(|support| support.contains(&true));
+    Ok(supports)
 }

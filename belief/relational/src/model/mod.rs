@@ -10,7 +10,7 @@ mod cells;
 mod groups;
 mod table;
 
-pub use assemble::{Model, Source};
+pub use assemble::{Model, Source, exclusions};
 pub use cells::Views;
 pub use groups::{Group, Role};
-pub use table::{Entry, Feature, Kind, Table};
+pub use table::{Entry, Feature, Kind, Outcome, Table};

@@ -20,7 +20,7 @@ use crate::halt::Attempt;
 use crate::logic::{Slots, partitions, slots_of, truth};
 use crate::model::{Feature, Kind, Model, Role, Source, Views};
 use crate::question::Question;
-use crate::tuning::STEPS_PER_FORMULA;
+use crate::tuning::{PENALTY, STEPS_PER_FORMULA};
 
 /// A function to maximise over positive unknowns, under constraints.
 pub struct Program {
@@ -29,12 +29,19 @@ pub struct Program {
     pub constraints: Vec<Constraint>,
     /// The runs of unknowns that each add up to 1.
     pub simplices: Vec<Range<usize>>,
-    /// The weight of the entropy of the highest order. The multipliers are in that unit.
+    /// The weight of the highest order that has any entropy. The multipliers are in that unit.
     pub weight: f64,
     /// The size N.
     pub size: f64,
     /// By group: the entropy of one of its tuples.
     pub tuple_entropies: Vec<Node>,
+    /// For each linked rule: the share of the tuples that break it.
+    pub breaches: Vec<Node>,
+}
+
+/// The number that stands for log N. Only its order matters, which lies between those of 1 and N.
+fn logarithm(size: f64) -> f64 {
+    size.sqrt()
 }
 
 /// A program that is being written.
@@ -71,7 +78,7 @@ impl Program {
         };
         writer.cells();
         let tuple_entropies = (0..model.groups.len()).map(|group| writer.group(group)).collect();
-        writer.linked(meter)?;
+        let breaches = writer.linked(meter)?;
         writer.statistics()?;
         let Writer { mut tape, size, terms, constraints, .. } = writer;
         meter.tick(STEPS_PER_FORMULA * tape.size() as u64)?;
@@ -80,7 +87,39 @@ impl Program {
         let simplices = std::iter::once(0..model.cells.len()).chain(dense);
         let simplices = simplices.filter(|run| !run.is_empty()).collect();
         let entropy = tape.sum(terms);
-        Ok(Program { tape, entropy, constraints, simplices, weight, size, tuple_entropies })
+        let tables = model.groups.iter().zip(&model.tables).filter(|(group, _)| group.arity > 1);
+        let is_rigid = |kind: &Kind| {
+            kind.outcomes[..kind.dense()].iter().map(|outcome| outcome.ways).sum::<u32>() <= 1
+        };
+        let mut tables = tables.filter(|(group, _)| !question.is_unconstrained(&model.form, group));
+        let weight = if tables.all(|(_, table)| table.kinds.iter().all(is_rigid)) {
+            logarithm(size)
+        } else {
+            weight
+        };
+        Ok(Program {
+            tape,
+            entropy,
+            constraints,
+            simplices,
+            weight,
+            size,
+            tuple_entropies,
+            breaches,
+        })
+    }
+
+    /// The relative size of a force that would hardly show beside the entropy of the elements.
+    pub fn resolution(&self) -> f64 {
+        0.1 / (PENALTY * self.weight)
+    }
+
+    /// Scales the unknowns of each simplex to a sum of 1.
+    pub fn normalise(&self, unknowns: &mut [f64]) {
+        for run in &self.simplices {
+            let total: f64 = unknowns[run.clone()].iter().sum();
+            unknowns[run.clone()].iter_mut().for_each(|unknown| *unknown /= total);
+        }
     }
 }
 
@@ -143,9 +182,8 @@ impl Writer<'_> {
                     dense.extend([(1.0, entropy), (choices, chance)]);
                     continue;
                 }
-                // Only the order of log N matters: it lies between 1 and N.
                 let own =
-                    self.tape.sum([(1.0, entropy), (self.size.sqrt() + 1.0 + choices, chance)]);
+                    self.tape.sum([(1.0, entropy), (logarithm(self.size) + 1.0 + choices, chance)]);
                 self.terms.push((1.0, self.tape.product([mass, own])));
                 let edges = self.tape.product([mass, chance]);
                 excess.push((-1.0 / self.size, edges));
@@ -221,14 +259,15 @@ impl Writer<'_> {
     }
 
     /// Adds the counts of the linked conditions: the densities of small subgraphs in the block model.
-    fn linked(&mut self, meter: &mut Meter) -> Attempt<()> {
+    /// Returns those that the rules forbid.
+    fn linked(&mut self, meter: &mut Meter) -> Attempt<Vec<Node>> {
         let model = self.model;
         let Some(group) = model.groups.iter().position(|group| group.is_linked) else {
-            return Ok(());
+            return Ok(Vec::new());
         };
         let views = &model.tables[group].views;
         let shares = self.view_shares(views).swap_remove(0);
-        let mut chances = FxHashMap::default();
+        let (mut chances, mut breaches) = (FxHashMap::default(), Vec::new());
         for condition in &model.linked {
             let mut densities = vec![Vec::new(); condition.formulas.len()];
             for tuple in
@@ -239,7 +278,7 @@ impl Writer<'_> {
                 for (formula, density) in condition.formulas.iter().zip(&mut densities) {
                     let wanted = condition.role != Role::Rule;
                     let mut expansion =
-                        Expansion { formula, wanted, cells: &cells, chances: &mut chances };
+                        Shannon { formula, wanted, cells: &cells, chances: &mut chances };
                     let chance = expansion.chance(self, &mut Vec::new(), meter)?;
                     density.push((1.0, self.tape.product([share, chance])));
                 }
@@ -262,10 +301,11 @@ impl Writer<'_> {
                 } else {
                     let leak = self.tape.sum([(self.regime.leak(), Tape::ONE)]);
                     self.constraints.push(Constraint::at_most(node, leak));
+                    breaches.push(node);
                 }
             }
         }
-        Ok(())
+        Ok(breaches)
     }
 }
 
@@ -273,7 +313,7 @@ impl Writer<'_> {
 type Choice = (usize, Slots, u32, u32);
 
 /// Shannon's expansion of a linked formula, for a tuple of given cells.
-struct Expansion<'a> {
+struct Shannon<'a> {
     formula: &'a Formula,
     wanted: bool,
     cells: &'a [usize],
@@ -281,7 +321,7 @@ struct Expansion<'a> {
     chances: &'a mut FxHashMap<Choice, Node>,
 }
 
-impl Expansion<'_> {
+impl Shannon<'_> {
     /// The probability that the formula has the wanted truth and the choices are made.
     fn chance(
         &mut self,

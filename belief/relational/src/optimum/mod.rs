@@ -4,14 +4,17 @@
 //! further term for each higher arity. The terms must be maximised one after another. That is done by
 //! maximising their sum for a growing N, as one follows the central path of an interior-point method.
 
-mod concavity;
+mod blocks;
+mod cholesky;
 mod entropy;
 mod newton;
+mod penalty;
 mod regime;
 mod search;
 mod statistics;
+mod step;
 mod tape;
 
-pub use concavity::is_concave;
 pub use regime::{Path, Reading};
 pub use search::{Peak, Search};
+pub use statistics::linear;

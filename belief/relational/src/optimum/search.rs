@@ -3,8 +3,10 @@
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashMap;
 use worlds_base::Meter;
 
+use super::blocks::{climb, fill, seal};
 use super::entropy::Program;
 use super::newton::{Newton, Point};
 use super::regime::{Path, Reading, Regime};
@@ -12,7 +14,7 @@ use super::tape::Values;
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::model::Model;
 use crate::question::Question;
-use crate::tuning::{MAX_UNKNOWNS, RIVAL, SMALL};
+use crate::tuning::{FINE, MAX_BLOCK_PEAKS, MAX_UNKNOWNS, RIVAL, ROUGH, SMALL, TIE};
 
 /// A local optimum, followed to the limit.
 #[derive(Clone)]
@@ -56,8 +58,15 @@ impl Search {
     }
 
     /// The highest peaks that so many starts lead to, with only the cells of `support`. They are those
-    /// that are near the highest in the entropy of the highest order.
-    pub fn peaks(&self, support: &[bool], starts: usize, meter: &mut Meter) -> Attempt<Vec<Peak>> {
+    /// that are near the highest in the entropy of the highest order. The starts have only the cells of
+    /// `face`.
+    pub fn peaks(
+        &self,
+        support: &[bool],
+        face: &[bool],
+        starts: usize,
+        meter: &mut Meter,
+    ) -> Attempt<Vec<Peak>> {
         let mut random = ChaCha8Rng::seed_from_u64(starts as u64);
         let mut peaks: Vec<Peak> = Vec::new();
         let readings = self.programs.len() - Reading::ALL.len();
@@ -65,30 +74,48 @@ impl Search {
             // At a small N the entropy of the elements rules, and leads every start to one peak.
             let entering = (0..starts).filter(|&start| stage == self.entry(start));
             peaks.extend(
-                entering
-                    .map(|start| Peak { points: vec![self.start(support, start, &mut random)] }),
+                entering.map(|start| Peak { points: vec![self.start(face, start, &mut random)] }),
             );
-            let (mut newton, precision) =
-                (Newton::new(program), if stage < readings { 1e-2 } else { 1e-4 });
-            for peak in &mut peaks {
+            let precision = if stage < readings { ROUGH } else { FINE };
+            let mut climbed = Vec::new();
+            for (number, mut peak) in peaks.into_iter().enumerate() {
                 let mut point = peak.points.last().expect("a peak has a start").clone();
-                newton.climb(&mut point, precision, meter)?;
-                if self.model.is_linked() && stage > 0 && self.merge_twins(&mut point) {
-                    newton.climb(&mut point, precision, meter)?;
+                // Most starts are sealed at once, which is a quick search over the ways to obey the rules.
+                if peak.points.len() == 1 && !program.breaches.is_empty() {
+                    if number % 4 == 0 {
+                        Newton::new(program, &mut point).climb(precision, meter)?;
+                    }
+                    if !seal(&self.model, program, &mut point, meter)? {
+                        continue;
+                    }
                 }
+                climb(&self.model, program, &mut point, precision, meter)?;
                 peak.points.push(point);
+                climbed.push(peak);
             }
+            peaks = climbed;
             if stage + 1 == readings && !self.model.is_linked() {
                 peaks = self.distinct(peaks, program);
                 for point in peaks.iter_mut().filter_map(|peak| peak.points.last_mut()) {
-                    self.revive(point, support, &mut newton, meter)?;
+                    self.revive(point, support, program, meter)?;
                 }
             }
             if stage <= readings + 1 {
                 peaks = self.distinct(peaks, program);
             }
+            if self.model.is_linked() && stage == self.entry(0) {
+                peaks.truncate(MAX_BLOCK_PEAKS);
+                for point in peaks.iter_mut().take(2).filter_map(|peak| peak.points.last_mut()) {
+                    fill(&self.model, program, support, point, meter)?;
+                }
+            }
         }
         Ok(peaks)
+    }
+
+    /// The peaks of several searches, without repeats.
+    pub fn once_each(&self, peaks: Vec<Peak>) -> Vec<Peak> {
+        self.distinct(peaks, self.program(Reading::Loose))
     }
 
     /// The stage at which a start enters.
@@ -105,34 +132,42 @@ impl Search {
     fn start(&self, support: &[bool], number: usize, random: &mut ChaCha8Rng) -> Point {
         let (model, program) = (&self.model, &self.programs[0]);
         let spread =
-            if model.is_linked() { 1.0 } else { [0.0, 3.0, 6.0, 9.0][number.min(1 + number % 3)] };
+            if model.is_linked() { 1.0 } else { [0.3, 3.0, 6.0, 9.0][number.min(1 + number % 3)] };
         let mut draw = |spread: f64| (spread * random.random_range(-1.0..0.0)).exp();
         let mut unknowns =
             support.iter().map(|&is_in| if is_in { draw(spread) } else { 0.0 }).collect_vec();
-        for (group, table) in model.groups.iter().zip(&model.tables) {
-            let spread = if group.is_linked { [2.0, 5.0, 8.0][number % 3] } else { 0.0 };
-            let outcomes = table.kinds.iter().flat_map(|kind| &kind.outcomes);
-            unknowns.extend(outcomes.map(|outcome| f64::from(outcome.ways) * draw(spread)));
+        let outcomes =
+            model.tables.iter().flat_map(|table| &table.kinds).flat_map(|kind| &kind.outcomes);
+        unknowns.extend(outcomes.map(|outcome| f64::from(outcome.ways)));
+        for (_, table) in
+            model.groups.iter().zip(&model.tables).filter(|(group, _)| group.is_linked)
+        {
+            // In two starts of three, the densities depend on the hidden blocks alone.
+            let class = |cell: usize| if number % 3 == 0 { cell } else { model.cells[cell].block };
+            let mut factors = FxHashMap::default();
+            for (views, (kind, entries)) in table.views.tuples().zip(&table.tuples) {
+                let classes =
+                    views.iter().zip(&table.views.examples).map(|(&view, all)| class(all[view]));
+                for entry in entries {
+                    let key = (classes.clone().collect_vec(), entry.bits);
+                    let factor =
+                        factors.entry(key).or_insert_with(|| draw([1.0, 2.5, 4.0][number / 3 % 3]));
+                    unknowns[table.kinds[*kind].first + entry.outcome] *= *factor;
+                }
+            }
         }
         let multipliers = vec![0.0; program.constraints.len()];
         let mut point = Point { unknowns, multipliers, value: 0.0, is_optimum: false };
-        self.normalise(&mut point);
+        program.normalise(&mut point.unknowns);
         point
     }
 
-    fn normalise(&self, point: &mut Point) {
-        for run in &self.programs[0].simplices {
-            let total: f64 = point.unknowns[run.clone()].iter().sum();
-            point.unknowns[run.clone()].iter_mut().for_each(|unknown| *unknown /= total);
-        }
-    }
-
-    /// Gives whatever has vanished another chance, in case it did so too early.
+    /// Gives whatever has vanished another chance, in case it did so too early or a few members remain.
     fn revive(
         &self,
         point: &mut Point,
         support: &[bool],
-        newton: &mut Newton,
+        program: &Program,
         meter: &mut Meter,
     ) -> Attempt<()> {
         let mut revived = point.clone();
@@ -143,60 +178,13 @@ impl Search {
             .zip(is_allowed)
             .filter(|(z, is_allowed)| **z == 0.0 && *is_allowed);
         if lost.map(|(unknown, _)| *unknown = SMALL).count() > 0 {
-            self.normalise(&mut revived);
-            newton.climb(&mut revived, 1e-2, meter)?;
-            if revived.is_optimum && (!point.is_optimum || revived.value > point.value + 1e-3) {
+            program.normalise(&mut revived.unknowns);
+            Newton::new(program, &mut revived).climb(ROUGH, meter)?;
+            if revived.is_optimum && (!point.is_optimum || revived.value > point.value - TIE) {
                 *point = revived;
             }
         }
         Ok(())
-    }
-
-    /// Moves all the share of a cell to a copy in another hidden block that has the same densities. The
-    /// split between such twins is no part of a world, so it must not add to the entropy.
-    fn merge_twins(&self, point: &mut Point) -> bool {
-        let (model, z) = (&self.model, &mut point.unknowns);
-        let mut has_merged = false;
-        for [a, b] in (0..model.cells.len()).array_combinations() {
-            let (first, second) = (&model.cells[a], &model.cells[b]);
-            if z[a] == 0.0 || z[b] == 0.0 || first.truths != second.truths {
-                continue;
-            }
-            let present = (0..model.cells.len()).filter(|&cell| z[cell] > SMALL).collect_vec();
-            let is_alike = |(number, arity, slot): (usize, usize, usize)| {
-                std::iter::repeat_n(present.iter().copied(), arity).multi_cartesian_product().all(
-                    |mut cells| {
-                        let [one, other] = [a, b].map(|twin| {
-                            cells[slot] = twin;
-                            let (kind, entries) = model.settings(number, &cells);
-                            let chances = entries.iter().map(|entry| {
-                                (
-                                    entry.bits,
-                                    z[kind.first + entry.outcome]
-                                        / f64::from(kind.outcomes[entry.outcome].ways),
-                                )
-                            });
-                            chances.sorted_by_key(|chance| chance.0).collect_vec()
-                        });
-                        one.iter()
-                            .zip(&other)
-                            .all(|(x, y)| (x.1 - y.1).abs() <= 1e-3 + 0.02 * x.1.min(y.1))
-                    },
-                )
-            };
-            let linked = model.groups.iter().enumerate().filter(|(_, group)| group.is_linked);
-            if linked
-                .flat_map(|(number, group)| {
-                    (0..group.arity).map(move |slot| (number, group.arity, slot))
-                })
-                .all(is_alike)
-            {
-                let (kept, lost) = if z[a] >= z[b] { (a, b) } else { (b, a) };
-                z[kept] += std::mem::take(&mut z[lost]);
-                has_merged = true;
-            }
-        }
-        has_merged
     }
 
     /// The peaks that can still be the highest, each once, with the highest first.

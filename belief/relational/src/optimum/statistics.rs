@@ -14,47 +14,57 @@ use super::tape::{Node, Tape};
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::logic::{Meaning, Statistic, simplified};
 
-/// That `above` is at most `below`, or equals it. Neither is negative.
-pub struct Constraint {
+/// That `above` is at most `below`. Neither is negative.
+#[derive(Clone, Copy)]
+pub struct Bound {
     pub above: Node,
     pub below: Node,
-    pub is_equality: bool,
-    /// Whether it is the lower side of the comparison whose upper side comes just before it.
-    pub opposes_previous: bool,
     /// What the tuples of lower order add to `above - below`.
     pub shift: Node,
-    /// The comparison that it stands for, if any.
-    pub side: Option<Side>,
 }
 
-/// One side of a comparison, for the whole world or for the rows of one class.
-pub struct Side {
-    /// Whether the side is false, so that the comparison needs a class with members.
+/// A bound, or a window between two. It has one multiplier, which is negative at the second.
+pub struct Constraint {
+    pub bounds: Vec<Bound>,
+    /// The comparison that it stands for, if any.
+    pub comparison: Option<Comparison>,
+}
+
+/// A comparison about the whole world, or about the rows of one class.
+pub struct Comparison {
+    /// Whether it is false, which needs a class with members.
     pub is_denied: bool,
     pub tolerance: Option<Tolerance>,
     /// The share of the elements whose rows it constrains, or `None` if it is not about rows.
     pub owners: Option<Node>,
     /// The size of the class that is compared, in tuples that count and in tuples that do not.
     pub class: [Node; 2],
-    /// What each formula about pinned names alone adds to `above - below`, if it is true. The flag
-    /// says that the formula puts those names in the class.
-    pub named: Vec<(Formula, f64, bool)>,
+    pub named: Vec<Named>,
+}
+
+/// A tuple of pinned names that a comparison counts.
+pub struct Named {
+    /// When it is counted.
+    pub formula: Formula,
+    /// What it then adds to `above - below` in the first bound, and in the opposite one.
+    pub shifts: [f64; 2],
+    /// Whether it is then in the class that is compared.
+    pub is_member: bool,
 }
 
 impl Constraint {
-    pub fn at_most(above: Node, below: Node) -> Self {
-        Constraint {
-            above,
-            below,
-            is_equality: false,
-            opposes_previous: false,
-            shift: Tape::ZERO,
-            side: None,
-        }
+    /// What the tuples of lower order add to the bound that a multiplier belongs to.
+    pub fn shift(&self, multiplier: f64) -> Node {
+        self.bounds[usize::from(multiplier < 0.0)].shift
     }
 
-    pub fn equality(above: Node, below: Node) -> Self {
-        Constraint { is_equality: true, ..Constraint::at_most(above, below) }
+    pub fn at_most(above: Node, below: Node) -> Self {
+        Constraint { bounds: vec![Bound { above, below, shift: Tape::ZERO }], comparison: None }
+    }
+
+    pub fn equality(left: Node, right: Node) -> Self {
+        let bound = |(above, below)| Bound { above, below, shift: Tape::ZERO };
+        Constraint { bounds: [(left, right), (right, left)].map(bound).into(), comparison: None }
     }
 }
 
@@ -70,7 +80,6 @@ pub(super) enum Part {
 }
 
 /// A multiple of one node, which adds to some counts of a statistic.
-#[derive(Clone)]
 pub(super) struct Contribution {
     pub node: Node,
     pub counts: Vec<(usize, f64)>,
@@ -90,6 +99,13 @@ impl Contribution {
 }
 
 pub(super) type Tally = Vec<Contribution>;
+
+/// One side of a comparison, and whether it is true.
+struct Side {
+    pred: Pred,
+    is_upper: bool,
+    holds: bool,
+}
 
 /// One term of a comparison: a node, with its coefficients in the difference and in the denominator.
 struct Term {
@@ -111,7 +127,7 @@ fn float(number: &RBig) -> f64 {
 }
 
 /// The coefficient of each count, if the comparison is linear in counts of one width.
-pub(super) fn linear(statistic: &Statistic) -> Option<Vec<(usize, f64)>> {
+pub fn linear(statistic: &Statistic) -> Option<Vec<(usize, f64)>> {
     let coefficient =
         |(monomial, c): (&Vec<usize>, _)| Some((*monomial.iter().exactly_one().ok()?, float(c)));
     (statistic.denominator.len() == 1)
@@ -119,43 +135,49 @@ pub(super) fn linear(statistic: &Statistic) -> Option<Vec<(usize, f64)>> {
 }
 
 impl Writer<'_> {
-    /// Adds a constraint for each side of a comparison that the case or a cell decides.
+    /// Adds a constraint for each comparison that the case or a cell decides.
     pub(super) fn statistics(&mut self) -> Attempt<()> {
         let model = self.model;
         for statistic in 0..model.form.statistics.len() {
             let classes = model.row_classes.get(&statistic).into_iter().flatten().unique();
             for class in classes.copied().map(Some).chain([None]) {
                 let truths = class.map_or(&model.case, |class| &model.cells[class].truths);
-                let mut held = 0;
-                for is_upper in [true, false] {
+                let sides = [true, false].into_iter().filter_map(|is_upper| {
                     let pred =
-                        model.form.meanings.get_index_of(&Meaning::Side { statistic, is_upper });
-                    let Some((pred, holds)) = pred.and_then(|pred| Some((pred, truths[pred]?)))
-                    else {
-                        continue;
-                    };
-                    let constraint = self.side(Pred(pred), (statistic, class), is_upper, holds)?;
-                    held += usize::from(holds);
-                    self.constraints.push(Constraint { opposes_previous: held == 2, ..constraint });
+                        model.form.meanings.get_index_of(&Meaning::Side { statistic, is_upper })?;
+                    Some(Side { pred: Pred(pred), is_upper, holds: truths[pred]? })
+                });
+                // A side that is false implies that the other is true.
+                let sides = sides.min_set_by_key(|side| side.holds);
+                if !sides.is_empty() {
+                    let constraint = self.constraint((statistic, class), &sides)?;
+                    self.constraints.push(constraint);
                 }
             }
         }
         Ok(())
     }
 
-    fn side(
-        &mut self,
-        pred: Pred,
-        key: (usize, Option<usize>),
-        is_upper: bool,
-        holds: bool,
-    ) -> Attempt<Constraint> {
+    fn constraint(&mut self, key: (usize, Option<usize>), sides: &[Side]) -> Attempt<Constraint> {
         let (model, statistic) = (self.model, &self.model.form.statistics[key.0]);
-        let mut tally = self.tallies.get(&key).cloned().unwrap_or_default();
-        let mut named = Vec::new();
+        let (coefficients, holds) = (linear(statistic), sides[0].holds);
+        let fixed = self.question.options.fixed(statistic.tolerance).map(|tau| float(&tau));
+        let scale = self.question.scale(&model.form.origins[sides[0].pred.0].formula);
+        // Each side says that `sign * difference <= slack * denominator`.
+        let sign = |side: &Side| if side.is_upper == holds { 1.0 } else { -1.0 };
+        let slack = match (statistic.tolerance, fixed, holds) {
+            (Some(tolerance), None, true) => scale * self.regime.tolerance(tolerance),
+            (Some(tolerance), None, false) => -scale * self.regime.tolerance(tolerance),
+            (_, tau, true) => tau.unwrap_or(0.0) + scale * self.regime.leak(),
+            (_, tau, false) => -tau.unwrap_or(0.0) - 4.0 * scale * self.regime.margin(),
+        };
+
+        let (mut tally, mut named) = (self.tallies.remove(&key).unwrap_or_default(), Vec::new());
         for summand in statistic.summands.iter().filter(|summand| summand.slots == 0) {
-            let formulas = summand.counted.iter().map(|(i, f)| (*i, simplified(f, &model.case)));
-            let formulas = formulas.filter(|(_, f)| *f != Formula::Bool(false)).collect_vec();
+            let formulas =
+                summand.counted.iter().map(|(count, f)| (*count, simplified(f, &model.case)));
+            let formulas =
+                formulas.filter(|(_, formula)| *formula != Formula::Bool(false)).collect_vec();
             if summand.order == 1 {
                 let counts = formulas.iter().map(|(count, _)| (*count, 1.0)).collect();
                 tally.push(Contribution {
@@ -166,74 +188,64 @@ impl Writer<'_> {
                     part: Part::Tuples,
                 });
             }
-            named.extend(
-                formulas.into_iter().map(|(count, formula)| (count, formula, summand.order)),
-            );
+            for (count, formula) in formulas {
+                let own = coefficients.iter().flatten().find(|entry| entry.0 == count);
+                let (own, is_member) =
+                    (own.map_or(0.0, |entry| entry.1), statistic.denominator.contains(&count));
+                let shift = |sign: f64| {
+                    (sign * own - slack * f64::from(is_member))
+                        / self.size.powi(summand.order as i32)
+                };
+                named.push(Named {
+                    formula,
+                    shifts: [sign(&sides[0]), -sign(&sides[0])].map(shift),
+                    is_member,
+                });
+            }
         }
-        let coefficients = linear(statistic);
         let terms = match &coefficients {
             Some(coefficients) => self.linear_terms(statistic, coefficients, &tally)?,
             None => self.product_terms(statistic, &tally)?,
         };
-
-        // The side says `sign * difference <= slack * denominator`, and its denial the opposite.
-        let sign = if is_upper == holds { 1.0 } else { -1.0 };
-        let scale = self.question.scale(&model.form.origins[pred.0].formula);
-        let fixed = self.question.options.fixed(statistic.tolerance).map(|tau| float(&tau));
-        let window = match (statistic.tolerance, fixed, holds) {
-            (Some(tolerance), None, _) => scale * self.regime.tolerance(tolerance),
-            (_, _, true) => scale * self.regime.leak(),
-            (_, _, false) => 4.0 * scale * self.regime.margin(),
-        };
-        let (tau, slack) = (fixed.unwrap_or(0.0), if holds { 1.0 } else { -1.0 });
-        let excess =
-            |difference: f64, denominator: f64| sign * difference - slack * tau * denominator;
-        // The window is kept apart from the difference, so that no digit of it is lost.
-        let mut sums = [Rank::Leading, Rank::Pinned, Rank::Lower].map(|rank| {
-            let terms = terms.iter().filter(|term| term.rank == rank);
-            let part = |flip: f64| {
-                terms.clone().map(move |term| {
-                    let own = flip * excess(term.difference, term.denominator);
-                    (own.max(0.0) + (-flip * slack).max(0.0) * window * term.denominator, term.node)
-                })
-            };
-            let class = terms.clone().map(|term| (term.denominator, term.node));
-            [self.tape.sum(part(1.0)), self.tape.sum(part(-1.0)), self.tape.sum(class)]
-        });
-        let unnamed = self.tape.held_share(sums[0][2], sums[1][2]);
-        let counting = self.tape.sum([(1.0, Tape::ONE), (-1.0, unnamed)]);
-        for i in 0..2 {
-            let pinned = sums[1][i];
-            for (rank, share) in [(0, counting), (2, unnamed)] {
-                let moved = self.tape.product([share, pinned]);
-                sums[rank][i] = self.tape.sum([(1.0, sums[rank][i]), (1.0, moved)]);
-            }
-        }
-        let [[mut above, below, leading], [.., pinned], [more, less, lower]] = sums;
+        let [leading, pinned, lower] = self.by_rank(&terms, |term| term.denominator);
         let class = [self.tape.sum([(1.0, leading), (1.0, pinned)]), lower];
+        let unnamed = self.tape.held_share(leading, pinned);
+        let mut bounds =
+            sides.iter().map(|side| self.bound(&terms, sign(side), slack, unnamed)).collect_vec();
         let owners = key.1.map(|class| self.share(|cell| model.row_classes[&key.0][cell] == class));
         if !holds && class[0] == Tape::ZERO {
             // A comparison about an empty class is true.
-            above = owners.unwrap_or(Tape::ONE);
+            bounds[0].above = owners.unwrap_or(Tape::ONE);
         }
-        let named = named.into_iter().map(|(count, formula, order)| {
-            let own = coefficients
-                .iter()
-                .flatten()
-                .find(|entry| entry.0 == count)
-                .map_or(0.0, |entry| entry.1);
-            let is_class = statistic.denominator.contains(&count);
-            (formula, excess(own, f64::from(is_class)) / self.size.powi(order as i32), is_class)
+        let comparison =
+            Comparison { is_denied: !holds, tolerance: statistic.tolerance, owners, class, named };
+        Ok(Constraint { bounds, comparison: Some(comparison) })
+    }
+
+    /// The sum of the terms of each rank, with these coefficients.
+    fn by_rank(&mut self, terms: &[Term], coefficient: impl Fn(&Term) -> f64) -> [Node; 3] {
+        [Rank::Leading, Rank::Pinned, Rank::Lower].map(|rank| {
+            let own = terms.iter().filter(|term| term.rank == rank);
+            self.tape.sum(own.map(|term| (coefficient(term), term.node)))
+        })
+    }
+
+    /// That `sign * difference <= slack * denominator`. Of the class that is compared, the share
+    /// `unnamed` has no pinned name.
+    fn bound(&mut self, terms: &[Term], sign: f64, slack: f64, unnamed: Node) -> Bound {
+        let named = self.tape.sum([(1.0, Tape::ONE), (-1.0, unnamed)]);
+        // The slack is not subtracted from the difference, where its digits would be lost.
+        let [[above, more], [below, less]] = [1.0, -1.0].map(|flip| {
+            let [leading, pinned, lower] = self.by_rank(terms, |term| {
+                (flip * sign * term.difference).max(0.0)
+                    + (-flip * slack).max(0.0) * term.denominator
+            });
+            [(leading, named), (lower, unnamed)].map(|(own, share)| {
+                let moved = self.tape.product([share, pinned]);
+                self.tape.sum([(1.0, own), (1.0, moved)])
+            })
         });
-        let side = Side {
-            is_denied: !holds,
-            tolerance: statistic.tolerance,
-            owners,
-            class,
-            named: named.collect(),
-        };
-        let shift = self.tape.sum([(1.0, more), (-1.0, less)]);
-        Ok(Constraint { shift, side: Some(side), ..Constraint::at_most(above, below) })
+        Bound { above, below, shift: self.tape.sum([(1.0, more), (-1.0, less)]) }
     }
 
     fn linear_terms(

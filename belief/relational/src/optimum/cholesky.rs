@@ -1,0 +1,76 @@
+//! The modified Cholesky factorisation of Gill and Murray (1974).
+//!
+//! It factors a symmetric matrix whose diagonal is at most about 1. Where the matrix is not positive
+//! definite, it adds to the diagonal just there, and leaves the rest as it is.
+
+/// The least square of a pivot. A smaller one is rounding error.
+const LEAST_PIVOT: f64 = 1e-15;
+/// The largest square of an entry of the factor. A positive definite matrix stays below it.
+const LARGEST_ENTRY: f64 = 4.0;
+
+/// A matrix `L Lᵀ`.
+pub struct Cholesky {
+    /// The lower triangle `L`, row by row.
+    factor: Vec<f64>,
+    /// Whether it is the matrix that was given.
+    pub is_exact: bool,
+}
+
+fn start(row: usize) -> usize {
+    row * (row + 1) / 2
+}
+
+/// Four sums are kept apart, so that they can be added up in vector registers.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (x, y) in a.iter().zip(b) {
+        sums = [
+            sums[0] + x[0] * y[0],
+            sums[1] + x[1] * y[1],
+            sums[2] + x[2] * y[2],
+            sums[3] + x[3] * y[3],
+        ];
+    }
+    a_rest.iter().zip(b_rest).fold(sums.iter().sum(), |sum, (x, y)| sum + x * y)
+}
+
+impl Cholesky {
+    /// Factors a matrix with so many rows, given its lower triangle row by row.
+    pub fn new(mut factor: Vec<f64>, size: usize) -> Self {
+        let mut is_exact = true;
+        for column in 0..size {
+            let (above, below) = factor.split_at_mut(start(column + 1));
+            let (own, diagonal) = above[start(column)..].split_at_mut(column);
+            let rows = (column + 1..size).map(|row| start(row) - start(column + 1));
+            let mut largest = 0.0f64;
+            for row in rows.clone() {
+                below[row + column] -= dot(&below[row..row + column], own);
+                largest = largest.max(below[row + column].powi(2));
+            }
+            let pivot = diagonal[0] - dot(own, own);
+            let safe = pivot.abs().max(largest / LARGEST_ENTRY).max(LEAST_PIVOT);
+            (is_exact, diagonal[0]) = (is_exact && safe == pivot, safe.sqrt());
+            rows.for_each(|row| below[row + column] /= diagonal[0]);
+        }
+        Cholesky { factor, is_exact }
+    }
+
+    /// The solution of `L Lᵀ x = b`.
+    pub fn solve(&self, b: Vec<f64>) -> Vec<f64> {
+        let (factor, mut x) = (&self.factor, b);
+        for row in 0..x.len() {
+            x[row] =
+                (x[row] - dot(&factor[start(row)..][..row], &x[..row])) / factor[start(row) + row];
+        }
+        for row in (0..x.len()).rev() {
+            x[row] /= factor[start(row) + row];
+            let (earlier, own) = x.split_at_mut(row);
+            earlier
+                .iter_mut()
+                .zip(&factor[start(row)..])
+                .for_each(|(x, entry)| *x -= entry * own[0]);
+        }
+        x
+    }
+}
