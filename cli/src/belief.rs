@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, PossibleValue, TypedValueParser};
 use itertools::Itertools;
 use random_worlds::{AtSize, Beliefs, Error, InTheLimit, Limit, Method, Request, Unfinished};
-use random_worlds::{Verdict, describe, plain_extension};
+use random_worlds::{Verdict, plain_extension};
 
 use crate::console::Console;
 use crate::flags::{Asking, Counting, choice, knowledge_base};
@@ -124,7 +124,7 @@ fn write_points(beliefs: &Beliefs, out: &mut dyn Write) -> io::Result<()> {
 
 /// The label and the value of each column that says where a point was counted.
 fn place(point: &AtSize) -> Vec<(&str, String)> {
-    let tau = (!point.tau.is_empty()).then(|| ("τ", describe(&point.tau)));
+    let tau = (!point.tau.is_empty()).then(|| ("τ", point.tolerances()));
     point.variation.columns().chain(point.n.map(|n| ("N", n.to_string()))).chain(tau).collect()
 }
 

@@ -44,7 +44,7 @@ impl Args {
                 return Err(Diagnostic::new(message).into());
             }
             Some(file) if self.asked.is_empty() => vec![console.read(&file, None)?],
-            _ => self.asked.iter().map(|text| Source::new("--query", text)).collect(),
+            _ => self.asked.iter().map(|text| Source::new("<query>", text)).collect(),
         };
         let systems = if self.system.is_empty() { &System::ALL[..] } else { &self.system };
         self.system = systems.iter().copied().unique().collect();

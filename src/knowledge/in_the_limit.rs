@@ -9,7 +9,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Error};
 use worlds_finite::{Point, Tau};
 use worlds_language::{Formula, Place, Question, Reading, Reduction, Statement, Subject};
-use worlds_limit::{Limit, Limits, Options, Verdict, limits};
+use worlds_limit::{Evidence, Limit, Options, Verdict, limits};
 use worlds_results::{AtSize, Beliefs, InTheLimit};
 
 use super::at_sizes::{place_of, uncounted};
@@ -53,24 +53,17 @@ impl KnowledgeBase {
         let (limits, tolerances) =
             (Some(unsettled.collect()), versions[0].theory.tolerances.clone());
         record.begin(Beliefs { limits, tolerances, ..Beliefs::default() });
-        let effort = settings[0].options.effort;
         let solve = |index: usize, effort| settings[index].solve(effort, budget);
-        share_out(
-            settings.len(),
-            effort,
-            budget,
-            solve,
-            |(limits, _)| limits,
-            |index, (limits, points)| {
-                let setting = &settings[index];
-                let entries = limits.into_iter().map(|limit| setting.entry(limit, request));
-                record.update(|found| {
-                    let all = found.limits.iter_mut().flat_map(|all| &mut all[index * rows..]);
-                    all.zip(entries).for_each(|(slot, entry)| *slot = entry);
-                    found.points.extend(points);
-                });
-            },
-        )?;
+        let keep = |index: usize, limits: Vec<Limit>, points: Vec<AtSize>| {
+            let entries = limits.into_iter().map(|limit| settings[index].entry(limit, request));
+            record.update(|found| {
+                let slots = found.limits.iter_mut().flat_map(|all| &mut all[index * rows..]);
+                slots.zip(entries).for_each(|(slot, entry)| *slot = entry);
+                found.points.extend(points);
+            });
+        };
+        let share = settings[0].options.effort / settings.len() as u32;
+        share_out(settings.len(), share, budget, solve, keep)?;
         Ok(budget.check()?)
     }
 }
@@ -102,19 +95,20 @@ impl Setting<'_> {
             limits(theory, &Options { effort, ..self.options.clone() }, budget)
         };
 
-        let mut found = vec![Limits::default(); reduction.theories().len()];
-        let solve = |job: usize, effort| take(&theories[job].1, effort);
-        let keep = |job: usize, limits| found[theories[job].0] = limits;
-        share_out(
-            theories.len(),
-            share * theories.len() as u32,
-            budget,
-            solve,
-            |it| &it.limits,
-            keep,
-        )?;
+        let (mut found, mut points) = (vec![Vec::new(); reduction.theories().len()], Vec::new());
+        let solve =
+            |job: usize, effort| take(&theories[job].1, effort).map(|it| (it.limits, it.evidence));
+        let keep = |job: usize, limits, evidence: Vec<Evidence>| {
+            let index = theories[job].0;
+            let entry = |it: &Evidence| {
+                self.evidence(&reduction, index, &it.point, |query| it.belief(query))
+            };
+            points.extend(evidence.iter().map(entry));
+            found[index] = limits;
+        };
+        share_out(theories.len(), share, budget, solve, keep)?;
 
-        let limit_at = |place: &Place| &found[place.theory].limits[place.query];
+        let limit_at = |place: &Place| &found[place.theory][place.query];
         let mut rows: Vec<Limit> = Vec::new();
         for (row, (question, reading)) in questions.iter().zip(&reduction.readings).enumerate() {
             let limit = match (rows.get(reduction.representative(row)), reading) {
@@ -124,9 +118,8 @@ impl Setting<'_> {
                     let terms = terms.iter().map(|(weight, place)| (weight, limit_at(place)));
                     let sum = mean::Sum::new(constant, terms);
                     let confirm = |low: &_, high: &_| {
-                        Ok(take(&question.concentration(theory, low, high), share)?
-                            .limits
-                            .remove(0))
+                        let near = question.concentration(theory, low, high);
+                        Ok(take(&near, share)?.limits.remove(0))
                     };
                     let blank = unknown(question, "");
                     if *is_exact { sum.limit(blank) } else { sum.confirmed(blank, confirm)? }
@@ -134,13 +127,7 @@ impl Setting<'_> {
             };
             rows.push(Limit { query: question.text.clone(), ..limit });
         }
-        let points = found.iter().enumerate().flat_map(|(theory, limits)| {
-            let reduction = &reduction;
-            limits.evidence.iter().map(move |it| {
-                self.evidence(reduction, theory, &it.point, |query| it.belief(query))
-            })
-        });
-        Ok((questions.iter().zip(rows).map(with_condition).collect(), points.collect()))
+        Ok((questions.iter().zip(rows).map(with_condition).collect(), points))
     }
 
     /// A point of one theory of the reduction, as an entry for the questions that it alone answers.
@@ -167,31 +154,29 @@ impl Setting<'_> {
     }
 }
 
-/// Gives each of some jobs an equal share of `effort`, and hands each result to `keep`.
+/// Gives each of some jobs a `share` of effort, and hands its limits and its evidence to `keep`.
 ///
 /// A job that settles its queries seldom needs much of its share. So if most do, the others are
 /// tried again with the shares of those, and a result that settles more is handed over too.
-fn share_out<T>(
+fn share_out<E>(
     jobs: usize,
-    effort: Duration,
+    share: Duration,
     budget: &Budget,
-    solve: impl Fn(usize, Duration) -> Result<T, Error>,
-    limits: impl Fn(&T) -> &Vec<Limit>,
-    mut keep: impl FnMut(usize, T),
+    solve: impl Fn(usize, Duration) -> Result<(Vec<Limit>, E), Error>,
+    mut keep: impl FnMut(usize, Vec<Limit>, E),
 ) -> Result<(), Error> {
-    let unknowns =
-        |result: &T| limits(result).iter().filter(|it| it.verdict == Verdict::Unknown).count();
-    let (share, mut unsettled) = (effort / jobs.max(1) as u32, Vec::new());
+    let unknowns = |all: &[Limit]| all.iter().filter(|it| it.verdict == Verdict::Unknown).count();
+    let mut unsettled = Vec::new();
     for job in 0..jobs {
-        let result = solve(job, share)?;
-        unsettled.extend(Some((job, unknowns(&result))).filter(|&(_, unknowns)| unknowns > 0));
-        keep(job, result);
+        let (limits, evidence) = solve(job, share)?;
+        unsettled.extend(Some((job, unknowns(&limits))).filter(|&(_, unknowns)| unknowns > 0));
+        keep(job, limits, evidence);
     }
     let shares = (jobs - unsettled.len()) / unsettled.len().max(1);
     for (job, before) in unsettled.into_iter().filter(|_| shares > 1 && budget.check().is_ok()) {
-        let result = solve(job, share * shares as u32)?;
-        if unknowns(&result) < before {
-            keep(job, result);
+        let (limits, evidence) = solve(job, share * shares as u32)?;
+        if unknowns(&limits) < before {
+            keep(job, limits, evidence);
         }
     }
     Ok(())

@@ -15,8 +15,6 @@ pub struct Sum<'a> {
 
 impl<'a> Sum<'a> {
     pub fn new(constant: &RBig, terms: impl Iterator<Item = (&'a RBig, &'a Limit)>) -> Self {
-        let terms = terms
-            .filter(|(weight, limit)| !weight.is_zero() || limit.verdict == Verdict::Inconsistent);
         let terms = terms.map(|(weight, limit)| (weight.to_f64().value(), limit)).collect();
         Sum { constant: constant.to_f64().value(), terms }
     }
@@ -30,10 +28,11 @@ impl<'a> Sum<'a> {
         if let Some(clash) = limits().find(|limit| limit.verdict == Verdict::Inconsistent) {
             return clash.clone();
         }
-        let verdict = match limits().filter(|limit| limit.verdict != Verdict::Value).at_most_one() {
+        let open = self.terms.iter().filter(|(_, limit)| limit.verdict != Verdict::Value);
+        let verdict = match open.at_most_one() {
             Ok(None) => Verdict::Value,
-            Ok(Some(only)) => only.verdict,
-            Err(_) => Verdict::Unknown,
+            Ok(Some(&(weight, only))) if weight != 0.0 => only.verdict,
+            _ => Verdict::Unknown,
         };
         let is_known = verdict != Verdict::Unknown;
         // The bounds of an unknown verdict are proved, so they cannot rest on an estimate.

@@ -117,17 +117,18 @@ fn an_empty_share_does_not_claim_that_there_is_no_model() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_limit_on_the_address_space_never_aborts_the_command() {
-    let limited = |kibibytes: u32, arguments: &str| {
-        let script = format!("ulimit -v {kibibytes} && exec \"$0\" {arguments}");
+    let limited = |arguments: &str| {
+        let script = format!("ulimit -v 2097152 && exec \"$0\" {arguments}");
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_worlds")]);
         shell.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap()
     };
-    let threads = limited(2_097_152, "count examples/posets.kb -n 7 --threads 16");
+    let threads = limited("count examples/posets.kb -n 7 --threads 16");
     assert!(String::from_utf8_lossy(&threads.stdout).ends_with(" 6129859\n"), "{threads:?}");
-    // These samples would need several gibibytes.
-    let samples = "sample examples/posets.kb -n 3 --count 20000000 --memory 100GiB --threads 16";
-    let memory = limited(2_097_152, samples);
+    // The marginals of so many variables need more memory than the limit allows.
+    let scratch = Scratch::new();
+    let wide = scratch.file("wide.cnf", "p cnf 20000000 1\n1 2 0\n");
+    let memory = limited(&format!("count '{wide}' --marginals --memory 100GiB --threads 16"));
     let err = String::from_utf8_lossy(&memory.stderr);
     assert!(memory.status.code() == Some(1) && err.contains("memory"), "{memory:?}");
 }

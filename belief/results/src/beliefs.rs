@@ -116,6 +116,18 @@ pub struct Probability<N = Number> {
 }
 
 impl AtSize {
+    /// The tolerances, briefly enough for a table. Where several have no name, each of their values
+    /// is given once, without the places that stand for their names.
+    pub fn tolerances(&self) -> String {
+        let (unnamed, named): (Vec<_>, Vec<_>) =
+            self.tau.iter().partition(|it| it.0.starts_with('@'));
+        if unnamed.len() < 2 || self.tau.values().all_equal() {
+            return describe(&self.tau);
+        }
+        let named = named.iter().map(|(name, value)| format!("{name}={value}"));
+        named.chain(unnamed.iter().map(|(_, value)| value.to_string()).unique()).join(", ")
+    }
+
     /// The exact probability of the query with this index. There is none for a numeric query, or
     /// without worlds and exact counts.
     pub fn fraction(&self, query: usize) -> Option<RBig> {
