@@ -6,6 +6,7 @@ mod grid;
 mod report;
 mod resume;
 mod slurm;
+mod sweeps;
 
 use std::fs;
 use std::path::Path;

@@ -32,7 +32,7 @@ pub(crate) const PRESETS: [(&str, &str); 9] = [
 ];
 
 /// The names that each job fills in.
-const PLACEHOLDERS: [&str; 11] = [
+const PLACEHOLDERS: [&str; 13] = [
     "worlds",
     "tmp",
     "adapter",
@@ -42,6 +42,8 @@ const PLACEHOLDERS: [&str; 11] = [
     "threads",
     "n",
     "tau",
+    "parameters",
+    "sorts",
     "query",
     "repeat",
 ];
@@ -52,7 +54,8 @@ pub(crate) const ENCODINGS: [(&str, Encoding); 3] = [
     ("adder", Encoding::Adder),
 ];
 
-/// The extensions of scripts and settings. Any other file in a command may be one that it writes.
+/// The extensions of scripts and settings. Other files that a command names are not hashed,
+/// because the command may be writing them.
 const SOURCES: [&str; 15] = [
     "py", "sh", "bash", "pl", "rb", "js", "jl", "jar", "toml", "yaml", "yml", "ini", "cfg", "conf",
     "clq",
@@ -148,7 +151,7 @@ impl Counter {
         }
     }
 
-    /// Whether it is this product, which reports set against the others.
+    /// Whether it is `worlds`, which a report compares with all the others.
     pub fn is_ours(&self) -> bool {
         self.configuration.command.as_ref().is_none_or(|words| words[0] == "{worlds}")
     }
@@ -164,7 +167,7 @@ impl Counter {
             self.tool = version(concat!("worlds ", env!("CARGO_PKG_VERSION")), worlds);
         } else {
             let program = self.program()?;
-            // A program that may be run but not read goes by its name alone.
+            // A program that may be run but not read has no hash, so only its name is noted.
             let own = Fingerprint::of(&program).ok();
             let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
             // For `python3 count.py`, the version is that of the script and not of Python.

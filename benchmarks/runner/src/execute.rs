@@ -1,11 +1,14 @@
 //! One job: preparing its input, running its counter, and judging how that ended.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use itertools::{Itertools, chain};
 use worlds_base::{Budget, Diagnostic, Error, Source, Stop, write_file};
 use worlds_counter::Problem;
 use worlds_counter::encoding::Encoding;
@@ -160,15 +163,24 @@ pub(crate) fn write_cnf(
     })
 }
 
-/// `worlds SUBCOMMAND FILE`, with the size, tolerances and query of a job.
+/// `worlds SUBCOMMAND FILE`, with the sizes, parameters, tolerances and query of a job.
 fn arguments(worlds: &Path, subcommand: &str, job: &Job) -> Vec<OsString> {
     let instance = &job.setting.instance;
     let n = instance.n.map(|n| format!("-n{n}"));
     let tau = instance.tau.iter().flat_map(|tau| tau.split_whitespace());
     let query = instance.query.iter().flat_map(|query| ["-q".to_owned(), query.clone()]);
-    let flags = n.into_iter().chain(tau.map(|tau| format!("--tau={tau}"))).chain(query);
+    let sorts = assignments(&instance.variation.sorts).map(|size| format!("-n{size}"));
+    let parameters =
+        assignments(&instance.variation.parameters).map(|value| format!("--set={value}"));
+    let tau = tau.map(|tau| format!("--tau={tau}"));
+    let flags = chain!(n, sorts, parameters, tau, query);
     let start = [worlds.into(), subcommand.into(), job.input.path.clone().into()];
     start.into_iter().chain(flags.map(OsString::from)).collect()
+}
+
+/// Words such as `Film=20`.
+fn assignments(values: &BTreeMap<String, impl Display>) -> impl Iterator<Item = String> {
+    values.iter().map(|(name, value)| format!("{name}={value}"))
 }
 
 fn worlds_command(job: &Job, counter: &Counter, worlds: &Path, limits: Limits) -> Vec<OsString> {
@@ -218,6 +230,8 @@ pub(crate) fn run_external(
         "threads" => Some(counter.configuration.threads.to_string()),
         "n" => Some(setting?.instance.n?.to_string()),
         "tau" => setting?.instance.tau.clone(),
+        "parameters" => Some(assignments(&setting?.instance.variation.parameters).join(" ")),
+        "sorts" => Some(assignments(&setting?.instance.variation.sorts).join(" ")),
         "query" => setting?.instance.query.clone(),
         "repeat" => Some(setting?.repeat.to_string()),
         _ => None,

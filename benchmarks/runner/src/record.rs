@@ -1,5 +1,6 @@
 //! What is recorded of one job: a line of `results.jsonl`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -21,6 +22,36 @@ pub(crate) struct Instance {
     pub n: Option<usize>,
     pub tau: Option<String>,
     pub query: Option<String>,
+    #[serde(flatten)]
+    pub variation: Variation,
+}
+
+/// The changes that an instance makes to a knowledge base.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Variation {
+    /// Values for its `let` lines, as the experiment writes them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parameters: BTreeMap<String, String>,
+    /// Sizes for its sorts.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sorts: BTreeMap<String, usize>,
+}
+
+impl Variation {
+    /// Each parameter and each sort, with its value.
+    pub fn values(&self) -> impl Iterator<Item = (&String, String)> {
+        let sizes = self.sorts.iter().map(|(name, size)| (name, size.to_string()));
+        self.parameters.iter().map(|(name, value)| (name, value.clone())).chain(sizes)
+    }
+
+    pub fn value(&self, name: &str) -> Option<String> {
+        self.values().find_map(|(own, value)| (own == name).then_some(value))
+    }
+
+    /// Its values, as in `, rate = 0.1, Film = 20`.
+    pub fn details(&self) -> String {
+        self.values().map(|(name, value)| format!(", {name} = {value}")).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,6 +76,10 @@ pub(crate) struct Setting {
     pub time_limit: f64,
     pub memory_limit: Option<u64>,
     pub input_sha256: String,
+    /// The tolerances that were used, if some were left to their defaults. This makes them part of
+    /// the key, so that results under different defaults are never mixed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_tau: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -142,7 +177,7 @@ impl Instance {
         let n = self.n.map(|n| format!(", N = {n}"));
         let tau = self.tau.as_ref().map(|tau| format!(", τ = {tau}"));
         let query = self.query.as_ref().map(|query| format!(", {query}"));
-        [limit, kind, n, tau, query].into_iter().flatten().collect()
+        [limit, kind, n, Some(self.variation.details()), tau, query].into_iter().flatten().collect()
     }
 }
 

@@ -100,7 +100,7 @@ impl<'a> Run<'a> {
         failure.map_or_else(|| Ok(self.journal.sync()?), Err)
     }
 
-    /// Sends Slurm the jobs that [`Run::run_here`] would run, but for those already in its queue.
+    /// Sends Slurm the jobs that [`Run::run_here`] would run, except those already in its queue.
     pub fn submit(&mut self, retry: bool) -> Result<(), Error> {
         let cluster = Cluster::new(&self.out)?;
         let live = cluster.live_tasks()?;
@@ -117,8 +117,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Collects after the queue was asked, since a task that was not `live` has then written all it
-    /// ever will. Returns the keys of the live tasks' jobs.
+    /// Collects the tasks' records, and returns the keys of the `live` tasks' jobs. The queue must
+    /// have been read first: a task that was not in it has then written its last record.
     fn catch_up(
         &mut self,
         cluster: &Cluster,

@@ -55,7 +55,7 @@ impl Cluster {
         for workloads in self.files("json").chunk_by(|a, b| a.parent() == b.parent()) {
             let batch = workloads[0].parent().expect("it was found in a folder");
             for (_, task) in queue(batch)?.lines().filter_map(|line| line.trim().split_once('_')) {
-                // Anything but one task, such as the range `7_[2-9]`, keeps the whole batch.
+                // A line that does not name one task, such as `7_[2-9]`, keeps the whole batch.
                 match task.parse::<usize>() {
                     Ok(task) => live.extend([batch.join(format!("{task}.json"))]),
                     Err(_) => live.extend(workloads.iter().cloned()),
@@ -232,7 +232,7 @@ fn call(command: &mut Command) -> Result<String, Diagnostic> {
     let name = command.get_program().to_string_lossy().into_owned();
     let output = command.output().map_err(|error| {
         Diagnostic::new(format!("cannot run {name}: {error}"))
-            .help("--slurm needs Slurm's commands; without it, jobs run on this machine")
+            .help("submit from a machine that has Slurm's commands, or run the jobs on this one")
     })?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);

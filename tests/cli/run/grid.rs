@@ -62,7 +62,7 @@ fn a_mistake_is_shown_at_its_line_before_anything_runs() {
         ("1/4", "-1", 4, "negative"),
         ("1/4", "survey = 1/4", 4, "no tolerance named `survey`"),
         ("1/4", "1/4 1/8", 4, "twice"),
-        ("limit = true", "queries = 'P(x)'", 6, "for a.kb"),
+        ("limit = true", "queries = 'P(x'", 6, "for a.kb"),
         ("lifted", "lifed", 5, "did you mean `lifted`"),
         ("60s", "soon", 8, "not a time"),
         ("\"60s\"", "60s", 8, "string"),

@@ -1,5 +1,6 @@
 //! From one set of an experiment to its jobs.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -7,20 +8,23 @@ use itertools::{Itertools, iproduct};
 use worlds_base::Diagnostic;
 use worlds_base::fields::{Fields, Item};
 use worlds_base::units::{parse_memory, parse_sizes};
+use worlds_language::Theory;
 
 use super::files::Input;
-use super::knowledge::{self, tolerances};
+use super::knowledge::{Knowledge, Sweep, default_tau, tolerances};
 use super::{Reader, parse_job_time};
 use crate::counter::Counter;
 use crate::fingerprint::sha256;
-use crate::record::{Instance, Setting, Task};
+use crate::record::{Instance, Setting, Task, Variation};
 use crate::tuning::{DEFAULT_JOB_TIME, MAX_JOBS};
 use crate::workload::{InputForm, Job, Series};
 
-pub(super) const KEYS: [&str; 16] = [
+pub(super) const KEYS: [&str; 18] = [
     "files",
     "n",
     "tau",
+    "parameters",
+    "sorts",
     "queries",
     "beliefs",
     "limit",
@@ -53,6 +57,16 @@ struct Grid {
     stop_after: Option<Duration>,
 }
 
+/// A file, with one choice of its parameters and of the sizes of its sorts.
+struct Subject<'a> {
+    input: &'a Input,
+    family: &'a str,
+    kind: &'a Option<String>,
+    variation: &'a Variation,
+    /// For a `.kb` that can be read, its theory with each query of the grid.
+    theories: HashMap<Option<String>, Theory>,
+}
+
 impl Reader<'_> {
     /// Adds the jobs of `set`, which takes the settings that it lacks from the top of the file.
     pub(super) fn add_set(&mut self, set: Fields) -> Result<(), Diagnostic> {
@@ -73,17 +87,41 @@ impl Reader<'_> {
         let index = of("index").item("index")?.map(|index| self.index(&index)).transpose()?;
         let family = of("family").item("family")?.map(|family| family.text);
         let kind = of("kind").item("kind")?.map(|kind| kind.among("kind", &KINDS)).transpose()?;
+        let sweep = Sweep::read(of("parameters"), of("sorts"))?;
         for pattern in &patterns {
             for input in self.inputs(pattern)? {
-                knowledge::check(&input, &of("tau").list("tau")?, &of("queries").list("queries")?)?;
                 let known = index.as_ref().and_then(|index| index.get(&input.file.path));
                 let family = family.clone().or(known.and_then(|known| known.family.clone()));
                 let family = family.unwrap_or_else(|| default_family(&input));
                 let listed = known.and_then(|known| known.kind.clone());
                 let kind = kind.clone().or(listed.filter(|kind| KINDS.contains(&kind.as_str())));
                 self.known.extend(known.map(|known| (input.name.clone(), known.clone())));
-                self.add_input(&input, &grid, &counters, &family, kind)
-                    .map_err(|e| e.at(pattern.span.clone()))?;
+                let knowledge = (input.extension == "kb").then(|| Knowledge::new(&input));
+                let mut variations = vec![Variation::default()];
+                if let Some(knowledge) = &knowledge {
+                    knowledge.check(&of("tau").list("tau")?, &of("queries").list("queries")?)?;
+                    variations = knowledge.variations(&sweep, &self.overrides.variables)?;
+                }
+                if variations.len() > MAX_JOBS {
+                    return Err(too_many().at(pattern.span.clone()));
+                }
+                for variation in &variations {
+                    let theory = |query: &Option<String>| {
+                        let theory =
+                            knowledge.as_ref()?.theory(variation, query.as_deref()).ok()??;
+                        Some((query.clone(), theory))
+                    };
+                    let theories = grid.queries.iter().filter_map(theory).collect();
+                    let subject = Subject {
+                        input: &input,
+                        family: &family,
+                        kind: &kind,
+                        variation,
+                        theories,
+                    };
+                    self.add_subject(&subject, &grid, &counters)
+                        .map_err(|e| e.at(pattern.span.clone()))?;
+                }
             }
         }
         Ok(())
@@ -130,19 +168,20 @@ impl Reader<'_> {
         })
     }
 
-    fn add_input(
+    fn add_subject(
         &mut self,
-        input: &Input,
+        subject: &Subject,
         grid: &Grid,
         counters: &[(usize, String)],
-        family: &str,
-        kind: Option<String>,
     ) -> Result<(), Diagnostic> {
+        let Subject { input, family, kind, variation, theories } = subject;
         let is_kb = input.extension == "kb";
         let first_order = is_kb || input.extension == "wfomcs" || input.extension == "mln";
-        let kind = kind.filter(|_| !first_order);
+        let kind = kind.as_ref().filter(|_| !first_order);
         let only_if = |applies: bool, axis| if applies { axis } else { &[None][..] };
-        let sizes = if is_kb { grid.sizes.iter().copied().map(Some).collect() } else { vec![None] };
+        // If every sort has a fixed size, there is no N to set, and no limit to take.
+        let has_n = is_kb && theories.values().all(|theory| theory.vocabulary.has_open_sort());
+        let sizes = if has_n { grid.sizes.iter().copied().map(Some).collect() } else { vec![None] };
         for (index, identity) in counters {
             let counter = &self.counters[*index];
             let Some(feed) = feed(counter, input) else { continue };
@@ -151,6 +190,7 @@ impl Reader<'_> {
                 return Err(Diagnostic::new(format!("nothing is asked of {}", input.name))
                     .help("a .kb needs sizes, such as n = \"2..8\", or limit = true"));
             }
+            let is_grounded = matches!(feed, InputForm::Grounded(_));
             let asks = !is_worlds && counter.words().any(|word| word.contains("{query}"));
             let queries = only_if(is_kb || asks, &grid.queries);
             let engines = only_if(first_order && is_worlds, &grid.engines);
@@ -161,14 +201,13 @@ impl Reader<'_> {
                 let believes = is_kb && (grid.beliefs || query.is_some()) && grid.shares.len() == 1;
                 let task = if believes { Task::Belief } else { Task::Count };
                 // A command that reads a knowledge base itself may need no size.
-                let sizeless =
-                    sizes.is_empty() && !is_worlds && !matches!(feed, InputForm::Grounded(_));
+                let sizeless = sizes.is_empty() && !is_worlds && !is_grounded;
                 lines.push((task, if sizeless { &[None][..] } else { &sizes }, tau, query, share));
                 if lines.len() > MAX_JOBS {
                     return Err(too_many());
                 }
             }
-            if is_kb && is_worlds && grid.limit {
+            if has_n && is_worlds && grid.limit {
                 lines.extend(
                     queries.iter().map(|query| (Task::Limit, &[None][..], &None, query, &None)),
                 );
@@ -178,10 +217,23 @@ impl Reader<'_> {
                 return Err(too_many());
             }
             for ((task, sizes, tau, query, share), engine) in iproduct!(lines, engines) {
-                let job = |(&n, repeat)| {
+                let theory = theories
+                    .get(query)
+                    .filter(|_| task != Task::Limit && (is_worlds || is_grounded));
+                let job = |(&n, repeat): (&Option<usize>, _)| {
+                    let default_tau = theory
+                        .and_then(|theory| default_tau(theory, tau.as_deref(), n.unwrap_or(1)));
                     let (file, tau, query) = (input.name.clone(), tau.clone(), query.clone());
                     let setting = Setting {
-                        instance: Instance { file, task, kind: kind.clone(), n, tau, query },
+                        instance: Instance {
+                            file,
+                            task,
+                            kind: kind.cloned(),
+                            n,
+                            tau,
+                            query,
+                            variation: (*variation).clone(),
+                        },
                         counter: counter.name.clone(),
                         engine: engine.clone(),
                         share: share.clone(),
@@ -189,6 +241,7 @@ impl Reader<'_> {
                         time_limit: grid.time.as_secs_f64(),
                         memory_limit: grid.memory,
                         input_sha256: input.file.sha256.clone(),
+                        default_tau,
                     };
                     let all = serde_json::to_vec(&(&setting, identity)).expect("it is plain data");
                     let key = sha256(all)[..32].to_owned();
@@ -198,7 +251,7 @@ impl Reader<'_> {
                 let jobs = jobs.filter(|job| self.keys.insert(job.key.clone())).collect_vec();
                 let stop_after = grid.stop_after.map(|time| time.as_secs_f64());
                 let series =
-                    Series { counter: *index, family: family.to_owned(), stop_after, jobs };
+                    Series { counter: *index, family: family.to_string(), stop_after, jobs };
                 self.series.extend((!series.jobs.is_empty()).then_some(series));
             }
         }
@@ -238,7 +291,7 @@ fn feed(counter: &Counter, input: &Input) -> Option<InputForm> {
     }
 }
 
-/// A knowledge base at its sizes is a family; other files go by their folder.
+/// The family of a knowledge base is its name, and that of any other file is its folder.
 fn default_family(input: &Input) -> String {
     let path = &input.file.path;
     let name = if input.extension == "kb" {

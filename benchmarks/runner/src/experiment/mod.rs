@@ -25,7 +25,8 @@ const TOP_KEYS: [&str; 6] = ["title", "jobs", "set", "counter", "variables", "sl
 /// Settings from the command line, which take the place of the file's.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
-    /// The values of `{name}` in paths and commands.
+    /// The values of `{name}` in paths and commands. One that names a `let` parameter of a knowledge
+    /// base sweeps it, over values with commas between them.
     pub variables: Vec<(String, String)>,
     /// The time limit of each job.
     pub time: Option<Duration>,
@@ -170,7 +171,8 @@ impl Reader<'_> {
     }
 }
 
-/// The file's `[variables]`, then the command line's, whose paths start from where it was typed.
+/// The file's `[variables]`, overridden by the caller's. A path among the caller's is made absolute,
+/// since it is relative to the working directory and not to the experiment.
 fn variables(top: Fields, overrides: &Overrides) -> Result<HashMap<String, String>, Error> {
     let mut variables = HashMap::new();
     for table in top.tables("variables")? {

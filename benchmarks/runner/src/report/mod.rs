@@ -1,5 +1,5 @@
-//! From rows to the files that people read. They show only rows that the present experiment asks
-//! for, and are rewritten by every run.
+//! From records to the files that people read. They show only the jobs of the present experiment,
+//! and are rewritten by every run.
 
 mod compare;
 mod pages;
@@ -39,7 +39,7 @@ pub struct Report {
     pub cross_checked: usize,
     /// The main tables.
     pub tables: Vec<Table>,
-    /// A row for each split count that is complete.
+    /// A record for each split count that is complete.
     sums: Vec<Record>,
 }
 
@@ -84,14 +84,16 @@ impl Report {
         write_file(&out.join("results.csv"), |out| Ok(sheets::write_results(out, &done)?))?;
         write_file(&out.join("beliefs.csv"), |out| Ok(sheets::write_beliefs(out, &done)?))?;
 
-        let times = "In a scatter plot, what was not solved lies at its time limit, and above the \
-                     lowest diagonal the counter named first is faster.";
+        let times = "In a scatter plot, an unsolved instance lies at its time limit. The counter that is \
+                     named first is faster on the points above the lowest diagonal.";
         let mut timing =
             vec![Block::Table(speedups), Block::Plots("Times", times, results.timing_plots())];
         timing.extend(by_family.into_iter().chain([results.solved_by_family()]).map(Block::Table));
         let sizes = "A size that has no world has no point.";
         let convergence = Block::Plots("Convergence", sizes, results.convergence_plots());
-        let beliefs = vec![Block::Table(results.limits()), convergence];
+        let lines = "Each line holds all the other settings fixed.";
+        let sweeps = Block::Plots("Sweeps", lines, results.sweep_plots());
+        let beliefs = vec![Block::Table(results.limits()), sweeps, convergence];
         // With one counter, the beliefs are what the experiment is about.
         let parts = if results.variants.len() > 1 { [timing, beliefs] } else { [beliefs, timing] };
         let mut blocks = vec![

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use worlds_base::number::parse_rational;
 use worlds_base::plot::{Axis, Chart, Level, Mark, Scale, Series, svg};
 
 use super::compare::{Pair, Side};
 use super::results::{Case, Results};
-use crate::record::{Belief, Task};
+use crate::record::{Belief, Instance, Task};
 use crate::tuning::MAX_PLOTS;
 
 pub(super) struct Plot {
@@ -98,15 +99,72 @@ impl<'a> Results<'a> {
         let beliefs = self.cases.iter().flat_map(|case| {
             case.beliefs()
                 .iter()
-                .map(move |belief| ((case.file, belief.query.as_str()), (case, belief)))
+                .map(move |belief| ((case.varied_file(), belief.query.as_str()), (case, belief)))
         });
         let topics = beliefs.clone().map(|(topic, _)| topic).unique().collect_vec();
         let groups = beliefs.into_group_map();
-        draw(topics.into_iter().filter_map(|topic @ (file, query)| {
-            let chart = convergence(format!("{file}: {query}"), &groups[&topic])?;
+        draw(topics.iter().filter_map(|topic @ (file, query)| {
+            let chart = convergence(format!("{file}: {query}"), &groups[topic])?;
             Some((format!("convergence {file} {query}"), chart))
         }))
     }
+
+    /// Each belief against each parameter or sort that is swept. Where there are only counts, their
+    /// times are drawn instead.
+    pub fn sweep_plots(&self) -> Vec<Plot> {
+        // By file, swept name and query, the points of each line.
+        let mut charts = BTreeMap::<_, Vec<(String, (f64, f64))>>::new();
+        for case in &self.cases {
+            for (name, value) in case.instance.variation.values() {
+                let x = parse_rational(&value).map_or(f64::NAN, |value| value.to_f64().value());
+                let mut rest = case.instance.clone();
+                rest.variation.parameters.remove(name);
+                let is_sort = rest.variation.sorts.remove(name).is_some();
+                let mut add = |query, line: String, y: Option<f64>| {
+                    let point = y.map(|y| (line.trim_start_matches(", ").to_owned(), (x, y)));
+                    charts.entry((case.file, name, is_sort, query)).or_default().extend(point);
+                };
+                for belief in case.beliefs() {
+                    let line = Instance { query: None, ..rest.clone() }.details();
+                    add(Some(&belief.query), line, belief.probability);
+                }
+                for (&variant, repeats) in case.cells.iter().filter(|_| case.beliefs().is_empty()) {
+                    add(
+                        None,
+                        self.variants[variant].name.clone() + &rest.details(),
+                        repeats.solved(),
+                    );
+                }
+            }
+        }
+        draw(charts.into_iter().filter_map(|((file, name, is_sort, query), points)| {
+            let labels = points.iter().map(|(label, _)| label.clone()).unique().collect_vec();
+            let lines = points.into_iter().sorted_by(|a, b| a.1.0.total_cmp(&b.1.0));
+            let mut lines = lines.into_group_map();
+            lines.values().find(|points| points.len() > 1)?;
+            let line = |label: String| Series {
+                points: lines.remove(&label).unwrap_or_default(),
+                label,
+                mark: Mark::Line,
+            };
+            let topic = query.map_or("time", String::as_str);
+            let chart = Chart {
+                title: format!("{file}: {topic}"),
+                x: match is_sort {
+                    true => Axis::new(format!("size of {name}"), Scale::Whole),
+                    false => Axis::new(name, Scale::Linear),
+                },
+                y: query.map_or(Axis::new("seconds", Scale::Log), |_| belief_axis()),
+                series: labels.into_iter().map(line).collect(),
+                levels: Vec::new(),
+            };
+            Some((format!("sweep {name} {file} {topic}"), chart))
+        }))
+    }
+}
+
+fn belief_axis() -> Axis {
+    Axis { covers: vec![0.0, 1.0], ..Axis::new("degree of belief", Scale::Linear) }
 }
 
 fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
@@ -135,7 +193,7 @@ fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
     Some(Chart {
         title,
         x: Axis::new("domain size N", if high > 30.0 * low { Scale::Log } else { Scale::Whole }),
-        y: Axis { covers: vec![0.0, 1.0], ..Axis::new("degree of belief", Scale::Linear) },
+        y: belief_axis(),
         series: lines.filter(|line| !line.points.is_empty()).collect(),
         levels: limit.into_iter().collect(),
     })

@@ -26,7 +26,7 @@ pub(super) struct Variant {
 /// One instance, with the results of each variant on it.
 pub(super) struct Case<'a> {
     pub instance: &'a Instance,
-    /// Without folders, where that is unambiguous.
+    /// The file's name, without its folders if no other file has that name.
     pub file: &'a str,
     pub family: &'a str,
     pub stop_after: Option<f64>,
@@ -130,8 +130,7 @@ impl<'a> Results<'a> {
                 );
             }
         }
-        // An index speaks of a file, so it cannot speak of one size of it.
-        let known = known.filter(|_| case.instance.n.is_none());
+        let known = known.filter(|_| case.is_whole_file());
         claims.extend(known.and_then(|known| Some(("", ("the index", known.count.as_deref()?)))));
         claims.sort_by_key(|&(query, _)| query);
         claims.chunk_by(|a, b| a.0 == b.0).find_map(|claims| {
@@ -152,7 +151,7 @@ impl<'a> Results<'a> {
     }
 }
 
-/// A count in short, with the last digits that tell it from a near miss.
+/// A long count is abridged, but keeps its last digits, where two wrong counts often differ.
 fn distinct(count: &str) -> String {
     match count.len() {
         ..=60 => count.to_owned(),
@@ -213,6 +212,11 @@ impl<'a> Repeats<'a> {
 }
 
 impl Case<'_> {
+    /// The file with its parameters and the sizes of its sorts.
+    pub fn varied_file(&self) -> String {
+        format!("{}{}", self.file, self.instance.variation.details())
+    }
+
     pub fn name(&self) -> String {
         format!("{}{}", self.file, self.instance.details())
     }
@@ -226,10 +230,15 @@ impl Case<'_> {
             .unwrap_or_default()
     }
 
+    /// Whether it is its file unchanged, which is all that an index can speak of.
+    fn is_whole_file(&self) -> bool {
+        self.instance.n.is_none() && self.instance.variation.values().next().is_none()
+    }
+
     /// Whether it has a count from two sources: variants, or a variant and the index.
     pub fn is_cross_checked(&self, known: Option<&Known>) -> bool {
         let has_count = |repeats: &&Repeats| repeats.runs.iter().any(|run| run.count.is_some());
-        let is_indexed = self.instance.n.is_none()
+        let is_indexed = self.is_whole_file()
             && known.is_some_and(|known| {
                 known.count.is_some()
                     || known.sha256.is_some() && self.count().is_some_and(is_exact)

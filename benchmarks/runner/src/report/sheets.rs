@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use itertools::{Itertools, chain};
+
 use super::results::{Repeat, Results};
-use crate::record::{Record, Setting, word};
+use crate::record::{Belief, Record, Setting, word};
 
 const PLACE: [&str; 10] =
     ["file", "family", "task", "kind", "n", "tau", "query", "counter", "engine", "repeat"];
-const RESULT: [&str; 17] = [
+const RESULT: [&str; 18] = [
     "share",
     "status",
     "count",
@@ -25,6 +27,7 @@ const RESULT: [&str; 17] = [
     "format",
     "key",
     "engine_used",
+    "default_tau",
 ];
 const BELIEF: [&str; 8] =
     ["belief_in", "probability", "worlds", "verdict", "lower", "upper", "basis", "proved"];
@@ -75,6 +78,7 @@ fn result(record: &Record) -> [String; RESULT.len()] {
         record.format.to_string(),
         record.key.clone(),
         number(record.engine_used.as_ref()),
+        number(record.setting.default_tau.as_ref()),
     ]
 }
 
@@ -108,30 +112,44 @@ impl Results<'_> {
 
 /// A line for each record, which comes with its family.
 pub(super) fn write_results(out: &mut dyn Write, records: &[(&str, &Record)]) -> io::Result<()> {
-    let mut sheet = csv::Writer::from_writer(out);
-    sheet.write_record(PLACE.iter().chain(&RESULT))?;
-    for (family, record) in records {
-        sheet.write_record(place(&record.setting, family).into_iter().chain(result(record)))?;
-    }
-    sheet.flush()
+    write_sheet(out, RESULT, records, |record| vec![result(record)])
 }
 
 /// A line for each degree of belief.
 pub(super) fn write_beliefs(out: &mut dyn Write, records: &[(&str, &Record)]) -> io::Result<()> {
+    let line = |belief: &Belief| {
+        [
+            text(&belief.query),
+            number(belief.probability),
+            number(belief.worlds.as_ref()),
+            number(belief.verdict.map(word)),
+            number(belief.lower),
+            number(belief.upper),
+            number(belief.basis.map(word)),
+            number(belief.proved),
+        ]
+    };
+    write_sheet(out, BELIEF, records, |record| record.beliefs.iter().map(line).collect())
+}
+
+/// Each line starts with its record's place in the grid, and ends with a column for each parameter
+/// or sort that the experiment sweeps.
+fn write_sheet<const N: usize>(
+    out: &mut dyn Write,
+    columns: [&str; N],
+    records: &[(&str, &Record)],
+    lines: impl Fn(&Record) -> Vec<[String; N]>,
+) -> io::Result<()> {
+    let values = records.iter().flat_map(|(_, record)| record.setting.instance.variation.values());
+    let swept = values.map(|(name, _)| name).unique().collect_vec();
     let mut sheet = csv::Writer::from_writer(out);
-    sheet.write_record(PLACE.iter().chain(&BELIEF))?;
+    let own = chain!(PLACE, columns).map(str::to_owned);
+    sheet.write_record(own.chain(swept.iter().map(|name| format!("swept_{name}"))))?;
     for (family, record) in records {
-        for belief in &record.beliefs {
-            sheet.write_record(place(&record.setting, family).into_iter().chain([
-                text(&belief.query),
-                number(belief.probability),
-                number(belief.worlds.as_ref()),
-                number(belief.verdict.map(word)),
-                number(belief.lower),
-                number(belief.upper),
-                number(belief.basis.map(word)),
-                number(belief.proved),
-            ]))?;
+        for line in lines(record) {
+            let values =
+                swept.iter().map(|name| number(record.setting.instance.variation.value(name)));
+            sheet.write_record(chain!(place(&record.setting, family), line, values))?;
         }
     }
     sheet.flush()

@@ -215,7 +215,7 @@ impl Results<'_> {
                 belief.probability.map(number),
                 interval.map(|(lower, upper)| format!("{} to {}", number(lower), number(upper))),
             ];
-            [case.file.to_owned(), belief.query.clone()]
+            [case.varied_file(), belief.query.clone()]
                 .into_iter()
                 .chain(cells.map(or_dash))
                 .collect()
