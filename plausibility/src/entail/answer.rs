@@ -104,7 +104,7 @@ pub enum Evidence {
     Opposed,
     /// The limit of the probability that the consequent fails, given the antecedent.
     Exceptions(f64),
-    /// Why the limit engine gave no answer.
+    /// Why maximum entropy gave no answer.
     Undecided(String),
 }
 

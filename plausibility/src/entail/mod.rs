@@ -99,7 +99,7 @@ impl<'a> Reasoner<'a> {
         if open.is_empty() { Ok(()) } else { self.maxent(open, effort, budget, record) }
     }
 
-    /// The answer, unless it takes the ranks of maximum entropy.
+    /// The answer, or `None` if the system is maximum entropy and its own ranks are needed.
     fn by_sat(
         &self,
         query: &Conditional,
@@ -130,7 +130,7 @@ impl<'a> Reasoner<'a> {
                 // As in System Z, a world has rank 0 in every c-representation only if it falsifies nothing.
                 System::C | System::MaxEnt if v.min(u) == 0 => lifted(ranks(verifying, falsifying)),
                 System::C | System::MaxEnt => {
-                    // What holds in every ranking holds in these, and is far quicker to see.
+                    // Both systems extend p-entailment, which is far quicker to decide.
                     if v < u {
                         let answer = self.p_entailment(query, &part.conditionals, budget)?;
                         if answer.entailed == Some(true) {
@@ -160,7 +160,7 @@ impl<'a> Reasoner<'a> {
         ask(&mut QuerySolver::new(&part.base, &layers, &query, budget), &part)
     }
 
-    /// An answer about `part`, in the terms of the whole base.
+    /// Translates an answer about a subbase into the atoms and conditionals of the whole base.
     fn lift(&self, part: &Subbase, mut answer: Answer) -> Answer {
         for world in answer.evidence.worlds_mut() {
             *world = self.in_whole(part, world);

@@ -23,7 +23,7 @@ impl Measure for Dual {
     }
 }
 
-/// The same measure, conditioned by formal fractions in place of its own rule: the space S0.
+/// The same measure, conditioned by formal fractions in place of its own rule (Theorem 3.8).
 pub struct Minimal(pub Box<dyn Measure>);
 
 impl Measure for Minimal {

@@ -4,8 +4,8 @@
 use super::matching::embeds;
 use super::{Event, Given, Measure};
 
-/// A fraction is ⊥ if its numerator is, and else ⊤ if that equals its denominator. Others compare
-/// only where the numerators and the denominators agree on the direction.
+/// A fraction is ⊥ if its numerator is, and else ⊤ if that equals its denominator. Otherwise one
+/// fraction is at most another if its numerator is no greater and its denominator is no less.
 pub fn at_most(measure: &(impl Measure + ?Sized), x: Given, y: Given) -> bool {
     let below = |a, b| measure.at_most(a, b);
     measure.is_null(x.joint())

@@ -3,7 +3,7 @@
 //!
 //! A world's probability is about ε to the power of its rank, and the ranks are a c-representation.
 //! Bounds on its impacts decide most queries. Where they do not, what holds in all
-//! c-representations may still decide, and otherwise the limit engine solves for the distribution.
+//! c-representations may still decide, and otherwise `worlds_maxent` solves for the distribution.
 
 pub(super) mod distribution;
 mod impacts;
