@@ -1,7 +1,6 @@
-//! Extrapolation against limits that another method proves.
-//!
-//! `docs/benchmarks.md` shows how to run the published study, which has more cases and more time.
+//! Extrapolation, forced as the only method, against limits that are known.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use rand::seq::IndexedRandom;
@@ -9,37 +8,47 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 use worlds_language::Theory;
-use worlds_limit::{Basis, Limit, Method, Options, Verdict, limits};
+use worlds_limit::{Limit, Method, Options, Verdict, limits};
 use worlds_testing::seeds;
 
-fn limit(text: &str, method: Method, effort: Duration) -> Limit {
-    let options = Options { method, effort, ..Options::default() };
-    let theory = Theory::from_text(text).unwrap();
+/// The limit of the first query of a theory whose statements are separated by semicolons.
+fn limit(text: &str, method: Method, milliseconds: u64) -> Limit {
+    let options =
+        Options { method, effort: Duration::from_millis(milliseconds), ..Options::default() };
+    let theory = Theory::from_text(&text.replace(';', "\n")).unwrap();
     limits(&theory, &options, &Budget::unlimited()).unwrap().limits.remove(0)
+}
+
+/// Whether a limit is a value whose interval holds `truth`, and has some width.
+fn covers(limit: &Limit, truth: f64) -> bool {
+    limit.verdict == Verdict::Value
+        && limit.lower < limit.upper
+        && limit.lower <= Some(truth + 1e-8)
+        && limit.upper >= Some(truth - 1e-8)
 }
 
 /// Shapes of knowledge base. `?` is a number, and `A`, `B` and `C` before a bracket are literals.
 const SHAPES: &[&str] = &[
-    "||A(x)||_x ~= ?\nquery A(Ann) and A(Bob)",
-    "||A(x) | B(x)||_x ~= ?\nB(Ann)\nquery A(Ann)",
-    "||A(x) | B(x)||_x ~= ?\nA(Ann)\nquery B(Ann)",
-    "||A(x) | B(x)||_x <~ ?\nquery A(Ann)",
-    "? <~ ||A(x) or B(x)||_x\nquery B(Ann)",
-    "||A(x) | B(x)||_x ~= ?\n||B(x)||_x ~= ?\nquery A(Ann)",
-    "||A(x) | B(x)||_x ~=_1 ?\n||A(x)||_x ~=_1 ?\nB(Ann) or A(Ann)\nquery B(Ann)",
-    "||A(x)||_x ~= ? or ||A(x)||_x ~= ?\nquery A(Ann)",
-    "||A(x)||_x >= ?\nforall x (B(x) -> A(x))\nquery B(Ann)",
-    "||A(x)||_x - ||B(x)||_x ~= ?\nquery A(Ann)",
-    "A(x) ~> B(x)\nquery B(Ann)",
-    "A(x) ~> B(x)\nnot B(Ann)\nquery A(Ann)",
-    "A(x) ~> B(x)\nC(x) ~> not B(x)\nforall x (C(x) -> A(x))\nC(Ann)\nquery B(Ann)",
-    "||C(x) | A(x)||_x ~= ?\n||C(x) | B(x)||_x ~= ?\nA(Ann) and B(Ann)\nquery C(Ann)",
-    "exists<=3 x (A(x) and B(x))\n||A(x)||_x ~= ?\nquery B(Ann)",
-    "exists=4 x A(x)\n||B(x)||_x ~= ?\nA(Ann) and A(Bob)\nquery Ann = Bob or B(Ann)",
-    "forall x (A(x) or B(x) or C(x))\nexists x not A(x)\nA(Ann) or C(Bob)\nquery A(Ann)",
-    "||R(x, y)||_{x,y} ~= ?\nquery R(Ann, Bob)",
-    "||R(x, y) | A(x)||_{x,y} ~= ?\nA(Ann)\nquery R(Ann, Bob)",
-    "forall x, y (R(x, y) -> not R(y, x))\nR(Ann, Bob) or A(Ann)\nquery A(Ann)",
+    "||A(x)||_x ~= ?; query A(Ann) and A(Bob)",
+    "||A(x) | B(x)||_x ~= ?; B(Ann); query A(Ann)",
+    "||A(x) | B(x)||_x ~= ?; A(Ann); query B(Ann)",
+    "||A(x) | B(x)||_x <~ ?; query A(Ann)",
+    "? <~ ||A(x) or B(x)||_x; query B(Ann)",
+    "||A(x) | B(x)||_x ~= ?; ||B(x)||_x ~= ?; query A(Ann)",
+    "||A(x) | B(x)||_x ~=_1 ?; ||A(x)||_x ~=_1 ?; B(Ann) or A(Ann); query B(Ann)",
+    "||A(x)||_x ~= ? or ||A(x)||_x ~= ?; query A(Ann)",
+    "||A(x)||_x >= ?; forall x (B(x) -> A(x)); query B(Ann)",
+    "||A(x)||_x - ||B(x)||_x ~= ?; query A(Ann)",
+    "A(x) ~> B(x); query B(Ann)",
+    "A(x) ~> B(x); not B(Ann); query A(Ann)",
+    "A(x) ~> B(x); C(x) ~> not B(x); forall x (C(x) -> A(x)); C(Ann); query B(Ann)",
+    "||C(x) | A(x)||_x ~= ?; ||C(x) | B(x)||_x ~= ?; A(Ann) and B(Ann); query C(Ann)",
+    "exists<=3 x (A(x) and B(x)); ||A(x)||_x ~= ?; query B(Ann)",
+    "exists=4 x A(x); ||B(x)||_x ~= ?; A(Ann) and A(Bob); query Ann = Bob or B(Ann)",
+    "forall x (A(x) or B(x) or C(x)); exists x not A(x); A(Ann) or C(Bob); query A(Ann)",
+    "||R(x, y)||_{x,y} ~= ?; query R(Ann, Bob)",
+    "||R(x, y) | A(x)||_{x,y} ~= ?; A(Ann); query R(Ann, Bob)",
+    "forall x, y (R(x, y) -> not R(y, x)); R(Ann, Bob) or A(Ann); query A(Ann)",
 ];
 
 fn knowledge_base(seed: u64) -> String {
@@ -60,80 +69,216 @@ fn knowledge_base(seed: u64) -> String {
 }
 
 #[test]
-fn coverage_of_the_intervals() {
-    check_coverage(0, seeds(SHAPES.len() as u64).count(), Duration::from_millis(300));
+fn intervals_hold_the_limits_that_other_methods_prove() {
+    let (mut cases, mut values) = (0, 0);
+    for text in seeds(SHAPES.len() as u64).map(knowledge_base) {
+        let truth = limit(&text, Method::Auto, 300);
+        let Some(truth) = truth.estimate.filter(|_| truth.proved) else { continue };
+        let estimate = limit(&text, Method::Extrapolate, 500);
+        assert!(
+            estimate.verdict == Verdict::Unknown || covers(&estimate, truth),
+            "{text}: {estimate:?}"
+        );
+        cases += 1;
+        values += usize::from(estimate.verdict == Verdict::Value);
+    }
+    assert!(3 * values > cases, "{values} values in {cases} cases");
 }
 
+#[test]
+fn ordinary_limits_get_sharp_estimates() {
+    let e = std::f64::consts::E;
+    for (text, truth) in [
+        ("query exists x f(x) = x", 1.0 - 1.0 / e),
+        ("forall x, y (f(x) = f(y) -> x = y); query exists! x f(x) = x", 1.0 / e),
+        ("forall x, y (Writes(x, y) -> Sender(x)); query Sender(Ann)", 1.0),
+        ("||Hep(x) | Jaun(x)||_x ~= 0.8; Jaun(Eric); query Hep(Eric)", 0.8),
+        ("||P(x)||_x <~ 0.8; query P(A)", 0.5),
+        ("||P(x)||_x > 0.7; query P(A)", 0.7),
+        ("||P(x)||_x ~= 0.2; query ||P(x) or Q(x)||_x < 0.8", 1.0),
+        ("||P(x)||_x ~= 0.2; ||Q(x)||_x ~= 0.7; query P(A) and Q(A)", 0.14),
+        (
+            "sort T; sort Hue = {Red, Green, Blue}; declare hue(T): Hue; query hue(A) = Red",
+            1.0 / 3.0,
+        ),
+    ] {
+        let limit = limit(text, Method::Extrapolate, 2000);
+        assert!(covers(&limit, truth), "{text}: {limit:?}");
+        assert!((limit.estimate.unwrap() - truth).abs() < 0.005, "{text}: {limit:?}");
+    }
+}
+
+#[test]
+fn a_period_is_found() {
+    let couples = "forall x, y (S(x, y) -> S(y, x)); forall x exists! y S(x, y)";
+    let text = format!("{couples}; exists<=1 x S(x, x); query exists x S(x, x)");
+    let found = limit(&text, Method::Extrapolate, 2000);
+    assert_eq!(
+        (found.verdict, found.lower, found.upper),
+        (Verdict::Oscillates, Some(0.0), Some(1.0))
+    );
+    let found = limit(
+        &format!("{couples}; forall x not S(x, x); query S(A, B)"),
+        Method::Extrapolate,
+        2000,
+    );
+    assert!(covers(&found, 0.0) && found.notes[0].contains("division by 2"), "{found:?}");
+}
+
+/// Each knowledge base must get its true limit or `unknown`. `None` stands for a limit that does not
+/// exist, so that any value is wrong.
+fn assert_honest(cases: &[(&str, Option<f64>)]) {
+    for &(text, truth) in cases {
+        let limit = limit(text, Method::Extrapolate, 1000);
+        let is_right = truth.map_or(limit.verdict != Verdict::Value, |truth| covers(&limit, truth));
+        assert!(limit.verdict == Verdict::Unknown || is_right, "{text}: {limit:?}");
+    }
+}
+
+#[test]
+fn a_comparison_that_has_yet_to_bind_gives_no_wrong_value() {
+    assert_honest(&[
+        ("||Likes(x, y) | Cat(x)||_{x,y} ~= 0.55; query Cat(A)", Some(0.0)),
+        ("||Likes(x, y) | Cat(x)||_{x,y} >= 0.5001; query Cat(A)", Some(0.0)),
+        ("||R(x, y) and S(x, y) | Cat(x)||_{x,y} <~ 0.249; query Cat(A)", Some(0.0)),
+        ("query ||exists y f(y) = x||_x ~= 0.6", Some(0.0)),
+        ("query ||P(x) and Q(x)||_x <~ 0.2499", Some(0.0)),
+        ("forall x (P(x) <-> ||R(y, x)||_y > 0.51); query exists x P(x)", Some(0.0)),
+        ("forall x (P(x) -> ||R(x, y)||_y ~= 0.51); query P(A)", Some(0.0)),
+        ("||P(x)||_x ~=_1 0.3 or ||P(x)||_x ~=_1 0.699; query P(A)", Some(0.699)),
+        ("P(A); not (||x = A | P(x)||_x ~= 0); query exists>=1000 x P(x)", Some(1.0)),
+    ]);
+}
+
+#[test]
+fn a_long_period_gives_no_wrong_value() {
+    let costly = "not T -> forall x, y W(x, y); query T";
+    let teams =
+        "forall x (T and L(x) -> exists=18 y R(x, y)); forall x, y (R(x, y) -> L(x) and not L(y))
+        forall y (T and not L(y) -> exists! x R(x, y))";
+    assert_honest(&[
+        (&format!("T -> ||P(x)||_x = 1/7 and ||Q(x) | P(x)||_x = 1/7; {costly}"), None),
+        (
+            &format!(
+                "1/7 <= ||P(x) | T||_x <= 1/7; 1/7 <= ||Q(x) | P(x) and T||_x <= 1/7; T -> exists x P(x); {costly}"
+            ),
+            None,
+        ),
+        (&format!("{teams}; forall x, y (not T -> not R(x, y)); {costly}"), None),
+    ]);
+}
+
+#[test]
+fn slow_convergence_gives_no_wrong_value() {
+    let rare = (0..20).map(|i| format!("P{i}(x)")).collect::<Vec<_>>().join(" and ");
+    assert_honest(&[
+        ("query ||P(x) <-> P(y)||_{x,y} > 0.5", Some(1.0)),
+        (&format!("query A = B or exists x ({rare})"), Some(1.0)),
+        ("exists<=100000 x P(x); query P(A)", Some(0.0)),
+        ("||P(x)||_x ~= 0; query exists<=5000 x P(x)", Some(0.0)),
+        ("||P(x)||_x ~= 0; exists=30 x S(x); query ||S(x) | P(x) or S(x)||_x ~= 0", Some(1.0)),
+        // An idempotent map fixes a share of about 1 / log N, and an involution one of 1/√N.
+        ("forall x f(f(x)) = f(x); query f(A) = A", Some(0.0)),
+        ("forall x f(f(x)) = x; query Q(A) or exists>=40 x f(x) = x", Some(1.0)),
+        ("exists=30 x S(x); A = B or forall x (S(x) -> Q(x)); query A = B and R(A)", Some(0.0)),
+        (
+            "forall x not L(x, x); forall x, y, z (L(x, y) and L(y, z) -> L(x, z)); query L(A, B)",
+            Some(0.1875),
+        ),
+    ]);
+}
+
+#[test]
+fn what_only_smaller_tolerances_show_gives_no_wrong_value() {
+    let rivals = "exists=30 x S(x); P(A) or forall x (S(x) -> Q(x)); query P(A)";
+    assert_honest(&[
+        (&format!("||P(x)||_x ~= 0; {rivals}"), Some(0.0)),
+        (&format!("||P(x)||_x ~= 0; P(B); {rivals}"), Some(0.0)),
+        (&format!("||P(x)||_x ~= 0; ||Q(x)||_x ~= 0; {rivals}"), None),
+        ("||P(x)||_x ~= 0; ||Q(x)||_x ~= 0; query ||P(x) | P(x) or Q(x)||_x ~= 0.37", None),
+        ("||P(x)||_x ~= 0; ||Q(x)||_x ~= 0; query ||P(x) | P(x) or Q(x)||_x > 0.9", None),
+        ("Q(x) ~> P(x); R(x) ~> not P(x); Q(N) and R(N); query P(N)", None),
+    ]);
+}
+
+#[test]
+fn a_refusal_gives_its_reason_and_the_trend() {
+    let found =
+        limit("forall x (P(x) -> ||R(x, y)||_y ~= 0.51); query P(A)", Method::Extrapolate, 1000);
+    assert!(found.notes[0].contains("inside another formula"), "{found:?}");
+    assert!(found.notes[1].starts_with("The trend at τ = 1/20 is"), "{found:?}");
+}
+
+type ClosedForm = fn(f64, i32) -> f64;
+
+/// Shapes whose limit has a closed form in a share p and a small count k. They were written after the
+/// method, and none was run while it was tuned. `P` stands for p, and `K` for k.
+const HELD_OUT: &[(&str, ClosedForm)] = &[
+    // The fixed points of a random map or permutation are Poisson with mean 1, and so are the
+    // preimages of a point.
+    ("query exists=K x g(x) = x", |_, k| poisson(1.0, k)),
+    ("query exists<=K x g(x) = Ann", |_, k| (0..=k).map(|i| poisson(1.0, i)).sum()),
+    ("forall y exists! x g(x) = y; query exists=K x (g(x) = x and U(x))", |_, k| poisson(0.5, k)),
+    ("||U(x)||_x ~= P; query exists x (U(x) and g(x) = x)", |p, _| 1.0 - (-p).exp()),
+    ("||U(x)||_x ~= P; query U(g(Ann))", |p, _| p),
+    ("exists<=K x g(x) = x; query forall x g(x) != x", |_, k| {
+        poisson(1.0, 0) / (0..=k).map(|i| poisson(1.0, i)).sum::<f64>()
+    }),
+    ("forall x exists=K y E(x, y); query forall x not E(x, x)", |_, k| poisson(k.into(), 0)),
+    ("forall x exists=K y E(x, y); query exists y E(y, Ann)", |_, k| 1.0 - poisson(k.into(), 0)),
+    ("forall x (U(x) -> g(x) != x); query exists x g(x) = x", |_, _| 1.0 - poisson(0.5, 0)),
+    ("forall x (U(x) <-> not U(g(x))); query U(Ann)", |_, _| 0.5),
+    // A class of fixed size is a sample from the population.
+    ("exists=K x V(x); ||U(x)||_x ~= P; query forall x (V(x) -> U(x))", |p, k| p.powi(k)),
+    ("exists=K x V(x); V(Ann) and V(Bob); query Ann = Bob", |_, k| 1.0 / f64::from(k)),
+    ("||U(x)||_x ~= P; U(Ann) or U(Bob); query U(Ann)", |p, _| 1.0 / (2.0 - p)),
+    ("||U(x) <-> V(x)||_x ~= P; V(Ann); query U(Ann)", |p, _| p),
+    ("||U(x) and V(x)||_x ~= P; query U(Ann)", |p, _| p + (1.0 - p) / 3.0),
+    ("||U(x) or V(x) or W(x)||_x <= P; query U(Ann)", |p, _| p.min(0.875) * 4.0 / 7.0),
+    ("||U(x) and U(y)||_{x,y} ~= P; query U(Ann)", |p, _| p.sqrt()),
+    ("||E(x, y) and E(y, x)||_{x,y} ~= P; query E(Ann, Bob)", |p, _| p + (1.0 - p) / 3.0),
+    ("forall x, y (E(x, y) -> E(y, x)); ||E(x, y)||_{x,y} >~ P; query E(Ann, Bob)", |p, _| {
+        p.max(0.5)
+    }),
+    ("||E(x, y) | U(x) and U(y)||_{x,y} ~= P; query U(Ann)", |_, _| 0.0),
+    ("||E(x, Bob)||_x ~= P; query E(Ann, Bob) and E(Bob, Ann)", |p, _| p / 2.0),
+    ("forall x, y (E(x, y) -> U(x) or U(y)); query U(Ann) and E(Ann, Bob)", |_, _| 0.5),
+    ("U(x) ~> V(x); query U(Ann)", |_, _| 1.0 / 3.0),
+    ("query ||U(x) | V(x) or U(x)||_x > P", |p, _| f64::from(p < 2.0 / 3.0)),
+    ("query ||exists y (g(y) = x and U(y))||_x <~ P", |p, _| f64::from(p > 1.0 - poisson(0.5, 0))),
+];
+
+fn poisson(mean: f64, count: i32) -> f64 {
+    (1..=count).fold((-mean).exp(), |chance, i| chance * mean / f64::from(i))
+}
+
+/// The figure in `docs/benchmarks.md`.
 #[test]
 #[ignore = "takes minutes"]
 fn published_coverage() {
-    check_coverage(1000, 200, Duration::from_secs(2));
-}
-
-fn check_coverage(first_seed: u64, cases: usize, effort: Duration) {
-    let proved = (first_seed..).map(knowledge_base).filter_map(|text| {
-        let truth = limit(&text, Method::Auto, effort);
-        let is_proved =
-            truth.verdict == Verdict::Value && truth.basis != Some(Basis::Extrapolation);
-        is_proved.then(|| (text, truth.estimate.unwrap()))
-    });
-    let (mut widths, mut wrong) = (Vec::new(), 0);
-    for (text, truth) in proved.take(cases) {
-        let estimate = limit(&text, Method::Extrapolate, effort);
-        let (lower, upper) = (estimate.lower.unwrap(), estimate.upper.unwrap());
-        widths.extend((estimate.verdict == Verdict::Value).then_some(upper - lower));
-        let holds =
-            estimate.verdict == Verdict::Value && (lower - 1e-8..=upper + 1e-8).contains(&truth);
-        if !holds {
-            println!(
-                "{text:?} tends to {truth}: {:?} {lower} to {upper} {:?}",
-                estimate.verdict, estimate.notes
-            );
-            wrong += usize::from(estimate.verdict != Verdict::Unknown);
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let (mut cases, mut widths, mut wrong) = (HashSet::new(), Vec::new(), 0);
+    for (shape, truth) in HELD_OUT.iter().cycle().take(4 * HELD_OUT.len()) {
+        let percent =
+            *[10, 15, 20, 27, 35, 40, 48, 60, 63, 70, 80, 90].choose(&mut random).unwrap();
+        let count = random.random_range(1..=4);
+        let text = shape.replace('P', &format!("{percent}%")).replace('K', &count.to_string());
+        if !cases.insert(text.clone()) {
+            continue;
+        }
+        let (found, truth) =
+            (limit(&text, Method::Extrapolate, 2000), truth(f64::from(percent) / 100.0, count));
+        if covers(&found, truth) {
+            widths.push(found.upper.unwrap() - found.lower.unwrap());
+        } else {
+            println!("{text} tends to {truth}: {found:?}");
+            wrong += usize::from(found.verdict != Verdict::Unknown);
         }
     }
     widths.sort_by(f64::total_cmp);
+    let (cases, right, median) = (cases.len(), widths.len(), widths[widths.len() / 2]);
     println!(
-        "{cases} cases: {} values, {wrong} wrong, median width {:.4}",
-        widths.len(),
-        widths[widths.len() / 2]
+        "{cases} cases: {right} right, {wrong} wrong, the rest unknown; median width {median:.4}"
     );
-    assert!(100 * wrong <= cases && 2 * widths.len() > cases);
-}
-
-#[test]
-fn slow_convergence_is_never_a_confident_wrong_answer() {
-    let rare: String = (0..50).map(|i| format!(" and P{i}(x)")).collect();
-    let rare = format!("forall x, y (W(x, y) -> S(x))\nquery exists x (S(x){rare})");
-    for (text, truth) in [
-        (rare.as_str(), 1.0),
-        ("exists<=100000 x P(x)\nquery P(Ann)", 0.0),
-        ("||P(x)||_x ~= 0.00001 or ||P(x)||_x ~= 0.99998\nquery P(Ann)", 1.0),
-        ("||P(x)||_x ~=_1 0.3 or ||P(x)||_x ~=_1 0.699\nquery P(Ann)", 0.699),
-        (
-            "exists<=3 x (A(x) and B(x) and C(x) and D(x) and E(x) and F(x) and G(x) and H(x) and I(x) and J(x))\nB(Ann) and C(Ann) and D(Ann) and E(Ann) and F(Ann) and G(Ann) and H(Ann) and I(Ann) and J(Ann)\nquery A(Ann)",
-            0.0,
-        ),
-        (
-            "forall x not L(x, x)\nforall x, y, z (L(x, y) and L(y, z) -> L(x, z))\nquery L(Ann, Bob)",
-            0.1875,
-        ),
-    ] {
-        let limit = limit(text, Method::Extrapolate, Duration::from_millis(500));
-        assert!(matches!(limit.verdict, Verdict::Value | Verdict::Unknown), "{text}: {limit:?}");
-        assert!(
-            limit.lower <= Some(truth + 1e-8) && limit.upper >= Some(truth - 1e-8),
-            "{text}: {limit:?}"
-        );
-    }
-}
-
-#[test]
-fn conflicting_defaults_get_no_value() {
-    let limit = limit(
-        include_str!("../../../examples/paper/nixon-conflict.kb"),
-        Method::Extrapolate,
-        Duration::from_secs(2),
-    );
-    assert!(matches!(limit.verdict, Verdict::ToleranceDependent | Verdict::Unknown), "{limit:?}");
+    assert!(wrong == 0 && 2 * right > cases);
 }

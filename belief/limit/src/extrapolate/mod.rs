@@ -1,49 +1,33 @@
-//! Estimating the limit from counts at finite sizes: in N at each tolerance first, and then in τ.
+//! Estimating the limit from counts at finite sizes: in N at each of several tolerances, and then in τ.
 //!
-//! The sizes follow from the engines' cost models and from steps, never from the clock.
+//! This file chooses what to count. The choice follows from the lifted engine's cost model and from
+//! counted steps, never from the clock. `estimate` turns the counts into a verdict, by `richardson`,
+//! and gives it only if `scales` and `regime` find that the counts are past every change of course.
 
-mod curves;
-mod evidence;
-mod fit;
-mod judge;
-mod paths;
+mod counts;
+mod estimate;
+mod ladder;
+mod regime;
+mod richardson;
 mod scales;
-mod sizes;
+mod tuning;
 
-use std::ops::Range;
-
-pub use curves::curves;
-use evidence::{Evidence, MAX_GROUND_SIZE, Wanted, want};
+pub use counts::curves;
+use counts::{Counter, tolerance_at};
+use estimate::Grid;
 use itertools::Itertools;
-use judge::{Doubt, Judge, value_of};
-use paths::{Paths, tau};
+use ladder::Ladder;
+use regime::Halt;
 use scales::Scales;
-use sizes::{Ladder, Rhythm, from_small_sizes};
+use tuning::{
+    FIRST_BASE, FIRST_SHARE, FULL_SHARE, LARGE, MAX_LEVELS, MAX_SHARE, NARROW, TREND_SHARE,
+    WELL_PAST,
+};
 use worlds_base::{Budget, Error, Stop};
-use worlds_finite::{Engines, Point};
-use worlds_language::{Theory, Tolerances};
+use worlds_finite::Point;
+use worlds_language::{Statement, Theory};
+use worlds_method::explanation::ExtrapolationObstacle as Obstacle;
 use worlds_method::{Belief, Finding, Options, Reason};
-
-/// The shares of the effort for a first look and for the full sweep. The rest is a margin for
-/// errors in the cost models and for a busy machine.
-const SHARES: [f64; 2] = [0.01, 0.35];
-/// The share at which counting is given up, whatever the cost models said.
-const MAX_SHARE: f64 = 0.6;
-/// The share for a trend that can give no verdict.
-const TREND_SHARE: f64 = 0.03;
-/// A first look is enough if it reaches a size this large, with intervals this narrow.
-const LARGE: usize = 200;
-const NARROW: f64 = 0.004;
-/// The top of a ladder is at least this many times any scale of the theory, or one over a tolerance.
-const WELL_PAST: f64 = 8.0;
-const MIN_BASE: usize = 4;
-const MAX_BASE: usize = 10_000;
-/// With no tolerance to shrink, a first look needs no larger base than this.
-const FIRST_BASE: usize = 80;
-const MAX_LEVELS: usize = 6;
-/// The fewest sizes, and the widest interval, for an answer from grounding alone.
-const MIN_SMALL_SIZES: usize = 7;
-const MAX_SMALL_WIDTH: f64 = 0.02;
 
 /// An estimated limit for each query, and the counts that they rest on.
 pub fn find(
@@ -51,210 +35,127 @@ pub fn find(
     options: &Options,
     budget: &Budget,
 ) -> Result<(Vec<Finding>, Vec<Point>), Error> {
-    let mut sweep = Sweep::new(theory, options, budget);
-    let mut verdicts = vec![Err("no size could be counted"); theory.queries.len()];
-    let stop = match sweep.run(options.steps() as f64, &mut verdicts) {
-        Ok(()) => None,
-        Err(Error::Stopped(stop)) => Some(stop),
-        Err(error) => return Err(error),
-    };
-    let finding = |(query, verdict): (usize, Result<Finding, Doubt>)| {
-        verdict.unwrap_or_else(|doubt| {
-            let reason = stop.map_or(Reason::Undecided(doubt.to_owned().into()), Reason::Stopped);
-            Finding {
-                notes: Vec::from_iter(sweep.trend(query).map(Into::into)),
-                ..Finding::declined(reason)
-            }
-        })
-    };
-    Ok((verdicts.into_iter().enumerate().map(finding).collect(), sweep.evidence.points))
-}
-
-struct Sweep<'a> {
-    theory: &'a Theory,
-    evidence: Evidence<'a>,
-    paths: Paths,
-    scales: Scales,
-    /// The ladders that have been priced, from the smallest, with their nanoseconds.
-    prices: Vec<(Ladder, f64)>,
-}
-
-type Verdicts = Vec<Result<Finding, Doubt>>;
-
-impl<'a> Sweep<'a> {
-    fn new(theory: &'a Theory, options: &Options, budget: &Budget) -> Self {
-        let budget = budget.with_steps((options.steps() as f64 * MAX_SHARE) as u64);
-        let evidence = Evidence::new(Engines::new(theory, options.engine.clone()), budget);
-        Sweep {
-            theory,
-            evidence,
-            paths: Paths::new(theory, options),
-            scales: Scales::new(theory),
-            prices: Vec::new(),
-        }
-    }
-
-    fn run(&mut self, effort: f64, verdicts: &mut Verdicts) -> Result<(), Error> {
-        let first = if self.paths.free.is_empty() { FIRST_BASE } else { MAX_BASE };
-        let least = self.scales.bases(MAX_BASE).into_iter().find(|&base| base >= MIN_BASE);
-        let cheap = self.affordable(effort * SHARES[0], first.max(least.unwrap_or(0)))?;
-        let smallest = self.prices.first().copied().filter(|pair| pair.1 <= effort * SHARES[1]);
-        let Some((first, price)) = cheap.or(smallest) else {
-            *verdicts = self.stay_small(effort)?;
-            return Ok(());
-        };
-        *verdicts = self.climb(first)?;
-        let is_final = |finding: &Finding| !matches!(finding.belief(), Some(Belief::Value(_, range)) if range.upper > range.lower + NARROW);
-        if first.top() >= LARGE && verdicts.iter().all(|v| v.as_ref().is_ok_and(is_final)) {
-            return Ok(());
-        }
-        // The first look also shows how far the cost models can be trusted.
-        let overrun = (self.evidence.taken as f64 / price).max(1.0);
-        let full = self.affordable(effort * SHARES[1] / overrun, MAX_BASE)?.map(|pair| pair.0);
-        if let Some(full) = full.filter(|&full| full.base > first.base && self.is_long(full)) {
-            *verdicts = self.climb(full)?;
+    let mut counter = Counter::new(theory, options);
+    let mut verdicts = (0..theory.queries.len())
+        .map(|query| regime::obstacle(theory, options, query).map(Err))
+        .collect_vec();
+    let effort = options.steps() as f64;
+    let work = |budget: &Budget| {
+        sweep(&mut counter, &mut verdicts, budget)?;
+        if counter.points.is_empty() {
+            counter.trace(&[counter.setting(&tolerance_at(2))], effort * TREND_SHARE, budget)?;
         }
         Ok(())
-    }
-
-    /// Whether a ladder reaches well past every scale of the theory.
-    fn is_long(&self, ladder: Ladder) -> bool {
-        let Scales { elements, gap, .. } = self.scales;
-        let finest = self.paths.finest(self.levels(ladder).start);
-        ladder.top() as f64 >= WELL_PAST * elements.max(1.0 / gap).max(1.0 / finest)
-    }
-
-    /// The levels of tolerance that are below the theory's gaps and that this ladder can resolve.
-    fn levels(&self, ladder: Ladder) -> Range<usize> {
-        if self.paths.free.is_empty() {
-            return 0..1;
-        }
-        // The exceptions to an exception are a share of about τ², so τ stays near 1/√N.
-        let top = ladder.top() as f64;
-        let resolved =
-            |&level: &usize| self.paths.finest(level) * top >= WELL_PAST.max(top.sqrt() / 3.0);
-        let end = (0..32).take_while(resolved).count().max(1);
-        let start = (0..end - 1).take_while(|&level| tau(level) > self.scales.gap * 1.001).count();
-        start.max(end.saturating_sub(MAX_LEVELS))..end
-    }
-
-    /// The settings that every query needs, and the one at which a period is looked for.
-    fn settings(&self, ladder: Ladder) -> (Vec<Tolerances>, Tolerances) {
-        let settings =
-            self.levels(ladder).map(|level| self.paths.setting(level, &[], 0)).collect_vec();
-        let probe = settings[settings.len().saturating_sub(3)].clone();
-        (settings, probe)
-    }
-
-    /// The nanoseconds that a ladder should take. The middle of a run stands for all of it.
-    fn price(&self, ladder: Ladder) -> Result<f64, Stop> {
-        let ((mut settings, probe), levels) = (self.settings(ladder), self.levels(ladder));
-        if levels.len() >= 3 {
-            settings.extend(Judge::detours(&self.paths, &levels).into_iter().flatten());
-        }
-        let rungs = ladder.rungs(1, 0).map(|n| self.evidence.cost(n, &settings));
-        let runs = ladder.runs().map(|run| {
-            let each = self
-                .evidence
-                .cost(run.start().midpoint(*run.end()), std::slice::from_ref(&probe))?;
-            Ok(each * run.count() as f64)
-        });
-        rungs.into_iter().chain(runs).sum()
-    }
-
-    /// The tallest ladder within `allowance` whose base is at most `largest`, and its price.
-    fn affordable(
-        &mut self,
-        allowance: f64,
-        largest: usize,
-    ) -> Result<Option<(Ladder, f64)>, Stop> {
-        let bases = self.scales.bases(largest).into_iter().filter(|&base| base >= MIN_BASE);
-        let mut best = None;
-        for (i, ladder) in bases.map(|base| Ladder { base }).enumerate() {
-            if i == self.prices.len() {
-                self.prices.push((ladder, self.price(ladder)?));
-            }
-            if self.prices[i].1 > allowance {
-                break;
-            }
-            best = Some(self.prices[i]);
-        }
-        Ok(best)
-    }
-
-    fn climb(&mut self, ladder: Ladder) -> Result<Verdicts, Error> {
-        let ((settings, probe), levels) = (self.settings(ladder), self.levels(ladder));
-        let mut groundwork = Wanted::new();
-        want(&mut groundwork, ladder.rungs(1, 0), &settings);
-        want(&mut groundwork, ladder.runs().into_iter().flatten(), std::slice::from_ref(&probe));
-        self.evidence.gather(groundwork)?;
-        if !self.is_long(ladder) {
-            let doubt =
-                "the sizes within reach are not well past the numbers in the knowledge base";
-            return Ok(vec![Err(doubt); self.theory.queries.len()]);
-        }
-        let mut verdicts = Vec::new();
-        for query in 0..self.theory.queries.len() {
-            let rhythm = Rhythm::new(&self.evidence, ladder, &probe, query);
-            let judge = Judge { paths: &self.paths, ladder, rhythm, query };
-            let at_rungs = |settings: &[Tolerances]| {
-                judge.rhythm.sizes(ladder).map(|n| (n, settings.to_vec())).collect()
-            };
-            self.evidence.gather(at_rungs(&settings))?;
-            let sharp = judge.sharp_levels(&self.evidence, levels.clone());
-            if let Some(sharp) = &sharp {
-                self.evidence
-                    .gather(at_rungs(Judge::detours(&self.paths, sharp).as_flattened()))?;
-            }
-            verdicts.push(judge.verdict(&self.evidence, sharp));
-        }
-        Ok(verdicts)
-    }
-
-    /// A relation can change a belief's course far beyond the sizes that grounding reaches, and a
-    /// tolerance needs sizes well past its inverse. So few theories get a verdict here.
-    fn stay_small(&mut self, effort: f64) -> Result<Verdicts, Error> {
-        let (setting, vocabulary) = (self.paths.setting(0, &[], 0), &self.theory.vocabulary);
-        let needed = MIN_SMALL_SIZES.max((2.0 * self.scales.elements) as usize);
-        let is_tame = vocabulary.symbols().all(|symbol| vocabulary[symbol].arity <= 1)
-            && self.paths.finest(0) >= 1.0
-            && self.scales.gap >= 1.0
-            && needed <= MAX_GROUND_SIZE;
-        let steps = effort * if is_tame { SHARES[1] } else { TREND_SHARE };
-        let top = self.evidence.climb(std::slice::from_ref(&setting), steps as u64)?;
-        let is_tame = is_tame && top >= needed;
-        let verdict = |query| {
-            let estimate = is_tame.then(|| from_small_sizes(&self.evidence, top, &setting, query));
-            let estimate = estimate
-                .flatten()
-                .ok_or("only small sizes can be counted, and they do not reveal the limit")?;
-            let how = format!("Estimated from exact counts at sizes 1 to {top}.");
-            Ok(value_of(estimate, MAX_SMALL_WIDTH)?.explained(how))
+    };
+    let stop = match budget.attempt((effort * MAX_SHARE) as u64, work) {
+        Ok(_) => Stop::Steps,
+        Err(Error::Stopped(stop)) => stop,
+        Err(error) => return Err(error),
+    };
+    let finding = |(query, verdict)| {
+        let reason = match verdict {
+            Some(Ok(finding)) => return finding,
+            Some(Err(obstacle)) => Reason::Undecided(Obstacle::into(obstacle)),
+            None => Reason::Stopped(stop),
         };
-        Ok((0..self.theory.queries.len()).map(verdict).collect())
-    }
+        let notes = Vec::from_iter(counter.trend(query).map(Into::into));
+        Finding { notes, ..Finding::declined(reason) }
+    };
+    Ok((verdicts.into_iter().enumerate().map(finding).collect(), counter.points))
+}
 
-    /// The trend at the tolerance that has the most points.
-    fn trend(&self, query: usize) -> Option<String> {
-        let points = &self.evidence.points;
-        let inhabited = points.iter().filter(|point| point.beliefs.is_some());
-        let sizes = inhabited.clone().counts_by(|point| &point.tau);
-        let last = inhabited.clone().max_by_key(|point| (sizes[&point.tau], point.n))?;
-        let series =
-            inhabited.filter(|point| point.tau == last.tau).sorted_by_key(|point| !point.n);
-        let spaced = series.coalesce(|kept, next| {
-            if 10 * next.n > 9 * kept.n + 9 { Ok(kept) } else { Err((kept, next)) }
-        });
-        let shown = spaced.filter_map(|point| Some((point.n, point.beliefs.as_ref()?[query])));
-        let shown = shown.take(5).collect_vec().into_iter().rev();
-        let trend = shown.map(|(n, belief)| format!("{belief:.4} at N = {n}")).join(", ");
-        let at = self
-            .paths
-            .free
-            .iter()
-            .map(|t| &last.tau.0[t.0])
-            .max()
-            .map(|tau| format!(" at τ = {tau}"));
-        Some(format!("The trend{} is {trend}.", at.unwrap_or_default()))
+/// Gives a verdict to each query that has none: from a short ladder if that is sharp enough, and
+/// otherwise from the tallest one that the effort allows.
+fn sweep(
+    counter: &mut Counter,
+    verdicts: &mut [Option<Result<Finding, Obstacle>>],
+    budget: &Budget,
+) -> Result<(), Error> {
+    let open = verdicts.iter().positions(Option::is_none).collect_vec();
+    if open.is_empty() {
+        return Ok(());
     }
+    let (scales, effort) = (Scales::new(counter.theory), counter.options.steps() as f64);
+    let grids = scales.ladders().into_iter().filter_map(|ladder| grid(counter, &scales, ladder));
+    let grids = grids.collect_vec();
+    let mut prices = Vec::new();
+    // The number of grids that fit an allowance. Pricing takes trial runs, so it goes no further.
+    let mut affordable = |counter: &Counter, most: usize, allowance: f64| {
+        while prices.len() < most && prices.last().is_none_or(|&price| price <= allowance) {
+            prices.push(price(counter, &grids[prices.len()], budget)?);
+        }
+        let count = prices.iter().take_while(|&&price| price <= allowance).count();
+        Ok::<_, Stop>((count, prices[..count].last().copied()))
+    };
+    let is_short = |grid: &&Grid| grid.levels.len() > 1 || grid.ladder.base <= FIRST_BASE;
+    let short = grids.iter().take_while(is_short).count().max(1).min(grids.len());
+    let (first, price) = affordable(counter, short, effort * FIRST_SHARE)?;
+
+    let mut climb = |counter: &mut Counter, grid: &Grid| {
+        let mut is_sharp = grid.ladder.top() >= LARGE;
+        for &query in &open {
+            let verdict = match grid.estimate(counter, query, budget) {
+                Ok(finding) => Ok(finding),
+                Err(Halt::Doubt(obstacle)) => Err(obstacle),
+                Err(Halt::Failed(error)) => return Err(error),
+            };
+            is_sharp &= verdict.as_ref().is_ok_and(|finding| match finding.belief() {
+                Some(Belief::Value(_, range)) => range.upper - range.lower <= NARROW,
+                _ => true,
+            });
+            verdicts[query] = Some(verdict);
+        }
+        Ok(is_sharp)
+    };
+    let before = budget.steps_spent();
+    if first > 0 && climb(counter, &grids[first - 1])? {
+        return Ok(());
+    }
+    // The first ladder also shows by how much the work exceeds its price.
+    let overrun = price.map_or(1.0, |price| (budget.steps_spent() - before) as f64 / price);
+    let (full, _) = affordable(counter, grids.len(), effort * FULL_SHARE / overrun.max(1.0))?;
+    if full > first {
+        climb(counter, &grids[full - 1])?;
+    } else if first == 0 {
+        let is_lifted = counter.cost(1, &[counter.setting(&tolerance_at(0))], budget)?.is_finite();
+        let obstacle = if is_lifted { Obstacle::OutOfReach } else { Obstacle::SmallSizes };
+        open.iter().for_each(|&query| verdicts[query] = Some(Err(obstacle.clone())));
+    }
+    Ok(())
+}
+
+/// The tolerances to count at on a ladder, if it is tall enough for the theory.
+fn grid(counter: &Counter, scales: &Scales, ladder: Ladder) -> Option<Grid> {
+    let (theory, options, top) = (counter.theory, counter.options, ladder.top() as f64);
+    let values = |statements: &[Statement]| {
+        let used = statements.iter().flat_map(|statement| statement.formula.tolerances()).unique();
+        used.map(|t| options.fixed(Some(t)).map(|tau| tau.to_f64().value())).collect_vec()
+    };
+    let (stated, asked) = (values(&theory.statements), values(&theory.queries));
+    // The exceptions to an exception are a share of about τ², so τ stays near 1/√N.
+    let is_resolved = |tau: f64| tau * top >= WELL_PAST.max(top.sqrt() / 3.0);
+    let mut fixed = stated.iter().chain(&asked).flatten();
+    if top < scales.size || fixed.any(|&tau| tau > 0.0 && !is_resolved(tau)) {
+        return None;
+    }
+    let shrinking = stated.iter().filter(|tau| tau.is_none()).count();
+    if shrinking == 0 && !asked.contains(&None) {
+        return Some(Grid { ladder, levels: 0..1, shrinking });
+    }
+    let taus = (0..).map(|level| tolerance_at(level).to_f64().value());
+    let taus = taus.take_while(|&tau| is_resolved(tau)).collect_vec();
+    let coarse = taus.iter().take_while(|&&tau| tau > scales.gap * 1.001).count();
+    let levels = coarse.max(taus.len().saturating_sub(MAX_LEVELS))..taus.len();
+    (levels.len() >= 3).then_some(Grid { ladder, levels, shrinking })
+}
+
+/// The steps that the counts of a grid should take. The middle of a run stands for all of it.
+fn price(counter: &Counter, grid: &Grid, budget: &Budget) -> Result<f64, Stop> {
+    let settings = grid.settings(counter);
+    let rungs = grid.ladder.rungs(1, 0).map(|n| counter.cost(n, &settings, budget));
+    let runs = grid.ladder.runs().map(|run| {
+        let finest = &settings[settings.len() - 1..];
+        Ok(counter.cost(run.start.midpoint(run.end), finest, budget)? * run.len() as f64)
+    });
+    rungs.into_iter().chain(runs).sum()
 }

@@ -7,6 +7,7 @@ mod citation;
 mod consistency;
 mod direct;
 mod driver;
+mod extrapolation;
 mod maxent;
 mod relational;
 mod zero_one;
@@ -17,6 +18,7 @@ pub use citation::{Lines, Quote};
 pub use consistency::Worlds;
 pub use direct::{Direct, Theorem};
 pub use driver::Driver;
+pub use extrapolation::{Extrapolation, ExtrapolationObstacle};
 pub use maxent::{Maxent, MaxentCaveat, MaxentObstacle, PathTolerance};
 pub use relational::{Relational, RelationalObstacle, TypicalWorld};
 pub use zero_one::ZeroOne;
@@ -49,6 +51,8 @@ macro_rules! remarks {
 remarks! {
     Direct,
     Driver,
+    Extrapolation,
+    ExtrapolationObstacle,
     Maxent,
     MaxentObstacle,
     Relational,

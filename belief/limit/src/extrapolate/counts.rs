@@ -1,0 +1,128 @@
+//! The beliefs that have been counted so far, and how more are counted.
+
+use std::collections::BTreeMap;
+
+use dashu::rational::RBig;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use worlds_base::{Budget, Error, Stop};
+use worlds_finite::{Engines, Point};
+use worlds_language::{Theory, Tolerance, Tolerances};
+use worlds_method::Options;
+use worlds_method::explanation::Extrapolation;
+
+use super::tuning::{MAX_CURVE_SIZE, PICTURE_SHARE, TREND_POINTS};
+
+/// The tolerance at a level: 1/5, 1/10, 1/20, and so on.
+pub fn tolerance_at(level: usize) -> RBig {
+    RBig::ONE / RBig::from(5u64 << level)
+}
+
+/// Points for a picture of the beliefs against N, at a few tolerances.
+pub fn curves(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Point>, Error> {
+    let mut counter = Counter::new(theory, options);
+    let settings = (0..3).map(|level| counter.setting(&tolerance_at(level))).unique().collect_vec();
+    match counter.trace(&settings, options.steps() as f64 * PICTURE_SHARE, budget) {
+        Ok(()) | Err(Error::Stopped(_)) => Ok(counter.points),
+        Err(error) => Err(error),
+    }
+}
+
+/// Counts a theory at many sizes and tolerances, and keeps the results.
+pub struct Counter<'a> {
+    pub theory: &'a Theory,
+    pub options: &'a Options,
+    pub points: Vec<Point>,
+    engines: Engines<'a>,
+    index: FxHashMap<(usize, Tolerances), usize>,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(theory: &'a Theory, options: &'a Options) -> Self {
+        let engines = Engines::new(theory, options.engine.clone());
+        Counter { theory, options, points: Vec::new(), engines, index: FxHashMap::default() }
+    }
+
+    /// The setting in which every tolerance that goes to 0 is `tau`.
+    pub fn setting(&self, tau: &RBig) -> Tolerances {
+        let value = |i| self.options.fixed(Some(Tolerance(i))).unwrap_or_else(|| tau.clone());
+        Tolerances((0..self.theory.tolerances.len()).map(value).collect())
+    }
+
+    /// The belief at a point, if it was counted and has worlds.
+    pub fn belief(&self, n: usize, setting: &Tolerances, query: usize) -> Option<f64> {
+        Some(self.points[*self.index.get(&(n, setting.clone()))?].beliefs.as_ref()?[query])
+    }
+
+    /// The steps that one size should take, which are infinite if the theory is not lifted.
+    pub fn cost(&self, n: usize, settings: &[Tolerances], budget: &Budget) -> Result<f64, Stop> {
+        let cost = self.engines.estimate_cost(n, settings, budget);
+        budget.check().map(|()| cost.unwrap_or(f64::INFINITY))
+    }
+
+    /// Counts at each of the sizes and each of the settings, with the sizes in parallel. The points
+    /// that finish are kept even if one fails.
+    pub fn count(
+        &mut self,
+        sizes: impl IntoIterator<Item = usize>,
+        settings: &[Tolerances],
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        let missing = |n| {
+            let is_new = |tau: &&Tolerances| !self.index.contains_key(&(n, (*tau).clone()));
+            let new = settings.iter().filter(is_new).cloned().collect_vec();
+            (!new.is_empty()).then_some((n, new))
+        };
+        let jobs: BTreeMap<_, _> = sizes.into_iter().filter_map(missing).collect();
+        let count = |(n, settings): (usize, Vec<Tolerances>)| {
+            budget.report(format!("extrapolating: N = {n}"));
+            self.engines.estimated_points(n, &settings, budget)
+        };
+        let results: Vec<_> = jobs.into_iter().rev().par_bridge().map(count).collect();
+        let (done, failed): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
+        for point in done.into_iter().flatten().sorted_by_key(|point| point.n) {
+            self.index.insert((point.n, point.tau.clone()), self.points.len());
+            self.points.push(point);
+        }
+        failed.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// Counts at growing sizes from 1, for as long as `steps` last.
+    pub fn trace(
+        &mut self,
+        settings: &[Tolerances],
+        steps: f64,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        let climb = |budget: &Budget| {
+            let last = MAX_CURVE_SIZE[usize::from(self.cost(1, settings, budget)?.is_infinite())];
+            // Each step is odd, so that a period of two shows.
+            let sizes = std::iter::successors(Some(1), |n| Some(n + ((n / 10) | 1)));
+            sizes.take_while(|&n| n <= last).try_for_each(|n| self.count([n], settings, budget))
+        };
+        match budget.attempt(steps as u64, climb) {
+            Err(Error::TooLarge(_) | Error::Stopped(Stop::Memory)) if !self.points.is_empty() => {
+                Ok(())
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// The last few beliefs in a query, at the setting that has worlds at the most sizes.
+    pub fn trend(&self, query: usize) -> Option<Extrapolation> {
+        let inhabited = self.points.iter().filter(|point| point.beliefs.is_some());
+        let sizes = inhabited.clone().counts_by(|point| &point.tau);
+        let setting = &inhabited.clone().max_by_key(|point| (sizes[&point.tau], point.n))?.tau;
+        let series = inhabited.filter(|point| point.tau == *setting).sorted_by_key(|point| point.n);
+        let spaced = series.rev().coalesce(|kept, next| {
+            if 10 * next.n > 9 * kept.n + 9 { Ok(kept) } else { Err((kept, next)) }
+        });
+        let shown = spaced.filter_map(|point| Some((point.n, point.beliefs.as_ref()?[query])));
+        let mut beliefs = shown.take(TREND_POINTS).collect_vec();
+        beliefs.reverse();
+        let is_free = |&i: &usize| self.options.fixed(Some(Tolerance(i))).is_none();
+        let tau = (0..setting.0.len()).find(is_free).map(|i| setting.0[i].clone());
+        Some(Extrapolation::Trend(tau, beliefs))
+    }
+}
