@@ -268,6 +268,8 @@ impl<'a> Paths<'a> {
                 Rate { factor: random.random_range(1..16), power, level: 0 }
             }));
         }
+        // The search could only refute a value, so running out of it is no reason to ask for time.
+        let was_starved = self.context.is_starved.get();
         let (context, mut left) = (self.context, self.context.effort / SHARE_FOR_SEARCH);
         for path in paths {
             match self.evidence() {
@@ -285,6 +287,7 @@ impl<'a> Paths<'a> {
             let Some(rest) = left.checked_sub(context.budget.steps_spent() - before) else { break };
             left = rest;
         }
+        context.is_starved.set(was_starved);
         Ok(())
     }
 }

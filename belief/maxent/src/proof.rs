@@ -20,6 +20,7 @@ use worlds_base::{Semiring, Wide};
 
 use crate::context::Context;
 use crate::fingerprint::{Fingerprinted, Odds, symbol};
+use crate::identity::Identities;
 use crate::inequality::Term;
 use crate::mode::{Mode, Truth};
 use crate::number::{MACHINE_BITS, Real};
@@ -105,7 +106,7 @@ struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    fn new(context: &'a Context, region: &'a Region, hints: &[Setting]) -> Attempt<Self> {
+    fn new(context: &'a Context, region: &'a Rc<Region>, hints: &[Setting]) -> Attempt<Self> {
         let system = &region.system;
         let origin = region.optimum(context, &Setting::Zero, MACHINE_BITS)?;
         let Some(origin) = origin.filter(|origin| origin.sharp) else {
@@ -115,7 +116,8 @@ impl<'a> Prover<'a> {
         let terms = |index: usize| system[index].terms.iter().filter(|term| present[term.of]);
         let is_positive =
             |term: &Term<usize>| (&term.exact, -&term.slack) > (&RBig::ZERO, RBig::ZERO);
-        let can_bind = system.all().into_iter().filter(|&index| terms(index).any(is_positive));
+        let moving = Identities::new(context, region, &origin, &Setting::Zero, true)?.moving;
+        let can_bind = moving.into_iter().filter(|&index| terms(index).any(is_positive));
         let is_statistic = |index: usize| {
             terms(index).any(|t| t.exact < RBig::ZERO) && terms(index).any(|t| t.exact > RBig::ZERO)
         };
@@ -328,11 +330,14 @@ impl<'a> Prover<'a> {
         // stand in for them there.
         let at_top = context.cells(*top, &system.classes)?.present();
         let is_top = |&index: &usize| system[index].integral().iter().any(|term| at_top[term.0]);
-        let (mine, others): (Vec<usize>, Vec<usize>) =
-            self.origin.tight.iter().partition(|index| self.settled.contains(index));
+        let tight_among = |chosen: &[usize]| {
+            chosen.iter().copied().filter(|index| self.origin.tight.contains(index)).collect_vec()
+        };
+        let (mine, others) = (tight_among(&self.settled), tight_among(&self.unknown));
         if !mine.is_empty()
             && !(self.origin.is_independent && others.is_empty())
-            && rank(*top, &self.origin.tight)? != rank(*top, &others)? + rank(*large, &mine)?
+            && rank(*top, &[&mine[..], &others].concat())?
+                != rank(*top, &others)? + rank(*large, &mine)?
         {
             return Ok(Some(Vec::new()));
         }
