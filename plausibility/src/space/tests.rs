@@ -103,7 +103,7 @@ fn a_counted_space_agrees_with_enumeration() {
 #[test]
 fn a_knowledge_base_without_an_open_sort_is_counted() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, "sort Film = 2\nexists f Horror(f)").unwrap();
+    std::fs::write(&file, "sort Film = 2\nexists f in Film: Horror(f)").unwrap();
     let text = format!(
         "measure = 'random-worlds'\nfile = '{}'\nsentences.q = 'forall f Horror(f)'\nask.value = 'q'",
         file.path().display()
