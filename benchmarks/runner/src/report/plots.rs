@@ -171,6 +171,10 @@ fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
     let point =
         |(case, belief): &(&Case, &Belief)| Some((case.instance.n? as f64, belief.probability?));
     let (low, high) = beliefs.iter().filter_map(point).map(|(n, _)| n).minmax().into_option()?;
+    // A sweep at one size would give a plot of one point for each of its values.
+    if low == high && beliefs[0].0.instance.variation.values().next().is_some() {
+        return None;
+    }
     let lines = beliefs.chunk_by(|a, b| a.0.instance.tau == b.0.instance.tau).map(|line| Series {
         label: line[0]
             .0
