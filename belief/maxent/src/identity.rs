@@ -100,7 +100,8 @@ impl<'a> Identities<'a> {
         };
         let cells = context.cells(found.cells, &system.classes)?;
         // A tight constraint needs no multiplier if it balances whatever those of the others are.
-        while !is_local {
+        let mut is_open = !is_local;
+        while is_open {
             found.symbols = system.symbols(&found.moving, 0, has_tolerances);
             context.budget.spend(30 * cells.size() + 1000 * rest.len() as u64)?;
             let (shares, before) = (cells.residues(&found.symbols), found.moving.len());
@@ -109,9 +110,7 @@ impl<'a> Identities<'a> {
                 let parts = terms.map(|(class, entry)| Residue::from(entry) * shares[*class]);
                 !parts.fold(Residue::zero(), |sum, part| sum + part).is_zero()
             }));
-            if found.moving.len() == before {
-                break;
-            }
+            is_open = found.moving.len() > before;
         }
         rest.retain(|&i| system[i].tolerance.is_none() && !region.equalities.contains(&i));
         found.moving.sort_unstable();
@@ -168,7 +167,8 @@ impl<'a> Identities<'a> {
             binding.contains(index) || opposites[*index].is_some_and(|o| binding.contains(&o))
         };
         let unknown = self.moving.iter().copied().filter(|index| !is_known(index)).collect_vec();
-        if !unknown.is_empty() && !(is_precise && self.knows_binding) {
+        let may_guess = is_precise && self.knows_binding;
+        if !unknown.is_empty() && !may_guess {
             return Ok(None);
         }
         let idle = [&self.idle[..], &unknown].concat();

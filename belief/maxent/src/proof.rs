@@ -334,8 +334,8 @@ impl<'a> Prover<'a> {
             chosen.iter().copied().filter(|index| self.origin.tight.contains(index)).collect_vec()
         };
         let (mine, others) = (tight_among(&self.settled), tight_among(&self.unknown));
-        if !mine.is_empty()
-            && !(self.origin.is_independent && others.is_empty())
+        let is_plain = mine.is_empty() || self.origin.is_independent && others.is_empty();
+        if !is_plain
             && rank(*top, &[&mine[..], &others].concat())?
                 != rank(*top, &others)? + rank(*large, &mine)?
         {

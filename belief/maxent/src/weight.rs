@@ -128,7 +128,9 @@ impl ResidualQuery {
                     Size::Empty => {}
                 }
             }
-            if !finite.is_empty() && !(is_large && is_linear) {
+            // Beside a large class, a finite one makes no difference to a linear inequality.
+            let are_negligible = finite.is_empty() || is_large && is_linear;
+            if !are_negligible {
                 bounded.extend(finite);
                 varying.push(atom);
             } else if let Atom::Inequality(index) = atom {
