@@ -10,7 +10,7 @@ use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::elimination::ranks;
+use super::elimination::{HARD, ranks};
 use super::generating::GeneratingFunction;
 use super::items::{Item, fix, formulas, hard_formulas, weigh};
 use super::poly::{Poly, accumulate};
@@ -108,7 +108,7 @@ impl Divider<'_> {
             for item in self.background.iter().chain(items) {
                 let atoms = logic.bdd.support(item.formula);
                 let relations = atoms.iter().map(|&atom| logic.relation(atom)).collect();
-                edges.push((relations, if item.is_hard() { 2 } else { 1 }));
+                edges.push((relations, if item.is_hard() { HARD } else { 1 }));
             }
             latest.extend(ranks(edges, logic)?.into_iter().map(|(of, rank)| (of, rank * PER_RANK)));
         }

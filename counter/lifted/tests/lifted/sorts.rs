@@ -12,6 +12,7 @@ use worlds_language::{Theory, enumerate};
 use worlds_lifted::{LiftedCounter, Reason};
 use worlds_testing::{Profile, seeds};
 
+use crate::statistics::pascal;
 use crate::{compare, compare_alternatives, expand, flat, lifted, uniform};
 
 fn compiled(text: &str) -> (Theory, LiftedCounter) {
@@ -138,6 +139,24 @@ fn every_way_to_count_names_agrees_with_grounding_across_sorts() {
         }
     }
     assert!(images >= 2 && tables >= 2, "{images} {tables}");
+}
+
+#[test]
+fn thirty_attributes_of_one_class_are_independent_sums() {
+    let attribute = |i| format!("declare a{i}(Person): Level\n||a{i}(x) = A | Ill(x)||_x = 1/2\n");
+    let text = format!(
+        "sort Person\nsort Level = {{A, B, C, D, E}}\n{}",
+        (0..30).map(attribute).collect::<String>()
+    );
+    let (theory, n, budget) =
+        (Theory::from_text(&text).unwrap(), 60, Budget::unlimited().with_steps(100_000_000));
+    let counter = LiftedCounter::within(&theory, &budget).unwrap();
+    let binomial = pascal(n);
+    let each = |half: usize| {
+        &binomial[2 * half][half] * UBig::from(4u8).pow(half) * UBig::from(5u8).pow(n - 2 * half)
+    };
+    let expected: UBig = (0..=n / 2).map(|half| &binomial[n][2 * half] * each(half).pow(30)).sum();
+    assert_eq!(counter.count(n, &[uniform(&theory, "0")], &budget).unwrap()[0].kb, expected.into());
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn count(text: &str, n: usize) -> UBig {
     counts.into_iter().all_equal_value().unwrap().try_into().unwrap()
 }
 
-fn pascal(n: usize) -> Vec<Vec<UBig>> {
+pub fn pascal(n: usize) -> Vec<Vec<UBig>> {
     let next = |row: &Vec<UBig>| {
         let padded = [UBig::ZERO].into_iter().chain(row.iter().cloned()).chain([UBig::ZERO]);
         Some(padded.tuple_windows().map(|(a, b)| a + b).collect())
