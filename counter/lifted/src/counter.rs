@@ -17,7 +17,9 @@ use crate::strategy::{FALLBACKS, Strategy, strategies};
 use crate::sum::cost::Cost;
 use crate::sum::evaluate::Evaluator;
 use crate::sum::program::Program;
-use crate::tuning::{LONG_THEORY, MOST_CANCELLED, NOTABLE_STEPS, PRUNED_STEPS, SEARCH_STEPS};
+use crate::tuning::{
+    BOUND_SHARE, LONG_THEORY, MOST_CANCELLED, NOTABLE_STEPS, PRUNED_STEPS, SEARCH_STEPS,
+};
 use crate::{Failure, Fault, Obstacle, Reason};
 
 /// Counts the worlds of one theory, at any size and any tolerances.
@@ -253,7 +255,9 @@ impl LiftedCounter {
         }
         let (mut signed, mut unsigned, mut exact) =
             (Evaluator::<T>::new(program, n, false, budget), None, None);
-        signed.prunes = !T::IS_EXACT && cost.float > PRUNED_STEPS;
+        if !T::IS_EXACT && cost.float > PRUNED_STEPS {
+            signed.bound_steps = BOUND_SHARE * cost.float;
+        }
         let mut value = |setting: &Tolerances, root: usize| {
             let value = signed.root(setting, root)?;
             if !T::IS_EXACT && program.dependencies[root].has_signs {

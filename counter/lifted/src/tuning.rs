@@ -78,7 +78,9 @@ pub const NOTABLE_STEPS: f64 = 3e10;
 /// Floating-point terms that cancel by more than this factor may leave fewer than nine digits.
 pub const MOST_CANCELLED: f64 = 300.0;
 /// A floating-point count that is predicted to take fewer steps than this adds up all its terms.
-pub const PRUNED_STEPS: f64 = 2e7;
+pub const PRUNED_STEPS: f64 = 1e8;
+/// The share of the predicted steps that may go on bounds, which is lost if they rule nothing out.
+pub const BOUND_SHARE: f64 = 0.02;
 /// Terms are skipped if their logarithm is this far below that of the total. That is 10^-22 of it,
 /// which leaves room for the rounding of the bound, and for a million such parts.
 pub const NEGLIGIBLE: f64 = 50.0;
@@ -87,9 +89,11 @@ pub const MAX_BOUNDED: f64 = 1e12;
 /// The steps that a bound takes for each node that it visits, and the most such visits.
 pub const BOUND_STEP: u64 = 2000;
 pub const MAX_BOUND_VISITS: u64 = 2000;
-/// A range is halved only if its terms take this many times as long as a bound. Where bounds rule
-/// nothing out, they then add only a fraction to the time.
-pub const TERMS_PER_BOUND: f64 = 12.0;
+/// A range is halved only if its terms take this many times as long as a bound: while the bounds of
+/// its sum have paid for themselves, and when they have not. They then add only a few percent.
+pub const TERMS_PER_BOUND: [f64; 2] = [12.0, 100.0];
+/// The bounds that one sum may compute before they must pay for themselves.
+pub const TRIAL_BOUNDS: f64 = 200.0;
 /// A value that took more steps than this is worth a lock, and is shared between threads.
 pub const SHARED_STEPS: u64 = 20_000;
 /// A sum with more steps than this to go is worth handing half of to another thread.

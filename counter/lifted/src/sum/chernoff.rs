@@ -335,9 +335,9 @@ mod tests {
             let tau = Tolerances::uniform(&theory, &parse_rational("1/10").unwrap());
             let is_quick = |&n: &usize| program.cost(n, &tau, 0.0).float < 3e6;
             for n in [1, 2, 7, 30, 150, 2000, 40_000].into_iter().take_while(is_quick) {
-                let [all, pruned] = [false, true].map(|prunes| {
+                let [all, pruned] = [0.0, f64::INFINITY].map(|bound_steps| {
                     let mut evaluator = Evaluator::<Wide>::new(&program, n, true, &budget);
-                    evaluator.prunes = prunes;
+                    evaluator.bound_steps = bound_steps;
                     evaluator.root(&tau, program.roots[0]).unwrap()
                 });
                 assert!((all - pruned).abs() <= all * Wide::from(1e-9), "N = {n}\n{text}");

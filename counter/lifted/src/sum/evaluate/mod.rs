@@ -30,8 +30,8 @@ pub struct Evaluator<'a, T: Number> {
     values: Vec<i64>,
     /// Whether every term is taken without its sign.
     absolute: bool,
-    /// Whether negligible terms are skipped, and what each sum has spent on that so far.
-    pub prunes: bool,
+    /// The steps that may still go on the bounds that let negligible terms be skipped.
+    pub bound_steps: f64,
     spending: FxHashMap<NodeId, prune::Spending>,
     workspace: Workspace<T>,
     pool: Option<Arc<Pool<T>>>,
@@ -53,7 +53,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
             solved: Arc::default(),
             values,
             absolute,
-            prunes: false,
+            bound_steps: 0.0,
             spending: FxHashMap::default(),
             workspace: Workspace::new(capacity),
             pool: (helpers > 0).then(|| Arc::new(Pool::new(helpers, capacity))),

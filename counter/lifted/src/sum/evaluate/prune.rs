@@ -10,13 +10,14 @@ use crate::Failure;
 use crate::number::Number;
 use crate::sum::chernoff::Chernoff;
 use crate::sum::program::NodeId;
-use crate::tuning::{BOUND_STEP, NEGLIGIBLE, TERMS_PER_BOUND};
+use crate::tuning::{BOUND_STEP, NEGLIGIBLE, TERMS_PER_BOUND, TRIAL_BOUNDS};
 
 /// The steps that one sum has spent so far, each with how often: on its terms, and on its bounds.
 #[derive(Clone, Copy, Default)]
 pub struct Spending {
     terms: [f64; 2],
     bounds: [f64; 2],
+    skipped_terms: f64,
     /// Whether a bound was not to be had.
     is_unbounded: bool,
 }
@@ -25,8 +26,9 @@ impl Spending {
     /// Whether adding so many terms is likely to be quicker than bounding their halves.
     fn prefers_terms(&self, terms: i64) -> bool {
         let [term, bound] = [self.terms, self.bounds].map(|[steps, times]| steps / times.max(1.0));
-        let is_quick =
-            term > 0.0 && term * terms as f64 <= TERMS_PER_BOUND * bound.max(BOUND_STEP as f64);
+        let is_wasted = (self.bounds[1] - TRIAL_BOUNDS) * bound > self.skipped_terms * term;
+        let worth = TERMS_PER_BOUND[usize::from(is_wasted)] * bound.max(BOUND_STEP as f64);
+        let is_quick = term > 0.0 && term * terms as f64 <= worth;
         terms == 1 || self.is_unbounded || is_quick
     }
 }
@@ -45,7 +47,10 @@ impl<T: Number> Evaluator<'_, T> {
         let (mut total, mut parts) = (T::zero(), vec![(f64::INFINITY, low, high)]);
         while let Some((mut bound, mut low, mut high)) = parts.pop() {
             let negligible = total.to_wide().ln() - NEGLIGIBLE;
-            while bound >= negligible && !spending.prefers_terms(high - low + 1) {
+            while bound >= negligible
+                && self.bound_steps > 0.0
+                && !spending.prefers_terms(high - low + 1)
+            {
                 let middle = low.midpoint(high);
                 let mut halves = [(bound, low, middle), (bound, middle + 1, high)];
                 for half in &mut halves {
@@ -55,6 +60,7 @@ impl<T: Number> Evaluator<'_, T> {
                     half.0 = found.unwrap_or(bound);
                     spending.is_unbounded |= found.is_none();
                     spending.bounds = [spending.bounds[0] + steps as f64, spending.bounds[1] + 1.0];
+                    self.bound_steps -= steps as f64;
                     self.meter.tick(steps)?;
                 }
                 halves.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -66,7 +72,11 @@ impl<T: Number> Evaluator<'_, T> {
                 total.add(self.terms(series, low, high)?);
                 spending.terms[0] += (self.meter.total() - start) as f64;
                 spending.terms[1] += (high - low + 1) as f64;
+            } else {
+                spending.skipped_terms += (high - low + 1) as f64;
             }
+            let skipped = parts.drain(..parts.partition_point(|part| part.0 < negligible));
+            spending.skipped_terms += skipped.map(|part| part.2 - part.1 + 1).sum::<i64>() as f64;
         }
         self.spending.insert(id, spending);
         Ok(total)

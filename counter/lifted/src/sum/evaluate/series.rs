@@ -82,7 +82,7 @@ impl<T: Number> Evaluator<'_, T> {
         }
         if low > high {
             Ok(T::zero())
-        } else if self.prunes && low < high && !self.program.dependencies[id].has_signs {
+        } else if self.bound_steps > 0.0 && low < high && !self.program.dependencies[id].has_signs {
             self.significant_terms(id, &series, low, high)
         } else {
             self.terms(&series, low, high)
