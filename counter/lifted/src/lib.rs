@@ -33,7 +33,6 @@ mod tuning;
 
 pub use cells::build::Techniques;
 pub use counter::LiftedCounter;
-pub use counter::LiftedCounter as Plan;
 pub use number::{Exact, Number};
 use obstacle::{Failure, Fault};
 pub use obstacle::{Obstacle, Reason};
