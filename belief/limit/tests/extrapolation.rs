@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
-use worlds_language::Theory;
+use worlds_language::{Pred, Theory};
 use worlds_limit::{Limit, Method, Options, Verdict, limits};
 use worlds_testing::seeds;
 
@@ -106,6 +106,15 @@ fn ordinary_limits_get_sharp_estimates() {
         assert!(covers(&limit, truth), "{text}: {limit:?}");
         assert!((limit.estimate.unwrap() - truth).abs() < 0.005, "{text}: {limit:?}");
     }
+}
+
+#[test]
+fn weights_and_fixed_tolerances_are_kept() {
+    let mut theory = Theory::from_text("||Q(x)||_x ~= 0.8\nquery P(A) and Q(A)").unwrap();
+    theory.weights.push((Pred(1), 3.into(), 1.into()));
+    let options = Options { tau: vec![Some("1/10".parse().unwrap())], ..Options::default() };
+    let found = limits(&theory, &options, &Budget::unlimited()).unwrap().limits.remove(0);
+    assert!(covers(&found, 0.75 * 0.7), "{found:?}");
 }
 
 #[test]

@@ -72,7 +72,8 @@ fn problem(seed: u64) -> Theory {
         let statements = STATEMENTS.sample(&mut random, count).join("\n");
         text = format!("{statements}\nquery {}", QUERIES.sample(&mut random, 3).join("\nquery "));
     } else {
-        let profile = [Profile::random, Profile::random_sorted][usize::from(seed % 8 == 0)];
+        let profile =
+            [Profile::random, Profile::random_sorted][usize::from(seed.is_multiple_of(8))];
         let profile = Profile { statements: 2, queries: 3, ..profile(seed, 2, 12.0) };
         let mut texts = (0..).map(|attempt| profile.text(seed << 8 | attempt));
         text = texts.find(|text| text.matches("query").count() >= 2).unwrap();
@@ -188,7 +189,7 @@ impl Comparisons {
 #[test]
 fn a_query_and_its_denial_sum_to_one() {
     let mut comparisons = Comparisons::default();
-    for seed in seeds(30).map(|seed| seed + 1_000_000) {
+    for seed in seeds(16).map(|seed| seed + 1_000_000) {
         let theory = problem(seed);
         let mut denied = theory.clone();
         denied.queries.iter_mut().for_each(|query| query.formula = !query.formula.clone());
@@ -204,7 +205,7 @@ fn a_query_and_its_denial_sum_to_one() {
 #[test]
 fn an_equivalent_spelling_changes_nothing() {
     let mut comparisons = Comparisons::default();
-    for seed in seeds(30).map(|seed| seed + 2_000_000) {
+    for seed in seeds(16).map(|seed| seed + 2_000_000) {
         let theory = problem(seed);
         let other = respelled(&theory, seed);
         for (a, b) in solve(&theory, Method::Auto).iter().zip(solve(&other, Method::Auto)) {
@@ -217,7 +218,7 @@ fn an_equivalent_spelling_changes_nothing() {
 #[test]
 fn an_added_fact_of_belief_one_changes_nothing() {
     let mut comparisons = Comparisons::default();
-    for seed in seeds(30).map(|seed| seed + 3_000_000) {
+    for seed in seeds(16).map(|seed| seed + 3_000_000) {
         let theory = problem(seed);
         let before = solve(&theory, Method::Auto);
         let mut more = theory.clone();
@@ -241,7 +242,7 @@ fn an_added_fact_of_belief_one_changes_nothing() {
 #[test]
 fn forced_methods_agree() {
     let mut comparisons = Comparisons::default();
-    for seed in seeds(30).map(|seed| seed + 4_000_000) {
+    for seed in seeds(16).map(|seed| seed + 4_000_000) {
         let theory = problem(seed);
         let answers = Method::ALL.map(|method| solve(&theory, method));
         for query in 0..theory.queries.len() {

@@ -97,6 +97,10 @@ fn sweep(
             let verdict = match grid.estimate(counter, query, budget) {
                 Ok(finding) => Ok(finding),
                 Err(Halt::Doubt(obstacle)) => Err(obstacle),
+                // What the shorter ladder gave still stands.
+                Err(Halt::Failed(Error::TooLarge(_))) => {
+                    verdicts[query].take().unwrap_or(Err(Obstacle::OutOfReach))
+                }
                 Err(Halt::Failed(error)) => return Err(error),
             };
             is_sharp &= verdict.as_ref().is_ok_and(|finding| match finding.belief() {

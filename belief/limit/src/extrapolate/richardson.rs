@@ -90,12 +90,13 @@ mod tests {
     }
 
     #[test]
-    fn a_logarithmic_approach_stays_within_the_interval() {
-        let sequences: [fn(f64) -> f64; 3] =
-            [|n| 0.1 / n.ln(), |n| n.ln().powi(-2), |n| 1.0 / n + 0.05 / n.ln()];
-        for estimate in sequences.map(|sequence| limit(sequence).unwrap()) {
-            assert!(estimate.value.abs() < estimate.error, "{estimate:?}");
+    fn a_slow_approach_is_covered_and_a_logarithmic_one_is_refused() {
+        for estimate in [limit(|n| n.powf(-0.4)), limit(|n| 1.0 / n + 0.05 / n.cbrt())] {
+            assert!(estimate.is_some_and(|found| found.value.abs() < found.error), "{estimate:?}");
         }
+        assert!(limit(|n| 0.1 / n.ln()).is_none());
+        assert!(limit(|n| n.ln().powi(-2)).is_none());
+        assert!(limit(|n| 1.0 / n + 0.05 / n.ln()).is_none());
     }
 
     #[test]
