@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use itertools::Itertools;
-use worlds_base::{Budget, Diagnostic, Error, Stop};
+use worlds_base::{Budget, Diagnostic, Error};
 use worlds_finite::Point;
 use worlds_language::{Formula, Parts, Statement, Theory};
 use worlds_method::explanation::{Driver, Lines};
@@ -15,7 +15,7 @@ use crate::consistency::{Survey, explain_clash};
 use crate::decomposition::Decomposition;
 use crate::pass::Pass;
 use crate::plain::{is_plain, made_plain};
-use crate::sorts::unsorted_forms;
+use crate::sorts::{fully_expanded, has_numbered_sort, lightly_expanded};
 use crate::subtheory::Subtheory;
 
 /// The degree of belief in each query of a theory.
@@ -43,9 +43,11 @@ use crate::subtheory::Subtheory;
 pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
     // This allowance never runs out. It only counts the steps that are spent.
     let budget = &budget.with_steps(u64::MAX);
+    let task = Task { written: theory.statements.len(), extrapolates: true };
     let mut found = match theory.vocabulary.is_sorted() {
-        true => with_sorts(theory, options, budget)?,
-        false => without_sorts(theory, options, budget)?,
+        true if has_numbered_sort(theory) => in_both_forms(theory, options, task, budget)?,
+        true => without_sorts(&lightly_expanded(theory), options, task, budget)?,
+        false => without_sorts(theory, options, task, budget)?,
     };
     let point = |evidence: &Evidence| {
         let beliefs = (0..theory.queries.len()).map(|i| evidence.belief(i).unwrap_or(f64::NAN));
@@ -56,32 +58,63 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
     Ok(found)
 }
 
-/// Puts the queries to one form of the theory without sorts, and those that stay unknown to the next.
-fn with_sorts(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
-    let mut found: Result<Limits, Error> = Err(Stop::Steps.into());
-    let is_open = |limit: &Limit| limit.verdict == Verdict::Unknown;
-    let mut options = options.clone();
-    for mut form in unsorted_forms(theory) {
-        let Ok(known) = &mut found else {
-            found = without_sorts(&form, &options, budget);
-            if found.as_ref().is_ok_and(|found| !found.limits.iter().any(is_open)) {
-                break;
-            }
-            continue;
-        };
-        let open = known.limits.iter().positions(is_open).collect_vec();
-        form.queries = open.iter().map(|&i| form.queries[i].clone()).collect();
-        options.effort = Duration::from_nanos(options.steps().saturating_sub(budget.steps_spent()));
-        // The first form's reasons stand unless this one does better.
-        let Ok(more) = without_sorts(&form, &options, budget) else { continue };
-        for (&i, limit) in open.iter().zip(more.limits).filter(|(_, limit)| !is_open(limit)) {
-            known.limits[i] = limit;
-        }
-    }
-    found
+/// What is asked of a theory without sorts.
+#[derive(Clone, Copy)]
+struct Task {
+    /// How many of its statements are the user's. The others stand in for sorts.
+    written: usize,
+    /// Whether extrapolation is tried.
+    extrapolates: bool,
 }
 
-fn without_sorts(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
+/// Looks for proofs with the numbered sorts guarded, and puts what stays unknown to their expansion.
+fn in_both_forms(
+    theory: &Theory,
+    options: &Options,
+    task: Task,
+    budget: &Budget,
+) -> Result<Limits, Error> {
+    let mut options = Options { effort: options.effort / 2, ..options.clone() };
+    let proofs = Task { extrapolates: options.method == Method::Extrapolate, ..task };
+    let first = without_sorts(&lightly_expanded(theory), &options, proofs, budget);
+    let is_open = |limit: &Limit| limit.verdict == Verdict::Unknown;
+    if first.as_ref().is_ok_and(|first| !first.limits.iter().any(is_open)) {
+        return first;
+    }
+    options.effort =
+        (2 * options.effort).saturating_sub(Duration::from_nanos(budget.steps_spent()));
+    let mut form = fully_expanded(theory);
+    let Ok(mut first) = first else { return without_sorts(&form, &options, task, budget) };
+    let open = first.limits.iter().positions(is_open).collect_vec();
+    form.queries = open.iter().map(|&i| form.queries[i].clone()).collect();
+    let second = match without_sorts(&form, &options, task, budget) {
+        Err(Error::DoesNotApply(_)) => return Ok(first),
+        second => second?,
+    };
+    for (&i, limit) in open.iter().zip(second.limits) {
+        match is_open(&limit) {
+            true => {
+                let notes = first.limits[i].notes.iter().chain(&limit.notes);
+                first.limits[i].notes = notes.unique().cloned().collect();
+            }
+            false => first.limits[i] = limit,
+        }
+    }
+    for Evidence { point, columns } in second.evidence {
+        let column = |query| columns[open.binary_search(&query).ok()?];
+        first
+            .evidence
+            .push(Evidence { point, columns: (0..theory.queries.len()).map(column).collect() });
+    }
+    Ok(first)
+}
+
+fn without_sorts(
+    theory: &Theory,
+    options: &Options,
+    task: Task,
+    budget: &Budget,
+) -> Result<Limits, Error> {
     let mut options = options.clone();
     let is_forced = options.method != Method::Auto;
     if !is_plain(theory) {
@@ -93,7 +126,7 @@ fn without_sorts(theory: &Theory, options: &Options, budget: &Budget) -> Result<
     }
     let budget = &budget.with_steps(u64::MAX);
     let plain = made_plain(theory);
-    let mut found = match answer(theory, &plain, &options, is_forced, budget) {
+    let mut found = match answer(theory, &plain, &options, task, is_forced, budget) {
         Ok(found) => found,
         Err(Halt::Failed(error)) => return Err(error),
         Err(Halt::Refuted(part)) => {
@@ -128,6 +161,7 @@ fn answer(
     theory: &Theory,
     plain: &Theory,
     options: &Options,
+    task: Task,
     is_forced: bool,
     budget: &Budget,
 ) -> Result<Limits, Halt> {
@@ -154,7 +188,7 @@ fn answer(
     check(&first)?;
     let shown = first.subproblems.iter().map(|s| (&s.components[..], s.consistency));
     survey.complete(shown, budget).map_err(Halt::Refuted)?;
-    first.consult(|method| method == Method::Extrapolate, budget)?;
+    first.consult(|method| method == Method::Extrapolate && task.extrapolates, budget)?;
     if let Some(why) = out_of_reach(&first).filter(|_| is_forced) {
         return Err(Error::DoesNotApply(why).into());
     }
@@ -167,12 +201,13 @@ fn answer(
     first.retry(left, budget)?;
     confirm(&first)?;
     let mut second = Pass::new(theory, options, first.entangled(&survey.patchy()), part);
-    second.consult(|_| true, budget)?;
+    second.consult(|method| method != Method::Extrapolate || task.extrapolates, budget)?;
     second.retry(left, budget)?;
 
     let passes = [first, second];
     passes.iter().try_for_each(check)?;
-    let limits: BTreeMap<usize, Limit> = passes.iter().flat_map(Pass::limits).collect();
+    let limits: BTreeMap<usize, Limit> =
+        passes.iter().flat_map(|pass| pass.limits(task.written)).collect();
     let qualified = |(index, limit)| survey.qualify(limit, plain, &theory.queries[index]);
     let evidence = passes.iter().flat_map(Pass::evidence).collect();
     Ok(Limits { limits: limits.into_iter().map(qualified).collect(), evidence, points: Vec::new() })

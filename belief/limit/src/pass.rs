@@ -137,9 +137,10 @@ impl<'a> Pass<'a> {
         self.queries.iter().filter(is_entangled).map(merged).collect()
     }
 
-    /// The limit of each query, with its index, provided that there are large worlds.
-    pub fn limits(&self) -> impl Iterator<Item = (usize, Limit)> {
-        self.queries.iter().map(|query| {
+    /// The limit of each query, with its index, provided that there are large worlds. Only the first
+    /// so many statements, those that were `written`, may be called irrelevant.
+    pub fn limits(&self, written: usize) -> impl Iterator<Item = (usize, Limit)> {
+        self.queries.iter().map(move |query| {
             let statement = &self.theory.queries[query.index];
             let answer = |&(number, i): &(usize, usize)| {
                 self.subproblems[number].progress[i].limit(statement)
@@ -147,19 +148,20 @@ impl<'a> Pass<'a> {
             let answers = query.places.iter().map(answer).collect_vec();
             let mut limit = query.decomposition.combine(statement, &answers);
             if limit.verdict != Verdict::Unknown {
-                limit.explanation.extend(self.irrelevance(query).as_ref().map(Driver::to_string));
+                limit
+                    .explanation
+                    .extend(self.irrelevance(query, written).as_ref().map(Driver::to_string));
             }
             (query.index, limit)
         })
     }
 
     /// Which statements the answer to a query does not rest on, if there are any.
-    fn irrelevance(&self, query: &Query) -> Option<Driver> {
-        let total = self.theory.statements.len();
-        let mut is_used = vec![false; total];
+    fn irrelevance(&self, query: &Query, total: usize) -> Option<Driver> {
+        let mut is_used = vec![false; self.theory.statements.len()];
         let used = query.places.iter().flat_map(|&(number, i)| self.subproblems[number].support(i));
         used.for_each(|statement| is_used[statement] = true);
-        let idle = is_used.iter().positions(|used| !used).collect_vec();
+        let idle = is_used[..total].iter().positions(|used| !used).collect_vec();
         match idle.len() {
             0 => None,
             1..=MAX_IRRELEVANT => Some(Driver::Irrelevant(Lines::of(self.theory, idle))),

@@ -3,7 +3,8 @@
 //! The open sorts all have N elements and are never compared, so one domain serves for them all. A
 //! finite sort is either *expanded* into predicates, as `worlds_language` does it, or *guarded*: it
 //! becomes a predicate with a fixed number of members, and its variables range over those. Guarding
-//! multiplies the counts at each large size by one factor, so it changes no belief.
+//! multiplies the counts at each large size by one factor, so it changes no belief. Statements and queries
+//! keep their indices, and the statements that are added come last.
 
 use itertools::Itertools;
 use worlds_language::syntax::rewrite_compared;
@@ -11,19 +12,24 @@ use worlds_language::{
     Const, Elements, Formula, Func, Pred, Quantity, Signature, Sort, Statement, Term, Theory, Var,
 };
 
-/// Theories without sorts that have the same limits, from the likeliest to be decided. Statements and
-/// queries keep their indices. There is at least one.
-///
+/// The theory over one domain, with its listed sorts expanded if they can be, and the others guarded.
 /// Expansion turns a many-valued attribute into unary predicates, which suits maximum entropy. A
 /// numbered sort is often too large for that, and direct inference needs its statistics as written.
-pub fn unsorted_forms(theory: &Theory) -> impl Iterator<Item = Theory> {
+pub fn lightly_expanded(theory: &Theory) -> Theory {
     let is_listed = |sort| matches!(theory.vocabulary.elements(sort), Elements::Listed(_));
-    let is_numbered = |sort| matches!(theory.vocabulary.elements(sort), Elements::Numbered(_));
-    let first = guarded(theory.expand_sorts(is_listed).unwrap_or_else(|_| theory.clone()));
-    let has_numbered = (0..theory.vocabulary.sorts.len()).map(Sort).any(is_numbered);
-    let second =
-        std::iter::once_with(move || has_numbered.then(|| theory.expand_finite_sorts().ok())?);
-    [first].into_iter().chain(second.flatten()).map(|form| form.erase_open_sorts())
+    guarded(theory.expand_sorts(is_listed).unwrap_or_else(|_| theory.clone())).erase_open_sorts()
+}
+
+/// The theory over one domain, with all its finite sorts expanded if they can be.
+pub fn fully_expanded(theory: &Theory) -> Theory {
+    theory
+        .expand_finite_sorts()
+        .map_or_else(|_| lightly_expanded(theory), |form| form.erase_open_sorts())
+}
+
+/// Whether the two forms can differ.
+pub fn has_numbered_sort(theory: &Theory) -> bool {
+    theory.vocabulary.sorts.iter().any(|sort| matches!(sort.elements, Elements::Numbered(_)))
 }
 
 /// The theory with each finite sort that it uses made open, and guarded by a predicate of its name.
@@ -102,8 +108,9 @@ mod tests {
             };
             let Some(expected) = beliefs(&theory) else { continue };
             let all_guarded = guarded(theory.clone()).erase_open_sorts();
-            for found in
-                unsorted_forms(&theory).chain([all_guarded]).filter_map(|form| beliefs(&form))
+            for found in [lightly_expanded(&theory), fully_expanded(&theory), all_guarded]
+                .iter()
+                .filter_map(beliefs)
             {
                 assert_eq!(found, expected, "seed {seed}");
                 compared += 1;

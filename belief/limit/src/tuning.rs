@@ -92,8 +92,10 @@ pub mod sunflower {
     pub const PETALS: [usize; 5] = [1, 2, 3, 4, 6];
     /// Larger petals are beyond the SAT solver for most theories.
     pub const MAX_PETAL: usize = 32;
-    /// The most elements of the core that have no name.
-    pub const MAX_CORE: usize = 256;
+    /// A finite class with more members is made of petals, and not put in the core.
+    pub const MAX_CORE_CLASS: u64 = 12;
+    /// A statistic on a finite class is left to chance if the class has more orbits than this.
+    pub const MAX_FINITE_ORBITS: usize = 100;
     /// The most common kinds. The encoding grows as a power of this.
     pub const MAX_KINDS: usize = 16;
     /// More constants than this are taken to be different, which keeps their atoms small.

@@ -199,6 +199,8 @@ fn ordinary_relational_knowledge_bases_are_shown_to_have_large_worlds() {
         "forall s (S(s) -> exists=2 n W(n, s)); ||O(n)||_n ~= 0.4; ||O(n) | W(n, s) and S(s)||_{n,s} ~= 0.2; S(F)",
         "forall x (b(x) = A or b(x) = O); A != O; ||b(x) = O||_x ~= 0.45",
         "TRANSITIVE; forall x not L(x, x); forall x, y (x = y or L(x, y) or L(y, x)); L(A, B)",
+        "exists=1000 x F(x); exists=100 x H(x); forall x (H(x) -> F(x)); forall x, y (L(x, y) -> F(y))
+         ||L(x, y) | H(y)||_{x,y} ~= 0.4; H(A); not F(B)",
         // Each of these parts has worlds at some sizes only, and they have some in common.
         "forall x (f(f(x)) = x and f(x) != x); forall x (g(g(g(x))) = x and g(x) != x)",
     ] {

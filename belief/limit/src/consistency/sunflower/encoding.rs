@@ -7,31 +7,35 @@
 
 use std::ptr;
 
+use dashu::integer::IBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use worlds_base::{Budget, Stop};
-use worlds_counter::gates::{FALSE, TRUE};
+use worlds_counter::gates::{Adder, FALSE, TRUE};
 use worlds_counter::{Lit, SatSolver};
 use worlds_language::syntax::{compared, is_connective, span};
 use worlds_language::{Comparison, Formula, Symbol, Term, Theory, Var};
 use worlds_method::Options;
 
 use crate::statistic::{Interval, Statistic};
-use crate::tuning::sunflower::{MAX_MERGED_NAMES, STEPS_PER_TUPLE};
+use crate::tuning::sunflower::{MAX_FINITE_ORBITS, MAX_MERGED_NAMES, STEPS_PER_TUPLE};
 
 /// The sizes of a sunflower's parts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Dimensions {
     /// The number of elements in the core.
     pub core: usize,
     /// The number of elements in each petal.
     pub petal: usize,
+    /// The number of kinds that have more petals in a larger world.
     pub kinds: usize,
     /// The first so many kinds have about N / log N petals. The others have a share of N.
     pub rare: usize,
-    /// Whether an atom may depend on the order of two petals of one kind.
+    /// The number of petals of each further kind. They make up the large finite classes.
+    pub fixed: Vec<u64>,
+    /// Whether an atom may depend on the order of two petals of one growing kind.
     pub is_ordered: bool,
 }
 
@@ -68,9 +72,11 @@ pub struct Bit {
 /// The tuples of one pattern.
 #[derive(Clone)]
 pub struct Orbit {
-    /// The kinds of its new petals. Its size is about `factor` times the numbers of those petals.
+    /// The growing kinds of its new petals. Its size is about `factor` times the numbers of those.
     pub kinds: Kinds,
     pub factor: f64,
+    /// The ways to choose its petals of fixed kinds. If it has no others, this is its exact size.
+    ways: IBig,
     /// How fast its size grows: with the number of new petals, and then of the common ones.
     pub growth: (usize, usize),
     /// Whether it takes an ordered petal next to an outer variable's, where there may be none.
@@ -221,23 +227,31 @@ impl<'a> Encoding<'a> {
                 let (mut finite, mut unbounded) = (Vec::new(), Vec::new());
                 for (orbit, [holds]) in self.orbits(vars, [body])? {
                     self.solver.add_clause([!holds, TRUE.signed(!orbit.is_uncertain)]);
-                    if orbit.kinds.is_empty() { &mut finite } else { &mut unbounded }.push(holds);
+                    match orbit.kinds.is_empty() {
+                        true => finite.push((orbit.ways, holds)),
+                        false => unbounded.push(holds),
+                    }
                 }
                 let is_unbounded = self.or(unbounded);
                 self.budget.spend(STEPS_PER_TUPLE * finite.len() as u64)?;
-                let gates = self.solver.gates();
+                let mut at_least =
+                    |number: IBig| self.solver.gates().inequality(finite.clone(), number);
                 let Some((least, most)) = span(*quantity) else {
-                    // The remainder of an unbounded number changes with the size.
-                    let numbers =
-                        (0..=finite.len() as u64).filter(|&number| quantity.accepts(number));
-                    let cases = numbers.map(|number| gates.exactly(&finite, number)).collect_vec();
+                    // The remainder of an unbounded number changes with the size, so only small
+                    // numbers are allowed.
+                    let top = finite.len() as u64;
+                    let reached = (0..=top + 1).map(|number| at_least(number.into())).collect_vec();
                     self.solver.add_clause([!is_unbounded]);
+                    self.solver.add_clause([!reached[finite.len() + 1]]);
+                    let accepted =
+                        (0..).zip(reached.windows(2)).filter(|(n, _)| quantity.accepts(*n));
+                    let cases =
+                        accepted.map(|(_, pair)| self.and([pair[0], !pair[1]])).collect_vec();
                     return Ok(self.or(cases));
                 };
-                let total = finite.len() as u64;
-                let enough = if least > total { FALSE } else { gates.at_least(&finite, least) };
-                Ok(match most.map(|most| gates.at_most(&finite, most.min(total))) {
-                    Some(few) => self.and([enough, few, !is_unbounded]),
+                let enough = at_least(least.into());
+                Ok(match most.map(|most| at_least(IBig::from(most) + 1)) {
+                    Some(too_many) => self.and([enough, !too_many, !is_unbounded]),
                     None => self.or([enough, is_unbounded]),
                 })
             }
@@ -275,11 +289,35 @@ impl<'a> Encoding<'a> {
             }
             needed.extend((bounds.lower > RBig::ZERO).then_some(with));
             needed.extend((bounds.upper < RBig::ONE).then_some(without));
+            needed.push(self.meets_if_finite(&classes[0], &bounds));
         }
         let holds = self.solver.gates().input();
         needed.into_iter().for_each(|share| self.solver.add_clause([!holds, is_vacuous, share]));
         self.instances.push(Instance { comparison, holds, classes });
         Ok(self.or([is_vacuous, holds]))
+    }
+
+    /// Whether the class grows, or else has a share within the bounds. No weights can help it then.
+    fn meets_if_finite(&mut self, class: &Class, bounds: &Interval) -> Lit {
+        let (finite, growing): (Vec<_>, Vec<_>) =
+            class.iter().partition(|(o, _)| o.kinds.is_empty());
+        if finite.len() > MAX_FINITE_ORBITS {
+            return TRUE;
+        }
+        let sides = [(&bounds.lower, 1), (&bounds.upper, -1)].map(|(bound, sign)| {
+            // with / (with + without) is at least `bound`, or at most.
+            let gains =
+                [IBig::from(bound.denominator().clone()) - bound.numerator(), -bound.numerator()];
+            let terms = finite.iter().flat_map(|(orbit, signals)| {
+                gains
+                    .iter()
+                    .zip(signals)
+                    .map(move |(gain, &signal)| (gain * &orbit.ways * sign, signal))
+            });
+            self.solver.gates().inequality(terms.collect_vec(), IBig::ZERO)
+        });
+        let meets = self.and(sides);
+        self.or(growing.iter().flat_map(|(_, signals)| *signals).chain([meets]))
     }
 
     /// Whether one of the fastest growing orbits in the class is on this side.
@@ -301,7 +339,13 @@ impl<'a> Encoding<'a> {
     ) -> Result<Vec<(Orbit, [Lit; K])>, Stop> {
         let Dimensions { core, kinds, rare, is_ordered, .. } = self.dimensions;
         let outer = self.bindings.len();
-        let start = Orbit { kinds: Kinds::new(), factor: 1.0, growth: (0, 0), is_uncertain: false };
+        let start = Orbit {
+            kinds: Kinds::new(),
+            factor: 1.0,
+            ways: IBig::ONE,
+            growth: (0, 0),
+            is_uncertain: false,
+        };
         let (mut pending, mut found) = (vec![(Elements::new(), start)], Vec::new());
         while let Some((values, orbit)) = pending.pop() {
             self.budget.spend(STEPS_PER_TUPLE * K as u64)?;
@@ -337,6 +381,16 @@ impl<'a> Encoding<'a> {
                 let elements =
                     new_ranks.into_iter().flat_map(|rank| self.places(Petal { kind, rank }));
                 elements.for_each(|element| extend(element, &wider));
+            }
+            for (kind, &number) in (kinds..).zip(&self.dimensions.fixed) {
+                let taken = met.iter().filter(|petal| petal.kind == kind).count() as u64;
+                if taken < number {
+                    let (left, mut wider) = (number - taken, orbit.clone());
+                    wider.factor *= left as f64;
+                    wider.ways *= left;
+                    let petal = Petal { kind, rank: (taken + 1) * RANK_GAP };
+                    self.places(petal).for_each(|element| extend(element, &wider));
+                }
             }
         }
         self.bindings.truncate(outer);
@@ -424,7 +478,8 @@ impl<'a> Encoding<'a> {
             petals.extend(Some(petal).filter(|petal| !petals.contains(petal)));
         }
         if self.dimensions.is_ordered {
-            petals.sort_unstable();
+            petals
+                .sort_by_key(|p| (p.kind, if p.kind < self.dimensions.kinds { p.rank } else { 0 }));
         }
         let ranked = |petal: Petal| {
             let before =
@@ -455,9 +510,10 @@ mod tests {
         petals: u64,
         random: &mut ChaCha8Rng,
     ) -> Option<World> {
-        let Dimensions { core, kinds, .. } = encoding.dimensions;
+        let Dimensions { core, kinds, ref fixed, .. } = encoding.dimensions;
+        let petals = std::iter::repeat_n(petals, kinds).chain(fixed.iter().copied()).enumerate();
         let petals =
-            (0..kinds).cartesian_product(1..=petals).map(|(kind, rank)| Petal { kind, rank });
+            petals.flat_map(|(kind, number)| (1..=number).map(move |rank| Petal { kind, rank }));
         let elements = (0..core).map(|place| Element { petal: None, place });
         let elements =
             elements.chain(petals.flat_map(|petal| encoding.places(petal))).collect_vec();
@@ -512,10 +568,11 @@ mod tests {
                 petal: random.random_range(1..=2),
                 kinds: random.random_range(1..=2),
                 rare: 0,
+                fixed: [1, 2, 3].into_iter().filter(|_| random.random_bool(0.3)).collect(),
                 is_ordered: random.random(),
             };
             let mut encoding =
-                Encoding::new(&theory, &options, dimensions, &Budget::unlimited()).unwrap();
+                Encoding::new(&theory, &options, dimensions.clone(), &Budget::unlimited()).unwrap();
             // There must be more petals than any formula can count.
             let Some(world) = world(&theory, &mut encoding, 8, &mut random) else { continue };
             for statement in &theory.statements {

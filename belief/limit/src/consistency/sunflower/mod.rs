@@ -5,7 +5,8 @@
 //! places and on the kinds, and a function never leads into a petal that holds none of its
 //! arguments. Disjoint unions and blow-ups of small worlds are sunflowers, and so are bounded classes
 //! with anything attached. In an *ordered* sunflower an atom may also depend on the order of the
-//! petals, which gives linear orders. These are the models with indiscernibles of Ramsey (1930).
+//! petals, which gives linear orders. Some kinds may have a fixed number of petals, which gives large
+//! finite classes. These are the models with indiscernibles of Ramsey (1930).
 //!
 //! Finitely many bits describe such a world, and a formula has the same truth value in it once there
 //! are enough petals of each kind. So `encoding` turns the logic into a SAT problem. A proportion
@@ -33,7 +34,8 @@ use super::free_statistics::free_statistics;
 use crate::statistic::Statistic;
 use crate::subtheory::Subtheory;
 use crate::tuning::sunflower::{
-    ATTEMPTS_IN_BUDGET, MAX_CORE, MAX_KINDS, MAX_PETAL, MAX_SOLVES, MAX_WISHES, PETALS, RESTARTS,
+    ATTEMPTS_IN_BUDGET, MAX_CORE_CLASS, MAX_KINDS, MAX_PETAL, MAX_SOLVES, MAX_WISHES, PETALS,
+    RESTARTS,
 };
 
 /// Whether a sunflower is found. It fails with [`Stop::Steps`] if some dimensions were not searched
@@ -43,8 +45,9 @@ pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Er
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut outcome = Ok(None);
     for (round, dimensions) in dimensions(&part.theory) {
+        let is_every_size = dimensions.petal == 1;
         for theory in &theories {
-            let dimensions = with_kinds(dimensions, round, theory);
+            let dimensions = with_kinds(dimensions.clone(), round, theory);
             let tried = budget.attempt(part.options.steps() / ATTEMPTS_IN_BUDGET, |budget| {
                 let Some(dimensions) = dimensions else { return Ok(Attempt::Failed) };
                 grow(Encoding::new(theory, &part.options, dimensions, budget)?, &mut random, budget)
@@ -52,7 +55,6 @@ pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Er
             match tried? {
                 Some(Attempt::Found(consistency)) => {
                     let sizes = [Existence::Sometimes, Existence::Always];
-                    let is_every_size = dimensions.is_some_and(|found| found.petal == 1);
                     return Ok(Some(sizes[usize::from(is_every_size)](consistency)));
                 }
                 Some(Attempt::Unsatisfiable) => continue,
@@ -96,9 +98,10 @@ fn variants(part: &Subtheory) -> Vec<Theory> {
 
 /// The sizes of core and petal that are tried, from the cheapest, in two rounds.
 fn dimensions(theory: &Theory) -> impl Iterator<Item = (usize, Dimensions)> {
-    // A closed counting quantifier may need a class in the core. An open one bounds a degree, and
+    // A closed counting quantifier may need a finite class. An open one bounds a degree, and
     // regular graphs and digraphs of degree d exist on d + 1 and on 2d + 1 elements.
-    let (mut bounded, mut petals) = (0usize, PETALS.to_vec());
+    let names = theory.vocabulary.constants.len();
+    let (mut bounded, mut petals, mut fixed) = (0, PETALS.to_vec(), Vec::new());
     for formula in theory.formulas() {
         formula.visit(&mut |inner| {
             let Formula::Counting(quantity, ..) = inner else { return };
@@ -109,25 +112,35 @@ fn dimensions(theory: &Theory) -> impl Iterator<Item = (usize, Dimensions)> {
                     petals.extend([degree + 1, 2 * degree, 2 * degree + 1]);
                     bounded = bounded.max(degree.min(least as usize));
                 }
-                None => bounded = bounded.saturating_add(least as usize),
+                None if least <= MAX_CORE_CLASS => bounded += least as usize,
+                None => fixed.extend(summands(least.saturating_sub(names as u64))),
             }
         });
     }
-    let names = theory.vocabulary.constants.len();
+    let spare_names = if fixed.is_empty() { 0 } else { names };
     let petals = petals.into_iter().filter(|petal| (1..=MAX_PETAL).contains(petal)).unique();
     let sizes = petals.flat_map(|petal| {
         let cores = [0, 1, 2, petal, 2 * petal].map(|spare| names + spare);
         let whole_petals = [0, petal].map(|spare| names.next_multiple_of(petal) + spare);
-        let cores = cores.into_iter().chain(whole_petals).chain([names.saturating_add(bounded)]);
-        cores.filter(|&core| core <= names + MAX_CORE).map(move |core| (core, petal))
+        let cores = cores.into_iter().chain(whole_petals).chain([names + spare_names + bounded]);
+        cores.map(move |core| (core, petal))
     });
     let sizes = sizes.unique().sorted_by_key(|(core, petal)| core + 4 * petal).collect_vec();
     let has_relation =
         theory.vocabulary.symbols().any(|symbol| theory.vocabulary[symbol].arity > 1);
     let orders = [false].into_iter().chain(has_relation.then_some(true)).collect_vec();
-    itertools::iproduct!(0..2, sizes, orders).map(|(round, (core, petal), is_ordered)| {
-        (round, Dimensions { core, petal, kinds: 1, rare: 0, is_ordered })
+    itertools::iproduct!(0..2, sizes, orders).map(move |(round, (core, petal), is_ordered)| {
+        (round, Dimensions { core, petal, kinds: 1, rare: 0, fixed: fixed.clone(), is_ordered })
     })
+}
+
+/// Few numbers that add up to `total`, and of which some add up to any smaller number: 1, 2, 4 and so
+/// on, and what remains.
+fn summands(total: u64) -> impl Iterator<Item = u64> {
+    let powers = (0..u64::BITS).map(|bit| 1 << bit);
+    powers
+        .map(move |power: u64| power.min(total.saturating_sub(power - 1)))
+        .filter(|&part| part > 0)
 }
 
 /// The dimensions with enough kinds to meet the theory's comparisons. The second round has more, and
