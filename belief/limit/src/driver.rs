@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
-use worlds_finite::Point;
 use worlds_language::{Formula, Parts, Statement, Theory};
 use worlds_method::explanation::{Driver, Lines};
 use worlds_method::{Basis, Belief, Evidence, Finding, Limit, Limits, Method, Options, Verdict};
@@ -44,18 +43,11 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
     // This allowance never runs out. It only counts the steps that are spent.
     let budget = &budget.with_steps(u64::MAX);
     let task = Task { written: theory.statements.len(), extrapolates: true };
-    let mut found = match theory.vocabulary.is_sorted() {
-        true if has_numbered_sort(theory) => in_both_forms(theory, options, task, budget)?,
-        true => without_sorts(&lightly_expanded(theory), options, task, budget)?,
-        false => without_sorts(theory, options, task, budget)?,
-    };
-    let point = |evidence: &Evidence| {
-        let beliefs = (0..theory.queries.len()).map(|i| evidence.belief(i).unwrap_or(f64::NAN));
-        let beliefs = evidence.point.beliefs.as_ref().map(|_| beliefs.collect());
-        Point { beliefs, ..evidence.point.clone() }
-    };
-    found.points = found.evidence.iter().map(point).collect();
-    Ok(found)
+    match theory.vocabulary.is_sorted() {
+        true if has_numbered_sort(theory) => in_both_forms(theory, options, task, budget),
+        true => without_sorts(&lightly_expanded(theory), options, task, budget),
+        false => without_sorts(theory, options, task, budget),
+    }
 }
 
 /// What is asked of a theory without sorts.
@@ -67,46 +59,56 @@ struct Task {
     extrapolates: bool,
 }
 
-/// Looks for proofs with the numbered sorts guarded, and puts what stays unknown to their expansion.
+/// Looks for proofs with the numbered sorts guarded, and then with them expanded. What is still unknown
+/// is extrapolated in the first form, which is cheaper to count.
 fn in_both_forms(
     theory: &Theory,
     options: &Options,
     task: Task,
     budget: &Budget,
 ) -> Result<Limits, Error> {
-    let mut options = Options { effort: options.effort / 2, ..options.clone() };
-    let proofs = Task { extrapolates: options.method == Method::Extrapolate, ..task };
-    let first = without_sorts(&lightly_expanded(theory), &options, proofs, budget);
-    let is_open = |limit: &Limit| limit.verdict == Verdict::Unknown;
-    if first.as_ref().is_ok_and(|first| !first.limits.iter().any(is_open)) {
-        return first;
-    }
-    options.effort =
-        (2 * options.effort).saturating_sub(Duration::from_nanos(budget.steps_spent()));
-    let mut form = fully_expanded(theory);
-    let Ok(mut first) = first else { return without_sorts(&form, &options, task, budget) };
-    let open = first.limits.iter().positions(is_open).collect_vec();
-    form.queries = open.iter().map(|&i| form.queries[i].clone()).collect();
-    let second = match without_sorts(&form, &options, task, budget) {
-        Err(Error::DoesNotApply(_)) => return Ok(first),
-        second => second?,
-    };
-    for (&i, limit) in open.iter().zip(second.limits) {
-        match is_open(&limit) {
-            true => {
-                let notes = first.limits[i].notes.iter().chain(&limit.notes);
-                first.limits[i].notes = notes.unique().cloned().collect();
+    let unknown = |query| Limit { notes: Vec::new(), ..Limit::unknown(query, "") };
+    let mut known =
+        Limits { limits: theory.queries.iter().map(unknown).collect(), evidence: Vec::new() };
+    let rewritings = [lightly_expanded, fully_expanded, lightly_expanded];
+    let mut refusals = 0;
+    for (rewrite, remaining) in rewritings.into_iter().zip([3, 2, 1]) {
+        let open =
+            known.limits.iter().positions(|limit| limit.verdict == Verdict::Unknown).collect_vec();
+        if open.is_empty() {
+            break;
+        }
+        let mut form = rewrite(theory);
+        form.queries = open.iter().map(|&i| form.queries[i].clone()).collect();
+        let left = options.effort.saturating_sub(Duration::from_nanos(budget.steps_spent()));
+        let options = Options { effort: left / remaining, ..options.clone() };
+        let found = match without_sorts(
+            &form,
+            &options,
+            Task { extrapolates: remaining == 1, ..task },
+            budget,
+        ) {
+            Err(Error::DoesNotApply(_)) if refusals + 1 < rewritings.len() => {
+                refusals += 1;
+                continue;
             }
-            false => first.limits[i] = limit,
+            found => found?,
+        };
+        for (&i, mut limit) in open.iter().zip(found.limits) {
+            if limit.verdict == Verdict::Unknown {
+                limit.notes =
+                    known.limits[i].notes.iter().chain(&limit.notes).unique().cloned().collect();
+            }
+            known.limits[i] = limit;
+        }
+        for Evidence { point, columns } in found.evidence {
+            let column = |query| columns[open.binary_search(&query).ok()?];
+            known
+                .evidence
+                .push(Evidence { point, columns: (0..theory.queries.len()).map(column).collect() });
         }
     }
-    for Evidence { point, columns } in second.evidence {
-        let column = |query| columns[open.binary_search(&query).ok()?];
-        first
-            .evidence
-            .push(Evidence { point, columns: (0..theory.queries.len()).map(column).collect() });
-    }
-    Ok(first)
+    Ok(known)
 }
 
 fn without_sorts(
@@ -133,7 +135,7 @@ fn without_sorts(
             let mut finding = Finding::proved(Belief::Inconsistent);
             finding.notes = explain_clash(&plain, &part, budget);
             let limit = |query| Limit::new(query, Basis::DirectInference, &finding);
-            Limits { limits: theory.queries.iter().map(limit).collect(), ..Limits::default() }
+            Limits { limits: theory.queries.iter().map(limit).collect(), evidence: Vec::new() }
         }
     };
     for (limit, query) in found.limits.iter_mut().zip(&theory.queries) {
@@ -210,7 +212,7 @@ fn answer(
         passes.iter().flat_map(|pass| pass.limits(task.written)).collect();
     let qualified = |(index, limit)| survey.qualify(limit, plain, &theory.queries[index]);
     let evidence = passes.iter().flat_map(Pass::evidence).collect();
-    Ok(Limits { limits: limits.into_iter().map(qualified).collect(), evidence, points: Vec::new() })
+    Ok(Limits { limits: limits.into_iter().map(qualified).collect(), evidence })
 }
 
 /// The place and cause, if none of the methods that were tried applies to any query.

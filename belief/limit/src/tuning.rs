@@ -95,7 +95,11 @@ pub mod sunflower {
     /// A finite class with more members is made of petals, and not put in the core.
     pub const MAX_CORE_CLASS: u64 = 12;
     /// A statistic on a finite class is left to chance if the class has more orbits than this.
-    pub const MAX_FINITE_ORBITS: usize = 100;
+    pub const MAX_FINITE_ORBITS: usize = 40;
+    /// How many times over the steps of a call to the solver are charged if it has many conflicts.
+    pub const CONFLICT_SURCHARGE: u64 = 6;
+    /// The logarithm of the least weight that counts as positive where an equality must be exact.
+    pub const LEAST_POSITIVE: f64 = -12.0;
     /// The most common kinds. The encoding grows as a power of this.
     pub const MAX_KINDS: usize = 16;
     /// More constants than this are taken to be different, which keeps their atoms small.

@@ -12,8 +12,6 @@ pub struct Limits {
     /// One for each query.
     pub limits: Vec<Limit>,
     /// The counts that extrapolation rested on.
-    pub points: Vec<Point>,
-    /// The counts that extrapolation rested on.
     pub evidence: Vec<Evidence>,
 }
 

@@ -54,7 +54,9 @@ fn translate(part: &Subtheory) -> Option<(Theory, Existence)> {
     let demands = vec![Formula::Exists(vec![Var::new(0)], is_common.clone())];
     // The class of a free statistic must not single out a few of an element's copies.
     let mut free = free_statistics(part);
-    free.retain(|free| !contains(&free.proportion.condition, singles_out));
+    let tied = free.iter().filter(|free| contains(&free.proportion.condition, singles_out));
+    let tied = tied.map(|free| free.target).collect_vec();
+    free.retain(|free| !tied.contains(&free.target));
     let is_exact = free.iter().any(|free| free.is_exact);
     let mut translator = Translator { part, rare, demands, is_exact };
     let equates = part.theory.statements.iter().any(|statement| is_identity(&statement.formula));

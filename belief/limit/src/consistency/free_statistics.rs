@@ -1,8 +1,7 @@
 //! The statistics that can be met last, in any large world of the other statements.
 //!
-//! If a predicate occurs only as the target of statistics on one proportion, and has an atom of its own
-//! for each tuple of the class, then those atoms can be chosen to give any share. The class must be
-//! large or empty.
+//! If a predicate occurs only as the target of statistics on disjoint classes, and has an atom of its own
+//! for each tuple, then those atoms can be chosen to give any shares. Each class must be large or empty.
 
 use dashu::rational::RBig;
 use itertools::Itertools;
@@ -14,6 +13,8 @@ use crate::subtheory::Subtheory;
 /// A statement that can be met last.
 pub struct FreeStatistic<'a> {
     pub statement: usize,
+    /// Its predicate. The statistics on one predicate can be left out only all together.
+    pub target: Symbol,
     pub proportion: &'a Proportion,
     /// Whether the share must be met exactly, so that the size of the class must be a multiple of its
     /// denominator.
@@ -31,23 +32,46 @@ pub fn free_statistics(part: &Subtheory) -> Vec<FreeStatistic<'_>> {
     };
     let free = |(symbol, uses): (Symbol, Vec<usize>)| {
         let statistics: Vec<_> = uses.iter().map(statistic).collect::<Option<_>>()?;
-        let proportion = statistics.iter().map(|s| s.proportion).all_equal_value().ok()?;
-        let Proportion { vars, body, condition } = proportion;
-        let target = if let Formula::Not(inner) = body { &**inner } else { body };
-        let Formula::Atom(pred, terms) = target else { return None };
-        let bounds = statistics.iter().map(|statistic| statistic.bounds(true, &RBig::ZERO));
-        let bounds = bounds.fold(Interval::UNIT, |all, bounds| all.meet(&bounds));
-        let is_tight = |s: &Statistic| part.options.fixed(s.tolerance) == Some(RBig::ZERO);
-        let is_extreme = [true, false].map(Interval::certain).contains(&bounds);
-        let is_exact = bounds.is_settled() && !is_extreme && statistics.iter().any(is_tight);
+        let shape = statistics.iter().map(|s| (&s.proportion.vars, unsigned(&s.proportion.body)));
+        let (vars, Formula::Atom(pred, terms)) = shape.clone().all_equal_value().ok()? else {
+            return None;
+        };
+        let classes = uses.into_iter().zip(&statistics).into_group_map_by(|(_, s)| s.proportion);
         let is_free = Symbol::Pred(*pred) == symbol
             && vars.iter().all(|&var| terms.contains(&Term::Var(var)))
-            && !condition.symbols().contains(&symbol)
-            && bounds.lower <= bounds.upper;
-        is_free.then(|| {
-            uses.into_iter().map(move |statement| FreeStatistic { statement, proportion, is_exact })
-        })
+            && classes.keys().all(|class| !class.condition.symbols().contains(&symbol))
+            && classes.keys().array_combinations().all(|[a, b]| are_disjoint(a, b));
+        is_free.then_some(())?;
+        let mut free = Vec::new();
+        for (proportion, own) in classes {
+            let bounds = own.iter().map(|(_, statistic)| statistic.bounds(true, &RBig::ZERO));
+            let bounds = bounds.fold(Interval::UNIT, |all, bounds| all.meet(&bounds));
+            let is_tight =
+                own.iter().any(|(_, s)| part.options.fixed(s.tolerance) == Some(RBig::ZERO));
+            let is_extreme = [true, false].map(Interval::certain).contains(&bounds);
+            let is_exact = bounds.is_settled() && !is_extreme && is_tight;
+            (bounds.lower <= bounds.upper).then_some(())?;
+            free.extend(own.iter().map(|&(statement, _)| FreeStatistic {
+                statement,
+                target: symbol,
+                proportion,
+                is_exact,
+            }));
+        }
+        Some(free)
     };
     let all = uses.into_group_map().into_iter().filter_map(free).flatten();
     all.sorted_by_key(|free| free.statement).collect()
+}
+
+fn unsigned(formula: &Formula) -> &Formula {
+    if let Formula::Not(inner) = formula { inner } else { formula }
+}
+
+/// Whether one class has a conjunct that the other denies.
+fn are_disjoint(a: &Proportion, b: &Proportion) -> bool {
+    a.condition
+        .conjuncts()
+        .iter()
+        .any(|conjunct| b.condition.conjuncts().contains(&!conjunct.clone()))
 }

@@ -74,7 +74,7 @@ fn sorted_theories_have_proved_limits() {
             "sort Person; sort Blood = {A, B, O}; declare blood(Person): Blood, Ulcer(Person)
              ||Ulcer(p) | blood(p) = O||_p ~= 0.2; blood(Ann) = O; query Ulcer(Ann)",
             0.2,
-            "blood",
+            "`blood(x) = O`",
         ),
         (
             "sort Person; sort Film = 50; declare Saw(Person, Film), Liked(Person, Film)

@@ -169,6 +169,8 @@ fn no_value_is_given_without_large_worlds() {
         ("||K(x, y)||_{x,y} ~= 0.5; ||K(x, y) and K(x, z)||_{x,y,z} ~= 0.2499", Method::Maxent),
         ("exists<=2 x, y Owes(x, y); ||Owes(x, Bank)||_x ~= 0.1", Method::Extrapolate),
         ("not (||Q(x)||_x <~_a 0); ||Q(x)||_x <~_b 0; tolerance b << a", Method::Auto),
+        // The size must be odd, so exactly half is impossible.
+        ("forall x g(g(x)) = x; exists! x g(x) = x; ||Q(x) or Q(g(x))||_x = 1/2", Method::Direct),
         // One part needs an even size, and the other an odd one.
         (
             "forall x (f(f(x)) = x and f(x) != x); forall x g(g(x)) = x; exists! x g(x) = x",
@@ -201,6 +203,9 @@ fn ordinary_relational_knowledge_bases_are_shown_to_have_large_worlds() {
         "TRANSITIVE; forall x not L(x, x); forall x, y (x = y or L(x, y) or L(y, x)); L(A, B)",
         "exists=1000 x F(x); exists=100 x H(x); forall x (H(x) -> F(x)); forall x, y (L(x, y) -> F(y))
          ||L(x, y) | H(y)||_{x,y} ~= 0.4; H(A); not F(B)",
+        "||R(x, y) | P(x)||_{x,y} = 0.37; ||R(x, y) | not P(x)||_{x,y} = 0.11; P(A)",
+        "forall x, y (f(x) = f(y) -> x = y); ||P(x)||_x = 0.13; ||P(f(x)) | P(x)||_x ~= 0.7; P(A)",
+        "forall x exists=150 y R(x, y); forall x not R(x, x); R(A, B)",
         // Each of these parts has worlds at some sizes only, and they have some in common.
         "forall x (f(f(x)) = x and f(x) != x); forall x (g(g(g(x))) = x and g(x) != x)",
     ] {

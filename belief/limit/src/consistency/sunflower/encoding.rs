@@ -76,7 +76,7 @@ pub struct Orbit {
     pub kinds: Kinds,
     pub factor: f64,
     /// The ways to choose its petals of fixed kinds. If it has no others, this is its exact size.
-    ways: IBig,
+    pub ways: IBig,
     /// How fast its size grows: with the number of new petals, and then of the common ones.
     pub growth: (usize, usize),
     /// Whether it takes an ordered petal next to an outer variable's, where there may be none.
@@ -92,6 +92,8 @@ pub struct Instance<'a> {
     pub comparison: &'a Comparison,
     /// Whether it is to hold.
     pub holds: Lit,
+    /// Whether its free variables, if it has any, are all in the core.
+    pub is_closed: bool,
     /// One for each proportion, from left to right.
     pub classes: Vec<Class>,
 }
@@ -293,7 +295,8 @@ impl<'a> Encoding<'a> {
         }
         let holds = self.solver.gates().input();
         needed.into_iter().for_each(|share| self.solver.add_clause([!holds, is_vacuous, share]));
-        self.instances.push(Instance { comparison, holds, classes });
+        let is_closed = self.bindings.iter().all(|(_, element)| element.petal.is_none());
+        self.instances.push(Instance { comparison, holds, is_closed, classes });
         Ok(self.or([is_vacuous, holds]))
     }
 

@@ -25,17 +25,15 @@ use rand_chacha::ChaCha8Rng;
 use weights::Fit;
 use worlds_base::{Budget, Error, Stop};
 use worlds_counter::{Lit, SatSolver};
-use worlds_language::syntax::{span, threshold};
 use worlds_language::{Formula, Quantity, Theory};
-use worlds_method::Consistency;
 
 use super::existence::Existence;
 use super::free_statistics::free_statistics;
 use crate::statistic::Statistic;
 use crate::subtheory::Subtheory;
 use crate::tuning::sunflower::{
-    ATTEMPTS_IN_BUDGET, MAX_CORE_CLASS, MAX_KINDS, MAX_PETAL, MAX_SOLVES, MAX_WISHES, PETALS,
-    RESTARTS,
+    ATTEMPTS_IN_BUDGET, CONFLICT_SURCHARGE, MAX_CORE_CLASS, MAX_KINDS, MAX_PETAL, MAX_SOLVES,
+    MAX_WISHES, PETALS, RESTARTS,
 };
 
 /// Whether a sunflower is found. It fails with [`Stop::Steps`] if some dimensions were not searched
@@ -45,7 +43,6 @@ pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Er
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut outcome = Ok(None);
     for (round, dimensions) in dimensions(&part.theory) {
-        let is_every_size = dimensions.petal == 1;
         for theory in &theories {
             let dimensions = with_kinds(dimensions.clone(), round, theory);
             let tried = budget.attempt(part.options.steps() / ATTEMPTS_IN_BUDGET, |budget| {
@@ -53,10 +50,7 @@ pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Er
                 grow(Encoding::new(theory, &part.options, dimensions, budget)?, &mut random, budget)
             });
             match tried? {
-                Some(Attempt::Found(consistency)) => {
-                    let sizes = [Existence::Sometimes, Existence::Always];
-                    return Ok(Some(sizes[usize::from(is_every_size)](consistency)));
-                }
+                Some(Attempt::Found(existence)) => return Ok(Some(existence)),
                 Some(Attempt::Unsatisfiable) => continue,
                 Some(Attempt::Failed) => {}
                 None => outcome = Err(Stop::Steps.into()),
@@ -68,7 +62,7 @@ pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Er
 }
 
 enum Attempt {
-    Found(Consistency),
+    Found(Existence),
     /// The logic alone rules these dimensions out.
     Unsatisfiable,
     /// No weights were found for the statistics.
@@ -86,7 +80,9 @@ fn variants(part: &Subtheory) -> Vec<Theory> {
             *inner = universal.unwrap_or(inner.clone());
         });
     }
-    for free in free_statistics(part).into_iter().filter(|free| !free.is_exact) {
+    let all = free_statistics(part);
+    let exact = all.iter().filter(|free| free.is_exact).map(|free| free.target).collect_vec();
+    for free in all.iter().filter(|free| !exact.contains(&free.target)) {
         let (vars, class) = (&free.proportion.vars, Box::new(free.proportion.condition.clone()));
         let sizes = [Quantity::AtMost(0), Quantity::AtLeast(u64::MAX)];
         let cases = sizes.map(|size| Formula::Counting(size, vars.clone(), class.clone()));
@@ -96,41 +92,50 @@ fn variants(part: &Subtheory) -> Vec<Theory> {
     reduced.into_iter().chain([whole]).collect()
 }
 
-/// The sizes of core and petal that are tried, from the cheapest, in two rounds.
+/// The dimensions that are tried, from the cheapest, each in a first and a second round.
 fn dimensions(theory: &Theory) -> impl Iterator<Item = (usize, Dimensions)> {
-    // A closed counting quantifier may need a finite class. An open one bounds a degree, and
-    // regular graphs and digraphs of degree d exist on d + 1 and on 2d + 1 elements.
     let names = theory.vocabulary.constants.len();
     let (mut bounded, mut petals, mut fixed) = (0, PETALS.to_vec(), Vec::new());
+    let mut hubs = Vec::new();
     for formula in theory.formulas() {
         formula.visit(&mut |inner| {
-            let Formula::Counting(quantity, ..) = inner else { return };
-            let least = span(*quantity).filter(|(_, most)| most.is_some()).map_or(0, |span| span.0);
-            match threshold(inner).filter(|_| !inner.free_vars().is_empty()) {
-                Some(degree) => {
-                    let degree = degree.min(MAX_PETAL as u64) as usize;
-                    petals.extend([degree + 1, 2 * degree, 2 * degree + 1]);
-                    bounded = bounded.max(degree.min(least as usize));
-                }
-                None if least <= MAX_CORE_CLASS => bounded += least as usize,
-                None => fixed.extend(summands(least.saturating_sub(names as u64))),
+            // A lower bound may meet an upper bound that is stated elsewhere.
+            let Formula::Counting(Quantity::Exactly(number) | Quantity::AtLeast(number), ..) =
+                *inner
+            else {
+                return;
+            };
+            let (is_small, is_closed) = (number <= MAX_CORE_CLASS, inner.free_vars().is_empty());
+            // The tuples that are counted may make up a finite class.
+            match (is_small, is_closed) {
+                (true, true) => bounded += number as usize,
+                (true, false) => bounded = bounded.max(number as usize),
+                (false, true) => fixed.extend(summands(number.saturating_sub(names as u64))),
+                (false, false) => hubs.extend(summands(number)),
             }
+            // Regular graphs and digraphs of degree d exist on d + 1, 2d and 2d + 1 elements.
+            let degree = number.min(MAX_PETAL as u64) as usize;
+            petals.extend([degree + 1, 2 * degree, 2 * degree + 1].iter().filter(|_| !is_closed));
         });
     }
     let spare_names = if fixed.is_empty() { 0 } else { names };
     let petals = petals.into_iter().filter(|petal| (1..=MAX_PETAL).contains(petal)).unique();
     let sizes = petals.flat_map(|petal| {
-        let cores = [0, 1, 2, petal, 2 * petal].map(|spare| names + spare);
+        let cores = [0, 1, 2, petal, 2 * petal, spare_names + bounded].map(|spare| names + spare);
         let whole_petals = [0, petal].map(|spare| names.next_multiple_of(petal) + spare);
-        let cores = cores.into_iter().chain(whole_petals).chain([names + spare_names + bounded]);
-        cores.map(move |core| (core, petal))
+        cores.into_iter().chain(whole_petals).map(move |core| (core, petal))
     });
-    let sizes = sizes.unique().sorted_by_key(|(core, petal)| core + 4 * petal).collect_vec();
     let has_relation =
         theory.vocabulary.symbols().any(|symbol| theory.vocabulary[symbol].arity > 1);
-    let orders = [false].into_iter().chain(has_relation.then_some(true)).collect_vec();
-    itertools::iproduct!(0..2, sizes, orders).map(move |(round, (core, petal), is_ordered)| {
-        (round, Dimensions { core, petal, kinds: 1, rare: 0, fixed: fixed.clone(), is_ordered })
+    let orders = [false].into_iter().chain(has_relation.then_some(true));
+    let all = itertools::iproduct!(sizes.unique(), orders, 0..2);
+    let all = all.sorted_by_key(|&((core, petal), is_ordered, round)| {
+        core + 4 * petal + 2 * usize::from(is_ordered) + 3 * round
+    });
+    all.map(move |((core, petal), is_ordered, round)| {
+        // Hubs, which everything else may point to, are an alternative to large petals.
+        let fixed = fixed.iter().chain(hubs.iter().filter(|_| petal == 1)).copied().collect();
+        (round, Dimensions { core, petal, kinds: 1, rare: 0, fixed, is_ordered })
     })
 }
 
@@ -162,15 +167,15 @@ fn with_kinds(dimensions: Dimensions, round: usize, theory: &Theory) -> Option<D
 
 /// Looks for a sunflower of the encoded dimensions, and for weights that meet its statistics.
 fn grow(mut encoding: Encoding, random: &mut ChaCha8Rng, budget: &Budget) -> Result<Attempt, Stop> {
-    if !encoding.solver.solve(&[], budget)? {
+    if !solve(&mut encoding.solver, &[], budget)? {
         return Ok(Attempt::Unsatisfiable);
     }
     let kinds = encoding.dimensions.kinds;
     for _ in 0..RESTARTS {
         let mut fit = Fit::new(&encoding, vec![0.0; kinds], budget)?;
         for _ in 0..3 * kinds {
-            if let Some(consistency) = fit.consistency() {
-                return Ok(Attempt::Found(consistency));
+            if let Some(existence) = fit.existence(&encoding.dimensions) {
+                return Ok(Attempt::Found(existence));
             }
             // Mostly the kind that matters least is replaced. Else another is, or a few bits change.
             let kind = match random.random_range(0..6) {
@@ -193,8 +198,8 @@ fn grow(mut encoding: Encoding, random: &mut ChaCha8Rng, budget: &Budget) -> Res
             let next = Fit::new(&encoding, weights, budget)?;
             fit = if next.loss <= fit.loss { next } else { fit };
         }
-        if let Some(consistency) = fit.consistency() {
-            return Ok(Attempt::Found(consistency));
+        if let Some(existence) = fit.existence(&encoding.dimensions) {
+            return Ok(Attempt::Found(existence));
         }
         let mut wanted =
             encoding.bits.iter().map(|bit| bit.signal.signed(random.random())).collect_vec();
@@ -208,7 +213,7 @@ fn grow(mut encoding: Encoding, random: &mut ChaCha8Rng, budget: &Budget) -> Res
 /// them conflict, the last is given up.
 fn solve_nearly(solver: &mut SatSolver, mut wanted: Vec<Lit>, budget: &Budget) -> Result<(), Stop> {
     for solves in 0.. {
-        if solver.solve(&wanted, budget)? {
+        if solve(solver, &wanted, budget)? {
             break;
         }
         let last = wanted.iter().rposition(|&signal| solver.in_core(signal)).unwrap_or(0);
@@ -216,6 +221,19 @@ fn solve_nearly(solver: &mut SatSolver, mut wanted: Vec<Lit>, budget: &Budget) -
         wanted.drain(last..end);
     }
     Ok(())
+}
+
+/// Calls the solver. Its conflicts cost far more in these circuits than it charges, so a call that
+/// has many is paid for again.
+fn solve(solver: &mut SatSolver, assumptions: &[Lit], budget: &Budget) -> Result<bool, Stop> {
+    let mut steps = 100 * (1000 + solver.gates().nodes() as u64);
+    loop {
+        if let Some(answer) = budget.attempt(steps, |budget| solver.solve(assumptions, budget))? {
+            return Ok(answer);
+        }
+        budget.spend(CONFLICT_SURCHARGE * steps)?;
+        steps += steps / 2;
+    }
 }
 
 #[cfg(test)]

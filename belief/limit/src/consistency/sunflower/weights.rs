@@ -5,15 +5,21 @@
 //! numbers can be realised in a large world, so a weight may tend to 0.
 
 use dashu::base::{BitTest, UnsignedAbs};
+use dashu::integer::IBig;
+use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::linalg::solve_semidefinite;
+use worlds_base::linalg::{Lattice, solve_semidefinite};
 use worlds_base::{Budget, Stop};
 use worlds_counter::Lit;
 use worlds_language::{Comparison, Expr, Relation};
 use worlds_method::Consistency;
 
-use super::encoding::{Class, Encoding, Instance, Kinds};
-use crate::tuning::sunflower::{ACCURACY, MARGIN, MAX_BITS, MAX_ITERATIONS, MAX_SPREAD};
+use super::encoding::{Class, Dimensions, Encoding, Instance, Kinds};
+use crate::consistency::existence::Existence;
+use crate::statistic::Statistic;
+use crate::tuning::sunflower::{
+    ACCURACY, LEAST_POSITIVE, MARGIN, MAX_BITS, MAX_ITERATIONS, MAX_SPREAD,
+};
 
 /// The best weights that were found for the solver's latest model.
 pub struct Fit {
@@ -39,6 +45,9 @@ struct Constraint {
     units: [f64; 2],
     /// Whether its numbers are short enough to be told apart in floating point.
     is_reliable: bool,
+    /// If it is an exact equality that is linear in the numbers of petals, the coefficient of each
+    /// kind's number, and then the constant term.
+    equation: Option<Vec<IBig>>,
 }
 
 /// How far a constraint is from being met.
@@ -87,15 +96,33 @@ impl Fit {
         Ok(Fit { bits, loss: loss(&current), weights, errors: current, constraints })
     }
 
-    /// How firmly this shows that there are large worlds, if it does.
-    pub fn consistency(&self) -> Option<Consistency> {
+    /// What this shows about large worlds, if it meets every constraint.
+    pub fn existence(&self, dimensions: &Dimensions) -> Option<Existence> {
         let is_met = self.errors.iter().all(|error| error.is_negligible)
             && self.constraints.iter().all(|constraint| constraint.is_reliable);
-        is_met.then_some(if self.errors.is_empty() {
-            Consistency::Proved
-        } else {
-            Consistency::Witnessed
-        })
+        let consistency =
+            if self.errors.is_empty() { Consistency::Proved } else { Consistency::Witnessed };
+        let equations = self.constraints.iter().filter_map(|c| c.equation.as_ref()).collect_vec();
+        if !is_met || equations.is_empty() {
+            let sizes =
+                if dimensions.petal == 1 { Existence::Always } else { Existence::Sometimes };
+            return is_met.then(|| sizes(consistency));
+        }
+        // Exact equations need whole numbers of petals. Given one solution in integers, adding a large
+        // multiple of positive weights gives positive ones.
+        let column = |i: usize| {
+            equations
+                .iter()
+                .map(|row| row[i].clone())
+                .enumerate()
+                .filter(|(_, x)| !x.is_zero())
+                .collect()
+        };
+        let mut lattice = Lattice::default();
+        (0..dimensions.kinds).for_each(|kind| _ = lattice.insert(column(kind)));
+        let is_positive = dimensions.rare == 0 && self.weights.iter().all(|&w| w > LEAST_POSITIVE);
+        (is_positive && !lattice.insert(column(dimensions.kinds)))
+            .then_some(Existence::Sometimes(consistency))
     }
 
     /// The kind whose weight has the least effect on the proportions.
@@ -207,7 +234,8 @@ impl Constraint {
         }
         let ratios = instance.classes.iter().map(ratio).collect::<Option<_>>()?;
         let holds = encoding.solver.value(instance.holds);
-        Some(Constraint { instance: index, holds, ratios, units, is_reliable })
+        let equation = holds.then(|| equation(encoding, instance)).flatten();
+        Some(Constraint { instance: index, holds, ratios, units, is_reliable, equation })
     }
 
     fn error(&self, encoding: &Encoding, weights: &[f64]) -> Error {
@@ -223,9 +251,10 @@ impl Constraint {
             let shares = &mut shares.iter().copied();
             value(&comparison.left, shares) - value(&comparison.right, shares)
         };
-        // A tolerance that goes to 0 allows the very edge of its window. Any other edge is avoided,
-        // since a world of finite size could fall on either side of it.
-        let tau = encoding.options.fixed(comparison.tolerance).map(|tau| tau.to_f64().value());
+        // A tolerance that goes to 0 allows the very edge of its window, and so does an equation. Any
+        // other edge is avoided, since a world of finite size could fall on either side of it.
+        let tau = encoding.options.fixed(comparison.tolerance).filter(|_| self.equation.is_none());
+        let tau = tau.map(|tau| tau.to_f64().value());
         let (margin, signed) = (MARGIN * self.units[0], difference(&shares));
         let side = if comparison.relation == Relation::Equal && signed < 0.0 { -1.0 } else { 1.0 };
         let excess = match self.holds {
@@ -248,6 +277,24 @@ impl Constraint {
         let is_negligible = signed.is_finite() && excess.abs() <= ACCURACY * self.units[0];
         Error { value: scaled.asinh(), is_negligible, gradient, proportions }
     }
+}
+
+/// An exact statistic as a linear equation in the numbers of petals, if no tuple of its class takes
+/// two new petals.
+fn equation(encoding: &Encoding, instance: &Instance) -> Option<Vec<IBig>> {
+    let is_exact = encoding.options.fixed(instance.comparison.tolerance) == Some(RBig::ZERO);
+    let bounds = Statistic::of(instance.comparison).filter(|_| is_exact)?.bounds(true, &RBig::ZERO);
+    let (share, kinds) = (&bounds.lower, encoding.dimensions.kinds);
+    let gains = [IBig::from(share.denominator().clone()) - share.numerator(), -share.numerator()];
+    let mut row = vec![IBig::ZERO; kinds + 1];
+    for (orbit, sides) in &instance.classes[0] {
+        for (gain, _) in gains.iter().zip(sides).filter(|(_, side)| encoding.solver.value(**side)) {
+            row[orbit.kinds.iter().copied().at_most_one().ok()?.unwrap_or(kinds)] +=
+                gain * &orbit.ways;
+        }
+    }
+    // With free variables, the petals that those take would be missing from the numbers.
+    (instance.is_closed && bounds.lower == bounds.upper).then_some(row)
 }
 
 /// An expression, with these values for its proportions from left to right.
