@@ -17,14 +17,15 @@ mod plain;
 mod projection;
 mod prover;
 mod refutation;
-mod side_facts;
 mod sorts;
 mod statistic;
 mod subproblem;
 mod subtheory;
 mod tuning;
+mod vanishing;
 mod zero_one;
 
 pub use driver::limits;
 pub use extrapolate::curves;
+pub use vanishing::vanishing_classes;
 pub use worlds_method::{Basis, Consistency, Evidence, Limit, Limits, Method, Options, Verdict};

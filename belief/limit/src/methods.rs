@@ -7,7 +7,7 @@ use worlds_language::syntax::is_unary;
 use worlds_method::{Basis, Finding, Method};
 
 use crate::subtheory::Subtheory;
-use crate::{direct, extrapolate, listed_names, projection, refutation, side_facts, zero_one};
+use crate::{direct, extrapolate, listed_names, projection, refutation, zero_one};
 
 /// One way to take the limit.
 pub struct Entry {
@@ -58,7 +58,7 @@ pub static METHODS: &[Entry] = &[
     Entry {
         method: Method::Maxent,
         basis: Basis::MaximumEntropy,
-        takes: |_| true,
+        takes: is_unary,
         share: 0.33,
         find: |part, budget| Ok(worlds_maxent::find(&part.theory, &part.options, budget)?.into()),
     },
@@ -81,14 +81,16 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::MaximumEntropy,
         takes: |theory| !is_unary(theory),
         share: 0.33,
-        find: |part, budget| Ok(side_facts::find(part, budget)?.into()),
+        find: |part, budget| Ok(projection::find(part, budget)?.into()),
     },
     Entry {
         method: Method::Maxent,
         basis: Basis::MaximumEntropy,
         takes: |theory| !is_unary(theory),
-        share: 0.33,
-        find: |part, budget| Ok(projection::find(part, budget)?.into()),
+        share: 0.4,
+        find: |part, budget| {
+            Ok(worlds_relational::find(&part.theory, &part.options, budget)?.into())
+        },
     },
     Entry {
         method: Method::Refutation,

@@ -7,7 +7,7 @@ use itertools::{Either, Itertools};
 use worlds_base::{Budget, Diagnostic, Error, Stop};
 use worlds_finite::{Engine, Point};
 use worlds_language::Statement;
-use worlds_method::explanation::{Driver, MaxentObstacle};
+use worlds_method::explanation::{Driver, MaxentObstacle, RelationalObstacle};
 use worlds_method::{
     Basis, Belief, Consistency, Finding, Limit, Method, Outcome, Range, Reason, Remark,
 };
@@ -15,6 +15,7 @@ use worlds_method::{
 use crate::methods::{Findings, METHODS};
 use crate::subtheory::Subtheory;
 use crate::tuning::ROUNDING;
+use crate::vanishing::is_warning;
 
 /// An independent part of a knowledge base, with its queries.
 pub struct Subproblem {
@@ -123,15 +124,20 @@ impl Subproblem {
     }
 }
 
-/// Whether a method declined over the ways in which the tolerances may shrink. Counts at a few
-/// tolerances would miss that too, and so could give a wrong estimate.
+/// Whether a method declined over something that counts at a few sizes and tolerances would miss, so
+/// that they could give a wrong estimate.
 fn hides_from_counts(reason: &Reason) -> bool {
     use MaxentObstacle::{GrowingFiniteClass, NoOrders, NoPathHasWorlds, NotEveryPath};
+    use RelationalObstacle::{
+        Borderline, FineNumbers, ManyBlocks, ManyTolerances, SlowLimit, TiedPeaks,
+    };
+    let (Reason::Undecided(why) | Reason::DoesNotApply(why)) = reason else { return false };
     matches!(
-        reason,
-        Reason::Undecided(Remark::MaxentObstacle(
-            NotEveryPath | NoOrders | NoPathHasWorlds | GrowingFiniteClass
-        ))
+        why,
+        Remark::MaxentObstacle(NotEveryPath | NoOrders | NoPathHasWorlds | GrowingFiniteClass)
+            | Remark::RelationalObstacle(
+                TiedPeaks | SlowLimit | Borderline | FineNumbers | ManyTolerances | ManyBlocks
+            )
     )
 }
 
@@ -209,6 +215,11 @@ impl Progress {
         if is_estimate {
             finding.explanation.splice(..0, self.explanation.iter().cloned());
         }
+        let earlier =
+            self.answer.iter().flat_map(|(_, estimate)| &estimate.notes).chain(&self.notes);
+        let warnings = earlier.filter(|note| is_warning(note) && !finding.notes.contains(note));
+        let warnings = warnings.cloned().collect_vec();
+        finding.notes.extend(warnings);
         self.answer = Some((basis, finding));
     }
 

@@ -25,7 +25,8 @@ pub struct Check {
 /// These are tried on every part, before any expensive method of taking the limit.
 pub static QUICK: &[&Check] = &[&LONG_BLOW_UP, &UNARY, &PROJECTION, &LOGIC, &BLOW_UP];
 /// These are tried on the parts for which no method has exhibited worlds either.
-pub static THOROUGH: &[&Check] = &[&RANDOM, &ENTROPY, &ARITHMETIC, &FINITENESS, &SUNFLOWER];
+pub static THOROUGH: &[&Check] =
+    &[&RANDOM, &ENTROPY, &ARITHMETIC, &FINITENESS, &SUNFLOWER, &RELATIONAL];
 /// These are the checks that can find that there is no large world.
 static REFUTING: &[&Check] = &[&UNARY, &LOGIC, &ARITHMETIC, &FINITENESS];
 
@@ -76,6 +77,13 @@ static FINITENESS: Check = Check {
     run: |part, budget| Ok(finiteness::refutes(part, budget)?.then_some(Existence::Never)),
 };
 static SUNFLOWER: Check = Check { share: 0.1, run: sunflower::search };
+static RELATIONAL: Check = Check {
+    share: 0.2,
+    run: |part, budget| match is_unary(&part.theory) {
+        true => Ok(None),
+        false => ask_true(worlds_relational::find, part, budget),
+    },
+};
 
 fn decided(has_worlds: bool) -> Existence {
     if has_worlds { Existence::Always(Consistency::Proved) } else { Existence::Never }

@@ -153,7 +153,7 @@ fn a_statistic_settles_general_queries() {
     let queries = "query exists x, y Infected(x, y)
         query ||Infected(u, v) | Met(u, v) and Sick(u)||_{u,v} >= 0.31";
     let theory = theory(&format!("{INFECTION}; Sick(E); Met(E, T); {queries}"));
-    let found = try_limits(&theory, &Options::default()).unwrap();
+    let found = try_limits(&theory, &by(Method::Refutation)).unwrap();
     let beliefs = found.iter().map(|limit| (limit.estimate, limit.basis)).collect_vec();
     assert_eq!(beliefs, [1.0, 0.0].map(|belief| (Some(belief), Some(Basis::Refutation))));
 }

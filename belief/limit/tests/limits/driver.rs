@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_limit::{Basis, Limit, Method, Options, Verdict, limits};
+use worlds_limit::{Basis, Limit, Method, Options, Verdict, limits, vanishing_classes};
 
 use super::{by, theory, try_limits};
 
@@ -22,7 +22,7 @@ fn each_method_can_be_forced_and_reports_its_own_name() {
         (Method::Maxent, Basis::MaximumEntropy, particular, 0.5),
         (Method::Refutation, Basis::Refutation, general, 1.0),
         (Method::ZeroOne, Basis::ZeroOneLaw, particular, 0.5),
-        (Method::Extrapolate, Basis::Extrapolation, particular, 0.5),
+        (Method::Extrapolate, Basis::Extrapolation, "||P(x)||_x ~= 0.3; query P(A)", 0.3),
     ] {
         let limit = limit(text, method, 1000);
         assert_eq!((limit.verdict, limit.basis), (Verdict::Value, Some(basis)), "{limit:?}");
@@ -58,6 +58,15 @@ fn any_number_of_facts_about_a_free_relation_leave_another_atom_even() {
     let facts = (0..1000).map(|i| format!("F(A{}, A{})", 2 + i % 198, i * i % 199)).join("; ");
     let limit = limit(&format!("distinct {names}; {facts}; query F(A1, A0)"), Method::Auto, 2000);
     assert_eq!((limit.estimate, limit.proved), (Some(0.5), true));
+}
+
+#[test]
+fn relations_reach_maximum_entropy_and_a_vanishing_class_is_reported() {
+    let text = "||Likes(x, y) | Kind(x)||_{x,y} ~= 0.8; ||Likes(x, y) | not Kind(x)||_{x,y} ~= 0.3; query Kind(Ann)";
+    let limit = limit(text, Method::Maxent, 3000);
+    assert_eq!((limit.estimate, limit.basis), (Some(0.0), Some(Basis::MaximumEntropy)));
+    let warnings = vanishing_classes(&theory(text), &Options::default(), &Budget::unlimited());
+    assert!(warnings[0].contains("Kind(x)") && limit.notes.contains(&warnings[0]), "{limit:?}");
 }
 
 #[test]
