@@ -8,7 +8,7 @@ mod scanner;
 mod write;
 
 pub use nnf::{Layout, write_circuit};
-pub use write::{Syntax, write, write_model};
+pub use write::{Syntax, write};
 
 use std::fmt;
 use std::num::NonZeroI32;

@@ -111,14 +111,6 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// Writes a model as a line of literals, closed by 0.
-pub fn write_model(lits: impl IntoIterator<Item = Lit>, out: &mut dyn Write) -> io::Result<()> {
-    let mut digits = itoa::Buffer::new();
-    let mut line = String::new();
-    lits.into_iter().for_each(|lit| line.extend([digits.format(lit.to_dimacs()), " "]));
-    writeln!(out, "{line}0")
-}
-
 /// Writes `problem`, with a comment line for each of `comments`. The linear constraints that the
 /// syntax lacks are written in `encoding`, over further variables that they define.
 pub fn write(
