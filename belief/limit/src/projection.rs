@@ -22,6 +22,7 @@ use worlds_language::syntax::{
 use worlds_language::{
     Const, Formula, Pred, Proportion, Relation, Signature, Statement, Symbol, Term, Theory, Var,
 };
+use worlds_method::explanation::Driver;
 use worlds_method::{Belief, Consistency, Finding, Reason};
 
 use super::statistic::Statistic;
@@ -30,13 +31,10 @@ use crate::subtheory::Subtheory;
 /// The most variables in a statement. It has an instance for each way to equate them.
 const MAX_WIDTH: usize = 4;
 
-const EXPLANATION: &str = "Each statement speaks of one tuple at a time, so nearly all worlds have \
-                           the shares of tuples of highest entropy.";
-
 /// The limit of each query that has a verdict in the projection.
 pub fn find(part: &Subtheory, budget: &Budget) -> Result<Vec<Finding>, Error> {
     let Subtheory { theory, options, .. } = part;
-    let why = "a statement or the query speaks of more than one tuple at a time".to_owned();
+    let why = Driver::NoProjection;
     let mut limits =
         vec![Finding::declined(Reason::DoesNotApply(why.into())); theory.queries.len()];
     let Some((projected, asked)) = project(theory).filter(|(_, asked)| !asked.is_empty()) else {
@@ -44,7 +42,7 @@ pub fn find(part: &Subtheory, budget: &Budget) -> Result<Vec<Finding>, Error> {
     };
     for (i, mut limit) in asked.into_iter().zip(worlds_maxent::find(&projected, options, budget)?) {
         if matches!(limit.belief(), Some(Belief::Value(..) | Belief::ToleranceDependent(_))) {
-            limit.explanation[0] = EXPLANATION.to_owned().into();
+            limit.explanation[0] = Driver::Projected.into();
             if !has_room(part) {
                 (limit.consistency, limit.notes) = (Consistency::Unchecked, Vec::new());
             }

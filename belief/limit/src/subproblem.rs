@@ -97,7 +97,7 @@ impl Subproblem {
                     return Err(error);
                 }
                 Err(Error::Input(why) | Error::DoesNotApply(why) | Error::TooLarge(why)) => {
-                    let reason = Reason::DoesNotApply(why.message.clone().into());
+                    let reason = Reason::DoesNotApply(Driver::Refused(why.message.clone()).into());
                     self.refusal.get_or_insert(why);
                     decline(reason)
                 }

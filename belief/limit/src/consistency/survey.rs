@@ -174,7 +174,8 @@ impl<'a> Survey<'a> {
         }
         let unchecked = self.open.iter().filter(|open| open.consistency == Consistency::Unchecked);
         let origin = unchecked.clone().flat_map(|open| self.part(&open.components).origin);
-        let stop = unchecked.clone().flat_map(|open| &open.stopped).map(|&(_, stop)| stop).last();
+        let stop =
+            unchecked.clone().flat_map(|open| &open.stopped).map(|&(_, stop)| stop).next_back();
         let notes = [Worlds::Unsettled(Lines::of(theory, origin))].into_iter();
         let notes = notes.chain(stop.map(Worlds::Stopped)).chain([Worlds::Provisional(belief)]);
         let notes = notes.map(|note| note.to_string()).collect();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
 use worlds_language::syntax::{both, either, is_connective, is_unary, leaves, signed};
 use worlds_language::{Formula, Symbol, independent_groups};
-use worlds_method::explanation::{Direct, Lines, Quote, Theorem};
+use worlds_method::explanation::{Direct, Inference, Lines, Quote, Theorem};
 
 use super::bounds::{Bounds, mix};
 use super::knowledge::{Knowledge, Support, Symmetry};
@@ -239,14 +239,14 @@ impl<'a> Reasoner<'a> {
         };
         let mut support = symmetry.support;
         support.statements.insert(rule.statement);
-        support.steps.push(Direct::Applied {
+        support.steps.push(Direct::Applied(Box::new(Inference {
             statistic: Lines::of(theory, [rule.statement]),
             target: Quote::of(target, theory),
             bounds: [rule.bounds.lower.clone(), rule.bounds.upper.clone()],
             given: quote(&inside),
             class: quote(&proportion.condition),
             theorem: if rule.is_count { Theorem::BoundedNumber } else { symmetry.theorem },
-        });
+        })));
         let (target, share) = (target.clone(), rule.bounds.clone());
         Draw { inside, target, share, varied: symmetry.varied, support }
     }

@@ -11,20 +11,7 @@ use super::{Lines, Quote};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Direct {
     /// A statistic gives the belief in its target for some individuals.
-    Applied {
-        /// Where the statistic is stated.
-        statistic: Lines,
-        /// What is concluded of the individuals.
-        target: Quote,
-        /// The least and the greatest belief that the statistic allows.
-        bounds: [RBig; 2],
-        /// That the individuals are in the class, if that is only assumed.
-        given: Option<Quote>,
-        /// The class, unless it is the whole domain.
-        class: Option<Quote>,
-        /// Why the statistic applies.
-        theorem: Theorem,
-    },
+    Applied(Box<Inference>),
     /// No statement bears on this atom.
     Indifferent(Quote),
     /// The query has this truth value in every world of these statements.
@@ -41,6 +28,23 @@ pub enum Direct {
     NotRefuted,
 }
 
+/// One application of a statistic.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inference {
+    /// Where the statistic is stated.
+    pub statistic: Lines,
+    /// What is concluded of the individuals.
+    pub target: Quote,
+    /// The least and the greatest belief that the statistic allows.
+    pub bounds: [RBig; 2],
+    /// That the individuals are in the class, if that is only assumed.
+    pub given: Option<Quote>,
+    /// The class, unless it is the whole domain.
+    pub class: Option<Quote>,
+    /// Why the statistic applies.
+    pub theorem: Theorem,
+}
+
 /// Why a statistic is the belief in its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Theorem {
@@ -55,7 +59,8 @@ pub enum Theorem {
 impl fmt::Display for Direct {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Direct::Applied { statistic, target, bounds, given, class, theorem } => {
+            Direct::Applied(inference) => {
+                let Inference { statistic, target, bounds, given, class, theorem } = &**inference;
                 write!(f, "By {statistic}, {target} has belief ")?;
                 match bounds.each_ref().map(short_form) {
                     [lower, upper] if lower == upper => write!(f, "{lower}")?,

@@ -37,6 +37,12 @@ pub enum Driver {
     NamesDiffer,
     /// The clause for a knowledge base whose names could not be taken to be different.
     NamesMayCoincide,
+    /// The knowledge base was projected to a unary one, whose elements are its tuples.
+    Projected,
+    /// The clause for a knowledge base or a query that has no such projection.
+    NoProjection,
+    /// The clause in the error with which a method refused a whole part.
+    Refused(String),
 }
 
 impl fmt::Display for Driver {
@@ -89,6 +95,14 @@ impl fmt::Display for Driver {
                 "Every member of a finite class has a name, so the names differ in nearly all \
                  worlds.",
             ),
+            Driver::Projected => f.write_str(
+                "Each statement speaks of one tuple at a time, so nearly all worlds have the shares \
+                 of tuples of highest entropy.",
+            ),
+            Driver::NoProjection => {
+                f.write_str("a statement or the query speaks of more than one tuple at a time")
+            }
+            Driver::Refused(why) => f.write_str(why),
             Driver::NamesMayCoincide => f.write_str("the listed names are not shown to differ"),
         }
     }

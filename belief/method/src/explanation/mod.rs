@@ -16,7 +16,7 @@ use std::fmt;
 
 pub use citation::{Lines, Quote};
 pub use consistency::Worlds;
-pub use direct::{Direct, Theorem};
+pub use direct::{Direct, Inference, Theorem};
 pub use driver::Driver;
 pub use extrapolation::{Extrapolation, ExtrapolationObstacle};
 pub use maxent::{Maxent, MaxentCaveat, MaxentObstacle, PathTolerance};
@@ -57,7 +57,6 @@ remarks! {
     MaxentObstacle,
     Relational,
     RelationalObstacle,
-    String,
     Worlds,
     ZeroOne,
 }
