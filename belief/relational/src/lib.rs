@@ -14,6 +14,8 @@
 //! | `proof` | shows that there is no higher one |
 //! | `inference` | conditions the highest peak on the facts about names |
 //!
+//! [`symmetry`] is a second method, for beliefs that need no entropy.
+//!
 //! ```
 //! use worlds_base::Budget;
 //! use worlds_language::Theory;
@@ -38,6 +40,7 @@ mod model;
 mod optimum;
 mod proof;
 mod question;
+pub mod symmetry;
 mod tuning;
 
 use worlds_base::{Budget, Error};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dashu::rational::RBig;
 use worlds_language::syntax::numbers;
-use worlds_language::{Formula, Pred, Symbol, Theory};
+use worlds_language::{Formula, Pred, Symbol, Theory, Tolerance};
 use worlds_method::Options;
 
 use crate::halt::{Attempt, Obstacle, ensure};
@@ -20,6 +20,8 @@ pub struct Question<'a> {
     pub arity: usize,
     /// The predicates that occur in a claim with a variable.
     constrained: BTreeSet<Pred>,
+    /// By tolerance: the size of the smallest numbers that it applies to.
+    scales: Vec<f64>,
     /// The least distance of a stated number from 0 or 1.
     rarest: f64,
 }
@@ -49,15 +51,34 @@ impl<'a> Question<'a> {
             |number: &RBig| Some(number.denominator().to_f64().value().powi(-2) / rarity(number)?);
         let finest = stated.iter().filter_map(cost).fold(1.0, f64::min);
         ensure(finest * rarest >= FINEST_COST, Obstacle::FineNumbers)?;
+        let mut scales = vec![1.0f64; theory.tolerances.len()];
+        for claim in &prepared.claims {
+            claim.formula.visit(&mut |inner| {
+                if let Formula::Compare(comparison) = inner
+                    && let Some(tolerance) = comparison.tolerance
+                {
+                    // The exceptions to a default must be rare beside every other class.
+                    let own = numbers(inner).filter_map(rarity).reduce(f64::min).unwrap_or(rarest);
+                    scales[tolerance.0] = scales[tolerance.0].min(own);
+                }
+            });
+        }
         let arities =
             constrained.iter().map(|pred| prepared.theory.vocabulary.predicates[pred.0].arity);
-        Ok(Question { arity: arities.fold(2, usize::max), prepared, options, constrained, rarest })
+        Ok(Question {
+            arity: arities.fold(2, usize::max),
+            prepared,
+            options,
+            constrained,
+            scales,
+            rarest,
+        })
     }
 
-    /// The size of the numbers in a comparison, by which its tolerance is scaled. The exceptions to a
-    /// default must be rare beside every other class.
-    pub fn scale(&self, comparison: &Formula) -> f64 {
-        numbers(comparison).filter_map(rarity).reduce(f64::min).unwrap_or(self.rarest).min(1.0)
+    /// The factor by which a tolerance, or the margin of an exact comparison, is made small beside the
+    /// numbers that it applies to.
+    pub fn scale(&self, tolerance: Option<Tolerance>) -> f64 {
+        tolerance.map_or(self.rarest, |tolerance| self.scales[tolerance.0])
     }
 
     /// Whether only facts and queries speak of a group. Its entropy is then the same in every case.

@@ -27,6 +27,9 @@ pub const MAX_COINCIDENCES: usize = 1000;
 /// The most elements on a cycle of edges for which every way to coincide is listed.
 pub const MAX_CYCLIC_ELEMENTS: usize = 9;
 
+/// The most names whose every order is tried, in the argument from symmetry.
+pub const MAX_EXCHANGED_NAMES: usize = 8;
+
 // The way to the limit.
 
 /// The stages of the search. Each has the weight of the entropy of the highest order, the least

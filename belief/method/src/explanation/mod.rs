@@ -10,6 +10,7 @@ mod driver;
 mod extrapolation;
 mod maxent;
 mod relational;
+mod symmetry;
 mod zero_one;
 
 use std::fmt;
@@ -21,6 +22,7 @@ pub use driver::Driver;
 pub use extrapolation::{Extrapolation, ExtrapolationObstacle};
 pub use maxent::{Maxent, MaxentCaveat, MaxentObstacle, PathTolerance};
 pub use relational::{Relational, RelationalObstacle, TypicalWorld};
+pub use symmetry::Symmetry;
 pub use zero_one::ZeroOne;
 
 /// Declares [`Remark`] with a variant for each of these enums.
@@ -58,5 +60,6 @@ remarks! {
     Relational,
     RelationalObstacle,
     Worlds,
+    Symmetry,
     ZeroOne,
 }

@@ -7,7 +7,7 @@
 
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_language::{Formula, Pred, Tolerance};
+use worlds_language::{Formula, Tolerance};
 
 use super::entropy::Writer;
 use super::tape::{Node, Tape};
@@ -102,7 +102,6 @@ pub(super) type Tally = Vec<Contribution>;
 
 /// One side of a comparison, and whether it is true.
 struct Side {
-    pred: Pred,
     is_upper: bool,
     holds: bool,
 }
@@ -145,7 +144,7 @@ impl Writer<'_> {
                 let sides = [true, false].into_iter().filter_map(|is_upper| {
                     let pred =
                         model.form.meanings.get_index_of(&Meaning::Side { statistic, is_upper })?;
-                    Some(Side { pred: Pred(pred), is_upper, holds: truths[pred]? })
+                    Some(Side { is_upper, holds: truths[pred]? })
                 });
                 // A side that is false implies that the other is true.
                 let sides = sides.min_set_by_key(|side| side.holds);
@@ -162,7 +161,7 @@ impl Writer<'_> {
         let (model, statistic) = (self.model, &self.model.form.statistics[key.0]);
         let (coefficients, holds) = (linear(statistic), sides[0].holds);
         let fixed = self.question.options.fixed(statistic.tolerance).map(|tau| float(&tau));
-        let scale = self.question.scale(&model.form.origins[sides[0].pred.0].formula);
+        let scale = self.question.scale(statistic.tolerance);
         // Each side says that `sign * difference <= slack * denominator`.
         let sign = |side: &Side| if side.is_upper == holds { 1.0 } else { -1.0 };
         let slack = match (statistic.tolerance, fixed, holds) {
