@@ -13,7 +13,7 @@ pub enum Format {
     /// A `.kb` file.
     KnowledgeBase,
     /// A `.wfomcs` or `.mln` file.
-    Wfomc,
+    Model,
     /// A CNF, KNF, OPB or circuit file.
     Formula,
     /// A `.cl` or `.clq` file.
@@ -29,7 +29,7 @@ impl Format {
             Some("cl" | "clq") => Format::Conditionals,
             Some("toml") => Format::Toml,
             _ if worlds_counter::formats::Format::of(source).is_some() => Format::Formula,
-            _ if Model::recognises(source) => Format::Wfomc,
+            _ if Model::recognises(source) => Format::Model,
             _ => Format::KnowledgeBase,
         }
     }
@@ -58,7 +58,7 @@ impl Input {
     /// Reads a text in any [`Format`], and fails if it has an error.
     pub fn read(source: Source, session: &Session) -> Result<Input, Error> {
         Ok(match Format::of(&source) {
-            Format::KnowledgeBase | Format::Wfomc => {
+            Format::KnowledgeBase | Format::Model => {
                 Input::KnowledgeBase(KnowledgeBase::read(source, session)?)
             }
             Format::Formula => Input::Formula(Formula::read(source, &Reading::default(), session)?),

@@ -27,6 +27,7 @@ pub use worlds_base::{
 pub use worlds_counter::encoding::Encoding;
 pub use worlds_counter::formats::{Ind, Layout, MAX_VARIABLES, Reading, Syntax, Task};
 pub use worlds_finite::{Advice, Engine, ModelCounter, Tau};
+pub use worlds_language::AlchemyOptions;
 pub use worlds_limit::{Basis, Consistency, Limit, Method, Verdict};
 pub use worlds_plausibility::entail::System;
 pub use worlds_plausibility::space::{AnsweredQuestion, CheckedProperty, Reply, Survey};

@@ -4,10 +4,11 @@ use std::str::FromStr;
 
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::Diagnostic;
 use worlds_base::number::parse_rational;
 use worlds_base::units::parse_sizes;
+use worlds_base::{Diagnostic, Source};
 use worlds_finite::{Engine, MAX_SETTINGS, Tau};
+use worlds_language::AlchemyOptions;
 use worlds_limit::Method;
 use worlds_results::{Named, Number, Variation};
 use worlds_symmetric::Share;
@@ -29,6 +30,8 @@ pub struct Request {
     pub tau: Vec<Tau>,
     /// Values in place of those of the file's `let` lines.
     pub parameters: Vec<Parameters>,
+    /// The evidence for an `.mln` file in Alchemy's dialect, and the conventions to read it by.
+    pub alchemy: AlchemyOptions,
     /// Who counts the worlds.
     pub engine: Engine,
     /// How to take the limit.
@@ -104,6 +107,12 @@ impl Request {
     /// Adds a statement to the knowledge base.
     pub fn given(mut self, statement: impl Into<String>) -> Self {
         self.given.push(statement.into());
+        self
+    }
+
+    /// Adds a `.db` file of evidence, for an `.mln` file in Alchemy's dialect.
+    pub fn evidence(mut self, database: Source) -> Self {
+        self.alchemy.evidence.push(database);
         self
     }
 

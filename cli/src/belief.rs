@@ -16,8 +16,6 @@ use crate::table::write_table;
 const HEADINGS: usize = 60;
 /// More queries than this get a row each, as those of an open query do.
 const MOST_COLUMNS: usize = 8;
-/// Counts with more digits are shown in scientific notation; `--json` has every digit.
-const LONGEST_COUNT: f64 = 20.0;
 
 /// Degrees of belief: in the limit, or exactly at given sizes
 #[derive(clap::Args)]
@@ -28,7 +26,7 @@ Examples:
   worlds belief examples/sorts/patients.kb --set flu=0.1,0.2,0.4 --plot flu.svg
   worlds belief examples/paper/penguin.kb --given 'Bird(Opus)' -q 'Fly(Opus)' --plot opus.svg")]
 pub struct Args {
-    /// A .kb file, or - for standard input
+    /// A .kb, .mln or .wfomcs file, or - for standard input
     file: PathBuf,
     /// How to take the limit
     #[arg(long, default_value = "auto", value_parser = choice(Method::ALL.map(method)))]
@@ -63,8 +61,8 @@ impl Args {
         let kb = knowledge_base(console, console.read(&self.file, self.plot.as_deref())?)?;
         let (method, explain, plot) = (self.method, self.explain, self.plot.is_some());
         let engine = self.counting.engine()?;
-        let mut result =
-            kb.beliefs(&Request { method, explain, plot, engine, ..self.asking.request() });
+        let request = self.asking.request(console, self.plot.as_deref())?;
+        let mut result = kb.beliefs(&Request { method, explain, plot, engine, ..request });
         if let Err(Unfinished { error: Error::DoesNotApply(why), .. }) = &mut result
             && method != Method::Auto
         {
@@ -83,8 +81,8 @@ impl Args {
 
 fn write_points(beliefs: &Beliefs, out: &mut dyn Write) -> io::Result<()> {
     let Some(first) = beliefs.points.first() else { return Ok(()) };
-    let labels = || place(first).into_iter().map(|(label, _)| label.to_owned());
-    let values = |point| place(point).into_iter().map(|(_, value)| value);
+    let labels = || first.columns().into_iter().map(|(label, _)| label.to_owned());
+    let values = |point| AtSize::columns(point).into_iter().map(|(_, value)| value);
     if first.queries.len() > MOST_COLUMNS || first.queries.iter().any(|entry| entry.is_open) {
         let rows = beliefs.points.iter().flat_map(|point| {
             point
@@ -104,7 +102,7 @@ fn write_points(beliefs: &Beliefs, out: &mut dyn Write) -> io::Result<()> {
         }
         let rows = beliefs.points.iter().map(|point| {
             let beliefs = point.queries.iter().map(ToString::to_string);
-            values(point).chain(beliefs).chain([worlds(point), point.engine.clone()])
+            values(point).chain(beliefs).chain([point.short_count(), point.engine.clone()])
         });
         write_table(
             out,
@@ -120,21 +118,6 @@ fn write_points(beliefs: &Beliefs, out: &mut dyn Write) -> io::Result<()> {
             .or(advice.tolerance().map(|tau| format!("--tau {tau}")))
     });
     flag.iter().try_for_each(|flag| writeln!(out, "To try that, give `{flag}`."))
-}
-
-/// The label and the value of each column that says where a point was counted.
-fn place(point: &AtSize) -> Vec<(&str, String)> {
-    let tau = (!point.tau.is_empty()).then(|| ("τ", point.tolerances()));
-    point.variation.columns().chain(point.n.map(|n| ("N", n.to_string()))).chain(tau).collect()
-}
-
-fn worlds(point: &AtSize) -> String {
-    match &point.kb_worlds {
-        Some(count) if count.rounded().log10() > LONGEST_COUNT => {
-            format!("{:.5e}", count.rounded())
-        }
-        count => count.iter().join(""),
-    }
 }
 
 /// Writes a table for each setting of the parameters, sorts and tolerances.

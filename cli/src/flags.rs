@@ -7,13 +7,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use itertools::Itertools;
 use random_worlds::units::{parse_memory, parse_time};
-use random_worlds::{
-    Diagnostic, Engine, Error, External, Format, Formula, Grounding, Ind, KnowledgeBase,
-};
-use random_worlds::{
-    MAX_VARIABLES, Parameters, Reading, Remedy, Request, Sizes, Source, Task, Tau,
-};
+use random_worlds::{AlchemyOptions, Diagnostic, Engine, Error, External, Format, Formula, Ind};
+use random_worlds::{Grounding, KnowledgeBase, MAX_VARIABLES, Parameters, Reading, Remedy};
+use random_worlds::{Request, Sizes, Source, Task, Tau};
 
 use crate::console::Console;
 
@@ -56,6 +54,18 @@ pub struct Asking {
     /// Add this statement to the knowledge base
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     given: Vec<String>,
+    /// Evidence for a Markov logic network in Alchemy's dialect
+    #[arg(long, value_name = "FILE.db")]
+    evidence: Vec<PathBuf>,
+    /// In such a network, leave unknown what the evidence does not say of these predicates
+    #[arg(long, value_name = "P", value_delimiter = ',')]
+    open: Vec<String>,
+    /// In such a network, make false what the evidence does not say of these predicates
+    #[arg(long, value_name = "P", value_delimiter = ',')]
+    closed: Vec<String>,
+    /// In such a network, divide each rule's weight among its clauses, as Alchemy does
+    #[arg(long)]
+    divide_weights: bool,
 }
 
 /// The flags that choose who counts.
@@ -134,9 +144,9 @@ impl File {
                 return misplaced(flags, "CNF, KNF, OPB and circuit");
             }
             let kb = knowledge_base(console, source)?;
-            return Ok((Loaded::Worlds(kb, self.asking.request()), name));
+            return Ok((Loaded::Worlds(kb, self.asking.request(console, out)?), name));
         } else if self.asking != Asking::default() {
-            return misplaced("-n, --tau, --set, -q and --given", ".kb");
+            return misplaced("-n, --tau, --set, -q, --given and evidence", ".kb and .mln");
         }
         let Propositional { ref assume, task, ind, ref weights, variables, trust } =
             self.propositional;
@@ -174,9 +184,13 @@ pub fn knowledge_base(console: &Console, source: Source) -> Result<KnowledgeBase
 }
 
 impl Asking {
-    pub fn request(&self) -> Request {
-        let Asking { sizes, tau, parameters, queries, given } = self.clone();
-        Request { sizes, tau, parameters, queries, given, ..Request::default() }
+    /// Reads any evidence, for a command that may write to `out`.
+    pub fn request(&self, console: &Console, out: Option<&Path>) -> Result<Request, Error> {
+        let Asking { sizes, tau, parameters, queries, given, open, closed, .. } = self.clone();
+        let evidence = self.evidence.iter().map(|path| console.read(path, out)).try_collect()?;
+        let divide_weights = self.divide_weights;
+        let alchemy = AlchemyOptions { evidence, open, closed, divide_weights };
+        Ok(Request { sizes, tau, parameters, queries, given, alchemy, ..Request::default() })
     }
 }
 

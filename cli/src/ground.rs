@@ -44,7 +44,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let kb = knowledge_base(console, console.read(&self.file, Some(&self.output))?)?;
-        let grounding = kb.ground(&self.asking.request())?;
+        let grounding = kb.ground(&self.asking.request(console, Some(&self.output))?)?;
         let extension = plain_extension(&self.output);
         let named = SYNTAXES.iter().find(|(name, ..)| extension.as_deref() == Some(name));
         let syntax = self.format.or(named.map(|choice| choice.1)).unwrap_or(Syntax::Cnf);

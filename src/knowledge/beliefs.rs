@@ -7,7 +7,7 @@ use worlds_base::{Diagnostic, Error, Remedy, Stop};
 use worlds_limit::{Limit, Method, Options};
 use worlds_results::Beliefs;
 
-use crate::{KnowledgeBase, Request, Unfinished};
+use crate::{Format, KnowledgeBase, Request, Unfinished};
 
 impl KnowledgeBase {
     /// The degree of belief in one query, in the limit. [`KnowledgeBase::beliefs`] takes any request.
@@ -29,6 +29,9 @@ impl KnowledgeBase {
     /// A limit has 10 seconds unless the session gives it another time. A query that is not settled
     /// by then has the verdict [`Unknown`](crate::Verdict::Unknown), which is not a failure.
     pub fn beliefs(&self, request: &Request) -> Result<Beliefs, Unfinished<Beliefs>> {
+        if Format::of(&self.source) == Format::Model {
+            return Ok(self.run(request, Self::model_beliefs)?);
+        }
         let kb = self.within(&self.session.started());
         let (versions, sizes) = kb.run(request, |kb, request, budget| {
             let versions = kb.versions(request, budget)?;

@@ -5,6 +5,7 @@
 //! | `beliefs` | degrees of belief, by `at_sizes` or `in_the_limit`; `picture` draws them |
 //! | `worlds` | counts and samples at one size |
 //! | `grounding` | the formula with one model for each world |
+//! | `model` | counts and beliefs of `.wfomcs` and `.mln` files |
 //! | `summary` | what the file holds |
 
 mod at_sizes;
@@ -12,6 +13,7 @@ mod beliefs;
 mod grounding;
 mod in_the_limit;
 mod mean;
+mod model;
 mod picture;
 mod summary;
 mod version;
@@ -52,7 +54,7 @@ impl KnowledgeBase {
     pub fn read(source: Source, session: &Session) -> Result<Self, Error> {
         let kb = KnowledgeBase::unchecked(source, session);
         kb.run(&Request::default(), |kb, request, _| match Format::of(&kb.source) {
-            Format::Wfomc => Ok(Model::parse(&kb.source).map(drop)?),
+            Format::Model => Ok(Model::validate(&kb.source)?),
             _ => kb.parse(request, &Default::default()).map(drop),
         })?;
         Ok(kb)

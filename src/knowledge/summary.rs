@@ -72,8 +72,8 @@ impl KnowledgeBase {
     pub fn check(&self, request: &Request) -> Result<TheorySummary, Error> {
         self.run(request, |kb, request, budget| {
             let (warnings, theory, questions, parameters) = match Format::of(&kb.source) {
-                Format::Wfomc => {
-                    kb.model(request).map(|it| (it.warnings, it.theory, vec![], vec![]))?
+                Format::Model => {
+                    kb.model(request).map(|it| (it.warnings, it.theory, it.questions, vec![]))?
                 }
                 _ => {
                     let parsed = kb.parse(request, &request.variations()?[0])?;

@@ -6,7 +6,7 @@ use worlds_base::{Budget, Diagnostic, Error, Remedy};
 use worlds_finite::Tau;
 use worlds_ground::with_named_elements;
 use worlds_language::tuning::MAX_SIZE;
-use worlds_language::{Additions, Model, Question, Statement, Subject, Theory, Tolerances};
+use worlds_language::{Additions, Question, Statement, Subject, Theory, Tolerances};
 use worlds_results::{Named, Number, Variation};
 
 use crate::{Format, KnowledgeBase, Request};
@@ -49,6 +49,7 @@ impl KnowledgeBase {
             let error = Diagnostic::new(format!("{} is not a knowledge base", self.source.name()));
             return Err(error.help("this needs a .kb file").into());
         }
+        request.alchemy.reject(&self.source)?;
         let exact =
             |(name, value): (&String, &Number)| Some((name.clone(), value.exact()?.clone()));
         let parameters = variation.parameters.iter().filter_map(exact).collect();
@@ -89,12 +90,8 @@ impl KnowledgeBase {
     /// The sizes that the request gives to the open sorts. If none is open, there is one size, and
     /// its value makes no difference.
     pub(super) fn sizes(&self, theory: &Theory, request: &Request) -> Result<Vec<usize>, Error> {
-        let sizes = request.sizes_of(None);
-        if sizes.iter().any(|n| !(1..=MAX_SIZE).contains(n)) {
-            return Err(
-                Diagnostic::new(format!("a domain has from 1 to {MAX_SIZE} elements")).into()
-            );
-        } else if theory.vocabulary.has_open_sort() {
+        let sizes = check_sizes(request.sizes_of(None))?;
+        if theory.vocabulary.has_open_sort() {
             return Ok(sizes);
         }
         let unused = Diagnostic::new("every sort has a size of its own, so the size N is not used");
@@ -105,8 +102,8 @@ impl KnowledgeBase {
     /// The theory whose worlds are counted, grounded or sampled. The request's queries are among
     /// its statements.
     pub(super) fn sized(&self, request: &Request, budget: &Budget) -> Result<SizedTheory, Error> {
-        if Format::of(&self.source) == Format::Wfomc {
-            let model = self.model(request)?;
+        if Format::of(&self.source) == Format::Model {
+            let model = self.constrained_model(request)?;
             let (theory, tau) = (with_named_elements(&model, budget)?, Tolerances::default());
             return Ok(SizedTheory { theory, n: model.size, tau, is_rounded: model.is_rounded });
         }
@@ -124,36 +121,32 @@ impl KnowledgeBase {
         let n = only(sizes, "size")?;
         let tau = only(Tau::settings_at(&request.tau, &theory, n)?, "setting of the tolerances")?;
         theory.queries.clear();
-        for question in parsed.questions.iter().filter(|_| is_asked) {
-            let formula = question.outright().filter(|_| !question.is_open);
-            theory.statements.push(formula.ok_or_else(|| {
-                let error = question.span.error("only a closed formula can be counted");
-                error.help("open, conditional and numeric queries have degrees of belief instead")
-            })?);
+        if is_asked {
+            theory.statements.extend(closed_queries(&parsed.questions)?);
         }
         Ok(SizedTheory { theory, n, tau, is_rounded: false })
     }
+}
 
-    /// A `.wfomcs` or `.mln` file, with the request's size in place of its own.
-    pub(super) fn model(&self, request: &Request) -> Result<Model, Error> {
-        let is_varied = request.variations()? != [Variation::default()];
-        if is_varied || !request.queries.is_empty() || !request.given.is_empty() {
-            let name = self.source.name();
-            let message =
-                format!("queries, statements, parameters and sorts do not apply to {name}");
-            return Err(Diagnostic::new(message).help("they are for .kb files").into());
-        }
-        let model = Model::parse(&self.source)?;
-        self.session.warn(model.warnings.iter().cloned());
-        let sizes = self.sizes(&model.theory, request)?;
-        Ok(Model {
-            size: if sizes.is_empty() { model.size } else { only(sizes, "size")? },
-            ..model
-        })
+pub fn check_sizes(sizes: Vec<usize>) -> Result<Vec<usize>, Diagnostic> {
+    match sizes.iter().all(|n| (1..=MAX_SIZE).contains(n)) {
+        true => Ok(sizes),
+        false => Err(Diagnostic::new(format!("a domain has from 1 to {MAX_SIZE} elements"))),
     }
 }
 
-fn only<T>(grid: Vec<T>, what: &str) -> Result<T, Diagnostic> {
+/// The questions as statements, for the calls that count only the worlds that satisfy them.
+pub fn closed_queries(questions: &[Question]) -> Result<Vec<Statement>, Diagnostic> {
+    let statement = |question: &Question| {
+        question.outright().filter(|_| !question.is_open).ok_or_else(|| {
+            let error = question.span.error("only a closed formula can be counted");
+            error.help("open, conditional and numeric queries have degrees of belief instead")
+        })
+    };
+    questions.iter().map(statement).collect()
+}
+
+pub fn only<T>(grid: Vec<T>, what: &str) -> Result<T, Diagnostic> {
     grid.into_iter().exactly_one().map_err(|_| {
         let error = Diagnostic::new(format!("this takes one {what}, and several were given"));
         error.remedy(Remedy::GiveOneSetting)

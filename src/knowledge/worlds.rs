@@ -5,9 +5,9 @@ use std::time::Instant;
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
 use worlds_counter::formats::Task;
-use worlds_finite::{Engine, Engines, Weight, count_model, describe_setting};
+use worlds_finite::{Engine, Engines, describe_setting};
 use worlds_ground::true_atoms;
-use worlds_results::{Count, Number};
+use worlds_results::Count;
 
 use super::version::SizedTheory;
 use crate::formula::count_of;
@@ -18,7 +18,7 @@ impl KnowledgeBase {
     /// the size is the file's own unless the request gives one.
     pub fn count(&self, request: &Request) -> Result<Count, Error> {
         self.run(request, |kb, request, budget| match Format::of(&kb.source) {
-            Format::Wfomc => kb.count_structures(request, budget),
+            Format::Model => kb.count_structures(request, budget),
             _ => kb.count_worlds(request, budget),
         })
     }
@@ -65,21 +65,5 @@ impl KnowledgeBase {
         let count =
             count_of(counts.kb.into(), has_world, request.share, Task::default(), notes, start);
         Ok(Count { engine: Some(engine), ..count })
-    }
-
-    fn count_structures(&self, request: &Request, budget: &Budget) -> Result<Count, Error> {
-        if request.share.is_some() {
-            let message = format!("the count of {} has no shares", self.source.name());
-            return Err(Diagnostic::new(message).help(".kb, CNF, KNF and OPB files do").into());
-        }
-        let model = self.model(request)?;
-        let start = Instant::now();
-        let weight = match count_model(&model, request.engine.clone(), budget)? {
-            Weight::Exact(weight) => Number::Exact(weight),
-            Weight::Rounded(weight) => Number::Rounded(weight),
-        };
-        let task = Task { weighted: !model.theory.weights.is_empty(), ..Task::default() };
-        let has_world = !weight.rounded().is_zero();
-        Ok(count_of(weight, has_world, None, task, Vec::new(), start))
     }
 }

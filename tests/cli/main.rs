@@ -7,6 +7,7 @@ mod failures;
 mod files;
 mod ground;
 mod limits;
+mod markov;
 mod models;
 mod plausibility;
 mod propositional;

@@ -22,16 +22,16 @@ mod advice;
 mod blame;
 mod default_tolerance;
 mod engines;
+mod model;
 mod point;
 mod product;
 mod tau;
 mod tuning;
-mod wfomc;
 
 pub use advice::{Advice, NoWorld, fixed_size, rounding};
 pub use engines::{Engine, Engines, Lifting, ModelCounter};
+pub use model::{Weight, count_model};
 pub use point::Point;
 pub use tau::{MAX_SETTINGS, Tau, describe_setting};
-pub use wfomc::{Weight, count_model};
 pub use worlds_base::{Budget, Error, Source};
 pub use worlds_language::{Counts, KnowledgeBase, Theory, Tolerances};

@@ -93,11 +93,6 @@ impl Tau {
             |set: Vec<_>| Tolerances(set.into_iter().zip(&defaults).map(or_default).collect());
         Ok(Tau::grid(all, theory)?.into_iter().map(fill).collect())
     }
-
-    /// The [`Tau::grid`], where a tolerance left unset is 1/20.
-    pub fn settings(all: &[Tau], theory: &Theory) -> Result<Vec<Tolerances>, Diagnostic> {
-        Tau::settings_at(all, theory, 1)
-    }
 }
 
 /// A setting in words: one value if all are equal, and otherwise each by name.

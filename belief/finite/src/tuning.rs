@@ -19,6 +19,12 @@ pub fn trial_divisor(n: usize) -> f64 {
 /// A trial of grounding with fewer steps than this is not worth starting.
 pub const LEAST_TRIAL: f64 = 5e6;
 
+/// The steps in the first turns of the engines and of a circuit, on a `.wfomcs` or `.mln` file. They
+/// are enough for most lifted counts.
+pub const FIRST_MODEL_TURN: u64 = 30_000_000;
+/// Up to this many queries of a file with rational weights are counted exactly, one by one.
+pub const FEW_QUERIES: usize = 8;
+
 /// The most steps spent on checking one piece of advice, so that it adds no noticeable wait.
 pub const ADVICE_STEPS: u64 = 100_000_000;
 /// The search for a fixed size gives up if there are more candidates than those steps could count.

@@ -116,6 +116,22 @@ pub struct Probability<N = Number> {
 }
 
 impl AtSize {
+    /// The label and the value of each column that says where it was counted.
+    pub fn columns(&self) -> Vec<(&str, String)> {
+        let tau = (!self.tau.is_empty()).then(|| ("τ", self.tolerances()));
+        self.variation.columns().chain(self.n.map(|n| ("N", n.to_string()))).chain(tau).collect()
+    }
+
+    /// The number of worlds for a table: in scientific notation if it has over 20 digits.
+    pub fn short_count(&self) -> String {
+        match &self.kb_worlds {
+            Some(count) if count.rounded().log10() > 20.0 || count.to_string().len() > 21 => {
+                format!("{:.5e}", count.rounded())
+            }
+            count => count.iter().join(""),
+        }
+    }
+
     /// The tolerances, briefly enough for a table. Where several have no name, each of their values
     /// is given once, without the places that stand for their names.
     pub fn tolerances(&self) -> String {

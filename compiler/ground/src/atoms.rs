@@ -104,13 +104,19 @@ impl Atoms {
         name
     }
 
-    /// The names of the atoms that are true in a model.
+    /// Whether an atom is of the file's own symbols, and not one that stands for a soft rule.
+    pub(crate) fn is_written(&self, vocabulary: &Vocabulary, atom: usize) -> bool {
+        !vocabulary[self.decode(atom).0.symbol].name.starts_with('@')
+    }
+
+    /// The names of the atoms that are true in a model, other than those that stand for soft rules.
     pub fn true_atoms(
         &self,
         vocabulary: &Vocabulary,
         is_true: impl Fn(usize) -> bool,
     ) -> Vec<String> {
-        let truths = (0..self.count()).filter(|&atom| is_true(atom));
+        let truths =
+            (0..self.count()).filter(|&atom| is_true(atom) && self.is_written(vocabulary, atom));
         truths.map(|atom| self.name(vocabulary, atom)).collect()
     }
 }

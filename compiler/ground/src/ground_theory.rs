@@ -160,18 +160,24 @@ impl GroundTheory {
         Ok((gates, signals))
     }
 
-    /// The whole knowledge base at the first setting, as a weighted problem, and its atoms.
-    pub fn into_problem(mut self, budget: &Budget) -> Result<(Problem, Atoms), Stop> {
-        let Goal { mut required, statistics } = self.goals.swap_remove(0);
-        required.push(statistics[0].signal(&mut self.gates, &self.sums, budget)?);
-        let (mut problem, _) = self.gates.encode(&required, &[], budget)?;
+    /// The whole knowledge base at the first setting, as a weighted problem, with a literal for each
+    /// query, and its atoms.
+    pub fn into_problem(mut self, budget: &Budget) -> Result<(Problem, Vec<Lit>, Atoms), Stop> {
+        for Goal { required, statistics } in &mut self.goals {
+            required.push(statistics[0].signal(&mut self.gates, &self.sums, budget)?);
+        }
+        let queries =
+            self.goals[1..].iter().map(|goal| self.gates.and(goal.required.iter().copied()));
+        let queries = queries.collect_vec();
+        let (mut problem, queries) =
+            self.gates.encode(&self.goals[0].required, &queries, budget)?;
         for (atoms, on, off) in &self.weights {
             for atom in atoms.clone().map(Var::new) {
                 problem.set_weight(atom.positive(), on.clone());
                 problem.set_weight(atom.negative(), off.clone());
             }
         }
-        Ok((problem, self.atoms))
+        Ok((problem, queries, self.atoms))
     }
 
     /// The problem that says that `required` hold, and its literals for the signals of some sums.

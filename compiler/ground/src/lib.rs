@@ -22,7 +22,7 @@ mod world;
 pub use atoms::{Atoms, SymbolAtoms, Tuple, position_sorts};
 pub use ground_theory::{Goal, GroundTheory};
 pub use grounder::Pins;
-pub use grounding::{Grounding, grounding};
+pub use grounding::{Grounding, grounding, grounding_with_queries};
 pub use named_elements::with_named_elements;
 pub use size::Size;
 pub use statistic::{Condition, inner_tolerances};

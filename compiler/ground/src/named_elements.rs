@@ -8,13 +8,16 @@ use crate::size::Size;
 /// A theory with exactly one world for each structure of the file, at the same weight. It can be
 /// grounded and sampled at the model's size, and its atoms then show the file's names.
 ///
-/// In [`Model::theory`] a name may denote any element, so each structure is counted many times.
+/// In a file of WFOMC, a name of [`Model::theory`] may denote any element, so each structure is counted many times.
 /// Here the domain is a listed sort: the unnamed elements by their numbers, and then the named
 /// ones.
 pub fn with_named_elements(model: &Model, budget: &Budget) -> Result<Theory, Error> {
     let (mut theory, n) = (model.theory.clone(), model.size);
-    let named = theory.vocabulary.constants.len();
-    let Some(first) = theory.statements.first().filter(|_| named > 0) else { return Ok(theory) };
+    let named = theory.vocabulary.constants.iter().filter(|name| name.member.is_none()).count();
+    let Some(first) = theory.statements.iter().chain(&theory.queries).next().filter(|_| named > 0)
+    else {
+        return Ok(theory);
+    };
     let unnamed = n.checked_sub(named).ok_or_else(|| {
         Diagnostic::new(format!("the file names {named} elements, and N is only {n}"))
     })?;

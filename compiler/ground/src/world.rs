@@ -54,5 +54,9 @@ pub fn true_atoms(vocabulary: &Vocabulary, world: &World) -> Vec<String> {
         let first = of.atoms.start;
         numbers.into_iter().map(move |number| first + number)
     };
-    atoms.symbols.iter().flat_map(of_symbol).map(|atom| atoms.name(vocabulary, atom)).collect()
+    let truths = atoms.symbols.iter().flat_map(of_symbol);
+    truths
+        .filter(|&atom| atoms.is_written(vocabulary, atom))
+        .map(|atom| atoms.name(vocabulary, atom))
+        .collect()
 }

@@ -2,12 +2,13 @@
 //!
 //! The language is that of Bacchus, Grove, Halpern and Koller (1996), with sorts.
 //!
-//! - [`KnowledgeBase`] reads `.kb` files, and [`Model`] reads those of WFOMC.
+//! - [`KnowledgeBase`] reads `.kb` files, and [`Model`] reads `.wfomcs` and `.mln` files.
 //! - [`World::satisfies`] defines the meaning of a formula, and [`enumerate`] that of a count.
 //! - [`Reduction`] turns open, conditional and numeric questions into closed queries.
 //! - [`Factorisation`] and [`Parts`] split a theory into independent parts.
 //! - [`Theory::expand_sorts`] and [`Theory::erase_open_sorts`] remove sorts.
 
+mod alchemy;
 pub mod cursor;
 mod display;
 mod enumerate;
@@ -15,7 +16,9 @@ mod expand;
 mod formula;
 mod fresh;
 mod inequality;
+mod inference;
 mod kb;
+mod model;
 mod parts;
 mod questions;
 mod restrict;
@@ -38,10 +41,10 @@ pub use formula::{
 pub use fresh::Fresh;
 pub use inequality::{Count, Inequalities, Polynomial};
 pub use kb::{Additions, KnowledgeBase};
+pub use model::{AlchemyOptions, Model, ModelOptions};
 pub use parts::{Factor, Factorisation, Group, Parts, independent_groups};
 pub use questions::{Place, Question, Reading, Reduction, Subject};
 pub use restrict::Restriction;
 pub use theory::{Counts, OrderRelation, Statement, Theory, Tolerances};
 pub use vocabulary::{Elements, Signature, SortDefinition, Vocabulary};
-pub use wfomc::Model;
 pub use world::{Ranges, World};

@@ -29,6 +29,16 @@ pub(crate) const MAX_EXCLUSIONS: usize = 1_000_000;
 /// The largest magnitude of the weight w of a soft rule in an `.mln` file. It keeps e^w, as an exact
 /// fraction, to a few thousand digits.
 pub(crate) const MAX_SOFT_WEIGHT: f64 = 10_000.0;
+/// The most members of a sort in Alchemy's dialect. Each has a name in memory.
+pub(crate) const MAX_MEMBERS: usize = 1_000_000;
+/// The most files that a network is read from, which bounds the recursion through `#include`.
+pub(crate) const MAX_INCLUDES: usize = 100;
+/// The most work on the clauses of one rule, whose number can grow exponentially.
+pub(crate) const MAX_CLAUSE_STEPS: usize = 10_000;
+/// The false atoms of a closed predicate are stated member by member where the evidence names at
+/// least one member in this many. Members with the same facts are then seen to be interchangeable.
+/// Otherwise one statement covers them all, and leaves the other members unnamed.
+pub(crate) const SPELLED_OUT: usize = 8;
 /// The most warnings of one kind about one file. Nobody reads more.
 pub const MAX_WARNINGS: usize = 20;
 /// Enumeration is refused past two to this power of worlds, which already take hours.

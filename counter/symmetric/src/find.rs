@@ -22,7 +22,7 @@ pub fn find_world(
         for case in &cases {
             let atoms = case.subtheory.atoms();
             let ground = GroundTheory::new(&case.subtheory, atoms, &[tolerances], budget)?;
-            let (problem, atoms) = ground.into_problem(budget)?;
+            let (problem, _, atoms) = ground.into_problem(budget)?;
             let mut solver = Solver::within(&problem, budget)?;
             if solver.solve(&[], u64::MAX, budget)? == Some(true) {
                 let truths = (0..atoms.count()).filter(|&atom| solver.phase(Var::new(atom)));

@@ -46,7 +46,7 @@ impl KnowledgeBase {
     pub fn read(source: &Source, additions: &Additions) -> Result<KnowledgeBase, Diagnostic> {
         let mut texts = vec![(tokens(source)?, String::new())];
         for (i, text) in additions.given.iter().enumerate() {
-            texts.push((tokens(&Source::new("--given", text))?, format!("given{}:", i + 1)));
+            texts.push((tokens(&Source::new("<given>", text))?, format!("given{}:", i + 1)));
         }
         let mut reader =
             Reader { parameters: Parameters::new(&additions.parameters), ..Reader::default() };
@@ -59,7 +59,7 @@ impl KnowledgeBase {
             reader.queries.clear();
         }
         for (i, text) in additions.queries.iter().enumerate() {
-            let cursor = &mut tokens(&Source::new("--query", text))?;
+            let cursor = &mut tokens(&Source::new("<query>", text))?;
             Parser::new(&mut reader, cursor, &format!("query{}:", i + 1)).lone_query()?;
         }
         reader.finish()

@@ -4,7 +4,6 @@ mod advice;
 mod arithmetic;
 mod declarations;
 mod formulas;
-mod inference;
 mod knowledge;
 mod lexer;
 mod lint;
@@ -12,7 +11,6 @@ mod parameters;
 mod parser;
 mod queries;
 mod statements;
-mod template;
 #[cfg(test)]
 mod tests;
 

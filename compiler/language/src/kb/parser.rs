@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use worlds_base::{Diagnostic, Span};
 
-use super::inference::Inference;
 use super::lexer::Kind;
 use super::parameters::Parameters;
-use super::template::Template;
 use crate::cursor::{Cursor, Parsed};
+use crate::inference::Inference;
+use crate::questions::Template;
 use crate::scope::Scope;
 use crate::symbols::SymbolTable;
 use crate::{Expr, Formula, Theory, Tolerance};

@@ -2,8 +2,8 @@
 
 use super::lexer::Kind;
 use super::parser::{Parser, Value};
-use super::template::Template;
 use crate::cursor::Parsed;
+use crate::questions::Template;
 use crate::{Expr, Subject};
 
 impl Parser<'_> {

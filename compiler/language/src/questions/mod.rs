@@ -4,6 +4,8 @@ mod mean;
 mod question;
 mod reduction;
 mod symmetry;
+mod template;
 
 pub use question::{Question, Subject};
 pub use reduction::{Place, Reading, Reduction};
+pub(crate) use template::Template;

@@ -8,14 +8,17 @@ use rustc_hash::FxHashSet;
 use worlds_base::{Diagnostic, Span};
 
 use super::lexer::Kind;
+use super::order;
 use super::sentence::Parser;
-use super::{Model, order};
 use crate::cursor::Parsed;
 use crate::formula::Operator;
+use crate::model::connectives::Grammar;
+use crate::model::rules::rows;
 use crate::symbols::suggest;
 use crate::text::normal_name;
-use crate::tuning::{MAX_PROPORTIONS, MAX_SIZE, MAX_WARNINGS};
-use crate::{Comparison, Expr, Formula, Pred, Signature, Statement, Symbol, Term, Var};
+use crate::tuning::{MAX_MEMBERS, MAX_PROPORTIONS, MAX_SIZE, MAX_WARNINGS};
+use crate::{Comparison, Const, Expr, Formula, Model, ModelOptions, Pred, Signature};
+use crate::{Statement, Symbol, Term, Var};
 
 enum Domain {
     /// `v = 10`: the elements are `v0` to `v9`.
@@ -28,6 +31,14 @@ impl Domain {
         match self {
             Domain::Numbered(_, size) => *size,
             Domain::Listed(names) => names.len(),
+        }
+    }
+
+    /// The elements' names, if the domain is given this size.
+    fn names(&self, size: usize) -> Vec<String> {
+        match self {
+            Domain::Numbered(prefix, _) => (0..size).map(|i| format!("{prefix}{i}")).collect(),
+            Domain::Listed(names) => names.iter().sorted().cloned().collect(),
         }
     }
 
@@ -50,7 +61,7 @@ struct Cardinality {
 }
 
 impl Parser {
-    pub fn sections(mut self, is_wfomcs: bool) -> Parsed<Model> {
+    pub fn sections(mut self, is_wfomcs: bool, options: &ModelOptions) -> Parsed<Model> {
         let is_rounded = !self.theory.weights.is_empty();
         let start = self.cursor.position;
         let domain = self.domain(is_wfomcs)?;
@@ -81,10 +92,18 @@ impl Parser {
             self.constrain(constraint)?;
         }
         let warnings = self.weigh(weights);
-        self.name_elements(&domain, place)?;
+        let size = options.size.unwrap_or(domain.size());
+        let queries = self.additions(&options.given, &options.queries)?;
+        let open = queries.iter().find(|query| !query.blanks.is_empty());
+        if let Some(query) = open.filter(|_| size > MAX_MEMBERS) {
+            return Err(query.span.error(format!("this is past the limit of {MAX_MEMBERS} rows")));
+        }
+        let more = open.map_or(Vec::new(), |_| domain.names(size));
+        self.name_elements(&domain, more, size, place)?;
         order::define(&mut self.predicates, &mut self.theory)?;
         self.theory.vocabulary.predicates = self.predicates.vocabulary.predicates;
-        Ok(Model { theory: self.theory, size: domain.size(), is_rounded, warnings })
+        let (questions, theory) = (rows(&queries, &self.theory.vocabulary)?, self.theory);
+        Ok(Model { theory, questions, size, is_rounded, notes: Vec::new(), warnings })
     }
 
     fn domain(&mut self, is_wfomcs: bool) -> Parsed<Domain> {
@@ -214,18 +233,28 @@ impl Parser {
         warnings
     }
 
-    fn name_elements(&mut self, domain: &Domain, place: Span) -> Parsed<()> {
-        let mut constants = Vec::new();
-        for (name, (constant, span)) in self.elements.drain().sorted_by_key(|(_, (c, _))| *c) {
+    /// Makes a constant of each element that is mentioned, and of as many of `more` as fit in `size`.
+    fn name_elements(
+        &mut self,
+        domain: &Domain,
+        mut more: Vec<String>,
+        size: usize,
+        place: Span,
+    ) -> Parsed<()> {
+        more.retain(|name| !self.elements.contains_key(name));
+        more.truncate(size.saturating_sub(self.elements.len()));
+        let constants = &mut self.theory.vocabulary.constants;
+        for (name, (_, span)) in self.elements.drain().sorted_by_key(|(_, (c, _))| *c) {
             if !domain.contains(&name) {
                 return Err(span
                     .error(format!("`{name}` is not an element of the domain"))
                     .help("`v = 3` has the elements `v0`, `v1` and `v2`; a variable is one capital letter"));
             }
-            self.theory.vocabulary.constants.push(Signature::new(name, 0));
-            constants.push(constant);
+            constants.push(Signature::new(name, 0));
         }
+        constants.extend(more.into_iter().map(|name| Signature::new(name, 0)));
         if constants.len() > 1 {
+            let constants = (0..constants.len()).map(Const).collect();
             self.theory.statements.push(Statement::new(Formula::Distinct(constants), place));
         }
         Ok(())

@@ -1,21 +1,21 @@
 //! The formulas of a `.wfomcs` file and the rules of an `.mln` file.
 
-use dashu::float::FBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::Span;
-use worlds_base::number::parse_rational;
+use worlds_base::{Source, Span};
 
-use super::lexer::Kind;
+use super::lexer::{Kind, tokens};
 use crate::cursor::{Cursor, Parsed};
 use crate::formula::Operator;
+use crate::model::connectives::{Connective, Grammar};
+use crate::model::rules::{exponential, number_at, query_texts, soften, universal};
+use crate::questions::Template;
 use crate::scope::Scope;
-use crate::symbols::SymbolTable;
-use crate::syntax::number_by_depth;
+use crate::symbols::{SymbolTable, suggest};
 use crate::text::normal_name;
-use crate::tuning::{MAX_DIGITS, MAX_EXCLUSIONS, MAX_SOFT_WEIGHT, WEIGHT_BITS};
-use crate::{Const, Formula, Quantity, Sort, Statement, Term, Theory};
+use crate::tuning::MAX_EXCLUSIONS;
+use crate::{Const, Formula, Quantity, Sort, Subject, Term, Theory};
 
 pub struct Parser {
     pub cursor: Cursor<Kind>,
@@ -28,19 +28,42 @@ pub struct Parser {
     pub theory: Theory,
 }
 
-/// The connectives, from the one that binds most loosely. All of them group to the left.
-const CONNECTIVES: [Kind; 4] = [Kind::Iff, Kind::Implies, Kind::Bar, Kind::And];
+impl Grammar for Parser {
+    type Kind = Kind;
+
+    fn cursor(&mut self) -> &mut Cursor<Kind> {
+        &mut self.cursor
+    }
+
+    fn take_connective(&mut self, connective: Connective) -> bool {
+        let kind = match connective {
+            Connective::Iff => Kind::Iff,
+            Connective::If => return false,
+            Connective::Implies => Kind::Implies,
+            Connective::Or => Kind::Bar,
+            Connective::And => Kind::And,
+        };
+        self.cursor.take(kind).is_some()
+    }
+
+    fn unary(&mut self) -> Parsed<Formula> {
+        match self.cursor.peek() {
+            Kind::Not => {
+                let negated = self.cursor.take_odd(Kind::Not);
+                self.unary().map(|formula| if negated { !formula } else { formula })
+            }
+            Kind::Forall | Kind::Exists => self.quantified(),
+            Kind::Name if self.cursor.ahead(1) == Kind::Mark('[') => self.exactly_one(),
+            Kind::Name => self.atom(),
+            _ => self.bracketed("a formula"),
+        }
+    }
+}
 
 impl Parser {
     pub fn new(cursor: Cursor<Kind>) -> Parser {
         let (scope, predicates, elements, theory) = Default::default();
         Parser { cursor, exclusions: 0, scope, predicates, elements, theory }
-    }
-
-    /// Parses one level further in.
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.cursor.descend()?;
-        parse(self).inspect(|_| self.cursor.ascend())
     }
 
     /// Takes a sign if there is one, and says whether it is a minus.
@@ -50,11 +73,7 @@ impl Parser {
 
     pub fn number(&mut self) -> Parsed<RBig> {
         let minus = self.minus();
-        let span = self.cursor.expect(Kind::Number, "a number")?;
-        if span.text().len() > MAX_DIGITS {
-            return Err(span.error(format!("this number is past the limit of {MAX_DIGITS} digits")));
-        }
-        let value = parse_rational(span.text()).map_err(|cause| span.error(cause))?;
+        let value = number_at(&self.cursor.expect(Kind::Number, "a number")?)?;
         Ok(if minus { -value } else { value })
     }
 
@@ -65,12 +84,8 @@ impl Parser {
 
     /// Adds the formula that was read since `start`, with its free variables made universal.
     pub fn assert(&mut self, formula: Formula, start: usize) {
-        let free = self.scope.free(0).into_iter().map(|(var, _)| var).collect_vec();
-        let mut closed =
-            if free.is_empty() { formula } else { Formula::Forall(free, Box::new(formula)) };
-        number_by_depth(&mut closed, &mut Vec::new());
-        self.scope = Scope::default();
-        self.theory.statements.push(Statement::new(closed, self.cursor.since(start)));
+        let free = std::mem::take(&mut self.scope).free(0).into_iter().map(|(var, _)| var);
+        self.theory.statements.push(universal(free.collect(), formula, self.cursor.since(start)));
     }
 
     /// The sentence of a `.wfomcs` file. Each of its conjuncts becomes a statement.
@@ -113,66 +128,50 @@ impl Parser {
         Ok(())
     }
 
-    /// A soft rule φ of weight w becomes `R <-> φ`, for a new predicate R whose true atoms weigh e^w.
     fn soft_rule(&mut self) -> Parsed<Formula> {
         let start = self.cursor.position;
         let exponent = self.number()?;
         let span = self.cursor.since(start);
-        if exponent.to_f64().value().abs() > MAX_SOFT_WEIGHT {
-            let error = span.error(format!("this weight is past the limit of {MAX_SOFT_WEIGHT}"));
-            return Err(error.help("for a hard rule, drop the weight and end with a full stop"));
-        }
+        let factor = exponential(&exponent, &span)?;
         let rule = self.formula()?;
         if let Some(stop) = self.cursor.take(Kind::Mark('.')) {
             return Err(stop.error("a rule has a weight or a full stop, but not both"));
         }
-        let free = self.scope.free(0).into_iter().map(|(var, _)| Term::Var(var)).collect_vec();
-        let name = format!("@rule{}", self.theory.statements.len() + 1);
-        let holds = self.predicates.predicate(&name, free.len(), span)?;
-        let exponent: FBig = exponent.to_float(WEIGHT_BITS).value();
-        let weight = exponent.exp().try_into().expect("the exponent is bounded");
-        self.theory.weights.push((holds, weight, RBig::ONE));
-        Ok(Formula::Atom(holds, free).iff(rule))
+        let free = self.scope.free(0).into_iter().map(|(var, _)| var).collect_vec();
+        soften(rule, &free, factor, span, &mut self.predicates, &mut self.theory)
     }
 
-    fn formula(&mut self) -> Parsed<Formula> {
-        self.connected(&CONNECTIVES)
+    /// Adds hard rules, and reads queries. Neither may have a predicate that the file lacks, since
+    /// that would change the structures that are counted.
+    pub fn additions(&mut self, given: &[String], queries: &[String]) -> Parsed<Vec<Template>> {
+        for text in given {
+            let formula = self.lone_formula(&Source::new("<given>", text))?;
+            self.assert(formula, 0);
+        }
+        let letter = |place| char::from(b'A' + place as u8 % 26).to_string();
+        let texts = query_texts(queries, &self.predicates, letter);
+        let template = |text| {
+            let subject = Subject::Belief(self.lone_formula(text)?);
+            let blanks = std::mem::take(&mut self.scope).occurrences().to_vec();
+            let (span, tokens) = (self.cursor.since(0), self.cursor.position);
+            Ok(Template { span, tokens, subject, given: None, blanks })
+        };
+        texts.iter().map(template).collect()
     }
 
-    fn connected(&mut self, connectives: &[Kind]) -> Parsed<Formula> {
-        let Some((&connective, tighter)) = connectives.split_first() else { return self.unary() };
-        let mut parts = vec![self.connected(tighter)?];
-        while self.cursor.take(connective).is_some() {
-            if connective == Kind::Implies {
-                self.cursor.descend()?;
-            }
-            parts.push(self.connected(tighter)?);
+    fn lone_formula(&mut self, text: &Source) -> Parsed<Formula> {
+        self.cursor = tokens(text)?;
+        let known = self.predicates.entries.len();
+        let formula = self.formula()?;
+        if let Some(new) = self.predicates.entries.get(known) {
+            let name = new.first_use.text();
+            let others = self.predicates.vocabulary.predicates[..known].iter();
+            let error = new.first_use.error(format!("the file has no predicate `{name}`"));
+            return Err(suggest(error, name, others.map(|other| other.name.as_str())));
+        } else if self.cursor.peek() != Kind::End {
+            return Err(self.cursor.expected("nothing more"));
         }
-        if connective == Kind::Implies {
-            (1..parts.len()).for_each(|_| self.cursor.ascend());
-        }
-        Ok(match connective {
-            _ if parts.len() == 1 => parts.remove(0),
-            Kind::And => Formula::And(parts),
-            Kind::Bar => Formula::Or(parts),
-            Kind::Iff => Formula::equivalence(parts),
-            _ => {
-                parts.into_iter().reduce(|a, b| Formula::Or(vec![!a, b])).expect("there are parts")
-            }
-        })
-    }
-
-    fn unary(&mut self) -> Parsed<Formula> {
-        match self.cursor.peek() {
-            Kind::Not => {
-                let negated = self.cursor.take_odd(Kind::Not);
-                self.unary().map(|formula| if negated { !formula } else { formula })
-            }
-            Kind::Forall | Kind::Exists => self.quantified(),
-            Kind::Name if self.cursor.ahead(1) == Kind::Mark('[') => self.exactly_one(),
-            Kind::Name => self.atom(),
-            _ => self.bracketed("a formula"),
-        }
+        Ok(formula)
     }
 
     fn bracketed(&mut self, wanted: &str) -> Parsed<Formula> {

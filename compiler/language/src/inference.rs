@@ -122,7 +122,8 @@ impl Inference {
         self.fallbacks.push((slot, sort, span.clone()));
     }
 
-    fn sort(&self, slot: Slot) -> Option<Sort> {
+    /// The sort of a slot, if it is known.
+    pub fn sort(&self, slot: Slot) -> Option<Sort> {
         self.slots[slot].known.as_ref().map(|(sort, _)| *sort)
     }
 

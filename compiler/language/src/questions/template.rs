@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use worlds_base::Span;
 
-use super::inference::Inference;
 use crate::cursor::Parsed;
+use crate::inference::Inference;
 use crate::syntax::{number_by_depth, substitute};
 use crate::text::{capitalised, one_line};
 use crate::tuning::MAX_TOKENS;

@@ -1,0 +1,144 @@
+//! Weighted first-order models, as other tools write them: `.wfomcs` files, and the two dialects
+//! of `.mln` files. This module holds what their readers share.
+
+pub(crate) mod connectives;
+pub(crate) mod rules;
+
+use dashu::integer::UBig;
+use dashu::rational::RBig;
+use itertools::Itertools;
+use worlds_base::{Diagnostic, Source};
+
+use crate::cursor::Parsed;
+use crate::text::in_word;
+use crate::{Question, Theory, alchemy, wfomc};
+
+/// A `.wfomcs` or `.mln` file as a weighted theory and a size.
+///
+/// A soft rule becomes a weighted predicate that is defined by it. In Alchemy's dialect every sort
+/// is listed. In WFOMC's the one sort is open, and the named elements are distinct constants.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The rules, constraints, evidence and weights. It has no queries.
+    pub theory: Theory,
+    /// What is asked, with one question for each row of an open query. Each asks for a belief.
+    pub questions: Vec<Question>,
+    /// The size of the open sort. It is 1 if there is none.
+    pub size: usize,
+    /// Whether there are soft rules whose weights e^w are rounded to 112 bits.
+    pub is_rounded: bool,
+    /// Sentences on how the file was read, where tools differ in a way that changes the answer.
+    pub notes: Vec<String>,
+    /// What was read, but may not have the effect that was meant.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What a caller adds to a [`Model`]'s file, or changes in it. Formulas are in the file's dialect.
+#[derive(Clone, Debug, Default)]
+pub struct ModelOptions {
+    /// Formulas, or the names of predicates, which stand for all their atoms.
+    pub queries: Vec<String>,
+    /// More hard rules.
+    pub given: Vec<String>,
+    /// The size of the domain, or of every sort that `sizes` does not name.
+    pub size: Option<usize>,
+    /// The sizes of some sorts.
+    pub sizes: Vec<(String, usize)>,
+    /// What only Alchemy's dialect takes.
+    pub alchemy: AlchemyOptions,
+}
+
+/// The evidence for a Markov logic network in Alchemy's dialect, and the conventions to read it by.
+#[derive(Clone, Debug, Default)]
+pub struct AlchemyOptions {
+    /// The `.db` files.
+    pub evidence: Vec<Source>,
+    /// Predicates whose atoms are unknown, unless the evidence gives them.
+    pub open: Vec<String>,
+    /// Predicates whose atoms are false, unless the evidence gives them.
+    pub closed: Vec<String>,
+    /// Whether a rule's weight is divided among its clauses, as Alchemy does.
+    pub divide_weights: bool,
+}
+
+impl AlchemyOptions {
+    /// Fails if any option is set, for a file that is not in Alchemy's dialect.
+    pub fn reject(&self, file: &Source) -> Result<(), Diagnostic> {
+        let AlchemyOptions { evidence, open, closed, divide_weights } = self;
+        if evidence.is_empty() && open.is_empty() && closed.is_empty() && !divide_weights {
+            return Ok(());
+        }
+        let what = "evidence files, open or closed predicates and divided weights";
+        let error = Diagnostic::new(format!("{what} do not apply to {}", file.name()));
+        Err(error
+            .help("they are for .mln files in Alchemy's dialect, which declare their predicates"))
+    }
+}
+
+impl Model {
+    /// Whether this is a `.wfomcs` or `.mln` file. If its name does not say, it is taken for one
+    /// when a line starts with a backslash or gives a domain, which no line of a `.kb` file can.
+    pub fn recognises(source: &Source) -> bool {
+        let is_domain = |line: &str| {
+            let code = line.split('#').next().unwrap_or_default();
+            code.split_once('=').is_some_and(|(name, value)| {
+                let name = name.trim();
+                let is_size = value.trim().parse::<u64>().is_ok() || value.trim().starts_with('{');
+                is_size && name.starts_with(char::is_alphabetic) && name.chars().all(in_word)
+            })
+        };
+        match source.extension().as_deref() {
+            Some("wfomcs" | "mln") => true,
+            Some("kb") => false,
+            _ => source
+                .text()
+                .split(['\n', '\r'])
+                .any(|line| line.starts_with('\\') || is_domain(line)),
+        }
+    }
+
+    /// Reads a file as it stands.
+    pub fn parse(source: &Source) -> Result<Model, Diagnostic> {
+        Model::read(source, &ModelOptions::default())
+    }
+
+    /// Reads a file in the dialect that its text shows. An error in an `.mln` file names the dialect.
+    pub fn read(source: &Source, options: &ModelOptions) -> Result<Model, Diagnostic> {
+        Model::in_dialect(
+            source,
+            |source| alchemy::read(source, options),
+            |source| wfomc::read(source, options),
+        )
+    }
+
+    /// Fails if a file has an error that no evidence, query or size could mend.
+    pub fn validate(source: &Source) -> Result<(), Diagnostic> {
+        let in_wfomc = |source: &Source| wfomc::read(source, &ModelOptions::default()).map(drop);
+        Model::in_dialect(source, alchemy::validate, in_wfomc)
+    }
+
+    fn in_dialect<T>(
+        source: &Source,
+        in_alchemy: impl FnOnce(&Source) -> Parsed<T>,
+        in_wfomc: impl FnOnce(&Source) -> Parsed<T>,
+    ) -> Parsed<T> {
+        if source.extension().as_deref() == Some("wfomcs") {
+            return in_wfomc(source);
+        }
+        let is_alchemy =
+            alchemy::resembles(source) && wfomc::read(source, &ModelOptions::default()).is_err();
+        let (read, whose) = match is_alchemy {
+            true => (in_alchemy(source), "Alchemy's"),
+            false => (in_wfomc(source), "WFOMC's"),
+        };
+        read.map_err(|error| error.help(format!("{} was read in {whose} dialect", source.name())))
+    }
+
+    /// The ways to place the named elements in an open domain. The theory counts each of the
+    /// file's structures once for each of them, so its count is to be divided by this.
+    pub fn placements(&self) -> RBig {
+        let named = self.theory.vocabulary.constants.iter().filter(|name| name.member.is_none());
+        let ways = (0..named.count()).map(|i| UBig::from(self.size.saturating_sub(i)));
+        ways.tree_reduce(|a, b| a * b).unwrap_or(UBig::ONE).into()
+    }
+}

@@ -1,0 +1,119 @@
+//! `.wfomcs` and `.mln` files: reading one under a request, and its count and beliefs.
+
+use std::time::Instant;
+
+use worlds_base::{Budget, Diagnostic, Error, Remedy};
+use worlds_counter::formats::Task;
+use worlds_finite::{Weight, count_model};
+use worlds_language::{Model, ModelOptions, Reading, Reduction, Theory};
+use worlds_limit::Method;
+use worlds_results::{AtSize, Beliefs, Count, Number, Probability, Variation};
+
+use super::at_sizes::uncounted;
+use super::version::{check_sizes, closed_queries, only};
+use crate::formula::count_of;
+use crate::{KnowledgeBase, Request};
+
+impl KnowledgeBase {
+    /// The file with the request's evidence, rules, queries and sizes.
+    pub(super) fn model(&self, request: &Request) -> Result<Model, Error> {
+        if !request.parameters.is_empty() {
+            let message = format!("parameters do not apply to {}", self.source.name());
+            return Err(Diagnostic::new(message).help("they are for .kb files").into());
+        }
+        let sizes = check_sizes(request.sizes_of(None))?;
+        let options = ModelOptions {
+            queries: request.queries.clone(),
+            given: request.given.clone(),
+            size: (!sizes.is_empty()).then(|| only(sizes, "size")).transpose()?,
+            sizes: variation(request)?.sizes.into_iter().collect(),
+            alchemy: request.alchemy.clone(),
+        };
+        let model = Model::read(&self.source, &options)?;
+        self.session.warn(model.warnings.iter().cloned());
+        Ok(model)
+    }
+
+    /// [`KnowledgeBase::model`], with the request's queries among its statements.
+    pub(super) fn constrained_model(&self, request: &Request) -> Result<Model, Error> {
+        let mut model = self.model(request)?;
+        model.theory.statements.extend(closed_queries(&model.questions)?);
+        Ok(model)
+    }
+
+    pub(super) fn count_structures(
+        &self,
+        request: &Request,
+        budget: &Budget,
+    ) -> Result<Count, Error> {
+        if request.share.is_some() {
+            let message = format!("the count of {} has no shares", self.source.name());
+            return Err(Diagnostic::new(message).help(".kb, CNF, KNF and OPB files do").into());
+        }
+        let model = self.constrained_model(request)?;
+        let start = Instant::now();
+        let weight = number(count_model(&model, request.engine.clone(), budget)?.0.kb);
+        let task = Task { weighted: !model.theory.weights.is_empty(), ..Task::default() };
+        let has_world = !weight.rounded().is_zero();
+        Ok(count_of(weight, has_world, None, task, model.notes, start))
+    }
+
+    /// The probability of each query, as one point. Rows about interchangeable names are counted once.
+    pub(super) fn model_beliefs(
+        &self,
+        request: &Request,
+        budget: &Budget,
+    ) -> Result<Beliefs, Error> {
+        if request.method != Method::Auto || request.plot {
+            let name = self.source.name();
+            return Err(
+                Diagnostic::new(format!("{name} has one size, so no limit and no plot")).into()
+            );
+        }
+        let mut model = self.model(request)?;
+        let start = Instant::now();
+        if model.questions.is_empty() {
+            self.session.warn([Diagnostic::new("there is no query").remedy(Remedy::GiveQuery)]);
+        }
+        let reduction = Reduction::new(&model.theory, &model.questions, Some(model.size))?;
+        let theory: Theory = reduction.theories().next().expect("there is a first theory");
+        let readings = reduction.readings;
+        model.theory = theory;
+        budget.report("counting");
+        let (counts, engine) = count_model(&model, request.engine.clone(), budget)?;
+        let (total, counts) =
+            (number(counts.kb), Vec::from_iter(counts.queries.into_iter().map(number)));
+        let whole = Some(total.rounded()).filter(|total| !total.is_zero());
+        let answer = |(question, reading)| {
+            let Reading::Belief(place) = reading else {
+                unreachable!("a model asks only for beliefs")
+            };
+            let worlds = &counts[place.query];
+            let probability = whole.map(|whole| (worlds.rounded() / whole).to_f64());
+            Probability { worlds: Some(worlds.clone()), ..uncounted(question, probability) }
+        };
+        let point = AtSize {
+            n: model.theory.vocabulary.has_open_sort().then_some(model.size),
+            tau: Default::default(),
+            variation: variation(request)?,
+            engine,
+            queries: model.questions.iter().zip(readings).map(answer).collect(),
+            kb_worlds: Some(total),
+            seconds: start.elapsed().as_secs_f64(),
+        };
+        let no_world = "The hard rules and the evidence leave no world with any weight.";
+        model.notes.extend(whole.is_none().then(|| no_world.to_owned()));
+        Ok(Beliefs { points: vec![point], notes: Some(model.notes), ..Beliefs::default() })
+    }
+}
+
+fn variation(request: &Request) -> Result<Variation, Diagnostic> {
+    only(request.variations()?, "size for each sort")
+}
+
+fn number(weight: Weight) -> Number {
+    match weight {
+        Weight::Exact(weight) => Number::Exact(weight),
+        Weight::Rounded(weight) => Number::Rounded(weight),
+    }
+}
