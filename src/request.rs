@@ -64,7 +64,7 @@ impl FromStr for Sizes {
         // The `=` of a range such as `2..=8` names no sort.
         let named = text.split_once('=').filter(|(sort, _)| !sort.ends_with(".."));
         let (sort, sizes) = named.map_or((None, text), |(sort, sizes)| (Some(sort.trim()), sizes));
-        let values = parse_sizes(sizes).map_err(|cause| Diagnostic::new(cause.to_string()))?;
+        let values = parse_sizes(sizes)?;
         Ok(Sizes { sort: sort.map(str::to_owned), values })
     }
 }
@@ -84,9 +84,7 @@ impl FromStr for Parameters {
                 return Err(Diagnostic::new(message));
             }
             previous = number.trim();
-            let value =
-                parse_rational(previous).map_err(|cause| Diagnostic::new(cause.to_string()))?;
-            values.push((name.trim().to_owned(), value));
+            values.push((name.trim().to_owned(), parse_rational(previous)?));
         }
         Ok(Parameters(values))
     }

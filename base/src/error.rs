@@ -62,7 +62,7 @@ pub struct Diagnostic {
 }
 
 /// A change to a call, rather than to its input, that would avoid an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Remedy {
     /// Give a domain size.
     GiveSize,
@@ -74,6 +74,8 @@ pub enum Remedy {
     TrustCircuit,
     /// Count without the weights.
     IgnoreWeights,
+    /// Give a value to this variable of an experiment.
+    SetVariable(String),
 }
 
 impl Diagnostic {

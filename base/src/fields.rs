@@ -19,9 +19,12 @@ pub struct Item {
 }
 
 impl Item {
-    /// Reads it with a parser whose error is a phrase.
-    pub fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Diagnostic> {
-        parse(&self.text).map_err(|cause| self.span.error(cause))
+    /// Reads it with a parser. An error points at the item.
+    pub fn parse<T>(
+        &self,
+        parse: impl FnOnce(&str) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        parse(&self.text).map_err(|error| error.at(self.span.clone()))
     }
 
     /// Requires it to be one of `names`. An error calls it a `what`, as in "unknown engine".
@@ -99,25 +102,26 @@ impl<'a> Fields<'a> {
         self.table.get(key).map(|value| self.scalar(value)).transpose()
     }
 
-    /// That item, read with a parser whose error is a phrase.
+    /// That item, read with a parser.
     pub fn parse<T>(
         &self,
         key: &str,
-        parse: impl FnOnce(&str) -> Result<T, String>,
+        parse: impl FnOnce(&str) -> Result<T, Diagnostic>,
     ) -> Result<Option<T>, Diagnostic> {
         self.item(key)?.map(|item| item.parse(parse)).transpose()
     }
 
     /// `true` or `false`.
     pub fn flag(&self, key: &str) -> Result<Option<bool>, Diagnostic> {
-        self.parse(key, |text| text.parse().map_err(|_| "expected true or false".to_owned()))
+        self.parse(key, |text| text.parse().map_err(|_| Diagnostic::new("expected true or false")))
     }
 
     /// A whole number from 1 to `most`.
     pub fn number(&self, key: &str, most: usize) -> Result<Option<usize>, Diagnostic> {
         self.parse(key, |text| {
             let number = text.parse().ok().filter(|number| (1..=most).contains(number));
-            number.ok_or(format!("expected a whole number from 1 to {most}"))
+            number
+                .ok_or_else(|| Diagnostic::new(format!("expected a whole number from 1 to {most}")))
         })
     }
 

@@ -1,44 +1,50 @@
-//! Times, amounts of memory and domain sizes, as people write them in flags and in files. Each
-//! error is a phrase that names the cause.
+//! Times, amounts of memory and domain sizes, as people write them in flags and in files.
 
 use std::time::Duration;
 
 use bytesize::ByteSize;
 
+use crate::Diagnostic;
 use crate::tuning::MAX_SIZES;
 
 /// Reads `30s`, `1.5h` or `2min 30s`. A bare number is in seconds.
-pub fn parse_time(text: &str) -> Result<Duration, String> {
+pub fn parse_time(text: &str) -> Result<Duration, Diagnostic> {
     let unit = if text.parse::<f64>().is_ok() { "s" } else { "" };
     humantime::parse_duration(&format!("{text}{unit}"))
-        .map_err(|_| format!("`{text}` is not a time, such as 30s, 1.5min or 2h"))
+        .map_err(|_| Diagnostic::new(format!("`{text}` is not a time, such as 30s, 1.5min or 2h")))
 }
 
 /// Reads `4GiB` or `500 MB`.
-pub fn parse_memory(text: &str) -> Result<ByteSize, String> {
+pub fn parse_memory(text: &str) -> Result<ByteSize, Diagnostic> {
     if text.parse::<f64>().is_ok() {
-        return Err(format!("give a unit, such as {text}MiB or {text}GiB"));
+        return Err(Diagnostic::new(format!("give a unit, such as {text}MiB or {text}GiB")));
     }
-    text.parse().map_err(|_| format!("`{text}` is not an amount of memory, such as 4GiB"))
+    text.parse()
+        .map_err(|_| Diagnostic::new(format!("`{text}` is not an amount of memory, such as 4GiB")))
 }
 
 /// Reads `8`, `2..8` or `10,20,50..60`, where ranges include both ends. The sizes come out in
 /// increasing order, each once.
-pub fn parse_sizes(text: &str) -> Result<Vec<usize>, String> {
+pub fn parse_sizes(text: &str) -> Result<Vec<usize>, Diagnostic> {
     let size = |text: &str| match text.trim().parse::<u32>() {
-        Ok(0) => Err("a domain has at least one element".to_owned()),
+        Ok(0) => Err(Diagnostic::new("a domain has at least one element")),
         Ok(n) => Ok(n as usize),
-        Err(_) => Err(format!("`{text}` is not a domain size: write 8, 2..8 or 10,20,50")),
+        Err(_) => Err(Diagnostic::new(format!(
+            "`{text}` is not a domain size: write 8, 2..8 or 10,20,50"
+        ))),
     };
     let mut sizes = Vec::new();
     for part in text.split(',') {
         let (from, to) = part.split_once("..").unwrap_or((part, part));
         let (from, to) = (size(from)?, size(to.strip_prefix('=').unwrap_or(to))?);
         if from > to {
-            return Err(format!("the range `{}` is empty: write {to}..{from}", part.trim()));
+            let message = format!("the range `{}` is empty: write {to}..{from}", part.trim());
+            return Err(Diagnostic::new(message));
         }
         if sizes.len() + (to - from) >= MAX_SIZES {
-            return Err(format!("that is more than the limit of {MAX_SIZES} sizes"));
+            return Err(Diagnostic::new(format!(
+                "that is more than the limit of {MAX_SIZES} sizes"
+            )));
         }
         sizes.extend(from..=to);
     }
@@ -57,14 +63,14 @@ mod tests {
         for (text, cause) in
             [("0..3", "at least one"), ("5..2", "2..5"), ("2-5", "2..8"), ("1..999999", "limit")]
         {
-            assert!(parse_sizes(text).unwrap_err().contains(cause), "{text}");
+            assert!(parse_sizes(text).unwrap_err().message.contains(cause), "{text}");
         }
     }
 
     #[test]
     fn a_time_may_omit_its_unit_but_memory_may_not() {
-        assert_eq!(parse_time("1.5"), Ok(Duration::from_millis(1500)));
-        assert_eq!(parse_memory("2GiB"), Ok(ByteSize::gib(2)));
-        assert!(parse_memory("2").unwrap_err().contains("2GiB"));
+        assert_eq!(parse_time("1.5").unwrap(), Duration::from_millis(1500));
+        assert_eq!(parse_memory("2GiB").unwrap(), ByteSize::gib(2));
+        assert!(parse_memory("2").unwrap_err().message.contains("2GiB"));
     }
 }

@@ -1,6 +1,5 @@
 //! The flags that several commands share, and the hints that name them.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
@@ -28,7 +27,7 @@ pub struct Common {
     #[arg(long, global = true, value_name = "K", value_parser = parse_threads)]
     pub threads: Option<usize>,
     /// Stop after this long, such as 30s or 2h
-    #[arg(long, global = true, value_name = "TIME", value_parser = parse_time)]
+    #[arg(long, global = true, value_name = "TIME", value_parser = reading(parse_time))]
     pub time: Option<Duration>,
     /// Stay within this much memory, such as 4GiB [default: 3/4 of the machine's]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_bytes)]
@@ -40,13 +39,13 @@ pub struct Common {
 #[command(next_help_heading = "For knowledge bases")]
 pub struct Asking {
     /// The size of the domain (8) or of one sort (Film=20); `belief` also takes 2..8 or 10,20,50
-    #[arg(short = 'n', long = "size", value_name = "N", value_parser = parse::<Sizes>)]
+    #[arg(short = 'n', long = "size", value_name = "N", value_parser = reading(Sizes::from_str))]
     sizes: Vec<Sizes>,
     /// Every tolerance (1/20), or one by name (NAME=0.01); lists make a grid [default with -n: 1/20, or less for numbers near 0 or 1]
-    #[arg(long, allow_hyphen_values = true, value_parser = parse::<Tau>)]
+    #[arg(long, allow_hyphen_values = true, value_parser = reading(Tau::from_str))]
     tau: Vec<Tau>,
     /// Replace the value of a `let` (rate=0.1); lists make a grid
-    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parse::<Parameters>)]
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = reading(Parameters::from_str))]
     parameters: Vec<Parameters>,
     /// Ask this instead of the file's queries
     #[arg(short, long = "query", value_name = "FORMULA", allow_hyphen_values = true)]
@@ -217,19 +216,22 @@ impl Counting {
 /// The error, with the flag that would avoid it if the library knows of a remedy.
 pub fn advised(mut error: Error) -> Error {
     if let Error::Input(why) | Error::DoesNotApply(why) | Error::TooLarge(why) = &mut error {
-        why.help.extend(why.remedy.take().map(|remedy| hint(remedy).to_owned()));
+        why.help.extend(why.remedy.take().map(hint));
     }
     error
 }
 
-fn hint(remedy: Remedy) -> &'static str {
-    match remedy {
+fn hint(remedy: Remedy) -> String {
+    String::from(match remedy {
+        Remedy::SetVariable(name) => {
+            return format!("give `{{{name}}}` a value with --set {name}=…");
+        }
         Remedy::GiveSize => "give one, as in `-n 8`",
         Remedy::GiveOneSetting => "`worlds belief` and `worlds run` take grids",
         Remedy::GiveQuery => "add a `query` line, or ask one with `-q`",
         Remedy::TrustCircuit => "if the circuit is a d-DNNF all the same, pass --trust",
         Remedy::IgnoreWeights => "--task mc ignores the weights",
-    }
+    })
 }
 
 /// A parser for a flag that takes one of some names. Each has its value, and a line for `--help`.
@@ -249,13 +251,15 @@ pub fn choice<T: Clone + Send + Sync + 'static, const N: usize>(
     })
 }
 
-/// Reads a value of one of the library's types. Clap puts its own heading before the cause.
-fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error: T::Err| error.to_string().trim_start_matches("error: ").to_owned())
+/// One of the library's parsers, for a flag. Clap puts its own heading before the cause.
+pub fn reading<T: Clone + Send + Sync + 'static>(
+    parse: fn(&str) -> Result<T, Diagnostic>,
+) -> impl TypedValueParser<Value = T> {
+    move |text: &str| parse(text).map_err(|error| error.message)
 }
 
 pub fn parse_bytes(text: &str) -> Result<u64, String> {
-    parse_memory(text).map(|size| size.as_u64())
+    parse_memory(text).map(|size| size.as_u64()).map_err(|error| error.message)
 }
 
 fn parse_threads(text: &str) -> Result<usize, String> {

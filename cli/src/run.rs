@@ -9,7 +9,7 @@ use random_worlds::Error;
 use random_worlds::experiment::{Experiment, Overrides, Progress, Venue, parse_job_time, run_task};
 
 use crate::console::Console;
-use crate::flags::parse_bytes;
+use crate::flags::{parse_bytes, reading};
 use crate::table::write_table;
 
 /// Run a batch of jobs, resumably, and write its tables and plots
@@ -51,13 +51,13 @@ pub struct Args {
     #[arg(long, short, value_name = "K")]
     jobs: Option<NonZeroUsize>,
     /// The time limit of each job, in place of the file's
-    #[arg(long, value_name = "TIME", value_parser = parse_job_time)]
+    #[arg(long, value_name = "TIME", value_parser = reading(parse_job_time))]
     job_time: Option<Duration>,
     /// The memory limit of each job, in place of the file's [default: --memory]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     job_memory: Option<u64>,
     /// Skip larger sizes once a job takes this long, in the sets that have a stop_after
-    #[arg(long, value_name = "TIME", value_parser = parse_job_time)]
+    #[arg(long, value_name = "TIME", value_parser = reading(parse_job_time))]
     stop_after: Option<Duration>,
     /// How often to run each job, in place of the file's
     #[arg(long, value_name = "K")]

@@ -18,9 +18,9 @@ pub const MAX_SETTINGS: usize = 10_000;
 pub struct Tau(Vec<(Option<String>, RBig)>);
 
 impl FromStr for Tau {
-    type Err = String;
+    type Err = Diagnostic;
 
-    fn from_str(text: &str) -> Result<Tau, String> {
+    fn from_str(text: &str) -> Result<Tau, Diagnostic> {
         let (mut values, mut name, mut previous) = (Vec::new(), None, "");
         for item in text.split(',') {
             let number = match item.split_once('=') {
@@ -29,13 +29,16 @@ impl FromStr for Tau {
                     number.trim()
                 }
                 None if previous == "0" && item.parse::<u64>().is_ok() => {
-                    return Err(format!("a comma separates values: for a decimal, write 0.{item}"));
+                    let message =
+                        format!("a comma separates values: for a decimal, write 0.{item}");
+                    return Err(Diagnostic::new(message));
                 }
                 None => item.trim(),
             };
             let value = parse_rational(number)?;
             if value < RBig::ZERO {
-                return Err(format!("a tolerance cannot be negative, and {number} is"));
+                let message = format!("a tolerance cannot be negative, and {number} is");
+                return Err(Diagnostic::new(message));
             }
             values.push((name.clone(), value));
             previous = number;
@@ -143,8 +146,8 @@ mod tests {
 
     #[test]
     fn mistakes_are_named() {
-        assert!("0,05".parse::<Tau>().unwrap_err().contains("0.05"));
-        assert!("a=-1".parse::<Tau>().unwrap_err().contains("negative"));
+        assert!("0,05".parse::<Tau>().unwrap_err().message.contains("0.05"));
+        assert!("a=-1".parse::<Tau>().unwrap_err().message.contains("negative"));
         assert!(settings(&["A=1"]).unwrap_err().help[0].contains("`a`"));
     }
 }

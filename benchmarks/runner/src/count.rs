@@ -50,7 +50,9 @@ pub(crate) fn agree(a: &str, b: &str) -> bool {
     let (Some(x), Some(y)) = (magnitude(a), magnitude(b)) else { return false };
     let tolerance = LOG10_TOLERANCE.max(rounding(a, x.1) + rounding(b, y.1));
     let close = x == y || x.0 == y.0 && (x.1 - y.1).abs() <= tolerance;
-    a == b || close && (!is_exact(a) || !is_exact(b) || parse_rational(a) == parse_rational(b))
+    a == b
+        || close
+            && (!is_exact(a) || !is_exact(b) || parse_rational(a).ok() == parse_rational(b).ok())
 }
 
 pub(crate) fn is_zero(text: &str) -> bool {

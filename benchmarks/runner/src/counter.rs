@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use worlds_base::Diagnostic;
 use worlds_base::os::is_executable;
+use worlds_base::{Diagnostic, Remedy};
 use worlds_counter::encoding::Encoding;
 
 use crate::answer::Reading;
@@ -174,8 +174,11 @@ impl Counter {
             let first = self.words().skip(1).find(|word| !word.starts_with('-'));
             let script = named.iter().find(|file| first.is_some_and(|w| file.path.ends_with(w)));
             self.tool = match (self.package(), script.or(own.as_ref())) {
-                (Some(package), _) => package_version(&program, package)
-                    .map_err(|error| error.help("or name another Python with --set python=PATH"))?,
+                (Some(package), _) => package_version(&program, package).map_err(|error| {
+                    error
+                        .help("or use another Python")
+                        .remedy(Remedy::SetVariable("python".to_owned()))
+                })?,
                 (None, Some(file)) => version(&name(&file.path), file),
                 (None, None) => name(&program),
             };
@@ -214,7 +217,7 @@ impl Counter {
         names.find(|name| !PLACEHOLDERS.contains(name)).map_or(Ok(()), |name| {
             Err(Diagnostic::new(format!("`{{{name}}}` has no value"))
                 .help("`{}` stands for the file")
-                .help(template::advice(name)))
+                .remedy(Remedy::SetVariable(name.to_owned())))
         })
     }
 

@@ -29,8 +29,7 @@ impl External {
     /// `command` is the name of a preset, or a command line in which `{}` stands for the file. The
     /// executable `worlds` acts as its [supervisor](crate::supervisor).
     pub fn new(command: &str, worlds: &Path) -> Result<Self, Diagnostic> {
-        let words = Counter::preset(command).map_or_else(|| template::split(command), Ok);
-        let words = words.map_err(Diagnostic::new)?;
+        let words = Counter::preset(command).map_or_else(|| template::split(command), Ok)?;
         if words.is_empty() {
             return Err(Diagnostic::new("the counter's command is empty"));
         }

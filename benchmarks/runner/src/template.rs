@@ -1,11 +1,15 @@
 //! Commands with placeholders. No shell sees them, and what is filled in never splits a word.
 
+use worlds_base::{Diagnostic, Remedy};
+
 /// Splits a command into words, with a shell's quotes and none of its expansions.
-pub(crate) fn split(command: &str) -> Result<Vec<String>, String> {
+pub(crate) fn split(command: &str) -> Result<Vec<String>, Diagnostic> {
     let words = shlex::split(&command.replace('\u{a0}', " "));
-    let words = words.ok_or("a quote in this command is never closed")?;
+    let words = words.ok_or_else(|| Diagnostic::new("a quote in this command is never closed"))?;
     match words.iter().find(|word| ["|", "<", ">", ">>", "&&", "2>&1"].contains(&word.as_str())) {
-        Some(word) => Err(format!("commands run without a shell: put `{word}` in a script")),
+        Some(word) => {
+            Err(Diagnostic::new(format!("commands run without a shell: put `{word}` in a script")))
+        }
         None => Ok(words),
     }
 }
@@ -32,13 +36,9 @@ pub(crate) fn names(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub(crate) fn advice(name: &str) -> String {
-    format!("give `{{{name}}}` a value with --set {name}=…")
-}
-
-/// The advice for text that still holds a `{name}`.
-pub(crate) fn unset(text: &str) -> Option<String> {
-    names(text).next().map(advice)
+/// The remedy for text that still holds a `{name}`.
+pub(crate) fn unset(text: &str) -> Option<Remedy> {
+    names(text).next().map(|name| Remedy::SetVariable(name.to_owned()))
 }
 
 #[cfg(test)]
@@ -58,7 +58,7 @@ mod tests {
     #[test]
     fn shell_syntax_is_refused() {
         assert_eq!(split("'my tool' -x {}").unwrap(), ["my tool", "-x", "{}"]);
-        assert!(split("tool {} | tail").unwrap_err().contains("without a shell"));
+        assert!(split("tool {} | tail").unwrap_err().message.contains("without a shell"));
         assert!(split("tool 'x").is_err());
     }
 }

@@ -74,20 +74,20 @@ pub fn table<'a>(file: Fields<'a>, key: &str) -> Result<Fields<'a>, Diagnostic> 
     tables.map_err(|_| file.error(key, format!("this measure needs one table `[{key}]`")))
 }
 
-fn parse_rank(text: &str) -> Result<Rank, String> {
+fn parse_rank(text: &str) -> Result<Rank, Diagnostic> {
     match text {
         "inf" | "+inf" | "∞" => Ok(Rank::Infinite),
         _ => text
             .parse()
             .map(Rank::Finite)
-            .map_err(|_| "a rank is a whole number from 0, or inf".into()),
+            .map_err(|_| Diagnostic::new("a rank is a whole number from 0, or inf")),
     }
 }
 
 fn entries<T>(
     table: Fields,
     names: &Names,
-    parse: impl Fn(&str) -> Result<T, String>,
+    parse: impl Fn(&str) -> Result<T, Diagnostic>,
 ) -> Result<Vec<(Item, Event, T)>, Diagnostic> {
     let entry = |key: Item| {
         let event = Text::read(&key, names, Text::event)?;
@@ -108,7 +108,7 @@ fn by_event(table: Fields, names: &Names) -> Result<Vec<(Event, RBig)>, Diagnost
 fn by_world<T>(
     table: Fields,
     names: &Names,
-    parse: impl Fn(&str) -> Result<T, String>,
+    parse: impl Fn(&str) -> Result<T, Diagnostic>,
 ) -> Result<Vec<T>, Diagnostic> {
     let mut values = names.worlds.iter().map(|_| None).collect_vec();
     for (key, event, value) in entries(table, names, parse)? {

@@ -35,12 +35,12 @@ impl fmt::Display for Quote {
     }
 }
 
-/// Where some statements are. It displays as "line 3", or as "lines 1, 4-9 and --given `P(A)`".
+/// Where some statements are. It displays as "line 3", or as "lines 1, 4-9 and the given `P(A)`".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lines {
     numbers: Vec<usize>,
-    /// The statements that were given apart from the file, each with the name of its source.
-    others: Vec<(String, Quote)>,
+    /// The statements that were given apart from the file.
+    others: Vec<Quote>,
 }
 
 impl Lines {
@@ -48,11 +48,10 @@ impl Lines {
     pub fn of(theory: &Theory, statements: impl IntoIterator<Item = usize>) -> Self {
         let statements = statements.into_iter().map(|i| &theory.statements[i]);
         let (others, written): (Vec<&Statement>, Vec<_>) =
-            statements.partition(|statement| statement.span.source.name().starts_with("--"));
-        let other = |s: &Statement| (s.span.source.name().to_owned(), Quote::written(s));
+            statements.partition(|statement| statement.is_added());
         Lines {
             numbers: written.iter().map(|s| s.span.line()).sorted().dedup().collect(),
-            others: others.into_iter().map(other).dedup().collect(),
+            others: others.into_iter().map(Quote::written).dedup().collect(),
         }
     }
 
@@ -73,7 +72,7 @@ impl fmt::Display for Lines {
             [first, .., last] if run.len() > 5 => vec![format!("{first}-{last}")],
             _ => run.iter().map(usize::to_string).collect(),
         });
-        let others = self.others.iter().map(|(source, text)| format!("{source} {text}"));
+        let others = self.others.iter().map(|text| format!("the given {text}"));
         let mut items = runs.chain(others).take(MAX_RUNS + 1).collect_vec();
         if let Some(extra) = items.get_mut(MAX_RUNS) {
             "others".clone_into(extra);

@@ -39,11 +39,11 @@ impl Reader<'_> {
         let paths = if literal.is_file() { vec![literal] } else { self.matches(pattern)? };
         if paths.is_empty() {
             let filled = self.fill(&pattern.text);
-            let relative = || format!("paths start from {}", self.folder.display());
-            return Err(pattern
-                .span
-                .error(format!("no file matches `{filled}`"))
-                .help(template::unset(&filled).unwrap_or_else(relative)));
+            let error = pattern.span.error(format!("no file matches `{filled}`"));
+            return Err(match template::unset(&filled) {
+                Some(remedy) => error.remedy(remedy),
+                None => error.help(format!("paths start from {}", self.folder.display())),
+            });
         }
         let input = |path: PathBuf| {
             let fail =
@@ -85,7 +85,7 @@ impl Reader<'_> {
     pub(super) fn index(&self, path: &Item) -> Result<HashMap<PathBuf, Known>, Diagnostic> {
         let file = self.folder.join(self.fill(&path.text));
         let source = Source::read(&file).map_err(|mut error| {
-            error.help.extend(template::unset(&self.fill(&path.text)));
+            error.remedy = template::unset(&self.fill(&path.text));
             error.span.get_or_insert(path.span.clone());
             error
         })?;

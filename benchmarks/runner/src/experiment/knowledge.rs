@@ -17,17 +17,17 @@ use crate::tuning::MAX_JOBS;
 
 /// Reads one setting of the tolerances, such as `1/4` or `0.1 survey=0.01`, into words that are
 /// each a value of `--tau`.
-pub(super) fn tolerances(text: &str) -> Result<String, String> {
+pub(super) fn tolerances(text: &str) -> Result<String, Diagnostic> {
     if text.contains(',') {
-        return Err(
-            "a setting has no comma: write decimals with a point, and a grid as a list".into()
-        );
+        return Err(Diagnostic::new(
+            "a setting has no comma: write decimals with a point, and a grid as a list",
+        ));
     }
     let text = text.split('=').map(str::trim).join("=").split_whitespace().join(" ");
     flags(&text).map(|_| text)
 }
 
-fn flags(words: &str) -> Result<Vec<Tau>, String> {
+fn flags(words: &str) -> Result<Vec<Tau>, Diagnostic> {
     words.split(' ').map(str::parse).collect()
 }
 
@@ -59,7 +59,7 @@ impl Sweep {
 fn axes<T>(
     fields: Fields,
     key: &str,
-    parse: impl Fn(&str) -> Result<Vec<T>, String>,
+    parse: impl Fn(&str) -> Result<Vec<T>, Diagnostic>,
 ) -> Result<Vec<(Item, Vec<T>)>, Diagnostic> {
     let mut axes = Vec::new();
     for table in fields.tables(key)? {
@@ -98,9 +98,10 @@ impl<'a> Knowledge<'a> {
         query: Option<&str>,
     ) -> Result<Option<Theory>, Diagnostic> {
         let Some((source, _)) = &self.read else { return Ok(None) };
-        let parameters = variation.parameters.iter().map(|(name, value)| {
-            Ok::<_, Diagnostic>((name.clone(), parse_rational(value).map_err(Diagnostic::new)?))
-        });
+        let parameters = variation
+            .parameters
+            .iter()
+            .map(|(name, value)| Ok::<_, Diagnostic>((name.clone(), parse_rational(value)?)));
         let queries = query.into_iter().map(str::to_owned).collect();
         let additions =
             Additions { queries, parameters: parameters.try_collect()?, given: Vec::new() };
@@ -159,8 +160,10 @@ impl<'a> Knowledge<'a> {
             variables.iter().filter(|(name, _)| own.clone().any(|(own, _)| own == name))
         {
             let values = list.split(',').map(|value| value.trim().to_owned()).collect_vec();
-            if let Some(cause) = values.iter().find_map(|value| parse_rational(value).err()) {
-                return Err(Diagnostic::new(format!("for the parameter `{name}`, {cause}")));
+            if let Some(Diagnostic { message, .. }) =
+                values.iter().find_map(|value| parse_rational(value).err())
+            {
+                return Err(Diagnostic::new(format!("for the parameter `{name}`, {message}")));
             }
             parameters.insert(name, values);
         }

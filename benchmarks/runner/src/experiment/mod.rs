@@ -199,7 +199,7 @@ fn words(table: Fields, key: &str) -> Result<Vec<String>, Diagnostic> {
 }
 
 /// Reads a job's time limit.
-pub fn parse_job_time(text: &str) -> Result<Duration, String> {
+pub fn parse_job_time(text: &str) -> Result<Duration, Diagnostic> {
     let time = Some(parse_time(text)?).filter(|time| !time.is_zero() && *time <= MAX_JOB_TIME);
-    time.ok_or("a job's time must be above zero, and at most a year".to_owned())
+    time.ok_or_else(|| Diagnostic::new("a job's time must be above zero, and at most a year"))
 }

@@ -225,7 +225,7 @@ impl Parser<'_> {
         let divisor = match self.cursor.peek() {
             Kind::Number => {
                 let text = self.decimal()?;
-                parse_rational(&text).map_err(|cause| slash.error(cause))?
+                parse_rational(&text).map_err(|why| why.at(slash.clone()))?
             }
             _ => {
                 let help = "only a plain number can divide; for a conditional proportion, write `||φ | ψ||_x`";
@@ -277,7 +277,7 @@ impl Parser<'_> {
             text = format!("{text}/{}", self.decimal()?);
         }
         text.extend(self.cursor.take(Kind::Percent).map(|_| '%'));
-        parse_rational(&text).map_err(|cause| self.cursor.since(start).error(cause))
+        parse_rational(&text).map_err(|why| why.at(self.cursor.since(start)))
     }
 
     fn decimal(&mut self) -> Parsed<String> {

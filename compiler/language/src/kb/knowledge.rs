@@ -18,6 +18,10 @@ use crate::syntax::number_by_depth;
 use crate::text::normal_name;
 use crate::{Const, Formula, Question, Sort, Statement, Theory, Tolerance};
 
+/// The names of the sources that hold a caller's statements and queries.
+const GIVEN: &str = "<given>";
+const QUERY: &str = "<query>";
+
 /// A `.kb` file that has been read, with what is needed to point out its likely slips.
 pub struct KnowledgeBase {
     /// What the file says. Its queries are the questions that ask for a belief with no condition.
@@ -46,7 +50,7 @@ impl KnowledgeBase {
     pub fn read(source: &Source, additions: &Additions) -> Result<KnowledgeBase, Diagnostic> {
         let mut texts = vec![(tokens(source)?, String::new())];
         for (i, text) in additions.given.iter().enumerate() {
-            texts.push((tokens(&Source::new("<given>", text))?, format!("given{}:", i + 1)));
+            texts.push((tokens(&Source::new(GIVEN, text))?, format!("given{}:", i + 1)));
         }
         let mut reader =
             Reader { parameters: Parameters::new(&additions.parameters), ..Reader::default() };
@@ -59,7 +63,7 @@ impl KnowledgeBase {
             reader.queries.clear();
         }
         for (i, text) in additions.queries.iter().enumerate() {
-            let cursor = &mut tokens(&Source::new("<query>", text))?;
+            let cursor = &mut tokens(&Source::new(QUERY, text))?;
             Parser::new(&mut reader, cursor, &format!("query{}:", i + 1)).lone_query()?;
         }
         reader.finish()
@@ -93,6 +97,13 @@ impl Theory {
     /// [`Theory::parse`], for text that is in memory.
     pub fn from_text(text: &str) -> Result<Theory, Diagnostic> {
         Theory::parse(&Source::new("<text>", text))
+    }
+}
+
+impl Statement {
+    /// Whether it comes from a caller's [`Additions`], and so has no line in the file.
+    pub fn is_added(&self) -> bool {
+        [GIVEN, QUERY].contains(&self.span.source.name())
     }
 }
 

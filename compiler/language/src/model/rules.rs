@@ -24,7 +24,7 @@ pub fn number_at(span: &Span) -> Parsed<RBig> {
     if span.text().len() > MAX_DIGITS {
         return Err(span.error(format!("this number is past the limit of {MAX_DIGITS} digits")));
     }
-    parse_rational(span.text()).map_err(|cause| span.error(cause))
+    parse_rational(span.text()).map_err(|why| why.at(span.clone()))
 }
 
 /// e^w, rounded, for the weight w that is written at `span`.

@@ -361,7 +361,7 @@ fn number<'a>(line: &mut Scanner<'a>, what: &str) -> Result<(RBig, Scanner<'a>, 
     }
     let value = match word.strip_prefix("2**").map(str::parse) {
         Some(Ok(power @ ..=MAX_VARIABLES)) => RBig::from(2u8).pow(power as isize),
-        _ => parse_rational(word).map_err(|cause| place.error(cause))?,
+        _ => parse_rational(word).map_err(|why| place.error(why.message))?,
     };
     match rest[..] {
         [] | ["0"] => Ok((value, place, !rest.is_empty())),
