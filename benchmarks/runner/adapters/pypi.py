@@ -88,7 +88,8 @@ def ganak(formula: Formula, _seconds: float) -> tuple[Count, float]:
     that brings it in. Only the last count is timed."""
     if not formula.weights:
         return ganak_once(formula, {})
-    weights, taken_out = {}, 0
+    weights: dict[int, float] = {}
+    taken_out = 0
     # Unless it is 0, the count with `weights` lies between these powers of two.
     low, high = 0, formula.variables
     for variable in (literal for literal in formula.weights if literal > 0):
@@ -113,10 +114,11 @@ def ganak(formula: Formula, _seconds: float) -> tuple[Count, float]:
         count, seconds = ganak_once(formula, scaled)
         if math.isinf(count):
             low = scale + FLOAT_BITS
-        elif abs(count) < sys.float_info.min and low < scale - FLOAT_BITS:
+        elif math.fabs(count) < sys.float_info.min and low < scale - FLOAT_BITS:
             high = scale - FLOAT_BITS
         else:
-            return decimal(Fraction(count) * Fraction(2) ** (scale + taken_out)), seconds
+            unscaled = Fraction(count) * Fraction(2) ** (scale + taken_out)
+            return decimal(unscaled), seconds
         scale = (low + high) // 2
 
 
@@ -150,7 +152,10 @@ def tididi(formula: Formula, seconds: float) -> tuple[Count, float]:
         except package.IncompleteError as error:
             print("s UNKNOWN")
             sys.exit(str(error))
-        return Decimal(answer.stats["weighted_count"]) if mode == "wmc" else answer.count
+        if mode == "wmc":
+            return Decimal(answer.stats["weighted_count"])
+        exact: Count = answer.count
+        return exact
 
     return timed(count)
 
@@ -161,9 +166,8 @@ def main() -> None:
     sys.set_int_max_str_digits(0)
     result, elapsed = counter(read(path), float(seconds))
     notation = {int: "arb int", Fraction: "arb frac"}.get(type(result))
-    if notation is None:
-        notation, result = "double prec-sci", f"{result:e}"
-    print(f"\nc o seconds {elapsed:.6f}\nc s exact {notation} {result}")
+    answer = f"{notation} {result}" if notation else f"double prec-sci {result:e}"
+    print(f"\nc o seconds {elapsed:.6f}\nc s exact {answer}")
 
 
 if __name__ == "__main__":

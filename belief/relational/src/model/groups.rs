@@ -192,7 +192,7 @@ fn groups(form: &NormalForm, cell: &BTreeSet<Pred>, local: Vec<Condition>) -> At
     let orders = |arity: usize| (0..arity).permutations(arity).map(Slots::from_vec);
     // Each member is a set of atoms, perhaps with a condition. The conditions that have no atom of
     // their own share the key `None`, and so make one group for each arity.
-    let mut members: Vec<(Vec<(Option<Pred>, Slots)>, Option<Condition>)> = Vec::new();
+    let mut members: Vec<(Vec<_>, Option<Condition>)> = Vec::new();
     for pred in (0..form.meanings.len()).map(Pred) {
         let is_own = matches!(form.meanings[pred.0], Meaning::Atom(..)) && !cell.contains(&pred);
         if is_own && form.arity(pred) > 0 {

@@ -143,7 +143,8 @@ impl Search {
             model.groups.iter().zip(&model.tables).filter(|(group, _)| group.is_linked)
         {
             // In two starts of three, the densities depend on the hidden blocks alone.
-            let class = |cell: usize| if number % 3 == 0 { cell } else { model.cells[cell].block };
+            let class =
+                |cell: usize| if number.is_multiple_of(3) { cell } else { model.cells[cell].block };
             let mut factors = FxHashMap::default();
             for (views, (kind, entries)) in table.views.tuples().zip(&table.tuples) {
                 let classes =
