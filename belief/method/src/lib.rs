@@ -6,13 +6,15 @@
 //! `Error::TooLarge` or `Error::Stopped`. The driver, in `worlds-limit`, tries the methods in turn
 //! and reports a [`Limit`] for each query.
 
+mod belief;
 pub mod explanation;
 mod finding;
 mod options;
 mod report;
 mod verdict;
 
+pub use belief::{Belief, Range};
 pub use explanation::Remark;
-pub use finding::{Belief, Finding, Outcome, Range, Reason};
+pub use finding::{Finding, Outcome, Reason};
 pub use options::{Method, Options};
 pub use verdict::{Basis, Consistency, Evidence, Limit, Limits, Verdict};

@@ -5,27 +5,25 @@ use std::fmt;
 use dashu::rational::RBig;
 use worlds_base::number::short_form;
 
+use super::wording::wording;
 use super::{Lines, Quote};
 
-/// A step of a proof by logic or by a theorem of direct inference, or the reason that there is none.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Direct {
-    /// A statistic gives the belief in its target for some individuals.
-    Applied(Box<Inference>),
-    /// No statement bears on this atom.
-    Indifferent(Quote),
-    /// The query has this truth value in every world of these statements.
-    Entailed(Quote, bool, Lines),
-    /// The query has this truth value in every large world at small tolerances.
-    EntailedInTheLimit(Quote, bool),
-    /// The clause for a query that no theorem reaches.
-    NoClass,
-    /// The clause for a query that the theorems only bound.
-    OnlyBounds,
-    /// The clause for a query that is about named individuals alone.
-    NotGeneral,
-    /// The clause for a query that logic leaves open.
-    NotRefuted,
+wording! {
+    /// A step of a proof by logic or by direct inference, or a clause that says why there is none.
+    Direct {
+        /// A statistic gives the belief in its target for some individuals.
+        Applied(inference: Box<Inference>) => "{inference}";
+        Indifferent(atom: Quote) => "No statement bears on {atom}, so it has belief 0.5.";
+        Entailed(query: Quote, truth: bool, lines: Lines) => "{query} is {truth} in every world{}.",
+            if lines.count() == 0 { String::new() } else { format!(" of {lines}") };
+        EntailedInTheLimit(query: Quote, truth: bool) =>
+            "{query} is {truth} in every large world, once the tolerances are small.";
+        NoClass => "no statistic has a class that holds all that is known of these individuals, or \
+            one that they inherit from";
+        OnlyBounds => "it proves bounds, but no one value";
+        NotGeneral => "the query is made of atoms alone";
+        NotRefuted => "neither the query nor its denial was found to contradict the statements";
+    }
 }
 
 /// One application of a statistic.
@@ -56,53 +54,29 @@ pub enum Theorem {
     BoundedNumber,
 }
 
-impl fmt::Display for Direct {
+impl fmt::Display for Inference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Direct::Applied(inference) => {
-                let Inference { statistic, target, bounds, given, class, theorem } = &**inference;
-                write!(f, "By {statistic}, {target} has belief ")?;
-                match bounds.each_ref().map(short_form) {
-                    [lower, upper] if lower == upper => write!(f, "{lower}")?,
-                    [lower, upper] => write!(f, "between {lower} and {upper}")?,
-                }
-                given.iter().try_for_each(|given| write!(f, " given {given}"))?;
-                let class = class.as_ref().map_or("the whole domain".to_owned(), Quote::to_string);
-                match theorem {
-                    Theorem::ReferenceClass => write!(
-                        f,
-                        ": the reference class is {class}, and nothing more specific is known."
-                    ),
-                    Theorem::Inheritance => write!(
-                        f,
-                        ": it is inherited from {class}, whose members are alike in this respect."
-                    ),
-                    Theorem::BoundedNumber => {
-                        write!(f, ": a bounded number is a vanishing share of the domain.")
-                    }
-                }
+        let Inference { statistic, target, bounds, given, class, theorem } = self;
+        write!(f, "By {statistic}, {target} has belief ")?;
+        match bounds.each_ref().map(short_form) {
+            [lower, upper] if lower == upper => write!(f, "{lower}")?,
+            [lower, upper] => write!(f, "between {lower} and {upper}")?,
+        }
+        given.iter().try_for_each(|given| write!(f, " given {given}"))?;
+        let class = class.as_ref().map_or("the whole domain".to_owned(), Quote::to_string);
+        match theorem {
+            Theorem::ReferenceClass => {
+                write!(f, ": the reference class is {class}, and nothing more specific is known.")
             }
-            Direct::Indifferent(atom) => {
-                write!(f, "No statement bears on {atom}, so it has belief 0.5.")
+            Theorem::Inheritance => {
+                write!(
+                    f,
+                    ": it is inherited from {class}, whose members are alike in this respect."
+                )
             }
-            Direct::Entailed(query, truth, lines) if lines.count() == 0 => {
-                write!(f, "{query} is {truth} in every world.")
+            Theorem::BoundedNumber => {
+                write!(f, ": a bounded number is a vanishing share of the domain.")
             }
-            Direct::Entailed(query, truth, lines) => {
-                write!(f, "{query} is {truth} in every world of {lines}.")
-            }
-            Direct::EntailedInTheLimit(query, truth) => {
-                write!(f, "{query} is {truth} in every large world, once the tolerances are small.")
-            }
-            Direct::NoClass => f.write_str(
-                "no statistic has a class that holds all that is known of these individuals, or \
-                 one that they inherit from",
-            ),
-            Direct::OnlyBounds => f.write_str("it proves bounds, but no one value"),
-            Direct::NotGeneral => f.write_str("the query is made of atoms alone"),
-            Direct::NotRefuted => f.write_str(
-                "neither the query nor its denial was found to contradict the statements",
-            ),
         }
     }
 }

@@ -6,45 +6,92 @@ use dashu::integer::UBig;
 use itertools::Itertools;
 
 use super::Lines;
+use super::wording::wording;
 
 /// The most tolerances that the description of a path lists.
 const MAX_LISTED: usize = 8;
 
-/// A remark of maximum entropy.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Maxent {
-    /// The worlds of a unary knowledge base gather at the proportions of highest entropy.
-    Concentration,
-    /// Some cases were dropped for their lower entropy.
-    LowerCasesDropped,
-    /// These statements do not bind at the optimum.
-    Slack(Lines),
-    /// Some class has a bounded number of members.
-    FiniteClass,
-    /// The belief is read from the optimum.
-    Drawn,
-    /// The optimum at τ = 0 is the limit on every path.
-    Continuous,
-    /// Nonlinear constraints bind, and the local maximum that was found is the global one.
-    GlobalMaximum,
-    /// The optimum at τ = 0 is not enough, for this reason.
-    NeedsPaths(MaxentObstacle),
-    /// There is one tolerance, and so one path.
-    OnePath,
-    /// Every ranking of the cells gives the same belief.
-    EveryRanking,
-    /// The belief tends to this number on this path.
-    OnPath(Vec<PathTolerance>, f64),
-    /// The winning case depends on the remainder of N.
-    Oscillates,
-    /// Some path of tolerances has no worlds.
-    PathsSkipped,
-    /// Some sizes have no worlds. If there is a number, only its multiples have any.
-    SizesSkipped(Option<UBig>),
-    /// The answer is an estimate, for this reason.
-    Estimate(MaxentCaveat),
-    /// Every path that was tried gave this belief.
-    PathsAgreed(f64),
+wording! {
+    /// A remark of maximum entropy.
+    Maxent {
+        Concentration => "Every predicate is unary, so nearly all worlds have the proportions of \
+            highest entropy.";
+        LowerCasesDropped => "Of the cases that the knowledge base allows, those of lower entropy \
+            have no weight.";
+        Slack(lines: Lines) => "Those proportions satisfy {lines} with room to spare, so nothing \
+            rests on that.";
+        FiniteClass => "A class that must stay finite is as full as it can be, and its members are \
+            weighted like any others.";
+        Drawn => "Each constant is a draw from those proportions, given what is known of it.";
+        Continuous => "The proportions tend to one limit however the tolerances shrink.";
+        GlobalMaximum => "The products of proportions bend too little to give the entropy a second \
+            maximum.";
+        NeedsPaths(why: MaxentObstacle) => "The solution at τ = 0 does not settle it: {why}.";
+        OnePath => "One tolerance matters. Each share is about a constant times a power of it, and \
+            the lowest powers decide the belief.";
+        EveryRanking => "The exceptions to the defaults can be rare to different orders, but every \
+            order that the tolerances allow gives the same belief.";
+        OnPath(path: Vec<PathTolerance>, belief: f64) => "With {}, the belief tends to {belief}.",
+            describe(path);
+        Oscillates => "An exact equality has worlds only at some sizes, so the winning case varies \
+            with N.";
+        PathsSkipped => "Paths of tolerances that have no worlds were skipped.";
+        /// Some sizes have no worlds. If there is a period, only its multiples have any.
+        SizesSkipped(period: Option<UBig>) => "{} were skipped.", match period {
+            Some(period) => format!("Only sizes that are multiples of {period} have worlds; the others"),
+            None => "Exact equalities may leave some sizes without worlds; any such".to_owned(),
+        };
+        Estimate(why: MaxentCaveat) => "This is not proved, because {why}.";
+        PathsAgreed(belief: f64) => "The belief is {belief} on every path of tolerances that was \
+            tried, but another path may differ.";
+    }
+
+    /// Why an answer of maximum entropy is only an estimate.
+    #[derive(Copy, Eq)]
+    MaxentCaveat {
+        LocalMaximum => "proportions are multiplied, so the entropy may have several maxima, and \
+            this is the belief at the highest that was found from many starts";
+        NumericalTie => "it takes two numbers to be equal that agree to more digits than the \
+            numbers of the knowledge base could account for";
+        SmallTolerances => "the leading terms cancel, so it was read at very small tolerances \
+            instead";
+        UnverifiedOrders => "some statements differ only on very rare cases, so the orders of \
+            magnitude were read at very small tolerances and could not be verified";
+    }
+
+    /// Why maximum entropy cannot be sure of an answer.
+    #[derive(Copy, Eq)]
+    MaxentObstacle {
+        Remainders => "it has a quantifier that counts by remainder";
+        TooManyCases => "its nested quantifiers make too many cases";
+        IntricateClass => "its statistics empty a class that is too intricate to describe";
+        TooManyPeriods => "its cases have worlds at too many different kinds of size";
+        CoincidingConstants => "too many of its constants may name the same element (if they \
+            differ, list them after `distinct`)";
+        OverlappingFiniteClasses => "too many classes of bounded size overlap";
+        UnboundedFiniteClass => "a finite class has no plain bound on its size";
+        GrowingFiniteClass => "the bound on a finite class grows as the tolerances shrink, or has \
+            too many digits";
+        TooManyPopulations => "its finite classes can be filled in too many ways";
+        HugeFiniteClass => "a finite class is too large to be weighed precisely";
+        FiniteEquality => "an exact equality ties a finite class to large ones";
+        Rounding => "the weight of a finite class may depend on the remainder of N";
+        Imprecise => "the point of highest entropy could not be located precisely enough";
+        NotConvex => "a product or ratio of proportions binds, and the highest maximum of the \
+            entropy was not found";
+        TiedMaxima => "a product of proportions gives the entropy several maxima of equal height";
+        TiedCases => "two cases have the same entropy, and it is not known which has more worlds";
+        Borderline => "the query compares two proportions that are equal at the point of highest \
+            entropy";
+        NeedsRoom => "a negated comparison needs room that depends on the tolerances";
+        Vanishing => "what is known of the constants has a probability that vanishes with the \
+            tolerances";
+        FarApart => "its tolerances are too far apart to be followed";
+        NoOrders => "the orders of magnitude of the rare cases could not be determined";
+        NoPathHasWorlds => "no path of tolerances that was tried has worlds";
+        NotEveryPath => "it could not be shown that the belief is the same on every path of \
+            tolerances";
+    }
 }
 
 /// One tolerance on a path: it is `factor · ε^(power · K^level)`, for any large enough K.
@@ -76,143 +123,13 @@ impl fmt::Display for PathTolerance {
     }
 }
 
-impl fmt::Display for Maxent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Maxent::Concentration => {
-                "Every predicate is unary, so nearly all worlds have the proportions of highest \
-                 entropy."
-            }
-            Maxent::LowerCasesDropped => {
-                "Of the cases that the knowledge base allows, those of lower entropy have no weight."
-            }
-            Maxent::Slack(lines) => {
-                return write!(
-                    f,
-                    "Those proportions satisfy {lines} with room to spare, so nothing rests on that."
-                );
-            }
-            Maxent::FiniteClass => {
-                "A class that must stay finite is as full as it can be, and its members are \
-                 weighted like any others."
-            }
-            Maxent::Drawn => {
-                "Each constant is a draw from those proportions, given what is known of it."
-            }
-            Maxent::Continuous => "The proportions tend to one limit however the tolerances shrink.",
-            Maxent::GlobalMaximum => {
-                "The products of proportions bend too little to give the entropy a second maximum."
-            }
-            Maxent::NeedsPaths(why) => {
-                return write!(f, "The solution at τ = 0 does not settle it: {why}.");
-            }
-            Maxent::OnePath => {
-                "One tolerance matters. Each share is about a constant times a power of it, and the \
-                 lowest powers decide the belief."
-            }
-            Maxent::EveryRanking => {
-                "The exceptions to the defaults can be rare to different orders, but every order \
-                 that the tolerances allow gives the same belief."
-            }
-            Maxent::OnPath(path, belief) => {
-                write!(f, "With {}", path.iter().take(MAX_LISTED).format(", "))?;
-                if path.len() > MAX_LISTED {
-                    write!(f, " and {} more", path.len() - MAX_LISTED)?;
-                }
-                if path.iter().any(|tolerance| tolerance.level > 0) {
-                    f.write_str(" for any large K")?;
-                }
-                return write!(f, ", the belief tends to {belief}.");
-            }
-            Maxent::Oscillates => {
-                "An exact equality has worlds only at some sizes, so the winning case varies with N."
-            }
-            Maxent::PathsSkipped => "Paths of tolerances that have no worlds were skipped.",
-            Maxent::SizesSkipped(Some(period)) => {
-                return write!(
-                    f,
-                    "Only sizes that are multiples of {period} have worlds; the others were skipped."
-                );
-            }
-            Maxent::SizesSkipped(None) => {
-                "Exact equalities may leave some sizes without worlds; any such were skipped."
-            }
-            Maxent::Estimate(why) => return write!(f, "This is not proved, because {why}."),
-            Maxent::PathsAgreed(belief) => {
-                return write!(
-                    f,
-                    "The belief is {belief} on every path of tolerances that was tried, but another \
-                     path may differ."
-                );
-            }
-        })
+fn describe(path: &[PathTolerance]) -> String {
+    let mut words = path.iter().take(MAX_LISTED).join(", ");
+    if path.len() > MAX_LISTED {
+        words += &format!(" and {} more", path.len() - MAX_LISTED);
     }
-}
-
-/// Declares an enum whose variants display as the given clauses, which also document them.
-macro_rules! clauses {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident => $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name {
-            $(#[doc = $text] $variant,)*
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self {
-                    $($name::$variant => $text,)*
-                })
-            }
-        }
-    };
-}
-
-clauses! {
-    /// Why an answer of maximum entropy is only an estimate.
-    MaxentCaveat {
-        LocalMaximum => "proportions are multiplied, so the entropy may have several maxima, and \
-            this is the belief at the highest that was found from many starts",
-        NumericalTie => "it takes two numbers to be equal that agree to more digits than the \
-            numbers of the knowledge base could account for",
-        SmallTolerances => "the leading terms cancel, so it was read at very small tolerances \
-            instead",
-        UnverifiedOrders => "some statements differ only on very rare cases, so the orders of \
-            magnitude were read at very small tolerances and could not be verified",
+    if path.iter().any(|tolerance| tolerance.level > 0) {
+        words += " for any large K";
     }
-}
-
-clauses! {
-    /// Why maximum entropy cannot be sure of an answer.
-    MaxentObstacle {
-        Remainders => "it has a quantifier that counts by remainder",
-        TooManyCases => "its nested quantifiers make too many cases",
-        IntricateClass => "its statistics empty a class that is too intricate to describe",
-        TooManyPeriods => "its cases have worlds at too many different kinds of size",
-        CoincidingConstants => "too many of its constants may name the same element (if they \
-            differ, list them after `distinct`)",
-        OverlappingFiniteClasses => "too many classes of bounded size overlap",
-        UnboundedFiniteClass => "a finite class has no plain bound on its size",
-        GrowingFiniteClass => "the bound on a finite class grows as the tolerances shrink, or has \
-            too many digits",
-        TooManyPopulations => "its finite classes can be filled in too many ways",
-        HugeFiniteClass => "a finite class is too large to be weighed precisely",
-        FiniteEquality => "an exact equality ties a finite class to large ones",
-        Rounding => "the weight of a finite class may depend on the remainder of N",
-        Imprecise => "the point of highest entropy could not be located precisely enough",
-        NotConvex => "a product or ratio of proportions binds, and the highest maximum of the \
-            entropy was not found",
-        TiedMaxima => "a product of proportions gives the entropy several maxima of equal height",
-        TiedCases => "two cases have the same entropy, and it is not known which has more worlds",
-        Borderline => "the query compares two proportions that are equal at the point of highest \
-            entropy",
-        NeedsRoom => "a negated comparison needs room that depends on the tolerances",
-        Vanishing => "what is known of the constants has a probability that vanishes with the \
-            tolerances",
-        FarApart => "its tolerances are too far apart to be followed",
-        NoOrders => "the orders of magnitude of the rare cases could not be determined",
-        NoPathHasWorlds => "no path of tolerances that was tried has worlds",
-        NotEveryPath => "it could not be shown that the belief is the same on every path of \
-            tolerances",
-    }
+    words
 }

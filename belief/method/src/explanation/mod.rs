@@ -1,7 +1,7 @@
 //! Notes and explanations as data, and the one place where they are put into words.
 //!
-//! Each method has a file here with an enum of what it can say. The algorithms build those values,
-//! and the `Display` of each enum holds the English.
+//! Each method has a file here with a table of what it can say. The algorithms build the values in its
+//! left column, and they display as the English in its right column.
 
 mod citation;
 mod consistency;
@@ -11,6 +11,7 @@ mod extrapolation;
 mod maxent;
 mod relational;
 mod symmetry;
+mod wording;
 mod zero_one;
 
 use std::fmt;
