@@ -1,12 +1,14 @@
 //! The arithmetic that counting is generic over: exact integers, fractions and floating point.
 
+use dashu::base::BitTest;
+use dashu::float::FBig;
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
 use itertools::Itertools;
 
 use crate::Wide;
 
-/// A commutative semiring.
+/// A commutative semiring. The methods that have a default are there for a type to speed up.
 pub trait Semiring: Clone + Send + Sync {
     /// The identity of addition.
     fn zero() -> Self;
@@ -29,22 +31,50 @@ pub trait Semiring: Clone + Send + Sync {
         };
         product.unwrap_or_else(Self::one)
     }
+
+    /// One added to itself `count` times.
+    fn from_count(count: u128) -> Self {
+        (0..u128::BITS - count.leading_zeros()).rev().fold(Self::zero(), |mut value, place| {
+            value.add_to(&value.clone());
+            if count >> place & 1 == 1 {
+                value.add_to(&Self::one());
+            }
+            value
+        })
+    }
+
+    /// The inverse of [`Semiring::from_count`], if it is known and small.
+    fn to_count(&self) -> Option<u64> {
+        None
+    }
+
+    /// This, doubled `times` times.
+    fn doubled(self, times: usize) -> Self {
+        let whole = (0..times / 64).fold(self, |value, _| value.times(&Self::from_count(1 << 64)));
+        whole.times(&Self::from_count(1 << (times % 64)))
+    }
+
+    /// The memory that this holds outside itself.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
 }
 
+/// Each row gives a type, its zero and one, its test for zero, and any methods that it speeds up.
 macro_rules! semiring_from_operators {
-    ($($number:ty),*) => {$(
+    ($($number:ty: $zero:expr, $one:expr, $is_zero:expr, { $($faster:tt)* })*) => {$(
         impl Semiring for $number {
             #[inline]
             fn zero() -> Self {
-                Self::ZERO
+                $zero
             }
             #[inline]
             fn one() -> Self {
-                Self::ONE
+                $one
             }
             #[inline]
             fn is_zero(&self) -> bool {
-                <$number>::is_zero(self)
+                $is_zero(self)
             }
             #[inline]
             fn add_to(&mut self, other: &Self) {
@@ -54,8 +84,45 @@ macro_rules! semiring_from_operators {
             fn times(&self, other: &Self) -> Self {
                 self * other
             }
+            $($faster)*
         }
     )*};
 }
 
-semiring_from_operators!(UBig, IBig, RBig, Wide);
+macro_rules! integer_methods {
+    () => {
+        #[inline]
+        fn from_count(count: u128) -> Self {
+            count.into()
+        }
+        #[inline]
+        fn to_count(&self) -> Option<u64> {
+            self.try_into().ok()
+        }
+        #[inline]
+        fn doubled(self, times: usize) -> Self {
+            self << times
+        }
+        #[inline]
+        fn heap_bytes(&self) -> usize {
+            let bits = self.bit_len();
+            if bits <= 128 { 0 } else { 32 + bits / 7 }
+        }
+    };
+}
+
+semiring_from_operators! {
+    f64: 0.0, 1.0, |number: &f64| *number == 0.0, {}
+    FBig: Self::ZERO, Self::ONE, |number: &FBig| *number == Self::ZERO, {}
+    Wide: Self::ZERO, Self::ONE, Wide::is_zero, {}
+    UBig: Self::ZERO, Self::ONE, UBig::is_zero, { integer_methods!(); }
+    IBig: Self::ZERO, Self::ONE, IBig::is_zero, { integer_methods!(); }
+    RBig: Self::ZERO, Self::ONE, RBig::is_zero, {
+        fn from_count(count: u128) -> Self {
+            count.into()
+        }
+        fn heap_bytes(&self) -> usize {
+            self.numerator().heap_bytes() + self.denominator().heap_bytes()
+        }
+    }
+}

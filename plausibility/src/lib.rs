@@ -25,9 +25,3 @@ pub mod space;
 #[cfg(test)]
 mod theorems;
 mod tuning;
-
-/// How many cases a property test tries: `quick`, times `WORLDS_TEST_SCALE`.
-#[cfg(test)]
-fn cases(quick: u64) -> u64 {
-    quick * std::env::var("WORLDS_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
-}

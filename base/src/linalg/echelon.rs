@@ -52,11 +52,6 @@ impl<T: Field> Echelon<T> {
         self.pivots.len()
     }
 
-    /// The columns of the pivots, which are a basis for all the columns.
-    pub fn pivot_columns(&self) -> impl Iterator<Item = usize> {
-        self.pivots.iter().map(|pivot| pivot.0)
-    }
-
     /// The solution for the first right-hand side in which every unknown without a pivot is zero.
     /// Rows without a pivot are not consulted, so it solves them only if the system is consistent.
     pub fn solution(&self) -> Vec<T> {

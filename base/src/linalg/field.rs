@@ -30,38 +30,6 @@ pub trait Field: Semiring {
     }
 }
 
-macro_rules! semiring_of_floats {
-    ($($number:ty: $zero:expr, $one:expr;)*) => {$(
-        impl Semiring for $number {
-            #[inline]
-            fn zero() -> Self {
-                $zero
-            }
-            #[inline]
-            fn one() -> Self {
-                $one
-            }
-            #[inline]
-            fn is_zero(&self) -> bool {
-                *self == $zero
-            }
-            #[inline]
-            fn add_to(&mut self, other: &Self) {
-                *self += other;
-            }
-            #[inline]
-            fn times(&self, other: &Self) -> Self {
-                self * other
-            }
-        }
-    )*};
-}
-
-semiring_of_floats! {
-    f64: 0.0, 1.0;
-    FBig: Self::ZERO, Self::ONE;
-}
-
 macro_rules! field_from_operators {
     ($($number:ty: $operand:expr, $outweighs:expr;)*) => {$(
         impl Field for $number {

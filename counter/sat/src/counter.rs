@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Semiring, Stop};
 
 use crate::decompose::Branching;
 use crate::footprint::default_cache_bytes;
@@ -11,7 +11,7 @@ use crate::number::WeightedSums;
 use crate::search::{Algebra, Search};
 use crate::simplify::simplified;
 use crate::tuning::LONG_CLAUSE;
-use crate::{Lit, Number, Problem, Statistics, Var};
+use crate::{Lit, Problem, Statistics, Var};
 
 /// How a [`Counter`] or [`TallyCounter`](crate::TallyCounter) is set up.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,7 @@ impl Options {
     }
 }
 
-/// Counts one problem under many sets of assumptions, in any [`Number`], on the calling thread.
+/// Counts one problem under many sets of assumptions, in any [`Semiring`], on the calling thread.
 /// Learned clauses and the cache carry over from call to call, also after a call is stopped.
 ///
 /// ```
@@ -52,9 +52,9 @@ impl Options {
 /// assert_eq!(counter.count(&[!a], &budget)?, UBig::from(3u8));
 /// # Ok::<(), worlds_base::Stop>(())
 /// ```
-pub struct Counter<S: Number>(Search<WeightedSums<S>>);
+pub struct Counter<S: Semiring + 'static>(Search<WeightedSums<S>>);
 
-impl<S: Number> Counter<S> {
+impl<S: Semiring + 'static> Counter<S> {
     /// `weights` gives variables their weights when true and when false, in place of the problem's
     /// own, which are not read, and nor is its factor. The problem's projection and support are honoured.
     pub fn new(

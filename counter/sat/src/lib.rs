@@ -81,7 +81,6 @@ pub use counter::{Counter, Options};
 pub use enumerate::models;
 pub use linear::{Linear, Normal, Overflow};
 pub use literal::{Lit, Var};
-pub use number::Number;
 pub use problem::Problem;
 pub use sat::SatSolver;
 pub use search::Statistics;

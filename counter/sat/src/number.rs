@@ -2,82 +2,11 @@
 
 use std::sync::Arc;
 
-use dashu::base::BitTest;
-use dashu::integer::{IBig, UBig};
-use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_base::{Meter, Semiring, Stop, Wide};
+use worlds_base::{Meter, Semiring, Stop};
 
 use crate::search::{Algebra, Branch};
 use crate::{Lit, Var};
-
-/// A semiring that the counter can work in. Every method has a default, which a type may speed up.
-pub trait Number: Semiring + 'static {
-    /// One added to itself `count` times.
-    fn from_count(count: u128) -> Self {
-        (0..u128::BITS - count.leading_zeros()).rev().fold(Self::zero(), |mut value, place| {
-            value.add_to(&value.clone());
-            if count >> place & 1 == 1 {
-                value.add_to(&Self::one());
-            }
-            value
-        })
-    }
-
-    /// The inverse of [`Number::from_count`], if it is known and small.
-    fn to_count(&self) -> Option<u64> {
-        None
-    }
-
-    /// This, doubled `times` times.
-    fn doubled(self, times: usize) -> Self {
-        let whole = (0..times / 64).fold(self, |value, _| value.times(&Self::from_count(1 << 64)));
-        whole.times(&Self::from_count(1 << (times % 64)))
-    }
-
-    /// The memory that this holds outside itself.
-    fn heap_bytes(&self) -> usize {
-        0
-    }
-}
-
-macro_rules! integer_number {
-    ($($integer:ty),*) => {$(
-        impl Number for $integer {
-            #[inline]
-            fn from_count(count: u128) -> Self {
-                count.into()
-            }
-            #[inline]
-            fn to_count(&self) -> Option<u64> {
-                self.try_into().ok()
-            }
-            #[inline]
-            fn doubled(self, times: usize) -> Self {
-                self << times
-            }
-            #[inline]
-            fn heap_bytes(&self) -> usize {
-                let bits = self.bit_len();
-                if bits <= 128 { 0 } else { 32 + bits / 7 }
-            }
-        }
-    )*};
-}
-
-integer_number!(UBig, IBig);
-
-impl Number for RBig {
-    fn from_count(count: u128) -> Self {
-        count.into()
-    }
-
-    fn heap_bytes(&self) -> usize {
-        self.numerator().heap_bytes() + self.denominator().heap_bytes()
-    }
-}
-
-impl Number for Wide {}
 
 /// Sums of products of literals' weights.
 #[derive(Clone)]
@@ -86,7 +15,7 @@ pub(crate) struct WeightedSums<S> {
     table: Arc<Vec<Option<[S; 2]>>>,
 }
 
-impl<S: Number> WeightedSums<S> {
+impl<S: Semiring> WeightedSums<S> {
     pub(crate) fn new(weights: impl IntoIterator<Item = (Var, S, S)>) -> Self {
         let mut table = Vec::new();
         for (var, on, off) in weights {
@@ -110,7 +39,7 @@ impl<S: Number> WeightedSums<S> {
     }
 }
 
-impl<S: Number> Algebra for WeightedSums<S> {
+impl<S: Semiring + 'static> Algebra for WeightedSums<S> {
     type Value = S;
 
     fn marked(&self) -> Vec<Var> {

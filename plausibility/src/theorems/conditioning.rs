@@ -32,10 +32,9 @@ fn equated(order: &Order, rng: &mut ChaCha8Rng) -> ConditionalOrder {
 
 #[test]
 fn the_results_on_independence_hold_however_values_are_equated() {
-    let cases = crate::cases(1000);
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
     let mut seen = HashSet::new();
-    for _ in 0..cases {
+    for _ in worlds_testing::seeds(1000) {
         let order = equated(ORDERS.choose(rng).unwrap(), rng);
         if has(&order, &[C1]) {
             let product = Operation::product(&order);

@@ -9,14 +9,14 @@ mod polynomial;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Meter, Stop};
+use worlds_base::{Budget, Meter, Semiring, Stop};
 
 use self::packing::Packing;
 use self::polynomial::{Polynomial, scaled};
 use crate::number::WeightedSums;
 use crate::search::{Algebra, Branch, Search};
 use crate::tuning::REMEMBERED_TERMS;
-use crate::{Lit, Number, Options, Problem, Statistics, Var};
+use crate::{Lit, Options, Problem, Statistics, Var};
 
 /// The values of all the tallies, packed. [`TallyCounter::sums`] reads them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,12 +43,12 @@ pub struct Outcome(u64);
 /// assert_eq!(shown, ["3 with [1]", "3 with [2]", "1 with [3]"]);
 /// # Ok::<(), worlds_base::Stop>(())
 /// ```
-pub struct TallyCounter<S: Number> {
+pub struct TallyCounter<S: Semiring + 'static> {
     search: Search<Tallies<S>>,
     packing: Arc<Packing>,
 }
 
-impl<S: Number> TallyCounter<S> {
+impl<S: Semiring + 'static> TallyCounter<S> {
     /// As [`Counter::new`](crate::Counter::new). Each tally is a sum of amounts, one for each of
     /// its literals that is true, over variables of the projection. No distribution may have more
     /// than `max_outcomes` outcomes. `None` means that the tallies' ranges multiply to 2^64 or more.
@@ -119,7 +119,7 @@ struct Tallies<S> {
     gaps: Vec<u64>,
 }
 
-impl<S: Number> Tallies<S> {
+impl<S: Semiring> Tallies<S> {
     fn within_limit(&mut self, value: Option<Polynomial<S>>) -> Result<Polynomial<S>, Stop> {
         let value = value.filter(|value| value.len() <= self.limit);
         self.overflowed |= value.is_none();
@@ -160,7 +160,7 @@ impl<S: Number> Tallies<S> {
     }
 }
 
-impl<S: Number> Algebra for Tallies<S> {
+impl<S: Semiring + 'static> Algebra for Tallies<S> {
     type Value = Polynomial<S>;
 
     fn marked(&self) -> Vec<Var> {

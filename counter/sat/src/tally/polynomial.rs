@@ -4,9 +4,8 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use worlds_base::{Meter, Stop};
+use worlds_base::{Meter, Semiring, Stop};
 
-use crate::Number;
 use crate::tuning::DENSE_SLOTS;
 
 /// `scale · x^shift · terms`. Multiplying by a monomial shares the terms, and allocates nothing.
@@ -21,14 +20,14 @@ pub(super) struct Polynomial<S> {
 
 /// The product of two numbers for which `None` stands for one.
 #[inline]
-pub(super) fn scaled<S: Number>(a: Option<S>, b: Option<&S>) -> Option<S> {
+pub(super) fn scaled<S: Semiring>(a: Option<S>, b: Option<&S>) -> Option<S> {
     match (a, b) {
         (Some(a), Some(b)) => Some(a.times(b)),
         (a, b) => a.or_else(|| b.cloned()),
     }
 }
 
-impl<S: Number> Polynomial<S> {
+impl<S: Semiring> Polynomial<S> {
     #[inline]
     pub(super) fn monomial(shift: u64, scale: Option<S>) -> Self {
         Polynomial { shift, scale, terms: None }
@@ -128,12 +127,12 @@ impl<S: Number> Polynomial<S> {
 }
 
 /// The sum of the coefficients, if each is a count and it fits in a word.
-fn total<S: Number>(terms: &[(u64, S)]) -> Option<u64> {
+fn total<S: Semiring>(terms: &[(u64, S)]) -> Option<u64> {
     terms.iter().try_fold(0u64, |sum, term| sum.checked_add(term.1.to_count().filter(|&c| c > 0)?))
 }
 
 /// May give up with `None` once the product is past `limit` terms.
-fn convolve<S: Number>(
+fn convolve<S: Semiring>(
     a: &[(u64, S)],
     b: &[(u64, S)],
     limit: usize,

@@ -15,11 +15,7 @@ use crate::{Problem, Var};
 pub(crate) use instance::Case;
 use itertools::Itertools;
 use worlds_base::Source;
-
-/// The seeds of a test that draws `quick` instances by default.
-pub(crate) fn seeds(quick: u64) -> std::ops::Range<u64> {
-    0..quick * std::env::var("WORLDS_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
-}
+pub(crate) use worlds_testing::seeds;
 
 /// The vertex covers of a square grid, which fill any cache.
 pub(crate) fn grid(side: usize) -> Problem {

@@ -5,6 +5,7 @@ use dashu::integer::UBig;
 use dashu::rational::RBig;
 use rand::Rng;
 use smallvec::{SmallVec, smallvec};
+use worlds_base::linalg::clear_denominators;
 
 /// A uniform number below `limit`, which is not 0.
 pub(super) fn below(limit: &UBig, random: &mut impl Rng) -> UBig {
@@ -27,9 +28,8 @@ pub(super) struct Urn {
 impl Urn {
     /// `None` if the weights, none of which is negative, are all zero.
     pub fn new(weights: &[RBig]) -> Option<Urn> {
-        let scale = weights.iter().fold(UBig::ONE, |scale, w| (w * &scale).denominator() * scale);
-        let totals = weights.iter().scan(UBig::ZERO, |total, weight| {
-            *total += (weight * &scale).into_parts().0.into_parts().1;
+        let totals = clear_denominators(weights).into_iter().scan(UBig::ZERO, |total, weight| {
+            *total += weight.into_parts().1;
             Some(total.clone())
         });
         Some(Urn { totals: totals.collect() }).filter(|_| !weights.iter().all(RBig::is_zero))

@@ -24,7 +24,7 @@ fn core_impacts(listed: &Listed) -> Option<Vec<usize>> {
 
 #[test]
 fn maximum_entropy_follows_the_ranking_rule_on_minimal_core_bases() {
-    let cases = crate::cases(60);
+    let cases = worlds_testing::seeds(60).end;
     let (rng, budget) = (&mut ChaCha8Rng::seed_from_u64(0), Budget::unlimited());
     let mut tried = 0;
     while tried < cases {
@@ -51,7 +51,7 @@ fn maximum_entropy_follows_the_ranking_rule_on_minimal_core_bases() {
 #[test]
 fn maximum_entropy_agrees_with_the_limit_engine_on_any_base() {
     let (budget, mut by_bounds) = (Budget::unlimited(), 0);
-    for seed in 0..crate::cases(100) {
+    for seed in worlds_testing::seeds(100) {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let (atoms, count) = (rng.random_range(3..=6), rng.random_range(2..=8));
         let text = random_conditionals(rng, atoms, count);

@@ -43,9 +43,8 @@ fn random_conditionals(rng: &mut ChaCha8Rng, atoms: usize, count: usize) -> Stri
 
 #[test]
 fn the_systems_follow_their_definitions_and_inclusions() {
-    let cases = crate::cases(500);
     let (budget, mut patterns) = (Budget::unlimited(), Vec::new());
-    for seed in 0..cases {
+    for seed in worlds_testing::seeds(500) {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let atoms = rng.random_range(2..=8);
         let count = rng.random_range(0..=atoms + 4);
