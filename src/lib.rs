@@ -2,6 +2,7 @@
 
 mod entailment;
 pub mod experiment;
+mod format;
 mod formula;
 mod input;
 mod knowledge;
@@ -12,8 +13,9 @@ mod space;
 mod tuning;
 
 pub use entailment::{BySystem, Conditional, Conditionals, Entailed, Entailment};
+pub use format::Format;
 pub use formula::{Circuit, Compilation, Formula, FormulaSummary};
-pub use input::{Format, Input, load};
+pub use input::{Input, load};
 pub use knowledge::{Grounding, KnowledgeBase, SortSummary, SymbolSummary, TheorySummary};
 pub use request::{Parameters, Request, Sizes};
 pub use session::{Session, Unfinished};

@@ -1,11 +1,12 @@
 //! Errors that name their place, their cause and a likely fix.
 
+use std::ops::Range;
 use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::tuning::EXCERPT;
-use crate::{Span, Stop, Stoppable};
+use crate::{Source, Span, Stop, Stoppable};
 
 /// Why there is no answer.
 #[derive(Debug, thiserror::Error)]
@@ -109,6 +110,20 @@ impl Diagnostic {
     /// Makes it display as a warning.
     pub fn into_warning(self) -> Self {
         Diagnostic { warning: true, ..self }
+    }
+}
+
+impl Source {
+    /// An error that points at these bytes of the text.
+    pub fn error(&self, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
+        self.span(range).error(message)
+    }
+}
+
+impl Span {
+    /// An error that points here.
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).at(self.clone())
     }
 }
 

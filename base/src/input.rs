@@ -7,11 +7,16 @@ use std::path::Path;
 use bytesize::ByteSize;
 use itertools::Itertools;
 
-use crate::compression::{is_compressed, unpacked};
+use crate::compression::{is_compressed, plain_extension, unpacked};
 use crate::tuning::{MAX_STREAM, READ_CHUNK};
 use crate::{Budget, Diagnostic, Error, Source, usable_memory};
 
 impl Source {
+    /// The extension in lower case, looking past `.gz` and `.xz`.
+    pub fn extension(&self) -> Option<String> {
+        plain_extension(Path::new(self.name()))
+    }
+
     /// Reads a UTF-8 file, which may end in `.gz` or `.xz`. The path `-` is standard input.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();

@@ -2,11 +2,9 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::tuning::MILESTONE_STRIDE as STRIDE;
-use crate::{Diagnostic, plain_extension};
 
 /// The text of a file or of an argument, with its name. Clones are cheap.
 #[derive(Clone)]
@@ -39,19 +37,9 @@ impl Source {
         &self.0.text
     }
 
-    /// The extension in lower case, looking past `.gz` and `.xz`.
-    pub fn extension(&self) -> Option<String> {
-        plain_extension(Path::new(self.name()))
-    }
-
     /// The place of these bytes of the text.
     pub fn span(&self, range: Range<usize>) -> Span {
         Span { source: self.clone(), range }
-    }
-
-    /// An error that points at these bytes of the text.
-    pub fn error(&self, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
-        self.span(range).error(message)
     }
 
     /// The line and the column of this byte.
@@ -106,11 +94,6 @@ impl Span {
     /// The column of its start, in characters from 1.
     pub fn column(&self) -> usize {
         self.source.place(self.range.start).1
-    }
-
-    /// An error that points here.
-    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(message).at(self.clone())
     }
 }
 

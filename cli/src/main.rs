@@ -17,7 +17,7 @@ mod table;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use itertools::Itertools;
 use random_worlds::{Failure, FailureKind};
 
@@ -79,8 +79,8 @@ fn main() -> ExitCode {
         Command::Run(args) => args.run(console),
         Command::Entail(args) => args.run(console),
         Command::Plausibility(args) => args.run(console),
-        Command::Completions(args) => args.run(console),
-        Command::Man(args) => args.run(console),
+        Command::Completions(args) => args.run(Cli::command(), console),
+        Command::Man(args) => args.run(Cli::command(), console),
     })
 }
 

@@ -1,11 +1,10 @@
 //! `worlds completions` and `worlds man`, both generated from the arguments' definitions.
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 use random_worlds::{Diagnostic, Error};
 
-use crate::Cli;
 use crate::console::Console;
 
 /// Print a shell's completion script
@@ -17,10 +16,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, console: &Console) -> Result<(), Error> {
+    pub fn run(self, mut cli: Command, console: &Console) -> Result<(), Error> {
         // The generator panics on a closed pipe, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "worlds", &mut script);
+        clap_complete::generate(self.shell, &mut cli, "worlds", &mut script);
         console.print(|out| Ok(out.write_all(&script)?))
     }
 }
@@ -34,8 +33,7 @@ pub struct Manual {
 }
 
 impl Manual {
-    pub fn run(self, console: &Console) -> Result<(), Error> {
-        let mut page = Cli::command();
+    pub fn run(self, mut page: Command, console: &Console) -> Result<(), Error> {
         page.build();
         if let Some(name) = &self.command {
             let unknown = || {

@@ -1,8 +1,17 @@
-//! The constants that trade one cost against another. None of them can change a count.
+//! The limits on files, and the constants that trade one cost against another. None changes a count.
 //!
 //! Costs are in the steps of a [`Budget`](worlds_base::Budget), each about a nanosecond.
 
 use std::time::Duration;
+
+// Files
+
+/// The most variables that a file may have.
+pub const MAX_VARIABLES: usize = 20_000_000;
+/// The most digits in a coefficient or a bound of an OPB file.
+pub const MAX_DIGITS: usize = 1000;
+/// The bytes that are read between two looks at the budget, each of which reads the clock.
+pub const BYTES_PER_CHECK: usize = 1 << 16;
 
 // Gates and their encoding
 

@@ -1,17 +1,9 @@
 //! The minimal conditioning that every measure has: Pl(A | B) is the formal fraction of Pl(A and B)
-//! over Pl(B).
+//! over Pl(B). [`Measure::at_most_given`] compares two such fractions, and this module compares
+//! products of them.
 
 use super::matching::embeds;
 use super::{Event, Given, Measure};
-
-/// A fraction is ⊥ if its numerator is, and else ⊤ if that equals its denominator. Otherwise one
-/// fraction is at most another if its numerator is no greater and its denominator is no less.
-pub fn at_most(measure: &(impl Measure + ?Sized), x: Given, y: Given) -> bool {
-    let below = |a, b| measure.at_most(a, b);
-    measure.is_null(x.joint())
-        || !measure.is_null(y.joint()) && below(y.condition, y.joint())
-        || below(x.joint(), y.joint()) && below(y.condition, x.condition)
-}
 
 /// Whether the formal product of the fractions `x` is at most that of `y`. Joining two lists is a
 /// total ⊗ that is commutative, associative, multiplicative, invertible and monotonic.

@@ -48,10 +48,18 @@ pub trait Measure: Send + Sync {
     }
 
     /// Whether one conditional plausibility is at most another.
+    ///
+    /// Without values, they are formal fractions. A fraction is ⊥ if its numerator is, and else ⊤ if
+    /// that equals its denominator. Otherwise one fraction is at most another if its numerator is no
+    /// greater and its denominator is no less.
     fn at_most_given(&self, x: Given, y: Given) -> bool {
         match self.value_given(x).zip(self.value_given(y)) {
             Some((x, y)) => x.at_most(&y),
-            None => fractions::at_most(self, x, y),
+            None => {
+                self.is_null(x.joint())
+                    || !self.is_null(y.joint()) && self.at_most(y.condition, y.joint())
+                    || self.at_most(x.joint(), y.joint()) && self.at_most(y.condition, x.condition)
+            }
         }
     }
 

@@ -4,11 +4,23 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, nearest_name};
-use worlds_language::text::normal;
+use worlds_language::text::{in_word, length_while, normal};
 
-use super::text::is_name;
 use crate::check::{Counterexample, Witness};
 use crate::measure::Event;
+
+/// The words of a question, which cannot be names.
+pub const KEYWORDS: [&str; 8] = ["all", "none", "not", "and", "or", "vs", "from", "to"];
+
+/// The bytes of the name or keyword at the start of `text`. A hyphen counts unless it starts `->`.
+pub fn word_length(text: &str) -> usize {
+    let length = length_while(text, |c| in_word(c) || "-'".contains(c));
+    length - usize::from(text[..length].ends_with('-') && text[length..].starts_with('>'))
+}
+
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && word_length(text) == text.len() && !KEYWORDS.contains(&text)
+}
 
 /// Worlds and events share one set of names.
 #[derive(Clone, Debug, Default)]

@@ -3,9 +3,9 @@
 use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, Source};
 use worlds_language::cursor::{Cursor, Token};
-use worlds_language::text::{in_word, is_blank, length_while, normal, operator};
+use worlds_language::text::{is_blank, normal, operator};
 
-use super::Names;
+use super::names::{KEYWORDS, Names, is_name, word_length};
 use crate::measure::{Event, Given};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +26,6 @@ impl Token for Kind {
     }
 }
 
-const KEYWORDS: [&str; 8] = ["all", "none", "not", "and", "or", "vs", "from", "to"];
 const MARKS: [&str; 8] = ["(", ")", "{", "}", "[", "]", ",", "="];
 
 /// A spelling comes before any that is a prefix of it.
@@ -43,16 +42,6 @@ const SYMBOLS: &[(&str, &[&str])] = &[
     ("all", &["⊤"]),
     ("|", &["|", "∣"]),
 ];
-
-/// The bytes of the name or keyword at the start of `text`. A hyphen counts unless it starts `->`.
-fn word_length(text: &str) -> usize {
-    let length = length_while(text, |c| in_word(c) || "-'".contains(c));
-    length - usize::from(text[..length].ends_with('-') && text[length..].starts_with('>'))
-}
-
-pub fn is_name(text: &str) -> bool {
-    !text.is_empty() && word_length(text) == text.len() && !KEYWORDS.contains(&text)
-}
 
 fn token(rest: &str) -> (Option<Kind>, usize) {
     let word = &rest[..word_length(rest).max(rest.ceil_char_boundary(1))];

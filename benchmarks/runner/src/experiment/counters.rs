@@ -4,7 +4,7 @@ use itertools::Itertools;
 use worlds_base::Diagnostic;
 use worlds_base::fields::{Fields, Item};
 
-use super::{Reader, parse_job_time, words};
+use super::reader::{Reader, parse_job_time, words};
 use crate::counter::{Counter, ENCODINGS, PRESETS};
 use crate::tuning::MAX_CORES;
 

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use worlds_base::fields::Item;
 use worlds_base::{Diagnostic, Source, is_compressed, plain_extension};
 
-use super::Reader;
+use super::reader::{Known, Reader};
 use crate::fingerprint::Fingerprint;
 use crate::template;
 
@@ -20,16 +20,6 @@ pub(super) struct Input {
     pub extension: String,
     pub compressed: bool,
     pub file: Fingerprint,
-}
-
-/// A row of an index: a table, separated by tabs, with a column `file`.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Known {
-    pub family: Option<String>,
-    pub kind: Option<String>,
-    pub count: Option<String>,
-    /// Of the count in decimal.
-    pub sha256: Option<String>,
 }
 
 impl Reader<'_> {

@@ -12,7 +12,7 @@ use worlds_language::Theory;
 
 use super::files::Input;
 use super::knowledge::{Knowledge, Sweep, default_tau, tolerances};
-use super::{Reader, parse_job_time};
+use super::reader::{Reader, parse_job_time};
 use crate::counter::Counter;
 use crate::fingerprint::sha256;
 use crate::record::{Instance, Setting, Task, Variation};

@@ -4,43 +4,23 @@ mod counters;
 mod files;
 mod grid;
 mod knowledge;
+mod reader;
 
 use std::collections::{HashMap, HashSet};
-use std::path::{self, Path, PathBuf};
-use std::time::Duration;
+use std::path::{self, Path};
 
-use worlds_base::fields::{Fields, Item};
-use worlds_base::units::parse_time;
+use worlds_base::fields::Fields;
 use worlds_base::{Diagnostic, Error, Source};
 
-use crate::counter::Counter;
 use crate::fingerprint::Fingerprint;
-use crate::tuning::{ARRAY_TASKS, MAX_CORES, MAX_JOB_TIME};
-use crate::workload::{Series, Workload};
-use crate::{slurm, template};
-pub(crate) use files::Known;
+use crate::slurm;
+use crate::tuning::{ARRAY_TASKS, MAX_CORES};
+use crate::workload::Workload;
+pub(crate) use reader::Known;
+pub use reader::{Overrides, parse_job_time};
+use reader::{Reader, words};
 
 const TOP_KEYS: [&str; 6] = ["title", "jobs", "set", "counter", "variables", "slurm"];
-
-/// Settings from the command line, which take the place of the file's.
-#[derive(Clone, Debug, Default)]
-pub struct Overrides {
-    /// The values of `{name}` in paths and commands. One that names a `let` parameter of a knowledge
-    /// base sweeps it, over values with commas between them.
-    pub variables: Vec<(String, String)>,
-    /// The time limit of each job.
-    pub time: Option<Duration>,
-    /// The memory limit of each job, in bytes.
-    pub memory: Option<u64>,
-    /// `stop_after`, for the sets that have one.
-    pub stop_after: Option<Duration>,
-    /// How often each job runs.
-    pub repeats: Option<usize>,
-    /// The cores to keep busy.
-    pub jobs: Option<usize>,
-    /// If it is not empty, only the counters and groups of these names take part.
-    pub only: Vec<String>,
-}
 
 /// A checked experiment: its files are hashed and its counters are found.
 #[derive(Debug)]
@@ -51,23 +31,6 @@ pub struct Experiment {
     /// What an index says of each file.
     pub(crate) known: HashMap<String, Known>,
     pub(crate) slurm: slurm::Settings,
-}
-
-struct Reader<'a> {
-    source: &'a Source,
-    top: Fields<'a>,
-    /// Where relative paths start.
-    folder: PathBuf,
-    overrides: &'a Overrides,
-    variables: HashMap<String, String>,
-    worlds: Fingerprint,
-    /// The counters that tables define, each with the place to blame if it cannot be found.
-    defined: Vec<(Item, Counter)>,
-    /// The counters in use.
-    counters: Vec<Counter>,
-    series: Vec<Series>,
-    keys: HashSet<String>,
-    known: HashMap<String, Known>,
 }
 
 impl Experiment {
@@ -143,10 +106,6 @@ impl Experiment {
 }
 
 impl Reader<'_> {
-    fn fill(&self, text: &str) -> String {
-        template::fill(text, |name| self.variables.get(name).cloned())
-    }
-
     /// Refuses an experiment in which a counter that was asked for would do nothing.
     fn check_counters(&self) -> Result<(), Diagnostic> {
         let is_used = |name: &String| {
@@ -188,18 +147,4 @@ fn variables(top: Fields, overrides: &Overrides) -> Result<HashMap<String, Strin
         variables.insert(name.clone(), value);
     }
     Ok(variables)
-}
-
-/// The words of a command, which is a string or a list of its words.
-fn words(table: Fields, key: &str) -> Result<Vec<String>, Diagnostic> {
-    match table.is_list(key) {
-        true => Ok(table.list(key)?.into_iter().map(|item| item.text).collect()),
-        false => Ok(table.parse(key, template::split)?.unwrap_or_default()),
-    }
-}
-
-/// Reads a job's time limit.
-pub fn parse_job_time(text: &str) -> Result<Duration, Diagnostic> {
-    let time = Some(parse_time(text)?).filter(|time| !time.is_zero() && *time <= MAX_JOB_TIME);
-    time.ok_or_else(|| Diagnostic::new("a job's time must be above zero, and at most a year"))
 }

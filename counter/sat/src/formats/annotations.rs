@@ -7,8 +7,9 @@ use itertools::Itertools;
 use worlds_base::number::parse_rational;
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
+use super::instance::{Ind, Instance, Reading, Task, is_count};
 use super::scanner::Scanner;
-use super::{Ind, Instance, MAX_VARIABLES, Reading, Task, is_count};
+use crate::tuning::MAX_VARIABLES;
 use crate::{Lit, Problem, Var};
 
 /// What a literal weighs when only its negation has a line.

@@ -6,13 +6,10 @@ use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use super::annotations::Annotations;
 use super::scanner::Scanner;
-use super::{Instance, MAX_VARIABLES, Reading};
+use super::{Instance, Reading};
 use crate::gates::{Adder, ClauseAdder, ClauseSink};
-use crate::tuning::BYTES_PER_ADDER;
+use crate::tuning::{BYTES_PER_ADDER, MAX_DIGITS, MAX_VARIABLES};
 use crate::{Lit, Problem, Var};
-
-/// The most digits in a coefficient or a bound.
-const MAX_DIGITS: usize = 1000;
 
 type Terms = Vec<(IBig, Lit)>;
 

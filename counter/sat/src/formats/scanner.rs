@@ -2,7 +2,7 @@
 
 use worlds_base::{Budget, Diagnostic, Source, Stop};
 
-use super::MAX_VARIABLES;
+use crate::tuning::{BYTES_PER_CHECK, MAX_VARIABLES};
 use crate::{Lit, Var};
 
 /// A place in a text. Only [`Scanner::next_line`] moves it to another line.
@@ -16,8 +16,6 @@ pub(super) struct Scanner<'a> {
     /// Where the budget is next looked at.
     checkpoint: usize,
 }
-
-const BYTES_PER_CHECK: usize = 1 << 16;
 
 fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}' | '\u{1a}')

@@ -6,8 +6,8 @@ use worlds_base::{Diagnostic, Error};
 use super::Reader;
 use super::carrier::ALPHABET;
 use crate::circuit::CircuitBuilder;
-use crate::formats::MAX_VARIABLES;
 use crate::lists::Lists;
+use crate::tuning::MAX_VARIABLES;
 use crate::{Lit, Node};
 
 /// A node of a d4 file. Its arcs are a linked list.

@@ -12,8 +12,8 @@ use std::cell::OnceCell;
 use worlds_base::{Budget, Diagnostic, Error, Source};
 
 use super::annotations::Annotations;
+use super::instance::{Instance, Origin, Reading};
 use super::scanner::Scanner;
-use super::{Instance, Origin, Reading};
 use crate::{Node, Problem, Var};
 
 struct Reader<'a> {
