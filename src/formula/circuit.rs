@@ -59,7 +59,7 @@ impl Circuit {
         Compilation { variables, gates, edges, seconds }
     }
 
-    /// Writes it as an `.nnf` file, with its weights and projection as comments.
+    /// Writes it as an `.nnf` file, with its weights and projection.
     pub fn write(&self, layout: Layout, out: &mut dyn Write) -> Result<(), Error> {
         write_circuit(self.gates(), &self.problem, layout, out, &self.session.budget())
     }

@@ -87,7 +87,8 @@ pub(crate) fn cut(problem: &Problem, target: usize) -> Option<Vec<Batch<'_>>> {
 }
 
 impl Batch<'_> {
-    /// Its part of `whole`, with the weights, projection and support of its variables.
+    /// The batch as a problem of its own, with the weights, projection and support of its
+    /// variables.
     fn problem(&self, whole: &Problem) -> Problem {
         let rename = |lit: Lit| {
             Var::new(self.vars.partition_point(|&var| var < lit.var())).lit(lit.is_positive())
@@ -118,8 +119,9 @@ impl Batch<'_> {
     }
 }
 
-/// Solves the batches of `whole` side by side, each within its share of the cache. `solve` gives
-/// `None` for one without a model, and then so does this, without waiting to start the rest.
+/// Solves the batches of `whole` side by side, each within its share of the cache. If `solve` gives
+/// `None`, which means that a batch has no model, the result is `None` and the remaining batches
+/// are not started.
 pub(crate) fn solve_all<T: Send>(
     whole: &Problem,
     batches: &[Batch],

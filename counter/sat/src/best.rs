@@ -1,4 +1,5 @@
-//! The most probable model of a problem: the MPE of Bayesian networks.
+//! The most probable model of a problem: in a Bayesian network, the most probable explanation
+//! (MPE).
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};

@@ -10,7 +10,7 @@ pub(crate) const COLUMNS: [u64; 6] = [
     0xFFFF_FFFF_0000_0000,
 ];
 
-/// The members of a set from `64 * word` on.
+/// One word of a set: its members from `64 * word` to `64 * word + 63`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chunk {
     pub(crate) word: u32,

@@ -52,7 +52,7 @@ pub(crate) fn compile_batches(
         let Some(circuits) = circuits else { return Ok(builder.finish(Node::FALSE)) };
         for (circuit, batch) in circuits.into_iter().zip(wave) {
             budget.check()?;
-            builder.has_room(circuit.edges())?;
+            builder.check_capacity(circuit.edges())?;
             roots.push(builder.embed(circuit.renamed(&batch.vars, whole.variables())));
         }
     }
@@ -138,13 +138,13 @@ impl Algebra for Trace {
 
     fn product(&mut self, branch: Branch<Node>, _: &mut Meter) -> Result<Node, Stop> {
         let mut builder = self.builder();
-        builder.has_room(branch.lits.len() + branch.parts.len())?;
+        builder.check_capacity(branch.lits.len() + branch.parts.len())?;
         Ok(builder.and(branch.lits, branch.parts.as_slice()))
     }
 
     fn sum(&mut self, a: Node, b: &Node, _: &mut Meter) -> Result<Node, Stop> {
         let mut builder = self.builder();
-        builder.has_room(2)?;
+        builder.check_capacity(2)?;
         Ok(builder.or(&[a, *b]))
     }
 

@@ -1,5 +1,6 @@
-//! Splitting one count into shares that can run on different machines. Each share adds a cube: a
-//! conjunction of literals.
+//! Splitting one count into shares that can run on different machines. Each share adds a cube,
+//! which is a conjunction of literals, as in cube-and-conquer (Heule, Kullmann, Wieringa and Biere,
+//! 2011).
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,4 @@
-//! The memory that large structures take, which is asked for before they are built.
+//! Estimates of the memory that large structures take. It is reserved before they are built.
 
 use worlds_base::{Budget, Stop};
 

@@ -1,10 +1,11 @@
 //! Counting interchangeable variables by how many of them are true.
 //!
 //! Suppose that `m` variables have the same weights and play the same part in every constraint. The
-//! `C(m, k)` ways to make `k` of them true are then alike. Symmetry-breaking clauses keep only the way
-//! in which the first `k` are true. To make up for the others, the `i`th variable's weight when true
-//! is multiplied by `(m - i + 1) / i`, since the first `k` of those factors multiply to `C(m, k)`.
-//! One cardinality constraint thus becomes a sum of binomials.
+//! `C(m, k)` ways to make `k` of them true are then alike. Symmetry-breaking clauses (Crawford,
+//! Ginsberg, Luks and Roy, 1996) keep only the way in which the first `k` are true. To make up for
+//! the others, the `i`th variable's weight when true is multiplied by `(m - i + 1) / i`, since the
+//! first `k` of those factors multiply to `C(m, k)`. One cardinality constraint thus becomes a sum
+//! of binomials.
 
 use dashu::rational::RBig;
 use itertools::Itertools;

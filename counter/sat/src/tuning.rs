@@ -159,7 +159,7 @@ pub const UNCACHED_VARIABLES: u32 = 6;
 pub const MAX_DEAD_ENDS: u32 = 4;
 /// The most variables of a component that is counted by its truth table, which then has 64 words.
 pub const TABLE_VARIABLES: u32 = 12;
-/// In the branching score, a part in the latest conflict is worth this many occurrences.
+/// In the branching score, taking part in the latest conflict is worth this many occurrences.
 pub const ACTIVITY_WEIGHT: f32 = 10.0;
 /// A longer clause is wide: listing its variables as each other's neighbours would take quadratic
 /// space.

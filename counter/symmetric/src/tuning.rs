@@ -18,9 +18,10 @@ pub const FIRST_ALLOWANCE: u64 = 1 << 18;
 /// The layers get the allowance divided by this, and most of the rest goes to probing completions.
 pub const LAYER_DIVISOR: u64 = 3;
 /// The most promising order gets this many times the work of another. The same ratio limits other
-/// bets at long odds: setting up a second back end, or adding layers where counting looks easy.
+/// work that seldom pays: setting up a second back end, or adding layers where counting looks easy.
 pub const LEAD: u64 = 8;
-/// Every order may spend this much before any is held back, because first layers mislead.
+/// Every order may spend this much before any is held back, because its first layers say little
+/// about the later ones.
 pub const HEAD_START: u64 = 1 << 21;
 /// A frontier with at most this many structures is too small to show that its order is a bad one.
 pub const SMALL_FRONTIER: usize = 256;

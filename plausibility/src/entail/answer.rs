@@ -59,7 +59,7 @@ impl Answer {
 pub enum Evidence {
     /// No feasible world falsifies the query.
     NeverFalsified,
-    /// None verifies it, and this one falsifies it.
+    /// No feasible world verifies the query, and this one falsifies it.
     NeverVerified(World),
     /// A world of least rank in System Z on each side of the query.
     Ranks {
@@ -87,8 +87,8 @@ pub enum Evidence {
     Unbeaten(World),
     /// A c-representation in which the query fails.
     Impacts {
-        /// Some conditionals with their impacts. Each other has one above the sum of these and of
-        /// all those in lower layers.
+        /// Some conditionals with their impacts. Every other conditional has an impact above the
+        /// sum of these and of all the impacts in lower layers.
         impacts: Vec<(usize, UBig)>,
         /// A falsifying world that ranks no higher than any verifying one.
         falsifying: World,

@@ -103,7 +103,7 @@ impl Reasoner<'_> {
             }
             Evidence::Opposed => vec!["its opposite holds in every c-representation".to_owned()],
             Evidence::NoImpacts => vec![
-                "it holds in every c-representation: the search for another was exhausted"
+                "it holds in every c-representation: a complete search found none in which it fails"
                     .to_owned(),
             ],
             Evidence::Exceptions(share) => {

@@ -13,14 +13,15 @@ pub enum Consistency {
     Inconsistent(Vec<usize>),
 }
 
-/// The layers of a base. Each holds what is tolerated by all that is not in a lower one.
+/// The layers of a base. Layer 0 holds the conditionals that the whole base tolerates, layer 1
+/// those that the rest of it tolerates, and so on.
 #[derive(Clone, Debug)]
 pub struct Layers {
     /// L0, L1 and so on, each in ascending order.
     pub finite: Vec<Vec<usize>>,
     /// L∞: the hard rules, which no feasible world falsifies.
     pub hard: Vec<usize>,
-    /// What that makes of the base.
+    /// Whether the base is consistent.
     pub consistency: Consistency,
     /// The layer of each conditional; `finite.len()` for a hard rule.
     pub(super) of: Vec<usize>,

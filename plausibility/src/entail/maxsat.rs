@@ -19,7 +19,7 @@ struct Bound {
 }
 
 impl Bound {
-    /// That none be true.
+    /// The demand that no input be true.
     fn new(oracle: &mut Oracle, inputs: Vec<Lit>, price: u64) -> Bound {
         let mut any = FALSE;
         let reached = inputs.iter().map(|&input| {
@@ -29,7 +29,7 @@ impl Bound {
         Bound { reached: reached.collect(), inputs, price }
     }
 
-    /// Allows one more.
+    /// Allows one more input to be true.
     fn loosen(&mut self, oracle: &mut Oracle) {
         let (mut before, mut more) = (FALSE, FALSE);
         for (&input, reached) in self.inputs.iter().zip(&mut self.reached) {

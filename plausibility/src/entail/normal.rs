@@ -27,7 +27,7 @@ pub struct Normal {
 }
 
 impl Normal {
-    /// Such a world, or else a minimal clash.
+    /// A normal world or, if there is none, a minimal set of conditionals that clash.
     pub fn find(base: &Base, budget: &Budget) -> Result<Result<Normal, Vec<usize>>, Stop> {
         let occurrences = base.occurrences();
         let (mut atoms, unsettled) = settle(base, &occurrences);

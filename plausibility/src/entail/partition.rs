@@ -22,7 +22,7 @@ pub struct Witness {
     pub falsified: Vec<usize>,
 }
 
-/// A base's layers, and the worlds behind them. An inconsistent base has none of those.
+/// A base's layers, and the worlds behind them. An inconsistent base has no such worlds.
 pub struct Partition {
     pub layers: Layers,
     pub normal: Normal,

@@ -31,7 +31,7 @@ impl<'a> QuerySolver<'a> {
         QuerySolver { base, layers, budget, query, verified, falsified, oracle }
     }
 
-    /// The same question on a new solver, for clauses that would slow down every other call.
+    /// The same query on a new solver. It can take clauses that would slow down every other call.
     pub fn on_new_solver(&self) -> Self {
         QuerySolver::new(self.base, self.layers, self.query, self.budget)
     }

@@ -87,7 +87,7 @@ pub trait Measure: Send + Sync {
 /// Refuses a number of worlds that the job `what` cannot handle.
 pub(crate) fn limit_size(size: usize, most: usize, what: &str) -> Result<(), Error> {
     if size > most {
-        let message = format!("{what} is limited to {most} worlds, and here are {size}");
+        let message = format!("{what} is limited to {most} worlds, and this space has {size}");
         return Err(Error::TooLarge(Diagnostic::new(message)));
     }
     if size == 0 { Err(invalid("a space needs at least one world")) } else { Ok(()) }

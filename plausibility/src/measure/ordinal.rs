@@ -1,4 +1,5 @@
-//! The measures in which one event is at most another if what it has beyond that is negligible.
+//! Preference orders and parameterised distributions. In both, A ≤ B if the part of A outside B is
+//! negligible beside B.
 
 use worlds_base::Error;
 

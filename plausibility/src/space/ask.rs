@@ -32,7 +32,7 @@ pub enum Ask {
     WeaklyIndependentFamilies([Vec<Event>; 3]),
 }
 
-/// The answer to a [`Ask`].
+/// The answer to an [`Ask`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum Reply {

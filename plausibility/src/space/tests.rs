@@ -1,3 +1,5 @@
+//! Reading spaces from files, and taking them from random worlds.
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::number::parse_rational;
@@ -143,6 +145,9 @@ fn a_limit_order_is_qualitative_and_follows_the_tolerances() {
 #[test]
 fn an_undecided_limit_is_not_guessed() {
     let theory = Theory::from_text("P(x) ~> Q(x)\nquery P(A)").unwrap();
-    let idle = worlds_limit::Options { effort: std::time::Duration::ZERO, ..Default::default() };
-    assert!(random_worlds::in_the_limit(&theory, &idle, &Budget::unlimited()).unwrap().is_err());
+    let no_effort =
+        worlds_limit::Options { effort: std::time::Duration::ZERO, ..Default::default() };
+    assert!(
+        random_worlds::in_the_limit(&theory, &no_effort, &Budget::unlimited()).unwrap().is_err()
+    );
 }

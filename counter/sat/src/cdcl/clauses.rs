@@ -42,7 +42,7 @@ impl Clauses {
         clauses
     }
 
-    /// Adds a clause of two or more literals, and gives it as the reason for its first.
+    /// Adds a clause of two or more literals. Returns it as a reason for its first literal.
     pub(super) fn add(&mut self, lits: &[Lit], glue: Option<usize>) -> Reason {
         let (clause, reason) = if lits.len() == 2 {
             (BINARY, Reason::Binary(lits[1]))
@@ -86,7 +86,8 @@ impl Clauses {
             let (glue, used) = (field(&self.arena, at + GLUE), field(&self.arena, at + USED));
             (glue > 2 && used < self.epoch, glue, field(&self.arena, at))
         });
-        // From here on, the use field of the old arena holds each clause's fate, then its new place.
+        // From here on, the use field of the old arena says whether each clause is gone and, if
+        // not, where it has moved to.
         const GONE: Lit = Lit::from_index(u32::MAX as usize);
         worst[worst.len() / 2..].iter().for_each(|&at| self.arena[at + USED] = GONE);
         reasons.iter().for_each(|clause| self.note_use(**clause));

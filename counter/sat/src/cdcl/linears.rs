@@ -1,6 +1,7 @@
-//! Propagation of linear inequalities by running sums.
+//! Propagation of linear inequalities by running sums, which is the counter method of
+//! pseudo-Boolean solvers (Chai and Kuehlmann, 2003).
 //!
-//! The sums take in exactly the propagated part of the trail.
+//! A literal is included in the sums exactly while it is on the trail and has been propagated.
 
 use std::cmp::Reverse;
 use std::sync::Arc;

@@ -1,4 +1,6 @@
-//! The search for one model, above the assumptions in force.
+//! The search for one model that extends the assumptions in force. It is the usual CDCL loop, with
+//! saved phases (Pipatsrisawat and Darwiche, 2007) and restarts by the sequence of Luby, Sinclair
+//! and Zuckerman (1993).
 
 use worlds_base::{Budget, Meter, Stop};
 

@@ -1,4 +1,5 @@
-//! Variable activities (VSIDS), and a heap of the variables that a SAT call may decide.
+//! Variable activities (VSIDS; Moskewicz, Madigan, Zhao, Zhang and Malik, 2001), and a heap of the
+//! variables that a SAT call may decide.
 
 use crate::tuning::ACTIVITY_DECAY;
 use crate::{Lit, Var};

@@ -39,7 +39,7 @@ impl CircuitBuilder {
     }
 
     /// Fails unless gates with this many more edges can be numbered.
-    pub(crate) fn has_room(&self, edges: usize) -> Result<(), Stop> {
+    pub(crate) fn check_capacity(&self, edges: usize) -> Result<(), Stop> {
         let Circuit { extents, literals, children, .. } = &self.0;
         let size = literals.len().max(children.len()).max(extents.len());
         if size + edges < MAX_SIZE { Ok(()) } else { Err(Stop::Memory) }

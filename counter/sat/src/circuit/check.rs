@@ -63,9 +63,10 @@ impl Circuit {
         }
     }
 
-    /// The variables on which two branches disagree by their own literals, as the first has them.
+    /// The literals that the gate `first` states directly, and whose negations `second` states.
     pub(crate) fn decisions(&self, first: Node, second: Node) -> impl Iterator<Item = Lit> {
-        // A decision stands near the front, and a bound on the look keeps this constant.
+        // A decision is among the first literals of its branch. Looking at only those takes
+        // constant time.
         let front = |node| self.gate(node).literals().iter().take(DECISION_LITERALS);
         front(first).copied().filter(move |&lit| front(second).contains(&!lit))
     }

@@ -1,4 +1,5 @@
-//! Exact counts of a circuit's models, under weights and assumptions.
+//! Exact counts of a circuit's models, under weights and assumptions. One pass from the leaves to
+//! the root adds at each OR and multiplies at each AND (Darwiche, 2001).
 
 use dashu::base::Gcd;
 use dashu::integer::{IBig, UBig};
@@ -12,7 +13,8 @@ use crate::weights::Weights;
 impl Circuit {
     /// The sum over the models of the product of their literals' weights.
     pub fn count(&self, weights: &Weights, budget: &Budget) -> Result<RBig, Stop> {
-        // Each literal gets a place in a table of shares. Place 0 serves all plain variables.
+        // A literal's share is its weight over the sum of its variable's two weights. Each gets a
+        // place in a table of shares, where place 0 holds the 1/2 of every unweighted literal.
         let half = RBig::from_parts(IBig::ONE, UBig::from(2u8));
         let mut shares = vec![Graded { degree: 0, value: half }];
         let mut places = vec![0u32; 2 * self.variables];

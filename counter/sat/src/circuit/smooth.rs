@@ -42,7 +42,7 @@ impl Circuit {
             meter.tick(50 + 20 * parts.len() as u64)?;
             smoother
                 .builder
-                .has_room(64 * parts.len() * gate.children().len().min(2) + parts.len())?;
+                .check_capacity(64 * parts.len() * gate.children().len().min(2) + parts.len())?;
             let scope = union(&mut parts);
             let copy = |child: &Node| match gate {
                 Gate::And(..) => copies[child.index()],

@@ -26,7 +26,8 @@ struct Rooting<'a> {
     done: Vec<bool>,
     parents: Vec<usize>,
     sizes: Vec<usize>,
-    /// Whether a subtree borders on a bag that is done, other than the parent of its top.
+    /// Whether a subtree lies between two cuts: it is next to a bag that is done, besides the
+    /// parent of its own top bag.
     fenced: Vec<bool>,
 }
 

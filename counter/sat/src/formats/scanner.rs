@@ -1,4 +1,4 @@
-//! Words and integers, line by line, straight from the bytes.
+//! A scanner that reads words and integers line by line, without copying the text.
 
 use worlds_base::{Budget, Diagnostic, Source, Stop};
 

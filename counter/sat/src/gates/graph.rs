@@ -50,7 +50,8 @@ pub struct Gates {
     atoms: usize,
     /// The nodes after the atoms. An input has no gate.
     gates: Vec<Option<Gate>>,
-    /// The index of each gate, beside half of its hash, so that growing does not read the gates.
+    /// The index of each gate, with 32 bits of its hash, so that the table can grow without hashing
+    /// the gates again.
     known: HashTable<(u32, u32)>,
     spliced: usize,
 }

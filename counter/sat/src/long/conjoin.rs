@@ -101,7 +101,7 @@ impl<'a> Conditioned<'a> {
             lits.extend(gate.literals().iter().filter(|lit| value(lit).is_none()));
             children.clear();
             children.extend(gate.children().iter().map(|child| self.images[child.index()]));
-            self.builder.has_room(2 * CONJOINED_FAN_IN)?;
+            self.builder.check_capacity(2 * CONJOINED_FAN_IN)?;
             let image = match gate {
                 Gate::Or(_) => self.builder.or(&children),
                 Gate::And(all, _) if all.iter().any(|l| value(l) == Some(!l.is_positive())) => {

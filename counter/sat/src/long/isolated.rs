@@ -48,7 +48,7 @@ pub(crate) fn with_isolated_sums(
     let circuit = compile(&rest)?;
     let (mut parts, mut builder) = (vec![circuit.root()], circuit.into_builder());
     for diagram in diagrams {
-        builder.has_room(6 * diagram.len())?;
+        builder.check_capacity(6 * diagram.len())?;
         parts
             .push(diagram.fold([Node::FALSE, Node::TRUE], |lit, high, low| {
                 builder.decision(lit, high, low)

@@ -2,9 +2,9 @@
 //!
 //! A search walks such a constraint once for each of its literals. There are two ways round that:
 //! [`narrowed`] replaces it by a tree of short ones, and [`conjoin`] adds it to a circuit that was
-//! compiled without it. Either may make a problem harder, so a single count or compilation
-//! gives them only the time that the walks would have taken. Two special shapes have their
-//! own cure: see [`revealed`] and [`with_isolated_sums`].
+//! compiled without it. Either may make a problem harder, so a single count or compilation gives
+//! them only the time that the walks would have taken. Two special shapes are treated apart: see
+//! [`revealed`] and [`with_isolated_sums`].
 
 mod conjoin;
 mod isolated;

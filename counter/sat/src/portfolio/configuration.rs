@@ -14,7 +14,7 @@ pub(super) struct Configuration<'a, A: Algebra> {
     pub(super) branching: Branching,
     /// The estimated cost of its tree decomposition, which is infinite if it has none.
     pub(super) cost: f64,
-    /// The least steps of its first turn.
+    /// Its first turn lasts at least this many steps.
     pub(super) head_start: u64,
     pub(super) search: Search<A>,
     spent: u64,
@@ -59,9 +59,9 @@ impl<'a, A: Algebra> Configuration<'a, A> {
         outcome
     }
 
-    /// How many more times its work must double. Without cache hits each doubling climbs one
-    /// decision towards the root; with them it climbs several. A search that has stalled is
-    /// expected to stall as long again.
+    /// An estimate of how many more times its work must double before it finishes. Without cache
+    /// hits, each doubling finishes a branch one decision nearer to the root, and with them
+    /// several. A search that has made no progress for a while is expected to need as long again.
     pub(super) fn doublings(&self) -> f64 {
         let Some(&(now, depth)) = self.history.last() else { return UNKNOWN_DOUBLINGS };
         let (then, earlier) = self.history[self.history.len().saturating_sub(PROGRESS_TURNS + 1)];

@@ -1,4 +1,4 @@
-//! The preprocessor's place in the schedule.
+//! When the preprocessor gets a turn in the portfolio, and for how long.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ pub(super) struct Preprocessing<'a> {
     given: Arc<Version<'a>>,
     goal: Goal,
     preprocessor: Option<Preprocessor>,
-    /// The measures of the last version that it gave.
+    /// The [`measures`] of the latest version of the problem that it produced.
     measures: [usize; 3],
     /// It has its next turn in the first round of at least this length, unless it has finished.
     due: Option<u64>,

@@ -18,7 +18,8 @@ use crate::tuning::{
     TEAM_ROUND, THIN_STEPS, THIN_WIDTH,
 };
 
-/// The order in which the ways to branch are started. After these, only better decompositions are.
+/// The ways to branch, in the order in which their searches start. After these, a search starts
+/// only for a better decomposition.
 const BRANCHINGS: [Branching; 7] = [
     Branching::MinFill,
     Branching::Dynamic,
@@ -146,7 +147,7 @@ impl<'a, A: Algebra> Scheduler<'a, A> {
         prior * outdated / (2.0 + member.doublings()).powi(3)
     }
 
-    /// Shares about `steps` among the running.
+    /// Shares about `steps` among the running searches, and returns the first that finishes.
     pub(super) fn round(
         &mut self,
         steps: u64,

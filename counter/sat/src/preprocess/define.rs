@@ -1,5 +1,6 @@
 //! Definability by Padoa's method: some variables determine another if no two models agree on them
-//! and differ on it.
+//! and differ on it. One SAT call on two copies of the clauses tests that (Lagniez, Lonca and
+//! Marquis, 2016).
 
 use std::cmp::Ordering;
 
@@ -12,8 +13,8 @@ use super::ledger::Role;
 use super::oracle::{Effort, Oracle};
 use crate::{Lit, Problem, Var};
 
-/// Two copies of the clauses, and a selector for each variable that makes its copies agree. They
-/// are the second and the third block of variables.
+/// Two copies of the clauses, and a selector for each variable that makes its copies agree. The
+/// variables of the first copy come first, then those of the second, and then the selectors.
 struct Twins {
     variables: usize,
 }

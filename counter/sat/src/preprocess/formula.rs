@@ -22,7 +22,7 @@ pub(super) struct Clause {
     pub signature: u64,
     /// Whether distillation has tried it.
     pub is_distilled: bool,
-    /// How hard vivification and sparsification have tried it.
+    /// The effort that vivification has spent on it. `sifted` is the same for sparsification.
     pub vivified: Effort,
     pub sifted: Effort,
 }
@@ -41,7 +41,7 @@ pub(super) struct Formula {
     pub steps: u64,
     arena: Vec<Lit>,
     clauses: Vec<Clause>,
-    /// Indexed by literal. Removed clauses linger.
+    /// Indexed by literal. A list may still name clauses that have been removed.
     occurs: Vec<SmallVec<[Id; 4]>>,
     counts: Vec<u32>,
     /// For each literal, whether it is a unit, and an equivalent literal, or itself.

@@ -11,7 +11,8 @@ use crate::{Lit, Var};
 /// The most clauses that one search looks at, since it keeps sets of them in a `u128`.
 const MAX_CLAUSES: usize = 128;
 
-/// Sets of local variables: those that are, or occur, negative and positive.
+/// Two sets of neighbouring variables, as bits. For a clause, they are those that occur negatively
+/// and positively. For an assignment, they are those that are false and true.
 type Signs = [u64; 2];
 
 /// Some clauses that have no model, and the variables whose values that depends on.

@@ -12,7 +12,7 @@ use crate::{Lit, Var};
 /// How a variable bears on the count. The `Support` variables determine the `Defined` ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
-    /// It is accounted for.
+    /// It has left the clauses, and the ledger holds what it contributes.
     Gone,
     /// It is outside the projection.
     Hidden,
@@ -33,9 +33,10 @@ pub(super) struct Variable {
     pub value: bool,
     /// Its clauses changed since elimination last tried it.
     pub is_touched: bool,
-    /// The latest pass of probing, which was cut short, has tried it.
+    /// Probing tried it in a pass that was cut short, so the resumed pass may skip it.
     pub is_probed: bool,
-    /// How hard it was tried for the backbone, and for being determined by the support.
+    /// The effort spent in vain on showing that it has one value in all models. `independent` is
+    /// the same for showing that the support determines it.
     pub unfixed: Effort,
     pub independent: Effort,
 }
@@ -71,7 +72,7 @@ impl Variable {
 /// What has been accounted for so far. Its variables have their names in the given problem.
 #[derive(Clone, Default)]
 pub(super) struct Ledger {
-    /// When true and when false, for the weighted variables that remain.
+    /// The weights, when true and when false, of the weighted variables that remain.
     pub weights: FxHashMap<Var, [RBig; 2]>,
     /// Frozen variables that left the clauses, and the units and equivalences that hold them.
     pub retired: Vec<Variable>,

@@ -45,7 +45,8 @@ pub(crate) struct Reduced {
     pub problem: Problem,
     /// What the variables that are gone contribute.
     pub factor: RBig,
-    /// For each variable, and ascending: its name in the given problem. All frozen ones are here.
+    /// The name that each variable had in the given problem, in increasing order. All frozen ones
+    /// are here.
     pub names: Vec<Var>,
 }
 
@@ -67,9 +68,9 @@ pub(crate) struct Preprocessor {
     next: (usize, usize),
     /// The size of the clauses when the tier last began.
     size_before: (usize, usize),
-    /// Whether a technique gave way, so that the tiers must be gone through again.
+    /// Whether a technique ran out of steps, so that the tiers must be gone through again.
     has_skipped: bool,
-    /// The steps that have changed the problem.
+    /// The techniques that have changed the problem.
     #[cfg(test)]
     pub fruitful: Vec<Technique>,
 }

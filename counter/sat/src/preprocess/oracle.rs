@@ -11,7 +11,7 @@ use crate::lists::Lists;
 use crate::tuning::MAX_REPAIRS;
 use crate::{Lit, Problem, Solver, Var};
 
-/// How hard a question is tried.
+/// How many conflicts the SAT solver may spend on a question.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effort {
     #[default]
@@ -50,7 +50,8 @@ pub(super) struct Oracle<'a> {
     pub flipped: Vec<Lit>,
     /// Indexed by literal.
     known: Vec<bool>,
-    /// The clauses that propagation alone does not repair, and by literal, those that hold it.
+    /// The clauses of three or more literals, which propagation alone does not repair. `occurs`
+    /// lists, for each literal, those that hold it.
     clauses: Lists<Lit>,
     occurs: Lists<u32>,
     budget: &'a Budget,

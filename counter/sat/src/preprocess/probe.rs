@@ -1,4 +1,5 @@
-//! Equivalent literals and failed literals, as propagation shows them.
+//! Techniques that need only unit propagation: finding equivalent literals, probing for failed
+//! literals (Freeman, 1995), and distilling clauses (Han and Somenzi, 2007).
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;

@@ -1,4 +1,4 @@
-//! Subsumption, and strengthening by self-subsuming resolution.
+//! Subsumption, and strengthening by self-subsuming resolution (Eén and Biere, 2005).
 
 use worlds_base::{Meter, Stop};
 

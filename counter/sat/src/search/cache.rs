@@ -1,4 +1,5 @@
-//! The values of finished components, by their exact keys, within a bound on memory.
+//! The component cache (Sang, Bacchus, Beame, Kautz and Pitassi, 2004): the values of finished
+//! components, found by their exact keys, within a bound on memory.
 //!
 //! Every entry is true of its component whatever surrounds it, so threads and successive calls may
 //! share one cache. Each shard has two generations: when the young one is full the old one is

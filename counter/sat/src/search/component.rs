@@ -8,7 +8,7 @@ use super::formula::IndexedFormula;
 use crate::bits::{Chunk, chunks, members};
 use crate::{Solver, Var};
 
-/// The rows of a component from `64 * word` on.
+/// One word of a component's rows, which are its constraints other than unit and binary clauses.
 #[derive(Clone, Copy)]
 pub(super) struct RowChunk {
     pub(super) word: u32,
@@ -147,7 +147,7 @@ impl Store {
     }
 }
 
-/// Seven bits to a byte.
+/// Writes a number with seven bits to a byte. The eighth bit says that more bytes follow.
 #[inline]
 fn push_number(key: &mut Vec<u8>, mut number: u64) {
     while number >= 128 {
@@ -157,7 +157,8 @@ fn push_number(key: &mut Vec<u8>, mut number: u64) {
     key.push(number as u8);
 }
 
-/// The gap since the last word, which of the word's bytes are not zero, and those bytes.
+/// Writes a word of a set: its distance from the previous word, a mask of its bytes that are not
+/// zero, and then those bytes.
 #[inline]
 fn push_word(key: &mut Vec<u8>, gap: u32, bits: u64) {
     push_number(key, u64::from(gap));

@@ -1,7 +1,8 @@
 //! A problem as the search reads it: renumbered along a decomposition, and indexed by bit sets.
 //!
-//! A *row* is a constraint other than a unit or binary clause. Lists are numbered narrow clauses
-//! first, then wide clauses, then inequalities, each kind from the start of a word.
+//! A *row* is a constraint other than a unit or binary clause. The narrow clauses are numbered
+//! first, then the wide clauses, and then the inequalities. Each kind starts at a multiple of 64,
+//! so that no word of a bit set mixes two kinds.
 
 use itertools::Itertools;
 
@@ -22,7 +23,7 @@ pub(super) struct Neighbours {
 
 pub(super) struct IndexedFormula {
     pub(super) order: VariableOrder,
-    /// By the problem's variable, the search's.
+    /// For each variable of the problem, its number in the search.
     renamed: Vec<Var>,
     /// The variables of the projection.
     pub(super) shown: Vec<u64>,
@@ -36,7 +37,7 @@ pub(super) struct IndexedFormula {
     pub(super) mentions: Lists<Chunk>,
     /// For each literal, the clauses among the rows that it is in.
     pub(super) satisfies: Lists<Chunk>,
-    /// By row. Lists that only pad a word are empty.
+    /// The literals of each row. The rows that only pad a word are empty.
     pub(super) lits: Lists<Lit>,
     /// The first word of wide clauses.
     pub(super) wide: u32,

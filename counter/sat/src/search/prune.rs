@@ -1,4 +1,5 @@
-//! Blocked clause elimination during the search, which drops gates whose output no longer matters.
+//! Blocked clause elimination (Järvisalo, Biere and Heule, 2010) during the search, which drops
+//! gates whose output no longer matters.
 //!
 //! A variable that is hidden, or that the support determines, can be quantified away without
 //! changing the count. If each of its active positive clauses clashes with each negative one on

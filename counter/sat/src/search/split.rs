@@ -21,7 +21,7 @@ pub(super) struct Pieces {
     pub(super) free: Vec<Var>,
 }
 
-/// Dense sets for scratch, all empty between calls.
+/// Working space, as dense bit sets. They are all empty between calls.
 #[derive(Clone)]
 pub(super) struct Splitter {
     /// The variables not yet in a piece.

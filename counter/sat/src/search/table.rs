@@ -6,7 +6,8 @@ use crate::bits::{COLUMNS, contains, members};
 use crate::tuning::TABLE_VARIABLES;
 use crate::{Lit, Solver};
 
-/// Where a literal or clause is true. Variables past the sixth are bits of a word's index.
+/// The assignments under which a literal or a clause is true. The first six variables select a bit
+/// within a word, and the others select the word.
 #[derive(Clone, Copy, Default)]
 struct Pattern {
     within_word: u64,

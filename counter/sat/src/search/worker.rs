@@ -69,7 +69,8 @@ pub(super) struct Frame<V> {
 
 /// What to do next with the top frame.
 pub(super) enum Step<V> {
-    /// Split its branch. This starts the branch afresh, so a step that fails falls back on it.
+    /// Split its branch into components. This starts the branch afresh, so the search resumes here
+    /// after any step that was stopped.
     Expand,
     /// Ask the SAT solver whether its branch has a model.
     Prove,

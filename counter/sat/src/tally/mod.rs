@@ -1,7 +1,8 @@
 //! Counting models by the values of several sums at once.
 //!
 //! A constraint on a sum over many variables ties them into one component. A *tally* instead lets
-//! each literal multiply by a monomial, so that components stay apart and convolve.
+//! each literal multiply by a monomial, so that components stay apart. The value of each is then a
+//! polynomial, and multiplying those adds up the sums.
 
 mod packing;
 mod polynomial;

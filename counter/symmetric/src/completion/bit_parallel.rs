@@ -1,4 +1,5 @@
-//! Gates as a straight-line program whose values are whole columns of a truth table, a bit a row.
+//! Gates as a straight-line program whose values are whole columns of a truth table, with one bit
+//! for each row.
 
 use std::ops::Range;
 

@@ -23,8 +23,9 @@ struct GoalGroup {
     required: Vec<Lit>,
 }
 
-/// A query that only lists atoms is assumed in the knowledge base's counter. The gates of any other
-/// query would tie components together, so it gets a counter of its own.
+/// A query that is a conjunction of literals is counted by the knowledge base's own counter, with
+/// those literals as assumptions. The gates of any other query would tie components together, so it
+/// gets a counter of its own.
 fn groups(ground: &GroundTheory) -> Vec<GoalGroup> {
     let known = &ground.goals[0].required;
     let mut groups = vec![GoalGroup { goals: vec![0], required: known.clone() }];

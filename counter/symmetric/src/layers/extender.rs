@@ -1,4 +1,5 @@
-//! The extensions of one structure by one layer, in canonical form.
+//! Extending one partial structure by one layer of atoms, in every possible way. Each extension is
+//! put in canonical form, so that isomorphic ones can be merged.
 
 use itertools::Itertools;
 use worlds_base::{Budget, Stop};
@@ -23,7 +24,8 @@ pub(super) struct SearchSpace<'a> {
 pub(super) struct Extension {
     /// Extensions with equal forms may be merged.
     pub form: Bits,
-    /// The true atoms, if the layer forgets. Otherwise they are the form.
+    /// The true atoms, if the layer forgets those that no longer matter. Otherwise `form` lists
+    /// them.
     pub truths: Option<Bits>,
     /// The fraction of the labelled structures of this form that [`Newest`] lets through.
     pub kept: (u32, u32),

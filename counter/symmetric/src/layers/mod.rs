@@ -62,7 +62,7 @@ struct Merged {
 }
 
 impl<'a> Layers<'a> {
-    /// If it `may_forget`, structures also merge when they differ only in atoms that no longer
+    /// With `may_forget`, structures also merge when they differ only in atoms that no longer
     /// matter. Sampling cannot undo such a merge.
     pub fn new(
         subtheory: &Subtheory,
@@ -159,7 +159,8 @@ impl<'a> Layers<'a> {
         layer: Layer,
         budget: &Budget,
     ) -> Result<Frontier, Stop> {
-        // A structure takes a table entry at its worst load, its key, and its copy in the frontier.
+        // Each structure needs an entry in a hash table that may be half empty, its key, and its
+        // copy in the frontier.
         let structure_bytes = 200 + self.atoms() as u64 / 2;
         let bytes = if layer.cost < NOTABLE_STEPS { budget.memory() } else { budget.memory_left() };
         let shard_capacity = (bytes / 2 / structure_bytes) as usize / SHARDS;

@@ -1,4 +1,4 @@
-//! Orders of atoms that add layers side by side, each as far as its quota of work pays for.
+//! The orders of atoms compete: each adds layers for as long as its quota of work lasts.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -83,9 +83,9 @@ pub(super) fn quotas(expansions: &[Expansion], work: u64) -> Vec<u64> {
     expansions.iter().enumerate().map(quota).collect()
 }
 
-/// A frontier that is the same on every machine, as shares and seeded samples need: no back end
-/// and no budget has a say in it. It has at least `wanted` structures if that is possible. Beyond
-/// that, layers are added until the rest looks easy or they have cost `work`.
+/// A frontier that is the same on every machine, as shares and seeded samples need: it depends on
+/// neither the back end nor the budget. It has at least `wanted` structures if that is possible.
+/// Beyond that, layers are added until the rest looks easy or they have cost `work`.
 pub(crate) fn reproducible_frontier(
     layers: &Layers,
     wanted: usize,

@@ -61,7 +61,8 @@ impl Handover {
     ) -> Result<Option<(Backend, u64)>, Stop> {
         let Handover { frontier, is_easy, probed, probes, .. } = self;
         let (size, mut best, mut refused) = (frontier.structures.len(), None, Vec::new());
-        // Structures differ in cost, so in a large frontier a probe may run a few ahead of budget.
+        // Structures differ in cost, so in a large frontier a probe may borrow the steps of a few
+        // later ones.
         let slack = (size / (4 * PROBED_STRUCTURES)).min(PROBED_STRUCTURES / 4);
         for (rank, probe) in probes.iter_mut().enumerate() {
             let divisor = size.max(match rank {

@@ -60,8 +60,8 @@ fn mix(hash: u64, value: u32) -> u64 {
     product ^ product >> 29
 }
 
-/// Each atom adds this to the colours of its points. So points that are mentioned most come first,
-/// so that the next layer is about an element which is already constrained.
+/// Each atom adds this to the colours of its points, which sorts the most mentioned points first.
+/// The next layer is then about an element that is already constrained.
 const MENTION: u64 = 1 << 48;
 
 /// Each atom adds to the colour of its points a hash of its symbol, its mark and their cells.
@@ -201,8 +201,8 @@ impl<'a> Canoniser<'a> {
         }
     }
 
-    /// The smallest cell to branch on. A cell of twins is split at once, as its order cannot
-    /// matter.
+    /// The smallest cell to branch on. A cell whose points are all interchangeable is split at
+    /// once, since their order cannot matter.
     fn target_cell(
         &mut self,
         atoms: &[MarkedAtom],

@@ -5,7 +5,8 @@ use worlds_counter::Lit;
 use crate::entail::oracle::Patch;
 use crate::entail::query::QuerySolver;
 
-/// What has a best world: a falsifying one for the query, a verifying one for a conditional.
+/// The query or a conditional. The best world of the query falsifies it, and that of a conditional
+/// verifies it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {
     Query,
@@ -48,7 +49,8 @@ pub struct Rival {
 pub struct Nogood {
     /// Facts, sorted, that hold together in no counterexample.
     pub facts: Vec<Fact>,
-    /// A rival of which the proof uses only how it differs from the world chosen last.
+    /// A rival, if the proof depends only on how it differs from the world that was chosen last.
+    /// The nogood then also rules out other worlds that have such a rival.
     pub relative_to: Option<Rival>,
 }
 

@@ -7,8 +7,8 @@ use worlds_base::{Budget, Stop};
 use super::nogood::{Fact, Nogood, Owner, Rival};
 use super::simplex::{Inequality, Tableau};
 
-/// The linear program. Its unknowns are an impact for each cheap conditional, the rank of each owner's best world, and
-/// a spare one for [`Relaxation::is_relative`].
+/// A linear program. Its unknowns are an impact for each cheap conditional, the rank of each
+/// owner's best world, and a spare one for [`Relaxation::is_relative`].
 pub struct Relaxation {
     /// The conditionals that the facts name, sorted. Any other has an impact so large that a world
     /// which falsifies it is never a rival.
@@ -67,7 +67,8 @@ impl Relaxation {
         floors
     }
 
-    /// A best world ranks below its rivals, or for the query no higher.
+    /// A conditional's best world ranks below each of its rivals. The query's best world ranks no
+    /// higher than them.
     fn ceiling(&self, rival: &Rival) -> Inequality {
         let large = rival.falsified.iter().filter_map(|&c| self.impact(c)).collect();
         let strict = rival.owner != Owner::Query;

@@ -17,9 +17,9 @@ pub struct Rivals(FxHashMap<Owner, KnownRivals>);
 /// What is known of the rivals of one owner.
 #[derive(Default)]
 struct KnownRivals {
-    /// Minimal sets that they falsify, smallest first.
+    /// Minimal sets of conditionals that some rival falsifies, smallest first.
     known: Vec<Vec<usize>>,
-    /// Sets of which each falsifies a member.
+    /// Sets of conditionals such that every rival falsifies a member of each set.
     cores: Vec<FixedBitSet>,
 }
 

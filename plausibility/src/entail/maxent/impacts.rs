@@ -7,8 +7,8 @@
 //! η = max(0, 1 + least rank of a verifying world − least rank of a falsifying world without η)
 //!
 //! On a minimal-core base the last term is 0, which is the rule of Goldszmidt, Morris and Pearl
-//! (1993). On
-//! others the equations may have many solutions, so intervals are kept that hold them all.
+//! (1993). On other bases the equations may have many solutions, so we keep intervals that hold them
+//! all.
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -82,7 +82,7 @@ impl<'a> Impacts<'a> {
         })
     }
 
-    /// The answer, if all impacts within the bounds give the same for the same reason.
+    /// The answer, if one world shows it for all the impacts within the bounds.
     pub fn decide(&self, query: &Conditional, budget: &Budget) -> Result<Option<Answer>, Stop> {
         self.reasoner.on_relevant_subbase(query, budget, |question, part| {
             let mut ranks = self.ranks(question, part, None);

@@ -31,7 +31,8 @@ struct Graph {
     arcs: Vec<Arc>,
     /// Indexed by arc.
     labels: Lists<Lit>,
-    /// The places of the nodes whose numbers do not simply count up from 1.
+    /// Most files number their nodes 1, 2, 3 and so on, which needs no table. This holds the places
+    /// of any other nodes.
     places: FxHashMap<usize, u32>,
     in_order: usize,
 }

@@ -108,7 +108,8 @@ fn reads_true(circuit: &Circuit) -> bool {
     circuit.nodes().any(|node| circuit.gate(node).children().contains(&Node::TRUE))
 }
 
-/// The numbers that a node has in a d4 file, where literals stand on the arcs of ORs. Zero is none.
+/// The numbers that a node has in a d4 file, where literals stand on the arcs of ORs. Zero means
+/// that it has no number.
 #[derive(Clone, Copy, Default)]
 struct Ids {
     /// What stands for the node.

@@ -1,4 +1,4 @@
-//! Random circuits against simulation: pruning, every branching, and races of several rounds.
+//! Random circuits against simulation: pruning, every branching, and portfolios of several rounds.
 
 use dashu::integer::UBig;
 use itertools::Itertools;
@@ -57,7 +57,7 @@ fn circuit(seed: u64, inputs: usize, gates: usize) -> (Problem, Var, UBig) {
 }
 
 #[test]
-fn every_recipe_counts_a_circuit_from_its_support() {
+fn every_branching_counts_a_circuit_from_its_support() {
     let budget = Budget::unlimited();
     for seed in seeds(30) {
         let (mut problem, last, expected) = circuit(seed, 11, 70);
@@ -82,7 +82,7 @@ fn every_recipe_counts_a_circuit_from_its_support() {
 }
 
 #[test]
-fn races_of_several_rounds_end_in_the_right_answer() {
+fn portfolios_of_several_rounds_end_in_the_right_answer() {
     let (pools, mut longest) = ([pool(1), pool(2)], 0);
     for seed in seeds(8) {
         let (mut problem, last, expected) = circuit(seed, 17, 200);
