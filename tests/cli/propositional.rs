@@ -114,8 +114,11 @@ fn a_count_that_has_no_room_for_preprocessing_is_searched_as_it_is() {
     let pairs = (1..=800).array_combinations().map(|[a, b]| format!("-{a} -{b} 0\n")).join("");
     let scratch = Scratch::new();
     let file = scratch.file("pairs.cnf", format!("p cnf 800 319600\n{pairs}"));
-    let run = worlds(&["count", &file, "--memory", "44MiB", "--threads", "1", "--json"]);
-    assert_eq!(run.json()["count"], "801");
+    // Under the larger caps it starts and gives up, and its memory must then be free for the search.
+    for cap in ["38MiB", "41MiB", "44MiB"] {
+        let run = worlds(&["count", &file, "--memory", cap, "--threads", "1", "--json"]);
+        assert_eq!(run.json()["count"], "801");
+    }
 }
 
 #[test]

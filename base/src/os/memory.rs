@@ -62,10 +62,16 @@ pub fn threads_that_fit(wanted: usize, stack_bytes: usize) -> usize {
 }
 
 /// Hands freed pages back to the system. glibc keeps them, so they would count as being in use.
+///
+/// `malloc_trim` passes over the free end of a thread's arena. That is returned only when a block
+/// of at least 64 KiB is freed, and only past a threshold that glibc raises as a program runs. So
+/// this also puts the threshold back to its default, for the whole process, and frees such a block.
 pub(crate) fn release_freed() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the call takes the allocator's own locks, and touches only memory that is free.
+    // SAFETY: the calls take the allocator's own locks, and touch only memory that is free.
     unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 10);
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(64 << 10)));
         libc::malloc_trim(0);
     }
 }
