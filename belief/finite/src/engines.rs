@@ -19,7 +19,9 @@ use worlds_lifted::{Exact, LiftedCounter, Number, Obstacle, Reason};
 
 use crate::blame::blame;
 use crate::product::{common_factor, multiply};
-use crate::tuning::{FIRST_TURN, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE, trial_divisor};
+use crate::tuning::{
+    FIRST_TURN, LAST_TRIAL, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE, trial_divisor,
+};
 
 /// How worlds are to be counted.
 #[derive(Clone, Debug, Default)]
@@ -297,7 +299,11 @@ impl<'a> Engines<'a> {
             return settled;
         }
         match plan.count_in::<T>(n, settings, budget) {
-            Err(Error::TooLarge(why)) => Err(Error::TooLarge(blame(why, theory, plan, budget))),
+            Err(Error::TooLarge(why)) => {
+                let is_untried = matches!(self.engine, Engine::Auto) && !is_moderate;
+                let settled = is_untried.then(|| trial(LAST_TRIAL)).flatten();
+                settled.unwrap_or_else(|| Err(Error::TooLarge(blame(why, theory, plan, budget))))
+            }
             outcome => Ok((outcome?, "lifted")),
         }
     }

@@ -18,6 +18,9 @@ pub fn trial_divisor(n: usize) -> f64 {
 
 /// A trial of grounding with fewer steps than this is not worth starting.
 pub const LEAST_TRIAL: f64 = 5e6;
+/// At larger sizes, grounding is tried only if the lifted count is refused, and for these steps.
+/// They are few, since the refusal waits for them.
+pub const LAST_TRIAL: u64 = 300_000_000;
 
 /// The steps in the first turns of the engines and of a circuit, on a `.wfomcs` or `.mln` file. They
 /// are enough for most lifted counts.

@@ -142,10 +142,14 @@ fn a_lifted_count_that_would_not_fit_says_so_and_blames_a_statistic() {
          query Knows(Vera, killer(Vera))\nquery killer(Vera) = Sam",
     );
     let settings = Tau::settings_at(&["1/20".parse().unwrap()], &motive, 100).unwrap();
-    let budget = Budget::unlimited().with_memory(1 << 30);
-    let refused = Engines::new(&motive, Engine::Auto).count(100, &settings, &budget).unwrap_err();
-    let Error::TooLarge(why) = &refused else { panic!("{refused}") };
-    assert!([2, 3].contains(&why.span.as_ref().unwrap().line()), "{refused}");
+    let engines = Engines::new(&motive, Engine::Auto);
+    for (memory, cause) in [(1 << 30, "MiB of memory"), (u64::MAX, "was not started")] {
+        let budget = Budget::unlimited().with_memory(memory);
+        let refused = engines.count(100, &settings, &budget).unwrap_err();
+        let Error::TooLarge(why) = &refused else { panic!("{refused}") };
+        assert!(why.message.contains(cause), "{refused}");
+        assert!([2, 3].contains(&why.span.as_ref().unwrap().line()), "{refused}");
+    }
 }
 
 #[test]

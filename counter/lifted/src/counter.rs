@@ -18,7 +18,8 @@ use crate::sum::cost::Cost;
 use crate::sum::evaluate::Evaluator;
 use crate::sum::program::Program;
 use crate::tuning::{
-    BOUND_SHARE, LONG_THEORY, MOST_CANCELLED, NOTABLE_STEPS, PRUNED_STEPS, SEARCH_STEPS,
+    BOUND_SHARE, LONG_THEORY, MOST_CANCELLED, MOST_SECONDS, NOTABLE_STEPS, PRUNED_STEPS,
+    SEARCH_STEPS,
 };
 use crate::{Failure, Fault, Obstacle, Reason};
 
@@ -286,14 +287,19 @@ impl LiftedCounter {
     }
 }
 
-/// Checks that there is the memory that an exact count should need, and announces a long count.
+/// Checks that there is the memory and the time that an exact count should need, and announces a
+/// long count.
 fn prepare_exact(cost: Cost, n: usize, budget: &Budget) -> Result<(), Failure> {
     budget.check()?;
     if budget.reserve(cost.bytes as u64).is_err() {
         return Err(Failure::Memory { needed: cost.bytes, left: budget.memory_left() });
     }
+    let (seconds, threads) = (cost.exact / 1e9, rayon::current_num_threads() as f64);
+    let allowed = budget.time_left().unwrap_or_default().as_secs_f64() * threads;
+    if seconds > allowed.max(MOST_SECONDS) {
+        return Err(Failure::Time(seconds));
+    }
     if cost.exact > NOTABLE_STEPS {
-        let seconds = cost.exact / 1e9;
         budget.report(format!("counting at N = {n}, which may take {seconds:.0e} seconds"));
     }
     Ok(())

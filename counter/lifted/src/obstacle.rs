@@ -144,6 +144,8 @@ pub(crate) enum Failure {
         needed: f64,
         left: u64,
     },
+    /// The count is predicted to take so many seconds, which no deadline has allowed.
+    Time(f64),
 }
 
 impl From<Stop> for Failure {
@@ -154,19 +156,27 @@ impl From<Stop> for Failure {
 
 impl Failure {
     pub fn at(self, n: usize) -> Error {
-        match self {
-            Failure::Stopped(stop) => stop.into(),
+        let not_started = |why| format!("the exact lifted count at N = {n} was not started: {why}");
+        let (message, help) = match self {
+            Failure::Stopped(stop) => return stop.into(),
             Failure::Memory { needed, left } => {
-    let [needed, left] = [needed, left as f64].map(|bytes| bytes / f64::from(1 << 20));
-    let message = format!(
-        "the exact lifted count at N = {n} was not started: it would need about {needed:.1e} MiB of memory, and {left:.0} MiB are available"
-    );
-    Error::TooLarge(Diagnostic::new(message).help("use a smaller size"))
-}
-Failure::Overflow => Error::TooLarge(
-                Diagnostic::new(format!("at N = {n}, a number of tuples or a comparison has too many digits for the lifted engine"))
-                    .help("use a smaller N, or numbers and tolerances with fewer digits"),
+                let [needed, left] = [needed, left as f64].map(|bytes| bytes / f64::from(1 << 20));
+                let why = format!(
+                    "it would need about {needed:.1e} MiB of memory, and {left:.0} MiB are available"
+                );
+                (not_started(why), "use a smaller size")
+            }
+            Failure::Time(seconds) => (
+                not_started(format!("it would take about {seconds:.0e} seconds on one thread")),
+                "use a smaller size, estimate the beliefs, or set a time limit that is long enough",
             ),
-        }
+            Failure::Overflow => (
+                format!(
+                    "at N = {n}, a number of tuples or a comparison has too many digits for the lifted engine"
+                ),
+                "use a smaller N, or numbers and tolerances with fewer digits",
+            ),
+        };
+        Error::TooLarge(Diagnostic::new(message).help(help))
     }
 }

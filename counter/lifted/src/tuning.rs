@@ -75,6 +75,9 @@ pub const CONFIGURATION_STEP: u64 = 120;
 
 /// A count that is predicted to take more steps than this says so in its progress.
 pub const NOTABLE_STEPS: f64 = 3e10;
+/// An exact count that is predicted to take more seconds than this, about a day, is started only if
+/// its deadline leaves time for it. Nobody waits that long without meaning to.
+pub const MOST_SECONDS: f64 = 1e5;
 /// Floating-point terms that cancel by more than this factor may leave fewer than nine digits.
 pub const MOST_CANCELLED: f64 = 300.0;
 /// A floating-point count that is predicted to take fewer steps than this adds up all its terms.
