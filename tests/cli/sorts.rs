@@ -134,6 +134,13 @@ fn a_conditional_mean_is_not_taken_for_the_belief_about_a_new_member() {
 }
 
 #[test]
+fn a_conditional_mean_over_a_finite_sort_has_a_limit_although_it_never_settles() {
+    // X is in G, with none, one or both of the other two films: 1/4 + 1/2 · 1/2 + 1/4 · 1/3.
+    let text = "sort Film = 3\nsort User\ndeclare G(Film), P(User)\nG(X)\nquery ||f = X | G(f)||_f";
+    assert_close(&column(&ask("belief", text, &[])["limits"], "estimate"), &[7.0 / 12.0]);
+}
+
+#[test]
 fn at_a_size_every_kind_of_query_agrees_with_the_listed_worlds() {
     let (text, n) = ("forall x (P(x) -> Q(x))\nQ(A) or P(B)", 3);
     let listed = ask("list", text, &["-n3"]);

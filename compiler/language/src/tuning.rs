@@ -49,6 +49,8 @@ pub(crate) const MAX_BITS: f64 = 36.0;
 pub(crate) const MAX_COMPARED_NAMES: usize = 16;
 /// The most queries that the mean of one conditional proportion becomes. Each is a count of its own.
 pub(crate) const MAX_CASES: usize = 100_000;
+/// The same in the limit, where each query costs more.
+pub(crate) const MAX_CASES_IN_THE_LIMIT: usize = 64;
 /// The most symbols and atoms that expanding finite sorts may produce. No engine or method would
 /// finish with more.
 pub(crate) const MAX_EXPANSION: usize = 2_000_000;

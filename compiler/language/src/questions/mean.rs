@@ -7,8 +7,8 @@
 //! The mean of ‖φ(x) | ψ(x)‖ is not the belief in φ(c) given ψ(c), which favours the worlds where ψ
 //! is large. At a given size, the worlds are split by the number k of elements in ψ, and the mean is
 //! the sum over k of N/k times the belief in "φ(c), ψ(c), and exactly k elements are in ψ". In the
-//! limit that sum has no end. There the conditional belief serves as a candidate, which is the mean
-//! if the proportion is almost surely close to it.
+//! limit that sum has no end, unless x has a finite sort. There the conditional belief serves as a
+//! candidate, which is the mean if the proportion is almost surely close to it.
 
 use dashu::rational::RBig;
 use itertools::Itertools;
@@ -17,9 +17,10 @@ use worlds_base::Error;
 use super::question::{Question, Subject};
 use crate::formula::Operator;
 use crate::syntax::{number_by_depth, substitute};
-use crate::tuning::MAX_CASES;
+use crate::tuning::{MAX_CASES, MAX_CASES_IN_THE_LIMIT};
 use crate::{
     Comparison, Const, Expr, Formula, Proportion, Quantity, Sort, Statement, Term, Theory,
+    Vocabulary,
 };
 
 /// A number times a product of proportions.
@@ -67,6 +68,17 @@ pub fn has_value(expr: &Expr) -> Vec<Formula> {
         .map(|p| Formula::Exists(p.vars.clone(), Box::new(p.condition.clone())))
         .unique()
         .collect()
+}
+
+/// Whether the conditions in each term of `expr` can have only a few sizes, however large N is.
+pub fn has_few_cases(expr: &Expr, vocabulary: &Vocabulary) -> bool {
+    monomials(expr).iter().all(|monomial| {
+        let conditional = monomial.factors.iter().filter(|p| p.condition != Formula::Bool(true));
+        let mut sizes =
+            conditional.flat_map(|p| &p.vars).map(|var| vocabulary.fixed_size(var.sort));
+        let cases = sizes.try_fold(1usize, |cases, size| cases.checked_mul(size?));
+        cases.is_some_and(|cases| cases <= MAX_CASES_IN_THE_LIMIT)
+    })
 }
 
 impl Monomial<'_> {

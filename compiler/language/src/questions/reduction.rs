@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Error;
 
-use super::mean::{Sampled, has_value, monomials};
+use super::mean::{Sampled, has_few_cases, has_value, monomials};
 use super::question::{Question, Subject};
 use super::symmetry::Interchangeable;
 use crate::{Expr, Formula, Signature, Sort, Statement, Theory};
@@ -51,7 +51,7 @@ pub enum Reading {
         /// Each belief, with its weight.
         terms: Vec<(RBig, Place)>,
         /// If this is false, the sum is only a candidate, which [`Question::concentration`] has to
-        /// confirm. That happens in the limit, for conditional proportions.
+        /// confirm. That happens in the limit, for conditional proportions over large sorts.
         is_exact: bool,
     },
 }
@@ -138,6 +138,8 @@ impl<'a> Reduction<'a> {
         question: &Question,
     ) -> Result<Reading, Error> {
         let has_value = has_value(expr);
+        // Conditions on small finite sorts have the same few cases at every size.
+        let n = n.or(has_few_cases(expr, &self.base.vocabulary).then_some(1));
         let (mut constant, mut sum) = (RBig::ZERO, Vec::new());
         for monomial in monomials(expr) {
             if monomial.factors.is_empty() {
