@@ -9,6 +9,7 @@ use itertools::Itertools;
 use worlds_base::Wide;
 
 use crate::context::Context;
+use crate::halt::{Attempt, Halt};
 use crate::mode::{Fit, Mode};
 use crate::nonlinear::LocalSearch;
 use crate::number::MACHINE_BITS;
@@ -18,7 +19,6 @@ use crate::region::{Region, diagonal, is_refuted};
 use crate::scenario::{Next, Scenario, explore};
 use crate::setting::Setting;
 use crate::tuning::BEFORE_PRUNING;
-use crate::{Attempt, Halt};
 
 pub struct Candidates {
     pub regions: Vec<Rc<Region>>,

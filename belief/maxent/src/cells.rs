@@ -13,8 +13,8 @@ use worlds_base::linalg::{Field, Residue};
 use worlds_base::{Budget, Semiring, Wide};
 use worlds_counter::circuit::{Circuit, Node};
 
-use crate::Attempt;
 use crate::fingerprint::Fingerprinted;
+use crate::halt::Attempt;
 use crate::number::Real;
 use crate::prop::{Atom, Prop, Props};
 

@@ -15,19 +15,18 @@ use worlds_base::{Semiring, Wide};
 
 use crate::context::Context;
 use crate::fingerprint::{Fingerprinted, Odds};
+use crate::halt::{Attempt, Caveat, Halt, Obstacle, unsure};
 use crate::identity::{Identities, Profile};
 use crate::lattice::Compensation;
 use crate::leading::Leading;
 use crate::mode::{Fit, Mode, Truth};
-use crate::nonlinear::LocalMaxima;
 use crate::number::{MACHINE_BITS, Real};
-use crate::optimum::margin;
+use crate::optimum::{LocalMaxima, margin};
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
 use crate::setting::Setting;
 use crate::tuning::{MAX_BITS, MAX_PERIODS, SHARE_FOR_PRECISION, TIED_MAXIMA};
 use crate::weight::{Draw, QueryWeight, ResidualQuery};
-use crate::{Attempt, Caveat, Halt, Obstacle, unsure};
 
 /// Bounds on the lim inf and the lim sup over N.
 #[derive(Clone, Copy, Debug)]

@@ -16,9 +16,9 @@ use crate::cells::Cells;
 use crate::context::Context;
 use crate::fingerprint::{Fingerprinted, power};
 use crate::finite::Placement;
+use crate::halt::{Attempt, Obstacle, unsure};
 use crate::prop::{Atom, Name, Prop};
 use crate::tuning::{MAX_CONFINED, MAX_DRAWN, MAX_LINKED};
-use crate::{Attempt, Obstacle, unsure};
 
 /// What ties two parts of the evidence together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 
-use crate::Attempt;
 use crate::cells::Cells;
+use crate::halt::Attempt;
 use crate::lower::Lowered;
 use crate::prop::Prop;
 

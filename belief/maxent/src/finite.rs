@@ -5,9 +5,9 @@
 use itertools::Itertools;
 
 use crate::context::Context;
+use crate::halt::{Attempt, Obstacle, unsure};
 use crate::prop::Prop;
 use crate::tuning::{MAX_KINDS, MAX_POPULATION_ENTRIES};
-use crate::{Attempt, Obstacle, unsure};
 
 /// A combination of the sizes of bounded classes is at most `most`.
 #[derive(Clone, Debug)]

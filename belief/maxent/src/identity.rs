@@ -15,13 +15,14 @@ use worlds_base::linalg::Residue;
 
 use crate::context::Context;
 use crate::fingerprint::{Fingerprinted, symbol};
+use crate::halt::Attempt;
+use crate::lattice;
 use crate::optimum::Optimum;
 use crate::prop::Prop;
 use crate::region::Region;
 use crate::setting::Setting;
 use crate::system::{Constraint, System};
 use crate::tuning::MAX_PROFILE_ROWS;
-use crate::{Attempt, lattice};
 
 pub struct Identities<'a> {
     context: &'a Context<'a>,

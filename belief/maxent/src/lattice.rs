@@ -14,8 +14,8 @@ use rustc_hash::FxHashSet;
 use worlds_base::Budget;
 use worlds_base::linalg::{Echelon, Lattice, Residue};
 
-use crate::Attempt;
 use crate::cells::Cells;
+use crate::halt::Attempt;
 use crate::simplex::dot;
 use crate::system::System;
 

@@ -25,6 +25,13 @@ impl<T> From<T> for Leading<T> {
     }
 }
 
+impl Leading<Long> {
+    /// A number of any type and precision, with nothing lost.
+    pub fn of(number: &impl Real) -> Self {
+        Leading { order: number.order(), coefficient: number.coefficient() }
+    }
+}
+
 impl<T: Semiring> Leading<T> {
     /// `Greater` if this is infinitely greater than `other`, and `Equal` if the orders are the same.
     pub fn compare_orders(&self, other: &Self) -> Ordering {
@@ -130,8 +137,12 @@ impl<T: Real> Real for Leading<T> {
         self.coefficient.wide() * Wide::new(1.0, -FAR * self.order.cmp(&RBig::ZERO) as i64)
     }
 
-    fn long(&self) -> Leading<Long> {
-        Leading { order: self.order.clone(), ..self.coefficient.long() }
+    fn coefficient(&self) -> Long {
+        self.coefficient.coefficient()
+    }
+
+    fn order(&self) -> RBig {
+        self.order.clone()
     }
 }
 

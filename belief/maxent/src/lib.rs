@@ -21,6 +21,7 @@ mod constants;
 mod context;
 mod fingerprint;
 mod finite;
+mod halt;
 mod identity;
 mod inequality;
 mod lattice;
@@ -46,48 +47,13 @@ mod system;
 mod tuning;
 mod weight;
 
-use worlds_base::{Budget, Diagnostic, Error, Stop, Stoppable};
+use worlds_base::{Budget, Diagnostic, Error};
 use worlds_language::syntax::is_unary_symbol;
 use worlds_language::{Symbol, Theory};
-use worlds_method::explanation::{MaxentCaveat as Caveat, MaxentObstacle as Obstacle};
-use worlds_method::{Belief, Finding, Options, Reason};
+use worlds_method::{Belief, Finding, Options};
 
 use context::Context;
-
-/// Why a step gave no result.
-#[derive(Clone, Copy, Debug)]
-enum Halt {
-    /// The method cannot be sure, however long it works.
-    Unsure(Obstacle),
-    Stopped(Stop),
-}
-
-type Attempt<T> = Result<T, Halt>;
-
-impl From<Stop> for Halt {
-    fn from(stop: Stop) -> Self {
-        Halt::Stopped(stop)
-    }
-}
-
-impl Stoppable for Halt {
-    fn stop(&self) -> Option<Stop> {
-        if let Halt::Stopped(stop) = self { Some(*stop) } else { None }
-    }
-}
-
-impl From<Halt> for Reason {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::Unsure(obstacle) => Reason::Undecided(obstacle.into()),
-            Halt::Stopped(stop) => Reason::Stopped(stop),
-        }
-    }
-}
-
-fn unsure<T>(obstacle: Obstacle) -> Attempt<T> {
-    Err(Halt::Unsure(obstacle))
-}
+use halt::{Attempt, Halt};
 
 /// What maximum entropy finds out about each query. The effort in `options` is allowed for setting
 /// up, and again for each query.

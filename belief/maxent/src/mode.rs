@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use worlds_base::linalg::Field;
 use worlds_base::{Semiring, Wide};
 
-use crate::Attempt;
 use crate::context::Context;
+use crate::halt::Attempt;
 use crate::identity::Identities;
 use crate::inequality::Term;
 use crate::leading::Leading;

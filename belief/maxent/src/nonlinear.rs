@@ -16,10 +16,12 @@ use worlds_base::Wide;
 
 use crate::cells::Cells;
 use crate::context::Context;
+use crate::halt::{Attempt, Caveat, Obstacle, unsure};
 use crate::inequality::Term;
+use crate::lattice;
 use crate::newton::Solver;
 use crate::number::{MACHINE_BITS, Real};
-use crate::optimum::{Optimum, Outcome};
+use crate::optimum::{LocalMaxima, Optimum, Outcome};
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
 use crate::setting::Setting;
@@ -28,14 +30,12 @@ use crate::tuning::{
     MACHINE_MARGIN, MAX_EXPONENT, MAX_MOVES, MAX_SHORTFALLS, MAX_VISIBLE_DIGITS, STARTS, STILL,
     TIED_MAXIMA,
 };
-use crate::{Attempt, Caveat, Obstacle, lattice, unsure};
 
-/// The highest local maxima of one region at τ = 0.
-#[derive(Clone)]
-pub struct LocalMaxima {
-    pub optima: Vec<Rc<Optimum>>,
-    /// Why they are not proved to be the highest.
-    pub caveat: Option<Caveat>,
+impl Region {
+    /// The solutions at τ = 0 that also satisfy the nonlinear inequalities.
+    pub fn local_maxima(&self, context: &Context) -> Attempt<LocalMaxima> {
+        self.local_maxima.get_or_init(|| LocalSearch::new(context, self)?.highest()).clone()
+    }
 }
 
 /// A polynomial in the shares of classes, to be at most 0: coefficients, and the classes of each.

@@ -8,8 +8,6 @@ use dashu::rational::RBig;
 use worlds_base::Wide;
 use worlds_base::linalg::Field;
 
-use crate::leading::Leading;
-
 /// A float of any precision. An operation keeps the greater precision of its operands.
 pub type Long = FBig;
 
@@ -31,8 +29,14 @@ pub trait Real: Field + PartialOrd {
         Self::from_wide(value.into(), bits)
     }
 
-    fn long(&self) -> Leading<Long> {
-        Long::from_wide(self.wide(), 64).into()
+    /// The number without its power of ε, in the type that can hold any precision.
+    fn coefficient(&self) -> Long {
+        Long::from_wide(self.wide(), 64)
+    }
+
+    /// The power of a vanishing ε that the number carries.
+    fn order(&self) -> RBig {
+        RBig::ZERO
     }
 
     /// The nearest `f64`, which may be 0 or infinite.
@@ -128,7 +132,7 @@ impl Real for Long {
         round(value.numerator().clone()) / round(value.denominator().clone().into())
     }
 
-    fn long(&self) -> Leading<Long> {
-        self.clone().into()
+    fn coefficient(&self) -> Long {
+        self.clone()
     }
 }

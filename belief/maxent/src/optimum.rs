@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dashu::rational::RBig;
 use worlds_base::Wide;
 
-use crate::Caveat;
+use crate::halt::Caveat;
 use crate::leading::Leading;
 use crate::number::{Long, MACHINE_BITS};
 use crate::tuning::MACHINE_MARGIN;
@@ -67,4 +67,12 @@ impl Outcome {
     pub fn solved(self) -> Option<Rc<Optimum>> {
         if let Outcome::Solved(optimum) = self { Some(optimum) } else { None }
     }
+}
+
+/// The highest local maxima of one region at τ = 0.
+#[derive(Clone)]
+pub struct LocalMaxima {
+    pub optima: Vec<Rc<Optimum>>,
+    /// Why they are not proved to be the highest.
+    pub caveat: Option<Caveat>,
 }

@@ -16,6 +16,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::concentration::{Answer, answer, tolerances};
 use crate::context::Context;
 use crate::fingerprint::Odds;
+use crate::halt::{Attempt, Caveat, Halt, Obstacle, unsure};
 use crate::number::MACHINE_BITS;
 use crate::proof::{Proof, prove};
 use crate::prop::Prop;
@@ -25,7 +26,6 @@ use crate::tuning::{
     MAX_POWER_BITS, RANDOM_PATHS, SHARE_FOR_PATH, SHARE_FOR_PROOF, SHARE_FOR_SEARCH,
     STEPS_FOR_RANGE,
 };
-use crate::{Attempt, Caveat, Halt, Obstacle, unsure};
 
 /// What the paths show.
 pub enum Conclusion {

@@ -20,8 +20,10 @@ use worlds_base::{Semiring, Wide};
 
 use crate::context::Context;
 use crate::fingerprint::{Fingerprinted, Odds, symbol};
+use crate::halt::{Attempt, Obstacle, unsure};
 use crate::identity::Identities;
 use crate::inequality::Term;
+use crate::lattice;
 use crate::mode::{Mode, Truth};
 use crate::number::{MACHINE_BITS, Real};
 use crate::optimum::Optimum;
@@ -33,7 +35,6 @@ use crate::setting::Setting;
 use crate::support::at_most_zero;
 use crate::tuning::MACHINE_MARGIN;
 use crate::weight::{Draw, QueryWeight, ResidualQuery};
-use crate::{Attempt, Obstacle, lattice, unsure};
 
 pub enum Proof {
     /// The belief on every path.

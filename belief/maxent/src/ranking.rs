@@ -13,7 +13,7 @@ use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_base::linalg::SparseVector;
 
-use crate::Attempt;
+use crate::halt::Attempt;
 use crate::simplex::{Cone, dot};
 use crate::tuning::PRIORITY_BITS;
 

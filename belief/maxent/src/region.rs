@@ -11,18 +11,17 @@ use worlds_base::Wide;
 use crate::constants::{Constants, Places};
 use crate::context::Context;
 use crate::finite::{Bound, FiniteCells, LARGEST};
+use crate::halt::{Attempt, Halt, Obstacle, unsure};
 use crate::lattice::{self, Compensation};
 use crate::newton::{Expansion, Solver};
-use crate::nonlinear::{LocalMaxima, LocalSearch};
 use crate::number::{Long, MACHINE_BITS, Real};
-use crate::optimum::{Optimum, Outcome};
+use crate::optimum::{LocalMaxima, Optimum, Outcome};
 use crate::prop::{Atom, Prop};
 use crate::scenario::Scenario;
 use crate::setting::{Path, Rate, Setting};
 use crate::support::support;
 use crate::system::System;
 use crate::tuning::{MAX_EXACT_BITS, MAX_ITERATIONS, SHARE_FOR_ENTAILMENT};
-use crate::{Attempt, Halt, Obstacle, unsure};
 
 pub struct Region {
     pub scenario: Scenario,
@@ -46,7 +45,8 @@ pub struct Region {
     /// Why it is not known whether there are worlds. The entropy is still an upper bound.
     pub doubt: Option<Obstacle>,
     period: OnceCell<UBig>,
-    local_maxima: OnceCell<Attempt<LocalMaxima>>,
+    /// The result of the nonlinear search, once it has been made.
+    pub local_maxima: OnceCell<Attempt<LocalMaxima>>,
     finite_cells: RefCell<FxHashMap<Vec<Prop>, Rc<FiniteCells>>>,
     outcomes: RefCell<FxHashMap<(Setting, usize), Outcome>>,
     fixed: RefCell<FxHashMap<Setting, Option<Rc<Region>>>>,
@@ -263,11 +263,6 @@ impl Region {
     pub fn upper_bound(&self, context: &Context) -> Attempt<Option<Wide>> {
         let optimum = self.optimum(context, &Setting::Zero, MACHINE_BITS)?;
         Ok(optimum.map(|optimum| optimum.total.wide()))
-    }
-
-    /// The solutions at τ = 0 that also satisfy the nonlinear inequalities.
-    pub fn local_maxima(&self, context: &Context) -> Attempt<LocalMaxima> {
-        self.local_maxima.get_or_init(|| LocalSearch::new(context, self)?.highest()).clone()
     }
 
     /// The solution with so many bits, or `None` if it was not reached.

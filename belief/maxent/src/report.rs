@@ -13,13 +13,13 @@ use crate::branch_and_bound::Candidates;
 use crate::concentration::{answer, at_local_maxima, tolerances};
 use crate::context::Context;
 use crate::fingerprint::Odds;
+use crate::halt::{Attempt, Halt, Obstacle};
 use crate::number::MACHINE_BITS;
 use crate::paths::{Conclusion, Paths};
 use crate::prop::Prop;
 use crate::region::Region;
 use crate::setting::{Path, Rate, Setting};
 use crate::tuning::STEPS_FOR_NOTE;
-use crate::{Attempt, Halt, Obstacle};
 
 pub fn finding(
     context: &Context,

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::Attempt;
 use crate::context::Context;
+use crate::halt::Attempt;
 use crate::prop::{Atom, Prop};
 use crate::setting::Setting;
 

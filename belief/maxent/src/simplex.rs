@@ -1,5 +1,5 @@
 //! Farkas' lemma, decided exactly: a target lies in the cone of some columns, or a vector separates
-//! it from them. SparseVectors are supplied on demand, so there may be exponentially many. This is column
+//! it from them. Columns are supplied on demand, so there may be exponentially many. This is column
 //! generation (Gilmore and Gomory 1961), with fraction-free pivots (Edmonds 1967).
 
 use dashu::base::Signed;
@@ -8,7 +8,7 @@ use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_base::linalg::SparseVector;
 
-use crate::Attempt;
+use crate::halt::Attempt;
 
 pub fn dot(vector: &[IBig], column: &SparseVector) -> IBig {
     column.iter().map(|(place, entry)| &vector[*place] * entry).sum()

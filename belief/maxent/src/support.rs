@@ -17,6 +17,7 @@ use worlds_base::linalg::{SparseVector, clear_denominators};
 
 use crate::cells::Cells;
 use crate::context::Context;
+use crate::halt::{Attempt, Obstacle, unsure};
 use crate::newton::Solver;
 use crate::number::MACHINE_BITS;
 use crate::optimum::{Optimum, Outcome};
@@ -24,7 +25,6 @@ use crate::prop::Prop;
 use crate::simplex::{Cone, dot};
 use crate::system::System;
 use crate::tuning::{FEW_CONSTRAINTS, MAX_BRANCHES};
-use crate::{Attempt, Obstacle, unsure};
 
 pub struct Support {
     /// The cells with a positive share at all small tolerances.

@@ -15,13 +15,13 @@ use crate::constants::{Places, Selection};
 use crate::context::Context;
 use crate::fingerprint::{Fingerprinted, Odds, power};
 use crate::finite::{FiniteCells, unnamed};
+use crate::halt::{Attempt, Obstacle};
 use crate::lattice::Compensation;
 use crate::leading::Leading;
 use crate::mode::{Mode, Size, Truth};
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
 use crate::tuning::{ERROR_PER_MEMBER, MACHINE_MARGIN, MAX_WEIGHED};
-use crate::{Attempt, Obstacle};
 
 /// Coefficients of `N^degree`.
 #[derive(Clone, Debug)]

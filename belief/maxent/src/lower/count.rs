@@ -7,7 +7,7 @@ use itertools::Itertools;
 use worlds_language::{Formula, Var};
 
 use super::{Lowering, check_cases, number};
-use crate::Attempt;
+use crate::halt::Attempt;
 use crate::inequality::{Polynomial, add_product};
 use crate::prop::{Atom, Name, Prop};
 use crate::tuning::STEPS_PER_NODE;

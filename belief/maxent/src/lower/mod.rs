@@ -13,10 +13,10 @@ use rustc_hash::FxHashMap;
 use worlds_base::Budget;
 use worlds_language::{Comparison, Formula, Quantity, Term, Theory, Var};
 
+use crate::halt::{Attempt, Obstacle, unsure};
 use crate::inequality::{Inequality, Polynomial, add_product};
 use crate::prop::{Atom, Name, Prop, Props};
 use crate::tuning::{MAX_CASES, STEPS_PER_NODE};
-use crate::{Attempt, Obstacle, unsure};
 use worlds_language::syntax::span;
 use worlds_method::Options;
 

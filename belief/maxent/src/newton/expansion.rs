@@ -26,6 +26,7 @@ use worlds_base::{Semiring, Wide};
 use super::{Solver, State, sum};
 use crate::cells::Cells;
 use crate::context::Context;
+use crate::halt::{Attempt, Caveat};
 use crate::leading::Leading;
 use crate::number::{Long, MACHINE_BITS, Real};
 use crate::optimum::{Optimum, Outcome};
@@ -35,7 +36,6 @@ use crate::tuning::{
     EXPANSION_ROUNDS, LEVEL_BITS, LIMIT_ITERATIONS, MACHINE_MARGIN, MAX_BITS, MAX_ITERATIONS,
     MAX_SHIFT,
 };
-use crate::{Attempt, Caveat};
 
 /// One system of constraints along one path.
 pub struct Expansion<'a> {
@@ -287,7 +287,7 @@ impl Expansion<'_> {
 /// The fraction with the least denominator that agrees with `value` to so many binary digits.
 fn simplest_near(value: &impl Real, digits: usize) -> RBig {
     let radius = (Wide::ONE + value.wide().abs()) * Wide::new(1.0, -(digits as i64));
-    let centre = RBig::try_from(value.long().coefficient).unwrap_or_default();
+    let centre = RBig::try_from(value.coefficient()).unwrap_or_default();
     RBig::simplest_in(&centre - radius.to_rational(), &centre + radius.to_rational())
 }
 

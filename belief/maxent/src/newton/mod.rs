@@ -20,12 +20,14 @@ use worlds_base::linalg::{Echelon, Field};
 use worlds_base::{Budget, Semiring, Wide};
 
 use crate::cells::Cells;
+use crate::halt::Attempt;
+use crate::lattice;
+use crate::leading::Leading;
 use crate::number::{MACHINE_BITS, Real, operation_cost};
 use crate::optimum::{Optimum, Outcome, margin};
 use crate::setting::Setting;
 use crate::system::System;
 use crate::tuning::{ALLOWED_ERROR, LARGE_MATRIX, LONGEST_STEP, MACHINE_PIVOT, MAX_EXCHANGES};
-use crate::{Attempt, lattice};
 use jacobian::Derivatives;
 
 /// The equation of one multiplier: a constraint with terms of both signs. The two sides of an exact
@@ -424,8 +426,8 @@ impl<'a, T: Real> Solver<'a, T> {
             || rank >= lattice::rank(self.system, &constraints, self.cells, self.budget)?;
         Ok(Optimum {
             bits: self.bits,
-            weights: state.weights.iter().map(T::long).collect(),
-            total: state.total.long().coefficient,
+            weights: state.weights.iter().map(Leading::of).collect(),
+            total: state.total.coefficient(),
             multipliers: self.multipliers(state),
             growth,
             tight: tight.into_iter().sorted().collect(),
