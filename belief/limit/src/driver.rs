@@ -16,6 +16,7 @@ use crate::pass::Pass;
 use crate::plain::{is_plain, made_plain};
 use crate::sorts::{fully_expanded, has_numbered_sort, lightly_expanded};
 use crate::subtheory::Subtheory;
+use crate::tuning::SORTED_SHARES;
 
 /// The degree of belief in each query of a theory.
 ///
@@ -53,14 +54,14 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
 /// What is asked of a theory without sorts.
 #[derive(Clone, Copy)]
 struct Task {
-    /// How many of its statements are the user's. The others stand in for sorts.
+    /// How many of its statements are the user's, and so can be called irrelevant or said to clash.
     written: usize,
     /// Whether extrapolation is tried.
     extrapolates: bool,
 }
 
 /// Looks for proofs with the numbered sorts guarded, and then with them expanded. What is still unknown
-/// is extrapolated in the first form, which is cheaper to count.
+/// gets the rest of the effort in the first form, which is cheaper to count and so to extrapolate.
 fn in_both_forms(
     theory: &Theory,
     options: &Options,
@@ -70,36 +71,38 @@ fn in_both_forms(
     let unknown = |query| Limit { notes: Vec::new(), ..Limit::unknown(query, "") };
     let mut known =
         Limits { limits: theory.queries.iter().map(unknown).collect(), evidence: Vec::new() };
-    let rewritings = [lightly_expanded, fully_expanded, lightly_expanded];
-    let mut refusals = 0;
-    for (rewrite, remaining) in rewritings.into_iter().zip([3, 2, 1]) {
-        let open =
-            known.limits.iter().positions(|limit| limit.verdict == Verdict::Unknown).collect_vec();
+    let is_unknown = |limit: &Limit| limit.verdict == Verdict::Unknown;
+    let (guarded, mut is_refused) = (lightly_expanded(theory), true);
+    for (turn, share) in SORTED_SHARES.into_iter().enumerate() {
+        let is_open = |limit: &Limit| if turn == 1 { !limit.proved } else { is_unknown(limit) };
+        let open = known.limits.iter().positions(is_open).collect_vec();
         if open.is_empty() {
             break;
         }
-        let mut form = rewrite(theory);
+        let (form, task) = match turn {
+            0 => (Some(guarded.clone()), Task { extrapolates: false, ..task }),
+            1 => (fully_expanded(theory, options), Task { written: 0, extrapolates: false }),
+            _ => (Some(guarded.clone()), task),
+        };
+        let Some(mut form) = form else { continue };
         form.queries = open.iter().map(|&i| form.queries[i].clone()).collect();
         let left = options.effort.saturating_sub(Duration::from_nanos(budget.steps_spent()));
-        let options = Options { effort: left / remaining, ..options.clone() };
-        let found = match without_sorts(
-            &form,
-            &options,
-            Task { extrapolates: remaining == 1, ..task },
-            budget,
-        ) {
-            Err(Error::DoesNotApply(_)) if refusals + 1 < rewritings.len() => {
-                refusals += 1;
-                continue;
-            }
+        let options = Options { effort: left.mul_f64(share), ..options.clone() };
+        let found = match without_sorts(&form, &options, task, budget) {
+            Err(Error::DoesNotApply(_)) if !(is_refused && task.extrapolates) => continue,
             found => found?,
         };
+        is_refused = false;
         for (&i, mut limit) in open.iter().zip(found.limits) {
-            if limit.verdict == Verdict::Unknown {
-                limit.notes =
-                    known.limits[i].notes.iter().chain(&limit.notes).unique().cloned().collect();
+            let earlier = &mut known.limits[i];
+            if is_unknown(&limit) {
+                // The last turn repeats the first with more effort, and gives its reasons again.
+                let notes = earlier.notes.iter().chain(&limit.notes).filter(|_| turn > 0);
+                limit.notes = notes.unique().cloned().collect();
             }
-            known.limits[i] = limit;
+            if limit.proved || is_unknown(earlier) {
+                *earlier = limit;
+            }
         }
         for Evidence { point, columns } in found.evidence {
             let column = |query| columns[open.binary_search(&query).ok()?];
@@ -133,7 +136,9 @@ fn without_sorts(
         Err(Halt::Failed(error)) => return Err(error),
         Err(Halt::Refuted(part)) => {
             let mut finding = Finding::proved(Belief::Inconsistent);
-            finding.notes = explain_clash(&plain, &part, budget);
+            if task.written > 0 {
+                finding.notes = explain_clash(&plain, &part, budget);
+            }
             let limit = |query| Limit::new(query, Basis::DirectInference, &finding);
             Limits { limits: theory.queries.iter().map(limit).collect(), evidence: Vec::new() }
         }
@@ -185,7 +190,7 @@ fn answer(
     let mut first =
         Pass::new(theory, options, theory.queries.iter().map(decompose).enumerate(), part);
     first.consult(|method| method == Method::Direct, budget)?;
-    let mut survey = Survey::new(&parts, options, budget).map_err(Halt::Refuted)?;
+    let mut survey = Survey::new(plain, &parts, options, budget).map_err(Halt::Refuted)?;
     first.consult(|method| ![Method::Direct, Method::Extrapolate].contains(&method), budget)?;
     check(&first)?;
     let shown = first.subproblems.iter().map(|s| (&s.components[..], s.consistency));

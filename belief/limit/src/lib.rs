@@ -12,6 +12,7 @@ mod driver;
 mod extrapolate;
 mod listed_names;
 mod methods;
+mod orbits;
 mod pass;
 mod plain;
 mod projection;

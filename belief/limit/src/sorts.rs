@@ -9,22 +9,33 @@
 use itertools::Itertools;
 use worlds_language::syntax::rewrite_compared;
 use worlds_language::{
-    Const, Elements, Formula, Func, Pred, Quantity, Signature, Sort, Statement, Term, Theory, Var,
+    Const, Elements, Formula, Func, Pred, Quantity, Signature, Sort, Statement, Term, Theory,
+    Tolerance, Tolerances, Var,
 };
+use worlds_method::Options;
+
+use crate::orbits::with_labels_fixed;
 
 /// The theory over one domain, with its listed sorts expanded if they can be, and the others guarded.
 /// Expansion turns a many-valued attribute into unary predicates, which suits maximum entropy. A
 /// numbered sort is often too large for that, and direct inference needs its statistics as written.
 pub fn lightly_expanded(theory: &Theory) -> Theory {
-    let is_listed = |sort| matches!(theory.vocabulary.elements(sort), Elements::Listed(_));
-    guarded(theory.expand_sorts(is_listed).unwrap_or_else(|_| theory.clone())).erase_open_sorts()
+    guarded(without_listed_sorts(theory)).erase_open_sorts()
 }
 
-/// The theory over one domain, with all its finite sorts expanded if they can be.
-pub fn fully_expanded(theory: &Theory) -> Theory {
-    theory
-        .expand_finite_sorts()
-        .map_or_else(|_| lightly_expanded(theory), |form| form.erase_open_sorts())
+/// The theory over one domain with all its finite sorts expanded, if they can be. The symmetry of the
+/// numbered sorts is broken first, which drops the statements that only their labels decide.
+pub fn fully_expanded(theory: &Theory, options: &Options) -> Option<Theory> {
+    let tau = (0..theory.tolerances.len()).map(|i| options.least(Some(Tolerance(i))));
+    let fixed = with_labels_fixed(&without_listed_sorts(theory), &Tolerances(tau.collect()));
+    let expanded = fixed.iter().chain([theory]).find_map(|form| form.expand_finite_sorts().ok());
+    Some(expanded?.erase_open_sorts())
+}
+
+/// The theory with its listed sorts expanded, if they can be.
+fn without_listed_sorts(theory: &Theory) -> Theory {
+    let is_listed = |sort| matches!(theory.vocabulary.elements(sort), Elements::Listed(_));
+    theory.expand_sorts(is_listed).unwrap_or_else(|_| theory.clone())
 }
 
 /// Whether the two forms can differ.
@@ -89,14 +100,13 @@ fn guarded(mut theory: Theory) -> Theory {
 mod tests {
     use dashu::rational::RBig;
     use worlds_base::Budget;
-    use worlds_language::Tolerances;
     use worlds_testing::{Profile, seeds};
 
     use super::*;
 
     #[test]
     fn each_form_has_the_beliefs_of_the_sorted_theory() {
-        let mut compared = 0;
+        let (mut compared, mut coded) = (0, 0);
         for seed in seeds(100) {
             let theory = Profile::random_sorted(seed, 3, 12.0).theory(seed).1;
             let tau = [Tolerances::uniform(&theory, &(RBig::ONE / RBig::from(5u8)))];
@@ -108,14 +118,16 @@ mod tests {
             };
             let Some(expected) = beliefs(&theory) else { continue };
             let all_guarded = guarded(theory.clone()).erase_open_sorts();
-            for found in [lightly_expanded(&theory), fully_expanded(&theory), all_guarded]
-                .iter()
-                .filter_map(beliefs)
-            {
+            let fixed = tau[0].0.iter().cloned().map(Some).collect();
+            let expanded = fully_expanded(&theory, &Options { tau: fixed, ..Options::default() });
+            let mut predicates = expanded.iter().flat_map(|form| &form.vocabulary.predicates);
+            coded += usize::from(predicates.any(|it| it.name.starts_with("@code")));
+            let forms = [lightly_expanded(&theory), all_guarded].into_iter().chain(expanded);
+            for found in forms.filter_map(|form| beliefs(&form)) {
                 assert_eq!(found, expected, "seed {seed}");
                 compared += 1;
             }
         }
-        assert!(compared > 150, "{compared}");
+        assert!(compared > 150 && coded > 10, "{compared} forms, {coded} with several orbits");
     }
 }

@@ -16,6 +16,22 @@ pub const CLASH_SHARE: f64 = 0.2;
 /// A part with more statements than this is tried for a blow-up before maximum entropy.
 pub const LONG_PART: usize = 500;
 
+/// The shares of the effort that is left, for a theory with numbered sorts: guarded, expanded, and
+/// guarded again. The first turn is short, since it only saves the second where a proof is quick.
+pub const SORTED_SHARES: [f64; 3] = [0.03, 0.5, 1.0];
+
+/// Symmetry breaking for numbered sorts.
+pub mod orbits {
+    /// The most orbits. Each is a copy of the statements that mention a label.
+    pub const MAX_ORBITS: usize = 256;
+    /// The most bits of a code. Comparing it with a bound nests a formula this deep.
+    pub const MAX_CODE_BITS: usize = 128;
+    /// The most atoms over the finite sorts. With more, the sorts could not be expanded afterwards.
+    pub const MAX_BITS: f64 = 20_000.0;
+    /// The most atoms that are evaluated in the search for orbits: some tenths of a second.
+    pub const MAX_WORK: usize = 10_000_000;
+}
+
 /// Direct inference.
 pub mod direct {
     /// Proving anything about a statement costs about this many steps, whatever the effort.

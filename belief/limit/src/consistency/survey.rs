@@ -8,7 +8,8 @@ use std::time::Duration;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
-use worlds_language::{Parts, Statement, Theory};
+use worlds_language::syntax::{contains, is_ground};
+use worlds_language::{Formula, Parts, Statement, Theory};
 use worlds_method::explanation::{Lines, Worlds};
 use worlds_method::{Basis, Belief, Consistency, Limit, Options, Range, Verdict};
 
@@ -26,6 +27,8 @@ pub struct Survey<'a> {
     settled: Consistency,
     /// The other components.
     open: Vec<Open>,
+    /// Whether some statement could tie the worlds to sizes of one period.
+    may_skip_sizes: bool,
 }
 
 /// Some components that are not known to have worlds at every large size.
@@ -44,9 +47,23 @@ impl Open {
 
 impl<'a> Survey<'a> {
     /// Applies the quick checks to each component.
-    pub fn new(parts: &'a Parts, options: &'a Options, budget: &Budget) -> Surveyed<Self> {
+    pub fn new(
+        theory: &Theory,
+        parts: &'a Parts,
+        options: &'a Options,
+        budget: &Budget,
+    ) -> Surveyed<Self> {
         let open = (0..parts.count()).map(|component| Open::new(vec![component])).collect();
-        let mut survey = Survey { parts, options, settled: Consistency::Proved, open };
+        // Without these, copying elements turns a large world into one of any far larger size.
+        let counts_exactly = |formula: &Formula| match formula {
+            Formula::Equal(left, right) => !is_ground(left) || !is_ground(right),
+            Formula::Compare(it) => options.fixed(it.tolerance).is_some(),
+            _ => matches!(formula, Formula::Counting(..)),
+        };
+        let may_skip_sizes =
+            theory.statements.iter().any(|it| contains(&it.formula, counts_exactly));
+        let settled = Consistency::Proved;
+        let mut survey = Survey { parts, options, settled, open, may_skip_sizes };
         survey.apply(QUICK, budget)?;
         Ok(survey)
     }
@@ -169,7 +186,9 @@ impl<'a> Survey<'a> {
         if limit.consistency != Consistency::Unchecked {
             // The other methods say themselves which sizes they skipped.
             let is_silent = limit.basis <= Some(Basis::Refutation) && !self.open.is_empty();
-            limit.notes.extend(is_silent.then(|| Worlds::SizesSkipped.to_string()));
+            limit.notes.extend(
+                (is_silent && self.may_skip_sizes).then(|| Worlds::SizesSkipped.to_string()),
+            );
             return limit;
         }
         let unchecked = self.open.iter().filter(|open| open.consistency == Consistency::Unchecked);

@@ -4,6 +4,7 @@ mod direct;
 mod driver;
 mod laws;
 mod reductions;
+mod sorts;
 mod worlds;
 
 use worlds_base::Budget;
