@@ -164,7 +164,7 @@ fn a_step_that_overruns_on_the_only_thread_is_abandoned() {
         "belief",
         HEPATITIS,
         "-n",
-        "8,100000000",
+        "8,10000000",
         "--time",
         "1s",
         "--threads",

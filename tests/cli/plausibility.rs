@@ -47,7 +47,10 @@ fn a_failure_has_its_counterexample_and_a_refusal_its_limit() {
         json!({"A": "{train, bus, bicycle}", "B": "{train, bicycle}", "C": "{bus, bicycle}"});
     assert_eq!(property(&report("preference"), "rational monotony")["counterexample"], expected);
     let run = worlds(&["plausibility", "examples/plausibility/probability.toml"]);
-    assert!(run.out.contains("limited to 5 worlds, and this space has 6: G1, G2, G3, G4"), "{run:?}");
+    assert!(
+        run.out.contains("limited to 5 worlds, and this space has 6: G1, G2, G3, G4"),
+        "{run:?}"
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use worlds_finite::Point;
 use worlds_language::Theory;
 use worlds_language::syntax::is_unary;
 use worlds_method::{Basis, Finding, Method};
+use worlds_relational::symmetry;
 
 use crate::subtheory::Subtheory;
 use crate::{direct, extrapolate, listed_names, projection, refutation, zero_one};
@@ -75,6 +76,13 @@ pub static METHODS: &[Entry] = &[
         takes: |_| true,
         share: 0.02,
         find: |part, budget| Ok(zero_one::find(&part.theory, &part.options, budget)?.into()),
+    },
+    Entry {
+        method: Method::Symmetry,
+        basis: Basis::Symmetry,
+        takes: |theory| !is_unary(theory),
+        share: 0.02,
+        find: |part, budget| Ok(symmetry::find(&part.theory, &part.options, budget)?.into()),
     },
     Entry {
         method: Method::Maxent,

@@ -129,14 +129,20 @@ impl Subproblem {
 fn hides_from_counts(reason: &Reason) -> bool {
     use MaxentObstacle::{GrowingFiniteClass, NoOrders, NoPathHasWorlds, NotEveryPath};
     use RelationalObstacle::{
-        Borderline, FineNumbers, ManyBlocks, ManyTolerances, SlowLimit, TiedPeaks,
+        Borderline, FaintTerms, FineNumbers, ManyBlocks, ManyTolerances, SlowLimit, TiedPeaks,
     };
     let (Reason::Undecided(why) | Reason::DoesNotApply(why)) = reason else { return false };
     matches!(
         why,
         Remark::MaxentObstacle(NotEveryPath | NoOrders | NoPathHasWorlds | GrowingFiniteClass)
             | Remark::RelationalObstacle(
-                TiedPeaks | SlowLimit | Borderline | FineNumbers | ManyTolerances | ManyBlocks
+                TiedPeaks
+                    | SlowLimit
+                    | Borderline
+                    | FaintTerms
+                    | FineNumbers
+                    | ManyTolerances
+                    | ManyBlocks
             )
     )
 }

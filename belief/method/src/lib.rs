@@ -11,6 +11,7 @@ pub mod explanation;
 mod finding;
 mod options;
 mod report;
+pub mod statistic;
 mod verdict;
 
 pub use belief::{Belief, Range};

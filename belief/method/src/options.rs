@@ -18,6 +18,8 @@ pub enum Method {
     Maxent,
     /// Refutation of the query or of its denial, alone.
     Refutation,
+    /// The symmetry of the names alone.
+    Symmetry,
     /// The zero-one law alone.
     ZeroOne,
     /// Extrapolation alone.
@@ -26,11 +28,12 @@ pub enum Method {
 
 impl Method {
     /// Every choice.
-    pub const ALL: [Method; 6] = [
+    pub const ALL: [Method; 7] = [
         Method::Auto,
         Method::Direct,
         Method::Maxent,
         Method::Refutation,
+        Method::Symmetry,
         Method::ZeroOne,
         Method::Extrapolate,
     ];
@@ -42,6 +45,7 @@ impl Method {
             Method::Direct => &["direct", "direct-inference"],
             Method::Maxent => &["maxent", "maximum-entropy"],
             Method::Refutation => &["refutation"],
+            Method::Symmetry => &["symmetry"],
             Method::ZeroOne => &["zero-one", "zero-one-law"],
             Method::Extrapolate => &["extrapolate", "extrapolation"],
         }
@@ -54,6 +58,7 @@ impl Method {
             Method::Direct => "Direct inference from a reference class",
             Method::Maxent => "The proportions of highest entropy",
             Method::Refutation => "A proof that the query, or its denial, has no large world",
+            Method::Symmetry => "The symmetry of the names, as in a total order",
             Method::ZeroOne => "The zero-one law, for what a random structure satisfies",
             Method::Extrapolate => "An estimate from counts at finite sizes",
         }

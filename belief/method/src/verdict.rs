@@ -83,6 +83,8 @@ pub enum Basis {
     DirectInference,
     /// A proof that the query, or its denial, has no large world.
     Refutation,
+    /// The symmetry of the names.
+    Symmetry,
     /// Evaluation in a large random structure.
     ZeroOneLaw,
     /// The proportions of highest entropy.
@@ -96,6 +98,7 @@ impl fmt::Display for Basis {
         f.write_str(match self {
             Basis::DirectInference => "direct inference",
             Basis::Refutation => "refutation",
+            Basis::Symmetry => "symmetry",
             Basis::ZeroOneLaw => "the zero-one law",
             Basis::MaximumEntropy => "maximum entropy",
             Basis::Extrapolation => "extrapolation",

@@ -43,8 +43,8 @@ mod question;
 pub mod symmetry;
 mod tuning;
 
-use worlds_base::{Budget, Error};
-use worlds_language::Theory;
+use worlds_base::{Budget, Error, Meter};
+use worlds_language::{Theory, Tolerances, World};
 use worlds_method::{Finding, Options};
 
 use question::Question;
@@ -54,4 +54,23 @@ pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<F
     let found =
         Question::new(theory, options).and_then(|question| inference::findings(&question, budget));
     Ok(found.unwrap_or_else(|halt| vec![Finding::declined(halt.into()); theory.queries.len()]))
+}
+
+/// A world of size `n` for each peak of the entropy at these tolerances, with the highest first. Each has
+/// the peak's shares and densities, but need not satisfy the statements, and its constants are not placed.
+/// There are none for a theory with sorts, weights or sparse relations, or once the budget is spent.
+pub fn typical_worlds(
+    theory: &Theory,
+    n: usize,
+    tolerances: &Tolerances,
+    seed: u64,
+    budget: &Budget,
+) -> Vec<World> {
+    if theory.vocabulary.is_sorted() || !theory.weights.is_empty() {
+        return Vec::new();
+    }
+    let options =
+        Options { tau: tolerances.0.iter().cloned().map(Some).collect(), ..Options::default() };
+    let draw = |question| inference::worlds(theory, &question, n, seed, &mut Meter::new(budget));
+    Question::new(theory, &options).and_then(draw).unwrap_or_default()
 }

@@ -45,6 +45,8 @@ pub const STAGES: [[f64; 3]; 5] = [
 /// The tolerance of the loose reading: large enough to break a tie at the last weight, and small
 /// enough to move nothing else by more than [`AGREEMENT`].
 pub const LOOSE_TOLERANCE: f64 = 2e-5;
+/// The margin of an exact comparison in that reading: the least that Newton's method cannot overlook.
+pub const LOOSE_MARGIN: f64 = 1e-7;
 /// The number whose powers are the tolerances on a sampled path.
 pub const SAMPLED_TOLERANCE: f64 = 1e-5;
 /// The most tolerances that are each made the largest, and the smallest, on a sampled path.
@@ -99,6 +101,26 @@ pub const RIVAL: f64 = 1e-3;
 pub const TIE: f64 = 1e-3;
 /// A linked relation with less entropy per tuple than this is sparse or rigid, and no block model.
 pub const LEAST_LINKED_ENTROPY: f64 = 1e-4;
+
+/// Where no proof is found, a peak must be reached from so many starts. If it was reached from fewer,
+/// another that is higher may well have been reached from none (Good, 1953).
+pub const LEAST_HITS: usize = 2;
+/// The further starts that are made when it was not.
+pub const MORE_STARTS: usize = 64;
+
+// What a peak rests on.
+
+/// A term of the relations' entropy outweighs the entropy of the elements if it is this large. A
+/// smaller one would do so only at a larger N than floating point allows.
+pub const VISIBLE: f64 = 30.0;
+/// The size of the tilt that shows which shares the entropy of the elements decides, and the relative
+/// change that counts as moving.
+pub const TILT: f64 = 0.2;
+pub const MOVED: f64 = 1e-4;
+/// A bound is tight if its sides are nearer than this, relative to their size.
+pub const TIGHT: f64 = 1e-8;
+/// The mirror images of a peak have the same shares to within this.
+pub const MIRRORED: f64 = 1e-7;
 
 // The proof that a peak is the highest.
 

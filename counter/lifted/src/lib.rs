@@ -33,6 +33,7 @@ mod tuning;
 
 pub use cells::build::Techniques;
 pub use counter::LiftedCounter;
+pub use normal_form::at_most_one::restate as restate_at_most_one;
 pub use number::{Exact, Number};
 use obstacle::{Failure, Fault};
 pub use obstacle::{Obstacle, Reason};

@@ -49,11 +49,11 @@ fn a_stated_share_of_a_numbered_sort_takes_part_in_statistics_of_pairs() {
 
 #[test]
 fn a_costly_class_of_a_numbered_sort_is_as_small_as_it_can_be() {
-    let costly = format!("sort Film = 20; {VIEWERS}; ||Likes(u, f) | Horror(f)||_{{u,f}} ~= 0.8");
+    let costly = format!("sort Film = 8; {VIEWERS}; ||Likes(u, f) | Horror(f)||_{{u,f}} ~= 0.8");
     assert_proved(&format!("{costly}; query Horror(X)"), &[0.0]);
     assert_proved(
         &format!("{costly}; Horror(Y); query Horror(X); query Likes(A, X)"),
-        &[0.05, 0.05 * 0.8 + 0.95 * 0.5],
+        &[0.125, 0.125 * 0.8 + 0.875 * 0.5],
     );
 }
 

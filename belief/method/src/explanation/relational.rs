@@ -46,6 +46,8 @@ wording! {
             rule out";
         Counting => "a counting quantifier has several variables";
         ExactEquality => "an exact equality of proportions holds at only some sizes";
+        FaintTerms => "the answer may rest on a cost that is too small to be seen at any size that \
+            can be tried";
         FineNumbers => "the numbers have too many digits for a tie to be told from a near miss";
         FiniteClass => "the answer depends on a class that keeps only a few members";
         IncomingEdges => "a statement counts the elements that a function or a bounded relation \
@@ -54,6 +56,7 @@ wording! {
             more elements";
         Loop => "the facts may relate an element to itself by a function or a bounded relation";
         ManyBlocks => "the entropy keeps rising as the worlds are divided into more hidden blocks";
+        ManyPeaks => "the entropy has so many peaks that the highest may have been missed";
         ManyTolerances => "the answer may depend on how the tolerances shrink, and there are too \
             many ways to try";
         ManyVariables => "a formula has too many variables";

@@ -26,7 +26,21 @@ pub struct Graph<'a> {
     /// The sets of terms that are said to differ.
     pub distinct: Vec<Vec<usize>>,
     /// The atoms that can only be true of an edge.
-    pub edges: Vec<(Pred, [usize; 2])>,
+    pub edges: Vec<Edge>,
+}
+
+/// An atom about two terms that is rare unless they coincide.
+pub struct Edge {
+    pub pattern: Pred,
+    pub ends: [usize; 2],
+    /// Whether it is common when they do. It then costs no factor of N.
+    pub may_loop: bool,
+}
+
+impl Edge {
+    fn is_loop(&self, partition: &Partition) -> bool {
+        partition[self.ends[0]] == partition[self.ends[1]]
+    }
 }
 
 impl Graph<'_> {
@@ -46,7 +60,7 @@ impl Graph<'_> {
             orders.max_set_by_key(|entry| entry.0).into_iter().unzip();
         // Only a few elements have a loop, and the block model does not say how many.
         let has_loop = |partition: &Partition| {
-            self.edges.iter().any(|(_, [a, b])| partition[*a] == partition[*b])
+            self.edges.iter().any(|edge| !edge.may_loop && edge.is_loop(partition))
         };
         ensure(!best.iter().any(has_loop), Obstacle::Loop)?;
         ensure(best.len() <= MAX_COINCIDENCES, Obstacle::Coincidences)?;
@@ -55,10 +69,10 @@ impl Graph<'_> {
 
     /// The different edges under a partition, each with its group.
     fn links(&self, partition: &Partition) -> Vec<(usize, Slots)> {
-        let homes = self
-            .edges
-            .iter()
-            .map(|&(pred, ends)| self.model.source(pred, &ends.map(|term| partition[term])));
+        let homes =
+            self.edges.iter().filter(|edge| !(edge.may_loop && edge.is_loop(partition))).map(
+                |edge| self.model.source(edge.pattern, &edge.ends.map(|term| partition[term])),
+            );
         let links = homes.filter_map(|home| match home {
             Source::Group { number, elements, .. } => Some((number, elements)),
             _ => None,
@@ -80,7 +94,9 @@ impl Graph<'_> {
                     ((group, self.model.groups[group].end(slot), ends[slot]), ends[1 - slot])
                 })
             });
-            for (_, others) in halves.into_group_map().into_iter().sorted() {
+            let loops = self.edges.iter().filter(|edge| edge.may_loop);
+            let loops = loops.map(|edge| edge.ends.map(|term| partition[term]).to_vec());
+            for others in halves.into_group_map().into_values().chain(loops).sorted() {
                 for [a, b] in others.into_iter().sorted().array_combinations() {
                     let folded =
                         partition.iter().map(|&first| if first == b { a } else { first }).collect();
@@ -98,7 +114,7 @@ impl Graph<'_> {
         let ends = self
             .edges
             .iter()
-            .flat_map(|edge| edge.1)
+            .flat_map(|edge| edge.ends)
             .map(|term| self.finest[term])
             .sorted()
             .dedup()

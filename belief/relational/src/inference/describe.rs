@@ -7,7 +7,7 @@ use worlds_language::syntax::{normalise, signed};
 use worlds_language::{Formula, Pred, Symbol};
 use worlds_method::explanation::{Lines, Quote, Relational, TypicalWorld};
 
-use super::candidates::Candidate;
+use super::candidate::Candidate;
 use super::typical::{Presence, Typical};
 use crate::logic::{Meaning, slot};
 use crate::model::{Model, Source};

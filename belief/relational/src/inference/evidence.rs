@@ -7,10 +7,10 @@ use worlds_base::{Meter, Wide};
 use worlds_language::syntax::{claims, is_ground};
 use worlds_language::{Formula, Pred, Term};
 
-use super::coincidences::{Graph, Partition};
+use super::coincidences::{Edge, Graph, Partition};
 use super::extension::Law;
 use super::network::{LOG_SIZE, Network, Weighed};
-use super::typical::Typical;
+use super::typical::{Presence, Typical};
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::logic::{Meaning, Scope, slot};
 use crate::model::Source;
@@ -84,7 +84,8 @@ impl Evidence<'_> {
                 }))
             })
         };
-        Ok(Some(Weighed { weight, beliefs: (0..queries.len()).map(belief).collect() }))
+        let order = order + self.typical.model().form.pinned.len() as i64;
+        Ok(Some(Weighed { weight, order, beliefs: (0..queries.len()).map(belief).collect() }))
     }
 
     fn graph(&self, terms: &IndexSet<Term>, facts: &[&Formula]) -> Graph<'_> {
@@ -109,7 +110,12 @@ impl Evidence<'_> {
                 Formula::Atom(pred, arguments)
                     if let Some(&(_, pattern)) = sparse.iter().find(|entry| entry.0 == *pred) =>
                 {
-                    edges.extend(pair(&arguments[0], &arguments[1]).map(|ends| (pattern, ends)));
+                    let may_loop = self.has_firm_loops(*pred);
+                    edges.extend(pair(&arguments[0], &arguments[1]).map(|ends| Edge {
+                        pattern,
+                        ends,
+                        may_loop,
+                    }));
                 }
                 _ => {}
             }
@@ -152,6 +158,23 @@ impl Evidence<'_> {
         binary.filter(is_sparse).collect()
     }
 
+    /// Whether a relation relates a positive share of the elements to themselves.
+    fn has_firm_loops(self, relation: Pred) -> bool {
+        let (typical, model) = (self.typical, self.typical.model());
+        let meaning = Meaning::Atom(relation, vec![slot(0), slot(0)]);
+        let pred =
+            Pred(model.form.meanings.get_index_of(&meaning).expect("each pattern has a predicate"));
+        let mut firm = typical.cells().filter(|&cell| typical.presence(cell) == Presence::Firm);
+        firm.any(|cell| match model.source(pred, &[0]) {
+            Source::Group { number, bit, .. } => {
+                (typical.possibilities(number, &[cell])).any(|setting| {
+                    setting.presence == Presence::Firm && setting.entry.bits >> bit & 1 == 1
+                })
+            }
+            _ => model.cells[cell].truths[pred.0] == Some(true),
+        })
+    }
+
     fn weigh_partition(
         self,
         terms: &IndexSet<Term>,
@@ -180,13 +203,15 @@ impl Evidence<'_> {
         let law = Law { typical: self.typical, form: &form, options: self.question.options };
         let mut network = Network::new(law, elements.len(), &known, &asked, meter)?;
         self.price_pinned_tuples(&mut network, meter)?;
-        let Some(Weighed { weight, beliefs }) = network.count(&known, &asked, meter)? else {
+        let Some(Weighed { weight, order: elements, beliefs }) =
+            network.count(&known, &asked, meter)?
+        else {
             return Ok(None);
         };
         let mut beliefs = beliefs.into_iter();
         Ok(Some(Weighed {
-            weight: weight
-                .map(|weight| weight * Wide::new(1.0, LOG_SIZE * (elements.len() as i64 - order))),
+            weight: weight.map(|weight| weight * Wide::new(1.0, LOG_SIZE * (elements - order))),
+            order,
             beliefs: lowered
                 .iter()
                 .map(|query| query.as_ref().and_then(|_| beliefs.next()?))
@@ -196,7 +221,7 @@ impl Evidence<'_> {
 
     /// A tuple of pinned names adds to a count like any other, and pays the same multiplier.
     fn price_pinned_tuples(self, network: &mut Network, meter: &mut Meter) -> Attempt<()> {
-        let Typical { search, peak } = self.typical;
+        let Typical { search, peak, .. } = self.typical;
         for (number, constraint) in search.program(Reading::Sharp).constraints.iter().enumerate() {
             let named = constraint.comparison.iter().flat_map(|comparison| &comparison.named);
             for (place, formula) in named.map(|named| &named.formula).enumerate() {

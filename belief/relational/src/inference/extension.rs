@@ -256,7 +256,10 @@ impl Law<'_> {
         match excess.abs() > BORDERLINE {
             true => Some(excess < 0.0),
             // A difference that no tolerance moves from 0 is within every tolerance.
-            false => (has_room && sharp.0.max(loose.0) < 16.0 * f64::EPSILON).then_some(true),
+            false if !has_room || self.typical.sensitivity.is_degenerate => None,
+            false if sharp.0.abs().max(loose.0.abs()) < 16.0 * f64::EPSILON => Some(true),
+            // So is one that a single tolerance moves the other way. Several could move it either way.
+            false => (loose.0 < 0.0 && self.typical.binding_tolerances() == 1).then_some(true),
         }
     }
 }

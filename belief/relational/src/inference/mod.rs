@@ -4,12 +4,19 @@
 //! conditional probability in its block model.
 
 mod answer;
-mod candidates;
+mod candidate;
 mod coincidences;
 mod describe;
+mod draw;
 mod evidence;
 mod extension;
 mod network;
+mod paths;
+mod pinning;
+mod selection;
+mod solution;
+mod summits;
 mod typical;
 
 pub use answer::findings;
+pub use draw::worlds;

@@ -28,6 +28,8 @@ pub const LOG_SIZE: i64 = 1 << 32;
 /// The weight of the facts, and the probability of each query given them.
 pub struct Weighed {
     pub weight: Readings<Wide>,
+    /// The power of N that the weight leaves out.
+    pub order: i64,
     /// `None` where the zero-one law leaves a query in doubt.
     pub beliefs: Vec<Option<Readings>>,
 }
@@ -345,7 +347,7 @@ impl<'a> Network<'a> {
                 belief[i] = if literal.is_positive() { if_true } else { if_false }.to_f64();
             }
         }
-        Ok(Some(Weighed { weight, beliefs }))
+        Ok(Some(Weighed { weight, order: self.cells.len() as i64, beliefs }))
     }
 }
 

@@ -5,8 +5,8 @@ use worlds_language::Tolerance;
 
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::model::{Entry, Model};
-use crate::optimum::{Peak, Reading, Search};
-use crate::tuning::{BORDERLINE, LEAST_LINKED_ENTROPY};
+use crate::optimum::{Peak, Reading, Search, Sensitivity};
+use crate::tuning::{BORDERLINE, LEAST_LINKED_ENTROPY, MIRRORED};
 
 /// A quantity in each [`Reading`].
 pub type Readings<T = f64> = [T; 3];
@@ -36,6 +36,7 @@ pub struct Possibility {
 pub struct Typical<'a> {
     pub search: &'a Search,
     pub peak: &'a Peak,
+    pub sensitivity: Sensitivity,
 }
 
 impl<'a> Typical<'a> {
@@ -52,7 +53,9 @@ impl<'a> Typical<'a> {
         let ([coarse, sharp, _], model) = (self.unknown(unknown), self.model());
         match sharp {
             // In a sparse or a linked model, something may vanish for costing only a power of N.
-            0.0 if !model.is_sparse() && !model.is_linked() => Presence::Absent,
+            0.0 if !model.is_sparse() && !model.is_linked() && !self.sensitivity.is_degenerate => {
+                Presence::Absent
+            }
             _ if sharp > coarse / 2.0 => Presence::Firm,
             _ => Presence::Doubtful,
         }
@@ -80,6 +83,21 @@ impl<'a> Typical<'a> {
         })
     }
 
+    /// How many tolerances move the peak as they shrink.
+    pub fn binding_tolerances(self) -> usize {
+        let constraints = &self.search.program(Reading::Loose).constraints;
+        let binding = constraints
+            .iter()
+            .zip(&self.peak[Reading::Loose].multipliers)
+            .filter(|pair| *pair.1 != 0.0);
+        let comparisons = binding.filter_map(|(constraint, _)| constraint.comparison.as_ref());
+        comparisons
+            .filter(|side| side.vanishing_slack.is_some())
+            .map(|side| side.tolerance)
+            .unique()
+            .count()
+    }
+
     /// Fails if the peak rests on something that the block model does not describe.
     pub fn audit(self) -> Attempt<()> {
         let (model, program) = (self.model(), self.search.program(Reading::Sharp));
@@ -92,6 +110,8 @@ impl<'a> Typical<'a> {
         // A few unnamed elements would keep the pinned names company.
         ensure(model.form.pinned.is_empty() || fading.is_empty(), Obstacle::FiniteClass)?;
         ensure(firm.iter().all(|&cell| self.has_examples(cell, &firm)), Obstacle::FiniteClass)?;
+
+        ensure(!self.has_hubs(), Obstacle::FiniteClass)?;
 
         let values = self.search.values(self.peak, Reading::Sharp);
         let entropies =
@@ -121,6 +141,21 @@ impl<'a> Typical<'a> {
         Ok(())
     }
 
+    /// Whether many edges lead to a class that has only a few members. The rate of such an edge grows
+    /// like N, and not like its logarithm.
+    fn has_hubs(self) -> bool {
+        let [coarse, sharp, _] = Reading::ALL.map(|reading| self.search.program(reading).size);
+        let pairs = self
+            .model()
+            .groups
+            .iter()
+            .positions(|group| group.arity == 2 && self.model().is_sparse());
+        let tuples = pairs.cartesian_product(self.cells()).cartesian_product(self.cells());
+        let mut settings = tuples.flat_map(|((group, a), b)| self.possibilities(group, &[a, b]));
+        settings
+            .any(|p| p.is_edge && p.chance[1] > (sharp / coarse).powf(0.75) * p.chance[0].max(1.0))
+    }
+
     /// Whether each row body of which a cell needs an example is true of a positive share of elements.
     fn has_examples(self, cell: usize, firm: &[usize]) -> bool {
         let model = self.model();
@@ -137,34 +172,44 @@ impl<'a> Typical<'a> {
         missing == 0
     }
 
-    /// What tells this peak from any other that is not its mirror image: the sorted shares, and how much
-    /// entropy each tolerance buys. There is none if a strict or exact comparison is tight, since that
-    /// leaves only a part of the worlds near the peak.
-    pub fn fingerprint(self) -> Option<Vec<f64>> {
-        let (program, values) =
-            (self.search.program(Reading::Sharp), self.search.values(self.peak, Reading::Sharp));
-        let mut gains = Vec::<(Tolerance, f64)>::new();
-        for (constraint, multiplier) in
-            program.constraints.iter().zip(&self.peak[Reading::Sharp].multipliers)
-        {
+    /// What tells this peak from any other that is not its mirror image. There is nothing if a strict or
+    /// exact comparison is tight, since that leaves only a part of the worlds near the peak.
+    pub fn fingerprint(self) -> Option<Fingerprint> {
+        let (program, point) = (self.search.program(Reading::Sharp), &self.peak[Reading::Sharp]);
+        let values = self.search.values(self.peak, Reading::Sharp);
+        let mut forces = Vec::new();
+        for (constraint, &multiplier) in program.constraints.iter().zip(&point.multipliers) {
             let Some(side) = &constraint.comparison else { continue };
+            let bound = constraint.bounds[0];
+            let gain = program.weight * multiplier.abs() * values[side.class[0]];
             match side.tolerance.filter(|_| !side.is_denied) {
-                Some(tolerance) => gains
-                    .push((tolerance, program.weight * multiplier.abs() * values[side.class[0]])),
-                None if values[constraint.bounds[0].above]
-                    > (1.0 - BORDERLINE) * values[constraint.bounds[0].below] =>
-                {
+                Some(tolerance) => forces.extend((gain > BORDERLINE).then_some((tolerance, gain))),
+                None if values[bound.above] > (1.0 - BORDERLINE) * values[bound.below] => {
                     return None;
                 }
                 None => {}
             }
         }
-        let gains =
-            gains.into_iter().into_grouping_map().sum().into_iter().sorted_by_key(|gain| gain.0);
-        let gains = gains
-            .filter(|gain| gain.1 > BORDERLINE)
-            .flat_map(|(tolerance, gain)| [tolerance.0 as f64, gain.ln()]);
-        let shares = self.cells().map(|cell| self.unknown(cell)[1]).sorted_by(f64::total_cmp);
-        Some(shares.chain(gains).chain([self.model().form.pinned.len() as f64]).collect())
+        let shares = self.cells().map(|cell| point.unknowns[cell]).sorted_by(f64::total_cmp);
+        forces.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        Some(Fingerprint { shares: shares.collect(), forces })
+    }
+}
+
+/// What the mirror images of a peak have in common.
+pub struct Fingerprint {
+    /// The shares of the cells, sorted.
+    shares: Vec<f64>,
+    /// For each comparison that binds: its tolerance, and the entropy that a unit of that buys.
+    forces: Vec<(Tolerance, f64)>,
+}
+
+impl Fingerprint {
+    pub fn matches(&self, other: &Self) -> bool {
+        let (shares, forces) =
+            (self.shares.iter().zip(&other.shares), self.forces.iter().zip(&other.forces));
+        (self.shares.len(), self.forces.len()) == (other.shares.len(), other.forces.len())
+            && shares.into_iter().all(|(a, b)| (a - b).abs() <= MIRRORED)
+            && forces.into_iter().all(|(a, b)| a.0 == b.0 && (a.1 / b.1 - 1.0).abs() <= BORDERLINE)
     }
 }

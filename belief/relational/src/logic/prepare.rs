@@ -10,6 +10,8 @@ use worlds_language::syntax::{
 use worlds_language::{
     Const, Formula, Fresh, Func, Pred, Quantity, Signature, Sort, Symbol, Term, Theory, Var,
 };
+use worlds_lifted::restate_at_most_one;
+use worlds_method::statistic::Statistic;
 
 use super::slots::{slot, slots_of};
 use crate::halt::{Attempt, Obstacle, ensure};
@@ -36,13 +38,15 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(theory: &Theory) -> Attempt<Self> {
-        let statements = theory.statements.iter().enumerate();
-        let split = statements.flat_map(|(i, statement)| {
-            claims(statement.formula.clone()).into_iter().map(move |claim| (claim, Some(i)))
+        let all = theory.statements.iter().chain(&theory.queries);
+        let mut fresh = Fresh::beyond(all.clone().map(|statement| &statement.formula));
+        let mut formulas =
+            all.map(|statement| restated(&statement.formula, theory, &mut fresh)).collect_vec();
+        let mut queries = formulas.split_off(theory.statements.len());
+        let split = formulas.into_iter().enumerate().flat_map(|(i, formula)| {
+            claims(formula).into_iter().map(move |claim| (claim, Some(i)))
         });
         let mut stated = split.collect_vec();
-        let mut queries = theory.queries.iter().map(|query| query.formula.clone()).collect_vec();
-        let mut fresh = Fresh::beyond(stated.iter().map(|(claim, _)| claim).chain(&queries));
         unfold_definitions(&mut stated, &mut queries, &mut fresh)?;
 
         let mut prepared = Prepared { theory: theory.clone(), claims: Vec::new(), queries };
@@ -98,6 +102,21 @@ impl Prepared {
         }
         formula.children_mut(|child| self.flatten(child, fresh));
     }
+}
+
+/// A formula with a quantifier for each statistic about exactly all or none of a class, and a counting
+/// quantifier for each spelling of "at most one".
+fn restated(formula: &Formula, theory: &Theory, fresh: &mut Fresh) -> Formula {
+    let mut formula = formula.clone();
+    formula.rewrite(&mut |inner| match &*inner {
+        Formula::Compare(comparison)
+            if let Some(universal) = Statistic::of(comparison).and_then(|s| s.universal()) =>
+        {
+            *inner = universal
+        }
+        _ => restate_at_most_one(inner, &theory.vocabulary, fresh),
+    });
+    formula
 }
 
 fn is_binder(formula: &Formula) -> bool {

@@ -70,6 +70,20 @@ pub struct Table {
     pub tuples: Vec<(usize, Vec<Entry>)>,
 }
 
+impl Table {
+    /// By kind: its share of all tuples, if the cells have these shares.
+    pub fn masses(&self, shares: &[f64]) -> Vec<f64> {
+        let share = |(of, &view): (&Vec<usize>, &usize)| -> f64 {
+            of.iter().positions(|&other| other == view).map(|cell| shares[cell]).sum()
+        };
+        let mut masses = vec![0.0; self.kinds.len()];
+        for (views, (kind, _)) in self.views.tuples().zip(&self.tuples) {
+            masses[*kind] += self.views.of.iter().zip(&views).map(share).product::<f64>();
+        }
+        masses
+    }
+}
+
 /// For each statistic about rows, and each cell: the first cell of its class.
 pub(super) fn row_classes(
     seen: &BTreeMap<usize, BTreeSet<Pred>>,

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
-use super::entropy::Program;
-use super::newton::{Newton, Point};
+use super::newton::Newton;
+use super::program::{Point, Program};
 use super::tape::Values;
 use crate::model::Model;
 use crate::tuning::{ROUGH, SMALL, TIE};

@@ -6,38 +6,20 @@
 //! share 1/N of all, so they are taken out again: that matters to the terms of lower order.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use worlds_base::Meter;
-use worlds_language::{Formula, Pred};
 
+use super::program::{Constraint, Program};
 use super::regime::Regime;
-use super::statistics::{Constraint, Contribution, Part, Tally};
+use super::statistics::{Comparer, Contribution, Measure, Tallies};
+use super::subgraphs::{Subgraphs, chance};
 use super::tape::{Node, Tape};
 use crate::halt::Attempt;
-use crate::logic::{Slots, partitions, slots_of, truth};
-use crate::model::{Feature, Kind, Model, Role, Source, Views};
+use crate::logic::partitions;
+use crate::model::{Feature, Kind, Model, Role, Views};
 use crate::question::Question;
-use crate::tuning::{PENALTY, STEPS_PER_FORMULA};
-
-/// A function to maximise over positive unknowns, under constraints.
-pub struct Program {
-    pub tape: Tape,
-    pub entropy: Node,
-    pub constraints: Vec<Constraint>,
-    /// The runs of unknowns that each add up to 1.
-    pub simplices: Vec<Range<usize>>,
-    /// The weight of the highest order that has any entropy. The multipliers are in that unit.
-    pub weight: f64,
-    /// The size N.
-    pub size: f64,
-    /// By group: the entropy of one of its tuples.
-    pub tuple_entropies: Vec<Node>,
-    /// For each linked rule: the share of the tuples that break it.
-    pub breaches: Vec<Node>,
-}
+use crate::tuning::STEPS_PER_FORMULA;
 
 /// The number that stands for log N. Only its order matters, which lies between those of 1 and N.
 fn logarithm(size: f64) -> f64 {
@@ -45,20 +27,20 @@ fn logarithm(size: f64) -> f64 {
 }
 
 /// A program that is being written.
-pub(super) struct Writer<'a> {
-    pub model: &'a Model,
-    pub question: &'a Question<'a>,
-    pub regime: Regime<'a>,
-    pub tape: Tape,
-    pub size: f64,
+struct Writer<'a> {
+    model: &'a Model,
+    question: &'a Question<'a>,
+    regime: Regime<'a>,
+    tape: Tape,
+    size: f64,
     /// The terms of the entropy.
     terms: Vec<(f64, Node)>,
-    /// By statistic and class of rows.
-    pub tallies: BTreeMap<(usize, Option<usize>), Tally>,
-    pub constraints: Vec<Constraint>,
+    tallies: Tallies,
+    constraints: Vec<Constraint>,
 }
 
 impl Program {
+    /// The program of a model in one regime.
     pub fn new(
         model: &Model,
         question: &Question,
@@ -79,8 +61,9 @@ impl Program {
         writer.cells();
         let tuple_entropies = (0..model.groups.len()).map(|group| writer.group(group)).collect();
         let breaches = writer.linked(meter)?;
-        writer.statistics()?;
-        let Writer { mut tape, size, terms, constraints, .. } = writer;
+        let Writer { mut tape, size, terms, tallies, mut constraints, .. } = writer;
+        let comparer = Comparer { model, question, regime, tape: &mut tape, size, tallies };
+        constraints.extend(comparer.constraints()?);
         meter.tick(STEPS_PER_FORMULA * tape.size() as u64)?;
         let kinds = model.tables.iter().flat_map(|table| &table.kinds);
         let dense = kinds.map(|kind| kind.first..kind.first + kind.dense());
@@ -108,44 +91,19 @@ impl Program {
             breaches,
         })
     }
-
-    /// The relative size of a force that would hardly show beside the entropy of the elements.
-    pub fn resolution(&self) -> f64 {
-        0.1 / (PENALTY * self.weight)
-    }
-
-    /// Scales the unknowns of each simplex to a sum of 1.
-    pub fn normalise(&self, unknowns: &mut [f64]) {
-        for run in &self.simplices {
-            let total: f64 = unknowns[run.clone()].iter().sum();
-            unknowns[run.clone()].iter_mut().for_each(|unknown| *unknown /= total);
-        }
-    }
 }
 
 impl Writer<'_> {
-    /// The share of the cells that pass a test.
-    pub fn share(&mut self, test: impl Fn(usize) -> bool) -> Node {
-        let cells = (0..self.model.cells.len()).filter(|&cell| test(cell));
-        let terms = cells.map(|cell| (1.0, self.tape.unknown(cell))).collect_vec();
-        self.tape.sum(terms)
-    }
-
     /// By slot and view: the share of the elements that have it.
     fn view_shares(&mut self, views: &Views) -> Vec<Vec<Node>> {
         let slots = views.of.iter().zip(&views.examples);
         slots
-            .map(|(of, all)| (0..all.len()).map(|view| self.share(|c| of[c] == view)).collect())
+            .map(|(of, all)| {
+                (0..all.len())
+                    .map(|view| self.tape.total(of.iter().positions(|&v| v == view)))
+                    .collect()
+            })
             .collect()
-    }
-
-    /// The unknown of an outcome, or 1 if it is the only one that is not an edge.
-    fn chance(&self, kind: &Kind, outcome: usize) -> Node {
-        if outcome == 0 && kind.dense() == 1 {
-            Tape::ONE
-        } else {
-            self.tape.unknown(kind.first + outcome)
-        }
     }
 
     fn cells(&mut self) {
@@ -176,7 +134,7 @@ impl Writer<'_> {
             let mass = self.tape.sum(tuples);
             let mut dense = Vec::new();
             for (i, outcome) in kind.outcomes.iter().enumerate() {
-                let (chance, choices) = (self.chance(kind, i), f64::from(outcome.ways).ln());
+                let (chance, choices) = (chance(&self.tape, kind, i), f64::from(outcome.ways).ln());
                 let entropy = self.tape.entropy(chance);
                 if !outcome.is_edge {
                     dense.extend([(1.0, entropy), (choices, chance)]);
@@ -187,7 +145,7 @@ impl Writer<'_> {
                 self.terms.push((1.0, self.tape.product([mass, own])));
                 let edges = self.tape.product([mass, chance]);
                 excess.push((-1.0 / self.size, edges));
-                self.contribute(&outcome.features, edges, Part::Edges);
+                self.contribute(&outcome.features, edges, Measure::Edges);
                 for (feature, &times) in &outcome.features {
                     if let Feature::Port { end, view, port } = *feature {
                         ports.entry((end, view, port)).or_default().push((f64::from(times), edges));
@@ -199,12 +157,12 @@ impl Writer<'_> {
             entropies.push((1.0, self.tape.product([mass, entropy])));
             self.terms.push((weight, self.tape.product([excess, held])));
             for (i, outcome) in kind.outcomes[..kind.dense()].iter().enumerate() {
-                let chance = self.chance(kind, i);
+                let chance = chance(&self.tape, kind, i);
                 let held = self.tape.held(chance);
                 let (tuples, taken_out) =
                     (self.tape.product([mass, chance]), self.tape.product([excess, held]));
-                self.contribute(&outcome.features, tuples, Part::Tuples);
-                self.contribute(&outcome.features, taken_out, Part::Correction);
+                self.contribute(&outcome.features, tuples, Measure::Tuples);
+                self.contribute(&outcome.features, taken_out, Measure::Correction);
             }
         }
         for end in (0..group.arity).filter(|&slot| group.end(slot) == slot) {
@@ -244,7 +202,7 @@ impl Writer<'_> {
         repeats
     }
 
-    fn contribute(&mut self, features: &BTreeMap<Feature, u32>, node: Node, part: Part) {
+    fn contribute(&mut self, features: &BTreeMap<Feature, u32>, node: Node, measure: Measure) {
         let counts = features.iter().filter_map(|(feature, &times)| match *feature {
             Feature::Count { statistic, class, order, is_pinned, count } => {
                 Some(((statistic, class, order, is_pinned), (count, f64::from(times))))
@@ -253,7 +211,7 @@ impl Writer<'_> {
         });
         for ((statistic, class, order, is_pinned), counts) in &counts.chunk_by(|entry| entry.0) {
             let counts = counts.map(|entry| entry.1).collect();
-            let contribution = Contribution { node, counts, order, is_pinned, part };
+            let contribution = Contribution { node, counts, order, is_pinned, measure };
             self.tallies.entry((statistic, class)).or_default().push(contribution);
         }
     }
@@ -267,36 +225,18 @@ impl Writer<'_> {
         };
         let views = &model.tables[group].views;
         let shares = self.view_shares(views).swap_remove(0);
-        let (mut chances, mut breaches) = (FxHashMap::default(), Vec::new());
+        let blocks = views.examples[0].iter().copied().zip(shares).collect();
+        let mut subgraphs = Subgraphs { model, blocks, chances: Default::default() };
+        let mut breaches = Vec::new();
         for condition in &model.linked {
-            let mut densities = vec![Vec::new(); condition.formulas.len()];
-            for tuple in
-                std::iter::repeat_n(0..shares.len(), condition.slots).multi_cartesian_product()
-            {
-                let cells = tuple.iter().map(|&view| views.examples[0][view]).collect_vec();
-                let share = self.tape.product(tuple.iter().map(|&view| shares[view]));
-                for (formula, density) in condition.formulas.iter().zip(&mut densities) {
-                    let wanted = condition.role != Role::Rule;
-                    let mut expansion =
-                        Shannon { formula, wanted, cells: &cells, chances: &mut chances };
-                    let chance = expansion.chance(self, &mut Vec::new(), meter)?;
-                    density.push((1.0, self.tape.product([share, chance])));
-                }
-            }
-            for (i, density) in densities.into_iter().enumerate() {
-                let node = self.tape.sum(density);
+            for (i, formula) in condition.formulas.iter().enumerate() {
+                let wanted = (formula, condition.role != Role::Rule);
+                let node = subgraphs.density(&mut self.tape, wanted, condition.slots, meter)?;
                 if let Role::Count { statistic, summand } = condition.role {
-                    let counts = vec![(
-                        model.form.statistics[statistic].summands[summand].counted[i].0,
-                        1.0,
-                    )];
-                    let contribution = Contribution {
-                        node,
-                        counts,
-                        order: 0,
-                        is_pinned: false,
-                        part: Part::Tuples,
-                    };
+                    let count = model.form.statistics[statistic].summands[summand].counted[i].0;
+                    let (counts, measure) = (vec![(count, 1.0)], Measure::Tuples);
+                    let contribution =
+                        Contribution { node, counts, order: 0, is_pinned: false, measure };
                     self.tallies.entry((statistic, None)).or_default().push(contribution);
                 } else {
                     let leak = self.tape.sum([(self.regime.leak(), Tape::ONE)]);
@@ -306,73 +246,5 @@ impl Writer<'_> {
             }
         }
         Ok(breaches)
-    }
-}
-
-/// Some bits of the setting of a group for some slots: a mask, and their values.
-type Choice = (usize, Slots, u32, u32);
-
-/// Shannon's expansion of a linked formula, for a tuple of given cells.
-struct Shannon<'a> {
-    formula: &'a Formula,
-    wanted: bool,
-    cells: &'a [usize],
-    /// The probability of each choice that has been met, with cells in place of its slots.
-    chances: &'a mut FxHashMap<Choice, Node>,
-}
-
-impl Shannon<'_> {
-    /// The probability that the formula has the wanted truth and the choices are made.
-    fn chance(
-        &mut self,
-        writer: &mut Writer,
-        chosen: &mut Vec<Choice>,
-        meter: &mut Meter,
-    ) -> Attempt<Node> {
-        meter.tick(10 * STEPS_PER_FORMULA)?;
-        let (model, mut open) = (writer.model, None);
-        let value = truth(self.formula, &mut |pred: Pred, terms| {
-            let slots = slots_of(terms);
-            let Source::Group { number, elements, bit } = model.source(pred, &slots) else {
-                return model.cells[self.cells[slots[0]]].truths[pred.0];
-            };
-            let choice =
-                chosen.iter().rev().find(|choice| choice.0 == number && choice.1 == elements);
-            let (mask, bits) = choice.map_or((0, 0), |choice| (choice.2, choice.3));
-            if mask >> bit & 1 == 0 {
-                open.get_or_insert((number, elements, mask | 1 << bit, [bits, bits | 1 << bit]));
-                return None;
-            }
-            Some(bits >> bit & 1 == 1)
-        });
-        if let (None, Some((number, elements, mask, options))) = (value, open) {
-            let mut terms = Vec::new();
-            for bits in options {
-                chosen.push((number, elements.clone(), mask, bits));
-                terms.push((1.0, self.chance(writer, chosen, meter)?));
-                chosen.pop();
-            }
-            return Ok(writer.tape.sum(terms));
-        }
-        if value != Some(self.wanted) {
-            return Ok(Tape::ZERO);
-        }
-        let latest = chosen.iter().rev().unique_by(|choice| (choice.0, &choice.1));
-        let factors = latest.map(|&(number, ref slots, mask, bits)| {
-            let cells: Slots = slots.iter().map(|&slot| self.cells[slot]).collect();
-            *self.chances.entry((number, cells.clone(), mask, bits)).or_insert_with(|| {
-                let (kind, entries) = model.settings(number, &cells);
-                let terms = entries.iter().filter(|entry| entry.bits & mask == bits).map(|entry| {
-                    (
-                        1.0 / f64::from(kind.outcomes[entry.outcome].ways),
-                        writer.chance(kind, entry.outcome),
-                    )
-                });
-                let terms = terms.collect_vec();
-                writer.tape.sum(terms)
-            })
-        });
-        let factors = factors.collect_vec();
-        Ok(writer.tape.product(factors))
     }
 }

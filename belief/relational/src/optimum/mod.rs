@@ -9,12 +9,16 @@ mod cholesky;
 mod entropy;
 mod newton;
 mod penalty;
+mod program;
 mod regime;
 mod search;
+mod sensitivity;
 mod statistics;
 mod step;
+mod subgraphs;
 mod tape;
 
 pub use regime::{Path, Reading};
 pub use search::{Peak, Search};
+pub use sensitivity::Sensitivity;
 pub use statistics::linear;

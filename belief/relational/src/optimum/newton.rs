@@ -5,26 +5,14 @@
 use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
-use super::entropy::Program;
 use super::penalty::{Penalty, width};
+use super::program::{Point, Program};
 use super::step::{Expansion, Step};
 use super::tape::Values;
 use crate::tuning::{
     FAR, MAX_CORRECTIONS, MAX_MULTIPLIER, MAX_NEWTON_STEPS, MAX_RESTORING_STEPS, NARROW,
     NEGLIGIBLE, PENALTY, ROUGH, SMALL,
 };
-
-/// Values for the unknowns and the multipliers of a program.
-#[derive(Clone, Debug)]
-pub struct Point {
-    pub unknowns: Vec<f64>,
-    /// By constraint, in units of [`Program::weight`].
-    pub multipliers: Vec<f64>,
-    /// The augmented Lagrangian, which is the entropy at an optimum.
-    pub value: f64,
-    /// Whether it is a local optimum.
-    pub is_optimum: bool,
-}
 
 /// The search for a local optimum of one program.
 pub(super) struct Newton<'a> {
@@ -62,15 +50,7 @@ impl<'a> Newton<'a> {
             let penalties = self.penalties().collect_vec();
             let is_far = restoring > 0
                 && penalties.iter().any(|(_, p)| p.has_room() && p.excess.abs() > FAR);
-            self.program.tape.differentiate(self.point.unknowns.len(), &mut self.values);
-            let step = Expansion {
-                program: self.program,
-                point: self.point,
-                at: &self.values,
-                is_far,
-                penalties,
-            }
-            .step(meter)?;
+            let step = self.step(penalties, is_far, meter)?;
             // An early stage need not wait for what is on its way to 0.
             let is_counted =
                 |&(&z, &d): &(&f64, &f64)| precision < ROUGH || z > SMALL * SMALL || d > 0.0;
@@ -105,6 +85,24 @@ impl<'a> Newton<'a> {
         }
         self.evaluate();
         Ok(())
+    }
+
+    /// The relative change of each unknown of an optimum, if a term with this gradient joined the entropy.
+    pub fn response(mut self, gradient: &[f64], meter: &mut Meter) -> Result<Vec<f64>, Stop> {
+        self.is_stiff = true;
+        self.evaluate();
+        Ok(self.step(self.penalties().collect(), false, meter)?.response(gradient))
+    }
+
+    fn step(
+        &mut self,
+        penalties: Vec<(usize, Penalty)>,
+        is_far: bool,
+        meter: &mut Meter,
+    ) -> Result<Step, Stop> {
+        let (program, point) = (self.program, &*self.point);
+        program.tape.differentiate(point.unknowns.len(), &mut self.values);
+        Expansion { program, point, at: &self.values, is_far, penalties }.step(meter)
     }
 
     fn evaluate(&mut self) {

@@ -7,7 +7,7 @@
 //! Emptying a class always meets its bounds, and must be the last resort. So the weight of the fine
 //! counts as a constant, unless the bound is found to be hopeless. Then each member of the class pays it.
 
-use super::statistics::{Bound, Constraint};
+use super::program::{Bound, Constraint};
 use super::tape::Values;
 use crate::tuning::{FAR, HOPELESS, PENALTY};
 

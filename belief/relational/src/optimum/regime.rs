@@ -2,7 +2,7 @@
 
 use worlds_language::Tolerance;
 
-use crate::tuning::{LOOSE_TOLERANCE, SAMPLED_TOLERANCE, STAGES};
+use crate::tuning::{LOOSE_MARGIN, LOOSE_TOLERANCE, SAMPLED_TOLERANCE, STAGES};
 
 /// One of the three optima that are kept. A quantity that is the same in all three has reached its
 /// limit.
@@ -72,14 +72,20 @@ impl<'a> Regime<'a> {
             }
     }
 
-    /// The share of the tuples that may break an exact comparison or a linked rule. It shrinks as N
-    /// grows, so whatever depends on such tuples is seen to vanish.
+    /// The share of the tuples that may break a linked rule. It shrinks as N grows, so whatever depends
+    /// on such tuples is seen to vanish.
     pub fn leak(self) -> f64 {
         STAGES[self.stage][2]
     }
 
+    /// By how much a comparison whose tolerance is fixed, or 0, may be broken. One that is only just met
+    /// in the limit may be met at no size, so the loose reading demands a margin (Slater's condition).
+    pub fn allowance(self) -> f64 {
+        if self.is_loose { -LOOSE_MARGIN } else { self.leak() }
+    }
+
     /// The margin by which a strict exact comparison must hold.
     pub fn margin(self) -> f64 {
-        if self.is_loose { LOOSE_TOLERANCE } else { STAGES[self.stage][1] }
+        if self.is_loose { LOOSE_MARGIN } else { STAGES[self.stage][1] }
     }
 }

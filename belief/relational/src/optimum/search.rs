@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use worlds_base::Meter;
 
 use super::blocks::{climb, fill, seal};
-use super::entropy::Program;
-use super::newton::{Newton, Point};
+use super::newton::Newton;
+use super::program::{Point, Program};
 use super::regime::{Path, Reading, Regime};
+use super::statistics::linear;
 use super::tape::Values;
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::model::Model;
@@ -21,6 +22,8 @@ use crate::tuning::{FINE, MAX_BLOCK_PEAKS, MAX_UNKNOWNS, RIVAL, ROUGH, SMALL, TI
 pub struct Peak {
     /// By [`Reading`].
     points: Vec<Point>,
+    /// The number of starts that led to it.
+    pub hits: usize,
 }
 
 impl std::ops::Index<Reading> for Peak {
@@ -74,7 +77,10 @@ impl Search {
             // At a small N the entropy of the elements rules, and leads every start to one peak.
             let entering = (0..starts).filter(|&start| stage == self.entry(start));
             peaks.extend(
-                entering.map(|start| Peak { points: vec![self.start(face, start, &mut random)] }),
+                entering.map(|start| Peak {
+                    points: vec![self.start(face, start, &mut random)],
+                    hits: 1,
+                }),
             );
             let precision = if stage < readings { ROUGH } else { FINE };
             let mut climbed = Vec::new();
@@ -118,6 +124,12 @@ impl Search {
         self.distinct(peaks, self.program(Reading::Loose))
     }
 
+    /// Whether counts are multiplied in a model without hidden blocks. Only then can two peaks with the
+    /// same shares have different densities.
+    fn has_products(&self) -> bool {
+        !self.model.is_linked() && self.model.form.statistics.iter().any(|s| linear(s).is_none())
+    }
+
     /// The stage at which a start enters.
     fn entry(&self, start: usize) -> usize {
         match start {
@@ -138,7 +150,8 @@ impl Search {
             support.iter().map(|&is_in| if is_in { draw(spread) } else { 0.0 }).collect_vec();
         let outcomes =
             model.tables.iter().flat_map(|table| &table.kinds).flat_map(|kind| &kind.outcomes);
-        unknowns.extend(outcomes.map(|outcome| f64::from(outcome.ways)));
+        let spread = if self.has_products() && number > 0 { 4.0 } else { 0.0 };
+        unknowns.extend(outcomes.map(|outcome| f64::from(outcome.ways) * draw(spread)));
         for (_, table) in
             model.groups.iter().zip(&model.tables).filter(|(group, _)| group.is_linked)
         {
@@ -188,6 +201,24 @@ impl Search {
         Ok(())
     }
 
+    /// The unknowns that tell peaks apart. Hidden blocks may be numbered in any order, so theirs are sorted.
+    fn place(&self, point: &Point) -> Vec<f64> {
+        if !self.model.is_linked() {
+            let mut place = point.unknowns[..self.model.cells.len()].to_vec();
+            for table in self.model.tables.iter().filter(|_| self.has_products()) {
+                // The densities of a kind that has no tuple mean nothing.
+                for (kind, mass) in table.kinds.iter().zip(table.masses(&point.unknowns)) {
+                    let chances = &point.unknowns[kind.first..][..kind.outcomes.len()];
+                    place.extend(chances.iter().map(|chance| mass * chance));
+                }
+            }
+            return place;
+        }
+        let cells = self.model.cells.iter().zip(&point.unknowns);
+        let sorted = cells.sorted_by(|(a, x), (b, y)| a.truths.cmp(&b.truths).then(x.total_cmp(y)));
+        sorted.map(|(_, &share)| share).collect()
+    }
+
     /// The peaks that can still be the highest, each once, with the highest first.
     fn distinct(&self, peaks: Vec<Peak>, program: &Program) -> Vec<Peak> {
         let last = |peak: &Peak| peak.points.last().expect("a peak has a start").clone();
@@ -200,22 +231,15 @@ impl Search {
             let best = kept.first().filter(|(best, _)| best.is_optimum).map(|(best, _)| best.value);
             let is_beaten =
                 best.is_some_and(|best| point.value < best - RIVAL * program.weight - 20.0);
-            let is_same = |(other, _): &(Point, Peak)| {
-                let shares = |point: &Point| {
-                    let cells = self.model.cells.iter().zip(&point.unknowns);
-                    // Hidden blocks may be numbered in any order.
-                    cells
-                        .map(|(cell, &z)| (&cell.truths, &cell.degrees, z))
-                        .sorted_by(|a, b| a.partial_cmp(b).expect("a share is a number"))
-                        .map(|entry| entry.2)
-                        .collect_vec()
-                };
+            let is_same = |(other, _): &&mut (Point, Peak)| {
                 let is_close = |(a, b): (f64, f64)| (a - b).abs() <= 0.01 * a.max(b) + SMALL;
                 other.is_optimum
                     && (other.value - point.value).abs() <= 0.01 + 1e-6 * program.weight
-                    && shares(other).into_iter().zip(shares(&point)).all(is_close)
+                    && self.place(other).into_iter().zip(self.place(&point)).all(is_close)
             };
-            if !is_beaten && !kept.iter().any(is_same) {
+            if let Some((_, same)) = kept.iter_mut().find(is_same) {
+                same.hits += peak.hits;
+            } else if !is_beaten {
                 kept.push((point, peak));
             }
         }

@@ -5,72 +5,23 @@
 //! enter the entropy, and not the constraint. Tuples with a pinned name are of the second sort until
 //! the class that is compared has no unnamed member. Then they are all that it has.
 
+use std::collections::BTreeMap;
+
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_language::{Formula, Tolerance};
+use worlds_language::Formula;
 
-use super::entropy::Writer;
+use super::program::{Bound, Comparison, Constraint, Named};
+use super::regime::Regime;
 use super::tape::{Node, Tape};
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::logic::{Meaning, Statistic, simplified};
-
-/// That `above` is at most `below`. Neither is negative.
-#[derive(Clone, Copy)]
-pub struct Bound {
-    pub above: Node,
-    pub below: Node,
-    /// What the tuples of lower order add to `above - below`.
-    pub shift: Node,
-}
-
-/// A bound, or a window between two. It has one multiplier, which is negative at the second.
-pub struct Constraint {
-    pub bounds: Vec<Bound>,
-    /// The comparison that it stands for, if any.
-    pub comparison: Option<Comparison>,
-}
-
-/// A comparison about the whole world, or about the rows of one class.
-pub struct Comparison {
-    /// Whether it is false, which needs a class with members.
-    pub is_denied: bool,
-    pub tolerance: Option<Tolerance>,
-    /// The share of the elements whose rows it constrains, or `None` if it is not about rows.
-    pub owners: Option<Node>,
-    /// The size of the class that is compared, in tuples that count and in tuples that do not.
-    pub class: [Node; 2],
-    pub named: Vec<Named>,
-}
-
-/// A tuple of pinned names that a comparison counts.
-pub struct Named {
-    /// When it is counted.
-    pub formula: Formula,
-    /// What it then adds to `above - below` in the first bound, and in the opposite one.
-    pub shifts: [f64; 2],
-    /// Whether it is then in the class that is compared.
-    pub is_member: bool,
-}
-
-impl Constraint {
-    /// What the tuples of lower order add to the bound that a multiplier belongs to.
-    pub fn shift(&self, multiplier: f64) -> Node {
-        self.bounds[usize::from(multiplier < 0.0)].shift
-    }
-
-    pub fn at_most(above: Node, below: Node) -> Self {
-        Constraint { bounds: vec![Bound { above, below, shift: Tape::ZERO }], comparison: None }
-    }
-
-    pub fn equality(left: Node, right: Node) -> Self {
-        let bound = |(above, below)| Bound { above, below, shift: Tape::ZERO };
-        Constraint { bounds: [(left, right), (right, left)].map(bound).into(), comparison: None }
-    }
-}
+use crate::model::Model;
+use crate::question::Question;
 
 /// What a node measures.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub enum Measure {
     /// A share of all the tuples of its summand.
     Tuples,
     /// A number of edges per element, which is one order of N smaller.
@@ -80,17 +31,17 @@ pub(super) enum Part {
 }
 
 /// A multiple of one node, which adds to some counts of a statistic.
-pub(super) struct Contribution {
+pub struct Contribution {
     pub node: Node,
     pub counts: Vec<(usize, f64)>,
     pub order: usize,
     pub is_pinned: bool,
-    pub part: Part,
+    pub measure: Measure,
 }
 
 impl Contribution {
     fn order(&self) -> i32 {
-        self.order as i32 + i32::from(self.part == Part::Edges)
+        self.order as i32 + i32::from(self.measure == Measure::Edges)
     }
 
     fn times(&self, count: usize) -> f64 {
@@ -98,7 +49,19 @@ impl Contribution {
     }
 }
 
-pub(super) type Tally = Vec<Contribution>;
+type Tally = Vec<Contribution>;
+/// What adds to the counts of each statistic, for each class of rows.
+pub type Tallies = BTreeMap<(usize, Option<usize>), Tally>;
+
+/// Writes the constraints of a program.
+pub struct Comparer<'a> {
+    pub model: &'a Model,
+    pub question: &'a Question<'a>,
+    pub regime: Regime<'a>,
+    pub tape: &'a mut Tape,
+    pub size: f64,
+    pub tallies: Tallies,
+}
 
 /// One side of a comparison, and whether it is true.
 struct Side {
@@ -133,10 +96,10 @@ pub fn linear(statistic: &Statistic) -> Option<Vec<(usize, f64)>> {
         .then(|| statistic.difference.iter().map(coefficient).collect())?
 }
 
-impl Writer<'_> {
-    /// Adds a constraint for each comparison that the case or a cell decides.
-    pub(super) fn statistics(&mut self) -> Attempt<()> {
-        let model = self.model;
+impl Comparer<'_> {
+    /// A constraint for each comparison that the case or a cell decides.
+    pub fn constraints(mut self) -> Attempt<Vec<Constraint>> {
+        let (model, mut constraints) = (self.model, Vec::new());
         for statistic in 0..model.form.statistics.len() {
             let classes = model.row_classes.get(&statistic).into_iter().flatten().unique();
             for class in classes.copied().map(Some).chain([None]) {
@@ -149,12 +112,11 @@ impl Writer<'_> {
                 // A side that is false implies that the other is true.
                 let sides = sides.min_set_by_key(|side| side.holds);
                 if !sides.is_empty() {
-                    let constraint = self.constraint((statistic, class), &sides)?;
-                    self.constraints.push(constraint);
+                    constraints.push(self.constraint((statistic, class), &sides)?);
                 }
             }
         }
-        Ok(())
+        Ok(constraints)
     }
 
     fn constraint(&mut self, key: (usize, Option<usize>), sides: &[Side]) -> Attempt<Constraint> {
@@ -167,7 +129,7 @@ impl Writer<'_> {
         let slack = match (statistic.tolerance, fixed, holds) {
             (Some(tolerance), None, true) => scale * self.regime.tolerance(tolerance),
             (Some(tolerance), None, false) => -scale * self.regime.tolerance(tolerance),
-            (_, tau, true) => tau.unwrap_or(0.0) + scale * self.regime.leak(),
+            (_, tau, true) => tau.unwrap_or(0.0) + scale * self.regime.allowance(),
             (_, tau, false) => -tau.unwrap_or(0.0) - 4.0 * scale * self.regime.margin(),
         };
 
@@ -184,7 +146,7 @@ impl Writer<'_> {
                     counts,
                     order: 1,
                     is_pinned: true,
-                    part: Part::Tuples,
+                    measure: Measure::Tuples,
                 });
             }
             for (count, formula) in formulas {
@@ -211,13 +173,22 @@ impl Writer<'_> {
         let unnamed = self.tape.held_share(leading, pinned);
         let mut bounds =
             sides.iter().map(|side| self.bound(&terms, sign(side), slack, unnamed)).collect_vec();
-        let owners = key.1.map(|class| self.share(|cell| model.row_classes[&key.0][cell] == class));
+        let owners = key.1.map(|class| {
+            self.tape.total(model.row_classes[&key.0].iter().positions(|&c| c == class))
+        });
         if !holds && class[0] == Tape::ZERO {
             // A comparison about an empty class is true.
             bounds[0].above = owners.unwrap_or(Tape::ONE);
         }
-        let comparison =
-            Comparison { is_denied: !holds, tolerance: statistic.tolerance, owners, class, named };
+        let comparison = Comparison {
+            is_denied: !holds,
+            tolerance: statistic.tolerance,
+            vanishing_slack: fixed.is_none().then_some(slack.abs()),
+            is_relational: statistic.summands.iter().any(|summand| summand.slots > 1),
+            owners,
+            class,
+            named,
+        };
         Ok(Constraint { bounds, comparison: Some(comparison) })
     }
 
@@ -254,7 +225,7 @@ impl Writer<'_> {
         tally: &Tally,
     ) -> Attempt<Vec<Term>> {
         let class = statistic.denominator[0];
-        let is_plain = |c: &Contribution| !c.is_pinned && c.part != Part::Correction;
+        let is_plain = |c: &Contribution| !c.is_pinned && c.measure != Measure::Correction;
         let members = tally.iter().filter(|c| is_plain(c) && c.times(class) > 0.0);
         let leading = members.map(Contribution::order).min().unwrap_or(0);
         // A row of a few elements is not near its mean.
@@ -265,8 +236,8 @@ impl Writer<'_> {
         let term = |c: &Contribution| {
             let scale = self.size.powi(leading - c.order());
             let difference: f64 = coefficients.iter().map(|&(count, k)| k * c.times(count)).sum();
-            let rank = match c.part {
-                Part::Correction => Rank::Lower,
+            let rank = match c.measure {
+                Measure::Correction => Rank::Lower,
                 _ if c.is_pinned && statistic.arity == 0 => Rank::Pinned,
                 _ if is_plain(c) && c.order() == leading => Rank::Leading,
                 _ => Rank::Lower,
@@ -292,12 +263,12 @@ impl Writer<'_> {
             let (mut product, mut shift, mut total) = (Tape::ONE, Tape::ZERO, 0);
             for &count in monomial {
                 let own = tally.iter().filter(|c| c.times(count) > 0.0);
-                let plain = own.clone().filter(|c| c.part != Part::Correction);
+                let plain = own.clone().filter(|c| c.measure != Measure::Correction);
                 let order = plain.map(Contribution::order).min().unwrap_or(0);
                 let [leading, lower] = [true, false].map(|wanted| {
-                    let some = own
-                        .clone()
-                        .filter(|c| wanted == (c.part != Part::Correction && c.order() == order));
+                    let some = own.clone().filter(|c| {
+                        wanted == (c.measure != Measure::Correction && c.order() == order)
+                    });
                     self.tape.sum(
                         some.map(|c| (c.times(count) * self.size.powi(order - c.order()), c.node)),
                     )

@@ -7,9 +7,8 @@ use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
 use super::cholesky::Cholesky;
-use super::entropy::Program;
-use super::newton::Point;
 use super::penalty::Penalty;
+use super::program::{Point, Program};
 use super::tape::Values;
 
 /// A bound that is in force, to first order.
@@ -156,7 +155,7 @@ impl Step {
     }
 
     /// The changes at which the model would peak, if this were its gradient.
-    fn response(&self, gradient: &[f64]) -> Vec<f64> {
+    pub fn response(&self, gradient: &[f64]) -> Vec<f64> {
         let along = |&(i, scale): &(usize, f64)| {
             scale * (gradient[i] - self.partners[i].1 * gradient[self.partners[i].0])
         };

@@ -78,6 +78,12 @@ impl Tape {
         }
     }
 
+    /// The sum of some unknowns.
+    pub fn total(&mut self, unknowns: impl Iterator<Item = usize>) -> Node {
+        let terms = unknowns.map(|number| (1.0, self.unknown(number))).collect_vec();
+        self.sum(terms)
+    }
+
     pub fn product(&mut self, factors: impl IntoIterator<Item = Node>) -> Node {
         factors.into_iter().fold(Self::ONE, |a, b| match (a, b) {
             (Self::ZERO, _) | (_, Self::ZERO) => Self::ZERO,
@@ -180,6 +186,20 @@ impl Tape {
     ) -> impl Iterator<Item = (usize, f64)> + Clone {
         let span = self.spans[node.0].clone();
         self.dependencies[span.clone()].iter().copied().zip(at.gradients[span].iter().copied())
+    }
+
+    /// The gradient of a weighted sum of nodes with respect to so many unknowns, by one backward pass.
+    pub fn slopes(&self, sum: &[(f64, Node)], at: &Values, unknowns: usize) -> Vec<f64> {
+        let last = sum.iter().map(|term| term.1.0).fold(1 + unknowns, usize::max);
+        let mut weights = vec![0.0; last + 1];
+        sum.iter().for_each(|(weight, node)| weights[node.0] += weight);
+        for node in (2 + unknowns..=last).rev() {
+            let weight = weights[node];
+            if weight != 0.0 {
+                self.inputs(node, &at.values, |input, slope| weights[input.0] += weight * slope);
+            }
+        }
+        (2..2 + unknowns).map(|node| weights[node] * at.values[node]).collect()
     }
 
     /// Adds the Hessian of a weighted sum of nodes to a square matrix with `size` rows.

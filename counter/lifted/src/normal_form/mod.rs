@@ -1,6 +1,6 @@
 //! From a theory to cases in Scott normal form, without functions or constants.
 
-mod at_most_one;
+pub mod at_most_one;
 pub mod bdd;
 pub mod cases;
 mod definitions;

@@ -1,0 +1,204 @@
+//! What a peak rests on that floating point cannot show.
+//!
+//! N grows before the tolerances shrink. So a term of the relations' entropy that is as small as a
+//! tolerance, or a product of tolerances, still outweighs the entropy of the elements. At the largest N
+//! that can be tried it does not. Such a *faint* term is harmless if it is the same wherever the entropy
+//! of the elements could move the peak. To find out, that entropy is tilted at random.
+
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use worlds_base::linalg::Echelon;
+use worlds_base::{Meter, Stop};
+use worlds_language::independent_groups;
+
+use super::newton::Newton;
+use super::program::{Bound, Comparison, Program};
+use super::regime::Reading;
+use super::search::{Peak, Search};
+use super::tape::{Node, Values};
+use crate::tuning::{MOVED, TIGHT, TILT, VISIBLE};
+
+/// A multiplier below this may be rounding error.
+const NOISE: f64 = 1e-9;
+
+/// How far a peak can be trusted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sensitivity {
+    /// Whether a faint term could move it.
+    pub is_faint: bool,
+    /// Whether its tight bounds depend on each other, as they would not at a point nearby. The order of
+    /// their tolerances may then decide which of them bind, and which classes are empty.
+    pub is_degenerate: bool,
+}
+
+/// A comparison that holds with equality in the limit.
+struct Tight<'a> {
+    number: usize,
+    comparison: &'a Comparison,
+    bound: Bound,
+    /// The gradient of the difference of its sides.
+    gradient: Vec<f64>,
+}
+
+/// A peak that is being examined.
+struct Examination<'a> {
+    search: &'a Search,
+    peak: &'a Peak,
+    program: &'a Program,
+    unknowns: &'a [f64],
+    values: Values,
+    tight: Vec<Tight<'a>>,
+}
+
+impl Sensitivity {
+    pub fn of(search: &Search, peak: &Peak, meter: &mut Meter) -> Result<Self, Stop> {
+        let (program, point) = (search.program(Reading::Sharp), &peak[Reading::Sharp]);
+        let values = search.values(peak, Reading::Sharp);
+        let tight = program.constraints.iter().enumerate().filter_map(|(number, constraint)| {
+            let is_tight = |bound: &&Bound| {
+                let (above, below) = (values[bound.above], values[bound.below]);
+                above > 0.0 && (above > (1.0 - TIGHT) * below || point.multipliers[number] != 0.0)
+            };
+            let (comparison, &bound) =
+                (constraint.comparison.as_ref()?, constraint.bounds.iter().find(is_tight)?);
+            let gradient = gradient(program, bound, &values, point.unknowns.len());
+            Some(Tight { number, comparison, bound, gradient })
+        });
+        let (tight, unknowns) = (tight.collect(), &point.unknowns[..]);
+        let examination = Examination { search, peak, program, unknowns, values, tight };
+        Ok(Sensitivity {
+            is_faint: examination.is_faint(meter)?,
+            is_degenerate: examination.is_degenerate(),
+        })
+    }
+}
+
+/// The gradient of the difference of the sides of a bound, scaled to a largest entry of 1.
+fn gradient(program: &Program, bound: Bound, at: &Values, unknowns: usize) -> Vec<f64> {
+    let slopes = program.tape.slopes(&[(1.0, bound.above), (-1.0, bound.below)], at, unknowns);
+    let largest = slopes.iter().map(|slope| slope.abs()).fold(f64::MIN_POSITIVE, f64::max);
+    slopes.into_iter().map(|slope| slope / largest).collect()
+}
+
+impl Examination<'_> {
+    fn at(&self, unknowns: &[f64]) -> Values {
+        let mut values = Values::default();
+        self.program.tape.evaluate(unknowns, true, &mut values);
+        values
+    }
+
+    fn is_degenerate(&self) -> bool {
+        let size = self.unknowns.len();
+        let rank = |unknowns: &[f64]| {
+            let at = self.at(unknowns);
+            let rows = self.tight.iter().map(|tight| {
+                // Only changes within each simplex count.
+                let mut row = gradient(self.program, tight.bound, &at, size);
+                for run in &self.program.simplices {
+                    let total: f64 = row[run.clone()].iter().sum();
+                    run.clone().for_each(|i| row[i] -= total * unknowns[i]);
+                }
+                row
+            });
+            Echelon::new(rows.collect(), size, &TIGHT).rank()
+        };
+        let mut nearby =
+            self.unknowns.iter().map(|&z| if z == 0.0 { 1e-3 } else { z }).collect_vec();
+        self.program.normalise(&mut nearby);
+        let at_peak = rank(self.unknowns);
+        at_peak < self.tight.len() && at_peak < rank(&nearby)
+    }
+
+    fn is_faint(&self, meter: &mut Meter) -> Result<bool, Stop> {
+        let (sides, shares) = (self.faint_sides(), self.faint_shares());
+        if sides.is_empty() && shares.is_empty() {
+            return Ok(false);
+        }
+        let (cells, mut random) = (self.search.model.cells.len(), ChaCha8Rng::seed_from_u64(0));
+        let mut tilt = vec![0.0; self.unknowns.len()];
+        (0..cells)
+            .for_each(|cell| tilt[cell] = self.unknowns[cell] * random.random_range(-TILT..TILT));
+        let mut point = self.peak[Reading::Sharp].clone();
+        let changes = Newton::new(self.program, &mut point).response(&tilt, meter)?;
+        let mut tilted = self.unknowns.to_vec();
+        (0..cells).for_each(|cell| tilted[cell] *= 1.0 + changes[cell].clamp(-0.9, 9.0));
+        let (at, has_moved) =
+            (self.at(&tilted), |from: f64, to: f64| (to - from).abs() > MOVED * from);
+        Ok(sides.iter().any(|&side| has_moved(self.values[side], at[side]))
+            || shares
+                .iter()
+                .any(|view| has_moved(share(view, self.unknowns), share(view, &tilted))))
+    }
+
+    /// The sides of the comparisons that cost the relations entropy, where that cost is faint, or the
+    /// part of it that the tolerance gives back is.
+    fn faint_sides(&self) -> Vec<Node> {
+        let coarse = self.search.values(self.peak, Reading::Coarse);
+        let multiplier =
+            |tight: &Tight, reading| self.peak[reading].multipliers[tight.number].abs();
+        let force = |tight: &Tight, reading| {
+            self.search.program(reading).weight * multiplier(tight, reading)
+        };
+        // A force that grows with N is one of the relations. A denial has one even if it costs only τ².
+        let is_costly = |tight: &Tight| {
+            multiplier(tight, Reading::Sharp) > NOISE
+                && force(tight, Reading::Sharp) > 3.0 * force(tight, Reading::Coarse)
+                || tight.comparison.is_denied && tight.comparison.is_relational
+        };
+        // The slack of a costly comparison can make any other bind that shares a density with it.
+        let cells = self.search.model.cells.len();
+        let densities = self
+            .tight
+            .iter()
+            .map(|tight| (cells..tight.gradient.len()).filter(|&i| tight.gradient[i] != 0.0));
+        let groups = independent_groups(densities).into_iter();
+        let costly = groups.filter(|group| group.iter().any(|&i| is_costly(&self.tight[i])));
+        let is_faint = |tight: &&Tight| {
+            let (class, lambda) =
+                (self.values[tight.comparison.class[0]], multiplier(tight, Reading::Sharp));
+            let coarse_bound =
+                self.search.program(Reading::Coarse).constraints[tight.number].bounds[0];
+            let sharp_bound = self.program.constraints[tight.number].bounds[0];
+            let is_fading = self.values[sharp_bound.above] < coarse[coarse_bound.above] / 2.0;
+            let cost = lambda * self.values[tight.bound.above];
+            let least =
+                tight.comparison.vanishing_slack.map_or(cost, |slack| cost.min(slack * class));
+            !is_fading && force(tight, Reading::Sharp) * least < VISIBLE
+        };
+        let faint = costly.flatten().map(|i| &self.tight[i]).filter(is_faint);
+        faint.flat_map(|tight| [tight.bound.above, tight.bound.below]).collect()
+    }
+
+    /// The views, each as its cells, whose tuples with the members of a very rare class are faint.
+    fn faint_shares(&self) -> Vec<Vec<usize>> {
+        let (model, coarse) = (&self.search.model, &self.peak[Reading::Coarse].unknowns);
+        let mut faint = Vec::new();
+        for table in model.tables.iter().filter(|table| table.kinds.len() > 1) {
+            let views = table
+                .views
+                .of
+                .iter()
+                .map(|of| of.iter().copied().zip(0..).into_group_map().into_values().collect_vec())
+                .collect_vec();
+            let weight = self.program.size.powi(views.len() as i32 - 1);
+            let is_rare = |view: &Vec<usize>| {
+                let own = share(view, self.unknowns);
+                own > share(view, coarse) / 2.0 && own * weight < VISIBLE
+            };
+            for [slot, partner] in
+                (0..views.len()).array_combinations().flat_map(|[a, b]| [[a, b], [b, a]])
+            {
+                if views[partner].iter().any(is_rare) {
+                    faint.extend(views[slot].iter().filter(|view| !is_rare(view)).cloned());
+                }
+            }
+        }
+        faint
+    }
+}
+
+/// The total share of some cells.
+fn share(cells: &[usize], unknowns: &[f64]) -> f64 {
+    cells.iter().map(|&cell| unknowns[cell]).sum()
+}
