@@ -4,12 +4,12 @@ use std::fmt;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use random_worlds::{Best, Error, Failure, Grounding};
+use random_worlds::{Best, Error, Failure, Grounding, Request};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::console::Console;
-use crate::flags::{File, Loaded};
+use crate::flags::{Counting, File, Loaded};
 
 /// A line that comes this long after the last flush is flushed too, so that a slow search shows its
 /// models as it finds them.
@@ -31,12 +31,15 @@ pub struct Sample {
     seed: u64,
     #[command(flatten)]
     file: File,
+    #[command(flatten)]
+    counting: Counting,
 }
 
 impl Sample {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (drawn, none) = match self.file.open(console, None)?.0 {
             Loaded::Worlds(kb, request) => {
+                let request = Request { engine: self.counting.engine()?, ..request };
                 let mut worlds =
                     kb.sample(&request, self.count, self.seed)?.into_iter().map(Line::World);
                 let none = "there is no world to draw; try another `-n`, or a larger `--tau`";

@@ -34,7 +34,8 @@ impl KnowledgeBase {
         self.run(request, move |kb, request, budget| {
             let SizedTheory { theory, n, tau, .. } = kb.sized(request, budget)?;
             budget.report("sampling");
-            let worlds = worlds_symmetric::sample(&theory, n, &tau, count, seed, budget)?;
+            let worlds =
+                worlds_finite::sample(&theory, &request.engine, (n, &tau), count, seed, budget)?;
             let atoms = |world| budget.check().map(|()| true_atoms(&theory.vocabulary, &world));
             Ok(worlds.into_iter().flatten().map(atoms).try_collect()?)
         })

@@ -310,7 +310,7 @@ impl<'a> Engines<'a> {
 }
 
 /// The size of the largest sort that a symbol ranges over. It is `n` if there are no other sorts.
-fn largest_sort(theory: &Theory, n: usize) -> usize {
+pub(crate) fn largest_sort(theory: &Theory, n: usize) -> usize {
     let vocabulary = &theory.vocabulary;
     let sorts = vocabulary.symbols().flat_map(|symbol| position_sorts(vocabulary, symbol));
     sorts.map(|sort| vocabulary.size(sort, n)).max().unwrap_or(n)

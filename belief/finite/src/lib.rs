@@ -25,6 +25,7 @@ mod engines;
 mod model;
 mod point;
 mod product;
+mod sample;
 mod tau;
 mod tuning;
 
@@ -32,6 +33,7 @@ pub use advice::{Advice, NoWorld, fixed_size, rounding};
 pub use engines::{Engine, Engines, Lifting, ModelCounter};
 pub use model::{Weight, count_model};
 pub use point::Point;
+pub use sample::sample;
 pub use tau::{MAX_SETTINGS, Tau, describe_setting};
 pub use worlds_base::{Budget, Error, Source};
 pub use worlds_language::{Counts, KnowledgeBase, Theory, Tolerances};

@@ -16,6 +16,9 @@ pub fn trial_divisor(n: usize) -> f64 {
     (n as f64 / 8.0).powi(2).clamp(4.0, 64.0)
 }
 
+/// At a small size, a part is sampled by grounding if its lifted plan should take more steps than this.
+pub const SLOW_SAMPLER: f64 = 3e9;
+
 /// A trial of grounding with fewer steps than this is not worth starting.
 pub const LEAST_TRIAL: f64 = 5e6;
 /// At larger sizes, grounding is tried only if the lifted count is refused, and for these steps.

@@ -21,6 +21,7 @@ mod kb;
 mod model;
 mod parts;
 mod questions;
+mod relabel;
 mod restrict;
 mod scope;
 mod symbols;
@@ -34,6 +35,7 @@ mod wfomc;
 mod world;
 
 pub use enumerate::enumerate;
+pub use expand::Contraction;
 pub use formula::{
     Comparison, Const, Expr, Formula, Func, Pred, Proportion, Quantity, Relation, Sort, Symbol,
     Term, Tolerance, Var,
@@ -44,6 +46,7 @@ pub use kb::{Additions, KnowledgeBase};
 pub use model::{AlchemyOptions, Model, ModelOptions};
 pub use parts::{Factor, Factorisation, Group, Parts, independent_groups};
 pub use questions::{Place, Question, Reading, Reduction, Subject};
+pub use relabel::steer;
 pub use restrict::Restriction;
 pub use theory::{Counts, OrderRelation, Statement, Theory, Tolerances};
 pub use vocabulary::{Elements, Signature, SortDefinition, Vocabulary};

@@ -38,9 +38,19 @@ impl Theory {
         statements: Vec<Statement>,
         queries: Vec<Statement>,
     ) -> Restriction {
-        let mut theory = Theory { statements, queries, ..Theory::default() };
+        let theory = Theory { statements, queries, ..Theory::default() };
+        let symbols = theory.formulas().flat_map(Formula::symbols).collect();
+        self.renumber(theory, symbols)
+    }
+
+    /// A theory of no statements, over these symbols with their weights.
+    pub fn restrict_to_symbols(&self, symbols: BTreeSet<Symbol>) -> Restriction {
+        self.renumber(Theory::default(), symbols)
+    }
+
+    /// Gives `theory`, which has only formulas so far, a vocabulary of `symbols`.
+    fn renumber(&self, mut theory: Theory, symbols: BTreeSet<Symbol>) -> Restriction {
         theory.vocabulary.sorts = self.vocabulary.sorts.clone();
-        let symbols: BTreeSet<_> = theory.formulas().flat_map(Formula::symbols).collect();
         let used: BTreeSet<_> = theory.formulas().flat_map(Formula::tolerances).collect();
         let tolerances = Vec::from_iter(used);
 

@@ -1,13 +1,17 @@
 //! The whole way from a theory to a program, under one strategy.
 
+use std::rc::Rc;
+
 use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_language::Sort;
 
-use crate::cells::build::{Domain, Techniques, build};
+use crate::cells::build::{Built, Domain, Techniques, build};
+use crate::cells::layout::Layout;
 use crate::cells::poly::Poly;
-use crate::normal_form::cases::cases;
+use crate::cells::system::System;
+use crate::normal_form::cases::{Case, cases};
 use crate::normal_form::logic::Logic;
 use crate::normal_form::names::{Names, constants};
 use crate::normal_form::relational::{Conjunct, Predicate, Relational};
@@ -33,14 +37,45 @@ impl Compiled {
     }
 }
 
+/// One equality pattern of one branch of a shattering, as it is kept for sampling.
+pub struct Branch {
+    pub names: Rc<Names>,
+    pub pattern: usize,
+    /// Whether it is subtracted from the others.
+    pub is_negative: bool,
+    pub node: NodeId,
+    pub leaves: Vec<Leaf>,
+}
+
+/// One case of a [`Branch`].
+pub struct Leaf {
+    pub case: Case,
+    pub systems: Vec<System>,
+    pub layout: Layout,
+    pub node: NodeId,
+}
+
 pub fn compile(
     theory: &Relational,
     strategy: Strategy,
     budget: &Budget,
 ) -> Result<Compiled, Fault> {
+    let Compiler { planner: Planner { program, logic, .. }, techniques, .. } =
+        run(theory, strategy, budget)?;
+    Ok(Compiled { program, techniques, steps: PLANNING_STEP * logic.bdd.effort.work })
+}
+
+/// Compiles the knowledge base and each query.
+pub fn run<'a>(
+    theory: &'a Relational,
+    strategy: Strategy,
+    budget: &Budget,
+) -> Result<Compiler<'a>, Fault> {
     let mut planner = Planner::new(Logic::new(budget), strategy.ranking);
     planner.program.domain = theory.domain.clone();
-    let mut compiler = Compiler { theory, strategy, planner, techniques: Techniques::default() };
+    planner.splits = strategy.cells.for_sampling.then(Default::default);
+    let (techniques, branches) = Default::default();
+    let mut compiler = Compiler { theory, strategy, planner, techniques, branches };
     for query in [&Vec::new()].into_iter().chain(&theory.queries) {
         compiler.planner.logic.bdd.effort.renew(theory.knowledge.len());
         let blame =
@@ -49,15 +84,16 @@ pub fn compile(
             compiler.root(&[&theory.knowledge[..], query].concat(), budget).map_err(blame)?;
         compiler.planner.program.roots.push(root);
     }
-    let Compiler { planner: Planner { program, logic, .. }, techniques, .. } = compiler;
-    Ok(Compiled { program, techniques, steps: PLANNING_STEP * logic.bdd.effort.work })
+    Ok(compiler)
 }
 
-struct Compiler<'a> {
+pub struct Compiler<'a> {
     theory: &'a Relational,
     strategy: Strategy,
-    planner: Planner,
+    pub planner: Planner,
     techniques: Techniques,
+    /// Those of the latest root, if the strategy is for sampling.
+    pub branches: Vec<Branch>,
 }
 
 impl Compiler<'_> {
@@ -65,8 +101,9 @@ impl Compiler<'_> {
     fn root(&mut self, conjuncts: &[Conjunct], budget: &Budget) -> Result<NodeId, Fault> {
         let mut fault = None;
         for shattering in shatterings(conjuncts, self.theory, self.strategy.naming, budget) {
-            let branch = |(names, times): &(Names, IBig)| self.branch(names, times);
-            match shattering.and_then(|branches| branches.iter().map(branch).collect()) {
+            self.branches.clear();
+            let branch = |(names, times): (Names, IBig)| self.branch(&Rc::new(names), &times);
+            match shattering.and_then(|branches| branches.into_iter().map(branch).collect()) {
                 Ok(terms) => return Ok(self.planner.program.node(Node::Cases(terms))),
                 Err(failure) => _ = fault.get_or_insert(failure),
             }
@@ -89,8 +126,9 @@ impl Compiler<'_> {
     }
 
     /// The sum over the equality patterns of `names`, multiplied by `times`.
-    fn branch(&mut self, names: &Names, times: &IBig) -> Result<NodeId, Fault> {
-        let Compiler { theory, strategy, ref mut planner, ref mut techniques } = *self;
+    fn branch(&mut self, names: &Rc<Names>, times: &IBig) -> Result<NodeId, Fault> {
+        let Compiler { theory, strategy, ref mut planner, ref mut techniques, ref mut branches } =
+            *self;
         techniques.images |= !names.images.is_empty();
         let images = names.images.iter().map(|&sort| Predicate::plain(vec![sort]));
         planner.logic.predicates = theory.predicates.iter().cloned().chain(images).collect();
@@ -109,7 +147,7 @@ impl Compiler<'_> {
                 .collect_vec()
         };
         let mut patterns = Vec::new();
-        for pattern in &names.patterns {
+        for (index, pattern) in names.patterns.iter().enumerate() {
             // For each sort, the elements that pinned constants name, and those in blocks as well.
             let mut named = vec![0; sizes.len()];
             pattern.elements.iter().for_each(|element| named[element.sort.0] += 1);
@@ -137,14 +175,17 @@ impl Compiler<'_> {
             let blocks =
                 &pattern.left.iter().map(|block| count(block.1)).chain(less(&placed)).collect_vec();
             let tabulated = names.loose.iter().filter(|evidence| Some(evidence.sort) == table);
-            let tabulated = &tabulated.map(|evidence| count(evidence.names)).collect_vec();
+            let tabulated = &tabulated.map(|evidence| count(evidence.names.len())).collect_vec();
             let domain =
                 Domain { order: &theory.order, sizes, unnamed: &less(&named), blocks, tabulated };
-            let mut terms = Vec::new();
+            let (mut terms, mut leaves) = (Vec::new(), Vec::new());
             for case in cases(&mut planner.logic, whole, strategy.branching)? {
-                let (systems, tabulation) =
-                    build(&mut planner.logic, &domain, case, strategy.cells, techniques)?;
-                terms.push(planner.total(systems, tabulation)?);
+                let Built { systems, tabulation, layout } =
+                    build(&mut planner.logic, &domain, &case, strategy.cells, techniques)?;
+                let kept = layout.map(|layout| (layout, systems.clone()));
+                let node = planner.total(systems, tabulation)?;
+                leaves.extend(kept.map(|(layout, systems)| Leaf { case, systems, layout, node }));
+                terms.push(node);
             }
             let sum = planner.program.node(Node::Cases(terms));
             let choices = pattern.choices.iter().map(|&ways| IBig::from(ways));
@@ -155,7 +196,12 @@ impl Compiler<'_> {
                 let members = count(theory.members[sort]);
                 (&sizes[sort] - &members, &count(placed[sort]) - &members)
             });
-            patterns.push(planner.placed(sum, placed, &choices, &functions));
+            let node = planner.placed(sum, placed, &choices, &functions);
+            if !leaves.is_empty() {
+                let (names, is_negative) = (names.clone(), *times < IBig::ZERO);
+                branches.push(Branch { names, pattern: index, is_negative, node, leaves });
+            }
+            patterns.push(node);
         }
         planner.logic.spend(0)?;
         Ok(planner.program.node(Node::Cases(patterns)))

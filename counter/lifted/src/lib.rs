@@ -19,6 +19,8 @@
 //!    are needed, the states of a domain recursion.
 //! 3. `sum` nests the sums over the sizes of cells. They are evaluated for each size and tolerance,
 //!    in the exact or floating-point arithmetic of `number`.
+//!
+//! `sample` walks the same steps backwards, to draw worlds.
 
 mod cells;
 mod collections;
@@ -27,6 +29,7 @@ mod counter;
 mod normal_form;
 mod number;
 mod obstacle;
+mod sample;
 mod strategy;
 mod sum;
 mod tuning;
@@ -37,3 +40,4 @@ pub use normal_form::at_most_one::restate as restate_at_most_one;
 pub use number::{Exact, Number};
 use obstacle::{Failure, Fault};
 pub use obstacle::{Obstacle, Reason};
+pub use sample::LiftedSampler;

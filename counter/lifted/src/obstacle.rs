@@ -133,6 +133,12 @@ impl From<Obstacle> for Error {
     }
 }
 
+impl From<Reason> for Error {
+    fn from(reason: Reason) -> Self {
+        Obstacle { reason, span: None }.into()
+    }
+}
+
 /// Why the evaluation of a compiled theory has no value.
 #[derive(Debug)]
 pub(crate) enum Failure {

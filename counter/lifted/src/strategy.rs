@@ -9,7 +9,7 @@ use crate::sum::branching::Ranking;
 use crate::tuning::MAX_PATTERNS;
 
 /// One choice for each step of compiling.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Strategy {
     pub naming: Naming,
     /// Whether constants that may coincide go into a [name table](crate::cells::name_table).
@@ -17,6 +17,19 @@ pub struct Strategy {
     pub branching: Branching,
     pub cells: Options,
     pub ranking: Ranking,
+}
+
+impl Strategy {
+    /// The nearest strategy whose terms are all positive, and each stand for structures of one shape.
+    pub fn for_sampling(self, skolemise: bool) -> Strategy {
+        Strategy {
+            naming: Naming { merges: false, ..self.naming },
+            tabulates_names: false,
+            branching: Branching { complement: u8::MAX, ..self.branching },
+            cells: Options { skolemise, sum_over_states: false, for_sampling: true, ..self.cells },
+            ..self
+        }
+    }
 }
 
 /// How many strategies after the first differ enough from it to succeed where it is too large.
@@ -28,22 +41,27 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
     // An order needs domain recursion, which does not gain from definitions left to the sums.
     let deferring = |most| if is_ordered { usize::MAX } else { most };
     let usual = Strategy {
-        naming: Naming { pin: 3, patterns: 250 },
+        naming: Naming { pin: 3, patterns: 250, merges: true },
         tabulates_names: false,
         branching: Branching { complement: 2, most_nullary: deferring(4) },
         // That recursion can also find witnesses, without the negative weights of Skolemisation.
-        cells: Options { skolemise: !is_ordered, divide: false, sum_over_states: false },
+        cells: Options {
+            skolemise: !is_ordered,
+            divide: false,
+            sum_over_states: false,
+            for_sampling: false,
+        },
         ranking: Ranking::Conditions,
     };
     let Strategy { naming, branching, cells, .. } = usual;
     let other_existentials = Options { skolemise: !cells.skolemise, ..cells };
     let in_sums = Options { divide: true, sum_over_states: true, ..cells };
 
-    let in_bulk = Strategy { naming: Naming { pin: 0, patterns: 1 }, ..usual };
+    let in_bulk = Strategy { naming: Naming { pin: 0, patterns: 1, ..naming }, ..usual };
     let variations = [
         usual,
         Strategy {
-            naming: Naming { pin: 0, patterns: MAX_PATTERNS },
+            naming: Naming { pin: 0, patterns: MAX_PATTERNS, ..naming },
             branching: Branching { complement: u8::MAX, most_nullary: usize::MAX },
             cells: other_existentials,
             ..usual

@@ -51,6 +51,10 @@ pub const MAX_BRANCHING: usize = 500;
 pub const MAX_NAMES: usize = 250;
 /// A name table with more entries than this is slower than the sums that it replaces.
 pub const MAX_TALLIES: usize = 200_000;
+/// The steps that greedy min-fill gets to order the atoms of an AND/OR graph.
+pub const ORDERING_STEPS: u64 = 100_000_000;
+/// The steps that it takes to file one term of an AND/OR graph's value, arithmetic apart.
+pub const TERM_STEP: u64 = 20;
 /// The most states of a domain recursion. Its cost is N to a power that grows with them.
 pub const MAX_STATES: usize = 1000;
 
@@ -110,3 +114,12 @@ pub const MAX_WINDOWS: usize = 1 << 20;
 pub const RECENT_WINDOWS: usize = 8;
 /// Up to this factorial, multiplying step by step loses under five digits. Stirling's series follows.
 pub const TABULATED_FACTORIALS: i64 = 1 << 14;
+
+/// The steps that it takes to draw one atom of a world.
+pub const ATOM_STEP: u64 = 20;
+/// The most sums of terms that a sampler remembers from one draw to the next.
+pub const MAX_PARTIAL_SUMS: usize = 1 << 20;
+/// A plan that rejects some draws gets this many to show that it accepts one, and more if they
+/// take less time than the plan that rejects none, up to so many steps.
+pub const TRIAL_DRAWS: f64 = 16.0;
+pub const LONGEST_TRIAL: f64 = 2e9;

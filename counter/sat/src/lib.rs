@@ -78,6 +78,7 @@ pub use circuit::{Best, Circuit, Node};
 pub use compile::{compile, compile_extended};
 pub use count::{Count, count};
 pub use counter::{Counter, Options};
+pub use decompose::min_fill_order;
 pub use enumerate::models;
 pub use linear::{Linear, Normal, Overflow};
 pub use literal::{Lit, Var};

@@ -25,4 +25,4 @@ mod walk;
 pub use count::{Share, count, split};
 pub use find::find_world;
 pub use route::{Route, Routed};
-pub use sample::sample;
+pub use sample::{admit_samples, sample};

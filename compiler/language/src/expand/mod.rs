@@ -5,6 +5,7 @@
 //! sort becomes one predicate for each value, of which exactly one is true. The second *erases* the
 //! open sorts that remain: they all have N elements and are never compared, so one domain serves.
 
+mod contraction;
 mod formulas;
 mod proportions;
 mod symbols;
@@ -13,6 +14,7 @@ use worlds_base::Error;
 
 use crate::syntax::number_by_depth;
 use crate::{Sort, Theory};
+pub use contraction::Contraction;
 use formulas::Expander;
 use symbols::Symbols;
 

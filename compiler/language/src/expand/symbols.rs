@@ -104,7 +104,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// The index of the new symbol for these elements of the expanded arguments, and the value.
-    fn index(&self, symbol: Symbol, elements: impl Iterator<Item = usize>) -> usize {
+    pub fn index(&self, symbol: Symbol, elements: impl Iterator<Item = usize>) -> usize {
         let sizes = self.old[symbol].arguments.iter().filter_map(|&sort| self.size(sort));
         let digits = sizes.chain(self.values(symbol)).zip_eq(elements);
         self.first[&symbol] + digits.fold(0, |index, (size, element)| index * size + element)

@@ -69,6 +69,11 @@ impl Claims {
         self.theory.formulas()
     }
 
+    /// The constants of each list that serves as a joint.
+    pub fn lists(&self) -> impl Iterator<Item = Vec<Const>> {
+        self.lists.iter().map(|list| list.names.clone()).filter(|names| !names.is_empty())
+    }
+
     /// The joint that a constant belongs to, as its constants, if its sort lets it be in one.
     pub fn joint<'a>(&'a self, name: &'a Const) -> Option<&'a [Const]> {
         let vocabulary = &self.theory.vocabulary;

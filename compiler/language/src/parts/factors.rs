@@ -19,6 +19,8 @@ pub struct Factorisation {
     pub factors: Vec<Factor>,
     /// The symbols that no formula mentions.
     pub free: Vec<Symbol>,
+    /// The `distinct` lists that factors may share. Each factor keeps only its own constants apart.
+    pub lists: Vec<Vec<Const>>,
     /// For a sort and a number k, the power of (size - k) in the correction.
     exponents: BTreeMap<(Sort, usize), i64>,
 }
@@ -83,7 +85,7 @@ impl Factorisation {
             }
         }
         let free = theory.vocabulary.symbols().filter(|symbol| !used.contains(symbol)).collect();
-        Factorisation { factors, free, exponents }
+        Factorisation { factors, free, lists: claims.lists().collect(), exponents }
     }
 
     /// What makes up for the constants that several factors count, at size `n`, as bases and their

@@ -7,6 +7,7 @@
 //! - an atom about named elements alone, in a class with one member.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
 use dashu::integer::IBig;
 use itertools::Itertools;
@@ -16,6 +17,7 @@ use super::conditions::{defer, require_nullary};
 use super::generating::GeneratingFunction;
 use super::groups::{Group, coupled, group, reorder, tuple_groups};
 use super::items::{Item, Role, formulas};
+use super::layout::Layout;
 use super::local::{Locals, add_weights};
 use super::name_table::{NameTable, tabulate};
 use super::one_types::{Block, Cells};
@@ -51,7 +53,7 @@ pub struct Techniques {
 }
 
 /// The choices of a strategy that bear on this step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
     /// Whether a coupled `exists` over pairs is Skolemised, or else left to domain recursion.
     pub skolemise: bool,
@@ -59,6 +61,9 @@ pub struct Options {
     pub divide: bool,
     /// Whether the sums choose how many elements start in each state of a recursion, where they can.
     pub sum_over_states: bool,
+    /// Whether a [`Layout`] is kept. No weight may then be negative, so Skolemisation only relaxes
+    /// a definition: where it is true, it need have no witness.
+    pub for_sampling: bool,
 }
 
 /// The elements that a case is about.
@@ -90,15 +95,22 @@ impl Tabulation {
 }
 
 /// The value of a case is the sum of those of its systems, over the tabulation if there is one.
+pub struct Built {
+    pub systems: Vec<System>,
+    pub tabulation: Option<Tabulation>,
+    pub layout: Option<Layout>,
+}
+
 pub fn build(
     logic: &mut Logic,
     domain: &Domain,
-    case: Case,
+    case: &Case,
     options: Options,
     used: &mut Techniques,
-) -> Result<(Vec<System>, Option<Tabulation>), Fault> {
+) -> Result<Built, Fault> {
     let (cells, mut system) =
         (&mut Cells::new(logic, domain.unnamed, options.divide), System::default());
+    cells.layout = options.for_sampling.then(Layout::default);
     let mut items = case.hard.iter().map(|&hard| Item::new(hard, Role::Hard)).collect_vec();
     let decided = case.decided.iter().map(|(definition, _)| tally(cells, definition, &mut items));
     let decided = decided.collect_vec();
@@ -107,7 +119,7 @@ pub fn build(
         let value = defer(cells, &mut system, definition.condition, &counts);
         cells.deferred.insert(atom, value);
     }
-    let mut locals = tally_locally(&case, &mut items);
+    let mut locals = tally_locally(case, &mut items);
 
     let mut groups = tuple_groups(cells.logic, &items)?;
     for index in coupled(cells.logic, domain.order, &groups) {
@@ -116,7 +128,8 @@ pub fn build(
         if definition.is_existential() && (options.skolemise || is_wide) {
             locals.remove(&index);
             items.retain(|item| item.definition() != Some(index));
-            items.extend(skolemise(cells.logic, index, definition));
+            items.extend(skolemise(cells.logic, index, definition, options.for_sampling));
+            cells.note(|layout| layout.relaxed.push(index));
             used.skolemisation = true;
         }
     }
@@ -126,8 +139,9 @@ pub fn build(
     let coupled = coupled(cells.logic, domain.order, &groups);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
     let sizes = domain.blocks.iter().chain(domain.tabulated).cloned();
-    let mut blocks =
-        sizes.zip(case.facts.iter().map(|&facts| Item::new(facts, Role::Hard))).collect_vec();
+    let block =
+        |(index, size)| Block { index, size, facts: Item::new(case.facts[index], Role::Hard) };
+    let mut blocks = sizes.enumerate().map(block).collect_vec();
     let loose = blocks.split_off(domain.blocks.len());
     let is_coupled = |item: &Item| item.definition().is_some_and(|index| coupled.contains(&index));
     let tied = groups.iter().filter(|group| group.items.iter().any(is_coupled));
@@ -140,14 +154,14 @@ pub fn build(
             || group.mentions_order(cells.logic, domain.order)
             || group.items.iter().any(is_coupled)
     });
-    cells.tabulated.extend(loose.first().map(|(_, facts)| facts.sort()));
+    cells.tabulated.extend(loose.first().map(|block| block.facts.sort()));
     let pairs = both_orders(cells.logic, in_recursion)?;
     used.pair_tables |= groups.iter().any(|group| group.definitions().next().is_none());
     used.local_counts |= locals.len() > coupled.len();
     used.domain_recursion |= recurses;
     used.name_table |= !domain.tabulated.is_empty();
 
-    add_free_atoms(cells, &mut system, &items, &case, domain);
+    add_free_atoms(cells, &mut system, &items, case, domain);
     let singles = items.iter().filter(|item| item.slots.len() == 1);
     let (own, singles): (Vec<Item>, Vec<Item>) = singles.partition(|item| is_coupled(item));
     let seen =
@@ -160,15 +174,15 @@ pub fn build(
     add_groups(cells, &mut system, groups, singles, &locals)?;
     cells.drop_unread(&system);
 
-    let is_tabulated = |block: &mut Block| cells.tabulated.contains(&block.1.sort());
+    let is_tabulated = |block: &mut Block| cells.tabulated.contains(&block.facts.sort());
     let mut tabulated = blocks.extract_if(.., is_tabulated).collect_vec();
-    for block in blocks.iter().filter(|block| !block.0.is_zero()) {
+    for block in blocks.iter().filter(|block| !block.size.is_zero()) {
         cells.add_block(&mut system, block)?;
     }
     let tabulation = match (&loose[..], recurses) {
         ([], false) => None,
         ([], true) => {
-            tabulated.retain(|block| !block.0.is_zero());
+            tabulated.retain(|block| !block.size.is_zero());
             let origin = coupled.first().map_or(0, |&index| cells.logic.origins[index]);
             let counters = &as_counters(cells.logic, counters)?;
             let interaction =
@@ -195,7 +209,9 @@ pub fn build(
     for ((definition, holds), counts) in case.decided.iter().zip(decided) {
         require_nullary(cells, &mut systems, definition.condition, *holds, &counts)?;
     }
-    Ok((systems, tabulation))
+    let (deferred, core) = (take(&mut cells.deferred), take(&mut cells.items));
+    let layout = cells.layout.take().map(|layout| Layout { deferred, core, ..layout });
+    Ok(Built { systems, tabulation, layout })
 }
 
 /// Returns a new count for each that a nullary definition reads, and adds the items that keep them.
@@ -227,11 +243,12 @@ fn tally_locally(case: &Case, items: &mut Vec<Item>) -> Locals {
 
 /// Skolemisation (Van den Broeck, Meert and Darwiche 2014): the hard formulas that replace
 /// `D(x) <-> exists y φ`. Where `D` is true, every structure counts once with the Skolem atom false,
-/// and one without a witness also counts -1 with it true, so that it cancels.
-fn skolemise(logic: &mut Logic, index: usize, definition: &Definition) -> Vec<Item> {
+/// and one without a witness also counts -1 with it true, so that it cancels. If the definition
+/// is only `relaxed`, that atom is always false.
+fn skolemise(logic: &mut Logic, index: usize, definition: &Definition, relaxed: bool) -> Vec<Item> {
     let [defined, skolem] = [Relation::Defined(index), Relation::Skolem(index)]
         .map(|relation| logic.atom(relation, &[Object::Slot(0)]));
-    let bdd = &mut logic.bdd;
+    let (bdd, skolem) = (&mut logic.bdd, if relaxed { Bdd::FALSE } else { skolem });
     let unconstrained = bdd.ite(skolem, Bdd::FALSE, defined);
     let denial = definition.denial(bdd).into_iter();
     let unless =
@@ -307,6 +324,7 @@ fn add_free_atoms(
 }
 
 fn add_tables(cells: &mut Cells, system: &mut System, group: &Group) -> Result<(), Reason> {
+    cells.note(|layout| layout.tables.push(group.clone()));
     for (outcomes, guard) in tables(cells, group)? {
         system.add(outcomes, &tuples(cells, group, guard, None)?);
     }

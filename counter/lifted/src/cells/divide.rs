@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::elimination::{HARD, ranks};
 use super::generating::GeneratingFunction;
 use super::items::{Item, fix, formulas, hard_formulas, weigh};
+use super::layout::{Division, Divisions};
 use super::poly::{Poly, accumulate};
 use super::symbol::{Kind, Symbol};
 use super::system::System;
@@ -36,6 +37,15 @@ pub struct Divider<'a> {
     pub ranks: &'a mut Ranks,
     /// The items about every element, from which the order of division is found.
     pub background: &'a [Item],
+    /// Where to note what becomes of each component, if that is wanted.
+    pub divisions: Option<&'a mut Divisions>,
+}
+
+/// The values that `items` force, and the components of what is then left of them.
+pub fn decompose(logic: &mut Logic, items: &[Item]) -> (BTreeMap<AtomId, bool>, Vec<Vec<Item>>) {
+    let forced = logic.bdd.forced(hard_formulas(items).collect());
+    let left = fix(logic, items, |atom| forced.get(&atom).copied());
+    (forced, connected(left, |item| logic.bdd.support(item.formula).to_vec()))
 }
 
 impl Divider<'_> {
@@ -62,9 +72,12 @@ impl Divider<'_> {
             let Some(((_, own, items), size)) = pending.pop_last() else { return Ok(()) };
             atoms = own;
             let Some((atom, count)) = self.dividing_atom(&items, &atoms)? else {
-                system.add(self.list(items, &mut FxHashMap::default(), 0)?, &size);
+                let outcomes = self.list(items.clone(), &mut FxHashMap::default(), 0)?;
+                self.note(&items, || Division::Listed(outcomes.clone()));
+                system.add(outcomes, &size);
                 continue;
             };
+            self.note(&items, || Division::By(atom, count));
             self.logic.spend(200)?;
             // The sums can follow the ranks only if every component is divided.
             self.ranks.is_eager = true;
@@ -81,6 +94,12 @@ impl Divider<'_> {
         }
     }
 
+    fn note(&mut self, items: &[Item], division: impl FnOnce() -> Division) {
+        if let Some(divisions) = &mut self.divisions {
+            divisions.insert(items.to_vec(), division());
+        }
+    }
+
     /// The weight of those `atoms` that `items` force or leave free, and the components of the rest.
     fn propagate(
         &mut self,
@@ -89,15 +108,14 @@ impl Divider<'_> {
     ) -> Result<(IBig, Vec<Vec<Item>>), Reason> {
         let logic = &mut *self.logic;
         logic.spend(items.len())?;
-        let forced = logic.bdd.forced(hard_formulas(items).collect());
-        let left = fix(logic, items, |atom| forced.get(&atom).copied());
-        let mentioned = logic.atoms_of(formulas(&left));
+        let (forced, components) = decompose(logic, items);
+        let mentioned = logic.atoms_of(components.iter().flat_map(|items| formulas(items)));
         let weight = |&atom: &AtomId| match forced.get(&atom) {
             Some(&value) => logic.weight(atom, value),
             None => logic.weight(atom, false) + logic.weight(atom, true),
         };
         let weight = atoms.difference(&mentioned).map(weight).product();
-        Ok((weight, connected(left, |item| logic.bdd.support(item.formula).to_vec())))
+        Ok((weight, components))
     }
 
     /// The one of `atoms` that comes first in the ranks.

@@ -56,6 +56,15 @@ impl Item {
         self.role == Role::Hard
     }
 
+    /// The symbol that it adds to where its formula holds, and how much.
+    pub fn effect(&self) -> Option<(Symbol, i32)> {
+        match self.role {
+            Role::Hard => None,
+            Role::Tally { symbol, times } => Some((symbol, times)),
+            Role::Local { count, owner, times, .. } => Some((Symbol::local(count, owner), times)),
+        }
+    }
+
     /// The unary definition that it counts for.
     pub fn definition(&self) -> Option<usize> {
         if let Role::Local { definition, .. } = self.role { Some(definition) } else { None }
@@ -117,15 +126,12 @@ pub fn weigh(
 
 /// The effect of the counted formulas that have become true. They are set to false, so that they
 /// count only once. The result is `None` if a hard formula has become false.
-fn absorb(items: &[Item], formulas: &mut [Bdd]) -> Option<Effect> {
+pub fn absorb(items: &[Item], formulas: &mut [Bdd]) -> Option<Effect> {
     let mut effect = Effect::default();
     for (item, formula) in items.iter().zip(formulas) {
-        let (symbol, times) = match (item.role, *formula) {
-            (Role::Hard, Bdd::FALSE) => return None,
-            (Role::Tally { symbol, times }, Bdd::TRUE) => (symbol, times),
-            (Role::Local { count, owner, times, .. }, Bdd::TRUE) => {
-                (Symbol::local(count, owner), times)
-            }
+        let (symbol, times) = match (*formula, item.effect()) {
+            (Bdd::FALSE, None) => return None,
+            (Bdd::TRUE, Some(effect)) => effect,
             _ => continue,
         };
         effect.add(symbol, times);

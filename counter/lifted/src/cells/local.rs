@@ -11,6 +11,7 @@ use itertools::Itertools;
 use super::conditions::require;
 use super::groups::Group;
 use super::items::Item;
+use super::layout::Rows;
 use super::one_types::Cells;
 use super::pair_tables::{tables, tuples};
 use super::poly::Poly;
@@ -69,5 +70,9 @@ pub fn add_weights(
         system.weights.insert(symbol, alternatives);
         Item::tally(sort, cells.logic.bdd.simplify(guard, possible), symbol)
     };
-    Ok(weights.into_iter().map(apply).collect())
+    let weights = weights.into_iter().map(apply).collect_vec();
+    cells.note(|layout| {
+        layout.rows.push(Rows { groups: groups.to_vec(), weights: weights.clone() })
+    });
+    Ok(weights)
 }

@@ -1,13 +1,15 @@
 //! From a case in Scott normal form to its cells, its pair tables and the constraints on their sizes.
 
+pub mod and_or;
 pub mod build;
 mod components;
 mod conditions;
-mod divide;
+pub mod divide;
 mod elimination;
 pub mod generating;
-mod groups;
-mod items;
+pub mod groups;
+pub mod items;
+pub mod layout;
 mod local;
 pub mod name_table;
 mod one_types;
@@ -16,7 +18,7 @@ mod pair_tables;
 pub mod poly;
 pub mod recursion;
 mod residual;
-mod simplify;
+pub mod simplify;
 mod starts;
 mod states;
 pub mod symbol;

@@ -43,9 +43,10 @@ pub fn tabulate(
     blocks: &[Block],
     loose: &[Block],
 ) -> Result<NameTable, Reason> {
-    let ((_, others), distinct) = blocks.split_last().expect("every sort has a block");
+    let (&Block { index, facts: ref others, .. }, distinct) =
+        blocks.split_last().expect("every sort has a block");
     let each =
-        |(size, facts): &Block| vec![facts.formula; size.as_constant().unwrap_or(0) as usize];
+        |block: &Block| vec![block.facts.formula; block.size.as_constant().unwrap_or(0) as usize];
     let [distinct, loose] = [distinct, loose].map(|all| all.iter().flat_map(each).collect_vec());
     if distinct.len() + loose.len() > MAX_NAMES {
         return Err(Reason::ManyNames);
@@ -76,7 +77,7 @@ pub fn tabulate(
 
     let (all, named) = (&cells.unnamed[sort.0], Poly::symbol(counts[0]));
     system.constraints.push(Constraint::non_positive(&named - all));
-    cells.add_block(system, &(all - &named, *others))?;
+    cells.add_block(system, &Block { index, size: all - &named, facts: *others })?;
     system.factors.push((Factor::Injections, vec![all.clone(), named]));
     Ok(NameTable { counts, tallies })
 }

@@ -11,6 +11,7 @@ use worlds_language::Sort;
 
 use super::divide::{Divider, Ranks};
 use super::items::{Item, Role, formulas};
+use super::layout::{Class, Layout};
 use super::poly::Poly;
 use super::symbol::{Kind, Symbol};
 use super::system::System;
@@ -20,7 +21,12 @@ use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::logic::Logic;
 
 /// A number of interchangeable elements of one sort, and the evidence about each.
-pub type Block = (Poly, Item);
+pub struct Block {
+    /// Its place among the blocks of its case.
+    pub index: usize,
+    pub size: Poly,
+    pub facts: Item,
+}
 
 pub struct Cells<'a> {
     pub logic: &'a mut Logic,
@@ -35,6 +41,8 @@ pub struct Cells<'a> {
     pub deferred: BTreeMap<AtomId, Poly>,
     /// The sorts whose counts a domain recursion or a name table keeps.
     pub tabulated: BTreeSet<Sort>,
+    /// Where each atom is summed over, if that is wanted.
+    pub layout: Option<Layout>,
     /// The hard formulas about one element, in components that share no atom.
     hard: Vec<Bdd>,
     /// The count of the elements that satisfy each formula, which implies `possible`.
@@ -57,6 +65,7 @@ impl<'a> Cells<'a> {
             possible,
             deferred,
             tabulated,
+            layout: None,
             hard,
             counted,
             counts,
@@ -67,6 +76,11 @@ impl<'a> Cells<'a> {
     pub fn new_count(&mut self) -> Symbol {
         self.counts += 1;
         Symbol::new(Kind::Count, self.counts - 1)
+    }
+
+    /// Adds to the layout, if there is one.
+    pub fn note(&mut self, add: impl FnOnce(&mut Layout)) {
+        self.layout.as_mut().map(add);
     }
 
     pub fn mentions_deferred(&mut self, formula: Bdd) -> bool {
@@ -150,9 +164,10 @@ impl<'a> Cells<'a> {
     }
 
     /// Adds the members of a block, each of which chooses a cell.
-    pub fn add_block(&mut self, system: &mut System, (size, facts): &Block) -> Result<(), Reason> {
-        let (items, core) = self.about(*facts);
-        self.add_class(system, size, items, core)
+    pub fn add_block(&mut self, system: &mut System, block: &Block) -> Result<(), Reason> {
+        let (items, core) = self.about(block.facts);
+        self.note(|layout| layout.members = Some((block.index, Bdd::TRUE)));
+        self.add_class(system, &block.size, items, core)
     }
 
     /// Adds `size` elements that each choose `atoms`, subject to `items`.
@@ -163,8 +178,13 @@ impl<'a> Cells<'a> {
         items: Vec<Item>,
         atoms: BTreeSet<AtomId>,
     ) -> Result<(), Reason> {
-        let mut divider =
-            Divider { logic: self.logic, ranks: &mut self.ranks, background: &self.items };
+        let divisions = self.layout.as_mut().map(|layout| {
+            let (members, items, atoms) = (layout.members.take(), items.clone(), atoms.clone());
+            let class = Class { members, items, atoms, divisions: Default::default() };
+            &mut layout.classes.push_mut(class).divisions
+        });
+        let (logic, ranks) = (&mut *self.logic, &mut self.ranks);
+        let mut divider = Divider { logic, ranks, background: &self.items, divisions };
         divider.add(system, size, items, atoms)
     }
 }

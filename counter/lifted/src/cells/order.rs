@@ -29,6 +29,12 @@ impl Order {
         Some(Order { reach: reach.max()?, is_circular })
     }
 
+    /// The distance of each relative position of a pair, and whether it wraps, by its number.
+    pub fn positions(self) -> impl Iterator<Item = (usize, bool)> {
+        let wrapping = (0..=u8::from(self.is_circular)).cartesian_product(0..=self.reach);
+        wrapping.map(|(wraps, distance)| (distance, wraps == 1))
+    }
+
     /// Numbers the relative positions of a pair. `wraps` says that they are the first and the last.
     pub fn position(self, distance: usize, wraps: bool) -> usize {
         usize::from(wraps) * (self.reach + 1) + if distance > self.reach { 0 } else { distance }

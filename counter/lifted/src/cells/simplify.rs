@@ -6,7 +6,7 @@ use dashu::base::Gcd;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::generating::GeneratingFunction;
+use super::generating::{Effect, GeneratingFunction};
 use super::poly::{Monomial, Poly};
 use super::symbol::{Kind, Symbol};
 use super::system::{Powers, System};
@@ -14,10 +14,30 @@ use super::system::{Powers, System};
 /// What takes the place of a count in an outcome, and how many times over.
 type Heir = Option<(Symbol, i32)>;
 
+/// The counts that one round of simplifying replaces.
+pub struct Renaming(BTreeMap<Symbol, Heir>);
+
+impl Renaming {
+    pub fn touches(&self, outcomes: &GeneratingFunction) -> bool {
+        outcomes.symbols().iter().any(|symbol| self.0.contains_key(symbol))
+    }
+
+    pub fn apply(&self, effect: &Effect) -> Effect {
+        let mut changed = effect.only(|symbol| !self.0.contains_key(&symbol));
+        for (symbol, amount) in &effect.0 {
+            if let Some(&Some((heir, times))) = self.0.get(symbol) {
+                changed.add(heir, amount * times);
+            }
+        }
+        changed
+    }
+}
+
 impl System {
     /// Sets to zero the counts that nothing adds to any more, and removes those that need not be
-    /// known.
-    pub fn simplify(&mut self) {
+    /// known. It returns the renamings that it applied to the classes, in order.
+    pub fn simplify(&mut self) -> Vec<Renaming> {
+        let mut renamings = Vec::new();
         loop {
             self.settle();
             let gaining: BTreeSet<_> =
@@ -36,26 +56,24 @@ impl System {
             if replaced.is_empty() && complete.is_empty() {
                 replaced = self.unite(&gaining);
                 if replaced.is_empty() {
-                    return;
+                    return renamings;
                 }
             }
-            let is_touched = |outcomes: &GeneratingFunction| {
-                outcomes.symbols().iter().any(|s| replaced.contains_key(s))
-            };
-            let touched = self.classes.extract_if(.., |outcomes, _| is_touched(outcomes));
+            let renaming = Renaming(replaced);
+            let touched = self.classes.extract_if(.., |outcomes, _| renaming.touches(outcomes));
             for (outcomes, size) in touched.collect_vec() {
-                let outcomes = outcomes.map(|effect| {
-                    let mut changed = effect.only(|symbol| !replaced.contains_key(&symbol));
-                    for (symbol, amount) in &effect.0 {
-                        if let Some(&Some((heir, times))) = replaced.get(symbol) {
-                            changed.add(heir, amount * times);
-                        }
-                    }
-                    changed
-                });
-                self.add(outcomes, &size);
+                self.add(outcomes.map(|effect| renaming.apply(effect)), &size);
             }
+            renamings.push(renaming);
         }
+    }
+
+    /// Lets `counts` start from the variables from 1 on, which a tabulation sums over, and simplifies.
+    pub fn start_from_variables(&mut self, counts: &[Symbol]) -> Vec<Renaming> {
+        self.settle();
+        let variables = (1..).map(|index| Poly::symbol(Symbol::new(Kind::Variable, index)));
+        self.gains.extend(counts.iter().copied().zip(variables));
+        self.simplify()
     }
 
     /// Tries to remove a count that only exponents read. If they are linear in it, it becomes a

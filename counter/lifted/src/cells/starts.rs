@@ -20,7 +20,7 @@ use crate::normal_form::bdd::{AtomId, Bdd};
 pub fn start_block(
     cells: &mut Cells,
     system: &mut System,
-    (size, facts): &Block,
+    &Block { index, ref size, ref facts }: &Block,
     marks: &[Item],
     shared: &BTreeSet<AtomId>,
 ) -> Result<GeneratingFunction, Reason> {
@@ -33,6 +33,7 @@ pub fn start_block(
     let mut components = connected([&marks[..], &items].concat(), keys).into_iter();
     let mut marked = components.next().unwrap_or_default();
     let atoms = cells.logic.atoms_of(formulas(&marked));
+    cells.note(|layout| layout.members = Some((index, Bdd::TRUE)));
     cells.add_class(system, size, components.flatten().collect(), &core - &atoms)?;
 
     // Each count that the recursion keeps multiplies its cost by N. The tallies that involve other
@@ -46,8 +47,13 @@ pub fn start_block(
         formulas(&marked).map(|f| logic.bdd.and(f, possible)).skip(marks.len()).collect_vec();
     let new = ways.values().filter(|guard| !known.contains(guard)).count().saturating_sub(1);
     let saved = beyond.iter().filter(|item| !item.is_hard()).count();
+    let start = |cells: &mut Cells, items: Vec<Item>, atoms: BTreeSet<AtomId>| {
+        let outcomes = weigh(cells.logic, &items, &atoms);
+        cells.note(|layout| layout.recursion.starts.push((index, items, atoms)));
+        outcomes
+    };
     if ways.is_empty() || new >= saved {
-        return weigh(logic, &[marked, beyond].concat(), &atoms);
+        return start(cells, [marked, beyond].concat(), atoms);
     }
     let mut left = size.clone();
     for (position, (formulas, guard)) in ways.into_iter().enumerate().rev() {
@@ -58,9 +64,10 @@ pub fn start_block(
             members = Poly::symbol(count);
         }
         left = &left - &members;
+        cells.note(|layout| layout.members = Some((index, guard)));
         cells.add_class(system, &members, with_formulas(&beyond, formulas), &atoms - shared)?;
     }
-    weigh(cells.logic, &marked, &(&atoms & shared))
+    start(cells, marked, &atoms & shared)
 }
 
 /// Leaves all the atoms to the sums. The recursion gets a block for each guard, whose size is a

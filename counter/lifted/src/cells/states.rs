@@ -8,6 +8,7 @@ use worlds_language::{Quantity, Sort};
 
 use super::generating::{Effect, GeneratingFunction};
 use super::items::{Item, Role, fix, formulas, weigh};
+use super::layout::Layout;
 use super::one_types::{Block, Cells};
 use super::order::{Order, OrderPredicates, order_atoms};
 
@@ -108,7 +109,10 @@ pub fn recursion(
                     *merged.entry((key, effect)).or_default() += weight;
                 }
             }
-            merge_opposites(&mut merged, counters.len());
+            // A sampler must know the atoms of an element before it pairs the element.
+            if cells.layout.is_none() {
+                merge_opposites(&mut merged, counters.len());
+            }
             starts.push(merged);
         }
     }
@@ -134,6 +138,18 @@ pub fn recursion(
     let from_afar = |(cell, residuals): &Key| (same[afar[*cell]], residuals.clone());
     let first = starts.iter().flat_map(BTreeMap::keys).map(|start| start.0.clone()).collect();
     let keys = live_states(cells.logic, first, &gains, from_afar)?;
+    cells.note(|Layout { recursion, .. }| {
+        let effect = |gain: &[i32], owner| {
+            let mut effect = Effect::default();
+            let gains = counters.iter().zip(gain);
+            gains.for_each(|(c, &amount)| effect.add(Symbol::local(c.count, owner), amount));
+            effect
+        };
+        recursion.gains =
+            gains.iter().map(|gain| [0, 1].map(|owner| effect(gain, owner))).collect();
+        recursion.marks = guards.iter().map(|g| keys.get_index_of(g.key.as_ref()?)).collect();
+        recursion.pairs = interaction.pairs.to_vec();
+    });
     let state = |key: &Key| State {
         cell: key.0,
         is_satisfied: is_satisfied(key),
@@ -151,7 +167,7 @@ pub fn recursion(
         start_from_counts(cells, &mut found, unions.into_iter().zip(starts));
         blocks.iter().try_for_each(|block| cells.add_block(system, block))?;
     } else {
-        found.blocks = blocks.iter().map(|block| block.0.clone()).zip(starts).collect();
+        found.blocks = blocks.iter().map(|block| block.size.clone()).zip(starts).collect();
     }
     Ok(found)
 }
@@ -214,11 +230,10 @@ fn tables(
     let private = private.into_iter().into_grouping_map_by(by_sorts).collect::<BTreeSet<_>>();
     let later: BTreeMap<_, _> =
         shared.iter().map(|&atom| (logic.move_atom(atom, |_| 1), atom)).collect();
-    let Order { reach, is_circular } = Order::of(order).unwrap_or_default();
     let mut tables = Vec::new();
-    for (wraps, distance) in (0..=u8::from(is_circular)).cartesian_product(0..=reach) {
+    for (distance, wraps) in Order::of(order).unwrap_or_default().positions() {
         logic.spend(100)?;
-        let literals = order_atoms(logic, order, distance, wraps == 1).into_iter();
+        let literals = order_atoms(logic, order, distance, wraps).into_iter();
         let hard = |formula| Item { slots: ordered_pair(), formula, role: Role::Hard };
         let literals = literals.map(|(atom, value)| hard(logic.bdd.literal(atom, value)));
         let items = literals.chain(pairs.iter().copied()).collect_vec();

@@ -12,7 +12,7 @@ use super::slots::Slots;
 use crate::Reason;
 
 /// How nullary definitions are branched on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Branching {
     /// A true `exists` over at least so many slots is counted as all worlds less those without a witness.
     pub complement: u8,

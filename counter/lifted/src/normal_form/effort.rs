@@ -42,6 +42,11 @@ impl Effort {
         self.limit = (PLANNING_WORK[1] + 4 * more).min(self.work + PLANNING_WORK[0] + more);
     }
 
+    /// Lifts the limit, for work that only `budget` is to bound.
+    pub fn restart(&mut self, budget: &Budget) {
+        *self = Effort { limit: u64::MAX, ..Effort::new(budget) };
+    }
+
     pub fn fail(&mut self, reason: Reason) {
         self.failure.get_or_insert(reason);
     }

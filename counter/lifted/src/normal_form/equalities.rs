@@ -20,8 +20,9 @@ fn told_apart(formula: &Formula) -> Option<[Const; 2]> {
     equated(inner).filter(|[a, b]| a != b)
 }
 
-/// Replaces each group of names that are stated to be equal by its first, and returns the others.
-pub fn merge_equal(conjuncts: &mut Vec<Conjunct>) -> BTreeSet<Const> {
+/// Replaces each group of names that are stated to be equal by its first, and returns that for
+/// each of the others.
+pub fn merge_equal(conjuncts: &mut Vec<Conjunct>) -> BTreeMap<Const, Const> {
     let stated = conjuncts.extract_if(.., |conjunct| equated(&conjunct.0).is_some());
     let pairs = stated.filter_map(|conjunct| equated(&conjunct.0)).collect();
     let mut first = BTreeMap::new();
@@ -43,7 +44,7 @@ pub fn merge_equal(conjuncts: &mut Vec<Conjunct>) -> BTreeSet<Const> {
             }
         }
     }
-    first.into_keys().collect()
+    first
 }
 
 /// Replaces inequalities by `distinct`, where they tell every two of some names apart.

@@ -27,13 +27,14 @@ pub enum Pinning {
 
 /// Some constants of which the same is known: a formula about [`own_variable`] and pinned
 /// constants.
+#[derive(Clone)]
 pub struct Evidence {
     pub facts: Conjunct,
     pub sort: Sort,
-    pub names: usize,
+    pub names: Vec<Const>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     /// The conjuncts that mention no constants but pinned ones.
     pub conjuncts: Vec<Conjunct>,
@@ -49,6 +50,10 @@ pub struct Names {
     pub images: Vec<Sort>,
     /// Factors of the count: the ways to give different names to the members of images.
     pub orders: Vec<IBig>,
+    /// The constants that are in no block and have an image, by that image.
+    pub imaged: Vec<(Pred, Vec<Const>)>,
+    /// For each constant that is stated to equal an earlier one, that one.
+    pub merged: BTreeMap<Const, Const>,
     pub patterns: Vec<Pattern>,
 }
 
@@ -144,7 +149,7 @@ impl Names {
             return Err(too_many);
         }
 
-        let mut names = Names::default();
+        let mut names = Names { merged, ..Names::default() };
         let mut profiles = vec![(Profile::default(), 0); theory.constants.len()];
         for ((formula, origin), mentions) in conjuncts.into_iter().zip(mentions) {
             match mentions.into_iter().find(|name| !is_pinned(name)) {
@@ -163,7 +168,7 @@ impl Names {
         }
         let mut groups = BTreeMap::<_, (Vec<_>, _)>::new();
         for ((profile, origin), name) in profiles.into_iter().zip((0..).map(Const)) {
-            if !is_pinned(&name) && !merged.contains(&name) {
+            if !is_pinned(&name) && !names.merged.contains_key(&name) {
                 groups.entry((sort(&name), profile)).or_insert((Vec::new(), origin)).0.push(name);
             }
         }
@@ -173,7 +178,7 @@ impl Names {
         alike.chain(&mut names.conjuncts).for_each(|part| sets.expand(&mut part.0, &images));
 
         let pinned = pinned.iter().map(|name| (*name, sort(name), longest.contains(name)));
-        let sizes = names.blocks.iter().map(|block| (block.sort, block.names));
+        let sizes = names.blocks.iter().map(|block| (block.sort, block.names.len()));
         let sizes = sizes.dropping_back(theory.sizes.len()).collect();
         names.patterns =
             patterns(pinned.sorted_by_key(|name| !name.2), sizes, &names.conjuncts, most)
@@ -215,14 +220,15 @@ impl Names {
                 let image = Pred(theory.predicates.len() + self.images.len());
                 self.images.push(sort);
                 images.extend(members.iter().map(|&name| (name, image)));
+                self.imaged.extend((!is_in_block).then(|| (image, members.clone())));
                 Formula::Atom(image, vec![own(sort)])
             });
             match image {
                 _ if is_in_block => {
                     of_blocks.extend(image.map(|image| (self.blocks.len(), sort, image)));
-                    self.blocks.push(Evidence { facts: (facts, origin), sort, names });
+                    self.blocks.push(Evidence { facts: (facts, origin), sort, names: members });
                 }
-                None => self.loose.push(Evidence { facts: (facts, origin), sort, names }),
+                None => self.loose.push(Evidence { facts: (facts, origin), sort, names: members }),
                 Some(image) => {
                     let size = if names == 1 || !lists.is_empty() {
                         self.orders.extend((2..=names).map(IBig::from));
@@ -231,7 +237,7 @@ impl Names {
                         self.covering.push(Evidence {
                             facts: (image.clone(), origin),
                             sort,
-                            names,
+                            names: members,
                         });
                         Quantity::AtMost(names as u64)
                     };
@@ -242,8 +248,11 @@ impl Names {
                 }
             }
         }
-        let others =
-            |sort| Evidence { facts: (Formula::Bool(true), 0), sort: Sort(sort), names: 0 };
+        let others = |sort| Evidence {
+            facts: (Formula::Bool(true), 0),
+            sort: Sort(sort),
+            names: Vec::new(),
+        };
         self.blocks.extend((0..theory.sizes.len()).map(others));
         for (index, Evidence { facts: (facts, _), sort, .. }) in self.blocks.iter_mut().enumerate()
         {

@@ -44,6 +44,10 @@ pub struct Relational {
     pub predicates: Vec<Predicate>,
     /// The functions that no formula mentions.
     pub free_functions: Vec<Signature>,
+    /// The graph of each of the others.
+    pub graphs: BTreeMap<Func, Pred>,
+    /// The sorts that were expanded first.
+    pub expanded: Vec<Sort>,
     /// The sort of each constant.
     pub constants: Vec<Sort>,
     /// The theory's sorts, without its symbols.
@@ -94,7 +98,10 @@ impl Relational {
         // A choice that cannot be expanded is passed over. The last one needs no expanding.
         let variant = |chosen: Vec<Sort>| match chosen[..] {
             [] => Some(Self::new(theory)),
-            _ => Some(Self::new(&theory.expand_sorts(|sort| chosen.contains(&sort)).ok()?)),
+            _ => {
+                let expanded = theory.expand_sorts(|sort| chosen.contains(&sort)).ok()?;
+                Some(Self::new(&expanded).map(|variant| Self { expanded: chosen, ..variant }))
+            }
         };
         choices.into_iter().unique().filter_map(variant).collect()
     }
@@ -169,6 +176,8 @@ impl Relational {
         let relational = Relational {
             predicates,
             free_functions: free.map(|(_, function)| function.clone()).collect(),
+            graphs: graphs.of.iter().map(|(&function, entry)| (function, entry.0)).collect(),
+            expanded: Vec::new(),
             constants: vocabulary.constants.iter().map(|constant| constant.result).collect(),
             domain: Vocabulary { sorts: vocabulary.sorts.clone(), ..Vocabulary::default() },
             sizes: sorts.map(|sort| vocabulary.fixed_size(sort)).collect(),

@@ -53,8 +53,11 @@ pub fn scott_normal_form(
         }
         let (facts, origin) = &evidence.facts;
         translator.origin = *origin;
-        let picked =
-            Condition::Picked { names: evidence.names, cover: group >= names.loose.len(), group };
+        let picked = Condition::Picked {
+            names: evidence.names.len(),
+            cover: group >= names.loose.len(),
+            group,
+        };
         let count = translator.instances(&[own_variable(evidence.sort)], &[(facts, true)], &[]);
         let formula =
             count.and_then(|count| translator.logic.define(picked, vec![count], &[], *origin));
@@ -64,6 +67,19 @@ pub fn scott_normal_form(
         });
     }
     Ok(case)
+}
+
+/// What `evidence` asks of an element, for each of `objects`, in the atoms of the normal form.
+pub fn readings(
+    logic: &mut Logic,
+    theory: &Relational,
+    pattern: &Pattern,
+    evidence: &Evidence,
+    objects: impl Iterator<Item = Object>,
+) -> Result<Vec<Bdd>, Fault> {
+    let (values, known) = Default::default();
+    let mut translator = Translator { logic, theory, pattern, origin: 0, values, known };
+    objects.map(|object| Ok(translator.about(evidence, object)?.formula)).collect()
 }
 
 struct Translator<'a> {

@@ -147,9 +147,14 @@ fn profiles<'a>(formulas: impl Iterator<Item = &'a Formula>) -> BTreeMap<Const, 
 /// constants, or if there would be too many branches.
 ///
 /// The decision diagram of the links is read one constant at a time. A *guard* is what that
-/// constant must satisfy to get from one node to another. Paths are merged if they use each guard
-/// equally often for each kind of constant.
-pub fn split(conjuncts: &[Conjunct], theory: &Relational, budget: &Budget) -> Option<Vec<Branch>> {
+/// constant must satisfy to get from one node to another. If it `merges`, paths are one branch when
+/// they use each guard equally often for each kind of constant.
+pub fn split(
+    conjuncts: &[Conjunct],
+    theory: &Relational,
+    merges: bool,
+    budget: &Budget,
+) -> Option<Vec<Branch>> {
     let mut conjuncts = conjuncts.to_vec();
     conjuncts.iter_mut().for_each(|part| hoist(&mut part.0, MAX_HOISTED));
     let (linking, rest): (Vec<_>, Vec<_>) = conjuncts.iter().partition(|part| links(&part.0));
@@ -178,9 +183,10 @@ pub fn split(conjuncts: &[Conjunct], theory: &Relational, budget: &Budget) -> Op
     let mut members = BTreeMap::<usize, Vec<Term>>::new();
     let mut paths = BTreeMap::from([(whole, BTreeMap::from([(GuardCounts::new(), IBig::ONE)]))]);
     for (&owner, atoms) in owners.iter().zip(atoms) {
-        let kind = kinds
-            .insert_full(owner.map(|name| (theory.constants[name.0], profiles.remove(&name))))
-            .0;
+        let kind = |name: Const| {
+            (theory.constants[name.0], profiles.remove(&name), (!merges).then_some(name))
+        };
+        let kind = kinds.insert_full(owner.map(kind)).0;
         members.entry(kind).or_default().push(term(owner));
         let finished = BTreeMap::from_iter(paths.remove_entry(&Bdd::TRUE));
         for (node, ways) in std::mem::replace(&mut paths, finished) {

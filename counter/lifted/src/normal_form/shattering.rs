@@ -15,12 +15,14 @@ use crate::tuning::{FEW_PINNED, MAX_BRANCHES, MAX_PATTERNS};
 pub type Shattering = Vec<(Names, IBig)>;
 
 /// How readily constants are pinned to elements of their own.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Naming {
     /// All are pinned if there are at most this many.
     pub pin: usize,
     /// If pinning those that are linked takes more patterns than this, other ways are looked for.
     pub patterns: usize,
+    /// Whether branches that differ by a permutation of the names are merged.
+    pub merges: bool,
 }
 
 fn burden(shattering: &Shattering) -> usize {
@@ -38,7 +40,7 @@ pub fn shatterings<'a>(
         pinnings(conjuncts, theory, naming).into_iter().partition_result();
     let mut found = found.into_iter().map(|names| vec![(names, IBig::ONE)]).collect_vec();
     let splits: [&dyn Fn() -> _; 2] =
-        [&|| split(conjuncts, theory, budget), &|| complement(conjuncts)];
+        [&|| split(conjuncts, theory, naming.merges, budget), &|| complement(conjuncts)];
     for split in splits {
         let least = found.iter().map(burden).min();
         if least.is_none_or(|least| least > naming.patterns) {

@@ -23,8 +23,8 @@ use crate::tuning::CONFIGURATION_STEP;
 /// A cell configuration. It holds the number of elements in each state, and then the counts. With a
 /// linear order there follow the members left in each block, the states of the latest elements, and
 /// the state of the first.
-type Configuration = SmallVec<[i32; 14]>;
-type Layer<T> = FxHashMap<Configuration, T>;
+pub type Configuration = SmallVec<[i32; 14]>;
+pub type Layer<T> = FxHashMap<Configuration, T>;
 
 /// The total weight for each value of a recursion's counts.
 pub type Tallies<T> = Vec<(Vec<i32>, T)>;
@@ -33,23 +33,38 @@ const NOBODY: i32 = -1;
 
 /// Some elements in one state, which the new element must be paired with.
 #[derive(Clone, Copy)]
-struct Others {
-    state: usize,
+pub struct Others {
+    pub state: usize,
     count: i32,
-    position: usize,
-    /// For an element that is near in the order, the place of its state in the configuration.
-    place: Option<usize>,
+    pub position: usize,
+    /// For an element that is near in the order, the place of its state in the configuration, and
+    /// how many arrived before it.
+    pub place: Option<(usize, usize)>,
 }
 
-struct Run<'a, 'm, T> {
+/// The choices that make one step.
+#[derive(Clone, Default)]
+pub struct Move<'a> {
+    /// The block that an element comes from, and the index of its start.
+    pub start: Option<(usize, usize)>,
+    /// How many of some other elements get each 2-table with it.
+    pub pairings: Vec<(Others, &'a TwoTable, i32)>,
+}
+
+pub struct Run<'a, 'r, 'm, T> {
     recursion: &'a Recursion,
+    sizes: &'a [i64],
     caps: &'a [i64],
     absolute: bool,
-    meter: &'a mut Meter<'m>,
+    meter: &'r mut Meter<'m>,
     /// The configuration being made, and the weight of the one that it comes from.
     configuration: Configuration,
     weight: T,
-    next: Layer<T>,
+    /// The choices that have led to it.
+    chosen: Move<'a>,
+    pub next: Layer<T>,
+    /// If this is set, a step adds its moves here, and nothing to `next`.
+    pub moves: Option<Vec<(Move<'a>, Configuration, T)>>,
     /// The number of elements that have arrived.
     arrived: usize,
 }
@@ -61,52 +76,12 @@ pub fn run<T: Number>(
     absolute: bool,
     meter: &mut Meter,
 ) -> Result<Tallies<T>, Failure> {
-    let total: i64 = sizes.iter().sum();
-    // Configurations hold counts of pairs in 32 bits.
-    let most = recursion.all_two_tables().flat_map(|table| &table.counts).map(|c| c.abs()).max();
-    if (total as f64).powi(2) * f64::from(most.unwrap_or(0)) + total as f64 > 1e9 {
-        return Err(Failure::Overflow);
-    }
-    let (states, counts) = (recursion.states.len(), recursion.counts.len());
-    let mut start: Configuration = std::iter::repeat_n(0, states + counts).collect();
-    if let Some(order) = recursion.order {
-        start.extend(sizes.iter().map(|&size| size as i32));
-        start.extend(std::iter::repeat_n(NOBODY, order.reach + 1));
-    }
-    let next = Layer::from_iter([(start, T::one())]);
-    let mut run = Run {
-        recursion,
-        caps,
-        absolute,
-        meter,
-        configuration: Configuration::new(),
-        weight: T::one(),
-        next,
-        arrived: 0,
-    };
-    if let Some(order) = recursion.order {
-        for arrived in 0..total as usize {
-            run.arrived = arrived;
-            run.step(|run| run.insert(order, arrived + 1 == total as usize))?;
-        }
-    } else {
-        for (block, &size) in sizes.iter().enumerate() {
-            (0..size).try_for_each(|_| run.step(|run| run.deal(block)))?;
-        }
-        (0..total).try_for_each(|_| run.step(Run::remove))?;
-    }
+    let mut run = Run::new(recursion, sizes, caps, absolute, meter)?;
+    (0..run.steps()).try_for_each(|step| run.advance(step))?;
     let mut tallies = Layer::<T>::default();
-    for (configuration, weight) in run.next {
-        let singles = configuration
-            .iter()
-            .skip(states + counts + sizes.len())
-            .filter(|&&state| state != NOBODY);
-        let mut present = configuration[..states]
-            .iter()
-            .positions(|&count| count > 0)
-            .chain(singles.map(|&state| state as usize));
-        if present.all(|state| recursion.states[state].is_satisfied) {
-            add(&mut tallies, configuration[states..states + counts].into(), weight);
+    for (configuration, weight) in std::mem::take(&mut run.next) {
+        if let Some(counts) = run.final_counts(&configuration) {
+            add(&mut tallies, counts.into(), weight);
         }
     }
     Ok(tallies.into_iter().map(|(counts, weight)| (counts.to_vec(), weight)).collect())
@@ -119,7 +94,76 @@ fn add<T: Number>(layer: &mut Layer<T>, configuration: Configuration, weight: T)
     }
 }
 
-impl<T: Number> Run<'_, '_, T> {
+impl<'a, 'r, 'm, T: Number> Run<'a, 'r, 'm, T> {
+    pub fn new(
+        recursion: &'a Recursion,
+        sizes: &'a [i64],
+        caps: &'a [i64],
+        absolute: bool,
+        meter: &'r mut Meter<'m>,
+    ) -> Result<Self, Failure> {
+        let total = sizes.iter().sum::<i64>() as f64;
+        // Configurations hold counts of pairs in 32 bits.
+        let most =
+            recursion.all_two_tables().flat_map(|table| &table.counts).map(|c| c.abs()).max();
+        if total.powi(2) * f64::from(most.unwrap_or(0)) + total > 1e9 {
+            return Err(Failure::Overflow);
+        }
+        let mut start =
+            Configuration::from_elem(0, recursion.states.len() + recursion.counts.len());
+        if let Some(order) = recursion.order {
+            start.extend(sizes.iter().map(|&size| size as i32));
+            start.extend(std::iter::repeat_n(NOBODY, order.reach + 1));
+        }
+        let (next, weight) = (Layer::from_iter([(start, T::one())]), T::one());
+        let (configuration, chosen, moves, arrived) = Default::default();
+        Ok(Run {
+            recursion,
+            sizes,
+            caps,
+            absolute,
+            meter,
+            configuration,
+            weight,
+            chosen,
+            next,
+            moves,
+            arrived,
+        })
+    }
+
+    fn elements(&self) -> usize {
+        self.sizes.iter().sum::<i64>() as usize
+    }
+
+    /// With an order, each element is inserted. Without one, it is dealt its state and later removed.
+    pub fn steps(&self) -> usize {
+        self.elements() * if self.recursion.order.is_some() { 1 } else { 2 }
+    }
+
+    /// Takes the step with this index from each configuration in `next`.
+    pub fn advance(&mut self, step: usize) -> Result<(), Stop> {
+        let is_last = step + 1 == self.steps();
+        self.arrived = step;
+        let mut ends =
+            self.sizes.iter().scan(0, |end, size| Some(*end + size).inspect(|&e| *end = e));
+        match (self.recursion.order, ends.position(|end| end > step as i64)) {
+            (Some(order), _) => self.step(|run| run.insert(order, is_last)),
+            (None, Some(block)) => self.step(|run| run.deal(block)),
+            (None, None) => self.step(Run::remove),
+        }
+    }
+
+    /// The counts of a configuration after the last step, if all its elements are satisfied.
+    pub fn final_counts<'c>(&self, configuration: &'c Configuration) -> Option<&'c [i32]> {
+        let Recursion { states, counts, .. } = self.recursion;
+        let (sizes, rest) = configuration.split_at(states.len());
+        let singles = rest.iter().skip(counts.len() + self.sizes.len()).filter(|&&s| s != NOBODY);
+        let mut present =
+            sizes.iter().positions(|&size| size > 0).chain(singles.map(|&state| state as usize));
+        present.all(|state| states[state].is_satisfied).then(|| &rest[..counts.len()])
+    }
+
     fn step(&mut self, act: impl Fn(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
         for (configuration, weight) in std::mem::take(&mut self.next) {
             if self.next.len() > 1 << 16 && self.next.capacity() - self.next.len() < 64 {
@@ -150,13 +194,17 @@ impl<T: Number> Run<'_, '_, T> {
     }
 
     fn record(&mut self, configuration: Configuration, factor: T) -> Result<(), Stop> {
-        add(&mut self.next, configuration, factor.mul(&self.weight));
+        match &mut self.moves {
+            None => add(&mut self.next, configuration, factor.mul(&self.weight)),
+            Some(moves) => moves.push((self.chosen.clone(), configuration, factor)),
+        }
         self.meter.tick(CONFIGURATION_STEP + T::STEP + 4 * self.weight.words() as u64)
     }
 
     /// Gives one more member of a block its state.
     fn deal(&mut self, block: usize) -> Result<(), Stop> {
-        for start in &self.recursion.blocks[block].1 {
+        for (index, start) in self.recursion.blocks[block].1.iter().enumerate() {
+            self.chosen.start = Some((block, index));
             if self.count(&start.counts, 1) {
                 let mut configuration = self.configuration.clone();
                 configuration[start.state] += 1;
@@ -185,6 +233,7 @@ impl<T: Number> Run<'_, '_, T> {
 
     fn remove(&mut self) -> Result<(), Stop> {
         let mut others = self.take_unordered();
+        self.chosen.start = None;
         others[0].count -= 1;
         self.pair(&others, others[0].state, T::one())
     }
@@ -194,23 +243,20 @@ impl<T: Number> Run<'_, '_, T> {
         let first = self.configuration.len() - 1;
         let latest = first - order.reach;
         for place in (latest..=first).filter(|&place| self.configuration[place] != NOBODY) {
-            let position = match place == first {
-                true => order.position(self.arrived, is_last),
-                false => order.position(place - latest + 1, false),
-            };
+            let distance = if place == first { self.arrived } else { place - latest + 1 };
             others.push(Others {
                 state: self.configuration[place] as usize,
                 count: 1,
-                position,
-                place: Some(place),
+                position: order.position(distance, is_last && place == first),
+                place: Some((place, self.arrived - distance)),
             });
         }
-        for (block, left) in
-            self.recursion.blocks.iter().zip(latest - self.recursion.blocks.len()..)
-        {
+        let blocks = &self.recursion.blocks;
+        for (block, left) in (latest - blocks.len()..latest).enumerate() {
             let members = self.configuration[left];
             self.configuration[left] -= 1;
-            for start in block.1.iter().filter(|_| members > 0) {
+            for (index, start) in blocks[block].1.iter().enumerate().filter(|_| members > 0) {
+                self.chosen.start = Some((block, index));
                 if self.count(&start.counts, 1) {
                     let mut factor = self.constant(&start.weight, 1);
                     factor.scale(members as u64, 1);
@@ -253,7 +299,7 @@ impl<T: Number> Run<'_, '_, T> {
     fn spread(
         &mut self,
         others: &[Others],
-        two_tables: &[TwoTable],
+        two_tables: &'a [TwoTable],
         left: i32,
         mut own: usize,
         mut factor: T,
@@ -281,7 +327,7 @@ impl<T: Number> Run<'_, '_, T> {
             let (true, Some(after)) = (self.count(&table.counts, stride), after) else { break };
             own = after;
             match others[0].place {
-                Some(place) => self.configuration[place] = target as i32,
+                Some((place, _)) => self.configuration[place] = target as i32,
                 None => self.configuration[target] += stride,
             }
             if !two_tables.is_empty() {
@@ -290,7 +336,9 @@ impl<T: Number> Run<'_, '_, T> {
             if let Some(weight) = &weight {
                 factor = factor.mul(weight);
             }
+            self.chosen.pairings.push((others[0], table, taken));
             self.spread(others, two_tables, left - taken, own, factor.clone())?;
+            self.chosen.pairings.pop();
         }
         self.count(&table.counts, -taken);
         if let Some(before) = before {

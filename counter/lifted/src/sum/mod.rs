@@ -8,7 +8,7 @@ pub mod cost;
 pub mod evaluate;
 mod forecast;
 mod forms;
-mod incremental;
+pub mod incremental;
 mod narrow;
 pub mod planner;
 pub mod program;

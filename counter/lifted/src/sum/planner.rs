@@ -45,12 +45,17 @@ impl Factors {
     }
 }
 
+/// The class that a component is split on, the count, and the sum that this makes.
+pub type Splits = FxHashMap<System, (GeneratingFunction, Symbol, NodeId)>;
+
 pub struct Planner {
     pub program: Program,
     pub logic: Logic,
     ranking: Ranking,
     recursions: Table<Recursion>,
-    weights: FxHashMap<Vec<System>, NodeId>,
+    pub weights: FxHashMap<Vec<System>, NodeId>,
+    /// How each component is split, if that is wanted.
+    pub splits: Option<Splits>,
     /// The components that have been planned. Cases and queries have many in common.
     components: FxHashMap<System, Factors>,
 }
@@ -58,7 +63,7 @@ pub struct Planner {
 impl Planner {
     pub fn new(logic: Logic, ranking: Ranking) -> Self {
         let (program, recursions, weights, components) = Default::default();
-        Planner { program, logic, ranking, recursions, weights, components }
+        Planner { program, logic, ranking, recursions, weights, splits: None, components }
     }
 
     /// The sum of `systems`, over the entries of `tabulation` if there is one.
@@ -81,15 +86,7 @@ impl Planner {
             return Err(Reason::TooDeep);
         }
         for system in &mut systems {
-            system.settle();
-            system.gains.extend(
-                tabulation
-                    .counts()
-                    .iter()
-                    .copied()
-                    .zip((1..).map(|i| Poly::symbol(Symbol::new(Kind::Variable, i)))),
-            );
-            system.simplify();
+            system.start_from_variables(tabulation.counts());
         }
         let bounds =
             if let [system] = &systems[..] { relaxations(system, true) } else { Vec::new() };
@@ -201,6 +198,7 @@ impl Planner {
         let (outcomes, count) = choice
             .filter(|_| path.len() < MAX_NESTING && index < MAX_VARIABLES)
             .ok_or(Reason::TooDeep)?;
+        let component = self.splits.is_some().then(|| system.clone());
         let size = system.split(&outcomes, count, variable);
         system.simplify();
         let mut bounds = relaxations(&system, false);
@@ -256,14 +254,11 @@ impl Planner {
         let bounds = self.bounds(bounds, Some(variable));
         let is_empty = body.nodes.is_empty() && body.raised.is_empty() && body.powers.0.is_empty();
         let body = (!is_empty).then(|| self.product(body, None));
-        outer.nodes.push(self.program.node(Node::Sum(Sum {
-            variable,
-            size,
-            bounds,
-            yes,
-            no,
-            body,
-        })));
+        let sum = self.program.node(Node::Sum(Sum { variable, size, bounds, yes, no, body }));
+        if let Some((splits, component)) = self.splits.as_mut().zip(component) {
+            splits.insert(component, (outcomes, count, sum));
+        }
+        outer.nodes.push(sum);
         Ok(outer)
     }
 

@@ -98,7 +98,7 @@ impl Bound {
 /// Nodes, each after its children. Equal ones are shared, among queries too.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    pub(super) nodes: Table<Node>,
+    pub nodes: Table<Node>,
     pub dependencies: Vec<Dependencies>,
     pub(super) bounds: Table<Bound>,
     pub comparisons: Vec<Inequalities>,

@@ -2,6 +2,7 @@
 
 mod linked_names;
 mod recursion;
+mod sampling;
 mod sorts;
 mod statistics;
 

@@ -50,9 +50,14 @@ pub(super) fn graph(problem: &Problem, max_clique: usize) -> Graph {
     };
     problem.clauses().for_each(|clause| join(&mut clause.iter().copied()));
     problem.linears().iter().for_each(|linear| join(&mut linear.lits()));
+    with_edges(vertices as usize, &edges)
+}
+
+/// The graph with these edges, which may repeat.
+pub(super) fn with_edges(vertices: usize, edges: &[[u32; 2]]) -> Graph {
     let arcs = edges.iter().flat_map(|&[a, b]| [(a as usize, b), (b as usize, a)]);
     let mut graph = Graph::default();
-    for near in Lists::grouped(vertices as usize, arcs).iter() {
+    for near in Lists::grouped(vertices, arcs).iter() {
         graph.push(near.iter().copied().sorted_unstable().dedup());
     }
     graph

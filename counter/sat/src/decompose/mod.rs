@@ -6,10 +6,11 @@ mod graph;
 mod order;
 mod tree;
 
+use itertools::Itertools;
 use worlds_base::{Budget, Meter, Stop};
 
 use self::eliminate::{Elimination, Heuristic};
-use self::graph::{edges, graph, largest_clique};
+use self::graph::{edges, graph, largest_clique, with_edges};
 pub(crate) use self::order::VariableOrder;
 use self::tree::TreeDecomposition;
 use crate::Problem;
@@ -95,10 +96,23 @@ impl Branching {
     }
 }
 
+/// A min-fill elimination order of the graph on so many vertices in which each of `cliques` is
+/// joined. What is left after about `steps` is ordered by nested dissection.
+pub fn min_fill_order(
+    vertices: usize,
+    cliques: &[Vec<usize>],
+    steps: u64,
+    meter: &mut Meter,
+) -> Result<Vec<usize>, Stop> {
+    let edges = cliques.iter().flat_map(|clique| clique.iter().array_combinations());
+    let graph =
+        with_edges(vertices, &edges.map(|ends: [_; 2]| ends.map(|&v| v as u32)).collect_vec());
+    let order = Elimination::new(&graph, meter)?.order(Heuristic::MinFill, 0, steps, meter)?;
+    Ok(order.into_iter().map(|vertex| vertex as usize).collect())
+}
+
 #[cfg(test)]
 mod tests {
-    use itertools::Itertools;
-
     use super::*;
     use crate::tests::{grid, seeds};
 

@@ -75,7 +75,7 @@ pub fn sample(
 }
 
 /// Refuses samples that would not fit in memory, together with the permutations that they need.
-fn admit_samples(
+pub fn admit_samples(
     vocabulary: &Vocabulary,
     n: usize,
     samples: usize,

@@ -1,5 +1,6 @@
 //! Evaluates a program at one size.
 
+pub mod draw;
 mod prune;
 mod series;
 

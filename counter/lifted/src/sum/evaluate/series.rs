@@ -60,7 +60,13 @@ impl<T: Number> Evaluator<'_, T> {
     }
 
     pub(super) fn sum(&mut self, id: NodeId, sum: &Sum) -> Result<T, Failure> {
-        let Range { size, mut low, mut high, has_gaps } = self.solved.range(sum, &self.values)?;
+        self.terms_in(id, sum, self.solved.range(sum, &self.values)?)
+    }
+
+    /// The sum of the terms in `range`, which lies within the bounds.
+    #[inline]
+    pub(super) fn terms_in(&mut self, id: NodeId, sum: &Sum, range: Range) -> Result<T, Failure> {
+        let Range { size, mut low, mut high, has_gaps } = range;
         if low > high {
             return Ok(T::zero());
         }
