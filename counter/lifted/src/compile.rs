@@ -1,22 +1,25 @@
 //! The whole way from a theory to a program, under one strategy.
 
 use std::rc::Rc;
+use std::collections::BTreeSet;
 
 use dashu::integer::IBig;
 use itertools::Itertools;
-use worlds_base::Budget;
+use worlds_base::{Budget, Stoppable};
 use worlds_language::Sort;
 
 use crate::cells::build::{Built, Domain, Techniques, build};
 use crate::cells::layout::Layout;
 use crate::cells::poly::Poly;
 use crate::cells::system::System;
+use crate::clausal::functions::Functions;
 use crate::normal_form::cases::{Case, cases};
 use crate::normal_form::logic::Logic;
 use crate::normal_form::names::{Names, constants};
 use crate::normal_form::relational::{Conjunct, Predicate, Relational};
 use crate::normal_form::scott::scott_normal_form;
 use crate::normal_form::shattering::shatterings;
+use crate::normal_form::skolemisation::skolemise;
 use crate::strategy::Strategy;
 use crate::sum::planner::Planner;
 use crate::sum::program::{Node, NodeId, Program};
@@ -66,43 +69,76 @@ pub fn compile(
 }
 
 /// Compiles the knowledge base and each query.
-pub fn run<'a>(
-    theory: &'a Relational,
+pub fn run(
+    theory: &Relational,
     strategy: Strategy,
     budget: &Budget,
-) -> Result<Compiler<'a>, Fault> {
+) -> Result<Compiler, Fault> {
     let mut planner = Planner::new(Logic::new(budget), strategy.ranking);
     planner.program.domain = theory.domain.clone();
     planner.splits = strategy.cells.for_sampling.then(Default::default);
-    let (techniques, branches) = Default::default();
-    let mut compiler = Compiler { theory, strategy, planner, techniques, branches };
+    let (techniques, branches, functions, culprits) = Default::default();
+    let mut compiler = Compiler { strategy, planner, techniques, branches, functions, culprits };
     for query in [&Vec::new()].into_iter().chain(&theory.queries) {
         compiler.planner.logic.bdd.effort.renew(theory.knowledge.len());
         let blame =
             |fault: Fault| Fault { origin: fault.origin.or(query.first().map(|q| q.1)), ..fault };
         let root =
-            compiler.root(&[&theory.knowledge[..], query].concat(), budget).map_err(blame)?;
+            compiler.root(theory, &[&theory.knowledge[..], query].concat(), budget).map_err(blame)?;
         compiler.planner.program.roots.push(root);
     }
     Ok(compiler)
 }
 
-pub struct Compiler<'a> {
-    theory: &'a Relational,
+pub struct Compiler {
     strategy: Strategy,
     pub planner: Planner,
     techniques: Techniques,
     /// Those of the latest root, if the strategy is for sampling.
     pub branches: Vec<Branch>,
+    functions: Functions,
+    /// The statements that cells and pair tables have failed to count.
+    culprits: BTreeSet<usize>,
 }
 
-impl Compiler<'_> {
+impl Compiler {
+    /// The count of `conjuncts`. A statement that cells and pair tables fail on is Skolemised for
+    /// knowledge compilation, along with those that share its relations.
+    fn root(
+        &mut self,
+        theory: &Relational,
+        conjuncts: &[Conjunct],
+        budget: &Budget,
+    ) -> Result<NodeId, Fault> {
+        let mut first = None;
+        loop {
+            let attempt = if self.culprits.is_empty() {
+                self.shattered(theory, conjuncts, budget)
+            } else {
+                let (theory, universal) = skolemise(theory, conjuncts, &self.culprits);
+                self.shattered(&theory, &universal, budget)
+            };
+            let Err(fault) = attempt else { return attempt };
+            if fault.stop().is_some() {
+                return attempt;
+            }
+            let first = *first.get_or_insert(fault);
+            let is_new_culprit = matches!(fault.reason, Reason::Overlap | Reason::CoupledCounts)
+                && theory.order.is_empty()
+                && !self.strategy.cells.for_sampling
+                && fault.origin.is_some_and(|origin| self.culprits.insert(origin));
+            if !is_new_culprit {
+                return Err(first);
+            }
+        }
+    }
+
     /// The count of `conjuncts`, by the first shattering of their constants that can be compiled.
-    fn root(&mut self, conjuncts: &[Conjunct], budget: &Budget) -> Result<NodeId, Fault> {
+    fn shattered(&mut self, theory: &Relational, conjuncts: &[Conjunct], budget: &Budget) -> Result<NodeId, Fault> {
         let mut fault = None;
-        for shattering in shatterings(conjuncts, self.theory, self.strategy.naming, budget) {
+        for shattering in shatterings(conjuncts, theory, self.strategy.naming, budget) {
             self.branches.clear();
-            let branch = |(names, times): (Names, IBig)| self.branch(&Rc::new(names), &times);
+            let branch = |(names, times): (Names, IBig)| self.branch(theory, &Rc::new(names), &times);
             match shattering.and_then(|branches| branches.into_iter().map(branch).collect()) {
                 Ok(terms) => return Ok(self.planner.program.node(Node::Cases(terms))),
                 Err(failure) => _ = fault.get_or_insert(failure),
@@ -118,7 +154,7 @@ impl Compiler<'_> {
         let is_named =
             |part: &Conjunct| Some(part.1) == fault.origin && !constants(&part.0).is_empty();
         match fault.reason {
-            Reason::Overlap if !self.theory.order.is_empty() && conjuncts.iter().any(is_named) => {
+            Reason::Overlap if !theory.order.is_empty() && conjuncts.iter().any(is_named) => {
                 Err(Fault { reason: Reason::OrderedNames, ..fault })
             }
             _ => Err(fault),
@@ -126,15 +162,14 @@ impl Compiler<'_> {
     }
 
     /// The sum over the equality patterns of `names`, multiplied by `times`.
-    fn branch(&mut self, names: &Rc<Names>, times: &IBig) -> Result<NodeId, Fault> {
-        let Compiler { theory, strategy, ref mut planner, ref mut techniques, ref mut branches } =
-            *self;
+    fn branch(&mut self, theory: &Relational, names: &Rc<Names>, times: &IBig) -> Result<NodeId, Fault> {
+        let Compiler { strategy, planner, techniques, branches, functions, .. } = self;
         techniques.images |= !names.images.is_empty();
         let images = names.images.iter().map(|&sort| Predicate::plain(vec![sort]));
         planner.logic.predicates = theory.predicates.iter().cloned().chain(images).collect();
         let sizes = &theory.sizes.iter().copied().map(Poly::size).collect_vec();
         let tuples = |sorts: &[Sort]| Poly::product(sorts.iter().map(|sort| &sizes[sort.0]));
-        let functions = theory
+        let free_functions = theory
             .free_functions
             .iter()
             .map(|f| (sizes[f.result.0].clone(), tuples(&f.arguments)))
@@ -179,7 +214,8 @@ impl Compiler<'_> {
             let domain =
                 Domain { order: &theory.order, sizes, unnamed: &less(&named), blocks, tabulated };
             let (mut terms, mut leaves) = (Vec::new(), Vec::new());
-            for case in cases(&mut planner.logic, whole, strategy.branching)? {
+            for mut case in cases(&mut planner.logic, whole, strategy.branching)? {
+                functions.compile(planner, &mut case, *strategy)?;
                 let Built { systems, tabulation, layout } =
                     build(&mut planner.logic, &domain, &case, strategy.cells, techniques)?;
                 let kept = layout.map(|layout| (layout, systems.clone()));
@@ -196,7 +232,7 @@ impl Compiler<'_> {
                 let members = count(theory.members[sort]);
                 (&sizes[sort] - &members, &count(placed[sort]) - &members)
             });
-            let node = planner.placed(sum, placed, &choices, &functions);
+            let node = planner.placed(sum, placed, &choices, &free_functions);
             if !leaves.is_empty() {
                 let (names, is_negative) = (names.clone(), *times < IBig::ZERO);
                 branches.push(Branch { names, pattern: index, is_negative, node, leaves });

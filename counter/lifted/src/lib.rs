@@ -20,9 +20,11 @@
 //! 3. `sum` nests the sums over the sizes of cells. They are evaluated for each size and tolerance,
 //!    in the exact or floating-point arithmetic of `number`.
 //!
-//! `sample` walks the same steps backwards, to draw worlds.
+//! Rules that relate three or more elements are first taken apart by `clausal`, until step 2 can
+//! count what is left. `sample` walks the three steps backwards, to draw worlds.
 
 mod cells;
+mod clausal;
 mod collections;
 mod compile;
 mod counter;

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
 use worlds_base::{Diagnostic, Error, Span, Stop, Stoppable};
 
 /// What stands in the way of lifted counting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
-    /// A formula relates three or more elements through atoms that other tuples share.
+    /// A formula relates three or more elements through atoms that other tuples share, and neither
+    /// a shared variable nor recursion on the domain takes it apart.
     Overlap,
-    /// A function has several arguments.
-    WideFunction,
     /// A proportion, or a count of tuples, is about one element, and other statements constrain its
     /// atoms: `forall x ||R(x, y)||_y ~= 0.5` with `R` symmetric.
     CoupledCounts,
@@ -34,7 +34,6 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Reason::Overlap => "it relates three or more elements through atoms that other tuples share",
-            Reason::WideFunction => "it applies a function of several arguments",
             Reason::CoupledCounts => "it counts the tuples of one element, and their atoms are also tied to other elements or to a statistic",
             Reason::ManyNames => "it relates constants that can coincide in too many ways",
             Reason::OrderedNames => "it relates a constant to another, or to pairs of elements, in an ordered domain",
@@ -145,6 +144,8 @@ pub(crate) enum Failure {
     Stopped(Stop),
     /// A number does not fit in the words that index the sums.
     Overflow,
+    /// A recursive call is too deep. The outermost one catches this, and evaluates it first.
+    Postponed(Box<(usize, SmallVec<[i64; 4]>)>),
     /// The count is predicted to need so many bytes, and only so many are left.
     Memory {
         needed: f64,
@@ -165,6 +166,7 @@ impl Failure {
         let not_started = |why| format!("the exact lifted count at N = {n} was not started: {why}");
         let (message, help) = match self {
             Failure::Stopped(stop) => return stop.into(),
+            Failure::Postponed(_) => unreachable!("the outermost call catches it"),
             Failure::Memory { needed, left } => {
                 let [needed, left] = [needed, left as f64].map(|bytes| bytes / f64::from(1 << 20));
                 let why = format!(

@@ -39,6 +39,23 @@ pub const MAX_HOISTED: usize = 5;
 /// The most leaves in a clause that is tested for meaning "at most one", which is exponential in them.
 pub const MAX_CLAUSE_LEAVES: usize = 12;
 
+/// The most sorts that are inferred. Many steps of compiling take time for each sort.
+pub const MAX_INFERRED_SORTS: usize = 32;
+/// The most witnesses that a counting quantifier is spelled out with, as variables of one clause.
+pub const MAX_WITNESSES: u64 = 3;
+/// The most domains of one set of clauses. Their sizes are summed over, at N times the cost for each.
+pub const MAX_DOMAINS: usize = 16;
+/// The most variables of a clause that are tried in every order, to find its canonical form.
+pub const MAX_PERMUTED: usize = 5;
+/// The most rules of knowledge compilation within one another, which bounds the stack.
+pub const MAX_RULES: usize = 60;
+/// The most domain recursions within one another before a set of clauses must recur.
+pub const MAX_RECURSIONS: usize = 3;
+/// The units of work spent on looking for a recursion. Where there is none, a refusal waits for this.
+pub const RECURSION_WORK: u64 = 300_000;
+/// The comparisons of two clauses' signatures that make one unit of work.
+pub const COMPARISONS_PER_WORK: usize = 32;
+
 /// With more atoms and counts than this, elements are divided by an atom before cells are listed.
 pub const MOST_LISTED: usize = 8;
 /// The most counts that divide elements by the atoms of one relation.
@@ -60,6 +77,10 @@ pub const MAX_STATES: usize = 1000;
 
 /// The most sums around one another, which bounds the stack.
 pub const MAX_NESTING: usize = 200;
+/// The most recursive calls that are on the stack at once.
+pub const MAX_CALL_DEPTH: usize = 16;
+/// The steps that a call takes, its body apart.
+pub const CALL_STEP: u64 = 100;
 /// The most variables of sums, N included. Every evaluation holds a value for each.
 pub const MAX_VARIABLES: usize = 256;
 /// A count that a constraint keeps below this has so few values that it is summed over first.

@@ -27,10 +27,10 @@ use super::poly::Poly;
 use super::recursion::Recursion;
 use super::states::{Counter, Interaction, recursion};
 use super::symbol::{Kind, Symbol};
-use super::system::System;
+use super::system::{Factor, System};
 use crate::collections::connected;
 use crate::normal_form::bdd::{AtomId, Bdd};
-use crate::normal_form::cases::Case;
+use crate::normal_form::cases::{Call, Case};
 use crate::normal_form::logic::{Condition, Definition, Logic, Object, OpenFormula, Relation};
 use crate::normal_form::slots::Slots;
 use crate::{Fault, Reason};
@@ -46,6 +46,8 @@ pub struct Techniques {
     pub skolemisation: bool,
     /// Elements are removed, or added, one at a time.
     pub domain_recursion: bool,
+    /// Rules about three or more elements are taken apart by first-order knowledge compilation.
+    pub knowledge_compilation: bool,
     /// Constants that can be exchanged are replaced by the set of elements that they name.
     pub images: bool,
     /// The ways for constants to coincide are tabulated.
@@ -171,7 +173,14 @@ pub fn build(
     cells.core.extend(seen.into_iter().map(|atom| cells.logic.canonical(atom)));
     cells.core.extend(coupled.iter().map(|&index| cells.logic.unary_atom(index)));
     let counters: Locals = locals.extract_if(.., |index, _| coupled.contains(index)).collect();
+    let domains = case.call.iter().flat_map(|call| &call.domains);
+    cells.core.extend(cells.logic.atoms_of(domains.map(|domain| domain.1)));
     add_groups(cells, &mut system, groups, singles, &locals)?;
+    if let Some(Call { function, has_signs, ref domains }) = case.call {
+        let sizes = domains.iter().map(|&(sort, guard)| cells.satisfying(sort, guard));
+        system.factors.push((Factor::Call { function, has_signs }, sizes.collect()));
+        used.knowledge_compilation = true;
+    }
     cells.drop_unread(&system);
 
     let is_tabulated = |block: &mut Block| cells.tabulated.contains(&block.facts.sort());
@@ -300,20 +309,23 @@ fn add_free_atoms(
     domain: &Domain,
 ) {
     let logic = &mut *cells.logic;
-    let mut atoms =
-        logic.atoms_of(formulas(items).chain(case.facts.iter().map(|facts| facts.formula)));
+    let others = case.facts.iter().chain(&case.entangled).map(|open| open.formula);
+    let mut atoms = logic.atoms_of(formulas(items).chain(others));
     atoms.extend(case.fixed.keys());
     atoms.extend(order_atoms(logic, domain.order, 0, false).into_iter().map(|(atom, _)| atom));
     let mut used = BTreeMap::<usize, Poly>::new();
     for atom in BTreeSet::from_iter(atoms.into_iter().map(|atom| logic.canonical(atom))) {
         if let Relation::Given(pred) = logic.relation(atom) {
-            let sorts = logic.sorts(atom).sorted().dedup_with_count();
-            let tuples = sorts.map(|(slots, sort)| domain.unnamed[sort.0].falling(slots));
-            *used.entry(pred).or_default() += &Poly::product(tuples);
+            let sorts = logic.sorts(atom).map(|sort| sort.0);
+            *used.entry(pred).or_default() += &Poly::arrangements(sorts, domain.unnamed);
         }
     }
     for (index, predicate) in logic.predicates.iter().enumerate() {
-        let all = Poly::product(predicate.sorts.iter().map(|sort| &domain.sizes[sort.0]));
+        let sorts = predicate.sorts.iter().map(|sort| sort.0);
+        let all = match predicate.has_diagonal {
+            true => Poly::product(sorts.map(|sort| &domain.sizes[sort])),
+            false => Poly::arrangements(sorts, domain.sizes),
+        };
         let free = &all - &used.remove(&index).unwrap_or_default();
         system.add(GeneratingFunction::constant(predicate.weights.iter().sum()), &free);
         system.powers.raise(&IBig::from(predicate.denominator.clone()), &all.scaled(-1, 1));

@@ -109,6 +109,12 @@ impl Poly {
         Poly::product((0..factors).map(|i| self - &Poly::from(i as i128)))
     }
 
+    /// The number of tuples of different elements, one from each of the `sets` that have these sizes.
+    pub fn arrangements(sets: impl Iterator<Item = usize>, sizes: &[Poly]) -> Poly {
+        let places = sets.sorted().dedup_with_count();
+        Poly::product(places.map(|(times, set)| sizes[set].falling(times)))
+    }
+
     /// The terms that satisfy `wanted`, and the others.
     pub fn partition(&self, wanted: impl Fn(&Monomial) -> bool) -> (Poly, Poly) {
         let (yes, no) = self.terms.iter().cloned().partition(|term| wanted(&term.0));

@@ -34,6 +34,8 @@ pub enum Factor {
     Injections,
     /// The value of the domain recursion with this index, whose blocks have the arguments as sizes.
     Recursion(usize),
+    /// The value of a [function](crate::clausal::functions), which may have negative terms.
+    Call { function: usize, has_signs: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -4,9 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use worlds_language::Quantity;
+use worlds_language::{Quantity, Sort};
 
 use super::bdd::{AtomId, Bdd};
+use super::entangled::{canonical_atoms, detach};
 use super::logic::{Condition, Definition, Logic, OpenFormula, Relation};
 use super::slots::Slots;
 use crate::Reason;
@@ -20,9 +21,21 @@ pub struct Branching {
     pub most_nullary: usize,
 }
 
+/// A [function](crate::clausal::functions), and its arguments: the numbers of elements of a sort
+/// that satisfy a formula.
+#[derive(Clone)]
+pub struct Call {
+    pub function: usize,
+    pub has_signs: bool,
+    pub domains: Vec<(Sort, Bdd)>,
+}
+
 #[derive(Clone, Default)]
 pub struct Case {
     pub hard: Vec<OpenFormula>,
+    /// The hard formulas that are [entangled](super::entangled), and the call that counts them.
+    pub entangled: Vec<OpenFormula>,
+    pub call: Option<Call>,
     /// The evidence about one element: for each block, and then for each group of constants in a
     /// name table.
     pub facts: Vec<OpenFormula>,
@@ -41,9 +54,16 @@ pub struct Case {
 /// All the cases of `whole`.
 pub fn cases(
     logic: &mut Logic,
-    whole: Case,
+    mut whole: Case,
     Branching { complement, most_nullary }: Branching,
 ) -> Result<Vec<Case>, Reason> {
+    if !whole.hard.iter().all(|&hard| logic.is_local(hard)) {
+        whole.simplify(logic)?;
+        let definitions = whole.unary.values().chain(whole.nullary.values());
+        let read = definitions.flat_map(Definition::formulas).chain(whole.facts.iter().copied());
+        let read = canonical_atoms(logic, read.map(|open| open.formula));
+        whole.entangled = detach(logic, &mut whole.hard, read)?;
+    }
     let (mut done, mut pending) = (Vec::new(), vec![whole]);
     while let Some(mut case) = pending.pop() {
         case.simplify(logic)?;
@@ -75,7 +95,18 @@ pub fn cases(
 }
 
 impl Case {
-    /// Every formula that the case depends on.
+    /// The atoms of the entangled formulas that are defined, or that the rest of the case reads.
+    pub fn shared_atoms(&self, logic: &mut Logic) -> BTreeSet<AtomId> {
+        let mut atoms = canonical_atoms(logic, self.entangled.iter().map(|open| open.formula));
+        if !atoms.is_empty() {
+            let read = canonical_atoms(logic, self.instances().map(|open| open.formula));
+            let is_defined = |atom| matches!(logic.relation(atom), Relation::Defined(_));
+            atoms.retain(|&atom| read.contains(&atom) || is_defined(atom));
+        }
+        atoms
+    }
+
+    /// Every formula that the case depends on, but for the entangled ones.
     pub fn instances(&self) -> impl Iterator<Item = OpenFormula> {
         let open = self.nullary.values().filter(|_| self.defers_nullary);
         let definitions =
@@ -100,10 +131,12 @@ impl Case {
         self.hard.iter_mut().for_each(|hard| fix(logic, &mut hard.formula));
         self.hard =
             self.hard.iter().copied().filter(|hard| hard.formula != Bdd::TRUE).unique().collect();
-        self.facts.iter_mut().for_each(|facts| fix(logic, &mut facts.formula));
+        let others = self.facts.iter_mut().chain(&mut self.entangled);
+        others.for_each(|open| fix(logic, &mut open.formula));
         self.decided.iter_mut().for_each(|test| fix_counts(logic, &mut test.0));
         (self.unary, self.nullary) = Default::default();
-        let mut unread = self.instances().map(|instance| instance.formula).collect_vec();
+        let all = self.instances().chain(self.entangled.iter().copied());
+        let mut unread = all.map(|instance| instance.formula).collect_vec();
         let mut seen = BTreeSet::new();
         while let Some(formula) = unread.pop() {
             for &atom in logic.bdd.support(formula).iter() {
@@ -124,13 +157,13 @@ impl Case {
     }
 
     /// A deferred definition must be made of inequalities, and may change only the sizes of
-    /// classes. So it must not occur in evidence, nor with slots if there are unary definitions.
+    /// classes. So it must not occur in evidence or entangled formulas, nor with slots if there are
+    /// unary definitions.
     fn can_defer(&self, logic: &mut Logic) -> bool {
         let all = self.instances().chain(self.nullary.values().flat_map(Definition::formulas));
         let near_unary = all.filter(|instance| instance.slots.len() > 0 && !self.unary.is_empty());
-        let tied = logic.atoms_of(
-            near_unary.chain(self.facts.iter().copied()).map(|instance| instance.formula),
-        );
+        let others = self.facts.iter().chain(&self.entangled).copied();
+        let tied = logic.atoms_of(near_unary.chain(others).map(|instance| instance.formula));
         self.nullary.iter().all(|(atom, definition)| {
             !tied.contains(atom)
                 && !matches!(definition.condition, Condition::Quantity(Quantity::Modulo { .. }))
@@ -140,7 +173,8 @@ impl Case {
     /// An atom that still ties the case together. Definitions come last, since other atoms may make
     /// them irrelevant. The very last are those in ground formulas, which can always be deferred.
     fn branching_atom(&self, logic: &mut Logic) -> Option<AtomId> {
-        let mut candidates = BTreeSet::new();
+        let shared = self.shared_atoms(logic).into_iter().filter(|&atom| logic.level(atom) == 0);
+        let mut candidates: BTreeSet<_> = shared.map(|atom| (false, false, atom)).collect();
         for OpenFormula { slots, formula } in self.instances() {
             for &atom in logic.bdd.support(formula).iter() {
                 let is_defined = matches!(logic.relation(atom), Relation::Defined(_));

@@ -1,19 +1,21 @@
-//! Removes functions. Each unary one is replaced by its graph, a relation in which every element
-//! has exactly one successor.
+//! Removes functions. Each is replaced by its graph, a relation in which every tuple of arguments
+//! has exactly one value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::base::BitTest;
 use dashu::integer::{IBig, UBig};
 use itertools::Itertools;
 use worlds_base::Span;
 use worlds_base::linalg::lcm;
+use worlds_language::syntax::contains;
 use worlds_language::{
     Const, Formula, Fresh, Func, OrderRelation, Pred, Quantity, Signature, Sort, Term, Theory, Var,
     Vocabulary,
 };
 
 use super::at_most_one::restate;
+use super::sort_inference::infer_sorts;
 use crate::collections::connected;
 use crate::tuning::{MAX_EXPANDED, MAX_TUPLES};
 use crate::{Obstacle, Reason};
@@ -32,16 +34,21 @@ pub struct Predicate {
     /// The weights of a false and a true atom, times `denominator`.
     pub weights: [IBig; 2],
     pub denominator: UBig,
+    /// Whether it has atoms in which an element is repeated.
+    pub has_diagonal: bool,
 }
 
 impl Predicate {
     pub fn plain(sorts: Vec<Sort>) -> Self {
-        Predicate { sorts, weights: [IBig::ONE; 2], denominator: UBig::ONE }
+        Predicate { sorts, weights: [IBig::ONE; 2], denominator: UBig::ONE, has_diagonal: true }
     }
 }
 
+#[derive(Clone)]
 pub struct Relational {
     pub predicates: Vec<Predicate>,
+    /// The predicates that have been found to be [entangled](super::skolemisation).
+    pub entangled: BTreeSet<Pred>,
     /// The functions that no formula mentions.
     pub free_functions: Vec<Signature>,
     /// The graph of each of the others.
@@ -72,6 +79,11 @@ impl Relational {
         self.predicates.iter().filter(|p| !p.denominator.is_one()).map(bits).sum()
     }
 
+    pub fn is_entangled(&self, formula: &Formula) -> bool {
+        let test = |part: &_| matches!(part, Formula::Atom(pred, _) if self.entangled.contains(pred));
+        !self.entangled.is_empty() && contains(formula, test)
+    }
+
     /// Fails if the sorts of fixed size among `sorts` have too many tuples.
     pub fn check_tuples(&self, sorts: impl IntoIterator<Item = Sort>) -> Result<(), Reason> {
         let sizes = sorts.into_iter().filter_map(|sort| self.sizes[sort.0]);
@@ -97,16 +109,17 @@ impl Relational {
         let choices = [sorts(&is_attribute), sorts(&may_gain), Vec::new()];
         // A choice that cannot be expanded is passed over. The last one needs no expanding.
         let variant = |chosen: Vec<Sort>| match chosen[..] {
-            [] => Some(Self::new(theory)),
+            [] => Some(Self::new(theory.clone())),
             _ => {
                 let expanded = theory.expand_sorts(|sort| chosen.contains(&sort)).ok()?;
-                Some(Self::new(&expanded).map(|variant| Self { expanded: chosen, ..variant }))
+                Some(Self::new(expanded).map(|variant| Self { expanded: chosen, ..variant }))
             }
         };
         choices.into_iter().unique().filter_map(variant).collect()
     }
 
-    fn new(theory: &Theory) -> Result<Self, Obstacle> {
+    fn new(theory: Theory) -> Result<Self, Obstacle> {
+        let theory = &infer_sorts(theory);
         let vocabulary = &theory.vocabulary;
         let plain = |signature: &Signature| Predicate::plain(signature.arguments.clone());
         let mut predicates = vocabulary.predicates.iter().map(plain).collect_vec();
@@ -125,13 +138,7 @@ impl Relational {
             if statement.defines_order {
                 continue;
             }
-            let (mut formula, mut has_wide_function) = (statement.formula.clone(), false);
-            formula.visit_terms(&mut |term| {
-                has_wide_function |= matches!(term, Term::Apply(_, terms) if terms.len() > 1);
-            });
-            if has_wide_function {
-                return Err(Obstacle::new(Reason::WideFunction.at(origin), &spans));
-            }
+            let mut formula = statement.formula.clone();
             formula.rewrite(&mut |part| restate(part, vocabulary, &mut graphs.fresh));
             formula.rewrite(&mut miniscope);
             formula.rewrite(&mut |part| graphs.flatten(part, origin));
@@ -143,12 +150,14 @@ impl Relational {
         }
         for (function, &(graph, origin)) in &graphs.of {
             let Signature { ref arguments, result, .. } = vocabulary.functions[function.0];
-            let (x, y) = (Var { index: 0, sort: arguments[0] }, Var { index: 1, sort: result });
+            let sorts = [&arguments[..], &[result]].concat();
+            let mut vars = (0..).zip(&sorts).map(|(index, &sort)| Var { index, sort }).collect_vec();
             predicates.resize(predicates.len().max(graph.0 + 1), Predicate::plain(Vec::new()));
-            predicates[graph.0].sorts = vec![x.sort, y.sort];
-            let edge = Formula::Atom(graph, vec![Term::Var(x), Term::Var(y)]);
-            let one = Formula::Counting(Quantity::Exactly(1), vec![y], Box::new(edge));
-            knowledge.push((Formula::Forall(vec![x], Box::new(one)), origin));
+            predicates[graph.0].sorts = sorts;
+            let edge = Formula::Atom(graph, vars.iter().copied().map(Term::Var).collect());
+            let value = vars.split_off(arguments.len());
+            let one = Formula::Counting(Quantity::Exactly(1), value, Box::new(edge));
+            knowledge.push((Formula::Forall(vars, Box::new(one)), origin));
         }
         let members =
             (0..vocabulary.constants.len()).map(Const).filter(|&c| vocabulary.member(c).is_some());
@@ -175,6 +184,7 @@ impl Relational {
         let free = functions.filter(|&(index, _)| !graphs.of.contains_key(&Func(index)));
         let relational = Relational {
             predicates,
+            entangled: BTreeSet::new(),
             free_functions: free.map(|(_, function)| function.clone()).collect(),
             graphs: graphs.of.iter().map(|(&function, entry)| (function, entry.0)).collect(),
             expanded: Vec::new(),
@@ -229,12 +239,12 @@ fn miniscope(formula: &mut Formula) {
 fn universal(formula: &Formula) -> Formula {
     if let Formula::Forall(outer, body) = formula
         && let Formula::Exists(inner, body) = &**body
-        && let (&[x], &[value], Formula::And(parts)) = (&outer[..], &inner[..], &**body)
+        && let (&[value], Formula::And(parts)) = (&inner[..], &**body)
         && let [edge, rest] = &parts[..]
         && value.index > Var::RESERVED.index
     {
         let body = Formula::Or(vec![!edge.clone(), rest.clone()]);
-        return Formula::Forall(vec![x, value], Box::new(body));
+        return Formula::Forall([&outer[..], &[value]].concat(), Box::new(body));
     }
     formula.clone()
 }
@@ -247,9 +257,9 @@ struct Graphs<'a> {
 }
 
 impl Graphs<'_> {
-    fn edge(&mut self, function: Func, from: Term, to: Term, origin: usize) -> Formula {
+    fn edge(&mut self, function: Func, from: &[Term], to: Term, origin: usize) -> Formula {
         let next = Pred(self.vocabulary.predicates.len() + self.of.len());
-        Formula::Atom(self.of.entry(function).or_insert((next, origin)).0, vec![from, to])
+        Formula::Atom(self.of.entry(function).or_insert((next, origin)).0, [from, &[to]].concat())
     }
 
     /// Rewrites `P(f(t))` as `exists z (F(t, z) and P(z))`, and `f(t) = u` as `F(t, u)`.
@@ -260,16 +270,16 @@ impl Graphs<'_> {
         let is_simple = |term: &Term| !matches!(term, Term::Apply(..));
         if let Formula::Equal(Term::Apply(function, from), to)
         | Formula::Equal(to, Term::Apply(function, from)) = formula
-            && is_simple(&from[0])
+            && from.iter().all(is_simple)
             && is_simple(to)
         {
-            *formula = self.edge(*function, from[0].clone(), to.clone(), origin);
+            *formula = self.edge(*function, from, to.clone(), origin);
             return;
         }
         let mut innermost = None;
         formula.visit_terms(&mut |term| match term {
-            Term::Apply(function, from) if is_simple(&from[0]) => {
-                innermost = Some((term.clone(), *function, from[0].clone()));
+            Term::Apply(function, from) if from.iter().all(is_simple) => {
+                innermost = Some((term.clone(), *function, from.clone()));
             }
             _ => {}
         });
@@ -282,7 +292,7 @@ impl Graphs<'_> {
         });
         self.flatten(formula, origin);
         let rest = std::mem::replace(formula, Formula::Bool(true));
-        let edge = self.edge(function, from, Term::Var(value), origin);
+        let edge = self.edge(function, &from, Term::Var(value), origin);
         *formula = Formula::Exists(vec![value], Box::new(Formula::And(vec![edge, rest])));
     }
 }

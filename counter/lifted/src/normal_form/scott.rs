@@ -298,7 +298,9 @@ impl Translator<'_> {
                 others.push(last);
                 let vars = free(&others).into_iter().collect_vec();
                 let instances = self.instances(&vars, &others, &[])?;
-                if instances.iter().all(|&instance| self.logic.is_local(instance)) {
+                if others.iter().any(|part| self.theory.is_entangled(part.0))
+                    || instances.iter().all(|&instance| self.logic.is_local(instance))
+                {
                     hard.extend(instances);
                 } else {
                     let part =

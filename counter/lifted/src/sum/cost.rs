@@ -150,6 +150,13 @@ impl Program {
                         size + inner_whole + nodes * size,
                     )
                 }
+                Node::Call { function, .. } => {
+                    (float, exact) = (float + 100.0 * calls, exact + 150.0 * calls);
+                    // The length of a recursive call is not known yet, so the survey guesses it.
+                    let body = self.functions[function].body;
+                    let bits = |known: &[f64]| known.get(body).map_or(size, |&bits| bits);
+                    (bits(&written), bits(&whole))
+                }
                 Node::Tabulated { body, .. } => {
                     float += terms * (CONFIGURATION_STEP + Wide::STEP) as f64;
                     exact += terms * (300.0 + size / 15.0);

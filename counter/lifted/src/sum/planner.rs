@@ -145,7 +145,7 @@ impl Planner {
     }
 
     fn multiply(&mut self, factors: &mut Factors, factor: Factor, arguments: Vec<Poly>) {
-        let first = arguments[0].clone();
+        let first = arguments.first().cloned().unwrap_or_default();
         let node = match factor {
             Factor::Maps { names, onto: false } => {
                 let base = self.program.node(Node::Falling(first, 1.into()));
@@ -153,6 +153,7 @@ impl Planner {
             }
             Factor::Maps { names, onto: true } => Node::Onto(first, names),
             Factor::Injections => Node::Falling(first, arguments[1].clone()),
+            Factor::Call { function, has_signs } => Node::Call { function, arguments, has_signs },
             Factor::Recursion(index) => {
                 let mut recursion = self.recursions[index].clone();
                 recursion.blocks.iter_mut().zip(arguments).for_each(|(block, size)| block.0 = size);

@@ -1,6 +1,7 @@
 //! A compiled count: a graph of sums and products, and what each of its nodes depends on.
 
 use dashu::integer::IBig;
+use rustc_hash::FxHashMap;
 use worlds_language::{Inequalities, Vocabulary};
 
 use super::forecast::Trials;
@@ -53,6 +54,20 @@ pub enum Node {
         bounds: Vec<BoundId>,
         body: NodeId,
     },
+    /// The value of one of [`Program::functions`].
+    Call {
+        function: usize,
+        arguments: Vec<Poly>,
+        has_signs: bool,
+    },
+}
+
+/// A node whose variables from 1 on are the arguments of a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Function {
+    pub body: NodeId,
+    /// Whether a call of it comes before its body. Every cycle of calls has such a function.
+    pub is_recursive: bool,
 }
 
 /// The sum of `C(size, k) yes^k no^(size - k) body` over each `k` within the bounds.
@@ -101,6 +116,7 @@ pub struct Program {
     pub nodes: Table<Node>,
     pub dependencies: Vec<Dependencies>,
     pub(super) bounds: Table<Bound>,
+    pub functions: FxHashMap<usize, Function>,
     pub comparisons: Vec<Inequalities>,
     /// The sorts that the comparisons range over.
     pub domain: Vocabulary,
@@ -138,6 +154,7 @@ impl Node {
         match self {
             Node::Falling(value, factors) => all.polys = vec![value, factors],
             Node::Onto(value, _) => all.polys = vec![value],
+            Node::Call { arguments, .. } => all.polys.extend(arguments),
             Node::Cases(cases) => all.children = cases.clone(),
             Node::Product { bounds, factors, powers: Raised { constants, nodes } } => {
                 (all.constants, all.polys) = constants.iter().map(|(base, e)| (base, e)).unzip();
@@ -202,6 +219,14 @@ impl Program {
         id
     }
 
+    /// Gives a function its body. Its values are kept, since it may have several callers.
+    pub fn define(&mut self, function: usize, body: NodeId) {
+        let calls = |node: &Node| matches!(*node, Node::Call { function: own, .. } if own == function);
+        let is_recursive = self.nodes.iter().any(calls);
+        self.dependencies[body].recurs |= !is_recursive;
+        self.functions.insert(function, Function { body, is_recursive });
+    }
+
     /// Finds the dependencies of the newest node.
     fn describe(&mut self, id: NodeId) {
         let Operands { polys, constants, bounds, children, variables } = self.nodes[id].operands();
@@ -219,6 +244,7 @@ impl Program {
             uses_tolerance: bounds.clone().any(is_approximate)
                 || inherited().any(|child| child.uses_tolerance),
             has_signs: constants.iter().any(|&c| *c < IBig::ZERO)
+                || matches!(self.nodes[id], Node::Call { has_signs: true, .. })
                 || inherited().any(|child| child.has_signs),
             recurs: keys.len() == 0 || matches!(self.nodes[id], Node::Onto(..)),
             keys,

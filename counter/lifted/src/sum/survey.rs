@@ -9,7 +9,7 @@ use worlds_language::Tolerances;
 
 use super::bounds::{Range, SolvedBounds, value};
 use super::forecast::Forecast;
-use super::program::{BoundId, Node, NodeId, Program, Sum};
+use super::program::{BoundId, Function, Node, NodeId, Program, Sum};
 use crate::Failure;
 use crate::cells::build::Tabulation;
 use crate::cells::poly::Poly;
@@ -144,6 +144,11 @@ impl Survey<'_> {
                 samples = self.visit_sum(sum, samples, &mut usage)?;
                 sum.yes.nodes.iter().chain(&sum.no.nodes).map(|power| power.0).collect()
             }
+            Node::Call { function, arguments, .. } => {
+                let function = self.program.functions[function];
+                self.visit_call(id, function, arguments, &samples, &mut usage)?;
+                Vec::new()
+            }
             Node::Tabulated { tabulation: Tabulation::NameTable(name_table), body, .. } => {
                 let values = |counts: &[i32]| {
                     [samples[0].0[0]].into_iter().chain(counts.iter().map(|&c| c.into())).collect()
@@ -227,6 +232,36 @@ impl Survey<'_> {
         usage.size /= usage.terms.max(1e-300);
         usage.sizes = span(sizes.into_iter());
         Ok(kept)
+    }
+
+    /// A call from outside a recursion stands for all its calls with smaller arguments, which is the
+    /// most that there can be. So those from inside need not be followed.
+    fn visit_call(
+        &mut self,
+        id: NodeId,
+        Function { body, is_recursive }: Function,
+        arguments: &[Poly],
+        samples: &[Sample],
+        usage: &mut Usage,
+    ) -> Result<(), Failure> {
+        let draws = (OVERSAMPLING * self.kept).div_ceil(samples.len().max(1));
+        for (values, weight) in samples {
+            let sizes = arguments.iter().map(|argument| value(argument, values));
+            let inner: SmallVec<[_; 10]> = [Ok(values[0])].into_iter().chain(sizes).try_collect()?;
+            let total = inner[1..].iter().sum::<i64>().max(1) as f64;
+            usage.size = usage.size.max(total * total.log2());
+            if body > id {
+                continue;
+            }
+            let smaller: f64 = inner[1..].iter().map(|&size| (size + 1) as f64).product();
+            for _ in (0..draws).filter(|_| is_recursive) {
+                let mut less = inner.clone();
+                less[1..].iter_mut().for_each(|size| *size = (*size as f64 * self.draw()) as i64);
+                self.samples[body].push((less, weight * smaller / draws as f64));
+            }
+            self.samples[body].push((inner, *weight));
+        }
+        Ok(())
     }
 
     fn visit_recursion(

@@ -1,5 +1,6 @@
 //! The lifted engine, against the ground engine, closed forms and WFOMC's known miscounts.
 
+mod clausal;
 mod linked_names;
 mod recursion;
 mod sampling;
@@ -354,7 +355,7 @@ fn an_obstacle_names_its_statement_and_its_cause() {
     let chain = (0..12).map(|i| format!("R(C{i}, C{})", i + 1)).join(" and ");
     for (culprit, reason) in [
         ("forall x, y, z (R(x, y) and R(y, z) -> R(x, z))", Reason::Overlap),
-        ("exists x g(x, x) = x", Reason::WideFunction),
+        ("forall x, y, z g(g(x, y), z) = g(x, g(y, z))", Reason::Overlap),
         ("forall x ||R(x, y) and R(y, x)||_y ~= 0.5", Reason::CoupledCounts),
         (&chain, Reason::ManyNames),
     ] {

@@ -1,6 +1,7 @@
 //! Evaluates a program at one size.
 
 pub mod draw;
+mod calls;
 mod prune;
 mod series;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use worlds_base::{Budget, Meter};
 use worlds_language::Tolerances;
 
@@ -37,6 +39,9 @@ pub struct Evaluator<'a, T: Number> {
     workspace: Workspace<T>,
     pool: Option<Arc<Pool<T>>>,
     runs: FxHashMap<(NodeId, Vec<i64>), Tallies<T>>,
+    /// The values of recursive calls, and the number of them that are under way.
+    recursive_calls: FxHashMap<(usize, SmallVec<[i64; 4]>), T>,
+    depth: usize,
 }
 
 impl<'a, T: Number> Evaluator<'a, T> {
@@ -59,6 +64,8 @@ impl<'a, T: Number> Evaluator<'a, T> {
             workspace: Workspace::new(capacity),
             pool: (helpers > 0).then(|| Arc::new(Pool::new(helpers, capacity))),
             runs: FxHashMap::default(),
+            recursive_calls: FxHashMap::default(),
+            depth: 0,
         }
     }
 
@@ -133,6 +140,10 @@ impl<'a, T: Number> Evaluator<'a, T> {
             }
             Node::Tabulated { tabulation, bounds, body } => {
                 self.tabulated(id, tabulation, bounds, *body)
+            }
+            Node::Call { function, arguments, .. } => {
+                let sizes = arguments.iter().map(|argument| value(argument, &self.values));
+                self.call((*function, sizes.try_collect()?))
             }
         }
     }

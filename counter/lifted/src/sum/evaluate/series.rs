@@ -121,7 +121,8 @@ impl<T: Number> Evaluator<'_, T> {
             if spent > next_offer && to + 1 < high {
                 next_offer = spent + SPLIT_STEPS / 4;
                 let to_go = (spent / (to - low + 1) as u64).saturating_mul((high - to) as u64);
-                let pool = self.pool.as_ref().filter(|_| to_go > SPLIT_STEPS);
+                // Within a recursion, another thread would have to find all smaller values again.
+                let pool = self.pool.as_ref().filter(|_| to_go > SPLIT_STEPS && self.depth == 0);
                 if let Some(workspace) = pool.and_then(|pool| pool.spare().pop()) {
                     rest = self.share(series, to + 1, high, workspace)?;
                     break;
@@ -188,6 +189,7 @@ impl<T: Number> Evaluator<'_, T> {
             workspace,
             pool: self.pool.clone(),
             runs: FxHashMap::default(),
+            recursive_calls: FxHashMap::default(),
             spending: FxHashMap::default(),
             ..*self
         };
