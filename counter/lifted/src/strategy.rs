@@ -41,7 +41,7 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
     // An order needs domain recursion, which does not gain from definitions left to the sums.
     let deferring = |most| if is_ordered { usize::MAX } else { most };
     let usual = Strategy {
-        naming: Naming { pin: 3, patterns: 250, merges: true },
+        naming: Naming { pin: 3, patterns: 250, hubs: 3, merges: true },
         tabulates_names: false,
         branching: Branching { complement: 2, most_nullary: deferring(4) },
         // That recursion can also find witnesses, without the negative weights of Skolemisation.
@@ -57,11 +57,11 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
     let other_existentials = Options { skolemise: !cells.skolemise, ..cells };
     let in_sums = Options { divide: true, sum_over_states: true, ..cells };
 
-    let in_bulk = Strategy { naming: Naming { pin: 0, patterns: 1, ..naming }, ..usual };
+    let in_bulk = Strategy { naming: Naming { pin: 0, patterns: 1, hubs: 1, ..naming }, ..usual };
     let variations = [
         usual,
         Strategy {
-            naming: Naming { pin: 0, patterns: MAX_PATTERNS, ..naming },
+            naming: Naming { pin: 0, patterns: MAX_PATTERNS, hubs: usize::MAX, ..naming },
             branching: Branching { complement: u8::MAX, most_nullary: usize::MAX },
             cells: other_existentials,
             ..usual

@@ -72,6 +72,8 @@ pub const MAX_TALLIES: usize = 200_000;
 pub const ORDERING_STEPS: u64 = 100_000_000;
 /// The steps that it takes to file one term of an AND/OR graph's value, arithmetic apart.
 pub const TERM_STEP: u64 = 20;
+/// The most steps that the table of a network may take, for each case and query.
+pub const NETWORK_STEPS: u64 = 20_000_000_000;
 /// The most states of a domain recursion. Its cost is N to a power that grows with them.
 pub const MAX_STATES: usize = 1000;
 

@@ -8,24 +8,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
 use dashu::integer::IBig;
-use dashu::rational::RBig;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
-use worlds_base::{Budget, Meter, Stop};
+use worlds_base::{Budget, Meter};
 use worlds_counter::min_fill_order;
 
 use super::generating::Effect;
 use super::items::{Item, absorb, fix, formulas, hard_formulas};
 use super::symbol::Symbol;
-use crate::Reason;
+use crate::{Fault, Reason};
 use crate::collections::Table;
 use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::logic::Logic;
 use crate::number::Number;
-use crate::tuning::{ORDERING_STEPS, PLANNING_STEP, TERM_STEP};
+use crate::tuning::{MAX_TALLIES, ORDERING_STEPS, PLANNING_STEP, TERM_STEP};
 
 /// What is added to each of [`AndOr::symbols`].
 pub type Amounts = SmallVec<[i32; 8]>;
@@ -50,7 +49,7 @@ pub enum Gate {
 pub struct Branch {
     pub literal: Option<(AtomId, bool)>,
     pub amounts: Amounts,
-    pub weight: RBig,
+    pub weight: IBig,
     /// The gate for the atoms below, if there are any.
     pub next: Option<usize>,
 }
@@ -81,24 +80,17 @@ impl Gate {
     }
 }
 
-impl Branch {
-    pub fn factor<T: Number>(&self) -> T {
-        let (above, below) = (self.weight.numerator(), self.weight.denominator().as_ibig());
-        T::constant(above, 1).mul(&T::constant(below, -1))
-    }
-}
-
 impl AndOr {
-    /// The graph over `atoms`, which include every atom of `items`. A symbol among `divisors` is
-    /// not counted: each time that it is added to, the weight is divided by its number.
+    /// The graph over `atoms`, which include every atom of `items`. A symbol among `factors` is
+    /// not counted: each time that it is added to, the weight is multiplied by its number.
     pub fn new(
         logic: &mut Logic,
         items: &[Item],
         atoms: &BTreeSet<AtomId>,
-        divisors: &BTreeMap<Symbol, IBig>,
+        factors: &BTreeMap<Symbol, IBig>,
     ) -> Result<Self, Reason> {
         let symbols = items.iter().filter_map(Item::effect).map(|effect| effect.0);
-        let symbols = symbols.filter(|s| !divisors.contains_key(s)).sorted().dedup().collect_vec();
+        let symbols = symbols.filter(|s| !factors.contains_key(s)).sorted().dedup().collect_vec();
         let forced = logic.bdd.forced(hard_formulas(items).collect());
         let items = fix(logic, items, |atom| forced.get(&atom).copied());
         let Some(certain) = absorb(&items, &mut formulas(&items).collect_vec()) else {
@@ -118,10 +110,8 @@ impl AndOr {
         }
 
         let branch = |literal, effect: &Effect, weight: IBig, next| {
-            let divisor = |&(symbol, times): &(Symbol, i32)| {
-                divisors.get(&symbol).map(|base| RBig::from(base.clone()).pow(-times as isize))
-            };
-            let weight = effect.0.iter().filter_map(divisor).fold(weight.into(), |a, b| a * b);
+            let factor = |&(symbol, times): &(Symbol, i32)| Some(factors.get(&symbol)?.pow(times as usize));
+            let weight = effect.0.iter().filter_map(factor).fold(weight, |a, b| a * b);
             Branch {
                 literal,
                 amounts: symbols.iter().map(|&s| effect.on(s)).collect(),
@@ -154,14 +144,12 @@ impl AndOr {
         Ok(AndOr { symbols, gates })
     }
 
-    /// The value of each gate, with every weight taken without its sign if `absolute`. Unless
-    /// `keeps_all`, only that of the root is left.
+    /// The value of each gate. Unless `keeps_all`, only that of the root is left.
     pub fn values<T: Number>(
         &self,
-        absolute: bool,
         keeps_all: bool,
         meter: &mut Meter,
-    ) -> Result<Vec<Terms<T>>, Stop> {
+    ) -> Result<Vec<Terms<T>>, Fault> {
         let mut last_use = vec![None; self.gates.len()];
         for (id, gate) in self.gates.iter().enumerate() {
             gate.operands().into_iter().for_each(|operand| last_use[operand] = Some(id));
@@ -179,7 +167,7 @@ impl AndOr {
                 }
                 Gate::Or(branches) => {
                     for branch in branches {
-                        let factor = branch.factor::<T>().unsigned_if(absolute);
+                        let factor = T::whole(branch.weight.clone());
                         let terms = branch.next.map_or(&one, |next| &values[next]);
                         add_multiple(&mut sum, terms, &branch.amounts, &factor, meter)?;
                     }
@@ -200,17 +188,17 @@ fn add_multiple<T: Number>(
     amounts: &Amounts,
     factor: &T,
     meter: &mut Meter,
-) -> Result<(), Stop> {
+) -> Result<(), Reason> {
     for (others, weight) in terms {
         let product = weight.clone().mul(factor);
         let words = weight.words() * (4 + factor.mantissa_words());
-        meter.tick(TERM_STEP + T::STEP + words as u64)?;
+        meter.tick(TERM_STEP + T::STEP + words as u64).map_err(Reason::Stopped)?;
         match sum.entry(others.iter().zip(amounts).map(|(a, b)| a + b).collect()) {
             Entry::Occupied(mut entry) => entry.get_mut().add(product),
             Entry::Vacant(entry) => _ = entry.insert(product),
         }
     }
-    Ok(())
+    if sum.len() > MAX_TALLIES { Err(Reason::ManyNames) } else { Ok(()) }
 }
 
 /// `atoms` in an order of elimination, and the sorted places in it of the atoms of each item.

@@ -5,6 +5,8 @@
 //! - any other atom of an element, such as `R(x, x)`, in a table of one slot, which may merge with
 //!   those of the pairs;
 //! - an atom about named elements alone, in a class with one member.
+//!
+//! A [network](super::network) then takes back the atoms that its links bear on.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
@@ -20,6 +22,7 @@ use super::items::{Item, Role, formulas};
 use super::layout::Layout;
 use super::local::{Locals, add_weights};
 use super::name_table::{NameTable, tabulate};
+use super::network::Network;
 use super::one_types::{Block, Cells};
 use super::order::{OrderPredicates, order_atoms};
 use super::pair_tables::{tables, tuples};
@@ -52,6 +55,8 @@ pub struct Techniques {
     pub images: bool,
     /// The ways for constants to coincide are tabulated.
     pub name_table: bool,
+    /// Facts that link constants are summed over along a tree decomposition.
+    pub network: bool,
 }
 
 /// The choices of a strategy that bear on this step.
@@ -123,8 +128,14 @@ pub fn build(
     }
     let mut locals = tally_locally(case, &mut items);
 
+    let linked = cells.logic.atoms_of(case.links.iter().copied()).into_iter();
+    let (linked_own, linked_wide): (Vec<_>, Vec<_>) =
+        linked.map(|atom| cells.logic.shape(atom)).partition(|shape| shape.1.len() == 1);
+    let fixed = domain.order.iter().map(|(pred, _)| Relation::Given(pred.0));
+    let fixed = fixed.chain(linked_wide.iter().map(|it| cells.logic.relation(it.0))).collect();
+
     let mut groups = tuple_groups(cells.logic, &items)?;
-    for index in coupled(cells.logic, domain.order, &groups) {
+    for index in coupled(cells.logic, &fixed, &groups) {
         let definition = &case.unary[&index];
         let is_wide = definition.formulas().any(|open| open.slots.len() > 2);
         if definition.is_existential() && (options.skolemise || is_wide) {
@@ -138,8 +149,11 @@ pub fn build(
     if locals.len() < case.unary.len() {
         groups = tuple_groups(cells.logic, &items)?;
     }
-    let coupled = coupled(cells.logic, domain.order, &groups);
+    let coupled = coupled(cells.logic, &fixed, &groups);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
+    if usize::from(recurses) + usize::from(!domain.tabulated.is_empty()) + usize::from(!case.links.is_empty()) > 1 {
+        return Err(Reason::ManyNames.into());
+    }
     let sizes = domain.blocks.iter().chain(domain.tabulated).cloned();
     let block =
         |(index, size)| Block { index, size, facts: Item::new(case.facts[index], Role::Hard) };
@@ -153,15 +167,19 @@ pub fn build(
         let is_inside = group.slots.sorts().all(|sort| cells.tabulated.contains(&sort));
         let is_hard = group.slots.len() == 2 && group.items.iter().all(Item::is_hard);
         is_inside && is_hard
-            || group.mentions_order(cells.logic, domain.order)
+            || group.mentions(cells.logic, &fixed) && !domain.order.is_empty()
             || group.items.iter().any(is_coupled)
     });
     cells.tabulated.extend(loose.first().map(|block| block.facts.sort()));
+    let network = (!case.links.is_empty()).then(|| Network::new(cells.logic, &case.links, &groups));
+    let members = linked_own.iter().chain(&linked_wide).flat_map(|shape| &shape.1);
+    cells.tabulated.extend(members.map(|&member| blocks[usize::from(member)].facts.sort()));
     let pairs = both_orders(cells.logic, in_recursion)?;
     used.pair_tables |= groups.iter().any(|group| group.definitions().next().is_none());
     used.local_counts |= locals.len() > coupled.len();
     used.domain_recursion |= recurses;
     used.name_table |= !domain.tabulated.is_empty();
+    used.network |= network.is_some();
 
     add_free_atoms(cells, &mut system, &items, case, domain);
     let singles = items.iter().filter(|item| item.slots.len() == 1);
@@ -171,6 +189,7 @@ pub fn build(
     let mut seen = cells.logic.atoms_of(seen.chain(case.facts.iter().map(|facts| facts.formula)));
     seen.retain(|&atom| cells.logic.level(atom) == 1);
     cells.core.extend(seen.into_iter().map(|atom| cells.logic.canonical(atom)));
+    cells.core.extend(linked_own.iter().map(|shape| shape.0));
     cells.core.extend(coupled.iter().map(|&index| cells.logic.unary_atom(index)));
     let counters: Locals = locals.extract_if(.., |index, _| coupled.contains(index)).collect();
     let domains = case.call.iter().flat_map(|call| &call.domains);
@@ -188,9 +207,9 @@ pub fn build(
     for block in blocks.iter().filter(|block| !block.size.is_zero()) {
         cells.add_block(&mut system, block)?;
     }
-    let tabulation = match (&loose[..], recurses) {
-        ([], false) => None,
-        ([], true) => {
+    let tabulation = match network {
+        Some(network) => Some(Tabulation::NameTable(network.tabulate(cells, &mut system, &tabulated)?)),
+        None if recurses => {
             tabulated.retain(|block| !block.size.is_zero());
             let origin = coupled.first().map_or(0, |&index| cells.logic.origins[index]);
             let counters = &as_counters(cells.logic, counters)?;
@@ -200,10 +219,8 @@ pub fn build(
                 recursion(cells, &mut system, &interaction, &tabulated, options.sum_over_states);
             Some(Tabulation::Recursion(found.map_err(|reason| reason.at(origin))?))
         }
-        (loose, false) => {
-            Some(Tabulation::NameTable(tabulate(cells, &mut system, &tabulated, loose)?))
-        }
-        (_, true) => return Err(Reason::ManyNames.into()),
+        None if loose.is_empty() => None,
+        None => Some(Tabulation::NameTable(tabulate(cells, &mut system, &tabulated, &loose)?)),
     };
 
     items.retain(|item| item.slots.len() == 0);
@@ -314,7 +331,16 @@ fn add_free_atoms(
     atoms.extend(case.fixed.keys());
     atoms.extend(order_atoms(logic, domain.order, 0, false).into_iter().map(|(atom, _)| atom));
     let mut used = BTreeMap::<usize, Poly>::new();
-    for atom in BTreeSet::from_iter(atoms.into_iter().map(|atom| logic.canonical(atom))) {
+    let mut atoms = BTreeSet::from_iter(atoms.into_iter().map(|atom| logic.canonical(atom)));
+    for atom in logic.atoms_of(case.links.iter().copied()) {
+        let (shape, members) = logic.shape(atom);
+        match logic.relation(atom) {
+            _ if members.len() == 1 => _ = atoms.insert(shape),
+            Relation::Given(pred) if !atoms.contains(&shape) => *used.entry(pred).or_default() += &Poly::from(1),
+            _ => {}
+        }
+    }
+    for atom in atoms {
         if let Relation::Given(pred) = logic.relation(atom) {
             let sorts = logic.sorts(atom).map(|sort| sort.0);
             *used.entry(pred).or_default() += &Poly::arrangements(sorts, domain.unnamed);

@@ -7,7 +7,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::items::{Item, Role, formulas};
-use super::order::OrderPredicates;
 use crate::Reason;
 use crate::collections::connected;
 use crate::normal_form::bdd::AtomId;
@@ -35,9 +34,8 @@ impl Group {
         self.items.iter().all(|item| matches!(item.role, Role::Hard | Role::Local { owner: 0, .. }))
     }
 
-    pub fn mentions_order(&self, logic: &Logic, order: &OrderPredicates) -> bool {
-        let mut pairs = order.iter().cartesian_product(&self.private);
-        pairs.any(|((pred, _), &atom)| logic.relation(atom) == Relation::Given(pred.0))
+    pub fn mentions(&self, logic: &Logic, relations: &BTreeSet<Relation>) -> bool {
+        self.private.iter().any(|&atom| relations.contains(&logic.relation(atom)))
     }
 
     /// The atoms of its context, all moved to slot 0.
@@ -113,10 +111,11 @@ pub fn tuple_groups(logic: &mut Logic, items: &[Item]) -> Result<Vec<Group>, Rea
 }
 
 /// The unary definitions whose local counts share atoms with those of other elements, with a count
-/// over the whole world, or with the order. In a symmetric relation, every degree is coupled.
-pub fn coupled(logic: &Logic, order: &OrderPredicates, groups: &[Group]) -> BTreeSet<usize> {
+/// over the whole world, or with the `fixed` relations, of which something else is known pair by
+/// pair. In a symmetric relation, every degree is coupled.
+pub fn coupled(logic: &Logic, fixed: &BTreeSet<Relation>, groups: &[Group]) -> BTreeSet<usize> {
     let clusters = connected(groups.iter().collect(), |group| group.definitions().collect_vec());
-    let is_tied = |group: &&Group| !group.has_one_owner() || group.mentions_order(logic, order);
+    let is_tied = |group: &&Group| !group.has_one_owner() || group.mentions(logic, fixed);
     let tied = clusters.into_iter().filter(|cluster| cluster.iter().any(is_tied));
     tied.flatten().flat_map(Group::definitions).collect()
 }

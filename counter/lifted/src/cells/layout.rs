@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use super::and_or::AndOr;
+use crate::normal_form::logic::Members;
 use super::generating::{Effect, GeneratingFunction};
 use super::groups::Group;
 use super::items::Item;
@@ -14,14 +16,15 @@ use crate::normal_form::bdd::{AtomId, Bdd};
 
 #[derive(Default)]
 pub struct Layout {
-    /// The members of the next class: those of this block that satisfy this formula. A class about
+    /// The members of the next class: those of these blocks that satisfy this formula. A class about
     /// named elements has none.
-    pub members: Option<(usize, Bdd)>,
+    pub members: Option<(Vec<usize>, Bdd)>,
     pub classes: Vec<Class>,
     /// The groups that have tables of their own.
     pub tables: Vec<Group>,
     pub rows: Vec<Rows>,
     pub recursion: RecursionLayout,
+    pub network: Option<NetworkLayout>,
     /// The value of each deferred definition, which is a product of counts.
     pub deferred: BTreeMap<AtomId, Poly>,
     /// The existential definitions that may be true without a witness.
@@ -32,7 +35,7 @@ pub struct Layout {
 
 /// Some elements that each choose `atoms`, subject to `items`.
 pub struct Class {
-    pub members: Option<(usize, Bdd)>,
+    pub members: Option<(Vec<usize>, Bdd)>,
     pub items: Vec<Item>,
     pub atoms: BTreeSet<AtomId>,
     pub divisions: Divisions,
@@ -51,6 +54,13 @@ pub enum Division {
 pub struct Rows {
     pub groups: Vec<Group>,
     pub weights: Vec<Item>,
+}
+
+/// The graph behind the table of a [network](super::network).
+pub struct NetworkLayout {
+    pub graph: AndOr,
+    /// The tuples that it has taken from a group, by the private atoms of that group.
+    pub touched: BTreeMap<BTreeSet<AtomId>, BTreeSet<Members>>,
 }
 
 /// What the numbers in a [`Recursion`](super::recursion::Recursion) stand for.

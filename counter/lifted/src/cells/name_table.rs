@@ -22,9 +22,9 @@ use crate::normal_form::bdd::Bdd;
 use crate::normal_form::logic::Logic;
 use crate::tuning::{MAX_NAMES, MAX_TALLIES};
 
+/// What the elements that have names add to some counts. A [network](super::network) gives one too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NameTable {
-    /// The first is the number of elements that have names.
     pub counts: Vec<Symbol>,
     /// The weight of each value of the counts, once those elements have been chosen, in order.
     pub tallies: Vec<(Vec<i32>, IBig)>,

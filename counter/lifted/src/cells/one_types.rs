@@ -166,7 +166,7 @@ impl<'a> Cells<'a> {
     /// Adds the members of a block, each of which chooses a cell.
     pub fn add_block(&mut self, system: &mut System, block: &Block) -> Result<(), Reason> {
         let (items, core) = self.about(block.facts);
-        self.note(|layout| layout.members = Some((block.index, Bdd::TRUE)));
+        self.note(|layout| layout.members = Some((vec![block.index], Bdd::TRUE)));
         self.add_class(system, &block.size, items, core)
     }
 

@@ -33,7 +33,7 @@ pub fn start_block(
     let mut components = connected([&marks[..], &items].concat(), keys).into_iter();
     let mut marked = components.next().unwrap_or_default();
     let atoms = cells.logic.atoms_of(formulas(&marked));
-    cells.note(|layout| layout.members = Some((index, Bdd::TRUE)));
+    cells.note(|layout| layout.members = Some((vec![index], Bdd::TRUE)));
     cells.add_class(system, size, components.flatten().collect(), &core - &atoms)?;
 
     // Each count that the recursion keeps multiplies its cost by N. The tallies that involve other
@@ -64,7 +64,7 @@ pub fn start_block(
             members = Poly::symbol(count);
         }
         left = &left - &members;
-        cells.note(|layout| layout.members = Some((index, guard)));
+        cells.note(|layout| layout.members = Some((vec![index], guard)));
         cells.add_class(system, &members, with_formulas(&beyond, formulas), &atoms - shared)?;
     }
     start(cells, marked, &atoms & shared)

@@ -39,6 +39,8 @@ pub struct Case {
     /// The evidence about one element: for each block, and then for each group of constants in a
     /// name table.
     pub facts: Vec<OpenFormula>,
+    /// The evidence about several members of a [network](crate::cells::network).
+    pub links: Vec<Bdd>,
     /// The nullary definitions that have been branched on, with their values.
     pub decided: Vec<(Definition, bool)>,
     /// The unary definitions that are mentioned, by their indices.
@@ -106,7 +108,7 @@ impl Case {
         atoms
     }
 
-    /// Every formula that the case depends on, but for the entangled ones.
+    /// Every formula that the case depends on, but for links and the entangled ones.
     pub fn instances(&self) -> impl Iterator<Item = OpenFormula> {
         let open = self.nullary.values().filter(|_| self.defers_nullary);
         let definitions =
@@ -133,6 +135,7 @@ impl Case {
             self.hard.iter().copied().filter(|hard| hard.formula != Bdd::TRUE).unique().collect();
         let others = self.facts.iter_mut().chain(&mut self.entangled);
         others.for_each(|open| fix(logic, &mut open.formula));
+        self.links.iter_mut().for_each(|link| fix(logic, link));
         self.decided.iter_mut().for_each(|test| fix_counts(logic, &mut test.0));
         (self.unary, self.nullary) = Default::default();
         let all = self.instances().chain(self.entangled.iter().copied());
@@ -158,13 +161,13 @@ impl Case {
 
     /// A deferred definition must be made of inequalities, and may change only the sizes of
     /// classes. So it must not occur in evidence or entangled formulas, nor with slots if there are
-    /// unary definitions.
+    /// unary definitions, and there must be no links.
     fn can_defer(&self, logic: &mut Logic) -> bool {
         let all = self.instances().chain(self.nullary.values().flat_map(Definition::formulas));
         let near_unary = all.filter(|instance| instance.slots.len() > 0 && !self.unary.is_empty());
         let others = self.facts.iter().chain(&self.entangled).copied();
         let tied = logic.atoms_of(near_unary.chain(others).map(|instance| instance.formula));
-        self.nullary.iter().all(|(atom, definition)| {
+        self.links.is_empty() && self.nullary.iter().all(|(atom, definition)| {
             !tied.contains(atom)
                 && !matches!(definition.condition, Condition::Quantity(Quantity::Modulo { .. }))
         })
@@ -175,6 +178,8 @@ impl Case {
     fn branching_atom(&self, logic: &mut Logic) -> Option<AtomId> {
         let shared = self.shared_atoms(logic).into_iter().filter(|&atom| logic.level(atom) == 0);
         let mut candidates: BTreeSet<_> = shared.map(|atom| (false, false, atom)).collect();
+        let linked = logic.atoms_of(self.links.iter().copied()).into_iter();
+        candidates.extend(linked.filter(|&atom| logic.shape(atom).1.is_empty()).map(|atom| (false, false, atom)));
         for OpenFormula { slots, formula } in self.instances() {
             for &atom in logic.bdd.support(formula).iter() {
                 let is_defined = matches!(logic.relation(atom), Relation::Defined(_));

@@ -1,8 +1,8 @@
 //! The work that compiling has done, held against its own limit and the caller's budget.
 
-use worlds_base::Budget;
+use worlds_base::{Budget, Meter};
 
-use crate::Reason;
+use crate::{Fault, Reason};
 use crate::tuning::{PLANNING_STEP, PLANNING_WORK, WORK_BETWEEN_CHECKS, WORK_PER_CONJUNCT};
 
 pub struct Effort {
@@ -10,6 +10,8 @@ pub struct Effort {
     pub work: u64,
     reported: u64,
     limit: u64,
+    /// The work that had a limit of its own.
+    exempt: u64,
     failure: Option<Reason>,
 }
 
@@ -20,6 +22,7 @@ impl Effort {
             work: 0,
             reported: 0,
             limit: PLANNING_WORK[0],
+            exempt: 0,
             failure: None,
         }
     }
@@ -39,12 +42,31 @@ impl Effort {
     /// Allows the work for one more query, about a theory of so many conjuncts.
     pub fn renew(&mut self, conjuncts: usize) {
         let more = WORK_PER_CONJUNCT * conjuncts as u64;
-        self.limit = (PLANNING_WORK[1] + 4 * more).min(self.work + PLANNING_WORK[0] + more);
+        self.limit = (PLANNING_WORK[1] + 4 * more + self.exempt).min(self.work + PLANNING_WORK[0] + more);
     }
 
     /// Lifts the limit, for work that only `budget` is to bound.
     pub fn restart(&mut self, budget: &Budget) {
         *self = Effort { limit: u64::MAX, ..Effort::new(budget) };
+    }
+
+    /// Runs `task`, unless it takes more than `steps`. They do not count against the limit.
+    pub fn metered<T>(
+        &mut self,
+        steps: u64,
+        task: impl FnOnce(&mut Meter) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Reason> {
+        let mut work = 0;
+        let outcome = self.budget.attempt(steps, |budget| {
+            let mut meter = Meter::new(budget);
+            let outcome = task(&mut meter);
+            work = meter.total() / PLANNING_STEP;
+            outcome
+        });
+        for total in [&mut self.work, &mut self.reported, &mut self.limit, &mut self.exempt] {
+            *total = total.saturating_add(work);
+        }
+        outcome.map_err(|fault| fault.reason)
     }
 
     pub fn fail(&mut self, reason: Reason) {

@@ -23,7 +23,13 @@ pub enum Object {
     Named(u16),
     /// The element in this slot.
     Slot(u8),
+    /// The one element of this block, which is in a [network](crate::cells::network). Unlike a
+    /// named element, it is among those that fill the slots.
+    Member(u16),
 }
+
+/// Some different [`Object::Member`]s.
+pub type Members = SmallVec<[u16; 4]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Relation {
@@ -209,14 +215,46 @@ impl Logic {
         if let Some(&known) = self.renamed.get(&(f, to.into())) {
             return known;
         }
-        let mut image = FxHashMap::default();
-        for &atom in self.bdd.support(f).iter() {
-            let moved = self.move_atom(atom, |slot| to[usize::from(slot)]);
-            image.insert(atom, self.bdd.literal(moved, true));
-        }
-        let result = self.bdd.compose(f, &image);
+        let result = self.replace_atoms(f, |logic, atom| logic.move_atom(atom, |slot| to[usize::from(slot)]));
         self.renamed.insert((f, to.into()), result);
         result
+    }
+
+    /// An atom with slots in place of its members, in order of appearance, and those members.
+    pub fn shape(&mut self, atom: AtomId) -> (AtomId, Members) {
+        let (Atom { relation, mut arguments }, mut members) =
+            (self.atoms[atom as usize].clone(), Table::default());
+        for object in &mut arguments {
+            if let Object::Member(member) = *object {
+                *object = Object::Slot(members.insert_full(member).0 as u8);
+            }
+        }
+        (self.id(relation, &arguments), members.into_iter().collect())
+    }
+
+    /// An atom with `members` in its slots.
+    pub fn atom_about(&mut self, atom: AtomId, members: &[u16]) -> AtomId {
+        let Atom { relation, mut arguments } = self.atoms[atom as usize].clone();
+        for object in &mut arguments {
+            if let Object::Slot(slot) = *object {
+                *object = Object::Member(members[usize::from(slot)]);
+            }
+        }
+        self.id(relation, &arguments)
+    }
+
+    /// `f` with `members` in its slots.
+    pub fn instance(&mut self, f: Bdd, members: &[u16]) -> Bdd {
+        self.replace_atoms(f, |logic, atom| logic.atom_about(atom, members))
+    }
+
+    fn replace_atoms(&mut self, f: Bdd, by: impl Fn(&mut Self, AtomId) -> AtomId) -> Bdd {
+        let mut image = FxHashMap::default();
+        for &atom in self.bdd.support(f).iter() {
+            let other = by(self, atom);
+            image.insert(atom, self.bdd.literal(other, true));
+        }
+        self.bdd.compose(f, &image)
     }
 
     /// The atoms that any of `formulas` depends on.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
-use worlds_language::syntax::signed;
+use worlds_language::syntax::{contains, is_connective, signed};
 use worlds_language::{Const, Formula, Pred, Quantity, Sort, Symbol, Term};
 
 use super::equalities::{gather_distinct, merge_equal};
@@ -23,6 +23,10 @@ pub enum Pinning {
     /// Just enough that each conjunct has one other constant at most, outside its
     /// [sets](super::sets).
     Hubs,
+    /// Those that share a conjunct, unless they are `distinct` and it has no variable. It is then a
+    /// link of a [network](crate::cells::network). This fails if pinning fewer than so many hubs
+    /// would do instead.
+    Network(usize),
 }
 
 /// Some constants of which the same is known: a formula about [`own_variable`] and pinned
@@ -54,6 +58,10 @@ pub struct Names {
     pub imaged: Vec<(Pred, Vec<Const>)>,
     /// For each constant that is stated to equal an earlier one, that one.
     pub merged: BTreeMap<Const, Const>,
+    /// The conjuncts about several constants that are not pinned, and the block that each of those
+    /// has to itself.
+    pub links: Vec<Conjunct>,
+    pub members: BTreeMap<Const, u16>,
     pub patterns: Vec<Pattern>,
 }
 
@@ -65,6 +73,8 @@ struct Profile {
     /// The `distinct` lists that it is in, other than the longest of its sort.
     lists: Vec<usize>,
     is_in_block: bool,
+    /// The name itself, if it is in a link.
+    linked: Option<Const>,
 }
 
 pub fn constants(formula: &Formula) -> Vec<Const> {
@@ -88,6 +98,12 @@ fn own(sort: Sort) -> Term {
 
 fn everywhere(sort: Sort, formula: Formula) -> Formula {
     Formula::Forall(vec![own_variable(sort)], Box::new(formula))
+}
+
+/// Whether `formula` is a Boolean combination of atoms and equalities.
+fn is_ground(formula: &Formula) -> bool {
+    let is_atomic = |part: &Formula| matches!(part, Formula::Atom(..) | Formula::Equal(..) | Formula::Bool(_));
+    !contains(formula, |part| !is_atomic(part) && !is_connective(part))
 }
 
 /// A small set of constants that includes all but one of each list. It gives up past
@@ -135,6 +151,17 @@ impl Names {
                 all.filter(|names| are_few || names.len() > 1).flatten().copied().collect()
             }
             Pinning::Hubs => hubs(&mentions),
+            Pinning::Network(least) => {
+                if hubs(&mentions).len() < least || longest.len() > u16::MAX.into() {
+                    return Err(Reason::ManyNames.into());
+                }
+                let shared = conjuncts.iter().zip(&mentions).filter(|entry| entry.1.len() > 1);
+                let pinned = shared.flat_map(|((formula, _), names)| {
+                    let (is_link, longest) = (is_ground(formula), &longest);
+                    names.iter().filter(move |name| !is_link || !longest.contains(name))
+                });
+                pinned.chain(lists.iter().flat_map(|list| &list.0)).copied().collect()
+            }
         };
         let is_pinned = |name: &Const| pinned.contains(name);
         let mentioned = mentions.iter().zip(conjuncts.iter().map(|conjunct| conjunct.1));
@@ -152,13 +179,17 @@ impl Names {
         let mut names = Names { merged, ..Names::default() };
         let mut profiles = vec![(Profile::default(), 0); theory.constants.len()];
         for ((formula, origin), mentions) in conjuncts.into_iter().zip(mentions) {
-            match mentions.into_iter().find(|name| !is_pinned(name)) {
-                Some(name) => {
+            match mentions.into_iter().filter(|name| !is_pinned(name)).collect_vec()[..] {
+                [] => names.conjuncts.push((formula, origin)),
+                [name] => {
                     let fact = replace(&formula, &Term::Const(name), &own(sort(&name)));
                     profiles[name.0].0.facts.insert(fact);
                     profiles[name.0].1 = origin;
                 }
-                None => names.conjuncts.push((formula, origin)),
+                ref linked => {
+                    linked.iter().for_each(|&name| profiles[name.0].0.linked = Some(name));
+                    names.links.push((formula, origin));
+                }
             }
         }
         sets.by_name().into_iter().for_each(|(name, sets)| profiles[name.0].0.sets = sets);
@@ -214,7 +245,7 @@ impl Names {
         theory: &Relational,
     ) -> BTreeMap<Const, Pred> {
         let (mut images, mut of_blocks) = (BTreeMap::new(), Vec::new());
-        for ((sort, Profile { facts, sets, lists, is_in_block }), (members, origin)) in groups {
+        for ((sort, Profile { facts, sets, lists, is_in_block, linked }), (members, origin)) in groups {
             let (facts, names) = (Formula::all(facts), members.len());
             let image = (!sets.is_empty() || !lists.is_empty()).then(|| {
                 let image = Pred(theory.predicates.len() + self.images.len());
@@ -225,6 +256,7 @@ impl Names {
             });
             match image {
                 _ if is_in_block => {
+                    self.members.extend(linked.map(|name| (name, self.blocks.len() as u16)));
                     of_blocks.extend(image.map(|image| (self.blocks.len(), sort, image)));
                     self.blocks.push(Evidence { facts: (facts, origin), sort, names: members });
                 }

@@ -32,7 +32,7 @@ pub fn scott_normal_form(
 ) -> Result<Case, Fault> {
     let (values, known) = Default::default();
     let (mut translator, mut case) =
-        (Translator { logic, theory, pattern, origin: 0, values, known }, Case::default());
+        (Translator { logic, theory, names, pattern, origin: 0, values, known }, Case::default());
     for (formula, origin) in &names.conjuncts {
         translator.origin = *origin;
         translator
@@ -40,6 +40,9 @@ pub fn scott_normal_form(
             .map_err(|reason| reason.at(*origin))?;
     }
     translator.logic.join_bounds(&mut case.hard)?;
+    for (link, origin) in &names.links {
+        case.links.push(translator.translate(link).map_err(|reason| reason.at(*origin))?);
+    }
     for (index, block) in names.blocks.iter().enumerate() {
         case.facts.push(translator.about(block, Object::Slot(0))?);
         for element in pattern.elements.iter().positions(|element| element.block == index) {
@@ -73,18 +76,19 @@ pub fn scott_normal_form(
 pub fn readings(
     logic: &mut Logic,
     theory: &Relational,
-    pattern: &Pattern,
+    (names, pattern): (&Names, &Pattern),
     evidence: &Evidence,
     objects: impl Iterator<Item = Object>,
 ) -> Result<Vec<Bdd>, Fault> {
     let (values, known) = Default::default();
-    let mut translator = Translator { logic, theory, pattern, origin: 0, values, known };
+    let mut translator = Translator { logic, theory, names, pattern, origin: 0, values, known };
     objects.map(|object| Ok(translator.about(evidence, object)?.formula)).collect()
 }
 
 struct Translator<'a> {
     logic: &'a mut Logic,
     theory: &'a Relational,
+    names: &'a Names,
     pattern: &'a Pattern,
     /// The statement being translated.
     origin: usize,
@@ -97,7 +101,15 @@ impl Translator<'_> {
     fn object(&self, term: &Term) -> Object {
         match term {
             Term::Var(var) => self.values[var],
-            Term::Const(name) => Object::Named(self.pattern.element[name]),
+            Term::Const(name) => match self.names.members.get(name) {
+                None => Object::Named(self.pattern.element[name]),
+                // A pinned constant may name the same element.
+                Some(&block) => {
+                    let mut elements = self.pattern.elements.iter();
+                    let pinned = elements.position(|element| element.block == usize::from(block));
+                    pinned.map_or(Object::Member(block), |element| Object::Named(element as u16))
+                }
+            },
             Term::Apply(..) => unreachable!("functions were replaced by their graphs"),
         }
     }
@@ -157,7 +169,7 @@ impl Translator<'_> {
                 }
                 let slot = |var: &Var| match self.values[var] {
                     Object::Slot(slot) => Some((slot, var.sort)),
-                    Object::Named(_) => None,
+                    _ => None,
                 };
                 let slots = free.iter().filter_map(slot).sorted().dedup().collect_vec();
                 let result = self.quantified(formula, &slots);

@@ -21,6 +21,8 @@ pub struct Naming {
     pub pin: usize,
     /// If pinning those that are linked takes more patterns than this, other ways are looked for.
     pub patterns: usize,
+    /// Facts between constants make a network if it would take so many hubs to pin them.
+    pub hubs: usize,
     /// Whether branches that differ by a permutation of the names are merged.
     pub merges: bool,
 }
@@ -38,7 +40,10 @@ pub fn shatterings<'a>(
 ) -> impl Iterator<Item = Result<Shattering, Fault>> + use<'a> {
     let (found, refusals): (Vec<_>, Vec<_>) =
         pinnings(conjuncts, theory, naming).into_iter().partition_result();
-    let mut found = found.into_iter().map(|names| vec![(names, IBig::ONE)]).collect_vec();
+    let network = (theory.order.is_empty() && theory.entangled.is_empty())
+        .then(|| Names::new(conjuncts, theory, Pinning::Network(naming.hubs), MAX_PATTERNS).ok());
+    let found = network.flatten().filter(|names| !names.links.is_empty()).into_iter().chain(found);
+    let mut found = found.map(|names| vec![(names, IBig::ONE)]).collect_vec();
     let splits: [&dyn Fn() -> _; 2] =
         [&|| split(conjuncts, theory, naming.merges, budget), &|| complement(conjuncts)];
     for split in splits {

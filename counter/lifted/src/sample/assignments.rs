@@ -36,7 +36,7 @@ impl Assignments {
     }
 
     pub fn of(graph: AndOr, meter: &mut Meter) -> Result<Self, Error> {
-        let values = graph.values(false, true, meter)?;
+        let values = graph.values(true, meter).map_err(|fault| fault.reason)?;
         let ways = values.iter().map(|_| Vec::new()).collect();
         Ok(Assignments { graph, values, ways, pending: Vec::new() })
     }
@@ -112,7 +112,7 @@ fn ways_to(graph: &AndOr, values: &[Terms<Wide>], gate: usize, term: usize) -> L
                     }
                     None => (branch.amounts == *target).then_some((0, Wide::ONE)),
                 }?;
-                Some(([first, second], rest * branch.factor()))
+                Some(([first, second], rest * Wide::from(&branch.weight)))
             });
             ways.collect()
         }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use worlds_base::Error;
 
 use super::classes::{Cell, Outcomes, Tools};
+use super::links::Links;
 use super::names::Naming;
 use super::plan::{Plan, RowPlan};
 use super::recursion::{Pairing, Paths};
@@ -31,6 +32,7 @@ pub struct CaseSampler<'a> {
     places: Places,
     systems: Systems,
     recursion: Option<(Paths<'a>, Pairing<'a>)>,
+    network: Option<Links>,
     /// Each deferred definition, and a class for each count in the product that is its value.
     deferred: Vec<(AtomId, Vec<Outcomes>)>,
     cells: Vec<Cell>,
@@ -55,14 +57,13 @@ impl<'a> CaseSampler<'a> {
         let (mut counts, mut node, mut recursion) = (&[][..], leaf.node, None);
         if let Node::Tabulated { tabulation, bounds, body } = &planner.program.nodes[node] {
             (counts, node) = (tabulation.counts(), *body);
-            let Tabulation::Recursion(found) = tabulation else {
-                unreachable!("a plan for sampling has no name table")
-            };
-            let paths =
-                Paths::new(found, (bounds, *body), tools).map_err(|failure| failure.at(*n))?;
-            recursion =
-                Some((paths, Pairing::new(found, &layout.recursion, &theory.order, tools)?));
+            if let Tabulation::Recursion(found) = tabulation {
+                let paths = Paths::new(found, (bounds, *body), tools).map_err(|it| it.at(*n))?;
+                recursion = Some((paths, Pairing::new(found, &layout.recursion, &theory.order, tools)?));
+            }
         }
+        let network = layout.network.as_ref().map(|it| Links::new(&it.graph, counts, node, *n, tools));
+        let network = network.transpose()?;
         let mut deferred = Vec::new();
         for (&atom, value) in &layout.deferred {
             let trials = value.symbols().map(|count| Outcomes::trial(tools, atom, count));
@@ -76,19 +77,26 @@ impl<'a> CaseSampler<'a> {
             groups.map(|group| Tables::new(logic, group)).collect_vec()
         };
         let rows = layout.rows.iter().map(|rows| tables(&rows.groups)).collect();
-        let tables = tables(&layout.tables);
+        let mut tables = tables(&layout.tables);
+        let pattern = &branch.names.patterns[branch.pattern];
+        let relaxed = layout.relaxed.iter().map(|&index| logic.unary_atom(index)).collect();
+        let naming = Naming::new(logic, theory, &branch.names, pattern).map_err(|f| f.reason)?;
+        let places = Places::new(logic, pattern, &plan.sizes());
+        if let Some(network) = &layout.network {
+            tables.iter_mut().for_each(|tables| tables.skip(network, &places));
+        }
         let weights = leaf.systems.iter().take(1).flat_map(|system| &system.weights);
         let weights = weights.map(|(&weight, systems)| {
             let row = &plan.rows[systems];
             (weight, (row, Systems::new(planner, &row.systems, &[], row.node)))
         });
-        let pattern = &branch.names.patterns[branch.pattern];
         Ok(CaseSampler {
             systems: Systems::new(planner, &leaf.systems, counts, node),
             weights: weights.collect(),
-            relaxed: layout.relaxed.iter().map(|&index| logic.unary_atom(index)).collect(),
-            naming: Naming::new(logic, theory, &branch.names, pattern).map_err(|f| f.reason)?,
-            places: Places::new(logic, pattern, &plan.sizes()),
+            relaxed,
+            naming,
+            places,
+            network,
             n: *n,
             leaf,
             recursion,
@@ -111,6 +119,7 @@ impl<'a> CaseSampler<'a> {
         if let Some((paths, pairing)) = &mut self.recursion {
             pairing.fill(&paths.draw(tools).map_err(|failure| failure.at(n))?, at, tools)?;
         }
+        self.network.iter_mut().for_each(|links| links.draw(at, tools));
         let urns = self.systems.draw(&mut tools.sums, &mut tools.random).map_err(|f| f.at(n))?;
         for (atom, trials) in &mut self.deferred {
             let holds = trials.iter_mut().fold(true, |holds, trial| {
@@ -120,11 +129,11 @@ impl<'a> CaseSampler<'a> {
             at.set(*atom, &[], holds);
         }
         for (cell, class) in self.cells.iter_mut().zip(&layout.classes) {
-            let Some((block, guard)) = class.members else {
+            let Some((ref blocks, guard)) = class.members else {
                 cell.draw(&[], urns, at, &mut tools.random);
                 continue;
             };
-            for element in self.places.blocks[block].1.clone() {
+            for element in blocks.iter().flat_map(|&block| self.places.blocks[block].1.clone()) {
                 if at.satisfies(tools.logic, guard, &[element]) {
                     cell.draw(&[element], urns, at, &mut tools.random);
                     tools.meter.tick(ATOM_STEP)?;

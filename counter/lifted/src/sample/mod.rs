@@ -8,6 +8,7 @@
 //! | --- | --- | --- |
 //! | `urns` | the terms of the sums | an outcome for each member of a class |
 //! | `recursion` | a path through a domain recursion | the atoms of its pairs |
+//! | `links` | an entry in the table of a network | the atoms of its members |
 //! | `classes`, `tables`, `assignments` | outcomes | the atoms of elements and of tuples |
 //! | `names` | a structure | the element of each constant |
 //! | `drawer` | all of those | a world |
@@ -20,6 +21,7 @@ mod assignments;
 mod case;
 mod classes;
 mod drawer;
+mod links;
 mod lottery;
 mod names;
 mod plan;

@@ -33,7 +33,7 @@ impl<'a> Naming<'a> {
         let read = |evidence: &Evidence| {
             let named = pattern.elements.iter().positions(|element| element.sort == evidence.sort);
             let objects = named.map(|index| Object::Named(index as u16)).chain([Object::Slot(0)]);
-            let formulas = readings(logic, theory, pattern, evidence, objects.clone())?;
+            let formulas = readings(logic, theory, (names, pattern), evidence, objects.clone())?;
             Ok::<_, Fault>(objects.zip(formulas).collect())
         };
         let loose = names.loose.iter().map(read).try_collect()?;
@@ -62,7 +62,7 @@ impl<'a> Naming<'a> {
                     Object::Named(i) => {
                         places.named[usize::from(i)]..places.named[usize::from(i)] + 1
                     }
-                    Object::Slot(_) => places.unnamed[evidence.sort.0].clone(),
+                    _ => places.unnamed[evidence.sort.0].clone(),
                 };
                 candidates.filter(move |&element| structure.satisfies(logic, formula, &[element]))
             });

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use worlds_base::Error;
 use worlds_language::Sort;
 
 use super::classes::{Outcomes, Tools};
-use super::structure::{Structure, any_tuple};
+use super::structure::{Places, Structure, any_tuple};
 use super::urns::Urns;
 use crate::cells::groups::Group;
 use crate::cells::items::{Item, fix, formulas};
+use crate::cells::layout::NetworkLayout;
 use crate::collections::Table;
 use crate::normal_form::bdd::AtomId;
 use crate::normal_form::logic::Logic;
@@ -32,6 +33,8 @@ pub struct Tables {
     context: Vec<Vec<AtomId>>,
     /// The other orders of a tuple that have the same atoms.
     symmetries: Vec<Vec<u8>>,
+    /// The tuples whose atoms a network draws.
+    skipped: FxHashSet<Vec<usize>>,
     views: Table<SmallVec<[bool; 16]>>,
     /// The outcomes for what a context leaves of the items, and the index of those for each list of
     /// views.
@@ -51,8 +54,15 @@ impl Tables {
         };
         let orders = (0..slots.len()).permutations(slots.len().into()).skip(1);
         let symmetries = orders.filter(is_symmetry).take(symmetry - 1).collect();
-        let (views, outcomes, known) = Default::default();
-        Tables { slots, items, private, context, symmetries, views, outcomes, known }
+        let (skipped, views, outcomes, known) = Default::default();
+        Tables { slots, items, private, context, symmetries, skipped, views, outcomes, known }
+    }
+
+    /// Leaves to `network` the tuples that it touches.
+    pub fn skip(&mut self, network: &NetworkLayout, places: &Places) {
+        let element = |&member: &u16| places.blocks[usize::from(member)].1.start;
+        let touched = network.touched.get(&self.private).into_iter().flatten();
+        self.skipped = touched.map(|members| members.iter().map(element).collect()).collect();
     }
 
     /// The view of the element in one slot.
@@ -117,7 +127,7 @@ impl Tables {
             any_tuple(self.slots, &lists, &mut SmallVec::new(), &mut |tuple| {
                 let moved =
                     |order: &Vec<u8>| order.iter().map(|&i| &tuple[usize::from(i)]).lt(tuple);
-                if !self.symmetries.iter().any(moved) {
+                if !self.symmetries.iter().any(moved) && !self.skipped.contains(tuple) {
                     outcomes.draw(tuple, urns, structure, &mut tools.random);
                     ticked = tools.meter.tick(ATOM_STEP);
                 }

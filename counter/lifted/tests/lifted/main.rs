@@ -2,6 +2,7 @@
 
 mod clausal;
 mod linked_names;
+mod networks;
 mod recursion;
 mod sampling;
 mod sorts;

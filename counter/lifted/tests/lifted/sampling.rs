@@ -48,7 +48,7 @@ fn total(theory: &Theory, n: usize, tau: &Tolerances, power: isize) -> f64 {
 /// Pearson's test over all the worlds of size `n`. Those that are never drawn enter only through
 /// their number, and the variance is the exact one (Haldane 1937), so most may be unseen. It returns
 /// the number of worlds, which is 0 if they are too many for the test to have any power.
-fn test_at(theory: &Theory, n: usize, text: &str) -> f64 {
+pub fn test_at(theory: &Theory, n: usize, text: &str) -> f64 {
     let (tau, draws) = (&uniform(theory, "1/4"), DRAWS as f64);
     let [inverse, worlds, weight] = [-1, 0, 1].map(|power| total(theory, n, tau, power));
     let has_power = worlds <= draws * draws / 50.0;
