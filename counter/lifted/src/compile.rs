@@ -1,7 +1,7 @@
 //! The whole way from a theory to a program, under one strategy.
 
-use std::rc::Rc;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use dashu::integer::IBig;
 use itertools::Itertools;
@@ -69,11 +69,7 @@ pub fn compile(
 }
 
 /// Compiles the knowledge base and each query.
-pub fn run(
-    theory: &Relational,
-    strategy: Strategy,
-    budget: &Budget,
-) -> Result<Compiler, Fault> {
+pub fn run(theory: &Relational, strategy: Strategy, budget: &Budget) -> Result<Compiler, Fault> {
     let mut planner = Planner::new(Logic::new(budget), strategy.ranking);
     planner.program.domain = theory.domain.clone();
     planner.splits = strategy.cells.for_sampling.then(Default::default);
@@ -83,8 +79,9 @@ pub fn run(
         compiler.planner.logic.bdd.effort.renew(theory.knowledge.len());
         let blame =
             |fault: Fault| Fault { origin: fault.origin.or(query.first().map(|q| q.1)), ..fault };
-        let root =
-            compiler.root(theory, &[&theory.knowledge[..], query].concat(), budget).map_err(blame)?;
+        let root = compiler
+            .root(theory, &[&theory.knowledge[..], query].concat(), budget)
+            .map_err(blame)?;
         compiler.planner.program.roots.push(root);
     }
     Ok(compiler)
@@ -134,11 +131,17 @@ impl Compiler {
     }
 
     /// The count of `conjuncts`, by the first shattering of their constants that can be compiled.
-    fn shattered(&mut self, theory: &Relational, conjuncts: &[Conjunct], budget: &Budget) -> Result<NodeId, Fault> {
+    fn shattered(
+        &mut self,
+        theory: &Relational,
+        conjuncts: &[Conjunct],
+        budget: &Budget,
+    ) -> Result<NodeId, Fault> {
         let mut fault = None;
         for shattering in shatterings(conjuncts, theory, self.strategy.naming, budget) {
             self.branches.clear();
-            let branch = |(names, times): (Names, IBig)| self.branch(theory, &Rc::new(names), &times);
+            let branch =
+                |(names, times): (Names, IBig)| self.branch(theory, &Rc::new(names), &times);
             match shattering.and_then(|branches| branches.into_iter().map(branch).collect()) {
                 Ok(terms) => return Ok(self.planner.program.node(Node::Cases(terms))),
                 Err(failure) => _ = fault.get_or_insert(failure),
@@ -162,7 +165,12 @@ impl Compiler {
     }
 
     /// The sum over the equality patterns of `names`, multiplied by `times`.
-    fn branch(&mut self, theory: &Relational, names: &Rc<Names>, times: &IBig) -> Result<NodeId, Fault> {
+    fn branch(
+        &mut self,
+        theory: &Relational,
+        names: &Rc<Names>,
+        times: &IBig,
+    ) -> Result<NodeId, Fault> {
         let Compiler { strategy, planner, techniques, branches, functions, .. } = self;
         techniques.images |= !names.images.is_empty();
         let images = names.images.iter().map(|&sort| Predicate::plain(vec![sort]));

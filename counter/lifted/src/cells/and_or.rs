@@ -19,12 +19,12 @@ use worlds_counter::min_fill_order;
 use super::generating::Effect;
 use super::items::{Item, absorb, fix, formulas, hard_formulas};
 use super::symbol::Symbol;
-use crate::{Fault, Reason};
 use crate::collections::Table;
 use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::logic::Logic;
 use crate::number::Number;
 use crate::tuning::{MAX_TALLIES, ORDERING_STEPS, PLANNING_STEP, TERM_STEP};
+use crate::{Fault, Reason};
 
 /// What is added to each of [`AndOr::symbols`].
 pub type Amounts = SmallVec<[i32; 8]>;
@@ -110,7 +110,8 @@ impl AndOr {
         }
 
         let branch = |literal, effect: &Effect, weight: IBig, next| {
-            let factor = |&(symbol, times): &(Symbol, i32)| Some(factors.get(&symbol)?.pow(times as usize));
+            let factor =
+                |&(symbol, times): &(Symbol, i32)| Some(factors.get(&symbol)?.pow(times as usize));
             let weight = effect.0.iter().filter_map(factor).fold(weight, |a, b| a * b);
             Branch {
                 literal,

@@ -151,7 +151,11 @@ pub fn build(
     }
     let coupled = coupled(cells.logic, &fixed, &groups);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
-    if usize::from(recurses) + usize::from(!domain.tabulated.is_empty()) + usize::from(!case.links.is_empty()) > 1 {
+    if usize::from(recurses)
+        + usize::from(!domain.tabulated.is_empty())
+        + usize::from(!case.links.is_empty())
+        > 1
+    {
         return Err(Reason::ManyNames.into());
     }
     let sizes = domain.blocks.iter().chain(domain.tabulated).cloned();
@@ -208,7 +212,9 @@ pub fn build(
         cells.add_block(&mut system, block)?;
     }
     let tabulation = match network {
-        Some(network) => Some(Tabulation::NameTable(network.tabulate(cells, &mut system, &tabulated)?)),
+        Some(network) => {
+            Some(Tabulation::NameTable(network.tabulate(cells, &mut system, &tabulated)?))
+        }
         None if recurses => {
             tabulated.retain(|block| !block.size.is_zero());
             let origin = coupled.first().map_or(0, |&index| cells.logic.origins[index]);
@@ -336,7 +342,9 @@ fn add_free_atoms(
         let (shape, members) = logic.shape(atom);
         match logic.relation(atom) {
             _ if members.len() == 1 => _ = atoms.insert(shape),
-            Relation::Given(pred) if !atoms.contains(&shape) => *used.entry(pred).or_default() += &Poly::from(1),
+            Relation::Given(pred) if !atoms.contains(&shape) => {
+                *used.entry(pred).or_default() += &Poly::from(1)
+            }
             _ => {}
         }
     }

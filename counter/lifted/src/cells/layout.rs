@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::and_or::AndOr;
-use crate::normal_form::logic::Members;
 use super::generating::{Effect, GeneratingFunction};
 use super::groups::Group;
 use super::items::Item;
 use super::poly::Poly;
 use super::symbol::Symbol;
 use crate::normal_form::bdd::{AtomId, Bdd};
+use crate::normal_form::logic::Members;
 
 #[derive(Default)]
 pub struct Layout {

@@ -77,11 +77,17 @@ impl Network {
         blocks: &[Block],
     ) -> Result<NameTable, Reason> {
         let link = |&formula| Item { slots: Slots::default(), formula, role: Role::Hard };
-        let mut ground = Ground { items: self.links.iter().map(link).collect(), ..Ground::default() };
+        let mut ground =
+            Ground { items: self.links.iter().map(link).collect(), ..Ground::default() };
         for (group, tuples) in &self.touched {
             let leaving = ground.leave_classes(cells, system, group, tuples.len())?;
             for tuple in tuples {
-                ground.add(cells.logic, &[&group.items[..], &leaving].concat(), &group.private, tuple)?;
+                ground.add(
+                    cells.logic,
+                    &[&group.items[..], &leaving].concat(),
+                    &group.private,
+                    tuple,
+                )?;
             }
         }
         ground.atoms.extend(cells.logic.atoms_of(formulas(&ground.items)));
@@ -102,7 +108,9 @@ impl Network {
         });
         let table = NameTable { counts, tallies: tallies.sorted().collect() };
         let touched = self.touched.into_iter().map(|(group, tuples)| (group.private, tuples));
-        cells.note(|layout| layout.network = Some(NetworkLayout { graph, touched: touched.collect() }));
+        cells.note(|layout| {
+            layout.network = Some(NetworkLayout { graph, touched: touched.collect() })
+        });
         Ok(table)
     }
 }
@@ -116,8 +124,10 @@ impl Ground {
         atoms: &BTreeSet<AtomId>,
         tuple: &[u16],
     ) -> Result<(), Reason> {
-        let about = |item: &Item| {
-            Item { slots: Slots::default(), formula: logic.instance(item.formula, tuple), ..*item }
+        let about = |item: &Item| Item {
+            slots: Slots::default(),
+            formula: logic.instance(item.formula, tuple),
+            ..*item
         };
         self.items.extend(items.iter().map(about));
         self.atoms.extend(atoms.iter().map(|&atom| logic.atom_about(atom, tuple)));
@@ -134,8 +144,10 @@ impl Ground {
         touched: usize,
     ) -> Result<Vec<Item>, Reason> {
         let whole = |poly: &Poly| poly.as_constant().expect("it is about one tuple") as i32;
-        let tally = |formula, symbol, times| {
-            Item { slots: group.slots, formula, role: Role::Tally { symbol, times } }
+        let tally = |formula, symbol, times| Item {
+            slots: group.slots,
+            formula,
+            role: Role::Tally { symbol, times },
         };
         let (mut items, mut constants) = (Vec::new(), Vec::new());
         for (outcomes, guard) in tables(cells, group)?.into_iter().filter(|it| !it.0.0.is_empty()) {
@@ -149,7 +161,8 @@ impl Ground {
             let powers = one.powers.0.iter().map(|(base, power)| base.pow(whole(power) as usize));
             constants.push((guard, powers.product::<IBig>()));
         }
-        let multiple = IBig::from(lcm(&constants.iter().map(|it| (&it.1).unsigned_abs()).collect_vec()));
+        let multiple =
+            IBig::from(lcm(&constants.iter().map(|it| (&it.1).unsigned_abs()).collect_vec()));
         system.powers.raise(&multiple, &Poly::from(-(touched as i128)));
         for (guard, constant) in constants.into_iter().filter(|it| it.1 != multiple) {
             let symbol = Symbol::new(Kind::Weight, self.factors.len());
@@ -167,15 +180,18 @@ impl Ground {
         blocks: &[Block],
     ) -> Result<(), Reason> {
         let shapes = self.atoms.iter().map(|&atom| cells.logic.shape(atom));
-        let own = shapes.filter_map(|(shape, members)| Some((members.into_iter().exactly_one().ok()?, shape)));
+        let own = shapes
+            .filter_map(|(shape, members)| Some((members.into_iter().exactly_one().ok()?, shape)));
         let mut seen = own.into_grouping_map().collect::<BTreeSet<_>>();
         let mut others = BTreeMap::<_, (Vec<usize>, Poly)>::new();
         for block in blocks.iter().filter(|block| !block.size.is_zero()) {
             let (mut items, mut atoms) = cells.about(block.facts);
-            if let Some(mut seen) = u16::try_from(block.index).ok().and_then(|it| seen.remove(&it)) {
+            if let Some(mut seen) = u16::try_from(block.index).ok().and_then(|it| seen.remove(&it))
+            {
                 let logic = &mut *cells.logic;
                 let components = connected(items, |item| logic.bdd.support(item.formula).to_vec());
-                let is_apart = |items: &Vec<Item>| logic.atoms_of(formulas(items)).is_disjoint(&seen);
+                let is_apart =
+                    |items: &Vec<Item>| logic.atoms_of(formulas(items)).is_disjoint(&seen);
                 let (apart, tied): (Vec<_>, Vec<_>) = components.into_iter().partition(is_apart);
                 let tied = tied.concat();
                 seen.extend(logic.atoms_of(formulas(&tied)));

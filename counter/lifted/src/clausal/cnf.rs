@@ -177,7 +177,8 @@ impl Cnf {
     pub fn components(&self) -> Vec<(Cnf, Vec<usize>)> {
         let (bounds, clauses): (Vec<_>, Vec<_>) =
             self.clauses.iter().partition(|clause| clause.literals.is_empty());
-        let relations_of = |clause: &&Clause| clause.literals.iter().map(|l| l.relation).collect_vec();
+        let relations_of =
+            |clause: &&Clause| clause.literals.iter().map(|l| l.relation).collect_vec();
         let component = |clauses: Vec<&Clause>| {
             let used = clauses.iter().flat_map(|clause| clause.domains.iter().copied());
             let domains = used.sorted().dedup().collect_vec();

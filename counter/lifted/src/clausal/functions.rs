@@ -117,7 +117,9 @@ fn by_cells(logic: &mut Logic, cnf: &Cnf, strategy: Strategy) -> Result<Vec<Syst
     let domain = Domain { order: &[], sizes, unnamed: sizes, blocks: sizes, tabulated: &[] };
     let mut systems = Vec::new();
     for case in cases(logic, whole, strategy.branching)? {
-        systems.extend(build(logic, &domain, &case, strategy.cells, &mut Techniques::default())?.systems);
+        systems.extend(
+            build(logic, &domain, &case, strategy.cells, &mut Techniques::default())?.systems,
+        );
     }
     Ok(systems)
 }
@@ -230,7 +232,8 @@ impl Search<'_> {
                 small.clauses.push(Clause::fewer(domain, least));
                 for clause in &mut large.clauses {
                     let own = clause.domains.iter().positions(|&own| own == domain).collect_vec();
-                    let stays = |v: &usize| own.len() > least || !own.contains(v) || clause.uses(*v);
+                    let stays =
+                        |v: &usize| own.len() > least || !own.contains(v) || clause.uses(*v);
                     *clause = clause.over(&(0..clause.domains.len()).filter(stays).collect_vec());
                 }
                 let mut large = self.product(large, sizes.clone(), recursions)?;
@@ -246,7 +249,8 @@ impl Search<'_> {
                 [false, true].into_iter().map(branch).try_collect()?
             }
             Rule::Counting(relation) => {
-                let (domain, count) = (cnf.relations[relation].domains[0], Symbol::new(Kind::Count, 0));
+                let (domain, count) =
+                    (cnf.relations[relation].domains[0], Symbol::new(Kind::Count, 0));
                 let (size, true_atoms) = (sizes[domain].clone(), Poly::symbol(count));
                 sizes.splice(domain..=domain, [&size - &true_atoms, true_atoms]);
                 let side = |value| Part { facts: vec![(relation, value)], ..Part::plain(domain) };

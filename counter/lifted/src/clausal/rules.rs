@@ -69,7 +69,8 @@ fn power(cnf: &Cnf) -> Option<Rule> {
         // The separator moves to a domain of its own, which is then one element.
         let (mut marked, own) = (cnf.clone(), cnf.domains);
         marked.relations[0].domains[position] = own;
-        let mut pending = marked.clauses.iter_mut().filter(|c| !c.literals.is_empty()).collect_vec();
+        let mut pending =
+            marked.clauses.iter_mut().filter(|c| !c.literals.is_empty()).collect_vec();
         while !pending.is_empty() {
             let known = |relation: usize| {
                 marked.relations[relation].domains.iter().position(|&domain| domain == own)

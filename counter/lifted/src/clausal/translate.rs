@@ -98,7 +98,9 @@ fn add_clauses(
     for (is_positive, side, other) in [(true, low, high), (false, high, low)] {
         let mut longer = clause.clone();
         // Where the other side is false outright, this one must hold whatever the atom is.
-        longer.literals.extend((other != Bdd::FALSE).then(|| Literal { is_positive, ..literal.clone() }));
+        longer
+            .literals
+            .extend((other != Bdd::FALSE).then(|| Literal { is_positive, ..literal.clone() }));
         add_clauses(logic, atoms, side, longer, clauses)?;
     }
     Ok(())

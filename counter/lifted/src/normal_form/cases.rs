@@ -167,10 +167,11 @@ impl Case {
         let near_unary = all.filter(|instance| instance.slots.len() > 0 && !self.unary.is_empty());
         let others = self.facts.iter().chain(&self.entangled).copied();
         let tied = logic.atoms_of(near_unary.chain(others).map(|instance| instance.formula));
-        self.links.is_empty() && self.nullary.iter().all(|(atom, definition)| {
-            !tied.contains(atom)
-                && !matches!(definition.condition, Condition::Quantity(Quantity::Modulo { .. }))
-        })
+        self.links.is_empty()
+            && self.nullary.iter().all(|(atom, definition)| {
+                !tied.contains(atom)
+                    && !matches!(definition.condition, Condition::Quantity(Quantity::Modulo { .. }))
+            })
     }
 
     /// An atom that still ties the case together. Definitions come last, since other atoms may make
@@ -179,7 +180,9 @@ impl Case {
         let shared = self.shared_atoms(logic).into_iter().filter(|&atom| logic.level(atom) == 0);
         let mut candidates: BTreeSet<_> = shared.map(|atom| (false, false, atom)).collect();
         let linked = logic.atoms_of(self.links.iter().copied()).into_iter();
-        candidates.extend(linked.filter(|&atom| logic.shape(atom).1.is_empty()).map(|atom| (false, false, atom)));
+        candidates.extend(
+            linked.filter(|&atom| logic.shape(atom).1.is_empty()).map(|atom| (false, false, atom)),
+        );
         for OpenFormula { slots, formula } in self.instances() {
             for &atom in logic.bdd.support(formula).iter() {
                 let is_defined = matches!(logic.relation(atom), Relation::Defined(_));

@@ -2,8 +2,8 @@
 
 use worlds_base::{Budget, Meter};
 
-use crate::{Fault, Reason};
 use crate::tuning::{PLANNING_STEP, PLANNING_WORK, WORK_BETWEEN_CHECKS, WORK_PER_CONJUNCT};
+use crate::{Fault, Reason};
 
 pub struct Effort {
     budget: Budget,
@@ -42,7 +42,8 @@ impl Effort {
     /// Allows the work for one more query, about a theory of so many conjuncts.
     pub fn renew(&mut self, conjuncts: usize) {
         let more = WORK_PER_CONJUNCT * conjuncts as u64;
-        self.limit = (PLANNING_WORK[1] + 4 * more + self.exempt).min(self.work + PLANNING_WORK[0] + more);
+        self.limit =
+            (PLANNING_WORK[1] + 4 * more + self.exempt).min(self.work + PLANNING_WORK[0] + more);
     }
 
     /// Lifts the limit, for work that only `budget` is to bound.

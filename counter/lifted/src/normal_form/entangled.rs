@@ -28,9 +28,8 @@ pub fn detach(
     hard: &mut Vec<OpenFormula>,
     mut read: BTreeSet<AtomId>,
 ) -> Result<Vec<OpenFormula>, Reason> {
-    let described = |open: OpenFormula| {
-        (open, logic.is_local(open), canonical_atoms(logic, [open.formula]))
-    };
+    let described =
+        |open: OpenFormula| (open, logic.is_local(open), canonical_atoms(logic, [open.formula]));
     let all = hard.drain(..).map(described).collect_vec();
     let wide = |atoms: &BTreeSet<AtomId>| {
         atoms.iter().copied().filter(|&atom| logic.level(atom) > 1).collect_vec()

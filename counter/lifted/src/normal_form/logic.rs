@@ -215,7 +215,8 @@ impl Logic {
         if let Some(&known) = self.renamed.get(&(f, to.into())) {
             return known;
         }
-        let result = self.replace_atoms(f, |logic, atom| logic.move_atom(atom, |slot| to[usize::from(slot)]));
+        let result = self
+            .replace_atoms(f, |logic, atom| logic.move_atom(atom, |slot| to[usize::from(slot)]));
         self.renamed.insert((f, to.into()), result);
         result
     }

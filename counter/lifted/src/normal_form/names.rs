@@ -102,7 +102,8 @@ fn everywhere(sort: Sort, formula: Formula) -> Formula {
 
 /// Whether `formula` is a Boolean combination of atoms and equalities.
 fn is_ground(formula: &Formula) -> bool {
-    let is_atomic = |part: &Formula| matches!(part, Formula::Atom(..) | Formula::Equal(..) | Formula::Bool(_));
+    let is_atomic =
+        |part: &Formula| matches!(part, Formula::Atom(..) | Formula::Equal(..) | Formula::Bool(_));
     !contains(formula, |part| !is_atomic(part) && !is_connective(part))
 }
 
@@ -245,7 +246,9 @@ impl Names {
         theory: &Relational,
     ) -> BTreeMap<Const, Pred> {
         let (mut images, mut of_blocks) = (BTreeMap::new(), Vec::new());
-        for ((sort, Profile { facts, sets, lists, is_in_block, linked }), (members, origin)) in groups {
+        for ((sort, Profile { facts, sets, lists, is_in_block, linked }), (members, origin)) in
+            groups
+        {
             let (facts, names) = (Formula::all(facts), members.len());
             let image = (!sets.is_empty() || !lists.is_empty()).then(|| {
                 let image = Pred(theory.predicates.len() + self.images.len());

@@ -80,7 +80,8 @@ impl Relational {
     }
 
     pub fn is_entangled(&self, formula: &Formula) -> bool {
-        let test = |part: &_| matches!(part, Formula::Atom(pred, _) if self.entangled.contains(pred));
+        let test =
+            |part: &_| matches!(part, Formula::Atom(pred, _) if self.entangled.contains(pred));
         !self.entangled.is_empty() && contains(formula, test)
     }
 
@@ -151,7 +152,8 @@ impl Relational {
         for (function, &(graph, origin)) in &graphs.of {
             let Signature { ref arguments, result, .. } = vocabulary.functions[function.0];
             let sorts = [&arguments[..], &[result]].concat();
-            let mut vars = (0..).zip(&sorts).map(|(index, &sort)| Var { index, sort }).collect_vec();
+            let mut vars =
+                (0..).zip(&sorts).map(|(index, &sort)| Var { index, sort }).collect_vec();
             predicates.resize(predicates.len().max(graph.0 + 1), Predicate::plain(Vec::new()));
             predicates[graph.0].sorts = sorts;
             let edge = Formula::Atom(graph, vars.iter().copied().map(Term::Var).collect());

@@ -59,8 +59,11 @@ impl Skolemiser {
                 other => other.clone(),
             };
             let free = part.free_vars().into_iter().collect_vec();
-            self.asserted
-                .push(if free.is_empty() { part } else { Formula::Forall(free, Box::new(part)) });
+            self.asserted.push(if free.is_empty() {
+                part
+            } else {
+                Formula::Forall(free, Box::new(part))
+            });
         }
     }
 

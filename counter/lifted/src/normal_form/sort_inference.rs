@@ -78,8 +78,9 @@ fn links(theory: &Theory) -> Vec<(Sort, [Place; 2])> {
             Term::Const(name) => Place::Value(Symbol::Const(name)),
             Term::Apply(function, _) => Place::Value(Symbol::Func(function)),
         };
-        let mut link =
-            |term: &Term, other| links.push((theory.vocabulary.sort_of(term), [place(term), other]));
+        let mut link = |term: &Term, other| {
+            links.push((theory.vocabulary.sort_of(term), [place(term), other]))
+        };
         for (symbol, terms) in applications(conjunct) {
             for (position, term) in terms.iter().enumerate() {
                 link(term, Place::Argument(symbol, position));

@@ -59,10 +59,12 @@ impl<'a> CaseSampler<'a> {
             (counts, node) = (tabulation.counts(), *body);
             if let Tabulation::Recursion(found) = tabulation {
                 let paths = Paths::new(found, (bounds, *body), tools).map_err(|it| it.at(*n))?;
-                recursion = Some((paths, Pairing::new(found, &layout.recursion, &theory.order, tools)?));
+                recursion =
+                    Some((paths, Pairing::new(found, &layout.recursion, &theory.order, tools)?));
             }
         }
-        let network = layout.network.as_ref().map(|it| Links::new(&it.graph, counts, node, *n, tools));
+        let network =
+            layout.network.as_ref().map(|it| Links::new(&it.graph, counts, node, *n, tools));
         let network = network.transpose()?;
         let mut deferred = Vec::new();
         for (&atom, value) in &layout.deferred {

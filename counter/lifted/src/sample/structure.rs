@@ -79,7 +79,9 @@ impl Places {
                     Object::Named(i) => {
                         address.base += stride * places.named.get(usize::from(i))?
                     }
-                    Object::Member(i) => address.base += stride * places.blocks.get(usize::from(i))?.1.start,
+                    Object::Member(i) => {
+                        address.base += stride * places.blocks.get(usize::from(i))?.1.start
+                    }
                     Object::Slot(slot) => address.strides.push((slot, stride)),
                 }
                 stride *= sizes[sort.0];

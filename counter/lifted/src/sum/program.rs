@@ -221,7 +221,8 @@ impl Program {
 
     /// Gives a function its body. Its values are kept, since it may have several callers.
     pub fn define(&mut self, function: usize, body: NodeId) {
-        let calls = |node: &Node| matches!(*node, Node::Call { function: own, .. } if own == function);
+        let calls =
+            |node: &Node| matches!(*node, Node::Call { function: own, .. } if own == function);
         let is_recursive = self.nodes.iter().any(calls);
         self.dependencies[body].recurs |= !is_recursive;
         self.functions.insert(function, Function { body, is_recursive });

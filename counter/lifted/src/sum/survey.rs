@@ -247,7 +247,8 @@ impl Survey<'_> {
         let draws = (OVERSAMPLING * self.kept).div_ceil(samples.len().max(1));
         for (values, weight) in samples {
             let sizes = arguments.iter().map(|argument| value(argument, values));
-            let inner: SmallVec<[_; 10]> = [Ok(values[0])].into_iter().chain(sizes).try_collect()?;
+            let inner: SmallVec<[_; 10]> =
+                [Ok(values[0])].into_iter().chain(sizes).try_collect()?;
             let total = inner[1..].iter().sum::<i64>().max(1) as f64;
             usage.size = usage.size.max(total * total.log2());
             if body > id {

@@ -60,8 +60,17 @@ fn their_samples_pass_a_chi_square_test() {
     let graph = "forall x, y (E(x, y) -> E(y, x) and x != y)";
     for (n, rules) in [
         (5, format!("{graph}\n||E(x, y) | P(x) <-> P(y)||_{{x,y}} ~= 0.6\nexists=2 x P(x)")),
-        (6, format!("{graph}\nforall x, y (E(x, y) -> (P(x) <-> not P(y)))\nforall x exists y E(x, y)")),
-        (5, "exists<=4 x, y E(x, y)\nforall x, y (E(x, y) -> P(x) or P(y))\nexists<=3 x P(x)".into()),
+        (
+            6,
+            format!(
+                "{graph}\nforall x, y (E(x, y) -> (P(x) <-> not P(y)))\nforall x exists y E(x, y)"
+            ),
+        ),
+        (
+            5,
+            "exists<=4 x, y E(x, y)\nforall x, y (E(x, y) -> P(x) or P(y))\nexists<=3 x P(x)"
+                .into(),
+        ),
     ] {
         let text = format!("{ring}\n{rules}");
         let theory = Theory::from_text(&text).unwrap();

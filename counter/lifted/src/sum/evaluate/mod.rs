@@ -1,7 +1,7 @@
 //! Evaluates a program at one size.
 
-pub mod draw;
 mod calls;
+pub mod draw;
 mod prune;
 mod series;
 
