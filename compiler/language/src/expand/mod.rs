@@ -26,7 +26,8 @@ impl Theory {
 
     /// This theory with the finite sorts that are `chosen` expanded, so that no symbol or variable
     /// has them. The sorts, tolerances, statements and queries keep their numbers. The statements
-    /// that each function has exactly one value come last, and cite the `sort` line.
+    /// that each function has exactly one value come last, and cite the `sort` line. Each new
+    /// predicate has the weights of its old one.
     ///
     /// It does not apply to a proportion whose condition ties an expanded variable to a kept one,
     /// as in `||Liked(p, f) | Saw(p, f)||_{p,f}`, which would become a ratio of two sums.
@@ -45,6 +46,13 @@ impl Theory {
             number_by_depth(&mut statement.formula, &mut Vec::new());
         }
         theory.statements.extend(symbols.one_value_each()?);
+        let weights = self.weights.iter().flat_map(|(pred, if_true, if_false)| {
+            symbols.copies(*pred).map(|copy| (copy, if_true.clone(), if_false.clone()))
+        });
+        theory.weights = weights.collect();
+        // The statements that define an order still say what it means.
+        theory.order.clear();
+        theory.statements.iter_mut().for_each(|statement| statement.defines_order = false);
         theory.vocabulary = symbols.new;
         Ok(theory)
     }

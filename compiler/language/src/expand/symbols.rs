@@ -110,6 +110,12 @@ impl<'a> Symbols<'a> {
         self.first[&symbol] + digits.fold(0, |index, (size, element)| index * size + element)
     }
 
+    /// The new predicates for an old one.
+    pub fn copies(&self, pred: Pred) -> impl Iterator<Item = Pred> + use<> {
+        let sizes = self.old.predicates[pred.0].arguments.iter().filter_map(|&it| self.size(it));
+        (self.first[&Symbol::Pred(pred)]..).take(sizes.product()).map(Pred)
+    }
+
     /// The atom that says that a predicate holds, or that a function has this `value`. `elements`
     /// are its expanded arguments, and `terms` are the others.
     pub fn atom(

@@ -1,5 +1,5 @@
-use worlds_base::Error;
-use worlds_language::{Sort, Theory};
+use worlds_base::{Error, Source};
+use worlds_language::{Model, Sort, Theory};
 use worlds_testing::{Profile, seeds};
 
 use crate::{counts, knowledge};
@@ -42,6 +42,12 @@ fn each_form_keeps_its_counts() {
         let theory = knowledge(&format!("{head}{symbols}; {text}")).theory;
         assert!(check(&theory, 2, text));
     }
+}
+
+#[test]
+fn weights_follow_their_predicates() {
+    let text = "s = {A, B}\nt = {C}\nr(s, s) 2 -3\np(t) 5 1\nlog(0.3) r(x, A) => p(y)";
+    assert!(check(&Model::parse(&Source::new("a.mln", text)).unwrap().theory, 1, text));
 }
 
 #[test]
