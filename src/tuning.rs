@@ -41,5 +41,12 @@ pub const LEAST_CONCENTRATION: f64 = 0.98;
 /// that cancel.
 pub const CANCELLED: f64 = 1e-14;
 
+/// The most bits of the constant factor of a network that is kept among its weights. It takes under
+/// a second to write so many.
+pub const MOST_FACTOR_BITS: f64 = 4e6;
+
+/// The most steps spent on finding the rule that the evidence contradicts.
+pub const BLAME_STEPS: u64 = 2_000_000_000;
+
 /// The most panels in one plot. An open query can have thousands of rows, which nobody could read.
 pub const MOST_PANELS: usize = 64;

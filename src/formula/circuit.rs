@@ -61,6 +61,7 @@ impl Circuit {
 
     /// Writes it as an `.nnf` file, with its weights and projection.
     pub fn write(&self, layout: Layout, out: &mut dyn Write) -> Result<(), Error> {
+        self.warn_of_factor();
         write_circuit(self.gates(), &self.problem, layout, out, &self.session.budget())
     }
 

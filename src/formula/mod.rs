@@ -12,7 +12,7 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use worlds_base::{Budget, Diagnostic, Error, Stop};
+use worlds_base::{Budget, Diagnostic, Error, Stop, Wide};
 use worlds_counter::circuit::{Distribution, Weights};
 use worlds_counter::formats::Task;
 use worlds_counter::{Lit, Problem, Var, compile_extended, models};
@@ -39,8 +39,9 @@ pub struct Formula {
     /// The variables that the user knows. Any others of the problem are defined by them.
     variables: usize,
     task: Task,
-    /// Whether the weights stand for numbers that are not rational, so that no total is exact.
-    pub(crate) is_rounded: bool,
+    /// If no total is exact, the factor that each is multiplied by. It is 1 unless the constant of a
+    /// network is too long to be among the weights.
+    pub(crate) rounding: Option<Wide>,
     notes: Vec<String>,
     pub(crate) session: Session,
 }
@@ -191,7 +192,19 @@ impl Formula {
     }
 
     fn number(&self, weight: RBig) -> Number {
-        if self.is_rounded { Number::Rounded((&weight).into()) } else { Number::Exact(weight) }
+        match self.rounding {
+            Some(factor) => Number::Rounded(Wide::from(&weight) * factor),
+            None => Number::Exact(weight),
+        }
+    }
+
+    /// Warns if a file of this formula would leave out a factor of its count.
+    pub(crate) fn warn_of_factor(&self) {
+        let factor = self.rounding.filter(|&factor| factor != Wide::ONE);
+        self.session.warn(factor.map(|factor| {
+            let message = "is too long to write: multiply the file's count by it";
+            Diagnostic::new(format!("the constant factor {factor:.12e} {message}"))
+        }));
     }
 
     /// The constraints, with the assumptions among them as clauses.

@@ -155,7 +155,7 @@ impl Formula {
             variables,
             task: Task::of(&problem),
             problem: Arc::new(problem),
-            is_rounded: false,
+            rounding: None,
             circuit: None,
             compiled: Arc::default(),
             assumptions: Vec::new(),

@@ -5,6 +5,7 @@ use std::time::Instant;
 use worlds_base::{Budget, Diagnostic, Error, Remedy};
 use worlds_counter::formats::Task;
 use worlds_finite::{Weight, count_model};
+use worlds_ground::Network;
 use worlds_language::{Model, ModelOptions, Reading, Reduction, Theory};
 use worlds_limit::Method;
 use worlds_results::{AtSize, Beliefs, Count, Number, Probability, Variation};
@@ -12,6 +13,7 @@ use worlds_results::{AtSize, Beliefs, Count, Number, Probability, Variation};
 use super::at_sizes::uncounted;
 use super::version::{check_sizes, closed_queries, only};
 use crate::formula::count_of;
+use crate::tuning::BLAME_STEPS;
 use crate::{KnowledgeBase, Request};
 
 impl KnowledgeBase {
@@ -55,6 +57,9 @@ impl KnowledgeBase {
         let weight = number(count_model(&model, request.engine.clone(), budget)?.0.kb);
         let task = Task { weighted: !model.theory.weights.is_empty(), ..Task::default() };
         let has_world = !weight.rounded().is_zero();
+        if !has_world {
+            self.blame_evidence(&model, budget);
+        }
         Ok(count_of(weight, has_world, None, task, model.notes, start))
     }
 
@@ -102,8 +107,20 @@ impl KnowledgeBase {
             seconds: start.elapsed().as_secs_f64(),
         };
         let no_world = "The hard rules and the evidence leave no world with any weight.";
-        model.notes.extend(whole.is_none().then(|| no_world.to_owned()));
+        if whole.is_none() {
+            self.blame_evidence(&model, budget);
+            model.notes.push(no_world.to_owned());
+        }
         Ok(Beliefs { points: vec![point], notes: Some(model.notes), ..Beliefs::default() })
+    }
+
+    /// Warns of a rule that closing a predicate makes false, if one is found quickly.
+    fn blame_evidence(&self, model: &Model, budget: &Budget) {
+        if !model.closed.spared.is_empty()
+            && let Ok(network) = Network::new(model, &budget.with_steps(BLAME_STEPS))
+        {
+            self.session.warn(network.contradiction());
+        }
     }
 }
 

@@ -127,6 +127,7 @@ fn sort(vocabulary: &Vocabulary, sort: Sort) -> SortSummary {
 fn symbols(vocabulary: &Vocabulary, is_wanted: fn(&Symbol) -> bool) -> Vec<SymbolSummary> {
     let wanted =
         vocabulary.symbols().filter(|it| is_wanted(it) && vocabulary[*it].member.is_none());
+    let wanted = wanted.filter(|&symbol| !vocabulary[symbol].is_hidden());
     let summary = |symbol| SymbolSummary {
         name: vocabulary[symbol].name.clone(),
         arity: vocabulary[symbol].arity,

@@ -6,7 +6,7 @@ use worlds_base::{Budget, Diagnostic, Error, Remedy};
 use worlds_finite::Tau;
 use worlds_ground::with_named_elements;
 use worlds_language::tuning::MAX_SIZE;
-use worlds_language::{Additions, Question, Statement, Subject, Theory, Tolerances};
+use worlds_language::{Additions, Model, Question, Statement, Subject, Theory, Tolerances};
 use worlds_results::{Named, Number, Variation};
 
 use crate::{Format, KnowledgeBase, Request};
@@ -26,8 +26,14 @@ pub struct SizedTheory {
     /// The size of the open sorts. It is 1 if there is none.
     pub n: usize,
     pub tau: Tolerances,
-    /// Whether its weights stand for numbers that are not rational.
-    pub is_rounded: bool,
+}
+
+impl SizedTheory {
+    /// The theory with one world for each structure of a `.wfomcs` or `.mln` file.
+    pub fn of(model: &Model, budget: &Budget) -> Result<Self, Error> {
+        let (theory, tau) = (with_named_elements(model, budget)?, Tolerances::default());
+        Ok(SizedTheory { theory, n: model.size, tau })
+    }
 }
 
 impl Version {
@@ -101,12 +107,7 @@ impl KnowledgeBase {
 
     /// The theory whose worlds are counted, grounded or sampled. The request's queries are among
     /// its statements.
-    pub(super) fn sized(&self, request: &Request, budget: &Budget) -> Result<SizedTheory, Error> {
-        if Format::of(&self.source) == Format::Model {
-            let model = self.constrained_model(request)?;
-            let (theory, tau) = (with_named_elements(&model, budget)?, Tolerances::default());
-            return Ok(SizedTheory { theory, n: model.size, tau, is_rounded: model.is_rounded });
-        }
+    pub(super) fn sized(&self, request: &Request) -> Result<SizedTheory, Error> {
         let variation = only(request.variations()?, "value for each parameter and sort")?;
         let parsed = self.parse(request, &variation)?;
         let is_asked = !request.queries.is_empty();
@@ -124,7 +125,7 @@ impl KnowledgeBase {
         if is_asked {
             theory.statements.extend(closed_queries(&parsed.questions)?);
         }
-        Ok(SizedTheory { theory, n, tau, is_rounded: false })
+        Ok(SizedTheory { theory, n, tau })
     }
 }
 

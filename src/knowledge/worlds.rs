@@ -32,7 +32,14 @@ impl KnowledgeBase {
         seed: u64,
     ) -> Result<Vec<Vec<String>>, Error> {
         self.run(request, move |kb, request, budget| {
-            let SizedTheory { theory, n, tau, .. } = kb.sized(request, budget)?;
+            let SizedTheory { theory, n, tau } = match Format::of(&kb.source) {
+                Format::Model => match kb.constrained_model(request)? {
+                    model if model.closed.spared.is_empty() => SizedTheory::of(&model, budget)?,
+                    // Only the network leaves out the atoms that a closed world makes false.
+                    model => return kb.ground_network(&model, budget)?.sample(count, seed),
+                },
+                _ => kb.sized(request)?,
+            };
             budget.report("sampling");
             let worlds =
                 worlds_finite::sample(&theory, &request.engine, (n, &tau), count, seed, budget)?;
@@ -42,7 +49,7 @@ impl KnowledgeBase {
     }
 
     fn count_worlds(&self, request: &Request, budget: &Budget) -> Result<Count, Error> {
-        let SizedTheory { theory, n, tau, .. } = self.sized(request, budget)?;
+        let SizedTheory { theory, n, tau } = self.sized(request)?;
         let setting = format!("tolerances: {}", describe_setting(&theory, &tau));
         let notes = Vec::from_iter((!tau.0.is_empty()).then_some(setting));
         let start = Instant::now();

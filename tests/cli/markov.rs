@@ -1,5 +1,7 @@
 //! Markov logic networks, and beliefs in weighted files.
 
+use serde_json::json;
+
 use crate::common::{Scratch, worlds};
 
 const SMOKERS: &str = "examples/markov/smokers.mln";
@@ -12,6 +14,50 @@ fn rows(arguments: &[&str]) -> Vec<(String, f64)> {
     let rows = found["points"][0]["queries"].as_array().unwrap().iter();
     rows.map(|it| (it["query"].as_str().unwrap().into(), it["probability"].as_f64().unwrap()))
         .collect()
+}
+
+/// The natural logarithm of a count.
+fn log_count(arguments: &[&str]) -> f64 {
+    let found = worlds(&[&["count"], arguments].concat()).out;
+    let line = found.lines().find(|line| line.contains("log10-estimate")).unwrap();
+    line.rsplit(' ').next().unwrap().parse::<f64>().unwrap() * std::f64::consts::LN_10
+}
+
+/// The expected values are those that Forclift gives for networks with the same meaning.
+#[test]
+fn partition_functions_agree_with_forclift() {
+    let scratch = Scratch::new();
+    let talks = "s = 15 {A, B, C, D, E};t = 5;again;good(t);goes(s);\
+        -1.6094379124 goes(x) ^ good(y);-0.2231435513 goes(x) => !good(y);\
+        -0.6911491779 again ^ goes(x);-0.6951491832 goes(x) => !again;\
+        goes(A) ^ goes(B) ^ goes(C) ^ goes(D) ^ goes(E).";
+    let skolemised = "s = 5;r(s, s);p(s);w(s) 3.6692966676192444 1;k(s) 1 -1;\
+        p(x) v r(x, y) => w(x) ^ k(x).;w(x) v k(x).";
+    for (text, expected) in [
+        ("s = 5;r(s, s);p(s);2 p(x) ^ r(x, y) => p(y)", 68.63908810719217),
+        ("s = 5;r(s, s);p(s);1.3 p(x) v EXIST y r(x, y)", 27.23725649026683),
+        (skolemised, 27.23725649026683),
+        (talks, -19.518130741040032),
+        (
+            "s = 3;t = 3;u = 3;p(s, t);q(t, u);r(s, t, u);p(x, y) v q(y, z) v r(x, y, z).",
+            28.420190113804676,
+        ),
+    ] {
+        let found = log_count(&[&scratch.file("a.mln", text.replace(';', "\n"))]);
+        assert!((found - expected).abs() < 1e-8, "{text}: {found}");
+    }
+}
+
+#[test]
+fn hard_rules_count_the_functions_between_two_sorts() {
+    let scratch = Scratch::new();
+    let partial = "r(s, t)\nr(x, y) ^ r(x, z) => y = z.\nr(x, z) ^ r(y, z) => x = y.";
+    let total = format!("{partial}\nEXIST y r(x, y).\nEXIST x r(x, y).");
+    let count = |text: &str, n| {
+        worlds(&["count", &scratch.file("a.mln", text), "-n", n, "--json"]).json()["count"].take()
+    };
+    assert_eq!([count(partial, "3"), count(&total, "3")], ["34", "6"]);
+    assert_eq!(count(&total, "30"), (1..=30).product::<u128>().to_string());
 }
 
 #[test]
@@ -41,6 +87,39 @@ fn every_command_takes_the_evidence() {
     }
     let misplaced = worlds(&["belief", "examples/hepatitis.kb", "--evidence", EVIDENCE]);
     assert!(misplaced.err.contains("do not apply"), "{misplaced:?}");
+}
+
+#[test]
+fn a_grounding_and_a_circuit_keep_the_partition_function() {
+    let scratch = Scratch::new();
+    let network = [SMOKERS, "--evidence", EVIDENCE, "--open", "Smokes"];
+    let expected = log_count(&[&network[..], &["--engine", "lifted"]].concat());
+    for (command, name) in [("ground", "a.cnf"), ("compile", "a.nnf")] {
+        let file = scratch.file(name, "");
+        assert_eq!(worlds(&[&[command, "-o", &file], &network[..]].concat()).code, Some(0));
+        assert!((log_count(&[&file]) - expected).abs() < 1e-9, "{command}");
+    }
+}
+
+#[test]
+fn worlds_have_their_facts_and_no_atom_of_a_rule() {
+    let scratch = Scratch::new();
+    let file = scratch.file("a.mln", "s = {A, B}\ns f(s)\np(s)\nq(s)\nlog(3) p(f(x)) <=> q(x)");
+    let evidence = scratch.file("a.db", "p(A)\nB = f(A)\nA = f(B)");
+    let run = |command| worlds(&[command, &file, "--evidence", &evidence, "--json"]).json();
+    let best = json!({"model": ["p(A)", "q(B)", "f(A) = B", "f(B) = A"], "weight": "9"});
+    assert_eq!(run("best"), best);
+    let all = run("list")["models"].as_array().unwrap().clone();
+    assert!(all.len() == 4 && all.contains(&best["model"]), "{all:?}");
+    assert!(all.contains(&run("sample")["samples"][0]));
+}
+
+#[test]
+fn a_rule_that_the_closed_world_breaks_is_shown() {
+    let scratch = Scratch::new();
+    let file = scratch.file("a.mln", "s = {A, B}\np(s)\nq(s)\nq(x) v p(x).");
+    let run = worlds(&["count", &file, "--evidence", &scratch.file("a.db", "p(A)\nq(A)")]);
+    assert!(run.err.contains("contradicts") && run.err.contains("a.mln:4"), "{run:?}");
 }
 
 #[test]

@@ -30,6 +30,9 @@ pub const LAST_TRIAL: u64 = 300_000_000;
 pub const FIRST_MODEL_TURN: u64 = 30_000_000;
 /// Up to this many queries of a file with rational weights are counted exactly, one by one.
 pub const FEW_QUERIES: usize = 8;
+/// The counts behind the beliefs in such a file are exact only if its rows, times the bits of its
+/// number of worlds, are at most this. Longer counts cost far more than the beliefs that they give.
+pub const EXACT_ROW_BITS: f64 = 250_000.0;
 
 /// The most steps spent on checking one piece of advice, so that it adds no noticeable wait.
 pub const ADVICE_STEPS: u64 = 100_000_000;

@@ -22,12 +22,23 @@ pub struct SymbolAtoms {
     pub sizes: Tuple,
     /// The numbers of its atoms, in the lexicographic order of their tuples.
     pub atoms: Range<usize>,
+    /// If only some tuples have an atom, those tuples, in order. The others are false.
+    pub(crate) listed: Option<Vec<Tuple>>,
 }
 
 impl SymbolAtoms {
     /// Whether the symbol is a function or a constant.
     pub fn is_one_hot(&self) -> bool {
         !matches!(self.symbol, Symbol::Pred(_))
+    }
+
+    /// The atom of a tuple, if it has one.
+    pub(crate) fn find(&self, tuple: &[usize]) -> Option<usize> {
+        let place = match &self.listed {
+            Some(tuples) => tuples.binary_search_by(|other| other[..].cmp(tuple)).ok()?,
+            None => self.sizes.iter().zip(tuple).fold(0, |row, (size, it)| row * size + it),
+        };
+        Some(self.atoms.start + place)
     }
 }
 
@@ -46,7 +57,8 @@ pub struct Atoms {
     pub(crate) n: usize,
     /// The atoms of each symbol, in the order of their numbers.
     pub symbols: Vec<SymbolAtoms>,
-    first: BTreeMap<Symbol, usize>,
+    /// The place of each symbol in that list.
+    places: BTreeMap<Symbol, usize>,
 }
 
 impl Atoms {
@@ -56,15 +68,25 @@ impl Atoms {
         symbols: impl IntoIterator<Item = Symbol>,
         n: usize,
     ) -> Self {
-        let mut atoms = Atoms { n, symbols: Vec::new(), first: BTreeMap::new() };
+        Atoms::listing(vocabulary, symbols, BTreeMap::new(), n)
+    }
+
+    /// As [`Atoms::new`], but some symbols have atoms only at the tuples that are `listed`, in order.
+    pub(crate) fn listing(
+        vocabulary: &Vocabulary,
+        symbols: impl IntoIterator<Item = Symbol>,
+        mut listed: BTreeMap<Symbol, Vec<Tuple>>,
+        n: usize,
+    ) -> Self {
+        let mut atoms = Atoms { n, symbols: Vec::new(), places: BTreeMap::new() };
         for symbol in symbols.into_iter().filter(|&symbol| vocabulary[symbol].member.is_none()) {
             let sorts = position_sorts(vocabulary, symbol);
             let sizes: Tuple = sorts.map(|sort| vocabulary.size(sort, n)).collect();
             let (start, arity) = (atoms.count(), vocabulary[symbol].arity);
-            let end = start + sizes.iter().product::<usize>();
-            let of = SymbolAtoms { symbol, arity, sizes, atoms: start..end };
-            atoms.first.insert(symbol, start);
-            atoms.symbols.push(of);
+            let listed = listed.remove(&symbol);
+            let end = start + listed.as_ref().map_or_else(|| sizes.iter().product(), Vec::len);
+            atoms.places.insert(symbol, atoms.symbols.len());
+            atoms.symbols.push(SymbolAtoms { symbol, arity, sizes, atoms: start..end, listed });
         }
         atoms
     }
@@ -74,15 +96,22 @@ impl Atoms {
         self.symbols.last().map_or(0, |of| of.atoms.end)
     }
 
+    pub(crate) fn of(&self, symbol: Symbol) -> &SymbolAtoms {
+        &self.symbols[self.places[&symbol]]
+    }
+
     /// The atom of `symbol` whose elements are all 0.
     pub(crate) fn first(&self, symbol: Symbol) -> usize {
-        self.first[&symbol]
+        self.of(symbol).atoms.start
     }
 
     /// The symbol of an atom, and its tuple.
     pub fn decode(&self, atom: usize) -> (&SymbolAtoms, Tuple) {
         let of = &self.symbols[self.symbols.partition_point(|r| r.atoms.end <= atom)];
         let mut rest = atom - of.atoms.start;
+        if let Some(tuples) = &of.listed {
+            return (of, tuples[rest].clone());
+        }
         let mut tuple = of.sizes.clone();
         for (element, size) in tuple.iter_mut().zip(&of.sizes).rev() {
             (rest, *element) = (rest / size, rest % size);
@@ -106,7 +135,7 @@ impl Atoms {
 
     /// Whether an atom is of the file's own symbols, and not one that stands for a soft rule.
     pub(crate) fn is_written(&self, vocabulary: &Vocabulary, atom: usize) -> bool {
-        !vocabulary[self.decode(atom).0.symbol].name.starts_with('@')
+        !vocabulary[self.decode(atom).0.symbol].is_hidden()
     }
 
     /// The names of the atoms that are true in a model, other than those that stand for soft rules.

@@ -1,7 +1,7 @@
 //! The plain grounding, for other tools.
 
 use worlds_base::{Budget, Error};
-use worlds_counter::{Lit, Problem};
+use worlds_counter::Problem;
 use worlds_language::{Formula, Theory, Tolerances};
 
 use crate::atoms::Atoms;
@@ -27,29 +27,9 @@ pub fn grounding(
 ) -> Result<Grounding, Error> {
     let mut subtheory = Subtheory::new(theory, n);
     subtheory.statements.extend(query);
-    let (problem, _, atoms) = ground(&subtheory, tolerances, budget)?;
+    subtheory.admit(theory.vocabulary.symbols(), budget)?;
+    let atoms = Atoms::new(&theory.vocabulary, theory.vocabulary.symbols(), n);
+    let ground = GroundTheory::new(&subtheory, atoms, &[tolerances], budget)?;
+    let (problem, _, atoms) = ground.into_problem(budget)?;
     Ok(Grounding { problem, atoms })
-}
-
-/// The problem of [`grounding`], for a theory without tolerances, and a literal for each query that
-/// is true just when the query is.
-pub fn grounding_with_queries(
-    theory: &Theory,
-    n: usize,
-    budget: &Budget,
-) -> Result<(Problem, Vec<Lit>), Error> {
-    let subtheory = Subtheory::with_queries(theory, n);
-    let (problem, queries, _) = ground(&subtheory, &Tolerances::default(), budget)?;
-    Ok((problem, queries))
-}
-
-fn ground(
-    subtheory: &Subtheory,
-    tolerances: &Tolerances,
-    budget: &Budget,
-) -> Result<(Problem, Vec<Lit>, Atoms), Error> {
-    let vocabulary = &subtheory.theory.vocabulary;
-    subtheory.admit(vocabulary.symbols(), budget)?;
-    let atoms = Atoms::new(vocabulary, vocabulary.symbols(), subtheory.n);
-    Ok(GroundTheory::new(subtheory, atoms, &[tolerances], budget)?.into_problem(budget)?)
 }

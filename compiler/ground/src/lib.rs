@@ -6,13 +6,17 @@
 //! 1. A [`Subtheory`] selects the formulas, and predicts the [`Size`] of their grounding.
 //! 2. [`Atoms`] numbers the ground atoms of their symbols.
 //! 3. A [`GroundTheory`] holds the formulas as gates over those atoms, and encodes them as clauses.
+//!
+//! A [`Network`] grounds a `.wfomcs` or `.mln` file, and builds only what its evidence leaves open.
 
 mod arithmetic;
 mod atoms;
+mod evidence;
 mod ground_theory;
 mod grounder;
 mod grounding;
 mod named_elements;
+mod network;
 mod size;
 mod statistic;
 mod subtheory;
@@ -22,8 +26,9 @@ mod world;
 pub use atoms::{Atoms, SymbolAtoms, Tuple, position_sorts};
 pub use ground_theory::{Goal, GroundTheory};
 pub use grounder::Pins;
-pub use grounding::{Grounding, grounding, grounding_with_queries};
+pub use grounding::{Grounding, grounding};
 pub use named_elements::with_named_elements;
+pub use network::Network;
 pub use size::Size;
 pub use statistic::{Condition, inner_tolerances};
 pub use subtheory::Subtheory;

@@ -6,6 +6,8 @@
 pub const SUBFORMULA_STEPS: u64 = 40;
 /// The grounder visits this many subformulas between checks of its budget, which read the clock.
 pub const VISITS_BETWEEN_CHECKS: u64 = 1024;
+/// The steps that one atom of a network takes, on its way to the counter.
+pub const ATOM_STEPS: u64 = 100;
 /// The steps that building one full adder takes.
 pub const ADDER_STEPS: u64 = 100;
 /// The steps that grounding even the smallest theory takes.
@@ -15,6 +17,10 @@ pub const SET_UP_STEPS: u64 = 20_000;
 /// if that gives at most this many cases. A joint split needs no auxiliary variables and propagates
 /// better, but its size is the product of the two separate splits.
 pub const JOINT_CASES: f64 = 64.0;
+
+/// The most bits of the exact constant factor of a network. The exponent of its rounded value is then
+/// well within a machine word.
+pub const MAX_POWER_BITS: f64 = 1e18;
 
 /// The memory that one ground atom takes, from the grounder through to the counter.
 pub const ATOM_BYTES: f64 = 200.0;

@@ -73,6 +73,11 @@ impl<K: Token> Cursor<K> {
         self.position >= self.tokens.len()
     }
 
+    /// How many tokens are still to be taken.
+    pub fn remaining(&self) -> usize {
+        self.tokens.len().saturating_sub(self.position)
+    }
+
     /// The kind of the next token.
     pub fn peek(&self) -> K {
         self.ahead(0)

@@ -43,7 +43,7 @@ pub use formula::{
 pub use fresh::Fresh;
 pub use inequality::{Count, Inequalities, Polynomial};
 pub use kb::{Additions, KnowledgeBase};
-pub use model::{AlchemyOptions, Model, ModelOptions};
+pub use model::{AlchemyOptions, ClosedWorld, Model, ModelOptions};
 pub use parts::{Factor, Factorisation, Group, Parts, independent_groups};
 pub use questions::{Place, Question, Reading, Reduction, Subject};
 pub use relabel::steer;

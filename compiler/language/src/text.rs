@@ -80,7 +80,10 @@ pub(crate) fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Resu
 
 /// The text of a statement on one line, without its comments.
 pub(crate) fn one_line(text: &str) -> String {
-    let code = text.split(['\n', '\r']).flat_map(|line| line.split('#').next());
+    let code = text.split(['\n', '\r']).map(|line| {
+        let is_unquoted = |&at: &usize| line[..at].matches('"').count() % 2 == 0;
+        &line[..line.match_indices('#').map(|it| it.0).find(is_unquoted).unwrap_or(line.len())]
+    });
     itertools::join(code.flat_map(str::split_whitespace), " ")
 }
 

@@ -58,6 +58,11 @@ impl Theory {
         weights.map(|(_, if_true, if_false)| (if_true, if_false))
     }
 
+    /// Whether some weight is negative, so that the worlds have no probabilities.
+    pub fn has_negative_weight(&self) -> bool {
+        self.weights.iter().any(|(_, if_true, if_false)| *if_true.min(if_false) < RBig::ZERO)
+    }
+
     /// The total weight of the values that `symbol` can take at one tuple, at size `n`. A symbol
     /// that no formula mentions multiplies each count by this, once for each of its
     /// [`Vocabulary::tuples`].

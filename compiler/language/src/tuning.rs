@@ -33,6 +33,8 @@ pub(crate) const MAX_SOFT_WEIGHT: f64 = 10_000.0;
 pub(crate) const MAX_MEMBERS: usize = 1_000_000;
 /// The most files that a network is read from, which bounds the recursion through `#include`.
 pub(crate) const MAX_INCLUDES: usize = 100;
+/// The most atoms with a `*` in one rule. Each doubles the number of rules that it stands for.
+pub(crate) const MAX_STARS: usize = 10;
 /// The most work on the clauses of one rule, whose number can grow exponentially.
 pub(crate) const MAX_CLAUSE_STEPS: usize = 10_000;
 /// The false atoms of a closed predicate are stated member by member where the evidence names at

@@ -73,6 +73,11 @@ impl Signature {
         Signature { name: name.into(), arity: arguments.len(), arguments, result, member: None }
     }
 
+    /// Whether the file does not name this symbol, as with the predicate of a soft rule.
+    pub fn is_hidden(&self) -> bool {
+        self.name.starts_with('@')
+    }
+
     /// [`Vocabulary::declaration`], if this were the signature of `symbol`.
     pub(crate) fn display(&self, symbol: Symbol, vocabulary: &Vocabulary) -> String {
         let Signature { name, arguments, result, .. } = self;

@@ -1,9 +1,11 @@
 //! From formulas to gates, by Herbrand expansion: a quantifier becomes a gate over the instances of
 //! its body, one for each tuple of elements.
 
+mod join;
 mod terms;
 
 use std::collections::BTreeMap;
+use std::iter::repeat_n;
 use std::rc::Rc;
 
 use dashu::integer::IBig;
@@ -19,13 +21,19 @@ use worlds_language::{
 pub(crate) use self::terms::application;
 use crate::arithmetic::{at_most_zero, modulo};
 use crate::atoms::{Atoms, Tuple};
+use crate::evidence::Evidence;
 use crate::tuning::{SUBFORMULA_STEPS, VISITS_BETWEEN_CHECKS};
 
 /// The constants that are known to name given elements. They have no atoms.
 pub type Pins = BTreeMap<Const, usize>;
 
+/// The element of a variable that a join has yet to bind.
+const UNBOUND: usize = usize::MAX;
+
 pub(crate) struct Grounder<'a> {
     pub gates: Gates,
+    /// What is known before grounding. If there is any, it gives every term its element.
+    pub evidence: Option<Evidence<'a>>,
     vocabulary: &'a Vocabulary,
     /// The size of each sort.
     sizes: Vec<usize>,
@@ -69,6 +77,7 @@ impl<'a> Grounder<'a> {
     ) -> Self {
         Grounder {
             gates: Gates::new(atoms.count()),
+            evidence: None,
             vocabulary,
             sizes: vocabulary.sizes(atoms.n),
             atoms,
@@ -81,6 +90,10 @@ impl<'a> Grounder<'a> {
             comparisons: FxHashMap::default(),
             done: FxHashMap::default(),
         }
+    }
+
+    pub fn into_gates(self) -> Gates {
+        self.gates
     }
 
     /// The signals which say that every function and constant has exactly one value.
@@ -163,15 +176,15 @@ impl<'a> Grounder<'a> {
         }
         let signal = match formula {
             Formula::Forall(_, body) => {
-                let instances = self.instances(&binder.used, body, wanted)?;
+                let instances = self.inputs(&binder.used, body, wanted, 1)?;
                 self.gates.and(instances)
             }
             Formula::Exists(_, body) => {
-                let instances = self.instances(&binder.used, body, wanted)?;
+                let instances = self.inputs(&binder.used, body, wanted, 1)?;
                 self.gates.or(instances)
             }
             Formula::Counting(quantity, vars, body) => {
-                let instances = self.instances(vars, body, true)?;
+                let instances = self.inputs(vars, body, true, u64::MAX)?;
                 match *quantity {
                     Quantity::Exactly(k) => self.gates.exactly(&instances, k),
                     Quantity::AtMost(k) => self.gates.at_most(&instances, k),
@@ -239,12 +252,38 @@ impl<'a> Grounder<'a> {
         counts.iter().map(ground).collect()
     }
 
-    /// The signal of `body` at each tuple for `vars`.
-    fn instances(&mut self, vars: &[Var], body: &Formula, wanted: bool) -> Result<Vec<Lit>, Stop> {
+    /// The inputs of a quantifier's gate. Of the instances that evidence settles, they include at
+    /// most one that is false, and at most `truths` that are true.
+    fn inputs(
+        &mut self,
+        vars: &[Var],
+        body: &Formula,
+        wanted: bool,
+        truths: u64,
+    ) -> Result<Vec<Lit>, Stop> {
+        if self.evidence.is_none() {
+            return self.instances(vars, body, wanted);
+        }
+        let join::Instances { mut signals, settled } = self.join(vars, body, wanted)?;
+        signals.extend(repeat_n(FALSE, settled[0].min(1) as usize));
+        signals.extend(repeat_n(TRUE, settled[1].min(truths) as usize));
+        Ok(signals)
+    }
+
+    /// Brings `vars` into scope, all as `element`, and returns what they hide.
+    fn enter(&mut self, vars: &[Var], element: usize) -> Tuple {
         let needed = vars.iter().map(|var| var.index + 1).fold(self.scope.len(), usize::max);
         self.scope.resize(needed, 0);
-        let outer: Tuple =
-            vars.iter().map(|var| std::mem::take(&mut self.scope[var.index])).collect();
+        vars.iter().map(|var| std::mem::replace(&mut self.scope[var.index], element)).collect()
+    }
+
+    fn leave(&mut self, vars: &[Var], outer: Tuple) {
+        vars.iter().zip(outer).for_each(|(var, element)| self.scope[var.index] = element);
+    }
+
+    /// The signal of `body` at each tuple for `vars`.
+    fn instances(&mut self, vars: &[Var], body: &Formula, wanted: bool) -> Result<Vec<Lit>, Stop> {
+        let outer = self.enter(vars, 0);
         let mut signals = Vec::new();
         loop {
             signals.push(self.formula(body, wanted)?);
@@ -253,7 +292,7 @@ impl<'a> Grounder<'a> {
             self.scope[vars[next].index] += 1;
             vars[next + 1..].iter().for_each(|var| self.scope[var.index] = 0);
         }
-        vars.iter().zip(outer).for_each(|(var, element)| self.scope[var.index] = element);
+        self.leave(vars, outer);
         Ok(signals)
     }
 

@@ -9,7 +9,8 @@ use worlds_counter::Lit;
 use worlds_counter::gates::{FALSE, Lits, TRUE};
 use worlds_language::{Symbol, Term};
 
-use super::{Grounder, atom};
+use super::{Grounder, UNBOUND, atom};
+use crate::atoms::Tuple;
 use crate::tuning::JOINT_CASES;
 
 /// Some signals, and the number of the tuple that the arguments denote when they all hold.
@@ -22,12 +23,18 @@ impl Grounder<'_> {
     }
 
     /// The element that a term denotes, unless it is open.
-    fn element(&self, term: &Term) -> Option<usize> {
+    pub(super) fn element(&self, term: &Term) -> Option<usize> {
         match term {
-            Term::Var(var) => Some(self.scope[var.index]),
+            Term::Var(var) => Some(self.scope[var.index]).filter(|&element| element != UNBOUND),
             Term::Const(name) => self.pins.get(name).copied(),
-            Term::Apply(..) => None,
+            Term::Apply(func, arguments) => {
+                Some(self.evidence.as_ref()?.value(*func, &self.tuple(arguments)?))
+            }
         }
+    }
+
+    fn tuple(&self, terms: &[Term]) -> Option<Tuple> {
+        terms.iter().map(|term| self.element(term)).collect()
     }
 
     /// A branch for each combination of values of the open arguments.
@@ -80,6 +87,9 @@ impl Grounder<'_> {
         value: Option<usize>,
         wanted: bool,
     ) -> Result<Lit, Stop> {
+        if let Some(evidence) = &self.evidence {
+            return Ok(evidence.signal(symbol, &self.tuple(arguments).expect("no term is open")));
+        }
         let (first, values) =
             (self.atoms.first(symbol), self.sizes[self.vocabulary[symbol].result.0]);
         let select = |tuple| first + value.map_or(tuple, |value| tuple * values + value);

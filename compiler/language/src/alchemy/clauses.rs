@@ -11,6 +11,12 @@ use crate::tuning::MAX_CLAUSE_STEPS;
 
 type Clause = BTreeSet<Formula>;
 
+/// A formula that counts as one literal, as Forclift's `[f]` does. It is a conjunction of one part,
+/// which nothing else that is read can be.
+pub fn indivisible(formula: Formula) -> Formula {
+    Formula::And(vec![formula])
+}
+
 /// The parts of a rule, or words for the kind of rule that cannot be divided.
 pub fn parts(rule: &Formula) -> Result<Vec<Formula>, &'static str> {
     let clauses = Conversion { steps: 0 }.clauses(rule, true)?;
@@ -26,12 +32,17 @@ struct Conversion {
 
 type Clauses = Result<Vec<Clause>, &'static str>;
 
+fn literal(formula: &Formula, value: bool) -> Vec<Clause> {
+    vec![Clause::from([signed(formula.clone(), value)])]
+}
+
 impl Conversion {
     /// The different clauses that say that `formula` has `value`, without those that always hold.
     fn clauses(&mut self, formula: &Formula, value: bool) -> Clauses {
         self.spend(1)?;
         match (formula, value) {
             (Formula::Not(inner), _) => self.clauses(inner, !value),
+            (Formula::And(parts), _) if parts.len() == 1 => Ok(literal(formula, value)),
             (Formula::And(parts), true) | (Formula::Or(parts), false) => {
                 let all: Vec<_> = parts.iter().map(|it| self.clauses(it, value)).try_collect()?;
                 Ok(all.into_iter().flatten().unique().collect())
@@ -53,7 +64,7 @@ impl Conversion {
             {
                 Err("a rule with several clauses under `EXIST`")
             }
-            _ => Ok(vec![Clause::from([signed(formula.clone(), value)])]),
+            _ => Ok(literal(formula, value)),
         }
     }
 

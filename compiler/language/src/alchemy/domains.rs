@@ -8,10 +8,11 @@ use worlds_base::{Diagnostic, Span};
 use super::Reader;
 use super::lexer::Kind::*;
 use crate::cursor::Parsed;
+use crate::questions::Template;
 use crate::symbols::suggest;
 use crate::text::normal_name;
-use crate::tuning::MAX_MEMBERS;
-use crate::{Const, Elements, Signature, Sort, SortDefinition, Symbol};
+use crate::tuning::{MAX_MEMBERS, MAX_WARNINGS};
+use crate::{Const, Elements, Formula, Pred, Signature, Sort, SortDefinition, Symbol, Var};
 
 /// What is known of one sort.
 #[derive(Default)]
@@ -68,11 +69,9 @@ impl Reader<'_> {
         let is_complete = (1..=domain.names.len()).contains(&domain.len());
         if !may_add_members && is_complete && !domain.constants.contains_key(&name) {
             let message = format!("`{name}` is not a member of `{}`", self.symbols.sort_name(sort));
-            return Err(suggest(
-                span.error(message),
-                &name,
-                domain.names.iter().map(String::as_str),
-            ));
+            let help = self.marks_variables.then_some("in this file a variable starts with `?`");
+            let error = help.into_iter().fold(span.error(message), Diagnostic::help);
+            return Err(suggest(error, &name, domain.names.iter().map(String::as_str)));
         }
         Ok(self.member(sort, name))
     }
@@ -135,7 +134,13 @@ impl Reader<'_> {
             let SortDefinition { name, span, .. } = &self.symbols.vocabulary.sorts[sort.0];
             let domain = &mut self.domains[sort.0];
             let (size, used) = (domain.len(), domain.constants.values().flatten().count());
-            if size == 0 {
+            if size == 0 && !self.options.evidence.is_empty() {
+                let warning = span.error(format!("the evidence names no member of `{name}`"));
+                let room = MAX_WARNINGS.saturating_sub(self.warnings.len());
+                self.warnings.extend((room > 0).then(|| warning.into_warning()));
+                self.symbols.vocabulary.sorts[sort.0].elements = Elements::Numbered(1);
+                continue;
+            } else if size == 0 {
                 let help =
                     format!("list them, as in `{name} = {{A, B}}`, or give evidence or a size");
                 return Err(span.error(format!("the sort `{name}` has no members")).help(help));
@@ -162,6 +167,32 @@ impl Reader<'_> {
             self.symbols.vocabulary.sorts[sort.0].elements = Elements::Listed(members.into());
         }
         Ok(())
+    }
+
+    /// Whether a predicate has no atoms, because one of its sorts is empty.
+    pub fn is_void(&self, pred: Pred) -> bool {
+        let mut sorts = self.symbols.vocabulary.predicates[pred.0].arguments.iter();
+        sorts.any(|sort| self.domains[sort.0].len() == 0)
+    }
+
+    /// A theory has no empty sort, so such a sort has one element, which must make no difference.
+    /// This removes the quantifiers over it and the weights of its atoms. Closing makes those false.
+    pub fn drop_empty_sorts(&mut self, queries: &mut [Template]) {
+        let is_empty = |vars: &[Var]| vars.iter().any(|var| self.domains[var.sort.0].len() == 0);
+        let mut settle = |formula: &mut Formula| match formula {
+            Formula::Forall(vars, _) if is_empty(vars) => *formula = Formula::Bool(true),
+            Formula::Exists(vars, _) if is_empty(vars) => *formula = Formula::Bool(false),
+            Formula::Counting(quantity, vars, _) if is_empty(vars) => {
+                *formula = Formula::Bool(quantity.accepts(0));
+            }
+            _ => {}
+        };
+        self.theory.formulas_mut().for_each(|formula| formula.rewrite(&mut settle));
+        for query in queries {
+            query.subject.rewrite(|formula| formula.rewrite(&mut settle));
+        }
+        let weights = std::mem::take(&mut self.theory.weights).into_iter();
+        self.theory.weights = weights.filter(|(pred, ..)| !self.is_void(*pred)).collect();
     }
 }
 

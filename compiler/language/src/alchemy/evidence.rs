@@ -1,27 +1,20 @@
-//! `.db` files, and Alchemy's closed-world rule: once the evidence mentions a predicate, its other
-//! atoms are false, unless they are queried.
+//! The lines of a `.db` file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use dashu::rational::RBig;
-use itertools::Itertools;
-use worlds_base::{Diagnostic, Span};
 
 use super::Reader;
 use super::lexer::Kind::*;
 use crate::cursor::Parsed;
-use crate::model::rules::universal;
-use crate::questions::Template;
-use crate::symbols::suggest;
 use crate::syntax::signed;
-use crate::text::{normal, normal_name};
-use crate::tuning::{MAX_MEMBERS, SPELLED_OUT};
-use crate::{Const, Formula, Pred, Statement, Subject, Symbol, Term, Var};
+use crate::text::normal_name;
+use crate::{Const, Formula, Statement, Symbol, Term};
 
 /// The tuples at which the evidence mentions a symbol.
 pub type Facts = BTreeSet<Vec<Const>>;
 
-fn terms(tuple: &[Const]) -> impl Iterator<Item = Term> {
+pub fn terms(tuple: &[Const]) -> impl Iterator<Item = Term> {
     tuple.iter().copied().map(Term::Const)
 }
 
@@ -109,114 +102,5 @@ impl Reader<'_> {
             }
         }
         Ok(())
-    }
-
-    fn named_predicates(&self, names: &[String]) -> Parsed<BTreeSet<Pred>> {
-        let find = |name: &String| match self.symbols.get(&normal(name)) {
-            Some(Symbol::Pred(pred)) => Ok(pred),
-            _ => {
-                let known = self.symbols.vocabulary.predicates.iter().map(|it| it.name.as_str());
-                Err(suggest(
-                    Diagnostic::new(format!("there is no predicate named `{name}`")),
-                    name,
-                    known,
-                ))
-            }
-        };
-        names.iter().map(find).collect()
-    }
-
-    /// Makes false the atoms of closed predicates that are neither in the evidence nor queried.
-    /// Returns a sentence that names those predicates, if there are any such atoms.
-    pub fn close_world(&mut self, queries: &[Template]) -> Parsed<Option<String>> {
-        let open = self.named_predicates(&self.options.open)?;
-        let forced = self.named_predicates(&self.options.closed)?;
-        if let Some(both) = open.intersection(&forced).next() {
-            let name = &self.symbols.vocabulary.predicates[both.0].name;
-            return Err(Diagnostic::new(format!("`{name}` cannot be both open and closed")));
-        }
-        let mut queried = BTreeMap::<Pred, Vec<&[Term]>>::new();
-        for query in queries {
-            let Subject::Belief(formula) = &query.subject else { continue };
-            formula.visit(&mut |inner| match inner {
-                Formula::Atom(pred, terms) if !forced.contains(pred) => {
-                    queried.entry(*pred).or_default().push(terms);
-                }
-                _ => {}
-            });
-        }
-        let mut closed = Vec::new();
-        for pred in (0..self.symbols.vocabulary.predicates.len()).map(Pred) {
-            let (symbol, patterns) =
-                (Symbol::Pred(pred), queried.remove(&pred).unwrap_or_default());
-            let is_closed = forced.contains(&pred)
-                || self.starred.contains(&pred)
-                || self.facts.contains_key(&symbol);
-            let is_general = |terms: &&[Term]| {
-                terms.iter().all(|term| matches!(term, Term::Var(_))) && terms.iter().all_unique()
-            };
-            if !is_closed || open.contains(&pred) || patterns.iter().any(is_general) {
-                continue;
-            }
-            let span = self.symbols.entry(symbol).first_use.clone();
-            let mut spared = self.facts.remove(&symbol).unwrap_or_default();
-            for pattern in patterns {
-                spared.extend(self.instances(pattern, &span)?);
-            }
-            let before = self.theory.statements.len();
-            self.deny_others(pred, &[], &spared.iter().collect_vec(), &span);
-            closed.extend((self.theory.statements.len() > before).then(|| span.text().to_owned()));
-        }
-        let closed = Some(closed.join(", ")).filter(|names| !names.is_empty());
-        Ok(closed.map(|names| format!("Closed, so false where the evidence is silent: {names}.")))
-    }
-
-    /// The tuples of named members that match the arguments of a queried atom. A function may
-    /// have any value.
-    fn instances(&self, pattern: &[Term], span: &Span) -> Parsed<Vec<Vec<Const>>> {
-        let different = pattern.iter().unique().collect_vec();
-        let values = different.iter().map(|term| match term {
-            Term::Const(name) => vec![*name],
-            _ => self.domains[self.symbols.vocabulary.sort_of(term).0].members().collect(),
-        });
-        let tuple = |values: Vec<Const>| {
-            let place = |term| different.iter().position(|&other| other == term);
-            pattern.iter().filter_map(place).map(|place| values[place]).collect()
-        };
-        let tuples =
-            values.multi_cartesian_product().map(tuple).take(MAX_MEMBERS + 1).collect_vec();
-        if tuples.len() > MAX_MEMBERS {
-            return Err(
-                span.error(format!("a query is past the limit of {MAX_MEMBERS} such atoms"))
-            );
-        }
-        Ok(tuples)
-    }
-
-    /// Says that `pred` is false at each tuple that starts with `prefix`, except at `spared`. Those
-    /// are sorted, and all start with it.
-    fn deny_others(&mut self, pred: Pred, prefix: &[Const], spared: &[&Vec<Const>], span: &Span) {
-        let sorts = self.symbols.vocabulary.predicates[pred.0].arguments[prefix.len()..].iter();
-        let rest = sorts.enumerate().map(|(index, &sort)| Var { index, sort }).collect_vec();
-        let atom =
-            Formula::Atom(pred, terms(prefix).chain(rest.iter().copied().map(Term::Var)).collect());
-        if spared.is_empty() {
-            return self.theory.statements.push(universal(rest, !atom, span.clone()));
-        }
-        let Some(&next) = rest.first() else { return };
-        let groups = spared.chunk_by(|a, b| a[prefix.len()] == b[prefix.len()]);
-        let mut groups: BTreeMap<_, _> =
-            groups.map(|group| (group[0][prefix.len()], group)).collect();
-        let domain = &self.domains[next.sort.0];
-        if domain.len() == domain.names.len() && domain.len() <= SPELLED_OUT * groups.len() {
-            domain.members().for_each(|member| _ = groups.entry(member).or_default());
-        } else {
-            let options = groups.keys().map(|&it| Formula::Equal(Term::Var(next), Term::Const(it)));
-            let only = atom.implies(Formula::any(options));
-            self.theory.statements.push(universal(rest, only, span.clone()));
-        }
-        for (member, group) in groups {
-            self.deny_others(pred, &[prefix, &[member]].concat(), group, span);
-        }
     }
 }

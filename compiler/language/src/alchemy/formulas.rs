@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Diagnostic, Span};
 
 use super::Reader;
+use super::clauses::indivisible;
 use super::lexer::{Kind, Kind::*, is_quantifier};
 use crate::cursor::{Cursor, Parsed};
 use crate::inference::{Inference, Slot};
@@ -88,13 +89,25 @@ impl Grammar for Reader<'_> {
     }
 
     fn unary(&mut self) -> Parsed<Formula> {
-        let is_negated = self.cursor.take_odd(Not);
+        let mut is_negated = self.cursor.take_odd(Not);
+        if let Some(signs) = &mut self.signs
+            && self.cursor.take(Mark('*')).is_some()
+        {
+            is_negated ^= *signs % 2 == 1;
+            *signs /= 2;
+        }
         let symbol = self.symbols.get(&normal_name(&self.cursor.here()));
         let formula = match (self.cursor.peek(), symbol) {
             (Mark('('), _) => {
                 self.cursor.advance();
                 let formula = self.nested(Self::formula)?;
                 self.cursor.expect(Mark(')'), "`)`").map(|_| formula)?
+            }
+            (Mark('['), _) => {
+                self.cursor.advance();
+                let formula = self.nested(Self::formula)?;
+                self.cursor.expect(Mark(']'), "`]`")?;
+                if self.signs.is_some() { indivisible(formula) } else { formula }
             }
             (Name, None) if is_quantifier(Some(self.cursor.text(0))) => self.quantified()?,
             (Name, Some(symbol @ Symbol::Pred(pred)))
@@ -159,14 +172,22 @@ impl Reader<'_> {
         Ok(Rule { formula, restriction, free, blanks, span })
     }
 
-    /// A quantifier, which reaches as far to the right as it can.
+    fn is_variable(&self, name: &str) -> bool {
+        name.starts_with('?') || !self.marks_variables && is_variable(name)
+    }
+
+    /// A quantifier, which reaches as far to the right as it can. In a file that only pracmln could
+    /// read, it binds tightest.
     fn quantified(&mut self) -> Parsed<Formula> {
+        let binds_tightly = matches!(self.cursor.behind(1), Not | Joins(Connective::And));
         let word = self.cursor.advance();
         let (outer, mut vars) = (self.variables.bound.len(), Vec::new());
         while vars.is_empty() || self.cursor.take(Mark(',')).is_some() {
             let span = self.cursor.expect(Name, "a variable")?;
-            if !is_variable(span.text()) {
-                return Err(span.error("a variable starts with a small letter"));
+            if !self.is_variable(span.text()) {
+                let start =
+                    if self.marks_variables { "`?` in this file" } else { "a small letter" };
+                return Err(span.error(format!("a variable starts with {start}")));
             } else if vars.len() == MAX_ARITY {
                 return Err(span.error(format!("this is past the limit of {MAX_ARITY} variables")));
             }
@@ -174,27 +195,33 @@ impl Reader<'_> {
             self.variables.bound.push((normal_name(&span), slot));
             vars.push(variable(slot));
         }
-        if self.warnings.len() < MAX_WARNINGS && self.has_arrow_after_brackets() {
+        let is_ambiguous = match self.connective_after_brackets() {
+            Some(Connective::And | Connective::Or) => binds_tightly,
+            other => other.is_some(),
+        };
+        if is_ambiguous && !self.marks_variables && self.warnings.len() < MAX_WARNINGS {
             let warning = word.error("this quantifier reaches past its brackets, as in Alchemy");
             let help = "in pracmln it would end with them: for that, put brackets around it too";
             self.warnings.push(warning.help(help).into_warning());
         }
-        let body = Box::new(self.nested(Self::formula)?);
+        let body = if self.marks_variables { Self::unary } else { Self::formula };
+        let body = Box::new(self.nested(body)?);
         self.variables.bound.truncate(outer);
         let is_universal = word.text().eq_ignore_ascii_case("forall");
         Ok(if is_universal { Formula::Forall(vars, body) } else { Formula::Exists(vars, body) })
     }
 
-    /// Whether a formula in brackets comes next, and `=>` or `<=>` after it.
-    fn has_arrow_after_brackets(&self) -> bool {
+    /// The connective that follows, if a formula in brackets comes next.
+    fn connective_after_brackets(&self) -> Option<Connective> {
         let mut depth = 0;
         let inside = (0..).map(|places| self.cursor.ahead(places)).take_while(|&kind| {
             depth += i32::from(kind == Mark('(')) - i32::from(kind == Mark(')'));
             depth > 0 && kind != End
         });
-        let after = self.cursor.ahead(inside.count() + 1);
-        self.cursor.peek() == Mark('(')
-            && matches!(after, Joins(Connective::Implies | Connective::Iff))
+        match (self.cursor.peek(), self.cursor.ahead(inside.count() + 1)) {
+            (Mark('('), Joins(connective)) => Some(connective),
+            _ => None,
+        }
     }
 
     fn equation(&mut self) -> Parsed<Formula> {
@@ -253,7 +280,11 @@ impl Reader<'_> {
         expect(self, ')').map(|_| arguments)
     }
 
+    /// A rule with `+x` stands for one copy for each value of `x`. They all have its weight, so
+    /// together they mean what the rule does without the `+`.
     fn term(&mut self) -> Parsed<(Term, Slot)> {
+        let has_name = self.cursor.ahead(1) == Name && self.is_variable(self.cursor.text(1));
+        let plus = has_name.then(|| self.cursor.take(Mark('+'))).flatten();
         let span = self.cursor.here();
         let name = normal_name(&span);
         if !matches!(self.cursor.peek(), Name | Number) {
@@ -269,8 +300,11 @@ impl Reader<'_> {
         self.cursor.advance();
         let bound = self.variables.bound.iter().rfind(|(other, _)| *other == name);
         let slot = if let Some(&(_, slot)) = bound {
+            if let Some(plus) = plus {
+                return Err(plus.error("the template `+` on a bound variable is not supported"));
+            }
             slot
-        } else if is_variable(&name) {
+        } else if self.is_variable(&name) {
             let known = self.variables.free.get(&name).copied();
             let slot = known.map_or_else(|| self.slot(&span), Ok)?;
             self.variables.free.insert(name, slot);
@@ -298,6 +332,8 @@ impl Reader<'_> {
             return span.error(format!("`{name}` is a {}, which cannot stand here", symbol.kind()));
         } else if BUILT_IN.contains(&name.as_str()) {
             return span.error(format!("the built-in `{name}` is not supported"));
+        } else if matches!(name.as_str(), "P" | "R") && self.cursor.ahead(3) == Mark('(') {
+            return span.error("ProbCog's constraints on probabilities are not supported");
         }
         let known = self.symbols.vocabulary.predicates.iter().map(|it| it.name.as_str());
         suggest(span.error(format!("`{name}` is not declared")), &name, known)

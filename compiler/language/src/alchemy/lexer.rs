@@ -10,7 +10,7 @@ use crate::text::{
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// A word, or a text in quotation marks.
+    /// A word, a text in quotation marks, or `?` and a word.
     Name,
     Number,
     /// `#` and a word, such as `#include`.
@@ -54,12 +54,10 @@ impl Token for Kind {
             Mark('&') => "conjunction is written `^`",
             Mark('|') => "disjunction is written `v`, and ProbCog's `|` is not supported",
             Mark('~') => "negation is written `!`",
-            Mark('+' | '*') if cursor.ahead(1) == Name && cursor.touches(0) => {
-                "templates for learning (`+x` and `*P`) are not supported: write the rules out"
+            Mark('*') if cursor.ahead(1) == Name && cursor.touches(0) => {
+                "the template `*P` is supported only in a rule with a weight"
             }
-            Mark('?') if cursor.ahead(1) == Name => {
-                "pracmln's grammar with `?x` for a variable is not supported"
-            }
+            Name if cursor.text(0) == "in" => "Forclift's subdomains (`x in d`) are not supported",
             Mark('$') => "weight variables (`$`) are not supported",
             Mark('<' | '>' | '+' | '-' | '*' | '/' | '%') | Joins(If) => {
                 "built-in arithmetic and comparisons are not supported"
@@ -93,13 +91,15 @@ pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
         }
         let (kind, length) = match previous {
             End => weight(rest),
+            Directive => Some((Name, length_while(rest, |c| !is_blank(c)))),
+            Mark('(' | ',' | '+') | Joins(_) | Equal | Unequal | Name => marked_variable(rest),
             _ => None,
         }
         .or_else(|| token(rest, brackets > 0))
         .ok_or_else(|| unexpected_character(source, start))?;
         match kind {
-            Mark('(' | '{') => brackets += 1,
-            Mark(')' | '}') => brackets = brackets.saturating_sub(1),
+            Mark('(' | '[' | '{') => brackets += 1,
+            Mark(')' | ']' | '}') => brackets = brackets.saturating_sub(1),
             _ => {}
         }
         // The word `v` is the connective where it follows an operand, and otherwise a name.
@@ -108,7 +108,7 @@ pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
                 !is_quantifier(source.text()[..start].trim_end().rsplit(|c| !in_word(c)).next())
             }
             Number => cursor.behind(2) == Equal || cursor.behind(2) == Unequal,
-            _ => previous == Mark(')'),
+            _ => matches!(previous, Mark(')' | ']')),
         };
         Ok((Some(if follows_operand && &rest[..length] == "v" { Joins(Or) } else { kind }), length))
     })
@@ -126,19 +126,32 @@ fn weight(rest: &str) -> Option<(Kind, usize)> {
     Some((Number, length + usize::from(has_last_point)))
 }
 
+/// A variable as pracmln's second grammar writes it: `?x`.
+fn marked_variable(rest: &str) -> Option<(Kind, usize)> {
+    let length = word_length(rest.strip_prefix('?')?, false);
+    (length > 0).then_some((Name, 1 + length))
+}
+
+/// The length of the word that `text` starts with. In brackets it may have inner points, as in
+/// `cup.n.01`, since no rule can end there.
+fn word_length(text: &str, is_bracketed: bool) -> usize {
+    let (mut length, mut next) = (0, 0);
+    while text[next..].starts_with(in_word) {
+        length = next + length_while(&text[next..], |c| in_word(c) || "-'’".contains(c));
+        next = length + usize::from(is_bracketed && text[length..].starts_with('.'));
+    }
+    length
+}
+
 fn token(rest: &str, is_bracketed: bool) -> Option<(Kind, usize)> {
-    let word = |text: &str| match text.starts_with(in_word) {
-        true => length_while(text, |c| in_word(c) || "-'’".contains(c)),
-        false => 0,
-    };
     let sign = usize::from(is_bracketed && rest.starts_with('-'));
-    let (number, name) = (number_length(&rest[sign..]), word(rest));
+    let (number, name) = (number_length(&rest[sign..]), word_length(rest, is_bracketed));
     if number > 0 && number >= name {
         return Some((Number, sign + number));
     } else if name > 0 {
         return Some((Name, name));
     } else if let Some(directive) = rest.strip_prefix('#') {
-        return Some((Directive, 1 + word(directive)));
+        return Some((Directive, 1 + word_length(directive, false)));
     }
     let mark = || rest.chars().next().filter(char::is_ascii_punctuation);
     operator(rest, OPERATORS).or_else(|| Some((Mark(mark()?), 1)))

@@ -5,11 +5,14 @@
 //! | --- | --- |
 //! | `statements` | the lines of an `.mln` file |
 //! | `formulas` | formulas, and the sorts of their variables and constants |
+//! | `weights` | soft rules and their weights |
 //! | `clauses` | the parts among which Alchemy divides a weight |
 //! | `domains` | the members of the sorts, which are known only once everything is read |
-//! | `evidence` | `.db` files, and the closed-world rule |
+//! | `evidence` | `.db` files |
+//! | `closed_world` | the atoms that are false because the evidence is silent |
 
 mod clauses;
+mod closed_world;
 mod domains;
 mod evidence;
 mod formulas;
@@ -17,6 +20,7 @@ mod lexer;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -43,6 +47,13 @@ struct Reader<'a> {
     /// One for each sort.
     domains: Vec<Domain>,
     variables: Variables,
+    /// Whether a variable is written `?x`, as in pracmln's second grammar. Any other name is then a
+    /// constant.
+    marks_variables: bool,
+    /// In a soft rule, the signs of the atoms with a `*` that are still to come, a bit for each.
+    signs: Option<u32>,
+    /// The number of statements before those of the evidence.
+    rules: usize,
     /// What the evidence says of each predicate and function that it mentions.
     facts: BTreeMap<Symbol, Facts>,
     /// The predicates that are declared with Tuffy's `*`.
@@ -65,7 +76,7 @@ pub fn resembles(source: &Source) -> bool {
             && !line.replace("...", "").contains(['.', '&', '|', '~', '>', '\\', '['])
     };
     lines().any(|line| line.starts_with("#include"))
-        || code().any(|line| ["//", "/*", "=>", "^"].iter().any(|mark| line.contains(mark)))
+        || code().any(|line| ["//", "/*", "=>", "^", "(?"].iter().any(|mark| line.contains(mark)))
         || code().next().is_some_and(is_declaration)
 }
 
@@ -77,13 +88,14 @@ pub fn validate(source: &Source) -> Parsed<()> {
 /// Reads a network, its evidence and its queries.
 pub fn read(source: &Source, options: &ModelOptions) -> Parsed<Model> {
     let mut reader = Reader::of(source, &options.alchemy)?;
-    for database in &options.alchemy.evidence {
-        reader.cursor = tokens(database)?;
-        reader.lines(Reader::fact)?;
-    }
     for text in &options.given {
         let rule = reader.lone_rule(&Source::new("<given>", text), true)?;
         reader.theory.statements.push(rule.hard());
+    }
+    reader.rules = reader.theory.statements.len();
+    for database in &options.alchemy.evidence {
+        reader.cursor = tokens(database)?;
+        reader.lines(Reader::fact)?;
     }
     reader.domains.iter_mut().for_each(|domain| domain.size = options.size.or(domain.size));
     for (name, size) in &options.sizes {
@@ -91,22 +103,24 @@ pub fn read(source: &Source, options: &ModelOptions) -> Parsed<Model> {
         reader.domains[sort.0].size = Some(*size);
     }
     let mut queries = Vec::new();
-    for text in query_texts(&options.queries, &reader.symbols, |place| format!("x{place}")) {
+    for text in query_texts(&options.queries, &reader.symbols, |place| format!("?x{place}")) {
         let Rule { formula, blanks, span, .. } = reader.lone_rule(&text, false)?;
         let (tokens, subject) = (reader.cursor.position, Subject::Belief(formula));
         queries.push(Template { span, tokens, subject, given: None, blanks });
     }
     reader.list_members()?;
+    reader.drop_empty_sorts(&mut queries);
     let questions = rows(&queries, &reader.symbols.vocabulary)?;
     reader.require_total_functions()?;
-    let mut notes = Vec::from_iter(reader.close_world(&queries)?);
+    let (closed, note) = reader.close_world(&queries)?;
+    let mut notes = Vec::from_iter(note);
     notes.extend(reader.has_divisible_rule.then(|| match options.alchemy.divide_weights {
         true => "The weight of a rule is divided among its clauses, as in Alchemy.".to_owned(),
         false => "A weight belongs to its whole rule. Alchemy divides it among the clauses.".into(),
     }));
     let Reader { mut theory, symbols, is_rounded, warnings, .. } = reader;
     theory.vocabulary = symbols.vocabulary;
-    Ok(Model { theory, questions, size: 1, is_rounded, notes, warnings })
+    Ok(Model { theory, closed, questions, size: 1, is_rounded, notes, warnings })
 }
 
 impl<'a> Reader<'a> {
@@ -119,6 +133,9 @@ impl<'a> Reader<'a> {
             theory: Theory::default(),
             domains: Vec::new(),
             variables: Variables::default(),
+            marks_variables: false,
+            signs: None,
+            rules: 0,
             facts: BTreeMap::new(),
             starred: BTreeSet::new(),
             files: std::fs::canonicalize(source.name()).into_iter().collect(),
@@ -126,7 +143,7 @@ impl<'a> Reader<'a> {
             has_divisible_rule: false,
             warnings: Vec::new(),
         };
-        reader.lines(Reader::statement)?;
+        reader.statements()?;
         Ok(reader)
     }
 

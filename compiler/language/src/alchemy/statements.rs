@@ -2,39 +2,39 @@
 
 use std::path::Path;
 
-use dashu::base::Inverse;
-use dashu::float::FBig;
-use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Source, Span};
 
 use super::Reader;
-use super::clauses::parts;
-use super::formulas::Rule;
-use super::lexer::{Kind, Kind::*, tokens};
+use super::lexer::{Kind::*, tokens};
 use crate::cursor::Parsed;
-use crate::model::rules::{exponential, number_at, soften, universal};
+use crate::model::rules::universal;
 use crate::text::normal_name;
-use crate::tuning::{MAX_INCLUDES, WEIGHT_BITS};
+use crate::tuning::MAX_INCLUDES;
 use crate::{Formula, Quantity, Sort, Symbol, Term, Var};
 
-/// The weight of a soft rule.
-enum Weight {
-    Plain(RBig),
-    /// The natural logarithm of this number, which is then the rule's exact factor.
-    Logarithm(RBig),
-}
-
-/// What pracmln takes `logx(0)` to be.
-const LOGX_OF_ZERO: i8 = -100;
-
 impl Reader<'_> {
-    pub fn statement(&mut self) -> Parsed<()> {
+    /// The rest of an `.mln` file.
+    pub fn statements(&mut self) -> Parsed<()> {
+        let is_marked = |at| self.cursor.ahead(at) == Name && self.cursor.text(at).starts_with('?');
+        self.marks_variables |= (0..self.cursor.remaining()).any(is_marked);
+        self.lines(Self::statement)
+    }
+
+    fn statement(&mut self) -> Parsed<()> {
         let is_new = self.symbols.get(&normal_name(&self.cursor.here())).is_none();
         match [0, 1, 2].map(|places| self.cursor.ahead(places)) {
+            // This only keeps pracmln from learning the next weight.
+            [Directive, ..] if self.cursor.text(0) == "#fixweight" => {
+                self.cursor.advance();
+                Ok(())
+            }
             [Directive, ..] => self.include(),
+            [Name, Name, Number] if self.cursor.text(0) == "domain" => {
+                Err(self.cursor.here().error("Forclift's factor graphs are not supported"))
+            }
             [Name, Equal, _] if self.is_sort_definition() => self.sort_definition(),
-            [Number | Mark('+' | '-'), ..] => self.soft_rule(),
+            [Number | Mark('+' | '-' | '@'), ..] => self.soft_rule(),
             [Name, Mark('('), _] if is_new && self.is_logarithm() => self.soft_rule(),
             [Name, Name, Mark('(')] if self.is_declaration(1) => self.function(),
             [Mark('*'), Name, _] if self.is_declaration(1) => self.predicate(),
@@ -52,7 +52,7 @@ impl Reader<'_> {
                 directive.error(format!("the directive `{}` is not supported", directive.text()));
             return Err(error.help("a comment starts with `//`"));
         }
-        let span = self.cursor.expect(Name, "a file name in quotation marks")?;
+        let span = self.cursor.expect(Name, "a file name")?;
         let path = Path::new(span.source.name()).with_file_name(span.text().trim_matches('"'));
         if path.extension().is_some_and(|extension| extension == "cpp") {
             return Err(span.error("linked-in C++ functions are not supported"));
@@ -65,7 +65,7 @@ impl Reader<'_> {
             return Err(span.error(format!("this is past the limit of {MAX_INCLUDES} files")));
         }
         let outer = std::mem::replace(&mut self.cursor, tokens(&Source::read(path)?)?);
-        self.lines(Self::statement)?;
+        self.statements()?;
         self.cursor = outer;
         Ok(())
     }
@@ -174,92 +174,5 @@ impl Reader<'_> {
         self.cursor.expect(Mark('.'), "`.`")?;
         self.theory.statements.push(rule.hard());
         Ok(())
-    }
-
-    fn soft_rule(&mut self) -> Parsed<()> {
-        let start = self.cursor.position;
-        let weight = self.weight()?;
-        let written = self.cursor.since(start);
-        let is_kept_whole = self.cursor.take(Mark('[')).is_some();
-        let Rule { formula, restriction, free, .. } = self.rule(true)?;
-        if is_kept_whole {
-            self.cursor.expect(Mark(']'), "`]`")?;
-        }
-        if let Some(stop) = self.cursor.take(Mark('.')) {
-            return Err(stop.error("a rule has a weight or a full stop, but not both"));
-        }
-        let span = self.cursor.since(start);
-        let divided = if is_kept_whole { Ok(Vec::new()) } else { parts(&formula) };
-        let is_divisible = !divided.as_ref().is_ok_and(|parts| parts.len() < 2);
-        self.has_divisible_rule |= is_divisible;
-        let features = if is_divisible && self.options.divide_weights {
-            let refusal =
-                |what| span.error(format!("dividing the weight of {what} is not supported"));
-            if restriction.is_some() {
-                return Err(refusal("a rule with restrictions after a comma"));
-            }
-            let with_variables = |part: Formula| (part.free_vars().into_iter().collect(), part);
-            divided.map_err(refusal)?.into_iter().map(with_variables).collect()
-        } else {
-            vec![(free, Formula::all(restriction.into_iter().chain([formula])))]
-        };
-        let factor = self.factor(weight, features.len(), &written)?;
-        for (free, feature) in features {
-            let Reader { symbols, theory, .. } = self;
-            let soft = soften(feature, &free, factor.clone(), span.clone(), symbols, theory)?;
-            theory.statements.push(universal(free, soft, span.clone()));
-        }
-        Ok(())
-    }
-
-    /// The factor of each of so many parts that share a weight.
-    fn factor(&mut self, weight: Weight, parts: usize, written: &Span) -> Parsed<RBig> {
-        let weight = match weight {
-            Weight::Plain(weight) => weight,
-            Weight::Logarithm(factor) if parts == 1 || factor.is_zero() => return Ok(factor),
-            Weight::Logarithm(factor) => {
-                let factor: FBig = factor.to_float(WEIGHT_BITS).value();
-                factor.ln().try_into().expect("the logarithm of a positive number is finite")
-            }
-        };
-        self.is_rounded = true;
-        exponential(&(weight / RBig::from(parts)), written)
-    }
-
-    fn is_logarithm(&self) -> bool {
-        matches!(self.cursor.text(0), "log" | "logx") && self.cursor.ahead(2) == Number
-    }
-
-    /// A number, or pracmln's `log(a)`, `log(a/b)` or `logx(a)`, with any sign.
-    fn weight(&mut self) -> Parsed<Weight> {
-        if self.cursor.peek() == Number || self.cursor.ahead(1) == Number {
-            return self.number().map(Weight::Plain);
-        }
-        let (start, is_negated) = (self.cursor.position, self.minus());
-        if !self.is_logarithm() {
-            return Err(self.cursor.expected("a weight"));
-        }
-        let is_extended = self.cursor.advance().text() == "logx";
-        self.cursor.expect(Mark('('), "`(`")?;
-        let above = self.number()?;
-        let below = self.cursor.take(Mark('/')).map_or(Ok(RBig::ONE), |_| self.number())?;
-        self.cursor.expect(Mark(')'), "`)`")?;
-        if above.is_zero() && is_extended && !below.is_zero() {
-            return Ok(Weight::Plain(if is_negated { -LOGX_OF_ZERO } else { LOGX_OF_ZERO }.into()));
-        } else if above < RBig::ZERO || below <= RBig::ZERO || above.is_zero() && is_negated {
-            return Err(self.cursor.since(start).error("this logarithm has no value"));
-        }
-        Ok(Weight::Logarithm(if is_negated { (above / below).inv() } else { above / below }))
-    }
-
-    /// Takes a sign if there is one, and says whether it is a minus.
-    fn minus(&mut self) -> bool {
-        self.cursor.take(Mark('+')).is_none() && self.cursor.take(Mark('-')).is_some()
-    }
-
-    pub fn number(&mut self) -> Parsed<RBig> {
-        let minus = self.minus();
-        let value = number_at(&self.cursor.expect(Kind::Number, "a number")?)?;
-        Ok(if minus { -value } else { value })
     }
 }

@@ -69,6 +69,12 @@ fn files_mean_what_they_say() {
         ("a;log(0.5) a;-log(1/3) !a", 3.5),
         ("a;logx(0) a;a.", (-100f64).exp()),
         ("s = {A, B};*p(s);q(s);q(x) => p(x).", 1.0),
+        ("s = {A, B};*p(s);q(s);q(x) => p(x).;p(A).", 2.0),
+        ("s = {A, B};p(s);[forall x p(x)] v [!p(A)].", 3.0),
+        ("s = {A, B};p(s);#fixweight;@1 p(+x)", (1.0 + E).powi(2)),
+        ("a;b;log(2) *a ^ b;log(3) *a ^ !*b", 18.0),
+        ("s = {a, b.n.01};p(s);p(?x) v ?x = a.", 2.0),
+        ("s = {a, b};p(s);q;!EXIST ?y (p(?y)) v q.", 5.0),
     ] {
         assert_answers(text, &ModelOptions::default(), &[expected]);
     }
@@ -104,6 +110,19 @@ fn closing_spares_exactly_the_atoms_that_are_mentioned() {
         let text = format!("a = {{1,...,{rows}}};b = {{1,...,{columns}}};*p(a, b)");
         assert_answers(&text, &asking(&evidence, &[]), &[2f64.powi(unknown.len() as i32)]);
     }
+}
+
+#[test]
+fn a_sort_that_the_evidence_leaves_empty_has_no_atoms() {
+    let text = "p(s);q(s);r(s, t!) 2 3;r(x, y) ^ p(x).;1 r(x, y);log(3) q(x) ^ !(EXIST y r(x, y))";
+    assert_answers(text, &asking("p(A)", &[]), &[0.0]);
+    assert_answers(&text.replace("t!", "t"), &asking("p(A)", &["q"]), &[4.0, 0.75]);
+}
+
+#[test]
+fn a_row_shows_its_names_as_they_are_written() {
+    let model = read("s = {\"C#\"};p(s, s)", &asking("", &["p(x,  \"C#\")"])).unwrap();
+    assert_eq!(model.questions[0].text, "p(\"C#\", \"C#\")");
 }
 
 #[test]
@@ -151,8 +170,14 @@ fn what_is_wrong_or_not_supported_is_named() {
     for (text, evidence, words) in [
         ("p(x) => p(y)", "", "to be learnt"),
         ("p(x)", "", "to be learnt"),
-        ("1 p(+x)", "", "templates"),
-        ("1 *p(x)", "", "templates"),
+        ("1 EXIST x p(+x)", "", "bound variable"),
+        ("p(A) v *p(x).", "", "with a weight"),
+        ("1/2 p(x)", "", "expression"),
+        ("-float(inf) p(x)", "", "expression"),
+        ("P(p(x))=0.4", "", "constraints on probabilities"),
+        ("1 p(x), x in t", "", "subdomains"),
+        ("domain Person 4 {}", "", "factor graphs"),
+        ("#include absent.mln", "", "absent.mln"),
         ("1 p(x) ^ x < y", "", "built-in"),
         ("1 p(x) ^ x <= y", "", "built-in"),
         ("1 p(succ(x))", "", "built-in `succ`"),
@@ -164,7 +189,6 @@ fn what_is_wrong_or_not_supported_is_named() {
         ("1 p(x, y)", "", "`p(s)`"),
         ("q(t);p(x) v q(x).", "", "has the sort"),
         ("p(x) v y = z.", "", "a sort"),
-        ("q(t)", "", "no members"),
         ("log(-1) p(x)", "", "no value"),
         ("s = {3,...,1}", "", "range"),
         ("/* on", "", "never closed"),
@@ -176,6 +200,8 @@ fn what_is_wrong_or_not_supported_is_named() {
         let shown = error.to_string();
         assert!(shown.contains(words) && shown.contains("Alchemy's dialect"), "{text}: {shown}");
     }
+    let empty = read("p(s)", &ModelOptions::default()).unwrap_err();
+    assert!(empty.to_string().contains("no members"), "{empty}");
     let slip = read("s = {Anna};p(s)", &asking("", &["p(Ana)"])).unwrap_err();
     assert!(slip.to_string().contains("not a member"), "{slip}");
 }
@@ -201,7 +227,7 @@ fn mutated_text_never_panics() {
     let texts = [
         "s = 4 { A , 1 , ... , 3 } ; p ( s , s ! ) 2 -1 ; * q ( s ) ; s f ( s ) ; é ; \
          - log ( 1 / 2 ) [ EXIST y , z p ( x , y ) <=> ! q ( f ( z ) ) v é ] ; \
-         1.5 q ( x ) , é => x = A ^ ( q ( y ) <= é ) ; q ( x ) , x != A . /* # */ // ? \"",
+         @ 1.5 * q ( + x ) , é => x = A ^ ( q ( y ) <= é ) ; q ( x ) , x != A . /* # */ // ? ?x a.b #fixweight \"",
         "A = f ( A ) ; A = f ( 1 ) ; 1 = f ( 2 ) ; 1 = f ( 3 ) ; ? q ( A ) ; 0 ! p ( A , 1 ) ; é",
         "p ( x , x ) v q ( A )",
     ]

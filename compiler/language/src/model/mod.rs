@@ -4,6 +4,9 @@
 pub(crate) mod connectives;
 pub(crate) mod rules;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 use itertools::Itertools;
@@ -11,7 +14,7 @@ use worlds_base::{Diagnostic, Source};
 
 use crate::cursor::Parsed;
 use crate::text::in_word;
-use crate::{Question, Theory, alchemy, wfomc};
+use crate::{Const, Pred, Question, Theory, alchemy, wfomc};
 
 /// A `.wfomcs` or `.mln` file as a weighted theory and a size.
 ///
@@ -21,6 +24,8 @@ use crate::{Question, Theory, alchemy, wfomc};
 pub struct Model {
     /// The rules, constraints, evidence and weights. It has no queries.
     pub theory: Theory,
+    /// The predicates that are false wherever the evidence is silent.
+    pub closed: ClosedWorld,
     /// What is asked, with one question for each row of an open query. Each asks for a belief.
     pub questions: Vec<Question>,
     /// The size of the open sort. It is 1 if there is none.
@@ -31,6 +36,16 @@ pub struct Model {
     pub notes: Vec<String>,
     /// What was read, but may not have the effect that was meant.
     pub warnings: Vec<Diagnostic>,
+}
+
+/// The closed predicates of a [`Model`], as data that a grounder can join on. Its theory says the
+/// same, so an engine may ignore this and still be right.
+#[derive(Clone, Debug, Default)]
+pub struct ClosedWorld {
+    /// For each closed predicate, the tuples at which closing does not make it false.
+    pub spared: BTreeMap<Pred, BTreeSet<Vec<Const>>>,
+    /// The statements of the theory that say just this.
+    pub statements: Range<usize>,
 }
 
 /// What a caller adds to a [`Model`]'s file, or changes in it. Formulas are in the file's dialect.

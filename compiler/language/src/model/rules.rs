@@ -17,7 +17,8 @@ use crate::symbols::SymbolTable;
 use crate::syntax::number_by_depth;
 use crate::text::normal;
 use crate::tuning::{MAX_DIGITS, MAX_SOFT_WEIGHT, WEIGHT_BITS};
-use crate::{Const, Formula, Question, Sort, Statement, Symbol, Term, Theory, Var, Vocabulary};
+use crate::{Const, Formula, Pred, Question, Sort, Statement, Symbol, Term, Theory};
+use crate::{Var, Vocabulary};
 
 /// The number that is written at `span`.
 pub fn number_at(span: &Span) -> Parsed<RBig> {
@@ -60,6 +61,20 @@ pub fn soften(
     symbols.vocabulary.predicates[holds.0].arguments = free.iter().map(|var| var.sort).collect();
     theory.weights.push((holds, factor, RBig::ONE));
     Ok(Formula::Atom(holds, free.iter().copied().map(Term::Var).collect()).iff(rule))
+}
+
+impl Theory {
+    /// If `statement` defines the predicate of a soft rule: that predicate, the rule's free
+    /// variables, and its formula.
+    pub fn soft_rule<'a>(&self, statement: &'a Formula) -> Option<(Pred, &'a [Var], &'a Formula)> {
+        let (free, definition) = match statement {
+            Formula::Forall(free, body) => (&free[..], &**body),
+            _ => (&[][..], statement),
+        };
+        let Formula::Iff(holds, rule) = definition else { return None };
+        let Formula::Atom(pred, _) = **holds else { return None };
+        self.vocabulary.predicates[pred.0].is_hidden().then_some((pred, free, rule))
+    }
 }
 
 /// The texts of some queries. A list of predicates, such as `Smokes,Friends`, becomes an open atom

@@ -12,6 +12,9 @@ use crate::text::{capitalised, one_line};
 use crate::tuning::MAX_TOKENS;
 use crate::{Const, Formula, Question, Sort, Statement, Subject, Term, Var, Vocabulary};
 
+/// No formula has this in it.
+const BLANK: &str = "\0";
+
 /// A query as it is written, which may have free variables.
 pub struct Template {
     pub span: Span,
@@ -67,10 +70,17 @@ impl Template {
         }
         let vars = free.iter().map(|(var, _)| *var).collect_vec();
         let rows = choices.into_iter().map(|names| names.iter().copied()).multi_cartesian_product();
-        Ok(rows.map(|row| self.row(&vars, &row, vocabulary)).collect())
+        let outline = self.outline();
+        Ok(rows.map(|row| self.row(&vars, &row, &outline, vocabulary)).collect())
     }
 
-    fn row(&self, vars: &[Var], names: &[Const], vocabulary: &Vocabulary) -> Question {
+    fn row(
+        &self,
+        vars: &[Var],
+        names: &[Const],
+        outline: &str,
+        vocabulary: &Vocabulary,
+    ) -> Question {
         let terms = names.iter().copied().map(Term::Const).collect_vec();
         let fill = |formula: &mut Formula| {
             *formula = substitute(formula, vars, &terms);
@@ -80,20 +90,23 @@ impl Template {
         subject.rewrite(fill);
         given.iter_mut().for_each(|given| fill(&mut given.formula));
 
-        let (source, mut text, mut from) =
-            (self.span.source.text(), String::new(), self.span.range.start);
-        for (var, blank) in &self.blanks {
+        let name = |(var, _): &(Var, Span)| {
             let name = names[vars.iter().position(|other| other == var).expect("it is free")];
-            text.extend([&source[from..blank.range.start], &vocabulary.constants[name.0].name]);
+            vocabulary.constants[name.0].name.as_str()
+        };
+        let text = outline.split(BLANK).interleave(self.blanks.iter().map(name)).collect();
+        Question { text, span: self.span.clone(), subject, given, is_open: !vars.is_empty() }
+    }
+
+    /// The text on one line, with [`BLANK`] for each free variable.
+    fn outline(&self) -> String {
+        let (source, mut from) = (self.span.source.text(), self.span.range.start);
+        let mut pieces = Vec::new();
+        for (_, blank) in &self.blanks {
+            pieces.push(&source[from..blank.range.start]);
             from = blank.range.end;
         }
-        text += &source[from..self.span.range.end];
-        Question {
-            text: one_line(&text),
-            span: self.span.clone(),
-            subject,
-            given,
-            is_open: !vars.is_empty(),
-        }
+        pieces.push(&source[from..self.span.range.end]);
+        one_line(&pieces.join(BLANK))
     }
 }

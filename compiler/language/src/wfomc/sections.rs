@@ -103,7 +103,8 @@ impl Parser {
         order::define(&mut self.predicates, &mut self.theory)?;
         self.theory.vocabulary.predicates = self.predicates.vocabulary.predicates;
         let (questions, theory) = (rows(&queries, &self.theory.vocabulary)?, self.theory);
-        Ok(Model { theory, questions, size, is_rounded, notes: Vec::new(), warnings })
+        let (closed, notes) = Default::default();
+        Ok(Model { theory, closed, questions, size, is_rounded, notes, warnings })
     }
 
     fn domain(&mut self, is_wfomcs: bool) -> Parsed<Domain> {
