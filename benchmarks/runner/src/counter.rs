@@ -32,7 +32,7 @@ pub(crate) const PRESETS: [(&str, &str); 9] = [
 ];
 
 /// The names that each job fills in.
-const PLACEHOLDERS: [&str; 13] = [
+const PLACEHOLDERS: [&str; 14] = [
     "worlds",
     "tmp",
     "adapter",
@@ -44,6 +44,7 @@ const PLACEHOLDERS: [&str; 13] = [
     "tau",
     "parameters",
     "sorts",
+    "evidence",
     "query",
     "repeat",
 ];

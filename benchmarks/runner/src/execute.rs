@@ -50,7 +50,7 @@ pub(crate) fn execute(
         Err(failure) => Err(failure),
         Ok(input) => {
             let finished = match counter.configuration.command {
-                Some(_) => run_external(counter, &input, Some(setting), workspace, limits)?,
+                Some(_) => run_external(counter, &input, Some(job), workspace, limits)?,
                 None => {
                     let words = worlds_command(job, counter, workspace.worlds, limits);
                     workspace.run(&words, &counter.directory, limits)?
@@ -163,7 +163,7 @@ pub(crate) fn write_cnf(
     })
 }
 
-/// `worlds SUBCOMMAND FILE`, with the sizes, parameters, tolerances and query of a job.
+/// `worlds SUBCOMMAND FILE`, with the evidence, sizes, parameters, tolerances and query of a job.
 fn arguments(worlds: &Path, subcommand: &str, job: &Job) -> Vec<OsString> {
     let instance = &job.setting.instance;
     let n = instance.n.map(|n| format!("-n{n}"));
@@ -175,7 +175,8 @@ fn arguments(worlds: &Path, subcommand: &str, job: &Job) -> Vec<OsString> {
     let tau = tau.map(|tau| format!("--tau={tau}"));
     let flags = chain!(n, sorts, parameters, tau, query);
     let start = [worlds.into(), subcommand.into(), job.input.path.clone().into()];
-    start.into_iter().chain(flags.map(OsString::from)).collect()
+    let evidence = job.evidence.iter().flat_map(|it| ["--evidence".into(), it.path.clone().into()]);
+    chain!(start, evidence, flags.map(OsString::from)).collect()
 }
 
 /// Words such as `Film=20`.
@@ -209,11 +210,11 @@ fn worlds_command(job: &Job, counter: &Counter, worlds: &Path, limits: Limits) -
 pub(crate) fn run_external(
     counter: &Counter,
     input: &Path,
-    setting: Option<&Setting>,
+    job: Option<&Job>,
     workspace: &Workspace,
     limits: Limits,
 ) -> Result<Finished, Error> {
-    let scratch = workspace.scratch.path();
+    let (scratch, setting) = (workspace.scratch.path(), job.map(|job| &job.setting));
     let adapter = scratch.join("adapter.py");
     if counter.package().is_some() {
         fs::write(&adapter, ADAPTER)?;
@@ -232,6 +233,7 @@ pub(crate) fn run_external(
         "tau" => setting?.instance.tau.clone(),
         "parameters" => Some(assignments(&setting?.instance.variation.parameters).join(" ")),
         "sorts" => Some(assignments(&setting?.instance.variation.sorts).join(" ")),
+        "evidence" => text(&job?.evidence.as_ref()?.path),
         "query" => setting?.instance.query.clone(),
         "repeat" => Some(setting?.repeat.to_string()),
         _ => None,

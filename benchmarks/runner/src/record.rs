@@ -35,13 +35,18 @@ pub(crate) struct Variation {
     /// Sizes for its sorts.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sorts: BTreeMap<String, usize>,
+    /// The `.db` file of a Markov logic network.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
 }
 
 impl Variation {
-    /// Each parameter and each sort, with its value.
-    pub fn values(&self) -> impl Iterator<Item = (&String, String)> {
-        let sizes = self.sorts.iter().map(|(name, size)| (name, size.to_string()));
-        self.parameters.iter().map(|(name, value)| (name, value.clone())).chain(sizes)
+    /// Each parameter and each sort with its value, and any evidence.
+    pub fn values(&self) -> impl Iterator<Item = (&str, String)> {
+        let sizes = self.sorts.iter().map(|(name, size)| (name.as_str(), size.to_string()));
+        let evidence = self.evidence.iter().map(|file| ("evidence", file.clone()));
+        let parameters = self.parameters.iter().map(|(name, value)| (name.as_str(), value.clone()));
+        parameters.chain(sizes).chain(evidence)
     }
 
     pub fn value(&self, name: &str) -> Option<String> {
@@ -76,6 +81,8 @@ pub(crate) struct Setting {
     pub time_limit: f64,
     pub memory_limit: Option<u64>,
     pub input_sha256: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence_sha256: Option<String>,
     /// The tolerances that were used, if some were left to their defaults. This makes them part of
     /// the key, so that results under different defaults are never mixed.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -109,7 +109,8 @@ impl<'a> Scheduler<'a> {
             }
             self.budget.check()?;
         }
-        if let Some(file) = counter.programs.iter().chain([&job.input]).find(|file| !file.holds()) {
+        let mut files = counter.programs.iter().chain([&job.input]).chain(&job.evidence);
+        if let Some(file) = files.find(|file| !file.holds()) {
             let message = format!("{} changed during the run", file.path.display());
             return Err(Diagnostic::new(message).help("the same command resumes with it").into());
         }

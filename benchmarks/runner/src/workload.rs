@@ -36,6 +36,7 @@ pub(crate) struct Job {
     pub key: String,
     pub setting: Setting,
     pub input: Fingerprint,
+    pub evidence: Option<Fingerprint>,
     pub feed: InputForm,
 }
 

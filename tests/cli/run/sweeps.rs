@@ -41,6 +41,21 @@ fn a_sort_is_swept_without_n_and_a_peer_gets_its_grounding() {
 }
 
 #[test]
+fn a_network_is_swept_over_evidence_and_sizes_and_a_peer_gets_its_grounding() {
+    let settings = "files = 'a.mln'\njobs = 1\nevidence = '*.db'\nn = [2, 3]\nqueries = 'q(A)'";
+    let lab = Lab::new(&format!("{settings}\n{WITH_A_PEER}"));
+    lab.0.file("a.mln", "p(s)\nq(s)\nlog(3) p(x) => q(x)");
+    lab.0.file("no.db", "!p(A)");
+    lab.0.file("yes.db", "p(A)");
+    assert_eq!(lab.run(&["--json"]).json()["cross_checked"], 4);
+    assert_eq!(column(&lab, "/count"), json!(["18", "108", "18/1", "108/1"].repeat(2)));
+    let beliefs = json!([0.5, 0.5, null, null, 0.75, 0.75, null, null]);
+    assert_eq!(column(&lab, "/beliefs/0/probability"), beliefs);
+    lab.0.file("no.db", "!p(B)\n!p(A)");
+    assert_eq!(lab.run(&["--json"]).json()["ran"], 4);
+}
+
+#[test]
 fn a_sweep_that_does_not_suit_the_file_is_shown_at_its_line() {
     for (knowledge, setting, cause) in [
         (RATE, "parameters.rat = 0.1", "`rate`"),

@@ -22,6 +22,13 @@ pub(super) struct Input {
     pub file: Fingerprint,
 }
 
+impl Input {
+    /// Whether it is a weighted first-order model.
+    pub fn is_model(&self) -> bool {
+        matches!(self.extension.as_str(), "wfomcs" | "mln")
+    }
+}
+
 impl Reader<'_> {
     /// The files that a path or a pattern names.
     pub(super) fn inputs(&self, pattern: &Item) -> Result<Vec<Input>, Diagnostic> {

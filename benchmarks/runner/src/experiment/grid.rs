@@ -19,12 +19,13 @@ use crate::record::{Instance, Setting, Task, Variation};
 use crate::tuning::{DEFAULT_JOB_TIME, MAX_JOBS};
 use crate::workload::{InputForm, Job, Series};
 
-pub(super) const KEYS: [&str; 18] = [
+pub(super) const KEYS: [&str; 19] = [
     "files",
     "n",
     "tau",
     "parameters",
     "sorts",
+    "evidence",
     "queries",
     "beliefs",
     "limit",
@@ -63,6 +64,7 @@ struct Subject<'a> {
     family: &'a str,
     kind: &'a Option<String>,
     variation: &'a Variation,
+    evidence: Option<&'a Input>,
     /// For a `.kb` that can be read, its theory with each query of the grid.
     theories: HashMap<Option<String>, Theory>,
 }
@@ -88,6 +90,9 @@ impl Reader<'_> {
         let family = of("family").item("family")?.map(|family| family.text);
         let kind = of("kind").item("kind")?.map(|kind| kind.among("kind", &KINDS)).transpose()?;
         let sweep = Sweep::read(of("parameters"), of("sorts"))?;
+        let evidence = of("evidence").list("evidence")?;
+        let evidence: Vec<_> =
+            evidence.iter().map(|it| self.inputs(it)).flatten_ok().try_collect()?;
         for pattern in &patterns {
             for input in self.inputs(pattern)? {
                 let known = index.as_ref().and_then(|index| index.get(&input.file.path));
@@ -101,6 +106,9 @@ impl Reader<'_> {
                 if let Some(knowledge) = &knowledge {
                     knowledge.check(&of("tau").list("tau")?, &of("queries").list("queries")?)?;
                     variations = knowledge.variations(&sweep, &self.overrides.variables)?;
+                } else if input.is_model() {
+                    variations =
+                        sweep.of_model(if input.extension == "mln" { &evidence } else { &[] });
                 }
                 if variations.len() > MAX_JOBS {
                     return Err(too_many().at(pattern.span.clone()));
@@ -117,6 +125,9 @@ impl Reader<'_> {
                         family: &family,
                         kind: &kind,
                         variation,
+                        evidence: evidence
+                            .iter()
+                            .find(|it| Some(&it.name) == variation.evidence.as_ref()),
                         theories,
                     };
                     self.add_subject(&subject, &grid, &counters)
@@ -174,35 +185,50 @@ impl Reader<'_> {
         grid: &Grid,
         counters: &[(usize, String)],
     ) -> Result<(), Diagnostic> {
-        let Subject { input, family, kind, variation, theories } = subject;
+        let Subject { input, family, kind, variation, evidence, theories } = subject;
         let is_kb = input.extension == "kb";
-        let first_order = is_kb || input.extension == "wfomcs" || input.extension == "mln";
+        let first_order = is_kb || input.is_model();
         let kind = kind.as_ref().filter(|_| !first_order);
         let only_if = |applies: bool, axis| if applies { axis } else { &[None][..] };
         // If every sort has a fixed size, there is no N to set, and no limit to take.
         let has_n = is_kb && theories.values().all(|theory| theory.vocabulary.has_open_sort());
-        let sizes = if has_n { grid.sizes.iter().copied().map(Some).collect() } else { vec![None] };
+        let given_sizes = grid.sizes.iter().copied().map(Some).collect_vec();
+        let own_sizes = if has_n { given_sizes.clone() } else { vec![None] };
         for (index, identity) in counters {
             let counter = &self.counters[*index];
             let Some(feed) = feed(counter, input) else { continue };
             let is_worlds = counter.configuration.command.is_none();
-            if is_kb && is_worlds && sizes.is_empty() && !grid.limit {
+            if is_kb && is_worlds && own_sizes.is_empty() && !grid.limit {
                 return Err(Diagnostic::new(format!("nothing is asked of {}", input.name))
                     .help("a .kb needs sizes, such as n = \"2..8\", or limit = true"));
             }
             let is_grounded = matches!(feed, InputForm::Grounded(_));
-            let asks = !is_worlds && counter.words().any(|word| word.contains("{query}"));
-            let queries = only_if(is_kb || asks, &grid.queries);
+            // Another tool that reads a model itself is asked only what its command passes on.
+            let takes = |placeholder| {
+                input.is_model() && (is_worlds || is_grounded)
+                    || !is_worlds && counter.words().any(|word| word.contains(placeholder))
+            };
+            let is_left_out = evidence.is_some() && !takes("{evidence}")
+                || input.is_model() && !variation.sorts.is_empty() && !takes("{sorts}");
+            if is_left_out {
+                continue;
+            }
+            let sizes = match input.is_model() && takes("{n}") && !grid.sizes.is_empty() {
+                true => &given_sizes,
+                false => &own_sizes,
+            };
+            let queries = only_if(is_kb || takes("{query}"), &grid.queries);
             let engines = only_if(first_order && is_worlds, &grid.engines);
             let mut lines = Vec::new();
             for (tau, query, share) in
                 iproduct!(only_if(is_kb, &grid.tau), queries, only_if(is_worlds, &grid.shares))
             {
-                let believes = is_kb && (grid.beliefs || query.is_some()) && grid.shares.len() == 1;
+                let asks = is_kb && grid.beliefs || first_order && query.is_some();
+                let believes = asks && grid.shares.len() == 1;
                 let task = if believes { Task::Belief } else { Task::Count };
                 // A command that reads a knowledge base itself may need no size.
                 let sizeless = sizes.is_empty() && !is_worlds && !is_grounded;
-                lines.push((task, if sizeless { &[None][..] } else { &sizes }, tau, query, share));
+                lines.push((task, if sizeless { &[None][..] } else { sizes }, tau, query, share));
                 if lines.len() > MAX_JOBS {
                     return Err(too_many());
                 }
@@ -241,11 +267,13 @@ impl Reader<'_> {
                         time_limit: grid.time.as_secs_f64(),
                         memory_limit: grid.memory,
                         input_sha256: input.file.sha256.clone(),
+                        evidence_sha256: evidence.map(|it| it.file.sha256.clone()),
                         default_tau,
                     };
                     let all = serde_json::to_vec(&(&setting, identity)).expect("it is plain data");
                     let key = sha256(all)[..32].to_owned();
-                    Job { key, setting, input: input.file.clone(), feed: feed.clone() }
+                    let evidence = evidence.map(|it| it.file.clone());
+                    Job { key, setting, input: input.file.clone(), evidence, feed: feed.clone() }
                 };
                 let jobs = iproduct!(sizes, 1..=grid.repeats).map(job);
                 let jobs = jobs.filter(|job| self.keys.insert(job.key.clone())).collect_vec();
@@ -274,14 +302,14 @@ fn feed(counter: &Counter, input: &Input) -> Option<InputForm> {
     match input.extension.as_str() {
         _ if counter.configuration.command.is_none() => Some(whole),
         extension if extension != "cnf" && reads(extension) => Some(whole),
-        "kb" => {
+        "kb" | "wfomcs" | "mln" => {
             let mut formats = counter.configuration.reads.iter();
             formats
                 .find(|f| ["cnf", "knf", "opb"].contains(&f.as_str()))
                 .cloned()
                 .map(InputForm::Grounded)
         }
-        "wfomcs" | "mln" | "nnf" => None,
+        "nnf" => None,
         "knf" | "opb" => reads("cnf").then_some(InputForm::Rewritten),
         _ => reads("cnf").then_some(if counter.configuration.clean {
             InputForm::Rewritten

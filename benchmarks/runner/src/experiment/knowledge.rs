@@ -54,6 +54,18 @@ impl Sweep {
         let parameters = axes(parameters, "parameters", number)?;
         Ok(Sweep { parameters, sorts: axes(sorts, "sorts", parse_sizes)? })
     }
+
+    /// For a `.wfomcs` or `.mln` file, each size of its sorts with each file of `evidence`, though
+    /// at most one more than [`MAX_JOBS`].
+    pub fn of_model(&self, evidence: &[Input]) -> Vec<Variation> {
+        let names = evidence.iter().map(|file| Some(file.name.clone())).pad_using(1, |_| None);
+        let all = self.sizes().cartesian_product(names.collect_vec()).take(MAX_JOBS + 1);
+        all.map(|(sorts, evidence)| Variation { sorts, evidence, ..Variation::default() }).collect()
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = BTreeMap<String, usize>> + Clone {
+        choices(self.sorts.iter().map(|(name, sizes)| (&name.text, &sizes[..])))
+    }
 }
 
 fn axes<T>(
@@ -172,10 +184,9 @@ impl<'a> Knowledge<'a> {
                 Variation { sorts: [(name.text.clone(), sizes[0])].into(), ..Variation::default() };
             self.theory(&trial, None).map_err(|error| self.blame(name, error))?;
         }
-        let sorts = sweep.sorts.iter().map(|(name, sizes)| (&name.text, &sizes[..]));
         let parameters = parameters.iter().map(|(&name, values)| (name, &values[..]));
-        let all = choices(parameters).cartesian_product(choices(sorts)).take(MAX_JOBS + 1);
-        Ok(all.map(|(parameters, sorts)| Variation { parameters, sorts }).collect())
+        let all = choices(parameters).cartesian_product(sweep.sizes()).take(MAX_JOBS + 1);
+        Ok(all.map(|(parameters, sorts)| Variation { parameters, sorts, evidence: None }).collect())
     }
 }
 

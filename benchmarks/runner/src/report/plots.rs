@@ -116,7 +116,8 @@ impl<'a> Results<'a> {
         let mut charts = BTreeMap::<_, Vec<(String, (f64, f64))>>::new();
         for case in &self.cases {
             for (name, value) in case.instance.variation.values() {
-                let x = parse_rational(&value).map_or(f64::NAN, |value| value.to_f64().value());
+                // The name of a file of evidence is no place on an axis.
+                let Ok(x) = parse_rational(&value).map(|it| it.to_f64().value()) else { continue };
                 let mut rest = case.instance.clone();
                 rest.variation.parameters.remove(name);
                 let is_sort = rest.variation.sorts.remove(name).is_some();

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::{Itertools, chain};
+use worlds_base::number::parse_rational;
 
 use super::results::{Repeat, Results};
 use crate::record::{Belief, Record, Setting, word};
@@ -147,8 +148,11 @@ fn write_sheet<const N: usize>(
     sheet.write_record(own.chain(swept.iter().map(|name| format!("swept_{name}"))))?;
     for (family, record) in records {
         for line in lines(record) {
-            let values =
-                swept.iter().map(|name| number(record.setting.instance.variation.value(name)));
+            let values = swept.iter().map(|name| record.setting.instance.variation.value(name));
+            let values = values.map(|value| match value {
+                Some(file) if parse_rational(&file).is_err() => text(&file),
+                value => number(value),
+            });
             sheet.write_record(chain!(place(&record.setting, family), line, values))?;
         }
     }
