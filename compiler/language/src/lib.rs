@@ -42,7 +42,7 @@ pub use formula::{
 };
 pub use fresh::Fresh;
 pub use inequality::{Count, Inequalities, Polynomial};
-pub use kb::{Additions, KnowledgeBase};
+pub use kb::{Additions, KnowledgeBase, constant_spelling, symbol_spelling};
 pub use model::{AlchemyOptions, ClosedWorld, Model, ModelOptions};
 pub use parts::{Factor, Factorisation, Group, Parts, independent_groups};
 pub use questions::{Place, Question, Reading, Reduction, Subject};

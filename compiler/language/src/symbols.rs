@@ -155,10 +155,11 @@ impl SymbolTable {
         Ok(())
     }
 
-    /// Fails if two symbols of one kind differ only in letter case.
+    /// Fails if two symbols of one kind differ only in letter case. A name in quotation marks is
+    /// meant as it is written.
     pub fn reject_case_variants(&self) -> Result<(), Diagnostic> {
         let mut seen = FxHashMap::default();
-        for entry in &self.entries {
+        for entry in self.entries.iter().filter(|entry| !entry.first_use.text().starts_with('"')) {
             let name = &self.vocabulary[entry.symbol].name;
             if let Some(other) = seen.insert((entry.symbol.kind(), name.to_lowercase()), entry) {
                 let (first, place) = (&self.vocabulary[other.symbol].name, &other.first_use);

@@ -80,11 +80,43 @@ pub(crate) fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Resu
 
 /// The text of a statement on one line, without its comments.
 pub(crate) fn one_line(text: &str) -> String {
-    let code = text.split(['\n', '\r']).map(|line| {
-        let is_unquoted = |&at: &usize| line[..at].matches('"').count() % 2 == 0;
-        &line[..line.match_indices('#').map(|it| it.0).find(is_unquoted).unwrap_or(line.len())]
-    });
-    itertools::join(code.flat_map(str::split_whitespace), " ")
+    let (mut line, mut rest) = (String::new(), text);
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            '#' => line_length(rest),
+            _ => quoted_length(rest).unwrap_or(first.len_utf8()),
+        };
+        if first != '#' && !first.is_whitespace() {
+            line += &rest[..length];
+        } else if !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
+        }
+        rest = &rest[length..];
+    }
+    line.trim_end().to_owned()
+}
+
+/// The length of the name in quotation marks that `text` starts with, if it is closed on its line.
+/// Inside it, two marks stand for one.
+pub(crate) fn quoted_length(text: &str) -> Option<usize> {
+    let mut rest = text;
+    while let Some(inner) = rest.strip_prefix('"') {
+        rest = inner[inner.find(['"', '\n', '\r'])?..].strip_prefix('"')?;
+    }
+    Some(text.len() - rest.len()).filter(|&length| length > 0)
+}
+
+/// `name` in quotation marks. It must stay on one line, so a line end becomes its visible symbol.
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\"").replace('\n', "␊").replace('\r', "␍"))
+}
+
+/// The text that a name stands for, with or without quotation marks.
+pub fn unquoted(name: &str) -> String {
+    match name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) => inner.replace("\"\"", "\"").replace('␊', "\n").replace('␍', "\r"),
+        None => name.to_owned(),
+    }
 }
 
 /// Whether a bare name in a `.kb` file is a variable.

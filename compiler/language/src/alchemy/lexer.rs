@@ -5,7 +5,8 @@ use worlds_base::{Diagnostic, Source};
 use crate::cursor::{Cursor, Token};
 use crate::model::connectives::Connective::{self, *};
 use crate::text::{
-    in_word, is_blank, length_while, line_length, number_length, operator, unexpected_character,
+    in_word, is_blank, length_while, line_length, number_length, operator, quoted_length,
+    unexpected_character,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,12 +83,8 @@ pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
             return Ok((None, line_length(rest)));
         } else if let Some(comment) = rest.strip_prefix("/*") {
             return Ok((None, comment.find("*/").ok_or_else(|| unclosed("comment"))? + 4));
-        } else if let Some(quoted) = rest.strip_prefix('"') {
-            let length = length_while(quoted, |c| !"\"\n\r".contains(c));
-            let is_closed = quoted[length..].starts_with('"');
-            return is_closed
-                .then_some((Some(Name), length + 2))
-                .ok_or_else(|| unclosed("quotation"));
+        } else if rest.starts_with('"') {
+            return Ok((Some(Name), quoted_length(rest).ok_or_else(|| unclosed("quotation"))?));
         }
         let (kind, length) = match previous {
             End => weight(rest),

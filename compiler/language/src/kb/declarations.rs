@@ -4,6 +4,7 @@ use itertools::Itertools;
 use worlds_base::Span;
 
 use super::lexer::Kind;
+use super::names::{symbol_name, term_name};
 use super::parser::Parser;
 use crate::cursor::Parsed;
 use crate::symbols::suggest;
@@ -30,7 +31,7 @@ impl Parser<'_> {
         } else if let Some(brace) = self.cursor.take(Kind::OpenBrace) {
             members = self.list(Self::constant)?;
             self.cursor.close(Kind::CloseBrace, "}", &brace)?;
-            Elements::Listed(members.iter().map(|(_, span)| normal_name(span)).collect())
+            Elements::Listed(members.iter().map(|(_, span)| term_name(span)).collect())
         } else {
             Elements::Numbered(self.size()?)
         };
@@ -74,7 +75,7 @@ impl Parser<'_> {
     }
 
     fn constant_at(&mut self, span: &Span) -> Parsed<Const> {
-        let name = normal_name(span);
+        let name = term_name(span);
         if is_variable(&name) {
             return Err(span
                 .error(format!("expected a constant, and `{name}` is a variable"))
@@ -95,7 +96,7 @@ impl Parser<'_> {
             sorts = self.list(Self::sort_name)?;
             self.cursor.close(Kind::Close, ")", &open)?;
         }
-        let (name, arity) = (normal_name(&span), sorts.len());
+        let (name, arity) = (symbol_name(&span), sorts.len());
         let symbol = if self.cursor.take(Kind::Colon).is_none() {
             Symbol::Pred(self.reader.symbols.predicate(&name, arity, span)?)
         } else {

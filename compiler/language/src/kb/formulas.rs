@@ -4,6 +4,7 @@ use worlds_base::Span;
 
 use super::advice::Annotation;
 use super::lexer::Kind;
+use super::names::{symbol_name, term_name};
 use super::parser::{Parser, Reader, Value};
 use crate::cursor::Parsed;
 use crate::text::{is_variable, normal_name};
@@ -190,7 +191,7 @@ impl Parser<'_> {
 
     fn variable(&mut self) -> Parsed<(Var, Span)> {
         let span = self.cursor.expect(Kind::Name, "a variable")?;
-        let name = normal_name(&span);
+        let name = term_name(&span);
         if !is_variable(&name) {
             let lower = name.to_lowercase();
             let example = if is_variable(&lower) { lower.as_str() } else { "x" };
@@ -249,7 +250,7 @@ impl Parser<'_> {
                 .error("only numbers and proportions can be compared in this way")
                 .help("elements compare with `=` and `!=`; a share is written `||P(x)||_x`"));
         }
-        let name = normal_name(&span);
+        let name = symbol_name(&span);
         if arguments.is_empty() && self.scope.knows(&name) {
             let error = span.error(format!("expected a formula, found the variable `{name}`"));
             return Err(error.help(format!("say something of it, as in `P({name})`")));
@@ -263,7 +264,7 @@ impl Parser<'_> {
         if let Some(number) = self.cursor.take(Kind::Number) {
             let help = match number.text() {
                 whole if whole.bytes().all(|byte| byte.is_ascii_digit()) => {
-                    format!("name an individual with a constant, such as `N{whole}`")
+                    format!("name an individual with a constant, such as `N{whole}` or `\"{whole}\"`")
                 }
                 other => format!("a number gets a name from a line such as `let rate = {other}`"),
             };
@@ -275,7 +276,7 @@ impl Parser<'_> {
     }
 
     fn application(&mut self, span: Span, arguments: Vec<(Term, Span)>) -> Parsed<Term> {
-        let name = normal_name(&span);
+        let name = if arguments.is_empty() { term_name(&span) } else { symbol_name(&span) };
         Ok(if !arguments.is_empty() {
             let func = self.reader.symbols.function(&name, arguments.len(), span)?;
             Term::Apply(func, self.fill(Symbol::Func(func), arguments)?)

@@ -7,7 +7,8 @@ use worlds_base::{Diagnostic, Source};
 
 use crate::cursor::Cursor;
 use crate::text::{
-    blank_length, length_while, number_length, operator, reject_decimal_comma, unexpected_character,
+    blank_length, length_while, number_length, operator, quoted_length, reject_decimal_comma,
+    unexpected_character,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +167,9 @@ fn token(rest: &str, previous: Kind) -> Option<(Kind, usize)> {
     {
         return Some((Label, length));
     }
+    if let Some(length) = quoted_length(rest) {
+        return Some((Name, length));
+    }
     let (name, number) = (name_length(rest), number_length(rest));
     if number > 0 && number >= name {
         return Some((Number, number));
@@ -187,6 +191,11 @@ fn token(rest: &str, previous: Kind) -> Option<(Kind, usize)> {
         return Some((CloseBars, after + 1));
     }
     Some((kind, length))
+}
+
+/// Whether `text` reads as one name without quotation marks.
+pub fn is_bare_name(text: &str) -> bool {
+    !text.starts_with('"') && token(text, Open) == Some((Name, text.len()))
 }
 
 fn name_length(text: &str) -> usize {
@@ -233,7 +242,10 @@ fn stray(source: &Source, start: usize) -> Diagnostic {
         Some('∈') => error.help("a variable gets its sort as in `forall x in Person`"),
         Some(';') => error.help("write one statement a line, with nothing after it"),
         Some('[' | ']') => error.help("group with round brackets"),
-        Some('"' | '\'' | '“' | '‘') => error.help("names need no quotes"),
+        Some('"') => source.error(start..start + 1, "this quotation is never closed"),
+        Some('\'' | '“' | '‘') => {
+            error.help("a name is quoted with straight double marks: \"Ann Lee\"")
+        }
         Some('\\') => error.help("write `forall`, `exists`, `and` and `or` without a backslash"),
         _ => error,
     }

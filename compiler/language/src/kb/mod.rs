@@ -7,6 +7,7 @@ mod formulas;
 mod knowledge;
 mod lexer;
 mod lint;
+mod names;
 mod parameters;
 mod parser;
 mod queries;
@@ -15,3 +16,4 @@ mod statements;
 mod tests;
 
 pub use knowledge::{Additions, KnowledgeBase};
+pub use names::{constant_spelling, symbol_spelling};
