@@ -66,6 +66,8 @@ pub enum Mark {
     Dots,
     /// A thin grey line to read the data against. It takes no colour.
     Guide,
+    /// A dashed line like that of a [`Level`], in any direction. It takes no colour.
+    Dashes,
 }
 
 /// A dashed horizontal line, a shaded interval, or both.
@@ -171,6 +173,10 @@ fn panel(chart: &Chart, area: &Area) -> Drawn {
         if series.mark == Mark::Guide {
             frame.draw_series(LineSeries::new(points, GREY))?;
             keys.push((&series.label, GREY, None));
+            continue;
+        } else if series.mark == Mark::Dashes {
+            frame.draw_series(DashedLineSeries::new(points, 6, 4, INK.stroke_width(1)))?;
+            keys.push((&series.label, INK, None));
             continue;
         }
         let (colour, filled) = styles.next().expect("it cycles");

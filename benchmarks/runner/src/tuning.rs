@@ -48,3 +48,9 @@ pub const SLURM_SPARE_BYTES: u64 = 256 << 20;
 pub const MAX_TABLE_ROWS: usize = 1000;
 /// The most plots of one kind in a report, for the same reason.
 pub const MAX_PLOTS: usize = 100;
+
+/// A LaTeX table with more rows would not fit on a page, so it is set across several.
+pub const MOST_ROWS_IN_A_FLOAT: usize = 40;
+
+/// The most bytes of a cell that a LaTeX table shows. Only an error message or a query is longer.
+pub const LONGEST_LATEX_CELL: usize = 100;

@@ -41,6 +41,16 @@ fn a_timeout_makes_a_ratio_a_bound_and_errors_are_left_out() {
         ["us", "best peer", "≥ 7.07×", "2.00×", "2", "2", "0", "0 / 1", "2.00× on 1"],
     ]);
     assert_eq!(*table(&document, "Speed-up"), expected);
+    let expected = json!([
+        ["us", "–", "≥ 10.0×\non 2", "2.00×\non 1"],
+        ["p", "≤ 0.100×\non 2", "–", "0.500×\non 1"],
+        ["q", "0.500×\non 1", "2.00×\non 1", "–"],
+    ]);
+    assert_eq!(*table(&document, "Speed-up between any two counters"), expected);
+    assert!(
+        lab.read("out/tables.tex").contains(r"p & $\leq$ 0.100$\times$ (on 2) & \textendash{} &")
+    );
+    assert!(lab.read("out/plots/scatter-us-p.svg").contains("limit of 50.0 s"));
     let p = &table(&document, "Solved")[1];
     assert!(p[1] == "1 of 2" && p[2] == "1" && p[6] == "52.0 s", "{p}");
     assert_eq!(document["disagreements"], 0);
@@ -85,6 +95,8 @@ fn the_engine_is_named_and_sizes_without_a_world_are_flagged() {
     let solved = table(&document, "Solved");
     assert!(solved[0][8] == "lifted on 4" && solved[1][8] == "ground on 4", "{solved}");
     assert_eq!(*table(&document, "Counts of 0"), json!([["a.kb, τ = 0", "1, 3", "2 of 4"]]));
+    // Time against N has a point for each engine and size, and one for each engine in its legend.
+    assert_eq!(lab.read("out/plots/time-a-kb-0.svg").matches("<circle").count(), 10);
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub(super) struct Score<'a> {
     pub reached: Reached,
     /// The time limit, unless it was solved.
     pub seconds: f64,
+    pub limit: f64,
     pub engine: Option<&'a str>,
 }
 
@@ -57,7 +58,7 @@ impl Side {
                 None => Reached::Nothing,
             };
             let seconds = repeats.solved().unwrap_or(repeats.limit).max(RESOLUTION);
-            Some(Score { reached, seconds, engine: median.engine() })
+            Some(Score { reached, seconds, limit: repeats.limit, engine: median.engine() })
         });
         let scores: Vec<Score> = scores.collect::<Option<_>>()?;
         scores.into_iter().min_by_key(|score| (score.reached, score.seconds.to_bits()))
@@ -77,6 +78,12 @@ impl<'a> Results<'a> {
         let members =
             |group: &String| self.variants.iter().positions(|c| c.group == *group).collect();
         groups.map(|group| Side { name: group.clone(), members: members(group) }).collect()
+    }
+
+    /// Each variant, as a side of its own.
+    pub fn counters(&self) -> Vec<Side> {
+        let variants = self.variants.iter().enumerate();
+        variants.map(|(index, it)| Side { name: it.name.clone(), members: vec![index] }).collect()
     }
 
     /// Our sides, and their peers, the last of which is the best peer if there are several. If no

@@ -2,12 +2,14 @@
 //! and are rewritten by every run.
 
 mod compare;
+mod latex;
 mod pages;
 mod plots;
 mod results;
 mod sheets;
 mod speedups;
 mod tables;
+mod timing;
 
 use std::fs;
 use std::path::Path;
@@ -39,6 +41,8 @@ pub struct Report {
     pub cross_checked: usize,
     /// The main tables.
     pub tables: Vec<Table>,
+    /// The names of the SVG files in the folder `plots`, without their extension.
+    pub plots: Vec<String>,
     /// A record for each split count that is complete.
     sums: Vec<Record>,
 }
@@ -66,17 +70,22 @@ impl Report {
         let disagreements = results.disagreements(&experiment.known);
         let (summary, splits) = (results.summary(), results.splits());
         let (speedups, by_family) = results.speedups();
-        let zeros = results.zeros();
-        let tables = [&disagreements, &summary, &speedups, &splits, &zeros];
+        let (all_speedups, zeros) = (results.all_speedups(), results.zeros());
+        // With two counters, it would only repeat their speed-up.
+        let between =
+            Some(&all_speedups).filter(|it| it.rows.len() > 2 || speedups.rows.is_empty());
+        let tables = [&disagreements, &summary, &speedups].into_iter().chain(between);
+        let tables = tables.chain([&splits, &zeros]);
         let known = |case: &Case| experiment.known.get(&case.instance.file);
         let cross_checked = results.cases.iter().filter(|case| case.is_cross_checked(known(case)));
-        let report = Report {
+        let mut report = Report {
             jobs,
             done: done.len(),
             skipped,
             disagreements: disagreements.rows.len(),
             cross_checked: cross_checked.count(),
-            tables: tables.into_iter().filter(|table| !table.rows.is_empty()).cloned().collect(),
+            tables: tables.filter(|table| !table.rows.is_empty()).cloned().collect(),
+            plots: Vec::new(),
             sums: sums.iter().map(|(_, row)| row.clone()).collect(),
         };
 
@@ -84,10 +93,15 @@ impl Report {
         write_file(&out.join("results.csv"), |out| Ok(sheets::write_results(out, &done)?))?;
         write_file(&out.join("beliefs.csv"), |out| Ok(sheets::write_beliefs(out, &done)?))?;
 
-        let times = "In a scatter plot, an unsolved instance lies at its time limit. The counter that is \
+        let times = "In a scatter plot, an unsolved instance lies on the dashed line of its time limit. The counter that is \
                      named first is faster on the points above the lowest diagonal.";
-        let mut timing =
-            vec![Block::Table(speedups), Block::Plots("Times", times, results.timing_plots())];
+        let growth = "Each line ends at the largest size that its counter solved.";
+        let mut timing = vec![
+            Block::Table(speedups),
+            Block::Table(all_speedups),
+            Block::Plots("Times", times, results.timing_plots()),
+            Block::Plots("Time against N", growth, results.scaling_plots()),
+        ];
         timing.extend(by_family.into_iter().chain([results.solved_by_family()]).map(Block::Table));
         let sizes = "A size that has no world has no point.";
         let convergence = Block::Plots("Convergence", sizes, results.convergence_plots());
@@ -111,7 +125,10 @@ impl Report {
         write_file(&out.join("tables.md"), |out| {
             Ok(pages::write_markdown(out, &report.agreement(), &blocks)?)
         })?;
-        write_plots(&out.join("plots"), &blocks)?;
+        write_file(&out.join("tables.tex"), |out| {
+            Ok(latex::write(out, blocks.iter().filter_map(Block::table))?)
+        })?;
+        report.plots = write_plots(&out.join("plots"), &blocks)?;
         Ok(report)
     }
 
@@ -139,16 +156,17 @@ impl Report {
     }
 }
 
-/// Writes the plots, and removes those of earlier reports that this one lacks.
-fn write_plots(folder: &Path, blocks: &[Block]) -> Result<(), Error> {
+/// Writes the plots, and removes those of earlier reports that this one lacks. Returns their names.
+fn write_plots(folder: &Path, blocks: &[Block]) -> Result<Vec<String>, Error> {
     fs::create_dir_all(folder)?;
-    let mut written = Vec::new();
+    let (mut written, mut names) = (Vec::new(), Vec::new());
     for block in blocks {
         let Block::Plots(.., plots) = block else { continue };
         for plot in plots {
             let name = format!("{}.svg", plot.name);
             write_file(&folder.join(&name), |out| Ok(out.write_all(plot.svg.as_bytes())?))?;
             written.push(name);
+            names.push(plot.name.clone());
         }
     }
     // The folder may also hold the user's own files, so only those on the list are removed.
@@ -160,5 +178,6 @@ fn write_plots(folder: &Path, blocks: &[Block]) -> Result<(), Error> {
             fs::remove_file(folder.join(name))?;
         }
     }
-    write_file(&list, |out| Ok(writeln!(out, "{}", written.join("\n"))?))
+    write_file(&list, |out| Ok(writeln!(out, "{}", written.join("\n"))?))?;
+    Ok(names)
 }

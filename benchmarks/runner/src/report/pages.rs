@@ -22,6 +22,13 @@ impl Block {
         }
     }
 
+    pub fn table(&self) -> Option<&Table> {
+        match self {
+            Block::Alarm(table) | Block::Table(table) => Some(table),
+            Block::Plots(..) => None,
+        }
+    }
+
     fn heading(&self) -> (&str, &str) {
         match self {
             Block::Alarm(table) | Block::Table(table) => (&table.title, &table.note),
@@ -110,8 +117,7 @@ pub(super) fn write_markdown(out: &mut dyn Write, lead: &str, blocks: &[Block]) 
     let line =
         |cells: &[String]| format!("| {} |", cells.iter().map(|cell| plain(cell)).join(" | "));
     lead.lines().try_for_each(|line| writeln!(out, "{line}\n"))?;
-    for block in blocks {
-        let (Block::Alarm(table) | Block::Table(table)) = block else { continue };
+    for table in blocks.iter().filter_map(Block::table) {
         let rule =
             (0..table.columns.len()).map(|column| if column < table.words { "---" } else { "--:" });
         writeln!(out, "## {}\n\n{}\n", plain(&table.title), table.note)?;

@@ -1,4 +1,4 @@
-//! The plots of a report.
+//! The plots of a report, and those of beliefs in particular.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,6 @@ use itertools::Itertools;
 use worlds_base::number::parse_rational;
 use worlds_base::plot::{Axis, Chart, Level, Mark, Scale, Series, svg};
 
-use super::compare::{Pair, Side};
 use super::results::{Case, Results};
 use crate::record::{Belief, Instance, Task};
 use crate::tuning::MAX_PLOTS;
@@ -18,7 +17,7 @@ pub(super) struct Plot {
 }
 
 /// Draws the charts. A name keeps only what is safe in any file system, and is made unique.
-fn draw(charts: impl Iterator<Item = (String, Chart)>) -> Vec<Plot> {
+pub(super) fn draw(charts: impl Iterator<Item = (String, Chart)>) -> Vec<Plot> {
     let mut uses: BTreeMap<String, usize> = BTreeMap::new();
     let plot = |(name, chart): (String, Chart)| {
         let words =
@@ -30,70 +29,7 @@ fn draw(charts: impl Iterator<Item = (String, Chart)>) -> Vec<Plot> {
     charts.take(MAX_PLOTS).map(plot).collect()
 }
 
-impl<'a> Results<'a> {
-    /// The cactus plot, and scatter plots against the peers.
-    pub fn timing_plots(&'a self) -> Vec<Plot> {
-        let (ours, peers) = self.opponents();
-        // The first of ours meets every peer, and the others only the best.
-        let meetings = peers.iter().rev().map(|peer| (&ours[0], peer));
-        let meetings = meetings.chain(ours[1..].iter().cartesian_product(peers.last()));
-        let scatters = meetings.filter_map(|(side, peer)| {
-            Some((format!("scatter {} {}", side.name, peer.name), self.scatter(side, peer)?))
-        });
-        draw([("cactus".to_owned(), self.cactus())].into_iter().chain(scatters))
-    }
-
-    fn cactus(&self) -> Chart {
-        let series = |side: Side| {
-            let scores = self.cases.iter().filter_map(|case| side.score(case));
-            let times = scores.filter(|score| score.is_solved()).map(|score| score.seconds);
-            let times = times.sorted_by(f64::total_cmp).zip(1..);
-            let points = times.map(|(time, rank)| (f64::from(rank), time)).collect();
-            Series { label: side.name, points, mark: Mark::Line }
-        };
-        Chart {
-            title: "Instances solved within a time".to_owned(),
-            x: Axis { covers: vec![0.0], ..Axis::new("instances solved", Scale::Whole) },
-            y: Axis::new("seconds for each", Scale::Log),
-            series: self.sides().into_iter().map(series).collect(),
-            levels: Vec::new(),
-        }
-    }
-
-    fn scatter(&'a self, ours: &Side, peer: &Side) -> Option<Chart> {
-        let pairs = self.pairs(ours, peer);
-        let point = |pair: &Pair| (pair.ours.seconds, pair.theirs.seconds);
-        let times = pairs.iter().map(point).flat_map(<[f64; 2]>::from);
-        let (low, high) = times.minmax().into_option()?;
-        let diagonal = |label: &str, factor: f64| {
-            let points = vec![(low, low * factor), (high / factor, high)];
-            (low * factor <= high).then(|| Series {
-                label: label.to_owned(),
-                points,
-                mark: Mark::Guide,
-            })
-        };
-        // Every family is listed, so that it has one colour in all the plots.
-        let mut groups = pairs.iter().into_group_map_by(|pair| pair.case.family);
-        let families = self.cases.iter().map(|case| case.family).unique().map(|family| {
-            let points = groups.remove(family).into_iter().flatten().map(point).collect_vec();
-            let label = if points.is_empty() { "" } else { family };
-            Series { label: label.to_owned(), points, mark: Mark::Dots }
-        });
-        let guides = [diagonal("1×, 10×, 100×", 1.0), diagonal("", 10.0), diagonal("", 100.0)];
-        let axis = |side: &Side| Axis {
-            covers: vec![low, high],
-            ..Axis::new(format!("{}, seconds", side.name), Scale::Log)
-        };
-        Some(Chart {
-            title: format!("{} against {}", ours.name, peer.name),
-            x: axis(ours),
-            y: axis(peer),
-            series: guides.into_iter().flatten().chain(families).collect(),
-            levels: Vec::new(),
-        })
-    }
-
+impl Results<'_> {
     /// Belief against N, for each query of each knowledge base.
     pub fn convergence_plots(&self) -> Vec<Plot> {
         let beliefs = self.cases.iter().flat_map(|case| {
@@ -164,6 +100,10 @@ impl<'a> Results<'a> {
     }
 }
 
+pub(super) fn size_axis(low: f64, high: f64) -> Axis {
+    Axis::new("domain size N", if high > 30.0 * low { Scale::Log } else { Scale::Whole })
+}
+
 fn belief_axis() -> Axis {
     Axis { covers: vec![0.0, 1.0], ..Axis::new("degree of belief", Scale::Linear) }
 }
@@ -197,7 +137,7 @@ fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
     });
     Some(Chart {
         title,
-        x: Axis::new("domain size N", if high > 30.0 * low { Scale::Log } else { Scale::Whole }),
+        x: size_axis(low, high),
         y: belief_axis(),
         series: lines.filter(|line| !line.points.is_empty()).collect(),
         levels: limit.into_iter().collect(),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::compare::{Pair, Side, geometric_mean};
+use super::compare::{Pair, Reached, Side, geometric_mean};
 use super::results::Results;
 use super::tables::{Table, figure, or_dash, time};
 
@@ -111,6 +111,31 @@ impl<'a> Results<'a> {
             "where both solved",
         ];
         (Table::new("Speed-up", &note, 2, columns, rows.into_iter()), by_family)
+    }
+
+    /// The speed-up of each counter over each other, for those that have an instance in common.
+    pub fn all_speedups(&'a self) -> Table {
+        let counters = self.counters();
+        let cell = |row: &Side, column: &Side| {
+            let pairs = (row.name != column.name).then(|| self.pairs(row, column))?;
+            // Leaving out the errors of both makes each cell the inverse of its mirror image.
+            let pairs = pairs.iter().filter(|pair| pair.ours.reached < Reached::Error);
+            let known = pairs.filter(|pair| pair.ratio().is_some()).collect_vec();
+            Some(format!("{}\non {}", mean(&known)?, known.len()))
+        };
+        let cells = |row| counters.iter().map(|column| cell(row, column)).collect_vec();
+        let cells = counters.iter().map(cells).collect_vec();
+        let compared = cells.iter().positions(|row| row.iter().any(Option::is_some)).collect_vec();
+        let name = |&index: &usize| counters[index].name.clone();
+        let row = |row: &usize| {
+            let cells = compared.iter().map(|&column| or_dash(cells[*row][column].clone()));
+            [name(row)].into_iter().chain(cells).collect()
+        };
+        let note = "The geometric mean of the column's time over the row's, so above 1 the row is faster. \
+            It is over the instances that both ran without an error and at least one solved. An \
+            unsolved instance counts at its time limit: ≥ and ≤ mark a bound, and ~ no bound at all.";
+        let columns = ["counter".to_owned()].into_iter().chain(compared.iter().map(name));
+        Table::new("Speed-up between any two counters", note, 1, columns, compared.iter().map(row))
     }
 
     pub fn solved_by_family(&self) -> Table {
