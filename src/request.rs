@@ -13,6 +13,8 @@ use worlds_limit::Method;
 use worlds_results::{Named, Number, Variation};
 use worlds_symmetric::Share;
 
+use crate::Facts;
+
 /// What is asked of a [`KnowledgeBase`](crate::KnowledgeBase). The default asks the file's own
 /// queries, in the limit.
 ///
@@ -24,6 +26,8 @@ pub struct Request {
     pub queries: Vec<String>,
     /// Statements to add to the knowledge base.
     pub given: Vec<String>,
+    /// Facts to add to the knowledge base, or the evidence of a Markov logic network.
+    pub facts: Vec<Facts>,
     /// The sizes of the domain, or of its sorts. Beliefs are taken in the limit if a sort is left open.
     pub sizes: Vec<Sizes>,
     /// Values of the tolerances.
@@ -105,6 +109,13 @@ impl Request {
     /// Adds a statement to the knowledge base.
     pub fn given(mut self, statement: impl Into<String>) -> Self {
         self.given.push(statement.into());
+        self
+    }
+
+    /// Adds facts. Nothing is assumed of the tuples that they leave out, unless a Markov logic
+    /// network closes their predicate.
+    pub fn facts(mut self, facts: Facts) -> Self {
+        self.facts.push(facts);
         self
     }
 

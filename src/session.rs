@@ -13,6 +13,7 @@ use crate::pool::{Pool, lock};
 use crate::tuning::{GRACE, TICK};
 
 type Listener = dyn Fn(&Diagnostic) + Send + Sync;
+type Watcher = dyn Fn(&Budget) + Send + Sync;
 
 /// The threads, time and memory that calls may use, and where their warnings go.
 ///
@@ -25,6 +26,7 @@ pub struct Session {
     memory: Option<u64>,
     budget: Option<Budget>,
     listener: Option<Arc<Listener>>,
+    watcher: Option<Arc<Watcher>>,
 }
 
 impl Session {
@@ -55,6 +57,12 @@ impl Session {
         Session { listener: Some(Arc::new(listener)), ..self }
     }
 
+    /// Calls `watcher` on the caller's own thread, some twenty times a second while it waits. It can
+    /// show the budget's progress, or poll for a signal and interrupt the budget.
+    pub fn while_waiting(self, watcher: impl Fn(&Budget) + Send + Sync + 'static) -> Self {
+        Session { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
     /// Reads a UTF-8 file, which may end in `.gz` or `.xz`. The path `-` is standard input.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Source, Error> {
         let path = path.as_ref().to_owned();
@@ -79,6 +87,7 @@ impl Session {
                 pool.give_back();
                 return outcome.unwrap_or_else(|panic| resume_unwind(panic));
             }
+            self.watcher.iter().for_each(|watcher| watcher(&budget));
             let Err(stop) = budget.check() else {
                 overrun = None;
                 continue;

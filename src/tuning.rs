@@ -50,3 +50,10 @@ pub const BLAME_STEPS: u64 = 2_000_000_000;
 
 /// The most panels in one plot. An open query can have thousands of rows, which nobody could read.
 pub const MOST_PANELS: usize = 64;
+
+/// The steps that one look at a tuple of a data set is charged. It is about a hash lookup.
+pub const STEPS_PER_TUPLE: u64 = 30;
+
+/// The most case splits in the plan of one measurement. Each doubles part of the plan, so past this
+/// number the remaining variables range over their whole sorts.
+pub const MOST_CASE_SPLITS: usize = 64;

@@ -40,8 +40,8 @@ impl Sample {
         let (drawn, none) = match self.file.open(console, None)?.0 {
             Loaded::Worlds(kb, request) => {
                 let request = Request { engine: self.counting.engine()?, ..request };
-                let mut worlds =
-                    kb.sample(&request, self.count, self.seed)?.into_iter().map(Line::World);
+                let worlds = kb.sample(&request, self.count, self.seed)?;
+                let mut worlds = worlds.into_iter().map(|world| Line::World(world.atoms()));
                 let none = "there is no world to draw; try another `-n`, or a larger `--tau`";
                 (stream(console, "samples", |emit| worlds.try_for_each(emit))?, none)
             }
@@ -90,7 +90,7 @@ enum Line {
 
 impl Line {
     fn new(model: Vec<i32>, grounding: Option<&Grounding>) -> Self {
-        grounding.map(|it| Line::World(it.world(&model))).unwrap_or(Line::Model(model))
+        grounding.map(|it| Line::World(it.world(&model).atoms())).unwrap_or(Line::Model(model))
     }
 }
 

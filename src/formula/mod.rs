@@ -114,8 +114,27 @@ impl Formula {
     /// An endless stream of independent models, each drawn in proportion to its weight. They depend
     /// on `seed` alone. The stream is empty if no model has a positive weight.
     pub fn samples(&self, seed: u64) -> Result<impl Iterator<Item = Vec<i32>>, Error> {
+        self.probabilities()?;
+        self.run(|formula, budget| Ok(formula.any_circuit(budget).map(drop)?))?;
+        self.draws(seed, &self.session.budget())
+    }
+
+    /// The first `count` of the [samples](Formula::samples), drawn in one call that can be stopped.
+    pub fn sample(&self, count: usize, seed: u64) -> Result<Vec<Vec<i32>>, Error> {
+        self.run(move |formula, budget| {
+            let draws = formula.draws(seed, budget)?.take(count);
+            budget.report("sampling");
+            Ok(draws.map(|model| budget.check().map(|()| model)).try_collect()?)
+        })
+    }
+
+    fn draws(
+        &self,
+        seed: u64,
+        budget: &Budget,
+    ) -> Result<impl Iterator<Item = Vec<i32>> + use<'_>, Error> {
         let weights = self.probabilities()?;
-        let distribution = distribution(self.ready_circuit()?, &weights, &self.session.budget())?;
+        let distribution = distribution(self.any_circuit(budget)?, &weights, budget)?;
         let (shown, mut random) = (self.shown().collect_vec(), ChaCha8Rng::seed_from_u64(seed));
         Ok(std::iter::from_fn(move || {
             Some(literals(&shown, &distribution.as_ref()?.sample(&mut random)))
@@ -223,12 +242,6 @@ impl Formula {
         budget.report("compiling");
         let circuit = compile_extended(&self.constraints(), budget)?;
         Ok(self.compiled.get_or_init(|| circuit))
-    }
-
-    /// [`Formula::any_circuit`] for the caller's own thread. Any compiling is done by a call.
-    fn ready_circuit(&self) -> Result<&worlds_counter::Circuit, Error> {
-        self.run(|formula, budget| Ok(formula.any_circuit(budget).map(drop)?))?;
-        Ok(self.any_circuit(&Budget::unlimited())?)
     }
 
     /// The weights to evaluate a circuit under. A formula that is a circuit has no clauses to add

@@ -59,6 +59,24 @@ impl Formula {
         )
     }
 
+    /// The formula with further constraints. Each has terms, which are coefficients of literals, and
+    /// a bound that the sum for the true literals may not pass.
+    pub fn at_most(&self, constraints: &[(Vec<(i32, i32)>, i32)]) -> Result<Self, Error> {
+        if self.circuit.is_some() {
+            return Err(Diagnostic::new("a circuit takes no further constraints").into());
+        }
+        self.changed(|formula, problem| {
+            constraints.iter().try_for_each(|(terms, bound)| {
+                let negated = |&(coefficient, number): &(i32, i32)| {
+                    formula.literal(number, "use").map(|lit| (-i64::from(coefficient), lit))
+                };
+                let terms: Vec<_> = terms.iter().map(negated).try_collect()?;
+                let added = problem.add_linear(terms, -i64::from(*bound));
+                added.map_err(|_| Diagnostic::new("the coefficients add up to too much"))
+            })
+        })
+    }
+
     /// The formula with these weights on literals. A literal that has never been given one weighs 1.
     pub fn weighted(&self, weights: impl IntoIterator<Item = (i32, RBig)>) -> Result<Self, Error> {
         let mut weighted = self.changed(|formula, problem| {

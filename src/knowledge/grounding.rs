@@ -14,6 +14,7 @@ use worlds_ground::{Atoms, Network, grounding};
 use worlds_language::{Model, Vocabulary};
 
 use super::version::SizedTheory;
+use super::world::World;
 use crate::tuning::MOST_FACTOR_BITS;
 use crate::{Format, Formula, KnowledgeBase, Request};
 
@@ -92,13 +93,13 @@ impl Grounding {
         (0..atoms.count()).map(|atom| atoms.name(vocabulary, atom))
     }
 
-    /// The world that a model of the formula stands for, as its true atoms.
-    pub fn world(&self, model: &[i32]) -> Vec<String> {
-        let (atoms, vocabulary) = &*self.atoms;
-        atoms.true_atoms(vocabulary, |atom| model.get(atom).is_some_and(|&literal| literal > 0))
+    /// The world that a model of the formula stands for.
+    pub fn world(&self, model: &[i32]) -> World {
+        let truths = model.iter().take(self.atoms.0.count()).positions(|&literal| literal > 0);
+        World::new(Arc::clone(&self.atoms), truths.collect())
     }
 
-    pub(super) fn sample(&self, count: usize, seed: u64) -> Result<Vec<Vec<String>>, Error> {
+    pub(super) fn sample(&self, count: usize, seed: u64) -> Result<Vec<World>, Error> {
         let budget = self.formula.session.budget();
         let world = |model: Vec<i32>| budget.check().map(|()| self.world(&model));
         Ok(self.formula.samples(seed)?.take(count).map(world).try_collect()?)

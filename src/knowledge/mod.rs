@@ -3,7 +3,7 @@
 //! | file | what it answers |
 //! | --- | --- |
 //! | `beliefs` | degrees of belief, by `at_sizes` or `in_the_limit`; `picture` draws them |
-//! | `worlds` | counts and samples at one size |
+//! | `worlds` | counts and samples at one size; `world` is one sample |
 //! | `grounding` | the formula with one model for each world |
 //! | `model` | counts and beliefs of `.wfomcs` and `.mln` files |
 //! | `summary` | what the file holds |
@@ -17,6 +17,7 @@ mod model;
 mod picture;
 mod summary;
 mod version;
+mod world;
 mod worlds;
 
 use std::path::Path;
@@ -27,6 +28,7 @@ use worlds_language::Model;
 use crate::{Format, Request, Session};
 pub use grounding::Grounding;
 pub use summary::{SortSummary, SymbolSummary, TheorySummary};
+pub use world::{Domain, Interpretation, World};
 
 /// A statistical knowledge base, or a `.wfomcs` or `.mln` file.
 ///
@@ -68,6 +70,11 @@ impl KnowledgeBase {
     /// The same knowledge base, for calls in another session.
     pub fn within(&self, session: &Session) -> Self {
         KnowledgeBase::unchecked(self.source.clone(), session)
+    }
+
+    /// The text, with the name of its file.
+    pub fn source(&self) -> &Source {
+        &self.source
     }
 
     /// Runs `work` as one call, with its own copies of the knowledge base and the request.

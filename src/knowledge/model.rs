@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use worlds_base::{Budget, Diagnostic, Error, Remedy};
+use itertools::Itertools;
+use worlds_base::{Budget, Diagnostic, Error, Remedy, Source};
 use worlds_counter::formats::Task;
 use worlds_finite::{Weight, count_model};
 use worlds_ground::Network;
@@ -24,12 +25,15 @@ impl KnowledgeBase {
             return Err(Diagnostic::new(message).help("they are for .kb files").into());
         }
         let sizes = check_sizes(request.sizes_of(None))?;
+        let mut alchemy = request.alchemy.clone();
+        let facts = request.facts.iter().map(|facts| facts.evidence().join("\n"));
+        alchemy.evidence.extend(facts.map(|lines| Source::new("<facts>", lines)));
         let options = ModelOptions {
             queries: request.queries.clone(),
             given: request.given.clone(),
             size: (!sizes.is_empty()).then(|| only(sizes, "size")).transpose()?,
             sizes: variation(request)?.sizes.into_iter().collect(),
-            alchemy: request.alchemy.clone(),
+            alchemy,
         };
         let model = Model::read(&self.source, &options)?;
         self.session.warn(model.warnings.iter().cloned());

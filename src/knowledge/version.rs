@@ -59,7 +59,8 @@ impl KnowledgeBase {
         let exact =
             |(name, value): (&String, &Number)| Some((name.clone(), value.exact()?.clone()));
         let parameters = variation.parameters.iter().filter_map(exact).collect();
-        let (given, queries) = (request.given.clone(), request.queries.clone());
+        let (mut given, queries) = (request.given.clone(), request.queries.clone());
+        given.extend(request.facts.iter().map(|facts| facts.statements().join("\n")));
         let additions = Additions { given, queries, parameters };
         let mut parsed = worlds_language::KnowledgeBase::read(&self.source, &additions)?;
         for (sort, &size) in &variation.sizes {

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
 use worlds_counter::formats::Task;
 use worlds_finite::{Engine, Engines, describe_setting};
-use worlds_ground::true_atoms;
 use worlds_results::Count;
 
 use super::version::SizedTheory;
+use super::world::World;
 use crate::formula::count_of;
 use crate::{Format, KnowledgeBase, Request};
 
@@ -23,14 +23,9 @@ impl KnowledgeBase {
         })
     }
 
-    /// Independent worlds at one size, each as its true atoms. They are drawn uniformly, or by their
-    /// weights, and depend on `seed` alone. If there is no world, there are no samples.
-    pub fn sample(
-        &self,
-        request: &Request,
-        count: usize,
-        seed: u64,
-    ) -> Result<Vec<Vec<String>>, Error> {
+    /// Independent worlds at one size. They are drawn uniformly, or by their weights, and depend on
+    /// `seed` alone. If there is no world, there are no samples.
+    pub fn sample(&self, request: &Request, count: usize, seed: u64) -> Result<Vec<World>, Error> {
         self.run(request, move |kb, request, budget| {
             let SizedTheory { theory, n, tau } = match Format::of(&kb.source) {
                 Format::Model => match kb.constrained_model(request)? {
@@ -43,8 +38,9 @@ impl KnowledgeBase {
             budget.report("sampling");
             let worlds =
                 worlds_finite::sample(&theory, &request.engine, (n, &tau), count, seed, budget)?;
-            let atoms = |world| budget.check().map(|()| true_atoms(&theory.vocabulary, &world));
-            Ok(worlds.into_iter().flatten().map(atoms).try_collect()?)
+            let mut namer = World::namer(theory.vocabulary);
+            let named = |world| budget.check().map(|()| namer(&world));
+            Ok(worlds.into_iter().flatten().map(named).try_collect()?)
         })
     }
 

@@ -54,7 +54,7 @@ pub fn position_sorts(vocabulary: &Vocabulary, symbol: Symbol) -> impl Iterator<
 #[derive(Clone, Debug)]
 pub struct Atoms {
     /// The size of the open sorts.
-    pub(crate) n: usize,
+    pub n: usize,
     /// The atoms of each symbol, in the order of their numbers.
     pub symbols: Vec<SymbolAtoms>,
     /// The place of each symbol in that list.
@@ -136,16 +136,5 @@ impl Atoms {
     /// Whether an atom is of the file's own symbols, and not one that stands for a soft rule.
     pub(crate) fn is_written(&self, vocabulary: &Vocabulary, atom: usize) -> bool {
         !vocabulary[self.decode(atom).0.symbol].is_hidden()
-    }
-
-    /// The names of the atoms that are true in a model, other than those that stand for soft rules.
-    pub fn true_atoms(
-        &self,
-        vocabulary: &Vocabulary,
-        is_true: impl Fn(usize) -> bool,
-    ) -> Vec<String> {
-        let truths =
-            (0..self.count()).filter(|&atom| is_true(atom) && self.is_written(vocabulary, atom));
-        truths.map(|atom| self.name(vocabulary, atom)).collect()
     }
 }

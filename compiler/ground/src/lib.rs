@@ -32,4 +32,4 @@ pub use network::Network;
 pub use size::Size;
 pub use statistic::{Condition, inner_tolerances};
 pub use subtheory::Subtheory;
-pub use world::{blank_world, make_true, true_atoms};
+pub use world::{blank_world, make_true, number_atoms, true_atoms};

@@ -41,6 +41,13 @@ impl Atoms {
 
 /// The true atoms of a world, as [`Atoms::name`] writes them.
 pub fn true_atoms(vocabulary: &Vocabulary, world: &World) -> Vec<String> {
+    let (atoms, truths) = number_atoms(vocabulary, world);
+    let written = truths.into_iter().filter(|&atom| atoms.is_written(vocabulary, atom));
+    written.map(|atom| atoms.name(vocabulary, atom)).collect()
+}
+
+/// The atoms of every symbol, and the numbers of those that are true in a world, in order.
+pub fn number_atoms(vocabulary: &Vocabulary, world: &World) -> (Atoms, Vec<usize>) {
     let atoms = Atoms::new(vocabulary, vocabulary.symbols(), world.size);
     let of_symbol = |of: &SymbolAtoms| {
         let numbers: Vec<usize> = match of.symbol {
@@ -54,9 +61,6 @@ pub fn true_atoms(vocabulary: &Vocabulary, world: &World) -> Vec<String> {
         let first = of.atoms.start;
         numbers.into_iter().map(move |number| first + number)
     };
-    let truths = atoms.symbols.iter().flat_map(of_symbol);
-    truths
-        .filter(|&atom| atoms.is_written(vocabulary, atom))
-        .map(|atom| atoms.name(vocabulary, atom))
-        .collect()
+    let truths = atoms.symbols.iter().flat_map(of_symbol).collect();
+    (atoms, truths)
 }

@@ -388,7 +388,7 @@ fn atoms_range_over_their_sorts_and_name_listed_members() {
     let atoms =
         grounding(&theory, 2, &Tolerances::default(), None, &Budget::unlimited()).unwrap().atoms;
     assert_eq!(
-        atoms.true_atoms(&theory.vocabulary, |_| true).join("; "),
+        (0..atoms.count()).map(|atom| atoms.name(&theory.vocabulary, atom)).join("; "),
         "Likes(1, 1); Likes(2, 1); blood(1) = A; blood(1) = B; blood(1) = O; \
          blood(2) = A; blood(2) = B; blood(2) = O; Ann = 1; Ann = 2"
     );
@@ -405,7 +405,9 @@ fn a_model_of_a_grounding_is_a_world() {
             let is_true = |atom| solver.phase(Var::new(atom));
             let world = atoms.world(vocabulary, is_true);
             assert!(theory.statements.iter().all(|s| world.satisfies(&s.formula, &tau)), "{text}");
-            assert_eq!(true_atoms(vocabulary, &world), atoms.true_atoms(vocabulary, is_true));
+            let truths = (0..atoms.count()).filter(|&atom| is_true(atom));
+            let names = truths.map(|atom| atoms.name(vocabulary, atom)).collect_vec();
+            assert_eq!(true_atoms(vocabulary, &world), names);
         }
     }
 }

@@ -264,7 +264,9 @@ impl Parser<'_> {
         if let Some(number) = self.cursor.take(Kind::Number) {
             let help = match number.text() {
                 whole if whole.bytes().all(|byte| byte.is_ascii_digit()) => {
-                    format!("name an individual with a constant, such as `N{whole}` or `\"{whole}\"`")
+                    format!(
+                        "name an individual with a constant, such as `N{whole}` or `\"{whole}\"`"
+                    )
                 }
                 other => format!("a number gets a name from a line such as `let rate = {other}`"),
             };
