@@ -1,0 +1,130 @@
+"""Beliefs, counts and worlds."""
+
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import random_worlds as rw
+from support import EXAMPLES, HEPATITIS, Case, needs
+
+ODD_NAMES = ["Ann Lee", "O'Neil", 'say "hi"', "ann", "A) or Hep(B", "# x", "not", 17]
+
+
+class Beliefs(Case):
+    def test_the_limit_and_a_size(self) -> None:
+        kb = rw.KnowledgeBase(HEPATITIS)
+        limit = kb.belief("Hep(Eric)")
+        found = (limit.estimate, limit.verdict, limit.proved, limit.basis, float(limit))
+        self.assertEqual(found, (0.8, "value", True, "direct-inference", 0.8))
+        self.assertTrue(limit.explanation)
+        sized = kb.belief("Hep(Eric)", n=8, tau="1/4")
+        self.assertEqual(sized.probability, Fraction(9908, 13381))
+        for tau in ("1/4", "25%", 0.25, Fraction(1, 4), Decimal("0.25")):
+            self.assertEqual(kb.count(n=8, tau=tau), 107048)
+
+    def test_a_float_is_the_decimal_that_it_prints_as(self) -> None:
+        kb = rw.KnowledgeBase("let rate = 0\n||P(x)||_x = rate")
+        self.assertEqual(kb.count(n=10, parameters={"rate": 0.3}), 120)
+
+    def test_counts_of_any_length(self) -> None:
+        kb = rw.KnowledgeBase("forall x not R(x, x)\nquery exists x, y R(x, y)")
+        self.assertTrue(kb.count(n=300) == 2 ** (300 * 299))
+        belief = kb.belief(n=300)
+        self.assertTrue(belief.probability == 1 - Fraction(1, 2 ** (300 * 299)))
+        self.assertLess(len(repr(belief) + belief._repr_html_()), 1000)
+
+    def test_a_grid_has_a_row_for_each_setting(self) -> None:
+        kb = rw.KnowledgeBase(HEPATITIS)
+        sweep = kb.beliefs("Hep(Eric)", parameters={"rate": (it / 10 for it in (1, 2))})
+        self.assertEqual([it.estimate for it in sweep], [0.1, 0.2])
+        grid = kb.beliefs("Hep(Eric)", n=range(7, 9), tau=[0.25, 0.5], plot=True)
+        self.assertEqual([it.n for it in grid], [7, 7, 8, 8])
+        self.assertEqual(grid[2].probability, Fraction(9908, 13381))
+        self.assertIn("<img", grid._repr_html_())
+
+    def test_options_add_up_or_replace(self) -> None:
+        kb = rw.KnowledgeBase("sort S\nlet k = 1\nexists=k x P(x)", sizes={"S": 5})
+        narrow = kb.using(given="P(A)", parameters={"k": 2})
+        self.assertEqual((kb.count(), narrow.count()), (5, 20))
+        self.assertEqual(narrow.count(given="not P(B)", sizes={"S": 3}), 6)
+        self.assertEqual(pickle.loads(pickle.dumps(narrow)).count(), 20)
+
+    def test_any_name_stays_a_name(self) -> None:
+        kb = rw.KnowledgeBase('||Hep(x) | "is yellow"(x)||_x ~= 0.8')
+        kb = kb.using(facts={"is yellow": ODD_NAMES, "Hep": {"Bob": False}})
+        self.assertEqual([it.estimate for it in kb.beliefs("Hep(x)")], [0.8] * 8 + [0])
+        for name in ODD_NAMES:
+            query = f"Hep({rw.name(name)})"
+            self.assertEqual((kb.belief(query).query, float(kb.belief(query))), (query, 0.8))
+
+    def test_what_a_user_wrote_stays_text(self) -> None:
+        name = "<script>&$x$"
+        kb = rw.KnowledgeBase(f"P({rw.name(name)})", name=name, n=2)
+        results: list[Any] = [kb, kb.check(), kb.beliefs("P(x)"), kb.belief("P(x)"), kb.sample()]
+        for result in results:
+            self.assertIn(name, repr(result))
+            self.assertIn("&lt;script&gt;&amp;", result._repr_html_())
+            self.assertNotIn("<script", result._repr_html_())
+
+    @needs("pandas", "numpy")
+    def test_a_sweep_is_a_data_frame(self) -> None:
+        import numpy
+
+        rates = numpy.linspace(0.25, 0.75, 3)
+        sweep = rw.KnowledgeBase(HEPATITIS).beliefs("Hep(Eric)", parameters={"rate": rates})
+        frame = sweep.to_pandas()
+        self.assertEqual([list(frame["rate"]), list(frame["estimate"])], [list(rates)] * 2)
+
+
+class Networks(Case):
+    def test_evidence_from_a_file_or_from_values(self) -> None:
+        text = "person = {Ann, Bob}\nP(person)\nQ(person)\nlog(3) P(x) => Q(x)"
+        network = rw.load(self.file("a.mln", text))
+        self.assertEqual(network.count(), 100)
+        evidence = self.file("a.db", "P(Ann)")
+        for kb in network.using(evidence=evidence), network.using(facts={"P": ["Ann"]}):
+            found = [it.probability for it in kb.beliefs("Q")]
+            self.assertEqual(found, [Fraction(3, 4), Fraction(1, 2)])
+            self.assertEqual(kb.best(given="!Q(Bob)").model, {"P": {"Ann"}, "Q": {"Ann"}})
+        name = 'Cy "the" Kid'
+        belief = network.belief(f"Q({rw.name(name)})", facts={"P": [name]})
+        self.assertEqual(belief.probability, Fraction(3, 4))
+
+    def test_a_weight_that_is_not_rational(self) -> None:
+        network = rw.KnowledgeBase("thing = 1000\nP(thing)\n2 P(x)", name="a.mln")
+        ratio = network.count() / (1 + Decimal(2).exp()) ** 1000  # type: ignore[operator]
+        self.assertAlmostEqual(float(ratio), 1, places=8)
+
+
+class Worlds(Case):
+    CYCLE = "sort Node\nsort Hue = {Red, Blue}\ndeclare hue(Node): Hue, Next(Node, Node)\n\
+        forall x exists! y Next(x, y)\nforall x, y (Next(x, y) -> hue(x) != hue(y))\nBig(Top)\n\
+        forall x (Big(x) <-> hue(x) = Red)"
+
+    def test_every_world_is_listed_once(self) -> None:
+        posets = rw.load(EXAMPLES / "posets.kb", n=3)
+        worlds = set(posets.worlds())
+        self.assertEqual((len(worlds), posets.count()), (19, 19))
+        self.assertLessEqual(set(posets.sample(30, seed=1)), worlds)
+
+    def test_a_grounding_is_a_formula(self) -> None:
+        grounding = rw.load(EXAMPLES / "posets.kb").ground(n=2)
+        (model,) = grounding.models(assume=[grounding.atoms["Less(2, 1)"]])
+        self.assertEqual(grounding.world(model), {"Less": {(2, 1)}})
+        grounding.write(self.folder / "a.opb.gz")
+        self.assertEqual(rw.load(self.folder / "a.opb.gz").count(), 3)
+
+    @needs("numpy", "networkx")
+    def test_arrays_and_graphs_say_what_the_atoms_say(self) -> None:
+        worlds = rw.KnowledgeBase(self.CYCLE).sample(5, n=4)
+        arrays = worlds.to_numpy("Next")
+        self.assertEqual(arrays.shape, (5, 4, 4))
+        for world, array in zip(worlds, arrays, strict=True):
+            graph = world.to_networkx()
+            self.assertEqual(len(graph.edges), array.sum())
+            for x, y in graph.edges:
+                self.assertIn(f"Next({x}, {y})", world.atoms)
+                self.assertIn(f"hue({x}) = {graph.nodes[x]['hue']}", world.atoms)
+                self.assertTrue(array[x - 1, y - 1])
+            self.assertTrue(graph.nodes[graph.graph["Top"]]["Big"])
