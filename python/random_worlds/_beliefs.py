@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -52,7 +52,7 @@ class Belief(Displayed):
     out_of: Count | None = None
     """The same for the knowledge base, with the query's condition if it has one."""
     engine: str | None = None
-    seconds: float | None = None
+    seconds: float | None = field(default=None, compare=False)
 
     @cached_property
     def probability(self) -> Fraction | float | None:
@@ -103,8 +103,8 @@ class Beliefs(Displayed, list[Belief]):
         fields += ["verdict", "proved", "basis"] if is_limit else ["engine", "seconds"]
         frame = pandas.DataFrame([setting(belief) for belief in self])
         frame = frame.map(lambda it: float(it) if isinstance(it, Fraction) else it)
-        for field in fields:
-            frame[field] = [getattr(belief, field) for belief in self]
+        for name in fields:
+            frame[name] = [getattr(belief, name) for belief in self]
         return frame.astype(dict.fromkeys(["estimate", "lower", "upper"], float))
 
     def _parts(self) -> Iterator[Table | Plot | str]:
@@ -134,7 +134,7 @@ def setting(belief: Belief) -> dict[str, int | Fraction]:
 
 def how(belief: Belief) -> str:
     if belief.basis is None or belief.verdict == "unknown":
-        return belief.engine or belief.basis or "see its notes"
+        return belief.engine or belief.basis or ("proved" if belief.proved else "see its notes")
     return f"{'proved' if belief.proved else 'estimated'} by {belief.basis}"
 
 
@@ -147,6 +147,9 @@ def short(number: int | Fraction | None) -> object:
 def table(beliefs: Sequence[Belief]) -> Table:
     settings = [setting(belief) for belief in beliefs]
     keys = list(dict.fromkeys(key for columns in settings for key in columns))
+    # A parameter that is not swept would only repeat what the user wrote.
+    fixed = [key for key in keys if len({columns.get(key) for columns in settings}) == 1]
+    keys = [key for key in keys if not (key in fixed and key in beliefs[0].parameters)]
     last = "basis" if any(belief.verdict for belief in beliefs) else "engine"
     rows = [
         [*(short(columns.get(key)) for key in keys), it.query, it.text, how(it)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Unpack
@@ -64,7 +65,9 @@ class KnowledgeBase(Displayed):
         It is exact if every sort has a size, as with `n=8`. Otherwise it is taken in the limit.
         """
         found = self.beliefs(() if query is None else query, **options)
-        if len(found) != 1:
+        if not found:
+            raise bad_input("there is no query")
+        if len(found) > 1:
             raise bad_input(f"this has {len(found)} answers, which `beliefs` gives")
         return found[0]
 
@@ -128,10 +131,11 @@ class KnowledgeBase(Displayed):
         return unpickled, (*self._native.source(), self._call)
 
     def _parts(self) -> Iterable[str]:
-        name, text = self._native.source()
-        lines = text.strip().splitlines()
+        lines = textwrap.dedent(self.text).strip().splitlines()
+        options = [k for k, it, usual in zip(Call._fields, self._call, DEFAULT) if it != usual]
+        title = "<KnowledgeBase" + f", with its own {', '.join(options)}" * bool(options) + ">"
         more = [f"… {len(lines) - MOST_LINES} more lines"] * (len(lines) > MOST_LINES)
-        return ["\n".join([f"<KnowledgeBase {name}>", *lines[:MOST_LINES], *more])]
+        return ["\n".join([title, *lines[:MOST_LINES], *more])]
 
 
 MOST_LINES = 20

@@ -69,6 +69,9 @@ class World(Displayed, Mapping[str, Any]):
     def __hash__(self) -> int:
         return hash(tuple(self.atoms))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("atoms", "_relations", "_domains")}
+
     def to_numpy(self, symbol: str) -> numpy.typing.NDArray[Any]:
         """The values of a symbol, with an axis for each argument. Here elements count from 0."""
         import numpy

@@ -107,6 +107,7 @@ class Worlds(Case):
         worlds = set(posets.worlds())
         self.assertEqual((len(worlds), posets.count()), (19, 19))
         self.assertLessEqual(set(posets.sample(30, seed=1)), worlds)
+        self.assertEqual(pickle.loads(pickle.dumps(worlds)), worlds)
 
     def test_a_grounding_is_a_formula(self) -> None:
         grounding = rw.load(EXAMPLES / "posets.kb").ground(n=2)
