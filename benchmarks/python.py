@@ -1,7 +1,7 @@
 """Times the Python package: beside the Rust library, on a sweep, and beside its peers.
 
     pip install . pyganak tididi-cnf
-    cargo run --release --example library | python3 benchmarks/python.py
+    cargo run --release --example library | python3 benchmarks/python.py 2> peers.log
 
 Standard input is the table of `library.rs`, which times the same small calls in Rust.
 """
@@ -20,7 +20,7 @@ import random_worlds as rw
 BATCHES, CALLS_IN_A_BATCH = 20, 200
 SWEPT_VALUES = FORMULAS = 1000
 # The variables and clauses of random 3-CNF formulas.
-SHAPES = [(10, 20), (20, 60), (40, 120)]
+SHAPES = [(5, 8), (10, 20), (20, 60)]
 SWEEPS = {
     "one reference class": "||Hep(x) | Jaun(x)||_x ~= rate\nJaun(Eric)\nquery Hep(Eric)",
     "Bayes' rule": """

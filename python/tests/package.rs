@@ -16,7 +16,7 @@ fn the_python_package_passes_its_tests() -> io::Result<()> {
     fs::create_dir(&package)?;
     for file in fs::read_dir(source.join("random_worlds"))? {
         let file = file?;
-        if file.path().extension().is_some_and(|it| it == "py") {
+        if file.path().extension().is_some_and(|it| it == "py" || it == "pyi") {
             fs::copy(file.path(), package.join(file.file_name()))?;
         }
     }

@@ -4,6 +4,8 @@ import contextlib
 import doctest
 import importlib
 import pkgutil
+import subprocess
+import sys
 
 import random_worlds as rw
 from support import EXAMPLES, HEPATITIS, ROOT, Case, needs
@@ -40,6 +42,11 @@ class Others(Case):
     @needs("pandas")
     def test_the_results_are_a_data_frame(self) -> None:
         self.assertIn("107048", list(self.experiment().run().to_pandas()["count"]))
+
+    @needs("mypy")
+    def test_the_stubs_describe_the_extension(self) -> None:
+        stubtest = [sys.executable, "-m", "mypy.stubtest", "_native"]
+        subprocess.run(stubtest, cwd=rw.__path__[0], check=True)
 
     def test_the_examples_are_true(self) -> None:
         names = [it.name for it in pkgutil.iter_modules(rw.__path__, "random_worlds.")]

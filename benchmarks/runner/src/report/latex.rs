@@ -79,7 +79,7 @@ fn character(this: char, next: char) -> String {
         '>' => command("textgreater"),
         '|' => command("textbar"),
         '`' => command("textasciigrave"),
-        '\'' => command("textquotesingle"),
+        '\'' if !next.is_alphabetic() => command("textquotesingle"),
         '"' => r"\texttt{\char34}".to_owned(),
         '–' => command("textendash"),
         '…' => command("dots"),
