@@ -20,7 +20,7 @@ pub const MAX_VIEW_TUPLES: usize = 1 << 20;
 pub const MAX_ROW_BODIES: usize = 64;
 /// The largest bound on a degree. A cell is listed for each way to divide it among the ports.
 pub const MAX_DEGREE: u64 = 200;
-/// The most unknowns. A Newton step is cubic in them.
+/// The most unknowns that a Newton step cannot eliminate. It is cubic in them.
 pub const MAX_UNKNOWNS: usize = 1500;
 /// The most ways for the names in a sparse graph to coincide that are weighed one by one.
 pub const MAX_COINCIDENCES: usize = 1000;

@@ -112,6 +112,41 @@ impl Model {
         (&table.kinds[*kind], entries)
     }
 
+    /// Linear forms in the shares of the cells. Of shares that agree on these, the entropy and the counts
+    /// differ only by terms that are a sum over the cells.
+    pub fn forms(&self) -> Vec<Vec<f64>> {
+        let mut classes = vec![(0..self.cells.len()).collect_vec()];
+        let mut counts = BTreeMap::new();
+        for (group, table) in self.groups.iter().zip(&self.tables) {
+            let slots =
+                (0..group.arity).powerset().filter(|it| (1..group.arity).contains(&it.len()));
+            classes.extend(slots.flat_map(|slots| table.views.classes(&slots)));
+            // A single element whose atoms are all in its cell only adds to some counts.
+            let mut drawn = vec![Vec::new(); table.kinds.len()];
+            for (cell, &view) in table.views.of[0].iter().enumerate().filter(|_| group.arity == 1) {
+                let (kind, _) = table.tuples[view];
+                let [only] = &table.kinds[kind].outcomes[..] else {
+                    drawn[kind].push(cell);
+                    continue;
+                };
+                for (feature, &times) in &only.features {
+                    let form = counts.entry(feature).or_insert_with(|| vec![0.0; self.cells.len()]);
+                    form[cell] += f64::from(times);
+                }
+            }
+            classes.extend(drawn.into_iter().filter(|cells| !cells.is_empty()));
+        }
+        for of in self.row_classes.values() {
+            classes.extend(of.iter().unique().map(|a| of.iter().positions(|b| a == b).collect()));
+        }
+        let indicator = |cells: Vec<usize>| {
+            let mut form = vec![0.0; self.cells.len()];
+            cells.into_iter().for_each(|cell| form[cell] = 1.0);
+            form
+        };
+        classes.into_iter().unique().map(indicator).chain(counts.into_values()).collect()
+    }
+
     /// The largest sets of cells that can all have many members at once, as a flag for each cell.
     pub fn supports(&self) -> Attempt<Vec<Vec<bool>>> {
         let mut forbidden: Vec<Vec<Vec<usize>>> = Vec::new();

@@ -8,7 +8,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use worlds_base::Meter;
 use worlds_language::{Formula, Pred};
@@ -127,6 +127,16 @@ impl Views {
     /// The place of a tuple of views among all of them.
     pub fn number(&self, views: impl IntoIterator<Item = usize>) -> usize {
         views.into_iter().zip(&self.examples).fold(0, |sum, (view, all)| sum * all.len() + view)
+    }
+
+    /// The sets of cells that have the same views in these slots. For one slot, they are in order of view.
+    pub fn classes(&self, slots: &[usize]) -> Vec<Vec<usize>> {
+        let mut classes = IndexMap::<Slots, Vec<usize>>::new();
+        for cell in 0..self.of[0].len() {
+            let views = slots.iter().map(|&slot| self.of[slot][cell]).collect();
+            classes.entry(views).or_default().push(cell);
+        }
+        classes.into_values().collect()
     }
 
     /// A tuple of cells that has these views.

@@ -6,10 +6,12 @@
 //! share 1/N of all, so they are taken out again: that matters to the terms of lower order.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use worlds_base::Meter;
 
+use super::elimination::Tableau;
 use super::program::{Constraint, Program};
 use super::regime::Regime;
 use super::statistics::{Comparer, Contribution, Measure, Tallies};
@@ -45,6 +47,7 @@ impl Program {
         model: &Model,
         question: &Question,
         regime: Regime,
+        tableau: Rc<Tableau>,
         meter: &mut Meter,
     ) -> Attempt<Self> {
         let weight = regime.weight();
@@ -68,7 +71,9 @@ impl Program {
         let kinds = model.tables.iter().flat_map(|table| &table.kinds);
         let dense = kinds.map(|kind| kind.first..kind.first + kind.dense());
         let simplices = std::iter::once(0..model.cells.len()).chain(dense);
-        let simplices = simplices.filter(|run| !run.is_empty()).collect();
+        let simplices = simplices.filter(|run| !run.is_empty()).collect_vec();
+        let mut is_constant = vec![false; model.unknowns];
+        simplices.iter().for_each(|run| is_constant[run.start] = run.len() == 1);
         let entropy = tape.sum(terms);
         let tables = model.groups.iter().zip(&model.tables).filter(|(group, _)| group.arity > 1);
         let is_rigid = |kind: &Kind| {
@@ -85,6 +90,8 @@ impl Program {
             entropy,
             constraints,
             simplices,
+            is_constant,
+            tableau,
             weight,
             size,
             tuple_entropies,
@@ -96,14 +103,14 @@ impl Program {
 impl Writer<'_> {
     /// By slot and view: the share of the elements that have it.
     fn view_shares(&mut self, views: &Views) -> Vec<Vec<Node>> {
-        let slots = views.of.iter().zip(&views.examples);
-        slots
-            .map(|(of, all)| {
-                (0..all.len())
-                    .map(|view| self.tape.total(of.iter().positions(|&v| v == view)))
-                    .collect()
-            })
-            .collect()
+        let shares = |slot| {
+            views
+                .classes(&[slot])
+                .into_iter()
+                .map(|cells| self.tape.total(cells.into_iter()))
+                .collect()
+        };
+        (0..views.of.len()).map(shares).collect()
     }
 
     fn cells(&mut self) {
@@ -191,11 +198,16 @@ impl Writer<'_> {
             }
             let merges = sizes.values().flat_map(|&size| 1..size);
             let factor: f64 = merges.map(|i| -(i as f64) / self.size).product();
-            let cells = std::iter::repeat_n(0..self.model.cells.len(), sizes.len());
-            for cells in cells.multi_cartesian_product() {
-                let views = blocks.iter().zip(&table.views.of).map(|(&block, of)| of[cells[block]]);
-                let shares = cells.iter().map(|&cell| self.tape.unknown(cell)).collect_vec();
-                let term = (factor / group.symmetries.len() as f64, self.tape.product(shares));
+            let classes = |block| {
+                let slots = blocks.iter().positions(|&other| other == block).collect_vec();
+                let classes = table.views.classes(&slots).into_iter();
+                classes.map(|cells| (cells[0], self.tape.total(cells.into_iter()))).collect_vec()
+            };
+            for classes in (0..sizes.len()).map(classes).multi_cartesian_product() {
+                let views =
+                    blocks.iter().zip(&table.views.of).map(|(&block, of)| of[classes[block].0]);
+                let share = self.tape.product(classes.iter().map(|class| class.1));
+                let term = (factor / group.symmetries.len() as f64, share);
                 repeats[table.tuples[table.views.number(views)].0].push(term);
             }
         }

@@ -6,6 +6,7 @@
 
 mod blocks;
 mod cholesky;
+mod elimination;
 mod entropy;
 mod newton;
 mod penalty;

@@ -5,6 +5,7 @@
 use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
+use super::elimination::Tableau;
 use super::penalty::{Penalty, width};
 use super::program::{Point, Program};
 use super::step::{Expansion, Step};
@@ -20,6 +21,7 @@ pub(super) struct Newton<'a> {
     point: &'a mut Point,
     /// At the point, unless a step is being tried.
     values: Values,
+    tableau: Tableau,
     /// Whether a narrow window is stiff even between its bounds. That is needed once the entropy is
     /// found to curve upwards, since it may do so only across such a window.
     is_stiff: bool,
@@ -35,6 +37,7 @@ impl<'a> Newton<'a> {
             program,
             point,
             values: Values::default(),
+            tableau: Tableau::clone(&program.tableau),
             is_stiff: false,
             weights: Vec::new(),
             is_equality: Vec::new(),
@@ -101,8 +104,8 @@ impl<'a> Newton<'a> {
         meter: &mut Meter,
     ) -> Result<Step, Stop> {
         let (program, point) = (self.program, &*self.point);
-        program.tape.differentiate(point.unknowns.len(), &mut self.values);
-        Expansion { program, point, at: &self.values, is_far, penalties }.step(meter)
+        Expansion { program, point, at: &self.values, is_far, penalties }
+            .step(&mut self.tableau, meter)
     }
 
     fn evaluate(&mut self) {
@@ -208,7 +211,7 @@ impl<'a> Newton<'a> {
             let mut moved = changes.map(|(&z, &d)| stepped(z, length * d)).collect_vec();
             let mut previous = f64::INFINITY;
             for _ in 0..MAX_CORRECTIONS {
-                meter.tick((2 * self.program.tape.size() + moved.len().pow(2)) as u64)?;
+                meter.tick((2 * self.program.tape.size() + step.work()) as u64)?;
                 self.program.normalise(&mut moved);
                 self.program.tape.evaluate(&moved, false, &mut self.values);
                 if self.value() - self.point.value >= 0.1 * length * step.gain - noise {

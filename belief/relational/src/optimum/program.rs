@@ -1,9 +1,11 @@
 //! A nonlinear program: what the entropy of a block model becomes, and what Newton's method solves.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use worlds_language::{Formula, Tolerance};
 
+use super::elimination::Tableau;
 use super::tape::{Node, Tape};
 use crate::tuning::PENALTY;
 
@@ -12,8 +14,12 @@ pub struct Program {
     pub tape: Tape,
     pub entropy: Node,
     pub constraints: Vec<Constraint>,
-    /// The runs of unknowns that each add up to 1.
+    /// The runs of unknowns that each add up to 1. The first has the shares of the cells.
     pub simplices: Vec<Range<usize>>,
+    /// By unknown: whether it is alone in its simplex.
+    pub is_constant: Vec<bool>,
+    /// The linear forms through which the shares enter everything but their own entropy.
+    pub tableau: Rc<Tableau>,
     /// The weight of the highest order that has any entropy. The multipliers are in that unit.
     pub weight: f64,
     /// The size N.

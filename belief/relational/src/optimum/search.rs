@@ -1,5 +1,7 @@
 //! The peaks of the entropy: Newton's method from many starts, followed as N grows.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -7,6 +9,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::Meter;
 
 use super::blocks::{climb, fill, seal};
+use super::elimination::Tableau;
 use super::newton::Newton;
 use super::program::{Point, Program};
 use super::regime::{Path, Reading, Regime};
@@ -43,9 +46,15 @@ pub struct Search {
 
 impl Search {
     pub fn new(model: Model, question: &Question, path: &Path, meter: &mut Meter) -> Attempt<Self> {
-        ensure(model.unknowns <= MAX_UNKNOWNS, Obstacle::TooLarge)?;
-        let programs =
-            Regime::all(path).map(|regime| Program::new(&model, question, regime, meter));
+        let kinds = model.tables.iter().flat_map(|table| &table.kinds);
+        let densities: usize = kinds.map(|kind| kind.outcomes.len().saturating_sub(1)).sum();
+        let forms = model.forms();
+        let shares = forms.len().min(model.cells.len());
+        ensure(shares + densities <= MAX_UNKNOWNS, Obstacle::TooLarge)?;
+        meter.tick((forms.len() * shares * model.cells.len() / 4) as u64)?;
+        let tableau = Rc::new(Tableau::new(forms));
+        let programs = Regime::all(path)
+            .map(|regime| Program::new(&model, question, regime, Rc::clone(&tableau), meter));
         Ok(Search { programs: programs.try_collect()?, model })
     }
 

@@ -76,7 +76,7 @@ impl Sensitivity {
 
 /// The gradient of the difference of the sides of a bound, scaled to a largest entry of 1.
 fn gradient(program: &Program, bound: Bound, at: &Values, unknowns: usize) -> Vec<f64> {
-    let slopes = program.tape.slopes(&[(1.0, bound.above), (-1.0, bound.below)], at, unknowns);
+    let slopes = program.tape.gradient(&[(1.0, bound.above), (-1.0, bound.below)], at, unknowns);
     let largest = slopes.iter().map(|slope| slope.abs()).fold(f64::MIN_POSITIVE, f64::max);
     slopes.into_iter().map(|slope| slope / largest).collect()
 }

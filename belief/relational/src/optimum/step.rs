@@ -7,9 +7,10 @@ use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
 use super::cholesky::Cholesky;
+use super::elimination::{Elimination, Tableau};
 use super::penalty::Penalty;
-use super::program::{Point, Program};
-use super::tape::Values;
+use super::program::{Bound, Point, Program};
+use super::tape::{Node, Values};
 
 /// A bound that is in force, to first order.
 pub struct Tangent {
@@ -45,13 +46,14 @@ pub struct Step {
     /// The unknowns that move on their own, each with the scale of its row of the matrix.
     free: Vec<(usize, f64)>,
     factors: Cholesky,
+    elimination: Elimination,
 }
 
 /// What a step is taken from.
 pub struct Expansion<'a> {
     pub program: &'a Program,
     pub point: &'a Point,
-    /// The values and gradients at the point.
+    /// The values at the point.
     pub at: &'a Values,
     /// Whether some constraint is far from met. No bound is then taken to be hopeless.
     pub is_far: bool,
@@ -59,60 +61,69 @@ pub struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    pub fn step(self, meter: &mut Meter) -> Result<Step, Stop> {
-        let (program, is_far, z) = (self.program, self.is_far, &self.point.unknowns);
-        let ([gradient, modelled], hessian, tangents) = self.derivatives();
-        let size = z.len();
-        let mut partners = (0..size).map(|i| (i, 0.0)).collect_vec();
-        for run in &program.simplices {
-            let largest =
-                run.clone().max_by(|&a, &b| z[a].total_cmp(&z[b])).expect("no simplex is empty");
-            run.clone().for_each(|i| partners[i] = (largest, z[i] / z[largest]));
-        }
-        let bend = |i: usize, j: usize| {
-            let ((p, r), (q, s)) = (partners[i], partners[j]);
-            let row = |i: usize| hessian[i * size + j] - s * hessian[i * size + q];
-            r * row(p) - row(i)
-        };
+    pub fn step(self, tableau: &mut Tableau, meter: &mut Meter) -> Result<Step, Stop> {
+        let (program, at, is_far, z) = (self.program, self.at, self.is_far, &self.point.unknowns);
+        let ([exact, modelled], tangents) = self.terms();
+        let [gradient, slopes] =
+            [&exact, &modelled].map(|sum| program.tape.gradient(sum, at, z.len()));
+        let partners = partners(program, z);
         let along =
             |gradient: &[f64], i: usize| gradient[i] - partners[i].1 * gradient[partners[i].0];
         // The affine scaling of Coleman and Li (1996) keeps an unknown from stepping past 0.
         let caution = |i: usize| match is_far {
             true => along(&gradient, i).abs() / 2.0,
-            false => (-along(&modelled, i)).max(0.0),
+            false => (-along(&slopes, i)).max(0.0),
         };
-        let metric = |i: usize| bend(i, i).abs() + along(&gradient, i).abs() + caution(i);
-        let is_free =
-            |&i: &usize| z[i] > 0.0 && partners[i] != (i, 1.0) && metric(i) > f64::MIN_POSITIVE;
-        let free = (0..size).filter(is_free).map(|i| (i, metric(i).sqrt().recip())).collect_vec();
+        let mut caution = (0..z.len()).map(caution).collect_vec();
+        let cells = program.simplices[0].clone();
+        let stiffness = cells.clone().map(|cell| z[cell] + caution[cell]).collect_vec();
+        let elimination = Elimination::new(tableau, &z[cells.clone()], &stiffness);
+
+        let others = (cells.end..z.len()).filter(|&i| z[i] > 0.0 && !program.is_constant[i]);
+        let kept = elimination.basic.iter().copied().chain(others).collect_vec();
+        let mut hessian = Hessian::new(program, &modelled, at, &tangents, &kept, meter)?;
+        for (&cell, row) in elimination.mimics.iter().zip(&elimination.stiffness) {
+            // These rows replace what resists a change of the mimic alone.
+            caution[cell] = 0.0;
+            *hessian.entry(cell, cell) += z[cell];
+            elimination.mimics.iter().zip(row).for_each(|(&j, x)| *hessian.entry(cell, j) -= x);
+        }
+        let bend = |i: usize, j: usize| {
+            let ((p, r), (q, s)) = (partners[i], partners[j]);
+            let row = |i: usize| hessian.at(i, j) - s * hessian.at(i, q);
+            r * row(p) - row(i)
+        };
+        let metric = |i: usize| bend(i, i).abs() + along(&gradient, i).abs() + caution[i];
+        let is_free = |&i: &usize| partners[i] != (i, 1.0) && metric(i) > f64::MIN_POSITIVE;
+        let free =
+            kept.into_iter().filter(is_free).map(|i| (i, metric(i).sqrt().recip())).collect_vec();
         let mut matrix = Vec::with_capacity(free.len() * (free.len() + 1) / 2);
         for (row, &(i, a)) in free.iter().enumerate() {
             matrix.extend(free[..row].iter().map(|&(j, b)| a * bend(i, j) * b));
-            matrix.push(a * (bend(i, i) + caution(i)) * a);
+            matrix.push(a * (bend(i, i) + caution[i]) * a);
         }
-        meter.tick((8 * program.tape.size() + 8 * size * size + free.len().pow(3) / 12) as u64)?;
-        let factors = Cholesky::new(matrix, free.len());
-        let mut step = Step { changes: Vec::new(), gain: 0.0, tangents, partners, free, factors };
+        let passes = (2 + tangents.len()) * program.tape.size();
+        meter.tick((passes + elimination.work() + free.len().pow(3) / 12) as u64)?;
+        let (changes, factors) = (Vec::new(), Cholesky::new(matrix, free.len()));
+        let mut step = Step { changes, gain: 0.0, tangents, partners, free, factors, elimination };
         step.changes = step.response(&gradient);
         step.gain = step.changes.iter().zip(&gradient).map(|(change, slope)| change * slope).sum();
         Ok(step)
     }
 
-    /// The gradient of the augmented Lagrangian, the gradient and the Hessian that give the model its
-    /// curvature, and the tangents. In the model the multipliers stand in for the forces of the penalties,
-    /// whose errors would outweigh the entropy of the elements.
-    fn derivatives(self) -> ([Vec<f64>; 2], Vec<f64>, Vec<Tangent>) {
+    /// Two weighted sums of nodes, and the tangents. The first has the gradient of the augmented Lagrangian,
+    /// and the second gives the model its curvature. There the multipliers stand in for the forces of the
+    /// penalties, whose errors would outweigh the entropy of the elements.
+    fn terms(self) -> ([Vec<(f64, Node)>; 2], Vec<Tangent>) {
         let (Program { tape, entropy, weight, constraints, .. }, at) = (self.program, self.at);
-        let size = self.point.unknowns.len();
         let shifts =
             constraints.iter().zip(&self.point.multipliers).map(|(constraint, &multiplier)| {
                 (-weight * multiplier.abs(), constraint.shift(multiplier))
             });
         let mut exact = shifts.chain([(1.0, *entropy)]).collect_vec();
-        let (mut modelled, mut hessian, mut tangents) =
-            (exact.clone(), vec![0.0; size * size], Vec::new());
+        let (mut modelled, mut tangents) = (exact.clone(), Vec::new());
         for (constraint, penalty) in self.penalties {
-            let sides = [penalty.bound.above, penalty.bound.below];
+            let Bound { above, below, .. } = penalty.bound;
             let cost = match (self.is_far, penalty.is_hopeless()) {
                 (true, _) => 0.0,
                 (false, true) => penalty.price() + penalty.fine(),
@@ -120,35 +131,79 @@ impl Expansion<'_> {
             };
             let force = penalty.multiplier;
             for (terms, force) in [(&mut exact, penalty.force()), (&mut modelled, force)] {
-                terms.extend(
-                    penalty.slopes(cost, force).map(|slope| -weight * slope).into_iter().zip(sides),
-                );
+                let slopes = penalty.slopes(cost, force).map(|slope| -weight * slope);
+                terms.extend(slopes.into_iter().zip([above, below]));
             }
-            let mut dense = vec![0.0; size];
-            for (side, sign) in sides.into_iter().zip([1.0, -1.0]).filter(|_| penalty.has_room()) {
-                tape.gradient(side, at).for_each(|(i, slope)| dense[i] += sign * slope / at[side]);
-            }
-            let gradient =
-                dense.into_iter().enumerate().filter(|entry| entry.1 != 0.0).collect_vec();
+            let excess = [(at[above].recip(), above), (-at[below].recip(), below)];
+            let excess = if penalty.has_room() { &excess[..] } else { &[] };
+            let slopes = tape.gradient(excess, at, self.point.unknowns.len()).into_iter();
+            let gradient = slopes.enumerate().filter(|entry| entry.1 != 0.0).collect();
             let curvature = weight * penalty.curvature(force);
-            for (&(i, x), &(j, y)) in gradient.iter().cartesian_product(&gradient) {
-                hessian[i * size + j] -= curvature * x * y;
-            }
             tangents.push(Tangent { constraint, penalty, gradient, curvature });
         }
-        let gradients = [&exact, &modelled].map(|terms| {
-            let mut gradient = vec![0.0; size];
-            for &(factor, node) in terms {
-                tape.gradient(node, at).for_each(|(i, slope)| gradient[i] += factor * slope);
+        ([exact, modelled], tangents)
+    }
+}
+
+/// By unknown: the largest in its simplex, and the rate at which that makes up for it.
+fn partners(program: &Program, z: &[f64]) -> Vec<(usize, f64)> {
+    let mut partners = (0..z.len()).map(|i| (i, 0.0)).collect_vec();
+    for run in &program.simplices {
+        // Of equals, the first is taken, as it is for a basic cell.
+        let largest = run.clone().rev().max_by(|&a, &b| z[a].total_cmp(&z[b]));
+        let largest = largest.expect("no simplex is empty");
+        run.clone().for_each(|i| partners[i] = (largest, z[i] / z[largest]));
+    }
+    partners
+}
+
+/// The Hessian of the model, for some of the unknowns.
+struct Hessian {
+    /// By unknown: its row, if it has one.
+    rows: Vec<usize>,
+    size: usize,
+    entries: Vec<f64>,
+}
+
+impl Hessian {
+    fn new(
+        program: &Program,
+        sum: &[(f64, Node)],
+        at: &Values,
+        tangents: &[Tangent],
+        among: &[usize],
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        let ((mut entries, mut work), size) = (program.tape.hessian(sum, at, among), among.len());
+        let mut rows = vec![usize::MAX; program.is_constant.len()];
+        among.iter().enumerate().for_each(|(row, &unknown)| rows[unknown] = row);
+        for Tangent { gradient, curvature, .. } in tangents {
+            let own =
+                gradient.iter().map(|&(i, x)| (rows[i], x)).filter(|it| it.0 < size).collect_vec();
+            work += own.len().pow(2);
+            for &(i, x) in &own {
+                own.iter().for_each(|&(j, y)| entries[i * size + j] -= curvature * x * y);
             }
-            gradient
-        });
-        tape.add_hessian(&modelled, at, &mut hessian, size);
-        (gradients, hessian, tangents)
+        }
+        meter.tick((work + 8 * size * size) as u64)?;
+        Ok(Hessian { rows, size, entries })
+    }
+
+    fn at(&self, i: usize, j: usize) -> f64 {
+        self.entries[self.rows[i] * self.size + self.rows[j]]
+    }
+
+    fn entry(&mut self, i: usize, j: usize) -> &mut f64 {
+        &mut self.entries[self.rows[i] * self.size + self.rows[j]]
     }
 }
 
 impl Step {
+    /// About how many multiplications a response takes.
+    pub fn work(&self) -> usize {
+        self.free.len().pow(2) + (30 + self.tangents.len()) * self.changes.len()
+    }
+
     /// Whether the model is concave, so that the step leads to its maximum and not just uphill.
     pub fn is_concave(&self) -> bool {
         self.factors.is_exact
@@ -156,8 +211,9 @@ impl Step {
 
     /// The changes at which the model would peak, if this were its gradient.
     pub fn response(&self, gradient: &[f64]) -> Vec<f64> {
+        let reduced = self.elimination.reduce(gradient);
         let along = |&(i, scale): &(usize, f64)| {
-            scale * (gradient[i] - self.partners[i].1 * gradient[self.partners[i].0])
+            scale * (reduced[i] - self.partners[i].1 * reduced[self.partners[i].0])
         };
         let mut changes = vec![0.0; gradient.len()];
         for (&(i, scale), x) in
@@ -166,6 +222,7 @@ impl Step {
             changes[i] += scale * x;
             changes[self.partners[i].0] -= self.partners[i].1 * scale * x;
         }
+        self.elimination.expand(gradient, &mut changes);
         changes
     }
 

@@ -1,10 +1,8 @@
 //! Arithmetic expressions with exact first and second derivatives.
 //!
-//! Gradients are carried forwards, and are sparse. The Hessian of a weighted sum of nodes comes from
-//! one backward pass (Griewank and Walther, 2008). A derivative is taken with respect to the relative
-//! change of an unknown, so that unknowns of very different sizes are treated alike.
-
-use std::ops::Range;
+//! A gradient takes one backward pass. A Hessian also needs the gradients of the factors of each product,
+//! which are carried forwards, and are sparse (Griewank and Walther, 2008). A derivative is taken with
+//! respect to the relative change of an unknown, so that unknowns of very different sizes are treated alike.
 
 use itertools::Itertools;
 
@@ -27,25 +25,20 @@ enum Operation {
 /// A list of operations, each on earlier ones.
 pub struct Tape {
     operations: Vec<Operation>,
-    /// By node: its part of `dependencies`.
-    spans: Vec<Range<usize>>,
-    /// The unknowns that each node depends on.
-    dependencies: Vec<usize>,
+    /// By node: whether it depends on an unknown that is not held.
+    varies: Vec<bool>,
+    size: usize,
 }
 
-/// The value and the gradient of each node at some point.
+/// The value of each node at some point.
 #[derive(Default)]
-pub struct Values {
-    values: Vec<f64>,
-    /// In step with [`Tape::dependencies`].
-    gradients: Vec<f64>,
-}
+pub struct Values(Vec<f64>);
 
 impl std::ops::Index<Node> for Values {
     type Output = f64;
 
     fn index(&self, node: Node) -> &f64 {
-        &self.values[node.0]
+        &self.0[node.0]
     }
 }
 
@@ -55,7 +48,7 @@ impl Tape {
 
     /// A tape that has only the two constants and the unknowns.
     pub fn new(unknowns: usize) -> Self {
-        let mut tape = Tape { operations: Vec::new(), spans: Vec::new(), dependencies: Vec::new() };
+        let mut tape = Tape { operations: Vec::new(), varies: Vec::new(), size: 0 };
         for constant in [0.0, 1.0] {
             tape.push(Operation::Sum(constant, Vec::new()));
         }
@@ -97,7 +90,7 @@ impl Tape {
     }
 
     pub fn held(&mut self, node: Node) -> Node {
-        if self.spans[node.0].is_empty() { node } else { self.push(Operation::Held(node)) }
+        if self.varies[node.0] { self.push(Operation::Held(node)) } else { node }
     }
 
     pub fn held_share(&mut self, part: Node, rest: Node) -> Node {
@@ -105,33 +98,28 @@ impl Tape {
     }
 
     fn push(&mut self, operation: Operation) -> Node {
-        let inputs = match &operation {
-            Operation::Sum(_, terms) => terms.iter().map(|term| term.1).collect(),
-            Operation::Product(a, b) => vec![*a, *b],
-            Operation::Entropy(a) => vec![*a],
-            Operation::Unknown(_) | Operation::Held(_) | Operation::HeldShare(..) => Vec::new(),
+        let varies = |node: &Node| self.varies[node.0];
+        let (inputs, varies) = match &operation {
+            Operation::Unknown(_) => (0, true),
+            Operation::Sum(_, terms) => (terms.len(), terms.iter().any(|term| varies(&term.1))),
+            Operation::Product(a, b) => (2, varies(a) || varies(b)),
+            Operation::Entropy(a) => (10, varies(a)),
+            Operation::Held(_) | Operation::HeldShare(..) => (0, false),
         };
-        let start = self.dependencies.len();
-        let inherited =
-            inputs.iter().flat_map(|input| &self.dependencies[self.spans[input.0].clone()]);
-        let inherited = inherited.copied().sorted_unstable().dedup();
-        self.dependencies.extend(inherited);
-        if let Operation::Unknown(number) = operation {
-            self.dependencies.push(number);
-        }
-        self.spans.push(start..self.dependencies.len());
+        self.size += 1 + inputs;
+        self.varies.push(varies);
         self.operations.push(operation);
         Node(self.operations.len() - 1)
     }
 
-    /// About how many multiplications one gradient of every node takes.
+    /// About how many multiplications one pass takes.
     pub fn size(&self) -> usize {
-        self.operations.len() + self.dependencies.len()
+        self.size
     }
 
     /// Computes every value. Unless `is_fresh`, the held nodes keep the values that they had.
     pub fn evaluate(&self, point: &[f64], is_fresh: bool, into: &mut Values) {
-        let values = &mut into.values;
+        let values = &mut into.0;
         values.resize(self.operations.len(), 0.0);
         for (node, operation) in self.operations.iter().enumerate() {
             values[node] = match *operation {
@@ -163,68 +151,102 @@ impl Tape {
         }
     }
 
-    /// Computes every gradient, at the point that was last evaluated.
-    pub fn differentiate(&self, unknowns: usize, at: &mut Values) {
-        at.gradients.resize(self.dependencies.len(), 0.0);
-        at.gradients[..unknowns].copy_from_slice(&at.values[2..2 + unknowns]);
-        let mut dense = vec![0.0; unknowns];
-        for (node, span) in self.spans.iter().enumerate().skip(2 + unknowns) {
-            self.inputs(node, &at.values, |input, slope| {
-                self.gradient(input, at).for_each(|(unknown, d)| dense[unknown] += slope * d);
-            });
-            for place in span.clone() {
-                at.gradients[place] = std::mem::take(&mut dense[self.dependencies[place]]);
-            }
-        }
-    }
-
-    /// The unknowns that a node depends on, each with the derivative.
-    pub fn gradient<'a>(
-        &'a self,
-        node: Node,
-        at: &'a Values,
-    ) -> impl Iterator<Item = (usize, f64)> + Clone {
-        let span = self.spans[node.0].clone();
-        self.dependencies[span.clone()].iter().copied().zip(at.gradients[span].iter().copied())
-    }
-
-    /// The gradient of a weighted sum of nodes with respect to so many unknowns, by one backward pass.
-    pub fn slopes(&self, sum: &[(f64, Node)], at: &Values, unknowns: usize) -> Vec<f64> {
-        let last = sum.iter().map(|term| term.1.0).fold(1 + unknowns, usize::max);
-        let mut weights = vec![0.0; last + 1];
-        sum.iter().for_each(|(weight, node)| weights[node.0] += weight);
-        for node in (2 + unknowns..=last).rev() {
-            let weight = weights[node];
-            if weight != 0.0 {
-                self.inputs(node, &at.values, |input, slope| weights[input.0] += weight * slope);
-            }
-        }
-        (2..2 + unknowns).map(|node| weights[node] * at.values[node]).collect()
-    }
-
-    /// Adds the Hessian of a weighted sum of nodes to a square matrix with `size` rows.
-    pub fn add_hessian(&self, sum: &[(f64, Node)], at: &Values, matrix: &mut [f64], size: usize) {
+    /// By node: the derivative of a weighted sum of nodes with respect to it.
+    fn adjoints(&self, sum: &[(f64, Node)], at: &Values) -> Vec<f64> {
         let mut weights = vec![0.0; self.operations.len()];
         sum.iter().for_each(|(weight, node)| weights[node.0] += weight);
-        let mut add_outer = |a, b, scale: f64| {
-            for (row, x) in self.gradient(a, at).filter(|&(_, x)| x != 0.0) {
-                let row = &mut matrix[row * size..][..size];
-                self.gradient(b, at).for_each(|(column, y)| row[column] += scale * x * y);
-            }
-        };
-        for node in (0..self.operations.len()).rev() {
+        for node in (0..=sum.iter().map(|term| term.1.0).max().unwrap_or(0)).rev() {
             let weight = weights[node];
-            match self.operations[node] {
-                _ if weight == 0.0 => continue,
-                Operation::Product(a, b) => {
-                    add_outer(a, b, weight);
-                    add_outer(b, a, weight);
-                }
-                Operation::Entropy(a) if at[a] > 0.0 => add_outer(a, a, -weight / at[a]),
-                _ => {}
+            if weight != 0.0 {
+                self.inputs(node, &at.0, |input, slope| weights[input.0] += weight * slope);
             }
-            self.inputs(node, &at.values, |input, slope| weights[input.0] += weight * slope);
         }
+        weights
+    }
+
+    /// The gradient of a weighted sum of nodes with respect to so many unknowns.
+    pub fn gradient(&self, sum: &[(f64, Node)], at: &Values, unknowns: usize) -> Vec<f64> {
+        let weights = self.adjoints(sum, at);
+        (2..2 + unknowns).map(|node| weights[node] * at.0[node]).collect()
+    }
+
+    /// The Hessian of a weighted sum of nodes with respect to some of the unknowns, row by row. With it
+    /// comes the number of multiplications that it took.
+    pub fn hessian(&self, sum: &[(f64, Node)], at: &Values, among: &[usize]) -> (Vec<f64>, usize) {
+        let weights = self.adjoints(sum, at);
+        let nonlinear = self.operations.iter().zip(weights).filter_map(|pair| match pair {
+            (_, 0.0) => None,
+            (&Operation::Product(a, b), weight) => Some((a, b, weight)),
+            (&Operation::Entropy(a), weight) if at[a] > 0.0 => Some((a, a, -weight / at[a] / 2.0)),
+            _ => None,
+        });
+        let nonlinear =
+            nonlinear.filter(|(a, b, _)| self.varies[a.0] && self.varies[b.0]).collect_vec();
+        let gradients = self.gradients(nonlinear.iter().flat_map(|&(a, b, _)| [a, b]), at, among);
+        let (size, mut work) = (among.len(), 4 * self.size + gradients.entries.len());
+        let mut matrix = vec![0.0; size * size];
+        for (a, b, weight) in nonlinear {
+            let (mut short, mut long) = (gradients.of(a), gradients.of(b));
+            if short.len() > long.len() {
+                std::mem::swap(&mut short, &mut long);
+            }
+            work += short.len() * long.len();
+            for &(row, x) in short {
+                let row = &mut matrix[row * size..][..size];
+                long.iter().for_each(|&(column, y)| row[column] += weight * x * y);
+            }
+        }
+        for (i, j) in (0..size).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+            let entry = matrix[i * size + j] + matrix[j * size + i];
+            (matrix[i * size + j], matrix[j * size + i]) = (entry, entry);
+        }
+        (matrix, work)
+    }
+
+    /// The gradients of the `wanted` nodes with respect to some of the unknowns.
+    fn gradients(
+        &self,
+        wanted: impl Iterator<Item = Node>,
+        at: &Values,
+        among: &[usize],
+    ) -> Gradients {
+        let mut is_wanted = vec![false; self.operations.len()];
+        wanted.for_each(|node| is_wanted[node.0] = true);
+        for node in (0..self.operations.len()).rev() {
+            if is_wanted[node] {
+                self.inputs(node, &at.0, |input, _| is_wanted[input.0] = true);
+            }
+        }
+        let mut found = Gradients { ends: vec![0], entries: Vec::new() };
+        let (mut dense, mut touched) = (vec![None; among.len()], Vec::new());
+        for (node, operation) in self.operations.iter().enumerate() {
+            if let Operation::Unknown(number) = operation {
+                found.entries.extend(among.binary_search(number).map(|place| (place, at.0[node])));
+            } else if is_wanted[node] {
+                self.inputs(node, &at.0, |input, slope| {
+                    for &(place, derivative) in found.of(input) {
+                        touched.extend(dense[place].is_none().then_some(place));
+                        *dense[place].get_or_insert(0.0) += slope * derivative;
+                    }
+                });
+                let own = touched.drain(..).filter_map(|place| Some((place, dense[place].take()?)));
+                found.entries.extend(own);
+            }
+            found.ends.push(found.entries.len());
+        }
+        found
+    }
+}
+
+/// A sparse vector for each node.
+struct Gradients {
+    ends: Vec<usize>,
+    entries: Vec<(usize, f64)>,
+}
+
+impl Gradients {
+    fn of(&self, Node(node): Node) -> &[(usize, f64)] {
+        &self.entries[self.ends[node]..self.ends[node + 1]]
     }
 }
 
@@ -245,15 +267,13 @@ mod tests {
             tape.evaluate(&[point[0] * (1.0 + dx), point[1] * (1.0 + dy)], true, &mut values);
             values[root]
         };
-        let (mut at, mut hessian) = (Values::default(), [0.0; 4]);
+        let mut at = Values::default();
         tape.evaluate(&point, true, &mut at);
-        tape.differentiate(2, &mut at);
-        tape.add_hessian(&[(1.0, root)], &at, &mut hessian, 2);
+        let (hessian, _) = tape.hessian(&[(1.0, root)], &at, &[0, 1]);
         let slope = (moved(h, 0.0) - moved(-h, 0.0)) / (2.0 * h);
         let twist = (moved(h, h) - moved(h, -h) - moved(-h, h) + moved(-h, -h)) / (4.0 * h * h);
         let bend = (moved(0.0, h) - 2.0 * moved(0.0, 0.0) + moved(0.0, -h)) / (h * h);
-        let found =
-            [tape.gradient(root, &at).next().unwrap().1, hessian[1], hessian[2], hessian[3]];
+        let found = [tape.gradient(&[(1.0, root)], &at, 2)[0], hessian[1], hessian[2], hessian[3]];
         for (found, expected) in found.into_iter().zip([slope, twist, twist, bend]) {
             assert!((found - expected).abs() < 1e-6, "{found} for {expected}");
         }

@@ -39,7 +39,9 @@ pub fn is_concave(model: &Model, question: &Question, support: &[bool]) -> bool 
     };
     let known = rank(Vec::new());
     model.tables.iter().enumerate().all(|(number, table)| {
-        (0..table.views.of.len()).filter(|&slot| rank(factors(table, slot)) > known).count() <= 1
+        table.views.of.len() == 1
+            || (0..table.views.of.len()).filter(|&slot| rank(factors(table, slot)) > known).count()
+                <= 1
             || has_only_edges(table)
                 && (has_short_paths(model) || rank(vertex_classes(model, number)) == known)
     })
