@@ -12,6 +12,7 @@ use worlds_method::{Basis, Belief, Evidence, Finding, Limit, Limits, Method, Opt
 
 use crate::consistency::{Survey, explain_clash};
 use crate::decomposition::Decomposition;
+use crate::methods::Round;
 use crate::pass::Pass;
 use crate::plain::{is_plain, made_plain};
 use crate::sorts::{fully_expanded, has_numbered_sort, lightly_expanded};
@@ -189,13 +190,15 @@ fn answer(
     // The cheap steps come first, so that a deadline cuts the expensive ones short.
     let mut first =
         Pass::new(theory, options, theory.queries.iter().map(decompose).enumerate(), part);
-    first.consult(|method| method == Method::Direct, budget)?;
+    first.consult(Round::Quick, budget)?;
     let mut survey = Survey::new(plain, &parts, options, budget).map_err(Halt::Refuted)?;
-    first.consult(|method| ![Method::Direct, Method::Extrapolate].contains(&method), budget)?;
+    first.consult(Round::Main, budget)?;
+    first.consult(Round::Deferred, budget)?;
     check(&first)?;
     let shown = first.subproblems.iter().map(|s| (&s.components[..], s.consistency));
     survey.complete(shown, budget).map_err(Halt::Refuted)?;
-    first.consult(|method| method == Method::Extrapolate && task.extrapolates, budget)?;
+    let last = task.extrapolates.then_some(Round::Extrapolation);
+    last.map_or(Ok(()), |round| first.consult(round, budget))?;
     if let Some(why) = out_of_reach(&first).filter(|_| is_forced) {
         return Err(Error::DoesNotApply(why).into());
     }
@@ -208,7 +211,9 @@ fn answer(
     first.retry(left, budget)?;
     confirm(&first)?;
     let mut second = Pass::new(theory, options, first.entangled(&survey.patchy()), part);
-    second.consult(|method| method != Method::Extrapolate || task.extrapolates, budget)?;
+    for round in [Round::Quick, Round::Main, Round::Deferred].into_iter().chain(last) {
+        second.consult(round, budget)?;
+    }
     second.retry(left, budget)?;
 
     let passes = [first, second];

@@ -8,6 +8,7 @@ use worlds_method::{Basis, Finding, Method};
 use worlds_relational::symmetry;
 
 use crate::subtheory::Subtheory;
+use crate::tuning::MANY_QUERIES;
 use crate::{direct, extrapolate, listed_names, projection, refutation, zero_one};
 
 /// One way to take the limit.
@@ -21,8 +22,32 @@ pub struct Entry {
     /// The share of the effort that it may spend on the part, and again on each query. If that is
     /// too little and no other method answers, it is given what the others have left.
     pub share: f64,
+    /// Whether it works on each query apart. With many queries, it then waits for the other methods.
+    pub is_query_by_query: bool,
     /// The method itself. The subtheory's options hold its share of the effort.
     pub find: fn(&Subtheory, &Budget) -> Result<Findings, Error>,
+}
+
+/// When a method is tried. The checks for large worlds come between the rounds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Round {
+    Quick,
+    Main,
+    /// For the methods whose work grows with the number of queries, when there are many.
+    Deferred,
+    Extrapolation,
+}
+
+impl Entry {
+    /// The round in which it is tried on this part.
+    pub fn round(&self, part: &Theory) -> Round {
+        match self.method {
+            Method::Extrapolate => Round::Extrapolation,
+            _ if self.is_query_by_query && part.queries.len() > MANY_QUERIES => Round::Deferred,
+            Method::Direct => Round::Quick,
+            _ => Round::Main,
+        }
+    }
 }
 
 /// What a method returns.
@@ -47,6 +72,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::DirectInference,
         takes: is_unary,
         share: 0.001,
+        is_query_by_query: false,
         find: |part, budget| Ok(direct::find(&part.theory, &part.options, budget)?.into()),
     },
     Entry {
@@ -54,6 +80,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::DirectInference,
         takes: |theory| !is_unary(theory),
         share: 0.05,
+        is_query_by_query: true,
         find: |part, budget| Ok(direct::find(&part.theory, &part.options, budget)?.into()),
     },
     Entry {
@@ -61,6 +88,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::MaximumEntropy,
         takes: is_unary,
         share: 0.33,
+        is_query_by_query: false,
         find: |part, budget| Ok(worlds_maxent::find(&part.theory, &part.options, budget)?.into()),
     },
     Entry {
@@ -68,6 +96,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::MaximumEntropy,
         takes: listed_names::takes,
         share: 0.33,
+        is_query_by_query: false,
         find: |part, budget| Ok(listed_names::find(part, budget)?.into()),
     },
     Entry {
@@ -75,6 +104,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::ZeroOneLaw,
         takes: |_| true,
         share: 0.02,
+        is_query_by_query: true,
         find: |part, budget| Ok(zero_one::find(&part.theory, &part.options, budget)?.into()),
     },
     Entry {
@@ -82,6 +112,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::Symmetry,
         takes: |theory| !is_unary(theory),
         share: 0.02,
+        is_query_by_query: true,
         find: |part, budget| Ok(symmetry::find(&part.theory, &part.options, budget)?.into()),
     },
     Entry {
@@ -89,6 +120,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::MaximumEntropy,
         takes: |theory| !is_unary(theory),
         share: 0.33,
+        is_query_by_query: true,
         find: |part, budget| Ok(projection::find(part, budget)?.into()),
     },
     Entry {
@@ -96,6 +128,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::MaximumEntropy,
         takes: |theory| !is_unary(theory),
         share: 0.4,
+        is_query_by_query: false,
         find: |part, budget| {
             Ok(worlds_relational::find(&part.theory, &part.options, budget)?.into())
         },
@@ -105,6 +138,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::Refutation,
         takes: |_| true,
         share: 0.05,
+        is_query_by_query: true,
         find: |part, budget| Ok(refutation::find(part, budget).into()),
     },
     // It plans its counts from the effort, so the parts that need it divide this among them.
@@ -113,6 +147,7 @@ pub static METHODS: &[Entry] = &[
         basis: Basis::Extrapolation,
         takes: |_| true,
         share: 1.0,
+        is_query_by_query: false,
         find: |part, budget| {
             let (findings, points) = extrapolate::find(&part.theory, &part.options, budget)?;
             Ok(Findings { findings, points })

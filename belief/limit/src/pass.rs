@@ -9,10 +9,10 @@ use worlds_base::{Budget, Error};
 use worlds_finite::Point;
 use worlds_language::{Statement, Theory, Tolerance, Tolerances};
 use worlds_method::explanation::{Driver, Lines};
-use worlds_method::{Belief, Evidence, Limit, Method, Options, Verdict};
+use worlds_method::{Belief, Evidence, Limit, Options, Verdict};
 
 use crate::decomposition::{Decomposition, Subquery};
-use crate::methods::METHODS;
+use crate::methods::{METHODS, Round};
 use crate::subproblem::{Progress, Subproblem, Sweep};
 use crate::subtheory::Subtheory;
 use crate::tuning::MAX_IRRELEVANT;
@@ -60,21 +60,15 @@ impl<'a> Pass<'a> {
         Pass { theory, options, queries, subproblems: subproblems.collect() }
     }
 
-    /// Tries these methods on what is open, in the order of [`METHODS`].
-    pub fn consult(
-        &mut self,
-        wanted: impl Fn(Method) -> bool,
-        budget: &Budget,
-    ) -> Result<(), Error> {
-        for (row, entry) in METHODS.iter().enumerate().filter(|(_, entry)| wanted(entry.method)) {
-            let sharers = match entry.method {
-                Method::Extrapolate => {
-                    self.subproblems.iter().filter(|s| !s.open(row).is_empty()).count()
-                }
-                _ => 1,
-            };
-            let effort = self.options.effort.mul_f64(entry.share / sharers.max(1) as f64);
-            self.subproblems.iter_mut().try_for_each(|s| s.consult(row, effort, budget))?;
+    /// Tries the methods of one round on what is open, in the order of [`METHODS`].
+    pub fn consult(&mut self, round: Round, budget: &Budget) -> Result<(), Error> {
+        for (row, entry) in METHODS.iter().enumerate() {
+            let is_due = |s: &&mut Subproblem| entry.round(&s.part.theory) == round;
+            let due = self.subproblems.iter_mut().filter(is_due);
+            let due = due.filter(|s| !s.open(row).is_empty()).collect_vec();
+            let sharers = if round == Round::Extrapolation { due.len().max(1) } else { 1 };
+            let effort = self.options.effort.mul_f64(entry.share / sharers as f64);
+            due.into_iter().try_for_each(|s| s.consult(row, effort, budget))?;
         }
         Ok(())
     }

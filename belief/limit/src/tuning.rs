@@ -16,6 +16,9 @@ pub const CLASH_SHARE: f64 = 0.2;
 /// A part with more statements than this is tried for a blow-up before maximum entropy.
 pub const LONG_PART: usize = 500;
 
+/// With more queries than this in one part, the methods that answer them all at once go first.
+pub const MANY_QUERIES: usize = 20;
+
 /// The shares of the effort that is left, for a theory with numbered sorts: guarded, expanded, and
 /// guarded again. The first turn is short, since it only saves the second where a proof is quick.
 pub const SORTED_SHARES: [f64; 3] = [0.03, 0.5, 1.0];
