@@ -24,6 +24,9 @@ pub const MAXENT_EFFORT_ALONE: Duration = Duration::from_secs(10);
 /// The same beside other systems, whose answers should not wait long for it.
 pub const MAXENT_EFFORT_BESIDE: Duration = Duration::from_secs(2);
 
+/// The work that a check spends on looking for classes that vanish. Most files need a hundredth of it.
+pub const CHECK_EFFORT: Duration = Duration::from_millis(300);
+
 /// A plot spaces the sizes by their logarithms once the largest is this many times the smallest,
 /// since the small sizes would otherwise be crowded together.
 pub const LOG_SCALE_RATIO: f64 = 40.0;

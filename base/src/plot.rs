@@ -20,6 +20,23 @@ pub struct Chart {
     pub series: Vec<Series>,
     /// Horizontal lines, such as a limit.
     pub levels: Vec<Level>,
+    /// Shaded rectangles.
+    pub tiles: Vec<Tile>,
+    /// Further lines for the legend.
+    pub key: Vec<String>,
+}
+
+/// A rectangle of a heat map.
+#[derive(Clone, Debug)]
+pub struct Tile {
+    /// Its extent along the horizontal axis.
+    pub x: Range<f64>,
+    /// Its extent along the vertical axis.
+    pub y: Range<f64>,
+    /// From 0 for white to 1 for the darkest.
+    pub shade: f64,
+    /// It is written in the tile, if there is room.
+    pub label: String,
 }
 
 /// An axis of a [`Chart`].
@@ -153,7 +170,17 @@ fn panel(chart: &Chart, area: &Area) -> Drawn {
         .bold_line_style(RGBColor(230, 232, 236))
         .draw()?;
 
-    let mut keys = Vec::new();
+    for Tile { x, y, shade, label } in &chart.tiles {
+        let corners = [(x.start, y.end), (x.end, y.start)];
+        let styles = [WHITE.filled(), COLOURS[0].mix(0.7 * shade).filled(), GREY.into()];
+        frame.draw_series(styles.map(|style| Rectangle::new(corners, style)))?;
+        let [(left, top), (right, bottom)] = corners.map(|corner| frame.backend_coord(&corner));
+        if right - left > 8 * label.chars().count() as i32 && bottom - top > 20 {
+            let text = Text::new(shortened(label, 21), (4, 5), font(15));
+            frame.draw_series([EmptyElement::at(corners[0]) + text])?;
+        }
+    }
+    let mut keys: Vec<_> = chart.key.iter().map(|line| (line, WHITE, None)).collect();
     let (left, right) = (x.range().start, x.range().end);
     for level in &chart.levels {
         if let Some((lower, upper)) = level.band.filter(|&(a, b)| y.shows(a) && y.shows(b)) {
@@ -305,6 +332,8 @@ mod tests {
             y: Axis::new("belief", scale),
             series: vec![Series { label: label.into(), points: points.into(), mark: Mark::Line }],
             levels: vec![Level { label: "limit".into(), value: Some(0.5), band: Some((0.0, 1.0)) }],
+            tiles: vec![Tile { x: 1.0..2.0, y: 0.2..0.9, shade: 0.5, label: label.into() }],
+            key: vec![label.into()],
         }
     }
 

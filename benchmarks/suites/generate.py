@@ -3,6 +3,7 @@
 python3 generate.py FOLDER
 """
 
+import itertools
 import math
 import random
 import sys
@@ -29,6 +30,40 @@ def taxonomy(statements: int) -> Lines:
     yield "||Tall(x) | Class0(x)||_x ~= 1/2"
     yield "Class0(Ann)"
     yield "query Tall(Ann)"
+
+
+def acquaintances(names: int) -> Lines:
+    """Named people whose friendships form a tree with a few cycles. Each is asked about."""
+    chance = random.Random(1)
+    yield "forall x, y (Friend(x, y) -> Friend(y, x) and x != y)"
+    yield "||Smokes(x)||_x ~= 0.3"
+    yield "||Friend(x, y)||_{x,y} ~= 0.1"
+    yield "||Smokes(y) | Friend(x, y) and Smokes(x)||_{x,y} ~= 0.6"
+    yield "distinct all"
+    for k in range(1, names):
+        yield f"Friend(P{chance.randrange(k)}, P{k})"
+    for _ in range(5):
+        yield "Friend(P{}, P{})".format(*chance.sample(range(names), 2))
+    for k in range(0, names, 20):
+        yield f"{chance.choice(['', 'not '])}Smokes(P{k})"
+    yield "query Smokes(p)"
+
+
+def survey(predicates: int) -> Lines:
+    """Predicates of stated shares, tied in a chain, and three relations that depend on them."""
+    chance = random.Random(1)
+    for k in range(predicates):
+        yield f"||P{k}(x)||_x ~= {chance.choice([0.2, 0.3, 0.4, 0.5])}"
+    for k in range(predicates - 2):
+        yield f"||P{k}(x) and P{k + 1}(x) | P{k + 2}(x)||_x ~= 0.05"
+    for relation in "RST":
+        a, b = chance.choices(range(predicates), k=2)
+        for first, second in itertools.product(["", "not "], repeat=2):
+            condition = f"{first}P{a}(x) and {second}P{b}(y)"
+            density = chance.choice([0.05, 0.1, 0.3, 0.6])
+            yield f"||{relation}(x, y) | {condition}||_{{x,y}} ~= {density}"
+    yield "R(A, B) and S(B, C) and P1(A)"
+    yield "query P2(B)\nquery T(A, C)"
 
 
 def elements(digits: int) -> int:
@@ -155,6 +190,7 @@ def batch(jobs: int) -> Lines:
 INPUTS: dict[str, tuple[Callable[[int], Lines], int, int]] = {
     "species.kb": (species, 4, 1_000),
     "taxonomy.kb": (taxonomy, 5, 1_000),
+    "acquaintances.kb": (acquaintances, 5, 1_000),
     "graphs.wfomcs": (graphs, 10, 100_000),
     "smokers.mln": (smokers, 5, 100),
     "blocks.cnf": (blocks, 60, 390_000),
@@ -182,6 +218,7 @@ def main() -> None:
                 "w", encoding="utf-8"
             ) as file:
                 file.writelines(line + "\n" for line in generate(size))
+    (folder / "survey.kb").write_text("\n".join(survey(10)) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -145,7 +145,10 @@ fn write_limits(limits: &[InTheLimit], out: &mut dyn Write) -> io::Result<()> {
         let lines = alike[0].explanation.iter().flatten().chain(&alike[0].notes).collect_vec();
         if !lines.is_empty() {
             writeln!(out, "\n{}", alike.iter().map(|limit| &limit.query).format("\n"))?;
-            lines.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+            lines
+                .iter()
+                .flat_map(|it| it.lines())
+                .try_for_each(|line| writeln!(out, "  {line}"))?;
         }
     }
     Ok(())

@@ -14,6 +14,7 @@ mod grounding;
 mod in_the_limit;
 mod mean;
 mod model;
+mod mosaic;
 mod picture;
 mod summary;
 mod version;

@@ -6,9 +6,10 @@ use itertools::Itertools;
 use worlds_base::plot::{self, Axis, Chart, Level, Scale, Series};
 use worlds_base::{Diagnostic, Error};
 use worlds_language::Reduction;
-use worlds_limit::{Limit, Options, Verdict, curves};
+use worlds_limit::{Limit, Options, TypicalWorld, Verdict, curves};
 use worlds_results::{AtSize, Beliefs, InTheLimit, Named, Variation, describe};
 
+use super::mosaic::mosaics;
 use super::version::Version;
 use crate::tuning::{LOG_SCALE_RATIO, MOST_PANELS};
 use crate::{KnowledgeBase, Request};
@@ -39,6 +40,7 @@ impl KnowledgeBase {
         request: &Request,
         beliefs: &Beliefs,
     ) -> Option<String> {
+        let mut worlds = Vec::new();
         let (queries, samples, levels): (Vec<_>, _, Vec<_>) = match &beliefs.limits {
             None => {
                 let queries = beliefs.points.iter().take(1).flat_map(|point| &point.queries);
@@ -52,6 +54,9 @@ impl KnowledgeBase {
                     (queries, settings.into_iter().map(limit_sample).collect(), Vec::new())
                 } else {
                     let levels = first.iter().filter(|_| settings.len() == 1).map(|it| level(it));
+                    if settings.len() == 1 {
+                        worlds = self.typical(Arc::clone(&versions), request).unwrap_or_default();
+                    }
                     (
                         queries,
                         self.approach(versions, request).unwrap_or_default(),
@@ -68,7 +73,20 @@ impl KnowledgeBase {
             levels: levels.get(index).cloned().flatten().into_iter().collect(),
             ..chart(query, index, &samples)
         });
+        let charts = charts.chain(worlds.iter().flat_map(mosaics).take(MOST_PANELS));
         (!queries.is_empty()).then(|| plot::svg(&charts.collect_vec()))
+    }
+
+    /// The typical world of each part that has relations, at the first setting.
+    fn typical(
+        &self,
+        versions: Arc<Vec<Version>>,
+        request: &Request,
+    ) -> Result<Vec<TypicalWorld>, Error> {
+        self.run(request, move |kb, request, budget| {
+            let setting = kb.settings(&versions, request)?.remove(0);
+            Ok(worlds_limit::describe(&setting.version.theory, &setting.options, budget).worlds)
+        })
     }
 
     /// The beliefs at small sizes, for a few tolerances. Where they cannot be counted, the plot has
@@ -177,7 +195,7 @@ fn chart(query: &str, index: usize, samples: &[Sample]) -> Chart {
         Series { label, points, ..Series::default() }
     });
     let y = Axis { covers: vec![0.0, 1.0], ..Axis::new("degree of belief", Scale::Linear) };
-    Chart { title: query.to_owned(), x, y, series: series.collect(), levels: Vec::new() }
+    Chart { title: query.to_owned(), x, y, series: series.collect(), ..Chart::default() }
 }
 
 fn level(limit: &Limit) -> Option<Level> {

@@ -4,11 +4,13 @@ use std::fmt;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use worlds_base::Error;
+use worlds_base::{Diagnostic, Error};
 use worlds_finite::{Engine, Engines, Lifting, Tau};
 use worlds_language::{Elements, Reduction, Sort, Symbol, Theory, Vocabulary};
+use worlds_limit::{Options, describe};
 use worlds_results::{Message, Named};
 
+use crate::tuning::CHECK_EFFORT;
 use crate::{Format, KnowledgeBase, Request};
 
 /// What [`KnowledgeBase::check`] found. It displays as a line for each field.
@@ -29,7 +31,7 @@ pub struct TheorySummary {
     pub growth: Option<String>,
     /// The statements that keep a part from being lifted.
     pub obstacles: Vec<Message>,
-    /// Likely slips, such as a name that is one letter from another.
+    /// Likely slips, such as a name that is one letter from another, or a class that vanishes in the limit.
     pub warnings: Vec<Message>,
     /// The declared sorts.
     pub sorts: Vec<SortSummary>,
@@ -71,7 +73,7 @@ impl KnowledgeBase {
     /// Looks for errors and likely slips, and says what the file holds. It counts nothing.
     pub fn check(&self, request: &Request) -> Result<TheorySummary, Error> {
         self.run(request, |kb, request, budget| {
-            let (warnings, theory, questions, parameters) = match Format::of(&kb.source) {
+            let (mut warnings, theory, questions, parameters) = match Format::of(&kb.source) {
                 Format::Model => {
                     kb.model(request).map(|it| (it.warnings, it.theory, it.questions, vec![]))?
                 }
@@ -83,6 +85,11 @@ impl KnowledgeBase {
                 }
             };
             Tau::grid(&request.tau, &theory)?;
+            let options = Options { effort: CHECK_EFFORT, ..Options::default() };
+            let vanishing = describe(&theory, &options, budget).warnings;
+            let vanishing = vanishing.into_iter().map(Diagnostic::new).collect_vec();
+            kb.session.warn(vanishing.iter().cloned());
+            warnings.extend(vanishing);
             // Of the rows about interchangeable names, this theory has only one.
             let reduced = Reduction::new(&theory, &questions, None)?.theories().next();
             let engines = Engines::new(reduced.as_ref().unwrap_or(&theory), Engine::Auto);

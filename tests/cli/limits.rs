@@ -3,7 +3,7 @@
 use random_worlds::Method;
 use worlds_testing::{example, table};
 
-use crate::common::worlds;
+use crate::common::{Scratch, worlds};
 
 fn check_rows(name: &str, demand: &str, path: fn(&str) -> String) {
     for row in table(name).iter().filter(|row| row[4] == demand) {
@@ -75,5 +75,29 @@ fn each_method_can_be_forced_by_any_of_its_names_and_reports_its_own() {
     }
     for basis in ["direct-inference", "maximum-entropy", "zero-one-law", "extrapolation"] {
         assert!(reported.iter().any(|other| other == basis), "{basis}: {reported:?}");
+    }
+}
+
+#[test]
+fn a_check_warns_of_a_class_that_vanishes() {
+    let warnings = |file| worlds(&["check", file, "--json"]).json()["warnings"].to_string();
+    let found = warnings("examples/relational/surgeons.kb");
+    assert!(found.contains("`Surgeon(x)` is empty") && found.contains("line 4"), "{found}");
+    assert_eq!(warnings("examples/relational/surgeons-stated.kb"), "[]");
+}
+
+#[test]
+fn a_plot_shows_the_densities_of_the_typical_world() {
+    let scratch = Scratch::new();
+    let plot = scratch.file("friends.svg", "");
+    worlds(&["belief", "examples/relational/friends.kb", "--time", "2s", "--plot", &plot]);
+    let svg = std::fs::read_to_string(plot).unwrap();
+    assert!(svg.contains("2: not Smokes(x)") && svg.contains("2→2: 0.110"), "{svg}");
+}
+
+#[test]
+fn relational_rows_meet_their_demands() {
+    for demand in ["exact", "estimated"] {
+        check_rows("relational.tsv", demand, |case| format!("tests/cases/{case}.kb"));
     }
 }

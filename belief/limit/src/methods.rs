@@ -9,7 +9,7 @@ use worlds_relational::symmetry;
 
 use crate::subtheory::Subtheory;
 use crate::tuning::MANY_QUERIES;
-use crate::{direct, extrapolate, listed_names, projection, refutation, zero_one};
+use crate::{direct, extrapolate, listed_names, product, projection, refutation, zero_one};
 
 /// One way to take the limit.
 pub struct Entry {
@@ -129,9 +129,7 @@ pub static METHODS: &[Entry] = &[
         takes: |theory| !is_unary(theory),
         share: 0.4,
         is_query_by_query: false,
-        find: |part, budget| {
-            Ok(worlds_relational::find(&part.theory, &part.options, budget)?.into())
-        },
+        find: |part, budget| Ok(product::find(part, budget).into()),
     },
     Entry {
         method: Method::Refutation,

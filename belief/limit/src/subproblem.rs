@@ -15,7 +15,7 @@ use worlds_method::{
 use crate::methods::{Findings, METHODS};
 use crate::subtheory::Subtheory;
 use crate::tuning::ROUNDING;
-use crate::vanishing::is_warning;
+use crate::typical::is_warning;
 
 /// An independent part of a knowledge base, with its queries.
 pub struct Subproblem {

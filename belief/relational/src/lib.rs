@@ -28,8 +28,8 @@
 //!      Mails(Ann, Bob)
 //!      query Spammer(Ann)",
 //! )?;
-//! let findings = worlds_relational::find(&theory, &Options::default(), &Budget::unlimited())?;
-//! assert_eq!(findings[0].outcome, Outcome::Proved(Belief::exactly(0.5)));
+//! let solved = worlds_relational::solve(&theory, &Options::default(), &Budget::unlimited());
+//! assert_eq!(solved.findings[0].outcome, Outcome::Proved(Belief::exactly(0.5)));
 //! # Ok::<(), worlds_base::Error>(())
 //! ```
 
@@ -43,17 +43,30 @@ mod question;
 pub mod symmetry;
 mod tuning;
 
-use worlds_base::{Budget, Error, Meter};
+use worlds_base::{Budget, Meter};
 use worlds_language::{Theory, Tolerances, World};
 use worlds_method::{Finding, Options};
 
 use question::Question;
 
-/// The finding for each query of a theory that has one sort and no weights.
-pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Finding>, Error> {
-    let found =
-        Question::new(theory, options).and_then(|question| inference::findings(&question, budget));
-    Ok(found.unwrap_or_else(|halt| vec![Finding::declined(halt.into()); theory.queries.len()]))
+/// What the method found out about a theory.
+pub struct Solved {
+    /// One for each query.
+    pub findings: Vec<Finding>,
+    /// Whether the facts are true, with a positive probability, of typical elements of a dense world.
+    pub has_typical_names: bool,
+    /// Whether that world is proved to have the highest entropy.
+    pub is_global: bool,
+}
+
+/// Takes the limit of a theory that has one sort and no weights.
+pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Solved {
+    let solved = Question::new(theory, options).and_then(|it| inference::solve(&it, budget));
+    solved.unwrap_or_else(|halt| Solved {
+        findings: vec![Finding::declined(halt.into()); theory.queries.len()],
+        has_typical_names: false,
+        is_global: false,
+    })
 }
 
 /// A world of size `n` for each peak of the entropy at these tolerances, with the highest first. Each has

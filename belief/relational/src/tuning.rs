@@ -24,6 +24,8 @@ pub const MAX_DEGREE: u64 = 200;
 pub const MAX_UNKNOWNS: usize = 1500;
 /// The most ways for the names in a sparse graph to coincide that are weighed one by one.
 pub const MAX_COINCIDENCES: usize = 1000;
+/// The most ways, of one order of N, that are tried when the facts force some names to coincide.
+pub const MAX_MERGES: usize = 100;
 /// The most elements on a cycle of edges for which every way to coincide is listed.
 pub const MAX_CYCLIC_ELEMENTS: usize = 9;
 

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use worlds_base::{Budget, Error, Stop};
 use worlds_language::syntax::is_unary;
-use worlds_language::{Formula, Statement, Theory};
-use worlds_method::{Belief, Consistency, Finding, Options};
+use worlds_language::{Formula, Statement};
+use worlds_method::{Belief, Consistency, Finding};
 
 use super::existence::Existence;
 use super::{blow_up, finiteness, logic, sunflower, tuples};
 use crate::plain::has_cardinality;
 use crate::subtheory::Subtheory;
 use crate::tuning::LONG_PART;
-use crate::{projection, zero_one};
+use crate::{product, projection, zero_one};
 
 /// One way to settle whether there are large worlds.
 pub struct Check {
@@ -56,7 +56,7 @@ static BLOW_UP: Check = Check { share: 0.003, run: blow_up::search };
 static RANDOM: Check = Check {
     share: 0.02,
     run: |part, budget| {
-        let found = ask_true(zero_one::find, part, budget)?;
+        let found = ask_true(|it| zero_one::find(&it.theory, &it.options, budget), part, budget)?;
         Ok(found.map(|_| decided(true)))
     },
 };
@@ -64,7 +64,7 @@ static RANDOM: Check = Check {
 static ENTROPY: Check = Check {
     share: 0.25,
     run: |part, budget| match is_unary(&part.theory) {
-        true => ask_true(worlds_maxent::find, part, budget),
+        true => ask_true(|it| worlds_maxent::find(&it.theory, &it.options, budget), part, budget),
         false => Ok(None),
     },
 };
@@ -81,7 +81,7 @@ static RELATIONAL: Check = Check {
     share: 0.2,
     run: |part, budget| match is_unary(&part.theory) {
         true => Ok(None),
-        false => ask_true(worlds_relational::find, part, budget),
+        false => ask_true(|part| Ok(product::find(part, budget)), part, budget),
     },
 };
 
@@ -91,13 +91,14 @@ fn decided(has_worlds: bool) -> Existence {
 
 /// What a method of taking the limit shows about large worlds when it is asked the query `true`.
 fn ask_true(
-    find: fn(&Theory, &Options, &Budget) -> Result<Vec<Finding>, Error>,
+    find: impl Fn(&Subtheory) -> Result<Vec<Finding>, Error>,
     part: &Subtheory,
     budget: &Budget,
 ) -> Result<Option<Existence>, Error> {
-    let mut theory = part.theory.clone();
-    theory.queries = vec![Statement::new(Formula::Bool(true), theory.statements[0].span.clone())];
-    let finding = find(&theory, &part.options, budget)?.swap_remove(0);
+    let mut part = part.clone();
+    let span = part.theory.statements[0].span.clone();
+    part.theory.queries = vec![Statement::new(Formula::Bool(true), span)];
+    let finding = find(&part)?.swap_remove(0);
     Ok(match finding.consistency {
         _ if finding.belief() == Some(Belief::Inconsistent) => Some(Existence::Never),
         Consistency::Unchecked => budget.check().map(|()| None)?,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_limit::{Basis, Limit, Method, Options, Verdict, limits, vanishing_classes};
+use worlds_limit::{Basis, Limit, Method, Options, Verdict, describe, limits};
 
 use super::{by, theory, try_limits};
 
@@ -65,7 +65,7 @@ fn relations_reach_maximum_entropy_and_a_vanishing_class_is_reported() {
     let text = "||Likes(x, y) | Kind(x)||_{x,y} ~= 0.8; ||Likes(x, y) | not Kind(x)||_{x,y} ~= 0.3; query Kind(Ann)";
     let limit = limit(text, Method::Maxent, 3000);
     assert_eq!((limit.estimate, limit.basis), (Some(0.0), Some(Basis::MaximumEntropy)));
-    let warnings = vanishing_classes(&theory(text), &Options::default(), &Budget::unlimited());
+    let warnings = describe(&theory(text), &Options::default(), &Budget::unlimited()).warnings;
     assert!(warnings[0].contains("Kind(x)") && limit.notes.contains(&warnings[0]), "{limit:?}");
 }
 

@@ -4,6 +4,7 @@ mod direct;
 mod driver;
 mod laws;
 mod reductions;
+mod relational;
 mod sorts;
 mod worlds;
 

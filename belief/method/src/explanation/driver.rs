@@ -27,6 +27,8 @@ wording! {
             `~=_1`; `tolerance 1 << 2` makes the first the stronger.";
         NamesDiffer => "Every member of a finite class has a name, so the names differ in nearly \
             all worlds.";
+        OtherOptimum => "This is not proved, since the names are also described by other \
+            statements, whose worlds of highest entropy were only estimated.";
         NamesMayCoincide => "the listed names are not shown to differ";
         Projected => "Each statement speaks of one tuple at a time, so nearly all worlds have the \
             shares of tuples of highest entropy.";

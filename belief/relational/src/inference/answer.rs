@@ -9,6 +9,7 @@ use super::describe::{description, vanishing_classes};
 use super::paths::Sample;
 use super::solution::{Solution, around, limit};
 use super::typical::Readings;
+use crate::Solved;
 use crate::halt::{Attempt, Halt, Obstacle, ensure};
 use crate::optimum::Path;
 use crate::question::Question;
@@ -23,7 +24,7 @@ fn depends_on_path(halt: Halt) -> bool {
 }
 
 /// The finding for each query.
-pub fn findings(question: &Question, budget: &Budget) -> Attempt<Vec<Finding>> {
+pub fn solve(question: &Question, budget: &Budget) -> Attempt<Solved> {
     let has_priorities = !question.prepared.theory.priorities.is_empty();
     let direct = match Solution::along(question, &Path::Any, budget) {
         Err(Halt::Obstacle(Obstacle::NoOptimum)) if has_priorities => None,
@@ -39,7 +40,9 @@ pub fn findings(question: &Question, budget: &Budget) -> Attempt<Vec<Finding>> {
     let mut findings = Vec::new();
     for query in 0..question.prepared.queries.len() {
         let found = match steady.as_ref().map(|solution| (solution, solution.beliefs[query])) {
-            Some((solution, Ok(belief))) if (belief[2] - belief[1]).abs() <= AGREEMENT => {
+            Some((solution, Ok(belief)))
+                if (belief[2] - belief[1]).abs() <= AGREEMENT || solution.is_interior() =>
+            {
                 settled(solution, &belief)
             }
             Some((_, Err(halt))) if !depends_on_path(halt) => Err(halt),
@@ -62,7 +65,9 @@ pub fn findings(question: &Question, budget: &Budget) -> Attempt<Vec<Finding>> {
         }
         findings.push(finding);
     }
-    Ok(findings)
+    let is_global = steady.as_ref().is_some_and(|solution| solution.winners.is_global);
+    let has_typical_names = steady.as_ref().is_some_and(Solution::has_typical_names);
+    Ok(Solved { findings, has_typical_names, is_global })
 }
 
 /// The classes that vanish at any of the winners.
@@ -103,7 +108,7 @@ fn movement(
         return None;
     };
     let queries = &question.prepared.queries;
-    if queries.len() > MAX_PRIORS || winner.facts(question).is_empty() {
+    if queries.len() > MAX_PRIORS || winner.facts(question).iter().all(|fact| fact.is_nested) {
         return None;
     }
     let allowance = budget.with_steps(question.options.steps() / 100);

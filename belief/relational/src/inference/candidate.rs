@@ -42,7 +42,7 @@ impl Candidate {
             .prepared
             .claims
             .iter()
-            .filter(|claim| !claim.names.is_subset(&self.pinning.names))
+            .filter(|claim| claim.is_nested || !claim.names.is_subset(&self.pinning.names))
             .collect()
     }
 

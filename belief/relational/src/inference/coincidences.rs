@@ -13,7 +13,7 @@ use worlds_language::Pred;
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::logic::{Slots, partitions};
 use crate::model::{Model, Source};
-use crate::tuning::{MAX_COINCIDENCES, MAX_CYCLIC_ELEMENTS};
+use crate::tuning::{MAX_COINCIDENCES, MAX_CYCLIC_ELEMENTS, MAX_MERGES};
 
 /// For each term, the first term that denotes the same element.
 pub type Partition = Vec<usize>;
@@ -43,6 +43,11 @@ impl Edge {
     }
 }
 
+/// The partition in which the class of `b` has joined that of `a`, which comes before it.
+fn merged(partition: &Partition, a: usize, b: usize) -> Partition {
+    partition.iter().map(|&first| if first == b { a } else { first }).collect()
+}
+
 impl Graph<'_> {
     /// The highest Euler characteristic, and the partitions that have it.
     pub fn leading(&self) -> Attempt<(i64, Vec<Partition>)> {
@@ -65,6 +70,20 @@ impl Graph<'_> {
         ensure(!best.iter().any(has_loop), Obstacle::Loop)?;
         ensure(best.len() <= MAX_COINCIDENCES, Obstacle::Coincidences)?;
         Ok((orders.first().copied().unwrap_or(0), best))
+    }
+
+    /// The partitions that join two classes of one of these. There are none if there would be too many.
+    pub fn merges(&self, partitions: &[Partition]) -> Vec<Partition> {
+        if self.finest.len() > MAX_MERGES {
+            return Vec::new();
+        }
+        let all = partitions.iter().flat_map(|partition| {
+            let pairs = partition.iter().unique().array_combinations();
+            pairs.map(|[&a, &b]| merged(partition, a, b))
+        });
+        let allowed =
+            all.filter(|it| self.is_allowed(it)).unique().take(MAX_MERGES + 1).collect_vec();
+        if allowed.len() <= MAX_MERGES { allowed } else { Vec::new() }
     }
 
     /// The different edges under a partition, each with its group.
@@ -98,8 +117,7 @@ impl Graph<'_> {
             let loops = loops.map(|edge| edge.ends.map(|term| partition[term]).to_vec());
             for others in halves.into_group_map().into_values().chain(loops).sorted() {
                 for [a, b] in others.into_iter().sorted().array_combinations() {
-                    let folded =
-                        partition.iter().map(|&first| if first == b { a } else { first }).collect();
+                    let folded = merged(&partition, a, b);
                     found.extend(self.is_allowed(&folded).then_some(folded));
                     ensure(found.len() <= MAX_COINCIDENCES, Obstacle::Coincidences)?;
                 }

@@ -58,16 +58,34 @@ impl Evidence<'_> {
         let applications = applications.collect_vec();
         let facts = facts.iter().copied().chain(&applications).collect_vec();
 
-        let (order, partitions) = self.graph(&terms, &facts).leading()?;
+        let graph = self.graph(&terms, &facts);
+        let (mut order, mut partitions) = graph.leading()?;
+        loop {
+            let found =
+                self.weigh_partitions(&terms, &partitions, (&facts, queries), order, meter)?;
+            if found.is_some() || !self.pinned.is_empty() || !self.typical.is_clear_cut() {
+                return Ok(found);
+            }
+            // The facts may make names coincide. That costs a factor of N, and anything else far more.
+            (order, partitions) = (order - 1, graph.merges(&partitions));
+            if partitions.is_empty() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// The same, over the ways for the terms to coincide that have one order of N.
+    fn weigh_partitions(
+        self,
+        terms: &IndexSet<Term>,
+        partitions: &[Partition],
+        (facts, queries): (&[&Formula], &[&Formula]),
+        order: i64,
+        meter: &mut Meter,
+    ) -> Attempt<Option<Weighed>> {
         let mut parts = Vec::new();
-        for partition in &partitions {
-            parts.extend(self.weigh_partition(
-                &terms,
-                partition,
-                (&facts, queries),
-                order,
-                meter,
-            )?);
+        for partition in partitions {
+            parts.extend(self.weigh_partition(terms, partition, (facts, queries), order, meter)?);
         }
         let weight: [Wide; 3] = std::array::from_fn(|i| {
             parts.iter().fold(Wide::ZERO, |sum, part| sum + part.weight[i])

@@ -10,7 +10,7 @@ use worlds_base::{Meter, Stop};
 use worlds_language::{Formula, Pred};
 use worlds_method::Options;
 
-use super::typical::{Presence, Readings, Typical};
+use super::typical::{Possibility, Presence, Readings, Typical};
 use crate::logic::{Meaning, NormalForm, Slots, Statistic, slots_of, truth};
 use crate::model::Source;
 use crate::tuning::{BORDERLINE, STEPS_PER_FORMULA};
@@ -33,10 +33,13 @@ pub struct Law<'a> {
 }
 
 /// One way to add elements to a scene.
-struct Extension {
-    scene: Scene,
-    chance: Readings,
-    presence: Presence,
+pub struct Extension {
+    pub scene: Scene,
+    /// Its probability, times N for each edge.
+    pub chance: Readings,
+    pub presence: Presence,
+    /// The number of its edges.
+    pub edges: usize,
 }
 
 impl Law<'_> {
@@ -81,7 +84,7 @@ impl Law<'_> {
                     .take(body.arity + body.bound)
                     .collect_vec();
                 for Extension { scene, presence, .. } in
-                    self.extensions(pred, &all, scene, meter)?
+                    self.extensions(&[pred], &all, scene, meter)?
                 {
                     match (self.truth(&body.formula, &all, &scene, meter)?, presence) {
                         (Some(true), Presence::Firm) => return Ok(Some(true)),
@@ -99,7 +102,8 @@ impl Law<'_> {
         }
     }
 
-    fn truth(
+    /// The truth of a slot formula for some elements of a scene, or `None` if it is in doubt.
+    pub fn truth(
         self,
         formula: &Formula,
         elements: &[usize],
@@ -130,27 +134,32 @@ impl Law<'_> {
         stopped.map(|()| value)
     }
 
-    /// Each way to add those of `elements` that the scene lacks, as far as `pred` can tell.
-    fn extensions(
+    /// Each way to add those of `elements` that the scene lacks, as far as `preds` can tell.
+    pub fn extensions(
         self,
-        pred: Pred,
+        preds: &[Pred],
         elements: &[usize],
         scene: &Scene,
         meter: &mut Meter,
     ) -> Result<Vec<Extension>, Stop> {
         let (typical, old) = (self.typical, scene.cells.len());
-        let mut all =
-            vec![Extension { scene: scene.clone(), chance: [1.0; 3], presence: Presence::Firm }];
+        let mut all = vec![Extension {
+            scene: scene.clone(),
+            chance: [1.0; 3],
+            presence: Presence::Firm,
+            edges: 0,
+        }];
         let mut grow = |all: Vec<Extension>, options: &dyn Fn(&Scene) -> Vec<Extension>| {
             let mut grown = Vec::new();
             for base in all {
-                for Extension { scene, chance, presence } in options(&base.scene) {
+                for Extension { scene, chance, presence, edges } in options(&base.scene) {
                     meter.tick(10 * STEPS_PER_FORMULA)?;
                     let chance = std::array::from_fn(|i| chance[i] * base.chance[i]);
                     grown.extend((presence != Presence::Absent).then(|| Extension {
                         scene,
                         chance,
                         presence: presence.min(base.presence),
+                        edges: edges + base.edges,
                     }));
                 }
             }
@@ -165,23 +174,21 @@ impl Law<'_> {
                         scene,
                         chance: typical.unknown(cell),
                         presence: typical.presence(cell),
+                        edges: 0,
                     }
                 };
                 (0..typical.model().cells.len()).map(with).collect()
             })?;
         }
-        for tuple in self
-            .tuples(pred, elements)
-            .into_iter()
-            .filter(|tuple| tuple.1.iter().any(|&e| e >= old))
-        {
+        let tuples = preds.iter().flat_map(|&pred| self.tuples(pred, elements)).unique();
+        for tuple in tuples.filter(|tuple| tuple.1.iter().any(|&element| element >= old)) {
             all = grow(all, &|scene| {
                 let cells = tuple.1.iter().map(|&element| scene.cells[element]).collect_vec();
                 let with = typical.possibilities(tuple.0, &cells).map(|possibility| {
                     let mut scene = scene.clone();
                     scene.settings.push((tuple.clone(), possibility.entry.bits));
-                    let chance = if possibility.is_edge { [0.0; 3] } else { possibility.chance };
-                    Extension { scene, chance, presence: possibility.presence }
+                    let Possibility { chance, presence, is_edge, .. } = possibility;
+                    Extension { scene, chance, presence, edges: usize::from(is_edge) }
                 });
                 with.collect()
             })?;
@@ -206,7 +213,7 @@ impl Law<'_> {
                 .chain(scene.cells.len()..)
                 .take(summand.slots)
                 .collect_vec();
-            let extensions = self.extensions(pred, &all, scene, meter)?;
+            let extensions = self.extensions(&[pred], &all, scene, meter)?;
             for (count, formula) in &summand.counted {
                 let mut share = [0.0; 3];
                 for extension in

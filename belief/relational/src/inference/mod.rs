@@ -4,6 +4,7 @@
 //! conditional probability in its block model.
 
 mod answer;
+mod arrivals;
 mod candidate;
 mod coincidences;
 mod describe;
@@ -18,5 +19,5 @@ mod solution;
 mod summits;
 mod typical;
 
-pub use answer::findings;
+pub use answer::solve;
 pub use draw::worlds;

@@ -4,7 +4,7 @@
 //! Each element has a variable for its cell, and each tuple that is mentioned has one for its setting.
 //! The network is compiled once, and one pass over the circuit gives the belief in every query.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -15,10 +15,11 @@ use worlds_counter::gates::{FALSE, Gates, TRUE};
 use worlds_counter::{Lit, compile};
 use worlds_language::{Formula, Pred};
 
+use super::arrivals::{Rates, poisson};
 use super::extension::{Law, Scene};
 use super::typical::Readings;
 use crate::halt::Attempt;
-use crate::logic::{Slots, atoms, slots_of};
+use crate::logic::{Slots, atoms, renumbered, slots_of};
 use crate::model::Source;
 use crate::tuning::STEPS_PER_FORMULA;
 
@@ -72,7 +73,10 @@ impl<'a> Network<'a> {
         let mut needs = vec![Needs::default(); elements];
         // For each tuple: the bits that the facts state, and their values.
         let mut tuples = IndexMap::<_, (u32, u32), FxBuildHasher>::default();
-        for (pred, arguments) in facts.iter().chain(queries).flat_map(atoms) {
+        let mentioned = facts.iter().chain(queries).flat_map(atoms).collect_vec();
+        let rows = open_rows(law, &mentioned, meter)?;
+        let of_neighbours = rows.values().flatten().flat_map(|row| &row.named).flat_map(atoms);
+        for (pred, arguments) in mentioned.into_iter().chain(of_neighbours) {
             match model.source(pred, &arguments) {
                 Source::Case(_) | Source::Open => {}
                 Source::Cell => needs[arguments[0]].predicates.extend([pred]),
@@ -120,6 +124,9 @@ impl<'a> Network<'a> {
             }
         }
         edges.into_iter().for_each(|(port, edges)| network.share_port(port, &edges));
+        for (element, rows) in rows {
+            network.add_arrivals(element, &rows, meter)?;
+        }
         Ok(network)
     }
 
@@ -231,6 +238,36 @@ impl<'a> Network<'a> {
                 self.weigh(condition, [Wide::from(1.0 - taken as f64 / degree as f64); 3]);
             }
         }
+    }
+
+    /// Adds a count for each kind of unnamed neighbour of an element, and the signals of its open rows.
+    fn add_arrivals(&mut self, element: usize, rows: &[Row], meter: &mut Meter) -> Attempt<()> {
+        let (preds, cells) =
+            (rows.iter().map(|row| row.pred).collect_vec(), self.cells[element].clone());
+        let rates = cells.iter().map(|&(cell, _)| self.law.arrivals(&preds, cell, meter));
+        let Some(rates) = rates.collect::<Attempt<Option<Vec<Rates>>>>()? else { return Ok(()) };
+        let (most, mut counted) = (rows.iter().map(|row| row.count).fold(1, u64::max), Vec::new());
+        for kind in rates.iter().flat_map(Rates::keys).unique() {
+            let count = self.variable((0..=most as usize).collect());
+            for (&(_, cell), rates) in cells.iter().zip(&rates) {
+                let chances = rates.get(kind).unwrap_or(&[0.0; 3]).map(|rate| poisson(rate, most));
+                for &(value, signal) in &count {
+                    let condition = self.gates.and([cell, signal]);
+                    self.weigh(condition, chances.each_ref().map(|all| Wide::from(all[value])));
+                }
+            }
+            let reaches = |least| self.gates.or(count[least..].iter().map(|value| value.1));
+            counted.push((kind, (1..count.len()).map(reaches).collect_vec()));
+        }
+        for (place, Row { pred, count, named }) in rows.iter().enumerate() {
+            let named = named.iter().map(|body| self.signal(body, meter));
+            let signal = named.collect::<Attempt<Option<Vec<Lit>>>>()?.map(|mut units| {
+                units.extend(counted.iter().filter(|it| it.0[place]).flat_map(|it| &it.1));
+                self.gates.at_least(&units, *count)
+            });
+            self.signals.insert((*pred, Slots::from_iter([element])), signal);
+        }
+        Ok(())
     }
 
     /// The signal that says that a formula is true, or `None` if that is in doubt.
@@ -349,6 +386,41 @@ impl<'a> Network<'a> {
         }
         Ok(Some(Weighed { weight, order: self.cells.len() as i64, beliefs }))
     }
+}
+
+/// A row of a named element that only arriving edges can satisfy.
+struct Row {
+    pred: Pred,
+    /// How many it takes.
+    count: u64,
+    /// Its body, for each named element that an edge could come from.
+    named: Vec<Formula>,
+}
+
+/// By element: such rows among the atoms that are mentioned.
+fn open_rows(
+    law: Law,
+    mentioned: &[(Pred, Slots)],
+    meter: &mut Meter,
+) -> Attempt<BTreeMap<usize, Vec<Row>>> {
+    let (model, mut rows) = (law.typical.model(), BTreeMap::<_, Vec<_>>::new());
+    for (pred, arguments) in mentioned.iter().filter(|_| model.is_sparse()).unique() {
+        let (Some((count, body)), Source::Meaning) =
+            (law.row(*pred), model.source(*pred, arguments))
+        else {
+            continue;
+        };
+        let rates = law.typical.cells().map(|cell| law.arrivals(&[*pred], cell, meter));
+        if rates.collect::<Attempt<Option<Vec<_>>>>()?.is_some() {
+            let element = arguments[0];
+            let beside = mentioned.iter().map(|atom| &atom.1).filter(|all| all.contains(&element));
+            let others = beside.flatten().filter(|&&other| other != element).unique();
+            let named =
+                others.map(|&other| renumbered(body, |slot| [element, other][slot])).collect();
+            rows.entry(element).or_default().push(Row { pred: *pred, count, named });
+        }
+    }
+    Ok(rows)
 }
 
 /// An element, with a group, an end and a port.

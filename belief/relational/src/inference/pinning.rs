@@ -48,7 +48,8 @@ impl Pinning {
         for (pred, signature) in prepared.theory.vocabulary.predicates.iter().enumerate() {
             form.add_patterns(Pred(pred), signature.arity)?;
         }
-        for claim in prepared.claims.iter().filter(|claim| claim.names.is_subset(&self.names)) {
+        let imposed = prepared.claims.iter().filter(|claim| !claim.is_nested);
+        for claim in imposed.filter(|claim| claim.names.is_subset(&self.names)) {
             // An equality may hold at only some sizes, where other worlds take over at the rest.
             let mut is_exact = false;
             claim.formula.visit(&mut |inner| {

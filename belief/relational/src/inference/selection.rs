@@ -109,7 +109,8 @@ impl<'a> Selection<'a> {
         {
             self.tied.push((candidate, weighed));
         } else {
-            let model = &candidate.search.model;
+            let (model, claims) = (&candidate.search.model, &question.prepared.claims);
+            ensure(!claims.iter().any(|claim| claim.is_nested), Obstacle::NestedQuantifier)?;
             ensure(!is_degenerate, Obstacle::FaintTerms)?;
             ensure(
                 !model.is_sparse() && !model.is_linked() && question.arity == 2,

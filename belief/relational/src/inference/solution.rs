@@ -53,6 +53,24 @@ impl Solution {
         Ok(Solution { winners, beliefs })
     }
 
+    /// Whether no share or density is on its way to 0, or moves with the tolerances. A belief is a ratio of
+    /// polynomials in those, so it has then reached its limit, however many facts magnify the differences.
+    pub fn is_interior(&self) -> bool {
+        let [(winner, _)] = &self.winners.tied[..] else { return false };
+        let is_still = |[coarse, sharp, loose]: Readings| {
+            (coarse - sharp).abs().max((loose - sharp).abs()) <= AGREEMENT * sharp
+        };
+        let unknowns = 0..winner.search.model.unknowns;
+        winner.pinning.names.is_empty()
+            && unknowns.map(|i| winner.typical().unknown(i)).all(is_still)
+    }
+
+    /// Whether the names are typical elements, which differ with belief 1 unless they are said not to.
+    pub fn has_typical_names(&self) -> bool {
+        let mut winners = self.winners.tied.iter().map(|(winner, _)| winner);
+        winners.all(|it| it.pinning.names.is_empty() && !it.search.model.is_sparse())
+    }
+
     /// Whether the same peaks win, and the facts keep their weight, at larger tolerances.
     pub fn is_steady(&self) -> bool {
         let is_kept = |weight: &Readings<Wide>| (weight[2] / weight[1]).ln().abs() < 1.0;

@@ -61,6 +61,13 @@ impl<'a> Typical<'a> {
         }
     }
 
+    /// Whether each kind of element and of tuple is either common or exponentially rare.
+    pub fn is_clear_cut(self) -> bool {
+        let model = self.model();
+        let is_clear = |unknown| self.presence(unknown) != Presence::Doubtful;
+        !model.is_sparse() && !model.is_linked() && (0..model.unknowns).all(is_clear)
+    }
+
     /// The cells whose share is not 0.
     pub fn cells(self) -> impl Iterator<Item = usize> + Clone {
         let shares = &self.peak[Reading::Sharp].unknowns[..self.model().cells.len()];
@@ -177,10 +184,12 @@ impl<'a> Typical<'a> {
     pub fn fingerprint(self) -> Option<Fingerprint> {
         let (program, point) = (self.search.program(Reading::Sharp), &self.peak[Reading::Sharp]);
         let values = self.search.values(self.peak, Reading::Sharp);
-        let mut forces = Vec::new();
+        let (mut forces, mut prices) = (Vec::new(), Vec::new());
         for (constraint, &multiplier) in program.constraints.iter().zip(&point.multipliers) {
             let Some(side) = &constraint.comparison else { continue };
             let bound = constraint.bounds[0];
+            let price = program.weight * multiplier.abs() * values[constraint.shift(multiplier)];
+            prices.extend((price.abs() > BORDERLINE).then_some(price));
             let gain = program.weight * multiplier.abs() * values[side.class[0]];
             match side.tolerance.filter(|_| !side.is_denied) {
                 Some(tolerance) => forces.extend((gain > BORDERLINE).then_some((tolerance, gain))),
@@ -190,26 +199,32 @@ impl<'a> Typical<'a> {
                 None => {}
             }
         }
-        let shares = self.cells().map(|cell| point.unknowns[cell]).sorted_by(f64::total_cmp);
+        let shares = self.model().occurrences(&point.unknowns).into_iter();
+        let shares = shares.filter(|&it| it.min(1.0 - it) > MIRRORED).sorted_by(f64::total_cmp);
+        prices.sort_by(f64::total_cmp);
         forces.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        Some(Fingerprint { shares: shares.collect(), forces })
+        Some(Fingerprint { shares: shares.collect(), forces, prices })
     }
 }
 
 /// What the mirror images of a peak have in common.
 pub struct Fingerprint {
-    /// The shares of the cells, sorted.
+    /// The shares of the cells, and of the tuples with each outcome, sorted. Those of 0 and 1 are left out.
     shares: Vec<f64>,
     /// For each comparison that binds: its tolerance, and the entropy that a unit of that buys.
     forces: Vec<(Tolerance, f64)>,
+    /// What the tuples of lower order cost in each comparison, sorted. Those of pinned names are among them.
+    prices: Vec<f64>,
 }
 
 impl Fingerprint {
     pub fn matches(&self, other: &Self) -> bool {
-        let (shares, forces) =
-            (self.shares.iter().zip(&other.shares), self.forces.iter().zip(&other.forces));
-        (self.shares.len(), self.forces.len()) == (other.shares.len(), other.forces.len())
-            && shares.into_iter().all(|(a, b)| (a - b).abs() <= MIRRORED)
-            && forces.into_iter().all(|(a, b)| a.0 == b.0 && (a.1 / b.1 - 1.0).abs() <= BORDERLINE)
+        fn all<T>(a: &[T], b: &[T], is_near: impl Fn(&T, &T) -> bool) -> bool {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_near(a, b))
+        }
+        let is_near = |a: &f64, b: &f64| (a / b - 1.0).abs() <= BORDERLINE;
+        all(&self.shares, &other.shares, |a, b| (a - b).abs() <= MIRRORED)
+            && all(&self.forces, &other.forces, |a, b| a.0 == b.0 && is_near(&a.1, &b.1))
+            && all(&self.prices, &other.prices, is_near)
     }
 }

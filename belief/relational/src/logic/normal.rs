@@ -84,6 +84,16 @@ pub struct NormalForm {
 }
 
 impl NormalForm {
+    /// Whether a sentence has a quantifier or a proportion that ties three or more elements together, other
+    /// than at its top.
+    pub fn is_nested(sentence: &Formula) -> bool {
+        let mut form = NormalForm::default();
+        let is_too_wide = |body: &Body| body.arity > 0 && body.arity + body.bound > 2;
+        let is_too_long = |it: &Statistic| it.arity > 0 && it.summands.iter().any(|s| s.slots > 2);
+        form.lower(sentence, &Scope::default()).is_ok()
+            && (form.bodies.iter().any(is_too_wide) || form.statistics.iter().any(is_too_long))
+    }
+
     /// The number of arguments of a predicate.
     pub fn arity(&self, pred: Pred) -> usize {
         match &self.meanings[pred.0] {

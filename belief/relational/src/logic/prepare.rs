@@ -13,9 +13,10 @@ use worlds_language::{
 use worlds_lifted::restate_at_most_one;
 use worlds_method::statistic::Statistic;
 
+use super::normal::NormalForm;
 use super::slots::{slot, slots_of};
 use crate::halt::{Attempt, Obstacle, ensure};
-use crate::tuning::MAX_UNFOLDED_ATOMS;
+use crate::tuning::{MAX_PINNED, MAX_UNFOLDED_ATOMS};
 
 /// One conjunct of the knowledge base.
 #[derive(Clone, Debug)]
@@ -26,7 +27,13 @@ pub struct Claim {
     pub names: BTreeSet<Const>,
     /// Whether it has a variable.
     pub is_general: bool,
+    /// Whether a quantifier or a proportion in it ties three elements together. No block model can
+    /// impose that, so the claim is only checked, as a fact is.
+    pub is_nested: bool,
 }
+
+/// A conjunct, and the statement that it came from.
+type Stated = (Formula, Option<usize>);
 
 /// A theory in which functions are applied only to terms without variables.
 pub struct Prepared {
@@ -50,6 +57,7 @@ impl Prepared {
         unfold_definitions(&mut stated, &mut queries, &mut fresh)?;
 
         let mut prepared = Prepared { theory: theory.clone(), claims: Vec::new(), queries };
+        let mut stated = stated.into_iter().flat_map(|it| prepared.name_members(it)).collect_vec();
         for function in &theory.vocabulary.functions {
             ensure(function.arity == 1, Obstacle::WideFunction)?;
             let graph = Signature::new(format!("{}-is", function.name), 2);
@@ -63,13 +71,35 @@ impl Prepared {
         for (mut formula, statement) in stated {
             prepared.flatten(&mut formula, &mut fresh);
             let formula = with_universals_first(&formula, &mut fresh);
-            let names = constants(&formula.symbols()).collect();
+            let names: BTreeSet<_> = constants(&formula.symbols()).collect();
             let is_general = contains(&formula, is_binder);
-            prepared.claims.push(Claim { formula, statement, names, is_general });
+            let is_nested = names.is_empty() && NormalForm::is_nested(&formula);
+            prepared.claims.push(Claim { formula, statement, names, is_general, is_nested });
         }
         let mut queries = std::mem::take(&mut prepared.queries);
         queries.iter_mut().for_each(|query| prepared.flatten(query, &mut fresh));
         Ok(Prepared { queries, ..prepared })
+    }
+
+    /// Gives a new name to each member of a class that a claim says has exactly a few. Every world has
+    /// equally many ways to do that.
+    fn name_members(&mut self, (claim, statement): Stated) -> Vec<Stated> {
+        let claims = match &claim {
+            &Formula::Counting(Quantity::Exactly(count), ref vars, ref body)
+                if vars.len() == 1 && (1..=MAX_PINNED as u64).contains(&count) =>
+            {
+                let constants = &mut self.theory.vocabulary.constants;
+                let names = (constants.len()..).take(count as usize).map(Const).collect_vec();
+                constants.extend(
+                    names.iter().map(|name| Signature::new(format!("Member{}", name.0), 0)),
+                );
+                let is = |&name| Formula::Equal(Term::Var(vars[0]), Term::Const(name));
+                let listed = (**body).clone().iff(Formula::any(names.iter().map(is)));
+                vec![Formula::Forall(vars.clone(), Box::new(listed)), Formula::Distinct(names)]
+            }
+            _ => vec![claim],
+        };
+        claims.into_iter().map(|claim| (claim, statement)).collect()
     }
 
     /// The relation that holds of `x` and `y` when `function(x) = y`.
@@ -91,8 +121,13 @@ impl Prepared {
             }
         }
         if let Formula::Atom(_, terms) = formula
-            && let Some(term) = terms.iter_mut().find(|term| is_open(term))
+            && let Some(mut term) = terms.iter_mut().find(|term| is_open(term))
         {
+            // From the inside out, each quantifier speaks only of its own element and the one before.
+            while matches!(term, Term::Apply(_, arguments) if is_open(&arguments[0])) {
+                let Term::Apply(_, arguments) = term else { break };
+                term = &mut arguments[0];
+            }
             let value = fresh.var(Sort(0));
             let equation = Formula::Equal(std::mem::replace(term, Term::Var(value)), term.clone());
             *formula = Formula::Exists(
@@ -129,7 +164,7 @@ fn is_binder(formula: &Formula) -> bool {
 /// Replaces each predicate that a statement `forall x̄ (P(x̄) <-> φ)` defines by its definition, and
 /// drops that statement. Every world of the rest has exactly one value for `P`.
 fn unfold_definitions(
-    stated: &mut Vec<(Formula, Option<usize>)>,
+    stated: &mut Vec<Stated>,
     queries: &mut [Formula],
     fresh: &mut Fresh,
 ) -> Attempt<()> {

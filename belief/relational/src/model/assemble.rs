@@ -112,6 +112,18 @@ impl Model {
         (&table.kinds[*kind], entries)
     }
 
+    /// By unknown: the share of the elements, or of the tuples, that it stands for. Unlike the unknowns,
+    /// these do not depend on the densities of a kind that has no tuple.
+    pub fn occurrences(&self, unknowns: &[f64]) -> Vec<f64> {
+        let mut found = unknowns.to_vec();
+        for table in &self.tables {
+            for (kind, mass) in table.kinds.iter().zip(table.masses(unknowns)) {
+                found[kind.first..][..kind.outcomes.len()].iter_mut().for_each(|it| *it *= mass);
+            }
+        }
+        found
+    }
+
     /// Linear forms in the shares of the cells. Of shares that agree on these, the entropy and the counts
     /// differ only by terms that are a sum over the cells.
     pub fn forms(&self) -> Vec<Vec<f64>> {

@@ -213,15 +213,10 @@ impl Search {
     /// The unknowns that tell peaks apart. Hidden blocks may be numbered in any order, so theirs are sorted.
     fn place(&self, point: &Point) -> Vec<f64> {
         if !self.model.is_linked() {
-            let mut place = point.unknowns[..self.model.cells.len()].to_vec();
-            for table in self.model.tables.iter().filter(|_| self.has_products()) {
-                // The densities of a kind that has no tuple mean nothing.
-                for (kind, mass) in table.kinds.iter().zip(table.masses(&point.unknowns)) {
-                    let chances = &point.unknowns[kind.first..][..kind.outcomes.len()];
-                    place.extend(chances.iter().map(|chance| mass * chance));
-                }
-            }
-            return place;
+            return match self.has_products() {
+                true => self.model.occurrences(&point.unknowns),
+                false => point.unknowns[..self.model.cells.len()].to_vec(),
+            };
         }
         let cells = self.model.cells.iter().zip(&point.unknowns);
         let sorted = cells.sorted_by(|(a, x), (b, y)| a.truths.cmp(&b.truths).then(x.total_cmp(y)));

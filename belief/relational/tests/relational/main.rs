@@ -22,7 +22,7 @@ fn parse(text: &str) -> Theory {
 fn findings(theory: &Theory, tau: Option<&str>) -> Vec<Finding> {
     let tau = vec![tau.map(|tau| parse_rational(tau).unwrap()); theory.tolerances.len()];
     let options = Options { tau, ..Options::default() };
-    worlds_relational::find(theory, &options, &Budget::unlimited()).unwrap()
+    worlds_relational::solve(theory, &options, &Budget::unlimited()).findings
 }
 
 /// The value that a finding gives, with the error that it admits to.

@@ -93,7 +93,7 @@ impl Results<'_> {
                 },
                 y: query.map_or(Axis::new("seconds", Scale::Log), |_| belief_axis()),
                 series: labels.into_iter().map(line).collect(),
-                levels: Vec::new(),
+                ..Chart::default()
             };
             Some((format!("sweep {name} {file} {topic}"), chart))
         }))
@@ -141,5 +141,6 @@ fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
         y: belief_axis(),
         series: lines.filter(|line| !line.points.is_empty()).collect(),
         levels: limit.into_iter().collect(),
+        ..Chart::default()
     })
 }

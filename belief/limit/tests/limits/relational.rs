@@ -1,0 +1,59 @@
+//! Large relational knowledge bases, against Bayes' rule.
+
+use itertools::Itertools;
+use worlds_limit::Options;
+
+use super::{theory, try_limits};
+
+/// The proved belief in each query.
+fn proved(text: &str) -> Vec<f64> {
+    let limits = try_limits(&theory(text), &Options::default()).unwrap();
+    let value = |limit: &worlds_limit::Limit| limit.estimate.filter(|_| limit.proved);
+    limits.iter().map(|limit| value(limit).unwrap_or_else(|| panic!("{limit:?}"))).collect()
+}
+
+fn assert_close(found: &[f64], expected: impl IntoIterator<Item = f64>) {
+    for (found, expected) in found.iter().zip_eq(expected) {
+        assert!((found - expected).abs() < 1e-5, "{found} is not {expected}");
+    }
+}
+
+/// A class of share 0.2, whose members have `R` to 0.6 of all elements, and the others to 0.1.
+fn sender(k: usize) -> String {
+    format!(
+        "||P{k}(x)||_x ~= 0.2; ||R{k}(x, y) | P{k}(x)||_{{x,y}} ~= 0.6
+         ||R{k}(x, y) | not P{k}(x)||_{{x,y}} ~= 0.1; R{k}(A, B)"
+    )
+}
+
+#[test]
+fn relations_that_share_only_names_are_solved_apart() {
+    let known = (0..20).map(sender).join(";");
+    let found = proved(&format!("{known}; query P3(A); query R5(A, C); query P1(A) or R2(A, C)"));
+    assert_close(&found, [0.6, 0.4, 1.0 - 0.4 * 0.6]);
+}
+
+#[test]
+fn names_that_one_relation_makes_equal_are_equal_for_the_others() {
+    let tie = "forall x, y (S(x, y) -> x = y); S(A, C); S(B, B)";
+    assert_close(&proved(&format!("{}; {tie}; query P0(C)", sender(0))), [0.6]);
+}
+
+#[test]
+fn a_chain_of_ten_predicates_is_solved_as_a_whole() {
+    let link = |k| format!("||P{k}(x)||_x ~= 0.2; ||P{k}(x) | P{}(x)||_x ~= 0.6", k - 1);
+    let found = proved(&format!("{}; {}; query P9(A)", sender(0), (1..10).map(link).join(";")));
+    // Each link of the Markov chain halves the distance from the share.
+    assert_close(&found, [0.2 + 0.4 * 0.5f64.powi(9)]);
+}
+
+#[test]
+fn every_name_on_a_long_path_gets_a_proved_belief() {
+    let facts = (1..300).map(|k| format!("Friend(P{}, P{k}); query Smokes(P{k})", k - 1)).join(";");
+    let found = proved(&format!(
+        "forall x, y (Friend(x, y) -> Friend(y, x)); ||Smokes(x)||_x ~= 0.5
+         ||Friend(x, y) | Smokes(x) <-> Smokes(y)||_{{x,y}} ~= 0.3
+         ||Friend(x, y) | not (Smokes(x) <-> Smokes(y))||_{{x,y}} ~= 0.1; Smokes(P0); {facts}"
+    ));
+    assert_close(&found, (1..300).map(|k| 0.5 + 0.5 * 0.5f64.powi(k)));
+}
