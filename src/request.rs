@@ -38,6 +38,11 @@ pub struct Request {
     pub alchemy: AlchemyOptions,
     /// Who counts the worlds.
     pub engine: Engine,
+    /// Whether beliefs at given sizes may be estimates with intervals, where exact ones would take long.
+    /// They have 10 seconds in all, unless the session gives another time.
+    pub estimate: bool,
+    /// The seed of the random numbers behind an estimate.
+    pub seed: u64,
     /// How to take the limit.
     pub method: Method,
     /// Whether each limit comes with its reasoning.
@@ -98,6 +103,11 @@ impl Request {
     /// Asks at one size of the domain, or of every open sort.
     pub fn at(n: usize) -> Self {
         Request::default().sizes(Sizes { sort: None, values: vec![n] })
+    }
+
+    /// Allows [estimates](Request::estimate).
+    pub fn estimated(self) -> Self {
+        Request { estimate: true, ..self }
     }
 
     /// Adds a query.

@@ -51,6 +51,9 @@ pub const MOST_FACTOR_BITS: f64 = 4e6;
 /// The most steps spent on finding the rule that the evidence contradicts.
 pub const BLAME_STEPS: u64 = 2_000_000_000;
 
+/// A narrower interval is not drawn, since it is far less than a pixel.
+pub const SHORTEST_BAR: f64 = 1e-4;
+
 /// The most panels in one plot. An open query can have thousands of rows, which nobody could read.
 pub const MOST_PANELS: usize = 64;
 
@@ -60,3 +63,6 @@ pub const STEPS_PER_TUPLE: u64 = 30;
 /// The most case splits in the plan of one measurement. Each doubles part of the plan, so past this
 /// number the remaining variables range over their whole sorts.
 pub const MOST_CASE_SPLITS: usize = 64;
+
+/// The share of its time after which an estimate stops sampling. The rest is for handing it over.
+pub const ESTIMATING_SHARE: f64 = 0.94;

@@ -71,6 +71,8 @@ pub enum Remedy {
     GiveOneSetting,
     /// Give a query.
     GiveQuery,
+    /// Allow an estimate in place of an exact belief.
+    Estimate,
     /// Accept a circuit without checking it.
     TrustCircuit,
     /// Count without the weights.

@@ -69,6 +69,8 @@ pub struct Series {
     pub label: String,
     /// `(x, y)`, in the order in which a line joins them.
     pub points: Vec<(f64, f64)>,
+    /// `(x, lower, upper)`, for each point that has an interval.
+    pub bars: Vec<(f64, f64, f64)>,
     /// How it is drawn.
     pub mark: Mark,
 }
@@ -211,6 +213,10 @@ fn panel(chart: &Chart, area: &Area) -> Drawn {
         if series.mark == Mark::Line {
             frame.draw_series(LineSeries::new(points.clone(), colour.stroke_width(2)))?;
         }
+        let bars = series.bars.iter().filter(|it| x.shows(it.0) && y.shows(it.1) && y.shows(it.2));
+        frame.draw_series(bars.map(|&(at, lower, upper)| {
+            PathElement::new([(at, lower), (at, upper)], colour.mix(0.45).stroke_width(7))
+        }))?;
         if series.mark == Mark::Dots || series.points.len() <= 60 {
             let radius = if series.mark == Mark::Dots { 4 } else { 3 };
             frame.draw_series(points.map(|point| Circle::new(point, radius, dot)))?;
@@ -330,7 +336,11 @@ mod tests {
             title: label.to_owned(),
             x: Axis::new("N", scale),
             y: Axis::new("belief", scale),
-            series: vec![Series { label: label.into(), points: points.into(), mark: Mark::Line }],
+            series: vec![Series {
+                label: label.into(),
+                points: points.into(),
+                ..Series::default()
+            }],
             levels: vec![Level { label: "limit".into(), value: Some(0.5), band: Some((0.0, 1.0)) }],
             tiles: vec![Tile { x: 1.0..2.0, y: 0.2..0.9, shade: 0.5, label: label.into() }],
             key: vec![label.into()],

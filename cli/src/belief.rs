@@ -17,12 +17,13 @@ const HEADINGS: usize = 60;
 /// More queries than this get a row each, as those of an open query do.
 const MOST_COLUMNS: usize = 8;
 
-/// Degrees of belief: in the limit, or exactly at given sizes
+/// Degrees of belief: in the limit, or at given sizes
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   worlds belief examples/elephant.kb --explain
   worlds belief examples/hepatitis.kb -n 20,200,2000 --tau 0.1,0.05
+  worlds belief examples/hepatitis.kb -n 100000 --estimate
   worlds belief examples/sorts/patients.kb --set flu=0.1,0.2,0.4 --plot flu.svg
   worlds belief examples/paper/penguin.kb --given 'Bird(Opus)' -q 'Fly(Opus)' --plot opus.svg")]
 pub struct Args {
@@ -31,6 +32,12 @@ pub struct Args {
     /// How to take the limit
     #[arg(long, default_value = "auto", value_parser = choice(Method::ALL.map(method)))]
     method: Method,
+    /// At given sizes, give 99% intervals where exact beliefs would take long [--time: 10s by default]
+    #[arg(long)]
+    estimate: bool,
+    /// The seed of an estimate
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
     /// Show the reasoning
     #[arg(long)]
     explain: bool,
@@ -62,6 +69,7 @@ impl Args {
         let (method, explain, plot) = (self.method, self.explain, self.plot.is_some());
         let engine = self.counting.engine()?;
         let request = self.asking.request(console, self.plot.as_deref())?;
+        let request = Request { estimate: self.estimate, seed: self.seed, ..request };
         let mut result = kb.beliefs(&Request { method, explain, plot, engine, ..request });
         if let Err(Unfinished { error: Error::DoesNotApply(why), .. }) = &mut result
             && method != Method::Auto

@@ -77,6 +77,7 @@ pub struct Counting {
         ("ground", Engine::Ground, "Ground and count up to symmetry: any knowledge base, small sizes"),
         ("lifted", Engine::Lifted, "Polynomial in N, where the knowledge base allows it"),
         ("enumerate", Engine::Enumerate, "Try every world"),
+        ("monte-carlo", Engine::MonteCarlo, "Estimate beliefs from random worlds: any knowledge base, large sizes"),
     ]))]
     engine: Engine,
     /// Count the groundings with another #SAT tool: a preset, or a command with {} for the file
@@ -229,6 +230,7 @@ fn hint(remedy: Remedy) -> String {
         Remedy::GiveSize => "give one, as in `-n 8`",
         Remedy::GiveOneSetting => "`worlds belief` and `worlds run` take grids",
         Remedy::GiveQuery => "add a `query` line, or ask one with `-q`",
+        Remedy::Estimate => "`--estimate` gives each belief with a 99% interval, within 10 seconds",
         Remedy::TrustCircuit => "if the circuit is a d-DNNF all the same, pass --trust",
         Remedy::IgnoreWeights => "--task mc ignores the weights",
     })

@@ -38,11 +38,7 @@ impl KnowledgeBase {
                         ..points.into_iter().next().expect("theory 0")
                     });
                 });
-            if !is_advised && let Some(cause) = NoWorld::diagnose(&version.theory, &counted, budget)
-            {
-                is_advised = true;
-                record.update(|found| advise(found, version, cause));
-            }
+            is_advised = is_advised || advise(record, version, &counted, budget);
             outcome
         })
     }
@@ -98,8 +94,14 @@ impl KnowledgeBase {
     }
 }
 
-/// Adds the advice for a size that has no world.
-fn advise(found: &mut Beliefs, version: &Version, cause: NoWorld) {
+/// Adds advice if one of the points has no world, and returns whether it did.
+pub(super) fn advise(
+    record: &Record<Beliefs>,
+    version: &Version,
+    points: &[Point],
+    budget: &Budget,
+) -> bool {
+    let Some(cause) = NoWorld::diagnose(&version.theory, points, budget) else { return false };
     let place = match version.variation.to_string() {
         unvaried if unvaried.is_empty() => unvaried,
         varied => format!("At {varied}: "),
@@ -108,12 +110,15 @@ fn advise(found: &mut Beliefs, version: &Version, cause: NoWorld) {
     let sizeless =
         "No world satisfies the knowledge base. Try larger sorts, or a larger tolerance.";
     let note = if has_size { cause.to_string() } else { sizeless.to_owned() };
-    found.notes = Some(vec![place + &note]);
-    found.advice = has_size.then_some(cause.advice);
+    record.update(|found| {
+        found.notes.get_or_insert_default().push(place + &note);
+        found.advice = has_size.then_some(cause.advice);
+    });
+    true
 }
 
 /// The answers at one size and setting, from a point of each theory of the reduction.
-fn at_size(version: &Version, reduction: &Reduction, points: &[Point]) -> AtSize {
+pub(super) fn at_size(version: &Version, reduction: &Reduction, points: &[Point]) -> AtSize {
     let counts = |theory: usize| points[theory].counts.as_ref().expect("the points are exact");
     let answer = |(question, reading): (&Question, &Reading)| match *reading {
         Reading::Belief(Place { theory, query }) => Probability {
@@ -128,6 +133,7 @@ fn at_size(version: &Version, reduction: &Reduction, points: &[Point]) -> AtSize
     AtSize {
         engine: points.iter().flat_map(|it| it.engine.split('+')).sorted().dedup().join("+"),
         seconds: points.iter().map(|point| point.seconds).sum(),
+        exact: true,
         kb_worlds: Some(counts(0).kb.clone().into()),
         queries: version.questions.iter().zip(&reduction.readings).map(answer).collect(),
         ..place_of(version, &points[0])
@@ -160,6 +166,7 @@ pub(super) fn place_of(version: &Version, point: &Point) -> AtSize {
         variation: version.variation.clone(),
         engine: point.engine.clone(),
         seconds: point.seconds,
+        exact: false,
         kb_worlds: None,
         queries: Vec::new(),
     }
@@ -173,6 +180,9 @@ pub(super) fn uncounted(question: &Question, probability: Option<f64>) -> Probab
         worlds: None,
         given_worlds: None,
         probability,
+        lower: probability,
+        upper: probability,
+        is_doubtful: false,
         is_open: *is_open,
     }
 }

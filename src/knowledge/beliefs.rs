@@ -30,7 +30,8 @@ impl KnowledgeBase {
     /// by then has the verdict [`Unknown`](crate::Verdict::Unknown), which is not a failure.
     pub fn beliefs(&self, request: &Request) -> Result<Beliefs, Unfinished<Beliefs>> {
         if Format::of(&self.source) == Format::Model {
-            return Ok(self.run(request, Self::model_beliefs)?);
+            let outcome = self.run(request, Self::model_beliefs);
+            return Ok(outcome.map_err(|error| self.offer_estimate(request, error))?);
         }
         let kb = self.within(&self.session.started());
         let (versions, sizes) = kb.run(request, |kb, request, budget| {
@@ -42,6 +43,9 @@ impl KnowledgeBase {
         let no_query = || Diagnostic::new("there is no query").remedy(Remedy::GiveQuery);
         if versions[0].questions.is_empty() && request.plot {
             return Err(Error::from(no_query()).into());
+        } else if in_the_limit && request.allows_estimates() {
+            let error = Diagnostic::new("an estimate is for a given size, and there is none");
+            return Err(Error::from(error.remedy(Remedy::GiveSize)).into());
         } else if versions[0].questions.is_empty() && in_the_limit {
             self.session.warn([no_query()]);
         } else if !in_the_limit && request.method != Method::Auto {
@@ -52,12 +56,16 @@ impl KnowledgeBase {
         let (own, own_versions, own_request) = (kb.clone(), Arc::clone(&versions), request.clone());
         let (mut found, outcome) = kb.session.gather(move |budget, record| match in_the_limit {
             true => own.take_limits(&own_versions, &own_request, budget, record),
+            false if own_request.allows_estimates() => {
+                own.estimate_points(&own_versions, &sizes, &own_request, budget, record)
+            }
             false => own.count_points(&own_versions, &sizes, &own_request, budget, record),
         });
         let outcome = match outcome {
             Err(Error::Stopped(Stop::Time | Stop::Memory)) if in_the_limit && found.is_some() => {
                 Ok(())
             }
+            Err(error) if !in_the_limit => Err(self.offer_estimate(request, error)),
             outcome => outcome,
         };
         let is_refused = outcome.as_ref().is_err_and(|error| error.refusal().is_some());
@@ -66,6 +74,20 @@ impl KnowledgeBase {
             found.plot = kb.plot(versions, request, found);
         }
         Unfinished::unless(outcome, found)
+    }
+
+    /// Points to estimates, if exact beliefs were too costly.
+    fn offer_estimate(&self, request: &Request, error: Error) -> Error {
+        match error {
+            _ if request.allows_estimates() => error,
+            Error::TooLarge(why) => Error::TooLarge(why.remedy(Remedy::Estimate)),
+            Error::Stopped(Stop::Time | Stop::Memory) => {
+                let warning = Diagnostic::new("exact beliefs are costly at this size");
+                self.session.warn([warning.remedy(Remedy::Estimate)]);
+                error
+            }
+            _ => error,
+        }
     }
 
     /// The knowledge base, with the default time of a limit if its session has no time of its own.

@@ -2,7 +2,7 @@
 //!
 //! | file | what it answers |
 //! | --- | --- |
-//! | `beliefs` | degrees of belief, by `at_sizes` or `in_the_limit`; `picture` draws them |
+//! | `beliefs` | degrees of belief, by `at_sizes`, `estimates` or `in_the_limit`; `picture` draws them |
 //! | `worlds` | counts and samples at one size; `world` is one sample |
 //! | `grounding` | the formula with one model for each world |
 //! | `model` | counts and beliefs of `.wfomcs` and `.mln` files |
@@ -10,6 +10,7 @@
 
 mod at_sizes;
 mod beliefs;
+mod estimates;
 mod grounding;
 mod in_the_limit;
 mod mean;

@@ -9,13 +9,17 @@ use worlds_finite::{Weight, count_model};
 use worlds_ground::Network;
 use worlds_language::{Model, ModelOptions, Reading, Reduction, Theory};
 use worlds_limit::Method;
+use worlds_montecarlo::Estimator;
 use worlds_results::{AtSize, Beliefs, Count, Number, Probability, Variation};
 
 use super::at_sizes::uncounted;
+use super::estimates::Estimates;
 use super::version::{check_sizes, closed_queries, only};
 use crate::formula::count_of;
 use crate::tuning::BLAME_STEPS;
 use crate::{KnowledgeBase, Request};
+
+const NO_WORLD: &str = "The hard rules and the evidence leave no world with any weight.";
 
 impl KnowledgeBase {
     /// The file with the request's evidence, rules, queries and sizes.
@@ -89,7 +93,16 @@ impl KnowledgeBase {
         let readings = reduction.readings;
         model.theory = theory;
         budget.report("counting");
-        let (counts, engine) = count_model(&model, request.engine.clone(), budget)?;
+        let count = |budget: &Budget| count_model(&model, request.engine.clone(), budget);
+        let (counts, engine) = if request.allows_estimates() {
+            let (estimator, budget) = self.estimator(request, 1, budget);
+            match estimator.try_exactly(&budget, count)? {
+                Some(counted) => counted,
+                None => return estimate(model, &readings, request, &estimator, &budget, start),
+            }
+        } else {
+            count(budget)?
+        };
         let (total, counts) =
             (number(counts.kb), Vec::from_iter(counts.queries.into_iter().map(number)));
         let whole = Some(total.rounded()).filter(|total| !total.is_zero());
@@ -101,19 +114,12 @@ impl KnowledgeBase {
             let probability = whole.map(|whole| (worlds.rounded() / whole).to_f64());
             Probability { worlds: Some(worlds.clone()), ..uncounted(question, probability) }
         };
-        let point = AtSize {
-            n: model.theory.vocabulary.has_open_sort().then_some(model.size),
-            tau: Default::default(),
-            variation: variation(request)?,
-            engine,
-            queries: model.questions.iter().zip(readings).map(answer).collect(),
-            kb_worlds: Some(total),
-            seconds: start.elapsed().as_secs_f64(),
-        };
-        let no_world = "The hard rules and the evidence leave no world with any weight.";
+        let queries = model.questions.iter().zip(readings).map(answer).collect();
+        let point = point(&model, request, engine, queries, start)?;
+        let point = AtSize { exact: true, kb_worlds: Some(total), ..point };
         if whole.is_none() {
             self.blame_evidence(&model, budget);
-            model.notes.push(no_world.to_owned());
+            model.notes.push(NO_WORLD.to_owned());
         }
         Ok(Beliefs { points: vec![point], notes: Some(model.notes), ..Beliefs::default() })
     }
@@ -126,6 +132,45 @@ impl KnowledgeBase {
             self.session.warn(network.contradiction());
         }
     }
+}
+
+/// The probability of each query of a model that is too large to count at once.
+fn estimate(
+    mut model: Model,
+    readings: &[Reading],
+    request: &Request,
+    estimator: &Estimator,
+    budget: &Budget,
+    start: Instant,
+) -> Result<Beliefs, Error> {
+    budget.report("estimating");
+    let theories = std::slice::from_ref(&model.theory);
+    let estimates = Estimates::new(theories, model.size, &Default::default(), estimator, budget)?;
+    let queries = estimates.answers(&model.questions, readings);
+    model.notes.extend(estimates.notes());
+    model.notes.extend(estimates.has_no_world().then(|| NO_WORLD.to_owned()));
+    let point = point(&model, request, estimates.engine, queries, start)?;
+    Ok(Beliefs { points: vec![point], notes: Some(model.notes), ..Beliefs::default() })
+}
+
+/// The entry for a model, with no count.
+fn point(
+    model: &Model,
+    request: &Request,
+    engine: String,
+    queries: Vec<Probability>,
+    start: Instant,
+) -> Result<AtSize, Diagnostic> {
+    Ok(AtSize {
+        n: model.theory.vocabulary.has_open_sort().then_some(model.size),
+        tau: Default::default(),
+        variation: variation(request)?,
+        engine,
+        seconds: start.elapsed().as_secs_f64(),
+        exact: false,
+        kb_worlds: None,
+        queries,
+    })
 }
 
 fn variation(request: &Request) -> Result<Variation, Diagnostic> {

@@ -11,7 +11,7 @@ use worlds_results::{AtSize, Beliefs, InTheLimit, Named, Variation, describe};
 
 use super::mosaic::mosaics;
 use super::version::Version;
-use crate::tuning::{LOG_SCALE_RATIO, MOST_PANELS};
+use crate::tuning::{LOG_SCALE_RATIO, MOST_PANELS, SHORTEST_BAR};
 use crate::{KnowledgeBase, Request};
 
 const SIZE: &str = "N";
@@ -24,6 +24,7 @@ struct Sample {
     tau: String,
     /// For each query.
     values: Vec<Option<f64>>,
+    intervals: Vec<Option<(f64, f64)>>,
 }
 
 struct Coordinate {
@@ -148,12 +149,15 @@ fn tau_label(tau: &Named) -> String {
 
 fn size_sample(point: &AtSize, tau: String) -> Sample {
     let values = point.queries.iter().map(|entry| entry.probability).collect();
-    Sample { place: place(&point.variation, point.n), tau, values }
+    let intervals = point.queries.iter().map(|entry| entry.lower.zip(entry.upper)).collect();
+    Sample { place: place(&point.variation, point.n), tau, values, intervals }
 }
 
 fn limit_sample(entries: &[InTheLimit]) -> Sample {
     let values = entries.iter().map(|entry| entry.estimate).collect();
-    Sample { place: place(&entries[0].variation, None), tau: tau_label(&entries[0].tau), values }
+    let intervals = entries.iter().map(|it| it.estimate.and(it.lower.zip(it.upper))).collect();
+    let (place, tau) = (place(&entries[0].variation, None), tau_label(&entries[0].tau));
+    Sample { place, tau, values, intervals }
 }
 
 fn place(Variation { parameters, sizes }: &Variation, n: Option<usize>) -> Vec<Coordinate> {
@@ -172,13 +176,16 @@ fn chart(query: &str, index: usize, samples: &[Sample]) -> Chart {
     let values = |axis: usize| samples.iter().map(move |sample| sample.place[axis].value);
     let varying = (0..place.len()).filter(|&axis| !values(axis).all_equal()).collect_vec();
     let axis = varying.first().copied().or(place.iter().position(|it| it.is_size));
-    let mut curves = Named::<Vec<(f64, f64)>>::new();
+    let mut curves = Named::<Series>::new();
     for sample in samples {
         let others = varying.iter().skip(1).map(|&other| &sample.place[other]);
         let others = others.map(|Coordinate { name, value, .. }| format!("{name} = {value}"));
         let label = others.chain([sample.tau.clone()]).filter(|part| !part.is_empty()).join(", ");
         let x = axis.map_or(1.0, |axis| sample.place[axis].value);
-        curves.entry(label).or_default().extend(sample.values[index].map(|y| (x, y)));
+        let Series { points, bars, .. } = curves.entry(label).or_default();
+        points.extend(sample.values[index].map(|y| (x, y)));
+        let interval = sample.intervals[index].filter(|it| it.1 - it.0 > SHORTEST_BAR);
+        bars.extend(interval.map(|(lower, upper)| (x, lower, upper)));
     }
     let x = match axis.map(|axis| (&place[axis], values(axis).minmax().into_option())) {
         Some((Coordinate { name, is_size: false, .. }, _)) => Axis::new(name, Scale::Linear),
@@ -190,9 +197,9 @@ fn chart(query: &str, index: usize, samples: &[Sample]) -> Chart {
         }
         None => Axis::new("domain size N", Scale::Whole),
     };
-    let series = curves.into_iter().map(|(label, mut points)| {
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Series { label, points, ..Series::default() }
+    let series = curves.into_iter().map(|(label, mut series)| {
+        series.points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Series { label, ..series }
     });
     let y = Axis { covers: vec![0.0, 1.0], ..Axis::new("degree of belief", Scale::Linear) };
     Chart { title: query.to_owned(), x, y, series: series.collect(), ..Chart::default() }

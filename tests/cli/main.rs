@@ -3,6 +3,7 @@
 mod belief;
 mod common;
 mod entail;
+mod estimates;
 mod failures;
 mod files;
 mod ground;

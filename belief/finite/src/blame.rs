@@ -1,8 +1,8 @@
 //! Finding the statement that makes a lifted count too large.
 
-use worlds_base::{Budget, Diagnostic};
+use worlds_base::{Budget, Diagnostic, Error};
 use worlds_language::Theory;
-use worlds_lifted::LiftedCounter;
+use worlds_lifted::{LiftedCounter, Obstacle};
 
 use crate::tuning::{ADVICE_STEPS, MOST_SUSPECTS};
 
@@ -35,4 +35,11 @@ pub fn blame(
         ),
         _ => why,
     }
+}
+
+/// The refusal of a count that has no lifted plan, and that grounding did not finish quickly.
+pub fn out_of_reach(obstacle: &Obstacle, n: usize) -> Error {
+    let mut why = Diagnostic::from(obstacle.clone());
+    why.message = format!("an exact count at N = {n} is out of reach: {}", why.message);
+    Error::TooLarge(why.help("to go on by grounding, choose that engine or set a time limit"))
 }

@@ -17,10 +17,10 @@ use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{Counts, Factor, Factorisation, Theory, Tolerances, enumerate};
 use worlds_lifted::{Exact, LiftedCounter, Number, Obstacle, Reason};
 
-use crate::blame::blame;
+use crate::blame::{blame, out_of_reach};
 use crate::product::{common_factor, multiply};
 use crate::tuning::{
-    FIRST_TURN, LAST_TRIAL, LEAST_TRIAL, MODERATE_SIZE, SMALL_SIZE, trial_divisor,
+    FIRST_TURN, LAST_TRIAL, LEAST_TRIAL, MODERATE_SIZE, PATIENCE, SMALL_SIZE, trial_divisor,
 };
 
 /// How worlds are to be counted.
@@ -37,6 +37,8 @@ pub enum Engine {
     Enumerate,
     /// By giving each grounding to another counter.
     External(Arc<dyn ModelCounter>),
+    /// Not at all: beliefs are estimated from random worlds, and a count is refused.
+    MonteCarlo,
 }
 
 /// A #SAT tool other than ours.
@@ -186,6 +188,12 @@ impl<'a> Engines<'a> {
                 let count = |tau| self.count_externally(&**counter, n, tau, budget);
                 (settings.iter().map(count).try_collect()?, "external")
             }
+            Engine::MonteCarlo => {
+                let message = "Monte Carlo estimates beliefs at a given size, and counts nothing";
+                return Err(Error::DoesNotApply(
+                    Diagnostic::new(message).help("use another engine"),
+                ));
+            }
             _ => return self.count_parts::<T>(n, settings, budget),
         };
         Ok((convert::<T>(counts), name.to_owned()))
@@ -250,6 +258,15 @@ impl<'a> Engines<'a> {
         Ok((by_setting.into_iter().map(whole).collect(), names.iter().join("+")))
     }
 
+    /// Whether a part that cannot be lifted should be given up if grounding does not end quickly. A
+    /// deadline or a choice of engine says that the caller is ready to wait.
+    fn is_impatient(&self, part: &Theory, n: usize, budget: &Budget) -> bool {
+        matches!(self.engine, Engine::Auto)
+            && budget.time_left().is_none()
+            && part.weights.is_empty()
+            && n.min(largest_sort(part, n)) > SMALL_SIZE
+    }
+
     /// Counts one part. The costs of planning and of grounding cannot be predicted, so at small
     /// sizes the two take ever longer turns. Once there is a plan, grounding gets a fraction of the
     /// steps that the plan is predicted to take.
@@ -289,6 +306,10 @@ impl<'a> Engines<'a> {
         }
         let plan = match self.plan(part, budget) {
             Ok(Ok(plan)) => plan,
+            Ok(Err(obstacle)) if self.is_impatient(theory, n, budget) => {
+                let refusal = || Err(out_of_reach(obstacle, n));
+                return budget.attempt(PATIENCE, ground)?.map_or_else(refusal, Ok);
+            }
             Ok(Err(_)) => return ground(budget),
             Err(Stop::Memory) if is_small => return ground(budget),
             Err(stop) => return Err(stop.into()),

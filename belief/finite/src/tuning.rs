@@ -24,6 +24,9 @@ pub const LEAST_TRIAL: f64 = 5e6;
 /// At larger sizes, grounding is tried only if the lifted count is refused, and for these steps.
 /// They are few, since the refusal waits for them.
 pub const LAST_TRIAL: u64 = 300_000_000;
+/// Past [`SMALL_SIZE`], a part that cannot be lifted is grounded for these steps, and then refused.
+/// Its cost is exponential in N, so a count that takes longer will hardly ever end.
+pub const PATIENCE: u64 = 2_000_000_000;
 
 /// The steps in the first turns of the engines and of a circuit, on a `.wfomcs` or `.mln` file. They
 /// are enough for most lifted counts.

@@ -88,8 +88,9 @@ pub struct AtSize<N = Number> {
     pub engine: String,
     /// An equal share of the time that all the settings at this size took together.
     pub seconds: f64,
-    /// The number of worlds of the knowledge base, unless it was computed in floating point.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Whether the worlds were counted. If not, there are no counts, and each query has an interval.
+    pub exact: bool,
+    /// The number of worlds of the knowledge base.
     pub kb_worlds: Option<N>,
     /// An entry for each query.
     pub queries: Vec<Probability<N>>,
@@ -102,14 +103,20 @@ pub struct Probability<N = Number> {
     pub query: String,
     /// The number of worlds of the knowledge base in which the query holds, and its condition if it
     /// has one. A numeric query has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub worlds: Option<N>,
     /// For a query with a condition, the number of worlds in which the condition holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub given_worlds: Option<N>,
     /// The fraction of those worlds in which the query holds or, for a numeric query, its mean over
-    /// them. It is `None` if there is no world.
+    /// them. It is `None` if there is no world, or no estimate can be trusted.
     pub probability: Option<f64>,
+    /// The lower end of a 99% interval. For an exact belief it is the probability itself.
+    pub lower: Option<f64>,
+    /// The upper end.
+    pub upper: Option<f64>,
+    /// Whether there may be worlds, but no estimate can be trusted. The JSON leaves it out.
+    #[serde(skip)]
+    pub is_doubtful: bool,
     /// Whether it is one of the rows of a query with free variables. The JSON leaves it out.
     #[serde(skip)]
     pub is_open: bool,
@@ -210,10 +217,17 @@ impl fmt::Display for InTheLimit {
     }
 }
 
-/// The probability as a decimal, or `no world`.
+/// The probability as a decimal, with its interval if that is wide enough to show.
 impl<N> fmt::Display for Probability<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.probability.map_or("no world".to_owned(), decimal))
+        match (self.probability, self.lower.zip(self.upper)) {
+            (None, _) => f.write_str(if self.is_doubtful { "unknown" } else { "no world" }),
+            (Some(p), Some((lower, upper))) if upper - lower > 1e-6 => {
+                let (lower, upper) = ((lower * 1e4).floor() / 1e4, (upper * 1e4).ceil() / 1e4);
+                write!(f, "about {} ({lower} to {upper})", (p * 1e4).round() / 1e4)
+            }
+            (Some(p), _) => f.write_str(&decimal(p)),
+        }
     }
 }
 

@@ -188,12 +188,15 @@ fn worlds_command(job: &Job, counter: &Counter, worlds: &Path, limits: Limits) -
     let Setting { instance, engine, share, .. } = &job.setting;
     let subcommand = if instance.task == Task::Count { "count" } else { "belief" };
     let time = limits.time.mul_f64(LIMIT_TIME_SHARE);
-    let is_short = instance.task == Task::Limit && time < LIMIT_TIME;
+    let is_estimate = engine.as_deref() == Some("estimate");
+    let plans_its_time =
+        instance.task == Task::Limit || is_estimate || engine.as_deref() == Some("monte-carlo");
+    let is_short = plans_its_time && time < LIMIT_TIME;
     let flags = [
         ("--threads", Some(counter.configuration.threads.to_string())),
         ("--memory", Some(format!("{}B", limits.bytes))),
         ("--time", is_short.then(|| format!("{}ms", time.as_millis()))),
-        ("--engine", engine.clone()),
+        ("--engine", engine.clone().filter(|_| !is_estimate)),
         ("--task", instance.kind.clone()),
         ("--share", share.clone()),
     ];
@@ -202,6 +205,7 @@ fn worlds_command(job: &Job, counter: &Counter, worlds: &Path, limits: Limits) -
     let flags = flags.into_iter().filter(|(flag, _)| unset(flag));
     let flags = flags.filter_map(|(flag, value)| Some(format!("{flag}={}", value?)));
     let mut words = arguments(worlds, subcommand, job);
+    words.extend((is_estimate && instance.task == Task::Belief).then(|| "--estimate".into()));
     words.extend(flags.chain(own.clone()).chain(["--json".to_owned()]).map(OsString::from));
     words
 }

@@ -144,8 +144,10 @@ pub(crate) struct Belief {
 }
 
 impl From<Probability<String>> for Belief {
-    fn from(Probability { query, worlds, probability, .. }: Probability<String>) -> Self {
-        Belief { query, probability, worlds, ..Belief::default() }
+    fn from(entry: Probability<String>) -> Self {
+        let Probability { query, worlds, probability, lower, upper, .. } = entry;
+        let (lower, upper) = if lower < upper { (lower, upper) } else { (None, None) };
+        Belief { query, probability, worlds, lower, upper, ..Belief::default() }
     }
 }
 

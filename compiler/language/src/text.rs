@@ -79,7 +79,7 @@ pub(crate) fn reject_decimal_comma(source: &Source, range: Range<usize>) -> Resu
 }
 
 /// The text of a statement on one line, without its comments.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let (mut line, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {
         let length = match first {

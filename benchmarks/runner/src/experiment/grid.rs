@@ -167,7 +167,10 @@ impl Reader<'_> {
             tau: axis("tau", &|tau| tau.parse(tolerances))?,
             queries: axis("queries", &|query| Ok(query.text.clone()))?,
             engines: axis("engines", &|e| {
-                e.among("engine", &["auto", "ground", "lifted", "enumerate"])
+                e.among(
+                    "engine",
+                    &["auto", "ground", "lifted", "enumerate", "estimate", "monte-carlo"],
+                )
             })?,
             shares: shares
                 .map_or(vec![None], |k| (1..=k).map(|i| Some(format!("{i}/{k}"))).collect()),

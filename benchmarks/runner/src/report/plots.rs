@@ -82,7 +82,7 @@ impl Results<'_> {
             let line = |label: String| Series {
                 points: lines.remove(&label).unwrap_or_default(),
                 label,
-                mark: Mark::Line,
+                ..Series::default()
             };
             let topic = query.map_or("time", String::as_str);
             let chart = Chart {
@@ -111,6 +111,7 @@ fn belief_axis() -> Axis {
 fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
     let point =
         |(case, belief): &(&Case, &Belief)| Some((case.instance.n? as f64, belief.probability?));
+    let bar = |(case, it): &(&Case, &Belief)| Some((case.instance.n? as f64, it.lower?, it.upper?));
     let (low, high) = beliefs.iter().filter_map(point).map(|(n, _)| n).minmax().into_option()?;
     // A sweep at one size would give a plot of one point for each of its values.
     if low == high && beliefs[0].0.instance.variation.values().next().is_some() {
@@ -124,6 +125,7 @@ fn convergence(title: String, beliefs: &[(&Case, &Belief)]) -> Option<Chart> {
             .as_ref()
             .map_or("default τ".to_owned(), |tau| format!("τ = {tau}")),
         points: line.iter().filter_map(point).collect(),
+        bars: line.iter().filter_map(bar).collect(),
         mark: Mark::Line,
     });
     let limit = beliefs.iter().find(|(case, _)| case.instance.task == Task::Limit);

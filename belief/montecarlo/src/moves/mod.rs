@@ -1,0 +1,165 @@
+//! The moves of a chain, each accepted by the rule of Metropolis and Hastings (1970).
+//!
+//! A proposal changes the state and returns the logarithm of its Hastings ratio: the chance of the
+//! way back over that of the way there. It returns `None` to be undone. Toggles and assignments alone
+//! connect all states, since no constraint is hard. The others cross what those would find steep.
+
+mod atoms;
+mod imitation;
+mod names;
+mod schedule;
+mod transposition;
+
+use itertools::Itertools;
+use worlds_language::Sort;
+
+use crate::network::Network;
+use crate::network::table::{Kind, Table};
+use crate::random::Random;
+use crate::state::State;
+use crate::tuning::{MOST_ATOMS_IN_A_MOVE, MOVE_STEPS};
+use imitation::Imitation;
+pub use schedule::Schedule;
+
+/// A way to propose another state. Numbers are those of tables.
+pub enum Move {
+    /// Negates one atom.
+    Toggle(usize),
+    /// Moves a true atom, or a false one, to another tuple. It keeps the size of the relation.
+    Shift(usize),
+    /// Makes two tuples trade their last elements. It keeps every degree.
+    Switch(usize),
+    /// Negates an atom of the first table, and some more that are about the same elements.
+    Together(usize, Vec<usize>),
+    /// Gives a function another value at one place.
+    Assign(usize),
+    /// Gives a unary function, at one place, the value that it has at another.
+    Share(usize),
+    /// Exchanges two values of a function. It keeps a bijection one.
+    Trade(usize),
+    /// Negates every atom of some of these tables.
+    Negate(Vec<usize>),
+    /// Makes two elements trade their roles in some of these tables.
+    Transpose(Sort, Vec<usize>),
+    /// Remakes an element in the likeness of another.
+    Imitate(Imitation),
+    /// Draws some names again, among the elements that fit the facts.
+    Rename,
+    /// Moves a name to another element, and takes its facts along.
+    Transplant,
+}
+
+/// A state that is being moved.
+pub struct Walker<'a, 'b> {
+    pub state: &'b mut State<'a>,
+    pub random: &'b mut Random,
+}
+
+/// What a move must keep in balance: a state weighs `exp(-coldness * energy)`.
+#[derive(Clone, Copy)]
+pub struct Landscape<'a> {
+    /// The energy of one unit of each root.
+    pub prices: &'a [f64],
+    /// The inverse of the temperature.
+    pub coldness: f64,
+    /// Whether only worlds of the knowledge base may be entered.
+    pub is_strict: bool,
+}
+
+impl Walker<'_, '_> {
+    /// Proposes a move, and returns whether it was made.
+    #[inline]
+    pub fn step(&mut self, proposal: &Move, landscape: Landscape) -> bool {
+        self.state.steps += MOVE_STEPS;
+        let is_accepted = self.propose(proposal).is_some_and(|ratio| {
+            self.state.settle();
+            let rise = self.state.growth(landscape.prices);
+            self.random.accepts(ratio - landscape.coldness * rise)
+                && (!landscape.is_strict || self.state.is_world())
+        });
+        if is_accepted {
+            self.state.commit();
+        } else {
+            self.state.undo();
+        }
+        is_accepted
+    }
+
+    #[inline]
+    fn propose(&mut self, proposal: &Move) -> Option<f64> {
+        match proposal {
+            Move::Toggle(table) => self.toggle(*table),
+            Move::Shift(table) => self.shift(*table),
+            Move::Switch(table) => self.switch(*table),
+            Move::Together(table, partners) => self.together(*table, partners),
+            Move::Assign(table) => self.assign(*table),
+            Move::Share(table) => self.share(*table),
+            Move::Trade(table) => self.trade(*table),
+            Move::Negate(tables) => self.negate(tables),
+            Move::Transpose(sort, tables) => self.transpose(*sort, tables),
+            Move::Imitate(imitation) => self.imitate(imitation),
+            Move::Rename => self.rename(),
+            Move::Transplant => self.transplant(),
+        }
+    }
+
+    /// All of `items`, about half of them, or a few.
+    fn some_of<T: Copy>(&mut self, items: &[T]) -> Vec<T> {
+        let share = self.random.pick(&[1.0, 1.0, 0.5, 1.5 / items.len().max(3) as f64]);
+        items.iter().copied().filter(|_| self.random.unit() < share).collect()
+    }
+}
+
+/// The moves that apply to a network, each with its claim on the time.
+pub fn repertoire(network: &Network) -> Vec<(Move, f64)> {
+    let tables = &network.tables;
+    let free = (0..tables.len()).filter(|&index| network.freedom[index] > 0.0).collect_vec();
+    let such = |test: &dyn Fn(&Table) -> bool| {
+        free.iter().copied().filter(|&index| test(&tables[index])).collect_vec()
+    };
+    let all: f64 = free.iter().map(|&index| network.freedom[index].sqrt()).sum();
+    let mut moves = Vec::new();
+    for &index in &free {
+        let table = &tables[index];
+        let claim = 0.7 * network.freedom[index].sqrt() / all + 0.3 / free.len() as f64;
+        if table.kind == Kind::Function {
+            moves.extend([(Move::Assign(index), claim), (Move::Trade(index), claim / 2.0)]);
+            moves.extend((table.sorts.len() == 2).then_some((Move::Share(index), claim / 2.0)));
+            continue;
+        }
+        let reversed = table.sorts.iter().rev().copied().collect_vec();
+        let partners = such(&|it| {
+            it.kind == Kind::Predicate && [&table.sorts, &reversed].contains(&&it.sorts)
+        });
+        let has_partner = partners.len() > 1 || table.is_square() && !table.is_symmetric;
+        moves.push((Move::Toggle(index), claim));
+        moves.extend((!table.sorts.is_empty()).then_some((Move::Shift(index), claim / 2.0)));
+        moves.extend((table.sorts.len() > 1).then_some((Move::Switch(index), claim / 6.0)));
+        moves.extend(has_partner.then_some((Move::Together(index, partners), claim / 3.0)));
+    }
+
+    let tuples = |table: &Table| table.sizes.iter().product::<usize>();
+    let small = such(&|it| it.kind == Kind::Predicate && tuples(it) <= MOST_ATOMS_IN_A_MOVE);
+    moves.extend((!small.is_empty()).then_some((Move::Negate(small), 0.05)));
+    for sort in (0..network.sizes.len()).filter(|&sort| network.sizes[sort] > 1).map(Sort) {
+        let unary = such(&|it| it.kind == Kind::Predicate && it.sorts == [sort]);
+        let about = such(&|it| {
+            let touched = match it.kind {
+                Kind::Function => it.rows(),
+                _ => tuples(it) / network.sizes[sort.0],
+            };
+            it.sorts.contains(&sort) && touched <= MOST_ATOMS_IN_A_MOVE
+        });
+        let has_relation = about.len() > unary.len();
+        moves.extend((unary.len() > 1).then_some((Move::Transpose(sort, unary), 0.15)));
+        moves.extend(has_relation.then_some((Move::Transpose(sort, about), 0.08)));
+        moves.extend(Imitation::new(network, sort, &free).map(|it| {
+            let claim = if it.has_traits() { 1.5 } else { 0.2 };
+            (Move::Imitate(it), claim)
+        }));
+    }
+    if !network.evidence.movable.is_empty() {
+        moves.extend([(Move::Rename, 0.05), (Move::Transplant, 0.15)]);
+    }
+    moves
+}

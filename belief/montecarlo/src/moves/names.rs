@@ -1,0 +1,110 @@
+//! Moves of the names. They average each query over all the elements that fit the evidence.
+
+use smallvec::SmallVec;
+
+use super::Walker;
+use super::transposition::Transposition;
+use crate::network::Arg;
+use crate::network::table::{population, select, within};
+use crate::tuning::{MOST_RENAMED, READ_STEPS};
+
+type Elements = SmallVec<[u64; 16]>;
+
+impl Walker<'_, '_> {
+    /// Places some names in turn, each at random among the elements that fit the names before it. The
+    /// ratio is that of the numbers of choices, as in Rosenbluth and Rosenbluth (1955).
+    pub(super) fn rename(&mut self) -> Option<f64> {
+        let (names, mut ratio) = (self.linked_names(), 1.0);
+        for (index, &name) in names.iter().enumerate() {
+            let (fitting, element) = (self.fitting(&names[index..]), self.state.names()[name]);
+            if fitting[element / 64] >> (element % 64) & 1 == 0 {
+                return None;
+            }
+            ratio /= population(&fitting) as f64;
+        }
+        for (index, &name) in names.iter().enumerate() {
+            let fitting = self.fitting(&names[index..]);
+            let choices = population(&fitting);
+            self.state.rename(name, select(&fitting, self.random.below(choices))?);
+            ratio *= choices as f64;
+        }
+        Some(ratio.ln())
+    }
+
+    /// A few different names, of which each tends to share a fact with an earlier one.
+    fn linked_names(&mut self) -> SmallVec<[usize; MOST_RENAMED]> {
+        let evidence = &self.state.network.evidence;
+        let mut names = SmallVec::<[usize; MOST_RENAMED]>::new();
+        let is_any = evidence.agile.is_empty() || self.random.below(50) == 0;
+        let pool = if is_any { &evidence.movable } else { &evidence.agile };
+        names.push(self.random.pick(pool));
+        let wanted = 1 + self.random.below(pool.len().min(MOST_RENAMED));
+        for attempt in 0..4 * wanted {
+            if names.len() == wanted {
+                break;
+            }
+            let facts = &evidence.names[self.random.pick(&names)].facts;
+            let next = if facts.is_empty() || attempt >= 3 * wanted {
+                Arg::Name(self.random.pick(pool))
+            } else {
+                let fact = self.random.pick(facts);
+                self.random.pick(&evidence.facts[fact].args)
+            };
+            if let Arg::Name(next) = next
+                && pool.binary_search(&next).is_ok()
+                && !names.contains(&next)
+            {
+                names.push(next);
+            }
+        }
+        names
+    }
+
+    /// The elements that the first of some names may denote, whatever the others do.
+    fn fitting(&mut self, unplaced: &[usize]) -> Elements {
+        let (network, name) = (self.state.network, unplaced[0]);
+        let (evidence, own) = (&network.evidence, &network.evidence.names[name]);
+        let size = network.sizes[own.sort.0];
+        let mut fitting: Elements =
+            (0..size.div_ceil(64)).map(|index| within(size, index)).collect();
+        self.state.steps += (2 + own.facts.len() as u64) * (2 * READ_STEPS + fitting.len() as u64);
+        for fact in own.facts.iter().map(|&fact| &evidence.facts[fact]) {
+            let is_open = |arg: &Arg| matches!(arg, Arg::Name(it) if unplaced.contains(it));
+            let mut open = (0..fact.args.len()).filter(|&axis| is_open(&fact.args[axis]));
+            let (Some(axis), None) = (open.next(), open.next()) else { continue };
+            let row =
+                network.tables[fact.table].row(&self.state.bits, &self.state.tuple(fact), axis);
+            let inversion = if fact.is_positive { 0 } else { u64::MAX };
+            fitting.iter_mut().zip(row).for_each(|(word, other)| *word &= other ^ inversion);
+        }
+        for rival in evidence.rivals(name).filter(|rival| !unplaced.contains(rival)) {
+            let element = self.state.names()[rival];
+            fitting[element / 64] &= !(1 << (element % 64));
+            self.state.steps += 2;
+        }
+        fitting
+    }
+
+    /// Transposes two elements in the names, and in none, some or all of the facts about those.
+    pub(super) fn transplant(&mut self) -> Option<f64> {
+        let (network, evidence) = (self.state.network, &self.state.network.evidence);
+        let first = self.random.pick(&evidence.movable);
+        let (sort, from) = (evidence.names[first].sort, self.state.names()[first]);
+        let swap = Transposition(sort, from, self.random.below(network.sizes[sort.0]));
+        // Moving one name alone lets names meet and part.
+        let (is_alone, least_arity) = (self.random.below(4) == 0, self.random.pick(&[1, 2, 2, 99]));
+        let (mut moved, mut atoms) = (Vec::new(), Vec::new());
+        for &name in if is_alone { std::slice::from_ref(&first) } else { &evidence.movable } {
+            let (own, element) = (&evidence.names[name], self.state.names()[name]);
+            if swap.of(own.sort, element) != element {
+                moved.push((name, swap.of(own.sort, element)));
+                let facts = own.facts.iter().map(|&fact| &evidence.facts[fact]);
+                let facts = facts.filter(|fact| !is_alone && fact.args.len() >= least_arity);
+                atoms.extend(facts.map(|fact| (fact.table, self.state.tuple(fact))));
+            }
+        }
+        self.state.steps += 2 * evidence.movable.len() as u64;
+        moved.into_iter().for_each(|(name, element)| self.state.rename(name, element));
+        self.permute(swap, atoms)
+    }
+}

@@ -1,0 +1,117 @@
+//! Running the chains of one theory until its intervals are narrow, or the budget is spent.
+//!
+//! The runs advance in rounds, each to a fixed amount of work, and only whole rounds count. So an
+//! estimate depends on the seed and on the number of rounds, and never on the threads.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use worlds_base::{Budget, Error, Stop};
+use worlds_language::{Theory, Tolerances};
+
+use crate::estimate::{Doubt, Estimate, Interval};
+use crate::moves::repertoire;
+use crate::network::Network;
+use crate::random::Random;
+use crate::run::{Course, Run};
+use crate::tuning::{
+    FEWEST_RUNS, LEAST_BATCHES, PEAK_STEPS, ROUND_GROWTH, TEMPERED_RUNS, USUAL_WIDTH,
+    shortest_batch,
+};
+use crate::verdict::Verdict;
+
+/// How an estimate is drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    /// The seed of the random numbers.
+    pub seed: u64,
+    /// Sampling stops once the interval of a belief near 1/2 is this narrow. Those near 0 or 1 must be
+    /// up to five times narrower.
+    pub width: f64,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Sampling { seed: 0, width: USUAL_WIDTH }
+    }
+}
+
+impl Sampling {
+    /// Estimates the beliefs of a theory by Monte Carlo. When the time or the steps of the budget run
+    /// out, it returns what is known by then.
+    pub fn sample(
+        self,
+        theory: &Theory,
+        n: usize,
+        tolerances: &Tolerances,
+        budget: &Budget,
+    ) -> Result<Estimate, Error> {
+        let mut verdict = Verdict::doubtful(theory.queries.len(), Doubt::TooFewWorlds);
+        let mut obstacle = Some(Doubt::TooFewWorlds);
+        match self.rounds(theory, n, tolerances, budget, &mut verdict, &mut obstacle) {
+            Ok(()) | Err(Error::Stopped(Stop::Time | Stop::Steps)) => {
+                Ok(Estimate { beliefs: verdict.beliefs, obstacle, is_widened: verdict.has_cover })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn rounds(
+        self,
+        theory: &Theory,
+        n: usize,
+        tolerances: &Tolerances,
+        budget: &Budget,
+        verdict: &mut Verdict,
+        obstacle: &mut Option<Doubt>,
+    ) -> Result<(), Error> {
+        let network = Network::new(theory, n, tolerances, budget)?;
+        let mut course = Course { moves: repertoire(&network), network, peaks: Vec::new() };
+        let mut seeds = Random::new(self.seed);
+        if !course.is_tempered() {
+            let trial = budget.with_steps(PEAK_STEPS);
+            course.peaks =
+                worlds_relational::typical_worlds(theory, n, tolerances, seeds.seed(), &trial);
+        }
+        let count = if course.is_tempered() { TEMPERED_RUNS } else { FEWEST_RUNS };
+        let seeds = (0..count).map(|_| seeds.seed()).collect_vec();
+        let runs = seeds.into_par_iter().enumerate();
+        let runs = runs.map(|(number, seed)| Run::new(&course, number, seed, budget));
+        let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
+
+        let batch = shortest_batch(course.sweep());
+        let (mut steps, mut was_enough) = (4.0 * batch, false);
+        loop {
+            runs.par_iter_mut()
+                .with_max_len(1)
+                .try_for_each(|run| run.advance(steps as u64, budget))?;
+            *obstacle = missing_world(&course, &runs);
+            *verdict = match obstacle {
+                Some(doubt) => Verdict::doubtful(theory.queries.len(), doubt.clone()),
+                None if theory.queries.is_empty() => return Ok(()),
+                None => Verdict::new(&course, &runs),
+            };
+            let is_enough = verdict.is_settled
+                && steps >= LEAST_BATCHES * batch
+                && verdict.beliefs.iter().all(|it| it.as_ref().is_ok_and(|it| self.is_narrow(it)));
+            if is_enough && was_enough {
+                return Ok(());
+            }
+            (steps, was_enough) = ((steps * ROUND_GROWTH).max(steps + 2.0 * batch), is_enough);
+        }
+    }
+
+    fn is_narrow(self, interval: &Interval) -> bool {
+        let p = interval.probability;
+        interval.width() <= self.width * (2.0 * (p * (1.0 - p)).sqrt()).max(0.2)
+    }
+}
+
+/// If no run has found a world, the statement that most of them are stuck on.
+fn missing_world(course: &Course, runs: &[Run]) -> Option<Doubt> {
+    if runs.iter().any(Run::has_world) {
+        return None;
+    }
+    let counts = runs.iter().map(Run::obstacle).counts();
+    let (usual, _) = counts.into_iter().max_by_key(|&(obstacle, runs)| (runs, obstacle))?;
+    Some(Doubt::NoWorldFound(course.network.constraints[usual].span.clone()))
+}

@@ -1,0 +1,71 @@
+//! The states that chains start from. They are unlike each other, so that chains which cannot
+//! forget their start will disagree.
+
+use itertools::Itertools;
+use worlds_base::{Budget, Stop};
+use worlds_language::World;
+
+use crate::network::Network;
+use crate::network::table::Kind;
+use crate::random::Random;
+use crate::state::State;
+
+/// How the tables are filled.
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    /// With every world equally likely.
+    Uniform,
+    /// Each with a density of its own, which may be near 0 or 1. A function may have few values.
+    Scattered,
+    /// As in this world.
+    Like(&'a World),
+}
+
+impl Start<'_> {
+    /// A state with the fixed facts in place, and the names anywhere.
+    pub fn state<'a>(
+        self,
+        network: &'a Network,
+        random: &mut Random,
+        budget: &Budget,
+    ) -> Result<State<'a>, Stop> {
+        let mut bits = vec![0; network.sites.len()];
+        let first_function =
+            network.tables.iter().take_while(|it| it.kind != Kind::Function).count();
+        for (index, table) in network.tables.iter().enumerate().filter(|it| it.1.is_base()) {
+            let columns = table.sizes[table.last_axis()];
+            let density = match self {
+                Start::Scattered => random.pick(&[0.0, 0.0, 0.02, 0.15, 0.5, 0.85, 0.98, 1.0]),
+                _ => 0.5,
+            };
+            let values = if density < 0.1 { 1 + random.below(columns.min(4)) } else { columns };
+            for row in (0..table.rows()).filter(|_| network.freedom[index] > 0.0 || columns == 1) {
+                budget.check()?;
+                let value = match (self, table.kind) {
+                    (Start::Like(world), Kind::Function) => {
+                        world.functions[index - first_function][row]
+                    }
+                    _ => random.below(values),
+                };
+                for column in 0..columns {
+                    let is_true = match (self, table.kind) {
+                        (_, Kind::Function) => column == value,
+                        (Start::Like(world), _) => world.predicates[index][row * columns + column],
+                        _ => random.unit() < density,
+                    };
+                    if is_true {
+                        let tuple = table.tuple(row, column);
+                        if network.is_site(index, &tuple) && (!table.is_symmetric || row <= column)
+                        {
+                            table.write(&mut bits, &tuple, true);
+                        }
+                    }
+                }
+            }
+        }
+        let names = network.evidence.names.iter();
+        let names =
+            names.map(|it| it.member.unwrap_or_else(|| random.below(network.sizes[it.sort.0])));
+        Ok(State::new(network, bits, &names.collect_vec()))
+    }
+}

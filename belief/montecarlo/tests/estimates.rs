@@ -1,0 +1,70 @@
+//! Intervals against exact beliefs.
+
+mod shapes;
+
+use shapes::{Case, shapes};
+use worlds_base::Budget;
+use worlds_language::{Theory, Tolerances};
+use worlds_montecarlo::{Doubt, Estimate, Sampling};
+use worlds_testing::seeds;
+
+/// Checks that most cases get intervals, and that each holds the truth once it is made twice as wide.
+/// A right engine then fails with a chance of about one in 10,000 for each.
+fn check(cases: impl Iterator<Item = Case>, steps: u64) {
+    let (mut asked, mut answered) = (0, 0);
+    for (case, seed) in cases.zip(0..) {
+        let estimate = case.sample(Sampling { seed, width: 0.03 }, steps);
+        for (belief, truth) in estimate.beliefs.iter().zip(&case.truth) {
+            asked += 1;
+            if let Ok(it) = belief {
+                let margin = it.width() / 2.0;
+                let is_held = (it.lower - margin..=it.upper + margin).contains(truth);
+                assert!(is_held, "{}\n{it:?} misses {truth}", case.text);
+                answered += 1;
+            }
+        }
+    }
+    assert!(asked > 0 && 10 * answered >= 9 * asked, "{answered} of {asked} were answered");
+}
+
+#[test]
+fn intervals_hold_the_truth_in_the_whole_language() {
+    check(seeds(50).filter_map(|seed| Case::random(seed % 2 == 1, seed)), 100_000_000);
+}
+
+#[test]
+fn intervals_hold_the_truth_for_each_shape() {
+    let shapes = shapes(include_str!("shapes/development.txt"));
+    let small = |shape| (0..).filter_map(move |it| Case::of_shape(shape, it)).find(|it| it.n <= 15);
+    check(shapes.into_iter().filter_map(small), 250_000_000);
+}
+
+fn sample(text: &str, n: usize, steps: u64) -> Estimate {
+    let (theory, budget) =
+        (Theory::from_text(text).unwrap(), Budget::unlimited().with_steps(steps));
+    Sampling::default().sample(&theory, n, &Tolerances::default(), &budget).unwrap()
+}
+
+#[test]
+fn the_threads_do_not_change_an_estimate() {
+    let text = "forall x exists=2 y R(x, y)\nR(A, B)\nquery R(B, A)";
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| sample(text, 5, 100_000_000)).beliefs[0].clone().unwrap()
+    });
+    assert_eq!(one, three);
+}
+
+#[test]
+fn with_no_world_the_hardest_statement_is_named() {
+    let estimate = sample("exists x Q(x)\n||P(x)||_x = 0.5\nquery P(A)", 7, 50_000_000);
+    let doubt = estimate.beliefs[0].clone().unwrap_err();
+    assert!(doubt.to_string().contains("`||P(x)||_x = 0.5`"), "{doubt}");
+}
+
+#[test]
+fn phases_that_no_chain_can_cross_give_no_number() {
+    let text = "||R(x, y)||_{x,y} <= 0.2 or ||R(x, y)||_{x,y} >= 0.8\nquery R(A, B)";
+    let estimate = sample(text, 50, 700_000_000);
+    assert!(matches!(estimate.beliefs[0], Err(Doubt::Disagreement)), "{estimate:?}");
+}
