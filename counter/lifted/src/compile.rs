@@ -6,7 +6,8 @@ use std::rc::Rc;
 use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Stoppable};
-use worlds_language::Sort;
+use worlds_language::syntax::contains;
+use worlds_language::{Formula, Sort};
 
 use crate::cells::build::{Built, Domain, Techniques, build};
 use crate::cells::layout::Layout;
@@ -73,7 +74,11 @@ pub fn run(theory: &Relational, strategy: Strategy, budget: &Budget) -> Result<C
     let mut planner = Planner::new(Logic::new(budget), strategy.ranking);
     planner.program.domain = theory.domain.clone();
     planner.splits = strategy.cells.for_sampling.then(Default::default);
-    let (techniques, branches, functions, culprits) = Default::default();
+    let counts = |part: &Formula| matches!(part, Formula::Counting(..));
+    let counting =
+        theory.knowledge.iter().filter(|it| strategy.compiles_counting && contains(&it.0, counts));
+    let culprits = counting.map(|conjunct| conjunct.1).collect();
+    let (techniques, branches, functions) = Default::default();
     let mut compiler = Compiler { strategy, planner, techniques, branches, functions, culprits };
     for query in [&Vec::new()].into_iter().chain(&theory.queries) {
         compiler.planner.logic.bdd.effort.renew(theory.knowledge.len());

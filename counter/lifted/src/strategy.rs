@@ -14,6 +14,8 @@ pub struct Strategy {
     pub naming: Naming,
     /// Whether constants that may coincide go into a [name table](crate::cells::name_table).
     pub tabulates_names: bool,
+    /// Whether small counting quantifiers are spelled out with equality, for [`crate::clausal`].
+    pub compiles_counting: bool,
     pub branching: Branching,
     pub cells: Options,
     pub ranking: Ranking,
@@ -25,8 +27,15 @@ impl Strategy {
         Strategy {
             naming: Naming { merges: false, ..self.naming },
             tabulates_names: false,
+            compiles_counting: false,
             branching: Branching { complement: u8::MAX, ..self.branching },
-            cells: Options { skolemise, sum_over_states: false, for_sampling: true, ..self.cells },
+            cells: Options {
+                skolemise,
+                sum_over_states: false,
+                lists_rows: false,
+                for_sampling: true,
+                ..self.cells
+            },
             ..self
         }
     }
@@ -43,18 +52,20 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
     let usual = Strategy {
         naming: Naming { pin: 3, patterns: 250, hubs: 3, merges: true },
         tabulates_names: false,
+        compiles_counting: false,
         branching: Branching { complement: 2, most_nullary: deferring(4) },
         // That recursion can also find witnesses, without the negative weights of Skolemisation.
         cells: Options {
             skolemise: !is_ordered,
             divide: false,
             sum_over_states: false,
+            lists_rows: true,
             for_sampling: false,
         },
         ranking: Ranking::Conditions,
     };
     let Strategy { naming, branching, cells, .. } = usual;
-    let other_existentials = Options { skolemise: !cells.skolemise, ..cells };
+    let other_existentials = Options { skolemise: !cells.skolemise, lists_rows: false, ..cells };
     let in_sums = Options { divide: true, sum_over_states: true, ..cells };
 
     let in_bulk = Strategy { naming: Naming { pin: 0, patterns: 1, hubs: 1, ..naming }, ..usual };
@@ -68,6 +79,7 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
         },
         Strategy { cells: in_sums, ..in_bulk },
         Strategy { cells: in_sums, ..usual },
+        Strategy { compiles_counting: !is_ordered, ..usual },
         Strategy { tabulates_names: true, cells: Options { divide: true, ..cells }, ..in_bulk },
         Strategy { ranking: Ranking::Lookahead, ..usual },
         Strategy {

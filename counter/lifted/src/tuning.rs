@@ -20,6 +20,8 @@ pub const MAX_SLOTS: usize = 16;
 pub const MAX_TUPLES: f64 = (1u64 << 56) as f64;
 /// A finite sort with up to so many elements is also tried with each element written out.
 pub const MAX_EXPANDED: usize = 64;
+/// That is only tried if it gives at most so many subformulas, since it is seldom the cheapest way.
+pub const MAX_EXPANSION: f64 = 5000.0;
 /// The most atoms on a path of a decision diagram, since its operations recurse once for each.
 pub const MAX_HEIGHT: u16 = 4000;
 /// The most equality patterns of the pinned constants. Each is compiled separately.
@@ -55,6 +57,13 @@ pub const MAX_RECURSIONS: usize = 3;
 pub const RECURSION_WORK: u64 = 300_000;
 /// The comparisons of two clauses' signatures that make one unit of work.
 pub const COMPARISONS_PER_WORK: usize = 32;
+
+/// Hard formulas about one element are joined if they are at least this many, and this many for each
+/// atom. Their diagram may have as many nodes for each atom. Fewer are better apart, as components.
+pub const MANY_FORMULAS: usize = 500;
+pub const FORMULAS_PER_ATOM: usize = 8;
+/// The most witnesses of a row whose outcomes are listed. Each outcome may add a sum.
+pub const MAX_ROW: i32 = 6;
 
 /// With more atoms and counts than this, elements are divided by an atom before cells are listed.
 pub const MOST_LISTED: usize = 8;

@@ -28,6 +28,7 @@ use super::order::{OrderPredicates, order_atoms};
 use super::pair_tables::{tables, tuples};
 use super::poly::Poly;
 use super::recursion::Recursion;
+use super::rows::are_bounded;
 use super::states::{Counter, Interaction, recursion};
 use super::symbol::{Kind, Symbol};
 use super::system::{Factor, System};
@@ -68,6 +69,9 @@ pub struct Options {
     pub divide: bool,
     /// Whether the sums choose how many elements start in each state of a recursion, where they can.
     pub sum_over_states: bool,
+    /// Whether bounded [rows](super::rows) that a statistic counts are listed, or else left to domain
+    /// recursion.
+    pub lists_rows: bool,
     /// Whether a [`Layout`] is kept. No weight may then be negative, so Skolemisation only relaxes
     /// a definition: where it is true, it need have no witness.
     pub for_sampling: bool,
@@ -134,8 +138,11 @@ pub fn build(
     let fixed = domain.order.iter().map(|(pred, _)| Relation::Given(pred.0));
     let fixed = fixed.chain(linked_wide.iter().map(|it| cells.logic.relation(it.0))).collect();
 
+    let lists_rows = |indices: &BTreeSet<usize>| {
+        options.lists_rows && are_bounded(indices.iter().map(|index| &case.unary[index]))
+    };
     let mut groups = tuple_groups(cells.logic, &items)?;
-    for index in coupled(cells.logic, &fixed, &groups) {
+    for index in coupled(cells.logic, &fixed, &groups, lists_rows) {
         let definition = &case.unary[&index];
         let is_wide = definition.formulas().any(|open| open.slots.len() > 2);
         if definition.is_existential() && (options.skolemise || is_wide) {
@@ -149,7 +156,7 @@ pub fn build(
     if locals.len() < case.unary.len() {
         groups = tuple_groups(cells.logic, &items)?;
     }
-    let coupled = coupled(cells.logic, &fixed, &groups);
+    let coupled = coupled(cells.logic, &fixed, &groups, lists_rows);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
     if usize::from(recurses)
         + usize::from(!domain.tabulated.is_empty())
@@ -237,6 +244,7 @@ pub fn build(
             cells.add_class(&mut system, &Poly::from(1), group.items, group.private)?;
         }
     }
+    cells.rows.iter().for_each(|(outcomes, &weight)| system.expand(weight, outcomes));
     let mut systems = vec![system];
     for ((definition, holds), counts) in case.decided.iter().zip(decided) {
         require_nullary(cells, &mut systems, definition.condition, *holds, &counts)?;

@@ -56,16 +56,16 @@ fn eliminate(
     edges.into_iter().for_each(|edge| graph.add(edge));
     while let Some((_, vertex)) = graph.queue.pop_last() {
         let edges = graph.vertices.remove(&vertex).unwrap_or_default().1;
-        let mut merged = (BTreeSet::new(), 1);
+        let (mut merged, mut changes) = ((BTreeSet::new(), 1), 0);
         for index in edges {
             let (members, weight) = std::mem::take(&mut graph.edges[index]);
             for &member in members.iter().filter(|&&member| member != vertex) {
                 graph.change(member, |degree| degree - weight * (members.len() - 1));
                 merged.0.insert(member);
             }
-            merged.1 = merged.1.max(weight);
+            (merged.1, changes) = (merged.1.max(weight), changes + members.len());
         }
-        logic.spend(2 * merged.0.len())?;
+        logic.spend(2 * merged.0.len() + 4 * changes)?;
         graph.add(merged);
         left.insert(vertex, graph.vertices.len());
     }

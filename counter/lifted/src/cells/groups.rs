@@ -34,6 +34,11 @@ impl Group {
         self.items.iter().all(|item| matches!(item.role, Role::Hard | Role::Local { owner: 0, .. }))
     }
 
+    /// Whether it adds to no local count of the elements in other slots.
+    fn is_row(&self) -> bool {
+        !self.items.iter().any(|item| matches!(item.role, Role::Local { owner: 1.., .. }))
+    }
+
     pub fn mentions(&self, logic: &Logic, relations: &BTreeSet<Relation>) -> bool {
         self.private.iter().any(|&atom| relations.contains(&logic.relation(atom)))
     }
@@ -94,7 +99,7 @@ pub fn tuple_groups(logic: &mut Logic, items: &[Item]) -> Result<Vec<Group>, Rea
         }
         let groups = group(logic, all_orders, |logic, atom| logic.level(atom) > 1);
         let mut seen = FxHashSet::default();
-        for mut group in groups.into_iter().sorted_by_key(|group| !group.has_one_owner()) {
+        for mut group in groups.into_iter().sorted_by_key(|group| !group.is_row()) {
             let Some(&atom) = group.private.first().filter(|atom| !seen.contains(*atom)) else {
                 continue;
             };
@@ -110,12 +115,22 @@ pub fn tuple_groups(logic: &mut Logic, items: &[Item]) -> Result<Vec<Group>, Rea
     Ok(kept)
 }
 
-/// The unary definitions whose local counts share atoms with those of other elements, with a count
-/// over the whole world, or with the `fixed` relations, of which something else is known pair by
-/// pair. In a symmetric relation, every degree is coupled.
-pub fn coupled(logic: &Logic, fixed: &BTreeSet<Relation>, groups: &[Group]) -> BTreeSet<usize> {
+/// The unary definitions whose local counts share atoms with those of other elements, or with the
+/// `fixed` relations, of which something else is known pair by pair. In a symmetric relation, every
+/// degree is coupled. So are those that share atoms with a count over the whole world, unless their
+/// [rows](super::rows) `are_bounded`.
+pub fn coupled(
+    logic: &Logic,
+    fixed: &BTreeSet<Relation>,
+    groups: &[Group],
+    are_bounded: impl Fn(&BTreeSet<usize>) -> bool,
+) -> BTreeSet<usize> {
+    let tied = |cluster: Vec<&Group>| {
+        let definitions = cluster.iter().flat_map(|group| group.definitions()).collect();
+        let is_free = cluster.iter().all(|group| group.is_row() && !group.mentions(logic, fixed))
+            && (cluster.iter().all(|group| group.has_one_owner()) || are_bounded(&definitions));
+        (!is_free).then_some(definitions)
+    };
     let clusters = connected(groups.iter().collect(), |group| group.definitions().collect_vec());
-    let is_tied = |group: &&Group| !group.has_one_owner() || group.mentions(logic, fixed);
-    let tied = clusters.into_iter().filter(|cluster| cluster.iter().any(is_tied));
-    tied.flatten().flat_map(Group::definitions).collect()
+    clusters.into_iter().filter_map(tied).flatten().collect()
 }

@@ -22,7 +22,7 @@ pub struct Layout {
     pub classes: Vec<Class>,
     /// The groups that have tables of their own.
     pub tables: Vec<Group>,
-    pub rows: Vec<Rows>,
+    pub rows: Vec<RowLayout>,
     pub recursion: RecursionLayout,
     pub network: Option<NetworkLayout>,
     /// The value of each deferred definition, which is a product of counts.
@@ -51,7 +51,7 @@ pub enum Division {
 }
 
 /// The groups that add to some local counts, and the items that give an element the weight of its row.
-pub struct Rows {
+pub struct RowLayout {
     pub groups: Vec<Group>,
     pub weights: Vec<Item>,
 }

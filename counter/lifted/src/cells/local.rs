@@ -9,17 +9,19 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::conditions::require;
+use super::generating::GeneratingFunction;
 use super::groups::Group;
 use super::items::Item;
-use super::layout::Rows;
+use super::layout::RowLayout;
 use super::one_types::Cells;
 use super::pair_tables::{tables, tuples};
 use super::poly::Poly;
-use super::symbol::{Kind, Symbol};
+use super::rows::{Quota, Rows};
+use super::symbol::Symbol;
 use super::system::System;
 use crate::Reason;
 use crate::normal_form::bdd::Bdd;
-use crate::normal_form::logic::Condition;
+use crate::normal_form::logic::{Condition, Logic};
 
 /// For each unary definition, its condition and the numbers of the local counts that it reads.
 pub type Locals = BTreeMap<usize, (Condition, Range<usize>)>;
@@ -43,36 +45,69 @@ pub fn add_weights(
     let context = cells.logic.of_sort(&context, sort);
     let literals = context.iter().map(|&atom| cells.logic.bdd.literal(atom, true)).collect();
     let possible = cells.implied_about(&context);
-    let mut weights = BTreeMap::new();
+    let is_counted =
+        all_tables.iter().any(|(_, table)| table.0.symbols().iter().any(|it| it.is_global()));
+    let (mut guards, mut symbols, mut rows) = (BTreeMap::new(), BTreeMap::new(), Rows::default());
     for (_, cell) in cells.logic.partition(literals, context, possible)? {
         cells.logic.spend(100)?;
         let truths = cells.logic.bdd.model(cell);
-        let mut local = System::default();
+        let mut classes = Vec::new();
         for (group, (outcomes, guard)) in &all_tables {
-            local.add(outcomes.clone(), &tuples(cells, group, *guard, Some(&truths))?);
+            let size = tuples(cells, group, *guard, Some(&truths))?;
+            classes.extend((!size.is_zero()).then(|| (outcomes.clone(), size)));
         }
-        let mut alternatives = vec![local];
-        for &index in &definitions {
-            let (condition, counts) = locals[&index].clone();
-            let counts = counts.map(|count| Poly::symbol(Symbol::local(count, 0))).collect_vec();
-            let holds = truths.contains(&cells.logic.unary_atom(index));
-            require(cells.logic, &mut alternatives, condition, holds, &counts)?;
-        }
-        for local in &mut alternatives {
-            local.settle();
-            local.constraints.retain(|constraint| constraint.decided() != Some(true));
-        }
-        let guard = weights.entry(alternatives).or_insert(Bdd::FALSE);
+        let asked =
+            |index: &usize| (&locals[index], truths.contains(&cells.logic.unary_atom(*index)));
+        let asked = definitions.iter().map(asked).collect_vec();
+        let symbol = if is_counted {
+            let outcomes = rows.outcomes(cells, system, &classes, &quotas(&asked))?;
+            *cells.rows.entry(outcomes).or_insert_with(|| system.weight(Vec::new()))
+        } else {
+            let alternatives = alternatives(cells.logic, classes, &asked)?;
+            *symbols.entry(alternatives).or_insert_with_key(|it| system.weight(it.clone()))
+        };
+        let guard = guards.entry(symbol).or_insert(Bdd::FALSE);
         *guard = cells.logic.bdd.or(*guard, cell);
     }
-    let apply = |(alternatives, guard)| {
-        let symbol = Symbol::new(Kind::Weight, system.weights.len());
-        system.weights.insert(symbol, alternatives);
-        Item::tally(sort, cells.logic.bdd.simplify(guard, possible), symbol)
-    };
-    let weights = weights.into_iter().map(apply).collect_vec();
+    let apply =
+        |(symbol, guard)| Item::tally(sort, cells.logic.bdd.simplify(guard, possible), symbol);
+    let weights = guards.into_iter().map(apply).collect_vec();
     cells.note(|layout| {
-        layout.rows.push(Rows { groups: groups.to_vec(), weights: weights.clone() })
+        layout.rows.push(RowLayout { groups: groups.to_vec(), weights: weights.clone() })
     });
     Ok(weights)
+}
+
+/// A definition's condition and local counts, and whether it holds of an element.
+type Asked<'a> = (&'a (Condition, Range<usize>), bool);
+
+/// The systems that count the ways to fill in one row.
+fn alternatives(
+    logic: &mut Logic,
+    classes: Vec<(GeneratingFunction, Poly)>,
+    asked: &[Asked],
+) -> Result<Vec<System>, Reason> {
+    let mut local = System::default();
+    classes.into_iter().for_each(|(outcomes, size)| local.add(outcomes, &size));
+    let mut alternatives = vec![local];
+    for &((condition, counts), holds) in asked {
+        let counts =
+            counts.clone().map(|count| Poly::symbol(Symbol::local(count, 0))).collect_vec();
+        require(logic, &mut alternatives, *condition, holds, &counts)?;
+    }
+    for local in &mut alternatives {
+        local.settle();
+        local.constraints.retain(|constraint| constraint.decided() != Some(true));
+    }
+    Ok(alternatives)
+}
+
+fn quotas(asked: &[Asked]) -> Vec<Quota> {
+    let quota = |&(&(condition, ref counts), holds): &Asked| match condition {
+        Condition::Quantity(quantity) => {
+            Quota { count: Symbol::local(counts.start, 0), quantity, holds }
+        }
+        _ => unreachable!("a proportion that shares atoms with a statistic is coupled"),
+    };
+    asked.iter().map(quota).collect()
 }

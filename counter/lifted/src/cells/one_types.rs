@@ -10,6 +10,7 @@ use itertools::Itertools;
 use worlds_language::Sort;
 
 use super::divide::{Divider, Ranks};
+use super::generating::GeneratingFunction;
 use super::items::{Item, Role, formulas};
 use super::layout::{Class, Layout};
 use super::poly::Poly;
@@ -41,6 +42,8 @@ pub struct Cells<'a> {
     pub deferred: BTreeMap<AtomId, Poly>,
     /// The sorts whose counts a domain recursion or a name table keeps.
     pub tabulated: BTreeSet<Sort>,
+    /// The weights that stand for the outcomes of [rows](super::rows), until all classes are known.
+    pub rows: BTreeMap<GeneratingFunction, Symbol>,
     /// Where each atom is summed over, if that is wanted.
     pub layout: Option<Layout>,
     /// The hard formulas about one element, in components that share no atom.
@@ -65,6 +68,7 @@ impl<'a> Cells<'a> {
             possible,
             deferred,
             tabulated,
+            rows: BTreeMap::new(),
             layout: None,
             hard,
             counted,

@@ -216,11 +216,8 @@ impl Diagrams {
         result
     }
 
-    /// The atoms that `f` depends on, in order.
-    pub fn support(&mut self, f: Bdd) -> Rc<[AtomId]> {
-        if let Some(known) = self.supports.get(&f) {
-            return known.clone();
-        }
+    /// The nodes of `f`, each with its atom.
+    pub fn nodes_of(&self, f: Bdd) -> FxHashMap<Bdd, AtomId> {
         let (mut seen, mut stack) = (FxHashMap::default(), vec![f]);
         while let Some(g) = stack.pop() {
             let (atom, low, high) = self.top(g);
@@ -228,6 +225,15 @@ impl Diagrams {
                 stack.extend([low, high]);
             }
         }
+        seen
+    }
+
+    /// The atoms that `f` depends on, in order.
+    pub fn support(&mut self, f: Bdd) -> Rc<[AtomId]> {
+        if let Some(known) = self.supports.get(&f) {
+            return known.clone();
+        }
+        let seen = self.nodes_of(f);
         self.effort.work += seen.len() as u64;
         let atoms: Rc<[AtomId]> = seen.into_values().sorted().dedup().collect();
         self.supports.insert(f, atoms.clone());

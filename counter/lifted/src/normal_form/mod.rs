@@ -3,6 +3,7 @@
 pub mod at_most_one;
 pub mod bdd;
 pub mod cases;
+mod conjoin;
 mod definitions;
 mod effort;
 pub mod entangled;

@@ -17,7 +17,7 @@ use worlds_language::{
 use super::at_most_one::restate;
 use super::sort_inference::infer_sorts;
 use crate::collections::connected;
-use crate::tuning::{MAX_EXPANDED, MAX_TUPLES};
+use crate::tuning::{MAX_EXPANDED, MAX_EXPANSION, MAX_TUPLES};
 use crate::{Obstacle, Reason};
 
 /// The variable that evidence is about. No theory uses it, and every fresh variable is greater.
@@ -107,7 +107,10 @@ impl Relational {
         let is_attribute = |sort| is_listed(sort) && is_range(sort);
         let may_gain =
             |sort| is_attribute(sort) || is_small(sort) && (is_listed(sort) || is_range(sort));
-        let choices = [sorts(&is_attribute), sorts(&may_gain), Vec::new()];
+        let length = theory.formulas().map(|it| expanded_length(it, vocabulary, &may_gain));
+        let optional = (length.sum::<f64>() <= MAX_EXPANSION).then(|| sorts(&may_gain));
+        let choices =
+            [Some(sorts(&is_attribute)), optional, Some(Vec::new())].into_iter().flatten();
         // A choice that cannot be expanded is passed over. The last one needs no expanding.
         let variant = |chosen: Vec<Sort>| match chosen[..] {
             [] => Some(Self::new(theory.clone())),
@@ -116,7 +119,7 @@ impl Relational {
                 Some(Self::new(expanded).map(|variant| Self { expanded: chosen, ..variant }))
             }
         };
-        choices.into_iter().unique().filter_map(variant).collect()
+        choices.unique().filter_map(variant).collect()
     }
 
     fn new(theory: Theory) -> Result<Self, Obstacle> {
@@ -207,6 +210,21 @@ impl Relational {
         let fits = fits.and(u16::try_from(relational.sizes.len()).or(Err(Reason::TooDeep)));
         fits.map(|_| relational).map_err(|reason| Obstacle { reason, span: None })
     }
+}
+
+/// The number of subformulas once the quantifiers over some sorts have been written out.
+fn expanded_length(
+    formula: &Formula,
+    vocabulary: &Vocabulary,
+    chosen: &dyn Fn(Sort) -> bool,
+) -> f64 {
+    let mut length = 1.0;
+    formula.children(|bound, child| {
+        let sorts = bound.iter().map(|var| var.sort).filter(|&sort| chosen(sort));
+        let copies: f64 = sorts.map(|sort| vocabulary.size(sort, 1) as f64).product();
+        length += copies * expanded_length(child, vocabulary, chosen);
+    });
+    length
 }
 
 /// Miniscoping: gives each independent part of a long `exists` over a conjunction, or `forall` over

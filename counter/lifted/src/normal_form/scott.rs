@@ -10,6 +10,7 @@ use worlds_language::{Comparison, Expr, Formula, Quantity, Relation as Sides, So
 
 use super::bdd::Bdd;
 use super::cases::Case;
+use super::conjoin::conjoin_dense;
 use super::logic::{Condition, Logic, Object, OpenFormula, Relation};
 use super::names::{Evidence, Names};
 use super::patterns::Pattern;
@@ -40,6 +41,7 @@ pub fn scott_normal_form(
             .map_err(|reason| reason.at(*origin))?;
     }
     translator.logic.join_bounds(&mut case.hard)?;
+    conjoin_dense(translator.logic, &mut case.hard);
     for (link, origin) in &names.links {
         case.links.push(translator.translate(link).map_err(|reason| reason.at(*origin))?);
     }

@@ -4,6 +4,7 @@ mod clausal;
 mod linked_names;
 mod networks;
 mod recursion;
+mod rows;
 mod sampling;
 mod sorts;
 mod statistics;
