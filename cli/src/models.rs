@@ -1,10 +1,11 @@
 //! The commands that print models or worlds.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use random_worlds::{Best, Error, Failure, Grounding, Request};
+use random_worlds::{Best, Diagnostic, Error, Failure, Grounding, Request, World};
 use serde::Serialize;
 use serde_json::json;
 
@@ -29,6 +30,12 @@ pub struct Sample {
     /// The same seed gives the same samples
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    /// Print each world as a table of its symbols, as is done on a terminal
+    #[arg(long, conflicts_with = "json")]
+    by_symbol: bool,
+    /// Write the worlds into this folder instead, as a CSV file for each symbol
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["json", "by_symbol"])]
+    tables: Option<PathBuf>,
     #[command(flatten)]
     file: File,
     #[command(flatten)]
@@ -37,25 +44,35 @@ pub struct Sample {
 
 impl Sample {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let (drawn, none) = match self.file.open(console, None)?.0 {
-            Loaded::Worlds(kb, request) => {
-                let request = Request { engine: self.counting.engine()?, ..request };
-                let worlds = kb.sample(&request, self.count, self.seed)?;
-                let mut worlds = worlds.into_iter().map(|world| Line::World(world.atoms()));
-                let none = "there is no world to draw; try another `-n`, or a larger `--tau`";
-                (stream(console, "samples", |emit| worlds.try_for_each(emit))?, none)
+        let (kb, request) = match self.file.open(console, None)? {
+            (Loaded::Worlds(kb, request), _) => (kb, request),
+            (_, name)
+                if self.by_symbol || self.tables.is_some() || !self.counting.allows_ground() =>
+            {
+                let message = format!("--by-symbol, --tables and --engine do not apply to {name}");
+                return Err(Diagnostic::new(message).into());
             }
-            Loaded::Models(formula) => {
+            (Loaded::Models(formula), _) => {
                 let formula = console.noted(formula);
                 let mut models = formula.samples(self.seed)?.take(self.count).map(Line::Model);
-                let none = "there is no model of positive weight to draw";
-                (stream(console, "samples", |emit| models.try_for_each(emit))?, none)
+                if stream(console, "samples", |emit| models.try_for_each(emit))? < self.count {
+                    console.note("there is no model of positive weight to draw");
+                }
+                return Ok(());
             }
         };
-        if drawn < self.count {
-            console.note(none);
+        let request = Request { engine: self.counting.engine()?, ..request };
+        let worlds = kb.sample(&request, self.count, self.seed)?;
+        if worlds.len() < self.count {
+            console.note("there is no world to draw; try another `-n`, or a larger `--tau`");
         }
-        Ok(())
+        if let Some(folder) = self.tables {
+            return console.session.run(move |_| World::write_tables(&worlds, &folder));
+        }
+        let by_symbol = self.by_symbol || io::stdout().is_terminal() && !console.flags.json;
+        let line =
+            |it: World| Line::World(if by_symbol { vec![it.to_string()] } else { it.atoms() });
+        stream(console, "samples", |emit| worlds.into_iter().map(line).try_for_each(emit)).map(drop)
     }
 }
 

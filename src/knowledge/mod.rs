@@ -3,7 +3,7 @@
 //! | file | what it answers |
 //! | --- | --- |
 //! | `beliefs` | degrees of belief, by `at_sizes`, `estimates` or `in_the_limit`; `picture` draws them |
-//! | `worlds` | counts and samples at one size; `world` is one sample |
+//! | `worlds` | counts and samples at one size; `world` is one sample, which `tables` writes out |
 //! | `grounding` | the formula with one model for each world |
 //! | `model` | counts and beliefs of `.wfomcs` and `.mln` files |
 //! | `summary` | what the file holds |
@@ -18,6 +18,7 @@ mod model;
 mod mosaic;
 mod picture;
 mod summary;
+mod tables;
 mod version;
 mod world;
 mod worlds;

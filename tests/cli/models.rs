@@ -1,4 +1,4 @@
-//! `worlds best` and `worlds list`.
+//! `worlds best`, `worlds list`, and the worlds that `worlds sample` prints.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -77,4 +77,39 @@ fn a_weighted_sentence_has_its_count_in_its_grounding_and_a_best_world() {
     assert_eq!((&best["weight"], best["model"].as_array().unwrap().len()), (&json!("9"), 2));
     let soft = worlds(&["best", &scratch.file("a.mln", "1 P(X)\nv = 2"), "--json"]).json();
     assert_eq!(soft["weight"], "7.389056098931e0");
+}
+
+#[test]
+fn a_sampled_world_is_printed_by_symbol_or_written_as_tables() {
+    let scratch = Scratch::new();
+    let text = "sort Coin = {H, T}\ndeclare R(Coin, Coin), r(Coin): Coin, A: Coin\nRain and A = T
+        forall x, y (R(x, y) <-> x = H or y = H)\nforall x (r(x) != x and not R(x, x) <-> x = T)
+        r(H) = T\nforall x in Coin: not P(x)";
+    let (file, folder) = (scratch.file("a.kb", text), scratch.path("new/tables"));
+    let table = worlds(&["sample", &file, "--by-symbol"]).out;
+    for lines in [
+        "R      H: H, T\n       T: H\n",
+        "r      H → T, T → H\n",
+        "A      T\n",
+        "Rain   true\n",
+        "P      none\n",
+    ] {
+        assert!(table.contains(lines), "{table}");
+    }
+    assert_eq!(worlds(&["sample", &file, "--count", "2", "--tables", &folder]).out, "");
+    let read = |name| std::fs::read_to_string(format!("{folder}/{name}.csv")).unwrap();
+    assert_eq!(read("R"), "world,argument1,argument2\n1,H,H\n1,H,T\n1,T,H\n2,H,H\n2,H,T\n2,T,H\n");
+    assert_eq!(read("r-2"), "world,argument1,value\n1,H,T\n1,T,H\n2,H,T\n2,T,H\n");
+    assert_eq!([read("Rain"), read("P")], ["world\n1\n2\n", "world,argument1\n"]);
+}
+
+#[test]
+fn a_large_world_is_sampled_from_the_lifted_plan() {
+    let flags = ["-n", "1000", "--tau", "1/100", "--engine", "lifted", "--json"];
+    let drawn = worlds(&[&["sample", "examples/hepatitis.kb"], &flags[..]].concat()).json();
+    let atoms = drawn["samples"][0].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
+    let atoms = atoms.collect_vec();
+    let jaundiced = atoms.iter().filter(|atom| atom.starts_with("Jaun")).collect_vec();
+    let ill = jaundiced.iter().filter(|atom| atoms.contains(&&*atom.replace("Jaun", "Hep")));
+    assert!((ill.count() as f64 / jaundiced.len() as f64 - 0.8).abs() <= 0.0101);
 }

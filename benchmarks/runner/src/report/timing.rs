@@ -28,14 +28,14 @@ impl<'a> Results<'a> {
             let times = scores.filter(|score| score.is_solved()).map(|score| score.seconds);
             let times = times.sorted_by(f64::total_cmp).zip(1..);
             let points = times.map(|(time, rank)| (f64::from(rank), time)).collect();
-            Series { label: side.name, points, mark: Mark::Line }
+            Series { label: side.name, points, ..Series::default() }
         };
         Chart {
             title: "Instances solved within a time".to_owned(),
             x: Axis { covers: vec![0.0], ..Axis::new("instances solved", Scale::Whole) },
             y: Axis::new("seconds for each", Scale::Log),
             series: self.sides().into_iter().map(series).collect(),
-            levels: Vec::new(),
+            ..Chart::default()
         }
     }
 
@@ -50,14 +50,14 @@ impl<'a> Results<'a> {
         let walls = own_limits.iter().map(|&limit| Series {
             label: if their_limits.contains(&limit) { String::new() } else { level(limit).label },
             points: vec![(limit, low), (limit, high)],
-            mark: Mark::Dashes,
+            mark: Mark::Dashes, ..Series::default()
         });
         let diagonal = |label: &str, factor: f64| {
             let points = vec![(low, low * factor), (high / factor, high)];
             (low * factor <= high).then(|| Series {
                 label: label.to_owned(),
                 points,
-                mark: Mark::Guide,
+                mark: Mark::Guide, ..Series::default()
             })
         };
         // Every family is listed, so that it has one colour in all the plots.
@@ -65,7 +65,7 @@ impl<'a> Results<'a> {
         let families = self.cases.iter().map(|case| case.family).unique().map(|family| {
             let points = groups.remove(family).into_iter().flatten().map(point).collect_vec();
             let label = if points.is_empty() { "" } else { family };
-            Series { label: label.to_owned(), points, mark: Mark::Dots }
+            Series { label: label.to_owned(), points, mark: Mark::Dots, ..Series::default() }
         });
         let guides = [diagonal("1×, 10×, 100×", 1.0), diagonal("", 10.0), diagonal("", 100.0)];
         let axis = |side: &Side| Axis {
@@ -77,7 +77,7 @@ impl<'a> Results<'a> {
             x: axis(ours),
             y: axis(peer),
             series: walls.chain(guides.into_iter().flatten()).chain(families).collect(),
-            levels: their_limits.iter().copied().map(level).collect(),
+            levels: their_limits.iter().copied().map(level).collect(), ..Chart::default()
         })
     }
 
@@ -93,7 +93,7 @@ impl<'a> Results<'a> {
                 };
                 let points = cases.iter().filter_map(point).collect_vec();
                 let label = if points.is_empty() { String::new() } else { counter.name };
-                Series { label, points, mark: Mark::Line }
+                Series { label, points, ..Series::default() }
             });
             let lines = lines.collect_vec();
             lines.iter().find(|line| line.points.len() > 1)?;
@@ -108,7 +108,7 @@ impl<'a> Results<'a> {
                 x: size_axis(low, high),
                 y: Axis::new("seconds", Scale::Log),
                 series: lines,
-                levels: distinct(unsolved.map(|cell| cell.limit)).into_iter().map(level).collect(),
+                levels: distinct(unsolved.map(|cell| cell.limit)).into_iter().map(level).collect(), ..Chart::default()
             };
             Some((format!("time {title}"), chart))
         }))
