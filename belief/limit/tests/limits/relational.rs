@@ -35,8 +35,9 @@ fn relations_that_share_only_names_are_solved_apart() {
 
 #[test]
 fn names_that_one_relation_makes_equal_are_equal_for_the_others() {
-    let tie = "forall x, y (S(x, y) -> x = y); S(A, C); S(B, B)";
-    assert_close(&proved(&format!("{}; {tie}; query P0(C)", sender(0))), [0.6]);
+    for tie in ["forall x, y (S(x, y) -> x = y); S(A, C); S(B, B)", "S(A, B) and A = C"] {
+        assert_close(&proved(&format!("{}; {tie}; query P0(C)", sender(0))), [0.6]);
+    }
 }
 
 #[test]

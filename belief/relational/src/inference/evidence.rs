@@ -103,7 +103,13 @@ impl Evidence<'_> {
             })
         };
         let order = order + self.typical.model().form.pinned.len() as i64;
-        Ok(Some(Weighed { weight, order, beliefs: (0..queries.len()).map(belief).collect() }))
+        let are_apart = partitions.iter().all(|partition| partition.iter().all_unique());
+        Ok(Some(Weighed {
+            weight,
+            order,
+            are_apart,
+            beliefs: (0..queries.len()).map(belief).collect(),
+        }))
     }
 
     fn graph(&self, terms: &IndexSet<Term>, facts: &[&Formula]) -> Graph<'_> {
@@ -221,7 +227,7 @@ impl Evidence<'_> {
         let law = Law { typical: self.typical, form: &form, options: self.question.options };
         let mut network = Network::new(law, elements.len(), &known, &asked, meter)?;
         self.price_pinned_tuples(&mut network, meter)?;
-        let Some(Weighed { weight, order: elements, beliefs }) =
+        let Some(Weighed { weight, order: elements, are_apart, beliefs }) =
             network.count(&known, &asked, meter)?
         else {
             return Ok(None);
@@ -230,6 +236,7 @@ impl Evidence<'_> {
         Ok(Some(Weighed {
             weight: weight.map(|weight| weight * Wide::new(1.0, LOG_SIZE * (elements - order))),
             order,
+            are_apart,
             beliefs: lowered
                 .iter()
                 .map(|query| query.as_ref().and_then(|_| beliefs.next()?))

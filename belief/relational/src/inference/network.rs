@@ -31,6 +31,8 @@ pub struct Weighed {
     pub weight: Readings<Wide>,
     /// The power of N that the weight leaves out.
     pub order: i64,
+    /// Whether the terms denote different elements in all the worlds of that order.
+    pub are_apart: bool,
     /// `None` where the zero-one law leaves a query in doubt.
     pub beliefs: Vec<Option<Readings>>,
 }
@@ -384,7 +386,7 @@ impl<'a> Network<'a> {
                 belief[i] = if literal.is_positive() { if_true } else { if_false }.to_f64();
             }
         }
-        Ok(Some(Weighed { weight, order: self.cells.len() as i64, beliefs }))
+        Ok(Some(Weighed { weight, order: self.cells.len() as i64, are_apart: true, beliefs }))
     }
 }
 

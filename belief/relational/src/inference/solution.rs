@@ -65,10 +65,11 @@ impl Solution {
             && unknowns.map(|i| winner.typical().unknown(i)).all(is_still)
     }
 
-    /// Whether the names are typical elements, which differ with belief 1 unless they are said not to.
+    /// Whether the names are typical elements, which differ with belief 1.
     pub fn has_typical_names(&self) -> bool {
-        let mut winners = self.winners.tied.iter().map(|(winner, _)| winner);
-        winners.all(|it| it.pinning.names.is_empty() && !it.search.model.is_sparse())
+        self.winners.tied.iter().all(|(winner, weighed)| {
+            winner.pinning.names.is_empty() && !winner.search.model.is_sparse() && weighed.are_apart
+        })
     }
 
     /// Whether the same peaks win, and the facts keep their weight, at larger tolerances.
