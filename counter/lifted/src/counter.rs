@@ -287,6 +287,12 @@ impl LiftedCounter {
     }
 }
 
+/// Whether a count of so many steps is refused: it would take days, and no deadline allows for that.
+pub fn is_too_long(steps: f64, budget: &Budget) -> bool {
+    let allowed = budget.time_left().unwrap_or_default().as_secs_f64();
+    steps / 1e9 > (allowed * rayon::current_num_threads() as f64).max(MOST_SECONDS)
+}
+
 /// Checks that there is the memory and the time that an exact count should need, and announces a
 /// long count.
 fn prepare_exact(cost: Cost, n: usize, budget: &Budget) -> Result<(), Failure> {
@@ -294,9 +300,8 @@ fn prepare_exact(cost: Cost, n: usize, budget: &Budget) -> Result<(), Failure> {
     if budget.reserve(cost.bytes as u64).is_err() {
         return Err(Failure::Memory { needed: cost.bytes, left: budget.memory_left() });
     }
-    let (seconds, threads) = (cost.exact / 1e9, rayon::current_num_threads() as f64);
-    let allowed = budget.time_left().unwrap_or_default().as_secs_f64() * threads;
-    if seconds > allowed.max(MOST_SECONDS) {
+    let seconds = cost.exact / 1e9;
+    if is_too_long(cost.exact, budget) {
         return Err(Failure::Time(seconds));
     }
     if cost.exact > NOTABLE_STEPS {

@@ -37,7 +37,7 @@ mod sum;
 mod tuning;
 
 pub use cells::build::Techniques;
-pub use counter::LiftedCounter;
+pub use counter::{LiftedCounter, is_too_long};
 pub use normal_form::at_most_one::restate as restate_at_most_one;
 pub use number::{Exact, Number};
 use obstacle::{Failure, Fault};

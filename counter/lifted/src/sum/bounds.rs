@@ -115,6 +115,7 @@ impl SolvedBounds {
         Ok(true)
     }
 
+    /// The terms of a sum that its bounds allow. A sum of negative size has none.
     #[inline]
     pub fn range(&self, sum: &Sum, values: &[i64]) -> Result<Range, Failure> {
         let size = value(&sum.size, values)?;
@@ -132,7 +133,7 @@ impl SolvedBounds {
         }
         Ok(Range {
             size,
-            low: low.min((size + 1).into()) as i64,
+            low: low.min((size.max(0) + 1).into()) as i64,
             high: high.max(-1) as i64,
             has_gaps,
         })
