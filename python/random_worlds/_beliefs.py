@@ -47,6 +47,8 @@ class Belief(Displayed):
 
     n: int | None = None
     """The size of the open sorts, at a given size."""
+    exact: bool = False
+    """Whether the worlds were counted. If not, `lower` and `upper` are a 99% interval."""
     worlds: Count | None = None
     """The number, or the weight, of the worlds in which the query holds."""
     out_of: Count | None = None

@@ -62,7 +62,8 @@ class KnowledgeBase(Displayed):
     def belief(self, query: str | None = None, **options: Unpack[Options]) -> Belief:
         """The degree of belief in one query, which is by default the file's own.
 
-        It is exact if every sort has a size, as with `n=8`. Otherwise it is taken in the limit.
+        It is exact if every sort has a size, as with `n=8`, unless `estimate` allows an interval.
+        Otherwise it is taken in the limit.
         """
         found = self.beliefs(() if query is None else query, **options)
         if not found:
@@ -96,13 +97,13 @@ class KnowledgeBase(Displayed):
         call = self._call.updated(options)
         return self._native.count(share, call, call)
 
-    def sample(self, count: int = 1, *, seed: int = 0, **options: Unpack[Options]) -> Worlds:
+    def sample(self, count: int = 1, **options: Unpack[Options]) -> Worlds:
         """Independent worlds of size `n`, drawn uniformly or by their weights.
 
         They depend on `seed` alone. If there is no world, there are none.
         """
         call = self._call.updated(options)
-        return Worlds(map(World, self._native.sample(count, seed, call, call)))
+        return Worlds(map(World, self._native.sample(count, call, call)))
 
     def best(self, **options: Unpack[Options]) -> Best[World]:
         """A most probable world. All the worlds of a `.kb` file weigh the same."""
@@ -123,7 +124,7 @@ class KnowledgeBase(Displayed):
         return Grounding(self._native.ground(call, call))
 
     def check(self, **options: Unpack[Options]) -> Summary:
-        """The vocabulary, likely slips, and the engines that apply. It counts nothing."""
+        """The vocabulary, likely slips, the engines that apply, and the practical size."""
         call = self._call.updated(options)
         return Summary(*self._native.check(call, call))
 

@@ -53,7 +53,9 @@ class Options(Limits, total=False):
     parameters: Values in place of those of the `let` lines, by name.
     given: Statements to add.
     facts: Facts to add, in any form that `Data` takes. What they leave out stays unknown.
-    engine: "auto", "ground", "lifted" or "enumerate".
+    engine: "auto", "ground", "lifted", "enumerate" or "monte-carlo".
+    estimate: Whether a belief that is too hard to count may have a 99% interval instead.
+    seed: The seed of samples and estimates.
     counter: Another #SAT tool to count with: a preset, or a command with {} for the file.
     method: How to take the limit, such as "direct", "maxent" or "extrapolate".
     evidence: The `.db` files of a Markov logic network.
@@ -70,6 +72,8 @@ class Options(Limits, total=False):
     given: str | Iterable[str]
     facts: _facts.Facts
     engine: str
+    estimate: bool
+    seed: int
     counter: str | None
     method: str
     evidence: File | Iterable[File]
@@ -92,6 +96,8 @@ class Call(NamedTuple):
     given: tuple[str, ...] = ()
     facts: tuple[_facts.Table, ...] = ()
     engine: str = "auto"
+    estimate: bool = False
+    seed: int = 0
     counter: tuple[str, str] | None = None
     method: str = "auto"
     evidence: tuple[File, ...] = ()
@@ -188,5 +194,5 @@ CONVERSIONS: dict[str, Callable[[Any, Any], Any]] = {
     "counter": lambda command, _: (command, executable()),
     **dict.fromkeys(["given", "evidence"], lambda new, old: old + several(new)),
     **dict.fromkeys(["open", "closed"], lambda names, _: several(names)),
-    **dict.fromkeys(["threads", "engine", "method", "divide_weights"], lambda it, _: it),
+    **dict.fromkeys(["threads", "engine", "estimate", "seed", "method", "divide_weights"], lambda it, _: it),
 }

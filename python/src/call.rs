@@ -159,6 +159,7 @@ fn advise(diagnostic: &mut Diagnostic) {
             Remedy::GiveSize => "give one, as in `n=8`",
             Remedy::GiveOneSetting => "`beliefs` takes grids",
             Remedy::GiveQuery => "add a `query` line, or pass a query",
+            Remedy::Estimate => "`estimate=True` gives each belief with a 99% interval",
             Remedy::TrustCircuit => {
                 "if the circuit is a d-DNNF all the same, use `Formula.load(path, trust=True)`"
             }

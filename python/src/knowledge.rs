@@ -79,12 +79,11 @@ impl KnowledgeBase {
         &self,
         py: Python<'_>,
         count: Whole<usize>,
-        seed: Whole<u64>,
         asking: Asking,
         limits: Limits,
     ) -> PyResult<Vec<World>> {
         let worlds =
-            self.ask(py, asking, limits, |kb, request| kb.sample(&request, count.0, seed.0))?;
+            self.ask(py, asking, limits, |kb, request| kb.sample(&request, count.0, request.seed))?;
         Ok(worlds.into_iter().map(World).collect())
     }
 
@@ -119,6 +118,9 @@ fn at_size<'py>(
             query = &entry.query,
             text = entry.to_string(),
             estimate = entry.probability,
+            lower = entry.lower,
+            upper = entry.upper,
+            exact = point.exact,
             n = point.n,
             tau = &tau,
             parameters = &parameters,

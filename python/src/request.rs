@@ -13,13 +13,14 @@ use random_worlds::{Sizes, Tau};
 
 use crate::call::{bad_input, raise};
 use crate::data::facts;
-use crate::values::{choose, rational};
+use crate::values::{Whole, choose, rational};
 
-const ENGINES: [(&str, Engine); 4] = [
+const ENGINES: [(&str, Engine); 5] = [
     ("auto", Engine::Auto),
     ("ground", Engine::Ground),
     ("lifted", Engine::Lifted),
     ("enumerate", Engine::Enumerate),
+    ("monte-carlo", Engine::MonteCarlo),
 ];
 
 /// A request whose files of evidence are still to be read.
@@ -53,6 +54,7 @@ impl<'py> FromPyObject<'_, 'py> for Asking {
         let parameter = |(name, value): (String, Bound<'_, PyAny>)| Ok((name, rational(&value)?));
         let (taus, parameters): (Vec<_>, Vec<_>) = (field!(tau), field!(parameters));
         let parameters: Vec<_> = parameters.into_iter().map(parameter).collect::<PyResult<_>>()?;
+        let Whole(seed) = field!(seed);
         let request = Request {
             given: field!(given),
             facts: facts(&asked.getattr(intern!(asked.py(), "facts"))?)?,
@@ -70,6 +72,8 @@ impl<'py> FromPyObject<'_, 'py> for Asking {
                 divide_weights: field!(divide_weights),
             },
             engine: engine(field!(engine), field!(counter))?,
+            estimate: field!(estimate),
+            seed,
             method: method(field!(method))?,
             ..Request::default()
         };

@@ -23,6 +23,14 @@ class Beliefs(Case):
         for tau in ("1/4", "25%", 0.25, Fraction(1, 4), Decimal("0.25")):
             self.assertEqual(kb.count(n=8, tau=tau), 107048)
 
+    def test_an_estimate_has_an_interval(self) -> None:
+        kb = rw.KnowledgeBase(HEPATITIS, n=8, tau="1/4")
+        self.assertTrue(kb.belief("Hep(Eric)", estimate=True).exact)
+        sampled = kb.belief("Hep(Eric)", engine="monte-carlo", seed=1, time=2)
+        self.assertEqual((sampled.exact, sampled.engine), (False, "monte-carlo"))
+        width = (sampled.upper or 0) - (sampled.lower or 0)
+        self.assertTrue(abs(float(sampled) - 9908 / 13381) < width < 0.1)
+
     def test_a_float_is_the_decimal_that_it_prints_as(self) -> None:
         kb = rw.KnowledgeBase("let rate = 0\n||P(x)||_x = rate")
         self.assertEqual(kb.count(n=10, parameters={"rate": 0.3}), 120)
