@@ -29,6 +29,8 @@ pub struct TheorySummary {
     pub engines: Vec<String>,
     /// If any part can be lifted, how the cost of the dearest one grows with the size.
     pub growth: Option<String>,
+    /// About the largest size of the open sorts that is counted exactly in ten seconds, if it can be told.
+    pub practical_size: Option<usize>,
     /// The statements that keep a part from being lifted.
     pub obstacles: Vec<Message>,
     /// Likely slips, such as a name that is one letter from another, or a class that vanishes in the limit.
@@ -70,7 +72,8 @@ pub struct SymbolSummary {
 }
 
 impl KnowledgeBase {
-    /// Looks for errors and likely slips, and says what the file holds. It counts nothing.
+    /// Looks for errors and likely slips, and says what the file holds. It counts only tiny worlds, to
+    /// tell how large a count is practical.
     pub fn check(&self, request: &Request) -> Result<TheorySummary, Error> {
         self.run(request, |kb, request, budget| {
             let (mut warnings, theory, questions, parameters) = match Format::of(&kb.source) {
@@ -107,6 +110,10 @@ impl KnowledgeBase {
                     .map(Into::into)
                     .collect(),
                 growth,
+                practical_size: match vocabulary.has_open_sort() {
+                    true => engines.practical_size(budget)?,
+                    false => None,
+                },
                 obstacles: obstacles.iter().map(Message::from).collect(),
                 warnings: warnings.iter().map(Message::from).collect(),
                 sorts: (0..vocabulary.sorts.len()).map(|it| sort(vocabulary, Sort(it))).collect(),
@@ -187,6 +194,12 @@ impl fmt::Display for TheorySummary {
             ),
             ("tolerances", self.tolerances.join(", ")),
             ("independent parts", self.parts.to_string()),
+            (
+                "practical size",
+                self.practical_size
+                    .map(|n| format!("about N = {n}, for an exact count"))
+                    .unwrap_or_default(),
+            ),
             ("ground engine", "applies; the cost is exponential in N".to_owned()),
             ("lifted engine", lifted),
         ] {

@@ -22,9 +22,10 @@ fn every_engine_gives_the_documented_point() {
         assert!(document.get("limits").is_none());
         let point = document["points"][0].as_object_mut().unwrap();
         assert!(point.remove("seconds").unwrap().is_f64());
+        let p = 79264.0 / 107048.0;
         let expected = json!({
-            "n": 8, "tau": {"@2:24": "1/4"}, "engine": engine, "kb_worlds": "107048",
-            "queries": [{"query": "Hep(Eric)", "worlds": "79264", "probability": 79264.0 / 107048.0}],
+            "n": 8, "tau": {"@2:24": "1/4"}, "engine": engine, "exact": true, "kb_worlds": "107048",
+            "queries": [{"query": "Hep(Eric)", "worlds": "79264", "probability": p, "lower": p, "upper": p}],
         });
         assert_eq!(json!(point), expected);
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::common::{Scratch, worlds};
 
 const HEPATITIS: &str = "examples/hepatitis.kb";
-const FRIENDS: &str = "examples/counting/friends-of-friends.kb";
+const FRIENDS: &str = "examples/relational/triads.kb";
 
 fn belief(arguments: &[&str]) -> Value {
     worlds(&[&["belief", "--json"], arguments].concat()).json()
@@ -60,7 +60,7 @@ fn a_missing_estimate_is_null_and_has_a_reason() {
 
 #[test]
 fn a_count_that_is_out_of_reach_blames_a_statement_and_offers_an_estimate() {
-    let refused = worlds(&["belief", FRIENDS, "-n", "30"]);
+    let refused = worlds(&["belief", FRIENDS, "-n", "100"]);
     assert_eq!(refused.code, Some(2));
     assert!(
         refused.err.contains("--estimate") && refused.err.contains("~= 0.4"),

@@ -37,9 +37,9 @@ pub fn blame(
     }
 }
 
-/// The refusal of a count that has no lifted plan, and that grounding did not finish quickly.
+/// The refusal of a count that has no lifted plan, and that grounding would take days over.
 pub fn out_of_reach(obstacle: &Obstacle, n: usize) -> Error {
     let mut why = Diagnostic::from(obstacle.clone());
     why.message = format!("an exact count at N = {n} is out of reach: {}", why.message);
-    Error::TooLarge(why.help("to go on by grounding, choose that engine or set a time limit"))
+    Error::TooLarge(why.help("to try it all the same, choose the ground engine"))
 }

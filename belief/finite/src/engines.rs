@@ -15,12 +15,14 @@ use worlds_counter::Problem;
 use worlds_ground::position_sorts;
 use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{Counts, Factor, Factorisation, Theory, Tolerances, enumerate};
-use worlds_lifted::{Exact, LiftedCounter, Number, Obstacle, Reason};
+use worlds_lifted::{Exact, LiftedCounter, Number, Obstacle, Reason, is_too_long};
 
 use crate::blame::{blame, out_of_reach};
 use crate::product::{common_factor, multiply};
+use crate::reach::{Trend, practical_size};
 use crate::tuning::{
-    FIRST_TURN, LAST_TRIAL, LEAST_TRIAL, MODERATE_SIZE, PATIENCE, SMALL_SIZE, trial_divisor,
+    FIRST_TURN, LAST_TRIAL, LEAST_TRIAL, MODERATE_SIZE, PATIENCE, SMALL_SIZE, UNPROBED_SIZE,
+    trial_divisor,
 };
 
 /// How worlds are to be counted.
@@ -123,6 +125,15 @@ impl<'a> Engines<'a> {
             _ => format!("about N^{degree} terms"),
         });
         Ok(Lifting { growth, obstacles })
+    }
+
+    /// About the largest size that is counted exactly in ten seconds, if it can be told.
+    pub fn practical_size(&self, budget: &Budget) -> Result<Option<usize>, Stop> {
+        let size = |(part, plan): (&Factor, &Planned)| {
+            practical_size(&part.restriction.theory, plan.as_ref().ok(), budget)
+        };
+        let sizes: Vec<_> = self.all_plans(budget)?.into_iter().map(size).try_collect()?;
+        Ok(sizes.into_iter().min().flatten())
     }
 
     /// What has kept parts from being lifted in the counts so far, which explains a slow count.
@@ -258,15 +269,6 @@ impl<'a> Engines<'a> {
         Ok((by_setting.into_iter().map(whole).collect(), names.iter().join("+")))
     }
 
-    /// Whether a part that cannot be lifted should be given up if grounding does not end quickly. A
-    /// deadline or a choice of engine says that the caller is ready to wait.
-    fn is_impatient(&self, part: &Theory, n: usize, budget: &Budget) -> bool {
-        matches!(self.engine, Engine::Auto)
-            && budget.time_left().is_none()
-            && part.weights.is_empty()
-            && n.min(largest_sort(part, n)) > SMALL_SIZE
-    }
-
     /// Counts one part. The costs of planning and of grounding cannot be predicted, so at small
     /// sizes the two take ever longer turns. Once there is a plan, grounding gets a fraction of the
     /// steps that the plan is predicted to take.
@@ -306,7 +308,7 @@ impl<'a> Engines<'a> {
         }
         let plan = match self.plan(part, budget) {
             Ok(Ok(plan)) => plan,
-            Ok(Err(obstacle)) if self.is_impatient(theory, n, budget) => {
+            Ok(Err(obstacle)) if is_hopeless(theory, n, settings, budget)? => {
                 let refusal = || Err(out_of_reach(obstacle, n));
                 return budget.attempt(PATIENCE, ground)?.map_or_else(refusal, Ok);
             }
@@ -328,6 +330,19 @@ impl<'a> Engines<'a> {
             outcome => Ok((outcome?, "lifted")),
         }
     }
+}
+
+/// Whether grounding is predicted to take too long to be started. The smaller sizes that tell cost
+/// little beside the count itself.
+fn is_hopeless(
+    theory: &Theory,
+    n: usize,
+    settings: &[Tolerances],
+    budget: &Budget,
+) -> Result<bool, Stop> {
+    let Some(setting) = settings.first().filter(|_| n > UNPROBED_SIZE) else { return Ok(false) };
+    let trend = Trend::measure(theory, (n / 2 + 2, PATIENCE), |_| setting.clone(), budget)?;
+    Ok(trend.is_some_and(|trend| is_too_long(trend.least_steps(n), budget)))
 }
 
 /// The size of the largest sort that a symbol ranges over. It is `n` if there are no other sorts.

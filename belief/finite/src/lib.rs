@@ -25,6 +25,7 @@ mod engines;
 mod model;
 mod point;
 mod product;
+mod reach;
 mod sample;
 mod tau;
 mod tuning;

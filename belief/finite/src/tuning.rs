@@ -24,9 +24,16 @@ pub const LEAST_TRIAL: f64 = 5e6;
 /// At larger sizes, grounding is tried only if the lifted count is refused, and for these steps.
 /// They are few, since the refusal waits for them.
 pub const LAST_TRIAL: u64 = 300_000_000;
-/// Past [`SMALL_SIZE`], a part that cannot be lifted is grounded for these steps, and then refused.
-/// Its cost is exponential in N, so a count that takes longer will hardly ever end.
-pub const PATIENCE: u64 = 2_000_000_000;
+
+/// Past this size, a part that cannot be lifted is first grounded at smaller sizes, to predict its cost.
+pub const UNPROBED_SIZE: usize = 12;
+/// The most steps for each of those sizes. A count that is then predicted to take days still gets as
+/// many, since its size may have no world.
+pub const PATIENCE: u64 = 500_000_000;
+/// The most steps for each size that is counted only to tell which sizes are practical.
+pub const PROBE_STEPS: u64 = 100_000_000;
+/// A count is called practical if it takes about ten seconds.
+pub const PRACTICAL_STEPS: f64 = 1e10;
 
 /// The steps in the first turns of the engines and of a circuit, on a `.wfomcs` or `.mln` file. They
 /// are enough for most lifted counts.

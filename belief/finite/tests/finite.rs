@@ -116,8 +116,8 @@ fn the_size_that_is_advised_has_worlds_at_its_own_default_tolerances() {
 fn a_count_that_is_stopped_knows_what_kept_it_from_being_lifted() {
     let theory = theory("exists x P(x)\nforall x, y, z (R(x, y) and R(y, z) -> R(x, z))");
     let engines = Engines::new(&theory, Engine::Auto);
-    let budget = Budget::unlimited().with_steps(50_000_000);
-    assert!(matches!(engines.count(20, &[Tolerances::default()], &budget), Err(Error::Stopped(_))));
+    let budget = Budget::unlimited().with_steps(1_000_000_000);
+    assert!(matches!(engines.count(12, &[Tolerances::default()], &budget), Err(Error::Stopped(_))));
     let lines = engines.obstacles().into_iter().map(|why| why.span.unwrap().line()).collect_vec();
     assert_eq!(lines, [2]);
 }
@@ -136,20 +136,43 @@ fn the_automatic_choice_has_no_cliff_past_the_small_sizes() {
 }
 
 #[test]
-fn a_lifted_count_that_would_not_fit_says_so_and_blames_a_statistic() {
+fn a_lifted_count_that_would_take_days_says_so_and_blames_a_statistic() {
     let motive = theory(
         "Victim(Vera)\n||Knows(v, killer(v)) | Victim(v)||_v ~= 0.8\n||Knows(x, y)||_{x,y} ~= 0.01
          query Knows(Vera, killer(Vera))\nquery killer(Vera) = Sam",
     );
-    let settings = Tau::settings_at(&["1/20".parse().unwrap()], &motive, 100).unwrap();
+    let settings = Tau::settings_at(&["1/20".parse().unwrap()], &motive, 300).unwrap();
     let engines = Engines::new(&motive, Engine::Auto);
-    for (memory, cause) in [(1 << 30, "MiB of memory"), (u64::MAX, "was not started")] {
-        let budget = Budget::unlimited().with_memory(memory);
-        let refused = engines.count(100, &settings, &budget).unwrap_err();
-        let Error::TooLarge(why) = &refused else { panic!("{refused}") };
-        assert!(why.message.contains(cause), "{refused}");
-        assert!([2, 3].contains(&why.span.as_ref().unwrap().line()), "{refused}");
-    }
+    let budget = Budget::unlimited().with_steps(20_000_000_000);
+    let refused = engines.count(300, &settings, &budget).unwrap_err();
+    let Error::TooLarge(why) = &refused else { panic!("{refused}") };
+    assert!(why.message.contains("was not started"), "{refused}");
+    assert!([2, 3].contains(&why.span.as_ref().unwrap().line()), "{refused}");
+}
+
+#[test]
+fn a_lifted_count_that_would_not_fit_says_so() {
+    let dense = theory("||R(x, y)||_{x,y} ~= 0.4");
+    let settings = Tau::settings_at(&[], &dense, 100_000).unwrap();
+    let budget = Budget::unlimited().with_memory(1 << 30);
+    let refused = Engines::new(&dense, Engine::Auto).count(100_000, &settings, &budget);
+    assert!(refused.unwrap_err().to_string().contains("MiB of memory"));
+}
+
+#[test]
+fn only_a_grounding_that_would_take_days_is_refused() {
+    let transitive = "forall x, y, z (R(x, y) and R(y, z) -> R(x, z))";
+    let (settings, budget) = ([Tolerances::default()], Budget::unlimited());
+    let relations = theory(transitive);
+    let engines = Engines::new(&relations, Engine::Auto);
+    let refused = engines.count(40, &settings, &budget).unwrap_err();
+    assert!(refused.to_string().contains("out of reach"), "{refused}");
+    // It takes seconds at N = 10, and minutes at 12.
+    assert!((9..=13).contains(&engines.practical_size(&budget).unwrap().unwrap()));
+
+    let orders = theory(&format!("{transitive}\nforall x, y (x = y <-> (R(x, y) <-> R(y, x)))"));
+    let counts = Engines::new(&orders, Engine::Auto).count(13, &settings, &budget).unwrap();
+    assert_eq!(counts[0].kb, ((1..=13u64).product::<u64>() << 13).into());
 }
 
 #[test]

@@ -50,14 +50,16 @@ impl<'a> Results<'a> {
         let walls = own_limits.iter().map(|&limit| Series {
             label: if their_limits.contains(&limit) { String::new() } else { level(limit).label },
             points: vec![(limit, low), (limit, high)],
-            mark: Mark::Dashes, ..Series::default()
+            mark: Mark::Dashes,
+            ..Series::default()
         });
         let diagonal = |label: &str, factor: f64| {
             let points = vec![(low, low * factor), (high / factor, high)];
             (low * factor <= high).then(|| Series {
                 label: label.to_owned(),
                 points,
-                mark: Mark::Guide, ..Series::default()
+                mark: Mark::Guide,
+                ..Series::default()
             })
         };
         // Every family is listed, so that it has one colour in all the plots.
@@ -77,7 +79,8 @@ impl<'a> Results<'a> {
             x: axis(ours),
             y: axis(peer),
             series: walls.chain(guides.into_iter().flatten()).chain(families).collect(),
-            levels: their_limits.iter().copied().map(level).collect(), ..Chart::default()
+            levels: their_limits.iter().copied().map(level).collect(),
+            ..Chart::default()
         })
     }
 
@@ -108,7 +111,8 @@ impl<'a> Results<'a> {
                 x: size_axis(low, high),
                 y: Axis::new("seconds", Scale::Log),
                 series: lines,
-                levels: distinct(unsolved.map(|cell| cell.limit)).into_iter().map(level).collect(), ..Chart::default()
+                levels: distinct(unsolved.map(|cell| cell.limit)).into_iter().map(level).collect(),
+                ..Chart::default()
             };
             Some((format!("time {title}"), chart))
         }))
