@@ -194,5 +194,7 @@ CONVERSIONS: dict[str, Callable[[Any, Any], Any]] = {
     "counter": lambda command, _: (command, executable()),
     **dict.fromkeys(["given", "evidence"], lambda new, old: old + several(new)),
     **dict.fromkeys(["open", "closed"], lambda names, _: several(names)),
-    **dict.fromkeys(["threads", "engine", "estimate", "seed", "method", "divide_weights"], lambda it, _: it),
+    **dict.fromkeys(
+        ["threads", "engine", "estimate", "seed", "method", "divide_weights"], lambda it, _: it
+    ),
 }
