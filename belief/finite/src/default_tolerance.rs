@@ -7,8 +7,10 @@
 use dashu::base::Abs;
 use dashu::integer::UBig;
 use dashu::rational::RBig;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use worlds_language::syntax::{compared, numbers};
-use worlds_language::{Formula, Proportion, Statement, Theory, Tolerances};
+use worlds_language::{Formula, Pred, Proportion, Relation, Statement, Theory, Tolerances};
 
 fn fraction(above: u8, below: u8) -> RBig {
     RBig::from_parts(above.into(), below.into())
@@ -32,11 +34,13 @@ pub fn default_tolerances(theory: &Theory, n: usize) -> Tolerances {
 /// For each tolerance that `statements` use, the value that suits all its comparisons.
 fn suited(theory: &Theory, statements: &[Statement], n: usize) -> Vec<Option<RBig>> {
     let mut bounds = vec![None; theory.tolerances.len()];
+    let shares = stated_shares(theory);
     let mut narrow = |formula: &Formula| {
         let Formula::Compare(comparison) = formula else { return };
         let Some(tolerance) = comparison.tolerance else { return };
         let (wanted, least) = bounds[tolerance.0].take().unwrap_or((fraction(1, 20), RBig::ZERO));
-        let half_steps = compared(formula).map(|proportion| half_step(theory, proportion, n));
+        let half_steps =
+            compared(formula).map(|proportion| half_step(theory, &shares, proportion, n));
         bounds[tolerance.0] = Some((
             numbers(formula).filter_map(scaled).fold(wanted, RBig::min),
             half_steps.fold(least, RBig::max),
@@ -59,8 +63,35 @@ fn scaled(number: &RBig) -> Option<RBig> {
     (rare > RBig::ZERO).then(|| rare * fraction(1, 10))
 }
 
-/// Half of what one tuple adds to a share of all tuples. A narrower window might hold no share.
-fn half_step(theory: &Theory, proportion: &Proportion, n: usize) -> RBig {
+/// The share that a statement such as `||P(x, y)||_{x,y} ~= 0.001` gives to each predicate.
+fn stated_shares(theory: &Theory) -> FxHashMap<Pred, RBig> {
+    let share = |Statement { formula, .. }: &Statement| {
+        let (proportion, number) = (compared(formula).exactly_one().ok()?, numbers(formula).max()?);
+        match (formula, &proportion.body, &proportion.condition) {
+            (Formula::Compare(it), Formula::Atom(pred, _), Formula::Bool(true))
+                if it.relation == Relation::Equal && *number > RBig::ZERO =>
+            {
+                Some((*pred, number.clone()))
+            }
+            _ => None,
+        }
+    };
+    theory.statements.iter().filter_map(share).collect()
+}
+
+/// Half of what one tuple adds to a proportion, whose class is no larger than any stated share of
+/// a predicate that it requires. A narrower window might hold no value of the proportion.
+fn half_step(
+    theory: &Theory,
+    shares: &FxHashMap<Pred, RBig>,
+    proportion: &Proportion,
+    n: usize,
+) -> RBig {
     let sizes = proportion.vars.iter().map(|var| theory.vocabulary.size(var.sort, n).max(1));
-    RBig::from_parts(1.into(), sizes.map(UBig::from).product::<UBig>() * 2u8)
+    let required = proportion.condition.conjuncts().iter().filter_map(|it| match it {
+        Formula::Atom(pred, _) => shares.get(pred),
+        _ => None,
+    });
+    let step = RBig::from_parts(1.into(), sizes.map(UBig::from).product::<UBig>() * 2u8);
+    step / required.min().unwrap_or(&RBig::ONE)
 }

@@ -16,7 +16,7 @@ use crate::penalties::Penalties;
 use crate::random::Random;
 use crate::start::Start;
 use crate::tuning::{
-    BATCHES_IN_AGE, BATCHES_TO_RESTART, CHECK_STEPS, FIRM, KEPT, MOST_TEMPERED_BITS, SOFT,
+    BATCHES_IN_AGE, BATCHES_TO_RESTART, CHECK_STEPS, FIRM, KEPT, MOST_TEMPERED_BITS, RIGID, SOFT,
     SWEEP_STEPS, TURN_STEPS, shortest_batch,
 };
 
@@ -136,7 +136,11 @@ impl<'a> Run<'a> {
             }
             if self.barren == BATCHES_TO_RESTART {
                 self.restarts += 1;
-                let start = self.course.start(self.number + self.restarts);
+                // Entropy may pull a chain onto a plateau before its prices can rise.
+                let start = match self.restarts % 2 {
+                    0 => self.course.start(self.number + self.restarts / 2),
+                    _ => (Start::Empty, RIGID),
+                };
                 self.chain = Chain::new(self.course, start, &mut self.random, budget)?;
                 (self.age, self.barren, self.batches) = (None, 0, VecDeque::new());
             }

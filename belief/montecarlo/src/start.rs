@@ -17,6 +17,8 @@ pub enum Start<'a> {
     Uniform,
     /// Each with a density of its own, which may be near 0 or 1. A function may have few values.
     Scattered,
+    /// With every atom false.
+    Empty,
     /// As in this world.
     Like(&'a World),
 }
@@ -36,6 +38,7 @@ impl Start<'_> {
             let columns = table.sizes[table.last_axis()];
             let density = match self {
                 Start::Scattered => random.pick(&[0.0, 0.0, 0.02, 0.15, 0.5, 0.85, 0.98, 1.0]),
+                Start::Empty => 0.0,
                 _ => 0.5,
             };
             let values = if density < 0.1 { 1 + random.below(columns.min(4)) } else { columns };

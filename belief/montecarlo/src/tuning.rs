@@ -40,6 +40,8 @@ pub const PRICES: Range<f64> = 0.02..1e6;
 /// The first price of an atom in a run that anneals, and in one that should keep to its start.
 pub const SOFT: f64 = 0.02;
 pub const FIRM: f64 = 8.0;
+/// The first price in a run that has lost its way, and now grows a world from nothing.
+pub const RIGID: f64 = 1000.0;
 /// A statistic is broken for at most this share of the time. The wider it ranges, the more often a
 /// whole row can be drawn again.
 pub const LOOSEST_STATISTIC: f64 = 0.7;

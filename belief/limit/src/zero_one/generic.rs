@@ -10,7 +10,7 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::Budget;
-use worlds_language::{Comparison, Expr, Formula, Quantity, Relation, Term, Theory, Var};
+use worlds_language::{Comparison, Expr, Formula, Quantity, Relation, Term, Var};
 use worlds_method::explanation::ZeroOne;
 use worlds_method::{Options, Reason};
 
@@ -65,13 +65,13 @@ impl Size {
 type Test<'s, 'a> = &'s dyn Fn(&mut Structure<'a>) -> Result<Size, Halt>;
 
 impl<'a> Structure<'a> {
+    /// A structure whose first `elements` are the constants.
     pub fn new(
-        theory: &Theory,
+        elements: usize,
         tables: &'a Tables,
         options: &'a Options,
         budget: &'a Budget,
     ) -> Self {
-        let elements = theory.vocabulary.constants.len();
         Structure {
             tables,
             options,

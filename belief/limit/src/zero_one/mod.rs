@@ -9,24 +9,31 @@
 mod generic;
 mod tables;
 
+use dashu::rational::RBig;
 use generic::Structure;
 use tables::Tables;
 use worlds_base::{Budget, Error};
-use worlds_language::{Formula, Statement, Theory};
+use worlds_language::{Formula, Statement, Symbol, Theory};
 use worlds_method::explanation::ZeroOne;
 use worlds_method::{Belief, Consistency, Finding, Options, Reason};
 
 /// What the law gives for each query.
 pub fn find(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Finding>, Error> {
     let (tables, rest) = Tables::new(theory, &budget.with_steps(options.steps()))?;
-    let probability = |query: Option<&Formula>| {
+    let chance = |names, statements: &[&Formula], query: Option<&Formula>| {
         let budget = budget.with_steps(options.steps());
-        Structure::new(theory, &tables, options, &budget).probability(&rest, query)
+        Structure::new(names, &tables, options, &budget).probability(statements, query)
     };
-    let known = match probability(None) {
-        Ok(known) if known.is_zero() => Err(Reason::DoesNotApply(ZeroOne::Atypical.into())),
-        known => known,
+    let probability =
+        |query: Option<&Formula>| chance(theory.vocabulary.constants.len(), &rest, query);
+    // The laws are tried first without the names, whose atoms would all be drawn in vain.
+    let is_law = |it: &&Formula| !it.symbols().iter().any(|it| matches!(it, Symbol::Const(_)));
+    let laws = Vec::from_iter(rest.iter().copied().filter(is_law));
+    let typical = |chance: Result<RBig, Reason>| match chance {
+        Ok(chance) if chance.is_zero() => Err(Reason::DoesNotApply(ZeroOne::Atypical.into())),
+        chance => chance,
     };
+    let known = typical(chance(0, &laws, None)).and_then(|_| typical(probability(None)));
     let finding = |query: &Statement| {
         let known = match &known {
             Ok(known) => known,
