@@ -81,6 +81,7 @@ pub fn practical_size(
         let trend = Trend::measure(theory, (MAX_SIZE, PROBE_STEPS), tolerances, budget)?;
         return Ok(trend.map(Trend::practical_size));
     };
-    let is_quick = |&n: &usize| plan.cost(n, &[tolerances(n)], budget) <= PRACTICAL_STEPS;
+    let cost = plan.cost_curve(budget);
+    let is_quick = |&n: &usize| cost(n, tolerances(n)) <= PRACTICAL_STEPS;
     Ok(sizes[..sizes.partition_point(is_quick)].last().copied())
 }

@@ -206,11 +206,23 @@ impl LiftedCounter {
         self.cost_in::<Wide>(n, settings, budget)
     }
 
-    /// The power of N that the number of terms grows as, if it can be told.
-    pub fn degree(&self, budget: &Budget) -> Option<u32> {
+    /// The cheapest program at a typical size, with that size and its cost there.
+    fn typical_choice(&self, budget: &Budget) -> (&Program, usize, Cost) {
         let (n, typical) =
             (200 + 4 * self.theory.constants.len(), std::slice::from_ref(&self.typical));
         let (program, cost) = self.choose::<Exact>(n, typical, SEARCH_STEPS[1], budget);
+        (program, n, cost)
+    }
+
+    /// As [`LiftedCounter::cost`], for many sizes, with no search for a cheaper way at each.
+    pub fn cost_curve(&self, budget: &Budget) -> impl Fn(usize, Tolerances) -> f64 {
+        let (program, ..) = self.typical_choice(budget);
+        move |n, setting| self.price(program, n, &[setting], f64::INFINITY).exact
+    }
+
+    /// The power of N that the number of terms grows as, if it can be told.
+    pub fn degree(&self, budget: &Budget) -> Option<u32> {
+        let (program, n, cost) = self.typical_choice(budget);
         let later = program.cost(4 * n, &self.typical, f64::INFINITY);
         let degree = ((later.terms + 1.0) / (cost.terms + 1.0)).log2() / 2.0;
         degree.is_finite().then(|| degree.round() as u32)
