@@ -56,6 +56,10 @@ pub const MAX_SAMPLED_TOLERANCES: usize = 8;
 /// The least cost per element that the numbers of a knowledge base may be able to cause. The last
 /// stage would take a smaller one for a tie.
 pub const FINEST_COST: f64 = 1e-11;
+/// The largest nudge of a number with many digits, as a share of its distance from 0 or 1.
+pub const MAX_NUDGE: f64 = 0.02;
+/// The most that one nudge may move a belief. A larger move may be a jump.
+pub const NUDGED_WIDTH: f64 = 0.005;
 
 // Newton's method.
 
@@ -78,6 +82,9 @@ pub const MAX_CORRECTIONS: usize = 12;
 /// is about its square.
 pub const ROUGH: f64 = 1e-2;
 pub const FINE: f64 = 1e-4;
+/// After so many short steps in a row that come no nearer to the bounds in force, those contradict each
+/// other. That is usual where some statistics imply another. One or two such steps also follow a release.
+pub const STALLED_STEPS: usize = 4;
 /// The most steps in one stage.
 pub const MAX_NEWTON_STEPS: usize = 200;
 /// An unknown below this has no say in the length of a step.

@@ -12,7 +12,7 @@ use super::step::{Expansion, Step};
 use super::tape::Values;
 use crate::tuning::{
     FAR, MAX_CORRECTIONS, MAX_MULTIPLIER, MAX_NEWTON_STEPS, MAX_RESTORING_STEPS, NARROW,
-    NEGLIGIBLE, PENALTY, ROUGH, SMALL,
+    NEGLIGIBLE, PENALTY, ROUGH, SMALL, STALLED_STEPS,
 };
 
 /// The search for a local optimum of one program.
@@ -46,7 +46,7 @@ impl<'a> Newton<'a> {
 
     /// Moves the point uphill until no step changes an unknown by more than `precision` of itself.
     pub fn climb(mut self, precision: f64, meter: &mut Meter) -> Result<(), Stop> {
-        let (mut restoring, mut previous) = (MAX_RESTORING_STEPS, f64::INFINITY);
+        let (mut restoring, mut idle, mut previous) = (MAX_RESTORING_STEPS, 0, f64::INFINITY);
         self.point.is_optimum = false;
         self.evaluate();
         for _ in 0..MAX_NEWTON_STEPS {
@@ -69,11 +69,12 @@ impl<'a> Newton<'a> {
                 restoring = if size < FAR / 10.0 { 0 } else { restoring - 1 };
                 self.restore(&step);
             } else {
-                let is_stalled = size < ROUGH && (violation / previous - 1.0).abs() < 0.02;
+                let is_idle = size < ROUGH && (violation / previous - 1.0).abs() < 0.02;
+                idle = if is_idle { idle % STALLED_STEPS + 1 } else { 0 };
                 let Some(share) = self.advance(&step, meter)? else { break };
                 self.update_multipliers(
                     &step,
-                    if is_stalled { self.release(&step) } else { share },
+                    if idle == STALLED_STEPS { self.release(&step) } else { share },
                 );
             }
             self.evaluate();

@@ -1,6 +1,6 @@
 //! Laws that every limit obeys, on random knowledge bases whose tolerances go to 0.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use worlds_testing::seeds;
 
 use crate::generate::Sample;
@@ -82,4 +82,25 @@ fn statements_about_other_symbols_do_not_matter() {
         let others = "||Q(x)||_x ~= 0.4\n||S(x, y) | Q(x)||_{x,y} ~= 0.7\nS(A, C)";
         format!("{others}\n{}", sample.text())
     });
+}
+
+/// The shares of both classes and the overall density are stated, though the other statistics imply them.
+#[test]
+fn implied_statistics_do_not_matter() {
+    let densities = [5, 20, 80];
+    for (share, inside, outside) in iproduct!([15, 30, 60], densities, densities) {
+        let (rest, overall) = (100 - share, share * inside + (100 - share) * outside);
+        let text = format!(
+            "||P(x)||_x ~= {share}%
+            ||not P(x)||_x ~= {rest}%
+            ||R(x, y) | P(x)||_{{x,y}} ~= {inside}%
+            ||R(x, y) | not P(x)||_{{x,y}} ~= {outside}%
+            ||R(x, y)||_{{x,y}} ~= {overall}/10000
+            R(A, B)
+            query P(A)"
+        );
+        let (belief, error) = values(&text)[0].unwrap_or_else(|| panic!("no value for {text}"));
+        let by_bayes = f64::from(share * inside) / f64::from(overall);
+        assert!((belief - by_bayes).abs() <= error, "{belief} for {text}");
+    }
 }
