@@ -13,6 +13,7 @@
 //! | `optimum` | finds the peaks of its entropy |
 //! | `proof` | shows that there is no higher one |
 //! | `inference` | conditions the highest peak on the facts about names |
+//! | `nudge` | checks an answer that rests on numbers with many digits |
 //!
 //! [`symmetry`] is a second method, for beliefs that need no entropy.
 //!
@@ -37,6 +38,7 @@ mod halt;
 mod inference;
 mod logic;
 mod model;
+mod nudge;
 mod optimum;
 mod proof;
 mod question;
@@ -61,7 +63,10 @@ pub struct Solved {
 
 /// Takes the limit of a theory that has one sort and no weights.
 pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Solved {
-    let solved = Question::new(theory, options).and_then(|it| inference::solve(&it, budget));
+    let solved = Question::new(theory, options).and_then(|question| match question.fine[..] {
+        [] => inference::solve(&question, budget),
+        _ => nudge::solve(theory, &question, budget),
+    });
     solved.unwrap_or_else(|halt| Solved {
         findings: vec![Finding::declined(halt.into()); theory.queries.len()],
         has_typical_names: false,

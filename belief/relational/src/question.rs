@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use dashu::rational::RBig;
+use itertools::Itertools;
 use worlds_language::syntax::numbers;
 use worlds_language::{Formula, Pred, Symbol, Theory, Tolerance};
 use worlds_method::Options;
 
-use crate::halt::{Attempt, Obstacle, ensure};
+use crate::halt::Attempt;
 use crate::logic::{Meaning, NormalForm, Prepared};
 use crate::model::Group;
 use crate::tuning::FINEST_COST;
@@ -24,10 +25,12 @@ pub struct Question<'a> {
     scales: Vec<f64>,
     /// The least distance of a stated number from 0 or 1.
     rarest: f64,
+    /// The stated numbers, in order, whose last digit is too faint for floating point.
+    pub fine: Vec<RBig>,
 }
 
 /// How far a number is from 0 or 1, whichever is nearer, unless it is one of them.
-fn rarity(number: &RBig) -> Option<f64> {
+pub fn rarity(number: &RBig) -> Option<f64> {
     let distance = |number: &RBig| number.to_f64().value().abs();
     Some(distance(number).min(distance(&(RBig::ONE - number))).min(distance(&(RBig::ONE + number))))
         .filter(|&distance| distance > 0.0)
@@ -49,8 +52,7 @@ impl<'a> Question<'a> {
         // Two densities that differ in their last digit cost about this much entropy per pair.
         let cost =
             |number: &RBig| Some(number.denominator().to_f64().value().powi(-2) / rarity(number)?);
-        let finest = stated.iter().filter_map(cost).fold(1.0, f64::min);
-        ensure(finest * rarest >= FINEST_COST, Obstacle::FineNumbers)?;
+        stated.retain(|number| cost(number).is_some_and(|cost| cost * rarest < FINEST_COST));
         let mut scales = vec![1.0f64; theory.tolerances.len()];
         for claim in &prepared.claims {
             claim.formula.visit(&mut |inner| {
@@ -72,6 +74,7 @@ impl<'a> Question<'a> {
             constrained,
             scales,
             rarest,
+            fine: stated.into_iter().sorted().dedup().collect(),
         })
     }
 

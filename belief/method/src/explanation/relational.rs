@@ -34,6 +34,8 @@ wording! {
                 no predicate names. This is the best division into hidden blocks that was found, \
                 which is no proof that there is no better one.",
         };
+        Nudged => "Some numbers have too many digits for a proof. The interval holds the beliefs \
+            that result when they are changed slightly each way. Round them to get a proof.";
         SampledPaths(count: usize) => "The tolerances matter here. The answer rests on {count} of \
             the ways in which they can shrink, so it is not proved.";
     }
@@ -48,7 +50,8 @@ wording! {
         ExactEquality => "an exact equality of proportions holds at only some sizes";
         FaintTerms => "the answer may rest on a cost that is too small to be seen at any size that \
             can be tried";
-        FineNumbers => "the numbers have too many digits for a tie to be told from a near miss";
+        FineNumbers => "the numbers have too many digits for a tie to be told from a near miss, so \
+            round them";
         FiniteClass => "the answer depends on a class that keeps only a few members";
         IncomingEdges => "a statement counts the elements that a function or a bounded relation \
             leads from";

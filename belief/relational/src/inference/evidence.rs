@@ -17,7 +17,8 @@ use crate::model::Source;
 use crate::optimum::Reading;
 use crate::question::Question;
 
-/// The natural logarithm of a factor beyond which it is of order N, and already in the entropy.
+/// The largest logarithm of a factor that evidence can contribute. A larger factor grows with N, and
+/// the entropy has already counted it.
 const LARGEST_FACTOR: f64 = 100.0;
 
 /// What is needed to weigh facts at one peak.

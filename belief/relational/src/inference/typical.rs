@@ -114,7 +114,8 @@ impl<'a> Typical<'a> {
         )?;
         let (firm, fading): (Vec<_>, Vec<_>) =
             self.cells().partition(|&cell| self.presence(cell) == Presence::Firm);
-        // A few unnamed elements would keep the pinned names company.
+        // A class whose share tends to 0 may keep a few unnamed members. They would change the
+        // beliefs about the names that are in such a class.
         ensure(model.form.pinned.is_empty() || fading.is_empty(), Obstacle::FiniteClass)?;
         ensure(firm.iter().all(|&cell| self.has_examples(cell, &firm)), Obstacle::FiniteClass)?;
 

@@ -35,12 +35,26 @@ pub fn compared(formula: &Formula) -> impl Iterator<Item = &Proportion> {
 
 /// Calls `visit` on each of the [`compared`] proportions.
 pub fn rewrite_compared(formula: &mut Formula, mut visit: impl FnMut(&mut Proportion)) {
-    let Formula::Compare(comparison) = formula else { return };
-    for side in [&mut comparison.left, &mut comparison.right] {
-        side.operands_mut(&mut |operand| {
-            if let Expr::Proportion(proportion) = operand {
-                visit(proportion);
+    rewrite_operands(formula, |operand| {
+        if let Expr::Proportion(proportion) = operand {
+            visit(proportion);
+        }
+    });
+}
+
+/// Calls `visit` on the [`numbers`] of a formula and of each one inside it.
+pub fn rewrite_numbers(formula: &mut Formula, mut visit: impl FnMut(&mut RBig)) {
+    formula.rewrite(&mut |inner| {
+        rewrite_operands(inner, |operand| {
+            if let Expr::Number(number) = operand {
+                visit(number);
             }
         });
-    }
+    });
+}
+
+fn rewrite_operands(formula: &mut Formula, mut visit: impl FnMut(&mut Expr)) {
+    let Formula::Compare(comparison) = formula else { return };
+    comparison.left.operands_mut(&mut visit);
+    comparison.right.operands_mut(&mut visit);
 }
