@@ -136,7 +136,8 @@ impl<'a> Run<'a> {
             }
             if self.barren == BATCHES_TO_RESTART {
                 self.restarts += 1;
-                // Entropy may pull a chain onto a plateau before its prices can rise.
+                // A chain can drift to where no single move lowers its penalty. So every other restart
+                // is from the empty world, with the penalties high from the start.
                 let start = match self.restarts % 2 {
                     0 => self.course.start(self.number + self.restarts / 2),
                     _ => (Start::Empty, RIGID),

@@ -68,3 +68,27 @@ fn phases_that_no_chain_can_cross_give_no_number() {
     let estimate = sample(text, 50, 700_000_000);
     assert!(matches!(estimate.beliefs[0], Err(Doubt::Disagreement)), "{estimate:?}");
 }
+
+/// A move that is not reversible shows most where a few worlds are all that there is.
+#[test]
+fn a_name_of_a_listed_sort_moves_without_bias() {
+    for (text, truth) in [
+        (
+            "Beats(Mine, Red)\nBeats(Red, Red)\nnot Beats(Blue, Blue)
+             Beats(Red, Blue) <-> not Beats(Blue, Red)",
+            2.0 / 3.0,
+        ),
+        (
+            "Beats(Mine, Red)\nBeats(Red, Red)\nnot Beats(Blue, Blue)
+             Beats(Red, Blue) <-> Mine = Red\nBeats(Blue, Red) <-> Mine = Blue",
+            0.5,
+        ),
+    ] {
+        let text = format!(
+            "sort Colour = {{Red, Blue}}\ndeclare Mine: Colour, Beats(Colour, Colour)
+             {text}\nquery Mine = Red"
+        );
+        let belief = sample(&text, 1, 400_000_000).beliefs[0].clone().unwrap();
+        assert!((belief.lower..=belief.upper).contains(&truth), "{text}: {belief:?}");
+    }
+}

@@ -93,6 +93,13 @@ impl Walker<'_, '_> {
         let swap = Transposition(sort, from, self.random.below(network.sizes[sort.0]));
         // Moving one name alone lets names meet and part.
         let (is_alone, least_arity) = (self.random.below(4) == 0, self.random.pick(&[1, 2, 2, 99]));
+        // A listed member cannot follow the transposition. The atom of a fact about it would then not
+        // go to its image, and the same move would not lead back.
+        let follows = |arg: &Arg| {
+            let Arg::Name(name) = arg else { return true };
+            let name = &evidence.names[*name];
+            name.member.is_none_or(|element| swap.of(name.sort, element) == element)
+        };
         let (mut moved, mut atoms) = (Vec::new(), Vec::new());
         for &name in if is_alone { std::slice::from_ref(&first) } else { &evidence.movable } {
             let (own, element) = (&evidence.names[name], self.state.names()[name]);
@@ -100,6 +107,7 @@ impl Walker<'_, '_> {
                 moved.push((name, swap.of(own.sort, element)));
                 let facts = own.facts.iter().map(|&fact| &evidence.facts[fact]);
                 let facts = facts.filter(|fact| !is_alone && fact.args.len() >= least_arity);
+                let facts = facts.filter(|fact| fact.args.iter().all(follows));
                 atoms.extend(facts.map(|fact| (fact.table, self.state.tuple(fact))));
             }
         }

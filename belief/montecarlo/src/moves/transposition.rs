@@ -1,7 +1,8 @@
 //! Moves in which two elements trade places, but only in a part of the world.
 //!
 //! Whatever that part satisfies by itself stays true, be it an order, a partition or a bijection.
-//! Each such move is its own inverse, so its Hastings ratio is 1.
+//! Such a move has a Hastings ratio of 1, provided that it picks the same atoms, or their images, in
+//! the world that it leads to.
 
 use worlds_language::Sort;
 
