@@ -22,7 +22,7 @@ pub use compression::{is_compressed, plain_extension};
 pub use error::{Diagnostic, Error, Remedy, nearest_name};
 pub use meter::Meter;
 pub use os::{threads_that_fit, usable_memory};
-pub use output::{check_writable, write_file};
+pub use output::{check_writable, text_cell, write_file};
 pub use semiring::Semiring;
 pub use source::{Source, Span};
 pub use wide::Wide;

@@ -1,4 +1,4 @@
-//! Output files that are replaced only by complete ones.
+//! Output files, which are replaced only by complete ones.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -32,6 +32,14 @@ pub fn write_file<T>(
 /// It leaves `path` as it is, and does not open a device or a pipe.
 pub fn check_writable(path: &Path) -> Result<(), Error> {
     replacement(path).map(drop).map_err(|error| cannot_write(path, &error))
+}
+
+/// A user's text as a cell of a CSV file, which a spreadsheet will not take for a formula. A number
+/// is left as it is.
+pub fn text_cell(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    let guard = if is_formula && !text.parse().is_ok_and(f64::is_finite) { "'" } else { "" };
+    format!("{guard}{text}")
 }
 
 /// A temporary file, and the path that it is to take. There is none for a device or a pipe.

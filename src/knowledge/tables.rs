@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fmt, fs, io, iter};
 
 use itertools::Itertools;
-use worlds_base::{Error, write_file};
+use worlds_base::{Error, text_cell, write_file};
 
 use super::world::{Domain, Interpretation, World};
 
@@ -77,7 +77,8 @@ impl World {
                 table.write_record(heading).map_err(io::Error::from)?;
                 for (number, own) in (1..).zip(later.iter_mut().flat_map(Iterator::next)) {
                     for row in 0..own.rows {
-                        let cells = iter::once(format!("{number}")).chain(own.names(row, &domains));
+                        let names = own.names(row, &domains).into_iter().map(|it| text_cell(&it));
+                        let cells = iter::once(format!("{number}")).chain(names);
                         table.write_record(cells).map_err(io::Error::from)?;
                     }
                 }

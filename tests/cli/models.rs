@@ -104,6 +104,16 @@ fn a_sampled_world_is_printed_by_symbol_or_written_as_tables() {
 }
 
 #[test]
+fn a_name_in_a_table_is_no_formula() {
+    let scratch = Scratch::new();
+    let (file, folder) =
+        (scratch.file("a.mln", "s = {\"=1+1\", -1}\np(s)\np(x)."), scratch.path("t"));
+    assert_eq!(worlds(&["sample", &file, "--tables", &folder]).out, "");
+    let table = std::fs::read_to_string(format!("{folder}/p.csv")).unwrap();
+    assert_eq!(table, "world,argument1\n1,'=1+1\n1,-1\n");
+}
+
+#[test]
 fn a_large_world_is_sampled_from_the_lifted_plan() {
     let flags = ["-n", "1000", "--tau", "1/100", "--engine", "lifted", "--json"];
     let drawn = worlds(&[&["sample", "examples/hepatitis.kb"], &flags[..]].concat()).json();

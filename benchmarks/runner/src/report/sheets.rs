@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use itertools::{Itertools, chain};
 use worlds_base::number::parse_rational;
+use worlds_base::text_cell;
 
 use super::results::{Repeat, Results};
 use crate::record::{Belief, Record, Setting, word};
@@ -33,28 +34,22 @@ const RESULT: [&str; 18] = [
 const BELIEF: [&str; 8] =
     ["belief_in", "probability", "worlds", "verdict", "lower", "upper", "basis", "proved"];
 
-/// A user's text, which a spreadsheet must not take for a formula.
-fn text(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("{guard}{text}")
-}
-
 fn number(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 fn place(setting: &Setting, family: &str) -> [String; PLACE.len()] {
-    let optional = |value: &Option<String>| text(value.as_deref().unwrap_or(""));
+    let optional = |value: &Option<String>| text_cell(value.as_deref().unwrap_or(""));
     let instance = &setting.instance;
     [
-        text(&instance.file),
-        text(family),
+        text_cell(&instance.file),
+        text_cell(family),
         word(instance.task),
         optional(&instance.kind),
         number(instance.n),
         optional(&instance.tau),
         optional(&instance.query),
-        text(&setting.counter),
+        text_cell(&setting.counter),
         optional(&setting.engine),
         setting.repeat.to_string(),
     ]
@@ -71,10 +66,10 @@ fn result(record: &Record) -> [String; RESULT.len()] {
         record.peak_bytes.to_string(),
         record.setting.time_limit.to_string(),
         number(record.setting.memory_limit),
-        text(record.message.as_deref().unwrap_or("")),
+        text_cell(record.message.as_deref().unwrap_or("")),
         record.setting.input_sha256.clone(),
-        text(&record.tool),
-        text(&record.machine),
+        text_cell(&record.tool),
+        text_cell(&record.machine),
         record.finished.clone(),
         record.format.to_string(),
         record.key.clone(),
@@ -120,7 +115,7 @@ pub(super) fn write_results(out: &mut dyn Write, records: &[(&str, &Record)]) ->
 pub(super) fn write_beliefs(out: &mut dyn Write, records: &[(&str, &Record)]) -> io::Result<()> {
     let line = |belief: &Belief| {
         [
-            text(&belief.query),
+            text_cell(&belief.query),
             number(belief.probability),
             number(belief.worlds.as_ref()),
             number(belief.verdict.map(word)),
@@ -150,7 +145,7 @@ fn write_sheet<const N: usize>(
         for line in lines(record) {
             let values = swept.iter().map(|name| record.setting.instance.variation.value(name));
             let values = values.map(|value| match value {
-                Some(file) if parse_rational(&file).is_err() => text(&file),
+                Some(file) if parse_rational(&file).is_err() => text_cell(&file),
                 value => number(value),
             });
             sheet.write_record(chain!(place(&record.setting, family), line, values))?;
