@@ -16,6 +16,11 @@ use crate::text::normal;
 use crate::tuning::{MAX_MEMBERS, SPELLED_OUT};
 use crate::{ClosedWorld, Const, Formula, Pred, Subject, Symbol, Term, Var};
 
+/// Whether an atom with these arguments stands for every atom of its predicate.
+fn is_general(terms: &[Term]) -> bool {
+    terms.iter().all(|term| matches!(term, Term::Var(_))) && terms.iter().all_unique()
+}
+
 impl Reader<'_> {
     fn named_predicates(&self, names: &[String]) -> Parsed<BTreeSet<Pred>> {
         let find = |name: &String| match self.symbols.get(&normal(name)) {
@@ -46,18 +51,19 @@ impl Reader<'_> {
         let mut closed = ClosedWorld::default();
         for pred in (0..self.symbols.vocabulary.predicates.len()).map(Pred) {
             let (symbol, patterns) = (Symbol::Pred(pred), exempt.remove(&pred).unwrap_or_default());
-            let is_general = |terms: &Vec<Term>| {
-                terms.iter().all(|term| matches!(term, Term::Var(_))) && terms.iter().all_unique()
-            };
             let is_closed = forced.contains(&pred)
                 || self.starred.contains(&pred)
                 || self.facts.contains_key(&symbol);
-            let is_closed = is_closed && !open.contains(&pred) && !patterns.iter().any(is_general);
+            let is_closed =
+                is_closed && !open.contains(&pred) && !patterns.iter().any(|it| is_general(it));
             let is_void = self.is_void(pred);
             if !is_closed && !is_void {
                 continue;
             }
             let span = self.symbols.entry(symbol).first_use.clone();
+            if !is_void && !forced.contains(&pred) {
+                queries.iter().try_for_each(|query| self.require_names(query, pred, &span))?;
+            }
             let mut spared = self.facts.remove(&symbol).unwrap_or_default();
             for pattern in patterns {
                 spared.extend(self.instances(&pattern, &span)?);
@@ -72,6 +78,27 @@ impl Reader<'_> {
         closed.statements = start..self.theory.statements.len();
         let note = format!("Closed, so false where the evidence is silent: {}.", names.join(", "));
         Ok((closed, (!names.is_empty()).then_some(note)))
+    }
+
+    /// Only named members can be exempt. So this fails if a quantifier of the query takes the closed
+    /// `pred`, which is named at `name`, over a sort that has others.
+    fn require_names(&self, query: &Template, pred: Pred, name: &Span) -> Parsed<()> {
+        let Subject::Belief(formula) = &query.subject else { return Ok(()) };
+        let reaches_unnamed = |term: &Term| {
+            let Term::Var(var) = term else { return false };
+            let domain = &self.domains[var.sort.0];
+            domain.len() > domain.names.len() && query.blanks.iter().all(|(free, _)| free != var)
+        };
+        let mut is_unclear = false;
+        formula.visit(&mut |inner| {
+            is_unclear |= matches!(inner, Formula::Atom(own, terms)
+                if *own == pred && terms.iter().any(reaches_unnamed));
+        });
+        let name = name.text();
+        let message =
+            format!("this asks about `{name}` of unnamed members, but `{name}` is closed");
+        let help = format!("make `{name}` open or closed explicitly, or name every member");
+        if is_unclear { Err(query.span.error(message).help(help)) } else { Ok(()) }
     }
 
     /// The arguments of the atoms that closing leaves alone: those in the queries, unless their

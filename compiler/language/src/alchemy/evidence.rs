@@ -19,7 +19,7 @@ pub fn terms(tuple: &[Const]) -> impl Iterator<Item = Term> {
 }
 
 impl Reader<'_> {
-    /// One line of a `.db` file.
+    /// Reads one line of a `.db` file, and adds what it states to the theory.
     pub fn fact(&mut self) -> Parsed<()> {
         let start = self.cursor.position;
         let formula = match [0, 1, 2].map(|places| self.cursor.ahead(places)) {

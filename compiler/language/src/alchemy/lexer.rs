@@ -87,10 +87,10 @@ pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
             return Ok((Some(Name), quoted_length(rest).ok_or_else(|| unclosed("quotation"))?));
         }
         let (kind, length) = match previous {
-            End => weight(rest),
+            End => weight(rest).or_else(|| marked_variable(rest, true)),
             Directive => Some((Name, length_while(rest, |c| !is_blank(c)))),
-            Mark('(' | ',' | '+') | Joins(_) | Equal | Unequal | Name => marked_variable(rest),
-            _ => None,
+            Number => marked_variable(rest, true),
+            _ => marked_variable(rest, false),
         }
         .or_else(|| token(rest, brackets > 0))
         .ok_or_else(|| unexpected_character(source, start))?;
@@ -123,10 +123,13 @@ fn weight(rest: &str) -> Option<(Kind, usize)> {
     Some((Number, length + usize::from(has_last_point)))
 }
 
-/// A variable as pracmln's second grammar writes it: `?x`.
-fn marked_variable(rest: &str) -> Option<(Kind, usize)> {
-    let length = word_length(rest.strip_prefix('?')?, false);
-    (length > 0).then_some((Name, 1 + length))
+/// A variable as pracmln's second grammar writes it: `?x`. At the start of a line it must be
+/// compared with something, since in the evidence `?P` is an atom that is unknown.
+fn marked_variable(rest: &str, starts_line: bool) -> Option<(Kind, usize)> {
+    let length = 1 + word_length(rest.strip_prefix('?')?, false);
+    let is_compared =
+        matches!(operator(rest[length..].trim_start(), OPERATORS), Some((Equal | Unequal, _)));
+    (length > 1 && (is_compared || !starts_line)).then_some((Name, length))
 }
 
 /// The length of the word that `text` starts with. In brackets it may have inner points, as in

@@ -72,8 +72,10 @@ pub fn resembles(source: &Source) -> bool {
     let lines = || source.text().split(['\n', '\r']).map(str::trim);
     let code = || lines().filter_map(|line| line.split('#').next()).filter(|it| !it.is_empty());
     let is_declaration = |line: &str| {
+        let ends_a_rule = |after: &str| !after.starts_with(|c: char| c.is_ascii_digit());
         line.starts_with(|c: char| c.is_alphabetic() || c == '*')
-            && !line.replace("...", "").contains(['.', '&', '|', '~', '>', '\\', '['])
+            && !line.contains(['&', '|', '~', '>', '\\', '['])
+            && !line.replace("...", "").split('.').skip(1).any(ends_a_rule)
     };
     lines().any(|line| line.starts_with("#include"))
         || code().any(|line| ["//", "/*", "=>", "^", "(?"].iter().any(|mark| line.contains(mark)))

@@ -74,6 +74,9 @@ fn files_mean_what_they_say() {
         ("s = {A, B};p(s);#fixweight;@1 p(+x)", (1.0 + E).powi(2)),
         ("a;b;log(2) *a ^ b;log(3) *a ^ !*b", 18.0),
         ("s = {a, b.n.01};p(s);p(?x) v ?x = a.", 2.0),
+        ("s = {a, b};p(s);?x = a v p(?x).", 2.0),
+        ("s = {a, b};p(s);0 ?x != a => p(?x);[?x = a] v p(?x).", 2.0),
+        ("p(s) 2.5 1.0;s = {A}", 3.5),
         ("s = {a, b};p(s);q;!EXIST ?y (p(?y)) v q.", 5.0),
     ] {
         assert_answers(text, &ModelOptions::default(), &[expected]);
@@ -95,6 +98,16 @@ fn a_predicate_with_evidence_is_closed_except_where_it_is_queried() {
     options.alchemy.closed.push("q".into());
     assert_answers(text, &options, &[0.0]);
     assert!(read(text, &options).unwrap().notes[0].ends_with(": q."));
+}
+
+#[test]
+fn a_query_that_quantifies_over_unnamed_members_of_a_closed_predicate_is_refused() {
+    let (text, mut options) = ("s = 3 {A};f(s, s)", asking("f(A, A)", &["FORALL y f(A, y)"]));
+    let error = read(text, &options).unwrap_err();
+    assert!(error.to_string().contains("unnamed members"), "{error}");
+    options.alchemy.open.push("f".into());
+    assert_answers(text, &options, &[256.0, 0.25]);
+    assert_answers(text, &asking("f(A, A)", &["f(A, y)"]), &[1.0, 1.0]);
 }
 
 /// Sparse and dense evidence are stated in different ways. Each leaves open just the `?` atoms.
