@@ -17,6 +17,9 @@ const MODELS_AHEAD: usize = 256;
 /// How often a wait for the next model looks for Ctrl-C.
 const TICK: Duration = Duration::from_millis(50);
 
+/// A coefficient and its literal.
+type Term = (Whole<i32>, Whole<i32>);
+
 /// Share I of K, where I counts from 1 as on the command line.
 pub fn share((Whole(index), Whole(of)): (Whole<usize>, Whole<usize>)) -> PyResult<Share> {
     let is_valid = (1..=of).contains(&index) && u32::try_from(of).is_ok();
@@ -72,7 +75,11 @@ impl Formula {
         })
     }
 
-    fn at_most(&self, constraints: Vec<(Vec<(i32, i32)>, i32)>) -> PyResult<Self> {
+    fn at_most(&self, constraints: Vec<(Vec<Term>, Whole<i32>)>) -> PyResult<Self> {
+        let plain = |(terms, Whole(bound)): (Vec<Term>, _)| {
+            (terms.into_iter().map(|(Whole(a), Whole(b))| (a, b)).collect(), bound)
+        };
+        let constraints: Vec<_> = constraints.into_iter().map(plain).collect();
         self.0.at_most(&constraints).map(Formula).map_err(raise)
     }
 

@@ -200,7 +200,7 @@ impl fmt::Display for TheorySummary {
                     .map(|n| format!("about N = {n}, for an exact count"))
                     .unwrap_or_default(),
             ),
-            ("ground engine", "applies; the cost is exponential in N".to_owned()),
+            ("ground engine", "applies; the cost is exponential in the size".to_owned()),
             ("lifted engine", lifted),
         ] {
             if !value.is_empty() {

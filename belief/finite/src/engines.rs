@@ -269,9 +269,9 @@ impl<'a> Engines<'a> {
         Ok((by_setting.into_iter().map(whole).collect(), names.iter().join("+")))
     }
 
-    /// Counts one part. The costs of planning and of grounding cannot be predicted, so at small
-    /// sizes the two take ever longer turns. Once there is a plan, grounding gets a fraction of the
-    /// steps that the plan is predicted to take.
+    /// Counts one part. At small sizes either planning or grounding may be the quicker, so the two
+    /// take ever longer turns. Once there is a plan, grounding gets a fraction of the steps that the
+    /// plan is predicted to take. With no plan, a grounding that looks hopeless gets a short trial.
     fn count_part<T: Number>(
         &self,
         part: usize,
@@ -340,7 +340,8 @@ fn is_hopeless(
     settings: &[Tolerances],
     budget: &Budget,
 ) -> Result<bool, Stop> {
-    let Some(setting) = settings.first().filter(|_| n > UNPROBED_SIZE) else { return Ok(false) };
+    let grows = n > UNPROBED_SIZE && theory.vocabulary.has_open_sort();
+    let Some(setting) = settings.first().filter(|_| grows) else { return Ok(false) };
     let trend = Trend::measure(theory, (n / 2 + 2, PATIENCE), |_| setting.clone(), budget)?;
     Ok(trend.is_some_and(|trend| is_too_long(trend.least_steps(n), budget)))
 }

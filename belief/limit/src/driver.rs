@@ -202,7 +202,8 @@ fn answer(
     if let Some(why) = out_of_reach(&first).filter(|_| is_forced) {
         return Err(Error::DoesNotApply(why).into());
     }
-    // What is left of the effort goes to whatever ran out. An answer that waits for worlds is first.
+    // The effort that is left goes to whatever ran out of steps. If there is already a belief, the
+    // search for large worlds comes first, since the belief cannot be given without them.
     let mut confirm = |pass: &Pass| match pass.beliefs().next() {
         Some(_) => survey.retry(left(), budget).map_err(Halt::Refuted),
         None => Ok(()),

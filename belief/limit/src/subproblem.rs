@@ -245,7 +245,9 @@ impl Progress {
         let sentence = |(&row, reason): (&usize, &Reason)| reason.remark(METHODS[row].basis);
         let worded =
             |remarks: Vec<Remark>| remarks.iter().map(Remark::to_string).unique().collect();
-        let notes = major.into_iter().map(sentence).chain(self.notes.iter().cloned());
+        let untried = self.reasons.is_empty().then(|| Driver::NoMethod.into());
+        let notes =
+            major.into_iter().map(sentence).chain(self.notes.iter().cloned()).chain(untried);
         let steps = self.explanation.iter().cloned().chain(minor.into_iter().map(sentence));
         Limit {
             lower: Some(self.bounds.lower),

@@ -27,9 +27,12 @@ pub fn is_warning(remark: &Remark) -> bool {
 /// Describes the parts that maximum entropy settles within the effort of `options`.
 pub fn describe(theory: &Theory, options: &Options, budget: &Budget) -> Description {
     let budget = &budget.with_steps(options.steps());
-    let grows = theory.vocabulary.has_open_sort();
-    let parts = (grows && is_plain(theory)).then(|| Parts::new(&lightly_expanded(theory)));
-    let remarks = |(parts, component): (&Parts, usize)| {
+    let (mut worlds, mut warnings) = (Vec::new(), Vec::new());
+    if !theory.vocabulary.has_open_sort() || !is_plain(theory) {
+        return Description { worlds, warnings };
+    }
+    let parts = Parts::new(&lightly_expanded(theory));
+    let remarks = |component: usize| {
         let Subtheory { mut theory, options, .. } =
             Subtheory::new(parts.restrict(&[component], Vec::new()), options);
         let span = theory.statements.first().filter(|_| !is_unary(&theory))?.span.clone();
@@ -37,9 +40,7 @@ pub fn describe(theory: &Theory, options: &Options, budget: &Budget) -> Descript
         let finding = worlds_relational::solve(&theory, &options, budget).findings.pop()?;
         Some(finding.notes.into_iter().chain(finding.explanation))
     };
-    let components = parts.iter().flat_map(|parts| (0..parts.count()).map(move |i| (parts, i)));
-    let (mut worlds, mut warnings) = (Vec::new(), Vec::new());
-    for remark in components.filter_map(remarks).flatten() {
+    for remark in (0..parts.count()).filter_map(remarks).flatten() {
         match remark {
             Remark::Relational(Relational::World(world)) => worlds.push(world),
             _ => warnings.extend(is_warning(&remark).then(|| remark.to_string())),

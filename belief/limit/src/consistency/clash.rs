@@ -22,7 +22,9 @@ pub fn explain_clash(theory: &Theory, part: &Subtheory, budget: &Budget) -> Vec<
     let quote = |&i: &usize| {
         Worlds::Statement(Lines::of(theory, [i]), Quote::written(&theory.statements[i]))
     };
-    let quoted = statements.iter().take(MAX_QUOTED_STATEMENTS).map(quote);
+    // One line, such as a `sort` line, may stand for several statements.
+    let different = statements.iter().unique_by(|&&i| theory.statements[i].span.text());
+    let quoted = different.take(MAX_QUOTED_STATEMENTS).map(quote);
     let hint = fixed_size(&part.theory, budget).map(Worlds::FixedSize);
     let hint = hint.or_else(|| rounding_error(part, &statements, budget).map(Worlds::Rounded));
     let remarks = [Worlds::Clash { lines, is_minimal }].into_iter().chain(quoted).chain(hint);

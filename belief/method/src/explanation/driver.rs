@@ -29,6 +29,7 @@ wording! {
             all worlds.";
         OtherOptimum => "This is not proved, since the names are also described by other \
             statements, whose worlds of highest entropy were only estimated.";
+        NoMethod => "The chosen method does not apply to such a knowledge base.";
         NamesMayCoincide => "the listed names are not shown to differ";
         Projected => "Each statement speaks of one tuple at a time, so nearly all worlds have the \
             shares of tuples of highest entropy.";

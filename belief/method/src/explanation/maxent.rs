@@ -14,8 +14,8 @@ const MAX_LISTED: usize = 8;
 wording! {
     /// A remark of maximum entropy.
     Maxent {
-        Concentration => "Every predicate is unary, so nearly all worlds have the proportions of \
-            highest entropy.";
+        Concentration => "Each element is described by properties of its own, so nearly all worlds \
+            have the proportions of highest entropy.";
         LowerCasesDropped => "Of the cases that the knowledge base allows, those of lower entropy \
             have no weight.";
         Slack(lines: Lines) => "Those proportions satisfy {lines} with room to spare, so nothing \

@@ -92,8 +92,9 @@ pub fn query_texts(
         })
     };
     let texts = queries.iter().flat_map(|query| {
-        let atoms: Option<Vec<_>> = query.split(',').map(|name| open_atom(name.trim())).collect();
-        atoms.unwrap_or_else(|| vec![query.clone()])
+        let is_list = !query.contains('(') && query.split(',').all(|it| !it.trim().contains(' '));
+        let names = if is_list { query.split(',').collect() } else { vec![query.as_str()] };
+        names.into_iter().map(|name| open_atom(name.trim()).unwrap_or_else(|| name.to_owned()))
     });
     texts.map(|text| Source::new("<query>", text)).collect()
 }
