@@ -109,7 +109,13 @@ impl<K: Token> Cursor<K> {
 
     /// The place of the next token.
     pub fn here(&self) -> Span {
-        self.source.span(self.tokens.get(self.position).map_or(0..0, |token| token.1.clone()))
+        self.span_ahead(0)
+    }
+
+    /// The place of the token so many places after the next.
+    pub fn span_ahead(&self, places: usize) -> Span {
+        let token = self.tokens.get(self.position + places);
+        self.source.span(token.map_or(0..0, |token| token.1.clone()))
     }
 
     /// The place of the tokens from `start` up to the next.

@@ -142,8 +142,10 @@ impl Inference {
 
     /// Writes the sorts into the signatures, or fails if one is still unknown.
     pub fn finish(&mut self, symbols: &mut SymbolTable) -> Parsed<()> {
-        for (slot, sort, span) in std::mem::take(&mut self.fallbacks) {
-            self.spread(slot, sort, &span);
+        let mut fallbacks = std::mem::take(&mut self.fallbacks);
+        fallbacks.retain(|&(slot, ..)| self.sort(slot).is_none());
+        for (slot, sort, span) in fallbacks {
+            self.declare(slot, sort, &span, symbols)?;
         }
         // With just one open sort, a file means what it would without its `sort` line.
         if matches!(&symbols.vocabulary.sorts[..], [only] if only.elements == Elements::Open) {

@@ -134,6 +134,11 @@ impl SymbolTable {
                 .help(help));
         }
         entry.uses += 1;
+        // `sort` lines are read first, wherever they stand.
+        let first = &entry.first_use;
+        if at.range.start < first.range.start && at.source.name() == first.source.name() {
+            entry.first_use = at;
+        }
         Ok(entry.symbol.index())
     }
 

@@ -11,6 +11,7 @@ use super::parser::{Parser, Value};
 use crate::cursor::Parsed;
 use crate::formula::Operator;
 use crate::symbols::suggest;
+use crate::text::normal_name;
 use crate::tuning::{MAX_DIGITS, MAX_PROPORTIONS, MAX_REPEATED_TOKENS, MAX_TERMS};
 use crate::{Comparison, Expr, Formula, Proportion};
 
@@ -113,7 +114,7 @@ impl Parser<'_> {
 
     /// Whether the name that comes next stands for a number. The name of a `let` may also serve as
     /// a variable, as in `p = q`, or take arguments.
-    pub fn at_number(&self) -> Parsed<bool> {
+    pub fn at_number(&mut self) -> bool {
         let (cursor, parameters) = (&self.cursor, &self.reader.parameters);
         let is_number = |places| {
             parameters.contains(cursor.text(places)) && cursor.ahead(places + 1) != Kind::Open
@@ -124,13 +125,21 @@ impl Parser<'_> {
                 [Kind::Equal | Kind::Unequal, Kind::Name]
             )
         {
-            return Ok(is_number(0));
+            return is_number(0);
         }
-        if is_number(2) && !cursor.ahead(3).is_arithmetic() && self.scope.knows(cursor.text(0)) {
-            let message = format!("`{}` could be the variable or the number here", cursor.text(0));
-            return Err(cursor.here().error(message).help("rename one of them"));
+        if is_number(2) && !cursor.ahead(3).is_arithmetic() {
+            self.equated_numbers.extend([0, 2].map(|places| cursor.span_ahead(places)));
         }
-        Ok(is_number(2))
+        is_number(2)
+    }
+
+    /// Fails if `p = q` was read as numbers, in a statement that has a variable of either name.
+    pub fn reject_ambiguous_numbers(&self) -> Parsed<()> {
+        let is_variable = |span: &&Span| self.scope.knows(&normal_name(span));
+        self.equated_numbers.iter().find(is_variable).map_or(Ok(()), |span| {
+            let message = format!("`{}` could be the variable or the number here", span.text());
+            Err(span.error(message).help("rename one of them"))
+        })
     }
 
     /// The error for a name that stands where a number should, and has no `let` line.

@@ -83,7 +83,7 @@ impl Parser<'_> {
                 if negated { !formula } else { formula }
             }
             Kind::Forall | Kind::Exists => self.nested(Self::quantified)?,
-            Kind::Name if !self.at_number()? => self.atom()?,
+            Kind::Name if !self.at_number() => self.atom()?,
             kind @ (Kind::True | Kind::False) => {
                 self.cursor.advance();
                 Formula::Bool(kind == Kind::True)

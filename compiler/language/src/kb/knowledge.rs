@@ -16,7 +16,7 @@ use crate::cursor::Parsed;
 use crate::symbols::SymbolTable;
 use crate::syntax::number_by_depth;
 use crate::text::normal_name;
-use crate::{Const, Formula, Question, Sort, Statement, Theory, Tolerance};
+use crate::{Const, Formula, Question, Sort, Statement, Symbol, Theory, Tolerance};
 
 /// The names of the sources that hold a caller's statements and queries.
 const GIVEN: &str = "<given>";
@@ -103,8 +103,12 @@ impl Theory {
 impl Statement {
     /// Whether it comes from a caller's [`Additions`], and so has no line in the file.
     pub fn is_added(&self) -> bool {
-        [GIVEN, QUERY].contains(&self.span.source.name())
+        is_added(&self.span)
     }
+}
+
+fn is_added(span: &Span) -> bool {
+    [GIVEN, QUERY].contains(&span.source.name())
 }
 
 impl Reader {
@@ -121,7 +125,11 @@ impl Reader {
             number_by_depth(formula, &mut Vec::new());
         }
 
-        let constants = self.theory.vocabulary.constants.iter().enumerate();
+        let mention = |&(i, _): &(usize, _)| {
+            let span = &self.symbols.entry(Symbol::Const(Const(i))).first_use;
+            if is_added(span) { usize::MAX } else { span.range.start }
+        };
+        let constants = self.theory.vocabulary.constants.iter().enumerate().sorted_by_key(mention);
         let mut names = BTreeMap::<Sort, Vec<Const>>::new();
         constants
             .for_each(|(i, constant)| names.entry(constant.result).or_default().push(Const(i)));

@@ -51,6 +51,8 @@ pub struct Parser<'a> {
     pub binders: FxHashSet<usize>,
     /// The tokens of this statement that chains of comparisons have repeated.
     pub repeated: usize,
+    /// The sides of each `p = q` in this statement that was read as a comparison of numbers.
+    pub equated_numbers: Vec<Span>,
 }
 
 /// A formula or a number. Both are read by the same methods, because an opening bracket does not
@@ -62,8 +64,8 @@ pub enum Value {
 
 impl<'a> Parser<'a> {
     pub fn new(reader: &'a mut Reader, cursor: &'a mut Cursor<Kind>, origin: &'a str) -> Self {
-        let (scope, binders) = Default::default();
-        Parser { reader, cursor, origin, scope, binders, repeated: 0 }
+        let (scope, binders, equated_numbers) = Default::default();
+        Parser { reader, cursor, origin, scope, binders, repeated: 0, equated_numbers }
     }
 
     /// Parses one level further in.

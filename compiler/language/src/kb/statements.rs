@@ -72,7 +72,8 @@ impl Parser<'_> {
 
     /// Ends a statement, and forgets its variables.
     pub fn end(&mut self) -> Parsed<()> {
-        (self.scope, self.binders, self.repeated) = Default::default();
+        self.reject_ambiguous_numbers()?;
+        (self.scope, self.binders, self.repeated, self.equated_numbers) = Default::default();
         self.cursor.expect(Kind::End, "the end of the statement").map(drop)
     }
 
@@ -153,6 +154,10 @@ impl Parser<'_> {
             return Ok(());
         }
         let names = self.list(Self::constant)?;
+        if let [(_, only)] = &names[..] {
+            let doubt = only.error("`distinct` says nothing of a single constant");
+            self.reader.doubts.push(doubt.help("for every constant, write `distinct all`"));
+        }
         let mut seen = FxHashSet::default();
         for (name, span) in &names {
             if !seen.insert(name) {

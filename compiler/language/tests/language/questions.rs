@@ -68,6 +68,8 @@ fn rows_are_filled_in_order_of_first_mention() {
         ["R(Bob, X) | not R(Bob, X)", "R(Bob, Y) | not R(Bob, X)", "R(Ann, X) | not R(Ann, X)"]
     );
     assert_eq!((rows.len(), kb.theory.queries.len()), (7, 1));
+    let late = knowledge("P(Y); P(Usual); sort T = {X, Y}; query P(t)").questions;
+    assert_eq!(late.iter().map(|it| it.text.as_str()).collect_vec(), ["P(Y)", "P(Usual)", "P(X)"]);
 
     let additions = Additions { queries: vec!["R(p, Y)".into()], ..Additions::default() };
     assert_eq!(read_with(text, &additions).unwrap().theory.queries.len(), 3);

@@ -58,6 +58,10 @@ fn errors_point_at_the_places_that_disagree() {
         ("declare A: S, B: T; A = B", &["4:1", "3:12", "3:18"]),
         ("declare A: S, B: T; distinct A, B", &["4:13"]),
         ("forall x in S P(x); declare P(T)", &["4:11", "3:17"]),
+        (
+            "declare K(S), G(T); forall p, q in S: O(p) -> K(q); forall f, g in T: O(f) -> G(g)",
+            &["5:16", "`f` has the sort `T` here, but `S`"],
+        ),
         ("Ulcer(Ann)", &["3:1", "`declare Ulcer(S)`"]),
         ("exists x, y x != y", &["3:8", "`x in S`"]),
         ("declare P(Tt)", &["3:11", "`T`?"]),
@@ -82,6 +86,12 @@ fn a_misspelt_member_is_pointed_out_and_a_declared_name_is_not() {
     let warnings = knowledge(text).strangers();
     assert_eq!(warnings.len(), 1);
     assert!(warnings[0].to_string().contains("did you mean `Green`?"));
+}
+
+#[test]
+fn distinct_with_one_constant_is_doubted() {
+    let warnings = knowledge("P(A) and P(B); distinct ALL").warnings();
+    assert!(warnings.iter().any(|warning| warning.to_string().contains("`distinct all`")));
 }
 
 #[test]
