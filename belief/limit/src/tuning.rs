@@ -83,6 +83,8 @@ pub mod zero_one {
 pub mod blow_up {
     /// The sizes of template that are tried.
     pub const TEMPLATE_SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];
+    /// Those that are tried first on a long part. Failing at the others would cost more than its limit.
+    pub const SMALL_TEMPLATE_SIZES: [usize; 3] = [1, 2, 3];
     /// What the search at one size gets for each statement, besides its share of the effort.
     pub const STEPS_PER_STATEMENT: u64 = 20_000;
     /// The longest subscript that is translated.

@@ -10,8 +10,8 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Error, Stop};
 use worlds_language::syntax::{
-    contains, has_subterm, is_connective, is_identity, is_inequality, map_children, normalise,
-    rewrite_compared, signed,
+    constants, contains, has_subterm, is_connective, is_identity, is_inequality, map_children,
+    normalise, rewrite_compared, signed,
 };
 use worlds_language::{
     Formula, Pred, Proportion, Quantity, Signature, Statement, Term, Theory, Tolerance, Tolerances,
@@ -24,19 +24,31 @@ use super::existence::Existence;
 use super::free_statistics::free_statistics;
 use crate::statistic::Statistic;
 use crate::subtheory::Subtheory;
-use crate::tuning::blow_up::{MAX_DEPTH, MAX_SUBSCRIPT, STEPS_PER_STATEMENT, TEMPLATE_SIZES};
+use crate::tuning::blow_up::{MAX_DEPTH, MAX_SUBSCRIPT, STEPS_PER_STATEMENT};
 
-/// Whether a template is found.
-pub fn search(part: &Subtheory, budget: &Budget) -> Result<Option<Existence>, Error> {
+/// Whether a template of one of these sizes is found.
+pub fn search(
+    part: &Subtheory,
+    sizes: &[usize],
+    budget: &Budget,
+) -> Result<Option<Existence>, Error> {
     let Some((theory, existence)) = translate(part) else { return Ok(None) };
     // A fixed tolerance is narrowed, to leave room for the error at finite sizes.
     let fixed = |i| part.options.least(Some(Tolerance(i)));
     let narrow = RBig::from(99u8) / RBig::from(100u8);
     let tau = Tolerances((0..theory.tolerances.len()).map(|i| fixed(i) * &narrow).collect());
     let steps = part.options.steps() / 2 + STEPS_PER_STATEMENT * theory.statements.len() as u64;
+    // Names are costly to ground, and most sizes already fail without them.
+    let mut general = theory.clone();
+    general.statements.retain(|it| constants(&it.formula.symbols()).next().is_none());
+    let has_names = general.statements.len() < theory.statements.len();
+    let find = |n, budget: &Budget| match has_names {
+        true if find_world(&general, n, &tau, budget)?.is_none() => Ok(None),
+        _ => find_world(&theory, n, &tau, budget),
+    };
     let mut outcome = Ok(None);
-    for n in TEMPLATE_SIZES {
-        match budget.attempt(steps, |budget| find_world(&theory, n, &tau, budget))? {
+    for &n in sizes {
+        match budget.attempt(steps, |budget| find(n, budget))? {
             Some(Some(_)) => return Ok(Some(existence)),
             Some(None) => {}
             None => outcome = Err(Stop::Steps.into()),

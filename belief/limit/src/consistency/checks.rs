@@ -12,6 +12,7 @@ use super::{blow_up, finiteness, logic, sunflower, tuples};
 use crate::plain::has_cardinality;
 use crate::subtheory::Subtheory;
 use crate::tuning::LONG_PART;
+use crate::tuning::blow_up::{SMALL_TEMPLATE_SIZES, TEMPLATE_SIZES};
 use crate::{product, projection, zero_one};
 
 /// One way to settle whether there are large worlds.
@@ -34,7 +35,7 @@ static REFUTING: &[&Check] = &[&UNARY, &LOGIC, &ARITHMETIC, &FINITENESS];
 static LONG_BLOW_UP: Check = Check {
     share: 0.05,
     run: |part, budget| match part.origin.len() > LONG_PART {
-        true => blow_up::search(part, budget),
+        true => blow_up::search(part, &SMALL_TEMPLATE_SIZES, budget),
         false => Ok(None),
     },
 };
@@ -52,7 +53,8 @@ static LOGIC: Check = Check {
     share: 0.1,
     run: |part, budget| Ok(logic::clash(part, budget)?.map(|_| Existence::Never)),
 };
-static BLOW_UP: Check = Check { share: 0.003, run: blow_up::search };
+static BLOW_UP: Check =
+    Check { share: 0.003, run: |part, budget| blow_up::search(part, &TEMPLATE_SIZES, budget) };
 static RANDOM: Check = Check {
     share: 0.02,
     run: |part, budget| {
