@@ -197,6 +197,15 @@ fn slow_convergence_gives_no_wrong_value() {
     ]);
 }
 
+/// The blocks of a random partition grow like log N, so the belief falls like 1 / log N.
+#[test]
+fn a_logarithmic_drift_is_not_taken_for_rounding() {
+    let text = "forall x R(x, x); forall x, y (R(x, y) -> R(y, x));
+        forall x, y, z (R(x, y) and R(y, z) -> R(x, z)); R(A, B); query A = B";
+    let found = limit(text, Method::Extrapolate, 10_000);
+    assert!(found.verdict == Verdict::Unknown || covers(&found, 0.0), "{found:?}");
+}
+
 #[test]
 fn what_only_smaller_tolerances_show_gives_no_wrong_value() {
     let rivals = "exists=30 x S(x); P(A) or forall x (S(x) -> Q(x)); query P(A)";

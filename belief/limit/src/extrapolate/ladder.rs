@@ -27,6 +27,8 @@ pub struct Period {
     /// A proportion is a whole number of elements, so the beliefs are jagged. At size N they stray
     /// from a smooth curve by about this over N.
     jitter: f64,
+    /// The same, leaving out a steady rise or fall, which may be a long tooth or a slow approach.
+    roughness: f64,
 }
 
 impl Ladder {
@@ -57,7 +59,9 @@ impl Ladder {
         let length = (1..=self.run / 2).find(fits)?;
         let inhabited = late[..length].iter().positions(Option::is_some);
         let residues = inhabited.map(|i| (start + i) % length).sorted().collect();
-        Some(Period { length, residues, jitter: spread(&late, length) / 2.0 * start as f64 })
+        let [jitter, roughness] =
+            [&late, &levelled(&late, length)].map(|run| spread(run, length) / 2.0 * start as f64);
+        Some(Period { length, residues, jitter, roughness })
     }
 }
 
@@ -65,6 +69,15 @@ impl Ladder {
 fn spread(run: &[Option<f64>], period: usize) -> f64 {
     let class = |first| run[first..].iter().step_by(period).flatten().minmax().into_option();
     (0..period).filter_map(class).map(|(least, most)| most - least).fold(0.0, f64::max)
+}
+
+/// The run, less the straight line through the first and the last belief of each class of sizes.
+fn levelled(run: &[Option<f64>], period: usize) -> Vec<Option<f64>> {
+    let level = |i: usize| {
+        let (first, last) = (i % period, i + (run.len() - 1 - i) / period * period);
+        Some(run[i]? - (run[last]? - run[first]?) * (i - first) as f64 / (last - first) as f64)
+    };
+    (0..run.len()).map(level).collect()
 }
 
 impl Period {
@@ -76,11 +89,16 @@ impl Period {
         setting: &Tolerances,
         query: usize,
     ) -> Option<Estimate> {
-        let sample = |n: usize| {
-            let (x, value) = (1.0 / n as f64, counter.belief(n, setting, query)?);
-            Some((x, Estimate { value, error: ROUNDING + self.jitter * x }))
-        };
-        let samples = rungs.into_iter().dedup().map(sample).skip_while(Option::is_none);
-        extrapolate(&samples.collect::<Option<Vec<_>>>()?)
+        let [jagged, smooth] = [self.jitter, self.roughness].map(|noise| {
+            let sample = |n: usize| {
+                let (x, value) = (1.0 / n as f64, counter.belief(n, setting, query)?);
+                Some((x, Estimate { value, error: ROUNDING + noise * x }))
+            };
+            let samples = rungs.into_iter().dedup().map(sample).skip_while(Option::is_none);
+            extrapolate(&samples.collect::<Option<Vec<_>>>()?)
+        });
+        // Either reading of the run may be the true one, so the interval holds both.
+        let (Estimate { value, error }, smooth) = (jagged?, smooth?);
+        Some(Estimate { value, error: error.max((smooth.value - value).abs() + smooth.error) })
     }
 }
