@@ -74,6 +74,8 @@ pub const NARROW: f64 = 1e-2;
 /// A bound is far from met if the logarithms of its sides differ by more than this. A multiplier that is
 /// not yet known moves them by less.
 pub const FAR: f64 = 0.2;
+/// A step strays if it starts near the constraints, and its model leaves one with this excess.
+pub const STRAY: f64 = 1.0;
 /// The most steps in one stage that only seek to meet the constraints.
 pub const MAX_RESTORING_STEPS: usize = 40;
 /// The most times that a step is led back to the constraints.
@@ -85,6 +87,8 @@ pub const FINE: f64 = 1e-4;
 /// After so many short steps in a row that come no nearer to the bounds in force, those contradict each
 /// other. That is usual where some statistics imply another. One or two such steps also follow a release.
 pub const STALLED_STEPS: usize = 4;
+/// The ratio between one damping that is tried and the next.
+pub const DAMPING_RATIO: f64 = 10.0;
 /// The most steps in one stage.
 pub const MAX_NEWTON_STEPS: usize = 200;
 /// An unknown below this has no say in the length of a step.

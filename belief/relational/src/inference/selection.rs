@@ -60,12 +60,11 @@ impl<'a> Selection<'a> {
     /// The winners, with their beliefs in `queries`.
     pub fn winners(mut self, queries: &[&Formula], meter: &mut Meter) -> Attempt<Winners> {
         while let Some(candidate) = self.next_candidate() {
-            // A name that is pinned at no cost was typical, and these worlds are counted already.
+            // The peaks with more names pinned count a winner's worlds again, and perhaps others too.
             let names = &candidate.pinning.names;
             let is_within = |other: &Names| other.len() < names.len() && other.is_subset(names);
-            if !self.tied.iter().any(|(winner, _)| is_within(&winner.pinning.names)) {
-                self.judge(candidate, queries, meter)?;
-            }
+            self.tied.retain(|(winner, _)| !is_within(&winner.pinning.names));
+            self.judge(candidate, queries, meter)?;
         }
         let best = self.tied.first().map(|(winner, _)| entropy(winner));
         ensure(self.unweighed <= best.unwrap_or(f64::NEG_INFINITY) + TIE, Obstacle::FiniteClass)?;

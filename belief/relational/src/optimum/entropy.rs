@@ -94,6 +94,7 @@ impl Program {
             tableau,
             weight,
             size,
+            degree: model.cells.iter().map(|cell| cell.degrees.values().sum()).max().unwrap_or(0),
             tuple_entropies,
             breaches,
         })

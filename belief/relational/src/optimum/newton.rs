@@ -11,8 +11,8 @@ use super::program::{Point, Program};
 use super::step::{Expansion, Step};
 use super::tape::Values;
 use crate::tuning::{
-    FAR, MAX_CORRECTIONS, MAX_MULTIPLIER, MAX_NEWTON_STEPS, MAX_RESTORING_STEPS, NARROW,
-    NEGLIGIBLE, PENALTY, ROUGH, SMALL, STALLED_STEPS,
+    DAMPING_RATIO, FAR, MAX_CORRECTIONS, MAX_MULTIPLIER, MAX_NEWTON_STEPS, MAX_RESTORING_STEPS,
+    NARROW, NEGLIGIBLE, PENALTY, ROUGH, SMALL, STALLED_STEPS, STRAY,
 };
 
 /// The search for a local optimum of one program.
@@ -25,6 +25,8 @@ pub(super) struct Newton<'a> {
     /// Whether a narrow window is stiff even between its bounds. That is needed once the entropy is
     /// found to curve upwards, since it may do so only across such a window.
     is_stiff: bool,
+    /// The damping that last made the model concave.
+    damping: f64,
     /// By constraint: the weight of its fine at the point, or `None` if it is hopeless.
     weights: Vec<Option<f64>>,
     /// By constraint: whether it is a window too narrow for its two bounds to be told apart.
@@ -39,6 +41,7 @@ impl<'a> Newton<'a> {
             values: Values::default(),
             tableau: Tableau::clone(&program.tableau),
             is_stiff: false,
+            damping: 0.0,
             weights: Vec::new(),
             is_equality: Vec::new(),
         }
@@ -53,7 +56,11 @@ impl<'a> Newton<'a> {
             let penalties = self.penalties().collect_vec();
             let is_far = restoring > 0
                 && penalties.iter().any(|(_, p)| p.has_room() && p.excess.abs() > FAR);
-            let step = self.step(penalties, is_far, meter)?;
+            let mut step = self.step(penalties, is_far, 0.0, meter)?;
+            let is_concave = step.is_concave();
+            if !is_concave {
+                step = self.damped(step, is_far, meter)?;
+            }
             // An early stage need not wait for what is on its way to 0.
             let is_counted =
                 |&(&z, &d): &(&f64, &f64)| precision < ROUGH || z > SMALL * SMALL || d > 0.0;
@@ -64,7 +71,8 @@ impl<'a> Newton<'a> {
                 .iter()
                 .map(|tangent| tangent.residual(&step).abs())
                 .fold(0.0, f64::max);
-            self.is_stiff |= !step.is_concave();
+            self.point.has_strayed |= !is_far && self.strays(&step);
+            self.is_stiff |= !is_concave;
             if is_far {
                 restoring = if size < FAR / 10.0 { 0 } else { restoring - 1 };
                 self.restore(&step);
@@ -80,7 +88,7 @@ impl<'a> Newton<'a> {
             self.evaluate();
             let is_met = violation < self.program.resolution().min(precision * precision);
             (self.point.is_optimum, previous) =
-                (step.is_concave() && size < precision && is_met, violation);
+                (is_concave && size < precision && is_met, violation);
             if self.point.is_optimum
                 || self.point.multipliers.iter().any(|m| m.abs() == MAX_MULTIPLIER)
             {
@@ -95,18 +103,41 @@ impl<'a> Newton<'a> {
     pub fn response(mut self, gradient: &[f64], meter: &mut Meter) -> Result<Vec<f64>, Stop> {
         self.is_stiff = true;
         self.evaluate();
-        Ok(self.step(self.penalties().collect(), false, meter)?.response(gradient))
+        Ok(self.step(self.penalties().collect(), false, 0.0, meter)?.response(gradient))
     }
 
     fn step(
         &mut self,
         penalties: Vec<(usize, Penalty)>,
         is_far: bool,
+        damping: f64,
         meter: &mut Meter,
     ) -> Result<Step, Stop> {
         let (program, point) = (self.program, &*self.point);
-        Expansion { program, point, at: &self.values, is_far, penalties }
+        Expansion { program, point, at: &self.values, is_far, damping, penalties }
             .step(&mut self.tableau, meter)
+    }
+
+    /// In place of a step whose model is not concave, the least damped one whose model is (Levenberg,
+    /// 1944). The curvature of the edges rests on the multipliers of their ports, and an undamped step
+    /// from rough ones can empty cells that belong to the optimum.
+    fn damped(&mut self, mut step: Step, is_far: bool, meter: &mut Meter) -> Result<Step, Stop> {
+        let (least, most) = (self.program.degree as f64, PENALTY * self.program.weight);
+        self.damping /= DAMPING_RATIO * DAMPING_RATIO;
+        while least > 0.0 && !step.is_concave() && self.damping < most {
+            self.damping = (DAMPING_RATIO * self.damping).max(least);
+            step = self.step(self.penalties().collect(), is_far, self.damping, meter)?;
+        }
+        Ok(step)
+    }
+
+    /// Whether a step would leave the edges at some port far from the degrees of its cells.
+    fn strays(&self, step: &Step) -> bool {
+        step.tangents.iter().any(|tangent| {
+            self.program.constraints[tangent.constraint].comparison.is_none()
+                && !tangent.penalty.is_hopeless()
+                && tangent.residual(step).abs() > STRAY
+        })
     }
 
     fn evaluate(&mut self) {

@@ -24,6 +24,8 @@ pub struct Program {
     pub weight: f64,
     /// The size N.
     pub size: f64,
+    /// The most edges at one element.
+    pub degree: u64,
     /// By group: the entropy of one of its tuples.
     pub tuple_entropies: Vec<Node>,
     /// For each linked rule: the share of the tuples that break it.
@@ -40,6 +42,8 @@ pub struct Point {
     pub value: f64,
     /// Whether it is a local optimum.
     pub is_optimum: bool,
+    /// Whether a step on the way to it was wild enough to throw the multipliers far off.
+    pub has_strayed: bool,
 }
 
 /// That `above` is at most `below`. Neither is negative.

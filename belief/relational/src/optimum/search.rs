@@ -125,6 +125,14 @@ impl Search {
                 }
             }
         }
+        // Cells of a sparse world come back only together, so one that was lost by straying stays lost.
+        let is_doubtful = |peak: &Peak| {
+            let Point { unknowns, is_optimum, has_strayed, .. } = &peak[Reading::Sharp];
+            let allowed = face.iter().copied().chain(std::iter::repeat(true));
+            let has_lost = unknowns.iter().zip(allowed).any(|(&z, is_in)| is_in && z < SMALL);
+            self.model.is_sparse() && *is_optimum && *has_strayed && has_lost
+        };
+        ensure(peaks.is_empty() || !peaks.iter().all(is_doubtful), Obstacle::NoOptimum)?;
         Ok(peaks)
     }
 
@@ -180,7 +188,8 @@ impl Search {
             }
         }
         let multipliers = vec![0.0; program.constraints.len()];
-        let mut point = Point { unknowns, multipliers, value: 0.0, is_optimum: false };
+        let mut point =
+            Point { unknowns, multipliers, value: 0.0, is_optimum: false, has_strayed: false };
         program.normalise(&mut point.unknowns);
         point
     }
@@ -203,6 +212,7 @@ impl Search {
         if lost.map(|(unknown, _)| *unknown = SMALL).count() > 0 {
             program.normalise(&mut revived.unknowns);
             Newton::new(program, &mut revived).climb(ROUGH, meter)?;
+            revived.has_strayed &= point.has_strayed || revived.value > point.value + TIE;
             if revived.is_optimum && (!point.is_optimum || revived.value > point.value - TIE) {
                 *point = revived;
             }

@@ -11,6 +11,7 @@ use super::elimination::{Elimination, Tableau};
 use super::penalty::Penalty;
 use super::program::{Bound, Point, Program};
 use super::tape::{Node, Values};
+use crate::tuning::PENALTY;
 
 /// A bound that is in force, to first order.
 pub struct Tangent {
@@ -57,12 +58,15 @@ pub struct Expansion<'a> {
     pub at: &'a Values,
     /// Whether some constraint is far from met. No bound is then taken to be hopeless.
     pub is_far: bool,
+    /// What resists every change besides the model, in units of the entropy of the elements.
+    pub damping: f64,
     pub penalties: Vec<(usize, Penalty)>,
 }
 
 impl Expansion<'_> {
     pub fn step(self, tableau: &mut Tableau, meter: &mut Meter) -> Result<Step, Stop> {
         let (program, at, is_far, z) = (self.program, self.at, self.is_far, &self.point.unknowns);
+        let damping = self.damping;
         let ([exact, modelled], tangents) = self.terms();
         let [gradient, slopes] =
             [&exact, &modelled].map(|sum| program.tape.gradient(sum, at, z.len()));
@@ -76,6 +80,7 @@ impl Expansion<'_> {
         };
         let mut caution = (0..z.len()).map(caution).collect_vec();
         let cells = program.simplices[0].clone();
+        cells.clone().for_each(|cell| caution[cell] += damping * z[cell]);
         let stiffness = cells.clone().map(|cell| z[cell] + caution[cell]).collect_vec();
         let elimination = Elimination::new(tableau, &z[cells.clone()], &stiffness);
 
@@ -100,7 +105,8 @@ impl Expansion<'_> {
         let mut matrix = Vec::with_capacity(free.len() * (free.len() + 1) / 2);
         for (row, &(i, a)) in free.iter().enumerate() {
             matrix.extend(free[..row].iter().map(|&(j, b)| a * bend(i, j) * b));
-            matrix.push(a * (bend(i, i) + caution[i]) * a);
+            let added = if cells.contains(&i) { 0.0 } else { damping / (PENALTY * program.weight) };
+            matrix.push(a * (bend(i, i) + caution[i]) * a + added);
         }
         let passes = (2 + tangents.len()) * program.tape.size();
         meter.tick((passes + elimination.work() + free.len().pow(3) / 12) as u64)?;
