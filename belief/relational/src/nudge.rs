@@ -60,7 +60,7 @@ fn nudges(theory: &Theory, question: &Question) -> Option<Vec<RBig>> {
     let pairs = question.fine.iter().map(lesser).sorted().dedup().collect_vec();
     let nudge = |number: &RBig| {
         let (rank, rarity) = (pairs.binary_search(&lesser(number)).ok()?, rarity(number)?);
-        // Neighbours move apart, and no two by the same distance.
+        // Neighbours move in opposite directions, and no two by the same distance.
         let size = (1.0 + (rank as f64 * std::f64::consts::LN_2).fract()) * 3.0;
         let size = size * (FINEST_COST * rarity / question.scale(None)).sqrt();
         let is_up = (rank % 2 == 0) == (*number == pairs[rank]);

@@ -130,6 +130,8 @@ pub const VISIBLE: f64 = 30.0;
 /// change that counts as moving.
 pub const TILT: f64 = 0.2;
 pub const MOVED: f64 = 1e-4;
+/// The entropy is level if that tilt would move a share by more than this, to first order.
+pub const FLAT: f64 = 10.0;
 /// A bound is tight if its sides are nearer than this, relative to their size.
 pub const TIGHT: f64 = 1e-8;
 /// The mirror images of a peak have the same shares to within this.

@@ -27,7 +27,7 @@ pub struct Period {
     /// A proportion is a whole number of elements, so the beliefs are jagged. At size N they stray
     /// from a smooth curve by about this over N.
     jitter: f64,
-    /// The same, leaving out a steady rise or fall, which may be a long tooth or a slow approach.
+    /// The same, leaving out a steady rise or fall, which may be a slow approach to the limit.
     roughness: f64,
 }
 

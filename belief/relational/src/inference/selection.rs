@@ -60,7 +60,7 @@ impl<'a> Selection<'a> {
     /// The winners, with their beliefs in `queries`.
     pub fn winners(mut self, queries: &[&Formula], meter: &mut Meter) -> Attempt<Winners> {
         while let Some(candidate) = self.next_candidate() {
-            // The peaks with more names pinned count a winner's worlds again, and perhaps others too.
+            // Peaks with more names pinned hold a winner's worlds and perhaps others, so they replace it.
             let names = &candidate.pinning.names;
             let is_within = |other: &Names| other.len() < names.len() && other.is_subset(names);
             self.tied.retain(|(winner, _)| !is_within(&winner.pinning.names));
@@ -94,7 +94,8 @@ impl<'a> Selection<'a> {
         let question = self.question;
         candidate.typical().audit()?;
         candidate.sensitivity = Sensitivity::of(&candidate.search, &candidate.peak, meter)?;
-        let Sensitivity { is_faint, is_degenerate } = candidate.sensitivity;
+        let Sensitivity { is_faint, is_flat, is_degenerate } = candidate.sensitivity;
+        ensure(!is_flat, Obstacle::TiedPeaks)?;
         ensure(!is_faint, Obstacle::FaintTerms)?;
         if !candidate.has_examples(question, meter)?.ok_or(if is_degenerate {
             Obstacle::FaintTerms

@@ -25,7 +25,7 @@ pub(super) struct Newton<'a> {
     /// Whether a narrow window is stiff even between its bounds. That is needed once the entropy is
     /// found to curve upwards, since it may do so only across such a window.
     is_stiff: bool,
-    /// The damping that last made the model concave.
+    /// The damping that was last tried.
     damping: f64,
     /// By constraint: the weight of its fine at the point, or `None` if it is hopeless.
     weights: Vec<Option<f64>>,
@@ -100,10 +100,17 @@ impl<'a> Newton<'a> {
     }
 
     /// The relative change of each unknown of an optimum, if a term with this gradient joined the entropy.
-    pub fn response(mut self, gradient: &[f64], meter: &mut Meter) -> Result<Vec<f64>, Stop> {
+    /// The constraints in `released` are left out.
+    pub fn response(
+        mut self,
+        gradient: &[f64],
+        released: &[usize],
+        meter: &mut Meter,
+    ) -> Result<Vec<f64>, Stop> {
         self.is_stiff = true;
         self.evaluate();
-        Ok(self.step(self.penalties().collect(), false, 0.0, meter)?.response(gradient))
+        let held = self.penalties().filter(|(number, _)| !released.contains(number));
+        Ok(self.step(held.collect(), false, 0.0, meter)?.response(gradient))
     }
 
     fn step(
@@ -118,9 +125,9 @@ impl<'a> Newton<'a> {
             .step(&mut self.tableau, meter)
     }
 
-    /// In place of a step whose model is not concave, the least damped one whose model is (Levenberg,
-    /// 1944). The curvature of the edges rests on the multipliers of their ports, and an undamped step
-    /// from rough ones can empty cells that belong to the optimum.
+    /// In a sparse world, damps a step more and more until its model is concave (Levenberg, 1944). The
+    /// curvature of the edges rests on the multipliers of their ports, and an undamped step from rough
+    /// ones can empty cells that belong to the optimum.
     fn damped(&mut self, mut step: Step, is_far: bool, meter: &mut Meter) -> Result<Step, Stop> {
         let (least, most) = (self.program.degree as f64, PENALTY * self.program.weight);
         self.damping /= DAMPING_RATIO * DAMPING_RATIO;

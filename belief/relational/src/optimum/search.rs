@@ -125,15 +125,23 @@ impl Search {
                 }
             }
         }
-        // Cells of a sparse world come back only together, so one that was lost by straying stays lost.
-        let is_doubtful = |peak: &Peak| {
-            let Point { unknowns, is_optimum, has_strayed, .. } = &peak[Reading::Sharp];
-            let allowed = face.iter().copied().chain(std::iter::repeat(true));
-            let has_lost = unknowns.iter().zip(allowed).any(|(&z, is_in)| is_in && z < SMALL);
-            self.model.is_sparse() && *is_optimum && *has_strayed && has_lost
-        };
-        ensure(peaks.is_empty() || !peaks.iter().all(is_doubtful), Obstacle::NoOptimum)?;
+        ensure(!self.is_doubtful(&peaks, face), Obstacle::NoOptimum)?;
         Ok(peaks)
+    }
+
+    /// Whether the highest peaks of a sparse world have all strayed, and lost some of `face`. Its cells
+    /// can come back only together, so one that was lost by straying stays lost.
+    fn is_doubtful(&self, peaks: &[Peak], face: &[bool]) -> bool {
+        let optima = peaks.iter().map(|peak| &peak[Reading::Sharp]).filter(|it| it.is_optimum);
+        let Some(height) = optima.clone().map(|point| point.value).reduce(f64::max) else {
+            return false;
+        };
+        let has_lost = |point: &Point| {
+            let allowed = face.iter().copied().chain(std::iter::repeat(true));
+            point.unknowns.iter().zip(allowed).any(|(&z, is_in)| is_in && z < SMALL)
+        };
+        let mut highest = optima.filter(|point| point.value > height - TIE);
+        self.model.is_sparse() && highest.all(|point| point.has_strayed && has_lost(point))
     }
 
     /// The peaks of several searches, without repeats.
@@ -212,7 +220,10 @@ impl Search {
         if lost.map(|(unknown, _)| *unknown = SMALL).count() > 0 {
             program.normalise(&mut revived.unknowns);
             Newton::new(program, &mut revived).climb(ROUGH, meter)?;
-            revived.has_strayed &= point.has_strayed || revived.value > point.value + TIE;
+            // Straying is harmless if it only led back to an optimum that was already reached.
+            if point.is_optimum && revived.value <= point.value + TIE {
+                revived.has_strayed = point.has_strayed;
+            }
             if revived.is_optimum && (!point.is_optimum || revived.value > point.value - TIE) {
                 *point = revived;
             }

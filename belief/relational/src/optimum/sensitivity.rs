@@ -13,11 +13,12 @@ use worlds_base::{Meter, Stop};
 use worlds_language::independent_groups;
 
 use super::newton::Newton;
-use super::program::{Bound, Comparison, Program};
+use super::penalty::width;
+use super::program::{Bound, Comparison, Constraint, Program};
 use super::regime::Reading;
 use super::search::{Peak, Search};
 use super::tape::{Node, Values};
-use crate::tuning::{MOVED, TIGHT, TILT, VISIBLE};
+use crate::tuning::{FLAT, MOVED, NARROW, TIE, TIGHT, TILT, VISIBLE};
 
 /// A multiplier below this may be rounding error.
 const NOISE: f64 = 1e-9;
@@ -27,6 +28,8 @@ const NOISE: f64 = 1e-9;
 pub struct Sensitivity {
     /// Whether a faint term could move it.
     pub is_faint: bool,
+    /// Whether it is one point of a level ridge, all of which has worlds to count.
+    pub is_flat: bool,
     /// Whether its tight bounds depend on each other, as they would not at a point nearby. The order of
     /// their tolerances may then decide which of them bind, and which classes are empty.
     pub is_degenerate: bool,
@@ -69,6 +72,7 @@ impl Sensitivity {
         let examination = Examination { search, peak, program, unknowns, values, tight };
         Ok(Sensitivity {
             is_faint: examination.is_faint(meter)?,
+            is_flat: examination.is_flat(meter)?,
             is_degenerate: examination.is_degenerate(),
         })
     }
@@ -110,17 +114,46 @@ impl Examination<'_> {
         at_peak < self.tight.len() && at_peak < rank(&nearby)
     }
 
-    fn is_faint(&self, meter: &mut Meter) -> Result<bool, Stop> {
-        let (sides, shares) = (self.faint_sides(), self.faint_shares());
-        if sides.is_empty() && shares.is_empty() {
-            return Ok(false);
-        }
+    /// The relative change of each unknown under a random tilt, without the constraints in `released`.
+    fn response_to_tilt(&self, released: &[usize], meter: &mut Meter) -> Result<Vec<f64>, Stop> {
         let (cells, mut random) = (self.search.model.cells.len(), ChaCha8Rng::seed_from_u64(0));
         let mut tilt = vec![0.0; self.unknowns.len()];
         (0..cells)
             .for_each(|cell| tilt[cell] = self.unknowns[cell] * random.random_range(-TILT..TILT));
         let mut point = self.peak[Reading::Sharp].clone();
-        let changes = Newton::new(self.program, &mut point).response(&tilt, meter)?;
+        Newton::new(self.program, &mut point).response(&tilt, released, meter)
+    }
+
+    /// Only edges can cancel the curvature of the elements' entropy. A permutation that keeps each of two
+    /// classes does so: there are N! such worlds for each size of a class.
+    fn is_flat(&self, meter: &mut Meter) -> Result<bool, Stop> {
+        if !self.search.model.is_sparse() {
+            return Ok(false);
+        }
+        // A window that closes as its tolerance vanishes holds the peak even without a force.
+        let is_idle = |(constraint, multiplier): (&Constraint, &f64)| {
+            let is_open = |it: &Comparison| {
+                it.vanishing_slack.is_none() || width(constraint, &self.values) > NARROW
+            };
+            self.program.weight * multiplier.abs() < TIE
+                && constraint.comparison.as_ref().is_some_and(is_open)
+        };
+        let constraints = self.program.constraints.iter();
+        let idle = constraints
+            .zip(&self.peak[Reading::Sharp].multipliers)
+            .positions(is_idle)
+            .collect_vec();
+        let changes = self.response_to_tilt(&idle, meter)?;
+        let cells = 0..self.search.model.cells.len();
+        Ok(cells.into_iter().any(|cell| (self.unknowns[cell] * changes[cell]).abs() > FLAT))
+    }
+
+    fn is_faint(&self, meter: &mut Meter) -> Result<bool, Stop> {
+        let (sides, shares) = (self.faint_sides(), self.faint_shares());
+        if sides.is_empty() && shares.is_empty() {
+            return Ok(false);
+        }
+        let (cells, changes) = (self.search.model.cells.len(), self.response_to_tilt(&[], meter)?);
         let mut tilted = self.unknowns.to_vec();
         (0..cells).for_each(|cell| tilted[cell] *= 1.0 + changes[cell].clamp(-0.9, 9.0));
         let (at, has_moved) =
