@@ -1,4 +1,5 @@
-"""Writes the inputs of scaling.toml: each kind small, at a usual size, and at ten times that.
+"""Writes the inputs of scaling.toml, relational.toml and sorts.toml. Most kinds come small, at a
+usual size, and at ten times that.
 
 python3 generate.py FOLDER
 """
@@ -64,6 +65,43 @@ def survey(predicates: int) -> Lines:
             yield f"||{relation}(x, y) | {condition}||_{{x,y}} ~= {density}"
     yield "R(A, B) and S(B, C) and P1(A)"
     yield "query P2(B)\nquery T(A, C)"
+
+
+def viewers(number: int) -> Lines:
+    """Two numbered sorts, an attribute of each, and a relation between them."""
+    yield f"sort Viewer = {number}\nsort Film = {number // 100}"
+    yield "declare Likes(Viewer, Film)"
+    yield "||Teen(v)||_v ~= 0.3"
+    yield "||Horror(f)||_f ~= 0.2"
+    yield "||Likes(v, f) | Teen(v) and Horror(f)||_{v,f} ~= 0.4"
+    yield "||Likes(v, f) | not Teen(v) and Horror(f)||_{v,f} ~= 0.1"
+    yield "query Teen(Uma) | Likes(Uma, Alien) and Horror(Alien)"
+
+
+def diagnosis(attributes: int) -> Lines:
+    """Naive Bayes: attributes with five values each, whose shares depend on an illness."""
+    chance = random.Random(1)
+    yield "sort Patient\nsort Level = {L1, L2, L3, L4, L5}"
+    yield "||Ill(p)||_{p in Patient} ~= 0.1"
+    for k in range(attributes):
+        for group in "Ill(p)", "not Ill(p)":
+            shares = chance.sample([0.1, 0.15, 0.2, 0.25, 0.3], 4)
+            for level, share in enumerate(shares, 1):
+                yield f"||sign{k}(p) = L{level} | {group}||_p ~= {share}"
+        yield f"sign{k}(Ann) = L{chance.randint(1, 5)}"
+    yield "query Ill(Ann)"
+
+
+def clinic(patients: int) -> Lines:
+    """Named patients with their symptoms, and no query."""
+    chance = random.Random(1)
+    yield "sort Patient\ndistinct all"
+    yield "||Flu(p)||_{p in Patient} ~= 0.2"
+    for symptom, share in ("Fever", 0.9), ("Cough", 0.7):
+        yield f"||{symptom}(p) | Flu(p)||_p ~= {share}"
+        yield f"||{symptom}(p) | not Flu(p)||_p ~= 0.2"
+        for k in range(patients):
+            yield f"{chance.choice(['', 'not '])}{symptom}(P{k})"
 
 
 def elements(digits: int) -> int:
@@ -207,6 +245,20 @@ INPUTS: dict[str, tuple[Callable[[int], Lines], int, int]] = {
 }
 
 
+# The files that have only one size.
+SINGLE_INPUTS: dict[str, Lines] = {
+    "survey.kb": survey(10),
+    "viewers.kb": viewers(100_000),
+    "diagnosis.kb": diagnosis(30),
+    "clinic.kb": clinic(1_000),
+}
+
+
+def write(file: Path, lines: Lines) -> None:
+    with file.open("w", encoding="utf-8") as output:
+        output.writelines(line + "\n" for line in lines)
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -214,11 +266,9 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, (generate, small, usual) in INPUTS.items():
         for label, size in [("small", small), ("x1", usual), ("x10", 10 * usual)]:
-            with (folder / name.replace(".", f"-{label}.")).open(
-                "w", encoding="utf-8"
-            ) as file:
-                file.writelines(line + "\n" for line in generate(size))
-    (folder / "survey.kb").write_text("\n".join(survey(10)) + "\n", encoding="utf-8")
+            write(folder / name.replace(".", f"-{label}."), generate(size))
+    for name, lines in SINGLE_INPUTS.items():
+        write(folder / name, lines)
 
 
 if __name__ == "__main__":
