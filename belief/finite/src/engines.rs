@@ -292,7 +292,7 @@ impl<'a> Engines<'a> {
         if matches!(self.engine, Engine::Ground) {
             return ground(budget);
         }
-        let size = largest_sort(theory, n);
+        let size = effective_size(theory, n);
         let [is_small, is_moderate] = [SMALL_SIZE, MODERATE_SIZE]
             .map(|most| matches!(self.engine, Engine::Auto) && size <= most);
         let mut turn = FIRST_TURN;
@@ -346,11 +346,13 @@ fn is_hopeless(
     Ok(trend.is_some_and(|trend| is_too_long(trend.least_steps(n), budget)))
 }
 
-/// The size of the largest sort that a symbol ranges over. It is `n` if there are no other sorts.
-pub(crate) fn largest_sort(theory: &Theory, n: usize) -> usize {
+/// The most elements that one symbol ranges over, in all its sorts. It is `n` if there is one sort.
+pub(crate) fn effective_size(theory: &Theory, n: usize) -> usize {
     let vocabulary = &theory.vocabulary;
-    let sorts = vocabulary.symbols().flat_map(|symbol| position_sorts(vocabulary, symbol));
-    sorts.map(|sort| vocabulary.size(sort, n)).max().unwrap_or(n)
+    let elements = |symbol| {
+        position_sorts(vocabulary, symbol).unique().map(|sort| vocabulary.size(sort, n)).sum()
+    };
+    vocabulary.symbols().map(elements).max().unwrap_or(n)
 }
 
 fn convert<T: Number>(exact: Vec<Counts>) -> Table<T> {

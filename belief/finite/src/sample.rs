@@ -17,7 +17,7 @@ use worlds_language::{
 };
 use worlds_lifted::{LiftedSampler, Obstacle, Reason};
 
-use crate::engines::{Engine, largest_sort};
+use crate::engines::{Engine, effective_size};
 use crate::tuning::{SLOW_SAMPLER, SMALL_SIZE};
 
 /// `count` independent worlds of size `n`, each drawn uniformly or in proportion to its weight, or
@@ -89,7 +89,7 @@ fn sample_part(
         Err(_) if may_ground => return ground(),
         Err(obstacle) => return Err(obstacle.into()),
     };
-    if may_ground && sampler.cost() > SLOW_SAMPLER && largest_sort(theory, n) <= SMALL_SIZE {
+    if may_ground && sampler.cost() > SLOW_SAMPLER && effective_size(theory, n) <= SMALL_SIZE {
         return ground();
     }
     match sampler.sample(count, ChaCha8Rng::seed_from_u64(seed), budget) {

@@ -3,7 +3,7 @@
 //!
 //! Work is measured in steps, and a step is about a nanosecond.
 
-/// Up to this size of the largest sort, grounding often beats even planning a lifted count.
+/// Up to this many elements under one symbol, grounding often beats even planning a lifted count.
 pub const SMALL_SIZE: usize = 16;
 /// Up to this size, grounding now and then beats a costly lifted count.
 pub const MODERATE_SIZE: usize = 64;
