@@ -67,7 +67,7 @@ wording! {
         IntricateClass => "its statistics empty a class that is too intricate to describe";
         TooManyPeriods => "its cases have worlds at too many different kinds of size";
         CoincidingConstants => "too many of its constants may name the same element (if they \
-            differ, list them after `distinct`)";
+            differ, list them after `distinct`; if they are a whole class, make it a listed sort)";
         OverlappingFiniteClasses => "too many classes of bounded size overlap";
         UnboundedFiniteClass => "a finite class has no plain bound on its size";
         GrowingFiniteClass => "the bound on a finite class grows as the tolerances shrink, or has \
