@@ -69,9 +69,7 @@ impl Summits {
     }
 
     fn height(&self) -> f64 {
-        let optima =
-            self.peaks.iter().map(|peak| &peak[Reading::Sharp]).filter(|point| point.is_optimum);
-        optima.map(|point| point.value).fold(f64::NEG_INFINITY, f64::max)
+        Peak::greatest_height(&self.peaks).unwrap_or(f64::NEG_INFINITY)
     }
 
     /// The peaks that have only the cells of `support`. It is noted if there may be higher ones.

@@ -29,6 +29,17 @@ pub struct Peak {
     pub hits: usize,
 }
 
+impl Peak {
+    /// The greatest entropy among those of `peaks` that end at an optimum.
+    pub fn greatest_height(peaks: &[Peak]) -> Option<f64> {
+        optima(peaks).map(|point| point.value).reduce(f64::max)
+    }
+}
+
+fn optima(peaks: &[Peak]) -> impl Iterator<Item = &Point> {
+    peaks.iter().map(|peak| &peak[Reading::Sharp]).filter(|point| point.is_optimum)
+}
+
 impl std::ops::Index<Reading> for Peak {
     type Output = Point;
 
@@ -132,15 +143,12 @@ impl Search {
     /// Whether the highest peaks of a sparse world have all strayed, and lost some of `face`. Its cells
     /// can come back only together, so one that was lost by straying stays lost.
     fn is_doubtful(&self, peaks: &[Peak], face: &[bool]) -> bool {
-        let optima = peaks.iter().map(|peak| &peak[Reading::Sharp]).filter(|it| it.is_optimum);
-        let Some(height) = optima.clone().map(|point| point.value).reduce(f64::max) else {
-            return false;
-        };
+        let Some(height) = Peak::greatest_height(peaks) else { return false };
         let has_lost = |point: &Point| {
             let allowed = face.iter().copied().chain(std::iter::repeat(true));
             point.unknowns.iter().zip(allowed).any(|(&z, is_in)| is_in && z < SMALL)
         };
-        let mut highest = optima.filter(|point| point.value > height - TIE);
+        let mut highest = optima(peaks).filter(|point| point.value > height - TIE);
         self.model.is_sparse() && highest.all(|point| point.has_strayed && has_lost(point))
     }
 
