@@ -177,6 +177,7 @@ impl Reader<'_> {
 
     /// A theory has no empty sort, so such a sort has one element, which must make no difference.
     /// This removes the quantifiers over it and the weights of its atoms. Closing makes those false.
+    /// A function on it is made to map into it, which can be done in just one way.
     pub fn drop_empty_sorts(&mut self, queries: &mut [Template]) {
         let is_empty = |vars: &[Var]| vars.iter().any(|var| self.domains[var.sort.0].len() == 0);
         let mut settle = |formula: &mut Formula| match formula {
@@ -193,6 +194,10 @@ impl Reader<'_> {
         }
         let weights = std::mem::take(&mut self.theory.weights).into_iter();
         self.theory.weights = weights.filter(|(pred, ..)| !self.is_void(*pred)).collect();
+        for function in &mut self.symbols.vocabulary.functions {
+            let empty = function.arguments.iter().find(|sort| self.domains[sort.0].len() == 0);
+            function.result = empty.copied().unwrap_or(function.result);
+        }
     }
 }
 

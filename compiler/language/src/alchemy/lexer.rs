@@ -90,6 +90,7 @@ pub fn tokens(source: &Source) -> Result<Cursor<Kind>, Diagnostic> {
             End => weight(rest).or_else(|| marked_variable(rest, true)),
             Directive => Some((Name, length_while(rest, |c| !is_blank(c)))),
             Number => marked_variable(rest, true),
+            Mark('(' | ',') => marked_variable(rest, false).or_else(|| odd_argument(rest)),
             _ => marked_variable(rest, false),
         }
         .or_else(|| token(rest, brackets > 0))
@@ -130,6 +131,15 @@ fn marked_variable(rest: &str, starts_line: bool) -> Option<(Kind, usize)> {
     let is_compared =
         matches!(operator(rest[length..].trim_start(), OPERATORS), Some((Equal | Unequal, _)));
     (length > 1 && (is_compared || !starts_line)).then_some((Name, length))
+}
+
+/// A whole argument with a `!` inside it, as in the `ja!_` of a text that
+/// pracmln has learnt from. A `!` at its end is the mark of a declaration.
+fn odd_argument(rest: &str) -> Option<(Kind, usize)> {
+    let word = &rest[..length_while(rest, |c| in_word(c) || "-'’.!".contains(c))];
+    let is_whole = rest[word.len()..].starts_with([',', ')']);
+    let is_odd = word.contains('!') && word.starts_with(in_word) && word.ends_with(in_word);
+    (is_whole && is_odd).then_some((Name, word.len()))
 }
 
 /// The length of the word that `text` starts with. In brackets it may have inner points, as in

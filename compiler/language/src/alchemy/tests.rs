@@ -133,6 +133,25 @@ fn a_sort_that_the_evidence_leaves_empty_has_no_atoms() {
 }
 
 #[test]
+fn a_function_on_an_empty_sort_has_no_values() {
+    let text = "s f(s, t);p(s);p(x) => p(f(x, y)).;1 p(f(A, y));q(s);EXIST y p(f(x, y)) v q(x).";
+    assert_answers(
+        &text.replace(";q(s);EXIST y p(f(x, y)) v q(x).", ""),
+        &asking("?p(A);?p(B)", &[]),
+        &[4.0],
+    );
+    assert_answers(text, &asking("?p(A);?p(B)", &[]), &[0.0]);
+    let error = read("t f(s);p(s)", &asking("p(A)", &[])).unwrap_err();
+    assert!(error.to_string().contains("every value"), "{error}");
+}
+
+#[test]
+fn an_argument_may_hold_an_exclamation_mark() {
+    let text = "s = {A};p(s, t!);log(3) p(?x, ja!_) ^ (p(?x, ja!_) v!p(?x, B))";
+    assert_answers(text, &asking("", &["p(A, ja!_)"]), &[4.0, 0.75]);
+}
+
+#[test]
 fn a_row_shows_its_names_as_they_are_written() {
     let model = read("s = {\"C#\"};p(s, s)", &asking("", &["p(x,  \"C#\")"])).unwrap();
     assert_eq!(model.questions[0].text, "p(\"C#\", \"C#\")");
