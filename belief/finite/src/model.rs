@@ -14,7 +14,7 @@ use worlds_language::{Counts, Model, Tolerances};
 use worlds_lifted::Exact;
 
 use crate::engines::{Engine, Engines};
-use crate::tuning::{EXACT_ROW_BITS, FEW_QUERIES, FIRST_MODEL_TURN};
+use crate::tuning::{EXACT_ROW_BITS, FEW_QUERIES, FIRST_EVIDENCE_TURN, FIRST_MODEL_TURN};
 
 /// The total weight of some of a file's structures.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,7 +58,7 @@ pub fn count_model(model: &Model, engine: Engine, budget: &Budget) -> Result<Cou
     let is_out = |error: &Error| {
         matches!(error, Error::TooLarge(_) | Error::DoesNotApply(_) | Error::Stopped(Stop::Memory))
     };
-    let mut turn = FIRST_MODEL_TURN;
+    let mut turn = if must_lift { FIRST_EVIDENCE_TURN } else { FIRST_MODEL_TURN };
     while has_turns {
         let by_engines = |budget: &Budget| {
             if must_lift && let Some(obstacle) = engines.lifting(budget)?.obstacles.pop() {

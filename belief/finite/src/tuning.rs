@@ -38,6 +38,9 @@ pub const PRACTICAL_STEPS: f64 = 1e10;
 /// The steps in the first turns of the engines and of a circuit, on a `.wfomcs` or `.mln` file. They
 /// are enough for most lifted counts.
 pub const FIRST_MODEL_TURN: u64 = 30_000_000;
+/// The same, with evidence or many queries. Those make planning slow, and the circuit of a small network
+/// takes only about this many.
+pub const FIRST_EVIDENCE_TURN: u64 = 1_000_000;
 /// Up to this many queries of a file with rational weights are counted exactly, one by one.
 pub const FEW_QUERIES: usize = 8;
 /// The counts behind the beliefs in such a file are exact only if its rows, times the bits of its
