@@ -4,6 +4,8 @@
 //! `forall x exists<=1 y R(x, y)`, which has two. Injectivity is the same statement about the graph
 //! of a function. The test is propositional equivalence, so the connectives make no difference.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use worlds_base::Budget;
 use worlds_language::syntax::{contains, has_subterm, leaves, map_vars, signed, substitute};
@@ -26,15 +28,100 @@ pub fn restate(formula: &mut Formula, vocabulary: &Vocabulary, fresh: &mut Fresh
     for part in signed((**body).clone(), is_universal).conjuncts() {
         let mut all = vars.clone();
         let clause = prenex(part, &mut all);
-        let mut pairs = all.iter().array_combinations().filter(|[y, z]| y.sort == z.sort);
-        let restated =
-            pairs.find_map(|[&y, &z]| at_most_one(&clause, &all, [y, z], vocabulary, fresh));
+        let restated = for_some_pair(&clause, &all, vocabulary, fresh)
+            .or_else(|| clause_by_clause(&clause, &all, vocabulary, fresh));
         is_changed |= restated.is_some();
         parts.push(restated.unwrap_or_else(|| for_all(vars, part.clone())));
     }
     if is_changed {
         *formula = signed(Formula::all(parts), is_universal);
     }
+}
+
+fn for_some_pair(
+    clause: &Formula,
+    vars: &[Var],
+    vocabulary: &Vocabulary,
+    fresh: &mut Fresh,
+) -> Option<Formula> {
+    let mut pairs = vars.iter().array_combinations().filter(|[y, z]| y.sort == z.sort);
+    pairs.find_map(|[&y, &z]| at_most_one(clause, vars, [y, z], vocabulary, fresh))
+}
+
+/// Restates `forall vars: formula` if it joins several such statements, as does
+/// `R(x, y) and R(z, w) -> (x = z <-> y = w)`. Each of its prime clauses must say "at most one", or
+/// else have just two variables.
+fn clause_by_clause(
+    formula: &Formula,
+    vars: &[Var],
+    vocabulary: &Vocabulary,
+    fresh: &mut Fresh,
+) -> Option<Formula> {
+    let table: Table<&Formula> = leaves(formula).into_iter().collect();
+    if table.len() > MAX_CLAUSE_LEAVES || formula.free_vars().len() < 3 || binds(formula, vars) {
+        return None;
+    }
+    let (mut parts, mut is_changed) = (Vec::new(), false);
+    for literals in prime_clauses(formula, &table) {
+        let clause = resolve_equalities(literals, vars);
+        let restated = (clause.free_vars().len() > 2).then(|| {
+            is_changed = true;
+            for_some_pair(&clause, vars, vocabulary, fresh)
+        });
+        parts.push(restated.unwrap_or_else(|| Some(for_all(vars, clause)))?);
+    }
+    is_changed.then(|| Formula::all(parts))
+}
+
+/// Clauses whose conjunction is `formula`, and from which no literal can be dropped.
+fn prime_clauses(formula: &Formula, table: &Table<&Formula>) -> Vec<Vec<Formula>> {
+    let logic = &mut Logic::new(&Budget::unlimited());
+    let holds = diagram(logic, formula, table);
+    let bdd = &mut logic.bdd;
+    let (mut uncovered, mut clauses) = (bdd.not(holds), Vec::new());
+    while uncovered != Bdd::FALSE {
+        let truths = bdd.model(uncovered);
+        let mut cube: BTreeMap<_, _> =
+            (0..table.len() as AtomId).map(|atom| (atom, truths.contains(&atom))).collect();
+        for (atom, value) in cube.clone() {
+            cube.remove(&atom);
+            if bdd.fix(holds, |atom| cube.get(&atom).copied()) != Bdd::FALSE {
+                cube.insert(atom, value);
+            }
+        }
+        let literals = cube.iter().map(|(&atom, &value)| bdd.literal(atom, !value)).collect_vec();
+        let clause = bdd.any(literals);
+        uncovered = bdd.and(uncovered, clause);
+        let literal = |(atom, value): (AtomId, bool)| signed(table[atom as usize].clone(), !value);
+        clauses.push(cube.into_iter().map(literal).collect());
+    }
+    clauses
+}
+
+/// Equality resolution: for all values of `vars`, `x != y or φ(x, y)` says what `φ(y, y)` does.
+fn resolve_equalities(mut literals: Vec<Formula>, vars: &[Var]) -> Formula {
+    let unequal = |literal: &Formula| match !literal.clone() {
+        Formula::Equal(Term::Var(x), Term::Var(y)) if vars.contains(&x) && vars.contains(&y) => {
+            Some((x, Term::Var(y)))
+        }
+        _ => None,
+    };
+    while let Some((index, (x, y))) =
+        literals.iter().enumerate().find_map(|(index, it)| Some((index, unequal(it)?)))
+    {
+        literals.remove(index);
+        literals.iter_mut().for_each(|it| *it = substitute(it, &[x], std::slice::from_ref(&y)));
+    }
+    Formula::any(literals)
+}
+
+/// Whether a quantifier within `formula` binds one of `vars` again.
+fn binds(formula: &Formula, vars: &[Var]) -> bool {
+    let mut binds = false;
+    formula.visit(&mut |part| {
+        part.children(|bound, _| binds |= bound.iter().any(|var| vars.contains(var)))
+    });
+    binds
 }
 
 /// `formula` without the universal quantifiers that can be moved to its front. They join `vars`.
@@ -76,12 +163,8 @@ fn at_most_one(
         oriented(substitute(formula, &[from], &[Term::Var(to)]), [y, z])
     };
     let clause = oriented(clause.clone(), [y, z]);
-    let mut rebinds = false;
-    clause.visit(&mut |part| {
-        part.children(|bound, _| rebinds |= bound.iter().any(|v| vars.contains(v)))
-    });
     let own = leaves(&clause);
-    if rebinds || own.len() > MAX_CLAUSE_LEAVES || !own.contains(&&same) {
+    if binds(&clause, vars) || own.len() > MAX_CLAUSE_LEAVES || !own.contains(&&same) {
         return None;
     }
     let (moved, diagonal) = (rename(&clause, y, z), rename(&clause, z, y));
