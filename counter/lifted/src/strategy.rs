@@ -93,6 +93,11 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
         Strategy { cells: other_existentials, ..usual },
         Strategy { cells: Options { sum_over_states: true, ..cells }, ..in_bulk },
         Strategy { branching: Branching { complement: 1, ..branching }, ..usual },
+        Strategy {
+            branching: Branching { complement: 1, ..branching },
+            cells: other_existentials,
+            ..usual
+        },
     ];
     let shuffled = repeat_n(usual, 2).chain(also_shuffled).chain(repeat_n(usual, 3)).zip(1..);
     let shuffled =

@@ -25,7 +25,7 @@ use super::name_table::{NameTable, tabulate};
 use super::network::Network;
 use super::one_types::{Block, Cells};
 use super::order::{OrderPredicates, order_atoms};
-use super::pair_tables::{tables, tuples};
+use super::pair_tables::{rectangles, tables, tuples};
 use super::poly::Poly;
 use super::recursion::Recursion;
 use super::rows::are_bounded;
@@ -177,7 +177,10 @@ pub fn build(
     let (in_recursion, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
         let is_inside = group.slots.sorts().all(|sort| cells.tabulated.contains(&sort));
         let is_hard = group.slots.len() == 2 && group.items.iter().all(Item::is_hard);
-        is_inside && is_hard
+        // A formula with no atom about the pair only restricts which cells can occur together.
+        let is_left_to_sums =
+            options.sum_over_states && domain.order.is_empty() && group.private.is_empty();
+        is_inside && is_hard && !is_left_to_sums
             || group.mentions(cells.logic, &fixed) && !domain.order.is_empty()
             || group.items.iter().any(is_coupled)
     });
@@ -380,7 +383,12 @@ fn add_free_atoms(
 fn add_tables(cells: &mut Cells, system: &mut System, group: &Group) -> Result<(), Reason> {
     cells.note(|layout| layout.tables.push(group.clone()));
     for (outcomes, guard) in tables(cells, group)? {
-        system.add(outcomes, &tuples(cells, group, guard, None)?);
+        // No tuple may have an empty table. Said of each rectangle apart, that is linear in each of
+        // its sides, and so it narrows their sums.
+        let guards = if outcomes.0.is_empty() { rectangles(cells, guard)? } else { vec![guard] };
+        for guard in guards {
+            system.add(outcomes.clone(), &tuples(cells, group, guard, None)?);
+        }
     }
     Ok(())
 }

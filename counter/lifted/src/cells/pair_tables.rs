@@ -42,6 +42,16 @@ pub fn tables(
     Ok(tables)
 }
 
+/// Divides `guard` into disjoint parts, each a formula about slot 0 and one about the other slots.
+pub fn rectangles(cells: &mut Cells, guard: Bdd) -> Result<Vec<Bdd>, Reason> {
+    let logic = &mut *cells.logic;
+    let mut first = logic.atoms_of([guard]);
+    first.retain(|&atom| logic.slots(atom) == 1);
+    let sides = logic.partition(vec![guard], first, Bdd::TRUE)?.into_iter();
+    let parts = sides.map(|(rest, own)| logic.bdd.and(own, rest[0]));
+    Ok(parts.filter(|&part| part != Bdd::FALSE).collect())
+}
+
 /// The number of tuples for which the context of `group` satisfies `guard`. With an `owner`, slot 0
 /// holds one fixed element, whose true atoms those are.
 pub fn tuples(
