@@ -33,6 +33,10 @@ impl Recursion {
         self.two_tables.iter().flatten().flatten().flatten()
     }
 
+    pub fn pairs_add_to(&self, count: usize) -> bool {
+        self.all_two_tables().any(|table| table.counts[count] != 0)
+    }
+
     /// Whether an element in this state has just one 2-table with any other, which changes nothing.
     /// The recursion must have no order and no counts.
     pub fn is_inert(&self, state: usize) -> bool {

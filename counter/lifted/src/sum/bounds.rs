@@ -159,6 +159,24 @@ impl SolvedBounds {
         }
         caps
     }
+
+    /// The value below which each count of `recursion` breaks one of `bounds`, if the count is
+    /// complete before any pair is settled.
+    pub fn floors(&self, recursion: &Recursion, bounds: &[BoundId]) -> Vec<i64> {
+        let mut floors = vec![i64::MIN; recursion.counts.len()];
+        for (_, rest) in self.linear(bounds).filter(|_| recursion.order.is_none()) {
+            let (varying, constant) = rest.partition(|monomial| !monomial.is_empty());
+            if let [(monomial, slope @ ..0)] = &varying.terms[..]
+                && let ([variable], Some(constant)) = (&monomial[..], constant.as_constant())
+                && let index = variable.index() - 1
+                && !recursion.pairs_add_to(index)
+            {
+                let least = -floor(-constant, -slope);
+                floors[index] = least.clamp(floors[index].into(), i32::MAX.into()) as i64;
+            }
+        }
+        floors
+    }
 }
 
 /// The least that a polynomial in a bound's arguments can turn out to be, or 0 if that is unknown.

@@ -22,20 +22,34 @@ pub struct Forecast {
 /// The steps that a run took and, if it finished, the values of the counts.
 type Trial = (u64, Option<Arc<[Vec<i32>]>>);
 
-/// A node, with the sizes of its blocks and the caps of its counts.
-type Run = (usize, [Vec<i64>; 2]);
+/// A node, with the sizes of its blocks and the floors and caps of its counts.
+type Run = (usize, Vec<i64>, [Vec<i64>; 2]);
 
 /// The runs so far. They are kept because every large domain is scaled down to the same few.
 #[derive(Clone, Debug, Default)]
 pub struct Trials(Arc<Mutex<FxHashMap<Run, Trial>>>);
 
 impl Trials {
-    fn run(&self, id: usize, recursion: &Recursion, sizes: Vec<i64>, caps: Vec<i64>) -> Trial {
+    fn run(
+        &self,
+        id: usize,
+        recursion: &Recursion,
+        sizes: Vec<i64>,
+        limits: [Vec<i64>; 2],
+    ) -> Trial {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let trial = known.entry((id, [sizes, caps])).or_insert_with_key(|(_, [sizes, caps])| {
+        let trial = known.entry((id, sizes, limits)).or_insert_with_key(|(_, sizes, limits)| {
             let budget = Budget::unlimited().with_steps(8 * TRIAL_STEPS);
             let mut meter = Meter::new(&budget);
-            let tallies = incremental::run::<Wide>(recursion, sizes, caps, true, &mut meter).ok();
+            let tallies = incremental::run::<Wide>(
+                recursion,
+                sizes,
+                limits,
+                true,
+                &mut Default::default(),
+                &mut meter,
+            )
+            .ok();
             (meter.total(), tallies.map(|all| all.into_iter().map(|tally| tally.0).collect()))
         });
         trial.clone()
@@ -46,7 +60,7 @@ impl Trials {
         id: usize,
         recursion: &Recursion,
         sizes: &[i64],
-        caps: &[i64],
+        [floors, caps]: &[Vec<i64>; 2],
     ) -> Forecast {
         let total = sizes.iter().sum::<i64>().max(1);
         // The numbers of elements, configurations and tallies in the last two runs.
@@ -62,8 +76,12 @@ impl Trials {
             });
             let small = [0].into_iter().chain(ends).tuple_windows().map(|(start, end)| end - start);
             let cap = |&cap: &i64| if cap == i64::MAX { cap } else { shrink(cap).max(cap.min(2)) };
-            let (steps, found) =
-                self.run(id, recursion, small.collect(), caps.iter().map(cap).collect());
+            let floor = |&floor: &i64| match floor {
+                ..=0 => i64::MIN,
+                _ => (floor * elements / total).max(floor.min(2)),
+            };
+            let limits = [floors.iter().map(floor).collect(), caps.iter().map(cap).collect()];
+            let (steps, found) = self.run(id, recursion, small.collect(), limits);
             tallies = found.unwrap_or(tallies);
             let configurations = steps / (CONFIGURATION_STEP + Wide::STEP);
             runs = [

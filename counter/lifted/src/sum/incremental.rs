@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use worlds_base::{Meter, Stop};
 
+use super::completions::Completions;
 use crate::Failure;
 use crate::cells::order::Order;
 use crate::cells::recursion::{Recursion, TwoTable};
@@ -69,25 +70,28 @@ pub struct Run<'a, 'r, 'm, T> {
     arrived: usize,
 }
 
+/// Leaves out the structures in which a count passes its cap, or is below its floor once every element
+/// has been dealt its state.
 pub fn run<T: Number>(
     recursion: &Recursion,
     sizes: &[i64],
-    caps: &[i64],
+    [floors, caps]: &[Vec<i64>; 2],
     absolute: bool,
+    completions: &mut Completions<T>,
     meter: &mut Meter,
 ) -> Result<Tallies<T>, Failure> {
     let mut run = Run::new(recursion, sizes, caps, absolute, meter)?;
-    (0..run.steps()).try_for_each(|step| run.advance(step))?;
-    let mut tallies = Layer::<T>::default();
-    for (configuration, weight) in std::mem::take(&mut run.next) {
-        if let Some(counts) = run.final_counts(&configuration) {
-            add(&mut tallies, counts.into(), weight);
-        }
-    }
+    (0..run.elements()).try_for_each(|step| run.advance(step))?;
+    run.next.retain(|configuration, _| {
+        let counts = &configuration[recursion.states.len()..];
+        counts.iter().zip(floors).all(|(&count, &floor)| i64::from(count) >= floor)
+    });
+    let finished = completions.finish(recursion, &run.next, caps, absolute, run.meter)?;
+    let tallies = finished.map_or_else(|| run.finish(), Ok)?;
     Ok(tallies.into_iter().map(|(counts, weight)| (counts.to_vec(), weight)).collect())
 }
 
-fn add<T: Number>(layer: &mut Layer<T>, configuration: Configuration, weight: T) {
+pub fn add<T: Number>(layer: &mut Layer<T>, configuration: Configuration, weight: T) {
     match layer.entry(configuration) {
         Entry::Occupied(mut entry) => entry.get_mut().add(weight),
         Entry::Vacant(entry) => _ = entry.insert(weight),
@@ -152,6 +156,27 @@ impl<'a, 'r, 'm, T: Number> Run<'a, 'r, 'm, T> {
             (None, Some(block)) => self.step(|run| run.deal(block)),
             (None, None) => self.step(Run::remove),
         }
+    }
+
+    /// Takes the steps that are left once every element has arrived. It returns the weight of each
+    /// value of the counts.
+    fn finish(mut self) -> Result<Layer<T>, Stop> {
+        (self.elements()..self.steps()).try_for_each(|step| self.advance(step))?;
+        let mut tallies = Layer::default();
+        for (configuration, weight) in std::mem::take(&mut self.next) {
+            if let Some(counts) = self.final_counts(&configuration) {
+                add(&mut tallies, counts.into(), weight);
+            }
+        }
+        Ok(tallies)
+    }
+
+    /// The configurations that are left when one element is removed from so many in each state.
+    pub fn successors(mut self, sizes: &[i32]) -> Result<Layer<T>, Stop> {
+        self.configuration = sizes.into();
+        self.configuration.resize(sizes.len() + self.caps.len(), 0);
+        self.next.clear();
+        self.remove().map(|()| self.next)
     }
 
     /// The counts of a configuration after the last step, if all its elements are satisfied.

@@ -4,6 +4,7 @@ mod bounds;
 pub mod branching;
 mod cache;
 mod chernoff;
+mod completions;
 pub mod cost;
 pub mod evaluate;
 mod forecast;

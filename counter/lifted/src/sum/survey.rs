@@ -275,9 +275,9 @@ impl Survey<'_> {
     ) -> Result<(), Failure> {
         let sizes: Vec<_> =
             recursion.blocks.iter().map(|block| value(&block.0, values)).try_collect()?;
-        let caps = self.solved.caps(recursion, bounds);
+        let limits = [self.solved.floors(recursion, bounds), self.solved.caps(recursion, bounds)];
         let Forecast { configurations, tallies, samples } =
-            self.program.trials.forecast(id, recursion, &sizes, &caps);
+            self.program.trials.forecast(id, recursion, &sizes, &limits);
         let total = sizes.iter().sum::<i64>().max(1) as f64;
         (usage.terms, usage.sizes) =
             (usage.calls * configurations, configurations / (total * total));

@@ -16,6 +16,7 @@ use worlds_language::Tolerances;
 
 use super::bounds::{SolvedBounds, value};
 use super::cache::{Pool, Workspace};
+use super::completions::Completions;
 use super::incremental::{self, Tallies};
 use super::program::{BoundId, Node, NodeId, Program, Raised};
 use crate::Failure;
@@ -38,7 +39,8 @@ pub struct Evaluator<'a, T: Number> {
     spending: FxHashMap<NodeId, prune::Spending>,
     workspace: Workspace<T>,
     pool: Option<Arc<Pool<T>>>,
-    runs: FxHashMap<(NodeId, Vec<i64>), Tallies<T>>,
+    runs: FxHashMap<(NodeId, [Vec<i64>; 2]), Tallies<T>>,
+    completions: Completions<T>,
     /// The values of recursive calls, and the number of them that are under way.
     recursive_calls: FxHashMap<(usize, SmallVec<[i64; 4]>), T>,
     depth: usize,
@@ -64,6 +66,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
             workspace: Workspace::new(capacity),
             pool: (helpers > 0).then(|| Arc::new(Pool::new(helpers, capacity))),
             runs: FxHashMap::default(),
+            completions: Completions::default(),
             recursive_calls: FxHashMap::default(),
             depth: 0,
         }
@@ -188,17 +191,26 @@ impl<'a, T: Number> Evaluator<'a, T> {
         bounds: &[BoundId],
         body: NodeId,
     ) -> Result<T, Failure> {
-        let caps = match tabulation {
-            Tabulation::Recursion(recursion) => self.solved.caps(recursion, bounds),
-            Tabulation::NameTable(_) => Vec::new(),
+        let limits = match tabulation {
+            Tabulation::Recursion(it) => {
+                [self.solved.floors(it, bounds), self.solved.caps(it, bounds)]
+            }
+            Tabulation::NameTable(_) => Default::default(),
         };
-        let key = (id, caps);
+        let key = (id, limits);
         let tallies = match (self.runs.remove(&key), tabulation) {
             (Some(tallies), _) => tallies,
             (None, Tabulation::Recursion(recursion)) => {
                 let sizes = recursion.blocks.iter().map(|block| value(&block.0, &self.values));
                 let sizes: Vec<_> = sizes.try_collect()?;
-                incremental::run(recursion, &sizes, &key.1, self.absolute, &mut self.meter)?
+                incremental::run(
+                    recursion,
+                    &sizes,
+                    &key.1,
+                    self.absolute,
+                    &mut self.completions,
+                    &mut self.meter,
+                )?
             }
             (None, Tabulation::NameTable(name_table)) => {
                 let tallies = name_table.tallies.iter();

@@ -189,6 +189,7 @@ impl<T: Number> Evaluator<'_, T> {
             workspace,
             pool: self.pool.clone(),
             runs: FxHashMap::default(),
+            completions: Default::default(),
             recursive_calls: FxHashMap::default(),
             spending: FxHashMap::default(),
             ..*self
