@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_finite::{Engine, Engines, Point, Tau};
+use worlds_finite::{Engine, Engines, Interval, Point, Tau};
 use worlds_language::{Counts, Place, Question, Reading, Reduction, Theory, Tolerances};
-use worlds_montecarlo::{Doubt, Estimate, Estimator, Interval, USUAL_TIME, share_of};
+use worlds_montecarlo::{Doubt, Estimate, Estimator, USUAL_TIME, share_of};
 use worlds_results::{AtSize, Beliefs, Probability};
 
 use super::at_sizes::{advise, at_size, place_of, uncounted};
@@ -113,7 +113,7 @@ fn estimate_point(
     }
     let estimates = Estimates::new(&theories, n, &tau, estimator, budget)?;
     let (engine, seconds) = (estimates.engine.clone(), start.elapsed().as_secs_f64());
-    let point = Point { n, tau, engine, seconds, counts: None, beliefs: None };
+    let point = Point { n, tau, engine, seconds, counts: None, beliefs: None, intervals: vec![] };
     if estimates.has_no_world() {
         let empty = |theory: &Theory| {
             let queries = vec![RBig::ZERO; theory.queries.len()];
@@ -155,35 +155,17 @@ impl Estimates {
     }
 
     pub fn answers(&self, questions: &[Question], readings: &[Reading]) -> Vec<Probability> {
-        let answer = |(question, reading)| match self.read(reading) {
-            Ok(Interval { probability, lower, upper }) => Probability {
-                lower: Some(lower),
-                upper: Some(upper),
-                ..uncounted(question, Some(probability))
-            },
+        let belief = |place: &Place| {
+            self.theories[place.theory].as_ref().expect("it is asked").beliefs[place.query].clone()
+        };
+        let answer = |(question, reading)| match read(reading, belief) {
+            Ok(interval) => within(question, interval),
             Err(doubt) => Probability {
                 is_doubtful: !matches!(doubt, Doubt::NoWorld),
                 ..uncounted(question, None)
             },
         };
         questions.iter().zip(readings).map(answer).collect()
-    }
-
-    /// The bounds of a sum are the sums of its terms' bounds, which errs on the wide side.
-    fn read(&self, reading: &Reading) -> Result<Interval, Doubt> {
-        let belief = |place: &Place| {
-            self.theories[place.theory].as_ref().expect("it is asked").beliefs[place.query].clone()
-        };
-        match reading {
-            Reading::Belief(place) => belief(place),
-            Reading::Mean { constant, terms, .. } => {
-                let constant = constant.to_f64().value();
-                let start = Interval { probability: constant, lower: constant, upper: constant };
-                terms.iter().try_fold(start, |sum, (weight, place)| {
-                    Ok(sum.plus(weight.to_f64().value(), belief(place)?))
-                })
-            }
-        }
     }
 
     /// Why some answers are missing or wide.
@@ -199,4 +181,28 @@ impl Estimates {
         let widened = estimates().any(|estimate| estimate.is_widened).then(|| WIDENED.to_owned());
         doubts.unique().chain(widened).collect()
     }
+}
+
+/// The value of a reading, from the beliefs that it needs. The bounds of a sum are the sums of its
+/// terms' bounds, which errs on the wide side.
+pub(super) fn read<E>(
+    reading: &Reading,
+    belief: impl Fn(&Place) -> Result<Interval, E>,
+) -> Result<Interval, E> {
+    match reading {
+        Reading::Belief(place) => belief(place),
+        Reading::Mean { constant, terms, .. } => {
+            let constant = constant.to_f64().value();
+            let start = Interval { probability: constant, lower: constant, upper: constant };
+            terms.iter().try_fold(start, |sum, (weight, place)| {
+                Ok(sum.plus(weight.to_f64().value(), belief(place)?))
+            })
+        }
+    }
+}
+
+/// The answer to a question, with its interval and no counts.
+pub(super) fn within(question: &Question, interval: Interval) -> Probability {
+    let Interval { probability, lower, upper } = interval;
+    Probability { lower: Some(lower), upper: Some(upper), ..uncounted(question, Some(probability)) }
 }

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_finite::{Point, Tau};
+use worlds_finite::{Interval, Point, Tau};
 use worlds_language::{Formula, Place, Question, Reading, Reduction, Statement, Subject};
 use worlds_limit::{Evidence, Limit, Options, Verdict, limits};
 use worlds_results::{AtSize, Beliefs, InTheLimit};
 
 use super::at_sizes::{place_of, uncounted};
+use super::estimates::{read, within};
 use super::mean;
 use super::version::Version;
 use crate::session::Record;
@@ -136,20 +137,16 @@ impl Setting<'_> {
         reduction: &Reduction,
         theory: usize,
         point: &Point,
-        belief: impl Fn(usize) -> Option<f64>,
+        belief: impl Fn(usize) -> Option<Interval>,
     ) -> AtSize {
-        let belief = |place: &Place| (place.theory == theory).then(|| belief(place.query))?;
-        let value = |reading: &Reading| match reading {
-            Reading::Belief(place) => belief(place),
-            Reading::Mean { is_exact: false, .. } => None,
-            Reading::Mean { constant, terms, .. } => {
-                let terms =
-                    terms.iter().map(|(weight, at)| Some(weight.to_f64().value() * belief(at)?));
-                Some(constant.to_f64().value() + terms.sum::<Option<f64>>()?)
-            }
+        let belief = |place: &Place| {
+            (place.theory == theory).then(|| belief(place.query)).flatten().ok_or(())
         };
-        let rows = self.version.questions.iter().zip(&reduction.readings);
-        let queries = rows.map(|(question, reading)| uncounted(question, value(reading))).collect();
+        let answer = |(question, reading): (_, &Reading)| match (reading, read(reading, belief)) {
+            (Reading::Mean { is_exact: false, .. }, _) | (_, Err(())) => uncounted(question, None),
+            (_, Ok(interval)) => within(question, interval),
+        };
+        let queries = self.version.questions.iter().zip(&reduction.readings).map(answer).collect();
         AtSize { queries, ..place_of(self.version, point) }
     }
 }

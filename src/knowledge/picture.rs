@@ -90,8 +90,8 @@ impl KnowledgeBase {
         })
     }
 
-    /// The beliefs at small sizes, for a few tolerances. Where they cannot be counted, the plot has
-    /// the limit alone.
+    /// The beliefs at growing sizes, for a few tolerances. Where they can be neither counted nor
+    /// sampled, the plot has the limit alone.
     fn approach(
         &self,
         versions: Arc<Vec<Version>>,
@@ -110,8 +110,8 @@ impl KnowledgeBase {
                     for point in
                         curves(&theory, &Options { effort, ..setting.options.clone() }, budget)?
                     {
-                        let belief = |query: usize| Some(point.beliefs.as_ref()?[query]);
-                        let entry = setting.evidence(&reduction, index, &point, belief);
+                        let entry =
+                            setting.evidence(&reduction, index, &point, |it| point.belief(it));
                         samples.push(size_sample(&entry, tau_label(&entry.tau)));
                     }
                 }

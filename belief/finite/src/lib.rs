@@ -22,6 +22,7 @@ mod advice;
 mod blame;
 mod default_tolerance;
 mod engines;
+mod interval;
 mod model;
 mod point;
 mod product;
@@ -31,7 +32,9 @@ mod tau;
 mod tuning;
 
 pub use advice::{Advice, NoWorld, fixed_size, rounding};
+pub use default_tolerance::default_tolerances;
 pub use engines::{Engine, Engines, Lifting, ModelCounter};
+pub use interval::Interval;
 pub use model::{Weight, count_model};
 pub use point::Point;
 pub use sample::sample;

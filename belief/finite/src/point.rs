@@ -8,6 +8,7 @@ use worlds_language::{Counts, Tolerances};
 use worlds_lifted::Exact;
 
 use crate::engines::Engines;
+use crate::interval::Interval;
 
 /// The beliefs at one size and one setting of the tolerances.
 #[derive(Clone, Debug)]
@@ -24,6 +25,16 @@ pub struct Point {
     pub counts: Option<Counts>,
     /// The probability of each query, or `None` if there is no world.
     pub beliefs: Option<Vec<f64>>,
+    /// The interval of each belief, if they were sampled and not counted.
+    pub intervals: Vec<Interval>,
+}
+
+impl Point {
+    /// The belief in a query, unless there is no world. If it was counted, its interval has no width.
+    pub fn belief(&self, query: usize) -> Option<Interval> {
+        let counted = Interval::around(self.beliefs.as_ref()?[query], 0.0);
+        Some(self.intervals.get(query).copied().unwrap_or(counted))
+    }
 }
 
 impl Engines<'_> {
@@ -70,7 +81,8 @@ fn points(
     let point = |(tau, Counts { kb, queries }): (&Tolerances, &Counts<Wide>)| {
         let beliefs = (!kb.is_zero())
             .then(|| queries.iter().map(|&worlds| (worlds / *kb).to_f64().min(1.0)).collect());
-        Point { n, tau: tau.clone(), engine: engine.to_owned(), seconds, counts: None, beliefs }
+        let (tau, engine) = (tau.clone(), engine.to_owned());
+        Point { n, tau, engine, seconds, counts: None, beliefs, intervals: Vec::new() }
     };
     settings.iter().zip(counts).map(point).collect()
 }

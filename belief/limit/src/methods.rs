@@ -129,7 +129,11 @@ pub static METHODS: &[Entry] = &[
         takes: |theory| !is_unary(theory),
         share: 0.4,
         is_query_by_query: false,
-        find: |part, budget| Ok(product::find(part, budget).into()),
+        find: |part, budget| {
+            let find = |part: &Subtheory| product::find(part, budget);
+            let (findings, points) = extrapolate::cross_checked(part, find, budget)?;
+            Ok(Findings { findings, points })
+        },
     },
     Entry {
         method: Method::Refutation,

@@ -219,6 +219,23 @@ fn what_only_smaller_tolerances_show_gives_no_wrong_value() {
     ]);
 }
 
+/// Three steps of a random mapping cannot be lifted. The belief falls like 1/N.
+#[test]
+fn a_theory_that_cannot_be_lifted_is_sampled() {
+    let found =
+        limit("forall x f(f(f(x))) != x; query f(f(f(f(A)))) = A", Method::Extrapolate, 5000);
+    assert!(covers(&found, 0.0) && found.explanation[0].contains("Monte Carlo"), "{found:?}");
+}
+
+/// Some element has nine preimages in nearly all large worlds, but in few of those that are sampled.
+#[test]
+fn sampling_gives_only_a_trend_for_an_event_that_has_yet_to_appear() {
+    let text = "forall x f(f(f(x))) != x; query exists x exists>=9 y f(y) = x";
+    let found = limit(text, Method::Extrapolate, 2000);
+    assert_eq!(found.verdict, Verdict::Unknown);
+    assert!(found.notes[1].ends_with(") at N = 130."), "{found:?}");
+}
+
 #[test]
 fn a_refusal_gives_its_reason_and_the_trend() {
     let found =

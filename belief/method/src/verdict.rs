@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use worlds_finite::Point;
+use worlds_finite::{Interval, Point};
 use worlds_language::Statement;
 
 /// The limit of each query of a theory, in order.
@@ -25,9 +25,9 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// The belief in a query of the theory, if it was counted here and there was a world.
-    pub fn belief(&self, query: usize) -> Option<f64> {
-        Some(self.point.beliefs.as_ref()?[self.columns[query]?])
+    /// The belief in a query of the theory, if it was asked here and there was a world.
+    pub fn belief(&self, query: usize) -> Option<Interval> {
+        self.point.belief(self.columns[query]?)
     }
 }
 

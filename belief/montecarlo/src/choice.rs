@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error, Stop};
-use worlds_finite::{Engine, Engines};
+use worlds_finite::{Engine, Engines, Interval};
 use worlds_language::{Factorisation, Theory, Tolerances};
 
-use crate::estimate::{Doubt, Estimate, Interval};
+use crate::estimate::{Doubt, Estimate};
 use crate::sampler::Sampling;
 use crate::tuning::{
     COUNTING_SHARE, GROUND_SHARE, LIFTED_SHARE, MOST_GROUND_BITS, MOST_SKIPPING, ROUNDING,
@@ -20,7 +20,7 @@ use crate::tuning::{
 };
 
 /// The name of the engine, in results.
-const NAME: &str = "monte-carlo";
+pub const NAME: &str = "monte-carlo";
 
 /// How beliefs are estimated.
 #[derive(Clone, Debug)]

@@ -3,50 +3,8 @@
 use std::fmt;
 
 use worlds_base::Span;
+use worlds_finite::Interval;
 use worlds_language::text::one_line;
-
-/// A probability, and bounds that hold the true one 99 times in 100.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    /// The best estimate.
-    pub probability: f64,
-    /// The lower bound.
-    pub lower: f64,
-    /// The upper bound.
-    pub upper: f64,
-}
-
-impl Interval {
-    /// A probability that is known to within this share of itself.
-    pub fn around(probability: f64, error: f64) -> Self {
-        let (lower, upper) = (probability * (1.0 - error), (probability * (1.0 + error)).min(1.0));
-        Interval { probability, lower, upper }
-    }
-
-    /// The distance between the bounds.
-    pub fn width(&self) -> f64 {
-        self.upper - self.lower
-    }
-
-    /// This number plus a multiple of another.
-    pub fn plus(self, weight: f64, other: Interval) -> Interval {
-        let (a, b) = (weight * other.lower, weight * other.upper);
-        Interval {
-            probability: self.probability + weight * other.probability,
-            lower: self.lower + a.min(b),
-            upper: self.upper + a.max(b),
-        }
-    }
-
-    /// The probability that two independent things are both true.
-    pub(crate) fn times(self, other: Interval) -> Interval {
-        Interval {
-            probability: self.probability * other.probability,
-            lower: self.lower * other.lower,
-            upper: self.upper * other.upper,
-        }
-    }
-}
 
 /// Why a belief has no number. It displays as a sentence.
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@
 //! | `network`, `state` | a compiled theory, and one world whose counts follow each change |
 //! | `moves` | the proposals, and how they share the time |
 //! | `penalties`, `ladder` | soft constraints and tempering, which join the worlds up |
-//! | `start`, `run`, `observer` | one run, from its start to what it sees of the queries |
+//! | `course`, `start`, `chain`, `run`, `observer` | one run, from its start to what it sees of the queries |
 //! | `sampler`, `verdict` | many runs, and the intervals that they support |
 //! | `choice` | counting or sampling, part by part |
 //!
@@ -25,7 +25,9 @@
 //! # Ok::<(), worlds_base::Error>(())
 //! ```
 
+mod chain;
 mod choice;
+mod course;
 mod estimate;
 mod ladder;
 mod moves;
@@ -40,7 +42,7 @@ mod state;
 mod tuning;
 mod verdict;
 
-pub use choice::{Estimator, share_of};
-pub use estimate::{Doubt, Estimate, Interval};
+pub use choice::{Estimator, NAME, share_of};
+pub use estimate::{Doubt, Estimate};
 pub use sampler::Sampling;
 pub use tuning::USUAL_TIME;

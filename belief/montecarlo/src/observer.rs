@@ -58,7 +58,10 @@ impl Observer {
         let (network, before) = (walker.state.network, walker.state.steps);
         for look in 0..looks as usize {
             if look > 0 {
-                walker.step(&Move::Rename, Landscape { prices, coldness: 1.0, is_strict: true });
+                walker.step(
+                    &Move::RenameAsked,
+                    Landscape { is_strict: true, ..Landscape::new(prices) },
+                );
             }
             let nodes = network.maintained..network.nodes.len();
             for node in nodes.filter(|&node| look == 0 || network.nodes[node].follows_names) {

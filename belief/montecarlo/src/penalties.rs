@@ -38,6 +38,7 @@ struct Dial {
     distance: f64,
     last_distance: f64,
     gain: f64,
+    last_error: f64,
     /// The batches in a row in which it never held, or minus those in which it always did.
     streak: i32,
     /// The price when it last held, if it ever has.
@@ -121,10 +122,11 @@ impl Dial {
             // At that price the chain fell into states that it does not readily leave.
             self.floor = self.last_held.map_or(self.floor, |price| self.floor.max(1.2 * price));
         }
-        let factor = if self.streak.abs() > 2 { 1.3 } else { 0.85 };
-        self.gain = (self.gain * factor).clamp(GAINS.start, GAINS.end);
         let log_odds = |share: f64| (share / (1.0 - share)).ln();
         let error = log_odds(broken as f64 / looks as f64) - log_odds(self.target * looseness);
+        // The gain grows while the errors are large and of one sign (Kesten, 1958).
+        let is_steady = error * replace(&mut self.last_error, error) > 1.0;
+        self.gain = (self.gain * if is_steady { 1.3 } else { 0.85 }).clamp(GAINS.start, GAINS.end);
         // Too high a price only slows a chain, so at first it falls more gently than it rises.
         let steepest = if self.streak < -LOST_BATCHES { -2.0 } else { -1.0 };
         let price = price * (self.gain * error.clamp(steepest, 2.0)).exp();

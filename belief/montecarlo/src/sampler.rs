@@ -6,13 +6,15 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use worlds_base::{Budget, Error, Stop};
+use worlds_finite::Interval;
 use worlds_language::{Theory, Tolerances};
 
-use crate::estimate::{Doubt, Estimate, Interval};
+use crate::course::Course;
+use crate::estimate::{Doubt, Estimate};
 use crate::moves::repertoire;
 use crate::network::Network;
 use crate::random::Random;
-use crate::run::{Course, Run};
+use crate::run::Run;
 use crate::tuning::{
     FEWEST_RUNS, LEAST_BATCHES, PEAK_STEPS, ROUND_GROWTH, TEMPERED_RUNS, USUAL_WIDTH,
     shortest_batch,

@@ -17,8 +17,8 @@ pub enum Start<'a> {
     Uniform,
     /// Each with a density of its own, which may be near 0 or 1. A function may have few values.
     Scattered,
-    /// With every atom false.
-    Empty,
+    /// With every relation empty, and each class at a density of its own.
+    Unlinked,
     /// As in this world.
     Like(&'a World),
 }
@@ -38,7 +38,8 @@ impl Start<'_> {
             let columns = table.sizes[table.last_axis()];
             let density = match self {
                 Start::Scattered => random.pick(&[0.0, 0.0, 0.02, 0.15, 0.5, 0.85, 0.98, 1.0]),
-                Start::Empty => 0.0,
+                Start::Unlinked if table.sorts.len() > 1 => 0.0,
+                Start::Unlinked => random.pick(&[0.0, 0.2, 0.35, 0.5, 0.5, 0.65, 0.8]),
                 _ => 0.5,
             };
             let values = if density < 0.1 { 1 + random.below(columns.min(4)) } else { columns };

@@ -1,13 +1,15 @@
 //! One world with all its counts, kept up to date as atoms and names change.
 //!
 //! A move makes some changes and calls [`State::settle`]. It then either commits them or undoes them
-//! from the journal. Between moves, every number is what counting afresh would give.
+//! from the journal. Between moves, every number is what counting afresh would give. The journal
+//! reaches back to the last [`State::anchor`], so a whole series of moves can be taken back too.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
+use crate::moves::Thinning;
 use crate::network::table::{Tuple, select};
 use crate::network::{Arg, EVIDENCE, Literal, Network, Purpose, Registers, Run, View};
 use crate::tuning::{FLIP_STEPS, MOST_DISTANCE, RESOLUTION, TEST_STEPS};
@@ -19,6 +21,8 @@ pub struct State<'a> {
     pub bits: Vec<u64>,
     /// The work done on it, which only grows.
     pub steps: u64,
+    /// How sweeps treat each table.
+    pub thinning: Vec<Thinning>,
     numbers: Numbers,
     registers: Vec<usize>,
     /// For the first word and the bit of each atom, the facts that want it true less those that want
@@ -26,15 +30,24 @@ pub struct State<'a> {
     demand: FxHashMap<(usize, u64), i64>,
     /// Laid out as `bits`: the atoms that have a demand.
     demanded: Vec<u64>,
-    /// The old value of each word and each name that has changed since the last commit.
+    /// The old value of each word and each name that has changed since the anchor.
     old_words: Vec<(usize, u64)>,
     old_names: Vec<(usize, usize)>,
+    committed: Mark,
+}
+
+/// A place in the journal: the lengths of its three lists.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    words: usize,
+    numbers: usize,
+    names: usize,
 }
 
 #[derive(Clone)]
 struct Numbers {
     values: Vec<i64>,
-    /// What has been added to each since the last commit.
+    /// What has been added to each since the anchor.
     journal: Vec<(usize, i64)>,
     /// The cells whose counts have changed since they were tested, earliest node first.
     stale: BinaryHeap<Reverse<(usize, usize)>>,
@@ -77,11 +90,13 @@ impl<'a> State<'a> {
             demanded: vec![0; if facts.is_empty() { 0 } else { bits.len() }],
             bits,
             steps: 0,
+            thinning: vec![Thinning::default(); network.tables.len()],
             numbers: Numbers { values, journal: Vec::new(), stale: BinaryHeap::new() },
             registers,
             demand: FxHashMap::default(),
             old_words: Vec::new(),
             old_names: Vec::new(),
+            committed: Mark::default(),
         };
         for fact in &network.evidence.fixed {
             let tuple = state.tuple(fact);
@@ -269,7 +284,7 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Counts and tests a node afresh, and commits. Later nodes do not hear of it.
+    /// Counts and tests a node afresh, and anchors. Later nodes do not hear of it.
     pub fn evaluate(&mut self, index: usize) {
         let node = &self.network.nodes[index];
         let values = &mut self.numbers.values;
@@ -289,37 +304,56 @@ impl<'a> State<'a> {
                 let was_true = table.holds(&self.bits, &tuple);
                 table.write(&mut self.bits, &tuple, !was_true);
             }
-            self.commit();
+            self.anchor();
         }
     }
 
     /// How much a weighted sum of the roots has grown since the last commit.
     #[inline]
     pub fn growth(&self, weights: &[f64]) -> f64 {
-        let terms = self.numbers.journal.iter();
+        let terms = self.numbers.journal[self.committed.numbers..].iter();
         terms.filter_map(|&(index, change)| Some(weights.get(index)? * change as f64)).sum()
     }
 
     /// Goes back to the last commit.
     #[inline]
     pub fn undo(&mut self) {
-        while let Some((word, old)) = self.old_words.pop() {
+        for (word, old) in self.old_words.drain(self.committed.words..).rev() {
             self.bits[word] = old;
         }
-        while let Some((index, change)) = self.numbers.journal.pop() {
+        for (index, change) in self.numbers.journal.drain(self.committed.numbers..) {
             self.numbers.values[index] -= change;
         }
-        while let Some((name, old)) = self.old_names.pop() {
+        while self.old_names.len() > self.committed.names
+            && let Some((name, old)) = self.old_names.pop()
+        {
             self.place_name(name, old);
         }
         self.numbers.stale.clear();
     }
 
-    /// Makes the changes so far final.
+    /// Accepts the changes so far.
     #[inline]
     pub fn commit(&mut self) {
+        self.committed = Mark {
+            words: self.old_words.len(),
+            numbers: self.numbers.journal.len(),
+            names: self.old_names.len(),
+        };
+    }
+
+    /// Makes the changes so far final.
+    #[inline]
+    pub fn anchor(&mut self) {
         self.old_words.clear();
         self.numbers.journal.clear();
         self.old_names.clear();
+        self.commit();
+    }
+
+    /// Goes back to the last anchor.
+    pub fn retreat(&mut self) {
+        self.committed = Mark::default();
+        self.undo();
     }
 }

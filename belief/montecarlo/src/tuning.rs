@@ -42,6 +42,8 @@ pub const SOFT: f64 = 0.02;
 pub const FIRM: f64 = 8.0;
 /// The first price in a run that has lost its way, and now grows a world from nothing.
 pub const RIGID: f64 = 1000.0;
+/// Its first friction, at which a move that mends nothing is made once in 20,000 tries.
+pub const FRICTION: f64 = 10.0;
 /// A statistic is broken for at most this share of the time. The wider it ranges, the more often a
 /// whole row can be drawn again.
 pub const LOOSEST_STATISTIC: f64 = 0.7;
@@ -60,6 +62,8 @@ pub const LOST_BATCHES: i32 = 5;
 
 /// A move that would touch more atoms than this is hardly ever accepted.
 pub const MOST_ATOMS_IN_A_MOVE: usize = 2_000;
+/// A sweep covers at most this many words, so that it ends within milliseconds.
+pub const MOST_SWEPT_WORDS: usize = 2_000;
 /// The most names that are drawn again at once.
 pub const MOST_RENAMED: usize = 6;
 /// A name is seldom drawn again if its statements take more steps than this to count.
@@ -99,8 +103,12 @@ pub fn shortest_batch(sweep: f64) -> f64 {
 pub const BATCHES_IN_AGE: u64 = 40;
 /// The share of its age that a run keeps. The rest is its warm-up.
 pub const KEPT: f64 = 0.6;
-/// After this many batches with no world, prices have passed their whole range, and a run starts again.
-pub const BATCHES_TO_RESTART: usize = 120;
+/// After this many batches without coming nearer to a world, a run starts again.
+pub const BATCHES_TO_RESTART: usize = 50;
+/// An excursion from the worlds may last this many batches, in which the prices can answer it.
+pub const EXCURSION_BATCHES: u64 = 4;
+/// Nor may it take more turns than this, since its journal must be kept.
+pub const LONGEST_EXCURSION: u64 = 100_000;
 /// The share of the time that goes to looking at the queries.
 pub const OBSERVING_SHARE: f64 = 0.2;
 /// The most times that the names are drawn again in one world.

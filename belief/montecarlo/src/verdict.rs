@@ -9,10 +9,12 @@
 //! margin, and there is none if that would be wide.
 
 use itertools::Itertools;
+use worlds_finite::Interval;
 
-use crate::estimate::{Doubt, Interval};
+use crate::course::Course;
+use crate::estimate::Doubt;
 use crate::observer::Batch;
-use crate::run::{Course, Run};
+use crate::run::Run;
 use crate::tuning::{
     FEATURE_SPREAD, FEWEST_DESCENTS, FEWEST_TRIALS, MOST_DRIFT, MOST_SPREAD, MOST_TRIALS,
     WIDEST_COVER, WIDEST_INTERVAL,

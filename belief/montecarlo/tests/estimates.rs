@@ -62,6 +62,31 @@ fn with_no_world_the_hardest_statement_is_named() {
     assert!(doubt.to_string().contains("`||P(x)||_x = 0.5`"), "{doubt}");
 }
 
+/// Each patient who becomes a drug adds entropy, but the statistic can hold only of twenty or more.
+#[test]
+fn worlds_are_found_and_kept_where_entropy_leads_away_from_them() {
+    let text = "forall x (Patient(x) <-> not Drug(x))
+                forall p, d (Takes(p, d) -> Patient(p) and Drug(d))
+                forall d, e (Interacts(d, e) -> Drug(d) and Drug(e))
+                0.04 <= ||Adverse(p) | Patient(p)||_p <= 0.05
+                Patient(Mona)
+                query Adverse(Mona)";
+    let belief = sample(text, 40, 3_000_000_000).beliefs[0].clone().unwrap();
+    assert!(belief.lower <= 0.05 && 0.05 <= belief.upper && belief.width() < 0.05, "{belief}");
+}
+
+/// These worlds are too large to temper, so they are swept with thinning and excursions are capped.
+#[test]
+fn large_worlds_agree_with_lifted_counts() {
+    let shapes = [
+        "30 1/100\n||R(x, y)||_{x,y} ~= «0.04; 0.93»\nquery R(A, B)\nquery exists y R(A, y)",
+        "40 1/50\nforall x, y (R(x, y) -> R(y, x))\n||R(x, y)||_{x,y} ~= «0.05; 0.2»
+         query R(A, A)\nquery exists>=3 y R(A, y)",
+    ];
+    let case = |(shape, seed)| Case::of_shape(("large", shape), seed).unwrap();
+    check(shapes.into_iter().flat_map(|it| [(it, 0), (it, 1)]).map(case), 500_000_000);
+}
+
 #[test]
 fn phases_that_no_chain_can_cross_give_no_number() {
     let text = "||R(x, y)||_{x,y} <= 0.2 or ||R(x, y)||_{x,y} >= 0.8\nquery R(A, B)";

@@ -1,18 +1,20 @@
-//! The beliefs that have been counted so far, and how more are counted.
+//! The beliefs that have been counted or sampled so far, and how more are.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use dashu::rational::RBig;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Error, Stop};
-use worlds_finite::{Engines, Point};
+use worlds_finite::{Engine, Engines, Interval, Point, default_tolerances};
 use worlds_language::{Theory, Tolerance, Tolerances};
 use worlds_method::Options;
 use worlds_method::explanation::Extrapolation;
+use worlds_montecarlo::Sampling;
 
-use super::tuning::{MAX_CURVE_SIZE, PICTURE_SHARE, TREND_POINTS};
+use super::tuning::{MAX_CURVE_SIZE, PICTURE_SHARE, SAMPLED_SIZES, SAMPLED_WIDTHS, TREND_POINTS};
 
 /// The tolerance at a level: 1/5, 1/10, 1/20, and so on.
 pub fn tolerance_at(level: usize) -> RBig {
@@ -23,7 +25,23 @@ pub fn tolerance_at(level: usize) -> RBig {
 pub fn curves(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec<Point>, Error> {
     let mut counter = Counter::new(theory, options);
     let settings = (0..3).map(|level| counter.setting(&tolerance_at(level))).unique().collect_vec();
-    match counter.trace(&settings, options.steps() as f64 * PICTURE_SHARE, budget) {
+    let steps = options.steps() as f64 * PICTURE_SHARE;
+    let mut draw = || {
+        counter.trace(&settings, steps, budget)?;
+        if !counter.is_lifted(budget)? {
+            let setting = counter.usual_setting(SAMPLED_SIZES[3]);
+            counter.sample(
+                theory,
+                &SAMPLED_SIZES,
+                &setting,
+                SAMPLED_WIDTHS.trend,
+                steps,
+                budget,
+            )?;
+        }
+        Ok(())
+    };
+    match draw() {
         Ok(()) | Err(Error::Stopped(_)) => Ok(counter.points),
         Err(error) => Err(error),
     }
@@ -48,6 +66,17 @@ impl<'a> Counter<'a> {
     pub fn setting(&self, tau: &RBig) -> Tolerances {
         let value = |i| self.options.fixed(Some(Tolerance(i))).unwrap_or_else(|| tau.clone());
         Tolerances((0..self.theory.tolerances.len()).map(value).collect())
+    }
+
+    /// The setting in which each tolerance that goes to 0 has its default value for size `n`.
+    pub fn usual_setting(&self, n: usize) -> Tolerances {
+        let value = |(i, usual)| self.options.fixed(Some(Tolerance(i))).unwrap_or(usual);
+        let usual = default_tolerances(self.theory, n).0;
+        Tolerances(usual.into_iter().enumerate().map(value).collect())
+    }
+
+    pub fn is_lifted(&self, budget: &Budget) -> Result<bool, Stop> {
+        Ok(self.cost(1, &[self.setting(&tolerance_at(0))], budget)?.is_finite())
     }
 
     /// The belief at a point, if it was counted and has worlds.
@@ -88,6 +117,46 @@ impl<'a> Counter<'a> {
         failed.into_iter().next().map_or(Ok(()), Err)
     }
 
+    /// Samples `asked`, which is the theory or has more queries, until its intervals are so wide. The
+    /// sizes share the `steps`. Returns the intervals at those sizes where the chains mixed.
+    pub fn sample(
+        &mut self,
+        asked: &Theory,
+        sizes: &[usize],
+        setting: &Tolerances,
+        width: f64,
+        steps: f64,
+        budget: &Budget,
+    ) -> Result<Vec<Vec<Interval>>, Error> {
+        let is_allowed = matches!(self.options.engine, Engine::Auto | Engine::MonteCarlo);
+        let (total, mut mixed) = (sizes.iter().sum::<usize>() as f64, Vec::new());
+        for &n in sizes.iter().filter(|_| is_allowed) {
+            budget.report(format!("sampling: N = {n}"));
+            let (start, own) =
+                (Instant::now(), budget.with_steps((steps * n as f64 / total) as u64));
+            let estimate =
+                match (Sampling { seed: n as u64, width }).sample(asked, n, setting, &own) {
+                    Err(Error::TooLarge(_) | Error::DoesNotApply(_)) => break,
+                    estimate => estimate?,
+                };
+            let Ok(all) = estimate.beliefs.into_iter().try_collect::<_, Vec<_>, _>() else {
+                continue;
+            };
+            let intervals = all[..self.theory.queries.len()].to_vec();
+            self.points.push(Point {
+                n,
+                tau: setting.clone(),
+                engine: worlds_montecarlo::NAME.to_owned(),
+                seconds: start.elapsed().as_secs_f64(),
+                counts: None,
+                beliefs: Some(intervals.iter().map(|it| it.probability).collect()),
+                intervals,
+            });
+            mixed.extend((!estimate.is_widened).then_some(all));
+        }
+        Ok(mixed)
+    }
+
     /// Counts at growing sizes from 1, for as long as `steps` last.
     pub fn trace(
         &mut self,
@@ -96,7 +165,7 @@ impl<'a> Counter<'a> {
         budget: &Budget,
     ) -> Result<(), Error> {
         let climb = |budget: &Budget| {
-            let last = MAX_CURVE_SIZE[usize::from(self.cost(1, settings, budget)?.is_infinite())];
+            let last = MAX_CURVE_SIZE[usize::from(!self.is_lifted(budget)?)];
             // Each step is odd, so that a period of two shows.
             let sizes = std::iter::successors(Some(1), |n| Some(n + ((n / 10) | 1)));
             sizes.take_while(|&n| n <= last).try_for_each(|n| self.count([n], settings, budget))
@@ -118,11 +187,11 @@ impl<'a> Counter<'a> {
         let spaced = series.rev().coalesce(|kept, next| {
             if 10 * next.n > 9 * kept.n + 9 { Ok(kept) } else { Err((kept, next)) }
         });
-        let shown = spaced.filter_map(|point| Some((point.n, point.beliefs.as_ref()?[query])));
+        let shown = spaced.filter_map(|point| Some((point.n, point.belief(query)?)));
         let mut beliefs = shown.take(TREND_POINTS).collect_vec();
         beliefs.reverse();
         let is_free = |&i: &usize| self.options.fixed(Some(Tolerance(i))).is_none();
-        let tau = (0..setting.0.len()).find(is_free).map(|i| setting.0[i].clone());
-        Some(Extrapolation::Trend(tau, beliefs))
+        let tau = (0..setting.0.len()).filter(is_free).map(|i| setting.0[i].clone());
+        Some(Extrapolation::Trend(tau.unique().collect(), beliefs))
     }
 }

@@ -3,25 +3,29 @@
 //! This file chooses what to count. The choice follows from the lifted engine's cost model and from
 //! counted steps, never from the clock. `estimate` turns the counts into a verdict, by `richardson`,
 //! and gives it only if `scales` and `regime` find that the counts are past every change of course.
+//! A theory that cannot be lifted is `sampled` instead.
 
 mod counts;
+mod cross_check;
 mod estimate;
 mod ladder;
 mod regime;
 mod richardson;
+mod sampled;
 mod scales;
 mod tuning;
 
 pub use counts::curves;
 use counts::{Counter, tolerance_at};
+pub use cross_check::cross_checked;
 use estimate::Grid;
 use itertools::Itertools;
 use ladder::Ladder;
 use regime::Halt;
 use scales::Scales;
 use tuning::{
-    FIRST_BASE, FIRST_SHARE, FULL_SHARE, LARGE, MAX_LEVELS, MAX_SHARE, NARROW, TREND_SHARE,
-    WELL_PAST,
+    FIRST_BASE, FIRST_SHARE, FULL_SHARE, LARGE, MAX_LEVELS, MAX_SHARE, NARROW, SAMPLED_SIZES,
+    SAMPLING_SHARE, TREND_SHARE, WELL_PAST,
 };
 use worlds_base::{Budget, Error, Stop};
 use worlds_finite::Point;
@@ -42,8 +46,17 @@ pub fn find(
     let effort = options.steps() as f64;
     let work = |budget: &Budget| {
         sweep(&mut counter, &mut verdicts, budget)?;
+        let is_lifted = counter.is_lifted(budget)?;
         if counter.points.is_empty() {
-            counter.trace(&[counter.setting(&tolerance_at(2))], effort * TREND_SHARE, budget)?;
+            let setting = match is_lifted {
+                true => counter.setting(&tolerance_at(2)),
+                false => counter.usual_setting(SAMPLED_SIZES[3]),
+            };
+            counter.trace(&[setting], effort * TREND_SHARE, budget)?;
+        }
+        if !is_lifted {
+            let sampled = sampled::climb(&mut counter, effort * SAMPLING_SHARE, budget)?;
+            verdicts.iter_mut().zip(sampled).for_each(|(it, own)| _ = it.get_or_insert(own));
         }
         Ok(())
     };
@@ -120,10 +133,8 @@ fn sweep(
     let (full, _) = affordable(counter, grids.len(), effort * FULL_SHARE / overrun.max(1.0))?;
     if full > first {
         climb(counter, &grids[full - 1])?;
-    } else if first == 0 {
-        let is_lifted = counter.cost(1, &[counter.setting(&tolerance_at(0))], budget)?.is_finite();
-        let obstacle = if is_lifted { Obstacle::OutOfReach } else { Obstacle::SmallSizes };
-        open.iter().for_each(|&query| verdicts[query] = Some(Err(obstacle.clone())));
+    } else if first == 0 && counter.is_lifted(budget)? {
+        open.iter().for_each(|&query| verdicts[query] = Some(Err(Obstacle::OutOfReach)));
     }
     Ok(())
 }

@@ -67,6 +67,27 @@ pub fn obstacle(theory: &Theory, options: &Options, query: usize) -> Option<Obst
     conjuncts(theory).find_map(in_statement).or(open.map(|(f, _)| Obstacle::Nested(quote(f))))
 }
 
+/// Whether a statement or a query has a comparison.
+pub fn has_comparison(theory: &Theory) -> bool {
+    theory.formulas().any(|formula| !comparisons(formula).is_empty())
+}
+
+/// The closed subformulas whose truth is open, in the knowledge base and in a query.
+pub fn events(theory: &Theory, query: usize) -> Vec<&Formula> {
+    let mut events = Vec::new();
+    theory.queries[query].formula.visit(&mut |inner| events.push(inner));
+    for conjunct in conjuncts(theory) {
+        let asserted = if let Formula::Not(denied) = conjunct { denied } else { conjunct };
+        asserted.children(|_, child| child.visit(&mut |inner| events.push(inner)));
+    }
+    let is_event = |formula: &&Formula| {
+        !is_connective(formula)
+            && !matches!(formula, Formula::Bool(_))
+            && formula.free_vars().is_empty()
+    };
+    events.into_iter().filter(is_event).unique().collect()
+}
+
 /// What the knowledge base asserts, one conjunct at a time.
 fn conjuncts(theory: &Theory) -> impl Iterator<Item = &Formula> {
     theory.statements.iter().flat_map(|statement| statement.formula.conjuncts())
@@ -190,8 +211,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Checks that no unlikely event is gaining along three sizes that double, or along three settings
-    /// whose tolerances halve. The events are the closed subformulas whose truth is open, in the
-    /// knowledge base and in a query.
+    /// whose tolerances halve.
     pub fn check_events(
         mut self,
         query: usize,
@@ -200,18 +220,7 @@ impl<'a> Probe<'a> {
         budget: &Budget,
     ) -> Result<(), Halt> {
         let original = self.original;
-        let mut events = Vec::new();
-        original.queries[query].formula.visit(&mut |inner| events.push(inner));
-        for conjunct in conjuncts(original) {
-            let asserted = if let Formula::Not(denied) = conjunct { denied } else { conjunct };
-            asserted.children(|_, child| child.visit(&mut |inner| events.push(inner)));
-        }
-        let is_event = |formula: &&Formula| {
-            !is_connective(formula)
-                && !matches!(formula, Formula::Bool(_))
-                && formula.free_vars().is_empty()
-        };
-        let events = events.into_iter().filter(is_event).unique().collect_vec();
+        let events = events(original, query);
         for &event in &events {
             [event.clone(), !event.clone()].into_iter().for_each(|side| self.ask(side, query));
         }

@@ -9,6 +9,10 @@ pub const FULL_SHARE: f64 = 0.3;
 pub const MAX_SHARE: f64 = 0.7;
 /// The share for showing a trend, where no estimate can come of it.
 pub const TREND_SHARE: f64 = 0.03;
+/// The share for sampling a theory that cannot be lifted.
+pub const SAMPLING_SHARE: f64 = 0.4;
+/// The share of the effort of maximum entropy that may go to checking its hidden blocks.
+pub const CHECKING_SHARE: f64 = 0.2;
 /// The share for the curves of a picture.
 pub const PICTURE_SHARE: f64 = 0.175;
 
@@ -57,3 +61,21 @@ pub const BINDING: f64 = 50.0;
 pub const CLEAR: f64 = 1e-3;
 /// A smaller rise in the logarithm of a probability is put down to rounding to whole elements.
 pub const LEAST_GAIN: f64 = 0.01;
+
+/// The sizes that are sampled. Each is about twice the last, and their remainders on division by 2,
+/// 3 and 4 vary, so that a period shows as beliefs that do not settle.
+pub const SAMPLED_SIZES: [usize; 4] = [17, 32, 63, 130];
+/// The sizes at which hidden blocks are checked. The chains mix at them within a second.
+pub const CHECKED_SIZES: [usize; 2] = [36, 72];
+/// The widths at which sampling stops.
+pub const SAMPLED_WIDTHS: Widths = Widths { trend: 0.03, verdict: 0.004 };
+
+pub struct Widths {
+    pub trend: f64,
+    pub verdict: f64,
+}
+
+/// Beliefs at the sizes that are checked are often 0.05 from their limit, but seldom this far.
+pub const FAR: f64 = 0.15;
+/// A gap that shrinks to this share as the size doubles may be closing.
+pub const NEARING: f64 = 0.9;

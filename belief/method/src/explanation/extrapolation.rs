@@ -2,6 +2,7 @@
 
 use dashu::rational::RBig;
 use itertools::Itertools;
+use worlds_finite::Interval;
 
 use super::Quote;
 use super::wording::wording;
@@ -11,21 +12,31 @@ wording! {
     Extrapolation {
         Sizes(first: usize, last: usize) =>
             "Estimated by Richardson extrapolation from counts at sizes {first} to {last}.";
+        Sampled(first: usize, last: usize) => "Estimated by Richardson extrapolation from Monte \
+            Carlo estimates at sizes {first} to {last}.";
+        BlocksGive(belief: f64) =>
+            "That trend is from Monte Carlo. In its limit, the hidden blocks give {belief:.3}.";
         FinalRegime => "At the largest size, every comparison either binds or is clear of its \
             bound, and no unlikely event is becoming likelier.";
         Period(period: usize) => "The beliefs repeat with period {period} in N, and each class of \
             sizes was extrapolated alone.";
         Skipped(residues: Vec<usize>, period: usize) => "Only sizes that leave {} on division by \
             {period} have worlds; the others were skipped.", residues.iter().join(" or ");
-        /// The beliefs at some sizes, and the value there of the tolerances that go to 0, if any do.
-        Trend(tau: Option<RBig>, beliefs: Vec<(usize, f64)>) => "The trend{} is {}.",
-            tau.as_ref().map_or(String::new(), |tau| format!(" at τ = {tau}")),
-            beliefs.iter().map(|(n, belief)| format!("{belief:.4} at N = {n}")).join(", ");
+        /// The beliefs at some sizes, and the values there of the tolerances that go to 0.
+        Trend(tau: Vec<RBig>, beliefs: Vec<(usize, Interval)>) => "The trend{}{} is {}.",
+            if tau.is_empty() { "" } else { " at τ = " }, tau.iter().join(", "),
+            beliefs.iter().map(|(n, belief)| format!("{belief} at N = {n}")).join(", ");
     }
 
     /// A clause that says why extrapolation gives no estimate.
     ExtrapolationObstacle {
         SmallSizes => "only small sizes can be counted, and they do not reveal the limit";
+        Unmixed => "only small sizes can be counted, and at larger ones the Monte Carlo chains \
+            did not all mix";
+        OneSided(event: Quote) => "Monte Carlo saw {event} go only one way, so it cannot show that \
+            the other is not gaining";
+        Contradicted => "Monte Carlo at growing sizes stays far from what the best hidden blocks \
+            that were found would give";
         OutOfReach => "the sizes that can be counted in the time allowed are too small for the \
             numbers and the rare kinds of element in the knowledge base";
         NoWorld(top: usize) => "no world was found at the sizes tried, up to {top}";

@@ -8,6 +8,7 @@ mod atoms;
 mod imitation;
 mod names;
 mod schedule;
+mod sweep;
 mod transposition;
 
 use itertools::Itertools;
@@ -20,11 +21,14 @@ use crate::state::State;
 use crate::tuning::{MOST_ATOMS_IN_A_MOVE, MOVE_STEPS};
 use imitation::Imitation;
 pub use schedule::Schedule;
+pub use sweep::Thinning;
 
 /// A way to propose another state. Numbers are those of tables.
 pub enum Move {
     /// Negates one atom.
     Toggle(usize),
+    /// Offers many atoms of a relation, in turn, to be negated.
+    Sweep(usize),
     /// Moves a true atom, or a false one, to another tuple. It keeps the size of the relation.
     Shift(usize),
     /// Makes two tuples trade their last elements. It keeps every degree.
@@ -45,6 +49,8 @@ pub enum Move {
     Imitate(Imitation),
     /// Draws some names again, among the elements that fit the facts.
     Rename,
+    /// The same, for names that the queries mention and those that facts link to them.
+    RenameAsked,
     /// Moves a name to another element, and takes its facts along.
     Transplant,
 }
@@ -64,30 +70,24 @@ pub struct Landscape<'a> {
     pub coldness: f64,
     /// Whether only worlds of the knowledge base may be entered.
     pub is_strict: bool,
+    /// An energy that every move costs. It upsets the balance, so only a search for a world has any.
+    pub friction: f64,
+}
+
+impl<'a> Landscape<'a> {
+    /// The one in which worlds have their true weights.
+    pub fn new(prices: &'a [f64]) -> Self {
+        Landscape { prices, coldness: 1.0, is_strict: false, friction: 0.0 }
+    }
 }
 
 impl Walker<'_, '_> {
-    /// Proposes a move, and returns whether it was made.
+    /// Tries a move, and returns the share of its proposals that were accepted.
     #[inline]
-    pub fn step(&mut self, proposal: &Move, landscape: Landscape) -> bool {
+    pub fn step(&mut self, proposal: &Move, landscape: Landscape) -> f64 {
         self.state.steps += MOVE_STEPS;
-        let is_accepted = self.propose(proposal).is_some_and(|ratio| {
-            self.state.settle();
-            let rise = self.state.growth(landscape.prices);
-            self.random.accepts(ratio - landscape.coldness * rise)
-                && (!landscape.is_strict || self.state.is_world())
-        });
-        if is_accepted {
-            self.state.commit();
-        } else {
-            self.state.undo();
-        }
-        is_accepted
-    }
-
-    #[inline]
-    fn propose(&mut self, proposal: &Move) -> Option<f64> {
-        match proposal {
+        let ratio = match proposal {
+            Move::Sweep(table) => return self.sweep(*table, landscape),
             Move::Toggle(table) => self.toggle(*table),
             Move::Shift(table) => self.shift(*table),
             Move::Switch(table) => self.switch(*table),
@@ -98,9 +98,30 @@ impl Walker<'_, '_> {
             Move::Negate(tables) => self.negate(tables),
             Move::Transpose(sort, tables) => self.transpose(*sort, tables),
             Move::Imitate(imitation) => self.imitate(imitation),
-            Move::Rename => self.rename(),
+            Move::Rename => self.rename(&[]),
+            Move::RenameAsked => self.rename(&self.state.network.evidence.asked),
             Move::Transplant => self.transplant(),
+        };
+        let Some(ratio) = ratio else {
+            self.state.undo();
+            return 0.0;
+        };
+        self.decide(ratio, landscape).into()
+    }
+
+    /// Accepts or undoes a proposal with this Hastings ratio, and returns which.
+    #[inline]
+    fn decide(&mut self, ratio: f64, landscape: Landscape) -> bool {
+        self.state.settle();
+        let rise = self.state.growth(landscape.prices) + landscape.friction;
+        let is_accepted = self.random.accepts(ratio - landscape.coldness * rise)
+            && (!landscape.is_strict || self.state.is_world());
+        if is_accepted {
+            self.state.commit();
+        } else {
+            self.state.undo();
         }
+        is_accepted
     }
 
     /// All of `items`, about half of them, or a few.
@@ -132,7 +153,11 @@ pub fn repertoire(network: &Network) -> Vec<(Move, f64)> {
             it.kind == Kind::Predicate && [&table.sorts, &reversed].contains(&&it.sorts)
         });
         let has_partner = partners.len() > 1 || table.is_square() && !table.is_symmetric;
-        moves.push((Move::Toggle(index), claim));
+        match table.sorts.len() > 1 {
+            true => moves
+                .extend([(Move::Toggle(index), claim / 3.0), (Move::Sweep(index), 1.5 * claim)]),
+            false => moves.push((Move::Toggle(index), claim)),
+        }
         moves.extend((!table.sorts.is_empty()).then_some((Move::Shift(index), claim / 2.0)));
         moves.extend((table.sorts.len() > 1).then_some((Move::Switch(index), claim / 6.0)));
         moves.extend(has_partner.then_some((Move::Together(index, partners), claim / 3.0)));

@@ -13,8 +13,8 @@ type Elements = SmallVec<[u64; 16]>;
 impl Walker<'_, '_> {
     /// Places some names in turn, each at random among the elements that fit the names before it. The
     /// ratio is that of the numbers of choices, as in Rosenbluth and Rosenbluth (1955).
-    pub(super) fn rename(&mut self) -> Option<f64> {
-        let (names, mut ratio) = (self.linked_names(), 1.0);
+    pub(super) fn rename(&mut self, seeds: &[usize]) -> Option<f64> {
+        let (names, mut ratio) = (self.linked_names(seeds), 1.0);
         for (index, &name) in names.iter().enumerate() {
             let (fitting, element) = (self.fitting(&names[index..]), self.state.names()[name]);
             if fitting[element / 64] >> (element % 64) & 1 == 0 {
@@ -31,13 +31,15 @@ impl Walker<'_, '_> {
         Some(ratio.ln())
     }
 
-    /// A few different names, of which each tends to share a fact with an earlier one.
-    fn linked_names(&mut self) -> SmallVec<[usize; MOST_RENAMED]> {
+    /// A few different names, of which each tends to share a fact with an earlier one. The others
+    /// are among the `seeds`, if there are any.
+    fn linked_names(&mut self, seeds: &[usize]) -> SmallVec<[usize; MOST_RENAMED]> {
         let evidence = &self.state.network.evidence;
         let mut names = SmallVec::<[usize; MOST_RENAMED]>::new();
         let is_any = evidence.agile.is_empty() || self.random.below(50) == 0;
         let pool = if is_any { &evidence.movable } else { &evidence.agile };
-        names.push(self.random.pick(pool));
+        let seeds = if is_any || seeds.is_empty() { pool } else { seeds };
+        names.push(self.random.pick(seeds));
         let wanted = 1 + self.random.below(pool.len().min(MOST_RENAMED));
         for attempt in 0..4 * wanted {
             if names.len() == wanted {
@@ -45,7 +47,7 @@ impl Walker<'_, '_> {
             }
             let facts = &evidence.names[self.random.pick(&names)].facts;
             let next = if facts.is_empty() || attempt >= 3 * wanted {
-                Arg::Name(self.random.pick(pool))
+                Arg::Name(self.random.pick(seeds))
             } else {
                 let fact = self.random.pick(facts);
                 self.random.pick(&evidence.facts[fact].args)

@@ -45,8 +45,8 @@ impl<'a> Schedule<'a> {
 
     fn repeat(&mut self, index: usize, walker: &mut Walker, landscape: Landscape) {
         let (record, before) = (&mut self.records[index], walker.state.steps);
-        let accepted = (0..record.repeats).filter(|_| walker.step(&self.moves[index].0, landscape));
-        record.accepted += accepted.count() as f64;
+        let accepted = (0..record.repeats).map(|_| walker.step(&self.moves[index].0, landscape));
+        record.accepted += accepted.sum::<f64>();
         record.tried += f64::from(record.repeats);
         record.steps += (walker.state.steps - before) as f64;
     }

@@ -6,7 +6,7 @@ use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error, Span, Wide};
 use worlds_language::syntax::{claims, ground_literal};
-use worlds_language::{Formula, Pred, Symbol, Term, Theory, Tolerances, Var};
+use worlds_language::{Const, Formula, Pred, Symbol, Term, Theory, Tolerances, Var};
 
 use super::cube::{Arg, Change, Cube, Literal};
 use super::evidence::Evidence;
@@ -88,6 +88,10 @@ impl Network {
             views.map(|view| view.join.worst_steps()).sum::<f64>() <= MOST_RENAMING_STEPS
         };
         evidence.agile = evidence.movable.iter().copied().filter(is_agile).collect();
+        let asked: BTreeSet<_> =
+            theory.queries.iter().flat_map(|it| it.formula.symbols()).collect();
+        let is_asked = |&name: &usize| asked.contains(&Symbol::Const(Const(name)));
+        evidence.asked = evidence.agile.iter().copied().filter(is_asked).collect();
         Ok(network)
     }
 

@@ -27,6 +27,8 @@ pub struct Evidence {
     pub movable: Vec<usize>,
     /// Those of them that are cheap to move, since no large statement mentions them.
     pub agile: Vec<usize>,
+    /// Those agile names that a query mentions.
+    pub asked: Vec<usize>,
     /// Literals that a chain may break and mend.
     pub facts: Vec<Literal>,
     /// Literals about listed members, whose atoms never change.

@@ -1,0 +1,37 @@
+//! What the runs of one estimate share: the compiled theory, its moves, and where to start.
+
+use worlds_language::World;
+
+use crate::moves::Move;
+use crate::network::Network;
+use crate::start::Start;
+use crate::tuning::{FIRM, MOST_TEMPERED_BITS, SOFT, SWEEP_STEPS};
+
+pub struct Course {
+    pub network: Network,
+    pub moves: Vec<(Move, f64)>,
+    /// Worlds near the peaks of the entropy in the limit, with the highest first.
+    pub peaks: Vec<World>,
+}
+
+impl Course {
+    /// Whether the worlds are small enough for states to cross a whole ladder.
+    pub fn is_tempered(&self) -> bool {
+        self.network.bits() <= MOST_TEMPERED_BITS
+    }
+
+    /// About the steps in which every atom is tried once.
+    pub fn sweep(&self) -> f64 {
+        SWEEP_STEPS * (self.network.bits() + self.network.evidence.movable.len() as f64).max(1.0)
+    }
+
+    /// The start of a run, and how firm its constraints are at first. Soft ones anneal it.
+    pub fn start(&self, number: usize) -> (Start<'_>, f64) {
+        match (number % 4, self.peaks.len()) {
+            (0, 1..) => (Start::Like(&self.peaks[0]), FIRM),
+            (2, peaks @ 1..) => (Start::Like(&self.peaks[(number / 4 + 1) % peaks]), FIRM),
+            (0 | 1, _) => (Start::Uniform, SOFT),
+            _ => (Start::Scattered, FIRM),
+        }
+    }
+}
