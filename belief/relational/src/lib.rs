@@ -46,10 +46,12 @@ pub mod symmetry;
 mod tuning;
 
 use worlds_base::{Budget, Meter};
-use worlds_language::{Theory, Tolerances, World};
+use worlds_language::{Statement, Term, Theory, Tolerances, World};
 use worlds_method::{Finding, Options};
 
+use halt::{Halt, Obstacle};
 use question::Question;
+use tuning::MAX_SEPARATE_QUERIES;
 
 /// What the method found out about a theory.
 pub struct Solved {
@@ -67,11 +69,30 @@ pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Solved {
         [] => inference::solve(&question, budget),
         _ => nudge::solve(theory, &question, budget),
     });
-    solved.unwrap_or_else(|halt| Solved {
-        findings: vec![Finding::declined(halt.into()); theory.queries.len()],
-        has_typical_names: false,
-        is_global: false,
-    })
+    let findings = match solved {
+        Ok(solved) => return solved,
+        // In a sparse world, each query about the edges of a name divides the cells further.
+        Err(Halt::Obstacle(Obstacle::TooLarge)) if has_few_queries_about_rows(theory) => {
+            let alone =
+                |query: &Statement| Theory { queries: vec![query.clone()], ..theory.clone() };
+            theory
+                .queries
+                .iter()
+                .flat_map(|it| solve(&alone(it), options, budget).findings)
+                .collect()
+        }
+        Err(halt) => vec![Finding::declined(halt.into()); theory.queries.len()],
+    };
+    Solved { findings, has_typical_names: false, is_global: false }
+}
+
+/// Whether there are several queries but not many, and one has a variable.
+fn has_few_queries_about_rows(theory: &Theory) -> bool {
+    let mut has_variable = false;
+    for query in &theory.queries {
+        query.formula.visit_terms(&mut |term| has_variable |= matches!(term, Term::Var(_)));
+    }
+    has_variable && (2..=MAX_SEPARATE_QUERIES).contains(&theory.queries.len())
 }
 
 /// A world of size `n` for each peak of the entropy at these tolerances, with the highest first. Each has

@@ -22,6 +22,8 @@ pub const MAX_ROW_BODIES: usize = 64;
 pub const MAX_DEGREE: u64 = 200;
 /// The most unknowns that a Newton step cannot eliminate. It is cubic in them.
 pub const MAX_UNKNOWNS: usize = 1500;
+/// The most queries that are each given a model of their own, when one for all of them is too large.
+pub const MAX_SEPARATE_QUERIES: usize = 20;
 /// The most ways for the names in a sparse graph to coincide that are weighed one by one.
 pub const MAX_COINCIDENCES: usize = 1000;
 /// The most ways, of one order of N, that are tried when the facts force some names to coincide.
@@ -74,8 +76,6 @@ pub const NARROW: f64 = 1e-2;
 /// A bound is far from met if the logarithms of its sides differ by more than this. A multiplier that is
 /// not yet known moves them by less.
 pub const FAR: f64 = 0.2;
-/// A step strays if it starts near the constraints, and its model leaves one with this excess.
-pub const STRAY: f64 = 1.0;
 /// The most steps in one stage that only seek to meet the constraints.
 pub const MAX_RESTORING_STEPS: usize = 40;
 /// The most times that a step is led back to the constraints.
@@ -148,6 +148,21 @@ pub const MAX_SIMPLICES: usize = 20_000;
 /// to have found the only one.
 pub const NEIGHBOURHOOD: f64 = 1e-3;
 
+/// What is emptied must cost so many nats, for each element or tuple. Newton's method empties nothing that
+/// costs less than five times as much, and the terms of lower order are far smaller.
+pub const PRICED_OUT: f64 = 40.0;
+/// The rate of edges that an emptied cell is granted with each other. It is small beside the number that
+/// stands for log N, which one edge is worth.
+pub const EDGE_ALLOWANCE: f64 = 20.0;
+/// Minus the logarithm of the shares at which emptied cells are tried together, if some larger shares of
+/// them are not priced out. It is far above the margins, and far below the number that stands for log N.
+pub const LOCAL_RARITY: f64 = 500.0;
+/// The largest change of a multiplier in such a certificate, in nats. With a larger one, the last
+/// tolerance would pass for a cost.
+pub const MAX_PRICE: f64 = 1e12;
+/// The most steps of the search for multipliers that price it out. It usually takes under ten.
+pub const MAX_FEASIBILITY_STEPS: usize = 100;
+
 // Reading the answer.
 
 /// Beliefs that are closer than this in all the readings have reached their limit.
@@ -158,6 +173,11 @@ pub const ESTIMATE_MARGIN: f64 = 4e-3;
 pub const DEPENDENCE: f64 = 0.05;
 /// A proportion that is nearer than this to its threshold may fall on either side.
 pub const BORDERLINE: f64 = 1e-4;
+/// One that is the same in all the readings may be as near as this, which is far above Newton's error.
+pub const LEAST_CLEARANCE: f64 = 5e-6;
+/// The tolerances move the loose reading at least so many times as far as the sharp one, even if their
+/// effect is a cube root.
+pub const LOOSE_ERROR_RATIO: f64 = 100.0;
 
 /// The steps that are charged for evaluating one small formula.
 pub const STEPS_PER_FORMULA: u64 = 40;

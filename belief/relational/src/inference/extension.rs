@@ -13,7 +13,7 @@ use worlds_method::Options;
 use super::typical::{Possibility, Presence, Readings, Typical};
 use crate::logic::{Meaning, NormalForm, Slots, Statistic, slots_of, truth};
 use crate::model::Source;
-use crate::tuning::{BORDERLINE, STEPS_PER_FORMULA};
+use crate::tuning::{BORDERLINE, LEAST_CLEARANCE, LOOSE_ERROR_RATIO, STEPS_PER_FORMULA};
 
 /// Some different elements, with their cells and some of the atoms between them.
 #[derive(Clone, Default)]
@@ -245,7 +245,7 @@ impl Law<'_> {
             };
             monomial.iter().map(share).product()
         };
-        let [_, sharp, loose] = std::array::from_fn(|i| {
+        let [coarse, sharp, loose] = std::array::from_fn(|i| {
             let difference: f64 = statistic
                 .difference
                 .iter()
@@ -260,7 +260,9 @@ impl Law<'_> {
         let excess = sharp.0 - float(&self.options.least(statistic.tolerance));
         let has_room =
             statistic.tolerance.is_some() && self.options.fixed(statistic.tolerance).is_none();
-        match excess.abs() > BORDERLINE {
+        // The other readings show how far the sharp one can be from the limit.
+        let error = (coarse.0 - sharp.0).abs() + (loose.0 - sharp.0).abs() / LOOSE_ERROR_RATIO;
+        match excess.abs() > BORDERLINE.min(LEAST_CLEARANCE + error) {
             true => Some(excess < 0.0),
             // A difference that no tolerance moves from 0 is within every tolerance.
             false if !has_room || self.typical.sensitivity.is_degenerate => None,

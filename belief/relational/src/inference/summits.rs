@@ -63,6 +63,12 @@ impl Summits {
         let mut summits = Summits { search, peaks: Vec::new(), is_global: true };
         for support in &supports {
             let peaks = summits.climb(question, support, meter)?;
+            // The cells of a sparse world can come back only together, so more starts would not mend it.
+            let model = &summits.search.model;
+            if !model.is_linked() && !summits.search.is_certified(&peaks, support, meter)? {
+                ensure(!model.is_sparse(), Obstacle::NoOptimum)?;
+                summits.is_global = false;
+            }
             summits.peaks.extend(peaks);
         }
         Ok(Some(summits))
@@ -124,4 +130,48 @@ fn is_well_trodden(peaks: &[Peak]) -> bool {
     let mut highest =
         points.take_while(|(point, _)| point.value > peaks[0][Reading::Loose].value - TIE);
     highest.all(|(_, hits)| hits >= LEAST_HITS)
+}
+
+#[cfg(test)]
+mod tests {
+    use worlds_base::Budget;
+    use worlds_language::Theory;
+    use worlds_method::Options;
+
+    use super::super::selection::Selection;
+    use super::*;
+
+    /// The best peak without some cell is certified only if that cell is empty at the true peak.
+    #[test]
+    fn a_peak_that_has_lost_a_cell_is_not_certified() {
+        let graph = "forall x, y (R(x, y) -> R(y, x) and x != y); ||P(x)||_x ~= 0.3";
+        let texts = [
+            "||P(x)||_x ~= 0.3; ||R(x, y) | P(x) and Q(x)||_{x,y} ~= 0.5".to_owned(),
+            "||P(x)||_x ~= 0.3; ||R(x, y) | Q(x) and not P(x)||_{x,y} ~= 0.1".to_owned(),
+            "forall x (P(x) -> ||R(x, y)||_y ~= 0.5); forall x (Q(x) -> P(x))".to_owned(),
+            "||P(x)||_x ~= 0.3; ||P(f(x)) | Q(x)||_x ~= 0.6".to_owned(),
+            format!("{graph}; forall x exists=2 y R(x, y); query exists y (R(A, y) and P(y))"),
+            format!("{graph}; forall x exists=3 y R(x, y); query exists y (R(A, y) and P(y))"),
+            format!("{graph}; forall x exists<=2 y R(x, y)"),
+        ];
+        let (options, budget) = (Options::default(), Budget::unlimited());
+        let (meter, mut judged) = (&mut Meter::new(&budget), [0; 2]);
+        for text in texts {
+            let theory = Theory::from_text(&text.replace(';', "\n")).unwrap();
+            let question = Question::new(&theory, &options).unwrap();
+            let best = Selection::new(&question, &Path::Any, meter).unwrap().open.remove(0);
+            let (search, truth) = (&best.search, &best.peak[Reading::Sharp]);
+            let all = vec![true; search.model.cells.len()];
+            for lost in 0..all.len() {
+                let face = (0..all.len()).map(|cell| cell != lost).collect_vec();
+                let peaks = search.peaks(&face, &face, 1, meter).unwrap();
+                let Some(height) = Peak::greatest_height(&peaks) else { continue };
+                let is_right = truth.unknowns[lost] == 0.0 && height > truth.value - TIE;
+                let is_certified = search.is_certified(&peaks, &all, meter).unwrap();
+                assert_eq!(is_certified, is_right, "{text}, without cell {lost}");
+                judged[usize::from(is_right)] += 1;
+            }
+        }
+        assert!(judged[0] >= 20 && judged[1] >= 4, "{judged:?}");
+    }
 }

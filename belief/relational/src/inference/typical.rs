@@ -139,11 +139,18 @@ impl<'a> Typical<'a> {
                 let has_members = values[side.class[1]] * program.size > BORDERLINE
                     || side.named.iter().any(|named| named.is_member);
                 ensure(!side.is_denied && !has_members, Obstacle::FiniteClass)?;
-            } else if side.owners.is_some() && (side.is_denied || side.tolerance.is_none()) {
-                // Rows that are on the threshold by chance fall on both sides of it.
-                let room =
-                    1.0 - values[constraint.bounds[0].above] / values[constraint.bounds[0].below];
-                ensure(room > BORDERLINE || multiplier > BORDERLINE, Obstacle::Borderline)?;
+            } else if let Some(owners) = side.owners {
+                // Rows that are on the threshold by chance fall on both sides of it. That does no harm
+                // if a vanishing tolerance gives them room, or a fixed one treats all elements alike.
+                let is_sharp = side.is_denied
+                    || side.tolerance.is_none()
+                    || side.vanishing_slack.is_none() && values[owners] < 1.0 - BORDERLINE;
+                let has_room = (constraint.bounds.iter())
+                    .all(|bound| values[bound.above] < (1.0 - BORDERLINE) * values[bound.below]);
+                ensure(
+                    !is_sharp || has_room || multiplier.abs() > BORDERLINE,
+                    Obstacle::Borderline,
+                )?;
             }
         }
         Ok(())

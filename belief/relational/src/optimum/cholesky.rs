@@ -21,7 +21,7 @@ fn start(row: usize) -> usize {
 }
 
 /// Four sums are kept apart, so that they can be added up in vector registers.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let mut sums = [0.0; 4];
     for (x, y) in a.iter().zip(b) {

@@ -24,7 +24,7 @@ use crate::question::Question;
 use crate::tuning::STEPS_PER_FORMULA;
 
 /// The number that stands for log N. Only its order matters, which lies between those of 1 and N.
-fn logarithm(size: f64) -> f64 {
+pub fn logarithm(size: f64) -> f64 {
     size.sqrt()
 }
 
@@ -38,6 +38,7 @@ struct Writer<'a> {
     /// The terms of the entropy.
     terms: Vec<(f64, Node)>,
     tallies: Tallies,
+    occurrences: Vec<Node>,
     constraints: Vec<Constraint>,
 }
 
@@ -59,12 +60,13 @@ impl Program {
             size: weight.powf(1.0 / (question.arity - 1) as f64),
             terms: Vec::new(),
             tallies: BTreeMap::new(),
+            occurrences: vec![Tape::ZERO; model.unknowns],
             constraints: Vec::new(),
         };
         writer.cells();
         let tuple_entropies = (0..model.groups.len()).map(|group| writer.group(group)).collect();
         let breaches = writer.linked(meter)?;
-        let Writer { mut tape, size, terms, tallies, mut constraints, .. } = writer;
+        let Writer { mut tape, size, terms, tallies, occurrences, mut constraints, .. } = writer;
         let comparer = Comparer { model, question, regime, tape: &mut tape, size, tallies };
         constraints.extend(comparer.constraints()?);
         meter.tick(STEPS_PER_FORMULA * tape.size() as u64)?;
@@ -96,6 +98,7 @@ impl Program {
             size,
             degree: model.cells.iter().map(|cell| cell.degrees.values().sum()).max().unwrap_or(0),
             tuple_entropies,
+            occurrences,
             breaches,
         })
     }
@@ -152,6 +155,7 @@ impl Writer<'_> {
                     self.tape.sum([(1.0, entropy), (logarithm(self.size) + 1.0 + choices, chance)]);
                 self.terms.push((1.0, self.tape.product([mass, own])));
                 let edges = self.tape.product([mass, chance]);
+                self.occurrences[kind.first + i] = edges;
                 excess.push((-1.0 / self.size, edges));
                 self.contribute(&outcome.features, edges, Measure::Edges);
                 for (feature, &times) in &outcome.features {
@@ -169,6 +173,7 @@ impl Writer<'_> {
                 let held = self.tape.held(chance);
                 let (tuples, taken_out) =
                     (self.tape.product([mass, chance]), self.tape.product([excess, held]));
+                self.occurrences[kind.first + i] = tuples;
                 self.contribute(&outcome.features, tuples, Measure::Tuples);
                 self.contribute(&outcome.features, taken_out, Measure::Correction);
             }

@@ -6,13 +6,13 @@ use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
 use super::elimination::Tableau;
-use super::penalty::{Penalty, width};
-use super::program::{Point, Program};
+use super::penalty::{Penalty, excess, width};
+use super::program::{Constraint, Point, Program};
 use super::step::{Expansion, Step};
 use super::tape::Values;
 use crate::tuning::{
     DAMPING_RATIO, FAR, MAX_CORRECTIONS, MAX_MULTIPLIER, MAX_NEWTON_STEPS, MAX_RESTORING_STEPS,
-    NARROW, NEGLIGIBLE, PENALTY, ROUGH, SMALL, STALLED_STEPS, STRAY,
+    NARROW, NEGLIGIBLE, PENALTY, ROUGH, SMALL, STALLED_STEPS,
 };
 
 /// The search for a local optimum of one program.
@@ -31,6 +31,8 @@ pub(super) struct Newton<'a> {
     weights: Vec<Option<f64>>,
     /// By constraint: whether it is a window too narrow for its two bounds to be told apart.
     is_equality: Vec<bool>,
+    /// By constraint: the excess of each bound at the place where its window is held, if it is.
+    anchors: Vec<Option<[f64; 2]>>,
 }
 
 impl<'a> Newton<'a> {
@@ -44,6 +46,7 @@ impl<'a> Newton<'a> {
             damping: 0.0,
             weights: Vec::new(),
             is_equality: Vec::new(),
+            anchors: vec![None; program.constraints.len()],
         }
     }
 
@@ -71,7 +74,6 @@ impl<'a> Newton<'a> {
                 .iter()
                 .map(|tangent| tangent.residual(&step).abs())
                 .fold(0.0, f64::max);
-            self.point.has_strayed |= !is_far && self.strays(&step);
             self.is_stiff |= !is_concave;
             if is_far {
                 restoring = if size < FAR / 10.0 { 0 } else { restoring - 1 };
@@ -138,13 +140,19 @@ impl<'a> Newton<'a> {
         Ok(step)
     }
 
-    /// Whether a step would leave the edges at some port far from the degrees of its cells.
-    fn strays(&self, step: &Step) -> bool {
-        step.tangents.iter().any(|tangent| {
-            self.program.constraints[tangent.constraint].comparison.is_none()
-                && !tangent.penalty.is_hopeless()
-                && tangent.residual(step).abs() > STRAY
-        })
+    /// Holds every narrow window of a vanishing tolerance where it is, if the point is about within it. The
+    /// bounds in force can cycle where the entropy is level to first order, as with three classes of equal
+    /// share. The windows may depend on each other, so they are all held at one point.
+    pub fn anchored(mut self) -> Self {
+        self.evaluate();
+        let place = |constraint: &Constraint| {
+            constraint.comparison.as_ref()?.vanishing_slack?;
+            let width = Some(width(constraint, &self.values)).filter(|&width| width < NARROW)?;
+            let place = [0, 1].map(|side| excess(&constraint.bounds[side], &self.values));
+            place.iter().all(|&excess| excess < width).then_some(place)
+        };
+        self.anchors = self.program.constraints.iter().map(place).collect();
+        self
     }
 
     fn evaluate(&mut self) {
@@ -153,7 +161,10 @@ impl<'a> Newton<'a> {
             .program
             .constraints
             .iter()
-            .map(|constraint| width(constraint, &self.values) < SMALL / 10.0)
+            .zip(&self.anchors)
+            .map(|(constraint, anchor)| {
+                anchor.is_some() || width(constraint, &self.values) < SMALL / 10.0
+            })
             .collect();
         let first = self
             .program
@@ -177,7 +188,11 @@ impl<'a> Newton<'a> {
                     || self.is_stiff && width(constraint, &self.values) < NARROW)
                     .then(|| Penalty::resting(constraint, &self.values))
             };
-            Some((number, Penalty::of(constraint, multiplier, &self.values).or_else(resting)?))
+            let anchor = self.anchors[number].unwrap_or_default();
+            Some((
+                number,
+                Penalty::of(constraint, multiplier, anchor, &self.values).or_else(resting)?,
+            ))
         })
     }
 

@@ -18,21 +18,38 @@ pub struct Penalty {
     pub sign: f64,
     /// The two sides, of which the first is positive.
     pub sides: [f64; 2],
-    /// `ln(a / b)`.
+    /// `ln(a / b)`, less the `anchor` at which that is held.
     pub excess: f64,
+    pub anchor: f64,
     /// Not negative.
     pub multiplier: f64,
 }
 
 impl Penalty {
-    /// The bound that has the multiplier or, if that is 0, one that is broken.
-    pub fn of(constraint: &Constraint, multiplier: f64, at: &Values) -> Option<Self> {
-        constraint.bounds.iter().zip([1.0, -1.0]).find_map(|(&bound, sign)| {
-            let (a, b, multiplier) = (at[bound.above], at[bound.below], sign * multiplier);
-            let excess = if b > 0.0 { (a / b).ln() } else { -f64::EPSILON.ln() };
-            let is_in_force = a > 0.0 && (multiplier > 0.0 || multiplier == 0.0 && excess > 0.0);
-            is_in_force.then_some(Penalty { bound, sign, sides: [a, b], excess, multiplier })
-        })
+    /// The bound that has the multiplier or, if that is 0, one that is broken. Each is held at the excess
+    /// that `anchor` gives it.
+    pub fn of(
+        constraint: &Constraint,
+        multiplier: f64,
+        anchor: [f64; 2],
+        at: &Values,
+    ) -> Option<Self> {
+        constraint.bounds.iter().zip([1.0, -1.0]).zip(anchor).find_map(
+            |((&bound, sign), anchor)| {
+                let (a, b, multiplier) = (at[bound.above], at[bound.below], sign * multiplier);
+                let excess = if b > 0.0 { (a / b).ln() - anchor } else { -f64::EPSILON.ln() };
+                let is_in_force =
+                    a > 0.0 && (multiplier > 0.0 || multiplier == 0.0 && excess > 0.0);
+                is_in_force.then_some(Penalty {
+                    bound,
+                    sign,
+                    sides: [a, b],
+                    excess,
+                    anchor,
+                    multiplier,
+                })
+            },
+        )
     }
 
     /// The first bound, with no force, for a window that the point is inside.
@@ -43,6 +60,7 @@ impl Penalty {
             sign: 1.0,
             sides: [at[bound.above], at[bound.below]],
             excess: 0.0,
+            anchor: 0.0,
             multiplier: 0.0,
         }
     }
@@ -92,9 +110,14 @@ impl Penalty {
     }
 }
 
+/// The logarithm of the ratio of the sides of a bound.
+pub fn excess(bound: &Bound, at: &Values) -> f64 {
+    (at[bound.above] / at[bound.below]).ln()
+}
+
 /// The width of a window, relative to its sides. It is infinite if there is only one bound.
 pub fn width(constraint: &Constraint, at: &Values) -> f64 {
-    let excess = |bound: &Bound| (at[bound.above] / at[bound.below]).ln();
+    let excess = |bound| excess(bound, at);
     match &constraint.bounds[..] {
         [first, second] if excess(first).is_finite() => (excess(first) + excess(second)).abs(),
         _ => f64::INFINITY,

@@ -28,6 +28,8 @@ pub struct Program {
     pub degree: u64,
     /// By group: the entropy of one of its tuples.
     pub tuple_entropies: Vec<Node>,
+    /// By unknown: the share of the tuples that have its outcome. It is 0 where the entropy ignores them.
+    pub occurrences: Vec<Node>,
     /// For each linked rule: the share of the tuples that break it.
     pub breaches: Vec<Node>,
 }
@@ -42,8 +44,6 @@ pub struct Point {
     pub value: f64,
     /// Whether it is a local optimum.
     pub is_optimum: bool,
-    /// Whether a step on the way to it was wild enough to throw the multipliers far off.
-    pub has_strayed: bool,
 }
 
 /// That `above` is at most `below`. Neither is negative.

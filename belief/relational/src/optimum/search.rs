@@ -11,6 +11,7 @@ use worlds_base::Meter;
 use super::blocks::{climb, fill, seal};
 use super::elimination::Tableau;
 use super::newton::Newton;
+use super::pricing::is_priced_out;
 use super::program::{Point, Program};
 use super::regime::{Path, Reading, Regime};
 use super::statistics::linear;
@@ -116,6 +117,10 @@ impl Search {
                     }
                 }
                 climb(&self.model, program, &mut point, precision, meter)?;
+                // Only the loose reading has windows whose two bounds can be told apart.
+                if stage + 1 == self.programs.len() && !point.is_optimum {
+                    Newton::new(program, &mut point).anchored().climb(precision, meter)?;
+                }
                 peak.points.push(point);
                 climbed.push(peak);
             }
@@ -136,20 +141,23 @@ impl Search {
                 }
             }
         }
-        ensure(!self.is_doubtful(&peaks, face), Obstacle::NoOptimum)?;
         Ok(peaks)
     }
 
-    /// Whether the highest peaks of a sparse world have all strayed, and lost some of `face`. Its cells
-    /// can come back only together, so one that was lost by straying stays lost.
-    fn is_doubtful(&self, peaks: &[Peak], face: &[bool]) -> bool {
-        let Some(height) = Peak::greatest_height(peaks) else { return false };
-        let has_lost = |point: &Point| {
-            let allowed = face.iter().copied().chain(std::iter::repeat(true));
-            point.unknowns.iter().zip(allowed).any(|(&z, is_in)| is_in && z < SMALL)
-        };
-        let mut highest = optima(peaks).filter(|point| point.value > height - TIE);
-        self.model.is_sparse() && highest.all(|point| point.has_strayed && has_lost(point))
+    /// Whether whatever of `support` the highest of these peaks have emptied is shown to be rightly empty.
+    pub fn is_certified(
+        &self,
+        peaks: &[Peak],
+        support: &[bool],
+        meter: &mut Meter,
+    ) -> Attempt<bool> {
+        let Some(height) = Peak::greatest_height(peaks) else { return Ok(true) };
+        for point in optima(peaks).filter(|point| point.value > height - TIE) {
+            if !is_priced_out(&self.model, self.program(Reading::Sharp), point, support, meter)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The peaks of several searches, without repeats.
@@ -204,8 +212,7 @@ impl Search {
             }
         }
         let multipliers = vec![0.0; program.constraints.len()];
-        let mut point =
-            Point { unknowns, multipliers, value: 0.0, is_optimum: false, has_strayed: false };
+        let mut point = Point { unknowns, multipliers, value: 0.0, is_optimum: false };
         program.normalise(&mut point.unknowns);
         point
     }
@@ -228,10 +235,6 @@ impl Search {
         if lost.map(|(unknown, _)| *unknown = SMALL).count() > 0 {
             program.normalise(&mut revived.unknowns);
             Newton::new(program, &mut revived).climb(ROUGH, meter)?;
-            // Straying is harmless if it only led back to an optimum that was already reached.
-            if point.is_optimum && revived.value <= point.value + TIE {
-                revived.has_strayed = point.has_strayed;
-            }
             if revived.is_optimum && (!point.is_optimum || revived.value > point.value - TIE) {
                 *point = revived;
             }

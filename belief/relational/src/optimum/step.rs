@@ -8,7 +8,7 @@ use worlds_base::{Meter, Stop};
 
 use super::cholesky::Cholesky;
 use super::elimination::{Elimination, Tableau};
-use super::penalty::Penalty;
+use super::penalty::{Penalty, excess};
 use super::program::{Bound, Point, Program};
 use super::tape::{Node, Values};
 use crate::tuning::PENALTY;
@@ -238,8 +238,8 @@ impl Step {
     pub fn correction(&self, length: f64, at: &Values) -> (f64, Vec<f64>) {
         let (mut loss, mut gradient) = (0.0, vec![0.0; self.changes.len()]);
         for tangent in &self.tangents {
-            let excess = (at[tangent.penalty.bound.above] / at[tangent.penalty.bound.below]).ln();
-            let stray = excess - tangent.penalty.excess - length * tangent.growth(&self.changes);
+            let Penalty { bound, excess: start, anchor, .. } = &tangent.penalty;
+            let stray = excess(bound, at) - anchor - start - length * tangent.growth(&self.changes);
             if stray.is_finite() {
                 loss += tangent.curvature * stray * stray / 2.0;
                 tangent

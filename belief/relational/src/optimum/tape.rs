@@ -152,7 +152,7 @@ impl Tape {
     }
 
     /// By node: the derivative of a weighted sum of nodes with respect to it.
-    fn adjoints(&self, sum: &[(f64, Node)], at: &Values) -> Vec<f64> {
+    pub fn adjoints(&self, sum: &[(f64, Node)], at: &Values) -> Values {
         let mut weights = vec![0.0; self.operations.len()];
         sum.iter().for_each(|(weight, node)| weights[node.0] += weight);
         for node in (0..=sum.iter().map(|term| term.1.0).max().unwrap_or(0)).rev() {
@@ -161,19 +161,19 @@ impl Tape {
                 self.inputs(node, &at.0, |input, slope| weights[input.0] += weight * slope);
             }
         }
-        weights
+        Values(weights)
     }
 
     /// The gradient of a weighted sum of nodes with respect to so many unknowns.
     pub fn gradient(&self, sum: &[(f64, Node)], at: &Values, unknowns: usize) -> Vec<f64> {
-        let weights = self.adjoints(sum, at);
+        let Values(weights) = self.adjoints(sum, at);
         (2..2 + unknowns).map(|node| weights[node] * at.0[node]).collect()
     }
 
     /// The Hessian of a weighted sum of nodes with respect to some of the unknowns, row by row. With it
     /// comes the number of multiplications that it took.
     pub fn hessian(&self, sum: &[(f64, Node)], at: &Values, among: &[usize]) -> (Vec<f64>, usize) {
-        let weights = self.adjoints(sum, at);
+        let Values(weights) = self.adjoints(sum, at);
         let nonlinear = self.operations.iter().zip(weights).filter_map(|pair| match pair {
             (_, 0.0) => None,
             (&Operation::Product(a, b), weight) => Some((a, b, weight)),
