@@ -4,6 +4,7 @@
 //! that differ from each other and from every pinned name, so they have no equality either.
 
 mod cases;
+mod guards;
 mod normal;
 mod prepare;
 mod slots;

@@ -13,6 +13,7 @@ use worlds_language::{
 use worlds_lifted::restate_at_most_one;
 use worlds_method::statistic::Statistic;
 
+use super::guards::{absorb_guards, comparisons};
 use super::normal::NormalForm;
 use super::slots::{slot, slots_of};
 use crate::halt::{Attempt, Obstacle, ensure};
@@ -68,7 +69,11 @@ impl Prepared {
             let unique = Formula::Counting(Quantity::Exactly(1), vec![Var::new(1)], Box::new(edge));
             stated.push((Formula::Forall(vec![Var::new(0)], Box::new(unique)), None));
         }
+        let named =
+            stated.iter().map(|it| &it.0).filter(|it| constants(&it.symbols()).next().is_some());
+        let asked = comparisons(named.chain(&prepared.queries));
         for (mut formula, statement) in stated {
+            absorb_guards(&mut formula, &asked);
             prepared.flatten(&mut formula, &mut fresh);
             let formula = with_universals_first(&formula, &mut fresh);
             let names: BTreeSet<_> = constants(&formula.symbols()).collect();
@@ -76,6 +81,7 @@ impl Prepared {
             let is_nested = names.is_empty() && NormalForm::is_nested(&formula);
             prepared.claims.push(Claim { formula, statement, names, is_general, is_nested });
         }
+        count_preimages(&mut prepared.claims);
         let mut queries = std::mem::take(&mut prepared.queries);
         queries.iter_mut().for_each(|query| prepared.flatten(query, &mut fresh));
         Ok(Prepared { queries, ..prepared })
@@ -152,6 +158,38 @@ fn restated(formula: &Formula, theory: &Theory, fresh: &mut Fresh) -> Formula {
         _ => restate_at_most_one(inner, &theory.vocabulary, fresh),
     });
     formula
+}
+
+/// Of a claim `forall x Q y R(x, y)` or `forall x Q y R(y, x)`: the relation, whether `x` comes first, and
+/// the formula under `forall`.
+fn row_claim(claim: &mut Formula) -> Option<(Pred, bool, &mut Formula)> {
+    let Formula::Forall(outer, row) = claim else { return None };
+    let (Formula::Exists(inner, atom) | Formula::Counting(_, inner, atom)) = &**row else {
+        return None;
+    };
+    let (&[x], &[y], Formula::Atom(pred, terms)) = (&outer[..], &inner[..], &**atom) else {
+        return None;
+    };
+    let order =
+        [[y, x], [x, y]].iter().position(|vars| x != y && vars.map(Term::Var) == terms[..])?;
+    Some((*pred, order == 1, row))
+}
+
+/// In a finite world, a function that is onto is one to one. Saying so bounds the edges that arrive.
+fn count_preimages(claims: &mut [Claim]) {
+    let mut rows =
+        claims.iter_mut().filter_map(|claim| row_claim(&mut claim.formula)).collect_vec();
+    let functional = rows.iter().filter(|(.., row)| {
+        matches!(row, Formula::Counting(Quantity::Exactly(1) | Quantity::AtMost(1), ..))
+    });
+    let converses = functional.map(|&(pred, is_first, _)| (pred, !is_first)).collect_vec();
+    for (pred, is_first, row) in &mut rows {
+        if let Formula::Exists(vars, atom) = row
+            && converses.contains(&(*pred, *is_first))
+        {
+            **row = Formula::Counting(Quantity::Exactly(1), vars.clone(), atom.clone());
+        }
+    }
 }
 
 fn is_binder(formula: &Formula) -> bool {
