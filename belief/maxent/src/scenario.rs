@@ -70,6 +70,30 @@ impl Scenario {
         path.point(depth, (count + 2) * path.highest_power())
     }
 
+    /// A nullary predicate that still decides which inequalities the evidence speaks of. Splitting on it
+    /// first spares the splits on all those that it does not select.
+    fn selector(&self, context: &Context) -> Option<Atom> {
+        let (props, selectors) = (&context.props, &context.selectors);
+        let parts = props.conjuncts(self.evidence).into_iter().filter(|_| !selectors.is_empty());
+        let mut open = parts.map(|part| props.atoms(part));
+        open.find_map(|atoms| {
+            let is_open = atoms.iter().any(|atom| matches!(atom, Atom::Inequality(_)));
+            atoms.into_iter().find(|atom| is_open && selectors.contains(atom))
+        })
+    }
+
+    /// The worlds of this scenario in which an atom has a truth value.
+    fn branch(&self, context: &Context, atom: Atom, value: bool) -> Scenario {
+        let (props, mut branch) = (&context.props, self.clone());
+        if atom.is_global() {
+            branch.assume(atom, value);
+        } else {
+            let rest = props.substitute(self.evidence, |it| (it == atom).then_some(value.into()));
+            branch.evidence = props.all([props.atom(atom).signed(value), rest]);
+        }
+        branch
+    }
+
     /// Moves the facts about sizes that the evidence states outright out of it.
     fn propagate(&mut self, context: &Context) -> Attempt<()> {
         let props = &context.props;
@@ -114,11 +138,10 @@ pub fn explore(
         let open = context.props.atoms(scenario.evidence).into_iter().find(|atom| atom.is_global());
         match (visit(&scenario, open.is_none())?, open) {
             (Next::Stop, _) => break,
-            (Next::Split, Some(atom)) => pending.extend([false, true].map(|value| {
-                let mut branch = scenario.clone();
-                branch.assume(atom, value);
-                branch
-            })),
+            (Next::Split, Some(atom)) => {
+                let atom = scenario.selector(context).unwrap_or(atom);
+                pending.extend([false, true].map(|value| scenario.branch(context, atom, value)));
+            }
             _ => {}
         }
     }

@@ -12,7 +12,8 @@ use crate::inequality::{Polynomial, add_product};
 use crate::prop::{Atom, Name, Prop};
 use crate::tuning::STEPS_PER_NODE;
 
-/// A count as a polynomial in each of some conditions, of which exactly one holds.
+/// A count as a polynomial in each of some conditions, of which exactly one holds in a world of the
+/// knowledge base.
 type Cases = Vec<(Prop, Polynomial)>;
 
 impl Lowering<'_> {
@@ -77,14 +78,18 @@ impl Lowering<'_> {
                 self.merge(moved.map(|((at, was), (by, is))| (at + by, props.all([was, is]))));
         }
 
-        let (mut pending, mut classes) = (vec![(Prop::TRUE, generic)], Vec::new());
-        while let Some((when, body)) = pending.pop() {
+        let (mut pending, mut classes) = (vec![(Prop::TRUE, generic, self.flags)], Vec::new());
+        while let Some((when, body, flags)) = pending.pop() {
+            if flags == Prop::FALSE && when != Prop::TRUE {
+                continue;
+            }
             self.budget.spend(4 * cost)?;
             check_cases(classes.len() * offsets.len())?;
             match self.foreign_part(depth, body) {
                 Some(part) => pending.extend([true, false].map(|value| {
-                    let rest = props.replace(body, |p| (p == part).then_some(value.into()));
-                    (props.all([when, part.signed(value)]), rest)
+                    let [rest, flags] = [body, flags]
+                        .map(|prop| props.replace(prop, |p| (p == part).then_some(value.into())));
+                    (props.all([when, part.signed(value)]), rest, flags)
                 })),
                 None => {
                     classes.push((props.canonical(props.rename(body, var, Name::Member)), when))

@@ -4,6 +4,8 @@
 
 mod count;
 
+use std::collections::BTreeSet;
+
 use dashu::rational::RBig;
 use itertools::Itertools;
 use petgraph::algo::toposort;
@@ -17,7 +19,7 @@ use crate::halt::{Attempt, Obstacle, unsure};
 use crate::inequality::{Inequality, Polynomial, add_product};
 use crate::prop::{Atom, Name, Prop, Props};
 use crate::tuning::{MAX_CASES, STEPS_PER_NODE};
-use worlds_language::syntax::span;
+use worlds_language::syntax::{leaves, span};
 use worlds_method::Options;
 
 /// A theory without quantifiers, equivalent to it at all large sizes and small tolerances.
@@ -27,6 +29,8 @@ pub struct Lowered {
     /// The first statement that each inequality came from. Those of queries come last, and have none.
     pub sources: Vec<usize>,
     pub knowledge: Prop,
+    /// The nullary predicates that decide which inequality a comparison is.
+    pub selectors: BTreeSet<Atom>,
     /// Sorted lists of constants that name different elements.
     pub distinct: Vec<Vec<usize>>,
     /// Each query, or why it has no such form.
@@ -58,6 +62,9 @@ struct Lowering<'a> {
     /// alone, and `pinned` says so for those in use.
     predicates: usize,
     pinned: Vec<Prop>,
+    /// What the statements say of nullary predicates alone. No count needs a case that this rules out.
+    flags: Prop,
+    selectors: BTreeSet<Atom>,
 }
 
 pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Lowered> {
@@ -85,7 +92,14 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         scope: Vec::new(),
         predicates: theory.vocabulary.predicates.len(),
         pinned: Vec::new(),
+        flags: Prop::TRUE,
+        selectors: BTreeSet::new(),
     };
+    let is_flag = |leaf: &Formula| matches!(leaf, Formula::Atom(_, terms) if terms.is_empty());
+    let stated = theory.statements.iter().map(|statement| &statement.formula);
+    let flags = stated.filter(|formula| leaves(formula).into_iter().all(is_flag));
+    let flags: Vec<Prop> = flags.map(|formula| lowering.formula(formula)).try_collect()?;
+    lowering.flags = lowering.props.all(flags);
     let (mut parts, mut distinct, mut sources) = (Vec::new(), Vec::new(), Vec::new());
     for (i, statement) in theory.statements.iter().enumerate() {
         if let Formula::Distinct(names) = &statement.formula {
@@ -97,7 +111,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
             sources.resize(lowering.inequalities.len(), i);
         }
     }
-    let mut queries = Vec::new();
+    let (mut queries, selectors) = (Vec::new(), std::mem::take(&mut lowering.selectors));
     for query in &theory.queries {
         lowering.scope.clear();
         queries.push(lowering.formula(&query.formula));
@@ -118,6 +132,7 @@ pub fn lower(theory: &Theory, options: &Options, budget: &Budget) -> Attempt<Low
         inequalities,
         sources,
         knowledge,
+        selectors,
         distinct,
         queries,
         priorities: order.into_iter().flat_map(over).collect(),
@@ -228,6 +243,8 @@ impl Lowering<'_> {
         }
         let mut parts = Vec::new();
         for (when, counts) in worlds {
+            let flags = self.props.atoms(when).into_iter().filter(|it| matches!(it, Atom::Flag(_)));
+            self.selectors.extend(flags);
             let value = |monomial: &[usize]| {
                 monomial.iter().try_fold(number(RBig::ONE), |value, &count| {
                     self.budget
