@@ -13,9 +13,10 @@ use worlds_method::{Basis, Belief, Evidence, Finding, Limit, Limits, Method, Opt
 use crate::consistency::{Survey, explain_clash};
 use crate::decomposition::Decomposition;
 use crate::methods::Round;
+use crate::named_values::without_named_values;
 use crate::pass::Pass;
 use crate::plain::{is_plain, made_plain};
-use crate::sorts::{fully_expanded, has_numbered_sort, lightly_expanded};
+use crate::sorts::{fully_expanded, has_numbered_sort, lightly_expanded, with_values_as_constants};
 use crate::subtheory::Subtheory;
 use crate::tuning::SORTED_SHARES;
 
@@ -46,9 +47,14 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
     let budget = &budget.with_steps(u64::MAX);
     let task = Task { written: theory.statements.len(), extrapolates: true };
     match theory.vocabulary.is_sorted() {
+        true if let Some(theory) = with_values_as_constants(theory) => {
+            let found = in_both_forms(&theory, options, task, budget)?;
+            // Its counts are not those of the theory that was given.
+            Ok(Limits { evidence: Vec::new(), ..found })
+        }
         true if has_numbered_sort(theory) => in_both_forms(theory, options, task, budget),
         true => without_sorts(&lightly_expanded(theory), options, task, budget),
-        false => without_sorts(theory, options, task, budget),
+        false => without_sorts(&without_named_values(theory), options, task, budget),
     }
 }
 

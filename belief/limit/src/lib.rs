@@ -12,6 +12,7 @@ mod driver;
 mod extrapolate;
 mod listed_names;
 mod methods;
+mod named_values;
 mod orbits;
 mod pass;
 mod plain;

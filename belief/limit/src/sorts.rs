@@ -7,7 +7,8 @@
 //! keep their indices, and the statements that are added come last.
 
 use itertools::Itertools;
-use worlds_language::syntax::rewrite_compared;
+use rustc_hash::FxHashMap;
+use worlds_language::syntax::{claims, constants, is_inequality, rewrite_compared};
 use worlds_language::{
     Const, Elements, Formula, Func, Pred, Quantity, Signature, Sort, Statement, Term, Theory,
     Tolerance, Tolerances, Var,
@@ -36,6 +37,58 @@ pub fn fully_expanded(theory: &Theory, options: &Options) -> Option<Theory> {
 fn without_listed_sorts(theory: &Theory) -> Theory {
     let is_listed = |sort| matches!(theory.vocabulary.elements(sort), Elements::Listed(_));
     theory.expand_sorts(is_listed).unwrap_or_else(|_| theory.clone())
+}
+
+/// The theory with a constant for each value of a function into a numbered sort, if only the values at some
+/// names are spoken of, and nothing else is known of those names. They then differ with belief 1, so their
+/// values are independent (Ackermann, 1954). The limits are kept, but not the beliefs at each size.
+pub fn with_values_as_constants(theory: &Theory) -> Option<Theory> {
+    let vocabulary = &theory.vocabulary;
+    let is_open = |sort| matches!(vocabulary.elements(sort), Elements::Open);
+    let mut is_sampled = (vocabulary.functions.iter())
+        .map(|function| matches!(vocabulary.elements(function.result), Elements::Numbered(_)))
+        .collect_vec();
+    let mut applications = Vec::new();
+    for formula in theory.formulas() {
+        formula.visit_terms(&mut |term| {
+            let Term::Apply(function, arguments) = term else { return };
+            let name = |term: &Term| match *term {
+                Term::Const(name) if is_open(vocabulary.sort_of(term)) => Some(name),
+                _ => None,
+            };
+            match arguments.iter().map(name).collect::<Option<Vec<_>>>() {
+                Some(names) => applications.push((term, *function, names)),
+                None => is_sampled[function.0] = false,
+            }
+        });
+    }
+    let (mut rewritten, mut values, mut owners) =
+        (theory.clone(), FxHashMap::default(), Vec::new());
+    for (term, function, names) in applications.into_iter().filter(|it| is_sampled[it.1.0]).unique()
+    {
+        let Signature { name, arguments, result, .. } = &vocabulary.functions[function.0];
+        let name = format!(
+            "{name}({})",
+            names.iter().map(|it| &vocabulary.constants[it.0].name).format(", ")
+        );
+        values.insert(term, Const(rewritten.vocabulary.constants.len()));
+        rewritten.vocabulary.constants.push(Signature::sorted(name, Vec::new(), *result));
+        // The function is now unused, and needs no guard on its values.
+        rewritten.vocabulary.functions[function.0].result = arguments[0];
+        owners.extend(names);
+    }
+    for formula in rewritten.formulas_mut() {
+        formula.rewrite_terms(&mut |term| {
+            if let Some(&value) = values.get(term) {
+                *term = Term::Const(value);
+            }
+        });
+    }
+    let known = rewritten.statements.iter().flat_map(|it| claims(it.formula.clone()));
+    let is_free = known
+        .filter(|claim| !is_inequality(claim))
+        .all(|claim| constants(&claim.symbols()).all(|name| !owners.contains(&name)));
+    (is_free && !values.is_empty()).then_some(rewritten)
 }
 
 /// Whether the two forms can differ.

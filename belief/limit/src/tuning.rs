@@ -16,6 +16,9 @@ pub const CLASH_SHARE: f64 = 0.2;
 /// A part with more statements than this is tried for a blow-up before maximum entropy.
 pub const LONG_PART: usize = 500;
 
+/// The most named values of a function that become predicates. Each pair of them makes a formula.
+pub const MAX_NAMED_VALUES: usize = 64;
+
 /// With more queries than this in one part, the methods that answer them all at once go first.
 pub const MANY_QUERIES: usize = 20;
 
@@ -85,6 +88,10 @@ pub mod blow_up {
     pub const TEMPLATE_SIZES: [usize; 8] = [1, 2, 3, 4, 5, 6, 8, 10];
     /// Those that are tried first on a long part. Failing at the others would cost more than its limit.
     pub const SMALL_TEMPLATE_SIZES: [usize; 3] = [1, 2, 3];
+    /// The rarities and the sizes of the last search. A chain of exceptions needs a rarity for each link,
+    /// and an element for each rarity.
+    pub const MAX_RARITY: usize = 5;
+    pub const DEEP_TEMPLATE_SIZES: [usize; 4] = [3, 4, 6, 8];
     /// What the search at one size gets for each statement, besides its share of the effort.
     pub const STEPS_PER_STATEMENT: u64 = 20_000;
     /// The longest subscript that is translated.

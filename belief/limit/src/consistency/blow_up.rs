@@ -1,8 +1,8 @@
 //! A proof that there are large worlds, by blowing up one small world.
 //!
-//! Each element of a small *template* is replaced by indistinguishable copies: about N of them for a
-//! common element, and N / log N for a rare one. Truth without equality is unchanged. A proportion
-//! tends to its value among the template's tuples in the class that have the fewest rare members, so
+//! Each element of a small *template* is replaced by indistinguishable copies: about N / logʳ N of
+//! them for an element of *rarity* r. Truth without equality is unchanged. A proportion tends to its
+//! value among the template's tuples in the class whose rarities have the least sum, so
 //! a comparison that is exact there holds for any tolerance once N is large. If every element has the
 //! same number of copies, the proportions do not change at all, and exact comparisons hold too.
 
@@ -26,13 +26,14 @@ use crate::statistic::Statistic;
 use crate::subtheory::Subtheory;
 use crate::tuning::blow_up::{MAX_DEPTH, MAX_SUBSCRIPT, STEPS_PER_STATEMENT};
 
-/// Whether a template of one of these sizes is found.
+/// Whether a template of one of these sizes is found, with no rarity above `rarest`.
 pub fn search(
     part: &Subtheory,
     sizes: &[usize],
+    rarest: usize,
     budget: &Budget,
 ) -> Result<Option<Existence>, Error> {
-    let Some((theory, existence)) = translate(part) else { return Ok(None) };
+    let Some((theory, existence)) = translate(part, rarest) else { return Ok(None) };
     // A fixed tolerance is narrowed, to leave room for the error at finite sizes.
     let fixed = |i| part.options.least(Some(Tolerance(i)));
     let narrow = RBig::from(99u8) / RBig::from(100u8);
@@ -58,12 +59,17 @@ pub fn search(
 }
 
 /// A theory whose worlds are templates for the part, and what one of them would show.
-fn translate(part: &Subtheory) -> Option<(Theory, Existence)> {
+fn translate(part: &Subtheory, rarest: usize) -> Option<(Theory, Existence)> {
     let mut theory = Theory { statements: Vec::new(), ..part.theory.clone() };
-    let rare = Pred(theory.vocabulary.predicates.len());
-    theory.vocabulary.predicates.push(Signature::new("rare".to_owned(), 1));
-    let is_common = Box::new(!Formula::Atom(rare, vec![Term::Var(Var::new(0))]));
-    let demands = vec![Formula::Exists(vec![Var::new(0)], is_common.clone())];
+    let predicates = &mut theory.vocabulary.predicates;
+    let rare = (predicates.len()..).take(rarest).map(Pred).collect_vec();
+    predicates.extend((1..=rarest).map(|rarity| Signature::new(format!("rare{rarity}"), 1)));
+    let has = |pred: Pred| Formula::Atom(pred, vec![Term::Var(Var::new(0))]);
+    let is_common = Box::new(!has(rare[0]));
+    let mut demands = vec![Formula::Exists(vec![Var::new(0)], is_common.clone())];
+    demands.extend(rare.iter().tuple_windows().map(|(&lower, &higher)| {
+        Formula::Forall(vec![Var::new(0)], Box::new(has(higher).implies(has(lower))))
+    }));
     // The class of a free statistic must not single out a few of an element's copies.
     let mut free = free_statistics(part);
     let tied = free.iter().filter(|free| contains(&free.proportion.condition, singles_out));
@@ -99,7 +105,8 @@ fn singles_out(formula: &Formula) -> bool {
 
 struct Translator<'a> {
     part: &'a Subtheory,
-    rare: Pred,
+    /// For each rarity from 1 up: that an element has at least that.
+    rare: Vec<Pred>,
     /// Closed formulas on which the translation so far relies.
     demands: Vec<Formula>,
     /// Whether it relies on every element having the same number of copies.
@@ -187,11 +194,18 @@ impl Translator<'_> {
                 free => Formula::Forall(free, Box::new(inhabited)),
             });
         }
-        let is_rare = |&var: &Var| Formula::Atom(self.rare, vec![Term::Var(var)]);
-        let fewest = (1..=vars.len()).map(|count| {
-            let sets = vars.iter().map(is_rare).combinations(count);
-            let so_many = Formula::any(sets.map(Formula::all));
-            so_many.clone().implies(!some(Formula::all([class.clone(), !so_many])))
+        let reaches = |rarities: Vec<usize>| {
+            let rare = rarities.into_iter().zip(vars).filter(|(rarity, _)| *rarity > 0);
+            let atom = |(rarity, &var): (usize, _)| {
+                Formula::Atom(self.rare[rarity - 1], vec![Term::Var(var)])
+            };
+            Formula::all(rare.map(atom))
+        };
+        let fewest = (1..=vars.len() * self.rare.len()).map(|sum| {
+            let all = vars.iter().map(|_| 0..=self.rare.len()).multi_cartesian_product();
+            let ways = all.filter(|rarities| rarities.iter().sum::<usize>() == sum);
+            let so_rare = Formula::any(ways.map(reaches));
+            so_rare.clone().implies(!some(Formula::all([class.clone(), !so_rare])))
         });
         (vars.len() <= MAX_SUBSCRIPT).then(|| Proportion {
             vars: vars.clone(),

@@ -12,7 +12,9 @@ use super::{blow_up, finiteness, logic, sunflower, tuples};
 use crate::plain::has_cardinality;
 use crate::subtheory::Subtheory;
 use crate::tuning::LONG_PART;
-use crate::tuning::blow_up::{SMALL_TEMPLATE_SIZES, TEMPLATE_SIZES};
+use crate::tuning::blow_up::{
+    DEEP_TEMPLATE_SIZES, MAX_RARITY, SMALL_TEMPLATE_SIZES, TEMPLATE_SIZES,
+};
 use crate::{product, projection, zero_one};
 
 /// One way to settle whether there are large worlds.
@@ -27,7 +29,7 @@ pub struct Check {
 pub static QUICK: &[&Check] = &[&LONG_BLOW_UP, &UNARY, &PROJECTION, &LOGIC, &BLOW_UP];
 /// These are tried on the parts for which no method has exhibited worlds either.
 pub static THOROUGH: &[&Check] =
-    &[&RANDOM, &ENTROPY, &ARITHMETIC, &FINITENESS, &SUNFLOWER, &RELATIONAL];
+    &[&RANDOM, &ENTROPY, &ARITHMETIC, &FINITENESS, &SUNFLOWER, &RELATIONAL, &DEEP_BLOW_UP];
 /// These are the checks that can find that there is no large world.
 static REFUTING: &[&Check] = &[&UNARY, &LOGIC, &ARITHMETIC, &FINITENESS];
 
@@ -35,7 +37,7 @@ static REFUTING: &[&Check] = &[&UNARY, &LOGIC, &ARITHMETIC, &FINITENESS];
 static LONG_BLOW_UP: Check = Check {
     share: 0.05,
     run: |part, budget| match part.origin.len() > LONG_PART {
-        true => blow_up::search(part, &SMALL_TEMPLATE_SIZES, budget),
+        true => blow_up::search(part, &SMALL_TEMPLATE_SIZES, 1, budget),
         false => Ok(None),
     },
 };
@@ -54,7 +56,14 @@ static LOGIC: Check = Check {
     run: |part, budget| Ok(logic::clash(part, budget)?.map(|_| Existence::Never)),
 };
 static BLOW_UP: Check =
-    Check { share: 0.003, run: |part, budget| blow_up::search(part, &TEMPLATE_SIZES, budget) };
+    Check { share: 0.003, run: |part, budget| blow_up::search(part, &TEMPLATE_SIZES, 1, budget) };
+static DEEP_BLOW_UP: Check = Check {
+    share: 0.03,
+    run: |part, budget| match part.theory.tolerances.is_empty() {
+        true => Ok(None),
+        false => blow_up::search(part, &DEEP_TEMPLATE_SIZES, MAX_RARITY, budget),
+    },
+};
 static RANDOM: Check = Check {
     share: 0.02,
     run: |part, budget| {

@@ -58,3 +58,61 @@ fn every_name_on_a_long_path_gets_a_proved_belief() {
     ));
     assert_close(&found, (1..300).map(|k| 0.5 + 0.5 * 0.5f64.powi(k)));
 }
+
+#[test]
+fn equal_blocks_of_a_listed_sort_follow_bayes_rule() {
+    for (kinds, count) in
+        [("K1, K2, K3", 3.0), ("K1, K2, K3, K4", 4.0), ("K1, K2, K3, K4, K5", 5.0)]
+    {
+        let found = proved(&format!(
+            "sort Person; sort Kind = {{{kinds}}}; declare t(Person): Kind
+             forall k: ||t(x) = k||_x ~= 1/{count}; ||F(x, y) | t(x) = t(y)||_{{x,y}} ~= 0.3
+             ||F(x, y) | t(x) != t(y)||_{{x,y}} ~= 0.1; F(A, B); query t(A) = t(B)"
+        ));
+        assert_close(&found, [0.3 / (0.3 + 0.1 * (count - 1.0))]);
+    }
+}
+
+#[test]
+fn a_constant_of_a_listed_sort_may_select_a_statistic() {
+    for count in [4, 7] {
+        let members = (0..count).map(|k| format!("K{k}")).join(", ");
+        let found = proved(&format!(
+            "sort Person; sort Kind = {{{members}}}; declare Usual: Kind, t(Person): Kind
+             ||t(x) = Usual||_x ~= 0.6; t(A) = K0; query Usual = K0; query Usual = K1"
+        ));
+        assert_close(&found, [0.6, 0.4 / f64::from(count - 1)]);
+    }
+}
+
+#[test]
+fn a_function_with_named_values_is_an_attribute() {
+    let found = proved(
+        "forall x (blood(x) = A or blood(x) = B or blood(x) = AB or blood(x) = O)
+         distinct A, B, AB, O; ||blood(x) = O||_x ~= 0.45; ||blood(x) = A||_x ~= 0.4
+         ||Ulcer(x) | blood(x) = O||_x ~= 0.2; ||Ulcer(x) | blood(x) != O||_x ~= 0.1
+         Ulcer(Ann); query blood(Ann) = O; query blood(Bob) = B",
+    );
+    assert_close(&found, [0.09 / (0.09 + 0.055), 0.075]);
+}
+
+#[test]
+fn birthdays_are_independent_unless_the_people_may_be_one() {
+    let year = "sort Person; sort Day = 365; declare born(Person): Day";
+    let shared = "query born(A) = born(B) or born(A) = born(C) or born(B) = born(C)";
+    let found = proved(&format!("{year}; A != B; {shared}"));
+    assert_close(&found, [1.0 - 364.0 * 363.0 / (365.0 * 365.0)]);
+    let same = format!("{}; A = B; query born(A) = born(B)", year.replace("365", "3"));
+    assert_close(&proved(&same), [1.0]);
+}
+
+#[test]
+fn a_chain_of_exceptions_about_pairs_has_large_worlds() {
+    let found = proved(
+        "||R(x, y) | P0(x)||_{x,y} ~= 1; ||R(x, y) | P1(x)||_{x,y} ~= 0
+         ||R(x, y) | P2(x)||_{x,y} ~= 1; ||R(x, y) | P3(x)||_{x,y} ~= 0
+         forall x ((P3(x) -> P2(x)) and (P2(x) -> P1(x)) and (P1(x) -> P0(x)))
+         P3(A); query R(A, B)",
+    );
+    assert_close(&found, [0.0]);
+}
