@@ -86,7 +86,12 @@ impl Summits {
         meter: &mut Meter,
     ) -> Attempt<Vec<Peak>> {
         let (search, model) = (&*self.search, &self.search.model);
-        let is_concave = |support: &[bool]| is_concave(model, question, support);
+        // A peak stays one without the statistics that it has room in, and may then be the only one.
+        let is_only = |peak: &Peak| {
+            peak[Reading::Sharp].is_optimum
+                && is_concave(model, question, support, &search.slack_statistics(peak))
+        };
+        let is_concave = |support: &[bool]| is_concave(model, question, support, &[]);
         if is_concave(support) {
             return search.peaks(support, support, 1, meter);
         }
@@ -111,6 +116,7 @@ impl Summits {
                     let found = faces.iter().map(|face| search.peaks(support, face, 1, meter));
                     return Ok(search.once_each(found.flatten_ok().try_collect()?));
                 }
+                _ if peaks.first().is_some_and(is_only) => return Ok(vec![peaks.swap_remove(0)]),
                 _ if starts >= STARTS && is_well_trodden(&peaks) => break,
                 _ => {}
             }

@@ -145,10 +145,8 @@ impl<'a> Typical<'a> {
                 let is_sharp = side.is_denied
                     || side.tolerance.is_none()
                     || side.vanishing_slack.is_none() && values[owners] < 1.0 - BORDERLINE;
-                let has_room = (constraint.bounds.iter())
-                    .all(|bound| values[bound.above] < (1.0 - BORDERLINE) * values[bound.below]);
                 ensure(
-                    !is_sharp || has_room || multiplier.abs() > BORDERLINE,
+                    !is_sharp || constraint.has_room(&values) || multiplier.abs() > BORDERLINE,
                     Obstacle::Borderline,
                 )?;
             }

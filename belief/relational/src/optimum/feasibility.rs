@@ -73,7 +73,7 @@ impl From<Affine> for Convex {
 
 impl System {
     /// Whether a point is found that meets every condition.
-    pub fn is_feasible(mut self, meter: &mut Meter) -> Result<bool, Stop> {
+    pub fn solve(mut self, meter: &mut Meter) -> Result<bool, Stop> {
         let size = self.conditions.first().map_or(0, |first| first.affine.slopes.len());
         let mut point = vec![0.0; size];
         let is_met = |tangents: &[Affine]| tangents.iter().all(|tangent| tangent.value <= SLACK);

@@ -66,7 +66,7 @@ fn is_priced_out_within(
         pricing.group(group, table, rarity, &mut emptied);
     }
     pricing.system.conditions.extend(emptied.into_iter().map(|(_, gain)| gain));
-    pricing.system.is_feasible(meter)
+    pricing.system.solve(meter)
 }
 
 /// The conditions that are being written, as functions of the changes to the multipliers.

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use worlds_language::{Formula, Tolerance};
 
 use super::elimination::Tableau;
-use super::tape::{Node, Tape};
-use crate::tuning::PENALTY;
+use super::tape::{Node, Tape, Values};
+use crate::tuning::{BORDERLINE, PENALTY};
 
 /// A function to maximise over positive unknowns, under constraints.
 pub struct Program {
@@ -64,6 +64,8 @@ pub struct Constraint {
 
 /// A comparison about the whole world, or about the rows of one class.
 pub struct Comparison {
+    /// The number of its statistic.
+    pub statistic: usize,
     /// Whether it is false, which needs a class with members.
     pub is_denied: bool,
     pub tolerance: Option<Tolerance>,
@@ -92,6 +94,11 @@ impl Constraint {
     /// What the tuples of lower order add to the bound that a multiplier belongs to.
     pub fn shift(&self, multiplier: f64) -> Node {
         self.bounds[usize::from(multiplier < 0.0)].shift
+    }
+
+    /// Whether every bound is clearly met.
+    pub fn has_room(&self, at: &Values) -> bool {
+        self.bounds.iter().all(|bound| at[bound.above] < (1.0 - BORDERLINE) * at[bound.below])
     }
 
     pub fn at_most(above: Node, below: Node) -> Self {

@@ -181,6 +181,7 @@ impl Comparer<'_> {
             bounds[0].above = owners.unwrap_or(Tape::ONE);
         }
         let comparison = Comparison {
+            statistic: key.0,
             is_denied: !holds,
             tolerance: statistic.tolerance,
             vanishing_slack: fixed.is_none().then_some(slack.abs()),

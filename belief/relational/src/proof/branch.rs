@@ -89,7 +89,7 @@ pub fn prove(
     let forms = dual
         .groups
         .iter()
-        .flat_map(|&group| [0, 1].map(|slot| factors(&model.tables[group], slot)))
+        .flat_map(|&group| [0, 1].map(|slot| factors(&model.tables[group], slot, &[])))
         .flatten()
         .collect_vec();
     let corner = |shares: Vec<f64>| Corner {

@@ -13,8 +13,9 @@ use crate::logic::Meaning;
 use crate::model::{Feature, Model, Table};
 use crate::question::Question;
 
-/// Whether the entropy is concave on the cells of `support`.
-pub fn is_concave(model: &Model, question: &Question, support: &[bool]) -> bool {
+/// Whether the entropy is concave on the cells of `support`, if the `ignored` statistics put no
+/// constraint on tuples.
+pub fn is_concave(model: &Model, question: &Question, support: &[bool], ignored: &[usize]) -> bool {
     let Some(constraints) = share_constraints(model, question).filter(|_| !model.is_linked())
     else {
         return false;
@@ -40,7 +41,9 @@ pub fn is_concave(model: &Model, question: &Question, support: &[bool]) -> bool 
     let known = rank(Vec::new());
     model.tables.iter().enumerate().all(|(number, table)| {
         table.views.of.len() == 1
-            || (0..table.views.of.len()).filter(|&slot| rank(factors(table, slot)) > known).count()
+            || (0..table.views.of.len())
+                .filter(|&slot| rank(factors(table, slot, ignored)) > known)
+                .count()
                 <= 1
             || has_only_edges(table)
                 && (has_short_paths(model) || rank(vertex_classes(model, number)) == known)

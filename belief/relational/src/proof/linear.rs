@@ -1,10 +1,13 @@
 //! The statistics of a case as linear constraints, in the limit of the tolerances.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
 use itertools::Itertools;
 use worlds_language::Pred;
 
 use crate::logic::{Case, Meaning, simplified, truth};
-use crate::model::{Model, Table};
+use crate::model::{Feature, Model, Table};
 use crate::optimum::linear;
 use crate::question::Question;
 
@@ -80,11 +83,23 @@ pub fn share_constraints(model: &Model, question: &Question) -> Option<Vec<(Form
     Some(forms)
 }
 
-/// The forms through which one slot enters the number of tuples of each kind.
-pub fn factors(table: &Table, slot: usize) -> Vec<Form> {
+/// The forms through which one slot enters the number of tuples of each kind. Kinds that differ
+/// only in what they add to the `ignored` statistics count as one.
+pub fn factors(table: &Table, slot: usize, ignored: &[usize]) -> Vec<Form> {
+    let is_kept = |feature: &Feature| !matches!(feature, Feature::Count { statistic, .. } if ignored.contains(statistic));
+    let mut known = IndexSet::new();
+    let merged = table.kinds.iter().map(|kind| {
+        let mut outcomes = BTreeMap::<_, u32>::new();
+        for outcome in &kind.outcomes {
+            let features = outcome.features.iter().filter(|entry| is_kept(entry.0)).collect_vec();
+            *outcomes.entry((outcome.is_edge, features)).or_default() += outcome.ways;
+        }
+        known.insert_full(outcomes).0
+    });
+    let merged = merged.collect_vec();
     let tuples = table.views.tuples().zip(&table.tuples).map(|(mut views, (kind, _))| {
         let own = views.remove(slot);
-        ((views, *kind), own)
+        ((views, merged[*kind]), own)
     });
     let sets = tuples.into_group_map().into_values().sorted().dedup();
     sets.map(|set| table.views.of[slot].iter().map(|view| f64::from(set.contains(view))).collect())

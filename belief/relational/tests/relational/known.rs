@@ -32,6 +32,21 @@ fn the_table_of_cases_is_met_at_its_demands() {
     }
 }
 
+#[test]
+fn a_statistic_with_room_to_spare_does_not_spoil_a_proof() {
+    let found = findings(
+        &parse(
+            "forall x, y (R(x, y) -> R(y, x))
+             ||R(x, y)||_{x,y} ~= 0.2
+             forall x (P(x) -> ||R(x, y)||_y <= 0.6)
+             R(A, B)
+             query P(A)",
+        ),
+        None,
+    );
+    assert_eq!(found[0].outcome, Outcome::Proved(Belief::exactly(0.5)));
+}
+
 /// Whether a finding is one that `answer` allows. The head of `traps.txt` explains the answers.
 fn is_allowed(finding: &Finding, answer: &str) -> bool {
     let Some(belief) = finding.belief() else {
