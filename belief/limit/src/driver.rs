@@ -45,7 +45,8 @@ use crate::tuning::SORTED_SHARES;
 pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Limits, Error> {
     // This allowance never runs out. It only counts the steps that are spent.
     let budget = &budget.with_steps(u64::MAX);
-    let task = Task { written: theory.statements.len(), extrapolates: true };
+    let task =
+        Task { written: theory.statements.len(), weighs_relevance: true, extrapolates: true };
     match theory.vocabulary.is_sorted() {
         true if let Some(theory) = with_values_as_constants(theory) => {
             let found = in_both_forms(&theory, options, task, budget)?;
@@ -54,8 +55,32 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
         }
         true if has_numbered_sort(theory) => in_both_forms(theory, options, task, budget),
         true => without_sorts(&lightly_expanded(theory), options, task, budget),
-        false => without_sorts(&without_named_values(theory), options, task, budget),
+        false => with_named_values(theory, options, task, budget),
     }
+}
+
+/// Takes the limit with predicates for the functions whose values are listed. The lists are then part of
+/// other statements, so none can be called irrelevant, and whatever cites lines must cite them too.
+fn with_named_values(
+    theory: &Theory,
+    options: &Options,
+    task: Task,
+    budget: &Budget,
+) -> Result<Limits, Error> {
+    let (rewritten, granted) = without_named_values(theory);
+    if granted.is_empty() {
+        return without_sorts(theory, options, task, budget);
+    }
+    let mut found =
+        without_sorts(&rewritten, options, Task { weighs_relevance: false, ..task }, budget)?;
+    let remark = Driver::NamedValues(Lines::of(theory, granted)).to_string();
+    for limit in &mut found.limits {
+        match limit.verdict {
+            Verdict::Inconsistent => limit.notes.push(remark.clone()),
+            _ => limit.explanation.insert(0, remark.clone()),
+        }
+    }
+    Ok(found)
 }
 
 /// What is asked of a theory without sorts.
@@ -63,6 +88,8 @@ pub fn limits(theory: &Theory, options: &Options, budget: &Budget) -> Result<Lim
 struct Task {
     /// How many of its statements are the user's, and so can be called irrelevant or said to clash.
     written: usize,
+    /// Whether those that an answer does not rest on are named.
+    weighs_relevance: bool,
     /// Whether extrapolation is tried.
     extrapolates: bool,
 }
@@ -88,7 +115,9 @@ fn in_both_forms(
         }
         let (form, task) = match turn {
             0 => (Some(guarded.clone()), Task { extrapolates: false, ..task }),
-            1 => (fully_expanded(theory, options), Task { written: 0, extrapolates: false }),
+            1 => {
+                (fully_expanded(theory, options), Task { written: 0, extrapolates: false, ..task })
+            }
             _ => (Some(guarded.clone()), task),
         };
         let Some(mut form) = form else { continue };
@@ -225,8 +254,10 @@ fn answer(
 
     let passes = [first, second];
     passes.iter().try_for_each(check)?;
-    let limits: BTreeMap<usize, Limit> =
-        passes.iter().flat_map(|pass| pass.limits(task.written)).collect();
+    let limits: BTreeMap<usize, Limit> = passes
+        .iter()
+        .flat_map(|pass| pass.limits(if task.weighs_relevance { task.written } else { 0 }))
+        .collect();
     let qualified = |(index, limit)| survey.qualify(limit, plain, &theory.queries[index]);
     let evidence = passes.iter().flat_map(Pass::evidence).collect();
     Ok(Limits { limits: limits.into_iter().map(qualified).collect(), evidence })

@@ -1,8 +1,8 @@
 //! Functions whose values are all named, as in `forall x (blood(x) = A or blood(x) = B)`.
 //!
 //! Such a function is an attribute, and becomes one predicate for each name. The predicate says that the
-//! value is that name and no earlier one, so exactly one holds, even where names coincide. The worlds
-//! correspond one to one, and statements and queries keep their indices.
+//! value is that name and no earlier one, so exactly one holds, even where names coincide. Every belief is
+//! kept, and statements and queries keep their indices.
 
 use std::borrow::Cow;
 
@@ -21,36 +21,50 @@ struct Attribute {
     apart: Vec<[Const; 2]>,
 }
 
-/// A theory without sorts, with predicates for each function whose values a statement lists.
-pub fn without_named_values(theory: &Theory) -> Cow<'_, Theory> {
-    let mut theory = Cow::Borrowed(theory);
-    for _ in 0..theory.vocabulary.functions.len() {
-        let known = theory.statements.iter().map(|it| claims(it.formula.clone())).collect_vec();
-        let mut listings = known.iter().enumerate().flat_map(|(statement, claims)| {
-            claims.iter().enumerate().filter_map(move |(i, it)| Some((statement, i, listing(it)?)))
-        });
-        let Some((statement, place, (function, names))) = listings.next() else { break };
-        let mut rewritten = theory.clone().into_owned();
+/// A theory without sorts, with predicates for each function whose values a statement lists. The
+/// statements with the indices that come with it are built into the others.
+pub fn without_named_values(theory: &Theory) -> (Cow<'_, Theory>, Vec<usize>) {
+    let (mut theory, mut granted) = (Cow::Borrowed(theory), Vec::new());
+    while let Some((rewritten, used)) = without_one_function(&theory) {
+        theory = Cow::Owned(rewritten);
+        granted.extend(used);
+    }
+    (theory, granted)
+}
+
+fn without_one_function(theory: &Theory) -> Option<(Theory, Vec<usize>)> {
+    if theory.vocabulary.functions.is_empty() {
+        return None;
+    }
+    let known = theory.statements.iter().map(|it| claims(it.formula.clone())).collect_vec();
+    let rewrite = |(statement, place): (usize, usize)| {
+        let (function, names) = listing(&known[statement][place])?;
+        let mut rewritten = theory.clone();
         let Signature { name, arity, .. } = &theory.vocabulary.functions[function.0];
         let predicates = &mut rewritten.vocabulary.predicates;
         let values = names.iter().copied().zip((predicates.len()..).map(Pred)).collect();
         predicates.extend(names.iter().map(|value| {
             Signature::new(format!("{name}={}", theory.vocabulary.constants[value.0].name), *arity)
         }));
-        let is_apart = |pair: &[Const; 2]| known.iter().flatten().any(|it| separates(it, *pair));
-        let apart = names.into_iter().array_combinations().filter(is_apart).collect();
+        let source = |pair| {
+            Some((pair, known.iter().position(|own| own.iter().any(|it| separates(it, pair)))?))
+        };
+        let (apart, mut used): (_, Vec<_>) =
+            names.into_iter().array_combinations().filter_map(source).unzip();
+        used.push(statement);
         let attribute = Attribute { function, values, apart };
 
         let mut own = known[statement].clone();
         own[place] = attribute.axiom(*arity);
         rewritten.statements[statement].formula = both(own);
         if !rewritten.formulas().all(|formula| attribute.is_shallow(formula)) {
-            break;
+            return None;
         }
         rewritten.formulas_mut().for_each(|formula| attribute.remove_from(formula));
-        theory = Cow::Owned(rewritten);
-    }
-    theory
+        Some((rewritten, used))
+    };
+    let places = known.iter().enumerate().flat_map(|(i, own)| (0..own.len()).map(move |j| (i, j)));
+    places.into_iter().find_map(rewrite)
 }
 
 /// The function and the names of a claim `forall x̄ (f(x̄) = A or f(x̄) = B or …)`.
@@ -116,9 +130,11 @@ impl Attribute {
         found.into_iter().unique().collect()
     }
 
-    /// Whether no atom applies the function more than twice. Each application multiplies its cases.
+    /// Whether no atom has too many cases. Each application of the function multiplies them.
     fn is_shallow(&self, formula: &Formula) -> bool {
-        !contains(formula, |leaf| self.applications(leaf).len() > 2)
+        let cases =
+            |leaf: &Formula| self.values.len().saturating_pow(self.applications(leaf).len() as u32);
+        !contains(formula, |leaf| cases(leaf) > MAX_NAMED_VALUES.pow(2))
     }
 
     /// Rewrites each atom that applies the function as a choice among the values.
@@ -176,7 +192,7 @@ mod tests {
         {
             let queries = "query f(D) = A\nquery A = B\nquery exists x f(x) = x\nquery P(f(C))";
             let theory = Theory::from_text(&format!("{list}\n{names}\n{fact}\n{queries}")).unwrap();
-            let rewritten = without_named_values(&theory);
+            let (rewritten, _) = without_named_values(&theory);
             assert!(rewritten.formulas().all(|it| !it.symbols().contains(&Symbol::Func(Func(0)))));
             assert_eq!(beliefs(&rewritten, 3), beliefs(&theory, 3), "{list}; {names}; {fact}");
         }

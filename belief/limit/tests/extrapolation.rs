@@ -227,13 +227,22 @@ fn a_theory_that_cannot_be_lifted_is_sampled() {
     assert!(covers(&found, 0.0) && found.explanation[0].contains("Monte Carlo"), "{found:?}");
 }
 
-/// Some element has nine preimages in nearly all large worlds, but in few of those that are sampled.
+/// Nearly all large worlds have such an element, but few of those that are sampled.
 #[test]
 fn sampling_gives_only_a_trend_for_an_event_that_has_yet_to_appear() {
-    let text = "forall x f(f(f(x))) != x; query exists x exists>=9 y f(y) = x";
-    let found = limit(text, Method::Extrapolate, 2000);
-    assert_eq!(found.verdict, Verdict::Unknown);
-    assert!(found.notes[1].ends_with(") at N = 130."), "{found:?}");
+    let event = "exists x exists>=4 y (f(y) = x and exists>=3 z f(z) = y)";
+    for rest in [format!("query {event}"), format!("P <-> Q or {event}; query P")] {
+        let found = limit(&format!("forall x f(f(f(x))) != x; {rest}"), Method::Extrapolate, 1500);
+        assert!(found.notes[0].contains("nor any estimates"), "{found:?}");
+        assert!(found.notes[1].contains(") at N = "), "{found:?}");
+    }
+}
+
+#[test]
+fn an_event_that_sampling_never_sees_is_not_taken_for_impossible() {
+    let text = "forall x f(f(f(x))) != x; query f(f(f(A))) = A";
+    let found = limit(text, Method::Extrapolate, 5000);
+    assert!(found.notes[0].contains("too rare for Monte Carlo"), "{found:?}");
 }
 
 #[test]

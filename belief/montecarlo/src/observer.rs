@@ -72,6 +72,8 @@ impl Observer {
             }
             walker.state.steps += 2 * READ_STEPS * network.queries.len() as u64;
         }
+        // An excursion must go back to where it began, which is after the names have moved.
+        walker.state.anchor();
         if self.batch.visits == 0 {
             self.batch.features = features(walker.state);
         }

@@ -160,8 +160,12 @@ pub const LOCAL_RARITY: f64 = 500.0;
 /// The largest change of a multiplier in such a certificate, in nats. With a larger one, the last
 /// tolerance would pass for a cost.
 pub const MAX_PRICE: f64 = 1e12;
-/// The most steps of the search for multipliers that price it out. It usually takes under ten.
+/// The most steps of the search for multipliers that price out what a peak has emptied. It usually takes under ten.
 pub const MAX_FEASIBILITY_STEPS: usize = 100;
+/// A condition of that search counts as met below this value. The conditions are in nats, and have margins of many.
+pub const SLACK: f64 = 1e-2;
+/// What keeps its normal equations definite.
+pub const RIDGE: f64 = 1e-11;
 
 // Reading the answer.
 

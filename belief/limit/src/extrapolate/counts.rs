@@ -14,7 +14,7 @@ use worlds_method::Options;
 use worlds_method::explanation::Extrapolation;
 use worlds_montecarlo::Sampling;
 
-use super::tuning::{MAX_CURVE_SIZE, PICTURE_SHARE, SAMPLED_SIZES, SAMPLED_WIDTHS, TREND_POINTS};
+use super::tuning::{MAX_CURVE_SIZE, PICTURE_SHARE, SAMPLED_SIZES, TREND_POINTS, TREND_WIDTH};
 
 /// The tolerance at a level: 1/5, 1/10, 1/20, and so on.
 pub fn tolerance_at(level: usize) -> RBig {
@@ -29,15 +29,7 @@ pub fn curves(theory: &Theory, options: &Options, budget: &Budget) -> Result<Vec
     let mut draw = || {
         counter.trace(&settings, steps, budget)?;
         if !counter.is_lifted(budget)? {
-            let setting = counter.usual_setting(SAMPLED_SIZES[3]);
-            counter.sample(
-                theory,
-                &SAMPLED_SIZES,
-                &setting,
-                SAMPLED_WIDTHS.trend,
-                steps,
-                budget,
-            )?;
+            counter.sample(theory, &SAMPLED_SIZES, TREND_WIDTH, steps, budget)?;
         }
         Ok(())
     };
@@ -118,17 +110,18 @@ impl<'a> Counter<'a> {
     }
 
     /// Samples `asked`, which is the theory or has more queries, until its intervals are so wide. The
-    /// sizes share the `steps`. Returns the intervals at those sizes where the chains mixed.
+    /// sizes share the `steps`, and the usual setting of the last.
+    /// Returns the intervals at those sizes where the chains mixed.
     pub fn sample(
         &mut self,
         asked: &Theory,
         sizes: &[usize],
-        setting: &Tolerances,
         width: f64,
         steps: f64,
         budget: &Budget,
     ) -> Result<Vec<Vec<Interval>>, Error> {
         let is_allowed = matches!(self.options.engine, Engine::Auto | Engine::MonteCarlo);
+        let setting = &self.usual_setting(sizes[sizes.len() - 1]);
         let (total, mut mixed) = (sizes.iter().sum::<usize>() as f64, Vec::new());
         for &n in sizes.iter().filter(|_| is_allowed) {
             budget.report(format!("sampling: N = {n}"));
@@ -139,6 +132,8 @@ impl<'a> Counter<'a> {
                     Err(Error::TooLarge(_) | Error::DoesNotApply(_)) => break,
                     estimate => estimate?,
                 };
+            // Sampling ends quietly at a deadline, with less work than the steps would have allowed.
+            budget.check()?;
             let Ok(all) = estimate.beliefs.into_iter().try_collect::<_, Vec<_>, _>() else {
                 continue;
             };

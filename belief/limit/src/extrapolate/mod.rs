@@ -24,8 +24,8 @@ use ladder::Ladder;
 use regime::Halt;
 use scales::Scales;
 use tuning::{
-    FIRST_BASE, FIRST_SHARE, FULL_SHARE, LARGE, MAX_LEVELS, MAX_SHARE, NARROW, SAMPLED_SIZES,
-    SAMPLING_SHARE, TREND_SHARE, WELL_PAST,
+    FIRST_BASE, FIRST_SHARE, FULL_SHARE, LARGE, MAX_LEVELS, MAX_SHARE, NARROW, SAMPLING_SHARE,
+    TOP_SAMPLED_SIZE, TREND_SHARE, WELL_PAST,
 };
 use worlds_base::{Budget, Error, Stop};
 use worlds_finite::Point;
@@ -50,7 +50,7 @@ pub fn find(
         if counter.points.is_empty() {
             let setting = match is_lifted {
                 true => counter.setting(&tolerance_at(2)),
-                false => counter.usual_setting(SAMPLED_SIZES[3]),
+                false => counter.usual_setting(TOP_SAMPLED_SIZE),
             };
             counter.trace(&[setting], effort * TREND_SHARE, budget)?;
         }

@@ -67,11 +67,6 @@ pub fn obstacle(theory: &Theory, options: &Options, query: usize) -> Option<Obst
     conjuncts(theory).find_map(in_statement).or(open.map(|(f, _)| Obstacle::Nested(quote(f))))
 }
 
-/// Whether a statement or a query has a comparison.
-pub fn has_comparison(theory: &Theory) -> bool {
-    theory.formulas().any(|formula| !comparisons(formula).is_empty())
-}
-
 /// The closed subformulas whose truth is open, in the knowledge base and in a query.
 pub fn events(theory: &Theory, query: usize) -> Vec<&Formula> {
     let mut events = Vec::new();

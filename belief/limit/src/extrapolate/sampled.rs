@@ -1,23 +1,23 @@
 //! Extrapolation from Monte Carlo estimates, for theories that cannot be lifted.
 //!
-//! Estimates show less than counts. They cannot tell whether a statistic binds, nor see an event
-//! gain while it is still rare, and their noise can hide a slow drift. So they always give a trend,
-//! but a verdict only for a theory with no comparison, whose events are all seen to go both ways.
+//! Estimates show less than counts. They cannot tell whether a statistic binds, and their noise hides
+//! whatever is still rare. For example, in a random mapping of 130 elements hardly any has four preimages
+//! that each have three, though in the limit some do. So estimates always give a trend, but a verdict
+//! only where no quantifier could be waiting for such a witness.
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
 use worlds_finite::Interval;
-use worlds_language::{Statement, Theory};
+use worlds_language::syntax::{claims, is_quantifier_free, universal};
+use worlds_language::{Formula, Statement, Theory};
 use worlds_method::explanation::{Extrapolation, ExtrapolationObstacle as Obstacle, Quote};
 use worlds_method::{Belief, Finding, Range};
 
 use super::counts::Counter;
-use super::regime::{events, has_comparison};
+use super::regime::events;
 use super::richardson::{Estimate, extrapolate};
 use super::scales::Scales;
-use super::tuning::{MAX_WIDTH, SAMPLED_SIZES, SAMPLED_WIDTHS};
-
-const TOP: usize = SAMPLED_SIZES[SAMPLED_SIZES.len() - 1];
+use super::tuning::{MAX_WIDTH, RARE, SAMPLED_SIZES, TOP_SAMPLED_SIZE, TREND_WIDTH, VERDICT_WIDTH};
 
 /// Samples at growing sizes, for so many steps in all, and gives a verdict on each query.
 pub fn climb(
@@ -25,39 +25,45 @@ pub fn climb(
     steps: f64,
     budget: &Budget,
 ) -> Result<Vec<Result<Finding, Obstacle>>, Error> {
-    let (theory, setting) = (counter.theory, counter.usual_setting(TOP));
+    let theory = counter.theory;
     let queries = 0..theory.queries.len();
-    if has_comparison(theory) || Scales::new(theory).size > TOP as f64 {
-        counter.sample(theory, &SAMPLED_SIZES, &setting, SAMPLED_WIDTHS.trend, steps, budget)?;
-        return Ok(vec![Err(Obstacle::SmallSizes); queries.len()]);
-    }
-    let watched = queries.clone().flat_map(|query| events(theory, query)).unique().collect_vec();
-    let span = &theory.queries[0].span;
-    let asked = watched.iter().map(|&event| Statement::new(event.clone(), span.clone()));
-    let asked = theory.queries.iter().cloned().chain(asked).collect();
+    let is_plain = is_universal(theory) && Scales::new(theory).size <= TOP_SAMPLED_SIZE as f64;
+    let is_local = |&query: &usize| is_plain && is_quantifier_free(&theory.queries[query].formula);
+    let watched = queries.clone().filter(is_local).flat_map(|query| events(theory, query));
+    let watched = watched.unique().collect_vec();
+    let ask = |&event: &&Formula| Statement::new(event.clone(), theory.queries[0].span.clone());
+    let asked = theory.queries.iter().cloned().chain(watched.iter().map(ask)).collect();
     let extended = Theory { queries: asked, ..theory.clone() };
-    let rungs = counter.sample(
-        &extended,
-        &SAMPLED_SIZES,
-        &setting,
-        SAMPLED_WIDTHS.verdict,
-        steps,
-        budget,
-    )?;
+    let width = if watched.is_empty() { TREND_WIDTH } else { VERDICT_WIDTH };
+    let rungs = counter.sample(&extended, &SAMPLED_SIZES, width, steps, budget)?;
     let verdict = |query| {
-        if rungs.len() < SAMPLED_SIZES.len() {
-            return Err(Obstacle::Unmixed);
+        if !is_local(&query) || rungs.len() < SAMPLED_SIZES.len() {
+            return Err(Obstacle::SmallSizes);
         }
         for event in events(theory, query) {
-            let place = watched.iter().position(|&it| it == event).expect("it is watched");
-            let mut seen = rungs.iter().map(|rung| rung[theory.queries.len() + place]);
-            if !seen.any(|it| it.lower > 0.0 && it.upper < 1.0) {
-                return Err(Obstacle::OneSided(Quote::of(event, theory)));
+            let place = queries.len() + watched.iter().position(|&it| it == event).expect("it is");
+            if may_be_gaining(rungs[rungs.len() - 2][place], rungs[rungs.len() - 1][place]) {
+                return Err(Obstacle::Rare(Quote::of(event, theory)));
             }
         }
         limit(rungs.iter().map(|rung| rung[query]))
     };
-    Ok(queries.map(verdict).collect())
+    Ok(queries.clone().map(verdict).collect())
+}
+
+/// Whether each claim says of all elements something with no quantifier, or how many others fit that.
+fn is_universal(theory: &Theory) -> bool {
+    let mut all = theory.statements.iter().flat_map(|statement| claims(statement.formula.clone()));
+    all.all(|claim| match universal(&claim).1 {
+        Formula::Counting(_, _, body) => is_quantifier_free(&body),
+        body => is_quantifier_free(&body) || matches!(body, Formula::Distinct(_)),
+    })
+}
+
+/// Whether an event has a rare side that is not plainly rarer than at the size before.
+fn may_be_gaining(before: Interval, now: Interval) -> bool {
+    now.probability < RARE && now.upper >= before.lower
+        || now.probability > 1.0 - RARE && now.lower <= before.upper
 }
 
 /// The limit of some beliefs, one at each of the sizes.
@@ -68,12 +74,12 @@ fn limit(beliefs: impl Iterator<Item = Interval>) -> Result<Finding, Obstacle> {
     let samples = SAMPLED_SIZES.into_iter().zip(beliefs).map(sample).collect_vec();
     let Estimate { value, error } = extrapolate(&samples).ok_or(Obstacle::Unsettled)?;
     // A drift like 1 / log N, whose last step the noise hides, has log N such steps to go.
-    let error = error + (TOP as f64).log2() * samples[samples.len() - 1].1.error;
+    let error = error + (TOP_SAMPLED_SIZE as f64).log2() * samples[samples.len() - 1].1.error;
     let value = value.clamp(0.0, 1.0);
     let range = Range::new((value - error).max(0.0), (value + error).min(1.0));
     if range.upper - range.lower > MAX_WIDTH {
         return Err(Obstacle::TooWide);
     }
     let finding = Finding::estimated(Belief::Value(value, range));
-    Ok(finding.explained(Extrapolation::Sampled(SAMPLED_SIZES[0], TOP)))
+    Ok(finding.explained(Extrapolation::Sampled(SAMPLED_SIZES[0], TOP_SAMPLED_SIZE)))
 }

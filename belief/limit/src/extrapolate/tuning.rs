@@ -64,17 +64,15 @@ pub const LEAST_GAIN: f64 = 0.01;
 
 /// The sizes that are sampled. Each is about twice the last, and their remainders on division by 2,
 /// 3 and 4 vary, so that a period shows as beliefs that do not settle.
-pub const SAMPLED_SIZES: [usize; 4] = [17, 32, 63, 130];
+pub const SAMPLED_SIZES: [usize; 4] = [17, 32, 63, TOP_SAMPLED_SIZE];
+pub const TOP_SAMPLED_SIZE: usize = 130;
 /// The sizes at which hidden blocks are checked. The chains mix at them within a second.
 pub const CHECKED_SIZES: [usize; 2] = [36, 72];
-/// The widths at which sampling stops.
-pub const SAMPLED_WIDTHS: Widths = Widths { trend: 0.03, verdict: 0.004 };
-
-pub struct Widths {
-    pub trend: f64,
-    pub verdict: f64,
-}
-
+/// The width at which sampling stops, if it is only to show a trend, and if it may give a verdict.
+pub const TREND_WIDTH: f64 = 0.03;
+pub const VERDICT_WIDTH: f64 = 0.004;
+/// Below this, an event could double from one sampled size to the next and stay within the noise.
+pub const RARE: f64 = 0.05;
 /// Beliefs at the sizes that are checked are often 0.05 from their limit, but seldom this far.
 pub const FAR: f64 = 0.15;
 /// A gap that shrinks to this share as the size doubles may be closing.

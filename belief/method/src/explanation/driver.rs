@@ -17,6 +17,8 @@ wording! {
             because it is outside the proved bounds.", capitalised(method), range.lower, range.upper;
         Independent(parts: usize) => "The query spans {parts} independent parts of the knowledge \
             base, whose beliefs multiply.";
+        NamedValues(lines: Lines) => "Functions with listed values were replaced by a predicate for \
+            each value, so the reasoning takes {lines} for granted.";
         Irrelevant(lines: Lines) => "Irrelevant to this query: {lines}.";
         FewRelevant { relevant: usize, total: usize } =>
             "At most {relevant} of the {total} statements are relevant to this query.";

@@ -30,11 +30,10 @@ wording! {
 
     /// A clause that says why extrapolation gives no estimate.
     ExtrapolationObstacle {
-        SmallSizes => "only small sizes can be counted, and they do not reveal the limit";
-        Unmixed => "only small sizes can be counted, and at larger ones the Monte Carlo chains \
-            did not all mix";
-        OneSided(event: Quote) => "Monte Carlo saw {event} go only one way, so it cannot show that \
-            the other is not gaining";
+        SmallSizes => "only small sizes can be counted, and neither they nor any estimates reveal \
+            the limit";
+        Rare(event: Quote) => "one side of {event} is too rare for Monte Carlo to show that it is \
+            not gaining";
         Contradicted => "Monte Carlo at growing sizes stays far from what the best hidden blocks \
             that were found would give";
         OutOfReach => "the sizes that can be counted in the time allowed are too small for the \

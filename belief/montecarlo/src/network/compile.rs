@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error, Span, Wide};
-use worlds_language::syntax::{claims, ground_literal};
+use worlds_language::syntax::{claims, ground_literal, universal};
 use worlds_language::{Const, Formula, Pred, Symbol, Term, Theory, Tolerances, Var};
 
 use super::cube::{Arg, Change, Cube, Literal};
 use super::evidence::Evidence;
 use super::join::{Join, Registers};
 use super::lower::{Draft, Lowering, Purpose};
-use super::structure::{Definitions, has_count, is_irreflexivity, is_symmetry, universal};
+use super::structure::{Definitions, has_count, is_irreflexivity, is_symmetry};
 use super::table::{Kind, Table, Tuple, population, within};
 use super::{Constraint, Network, Node, Target, View};
 use crate::tuning::{FEWEST_RUNS, MOST_JOIN_STEPS, MOST_OCCURRENCES, MOST_RENAMING_STEPS};

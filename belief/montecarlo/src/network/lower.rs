@@ -6,12 +6,12 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_language::syntax::{leaves, map_children, substitute};
+use worlds_language::syntax::{is_quantifier_free, leaves, map_children, substitute};
 use worlds_language::{Count, Formula, Pred, Quantity, Term, Tolerances, Var, Vocabulary};
 
 use super::condition::Condition;
 use super::cube::{Arg, Cube, Literal, Sum};
-use super::structure::{Definition, Definitions, assume, is_quantifier_free};
+use super::structure::{Definition, Definitions, assume};
 use super::table::{Kind, Table};
 use crate::tuning::{MOST_CUBES, MOST_LEAVES};
 

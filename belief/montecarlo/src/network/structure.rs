@@ -5,23 +5,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_language::syntax::{both, contains, either, is_connective, signed, substitute};
+use worlds_language::syntax::{both, contains, either, signed, substitute, universal};
 use worlds_language::{Formula, Pred, Symbol, Term, Var};
-
-/// The variables of the leading universal quantifiers, and what they govern.
-pub fn universal(formula: &Formula) -> (Vec<Var>, Formula) {
-    let (vars, body) = match formula {
-        Formula::Forall(vars, body) => (vars, (**body).clone()),
-        Formula::Not(inner) => match &**inner {
-            Formula::Exists(vars, body) => (vars, !(**body).clone()),
-            _ => return (Vec::new(), formula.clone()),
-        },
-        _ => return (Vec::new(), formula.clone()),
-    };
-    let (inner, body) = universal(&body);
-    let free = body.free_vars();
-    (vars.iter().chain(&inner).copied().filter(|var| free.contains(var)).unique().collect(), body)
-}
 
 /// The formula with each leaf that `value` knows replaced by its truth value, and simplified.
 pub fn assume(formula: &Formula, value: &impl Fn(&Formula) -> Option<bool>) -> Formula {
@@ -37,13 +22,6 @@ pub fn assume(formula: &Formula, value: &impl Fn(&Formula) -> Option<bool>) -> F
         Formula::Equal(left, right) if left == right => Formula::Bool(true),
         leaf => value(leaf).map_or_else(|| leaf.clone(), Formula::Bool),
     }
-}
-
-/// Whether a formula has no quantifier and no comparison.
-pub fn is_quantifier_free(formula: &Formula) -> bool {
-    let mut is_free = is_connective(formula);
-    formula.children(|_, child| is_free = is_free && is_quantifier_free(child));
-    is_free || matches!(formula, Formula::Bool(_) | Formula::Atom(..) | Formula::Equal(..))
 }
 
 /// Whether a formula has a comparison or a counting quantifier.

@@ -5,12 +5,7 @@ use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
 use super::cholesky::{Cholesky, dot};
-use crate::tuning::{MAX_FEASIBILITY_STEPS, MAX_PRICE, SMALL};
-
-/// A condition counts as met below this value. The conditions are in nats, and have margins of many.
-const SLACK: f64 = 1e-2;
-/// What keeps the normal equations definite.
-const RIDGE: f64 = 1e-11;
+use crate::tuning::{MAX_FEASIBILITY_STEPS, MAX_PRICE, RIDGE, SLACK, SMALL};
 
 /// An affine function.
 #[derive(Clone)]

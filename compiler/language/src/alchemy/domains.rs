@@ -175,6 +175,20 @@ impl Reader<'_> {
         sorts.any(|sort| self.domains[sort.0].len() == 0)
     }
 
+    /// Fails if a query is about every member of a sort that has none.
+    pub fn require_rows(&self, queries: &[Template]) -> Parsed<()> {
+        for query in queries {
+            let mut sorts = query.blanks.iter().map(|(var, _)| var.sort);
+            if let Some(sort) = sorts.find(|sort| self.domains[sort.0].len() == 0) {
+                let name = &self.symbols.vocabulary.sorts[sort.0].name;
+                let error = query.span.error(format!("nothing is asked: `{name}` has no members"));
+                let help = format!("name some in the evidence, or list them: `{name} = {{A, B}}`");
+                return Err(error.help(help));
+            }
+        }
+        Ok(())
+    }
+
     /// A theory has no empty sort, so such a sort has one element, which must make no difference.
     /// This removes the quantifiers over it and the weights of its atoms. Closing makes those false.
     /// A function on it is made to map into it, which can be done in just one way.

@@ -112,6 +112,7 @@ pub fn read(source: &Source, options: &ModelOptions) -> Parsed<Model> {
     }
     reader.list_members()?;
     reader.drop_empty_sorts(&mut queries);
+    reader.require_rows(&queries)?;
     let questions = rows(&queries, &reader.symbols.vocabulary)?;
     reader.require_total_functions()?;
     let (closed, note) = reader.close_world(&queries)?;

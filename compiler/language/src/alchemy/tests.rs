@@ -130,6 +130,8 @@ fn a_sort_that_the_evidence_leaves_empty_has_no_atoms() {
     let text = "p(s);q(s);r(s, t!) 2 3;r(x, y) ^ p(x).;1 r(x, y);log(3) q(x) ^ !(EXIST y r(x, y))";
     assert_answers(text, &asking("p(A)", &[]), &[0.0]);
     assert_answers(&text.replace("t!", "t"), &asking("p(A)", &["q"]), &[4.0, 0.75]);
+    let empty = read(text, &asking("p(A)", &["r"])).unwrap_err().to_string();
+    assert!(empty.contains("`t` has no members"), "{empty}");
 }
 
 #[test]

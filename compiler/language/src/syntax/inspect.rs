@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::{Const, Formula, Quantity, Symbol, Term, Theory};
+use crate::{Const, Formula, Quantity, Symbol, Term, Theory, Var};
 
 /// The least number of tuples that a quantifier accepts, and the most. `None` for a remainder.
 pub fn span(quantity: Quantity) -> Option<(u64, Option<u64>)> {
@@ -127,4 +127,26 @@ pub fn applications(formula: &Formula) -> Vec<(Symbol, &[Term])> {
         }
     });
     found
+}
+
+/// The variables of the leading universal quantifiers, and what they govern.
+pub fn universal(formula: &Formula) -> (Vec<Var>, Formula) {
+    let (vars, body) = match formula {
+        Formula::Forall(vars, body) => (vars, (**body).clone()),
+        Formula::Not(inner) => match &**inner {
+            Formula::Exists(vars, body) => (vars, !(**body).clone()),
+            _ => return (Vec::new(), formula.clone()),
+        },
+        _ => return (Vec::new(), formula.clone()),
+    };
+    let (inner, body) = universal(&body);
+    let free = body.free_vars();
+    (vars.iter().chain(&inner).copied().filter(|var| free.contains(var)).unique().collect(), body)
+}
+
+/// Whether a formula is a Boolean combination of atoms and equalities.
+pub fn is_quantifier_free(formula: &Formula) -> bool {
+    let is_atomic =
+        |part: &Formula| matches!(part, Formula::Atom(..) | Formula::Equal(..) | Formula::Bool(_));
+    !contains(formula, |part| !is_atomic(part) && !is_connective(part))
 }
