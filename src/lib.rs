@@ -29,6 +29,8 @@ pub use session::{Session, Unfinished};
 pub use space::Space;
 
 pub use dashu::rational::RBig as Rational;
+#[doc(hidden)]
+pub use worlds_base::lock;
 pub use worlds_base::number::parse_rational;
 pub use worlds_base::{
     Budget, Diagnostic, Error, Remedy, Source, Span, Stop, Wide, check_writable, plain_extension,

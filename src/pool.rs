@@ -4,11 +4,11 @@
 //! abandoned. Rayon's global pool belongs to the host, and is never touched.
 
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::{io, process, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use worlds_base::threads_that_fit;
+use worlds_base::{lock, threads_that_fit};
 use worlds_language::tuning::STACK_BYTES;
 
 use crate::tuning::{IDLE_POOLS, THREADS_PER_CORE};
@@ -55,9 +55,4 @@ impl Pool {
         }
         idle.push(self);
     }
-}
-
-/// Locks a mutex even if another thread panicked while holding it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{error, fmt};
 
-use worlds_base::{Budget, Diagnostic, Error, Source, Stop};
+use worlds_base::{Budget, Diagnostic, Error, Source, Stop, lock};
 
-use crate::pool::{Pool, lock};
+use crate::pool::Pool;
 use crate::tuning::{GRACE, TICK};
 
 type Listener = dyn Fn(&Diagnostic) + Send + Sync;

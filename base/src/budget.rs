@@ -2,9 +2,10 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use crate::lock;
 use crate::os::{Footprint, release_freed, usable_memory};
 use crate::tuning::MILLIS_BETWEEN_MEMORY_READINGS;
 
@@ -211,12 +212,12 @@ impl Budget {
 
     /// Says what is being worked on, for whoever shows progress.
     pub fn report(&self, progress: impl Into<String>) {
-        *self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner) = progress.into();
+        *lock(&self.shared.progress) = progress.into();
     }
 
     /// The latest [`Budget::report`].
     pub fn progress(&self) -> String {
-        self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.shared.progress).clone()
     }
 }
 

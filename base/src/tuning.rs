@@ -41,3 +41,10 @@ pub const EXCERPT: usize = 400;
 /// The bytes between two places of a text whose line and column are remembered. Finding any other
 /// place takes a walk of at most this length.
 pub const MILESTONE_STRIDE: usize = 256;
+
+/// The least square of a pivot in a Cholesky factor. A smaller one is rounding error.
+pub const LEAST_PIVOT: f64 = 1e-15;
+
+/// The largest square of an entry of a Cholesky factor. A positive definite matrix whose diagonal is
+/// about 1 stays below it.
+pub const LARGEST_FACTOR_ENTRY: f64 = 4.0;

@@ -72,13 +72,7 @@ pub struct Asking {
 #[command(next_help_heading = "For knowledge bases")]
 pub struct Counting {
     /// How to count worlds
-    #[arg(long, default_value = "auto", value_parser = one_of([
-        ("auto", Engine::Auto, "The cheaper of lifted and ground, part by part"),
-        ("ground", Engine::Ground, "Ground and count up to symmetry: any knowledge base, small sizes"),
-        ("lifted", Engine::Lifted, "Polynomial in N, where the knowledge base allows it"),
-        ("enumerate", Engine::Enumerate, "Try every world"),
-        ("monte-carlo", Engine::MonteCarlo, "Estimate beliefs from random worlds: any knowledge base, large sizes"),
-    ]))]
+    #[arg(long, default_value = "auto", value_parser = one_of(Engine::ALL.map(|it| (it.name(), it.clone(), it.summary()))))]
     engine: Engine,
     /// Count the groundings with another #SAT tool: a preset, or a command with {} for the file
     #[arg(long, value_name = "COMMAND")]

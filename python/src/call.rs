@@ -1,11 +1,13 @@
 //! One call into the library: without the GIL, stopped by Ctrl-C, and with Python's exceptions.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use pyo3::prelude::*;
 use random_worlds::units::{parse_memory, parse_time};
-use random_worlds::{Budget, Diagnostic, Error, Failure, Message, Remedy, Session, Unfinished};
+use random_worlds::{
+    Budget, Diagnostic, Error, Failure, Message, Remedy, Session, Unfinished, lock,
+};
 
 use crate::values::{Whole, word};
 
@@ -112,10 +114,6 @@ impl Heard {
         let state = (start.elapsed().as_secs_f64(), budget.progress());
         self.display.as_ref().map(|it| it.call_method1(py, "show", state)).transpose().map(drop)
     }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn errors(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {

@@ -7,9 +7,11 @@ use std::thread;
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use random_worlds::{Best, Budget, Error, Ind, Layout, Reading, Share, Stop, Task, write_file};
+use random_worlds::{
+    Best, Budget, Error, Ind, Layout, Reading, Share, Stop, Task, lock, write_file,
+};
 
-use crate::call::{Limits, bad_input, lock, raise};
+use crate::call::{Limits, bad_input, raise};
 use crate::values::{Whole, choose, document, literals, number, rational};
 
 /// How many models the search may find before Python takes them. It spares a switch of threads for each.

@@ -15,14 +15,6 @@ use crate::call::{bad_input, raise};
 use crate::data::facts;
 use crate::values::{Whole, choose, rational};
 
-const ENGINES: [(&str, Engine); 5] = [
-    ("auto", Engine::Auto),
-    ("ground", Engine::Ground),
-    ("lifted", Engine::Lifted),
-    ("enumerate", Engine::Enumerate),
-    ("monte-carlo", Engine::MonteCarlo),
-];
-
 /// A request whose files of evidence are still to be read.
 pub struct Asking {
     pub request: Request,
@@ -83,7 +75,7 @@ impl<'py> FromPyObject<'_, 'py> for Asking {
 
 /// A counter is a command, with the `worlds` executable that supervises it.
 fn engine(name: String, counter: Option<(String, PathBuf)>) -> PyResult<Engine> {
-    match (choose("engine", &name, &ENGINES)?, counter) {
+    match (choose("engine", &name, &Engine::ALL.map(|it| (it.name(), it)))?, counter) {
         (engine, None) => Ok(engine),
         (Engine::Auto | Engine::Ground, Some((command, worlds))) => {
             Ok(Engine::External(Arc::new(External::new(&command, &worlds).map_err(raise)?)))

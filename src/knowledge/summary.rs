@@ -97,17 +97,17 @@ impl KnowledgeBase {
             let reduced = Reduction::new(&theory, &questions, None)?.theories().next();
             let engines = Engines::new(reduced.as_ref().unwrap_or(&theory), Engine::Auto);
             let Lifting { growth, obstacles } = engines.lifting(budget)?;
-            let lifted = obstacles.is_empty().then_some("lifted");
+            let lifted = obstacles.is_empty().then_some(Engine::Lifted);
             let Theory { vocabulary, statements, tolerances, .. } = &theory;
             Ok(TheorySummary {
                 statements: statements.len(),
                 queries: questions.len(),
                 tolerances: tolerances.clone(),
                 parts: engines.parts(),
-                engines: ["enumerate", "ground"]
+                engines: [Engine::Enumerate, Engine::Ground]
                     .into_iter()
                     .chain(lifted)
-                    .map(Into::into)
+                    .map(|engine| engine.name().to_owned())
                     .collect(),
                 growth,
                 practical_size: match vocabulary.has_open_sort() {

@@ -58,7 +58,7 @@ impl KnowledgeBase {
             }
             (Some(share), Engine::Auto | Engine::Ground) => {
                 let mut counts = worlds_symmetric::split(&theory, n, &[tau], share, budget)?;
-                (counts.remove(0), "ground".to_owned())
+                (counts.remove(0), Engine::Ground.name().to_owned())
             }
             _ => {
                 let error = Diagnostic::new("only the ground engine splits a count into shares");

@@ -43,6 +43,37 @@ pub enum Engine {
     MonteCarlo,
 }
 
+impl Engine {
+    /// Every choice that can be made by name.
+    pub const ALL: [Engine; 5] =
+        [Engine::Auto, Engine::Ground, Engine::Lifted, Engine::Enumerate, Engine::MonteCarlo];
+
+    /// The name by which a user chooses it. Another counter counts for the ground engine.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Engine::Auto => "auto",
+            Engine::Ground | Engine::External(_) => "ground",
+            Engine::Lifted => "lifted",
+            Engine::Enumerate => "enumerate",
+            Engine::MonteCarlo => "monte-carlo",
+        }
+    }
+
+    /// What it does, in one line.
+    pub fn summary(&self) -> &'static str {
+        match self {
+            Engine::Auto => "The cheaper of lifted and ground, part by part",
+            Engine::Ground => "Ground and count up to symmetry: any knowledge base, small sizes",
+            Engine::Lifted => "Polynomial in N, where the knowledge base allows it",
+            Engine::Enumerate => "Try every world",
+            Engine::External(_) => "Ground, and count with another tool",
+            Engine::MonteCarlo => {
+                "Estimate beliefs from random worlds: any knowledge base, large sizes"
+            }
+        }
+    }
+}
+
 /// A #SAT tool other than ours.
 pub trait ModelCounter: Debug + Send + Sync {
     /// The plain number of models.

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use worlds_language::syntax::{both, claims, contains, either};
+use worlds_language::syntax::{both, claims, contains, either, replace};
 use worlds_language::{Const, Formula, Func, Pred, Signature, Term, Theory, Var};
 
 use crate::tuning::MAX_NAMED_VALUES;
@@ -143,8 +143,7 @@ impl Attribute {
             return formula.children_mut(|child| self.remove_from(child));
         };
         let case = |&(name, pred): &(Const, Pred)| {
-            let mut atom = formula.clone();
-            replace(&mut atom, applied, name);
+            let mut atom = replace(formula, applied, &Term::Const(name));
             if let Formula::Equal(Term::Const(a), Term::Const(b)) = atom {
                 atom = self.coincide(a, b);
             }
@@ -154,15 +153,6 @@ impl Attribute {
         };
         *formula = either(self.values.iter().map(case).collect());
     }
-}
-
-/// Puts a name in the place of a term.
-fn replace(atom: &mut Formula, old: &Term, name: Const) {
-    atom.rewrite_terms(&mut |term| {
-        if term == old {
-            *term = Term::Const(name);
-        }
-    });
 }
 
 #[cfg(test)]

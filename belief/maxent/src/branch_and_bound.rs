@@ -44,7 +44,7 @@ fn meets_nonlinear_constraints(context: &Context, region: &Region) -> Attempt<bo
         return Ok(false);
     }
     match LocalSearch::new(context, region) {
-        Err(Halt::Unsure(_)) => Ok(false),
+        Err(Halt::Obstacle(_)) => Ok(false),
         search => search?.finds_any(),
     }
 }

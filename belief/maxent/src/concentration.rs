@@ -133,7 +133,7 @@ pub fn at_local_maxima(
     let mut relaxed = Vec::new();
     for region in regions {
         let optimum = region.optimum(context, &Setting::Zero, MACHINE_BITS)?;
-        relaxed.push((region, optimum.ok_or(Halt::Unsure(Obstacle::Imprecise))?));
+        relaxed.push((region, optimum.ok_or(Halt::Obstacle(Obstacle::Imprecise))?));
     }
     relaxed.sort_by(|a, b| b.1.total.cmp(&a.1.total));
     let (mut modes, mut lower_bound, mut caveat) = (Vec::new(), Wide::ZERO, None);
@@ -160,7 +160,7 @@ pub fn at_local_maxima(
     let judge = Judge { query, is_limit: true, is_precise: false, caveat: Cell::new(None) };
     let mut beliefs = Vec::new();
     for mode in modes.iter().filter(|mode| mode.optimum.total.wide() >= lower_bound) {
-        match judge.weigh(mode, None, false)?.map_err(Halt::Unsure)?.range() {
+        match judge.weigh(mode, None, false)?.map_err(Halt::Obstacle)?.range() {
             [lower, upper] if lower.equals(&upper) => beliefs.push(lower),
             _ => return unsure(Obstacle::Borderline),
         }

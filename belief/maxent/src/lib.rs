@@ -93,7 +93,7 @@ pub fn consistency(
     });
     match found {
         Ok(found) => Ok(found.flatten()),
-        Err(Halt::Unsure(_)) => Ok(None),
+        Err(Halt::Obstacle(_)) => Ok(None),
         Err(Halt::Stopped(stop)) => Err(stop.into()),
     }
 }

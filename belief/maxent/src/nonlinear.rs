@@ -13,6 +13,7 @@ use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Wide;
+use worlds_base::linalg::dot;
 
 use crate::cells::Cells;
 use crate::context::Context;
@@ -398,10 +399,6 @@ fn maximum(cells: &Cells, optimum: Rc<Optimum>) -> LocalMaximum {
 
 fn is_moderate(weight: &impl Real) -> bool {
     weight.wide().ln().abs() < MAX_EXPONENT
-}
-
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
 }
 
 /// The most that the squared change of a share can be, for each unit of divergence. This is

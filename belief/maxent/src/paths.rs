@@ -112,7 +112,7 @@ impl<'a> Paths<'a> {
                         )?;
                     }
                 }
-                Ok(_) | Err(Halt::Unsure(_)) => {}
+                Ok(_) | Err(Halt::Obstacle(_)) => {}
                 Err(stop) => return Err(stop),
             }
             self.search()?;
@@ -236,7 +236,7 @@ impl<'a> Paths<'a> {
                 Ok(Some(Some(answer))) => self.samples.push((path, answer)),
                 Ok(Some(None)) => self.skipped = true,
                 Ok(None) => {}
-                Err(Halt::Unsure(obstacle)) => self.obstacle = Some(obstacle),
+                Err(Halt::Obstacle(obstacle)) => self.obstacle = Some(obstacle),
                 Err(stop) => return Err(stop),
             }
         }

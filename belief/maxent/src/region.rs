@@ -166,7 +166,7 @@ impl Region {
                 // The equalities bind the bounded cells as they bind the large ones.
                 Ok(_) if is_strict => return Ok(None),
                 Ok(_) => {}
-                Err(Halt::Unsure(reason)) => region.doubt = Some(reason),
+                Err(Halt::Obstacle(reason)) => region.doubt = Some(reason),
                 Err(stop) => return Err(stop),
             }
         }
@@ -339,7 +339,7 @@ pub fn diagonal(context: &Context) -> Setting {
 /// Whether a scenario is proved to have no large worlds when its tolerances are equal and small.
 pub fn is_refuted(context: &Context, scenario: &Scenario) -> Attempt<bool> {
     match Region::new(context, scenario, &diagonal(context)) {
-        Err(Halt::Unsure(_)) => Ok(false),
+        Err(Halt::Obstacle(_)) => Ok(false),
         region => Ok(region?.is_none()),
     }
 }

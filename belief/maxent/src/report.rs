@@ -37,7 +37,7 @@ pub fn finding(
     let maximum = match (first.doubt, first.caveat) {
         (Some(Obstacle::NotConvex), _) | (None, Some(_)) if is_curved => {
             match context.attempt(context.effort / 2, |c| at_local_maxima(c, regions, query)) {
-                Err(Halt::Unsure(_)) => None,
+                Err(Halt::Obstacle(_)) => None,
                 found => found?.filter(|found| found.1.is_none() || first.doubt.is_some()),
             }
         }
@@ -59,7 +59,7 @@ pub fn finding(
             Maxent::Oscillates,
             first.caveat,
         )),
-        (None, Some(obstacle)) if paths.tolerances.is_empty() => Err(Halt::Unsure(obstacle)),
+        (None, Some(obstacle)) if paths.tolerances.is_empty() => Err(Halt::Obstacle(obstacle)),
         (None, Some(obstacle)) => {
             steps.push(Maxent::NeedsPaths(obstacle));
             paths.conclude().map(|(conclusion, caveat)| match conclusion {

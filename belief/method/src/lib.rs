@@ -9,6 +9,7 @@
 mod belief;
 pub mod explanation;
 mod finding;
+mod halt;
 mod options;
 mod report;
 pub mod statistic;
@@ -17,5 +18,6 @@ mod verdict;
 pub use belief::{Belief, Range};
 pub use explanation::Remark;
 pub use finding::{Finding, Outcome, Reason};
+pub use halt::Halt;
 pub use options::{Method, Options};
 pub use verdict::{Basis, Consistency, Evidence, Limit, Limits, Verdict};

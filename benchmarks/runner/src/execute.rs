@@ -13,6 +13,7 @@ use worlds_base::{Budget, Diagnostic, Error, Source, Stop, write_file};
 use worlds_counter::Problem;
 use worlds_counter::encoding::Encoding;
 use worlds_counter::formats::{self, Syntax};
+use worlds_finite::Engine;
 use worlds_results::FailureKind;
 
 use crate::answer::{self, Answer};
@@ -189,8 +190,9 @@ fn worlds_command(job: &Job, counter: &Counter, worlds: &Path, limits: Limits) -
     let subcommand = if instance.task == Task::Count { "count" } else { "belief" };
     let time = limits.time.mul_f64(LIMIT_TIME_SHARE);
     let is_estimate = engine.as_deref() == Some("estimate");
-    let plans_its_time =
-        instance.task == Task::Limit || is_estimate || engine.as_deref() == Some("monte-carlo");
+    let plans_its_time = instance.task == Task::Limit
+        || is_estimate
+        || engine.as_deref() == Some(Engine::MonteCarlo.name());
     let is_short = plans_its_time && time < LIMIT_TIME;
     let flags = [
         ("--threads", Some(counter.configuration.threads.to_string())),

@@ -1,11 +1,11 @@
 //! Running the unfinished jobs of a workload on this machine's cores.
 
 use std::collections::HashSet;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
 use itertools::Itertools;
-use worlds_base::{Budget, Diagnostic, Error};
+use worlds_base::{Budget, Diagnostic, Error, lock};
 
 use crate::execute::execute;
 use crate::journal::Journal;
@@ -125,8 +125,4 @@ impl<'a> Scheduler<'a> {
 fn was_signalled(message: &str) -> bool {
     let signals = ["killed by signal", "interrupted"];
     signals.iter().any(|sign| message.contains(sign)) || std::env::var_os("SLURM_JOB_ID").is_some()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

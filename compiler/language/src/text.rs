@@ -124,8 +124,9 @@ pub(crate) fn is_variable(name: &str) -> bool {
     name.starts_with(char::is_lowercase)
 }
 
-/// `name` with its first letter in upper case, which makes a variable a constant.
-pub(crate) fn capitalised(name: &str) -> String {
+/// `name` with its first letter in upper case, which makes a variable a constant, or starts a sentence.
+pub fn capitalised(name: impl ToString) -> String {
+    let name = name.to_string();
     name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
-use worlds_language::syntax::{both, claims, either, leaves, signed};
+use worlds_language::syntax::{both, claims, either, leaves, signed, universal_prefix};
 use worlds_language::{Const, Formula, Pred, Term, Theory, Var};
 
 use crate::tuning::zero_one::{MAX_ATOMS, MAX_VARIABLES};
@@ -41,11 +41,7 @@ impl Tables {
 
     /// Adds a statement to the tables, wholly or not at all.
     fn absorb(&mut self, formula: &Formula, budget: &Budget) -> Option<()> {
-        let (mut vars, mut body) = (Vec::new(), formula);
-        while let Formula::Forall(more, inner) = body {
-            vars.extend(more);
-            body = inner;
-        }
+        let (vars, body) = universal_prefix(formula);
         if vars.is_empty() || vars.len() > MAX_VARIABLES {
             return None;
         }

@@ -84,10 +84,3 @@ impl fmt::Display for Lines {
         }
     }
 }
-
-/// A phrase that starts a sentence.
-pub(super) fn capitalised(phrase: impl fmt::Display) -> String {
-    let mut phrase = phrase.to_string();
-    phrase.get_mut(..1).map(str::make_ascii_uppercase);
-    phrase
-}

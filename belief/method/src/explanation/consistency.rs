@@ -3,8 +3,9 @@
 use dashu::rational::RBig;
 use worlds_base::Stop;
 use worlds_base::number::short_form;
+use worlds_language::text::capitalised;
 
-use super::citation::{Lines, Quote, capitalised};
+use super::citation::{Lines, Quote};
 use super::wording::wording;
 use crate::{Belief, Range};
 

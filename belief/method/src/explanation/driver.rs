@@ -1,8 +1,9 @@
 //! What the driver says: why a method gave no answer, and how answers were put together.
 
 use worlds_base::Stop;
+use worlds_language::text::capitalised;
 
-use super::citation::{Lines, capitalised};
+use super::citation::Lines;
 use super::wording::wording;
 use crate::{Basis, Range};
 

@@ -2,26 +2,20 @@
 //! relations. A chain that builds these in never has to break them.
 
 use std::collections::BTreeSet;
+use std::convert::Infallible;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_language::syntax::{both, contains, either, signed, substitute, universal};
+use worlds_language::syntax::{contains, map_leaves, substitute, universal};
 use worlds_language::{Formula, Pred, Symbol, Term, Var};
 
 /// The formula with each leaf that `value` knows replaced by its truth value, and simplified.
 pub fn assume(formula: &Formula, value: &impl Fn(&Formula) -> Option<bool>) -> Formula {
-    let all = |parts: &[Formula]| parts.iter().map(|part| assume(part, value)).collect();
-    match formula {
-        Formula::Not(inner) => !assume(inner, value),
-        Formula::And(parts) => both(all(parts)),
-        Formula::Or(parts) => either(all(parts)),
-        Formula::Iff(left, right) => match (assume(left, value), assume(right, value)) {
-            (Formula::Bool(known), other) | (other, Formula::Bool(known)) => signed(other, known),
-            (left, right) => left.iff(right),
-        },
-        Formula::Equal(left, right) if left == right => Formula::Bool(true),
-        leaf => value(leaf).map_or_else(|| leaf.clone(), Formula::Bool),
-    }
+    let Ok(simple) = map_leaves::<Infallible>(formula, &mut |leaf| match leaf {
+        Formula::Equal(left, right) if left == right => Ok(Formula::Bool(true)),
+        _ => Ok(value(leaf).map_or_else(|| leaf.clone(), Formula::Bool)),
+    });
+    simple
 }
 
 /// Whether a formula has a comparison or a counting quantifier.

@@ -7,12 +7,12 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use worlds_language::syntax::{both, either, span};
+use worlds_language::syntax::{both, either, map_leaves, span};
 use worlds_language::{
     Comparison, Const, Formula, Polynomial, Pred, Relation, Term, Tolerance, Var,
 };
 
-use super::slots::{atoms, rebuilt, slot, slots_of};
+use super::slots::{atoms, slot, slots_of};
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::tuning::MAX_SLOTS;
 
@@ -141,7 +141,7 @@ impl NormalForm {
 
     /// The slot formula for a formula whose free terms are all in `scope`.
     pub fn lower(&mut self, formula: &Formula, scope: &Scope) -> Attempt<Formula> {
-        rebuilt(formula, &mut |leaf| {
+        map_leaves(formula, &mut |leaf| {
             Ok(match leaf {
                 Formula::Atom(pred, terms) => {
                     self.atom(*pred, terms.iter().map(|term| scope[term].clone()).collect())

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_language::syntax::{
     claims, constants, contains, is_connective, is_ground, rewrite_compared, substitute,
+    universal_prefix,
 };
 use worlds_language::{
     Const, Formula, Fresh, Func, Pred, Quantity, Signature, Sort, Symbol, Term, Theory, Var,
@@ -232,18 +233,15 @@ fn unfold_definitions(
 /// The predicate that a claim defines, with its arguments and its meaning. A class that is defined
 /// without a quantifier costs nothing, and keeps its name for the explanations.
 fn definition(claim: &Formula) -> Option<(Pred, Vec<Var>, Formula)> {
-    let (mut bound, mut matrix) = (0, claim);
-    while let Formula::Forall(vars, body) = matrix {
-        (bound, matrix) = (bound + vars.len(), body);
-    }
+    let (bound, matrix) = universal_prefix(claim);
     let Formula::Iff(left, right) = matrix else { return None };
     [(left, right), (right, left)].into_iter().find_map(|(head, body)| {
         let Formula::Atom(pred, terms) = &**head else { return None };
         let vars = slots_of(terms).into_iter().unique().map(Var::new).collect_vec();
         let is_definition = vars.len() == terms.len()
-            && vars.len() == bound
+            && vars.len() == bound.len()
             && !body.symbols().contains(&Symbol::Pred(*pred));
-        (is_definition && (bound > 1 || contains(body, is_binder)))
+        (is_definition && (bound.len() > 1 || contains(body, is_binder)))
             .then(|| (*pred, vars, (**body).clone()))
     })
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
-use worlds_language::syntax::{both, either, signed};
+use worlds_language::syntax::map_leaves;
 use worlds_language::{Formula, Pred, Term, Var};
 
 /// A tuple of slots, or of whatever fills them.
@@ -75,27 +75,9 @@ pub fn truth(
     }
 }
 
-/// The formula with everything under its connectives replaced, and `true` and `false` folded away.
-pub(super) fn rebuilt<E>(
-    formula: &Formula,
-    leaf: &mut impl FnMut(&Formula) -> Result<Formula, E>,
-) -> Result<Formula, E> {
-    Ok(match formula {
-        Formula::Bool(_) => formula.clone(),
-        Formula::Not(inner) => !rebuilt(inner, leaf)?,
-        Formula::And(parts) => both(parts.iter().map(|part| rebuilt(part, leaf)).try_collect()?),
-        Formula::Or(parts) => either(parts.iter().map(|part| rebuilt(part, leaf)).try_collect()?),
-        Formula::Iff(left, right) => match (rebuilt(left, leaf)?, rebuilt(right, leaf)?) {
-            (Formula::Bool(value), other) | (other, Formula::Bool(value)) => signed(other, value),
-            (left, right) => left.iff(right),
-        },
-        _ => leaf(formula)?,
-    })
-}
-
 /// The formula without the propositions whose truth is `known`, which is indexed by predicate.
 pub fn simplified(formula: &Formula, known: &[Option<bool>]) -> Formula {
-    let Ok(simple) = rebuilt::<Infallible>(formula, &mut |leaf| match leaf {
+    let Ok(simple) = map_leaves::<Infallible>(formula, &mut |leaf| match leaf {
         Formula::Atom(pred, _) if let Some(&Some(value)) = known.get(pred.0) => {
             Ok(Formula::Bool(value))
         }

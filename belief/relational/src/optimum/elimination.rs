@@ -6,8 +6,7 @@
 //! The step is the same as without this.
 
 use itertools::Itertools;
-
-use super::cholesky::Cholesky;
+use worlds_base::linalg::Cholesky;
 
 /// An entry of the tableau below this is rounding error. The others are ratios of small integers.
 const ROUNDING: f64 = 1e-9;

@@ -2,9 +2,9 @@
 //! (Han, 1980). Failing to find one shows nothing.
 
 use itertools::Itertools;
+use worlds_base::linalg::{Cholesky, dot};
 use worlds_base::{Meter, Stop};
 
-use super::cholesky::{Cholesky, dot};
 use crate::tuning::{MAX_FEASIBILITY_STEPS, MAX_PRICE, RIDGE, SLACK, SMALL};
 
 /// An affine function.

@@ -5,7 +5,6 @@
 //! maximising their sum for a growing N, as one follows the central path of an interior-point method.
 
 mod blocks;
-mod cholesky;
 mod elimination;
 mod entropy;
 mod feasibility;

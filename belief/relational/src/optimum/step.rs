@@ -4,9 +4,9 @@
 //! others.
 
 use itertools::Itertools;
+use worlds_base::linalg::Cholesky;
 use worlds_base::{Meter, Stop};
 
-use super::cholesky::Cholesky;
 use super::elimination::{Elimination, Tableau};
 use super::penalty::{Penalty, excess};
 use super::program::{Bound, Point, Program};

@@ -6,7 +6,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use worlds_base::linalg::solve_semidefinite;
+use worlds_base::linalg::{dot, solve_semidefinite};
 
 use super::linear::restrictions;
 use crate::model::{Feature, Model, Outcome};
@@ -25,10 +25,6 @@ pub struct Dual<'a> {
     kinds: Vec<Vec<(f64, Vec<f64>)>>,
     /// By constraint: whether its multiplier may be negative.
     is_equality: Vec<bool>,
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 impl<'a> Dual<'a> {

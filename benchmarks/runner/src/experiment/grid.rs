@@ -8,6 +8,7 @@ use itertools::{Itertools, iproduct};
 use worlds_base::Diagnostic;
 use worlds_base::fields::{Fields, Item};
 use worlds_base::units::{parse_memory, parse_sizes};
+use worlds_finite::Engine;
 use worlds_language::Theory;
 
 use super::files::Input;
@@ -161,17 +162,14 @@ impl Reader<'_> {
         let memory = of("memory").parse("memory", parse_memory)?;
         let stop_after = of("stop_after").parse("stop_after", parse_job_time)?;
         let repeats = of("repeats").number("repeats", MAX_JOBS)?;
+        let mut engines = Engine::ALL.map(|engine| engine.name()).to_vec();
+        engines.insert(engines.len() - 1, "estimate");
         Ok(Grid {
             limit: of("limit").flag("limit")?.unwrap_or(sizes.is_empty()),
             sizes: sizes.into_iter().sorted().dedup().collect(),
             tau: axis("tau", &|tau| tau.parse(tolerances))?,
             queries: axis("queries", &|query| Ok(query.text.clone()))?,
-            engines: axis("engines", &|e| {
-                e.among(
-                    "engine",
-                    &["auto", "ground", "lifted", "enumerate", "estimate", "monte-carlo"],
-                )
-            })?,
+            engines: axis("engines", &|engine| engine.among("engine", &engines))?,
             shares: shares
                 .map_or(vec![None], |k| (1..=k).map(|i| Some(format!("{i}/{k}"))).collect()),
             beliefs: of("beliefs").flag("beliefs")?.unwrap_or(true),

@@ -1,5 +1,7 @@
 //! New formulas from old ones.
 
+use itertools::Itertools;
+
 use crate::{Formula, Term, Var};
 
 /// `formula` with each of `vars` replaced by its term, which no binder inside may capture.
@@ -10,6 +12,17 @@ pub fn substitute(formula: &Formula, vars: &[Var], terms: &[Term]) -> Formula {
             && let Some(i) = vars.iter().position(|candidate| candidate == var)
         {
             *term = terms[i].clone();
+        }
+    });
+    formula
+}
+
+/// `formula` with the term `to` wherever it has the term `from`.
+pub fn replace(formula: &Formula, from: &Term, to: &Term) -> Formula {
+    let mut formula = formula.clone();
+    formula.rewrite_terms(&mut |term| {
+        if term == from {
+            *term = to.clone();
         }
     });
     formula
@@ -37,6 +50,26 @@ pub fn map_children(
         None => complete = false,
     });
     complete.then_some(mapped)
+}
+
+/// The formula with everything under its connectives replaced, and `true` and `false` folded away.
+pub fn map_leaves<E>(
+    formula: &Formula,
+    leaf: &mut impl FnMut(&Formula) -> Result<Formula, E>,
+) -> Result<Formula, E> {
+    Ok(match formula {
+        Formula::Bool(_) => formula.clone(),
+        Formula::Not(inner) => !map_leaves(inner, leaf)?,
+        Formula::And(parts) => both(parts.iter().map(|part| map_leaves(part, leaf)).try_collect()?),
+        Formula::Or(parts) => {
+            either(parts.iter().map(|part| map_leaves(part, leaf)).try_collect()?)
+        }
+        Formula::Iff(left, right) => match (map_leaves(left, leaf)?, map_leaves(right, leaf)?) {
+            (Formula::Bool(value), other) | (other, Formula::Bool(value)) => signed(other, value),
+            (left, right) => left.iff(right),
+        },
+        _ => leaf(formula)?,
+    })
 }
 
 /// The formula if `positive`, or else its negation.

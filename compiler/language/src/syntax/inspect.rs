@@ -42,6 +42,14 @@ pub fn is_connective(formula: &Formula) -> bool {
     matches!(formula, Formula::Not(_) | Formula::And(_) | Formula::Or(_) | Formula::Iff(..))
 }
 
+/// The two sides, if the formula is an equation between constants.
+pub fn equated(formula: &Formula) -> Option<[Const; 2]> {
+    match formula {
+        Formula::Equal(Term::Const(a), Term::Const(b)) => Some([*a, *b]),
+        _ => None,
+    }
+}
+
 /// Whether the formula equates two constants.
 pub fn is_identity(formula: &Formula) -> bool {
     matches!(formula, Formula::Equal(Term::Const(a), Term::Const(b)) if a != b)
@@ -129,7 +137,17 @@ pub fn applications(formula: &Formula) -> Vec<(Symbol, &[Term])> {
     found
 }
 
-/// The variables of the leading universal quantifiers, and what they govern.
+/// The variables of the leading `forall`s as they are written, and what they govern.
+pub fn universal_prefix(mut formula: &Formula) -> (Vec<Var>, &Formula) {
+    let mut vars = Vec::new();
+    while let Formula::Forall(more, body) = formula {
+        vars.extend(more);
+        formula = body;
+    }
+    (vars, formula)
+}
+
+/// As [`universal_prefix`], but it also reads `not exists`, and drops the variables that are unused.
 pub fn universal(formula: &Formula) -> (Vec<Var>, Formula) {
     let (vars, body) = match formula {
         Formula::Forall(vars, body) => (vars, (**body).clone()),

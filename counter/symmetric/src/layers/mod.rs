@@ -15,7 +15,7 @@ use dashu::integer::UBig;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Stop, lock};
 use worlds_counter::gates::TRUE;
 use worlds_counter::{Lit, Var};
 use worlds_ground::{GroundTheory, Subtheory};
@@ -171,7 +171,7 @@ impl<'a> Layers<'a> {
             let mut is_full = false;
             extender.extend(parent, budget, |Extension { form, truths, kept }| {
                 let shard = &shards[(FxBuildHasher.hash_one(&form) >> 32) as usize % SHARDS];
-                let mut shard = shard.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut shard = lock(shard);
                 let empty = Merged { multiplicity: UBig::ZERO, kept, truths: None };
                 let merged = shard.entry(form).or_insert(empty);
                 merged.multiplicity += &parent.multiplicity;

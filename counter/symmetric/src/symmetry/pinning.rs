@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use dashu::integer::UBig;
 use itertools::Itertools;
 use worlds_ground::{Atoms, Pins, Subtheory, Tuple, make_true};
+use worlds_language::syntax::equated;
 use worlds_language::{Const, Formula, Symbol, Term, World};
 
 use super::positions::{PositionClass, PositionClasses};
@@ -88,13 +89,6 @@ impl Equalities {
         let same = || self.same.get(&name).into_iter().flatten().filter_map(|o| pins.get(o));
         let elements = free.into_iter().positions(|free| free).map(|k| n - 1 - k);
         elements.filter(|element| same().all(|other| other == element)).collect()
-    }
-}
-
-fn equated(formula: &Formula) -> Option<[Const; 2]> {
-    match formula {
-        Formula::Equal(Term::Const(a), Term::Const(b)) => Some([*a, *b]),
-        _ => None,
     }
 }
 

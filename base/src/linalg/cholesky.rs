@@ -3,10 +3,7 @@
 //! It factors a symmetric matrix whose diagonal is at most about 1. Where the matrix is not positive
 //! definite, it adds to the diagonal just there, and leaves the rest as it is.
 
-/// The least square of a pivot. A smaller one is rounding error.
-const LEAST_PIVOT: f64 = 1e-15;
-/// The largest square of an entry of the factor. A positive definite matrix stays below it.
-const LARGEST_ENTRY: f64 = 4.0;
+use crate::tuning::{LARGEST_FACTOR_ENTRY, LEAST_PIVOT};
 
 /// A matrix `L Lᵀ`.
 pub struct Cholesky {
@@ -20,8 +17,12 @@ fn start(row: usize) -> usize {
     row * (row + 1) / 2
 }
 
-/// Four sums are kept apart, so that they can be added up in vector registers.
+/// The dot product, over the length of the shorter vector. Four sums are kept apart, so that they can
+/// be added up in vector registers.
+#[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let length = a.len().min(b.len());
+    let (a, b) = (&a[..length], &b[..length]);
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let mut sums = [0.0; 4];
     for (x, y) in a.iter().zip(b) {
@@ -49,7 +50,7 @@ impl Cholesky {
                 largest = largest.max(below[row + column].powi(2));
             }
             let pivot = diagonal[0] - dot(own, own);
-            let safe = pivot.abs().max(largest / LARGEST_ENTRY).max(LEAST_PIVOT);
+            let safe = pivot.abs().max(largest / LARGEST_FACTOR_ENTRY).max(LEAST_PIVOT);
             (is_exact, diagonal[0]) = (is_exact && safe == pivot, safe.sqrt());
             rows.for_each(|row| below[row + column] /= diagonal[0]);
         }
