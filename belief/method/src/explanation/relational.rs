@@ -67,15 +67,17 @@ wording! {
             elements together";
         NoEntropy => "the statements leave a relation too little freedom for densities to describe \
             it";
-        NoOptimum => "no shares and densities were found that meet the statements and the facts";
+        NoOptimum => "no peak of the entropy that meets the statements and the facts could be \
+            confirmed";
         Products => "proportions of different kinds are multiplied or compared";
         Quantifier => "the query speaks of rare elements, or of a proportion that is just on its \
             threshold";
-        RareEvidence => "the facts about the names are not true of any typical elements";
+        RareEvidence => "what is known of the names, or of the members of a small class, is not \
+            true of any typical elements";
         ShortRows => "a proportion is taken over the few neighbours of one element";
         SlowLimit => "the belief approaches its limit too slowly to be read off";
         TiedPeaks => "unlike worlds have the same entropy, and they give different beliefs";
-        TooLarge => "the relations depend on too many predicates at once";
+        TooLarge => "the relations depend on too many predicates at once, or a degree is too high";
         WideFunction => "a function has more than one argument";
     }
 }
