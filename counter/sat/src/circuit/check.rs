@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use worlds_base::{Budget, Stop};
 
 use super::{Circuit, Gate, Node};
@@ -64,11 +65,20 @@ impl Circuit {
     }
 
     /// The literals that the gate `first` states directly, and whose negations `second` states.
-    pub(crate) fn decisions(&self, first: Node, second: Node) -> impl Iterator<Item = Lit> {
-        // A decision is among the first literals of its branch. Looking at only those takes
+    fn decisions(&self, first: Node, second: Node) -> impl Iterator<Item = Lit> {
+        // A decision is usually among the first literals of its branch. Looking at only those takes
         // constant time.
         let front = |node| self.gate(node).literals().iter().take(DECISION_LITERALS);
         front(first).copied().filter(move |&lit| front(second).contains(&!lit))
+    }
+
+    /// A literal that the gate `first` states directly and `second` denies, if there is any.
+    pub(crate) fn decision(&self, first: Node, second: Node) -> Option<Lit> {
+        self.decisions(first, second).next().or_else(|| {
+            let denied = self.gate(second).literals().iter().map(|&lit| !lit);
+            let denied: FxHashSet<Lit> = denied.collect();
+            self.gate(first).literals().iter().copied().find(|lit| denied.contains(lit))
+        })
     }
 
     /// The variables in the order in which a depth-first walk meets them, and the place of each.

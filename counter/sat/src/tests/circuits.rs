@@ -116,6 +116,20 @@ fn written_circuits_pass_the_check_and_agree_with_their_formulas() {
 }
 
 #[test]
+fn a_decision_is_written_first_wherever_it_stands_in_its_branch() {
+    let problem = Problem::new(100);
+    let (mut builder, mut text) = (CircuitBuilder::new(100), Vec::new());
+    let branches = [true, false].map(|value| {
+        let lits = problem.vars().map(|var| var.lit(value || var.index() != 90));
+        builder.and(&lits.collect_vec(), &[])
+    });
+    let root = builder.or(&branches);
+    write_circuit(&builder.finish(root), &problem, Layout::D4, &mut text, &Budget::unlimited())
+        .unwrap();
+    assert_d4_for_cpog(str::from_utf8(&text).unwrap());
+}
+
+#[test]
 fn samples_follow_the_weights() {
     let instance = read("a.cnf", "p cnf 3 1\n1 2 0\nc p weight 1 0.25 0\n").unwrap();
     let (circuit, weights) =

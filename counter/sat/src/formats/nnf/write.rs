@@ -83,9 +83,7 @@ fn c2d(circuit: &Circuit, carried: &[u8], lines: &mut Lines) -> Result<(), Error
         let branches;
         match gate {
             Gate::And(..) => lines.put("A "),
-            Gate::Or(&[first, second])
-                if let Some(lit) = circuit.decisions(first, second).next() =>
-            {
+            Gate::Or(&[first, second]) if let Some(lit) = circuit.decision(first, second) => {
                 branches = if lit.is_positive() { [first, second] } else { [second, first] };
                 gate = Gate::Or(&branches);
                 lines.put("O ").literals([lit.var().positive()])
@@ -170,7 +168,7 @@ fn d4(
         match circuit.gate(node) {
             Gate::Or(children) => {
                 let decided = match *children {
-                    [first, second] => circuit.decisions(first, second).next().map(Lit::var),
+                    [first, second] => circuit.decision(first, second).map(Lit::var),
                     _ => None,
                 };
                 for &child in children {
