@@ -13,7 +13,7 @@ use crate::portfolio::{Version, Winner, run_portfolio};
 use crate::preprocess::Goal;
 use crate::search::{Algebra, Branch};
 use crate::simplify::simplified;
-use crate::tuning::{BATCHES_PER_WAVE, ISOLATED_TERMS, LONG_CLAUSE};
+use crate::tuning::{BATCHES_PER_WAVE, ISOLATED_TERMS, LONG_CLAUSE, STEPS_PER_SWEPT_GATE};
 use crate::{Lit, Problem, Var};
 
 /// A decision-DNNF equivalent to `problem`, or to its projection if it has one. It is the same on
@@ -100,8 +100,7 @@ pub(crate) fn long_clauses_last(
 fn by_portfolio(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Result<Circuit, Stop> {
     let Winner { version, algebra, value, .. } =
         run_portfolio(problem, Goal::Equivalence, 1, cache_bytes, Trace::new, budget)?;
-    let builder = std::mem::replace(&mut *algebra.builder(), CircuitBuilder::new(0));
-    let circuit = builder.finish(value.unwrap_or(Node::FALSE));
+    let circuit = algebra.finish(value);
     Ok(match &*version {
         Version::Given(_) => circuit,
         Version::Reduced(reduced) => reduced.restore(circuit, problem.variables()),
@@ -109,15 +108,21 @@ fn by_portfolio(problem: &Problem, cache_bytes: usize, budget: &Budget) -> Resul
 }
 
 #[derive(Clone)]
-struct Trace {
+pub(crate) struct Trace {
     variables: usize,
     builder: Arc<Mutex<CircuitBuilder>>,
 }
 
 impl Trace {
-    fn new(problem: &Problem) -> Self {
+    pub(crate) fn new(problem: &Problem) -> Self {
         let variables = problem.variables();
         Trace { variables, builder: Arc::new(Mutex::new(CircuitBuilder::new(variables))) }
+    }
+
+    /// Takes the circuit below `root`, which is `None` if there is no model.
+    pub(crate) fn finish(&self, root: Option<Node>) -> Circuit {
+        let builder = std::mem::replace(&mut *self.builder(), CircuitBuilder::new(0));
+        builder.finish(root.unwrap_or(Node::FALSE))
     }
 
     fn builder(&self) -> MutexGuard<'_, CircuitBuilder> {
@@ -127,6 +132,8 @@ impl Trace {
 
 impl Algebra for Trace {
     type Value = Node;
+
+    const STEPS_PER_KEPT_VALUE: usize = STEPS_PER_SWEPT_GATE;
 
     fn marked(&self) -> Vec<Var> {
         (0..self.variables).map(Var::new).collect()

@@ -65,6 +65,7 @@ mod problem;
 mod sat;
 mod search;
 mod simplify;
+mod sweep;
 mod symmetry;
 mod tally;
 #[cfg(test)]

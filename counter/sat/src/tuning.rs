@@ -151,6 +151,20 @@ pub const NEGLIGIBLE_BYTES: usize = 1 << 20;
 /// subsumption would give up.
 pub const DENSE_CLAUSES: usize = 16;
 
+// Sweeps
+
+/// The most words of a residue. With more constraints open at once, states would seldom meet.
+pub const RESIDUE_WORDS: usize = 32;
+/// The cost of finding the two states that follow one, apart from the work on their residues.
+pub const STEPS_PER_STATE: usize = 25;
+/// A state of a compilation costs this much more, so that a sweep does not win with a circuit many
+/// times as large as a search would soon have found.
+pub const STEPS_PER_SWEPT_GATE: usize = 150;
+/// Sweeps start in a round that is this many times as long as their start.
+pub const SWEEP_SETUPS: u64 = 4;
+/// A sweep that promises to end within this many times the steps of a round may take as many.
+pub const SWEEP_SHARE: u64 = 2;
+
 // The counting search
 
 /// A component this small costs less to count by its truth table than to look up.
@@ -169,6 +183,8 @@ pub const NARROW_CLAUSE: usize = 48;
 pub const MAX_COMPARED: u64 = 1 << 20;
 /// The flat charge for trying to prune a variable covers this many comparisons.
 pub const PREPAID_COMPARISONS: u64 = 1000;
+/// Looking a literal up in a long clause costs about as many comparisons as this.
+pub const PROBE_COMPARISONS: usize = 32;
 /// The cache has this many locks, so that threads seldom wait for one.
 pub const CACHE_SHARDS: usize = 64;
 /// The work that a thread does between two looks at the board of offered branches.

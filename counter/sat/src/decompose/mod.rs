@@ -4,6 +4,7 @@
 mod eliminate;
 mod graph;
 mod order;
+mod path;
 mod tree;
 
 use itertools::Itertools;
@@ -12,6 +13,7 @@ use worlds_base::{Budget, Meter, Stop};
 use self::eliminate::{Elimination, Heuristic};
 use self::graph::{edges, graph, largest_clique, with_edges};
 pub(crate) use self::order::VariableOrder;
+pub(crate) use self::path::path_order;
 use self::tree::TreeDecomposition;
 use crate::Problem;
 use crate::footprint::{Dimensions, Footprint};
@@ -92,7 +94,8 @@ impl Branching {
             }
         }
         meter.flush()?;
-        Ok(VariableOrder::new(&best.expect("there is at least one try"), variables))
+        let order = VariableOrder::new(&best.expect("there is at least one try"), variables);
+        Ok(VariableOrder { width: order.width.filter(|_| graph.len() == variables), ..order })
     }
 }
 

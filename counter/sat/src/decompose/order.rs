@@ -15,7 +15,8 @@ pub(crate) struct VariableOrder {
     pub(crate) reach: Vec<u32>,
     /// The [cost](TreeDecomposition::cost) of its decomposition, if it has one.
     pub(crate) cost: f64,
-    /// The width of its decomposition, if it has one.
+    /// The width of its decomposition, if it has one in which every constraint is a clique. Any
+    /// other width is no bound on the search.
     pub(crate) width: Option<u32>,
     /// Whether the variables of the shortest clauses are the candidates, where there are any.
     pub(crate) fails_first: bool,

@@ -9,6 +9,7 @@ mod configuration;
 mod headroom;
 mod preprocessing;
 mod scheduler;
+mod sweeps;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use worlds_base::{Budget, Stop};
 use self::headroom::Headroom;
 use self::preprocessing::Preprocessing;
 use self::scheduler::Scheduler;
+use self::sweeps::Sweeps;
 use crate::footprint::Footprint;
 use crate::preprocess::{Goal, Reduced};
 use crate::search::Algebra;
@@ -68,15 +70,21 @@ pub(crate) fn run_portfolio<'a, A: Algebra>(
 ) -> Result<Winner<'a, A>, Stop> {
     let given = Arc::new(Version::Given(problem));
     let mut preprocessing = Preprocessing::new(given.clone(), goal);
+    let mut sweeps = Sweeps::new(given.clone(), algebra, cache_bytes / 2);
     let mut scheduler = Scheduler::new(given, algebra, cache_bytes);
     let mut headroom = Headroom::new(budget, cache_bytes / 4);
     let mut steps = FIRST_ROUND;
     loop {
-        match round(&mut scheduler, &mut preprocessing, steps, threads, &headroom.budget()) {
+        let budget = &headroom.budget();
+        if let Some(winner) = sweeps.turn(scheduler.latest(), steps, budget)? {
+            return Ok(winner);
+        }
+        match round(&mut scheduler, &mut preprocessing, steps, threads, budget) {
             Ok(Some(winner)) => return Ok(winner),
             Ok(None) => steps = steps.saturating_mul(2),
             Err(Stop::Memory) if headroom.widen() => {
                 preprocessing.retire();
+                sweeps.retire();
                 scheduler.shrink();
             }
             Err(stop) => return Err(stop),

@@ -53,6 +53,11 @@ impl<'a, A: Algebra> Scheduler<'a, A> {
         Scheduler { latest, orders, best_cost, running, algebra, cache_bytes }
     }
 
+    /// The version on which new searches start.
+    pub(super) fn latest(&self) -> &Arc<Version<'a>> {
+        &self.latest
+    }
+
     /// Starts later searches on `reduced`, and drops all but the best of the older ones.
     pub(super) fn adopt(&mut self, reduced: Reduced) {
         self.latest = Arc::new(Version::Reduced(Box::new(reduced)));

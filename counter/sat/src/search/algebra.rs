@@ -23,6 +23,9 @@ pub(crate) struct Branch<'a, V> {
 pub(crate) trait Algebra: Clone + Send + 'static {
     type Value: Clone + Send + Sync + 'static;
 
+    /// What a sweep is charged for each state if its value outlasts it, as a gate of a circuit does.
+    const STEPS_PER_KEPT_VALUE: usize = 0;
+
     /// The variables whose values matter. The others are only counted.
     fn marked(&self) -> Vec<Var>;
     /// The value of `count` assignments to variables that are not marked.

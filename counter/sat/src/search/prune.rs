@@ -11,7 +11,7 @@ use std::cell::Cell;
 use super::formula::IndexedFormula;
 use super::split::Splitter;
 use crate::bits::{bit, contains, members};
-use crate::tuning::{MAX_COMPARED, PREPAID_COMPARISONS};
+use crate::tuning::{MAX_COMPARED, PREPAID_COMPARISONS, PROBE_COMPARISONS};
 use crate::{Lit, Solver, Var};
 
 impl Splitter {
@@ -74,8 +74,16 @@ impl Splitter {
         let compared = Cell::new(0);
         let blocked = self.all_clauses(formula, solver, var.positive(), |a| {
             self.all_clauses(formula, solver, var.negative(), |b| {
-                compared.set(compared.get() + (a.len() + b.len()) as u64);
-                compared.get() <= MAX_COMPARED && clash(a, b, var)
+                let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+                let (merging, probing) = (a.len() + b.len(), PROBE_COMPARISONS * short.len());
+                compared.set(compared.get() + merging.min(probing) as u64);
+                let is_denied = |&lit: &Lit| lit.var() != var && long.binary_search(&!lit).is_ok();
+                compared.get() <= MAX_COMPARED
+                    && if probing < merging {
+                        short.iter().any(is_denied)
+                    } else {
+                        clash(a, b, var)
+                    }
             })
         });
         self.steps += compared.get().saturating_sub(PREPAID_COMPARISONS);

@@ -9,6 +9,7 @@ mod files;
 mod gates;
 mod instance;
 mod models;
+mod sweeps;
 
 use crate::formats::{self, Instance, Reading};
 use crate::{Problem, Var};
