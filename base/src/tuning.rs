@@ -35,6 +35,9 @@ pub const MAX_EXPONENT: usize = 10_000;
 /// The most domain sizes in one list, so that a mistyped range is refused instead of expanded.
 pub const MAX_SIZES: usize = 100_000;
 
+/// The most threads that may be asked for, so that a mistyped number is refused instead of started.
+pub const MAX_THREADS: usize = 1024;
+
 /// The most bytes of a line that an error shows on each side of its place.
 pub const EXCERPT: usize = 400;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 
 use crate::Diagnostic;
-use crate::tuning::MAX_SIZES;
+use crate::tuning::{MAX_SIZES, MAX_THREADS};
 
 /// Reads `30s`, `1.5h` or `2min 30s`. A bare number is in seconds.
 pub fn parse_time(text: &str) -> Result<Duration, Diagnostic> {
@@ -51,6 +51,13 @@ pub fn parse_sizes(text: &str) -> Result<Vec<usize>, Diagnostic> {
     sizes.sort_unstable();
     sizes.dedup();
     Ok(sizes)
+}
+
+/// Reads a number of threads.
+pub fn parse_threads(text: &str) -> Result<usize, Diagnostic> {
+    let threads = text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
+    threads
+        .ok_or_else(|| Diagnostic::new(format!("expected a whole number from 1 to {MAX_THREADS}")))
 }
 
 #[cfg(test)]

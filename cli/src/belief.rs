@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValue, TypedValueParser};
 use itertools::Itertools;
-use random_worlds::{AtSize, Beliefs, Error, InTheLimit, Limit, Method, Request, Unfinished};
-use random_worlds::{Verdict, plain_extension};
+use random_worlds::plain_extension;
+use random_worlds::{AtSize, Beliefs, Error, InTheLimit, Method, Request, Unfinished};
 
 use crate::console::Console;
 use crate::flags::{Asking, Counting, choice, knowledge_base};
@@ -131,12 +131,7 @@ fn write_points(beliefs: &Beliefs, out: &mut dyn Write) -> io::Result<()> {
 /// Writes a table for each setting of the parameters, sorts and tolerances.
 fn write_settings(beliefs: &Beliefs, limits: &[InTheLimit], out: &mut dyn Write) -> io::Result<()> {
     for (index, entries) in limits.chunk_by(InTheLimit::has_setting_of).enumerate() {
-        let InTheLimit { tau, variation, .. } = &entries[0];
-        let tau = match tau.values().all_equal_value() {
-            Ok(all) if tau.len() == beliefs.tolerances.len() => format!("τ = {all}"),
-            _ => tau.iter().map(|(name, value)| format!("{name} = {value}")).join(", "),
-        };
-        let setting = [variation.to_string(), tau].iter().filter(|it| !it.is_empty()).join(", ");
+        let setting = entries[0].setting(beliefs.tolerances.len());
         if !setting.is_empty() {
             writeln!(out, "{}At {setting}:", if index > 0 { "\n" } else { "" })?;
         }
@@ -146,7 +141,7 @@ fn write_settings(beliefs: &Beliefs, limits: &[InTheLimit], out: &mut dyn Write)
 }
 
 fn write_limits(limits: &[InTheLimit], out: &mut dyn Write) -> io::Result<()> {
-    let rows = limits.iter().map(|limit| [limit.query.clone(), limit.to_string(), basis(limit)]);
+    let rows = limits.iter().map(|limit| [limit.query.clone(), limit.to_string(), limit.grounds()]);
     write_table(out, ["query", "degree of belief", "basis"], rows)?;
     // Queries with the same remarks, as under an inconsistent knowledge base, share them.
     for alike in limits.chunk_by(|a, b| (&a.explanation, &a.notes) == (&b.explanation, &b.notes)) {
@@ -160,13 +155,4 @@ fn write_limits(limits: &[InTheLimit], out: &mut dyn Write) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn basis(limit: &Limit) -> String {
-    match (limit.basis, limit.verdict) {
-        (None, _) => String::new(),
-        (Some(basis), Verdict::Unknown) => basis.to_string(),
-        (Some(basis), _) if limit.proved => format!("proved by {basis}"),
-        (Some(basis), _) => format!("estimated by {basis}"),
-    }
 }

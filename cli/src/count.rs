@@ -1,10 +1,12 @@
 //! `worlds count`.
 
+use std::str::FromStr;
+
 use random_worlds::{Count, Diagnostic, Error, Request, Share, Unfinished};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::flags::{Counting, File, Loaded};
+use crate::flags::{Counting, File, Loaded, reading};
 
 /// Count models or worlds exactly
 #[derive(clap::Args)]
@@ -17,7 +19,7 @@ Examples:
   worlds count sampling.cnf --ind projection")]
 pub struct Args {
     /// Count only share I of K; the K shares add up to the whole
-    #[arg(long, value_name = "I/K", value_parser = parse_share, conflicts_with = "marginals")]
+    #[arg(long, value_name = "I/K", value_parser = reading(Share::from_str), conflicts_with = "marginals")]
     share: Option<Share>,
     /// Also give the probability that each variable is true
     #[arg(long)]
@@ -26,14 +28,6 @@ pub struct Args {
     file: File,
     #[command(flatten)]
     counting: Counting,
-}
-
-fn parse_share(text: &str) -> Result<Share, &'static str> {
-    let numbers =
-        text.split_once('/').and_then(|(i, k)| i.parse::<u32>().ok().zip(k.parse::<u32>().ok()));
-    let (i, k) =
-        numbers.filter(|&(i, k)| (1..=k).contains(&i)).ok_or("expected I/K, with I from 1 to K")?;
-    Ok(Share { index: i as usize - 1, of: k as usize })
 }
 
 impl Args {

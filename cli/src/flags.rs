@@ -7,14 +7,12 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
-use random_worlds::units::{parse_memory, parse_time};
+use random_worlds::units::{parse_memory, parse_threads, parse_time};
 use random_worlds::{AlchemyOptions, Diagnostic, Engine, Error, External, Format, Formula, Ind};
 use random_worlds::{Grounding, KnowledgeBase, MAX_VARIABLES, Parameters, Reading, Remedy};
 use random_worlds::{Request, Sizes, Source, Task, Tau};
 
 use crate::console::Console;
-
-const MAX_THREADS: usize = 1024;
 
 /// The flags that every command takes.
 #[derive(clap::Args)]
@@ -24,7 +22,7 @@ pub struct Common {
     #[arg(long, global = true)]
     pub json: bool,
     /// Worker threads [default: all cores]
-    #[arg(long, global = true, value_name = "K", value_parser = parse_threads)]
+    #[arg(long, global = true, value_name = "K", value_parser = reading(parse_threads))]
     pub threads: Option<usize>,
     /// Stop after this long, such as 30s or 2h
     #[arg(long, global = true, value_name = "TIME", value_parser = reading(parse_time))]
@@ -256,11 +254,6 @@ pub fn reading<T: Clone + Send + Sync + 'static>(
 
 pub fn parse_bytes(text: &str) -> Result<u64, String> {
     parse_memory(text).map(|size| size.as_u64()).map_err(|error| error.message)
-}
-
-fn parse_threads(text: &str) -> Result<usize, String> {
-    let threads = text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
-    threads.ok_or(format!("expected a whole number from 1 to {MAX_THREADS}"))
 }
 
 fn parse_literal(text: &str) -> Result<i32, &'static str> {

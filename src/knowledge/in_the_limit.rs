@@ -9,7 +9,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Error};
 use worlds_finite::{Interval, Point, Tau};
 use worlds_language::{Formula, Place, Question, Reading, Reduction, Statement, Subject};
-use worlds_limit::{Evidence, Limit, Options, Verdict, limits};
+use worlds_limit::{Driver, Evidence, Limit, Options, Verdict, limits};
 use worlds_results::{AtSize, Beliefs, InTheLimit};
 
 use super::at_sizes::{place_of, uncounted};
@@ -48,7 +48,7 @@ impl KnowledgeBase {
     ) -> Result<(), Error> {
         let (settings, rows) = (self.settings(versions, request)?, versions[0].questions.len());
         let unsettled = settings.iter().flat_map(|setting| {
-            let limit = |question| unknown(question, "The run ended before this was settled.");
+            let limit = |question| unknown(question, &Driver::Unsettled.to_string());
             setting.version.questions.iter().map(move |it| setting.entry(limit(it), request))
         });
         let (limits, tolerances) =
@@ -189,19 +189,14 @@ fn unknown(question: &Question, reason: &str) -> Limit {
 
 /// The limit of a question that differs from an earlier one only in interchangeable names.
 fn alike(first: &Limit) -> Limit {
-    let reason = format!(
-        "The answer is that of `{}`, since the knowledge base does not tell the names apart.",
-        first.query
-    );
+    let reason = Driver::SameAs(first.query.clone()).to_string();
     Limit { explanation: vec![reason], ..first.clone() }
 }
 
 /// The limit of a question, with a note if its condition may be what has no worlds.
 fn with_condition((question, mut limit): (&Question, Limit)) -> Limit {
     if let (Some(given), Verdict::Inconsistent) = (&question.given, limit.verdict) {
-        limit
-            .notes
-            .push(format!("The condition `{}` counts as one of the statements.", given.text()));
+        limit.notes.push(Driver::ConditionIsStatement(given.text()).to_string());
     }
     limit
 }

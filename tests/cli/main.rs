@@ -13,5 +13,6 @@ mod markov;
 mod models;
 mod plausibility;
 mod propositional;
+#[cfg(unix)]
 mod run;
 mod sorts;

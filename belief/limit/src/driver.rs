@@ -10,7 +10,7 @@ use worlds_language::{Formula, Parts, Statement, Theory};
 use worlds_method::explanation::{Driver, Lines};
 use worlds_method::{Basis, Belief, Evidence, Finding, Limit, Limits, Method, Options, Verdict};
 
-use crate::consistency::{Survey, explain_clash};
+use crate::consistency::{Abort, Survey, explain_clash};
 use crate::decomposition::Decomposition;
 use crate::methods::Round;
 use crate::named_values::without_named_values;
@@ -160,8 +160,7 @@ fn without_sorts(
     let is_forced = options.method != Method::Auto;
     if !is_plain(theory) {
         if is_forced && options.method != Method::Extrapolate {
-            let why = "only extrapolation takes weights and cardinality constraints";
-            return Err(Error::DoesNotApply(Diagnostic::new(why)));
+            return Err(Error::DoesNotApply(Diagnostic::new(Driver::NotPlain.to_string())));
         }
         options.method = Method::Extrapolate;
     }
@@ -169,8 +168,8 @@ fn without_sorts(
     let plain = made_plain(theory);
     let mut found = match answer(theory, &plain, &options, task, is_forced, budget) {
         Ok(found) => found,
-        Err(Halt::Failed(error)) => return Err(error),
-        Err(Halt::Refuted(part)) => {
+        Err(Abort::Failed(error)) => return Err(error),
+        Err(Abort::Refuted(part)) => {
             let mut finding = Finding::proved(Belief::Inconsistent);
             if task.written > 0 {
                 finding.notes = explain_clash(&plain, &part, budget);
@@ -186,19 +185,6 @@ fn without_sorts(
     Ok(found)
 }
 
-/// Why the queries are not answered one by one.
-enum Halt {
-    /// This part of the knowledge base has no large world.
-    Refuted(Box<Subtheory>),
-    Failed(Error),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Halt::Failed(error)
-    }
-}
-
 /// `plain` has the same worlds as `theory`, in a form that the check for large worlds takes.
 fn answer(
     theory: &Theory,
@@ -207,7 +193,7 @@ fn answer(
     task: Task,
     is_forced: bool,
     budget: &Budget,
-) -> Result<Limits, Halt> {
+) -> Result<Limits, Abort> {
     let parts = Parts::new(plain);
     let is_whole = options.method == Method::Extrapolate;
     let decompose = |query: &Statement| match is_whole {
@@ -219,19 +205,20 @@ fn answer(
         false => Subtheory::new(parts.restrict(components, queries), options),
     };
     let left = || options.steps().saturating_sub(budget.steps_spent());
-    let check =
-        |pass: &Pass| pass.refuted().map_or(Ok(()), |part| Err(Halt::Refuted(part.clone().into())));
+    let check = |pass: &Pass| {
+        pass.refuted().map_or(Ok(()), |part| Err(Abort::Refuted(part.clone().into())))
+    };
 
     // The cheap steps come first, so that a deadline cuts the expensive ones short.
     let mut first =
         Pass::new(theory, options, theory.queries.iter().map(decompose).enumerate(), part);
     first.consult(Round::Quick, budget)?;
-    let mut survey = Survey::new(plain, &parts, options, budget).map_err(Halt::Refuted)?;
+    let mut survey = Survey::new(plain, &parts, options, budget)?;
     first.consult(Round::Main, budget)?;
     first.consult(Round::Deferred, budget)?;
     check(&first)?;
     let shown = first.subproblems.iter().map(|s| (&s.components[..], s.consistency));
-    survey.complete(shown, budget).map_err(Halt::Refuted)?;
+    survey.complete(shown, budget)?;
     let last = task.extrapolates.then_some(Round::Extrapolation);
     last.map_or(Ok(()), |round| first.consult(round, budget))?;
     if let Some(why) = out_of_reach(&first).filter(|_| is_forced) {
@@ -240,7 +227,7 @@ fn answer(
     // The effort that is left goes to whatever ran out of steps. If there is already a belief, the
     // search for large worlds comes first, since the belief cannot be given without them.
     let mut confirm = |pass: &Pass| match pass.beliefs().next() {
-        Some(_) => survey.retry(left(), budget).map_err(Halt::Refuted),
+        Some(_) => survey.retry(left(), budget),
         None => Ok(()),
     };
     confirm(&first)?;

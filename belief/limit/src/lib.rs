@@ -30,6 +30,6 @@ mod zero_one;
 pub use driver::limits;
 pub use extrapolate::curves;
 pub use typical::{Description, describe};
-pub use worlds_method::explanation::TypicalWorld;
+pub use worlds_method::explanation::{Driver, TypicalWorld};
 use worlds_method::statistic;
 pub use worlds_method::{Basis, Consistency, Evidence, Limit, Limits, Method, Options, Verdict};

@@ -141,7 +141,7 @@ pub static METHODS: &[Entry] = &[
         takes: |_| true,
         share: 0.05,
         is_query_by_query: true,
-        find: |part, budget| Ok(refutation::find(part, budget).into()),
+        find: |part, budget| Ok(refutation::find(part, budget)?.into()),
     },
     // It plans its counts from the effort, so the parts that need it divide this among them.
     Entry {

@@ -50,6 +50,7 @@ mod weight;
 use worlds_base::{Budget, Diagnostic, Error};
 use worlds_language::syntax::is_unary_symbol;
 use worlds_language::{Symbol, Theory};
+use worlds_method::explanation::MaxentRefusal;
 use worlds_method::{Belief, Finding, Options};
 
 use context::Context;
@@ -99,21 +100,20 @@ pub fn consistency(
 }
 
 fn check_unary(theory: &Theory) -> Result<(), Error> {
-    let refuse = |message: &str| Err(Error::DoesNotApply(Diagnostic::new(message)));
+    let refuse = |why: MaxentRefusal| Err(Error::DoesNotApply(Diagnostic::new(why.to_string())));
     if !theory.weights.is_empty() {
-        return refuse("maximum entropy does not apply to weighted predicates");
+        return refuse(MaxentRefusal::Weights);
     }
     if theory.vocabulary.is_sorted() {
-        return refuse("maximum entropy needs a theory with one open sort");
+        return refuse(MaxentRefusal::Sorts);
     }
     for statement in theory.statements.iter().chain(&theory.queries) {
         let symbols = statement.formula.symbols();
         if let Some(symbol) = symbols.into_iter().find(|&s| !is_unary_symbol(theory, s)) {
-            let what = if matches!(symbol, Symbol::Func(_)) { "a function" } else { "a relation" };
-            let name = &theory.vocabulary[symbol].name;
-            let message =
-                format!("maximum entropy needs a unary vocabulary, and `{name}` is {what}");
-            return Err(Error::DoesNotApply(Diagnostic::new(message).at(statement.span.clone())));
+            let name = theory.vocabulary[symbol].name.to_string();
+            let why =
+                MaxentRefusal::NotUnary { name, is_function: matches!(symbol, Symbol::Func(_)) };
+            return Err(Error::DoesNotApply(statement.span.error(why.to_string())));
         }
     }
     Ok(())

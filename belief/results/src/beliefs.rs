@@ -182,6 +182,25 @@ impl InTheLimit {
     pub fn has_setting_of(&self, other: &Self) -> bool {
         (&self.tau, &self.variation) == (&other.tau, &other.variation)
     }
+
+    /// Its parameters, sizes and fixed tolerances in words, for a file with so many `tolerances`.
+    pub fn setting(&self, tolerances: usize) -> String {
+        let tau = match self.tau.values().all_equal_value() {
+            Ok(all) if self.tau.len() == tolerances => format!("τ = {all}"),
+            _ => self.tau.iter().map(|(name, value)| format!("{name} = {value}")).join(", "),
+        };
+        [self.variation.to_string(), tau].iter().filter(|it| !it.is_empty()).join(", ")
+    }
+
+    /// The method and its standing in words, such as `proved by symmetry`. It is empty if there is none.
+    pub fn grounds(&self) -> String {
+        match (self.basis, self.verdict) {
+            (None, _) => String::new(),
+            (Some(basis), Verdict::Unknown) => basis.to_string(),
+            (Some(basis), _) if self.proved => format!("proved by {basis}"),
+            (Some(basis), _) => format!("estimated by {basis}"),
+        }
+    }
 }
 
 /// The verdict in words, such as `0.8` or `about 0.25 (0.2493 to 0.2511)`.

@@ -28,6 +28,20 @@ pub struct Share {
     pub of: usize,
 }
 
+/// Reads `I/K`, where I counts from 1.
+impl std::str::FromStr for Share {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        let number = |text: &str| text.parse::<u32>().ok().map(|number| number as usize);
+        let numbers = text.split_once('/').and_then(|(i, k)| number(i).zip(number(k)));
+        match numbers {
+            Some((i, of)) if (1..=of).contains(&i) => Ok(Share { index: i - 1, of }),
+            _ => Err(Diagnostic::new("expected I/K, with I from 1 to K")),
+        }
+    }
+}
+
 /// The counts at size `n`, for each setting of the tolerances.
 ///
 /// ```

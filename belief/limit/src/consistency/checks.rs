@@ -131,27 +131,29 @@ pub fn examine(
     mut part: Subtheory,
     effort: impl Fn(f64) -> Duration,
     budget: &Budget,
-) -> Examination {
+) -> Result<Examination, Error> {
     let mut stopped = Vec::new();
     let is_plain = !part.theory.formulas().any(has_cardinality);
     for &check in checks.iter().filter(|_| is_plain) {
         part.options.effort = effort(check.share);
         let budget = &budget.with_steps(part.options.steps());
         match budget.check().map_err(Error::from).and_then(|()| (check.run)(&part, budget)) {
-            Ok(existence @ Some(_)) => return Examination { existence, stopped: Vec::new() },
+            Ok(existence @ Some(_)) => return Ok(Examination { existence, stopped: Vec::new() }),
             Err(Error::Stopped(stop)) => stopped.push((check, stop)),
-            // Any other error says that the check does not take such statements.
-            Ok(None) | Err(_) => stopped.extend(budget.check().err().map(|stop| (check, stop))),
+            Ok(None) | Err(Error::DoesNotApply(_) | Error::TooLarge(_)) => {
+                stopped.extend(budget.check().err().map(|stop| (check, stop)))
+            }
+            Err(error) => return Err(error),
         }
     }
-    Examination { existence: None, stopped }
+    Ok(Examination { existence: None, stopped })
 }
 
 /// Whether a part is shown to have no large world, within its own effort.
-pub fn is_refuted(part: Subtheory, budget: &Budget) -> Result<bool, Stop> {
+pub fn is_refuted(part: Subtheory, budget: &Budget) -> Result<bool, Error> {
     let (effort, total) =
         (part.options.effort, REFUTING.iter().map(|check| check.share).sum::<f64>());
-    let found = examine(REFUTING, part, |share| effort.mul_f64(share / total), budget);
+    let found = examine(REFUTING, part, |share| effort.mul_f64(share / total), budget)?;
     let is_refuted = found.existence == Some(Existence::Never);
-    found.stopped.last().map_or(Ok(is_refuted), |&(_, stop)| Err(stop))
+    found.stopped.last().map_or(Ok(is_refuted), |&(_, stop)| Err(stop.into()))
 }

@@ -38,7 +38,7 @@ fn rounding_error(part: &Subtheory, clashing: &[usize], budget: &Budget) -> Opti
     let mut loose = part.clone();
     let widened = |i| Some(part.options.least(Some(Tolerance(i))).max(error.clone()));
     loose.options.tau = (0..part.theory.tolerances.len()).map(widened).collect();
-    let found = examine(QUICK, loose, |share| part.options.effort.mul_f64(share), budget);
+    let found = examine(QUICK, loose, |share| part.options.effort.mul_f64(share), budget).ok()?;
     found.existence.is_some_and(|existence| existence != Existence::Never).then_some(error)
 }
 
@@ -55,7 +55,7 @@ fn minimise(part: &Subtheory, budget: &Budget) -> (Vec<usize>, bool) {
     let clashes = |kept: &[usize]| {
         let part = select(part, kept);
         budget.spend(5000 * part.origin.len() as u64).is_ok()
-            && is_refuted(part, budget) == Ok(true)
+            && matches!(is_refuted(part, budget), Ok(true))
     };
     // Runs of statements are left out, of half the length each round.
     let mut run = statements.len();

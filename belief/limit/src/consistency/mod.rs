@@ -18,4 +18,4 @@ mod tuples;
 pub use checks::is_refuted;
 pub use clash::explain_clash;
 pub use logic::Premises;
-pub use survey::Survey;
+pub use survey::{Abort, Survey};

@@ -3,11 +3,12 @@
 //! A component that has worlds at every large size can be set aside. The others may have worlds at
 //! different sizes, such as the even and the odd ones, so they must be shown to have worlds together.
 
+use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Stop};
+use worlds_base::{Budget, Error, Stop};
 use worlds_language::syntax::{contains, is_ground};
 use worlds_language::{Formula, Parts, Statement, Theory};
 use worlds_method::explanation::{Lines, Worlds};
@@ -17,8 +18,20 @@ use super::checks::{Check, Examination, QUICK, THOROUGH, examine};
 use super::existence::Existence;
 use crate::subtheory::Subtheory;
 
-/// The outcome of a step of the survey. It fails with a part that has no large world.
-type Surveyed<T = ()> = Result<T, Box<Subtheory>>;
+/// Why the queries are not answered one by one.
+pub enum Abort {
+    /// This part of the knowledge base has no large world.
+    Refuted(Box<Subtheory>),
+    Failed(Error),
+}
+
+impl From<Error> for Abort {
+    fn from(error: Error) -> Self {
+        Abort::Failed(error)
+    }
+}
+
+type Surveyed<T = ()> = Result<T, Abort>;
 
 pub struct Survey<'a> {
     parts: &'a Parts,
@@ -108,7 +121,7 @@ impl<'a> Survey<'a> {
                 effort > self.options.effort.mul_f64(check.share)
             };
             let checks = open.stopped.extract_if(.., gains).map(|(check, _)| check).collect_vec();
-            let found = examine(&checks, self.part(&open.components), |_| effort, budget);
+            let found = examine(&checks, self.part(&open.components), |_| effort, budget)?;
             self.record(open, found)?;
         }
         if was_split { self.join(budget) } else { Ok(()) }
@@ -132,7 +145,10 @@ impl<'a> Survey<'a> {
             let formulas = part.theory.formulas().cloned().collect_vec();
             let key = (formulas, part.options.tau.clone(), part.theory.priorities.clone());
             let effort = |share| self.options.effort.mul_f64(share);
-            let found = seen.entry(key).or_insert_with(|| examine(checks, part, effort, budget));
+            let found = match seen.entry(key) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(examine(checks, part, effort, budget)?),
+            };
             self.record(open, found.clone())?;
         }
         Ok(())
@@ -140,7 +156,9 @@ impl<'a> Survey<'a> {
 
     fn record(&mut self, mut open: Open, found: Examination) -> Surveyed {
         match found.existence {
-            Some(Existence::Never) => return Err(self.part(&open.components).into()),
+            Some(Existence::Never) => {
+                return Err(Abort::Refuted(self.part(&open.components).into()));
+            }
             Some(Existence::Always(consistency)) => self.settled = self.settled.max(consistency),
             Some(Existence::Sometimes(consistency)) => {
                 let consistency = consistency.min(open.consistency);

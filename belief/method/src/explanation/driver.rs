@@ -33,6 +33,13 @@ wording! {
         OtherOptimum => "This is not proved, since the names are also described by other \
             statements, whose worlds of highest entropy were only estimated.";
         NoMethod => "The chosen method does not apply to such a knowledge base.";
+        Unsettled => "The run ended before this was settled.";
+        /// The query differs from an earlier one only in interchangeable names.
+        SameAs(query: String) => "The answer is that of `{query}`, since the knowledge base does not \
+            tell the names apart.";
+        ConditionIsStatement(condition: String) => "The condition `{condition}` counts as one of the \
+            statements.";
+        NotPlain => "only extrapolation takes weights and cardinality constraints";
         NamesMayCoincide => "the listed names are not shown to differ";
         Projected => "Each statement speaks of one tuple at a time, so nearly all worlds have the \
             shares of tuples of highest entropy.";

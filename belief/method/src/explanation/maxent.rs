@@ -46,6 +46,14 @@ wording! {
             tried, but another path may differ.";
     }
 
+    /// Why maximum entropy refuses a whole theory.
+    MaxentRefusal {
+        Weights => "maximum entropy does not apply to weighted predicates";
+        Sorts => "maximum entropy needs a theory with one open sort";
+        NotUnary { name: String, is_function: bool } => "maximum entropy needs a unary vocabulary, \
+            and `{name}` is {}", if *is_function { "a function" } else { "a relation" };
+    }
+
     /// Why an answer of maximum entropy is only an estimate.
     #[derive(Copy, Eq)]
     MaxentCaveat {

@@ -21,7 +21,7 @@ pub use consistency::Worlds;
 pub use direct::{Direct, Inference, Theorem};
 pub use driver::Driver;
 pub use extrapolation::{Extrapolation, ExtrapolationObstacle};
-pub use maxent::{Maxent, MaxentCaveat, MaxentObstacle, PathTolerance};
+pub use maxent::{Maxent, MaxentCaveat, MaxentObstacle, MaxentRefusal, PathTolerance};
 pub use relational::{Relational, RelationalObstacle, TypicalWorld};
 pub use symmetry::Symmetry;
 pub use zero_one::ZeroOne;

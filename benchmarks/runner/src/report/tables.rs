@@ -240,7 +240,7 @@ impl Results<'_> {
             rows.map(|row| vec![row.setting.to_string(), row.message.clone().unwrap_or_default()]);
         Table::new(
             "Errors",
-            "`worlds run --retry` runs these jobs again.",
+            "To repeat these jobs, run the experiment again with its retry option.",
             2,
             ["job", "cause"],
             rows,
