@@ -7,7 +7,8 @@ use random_worlds::experiment::{self, Overrides, Venue, parse_job_time};
 use random_worlds::units::parse_memory;
 use random_worlds::{Error, Session};
 
-use crate::call::{Limits, bad_input, raise};
+use crate::call::Limits;
+use crate::errors::{bad_input, raise};
 use crate::values::{Whole, document};
 
 /// Where an experiment is. Its file is read for each call, so that a call sees any edits.

@@ -11,7 +11,8 @@ use random_worlds::{
     Best, Budget, Error, Ind, Layout, Reading, Share, Stop, Task, lock, write_file,
 };
 
-use crate::call::{Limits, bad_input, raise};
+use crate::call::Limits;
+use crate::errors::{bad_input, raise};
 use crate::values::{Whole, choose, document, literals, number, rational};
 
 /// How many models the search may find before Python takes them. It spares a switch of threads for each.

@@ -11,9 +11,10 @@ use random_worlds::{
 use random_worlds::{Source, Syntax, write_file};
 
 use crate::call::Limits;
+use crate::errors::word;
 use crate::formula::{Formula, share};
 use crate::request::Asking;
-use crate::values::{Whole, choose, document, literals, number, numbers, record, word};
+use crate::values::{Whole, choose, document, literals, number, numbers, record};
 
 #[pyclass(frozen)]
 pub struct KnowledgeBase(pub random_worlds::KnowledgeBase);

@@ -5,6 +5,7 @@
 
 mod call;
 mod data;
+mod errors;
 mod experiment;
 mod formula;
 mod knowledge;

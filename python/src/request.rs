@@ -11,8 +11,8 @@ use random_worlds::{
 };
 use random_worlds::{Sizes, Tau};
 
-use crate::call::{bad_input, raise};
 use crate::data::facts;
+use crate::errors::{bad_input, raise};
 use crate::values::{Whole, choose, rational};
 
 /// A request whose files of evidence are still to be read.

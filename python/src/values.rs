@@ -13,7 +13,7 @@ use pyo3::{IntoPyObjectExt, intern};
 use random_worlds::{Named, Number, Rational, parse_rational};
 use serde::Serialize;
 
-use crate::call::{bad_input, raise};
+use crate::errors::{bad_input, raise};
 
 /// A machine integer. One that is out of range is bad input, and not an `OverflowError`.
 pub struct Whole<T>(pub T);
@@ -92,11 +92,6 @@ pub fn numbers<'py>(py: Python<'py>, named: &Named) -> PyResult<Bound<'py, PyDic
 pub fn document<'py>(py: Python<'py>, value: &impl Serialize) -> PyResult<Bound<'py, PyAny>> {
     let text = serde_json::to_string(value).expect("every result has a JSON form");
     py.import("json")?.call_method1("loads", (text,))
-}
-
-/// The word by which JSON gives a verdict, a basis or a kind.
-pub fn word(value: impl Serialize) -> Option<String> {
-    serde_json::to_value(value).ok()?.as_str().map(str::to_owned)
 }
 
 /// The choice that has this name, for the keyword `what`.

@@ -9,7 +9,6 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use crate::moves::Thinning;
 use crate::network::table::{Tuple, select};
 use crate::network::{Arg, EVIDENCE, Literal, Network, Purpose, Registers, Run, View};
 use crate::tuning::{FLIP_STEPS, MOST_DISTANCE, RESOLUTION, TEST_STEPS};
@@ -34,6 +33,15 @@ pub struct State<'a> {
     old_words: Vec<(usize, u64)>,
     old_names: Vec<(usize, usize)>,
     committed: Mark,
+}
+
+/// Which atoms of a table a sweep tries.
+#[derive(Clone, Copy, Default)]
+pub struct Thinning {
+    /// The value that most atoms have.
+    pub common: bool,
+    /// An atom with that value is tried with a chance of 1/2 to this power.
+    pub halvings: u32,
 }
 
 /// A place in the journal: the lengths of its three lists.

@@ -50,18 +50,9 @@ use worlds_language::{Statement, Term, Theory, Tolerances, World};
 use worlds_method::{Finding, Options};
 
 use halt::{Halt, Obstacle};
+pub use inference::Solved;
 use question::Question;
 use tuning::MAX_SEPARATE_QUERIES;
-
-/// What the method found out about a theory.
-pub struct Solved {
-    /// One for each query.
-    pub findings: Vec<Finding>,
-    /// Whether the facts are true, with a positive probability, of typical elements of a dense world.
-    pub has_typical_names: bool,
-    /// Whether that world is proved to have the highest entropy.
-    pub is_global: bool,
-}
 
 /// Takes the limit of a theory that has one sort and no weights.
 pub fn solve(theory: &Theory, options: &Options, budget: &Budget) -> Solved {

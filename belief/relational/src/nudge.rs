@@ -13,9 +13,9 @@ use worlds_method::explanation::Relational;
 use worlds_method::{Belief, Finding, Range};
 
 use crate::halt::{Attempt, Halt, Obstacle, ensure};
+use crate::inference::{self, Solved};
 use crate::question::{Question, rarity};
 use crate::tuning::{FINEST_COST, MAX_NUDGE, NUDGED_WIDTH};
-use crate::{Solved, inference};
 
 /// The findings for a `question` about `theory` that has fine numbers.
 pub fn solve(theory: &Theory, question: &Question, budget: &Budget) -> Attempt<Solved> {

@@ -10,6 +10,7 @@
 
 mod alchemy;
 pub mod cursor;
+mod dialect;
 mod display;
 mod enumerate;
 mod expand;

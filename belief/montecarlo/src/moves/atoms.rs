@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use super::Walker;
+use super::walker::Walker;
 use crate::network::table::{Tuple, population, select_in_word};
 
 /// The logarithm of each number of bits that a word can hold.

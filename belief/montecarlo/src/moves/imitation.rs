@@ -11,7 +11,7 @@
 use itertools::Itertools;
 use worlds_language::Sort;
 
-use super::Walker;
+use super::walker::Walker;
 use crate::network::Network;
 use crate::network::table::{Kind, Table, Tuple, population};
 use crate::random::Random;

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::Walker;
 use super::transposition::Transposition;
+use super::walker::Walker;
 use crate::network::Arg;
 use crate::network::table::{population, select, within};
 use crate::tuning::{MOST_RENAMED, READ_STEPS};

@@ -3,7 +3,8 @@
 //! Each move gets time in proportion to its claim, and less if it is seldom accepted. The choice of a
 //! move never looks at the state, so any shares leave the distribution as it is.
 
-use super::{Landscape, Move, Walker};
+use super::Move;
+use super::walker::{Landscape, Walker};
 use crate::tuning::{LEAST_SHARE, MOVE_STEPS, TURN_STEPS};
 
 /// What each of some moves has cost and achieved lately, and how often it is chosen.

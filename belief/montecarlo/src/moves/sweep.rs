@@ -6,19 +6,10 @@
 
 use std::f64::consts::LN_2;
 
-use super::{Landscape, Walker};
+use super::walker::{Landscape, Walker};
 use crate::network::table::{ones, population};
-use crate::state::State;
+use crate::state::{State, Thinning};
 use crate::tuning::{MOST_SWEPT_WORDS, READ_STEPS};
-
-/// Which atoms of a table a scan tries.
-#[derive(Clone, Copy, Default)]
-pub struct Thinning {
-    /// The value that most atoms have.
-    common: bool,
-    /// An atom with that value is tried with a chance of 1/2 to this power.
-    halvings: u32,
-}
 
 impl State<'_> {
     /// Suits the thinning of each table to its density.

@@ -6,7 +6,7 @@
 
 use worlds_language::Sort;
 
-use super::Walker;
+use super::walker::Walker;
 use crate::network::table::{Kind, Table, Tuple};
 use crate::tuning::READ_STEPS;
 

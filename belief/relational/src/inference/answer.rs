@@ -9,7 +9,6 @@ use super::describe::{description, vanishing_classes};
 use super::paths::Sample;
 use super::solution::{Solution, around, limit};
 use super::typical::Readings;
-use crate::Solved;
 use crate::halt::{Attempt, Halt, Obstacle, ensure};
 use crate::optimum::Path;
 use crate::question::Question;
@@ -17,6 +16,16 @@ use crate::tuning::{AGREEMENT, ESTIMATE_MARGIN};
 
 /// The most queries for which the explanation gives the belief without the facts.
 const MAX_PRIORS: usize = 10;
+
+/// What the method found out about a theory.
+pub struct Solved {
+    /// One for each query.
+    pub findings: Vec<Finding>,
+    /// Whether the facts are true, with a positive probability, of typical elements of a dense world.
+    pub has_typical_names: bool,
+    /// Whether that world is proved to have the highest entropy.
+    pub is_global: bool,
+}
 
 /// Whether what stopped the search for all paths at once might not stop it on each path.
 fn depends_on_path(halt: Halt) -> bool {

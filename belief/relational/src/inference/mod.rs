@@ -19,5 +19,5 @@ mod solution;
 mod summits;
 mod typical;
 
-pub use answer::solve;
+pub use answer::{Solved, solve};
 pub use draw::worlds;

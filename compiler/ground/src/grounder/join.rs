@@ -4,6 +4,8 @@
 //! counted, and never visited. Variables are bound one at a time, each only to the elements at which
 //! the evidence leaves the formula open. Tuffy has a database do this (Niu, Ré, Doan and Shavlik, 2011).
 
+use std::iter::repeat_n;
+
 use itertools::Itertools;
 use smallvec::SmallVec;
 use worlds_base::Stop;
@@ -51,6 +53,24 @@ impl Settled {
 }
 
 impl Grounder<'_> {
+    /// The inputs of a quantifier's gate. Of the instances that evidence settles, they include at
+    /// most one that is false, and at most `truths` that are true.
+    pub(super) fn inputs(
+        &mut self,
+        vars: &[Var],
+        body: &Formula,
+        wanted: bool,
+        truths: u64,
+    ) -> Result<Vec<Lit>, Stop> {
+        if self.evidence.is_none() {
+            return self.instances(vars, body, wanted);
+        }
+        let Instances { mut signals, settled } = self.join(vars, body, wanted)?;
+        signals.extend(repeat_n(FALSE, settled[0].min(1) as usize));
+        signals.extend(repeat_n(TRUE, settled[1].min(truths) as usize));
+        Ok(signals)
+    }
+
     /// The instances of `body`, one for each tuple for `vars`.
     pub fn join(&mut self, vars: &[Var], body: &Formula, wanted: bool) -> Result<Instances, Stop> {
         let mut found = Instances::default();

@@ -5,7 +5,6 @@ mod join;
 mod terms;
 
 use std::collections::BTreeMap;
-use std::iter::repeat_n;
 use std::rc::Rc;
 
 use dashu::integer::IBig;
@@ -250,24 +249,6 @@ impl<'a> Grounder<'a> {
             _ => self.instances(&count.vars, &count.body, true),
         };
         counts.iter().map(ground).collect()
-    }
-
-    /// The inputs of a quantifier's gate. Of the instances that evidence settles, they include at
-    /// most one that is false, and at most `truths` that are true.
-    fn inputs(
-        &mut self,
-        vars: &[Var],
-        body: &Formula,
-        wanted: bool,
-        truths: u64,
-    ) -> Result<Vec<Lit>, Stop> {
-        if self.evidence.is_none() {
-            return self.instances(vars, body, wanted);
-        }
-        let join::Instances { mut signals, settled } = self.join(vars, body, wanted)?;
-        signals.extend(repeat_n(FALSE, settled[0].min(1) as usize));
-        signals.extend(repeat_n(TRUE, settled[1].min(truths) as usize));
-        Ok(signals)
     }
 
     /// Brings `vars` into scope, all as `element`, and returns what they hide.
