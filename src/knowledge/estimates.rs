@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use dashu::rational::RBig;
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_finite::{Engine, Engines, Interval, Point, Tau};
+use worlds_finite::{ConfidenceInterval, Engine, Engines, Point, Tau};
 use worlds_language::{Counts, Place, Question, Reading, Reduction, Theory, Tolerances};
 use worlds_montecarlo::{Doubt, Estimate, Estimator, USUAL_TIME, share_of};
 use worlds_results::{AtSize, Beliefs, Probability};
@@ -187,13 +187,14 @@ impl Estimates {
 /// terms' bounds, which errs on the wide side.
 pub(super) fn read<E>(
     reading: &Reading,
-    belief: impl Fn(&Place) -> Result<Interval, E>,
-) -> Result<Interval, E> {
+    belief: impl Fn(&Place) -> Result<ConfidenceInterval, E>,
+) -> Result<ConfidenceInterval, E> {
     match reading {
         Reading::Belief(place) => belief(place),
         Reading::Mean { constant, terms, .. } => {
             let constant = constant.to_f64().value();
-            let start = Interval { probability: constant, lower: constant, upper: constant };
+            let start =
+                ConfidenceInterval { probability: constant, lower: constant, upper: constant };
             terms.iter().try_fold(start, |sum, (weight, place)| {
                 Ok(sum.plus(weight.to_f64().value(), belief(place)?))
             })
@@ -202,7 +203,7 @@ pub(super) fn read<E>(
 }
 
 /// The answer to a question, with its interval and no counts.
-pub(super) fn within(question: &Question, interval: Interval) -> Probability {
-    let Interval { probability, lower, upper } = interval;
+pub(super) fn within(question: &Question, interval: ConfidenceInterval) -> Probability {
+    let ConfidenceInterval { probability, lower, upper } = interval;
     Probability { lower: Some(lower), upper: Some(upper), ..uncounted(question, Some(probability)) }
 }

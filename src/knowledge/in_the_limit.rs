@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_finite::{Interval, Point, Tau};
+use worlds_finite::{ConfidenceInterval, Point, Tau};
 use worlds_language::{Formula, Place, Question, Reading, Reduction, Statement, Subject};
-use worlds_limit::{Driver, Evidence, Limit, Options, Verdict, limits};
+use worlds_limit::{Driver, FiniteCounts, Limit, Options, Verdict, limits};
 use worlds_results::{AtSize, Beliefs, InTheLimit};
 
 use super::at_sizes::{place_of, uncounted};
@@ -99,9 +99,9 @@ impl Setting<'_> {
         let (mut found, mut points) = (vec![Vec::new(); reduction.theories().len()], Vec::new());
         let solve =
             |job: usize, effort| take(&theories[job].1, effort).map(|it| (it.limits, it.evidence));
-        let keep = |job: usize, limits, evidence: Vec<Evidence>| {
+        let keep = |job: usize, limits, evidence: Vec<FiniteCounts>| {
             let index = theories[job].0;
-            let entry = |it: &Evidence| {
+            let entry = |it: &FiniteCounts| {
                 self.evidence(&reduction, index, &it.point, |query| it.belief(query))
             };
             points.extend(evidence.iter().map(entry));
@@ -137,7 +137,7 @@ impl Setting<'_> {
         reduction: &Reduction,
         theory: usize,
         point: &Point,
-        belief: impl Fn(usize) -> Option<Interval>,
+        belief: impl Fn(usize) -> Option<ConfidenceInterval>,
     ) -> AtSize {
         let belief = |place: &Place| {
             (place.theory == theory).then(|| belief(place.query)).flatten().ok_or(())

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// A probability, and bounds that hold the true one 99 times in 100.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
+pub struct ConfidenceInterval {
     /// The best estimate.
     pub probability: f64,
     /// The lower bound.
@@ -13,11 +13,11 @@ pub struct Interval {
     pub upper: f64,
 }
 
-impl Interval {
+impl ConfidenceInterval {
     /// A probability that is known to within this share of itself.
     pub fn around(probability: f64, error: f64) -> Self {
         let (lower, upper) = (probability * (1.0 - error), (probability * (1.0 + error)).min(1.0));
-        Interval { probability, lower, upper }
+        ConfidenceInterval { probability, lower, upper }
     }
 
     /// The distance between the bounds.
@@ -26,9 +26,9 @@ impl Interval {
     }
 
     /// This number plus a multiple of another.
-    pub fn plus(self, weight: f64, other: Interval) -> Interval {
+    pub fn plus(self, weight: f64, other: ConfidenceInterval) -> ConfidenceInterval {
         let (a, b) = (weight * other.lower, weight * other.upper);
-        Interval {
+        ConfidenceInterval {
             probability: self.probability + weight * other.probability,
             lower: self.lower + a.min(b),
             upper: self.upper + a.max(b),
@@ -36,8 +36,8 @@ impl Interval {
     }
 
     /// The probability that two independent things are both true.
-    pub fn times(self, other: Interval) -> Interval {
-        Interval {
+    pub fn times(self, other: ConfidenceInterval) -> ConfidenceInterval {
+        ConfidenceInterval {
             probability: self.probability * other.probability,
             lower: self.lower * other.lower,
             upper: self.upper * other.upper,
@@ -45,9 +45,9 @@ impl Interval {
     }
 }
 
-impl fmt::Display for Interval {
+impl fmt::Display for ConfidenceInterval {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Interval { probability, lower, upper } = self;
+        let ConfidenceInterval { probability, lower, upper } = self;
         match lower == upper {
             true => write!(f, "{probability:.4}"),
             false => write!(f, "{probability:.3} ({lower:.3} to {upper:.3})"),

@@ -34,7 +34,7 @@ mod tuning;
 pub use advice::{Advice, NoWorld, fixed_size, rounding};
 pub use default_tolerance::default_tolerances;
 pub use engines::{Engine, Engines, Lifting, ModelCounter};
-pub use interval::Interval;
+pub use interval::ConfidenceInterval;
 pub use model::{Weight, count_model};
 pub use point::Point;
 pub use sample::sample;

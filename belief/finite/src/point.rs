@@ -8,7 +8,7 @@ use worlds_language::{Counts, Tolerances};
 use worlds_lifted::Exact;
 
 use crate::engines::Engines;
-use crate::interval::Interval;
+use crate::interval::ConfidenceInterval;
 
 /// The beliefs at one size and one setting of the tolerances.
 #[derive(Clone, Debug)]
@@ -26,13 +26,13 @@ pub struct Point {
     /// The probability of each query, or `None` if there is no world.
     pub beliefs: Option<Vec<f64>>,
     /// The interval of each belief, if they were sampled and not counted.
-    pub intervals: Vec<Interval>,
+    pub intervals: Vec<ConfidenceInterval>,
 }
 
 impl Point {
     /// The belief in a query, unless there is no world. If it was counted, its interval has no width.
-    pub fn belief(&self, query: usize) -> Option<Interval> {
-        let counted = Interval::around(self.beliefs.as_ref()?[query], 0.0);
+    pub fn belief(&self, query: usize) -> Option<ConfidenceInterval> {
+        let counted = ConfidenceInterval::around(self.beliefs.as_ref()?[query], 0.0);
         Some(self.intervals.get(query).copied().unwrap_or(counted))
     }
 }

@@ -8,7 +8,9 @@ use itertools::Itertools;
 use worlds_base::{Budget, Diagnostic, Error};
 use worlds_language::{Formula, Parts, Statement, Theory};
 use worlds_method::explanation::{Driver, Lines};
-use worlds_method::{Basis, Belief, Evidence, Finding, Limit, Limits, Method, Options, Verdict};
+use worlds_method::{
+    Basis, Belief, Finding, FiniteCounts, Limit, Limits, Method, Options, Verdict,
+};
 
 use crate::consistency::{Abort, Survey, explain_clash};
 use crate::decomposition::Decomposition;
@@ -140,11 +142,12 @@ fn in_both_forms(
                 *earlier = limit;
             }
         }
-        for Evidence { point, columns } in found.evidence {
+        for FiniteCounts { point, columns } in found.evidence {
             let column = |query| columns[open.binary_search(&query).ok()?];
-            known
-                .evidence
-                .push(Evidence { point, columns: (0..theory.queries.len()).map(column).collect() });
+            known.evidence.push(FiniteCounts {
+                point,
+                columns: (0..theory.queries.len()).map(column).collect(),
+            });
         }
     }
     Ok(known)
@@ -233,7 +236,7 @@ fn answer(
     confirm(&first)?;
     first.retry(left, budget)?;
     confirm(&first)?;
-    let mut second = Pass::new(theory, options, first.entangled(&survey.patchy()), part);
+    let mut second = Pass::new(theory, options, first.entangled(&survey.intermittent()), part);
     for round in [Round::Quick, Round::Main, Round::Deferred].into_iter().chain(last) {
         second.consult(round, budget)?;
     }

@@ -32,4 +32,6 @@ pub use extrapolate::curves;
 pub use typical::{Description, describe};
 pub use worlds_method::explanation::{Driver, TypicalWorld};
 use worlds_method::statistic;
-pub use worlds_method::{Basis, Consistency, Evidence, Limit, Limits, Method, Options, Verdict};
+pub use worlds_method::{
+    Basis, Consistency, FiniteCounts, Limit, Limits, Method, Options, Verdict,
+};

@@ -83,15 +83,19 @@ fn is_decided(claim: &Formula, labels: &[Symbol], vocabulary: &Vocabulary) -> bo
 impl Orbit {
     /// The orbits that this one splits into when one more label, of this sort, is interpreted.
     fn split(&self, label: Symbol, sort: Sort) -> Box<dyn Iterator<Item = Orbit> + '_> {
-        let room =
+        let capacity =
             move |(own, block): &(Sort, Range<usize>)| block.len() * usize::from(*own == sort);
-        let rooms = self.blocks.iter().map(room);
+        let capacities = self.blocks.iter().map(capacity);
         if let Symbol::Pred(_) = label {
-            let taken = rooms.map(|room| 0..=room).multi_cartesian_product();
+            let taken = capacities.map(|capacity| 0..=capacity).multi_cartesian_product();
             return Box::new(taken.map(|taken| self.taking(taken)));
         }
         let only = |chosen| (0..self.blocks.len()).map(|i| usize::from(i == chosen)).collect();
-        Box::new(rooms.positions(|room| room > 0).map(move |chosen| self.taking(only(chosen))))
+        Box::new(
+            capacities
+                .positions(|capacity| capacity > 0)
+                .map(move |chosen| self.taking(only(chosen))),
+        )
     }
 
     /// The orbit in which the next label takes so many elements of each block.

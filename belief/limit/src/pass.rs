@@ -9,7 +9,7 @@ use worlds_base::{Budget, Error};
 use worlds_finite::Point;
 use worlds_language::{Statement, Theory, Tolerance, Tolerances};
 use worlds_method::explanation::{Driver, Lines};
-use worlds_method::{Belief, Evidence, Limit, Options, Verdict};
+use worlds_method::{Belief, FiniteCounts, Limit, Options, Verdict};
 
 use crate::decomposition::{Decomposition, Subquery};
 use crate::methods::{METHODS, Round};
@@ -111,22 +111,24 @@ impl<'a> Pass<'a> {
 
     /// The queries whose parts cannot be taken apart after all, each as one subquery. A limit that
     /// fails to exist in one part may be cancelled by a second such limit. It may also exist on the
-    /// sizes and paths at which the `patchy` components have worlds.
-    pub fn entangled(&self, patchy: &[usize]) -> Vec<(usize, Decomposition)> {
+    /// sizes and paths at which the `intermittent` components have worlds.
+    pub fn entangled(&self, intermittent: &[usize]) -> Vec<(usize, Decomposition)> {
         let is_entangled = |query: &&Query| {
             let varying = query.places.iter().filter(|&&(number, i)| {
                 let belief = self.subproblems[number].progress[i].belief();
                 matches!(belief, Some(Belief::Oscillates(_) | Belief::ToleranceDependent(_)))
             });
             let lacks = |&(number, _): &(usize, usize)| {
-                patchy.iter().any(|c| self.subproblems[number].components.binary_search(c).is_err())
+                intermittent
+                    .iter()
+                    .any(|c| self.subproblems[number].components.binary_search(c).is_err())
             };
             varying.at_most_one().map_or(true, |only| only.is_some_and(lacks))
         };
         let merged = |Query { index, decomposition, .. }: &Query| {
             let own = decomposition.subqueries.iter().flat_map(|subquery| &subquery.components);
             let formula = &self.theory.queries[*index].formula;
-            (*index, Decomposition::whole(formula, own.chain(patchy).copied()))
+            (*index, Decomposition::whole(formula, own.chain(intermittent).copied()))
         };
         self.queries.iter().filter(is_entangled).map(merged).collect()
     }
@@ -155,16 +157,16 @@ impl<'a> Pass<'a> {
         let mut is_used = vec![false; self.theory.statements.len()];
         let used = query.places.iter().flat_map(|&(number, i)| self.subproblems[number].support(i));
         used.for_each(|statement| is_used[statement] = true);
-        let idle = is_used[..total].iter().positions(|used| !used).collect_vec();
-        match idle.len() {
+        let irrelevant = is_used[..total].iter().positions(|used| !used).collect_vec();
+        match irrelevant.len() {
             0 => None,
-            1..=MAX_IRRELEVANT => Some(Driver::Irrelevant(Lines::of(self.theory, idle))),
-            _ => Some(Driver::FewRelevant { relevant: total - idle.len(), total }),
+            1..=MAX_IRRELEVANT => Some(Driver::Irrelevant(Lines::of(self.theory, irrelevant))),
+            _ => Some(Driver::FewRelevant { relevant: total - irrelevant.len(), total }),
         }
     }
 
     /// The counts of extrapolation, for the queries that were not split.
-    pub fn evidence(&self) -> Vec<Evidence> {
+    pub fn evidence(&self) -> Vec<FiniteCounts> {
         let mut evidence = Vec::new();
         for (number, subproblem) in self.subproblems.iter().enumerate() {
             let Some(Sweep { points, queries, tolerances }) = &subproblem.sweep else { continue };
@@ -175,7 +177,7 @@ impl<'a> Pass<'a> {
             evidence.extend(points.iter().filter(|_| columns.iter().any(Option::is_some)).map(
                 |point| {
                     let tau = self.setting(&point.tau, tolerances);
-                    Evidence {
+                    FiniteCounts {
                         point: Point { tau, counts: None, ..point.clone() },
                         columns: columns.clone(),
                     }

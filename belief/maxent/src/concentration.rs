@@ -278,7 +278,7 @@ impl Judge {
                 return Ok(Answer::open(Obstacle::NotConvex, is_blurred));
             }
             if !region.regular {
-                return Ok(Answer::open(Obstacle::NeedsRoom, false));
+                return Ok(Answer::open(Obstacle::NeedsSlack, false));
             }
             let whole = tied.len() > 1 && fit == Fit::Slack;
             let group = match self.weigh(mode, key.as_ref(), whole)? {

@@ -83,7 +83,7 @@ impl FiniteCells {
         let mut search = Search {
             context,
             rows: bounds.iter().map(row).collect(),
-            room: bounds.iter().map(|bound| bound.most).collect(),
+            slack: bounds.iter().map(|bound| bound.most).collect(),
             placements,
             population: Vec::new(),
             kinds: self.kinds.len(),
@@ -110,7 +110,7 @@ struct Search<'a> {
     context: &'a Context<'a>,
     rows: Vec<Vec<i128>>,
     /// What each bound leaves for the kinds that are still open.
-    room: Vec<i128>,
+    slack: Vec<i128>,
     placements: &'a [Placement],
     population: Vec<i128>,
     kinds: usize,
@@ -122,7 +122,7 @@ impl Search<'_> {
     /// What a bound leaves when the open kinds from `first` on are as helpful as they can be.
     fn spare(&self, bound: usize, first: usize, most: &[Option<i128>]) -> Option<i128> {
         let helpful = self.rows[bound].iter().zip(most).skip(first).filter(|pair| *pair.0 < 0);
-        helpful.map(|(entry, most)| Some(-entry * (*most)?)).chain([Some(self.room[bound])]).sum()
+        helpful.map(|(entry, most)| Some(-entry * (*most)?)).chain([Some(self.slack[bound])]).sum()
     }
 
     /// Lowers the greatest sizes of the open kinds, or finds that a bound cannot be met.
@@ -158,11 +158,11 @@ impl Search<'_> {
         let first = self.population.len();
         let mut open = (first..self.kinds).filter(|&kind| most[kind] != Some(0)).collect_vec();
         let mut capacity = 0;
-        for (row, room) in self.rows.iter().zip(&self.room) {
+        for (row, slack) in self.rows.iter().zip(&self.slack) {
             let covered = open.iter().filter(|&&kind| row[kind] > 0).flat_map(|&kind| most[kind]);
-            if covered.sum::<i128>() > *room && row[first..].iter().all(|&entry| entry >= 0) {
+            if covered.sum::<i128>() > *slack && row[first..].iter().all(|&entry| entry >= 0) {
                 open.retain(|&kind| row[kind] == 0);
-                capacity += room;
+                capacity += slack;
             }
         }
         capacity + open.into_iter().flat_map(|kind| most[kind]).sum::<i128>()
@@ -187,11 +187,17 @@ impl Search<'_> {
             if total + capacity.min(size + later) + named < self.best {
                 break;
             }
-            self.room.iter_mut().zip(&self.rows).for_each(|(room, row)| *room -= row[kind] * size);
+            self.slack
+                .iter_mut()
+                .zip(&self.rows)
+                .for_each(|(slack, row)| *slack -= row[kind] * size);
             self.population.push(size);
             self.extend(&most)?;
             self.population.pop();
-            self.room.iter_mut().zip(&self.rows).for_each(|(room, row)| *room += row[kind] * size);
+            self.slack
+                .iter_mut()
+                .zip(&self.rows)
+                .for_each(|(slack, row)| *slack += row[kind] * size);
         }
         Ok(())
     }

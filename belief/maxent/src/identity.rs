@@ -37,7 +37,7 @@ pub struct Identities<'a> {
     /// Every constraint that may have a multiplier. The others can be dropped.
     pub moving: Vec<usize>,
     /// The exact inequalities that are tight and yet have no multiplier.
-    idle: Vec<usize>,
+    inactive: Vec<usize>,
     /// The fingerprint of each class's weight.
     symbols: Vec<Residue>,
 }
@@ -59,9 +59,9 @@ pub struct Cut {
     pub binding: Vec<usize>,
     pub rank: usize,
     /// Those that keep the worlds to one side of a plane through the top, and how many planes.
-    idle: Vec<usize>,
+    inactive: Vec<usize>,
     pub halvings: usize,
-    /// Whether a constraint was taken to be idle only because its multiplier is very small.
+    /// Whether a constraint was taken to be inactive only because its multiplier is very small.
     pub is_numerical: bool,
 }
 
@@ -96,7 +96,7 @@ impl<'a> Identities<'a> {
             has_tolerances,
             knows_binding: is_trusted && !is_limit && !is_local,
             moving,
-            idle: Vec::new(),
+            inactive: Vec::new(),
             symbols: (0..system.classes.len()).map(symbol).collect(),
         };
         let cells = context.cells(found.cells, &system.classes)?;
@@ -115,7 +115,7 @@ impl<'a> Identities<'a> {
         }
         rest.retain(|&i| system[i].tolerance.is_none() && !region.equalities.contains(&i));
         found.moving.sort_unstable();
-        Ok(Identities { idle: rest, ..found })
+        Ok(Identities { inactive: rest, ..found })
     }
 
     /// The constraints that are known to hold with equality because their multipliers are positive.
@@ -136,10 +136,10 @@ impl<'a> Identities<'a> {
                 product = product * cells.residue(&self.symbols);
             }
             if !product.is_zero() {
-                let [above, below, room]: &mut [Residue; 3] =
+                let [above, below, slack]: &mut [Residue; 3] =
                     sums.entry(term.of.len()).or_default();
                 let times = |factor: &RBig| product * Fingerprinted::rational(factor).residue;
-                *room += times(&term.slack);
+                *slack += times(&term.slack);
                 match term.exact > RBig::ZERO {
                     true => *above += times(&term.exact),
                     false => *below += times(&-&term.exact),
@@ -151,7 +151,7 @@ impl<'a> Identities<'a> {
 
     /// The constraints that have any effect on the number of worlds, beyond a vanishing one.
     pub fn effective(&self) -> Vec<usize> {
-        [&self.moving[..], &self.idle, &self.region.equalities]
+        [&self.moving[..], &self.inactive, &self.region.equalities]
             .concat()
             .into_iter()
             .unique()
@@ -172,12 +172,12 @@ impl<'a> Identities<'a> {
         if !unknown.is_empty() && !may_guess {
             return Ok(None);
         }
-        let idle = [&self.idle[..], &unknown].concat();
-        let halvings = idle.iter().map(|&index| system[index].integral()).unique().count();
+        let inactive = [&self.inactive[..], &unknown].concat();
+        let halvings = inactive.iter().map(|&index| system[index].integral()).unique().count();
         let (binding, rank) =
             (binding.iter().copied().unique().collect(), self.rank(&[], &binding)?);
-        let cut = Cut { binding, rank, idle, halvings, is_numerical: !unknown.is_empty() };
-        let all = [&cut.binding[..], &cut.idle].concat();
+        let cut = Cut { binding, rank, inactive, halvings, is_numerical: !unknown.is_empty() };
+        let all = [&cut.binding[..], &cut.inactive].concat();
         Ok((halvings == 0 || self.rank(&[], &all)? == rank + halvings).then_some(cut))
     }
 
@@ -205,11 +205,11 @@ impl<'a> Identities<'a> {
             return Ok(None);
         }
         for (place, tie) in ties.iter().enumerate() {
-            if cut.idle.iter().any(|&index| are_opposite(self.system(&[*tie], &[index]))) {
+            if cut.inactive.iter().any(|&index| are_opposite(self.system(&[*tie], &[index]))) {
                 return Ok(Some(vec![place == 1]));
             }
         }
-        let is_free = cut.idle.is_empty() && self.rank(ties, &cut.binding)? > cut.rank;
+        let is_free = cut.inactive.is_empty() && self.rank(ties, &cut.binding)? > cut.rank;
         Ok(is_free.then(|| vec![true, false]))
     }
 

@@ -50,9 +50,9 @@ impl Truth {
 /// How the nonlinear constraints, which the optimum ignores, fare there. The best comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    /// They hold with room to spare, so they change nothing.
+    /// They hold with slack, so they change nothing.
     Slack,
-    /// They seem to hold with equality at τ = 0, and their tolerances make room for that.
+    /// They seem to hold with equality at τ = 0, and their tolerances give the slack for that.
     Tight,
     Borderline,
     Violated,
@@ -163,8 +163,8 @@ impl<'a> Mode<'a> {
         let (terms, _) = self.leading_terms(index, |_| 0)?;
         let [above, below] = Self::sides(&terms, |t| Leading::from_rational(&t.exact, self.bits()));
         let tau = self.setting.leading(self.context.inequalities[index].tolerance, self.bits());
-        let [room, _] = Self::sides(&terms, |t| Leading::from_rational(&t.slack, self.bits()));
-        Ok([above, below, room.times(&tau)])
+        let [slack, _] = Self::sides(&terms, |t| Leading::from_rational(&t.slack, self.bits()));
+        Ok([above, below, slack.times(&tau)])
     }
 
     /// How an inequality fares, when the classes of bounded size have the sizes that `bounded` gives.
@@ -196,17 +196,17 @@ impl<'a> Mode<'a> {
     fn test_cancelled(&self, index: usize) -> Attempt<Truth> {
         let (identities, inequalities) = (self.identities()?, &self.context.inequalities);
         let tolerance = inequalities[index].tolerance;
-        let [above, below, room] = identities.parts(index)?;
-        let balanced = if room.is_zero() { Truth::Tie } else { Truth::Sure(true) };
+        let [above, below, slack] = identities.parts(index)?;
+        let balanced = if slack.is_zero() { Truth::Tie } else { Truth::Sure(true) };
         if above == below {
             return Ok(balanced);
         }
         for &constraint in identities.binding() {
             let other = self.region.system[constraint].inequality;
-            let [its_above, its_below, its_room] = identities.parts(other)?;
-            if !room.is_zero()
+            let [its_above, its_below, its_slack] = identities.parts(other)?;
+            if !slack.is_zero()
                 && tolerance == inequalities[other].tolerance
-                && (above - below) * its_room == (its_above - its_below) * room
+                && (above - below) * its_slack == (its_above - its_below) * slack
             {
                 return Ok(Truth::Tie);
             }
@@ -214,16 +214,17 @@ impl<'a> Mode<'a> {
             let is_reversed = above * its_above == below * its_below;
             if its_above.is_zero() || its_below.is_zero() || !is_same && !is_reversed {
                 continue;
-            } else if its_room.is_zero() {
+            } else if its_slack.is_zero() {
                 return Ok(balanced);
-            } else if is_reversed || room.is_zero() {
+            } else if is_reversed || slack.is_zero() {
                 return Ok(Truth::Sure(is_reversed));
             }
-            // The other inequality uses up its room exactly, so this one needs the same part.
-            let ([above, _, room], [its_above, _, its_room]) =
+            // The other inequality uses up its slack exactly, so this one needs the same part.
+            let ([above, _, slack], [its_above, _, its_slack]) =
                 (self.parts(index)?, self.parts(other)?);
-            let holds =
-                its_room.times(&above).is_below(&room.times(&its_above), margin(self.optimum.bits));
+            let holds = its_slack
+                .times(&above)
+                .is_below(&slack.times(&its_above), margin(self.optimum.bits));
             return Ok(holds.map_or(Truth::Close, Truth::Sure));
         }
         Ok(Truth::Close)
@@ -235,7 +236,7 @@ impl<'a> Mode<'a> {
             let inequality = &self.context.inequalities[index];
             let sizes: Vec<Size> = inequality.classes().map(|c| self.size(c)).try_collect()?;
             let is_populous = |size: &Size| matches!(size, Size::Large(share) if !share.is_zero());
-            let has_room = holds
+            let has_slack = holds
                 && inequality.tolerance.is_some()
                 && self.setting.is_zero()
                 && self.region.small == Prop::FALSE
@@ -244,7 +245,7 @@ impl<'a> Mode<'a> {
                 _ if sizes.iter().any(|size| matches!(size, Size::Bounded)) => Fit::Violated,
                 Some(value) if value == holds => Fit::Slack,
                 Some(_) => Fit::Violated,
-                None if has_room => Fit::Tight,
+                None if has_slack => Fit::Tight,
                 None => Fit::Borderline,
             });
         }
@@ -276,14 +277,14 @@ impl<'a> Mode<'a> {
     /// The leading term of the entropy that each constraint gains from its tolerance along a path.
     ///
     /// By the envelope theorem, the entropy grows with log τ at the rate of the multiplier times the
-    /// room that τ makes. For room of order r and τ of order k, the integral is k/r of that rate.
+    /// slack that τ gives. For slack of order r and τ of order k, the integral is k/r of that rate.
     pub fn gains(&self) -> Attempt<Option<Vec<Gain>>> {
         let Mode { region, optimum, .. } = self;
         let (system, mut gains) = (&region.system, Vec::new());
         let opposites = system.opposites(&system.all());
         for &index in &self.identities()?.moving {
-            let [.., room] = self.parts(system[index].inequality)?;
-            if room.is_zero() || opposites[index].is_some_and(|o| optimum.binding.contains(&o)) {
+            let [.., slack] = self.parts(system[index].inequality)?;
+            if slack.is_zero() || opposites[index].is_some_and(|o| optimum.binding.contains(&o)) {
                 continue;
             }
             let growth = &optimum.growth[index]
@@ -295,9 +296,9 @@ impl<'a> Mode<'a> {
             };
             let tau = self.setting.leading::<f64>(system[index].tolerance, self.bits());
             let size =
-                room.coefficient.wide() * multiplier * Wide::from(&(tau.order / &room.order));
+                slack.coefficient.wide() * multiplier * Wide::from(&(tau.order / &slack.order));
             let coefficient = if system[index].strict { -size } else { size };
-            gains.push(Gain { order: (room.order, growth.is_zero()), coefficient });
+            gains.push(Gain { order: (slack.order, growth.is_zero()), coefficient });
         }
         Ok(optimum.is_independent.then_some(gains))
     }

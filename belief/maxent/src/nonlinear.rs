@@ -22,7 +22,7 @@ use crate::inequality::Term;
 use crate::lattice;
 use crate::newton::Solver;
 use crate::number::{MACHINE_BITS, Real};
-use crate::optimum::{LocalMaxima, Optimum, Outcome};
+use crate::optimum::{LocalMaxima, Optimum, SolverResult};
 use crate::prop::{Atom, Prop};
 use crate::region::Region;
 use crate::setting::Setting;
@@ -284,9 +284,9 @@ impl<'a> LocalSearch<'a> {
         budget.spend(10_000 * system.constraints.len() as u64)?;
         let solver = Solver::<Wide>::at(MACHINE_BITS, &system, &self.cells, &Setting::Zero, budget);
         Ok(match solver.solve(start, 60)? {
-            Outcome::Solved(optimum) => Some(maximum(&self.cells, optimum))
+            SolverResult::Solved(optimum) => Some(maximum(&self.cells, optimum))
                 .filter(|found| found.optimum.weights.iter().all(is_moderate)),
-            Outcome::Diverged(_) => None,
+            SolverResult::Diverged(_) => None,
         })
     }
 

@@ -50,22 +50,22 @@ pub fn margin(bits: usize) -> Wide {
 }
 
 #[derive(Clone)]
-pub enum Outcome {
+pub enum SolverResult {
     Solved(Rc<Optimum>),
     /// The multipliers that were reached.
     Diverged(Vec<f64>),
 }
 
-impl Outcome {
+impl SolverResult {
     pub fn multipliers(&self) -> &[f64] {
         match self {
-            Outcome::Solved(optimum) => &optimum.multipliers,
-            Outcome::Diverged(multipliers) => multipliers,
+            SolverResult::Solved(optimum) => &optimum.multipliers,
+            SolverResult::Diverged(multipliers) => multipliers,
         }
     }
 
     pub fn solved(self) -> Option<Rc<Optimum>> {
-        if let Outcome::Solved(optimum) = self { Some(optimum) } else { None }
+        if let SolverResult::Solved(optimum) = self { Some(optimum) } else { None }
     }
 }
 

@@ -15,7 +15,7 @@ use crate::halt::{Attempt, Halt, Obstacle, unsure};
 use crate::lattice::{self, Compensation};
 use crate::newton::{Expansion, Solver};
 use crate::number::{Long, MACHINE_BITS, Real};
-use crate::optimum::{LocalMaxima, Optimum, Outcome};
+use crate::optimum::{LocalMaxima, Optimum, SolverResult};
 use crate::prop::{Atom, Prop};
 use crate::scenario::Scenario;
 use crate::setting::{Path, Rate, Setting};
@@ -48,7 +48,7 @@ pub struct Region {
     /// The result of the nonlinear search, once it has been made.
     pub local_maxima: OnceCell<Attempt<LocalMaxima>>,
     finite_cells: RefCell<FxHashMap<Vec<Prop>, Rc<FiniteCells>>>,
-    outcomes: RefCell<FxHashMap<(Setting, usize), Outcome>>,
+    outcomes: RefCell<FxHashMap<(Setting, usize), SolverResult>>,
     fixed: RefCell<FxHashMap<Setting, Option<Rc<Region>>>>,
     entailed: RefCell<FxHashMap<usize, Option<bool>>>,
 }
@@ -134,7 +134,7 @@ impl Region {
         let first = found
             .optimum
             .filter(|_| setting.is_zero())
-            .map(|optimum| ((Setting::Zero, MACHINE_BITS), Outcome::Solved(optimum)));
+            .map(|optimum| ((Setting::Zero, MACHINE_BITS), SolverResult::Solved(optimum)));
         let mut region = Region {
             scenario: scenario.clone(),
             system: general,
@@ -275,7 +275,7 @@ impl Region {
         Ok(self.outcome(context, setting, bits)?.solved())
     }
 
-    fn outcome(&self, context: &Context, setting: &Setting, bits: usize) -> Attempt<Outcome> {
+    fn outcome(&self, context: &Context, setting: &Setting, bits: usize) -> Attempt<SolverResult> {
         let own = self.system.constraints.iter().filter_map(|constraint| constraint.tolerance);
         let key = (setting.restricted(own), bits);
         if let Some(outcome) = self.outcomes.borrow().get(&key) {
@@ -288,17 +288,17 @@ impl Region {
             MACHINE_BITS => self.outcomes.borrow().get(&(Setting::Zero, bits)).cloned(),
             _ => Some(self.outcome(context, setting, MACHINE_BITS)?),
         };
-        let start = start.unwrap_or(Outcome::Diverged(vec![0.0; system.constraints.len()]));
+        let start = start.unwrap_or(SolverResult::Diverged(vec![0.0; system.constraints.len()]));
         let (multipliers, iterations) = (start.multipliers(), MAX_ITERATIONS + bits);
         let outcome = match &key.0 {
             Setting::Along(path) => {
                 let expansion = Expansion { context, system, cells, path };
                 let found = match &start {
                     _ if bits == MACHINE_BITS => expansion.find(multipliers)?,
-                    Outcome::Solved(known) => expansion.refine(known, bits)?,
-                    Outcome::Diverged(_) => None,
+                    SolverResult::Solved(known) => expansion.refine(known, bits)?,
+                    SolverResult::Diverged(_) => None,
                 };
-                found.map_or(Outcome::Diverged(Vec::new()), Outcome::Solved)
+                found.map_or(SolverResult::Diverged(Vec::new()), SolverResult::Solved)
             }
             _ if bits == MACHINE_BITS => Solver::<Wide>::at(bits, system, cells, setting, budget)
                 .solve(Some(multipliers), iterations)?,

@@ -33,9 +33,9 @@ pub fn finding(
     };
     let mut steps = describe(context, theory, candidates)?;
     let (mut paths, mut notes) = (Paths::new(context, regions, query), Vec::new());
-    let is_curved = regions.iter().any(|region| !region.nonlinear.is_empty());
+    let is_nonlinear = regions.iter().any(|region| !region.nonlinear.is_empty());
     let maximum = match (first.doubt, first.caveat) {
-        (Some(Obstacle::NotConvex), _) | (None, Some(_)) if is_curved => {
+        (Some(Obstacle::NotConvex), _) | (None, Some(_)) if is_nonlinear => {
             match context.attempt(context.effort / 2, |c| at_local_maxima(c, regions, query)) {
                 Err(Halt::Obstacle(_)) => None,
                 found => found?.filter(|found| found.1.is_none() || first.doubt.is_some()),
@@ -86,7 +86,7 @@ pub fn finding(
             notes.extend(skipped_sizes(&context.limited(STEPS_FOR_NOTE), regions));
             let finding =
                 if caveat.is_none() { Finding::proved(belief) } else { Finding::estimated(belief) };
-            (finding, consistency(context, regions, is_curved && caveat.is_some()))
+            (finding, consistency(context, regions, is_nonlinear && caveat.is_some()))
         }
         Err(halt) => {
             notes.extend(paths.agreed().map(|belief| Maxent::PathsAgreed(rounded(belief))));
@@ -152,16 +152,16 @@ fn describe(context: &Context, theory: &Theory, candidates: &Candidates) -> Atte
         && let Some(optimum) = region.optimum(context, &Setting::Zero, MACHINE_BITS)?
     {
         let top = context.cells(region.top, &region.system.classes)?.present();
-        let (mut binding, mut idle) = (BTreeSet::new(), BTreeSet::new());
+        let (mut binding, mut inactive) = (BTreeSet::new(), BTreeSet::new());
         for (index, constraint) in region.system.constraints.iter().enumerate() {
-            let is_idle = !constraint.is_default()
+            let is_inactive = !constraint.is_default()
                 && constraint.touches(&top)
                 && !optimum.tight.contains(&index);
-            if is_idle { &mut idle } else { &mut binding }
+            if is_inactive { &mut inactive } else { &mut binding }
                 .insert(context.sources[constraint.inequality]);
         }
-        if !idle.is_subset(&binding) && region.top == region.large {
-            steps.push(Maxent::Slack(Lines::of(theory, idle.difference(&binding).copied())));
+        if !inactive.is_subset(&binding) && region.top == region.large {
+            steps.push(Maxent::Slack(Lines::of(theory, inactive.difference(&binding).copied())));
         }
     }
     steps.extend((region.small != Prop::FALSE).then_some(Maxent::FiniteClass));

@@ -20,7 +20,7 @@ use crate::context::Context;
 use crate::halt::{Attempt, Obstacle, unsure};
 use crate::newton::Solver;
 use crate::number::MACHINE_BITS;
-use crate::optimum::{Optimum, Outcome};
+use crate::optimum::{Optimum, SolverResult};
 use crate::prop::Prop;
 use crate::simplex::{Cone, dot};
 use crate::system::System;
@@ -155,7 +155,7 @@ fn examine(
             );
             let outcome = solver.solve(Some(&multipliers), tried)?;
             multipliers = outcome.multipliers().to_vec();
-            if let Outcome::Solved(found) = outcome {
+            if let SolverResult::Solved(found) = outcome {
                 // Independent constraints can all be made strict.
                 let mut tight = found.tight.iter().copied().filter(is_first);
                 let is_exact = |index: usize| !is_equality[index] && !system[index].is_loosened();

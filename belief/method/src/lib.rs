@@ -20,4 +20,4 @@ pub use explanation::Remark;
 pub use finding::{Finding, Outcome, Reason};
 pub use halt::Halt;
 pub use options::{Method, Options};
-pub use verdict::{Basis, Consistency, Evidence, Limit, Limits, Verdict};
+pub use verdict::{Basis, Consistency, FiniteCounts, Limit, Limits, Verdict};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use worlds_finite::{Interval, Point};
+use worlds_finite::{ConfidenceInterval, Point};
 use worlds_language::Statement;
 
 /// The limit of each query of a theory, in order.
@@ -12,21 +12,21 @@ pub struct Limits {
     /// One for each query.
     pub limits: Vec<Limit>,
     /// The counts that extrapolation rested on.
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<FiniteCounts>,
 }
 
 /// The beliefs at one size and one setting of the tolerances, for some of the queries.
 #[derive(Clone, Debug)]
-pub struct Evidence {
+pub struct FiniteCounts {
     /// The count. Its beliefs are those of the queries that were extrapolated together.
     pub point: Point,
     /// For each query of the theory, its place among those beliefs, if it has one.
     pub columns: Vec<Option<usize>>,
 }
 
-impl Evidence {
+impl FiniteCounts {
     /// The belief in a query of the theory, if it was asked here and there was a world.
-    pub fn belief(&self, query: usize) -> Option<Interval> {
+    pub fn belief(&self, query: usize) -> Option<ConfidenceInterval> {
         self.point.belief(self.columns[query]?)
     }
 }

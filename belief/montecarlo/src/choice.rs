@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error, Stop};
-use worlds_finite::{Engine, Engines, Interval};
+use worlds_finite::{ConfidenceInterval, Engine, Engines};
 use worlds_language::{Factorisation, Theory, Tolerances};
 
 use crate::estimate::{Doubt, Estimate};
@@ -103,7 +103,7 @@ impl Estimator {
 
         let obstacle = found.iter().find_map(|it| it.1.obstacle.clone());
         let obstacle = if is_empty { Some(Doubt::NoWorld) } else { obstacle };
-        let certain = obstacle.clone().map_or(Ok(Interval::around(1.0, 0.0)), Err);
+        let certain = obstacle.clone().map_or(Ok(ConfidenceInterval::around(1.0, 0.0)), Err);
         let mut beliefs = vec![certain; theory.queries.len()];
         for (factor, key) in factorisation.factors.iter().zip(&keys).filter(|_| obstacle.is_none())
         {
@@ -137,7 +137,8 @@ impl Estimator {
         Ok(points.into_iter().flatten().next().map(|point| {
             let obstacle = point.beliefs.is_none().then_some(Doubt::NoWorld);
             let beliefs = point.beliefs.into_iter().flatten();
-            let beliefs = beliefs.map(|belief| Ok(Interval::around(belief, ROUNDING))).collect();
+            let beliefs =
+                beliefs.map(|belief| Ok(ConfidenceInterval::around(belief, ROUNDING))).collect();
             (Estimate { beliefs, obstacle, is_widened: false }, point.engine)
         }))
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use worlds_base::Span;
-use worlds_finite::Interval;
+use worlds_finite::ConfidenceInterval;
 use worlds_language::text::one_line;
 
 /// Why a belief has no number. It displays as a sentence.
@@ -49,7 +49,7 @@ impl fmt::Display for Doubt {
 #[derive(Clone, Debug)]
 pub struct Estimate {
     /// The belief in each query.
-    pub beliefs: Vec<Result<Interval, Doubt>>,
+    pub beliefs: Vec<Result<ConfidenceInterval, Doubt>>,
     /// What keeps the theory from having any belief, whatever is asked.
     pub obstacle: Option<Doubt>,
     /// Whether some interval was widened to cover chains that had not mixed.

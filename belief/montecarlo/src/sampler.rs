@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use worlds_base::{Budget, Error, Stop};
-use worlds_finite::Interval;
+use worlds_finite::ConfidenceInterval;
 use worlds_language::{Theory, Tolerances};
 
 use crate::course::Course;
@@ -102,7 +102,7 @@ impl Sampling {
         }
     }
 
-    fn is_narrow(self, interval: &Interval) -> bool {
+    fn is_narrow(self, interval: &ConfidenceInterval) -> bool {
         let p = interval.probability;
         interval.width() <= self.width * (2.0 * (p * (1.0 - p)).sqrt()).max(0.2)
     }

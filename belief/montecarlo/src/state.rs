@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use crate::network::table::{Tuple, select};
-use crate::network::{Arg, EVIDENCE, Literal, Network, Purpose, Registers, Run, View};
+use crate::network::{Arg, EVIDENCE, JoinContext, Literal, Network, Purpose, Registers, View};
 use crate::tuning::{FLIP_STEPS, MOST_DISTANCE, RESOLUTION, TEST_STEPS};
 
 /// A world of a [`Network`], which need not satisfy the knowledge base.
@@ -70,7 +70,7 @@ impl Numbers {
 
     /// Adds `sign` times the solutions of each view to its targets.
     #[inline(always)]
-    fn apply(&mut self, views: &[View], sign: i64, run: &mut Run) {
+    fn apply(&mut self, views: &[View], sign: i64, run: &mut JoinContext) {
         let mut latest = None;
         for View { join, targets } in views {
             join.run(run, |cell, solutions| {
@@ -173,7 +173,8 @@ impl<'a> State<'a> {
         }
         let triggers = &network.triggers[index];
         let views = &triggers[usize::from(triggers.len() > 1 && tuple[0] == tuple[1])];
-        let mut run = Run { bits: &self.bits, registers: &mut self.registers, steps: FLIP_STEPS };
+        let mut run =
+            JoinContext { bits: &self.bits, registers: &mut self.registers, steps: FLIP_STEPS };
         self.numbers.apply(views, sign, &mut run);
         self.steps += run.steps;
         if !was_true {
@@ -247,7 +248,7 @@ impl<'a> State<'a> {
     }
 
     fn count(&mut self, node: usize, sign: i64) {
-        let mut run = Run { bits: &self.bits, registers: &mut self.registers, steps: 0 };
+        let mut run = JoinContext { bits: &self.bits, registers: &mut self.registers, steps: 0 };
         self.numbers.apply(&self.network.nodes[node].views, sign, &mut run);
         self.steps += run.steps;
     }
@@ -297,7 +298,7 @@ impl<'a> State<'a> {
         let node = &self.network.nodes[index];
         let values = &mut self.numbers.values;
         values[node.start..][..node.cells * node.width].fill(0);
-        let mut run = Run { bits: &self.bits, registers: &mut self.registers, steps: 0 };
+        let mut run = JoinContext { bits: &self.bits, registers: &mut self.registers, steps: 0 };
         for View { join, targets } in &node.views {
             join.run(&mut run, |cell, solutions| {
                 targets

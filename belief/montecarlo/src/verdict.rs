@@ -9,7 +9,7 @@
 //! margin, and there is none if that would be wide.
 
 use itertools::Itertools;
-use worlds_finite::Interval;
+use worlds_finite::ConfidenceInterval;
 
 use crate::course::Course;
 use crate::estimate::Doubt;
@@ -24,7 +24,7 @@ const QUARTERS: usize = 4;
 
 /// What the runs show so far.
 pub struct Verdict {
-    pub beliefs: Vec<Result<Interval, Doubt>>,
+    pub beliefs: Vec<Result<ConfidenceInterval, Doubt>>,
     /// Whether some interval covers runs that have not mixed.
     pub has_cover: bool,
     /// Whether every run has mixed, in everything that is watched, and has gone on for long enough.
@@ -78,9 +78,9 @@ fn is_shared(seen: &[Vec<&Batch>], feature: usize) -> bool {
 }
 
 /// A kind of world that is this rare could have escaped so many independent trials, one time in 100.
-fn allow_for_unseen(interval: Interval, trials: f64) -> Interval {
+fn allow_for_unseen(interval: ConfidenceInterval, trials: f64) -> ConfidenceInterval {
     let (unseen, p) = (100f64.ln() / trials, interval.probability);
-    Interval {
+    ConfidenceInterval {
         probability: p,
         lower: interval.lower.min(p - unseen * p).max(0.0),
         upper: interval.upper.max(p + unseen * (1.0 - p)).min(1.0),
@@ -146,7 +146,7 @@ impl Quarters {
 
     /// Student's interval, skewed as Wilson's is. The variance is the larger of the two estimates,
     /// since sampling goes on until it looks small.
-    fn student(&self) -> Interval {
+    fn student(&self) -> ConfidenceInterval {
         let ((mean, variance), runs) = (moments(&self.means), self.means.len());
         let p = mean.clamp(0.0, 1.0);
         let margin =
@@ -154,17 +154,17 @@ impl Quarters {
         let pull = margin.powi(2) / (p * (1.0 - p)).max(1e-12);
         let centre = (p + pull / 2.0) / (1.0 + pull);
         let half = (margin.powi(2) + pull.powi(2) / 4.0).sqrt() / (1.0 + pull);
-        Interval { probability: p, lower: centre - half, upper: centre + half }
+        ConfidenceInterval { probability: p, lower: centre - half, upper: centre + half }
     }
 
     /// An interval around all the runs. Its margin is half their range, for phases that none has
     /// found, and twice their drift, for where they were heading.
-    fn cover(&self) -> Interval {
+    fn cover(&self) -> ConfidenceInterval {
         let student = self.student();
         let (low, high) =
             self.means.iter().fold((1f64, 0f64), |(a, b), &it| (a.min(it), b.max(it)));
         let margin = (high - low) / 2.0 + 2.0 * self.drift().0.abs();
         let (lower, upper) = (student.lower.min(low - margin), student.upper.max(high + margin));
-        Interval { lower, upper, ..student }
+        ConfidenceInterval { lower, upper, ..student }
     }
 }

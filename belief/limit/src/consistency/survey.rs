@@ -88,14 +88,14 @@ impl<'a> Survey<'a> {
         budget: &Budget,
     ) -> Surveyed {
         let adopt = |survey: &mut Self| {
-            let patchy = survey.patchy();
+            let intermittent = survey.intermittent();
             let covering = shown.clone().filter(|(components, consistency)| {
                 *consistency != Consistency::Unchecked
-                    && patchy.iter().all(|open| components.binary_search(open).is_ok())
+                    && intermittent.iter().all(|open| components.binary_search(open).is_ok())
             });
             let best = covering.map(|(_, consistency)| consistency).min();
             if let Some(consistency) = best.filter(|&best| best < survey.consistency()) {
-                survey.open = vec![Open { consistency, ..Open::new(patchy) }];
+                survey.open = vec![Open { consistency, ..Open::new(intermittent) }];
             }
             survey.consistency() != Consistency::Unchecked
         };
@@ -131,7 +131,7 @@ impl<'a> Survey<'a> {
     fn join(&mut self, budget: &Budget) -> Surveyed {
         if self.open.len() > 1 && self.open.iter().all(|o| o.consistency != Consistency::Unchecked)
         {
-            self.open = vec![Open::new(self.patchy())];
+            self.open = vec![Open::new(self.intermittent())];
             self.apply(&[QUICK, THOROUGH].concat(), budget)?;
         }
         Ok(())
@@ -177,7 +177,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The components that may have no world at some large sizes, or on some paths, in order.
-    pub fn patchy(&self) -> Vec<usize> {
+    pub fn intermittent(&self) -> Vec<usize> {
         self.open.iter().flat_map(|open| &open.components).copied().sorted().collect()
     }
 

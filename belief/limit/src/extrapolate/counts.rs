@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Error, Stop};
-use worlds_finite::{Engine, Engines, Interval, Point, default_tolerances};
+use worlds_finite::{ConfidenceInterval, Engine, Engines, Point, default_tolerances};
 use worlds_language::{Theory, Tolerance, Tolerances};
 use worlds_method::Options;
 use worlds_method::explanation::Extrapolation;
@@ -119,7 +119,7 @@ impl<'a> Counter<'a> {
         width: f64,
         steps: f64,
         budget: &Budget,
-    ) -> Result<Vec<Vec<Interval>>, Error> {
+    ) -> Result<Vec<Vec<ConfidenceInterval>>, Error> {
         let is_allowed = matches!(self.options.engine, Engine::Auto | Engine::MonteCarlo);
         let setting = &self.usual_setting(sizes[sizes.len() - 1]);
         let (total, mut mixed) = (sizes.iter().sum::<usize>() as f64, Vec::new());

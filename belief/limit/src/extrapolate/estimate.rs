@@ -13,7 +13,7 @@ use worlds_method::{self as method, Belief, Finding};
 
 use super::counts::{Counter, tolerance_at};
 use super::ladder::{Ladder, Period};
-use super::regime::{Halt, Probe};
+use super::regime::{NoEstimate, Probe};
 use super::richardson::{Estimate, extrapolate};
 use super::tuning::{MAX_WIDTH, MIN_OSCILLATION, WELL_PAST};
 
@@ -39,7 +39,7 @@ impl Grid {
         counter: &mut Counter,
         query: usize,
         budget: &Budget,
-    ) -> Result<Finding, Halt> {
+    ) -> Result<Finding, NoEstimate> {
         let (ladder, settings) = (self.ladder, self.settings(counter));
         let finest = &settings[settings.len() - 1..];
         counter.count(ladder.runs().into_iter().flatten().chain([ladder.top()]), finest, budget)?;
@@ -86,7 +86,7 @@ impl Grid {
         rungs: [usize; 4],
         query: usize,
         budget: &Budget,
-    ) -> Result<(f64, method::Range), Halt> {
+    ) -> Result<(f64, method::Range), NoEstimate> {
         let (theory, options, top) = (counter.theory, counter.options, rungs[3]);
         let in_n =
             |level| period.limit(counter, rungs, &counter.setting(&tolerance_at(level)), query);
@@ -130,7 +130,7 @@ impl Grid {
         n: usize,
         query: usize,
         budget: &Budget,
-    ) -> Result<(Tolerances, f64), Halt> {
+    ) -> Result<(Tolerances, f64), NoEstimate> {
         let mut arity = 1;
         for formula in counter.theory.formulas() {
             formula

@@ -21,7 +21,7 @@ pub use cross_check::cross_checked;
 use estimate::Grid;
 use itertools::Itertools;
 use ladder::Ladder;
-use regime::Halt;
+use regime::NoEstimate;
 use scales::Scales;
 use tuning::{
     FIRST_BASE, FIRST_SHARE, FULL_SHARE, LARGE, MAX_LEVELS, MAX_SHARE, NARROW, SAMPLING_SHARE,
@@ -109,12 +109,12 @@ fn sweep(
         for &query in &open {
             let verdict = match grid.estimate(counter, query, budget) {
                 Ok(finding) => Ok(finding),
-                Err(Halt::Doubt(obstacle)) => Err(obstacle),
+                Err(NoEstimate::Doubt(obstacle)) => Err(obstacle),
                 // What the shorter ladder gave still stands.
-                Err(Halt::Failed(Error::TooLarge(_))) => {
+                Err(NoEstimate::Failed(Error::TooLarge(_))) => {
                     verdicts[query].take().unwrap_or(Err(Obstacle::OutOfReach))
                 }
-                Err(Halt::Failed(error)) => return Err(error),
+                Err(NoEstimate::Failed(error)) => return Err(error),
             };
             is_sharp &= verdict.as_ref().is_ok_and(|finding| match finding.belief() {
                 Some(Belief::Value(_, range)) => range.upper - range.lower <= NARROW,

@@ -29,22 +29,22 @@ use worlds_method::explanation::{ExtrapolationObstacle as Obstacle, Quote};
 use super::tuning::{BINDING, CLEAR, FADING, LEAST_GAIN};
 
 /// Why a query gets no estimate.
-pub enum Halt {
+pub enum NoEstimate {
     /// The counts do not support one.
     Doubt(Obstacle),
     /// A count could not be made.
     Failed(Error),
 }
 
-impl From<Obstacle> for Halt {
+impl From<Obstacle> for NoEstimate {
     fn from(obstacle: Obstacle) -> Self {
-        Halt::Doubt(obstacle)
+        NoEstimate::Doubt(obstacle)
     }
 }
 
-impl From<Error> for Halt {
+impl From<Error> for NoEstimate {
     fn from(error: Error) -> Self {
-        Halt::Failed(error)
+        NoEstimate::Failed(error)
     }
 }
 
@@ -137,7 +137,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Checks that at size `n` each asserted statistic either binds or is clear of its bound.
-    pub fn check_statistics(mut self, n: usize, budget: &Budget) -> Result<(), Halt> {
+    pub fn check_statistics(mut self, n: usize, budget: &Budget) -> Result<(), NoEstimate> {
         let original = self.original;
         let mut statistics = Vec::new();
         for (i, statement) in original.statements.iter().enumerate() {
@@ -178,7 +178,12 @@ impl<'a> Probe<'a> {
     }
 
     /// Checks that at size `n` each comparison in a query is clear of its bound.
-    pub fn check_query(mut self, query: usize, n: usize, budget: &Budget) -> Result<(), Halt> {
+    pub fn check_query(
+        mut self,
+        query: usize,
+        n: usize,
+        budget: &Budget,
+    ) -> Result<(), NoEstimate> {
         let original = self.original;
         let asked = comparisons(&original.queries[query].formula);
         if asked.is_empty() {
@@ -213,7 +218,7 @@ impl<'a> Probe<'a> {
         sizes: [usize; 3],
         settings: &[Tolerances],
         budget: &Budget,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), NoEstimate> {
         let original = self.original;
         let events = events(original, query);
         for &event in &events {
@@ -276,7 +281,7 @@ impl<'a> Probe<'a> {
         sizes: [usize; SIZES],
         settings: &[Tolerances],
         budget: &Budget,
-    ) -> Result<[Vec<Counts<Wide>>; SIZES], Halt> {
+    ) -> Result<[Vec<Counts<Wide>>; SIZES], NoEstimate> {
         let engines = Engines::new(&self.theory, self.options.engine.clone());
         if !engines.lifting(budget).map_err(Error::from)?.obstacles.is_empty() {
             return Err(Obstacle::SmallSizes.into());

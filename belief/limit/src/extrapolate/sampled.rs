@@ -7,7 +7,7 @@
 
 use itertools::Itertools;
 use worlds_base::{Budget, Error};
-use worlds_finite::Interval;
+use worlds_finite::ConfidenceInterval;
 use worlds_language::syntax::{claims, is_quantifier_free, universal};
 use worlds_language::{Formula, Statement, Theory};
 use worlds_method::explanation::{Extrapolation, ExtrapolationObstacle as Obstacle, Quote};
@@ -61,14 +61,14 @@ fn is_universal(theory: &Theory) -> bool {
 }
 
 /// Whether an event has a rare side that is not plainly rarer than at the size before.
-fn may_be_gaining(before: Interval, now: Interval) -> bool {
+fn may_be_gaining(before: ConfidenceInterval, now: ConfidenceInterval) -> bool {
     now.probability < RARE && now.upper >= before.lower
         || now.probability > 1.0 - RARE && now.lower <= before.upper
 }
 
 /// The limit of some beliefs, one at each of the sizes.
-fn limit(beliefs: impl Iterator<Item = Interval>) -> Result<Finding, Obstacle> {
-    let sample = |(n, belief): (usize, Interval)| {
+fn limit(beliefs: impl Iterator<Item = ConfidenceInterval>) -> Result<Finding, Obstacle> {
+    let sample = |(n, belief): (usize, ConfidenceInterval)| {
         (1.0 / n as f64, Estimate { value: belief.probability, error: belief.width() / 2.0 })
     };
     let samples = SAMPLED_SIZES.into_iter().zip(beliefs).map(sample).collect_vec();

@@ -29,15 +29,15 @@ pub struct Structure<'a> {
     facts: usize,
 }
 
-enum Halt {
+enum Suspension {
     /// The value of this atom must be drawn first.
-    Needs(Atom),
+    Undrawn(Atom),
     Declined(Reason),
 }
 
-impl From<ZeroOne> for Halt {
+impl From<ZeroOne> for Suspension {
     fn from(why: ZeroOne) -> Self {
-        Halt::Declined(Reason::DoesNotApply(why.into()))
+        Suspension::Declined(Reason::DoesNotApply(why.into()))
     }
 }
 
@@ -62,7 +62,7 @@ impl Size {
     }
 }
 
-type Test<'s, 'a> = &'s dyn Fn(&mut Structure<'a>) -> Result<Size, Halt>;
+type Test<'s, 'a> = &'s dyn Fn(&mut Structure<'a>) -> Result<Size, Suspension>;
 
 impl<'a> Structure<'a> {
     /// A structure whose first `elements` are the constants.
@@ -98,7 +98,7 @@ impl<'a> Structure<'a> {
                 (statement, true)
             };
             match matches!(atom, Formula::Atom(..)).then(|| self.holds(atom)) {
-                Some(Err(Halt::Needs(atom))) => {
+                Some(Err(Suspension::Undrawn(atom))) => {
                     let (with, all) = self.tables.chance(&atom, &self.drawn);
                     if with == if value { 0 } else { all } {
                         return Ok(RBig::ZERO);
@@ -112,15 +112,17 @@ impl<'a> Structure<'a> {
         self.facts = self.drawn.len();
         match self.mean(None, &|this| Ok(Size::of(this.all(others.iter().rev().copied(), true)?))) {
             Ok(mean) => Ok(mean.factor),
-            Err(Halt::Declined(reason)) => Err(reason),
-            Err(Halt::Needs(_)) => unreachable!("the outermost mean draws every atom"),
+            Err(Suspension::Declined(reason)) => Err(reason),
+            Err(Suspension::Undrawn(_)) => unreachable!("the outermost mean draws every atom"),
         }
     }
 
     /// The expectation of `test` over the atoms whose newest element is `newest`, or over all.
-    fn mean(&mut self, newest: Option<usize>, test: Test<'_, 'a>) -> Result<Size, Halt> {
+    fn mean(&mut self, newest: Option<usize>, test: Test<'_, 'a>) -> Result<Size, Suspension> {
         let atom = match test(self) {
-            Err(Halt::Needs(atom)) if newest.is_none_or(|element| atom.1.contains(&element)) => {
+            Err(Suspension::Undrawn(atom))
+                if newest.is_none_or(|element| atom.1.contains(&element)) =>
+            {
                 atom
             }
             settled => return settled,
@@ -146,7 +148,12 @@ impl<'a> Structure<'a> {
     }
 
     /// The number of tuples for `vars` at which each of `formulas` has this `value`.
-    fn size(&mut self, vars: &[Var], formulas: &[&Formula], value: bool) -> Result<Size, Halt> {
+    fn size(
+        &mut self,
+        vars: &[Var],
+        formulas: &[&Formula],
+        value: bool,
+    ) -> Result<Size, Suspension> {
         let Some((&var, rest)) = vars.split_first() else {
             return Ok(Size::of(self.all(formulas.iter().copied(), value)?));
         };
@@ -169,7 +176,7 @@ impl<'a> Structure<'a> {
         &mut self,
         formulas: impl Iterator<Item = &'f Formula>,
         value: bool,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Suspension> {
         for formula in formulas {
             if self.holds(formula)? != value {
                 return Ok(false);
@@ -178,15 +185,15 @@ impl<'a> Structure<'a> {
         Ok(true)
     }
 
-    fn holds(&mut self, formula: &Formula) -> Result<bool, Halt> {
-        self.budget.spend(200).map_err(|stop| Halt::Declined(Reason::Stopped(stop)))?;
+    fn holds(&mut self, formula: &Formula) -> Result<bool, Suspension> {
+        self.budget.spend(200).map_err(|stop| Suspension::Declined(Reason::Stopped(stop)))?;
         Ok(match formula {
             Formula::Bool(value) => *value,
             Formula::Distinct(names) => names.iter().all_unique(),
             Formula::Atom(pred, terms) => {
                 let atom =
                     (*pred, terms.iter().map(|term| self.element(term)).collect::<Result<_, _>>()?);
-                self.drawn.get(&atom).copied().ok_or(Halt::Needs(atom))?
+                self.drawn.get(&atom).copied().ok_or(Suspension::Undrawn(atom))?
             }
             Formula::Equal(left, right) => self.element(left)? == self.element(right)?,
             Formula::Not(inner) => !self.holds(inner)?,
@@ -208,7 +215,7 @@ impl<'a> Structure<'a> {
         })
     }
 
-    fn element(&self, term: &Term) -> Result<usize, Halt> {
+    fn element(&self, term: &Term) -> Result<usize, Suspension> {
         match term {
             Term::Var(var) => self.bindings.iter().rfind(|(bound, _)| bound == var).map(|b| b.1),
             Term::Const(name) => Some(name.0),
@@ -218,7 +225,7 @@ impl<'a> Structure<'a> {
     }
 
     /// A difference that tends to the very edge of its window is undecided.
-    fn compares(&mut self, comparison: &Comparison) -> Result<bool, Halt> {
+    fn compares(&mut self, comparison: &Comparison) -> Result<bool, Suspension> {
         let Some((left, right)) = self.value(&comparison.left)?.zip(self.value(&comparison.right)?)
         else {
             return Ok(true);
@@ -234,7 +241,7 @@ impl<'a> Structure<'a> {
     }
 
     /// The limit of an expression, or `None` if a condition in it is empty.
-    fn value(&mut self, expr: &Expr) -> Result<Option<RBig>, Halt> {
+    fn value(&mut self, expr: &Expr) -> Result<Option<RBig>, Suspension> {
         let mut values = |parts: &[Expr]| {
             parts.iter().map(|part| self.value(part)).collect::<Result<Option<Vec<_>>, _>>()
         };

@@ -29,7 +29,7 @@ use crate::context::Context;
 use crate::halt::{Attempt, Caveat};
 use crate::leading::Leading;
 use crate::number::{Long, MACHINE_BITS, Real};
-use crate::optimum::{Optimum, Outcome};
+use crate::optimum::{Optimum, SolverResult};
 use crate::setting::{Path, Setting, scale_of};
 use crate::system::System;
 use crate::tuning::{
@@ -104,8 +104,9 @@ impl Expansion<'_> {
     fn sample(&self, round: u32) -> Option<Sample> {
         let (depth, power) =
             (self.context.resolution * 8usize.pow(round), self.path.highest_power());
-        let room = MAX_SHIFT / depth / power;
-        let affordable = (room as f64).powf(1.0 / self.path.height().max(1) as f64) as usize;
+        let largest_shift = MAX_SHIFT / depth / power;
+        let affordable =
+            (largest_shift as f64).powf(1.0 / self.path.height().max(1) as f64) as usize;
         let base =
             ((self.system.constraints.len() + 2) * power * 4usize.pow(round)).min(affordable);
         (base > usize::from(self.path.height() > 0)).then_some(Sample {
@@ -217,7 +218,7 @@ impl Expansion<'_> {
         let Some((solver, _)) = self.nearly_solved::<T>(growth, start, bits)? else {
             return Ok(None);
         };
-        let Outcome::Solved(mut optimum) = solver.solve(Some(start), LIMIT_ITERATIONS)? else {
+        let SolverResult::Solved(mut optimum) = solver.solve(Some(start), LIMIT_ITERATIONS)? else {
             return Ok(None);
         };
         // A negated comparison may squeeze the cells against its opposite, with any multiplier.

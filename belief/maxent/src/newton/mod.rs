@@ -24,7 +24,7 @@ use crate::halt::Attempt;
 use crate::lattice;
 use crate::leading::Leading;
 use crate::number::{MACHINE_BITS, Real, operation_cost};
-use crate::optimum::{Optimum, Outcome, margin};
+use crate::optimum::{Optimum, SolverResult, margin};
 use crate::setting::Setting;
 use crate::system::System;
 use crate::tuning::{ALLOWED_ERROR, LARGE_MATRIX, LONGEST_STEP, MACHINE_PIVOT, MAX_EXCHANGES};
@@ -139,10 +139,10 @@ impl<'a, T: Real> Solver<'a, T> {
     }
 
     /// Starts from the multipliers of an earlier solution, if there are any.
-    pub fn solve(&self, start: Option<&[f64]>, iterations: usize) -> Attempt<Outcome> {
+    pub fn solve(&self, start: Option<&[f64]>, iterations: usize) -> Attempt<SolverResult> {
         Ok(match self.converge(start, iterations)? {
-            Ok((state, jacobian)) => Outcome::Solved(Rc::new(self.finish(&state, &jacobian)?)),
-            Err(state) => Outcome::Diverged(self.multipliers(&state)),
+            Ok((state, jacobian)) => SolverResult::Solved(Rc::new(self.finish(&state, &jacobian)?)),
+            Err(state) => SolverResult::Diverged(self.multipliers(&state)),
         })
     }
 

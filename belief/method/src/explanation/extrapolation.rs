@@ -2,7 +2,7 @@
 
 use dashu::rational::RBig;
 use itertools::Itertools;
-use worlds_finite::Interval;
+use worlds_finite::ConfidenceInterval;
 
 use super::Quote;
 use super::wording::wording;
@@ -23,7 +23,7 @@ wording! {
         Skipped(residues: Vec<usize>, period: usize) => "Only sizes that leave {} on division by \
             {period} have worlds; the others were skipped.", residues.iter().join(" or ");
         /// The beliefs at some sizes, and the values there of the tolerances that go to 0.
-        Trend(tau: Vec<RBig>, beliefs: Vec<(usize, Interval)>) => "The trend{}{} is {}.",
+        Trend(tau: Vec<RBig>, beliefs: Vec<(usize, ConfidenceInterval)>) => "The trend{}{} is {}.",
             if tau.is_empty() { "" } else { " at τ = " }, tau.iter().join(", "),
             beliefs.iter().map(|(n, belief)| format!("{belief} at N = {n}")).join(", ");
     }

@@ -91,7 +91,7 @@ wording! {
         TiedCases => "two cases have the same entropy, and it is not known which has more worlds";
         Borderline => "the query compares two proportions that are equal at the point of highest \
             entropy";
-        NeedsRoom => "a negated comparison needs room that depends on the tolerances";
+        NeedsSlack => "a negated comparison needs room that depends on the tolerances";
         Vanishing => "what is known of the constants has a probability that vanishes with the \
             tolerances";
         FarApart => "its tolerances are too far apart to be followed";

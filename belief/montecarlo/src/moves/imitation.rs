@@ -1,9 +1,9 @@
 //! A change of one element's cell, with its rows drawn again to suit.
 //!
 //! In a dense world an element cannot change its unary atoms alone, since all its links would then be
-//! untypical. So it takes another element as a *model*. It copies the model's *traits*, which are its
+//! untypical. So it takes another element as a *model*. It copies the model's cell, which is its
 //! unary atoms and its values under functions. Its link to each other element is then drawn from the
-//! model's links to elements of the same class. The way back imitates a model with the old traits.
+//! model's links to elements of the same class. The way back imitates a model with the old cell.
 //!
 //! The classes, and the links of both models, leave out the element that changes. They are therefore
 //! the same on the way there and on the way back.
@@ -25,7 +25,7 @@ type Port = (usize, usize);
 pub struct Imitation {
     sort: Sort,
     /// For each sort, its unary predicates and functions, and the relations that have a diagonal.
-    traits: Vec<Vec<usize>>,
+    cell_tables: Vec<Vec<usize>>,
     /// For each sort, its ports.
     ports: Vec<Vec<Port>>,
 }
@@ -33,28 +33,30 @@ pub struct Imitation {
 impl Imitation {
     /// The move for a sort that has links in some of the `free` tables.
     pub fn new(network: &Network, sort: Sort, free: &[usize]) -> Option<Self> {
-        let mut traits = vec![Vec::new(); network.sizes.len()];
+        let mut cell_tables = vec![Vec::new(); network.sizes.len()];
         let mut ports = vec![Vec::new(); network.sizes.len()];
         for &index in free {
             let table = &network.tables[index];
             match (table.kind, &table.sorts[..]) {
-                (Kind::Predicate, [own]) | (Kind::Function, [own, _]) => traits[own.0].push(index),
+                (Kind::Predicate, [own]) | (Kind::Function, [own, _]) => {
+                    cell_tables[own.0].push(index)
+                }
                 (Kind::Predicate, [first, second]) => {
                     ports[first.0].push((index, 0));
                     ports[second.0].extend((!table.is_symmetric).then_some((index, 1)));
                     let has_diagonal = table.is_square() && !table.is_irreflexive;
-                    traits[first.0].extend(has_diagonal.then_some(index));
+                    cell_tables[first.0].extend(has_diagonal.then_some(index));
                 }
                 _ => {}
             }
         }
         let largest = network.sizes.iter().max()?;
         ((1..32).contains(&ports[sort.0].len()) && *largest <= MOST_ATOMS_IN_A_MOVE)
-            .then_some(Imitation { sort, traits, ports })
+            .then_some(Imitation { sort, cell_tables, ports })
     }
 
-    pub fn has_traits(&self) -> bool {
-        !self.traits[self.sort.0].is_empty()
+    pub fn has_cell_tables(&self) -> bool {
+        !self.cell_tables[self.sort.0].is_empty()
     }
 }
 
@@ -67,7 +69,7 @@ fn link(axis: usize, element: usize, other: usize) -> [usize; 2] {
 }
 
 /// The truth value or the function's value that an element has in a table.
-fn trait_of(state: &State, index: usize, element: usize) -> usize {
+fn cell_value(state: &State, index: usize, element: usize) -> usize {
     let table = &state.network.tables[index];
     match table.kind {
         Kind::Function => state.value(index, &[element, 0]),
@@ -127,13 +129,14 @@ impl Walker<'_, '_> {
         let size = network.sizes[sort.0];
         let element = self.random.below(size);
         let model = (element + 1 + self.random.below(size - 1)) % size;
-        let traits = self.some_traits(&imitation.traits[sort.0]);
-        self.state.steps += 2 * READ_STEPS * (size * (1 + traits.len())) as u64;
+        let cell_tables = self.some_cell_tables(&imitation.cell_tables[sort.0]);
+        self.state.steps += 2 * READ_STEPS * (size * (1 + cell_tables.len())) as u64;
         let state = &*self.state;
         let [peers, rivals] = [element, model].map(|like| {
-            let wanted = traits.iter().map(|&it| (it, trait_of(state, it, like))).collect_vec();
+            let wanted =
+                cell_tables.iter().map(|&it| (it, cell_value(state, it, like))).collect_vec();
             let is_alike =
-                |other| wanted.iter().all(|&(it, value)| trait_of(state, it, other) == value);
+                |other| wanted.iter().all(|&(it, value)| cell_value(state, it, other) == value);
             (0..size).filter(|&other| other != element && is_alike(other)).collect_vec()
         });
         let former = *peers.get(self.random.below(peers.len()))?;
@@ -150,8 +153,8 @@ impl Walker<'_, '_> {
                 ratio += self.draw_links(&ports, &classes, elements, other == sort, &mut changes);
             }
         }
-        for index in traits {
-            let (table, value) = (&network.tables[index], trait_of(self.state, index, model));
+        for index in cell_tables {
+            let (table, value) = (&network.tables[index], cell_value(self.state, index, model));
             match table.kind {
                 Kind::Function => self.point(index, &[element, value])?,
                 _ => self.set(index, &atom_of(table, element), value == 1)?,
@@ -163,9 +166,10 @@ impl Walker<'_, '_> {
         Some(ratio)
     }
 
-    /// Some traits. Functions and diagonals are often left out, since they may say nothing of links.
-    fn some_traits(&mut self, traits: &[usize]) -> Vec<usize> {
-        let (mut chosen, tables) = (self.some_of(traits), &self.state.network.tables);
+    /// Some of the tables of a cell. Functions and diagonals are often left out, since they may say
+    /// nothing of links.
+    fn some_cell_tables(&mut self, cell_tables: &[usize]) -> Vec<usize> {
+        let (mut chosen, tables) = (self.some_of(cell_tables), &self.state.network.tables);
         for kind in [Kind::Function, Kind::Predicate] {
             if self.random.coin() {
                 chosen.retain(|&it| tables[it].kind != kind || tables[it].sorts.len() == 1);
@@ -174,9 +178,10 @@ impl Walker<'_, '_> {
         chosen
     }
 
-    /// A class for each element of a sort, by some traits and perhaps by which of its rows are empty.
+    /// A class for each element of a sort, by part of its cell and perhaps by which of its rows are
+    /// empty.
     fn classes(&mut self, imitation: &Imitation, sort: Sort, changing: usize) -> Vec<u32> {
-        let traits = self.some_traits(&imitation.traits[sort.0]);
+        let cell_tables = self.some_cell_tables(&imitation.cell_tables[sort.0]);
         let ports = if self.random.coin() { &imitation.ports[sort.0][..] } else { &[] };
         let (state, size) = (&*self.state, self.state.network.sizes[sort.0]);
         let degree = |element, (index, axis): Port| {
@@ -187,11 +192,11 @@ impl Walker<'_, '_> {
             population(row) - usize::from(is_linked)
         };
         let class = |element| {
-            let marks = traits.iter().map(|&index| trait_of(state, index, element));
+            let marks = cell_tables.iter().map(|&index| cell_value(state, index, element));
             marks.chain(ports.iter().map(|&port| degree(element, port).min(1))).fold(1, mix)
         };
         let classes = (0..size).map(class).collect();
-        self.state.steps += READ_STEPS * (size * (traits.len() + 2 * ports.len())) as u64;
+        self.state.steps += READ_STEPS * (size * (cell_tables.len() + 2 * ports.len())) as u64;
         classes
     }
 

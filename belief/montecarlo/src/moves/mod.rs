@@ -131,7 +131,7 @@ pub fn repertoire(network: &Network) -> Vec<(Move, f64)> {
         moves.extend((unary.len() > 1).then_some((Move::Transpose(sort, unary), 0.15)));
         moves.extend(has_relation.then_some((Move::Transpose(sort, about), 0.08)));
         moves.extend(Imitation::new(network, sort, &free).map(|it| {
-            let claim = if it.has_traits() { 1.5 } else { 0.2 };
+            let claim = if it.has_cell_tables() { 1.5 } else { 0.2 };
             (Move::Imitate(it), claim)
         }));
     }

@@ -122,7 +122,7 @@ impl Loop {
     }
 
     #[inline(always)]
-    fn each(&self, run: &mut Run, mut body: impl FnMut(&mut Run)) {
+    fn each(&self, run: &mut JoinContext, mut body: impl FnMut(&mut JoinContext)) {
         run.steps += self.scanning();
         for index in 0..self.size.div_ceil(64) {
             for place in ones(self.word(index, run.bits, run.registers)) {
@@ -136,7 +136,7 @@ impl Loop {
 
     /// The number of values, if there are no checks.
     #[inline(always)]
-    fn population(&self, run: &mut Run) -> i64 {
+    fn population(&self, run: &mut JoinContext) -> i64 {
         let (words, bits, registers) = (self.size.div_ceil(64), run.bits, &*run.registers);
         let slice = |row: &Row| &bits[row.address.at(registers)..][..words];
         let count = |word: u64| i64::from(word.count_ones());
@@ -166,7 +166,7 @@ struct Factor {
 }
 
 #[inline(always)]
-fn product(factors: &[Factor], run: &mut Run) -> i64 {
+fn product(factors: &[Factor], run: &mut JoinContext) -> i64 {
     let mut product = 1;
     for factor in factors {
         let is_last = factor.inner.is_empty() && factor.over.checks.is_empty();
@@ -179,7 +179,7 @@ fn product(factors: &[Factor], run: &mut Run) -> i64 {
 }
 
 impl Factor {
-    fn sum(&self, run: &mut Run) -> i64 {
+    fn sum(&self, run: &mut JoinContext) -> i64 {
         let mut sum = 0;
         self.over.each(run, |run| sum += product(&self.inner, run));
         sum
@@ -192,7 +192,7 @@ impl Factor {
 }
 
 /// What a join reads and writes.
-pub struct Run<'a> {
+pub struct JoinContext<'a> {
     pub bits: &'a [u64],
     pub registers: &'a mut [usize],
     /// The work done so far.
@@ -232,7 +232,7 @@ impl Join {
 
     /// Calls `found` with each cell that has solutions, and their number.
     #[inline(always)]
-    pub fn run(&self, run: &mut Run, mut found: impl FnMut(usize, i64)) {
+    pub fn run(&self, run: &mut JoinContext, mut found: impl FnMut(usize, i64)) {
         run.steps += 3;
         if !pass(&self.checks, run.bits, run.registers) {
             return;
@@ -244,7 +244,7 @@ impl Join {
         }
     }
 
-    fn list(&self, depth: usize, run: &mut Run, found: &mut impl FnMut(usize, i64)) {
+    fn list(&self, depth: usize, run: &mut JoinContext, found: &mut impl FnMut(usize, i64)) {
         match self.outer.get(depth) {
             Some(next) => next.each(run, |run| self.list(depth + 1, run, found)),
             None => self.finish(run, found),
@@ -252,7 +252,7 @@ impl Join {
     }
 
     #[inline(always)]
-    fn finish(&self, run: &mut Run, found: &mut impl FnMut(usize, i64)) {
+    fn finish(&self, run: &mut JoinContext, found: &mut impl FnMut(usize, i64)) {
         let solutions = product(&self.factors, run);
         if solutions != 0 {
             found(self.cell.at(run.registers), solutions);

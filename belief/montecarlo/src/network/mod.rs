@@ -20,7 +20,7 @@ pub mod table;
 pub use cube::{Arg, Literal};
 use evidence::Evidence;
 use join::Join;
-pub use join::{Registers, Run};
+pub use join::{JoinContext, Registers};
 pub use lower::Purpose;
 use table::Table;
 use worlds_base::Span;

@@ -258,14 +258,14 @@ impl Law<'_> {
             return None;
         }
         let excess = sharp.0 - float(&self.options.least(statistic.tolerance));
-        let has_room =
+        let has_slack =
             statistic.tolerance.is_some() && self.options.fixed(statistic.tolerance).is_none();
         // The other readings show how far the sharp one can be from the limit.
         let error = (coarse.0 - sharp.0).abs() + (loose.0 - sharp.0).abs() / LOOSE_ERROR_RATIO;
         match excess.abs() > BORDERLINE.min(LEAST_CLEARANCE + error) {
             true => Some(excess < 0.0),
             // A difference that no tolerance moves from 0 is within every tolerance.
-            false if !has_room || self.typical.sensitivity.is_degenerate => None,
+            false if !has_slack || self.typical.sensitivity.is_degenerate => None,
             false if sharp.0.abs().max(loose.0.abs()) < 16.0 * f64::EPSILON => Some(true),
             // So is one that a single tolerance moves the other way. Several could move it either way.
             false => (loose.0 < 0.0 && self.typical.binding_tolerances() == 1).then_some(true),

@@ -11,12 +11,12 @@ mod describe;
 mod draw;
 mod evidence;
 mod extension;
+mod highest;
 mod network;
 mod paths;
 mod pinning;
 mod selection;
 mod solution;
-mod summits;
 mod typical;
 
 pub use answer::{Solved, solve};

@@ -42,7 +42,7 @@ type Variable<T> = Vec<(T, Lit)>;
 
 /// What the formulas need to know of one element.
 #[derive(Clone, Default)]
-struct Needs {
+struct Observed {
     predicates: BTreeSet<Pred>,
     /// The groups and slots whose view of it matters.
     views: BTreeSet<(usize, usize)>,
@@ -72,7 +72,7 @@ impl<'a> Network<'a> {
         meter: &mut Meter,
     ) -> Attempt<Self> {
         let model = law.typical.model();
-        let mut needs = vec![Needs::default(); elements];
+        let mut observed = vec![Observed::default(); elements];
         // For each tuple: the bits that the facts state, and their values.
         let mut tuples = IndexMap::<_, (u32, u32), FxBuildHasher>::default();
         let mentioned = facts.iter().chain(queries).flat_map(atoms).collect_vec();
@@ -81,7 +81,7 @@ impl<'a> Network<'a> {
         for (pred, arguments) in mentioned.into_iter().chain(of_neighbours) {
             match model.source(pred, &arguments) {
                 Source::Case(_) | Source::Open => {}
-                Source::Cell => needs[arguments[0]].predicates.extend([pred]),
+                Source::Cell => observed[arguments[0]].predicates.extend([pred]),
                 Source::Group { number, elements, .. } => {
                     tuples.extend([((number, elements), (0, 0))])
                 }
@@ -91,8 +91,8 @@ impl<'a> Network<'a> {
                     );
                     let cell = model.cells[0].truths.iter().positions(Option::is_some).map(Pred);
                     for &element in &arguments {
-                        needs[element].predicates.extend(cell.clone());
-                        needs[element].views.extend(model.groups.iter().enumerate().flat_map(
+                        observed[element].predicates.extend(cell.clone());
+                        observed[element].views.extend(model.groups.iter().enumerate().flat_map(
                             |(number, group)| (0..group.arity).map(move |slot| (number, slot)),
                         ));
                     }
@@ -101,7 +101,7 @@ impl<'a> Network<'a> {
         }
         for (pred, arguments, value) in facts.iter().filter_map(literal) {
             match model.source(pred, &arguments) {
-                Source::Cell => needs[arguments[0]].stated.push((pred, value)),
+                Source::Cell => observed[arguments[0]].stated.push((pred, value)),
                 Source::Group { number, elements, bit } => {
                     let (mask, bits) = &mut tuples[&(number, elements)];
                     (*mask, *bits) = (*mask | 1 << bit, *bits | u32::from(value) << bit);
@@ -113,12 +113,12 @@ impl<'a> Network<'a> {
             elements
                 .iter()
                 .enumerate()
-                .for_each(|(slot, &element)| needs[element].views.extend([(*number, slot)]));
+                .for_each(|(slot, &element)| observed[element].views.extend([(*number, slot)]));
         }
         let (required, weights, cells, settings, signals) = Default::default();
         let mut network =
             Network { law, gates: Gates::new(0), required, weights, cells, settings, signals };
-        needs.iter().for_each(|needs| network.add_element(needs));
+        observed.iter().for_each(|observed| network.add_element(observed));
         let mut edges = IndexMap::<_, Vec<Lit>>::new();
         for (tuple, stated) in tuples {
             for (port, uses) in network.add_tuple(tuple, stated, meter)? {
@@ -155,15 +155,17 @@ impl<'a> Network<'a> {
         }
     }
 
-    fn add_element(&mut self, needs: &Needs) {
+    fn add_element(&mut self, observed: &Observed) {
         let (typical, model) = (self.law.typical, self.law.typical.model());
         let mut classes = IndexMap::<_, (usize, Readings)>::new();
         for cell in typical.cells() {
             let truths = &model.cells[cell].truths;
-            if needs.stated.iter().all(|&(pred, value)| truths[pred.0] == Some(value)) {
-                let own =
-                    needs.predicates.iter().map(|pred| usize::from(truths[pred.0] == Some(true)));
-                let views = needs
+            if observed.stated.iter().all(|&(pred, value)| truths[pred.0] == Some(value)) {
+                let own = observed
+                    .predicates
+                    .iter()
+                    .map(|pred| usize::from(truths[pred.0] == Some(true)));
+                let views = observed
                     .views
                     .iter()
                     .map(|&(group, slot)| model.tables[group].views.of[slot][cell]);

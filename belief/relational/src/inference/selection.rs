@@ -10,9 +10,9 @@ use worlds_base::Meter;
 use worlds_language::Formula;
 
 use super::candidate::Candidate;
+use super::highest::HighestPeaks;
 use super::network::Weighed;
 use super::pinning::{Names, Pinning};
-use super::summits::Summits;
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::logic::{cases, partitions};
 use crate::model::Model;
@@ -135,13 +135,13 @@ impl<'a> Selection<'a> {
             for case in cases(&form, &pinning.sentences, &active, meter)? {
                 let model =
                     |blocks, meter: &mut Meter| Model::new(&form, &case, &active, blocks, meter);
-                let Some(summits) = Summits::of_case(self.question, self.path, model, meter)?
+                let Some(highest) = HighestPeaks::of_case(self.question, self.path, model, meter)?
                 else {
                     continue;
                 };
-                self.is_global &= summits.is_global;
-                self.open.extend(summits.peaks.into_iter().map(|peak| Candidate {
-                    search: Rc::clone(&summits.search),
+                self.is_global &= highest.is_global;
+                self.open.extend(highest.peaks.into_iter().map(|peak| Candidate {
+                    search: Rc::clone(&highest.search),
                     peak,
                     pinning: Rc::clone(&pinning),
                     sensitivity: Sensitivity::default(),

@@ -146,7 +146,7 @@ impl<'a> Typical<'a> {
                     || side.tolerance.is_none()
                     || side.vanishing_slack.is_none() && values[owners] < 1.0 - BORDERLINE;
                 ensure(
-                    !is_sharp || constraint.has_room(&values) || multiplier.abs() > BORDERLINE,
+                    !is_sharp || constraint.has_slack(&values) || multiplier.abs() > BORDERLINE,
                     Obstacle::Borderline,
                 )?;
             }

@@ -265,14 +265,14 @@ fn with_degrees(
     for &port in &neighbours.ports {
         let grow = |cell: &Cell| {
             let limits = counted.iter().filter(|(bit, _)| port & bit != 0);
-            let room =
+            let capacity =
                 limits.filter_map(|&(bit, bounds)| Some(bounds.most? - total(cell, bit))).min();
             let with = |edges| {
                 let mut cell = cell.clone();
                 cell.degrees.extend((edges > 0).then_some(((number, end, port), edges)));
                 cell
             };
-            (0..=room.expect("a port has a bounded body")).map(with).collect_vec()
+            (0..=capacity.expect("a port has a bounded body")).map(with).collect_vec()
         };
         variants = variants.iter().flat_map(grow).collect();
         ensure(variants.len() <= MAX_CELLS, Obstacle::TooLarge)?;

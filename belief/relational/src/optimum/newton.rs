@@ -27,7 +27,7 @@ pub(super) struct Newton<'a> {
     is_stiff: bool,
     /// The damping that was last tried.
     damping: f64,
-    /// By constraint: the weight of its fine at the point, or `None` if it is hopeless.
+    /// By constraint: the weight of its quadratic penalty at the point, or `None` if it is hopeless.
     weights: Vec<Option<f64>>,
     /// By constraint: whether it is a window too narrow for its two bounds to be told apart.
     is_equality: Vec<bool>,
@@ -52,13 +52,14 @@ impl<'a> Newton<'a> {
 
     /// Moves the point uphill until no step changes an unknown by more than `precision` of itself.
     pub fn climb(mut self, precision: f64, meter: &mut Meter) -> Result<(), Stop> {
-        let (mut restoring, mut idle, mut previous) = (MAX_RESTORING_STEPS, 0, f64::INFINITY);
+        let (mut restoring, mut stalled_steps, mut previous) =
+            (MAX_RESTORING_STEPS, 0, f64::INFINITY);
         self.point.is_optimum = false;
         self.evaluate();
         for _ in 0..MAX_NEWTON_STEPS {
             let penalties = self.penalties().collect_vec();
             let is_far = restoring > 0
-                && penalties.iter().any(|(_, p)| p.has_room() && p.excess.abs() > FAR);
+                && penalties.iter().any(|(_, p)| p.is_attainable() && p.excess.abs() > FAR);
             let mut step = self.step(penalties, is_far, 0.0, meter)?;
             let is_concave = step.is_concave();
             if !is_concave {
@@ -79,12 +80,12 @@ impl<'a> Newton<'a> {
                 restoring = if size < FAR / 10.0 { 0 } else { restoring - 1 };
                 self.restore(&step);
             } else {
-                let is_idle = size < ROUGH && (violation / previous - 1.0).abs() < 0.02;
-                idle = if is_idle { idle % STALLED_STEPS + 1 } else { 0 };
+                let is_stalled = size < ROUGH && (violation / previous - 1.0).abs() < 0.02;
+                stalled_steps = if is_stalled { stalled_steps % STALLED_STEPS + 1 } else { 0 };
                 let Some(share) = self.advance(&step, meter)? else { break };
                 self.update_multipliers(
                     &step,
-                    if idle == STALLED_STEPS { self.release(&step) } else { share },
+                    if stalled_steps == STALLED_STEPS { self.release(&step) } else { share },
                 );
             }
             self.evaluate();
@@ -200,7 +201,7 @@ impl<'a> Newton<'a> {
     fn value(&self) -> f64 {
         let penalties = self.penalties().map(|(number, penalty)| {
             penalty.mean() * penalty.price()
-                + self.weights[number].unwrap_or(penalty.mean()) * penalty.fine()
+                + self.weights[number].unwrap_or(penalty.mean()) * penalty.quadratic()
         });
         let constraints = self.program.constraints.iter().zip(&self.point.multipliers);
         let shifts = constraints.map(|(constraint, &multiplier)| {
@@ -213,7 +214,7 @@ impl<'a> Newton<'a> {
     /// Moves the multipliers so many times as far as a step calls for.
     fn update_multipliers(&mut self, step: &Step, times: f64) {
         let mut next = vec![0.0; self.point.multipliers.len()];
-        for tangent in step.tangents.iter().filter(|tangent| tangent.penalty.has_room()) {
+        for tangent in step.tangents.iter().filter(|tangent| tangent.penalty.is_attainable()) {
             let Penalty { sign, multiplier, .. } = tangent.penalty;
             let change = PENALTY * tangent.residual(step);
             // The force passes straight from one bound to the other only where they all but coincide.

@@ -4,8 +4,9 @@
 //! meaning for a class of any size. A bound with a multiplier is held as an equality, until the multiplier
 //! falls to 0.
 //!
-//! Emptying a class always meets its bounds, and must be the last resort. So the weight of the fine
-//! counts as a constant, unless the bound is found to be hopeless. Then each member of the class pays it.
+//! Emptying a class always meets its bounds, and must be the last resort. So the weight of the
+//! quadratic penalty counts as a constant, unless the bound is found to be hopeless. Then each member
+//! of the class pays it.
 
 use super::program::{Bound, Constraint};
 use super::tape::Values;
@@ -74,8 +75,8 @@ impl Penalty {
         self.multiplier * self.excess
     }
 
-    /// The term that augments it, likewise.
-    pub fn fine(&self) -> f64 {
+    /// The quadratic penalty that augments it, likewise.
+    pub fn quadratic(&self) -> f64 {
         PENALTY * self.excess * self.excess / 2.0
     }
 
@@ -85,22 +86,22 @@ impl Penalty {
     }
 
     /// Whether the bound can be met without emptying its class.
-    pub fn has_room(&self) -> bool {
+    pub fn is_attainable(&self) -> bool {
         self.sides[1] > 0.0
     }
 
     /// Whether the bound seems unable to hold, once steps towards the constraints have done what they can.
     pub fn is_hopeless(&self) -> bool {
-        !self.has_room() || self.excess > FAR || self.multiplier > HOPELESS
+        !self.is_attainable() || self.excess > FAR || self.multiplier > HOPELESS
     }
 
     /// The derivatives of `mean · cost` with respect to the two sides, for this cost and this force.
     pub fn slopes(&self, cost: f64, force: f64) -> [f64; 2] {
         let ([a, b], pull) = (self.sides, self.mean() * force);
-        if self.has_room() {
+        if self.is_attainable() {
             [cost / 2.0 + pull / a, cost / 2.0 - pull / b]
         } else {
-            [self.fine() / 2.0, 0.0]
+            [self.quadratic() / 2.0, 0.0]
         }
     }
 

@@ -97,7 +97,7 @@ impl Constraint {
     }
 
     /// Whether every bound is clearly met.
-    pub fn has_room(&self, at: &Values) -> bool {
+    pub fn has_slack(&self, at: &Values) -> bool {
         self.bounds.iter().all(|bound| at[bound.above] < (1.0 - BORDERLINE) * at[bound.below])
     }
 

@@ -160,14 +160,14 @@ impl Search {
         Ok(true)
     }
 
-    /// The statistics that have room to spare at a peak, for every class that they can apply to.
+    /// The statistics that have slack at a peak, for every class that they can apply to.
     pub fn slack_statistics(&self, peak: &Peak) -> Vec<usize> {
         let mut is_slack = vec![true; self.model.form.statistics.len()];
         let values = self.values(peak, Reading::Sharp);
         for constraint in &self.program(Reading::Sharp).constraints {
             let Some(comparison) = &constraint.comparison else { continue };
             let is_vacuous = comparison.class[0] == Tape::ZERO && !comparison.is_denied;
-            is_slack[comparison.statistic] &= is_vacuous || constraint.has_room(&values);
+            is_slack[comparison.statistic] &= is_vacuous || constraint.has_slack(&values);
         }
         is_slack.into_iter().positions(|is_slack| is_slack).collect()
     }

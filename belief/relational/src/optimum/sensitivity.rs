@@ -131,7 +131,7 @@ impl Examination<'_> {
             return Ok(false);
         }
         // A window that closes as its tolerance vanishes holds the peak even without a force.
-        let is_idle = |(constraint, multiplier): (&Constraint, &f64)| {
+        let is_inactive = |(constraint, multiplier): (&Constraint, &f64)| {
             let is_open = |it: &Comparison| {
                 it.vanishing_slack.is_none() || width(constraint, &self.values) > NARROW
             };
@@ -139,11 +139,11 @@ impl Examination<'_> {
                 && constraint.comparison.as_ref().is_some_and(is_open)
         };
         let constraints = self.program.constraints.iter();
-        let idle = constraints
+        let inactive = constraints
             .zip(&self.peak[Reading::Sharp].multipliers)
-            .positions(is_idle)
+            .positions(is_inactive)
             .collect_vec();
-        let changes = self.response_to_tilt(&idle, meter)?;
+        let changes = self.response_to_tilt(&inactive, meter)?;
         let cells = 0..self.search.model.cells.len();
         Ok(cells.into_iter().any(|cell| (self.unknowns[cell] * changes[cell]).abs() > FLAT))
     }

@@ -18,7 +18,7 @@ pub struct Tangent {
     /// The number of its constraint.
     pub constraint: usize,
     pub penalty: Penalty,
-    /// The gradient of the excess, unless the bound has no room.
+    /// The gradient of the excess, if the bound is attainable.
     gradient: Vec<(usize, f64)>,
     curvature: f64,
 }
@@ -132,7 +132,7 @@ impl Expansion<'_> {
             let Bound { above, below, .. } = penalty.bound;
             let cost = match (self.is_far, penalty.is_hopeless()) {
                 (true, _) => 0.0,
-                (false, true) => penalty.price() + penalty.fine(),
+                (false, true) => penalty.price() + penalty.quadratic(),
                 (false, false) => penalty.price(),
             };
             let force = penalty.multiplier;
@@ -141,7 +141,7 @@ impl Expansion<'_> {
                 terms.extend(slopes.into_iter().zip([above, below]));
             }
             let excess = [(at[above].recip(), above), (-at[below].recip(), below)];
-            let excess = if penalty.has_room() { &excess[..] } else { &[] };
+            let excess = if penalty.is_attainable() { &excess[..] } else { &[] };
             let slopes = tape.gradient(excess, at, self.point.unknowns.len()).into_iter();
             let gradient = slopes.enumerate().filter(|entry| entry.1 != 0.0).collect();
             let curvature = weight * penalty.curvature(force);

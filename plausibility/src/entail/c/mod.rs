@@ -33,7 +33,7 @@ use rivals::Rivals;
 /// The impacts of the cheap conditionals.
 type Impacts = Vec<(usize, UBig)>;
 
-enum Outcome {
+enum SearchResult {
     Found(Impacts),
     Failed(Nogood),
     /// The allowance of nodes ran out.
@@ -77,9 +77,9 @@ impl<'q, 'a> Search<'q, 'a> {
         while let Ok(world) = self.candidate(Owner::Query)? {
             self.last_node = self.nodes + allowance;
             let nogood = match self.choose(Owner::Query, &world)? {
-                Outcome::Found(impacts) => return Ok(Some((world, impacts))),
-                Outcome::Failed(nogood) => nogood,
-                Outcome::Postponed => {
+                SearchResult::Found(impacts) => return Ok(Some((world, impacts))),
+                SearchResult::Failed(nogood) => nogood,
+                SearchResult::Postponed => {
                     let facts = world.falsified.iter().map(|&c| (Owner::Query, c)).collect();
                     postponed.push(world);
                     Nogood::new(facts)
@@ -92,9 +92,9 @@ impl<'q, 'a> Search<'q, 'a> {
             for world in std::mem::take(&mut postponed) {
                 self.last_node = self.nodes + allowance;
                 match self.choose(Owner::Query, &world)? {
-                    Outcome::Found(impacts) => return Ok(Some((world, impacts))),
-                    Outcome::Failed(_) => {}
-                    Outcome::Postponed => postponed.push(world),
+                    SearchResult::Found(impacts) => return Ok(Some((world, impacts))),
+                    SearchResult::Failed(_) => {}
+                    SearchResult::Postponed => postponed.push(world),
                 }
             }
         }
@@ -121,9 +121,9 @@ impl<'q, 'a> Search<'q, 'a> {
     }
 
     /// Searches on, supposing that `world` is the best one of `owner`.
-    fn choose(&mut self, owner: Owner, world: &World) -> Result<Outcome, Stop> {
+    fn choose(&mut self, owner: Owner, world: &World) -> Result<SearchResult, Stop> {
         if self.nodes >= self.last_node {
-            return Ok(Outcome::Postponed);
+            return Ok(SearchResult::Postponed);
         }
         self.nodes += 1;
         if self.nodes.is_multiple_of(NODES_PER_SOLVER) {
@@ -132,10 +132,10 @@ impl<'q, 'a> Search<'q, 'a> {
         let before = self.facts.len();
         self.facts.extend(world.falsified.iter().map(|&c| (owner, c)));
         let outcome = match self.relax_fewest(owner)? {
-            Err(nogood) => Outcome::Failed(nogood),
+            Err(nogood) => SearchResult::Failed(nogood),
             Ok(impacts) => match self.unchosen() {
                 Some(conditional) => self.branch(conditional)?,
-                None => Outcome::Found(impacts),
+                None => SearchResult::Found(impacts),
             },
         };
         self.facts.truncate(before);
@@ -153,17 +153,21 @@ impl<'q, 'a> Search<'q, 'a> {
     }
 
     /// Tries each candidate for the best verifying world of `conditional`.
-    fn branch(&mut self, conditional: usize) -> Result<Outcome, Stop> {
+    fn branch(&mut self, conditional: usize) -> Result<SearchResult, Stop> {
         let owner = Owner::Conditional(conditional);
         loop {
             let world = match self.candidate(owner)? {
                 Ok(world) => world,
-                Err(blamed) => return Ok(Outcome::Failed(Nogood::new(blamed))),
+                Err(blamed) => return Ok(SearchResult::Failed(Nogood::new(blamed))),
             };
             self.tried[conditional] += 1;
             match self.choose(owner, &world)? {
-                Outcome::Failed(nogood) if nogood.involves(owner) => self.learn(owner, &nogood)?,
-                Outcome::Failed(nogood) => return Ok(Outcome::Failed(Nogood::new(nogood.facts))),
+                SearchResult::Failed(nogood) if nogood.involves(owner) => {
+                    self.learn(owner, &nogood)?
+                }
+                SearchResult::Failed(nogood) => {
+                    return Ok(SearchResult::Failed(Nogood::new(nogood.facts)));
+                }
                 outcome => return Ok(outcome),
             }
         }

@@ -25,7 +25,7 @@ use crate::tuning::MAX_RANK_FLOOR;
 const UNBOUNDED: u64 = 1 << 60;
 
 #[derive(Clone, Copy, PartialEq)]
-struct Interval {
+struct ImpactBounds {
     low: u64,
     high: u64,
     /// No world that falsifies the conditional ranks lower, however the impacts share the sum.
@@ -34,12 +34,13 @@ struct Interval {
 
 pub struct Impacts<'a> {
     reasoner: &'a Reasoner<'a>,
-    bounds: Vec<Interval>,
+    bounds: Vec<ImpactBounds>,
 }
 
 impl<'a> Impacts<'a> {
     pub fn new(reasoner: &'a Reasoner<'a>) -> Self {
-        let bound = |&layer: &usize| Interval { low: 0, high: UNBOUNDED, floor: layer as u64 + 1 };
+        let bound =
+            |&layer: &usize| ImpactBounds { low: 0, high: UNBOUNDED, floor: layer as u64 + 1 };
         let bounds = reasoner.layers().of.iter().map(bound).collect();
         Impacts { reasoner, bounds }
     }
@@ -60,8 +61,8 @@ impl<'a> Impacts<'a> {
         Ok(moved)
     }
 
-    fn interval(&self, c: usize, budget: &Budget) -> Result<Interval, Stop> {
-        let Interval { mut low, mut high, mut floor } = self.bounds[c];
+    fn interval(&self, c: usize, budget: &Budget) -> Result<ImpactBounds, Stop> {
+        let ImpactBounds { mut low, mut high, mut floor } = self.bounds[c];
         let conditional = &self.reasoner.base.conditionals[c];
         self.reasoner.on_relevant_subbase(conditional, budget, |question, part| {
             let mut ranks = self.ranks(question, part, Some(c));
@@ -78,7 +79,7 @@ impl<'a> Impacts<'a> {
                 let verifying = ranks.least_beside(&world, verified, rank + high - 1)?;
                 low = low.max(floor.max(1 + verifying).saturating_sub(rank));
             }
-            Ok(Interval { low, high, floor })
+            Ok(ImpactBounds { low, high, floor })
         })
     }
 
@@ -109,7 +110,7 @@ impl<'a> Impacts<'a> {
         without: Option<usize>,
     ) -> Ranks<'q, 'p> {
         let bound = |&c: &usize| match Some(c) == without {
-            true => Interval { low: 0, high: 0, floor: 0 },
+            true => ImpactBounds { low: 0, high: 0, floor: 0 },
             false => self.bounds[c],
         };
         Ranks { question, bounds: part.conditionals.iter().map(bound).collect_vec() }
@@ -119,7 +120,7 @@ impl<'a> Impacts<'a> {
 /// Bounds on the ranks of the worlds of one part.
 struct Ranks<'q, 'p> {
     question: &'q mut QuerySolver<'p>,
-    bounds: Vec<Interval>,
+    bounds: Vec<ImpactBounds>,
 }
 
 impl Ranks<'_, '_> {
@@ -131,7 +132,7 @@ impl Ranks<'_, '_> {
 
     /// Whether every world of `side` is known to have this rank or more.
     fn all_reach(&mut self, side: Lit, rank: u64) -> Result<bool, Stop> {
-        let price = |bound: &Interval| if bound.floor >= rank { rank } else { bound.low };
+        let price = |bound: &ImpactBounds| if bound.floor >= rank { rank } else { bound.low };
         let prices = self.bounds.iter().map(price).enumerate();
         Ok(cheapest(&mut self.question.oracle, prices, &mut vec![side], rank)?.is_none())
     }
@@ -145,7 +146,7 @@ impl Ranks<'_, '_> {
     /// The least rank on `side`, up to `cap`, under the impacts that are worst for `world`: high for
     /// what it falsifies and low for the rest. What it shares with a rival then cancels.
     fn least_beside(&mut self, world: &World, side: Lit, cap: u64) -> Result<u64, Stop> {
-        let price = |(c, bound): (usize, &Interval)| {
+        let price = |(c, bound): (usize, &ImpactBounds)| {
             (c, if world.falsifies(c) { bound.high } else { bound.low })
         };
         let prices = self.bounds.iter().enumerate().map(price);

@@ -13,30 +13,31 @@ use crate::question::Question;
 use crate::tuning::{BLOCK_STARTS, FIRST_STARTS, LEAST_HITS, MAX_BLOCKS, MORE_STARTS, STARTS, TIE};
 
 /// The peaks of one model that may be its highest.
-pub struct Summits {
+pub struct HighestPeaks {
     pub search: Rc<Search>,
     pub peaks: Vec<Peak>,
     /// Whether no higher peak can exist.
     pub is_global: bool,
 }
 
-impl Summits {
-    /// The summits of a case whose model with so many hidden blocks is given by `model`, or `None` if it has
-    /// no large world. A linked case gets more blocks until they stop helping.
+impl HighestPeaks {
+    /// The highest peaks of a case whose model with so many hidden blocks is given by `model`, or
+    /// `None` if it has no large world. A linked case gets more blocks until they stop helping.
     pub fn of_case(
         question: &Question,
         path: &Path,
         mut model: impl FnMut(usize, &mut Meter) -> Attempt<Model>,
         meter: &mut Meter,
     ) -> Attempt<Option<Self>> {
-        let Some(mut best) = Summits::of_model(question, path, model(1, meter)?, meter)? else {
+        let Some(mut best) = HighestPeaks::of_model(question, path, model(1, meter)?, meter)?
+        else {
             return Ok(None);
         };
         if !best.search.model.is_linked() {
             return Ok(Some(best));
         }
         for blocks in 2..=MAX_BLOCKS {
-            match Summits::of_model(question, path, model(blocks, meter)?, meter)? {
+            match HighestPeaks::of_model(question, path, model(blocks, meter)?, meter)? {
                 Some(finer) if finer.height() > best.height() + 10.0 * TIE => best = finer,
                 // Two blocks can be no better than one where three are, as in a partial order.
                 _ if blocks == 2 => {}
@@ -60,18 +61,18 @@ impl Summits {
             return Ok(None);
         }
         let search = Rc::new(Search::new(model, question, path, meter)?);
-        let mut summits = Summits { search, peaks: Vec::new(), is_global: true };
+        let mut highest = HighestPeaks { search, peaks: Vec::new(), is_global: true };
         for support in &supports {
-            let peaks = summits.climb(question, support, meter)?;
+            let peaks = highest.climb(question, support, meter)?;
             // The cells of a sparse world can come back only together, so more starts would not mend it.
-            let model = &summits.search.model;
-            if !model.is_linked() && !summits.search.is_certified(&peaks, support, meter)? {
+            let model = &highest.search.model;
+            if !model.is_linked() && !highest.search.is_certified(&peaks, support, meter)? {
                 ensure(!model.is_sparse(), Obstacle::NoOptimum)?;
-                summits.is_global = false;
+                highest.is_global = false;
             }
-            summits.peaks.extend(peaks);
+            highest.peaks.extend(peaks);
         }
-        Ok(Some(summits))
+        Ok(Some(highest))
     }
 
     fn height(&self) -> f64 {
@@ -86,7 +87,7 @@ impl Summits {
         meter: &mut Meter,
     ) -> Attempt<Vec<Peak>> {
         let (search, model) = (&*self.search, &self.search.model);
-        // A peak stays one without the statistics that it has room in, and may then be the only one.
+        // A peak stays one without the statistics that have slack there, and may then be the only one.
         let is_only = |peak: &Peak| {
             peak[Reading::Sharp].is_optimum
                 && is_concave(model, question, support, &search.slack_statistics(peak))
