@@ -35,3 +35,16 @@ pub const C_INFERENCE_SHARE: u64 = 16;
 
 /// It gives one part in so many to solving for the distribution, which is the last resort.
 pub const DISTRIBUTION_SHARE: u64 = 2;
+
+/// The most pairs of worlds that an explanation shows. Each takes several lines.
+pub const MOST_PAIRS: usize = 2;
+
+/// The most events that one node of a Hasse diagram lists, so that the node stays small.
+pub const MOST_LISTED: usize = 4;
+
+/// The most sentences of a space at a given size. Each doubles its worlds, of which there may be 64.
+pub const MAX_SENTENCES: usize = 6;
+
+/// The most sentences of a space in the limit. Each doubles its worlds, and limits cost more than
+/// counts.
+pub const MAX_SENTENCES_IN_LIMIT: usize = 4;

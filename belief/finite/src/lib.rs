@@ -38,6 +38,7 @@ pub use interval::ConfidenceInterval;
 pub use model::{Weight, count_model};
 pub use point::Point;
 pub use sample::sample;
-pub use tau::{MAX_SETTINGS, Tau, describe_setting};
+pub use tau::{Tau, describe_setting};
+pub use tuning::MAX_SETTINGS;
 pub use worlds_base::{Budget, Error, Source};
 pub use worlds_language::{Counts, KnowledgeBase, Theory, Tolerances};

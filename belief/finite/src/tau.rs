@@ -9,9 +9,7 @@ use worlds_base::{Diagnostic, nearest_name};
 use worlds_language::{Theory, Tolerances};
 
 use crate::default_tolerance::default_tolerances;
-
-/// The most settings that one grid may have.
-pub const MAX_SETTINGS: usize = 10_000;
+use crate::tuning::MAX_SETTINGS;
 
 /// Values for every tolerance, as in `0.1,0.05`, or for named ones, as in `a=0.1,0.05,b=1/4`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -53,3 +53,6 @@ pub const ADVICE_STEPS: u64 = 100_000_000;
 pub const MOST_CANDIDATE_SIZES: usize = 20_000;
 /// The statement to blame is found by leaving each out in turn, so only among at most this many.
 pub const MOST_SUSPECTS: usize = 16;
+
+/// The most settings that one grid may have, so that a mistyped grid is refused instead of started.
+pub const MAX_SETTINGS: usize = 10_000;

@@ -27,9 +27,7 @@ use worlds_method::{Belief, Consistency, Finding, Reason};
 
 use super::statistic::Statistic;
 use crate::subtheory::Subtheory;
-
-/// The most variables in a statement. It has an instance for each way to equate them.
-const MAX_WIDTH: usize = 4;
+use crate::tuning::MAX_PROJECTED_VARIABLES;
 
 /// The limit of each query that has a verdict in the projection.
 pub fn find(part: &Subtheory, budget: &Budget) -> Result<Vec<Finding>, Error> {
@@ -209,7 +207,8 @@ impl Projector {
         let atoms = formulas.iter().flat_map(|formula| applications(formula)).collect_vec();
         let has_all = |terms: &[Term]| vars.iter().all(|&var| terms.contains(&Term::Var(var)));
         let arity = atoms.iter().map(|(_, terms)| terms.len()).all_equal_value().ok()?;
-        (vars.len() <= MAX_WIDTH && atoms.iter().all(|(_, terms)| has_all(terms))).then_some(arity)
+        (vars.len() <= MAX_PROJECTED_VARIABLES && atoms.iter().all(|(_, terms)| has_all(terms)))
+            .then_some(arity)
     }
 
     /// A formula about the given elements, as one about the set that they make.

@@ -25,6 +25,10 @@ pub const MANY_QUERIES: usize = 20;
 /// The shares of the effort that is left, for a theory with numbered sorts: guarded, expanded, and
 /// guarded again. The first turn is short, since it only saves the second where a proof is quick.
 pub const SORTED_SHARES: [f64; 3] = [0.03, 0.5, 1.0];
+/// The most variables in a statement that is projected. It has an instance for each way to equate them.
+pub const MAX_PROJECTED_VARIABLES: usize = 4;
+/// The steps that are charged for copying one statement, each time that a clash is tried without some.
+pub const STEPS_PER_SELECTED: u64 = 5000;
 
 /// Symmetry breaking for numbered sorts.
 pub mod orbits {

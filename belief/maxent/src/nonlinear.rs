@@ -28,8 +28,8 @@ use crate::region::Region;
 use crate::setting::Setting;
 use crate::system::{Constraint, System};
 use crate::tuning::{
-    MACHINE_MARGIN, MAX_EXPONENT, MAX_MOVES, MAX_SHORTFALLS, MAX_VISIBLE_DIGITS, STARTS, STILL,
-    TIED_MAXIMA,
+    MACHINE_MARGIN, MAX_BEND, MAX_EXPONENT, MAX_MOVES, MAX_SHORTFALLS, MAX_VISIBLE_DIGITS, STARTS,
+    STILL, TIED_MAXIMA,
 };
 
 impl Region {
@@ -328,7 +328,7 @@ impl<'a> LocalSearch<'a> {
         let multipliers = &maximum.optimum.multipliers[self.region.system.constraints.len()..];
         let bends =
             self.constraints.iter().map(|constraint| constraint.terms.iter().map(remainder).sum());
-        Ok(dot(multipliers, &bends.collect_vec()) < 0.999)
+        Ok(dot(multipliers, &bends.collect_vec()) < MAX_BEND)
     }
 
     /// Whether the linear equalities fix the share of each class that a nonlinear constraint uses.

@@ -118,3 +118,10 @@ pub const STILL: f64 = 1e-10;
 pub const MAX_EXPONENT: f64 = 25.0;
 /// Machine precision may miss a clash between numbers with more bits than this.
 pub const MAX_VISIBLE_DIGITS: usize = 24;
+
+/// A local maximum is proved the highest if the constraints bend by less than this share of what the
+/// entropy does. The rest is a margin for rounding error.
+pub const MAX_BEND: f64 = 0.999;
+
+/// The most that a Newton step may raise the logarithm of the total weight, which it is meant to lower.
+pub const MAX_DUAL_RISE: f64 = 1e-3;

@@ -2,11 +2,8 @@
 
 use worlds_base::Stop;
 
+use crate::tuning::MIN_RADIUS;
 use crate::{Belief, Consistency, Range, Remark};
-
-/// The least distance from an estimate to each end of its interval. An interval of zero width would
-/// claim a proof.
-const MIN_RADIUS: f64 = 1e-6;
 
 /// What one method found out about one query.
 #[derive(Clone, Debug, PartialEq)]

@@ -13,6 +13,7 @@ mod halt;
 mod options;
 mod report;
 pub mod statistic;
+mod tuning;
 mod verdict;
 
 pub use belief::{Belief, Range};

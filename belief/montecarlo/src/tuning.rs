@@ -156,3 +156,12 @@ pub const MOST_GROUND_BITS: f64 = 1_000.0;
 pub const COUNTING_SHARE: f64 = 0.5;
 /// The relative error of a count in floating point.
 pub const ROUNDING: f64 = 1e-9;
+
+/// What is added to the variance within runs, so that runs with no noise at all can be compared.
+pub const LEAST_NOISE: f64 = 1e-20;
+
+/// A smaller change between the halves of a run is rounding error, even if the runs have no noise.
+pub const LEAST_DRIFT: f64 = 1e-9;
+
+/// The least `p(1 - p)` by which Wilson's interval divides, so that it stays finite at 0 and 1.
+pub const LEAST_VARIANCE: f64 = 1e-12;

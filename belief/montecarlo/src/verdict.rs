@@ -16,8 +16,8 @@ use crate::estimate::Doubt;
 use crate::observer::Batch;
 use crate::run::Run;
 use crate::tuning::{
-    FEATURE_SPREAD, FEWEST_DESCENTS, FEWEST_TRIALS, MOST_DRIFT, MOST_SPREAD, MOST_TRIALS,
-    WIDEST_COVER, WIDEST_INTERVAL,
+    FEATURE_SPREAD, FEWEST_DESCENTS, FEWEST_TRIALS, LEAST_DRIFT, LEAST_NOISE, LEAST_VARIANCE,
+    MOST_DRIFT, MOST_SPREAD, MOST_TRIALS, WIDEST_COVER, WIDEST_INTERVAL,
 };
 
 const QUARTERS: usize = 4;
@@ -129,7 +129,7 @@ impl Quarters {
 
     /// The variance between the runs, over what their noise explains.
     fn spread(&self) -> f64 {
-        moments(&self.means).1 / (moments(&self.noise).0 + 1e-20)
+        moments(&self.means).1 / (moments(&self.noise).0 + LEAST_NOISE)
     }
 
     /// The mean change from the first half of a run to the second, and its standard error.
@@ -141,7 +141,7 @@ impl Quarters {
 
     fn drifts(&self) -> bool {
         let (change, error) = self.drift();
-        change.abs() > MOST_DRIFT * student_99(self.means.len() - 1) * error + 1e-9
+        change.abs() > MOST_DRIFT * student_99(self.means.len() - 1) * error + LEAST_DRIFT
     }
 
     /// Student's interval, skewed as Wilson's is. The variance is the larger of the two estimates,
@@ -151,7 +151,7 @@ impl Quarters {
         let p = mean.clamp(0.0, 1.0);
         let margin =
             student_99(runs - 1) * (variance.max(moments(&self.noise).0) / runs as f64).sqrt();
-        let pull = margin.powi(2) / (p * (1.0 - p)).max(1e-12);
+        let pull = margin.powi(2) / (p * (1.0 - p)).max(LEAST_VARIANCE);
         let centre = (p + pull / 2.0) / (1.0 + pull);
         let half = (margin.powi(2) + pull.powi(2) / 4.0).sqrt() / (1.0 + pull);
         ConfidenceInterval { probability: p, lower: centre - half, upper: centre + half }

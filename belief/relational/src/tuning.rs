@@ -95,6 +95,14 @@ pub const MAX_NEWTON_STEPS: usize = 200;
 pub const SMALL: f64 = 1e-9;
 /// An unknown below this is taken to be 0. Exceptions to several defaults at once stay above it.
 pub const NEGLIGIBLE: f64 = 1e-100;
+/// An entry of the tableau that eliminates unknowns is rounding error below this. The others are ratios
+/// of small integers.
+pub const TABLEAU_ROUNDING: f64 = 1e-9;
+/// The least and the greatest factor by which one step multiplies a small unknown, and the greatest for
+/// any other. They keep an unknown positive, and the next step finite.
+pub const LEAST_FACTOR: f64 = 1e-12;
+pub const GREATEST_SMALL_FACTOR: f64 = 1e9;
+pub const GREATEST_FACTOR: f64 = 1e3;
 
 // The search for the highest peak.
 
@@ -114,6 +122,12 @@ pub const RIVAL: f64 = 1e-3;
 pub const TIE: f64 = 1e-3;
 /// A linked relation with less entropy per tuple than this is sparse or rigid, and no block model.
 pub const LEAST_LINKED_ENTROPY: f64 = 1e-4;
+/// A cell with less than this share is taken to exist only through the leak of the linked rules.
+pub const LEAKED_SHARE: f64 = 1e-3;
+/// Two blocks are twins if each of their densities differs by at most this, plus [`TWIN_SHARE`] of the
+/// smaller. An early stage of the search is no more precise.
+pub const TWIN_DISTANCE: f64 = 1e-3;
+pub const TWIN_SHARE: f64 = 0.02;
 
 /// Where no proof is found, a peak must be reached from so many starts. If it was reached from fewer,
 /// another that is higher may well have been reached from none (Good, 1953).
@@ -136,6 +150,11 @@ pub const FLAT: f64 = 10.0;
 pub const TIGHT: f64 = 1e-8;
 /// The mirror images of a peak have the same shares to within this.
 pub const MIRRORED: f64 = 1e-7;
+/// A multiplier below this may be rounding error.
+pub const MULTIPLIER_NOISE: f64 = 1e-9;
+/// What an unknown of 0 is raised to, to see whether the tight bounds are independent near a peak. It
+/// is far above [`TIGHT`], which decides that rank.
+pub const NEARBY_SHARE: f64 = 1e-3;
 
 // The proof that a peak is the highest.
 
@@ -147,6 +166,34 @@ pub const MAX_SIMPLICES: usize = 20_000;
 /// The radius around a peak, as a share of the width of the polytope, in which Newton's method is trusted
 /// to have found the only one.
 pub const NEIGHBOURHOOD: f64 = 1e-3;
+/// A pair of cells is excluded only if its entropy falls short of the best by this, which is far above
+/// the rounding error.
+pub const COSTLY_PAIR: f64 = 1e4 * PROOF_ROUNDING;
+/// Entropies of a pair, or corners of a simplex, that are closer than this cannot be told apart.
+pub const PROOF_ROUNDING: f64 = 1e-10;
+/// A share at a vertex, or the value of a constraint there, is rounding error if it is below this.
+pub const VERTEX_ROUNDING: f64 = 1e-13;
+/// Points are the same if their coordinates, times this, round to the same integers. That merges the
+/// copies that differ by rounding error.
+pub const VERTEX_GRID: f64 = 1e12;
+/// The most vertices of the polytope of shares. Many of them fall on one corner of its image, and each
+/// constraint can square their number.
+pub const MAX_VERTICES: usize = 20 * MAX_CORNERS;
+/// A point that is outside a facet by no more than this is on it. That is a few units in the last
+/// place, since a corner inside a simplex is dropped from the cover.
+pub const FACET_ROUNDING: f64 = 1e-15;
+/// A pivot below this is rounding error, in the ranks that decide whether the entropy is concave.
+pub const RANK_PIVOT: f64 = 1e-9;
+/// The most Newton steps for one bound. Any multipliers give a bound, so stopping early is safe.
+pub const MAX_DUAL_STEPS: usize = 40;
+/// The ridge of those steps, as a share of the gradient. It keeps a step finite where the Hessian is 0.
+pub const DUAL_RIDGE: f64 = 1e-3;
+/// The most that one of them changes a multiplier, in nats. The quadratic model is poor beyond that.
+pub const LONGEST_DUAL_STEP: f64 = 5.0;
+/// How many lengths are tried for one of them, each half of the last.
+pub const DUAL_HALVINGS: i32 = 10;
+/// They end once the bound falls by less than this, which is far below [`PROOF_ROUNDING`].
+pub const LEAST_DUAL_GAIN: f64 = 1e-13;
 
 /// What is emptied must cost so many nats, for each element or tuple. Newton's method empties nothing that
 /// costs less than five times as much, and the terms of lower order are far smaller.
@@ -182,6 +229,24 @@ pub const LEAST_CLEARANCE: f64 = 5e-6;
 /// The tolerances move the loose reading at least so many times as far as the sharp one, even if their
 /// effect is a cube root.
 pub const LOOSE_ERROR_RATIO: f64 = 100.0;
+/// The largest logarithm of a factor that evidence can contribute. A larger factor grows with N, and
+/// the entropy has already counted it.
+pub const LARGEST_FACTOR: f64 = 100.0;
+/// A belief that is nearer than this to 1 is 1. Unlike one near 0, it has too few digits left to show a
+/// trend.
+pub const CERTAINTY_ROUNDING: f64 = 1e-12;
+/// A cell with a smaller share is left out of a description, since it may be only the leak of a
+/// constraint.
+pub const LEAST_DESCRIBED_SHARE: f64 = 1e-7;
+/// The most classes that a description lists, so that it can be read at a glance.
+pub const MAX_CLASSES: usize = 8;
+/// The most classes that are reported to vanish, likewise.
+pub const MAX_VANISHING: usize = 3;
+/// The most queries for which the explanation gives the belief without the facts. Each takes another
+/// count.
+pub const MAX_PRIORS: usize = 10;
+/// That count gets the effort divided by this, since no answer rests on it.
+pub const PRIOR_DIVISOR: u64 = 100;
 
 /// The steps that are charged for evaluating one small formula.
 pub const STEPS_PER_FORMULA: u64 = 40;

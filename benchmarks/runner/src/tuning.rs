@@ -54,3 +54,6 @@ pub const MOST_ROWS_IN_A_FLOAT: usize = 40;
 
 /// The most bytes of a cell that a LaTeX table shows. Only an error message or a query is longer.
 pub const LONGEST_LATEX_CELL: usize = 100;
+
+/// The least time that is counted. A time of zero would make a ratio infinite.
+pub const LEAST_SECONDS: f64 = 1e-6;

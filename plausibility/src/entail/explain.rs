@@ -3,9 +3,7 @@
 use itertools::Itertools;
 
 use super::{Consistency, Evidence, Reasoner, World};
-
-/// The most pairs of worlds that an explanation shows.
-const MOST_PAIRS: usize = 2;
+use crate::tuning::MOST_PAIRS;
 
 fn numbers(conditionals: &[usize]) -> String {
     match conditionals {

@@ -5,9 +5,7 @@ use worlds_base::{Diagnostic, Error};
 
 use super::Space;
 use crate::measure::Order;
-
-/// The most events that one node lists.
-const MOST_LISTED: usize = 4;
+use crate::tuning::MOST_LISTED;
 
 impl Space {
     /// The order on events in DOT, with a node for each value and the more plausible above.

@@ -10,11 +10,10 @@ use worlds_language::tuning::MAX_SIZE;
 use worlds_language::{KnowledgeBase, Theory, Tolerances};
 use worlds_limit as limit;
 
-use super::random_worlds::{
-    self, MAX_SENTENCES, MAX_SENTENCES_IN_LIMIT, Undecided, sentence_event,
-};
+use super::random_worlds::{self, Undecided, sentence_event};
 use super::{Names, kinds};
 use crate::measure::Measure;
+use crate::tuning::{MAX_SENTENCES, MAX_SENTENCES_IN_LIMIT};
 
 pub struct Knowledge {
     /// Its queries are the sentences.

@@ -8,11 +8,7 @@ use worlds_language::{Formula, Statement, Theory, Tolerances};
 use worlds_limit::{self as limit, Consistency, Limit, Verdict};
 
 use crate::measure::{Event, Measure, Probability};
-
-/// The most sentences of a space at a given size.
-pub const MAX_SENTENCES: usize = 6;
-/// The most sentences of a space in the limit.
-pub const MAX_SENTENCES_IN_LIMIT: usize = 4;
+use crate::tuning::{MAX_SENTENCES, MAX_SENTENCES_IN_LIMIT};
 
 /// The worlds in which sentence `index` of `count` is true.
 pub fn sentence_event(index: usize, count: usize) -> Event {

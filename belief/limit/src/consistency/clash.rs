@@ -12,7 +12,7 @@ use super::checks::{QUICK, examine, is_refuted};
 use super::existence::Existence;
 use super::logic;
 use crate::subtheory::Subtheory;
-use crate::tuning::{CLASH_SHARE, MAX_QUOTED_STATEMENTS};
+use crate::tuning::{CLASH_SHARE, MAX_QUOTED_STATEMENTS, STEPS_PER_SELECTED};
 
 /// What to tell the user of a `part` of `theory` that is known to have no large world.
 pub fn explain_clash(theory: &Theory, part: &Subtheory, budget: &Budget) -> Vec<Remark> {
@@ -54,7 +54,7 @@ fn minimise(part: &Subtheory, budget: &Budget) -> (Vec<usize>, bool) {
     let mut statements = core.iter().map(|&i| part.origin[i]).sorted().dedup().collect_vec();
     let clashes = |kept: &[usize]| {
         let part = select(part, kept);
-        budget.spend(5000 * part.origin.len() as u64).is_ok()
+        budget.spend(STEPS_PER_SELECTED * part.origin.len() as u64).is_ok()
             && matches!(is_refuted(part, budget), Ok(true))
     };
     // Runs of statements are left out, of half the length each round.

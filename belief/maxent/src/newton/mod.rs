@@ -27,7 +27,9 @@ use crate::number::{MACHINE_BITS, Real, operation_cost};
 use crate::optimum::{Optimum, SolverResult, margin};
 use crate::setting::Setting;
 use crate::system::System;
-use crate::tuning::{ALLOWED_ERROR, LARGE_MATRIX, LONGEST_STEP, MACHINE_PIVOT, MAX_EXCHANGES};
+use crate::tuning::{
+    ALLOWED_ERROR, LARGE_MATRIX, LONGEST_STEP, MACHINE_PIVOT, MAX_DUAL_RISE, MAX_EXCHANGES,
+};
 use jacobian::Derivatives;
 
 /// The equation of one multiplier: a constraint with terms of both signs. The two sides of an exact
@@ -374,7 +376,7 @@ impl<'a, T: Real> Solver<'a, T> {
         }
         let allowed = ALLOWED_ERROR.max(gain / 2.0).max(self.residual(state).to_f64() / 10.0);
         let ascent = next.total.over(&state.total).wide().ln();
-        Ok((error <= allowed && ascent <= 1e-3).then_some(next))
+        Ok((error <= allowed && ascent <= MAX_DUAL_RISE).then_some(next))
     }
 
     fn multipliers(&self, state: &State<T>) -> Vec<f64> {

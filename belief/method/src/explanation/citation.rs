@@ -5,10 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use worlds_language::{Formula, Statement, Theory};
 
-/// The most runs of lines that are listed.
-const MAX_RUNS: usize = 12;
-/// The most characters of a formula that are quoted.
-const MAX_QUOTED: usize = 200;
+use crate::tuning::{MAX_QUOTED, MAX_RUNS};
 
 /// A formula in the user's own names. It displays between backquotes.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,9 +7,7 @@ use itertools::Itertools;
 
 use super::Lines;
 use super::wording::wording;
-
-/// The most tolerances that the description of a path lists.
-const MAX_LISTED: usize = 8;
+use crate::tuning::MAX_LISTED;
 
 wording! {
     /// A remark of maximum entropy.

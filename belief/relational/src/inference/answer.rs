@@ -12,10 +12,7 @@ use super::typical::Readings;
 use crate::halt::{Attempt, Halt, Obstacle, ensure};
 use crate::optimum::Path;
 use crate::question::Question;
-use crate::tuning::{AGREEMENT, ESTIMATE_MARGIN};
-
-/// The most queries for which the explanation gives the belief without the facts.
-const MAX_PRIORS: usize = 10;
+use crate::tuning::{AGREEMENT, ESTIMATE_MARGIN, MAX_PRIORS, PRIOR_DIVISOR};
 
 /// What the method found out about a theory.
 pub struct Solved {
@@ -120,7 +117,7 @@ fn movement(
     if queries.len() > MAX_PRIORS || winner.facts(question).iter().all(|fact| fact.is_nested) {
         return None;
     }
-    let allowance = budget.with_steps(question.options.steps() / 100);
+    let allowance = budget.with_steps(question.options.steps() / PRIOR_DIVISOR);
     let prior =
         winner.evidence(question).weigh(&[], &[&queries[query]], &mut Meter::new(&allowance));
     Some(Relational::Evidence { before: limit(&prior.ok()??.beliefs[0]?), after: limit(belief) })

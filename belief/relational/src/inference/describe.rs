@@ -12,10 +12,7 @@ use super::typical::{Presence, Typical};
 use crate::logic::{Meaning, slot};
 use crate::model::{Model, Source};
 use crate::question::Question;
-
-/// The most classes that a description lists, and the most that are reported to vanish.
-const MAX_CLASSES: usize = 8;
-const MAX_VANISHING: usize = 3;
+use crate::tuning::{LEAST_DESCRIBED_SHARE, MAX_CLASSES, MAX_VANISHING};
 
 /// A formula about `x` that the user could have written, with its truth in each cell.
 struct Property {
@@ -67,9 +64,9 @@ pub fn description(question: &Question, winner: &Candidate) -> Vec<Relational> {
     let (typical, theory) = (winner.typical(), &question.prepared.theory);
     let (model, mut properties) = (typical.model(), properties(typical.model()));
     let share = |cell: &usize| typical.unknown(*cell)[1];
-    let sizeable = typical
-        .cells()
-        .filter(|cell| share(cell) > 1e-7 && typical.presence(*cell) == Presence::Firm);
+    let sizeable = typical.cells().filter(|cell| {
+        share(cell) > LEAST_DESCRIBED_SHARE && typical.presence(*cell) == Presence::Firm
+    });
     // A property is worth naming if it divides the elements in a way that no earlier one does.
     let mut divisions = BTreeSet::from([vec![true; sizeable.clone().count()]]);
     properties.retain(|property| {

@@ -16,10 +16,7 @@ use crate::logic::{Meaning, Scope, slot};
 use crate::model::Source;
 use crate::optimum::Reading;
 use crate::question::Question;
-
-/// The largest logarithm of a factor that evidence can contribute. A larger factor grows with N, and
-/// the entropy has already counted it.
-const LARGEST_FACTOR: f64 = 100.0;
+use crate::tuning::LARGEST_FACTOR;
 
 /// What is needed to weigh facts at one peak.
 #[derive(Clone, Copy)]

@@ -12,7 +12,7 @@ use super::typical::Readings;
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::optimum::Path;
 use crate::question::Question;
-use crate::tuning::AGREEMENT;
+use crate::tuning::{AGREEMENT, CERTAINTY_ROUNDING};
 
 /// The winners along one path, and the belief in each query there.
 pub struct Solution {
@@ -117,8 +117,8 @@ fn mixture(winners: &Winners, beliefs: &[Readings]) -> Attempt<Readings> {
 pub fn limit(belief: &Readings) -> f64 {
     let is_high = belief[1] > 0.5;
     let [coarse, sharp, loose] = belief.map(|belief| if is_high { 1.0 - belief } else { belief });
-    let is_vanishing =
-        sharp < AGREEMENT && coarse.max(loose) > 3.0 * sharp || is_high && sharp < 1e-12;
+    let is_vanishing = sharp < AGREEMENT && coarse.max(loose) > 3.0 * sharp
+        || is_high && sharp < CERTAINTY_ROUNDING;
     let rounded = |value: f64, digits: i32| {
         format!("{value:.*}", digits.clamp(0, 300) as usize).parse().unwrap_or(value)
     };

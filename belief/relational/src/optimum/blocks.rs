@@ -7,10 +7,7 @@ use super::newton::Newton;
 use super::program::{Point, Program};
 use super::tape::Values;
 use crate::model::Model;
-use crate::tuning::{ROUGH, SMALL, TIE};
-
-/// A cell with less than this share is taken to exist only through the leak of the linked rules.
-const LEAKED_SHARE: f64 = 1e-3;
+use crate::tuning::{LEAKED_SHARE, ROUGH, SMALL, TIE, TWIN_DISTANCE, TWIN_SHARE};
 
 /// Sets unknowns to 0 until no tuple breaks a linked rule, keeping the largest that can be kept. Returns
 /// whether each tuple still has a setting.
@@ -127,9 +124,9 @@ fn merge_twins(model: &Model, point: &mut Point) -> bool {
                         });
                         chances.sorted_by_key(|chance| chance.0).collect_vec()
                     });
-                    one.iter()
-                        .zip(&other)
-                        .all(|(x, y)| (x.1 - y.1).abs() <= 1e-3 + 0.02 * x.1.min(y.1))
+                    one.iter().zip(&other).all(|(x, y)| {
+                        (x.1 - y.1).abs() <= TWIN_DISTANCE + TWIN_SHARE * x.1.min(y.1)
+                    })
                 },
             )
         };

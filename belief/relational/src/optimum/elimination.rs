@@ -8,8 +8,7 @@
 use itertools::Itertools;
 use worlds_base::linalg::Cholesky;
 
-/// An entry of the tableau below this is rounding error. The others are ratios of small integers.
-const ROUNDING: f64 = 1e-9;
+use crate::tuning::TABLEAU_ROUNDING;
 
 /// A basis of the forms, in reduced row echelon form.
 #[derive(Clone)]
@@ -61,7 +60,7 @@ fn clear(form: &mut [f64], cell: usize, row: &[f64]) {
     if factor != 0.0 {
         for (entry, x) in form.iter_mut().zip(row) {
             let rest = *entry - factor * x;
-            *entry = if rest.abs() > ROUNDING { rest } else { 0.0 };
+            *entry = if rest.abs() > TABLEAU_ROUNDING { rest } else { 0.0 };
         }
     }
 }

@@ -11,8 +11,9 @@ use super::program::{Constraint, Point, Program};
 use super::step::{Expansion, Step};
 use super::tape::Values;
 use crate::tuning::{
-    DAMPING_RATIO, FAR, MAX_CORRECTIONS, MAX_MULTIPLIER, MAX_NEWTON_STEPS, MAX_RESTORING_STEPS,
-    NARROW, NEGLIGIBLE, PENALTY, ROUGH, SMALL, STALLED_STEPS,
+    DAMPING_RATIO, FAR, GREATEST_FACTOR, GREATEST_SMALL_FACTOR, LEAST_FACTOR, MAX_CORRECTIONS,
+    MAX_MULTIPLIER, MAX_NEWTON_STEPS, MAX_RESTORING_STEPS, NARROW, NEGLIGIBLE, PENALTY, ROUGH,
+    SMALL, STALLED_STEPS,
 };
 
 /// The search for a local optimum of one program.
@@ -293,10 +294,12 @@ impl<'a> Newton<'a> {
 /// would stop it.
 fn stepped(unknown: f64, change: f64) -> f64 {
     let factor = match change {
-        ..-0.999 if unknown <= SMALL => 1e-12,
-        ..-0.5 if unknown <= SMALL => (change / (1.0 + change)).exp().max(1e-12),
-        1.0.. if unknown <= SMALL => change.exp().min(10.0 * SMALL / unknown).min(1e9),
-        _ => (1.0 + change).min(1e3),
+        ..-0.999 if unknown <= SMALL => LEAST_FACTOR,
+        ..-0.5 if unknown <= SMALL => (change / (1.0 + change)).exp().max(LEAST_FACTOR),
+        1.0.. if unknown <= SMALL => {
+            change.exp().min(10.0 * SMALL / unknown).min(GREATEST_SMALL_FACTOR)
+        }
+        _ => (1.0 + change).min(GREATEST_FACTOR),
     };
     if unknown * factor < NEGLIGIBLE { 0.0 } else { unknown * factor }
 }

@@ -18,10 +18,9 @@ use super::program::{Bound, Comparison, Constraint, Program};
 use super::regime::Reading;
 use super::search::{Peak, Search};
 use super::tape::{Node, Values};
-use crate::tuning::{FLAT, MOVED, NARROW, TIE, TIGHT, TILT, VISIBLE};
-
-/// A multiplier below this may be rounding error.
-const NOISE: f64 = 1e-9;
+use crate::tuning::{
+    FLAT, MOVED, MULTIPLIER_NOISE, NARROW, NEARBY_SHARE, TIE, TIGHT, TILT, VISIBLE,
+};
 
 /// How far a peak can be trusted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -108,7 +107,7 @@ impl Examination<'_> {
             Echelon::new(rows.collect(), size, &TIGHT).rank()
         };
         let mut nearby =
-            self.unknowns.iter().map(|&z| if z == 0.0 { 1e-3 } else { z }).collect_vec();
+            self.unknowns.iter().map(|&z| if z == 0.0 { NEARBY_SHARE } else { z }).collect_vec();
         self.program.normalise(&mut nearby);
         let at_peak = rank(self.unknowns);
         at_peak < self.tight.len() && at_peak < rank(&nearby)
@@ -175,7 +174,7 @@ impl Examination<'_> {
         };
         // A force that grows with N is one of the relations. A denial has one even if it costs only τ².
         let is_costly = |tight: &Tight| {
-            multiplier(tight, Reading::Sharp) > NOISE
+            multiplier(tight, Reading::Sharp) > MULTIPLIER_NOISE
                 && force(tight, Reading::Sharp) > 3.0 * force(tight, Reading::Coarse)
                 || tight.comparison.is_denied && tight.comparison.is_relational
         };

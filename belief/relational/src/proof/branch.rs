@@ -13,10 +13,10 @@ use super::linear::{Form, factors, share_constraints};
 use crate::model::{Model, exclusions};
 use crate::optimum::{Peak, Reading, Search};
 use crate::question::Question;
-use crate::tuning::{MAX_CORNERS, MAX_FREE_DIMENSIONS, MAX_SIMPLICES, NEIGHBOURHOOD};
-
-/// Entropies of a pair that are closer than this cannot be told apart.
-const ROUNDING: f64 = 1e-10;
+use crate::tuning::{
+    COSTLY_PAIR, FACET_ROUNDING, MAX_CORNERS, MAX_FREE_DIMENSIONS, MAX_SIMPLICES, MAX_VERTICES,
+    NEIGHBOURHOOD, PROOF_ROUNDING, VERTEX_GRID, VERTEX_ROUNDING,
+};
 
 /// What could be shown about the peaks of a case.
 pub enum Proof {
@@ -114,7 +114,7 @@ pub fn prove(
             .iter()
             .filter_map(|simplex| ends(simplex))
             .map(|edge| edge.0)
-            .fold(ROUNDING, f64::max);
+            .fold(PROOF_ROUNDING, f64::max);
     let mut starts = vec![dual.origin(); pending.len()];
     for _ in 0..MAX_SIMPLICES {
         let (Some(simplex), Some(mut multipliers)) = (pending.pop(), starts.pop()) else {
@@ -134,7 +134,7 @@ pub fn prove(
         let mut pairs = simplex.iter().combinations_with_replacement(2);
         if pairs.all(|pair| {
             dual.bound(&dual.masses(&pair[0].shares, &pair[1].shares), &potentials)
-                < best - ROUNDING
+                < best - PROOF_ROUNDING
         }) {
             continue;
         }
@@ -169,10 +169,10 @@ fn faces(model: &Model, dual: &Dual, support: &[bool], best: f64) -> Option<Vec<
         .filter(|_| cells.len() <= MAX_CORNERS)
     {
         let bound = dual.bound(&dual.masses(&unit(pair[0]), &unit(pair[1])), &potentials);
-        if bound > best + ROUNDING {
+        if bound > best + PROOF_ROUNDING {
             return None;
         }
-        costly.extend((bound < best - 1e4 * ROUNDING).then(|| vec![vec![pair[0]], vec![pair[1]]]));
+        costly.extend((bound < best - COSTLY_PAIR).then(|| vec![vec![pair[0]], vec![pair[1]]]));
     }
     exclusions(support, &costly).ok().filter(|_| !costly.is_empty())
 }
@@ -184,26 +184,28 @@ fn vertices(support: &[bool], constraints: &[(Form, bool)]) -> Option<Vec<Vec<f6
     let mut points = support.iter().positions(|&is_in| is_in).map(unit).collect_vec();
     for (done, (form, is_equality)) in constraints.iter().enumerate() {
         let valued = points.iter().map(|point| (apply(form, point), point)).collect_vec();
-        let [below, above] =
-            [-1.0, 1.0].map(|sign| valued.iter().filter(move |entry| sign * entry.0 > 1e-13));
+        let [below, above] = [-1.0, 1.0]
+            .map(|sign| valued.iter().filter(move |entry| sign * entry.0 > VERTEX_ROUNDING));
         let crossings = below
             .cartesian_product(above)
             .map(|(&(a, low), &(b, high))| blend([(b / (b - a), low), (a / (a - b), high)]));
         // A vertex has no more cells than there are constraints, with the one that shares add up to 1.
-        let crossings = crossings
-            .filter(|point| point.iter().filter(|&&share| share > 1e-13).count() <= done + 2);
-        let kept =
-            valued.iter().filter(|entry| entry.0 <= 1e-13 && (!is_equality || entry.0 >= -1e-13));
+        let crossings = crossings.filter(|point| {
+            point.iter().filter(|&&share| share > VERTEX_ROUNDING).count() <= done + 2
+        });
+        let kept = valued.iter().filter(|entry| {
+            entry.0 <= VERTEX_ROUNDING && (!is_equality || entry.0 >= -VERTEX_ROUNDING)
+        });
         let key = |point: &Vec<f64>| {
-            point.iter().map(|share| (share * 1e12).round() as i64).collect_vec()
+            point.iter().map(|share| (share * VERTEX_GRID).round() as i64).collect_vec()
         };
         points = kept
             .map(|entry| entry.1.clone())
             .chain(crossings)
             .unique_by(key)
-            .take(20 * MAX_CORNERS + 1)
+            .take(MAX_VERTICES + 1)
             .collect();
-        if points.len() > 20 * MAX_CORNERS {
+        if points.len() > MAX_VERTICES {
             return None;
         }
     }
@@ -212,8 +214,9 @@ fn vertices(support: &[bool], constraints: &[(Form, bool)]) -> Option<Vec<Vec<f6
 
 /// Simplices that together cover the hull of some corners, if that has few dimensions.
 fn cover(corners: Vec<Corner>) -> Option<Vec<Vec<Corner>>> {
-    let key =
-        |corner: &Corner| corner.place.iter().map(|x| (x * 1e12).round() as i64).collect_vec();
+    let key = |corner: &Corner| {
+        corner.place.iter().map(|x| (x * VERTEX_GRID).round() as i64).collect_vec()
+    };
     let mut corners = corners.into_iter().unique_by(key).collect_vec();
     let dimension = frame(&corners.iter().collect_vec())?.len();
     if dimension > MAX_FREE_DIMENSIONS || corners.len() > MAX_CORNERS {
@@ -241,7 +244,7 @@ fn frame(corners: &[&Corner]) -> Option<Vec<Vec<f64>>> {
     for corner in &corners[1..] {
         let rest = across(blend([(1.0, &corner.place), (-1.0, origin)]), &axes);
         let length = apply(&rest, &rest).sqrt();
-        axes.extend((length > ROUNDING).then(|| blend([(1.0 / length, &rest)])));
+        axes.extend((length > PROOF_ROUNDING).then(|| blend([(1.0 / length, &rest)])));
     }
     Some(axes)
 }
@@ -263,7 +266,7 @@ fn contains(simplex: &[Corner], place: &Vec<f64>) -> bool {
         frame(&facet).is_some_and(|axes| {
             let [inward, offset] = [&simplex[apex].place, place]
                 .map(|point| blend([(1.0, point), (-1.0, &facet[0].place)]));
-            apply(&across(inward, &axes), &offset) >= -1e-15
+            apply(&across(inward, &axes), &offset) >= -FACET_ROUNDING
         })
     })
 }

@@ -12,6 +12,7 @@ use super::linear::{Form, factors, share_constraints};
 use crate::logic::Meaning;
 use crate::model::{Feature, Model, Table};
 use crate::question::Question;
+use crate::tuning::RANK_PIVOT;
 
 /// Whether the entropy is concave on the cells of `support`, if the `ignored` statistics put no
 /// constraint on tuples.
@@ -36,7 +37,8 @@ pub fn is_concave(model: &Model, question: &Question, support: &[bool], ignored:
         let on_free_cells = |form: &Form| {
             form.iter().zip(&is_free).map(|(&entry, &is_free)| entry * f64::from(is_free)).collect()
         };
-        Echelon::new(fixed.iter().chain(&forms).map(on_free_cells).collect(), size, &1e-9).rank()
+        Echelon::new(fixed.iter().chain(&forms).map(on_free_cells).collect(), size, &RANK_PIVOT)
+            .rank()
     };
     let known = rank(Vec::new());
     model.tables.iter().enumerate().all(|(number, table)| {

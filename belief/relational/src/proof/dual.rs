@@ -11,9 +11,9 @@ use worlds_base::linalg::{dot, solve_semidefinite};
 use super::linear::restrictions;
 use crate::model::{Feature, Model, Outcome};
 use crate::question::Question;
-
-/// The most Newton steps for one bound. Any multipliers give a bound, so stopping early is safe.
-const MAX_STEPS: usize = 40;
+use crate::tuning::{
+    DUAL_HALVINGS, DUAL_RIDGE, LEAST_DUAL_GAIN, LONGEST_DUAL_STEP, MAX_DUAL_STEPS,
+};
 
 /// The dual of the entropy of the pairs.
 pub struct Dual<'a> {
@@ -116,7 +116,7 @@ impl<'a> Dual<'a> {
     /// Moves the multipliers towards those that give the least bound for these masses, by Newton's method.
     pub fn tighten(&self, masses: &[f64], multipliers: &mut Vec<f64>) {
         let size = multipliers.len();
-        for _ in 0..MAX_STEPS {
+        for _ in 0..MAX_DUAL_STEPS {
             let potentials = self.potentials(multipliers);
             let (mut means, mut covariances) = (vec![0.0; size], vec![vec![0.0; size]; size]);
             for ((outcomes, mass), potential) in self.kinds.iter().zip(masses).zip(&potentials) {
@@ -144,14 +144,17 @@ impl<'a> Dual<'a> {
                 .filter(|&i| self.is_equality[i] || multipliers[i] > 0.0 || means[i] > 0.0)
                 .collect_vec();
             // The ridge gives a step to a constraint that no setting can meet.
-            let entry =
-                |i: usize, j: usize| covariances[i][j] + f64::from(i == j) * 1e-3 * means[i].abs();
+            let entry = |i: usize, j: usize| {
+                covariances[i][j] + f64::from(i == j) * DUAL_RIDGE * means[i].abs()
+            };
             let matrix =
                 free.iter().map(|&i| free.iter().map(|&j| entry(i, j)).collect()).collect_vec();
             let step = solve_semidefinite(&matrix, &free.iter().map(|&i| means[i]).collect_vec());
-            let (before, longest) =
-                (dot(masses, &potentials), step.iter().map(|d| d.abs() / 5.0).fold(1.0, f64::max));
-            let trials = (0..10).map(|halvings| {
+            let (before, longest) = (
+                dot(masses, &potentials),
+                step.iter().map(|d| d.abs() / LONGEST_DUAL_STEP).fold(1.0, f64::max),
+            );
+            let trials = (0..DUAL_HALVINGS).map(|halvings| {
                 let mut moved = multipliers.clone();
                 for (&i, change) in free.iter().zip(&step) {
                     let least = if self.is_equality[i] { f64::MIN } else { 0.0 };
@@ -163,7 +166,7 @@ impl<'a> Dual<'a> {
                 return;
             };
             *multipliers = moved;
-            if after < 0.0 || before - after < 1e-13 {
+            if after < 0.0 || before - after < LEAST_DUAL_GAIN {
                 return;
             }
         }

@@ -6,9 +6,7 @@ use itertools::Itertools;
 
 use super::results::{Case, Results};
 use crate::record::{Instance, Status};
-
-/// The least time that is counted. A time of zero would make a ratio infinite.
-const RESOLUTION: f64 = 1e-6;
+use crate::tuning::LEAST_SECONDS;
 
 /// Variants that are compared as one: on each instance, the best of them stands for all.
 #[derive(Clone)]
@@ -57,7 +55,7 @@ impl Side {
                 Some(Status::Error) => Reached::Error,
                 None => Reached::Nothing,
             };
-            let seconds = repeats.solved().unwrap_or(repeats.limit).max(RESOLUTION);
+            let seconds = repeats.solved().unwrap_or(repeats.limit).max(LEAST_SECONDS);
             Some(Score { reached, seconds, limit: repeats.limit, engine: median.engine() })
         });
         let scores: Vec<Score> = scores.collect::<Option<_>>()?;
