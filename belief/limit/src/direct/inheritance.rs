@@ -1,4 +1,4 @@
-//! The inheritance theorem.
+//! The inheritance theorem, after Bacchus, Grove, Halpern and Koller (1996).
 //!
 //! Each tuple of the class has a *row*: the values that some symbols take with the tuple in given
 //! argument positions. Suppose that φ(x̄) depends only on the row of x̄, that ψ mentions none of those

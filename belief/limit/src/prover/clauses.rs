@@ -1,4 +1,5 @@
-//! From formulas to first-order clauses, by definitions for subformulas and by Skolem functions.
+//! From formulas to first-order clauses, by definitions for subformulas (Plaisted and Greenbaum, 1986)
+//! and by Skolem functions.
 //!
 //! A quantified subformula becomes an atom that implies it, shared by all subformulas of one
 //! [`Shape`]. Such an atom is negative only in its own definition, so the definition is instantiated

@@ -1,4 +1,4 @@
-//! Evaluation in the infinite random structure.
+//! Evaluation in the infinite random structure (Fagin, 1976).
 //!
 //! A variable is one of the elements met so far, or a new one. Atoms are drawn only when they are
 //! needed: the binder of an atom's newest element tries both values, weighed by their chances.

@@ -1,4 +1,5 @@
-//! The derivatives of the logarithm of a sum of class shares, by passes over a circuit.
+//! The derivatives of the logarithm of a sum of class shares, by passes over a circuit (Darwiche,
+//! 2003).
 //!
 //! If each class has the weight exp(θ), then the derivative of log Σ aᵢ·share(i) by θⱼ is the share
 //! of class j among the cells that the sum weighs, less its share among all cells. The two

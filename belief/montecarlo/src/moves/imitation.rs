@@ -1,4 +1,5 @@
-//! A change of one element's cell, with its rows drawn again to suit.
+//! A change of one element's cell, with its rows drawn again to suit. The move is our own, and is
+//! accepted by the rule of Hastings (1970).
 //!
 //! In a dense world an element cannot change its unary atoms alone, since all its links would then be
 //! untypical. So it takes another element as a *model*. It copies the model's cell, which is its

@@ -1,4 +1,5 @@
-//! What the search over hidden blocks needs beyond Newton's method.
+//! What the search over hidden blocks needs beyond Newton's method. Such blocks are the multipodal
+//! optima of Kenyon, Radin, Ren and Sadun (2017).
 
 use itertools::Itertools;
 use worlds_base::{Meter, Stop};

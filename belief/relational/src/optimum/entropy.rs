@@ -1,4 +1,5 @@
-//! The entropy of a block model, as a nonlinear program.
+//! The entropy of a block model, as a nonlinear program. For dense graphs, it is the rate function of
+//! Chatterjee and Varadhan (2011).
 //!
 //! Every quantity is per element, in nats. A group of arity k adds N^(k-1) times the entropy of a
 //! tuple. An edge of rate w adds `w (log N + 1 - log w)`, as in a sparse random graph, and an element

@@ -1,4 +1,4 @@
-//! The term of the augmented Lagrangian for one constraint.
+//! The term of the augmented Lagrangian (Hestenes, 1969; Powell, 1969) for one constraint.
 //!
 //! A bound `a <= b` is held as `ln(a / b) <= 0`, weighted by the mean of `a` and `b`. That form has the same
 //! meaning for a class of any size. A bound with a multiplier is held as an equality, until the multiplier

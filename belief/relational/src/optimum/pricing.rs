@@ -1,4 +1,4 @@
-//! The conditions of Karush, Kuhn and Tucker for what a peak has emptied.
+//! The conditions of Karush (1939) and of Kuhn and Tucker (1951) for what a peak has emptied.
 //!
 //! Newton's method shows that a peak is level in its positive unknowns. One that is 0 may only have been
 //! lost on the way. It is rightly 0 if some multipliers, which leave the rest level, *price* it out: the

@@ -1,4 +1,5 @@
-//! One Newton step: the quadratic model of the augmented Lagrangian at a point, and its maximum.
+//! One Newton step: the quadratic model of the augmented Lagrangian (Hestenes, 1969; Powell, 1969) at a
+//! point, and its maximum.
 //!
 //! Steps are relative changes of the unknowns. In each simplex, the largest unknown makes up for the
 //! others.

@@ -1,4 +1,5 @@
-//! Upper bounds on the entropy of the pairs, by Lagrangian duality.
+//! Upper bounds on the entropy of the pairs, by Lagrangian duality (Boyd and Vandenberghe, 2004,
+//! chapter 5).
 //!
 //! For any multipliers, a pair of some kind has at most `ln Σ exp(-λ·φ)` of entropy and price together,
 //! where the sum is over its settings and φ is what a setting adds to the constraints. So the entropy of

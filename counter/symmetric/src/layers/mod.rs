@@ -1,4 +1,5 @@
-//! Breadth-first generation of partial structures, up to isomorphism.
+//! Breadth-first generation of partial structures, up to isomorphism. McKay (1998) describes such
+//! isomorph-free generation.
 //!
 //! A layer decides some more atoms in every possible way. Two of the resulting structures are
 //! merged if a permutation that keeps the set of decided atoms in place takes one to the other.
