@@ -160,6 +160,9 @@ pub const STEPS_PER_STATE: usize = 25;
 /// A state of a compilation costs this much more, so that a sweep does not win with a circuit many
 /// times as large as a search would soon have found.
 pub const STEPS_PER_SWEPT_GATE: usize = 150;
+/// A sweep is taken to have this many more layers left than it has. Otherwise one over few variables,
+/// whose layers keep growing, would always seem close to its end.
+pub const GROWTH_LAYERS: usize = 32;
 /// Sweeps start in a round that is this many times as long as their start.
 pub const SWEEP_SETUPS: u64 = 4;
 /// A sweep that promises to end within this many times the steps of a round may take as many.

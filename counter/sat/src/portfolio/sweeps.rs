@@ -95,6 +95,9 @@ impl<'a, A: Algebra> Sweeps<'a, A> {
             && meter.total() < deadline
         {
             if self.running.iter().map(|s| s.1.bytes()).sum::<usize>() > self.bytes {
+                if self.running.iter_mut().any(|s| s.1.forget()) {
+                    continue;
+                }
                 let worst = self.running.iter().position_max_by_key(|s| s.1.steps_left());
                 self.running.remove(worst.expect("a sweep is running"));
             } else if let Some(value) = self.running[place].1.advance(meter)? {

@@ -5,6 +5,9 @@
 //! of the next one leads. A pass backwards gives each state its value. Nothing is propagated, learned
 //! or split into components. So a state costs a small part of what a decision of the search does,
 //! and no more for a long constraint than for a short one.
+//!
+//! When memory is short, the arcs are forgotten. The pass backwards then finds them again, a stretch
+//! at a time, from layers that were kept as checkpoints (Griewank, 1992).
 
 mod layer;
 mod plan;
@@ -15,8 +18,9 @@ use worlds_base::{Meter, Stop};
 
 use self::layer::{DEAD, Layer, minimise};
 use self::plan::Plan;
+use crate::lists::Lists;
 use crate::search::{Algebra, Branch};
-use crate::tuning::{RESIDUE_WORDS, STEPS_PER_STATE};
+use crate::tuning::{GROWTH_LAYERS, RESIDUE_WORDS, STEPS_PER_STATE};
 use crate::{Problem, Statistics, Var};
 
 /// A sweep of one problem, which goes a variable at a time.
@@ -32,6 +36,13 @@ pub(crate) struct Sweep<A: Algebra> {
     /// For each state of each earlier layer that has no values yet, the states that follow when its
     /// variable is true and when it is false. For a hidden variable they are the same.
     arcs: Vec<Vec<[u32; 2]>>,
+    /// How many of the first layers have lost their arcs, and how many arcs the others hold.
+    forgotten: usize,
+    held: usize,
+    /// The states of every `stride`th layer, and their memory.
+    checkpoints: Vec<Lists<u64>>,
+    checkpoint_bytes: usize,
+    stride: usize,
     /// In the pass backwards, the values of the layer after those. `None` means no model.
     values: Option<Vec<Option<A::Value>>>,
     /// The steps that the latest variable took.
@@ -49,12 +60,17 @@ impl<A: Algebra> Sweep<A> {
         layer.number(&vec![0; plan.words]);
         Some(Sweep {
             plan,
+            stride: order.len().isqrt(),
             order,
             is_shown: problem.vars().map(|var| problem.is_shown(var)).collect(),
             is_marked,
             algebra,
             layer,
             arcs: Vec::new(),
+            forgotten: 0,
+            held: 0,
+            checkpoints: Vec::new(),
+            checkpoint_bytes: 0,
             values: None,
             pace: 0,
             statistics: Statistics::default(),
@@ -65,13 +81,23 @@ impl<A: Algebra> Sweep<A> {
     pub(crate) fn steps_left(&self) -> u64 {
         let layers = self.arcs.len();
         let left = if self.values.is_none() { self.order.len() - layers } else { layers };
-        self.pace.saturating_mul(left as u64)
+        self.pace.saturating_mul((left + GROWTH_LAYERS) as u64)
     }
 
     /// About the memory that it holds, and will add with the next variable.
     pub(crate) fn bytes(&self) -> usize {
         let states = &self.layer.states;
-        8 * self.statistics.decisions as usize + 40 * (states.items().len() + states.len())
+        8 * self.held + self.checkpoint_bytes + 40 * (states.items().len() + states.len())
+    }
+
+    /// Frees the arcs of the pass forwards, and says whether there were more than a stretch of them.
+    pub(crate) fn forget(&mut self) -> bool {
+        let is_due = self.values.is_none() && self.arcs.len() > self.forgotten + self.stride;
+        if is_due {
+            self.arcs[self.forgotten..].fill_with(Vec::new);
+            (self.forgotten, self.held) = (self.arcs.len(), 0);
+        }
+        is_due
     }
 
     /// Takes one variable. At the end it gives the problem's value, which is `None` if there is no
@@ -79,13 +105,26 @@ impl<A: Algebra> Sweep<A> {
     pub(crate) fn advance(&mut self, meter: &mut Meter) -> Result<Option<Option<A::Value>>, Stop> {
         let before = meter.total();
         match self.values.take() {
-            None if self.arcs.len() < self.order.len() => self.forwards(meter)?,
+            None if self.arcs.len() < self.order.len() => {
+                if self.arcs.len().is_multiple_of(self.stride) {
+                    let states = self.layer.states.clone();
+                    self.checkpoint_bytes += 8 * states.items().len() + 4 * states.len();
+                    self.checkpoints.push(states);
+                }
+                self.forwards(meter)?;
+            }
             // Every constraint has ended, so a state that is left asks nothing.
             None => {
                 let states = take(&mut self.layer).states.len();
                 self.values = Some(vec![Some(self.algebra.number(1)); states]);
             }
             Some(mut values) if self.arcs.is_empty() => return Ok(Some(values.pop().flatten())),
+            Some(values) if self.arcs.len() == self.forgotten => {
+                self.recall(meter)?;
+                self.values = Some(values);
+                self.statistics.steps += meter.total() - before;
+                return Ok(None);
+            }
             Some(values) => self.values = Some(self.backwards(&values, meter)?),
         }
         self.pace = meter.total() - before;
@@ -126,8 +165,20 @@ impl<A: Algebra> Sweep<A> {
             meter.tick(work as u64)?;
         }
         self.statistics.decisions += arcs.len() as u64;
+        self.held += arcs.len();
         self.arcs.push(arcs);
         self.layer = next;
+        Ok(())
+    }
+
+    /// Finds the last stretch of forgotten arcs again. The states get the same numbers as before.
+    fn recall(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let (end, stretch) = (self.forgotten, (self.forgotten - 1) / self.stride);
+        self.layer.states = take(&mut self.checkpoints[stretch]);
+        self.forgotten = stretch * self.stride;
+        self.arcs.truncate(self.forgotten);
+        (self.forgotten..end).try_for_each(|_| self.forwards(meter))?;
+        self.layer = Layer::default();
         Ok(())
     }
 
@@ -138,6 +189,7 @@ impl<A: Algebra> Sweep<A> {
         meter: &mut Meter,
     ) -> Result<Vec<Option<A::Value>>, Stop> {
         let arcs = self.arcs.pop().expect("a layer is left");
+        self.held -= arcs.len();
         let var = self.order[self.arcs.len()];
         let (is_shown, is_marked) = (self.is_shown[var.index()], self.is_marked[var.index()]);
         let (algebra, mut parts) = (&mut self.algebra, Vec::new());

@@ -18,7 +18,7 @@ use crate::search::Algebra;
 use crate::sweep::Sweep;
 use crate::{Problem, Var, compile, count};
 
-/// The value that a sweep finds, unless it takes more than `steps`.
+/// The value that a sweep finds, unless it takes more than `steps`. Now and then it forgets its arcs.
 fn swept<A: Algebra>(
     problem: &Problem,
     order: &[Var],
@@ -28,7 +28,11 @@ fn swept<A: Algebra>(
     let (mut sweep, budget) =
         (Sweep::new(problem, order.to_vec(), algebra)?, Budget::unlimited().with_steps(steps));
     let mut meter = Meter::new(&budget);
+    let mut random = ChaCha8Rng::seed_from_u64(problem.size() as u64);
     loop {
+        if random.random_ratio(1, 20) {
+            sweep.forget();
+        }
         if let Some(value) = sweep.advance(&mut meter).ok()? {
             return Some(value);
         }
