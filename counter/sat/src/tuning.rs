@@ -164,7 +164,7 @@ pub const STEPS_PER_SWEPT_GATE: usize = 150;
 /// whose layers keep growing, would always seem close to its end.
 pub const GROWTH_LAYERS: usize = 32;
 /// Sweeps start in a round that is this many times as long as their start.
-pub const SWEEP_SETUPS: u64 = 4;
+pub const SWEEP_SETUPS: u64 = 8;
 /// A sweep that promises to end within this many times the steps of a round may take as many.
 pub const SWEEP_SHARE: u64 = 2;
 
