@@ -64,6 +64,13 @@ pub const MANY_FORMULAS: usize = 500;
 pub const FORMULAS_PER_ATOM: usize = 8;
 /// The most witnesses of a row whose outcomes are listed. Each outcome may add a sum.
 pub const MAX_ROW: i32 = 6;
+/// A product of row polynomials is expanded further than is asked, by one part in so many. The next
+/// window of its coefficients is seldom far from the last.
+pub const SPARE_COEFFICIENTS: usize = 8;
+/// The steps that it takes to multiply and add two of their terms: in floating point, and exactly, long
+/// arithmetic apart.
+pub const FLOAT_PRODUCT_STEP: u64 = 5;
+pub const EXACT_PRODUCT_STEP: u64 = 120;
 
 /// With more atoms and counts than this, elements are divided by an atom before cells are listed.
 pub const MOST_LISTED: usize = 8;

@@ -69,8 +69,8 @@ pub struct Options {
     pub divide: bool,
     /// Whether the sums choose how many elements start in each state of a recursion, where they can.
     pub sum_over_states: bool,
-    /// Whether bounded [rows](super::rows) that a statistic counts are listed, or else left to domain
-    /// recursion.
+    /// Whether the rows of counting quantifiers that a statistic counts are [listed](super::rows) or get
+    /// [polynomials](super::row_polynomials), or else are left to domain recursion.
     pub lists_rows: bool,
     /// Whether a [`Layout`] is kept. No weight may then be negative, so Skolemisation only relaxes
     /// a definition: where it is true, it need have no witness.
@@ -141,8 +141,17 @@ pub fn build(
     let lists_rows = |indices: &BTreeSet<usize>| {
         options.lists_rows && are_bounded(indices.iter().map(|index| &case.unary[index]))
     };
+    // Neither way with rows leaves a layout. Domain recursion cannot follow a proportion.
+    let counts_rows = |indices: &BTreeSet<usize>| {
+        let mut definitions = indices.iter().map(|index| &case.unary[index]);
+        !options.for_sampling
+            && definitions.any(|it| match it.condition {
+                Condition::Quantity(_) => options.lists_rows && !it.is_existential(),
+                _ => true,
+            })
+    };
     let mut groups = tuple_groups(cells.logic, &items)?;
-    for index in coupled(cells.logic, &fixed, &groups, lists_rows) {
+    for index in coupled(cells.logic, &fixed, &groups, counts_rows) {
         let definition = &case.unary[&index];
         let is_wide = definition.formulas().any(|open| open.slots.len() > 2);
         if definition.is_existential() && (options.skolemise || is_wide) {
@@ -156,7 +165,7 @@ pub fn build(
     if locals.len() < case.unary.len() {
         groups = tuple_groups(cells.logic, &items)?;
     }
-    let coupled = coupled(cells.logic, &fixed, &groups, lists_rows);
+    let coupled = coupled(cells.logic, &fixed, &groups, counts_rows);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
     if usize::from(recurses)
         + usize::from(!domain.tabulated.is_empty())
@@ -208,7 +217,7 @@ pub fn build(
     let counters: Locals = locals.extract_if(.., |index, _| coupled.contains(index)).collect();
     let domains = case.call.iter().flat_map(|call| &call.domains);
     cells.core.extend(cells.logic.atoms_of(domains.map(|domain| domain.1)));
-    add_groups(cells, &mut system, groups, singles, &locals)?;
+    add_groups(cells, &mut system, groups, singles, &locals, lists_rows)?;
     if let Some(Call { function, has_signs, ref domains }) = case.call {
         let sizes = domains.iter().map(|&(sort, guard)| cells.satisfying(sort, guard));
         system.factors.push((Factor::Call { function, has_signs }, sizes.collect()));
@@ -401,6 +410,7 @@ fn add_groups(
     tuples: Vec<Group>,
     singles: Vec<Item>,
     locals: &Locals,
+    lists_rows: impl Fn(&BTreeSet<usize>) -> bool,
 ) -> Result<(), Reason> {
     // The atoms of one element that have no place yet. Those left at the end join the core.
     let mut outside = cells.logic.atoms_of(formulas(&singles));
@@ -424,11 +434,16 @@ fn add_groups(
 
     let (mut local, mut groups): (Vec<_>, Vec<_>) =
         tuples.into_iter().partition(|group| group.definitions().next().is_some());
+    // A row polynomial also takes in what the atoms of its own element add to counts.
+    let clusters = connected(local.iter().collect(), |group| group.definitions().collect_vec());
+    let counted = clusters.into_iter().filter(|it| !it.iter().all(|group| group.has_one_owner()));
+    let counted = counted.map(|it| it.into_iter().flat_map(Group::definitions).collect());
+    let with_polynomials: BTreeSet<_> = counted.filter(|it| !lists_rows(it)).flatten().collect();
     let mut others = Vec::new();
     for own in by_private(cells, singles) {
         let is_given = |&atom: &AtomId| matches!(cells.logic.relation(atom), Relation::Given(_));
         if own.definitions().next().is_some()
-            && own.has_one_owner()
+            && (own.has_one_owner() || own.definitions().all(|it| with_polynomials.contains(&it)))
             && own.private.iter().all(is_given)
         {
             outside.retain(|atom| !own.private.contains(atom));
@@ -449,7 +464,8 @@ fn add_groups(
     let empty = empty.collect();
     local.extend(by_private(cells, empty));
     for cluster in connected(local, |group| group.definitions().collect_vec()) {
-        others.extend(add_weights(cells, system, locals, &cluster)?);
+        let is_listed = lists_rows(&cluster.iter().flat_map(Group::definitions).collect());
+        others.extend(add_weights(cells, system, locals, &cluster, is_listed)?);
     }
     for group in by_private(cells, others) {
         outside.retain(|atom| !group.private.contains(atom));

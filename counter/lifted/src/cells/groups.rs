@@ -118,17 +118,17 @@ pub fn tuple_groups(logic: &mut Logic, items: &[Item]) -> Result<Vec<Group>, Rea
 /// The unary definitions whose local counts share atoms with those of other elements, or with the
 /// `fixed` relations, of which something else is known pair by pair. In a symmetric relation, every
 /// degree is coupled. So are those that share atoms with a count over the whole world, unless their
-/// [rows](super::rows) `are_bounded`.
+/// rows `can_be_counted`.
 pub fn coupled(
     logic: &Logic,
     fixed: &BTreeSet<Relation>,
     groups: &[Group],
-    are_bounded: impl Fn(&BTreeSet<usize>) -> bool,
+    can_be_counted: impl Fn(&BTreeSet<usize>) -> bool,
 ) -> BTreeSet<usize> {
     let tied = |cluster: Vec<&Group>| {
         let definitions = cluster.iter().flat_map(|group| group.definitions()).collect();
         let is_free = cluster.iter().all(|group| group.is_row() && !group.mentions(logic, fixed))
-            && (cluster.iter().all(|group| group.has_one_owner()) || are_bounded(&definitions));
+            && (cluster.iter().all(|group| group.has_one_owner()) || can_be_counted(&definitions));
         (!is_free).then_some(definitions)
     };
     let clusters = connected(groups.iter().collect(), |group| group.definitions().collect_vec());

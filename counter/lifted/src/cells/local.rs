@@ -16,6 +16,7 @@ use super::layout::RowLayout;
 use super::one_types::Cells;
 use super::pair_tables::{tables, tuples};
 use super::poly::Poly;
+use super::row_polynomials::RowPolynomials;
 use super::rows::{Quota, Rows};
 use super::symbol::Symbol;
 use super::system::System;
@@ -27,12 +28,14 @@ use crate::normal_form::logic::{Condition, Logic};
 pub type Locals = BTreeMap<usize, (Condition, Range<usize>)>;
 
 /// Gives `system` the weights of some unary definitions, whose counts only `groups` add to. It
-/// returns the items that apply those weights to the cells.
+/// returns the items that apply those weights to the cells. Rows that add to counts over the whole
+/// world are [listed](super::rows) if `is_listed`, and have [polynomials](super::row_polynomials) if not.
 pub fn add_weights(
     cells: &mut Cells,
     system: &mut System,
     locals: &Locals,
     groups: &[Group],
+    is_listed: bool,
 ) -> Result<Vec<Item>, Reason> {
     let definitions: BTreeSet<usize> = groups.iter().flat_map(Group::definitions).collect();
     let mut context: BTreeSet<_> = definitions.iter().map(|&d| cells.logic.unary_atom(d)).collect();
@@ -48,6 +51,9 @@ pub fn add_weights(
     let is_counted =
         all_tables.iter().any(|(_, table)| table.0.symbols().iter().any(|it| it.is_global()));
     let (mut guards, mut symbols, mut rows) = (BTreeMap::new(), BTreeMap::new(), Rows::default());
+    let unused = locals.values().map(|local| local.1.end).max().unwrap_or(0);
+    let mut polynomials =
+        RowPolynomials::new(&all_tables.iter().map(|(_, table)| &table.0).collect_vec(), unused);
     for (_, cell) in cells.logic.partition(literals, context, possible)? {
         cells.logic.spend(100)?;
         let truths = cells.logic.bdd.model(cell);
@@ -60,7 +66,12 @@ pub fn add_weights(
             |index: &usize| (&locals[index], truths.contains(&cells.logic.unary_atom(*index)));
         let asked = definitions.iter().map(asked).collect_vec();
         let symbol = if is_counted {
-            let outcomes = rows.outcomes(cells, system, &classes, &quotas(&asked))?;
+            let outcomes = if is_listed {
+                rows.outcomes(cells, system, &classes, &quotas(&asked))?
+            } else {
+                let fill = |cells: &mut Cells, classes| alternatives(cells.logic, classes, &asked);
+                polynomials.outcome(cells, classes, fill)?
+            };
             *cells.rows.entry(outcomes).or_insert_with(|| system.weight(Vec::new()))
         } else {
             let alternatives = alternatives(cells.logic, classes, &asked)?;
@@ -69,6 +80,7 @@ pub fn add_weights(
         let guard = guards.entry(symbol).or_insert(Bdd::FALSE);
         *guard = cells.logic.bdd.or(*guard, cell);
     }
+    polynomials.finish(cells, system);
     let apply =
         |(symbol, guard)| Item::tally(sort, cells.logic.bdd.simplify(guard, possible), symbol);
     let weights = guards.into_iter().map(apply).collect_vec();
@@ -107,7 +119,7 @@ fn quotas(asked: &[Asked]) -> Vec<Quota> {
         Condition::Quantity(quantity) => {
             Quota { count: Symbol::local(counts.start, 0), quantity, holds }
         }
-        _ => unreachable!("a proportion that shares atoms with a statistic is coupled"),
+        _ => unreachable!("only the rows of counting quantifiers are listed"),
     };
     asked.iter().map(quota).collect()
 }

@@ -19,6 +19,7 @@ mod pair_tables;
 pub mod poly;
 pub mod recursion;
 mod residual;
+pub mod row_polynomials;
 mod rows;
 pub mod simplify;
 mod starts;

@@ -7,6 +7,9 @@ pub enum Kind {
     Variable,
     /// A number of tuples in the whole world. It stands for the part that is not summed over yet.
     Count,
+    /// A count that is a degree of some [row polynomials](super::row_polynomials). It has one class, and
+    /// their coefficient takes the place of the binomial coefficient in its sum.
+    Degree,
     /// A count that divides elements by one atom. These are to be summed over in their order.
     Ranked,
     /// A number of tuples that one element takes part in, such as the people that it likes.
@@ -37,7 +40,7 @@ impl Symbol {
 
     pub fn kind(self) -> Kind {
         use Kind::*;
-        [Variable, Count, Ranked, Local, Weight][self.0 as usize / Self::INDICES]
+        [Variable, Count, Degree, Ranked, Local, Weight][self.0 as usize / Self::INDICES]
     }
 
     pub fn index(self) -> usize {

@@ -12,6 +12,7 @@ use itertools::Itertools;
 
 use super::generating::{Effect, GeneratingFunction};
 use super::poly::{Poly, accumulate};
+use super::row_polynomials::RowPolynomial;
 use super::symbol::Symbol;
 
 /// What a [`Constraint`] asks of its arguments.
@@ -26,7 +27,7 @@ pub enum Check {
 }
 
 /// A function of some counts that multiplies the weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Factor {
     /// The maps from so many constants into, or onto, as many elements as the argument says.
     Maps { names: usize, onto: bool },
@@ -36,6 +37,9 @@ pub enum Factor {
     Recursion(usize),
     /// The value of a [function](crate::clausal::functions), which may have negative terms.
     Call { function: usize, has_signs: bool },
+    /// A coefficient of a product of powers of these. The arguments are its degrees, the counts that
+    /// the rows depend on, and the exponents.
+    Coefficient(Vec<RowPolynomial<Vec<System>>>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

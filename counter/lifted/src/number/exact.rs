@@ -11,6 +11,7 @@ use worlds_base::{Meter, Semiring, Stop, Wide};
 use super::binomial::Binomials;
 use super::cursor;
 use super::interface::{Number, Window};
+use super::powers::{Power, by_recurrence};
 
 /// `mantissa * 2^twos * Π base^exponent`. A power such as 2^(N²) costs nothing until it is added to
 /// something that lacks it, and a rational weight is a negative exponent, so nothing is reduced.
@@ -209,6 +210,21 @@ impl Number for Exact {
 
     fn binomial(tables: &mut Binomials, n: i64, k: i64) -> Self {
         IBig::from(tables.binomial(n as u64, k as u64)).into()
+    }
+
+    fn product_of_powers(
+        powers: &[Power<Self>],
+        length: usize,
+        meter: &mut Meter,
+    ) -> Result<Vec<Self>, Stop> {
+        let whole =
+            |(degree, value): &(usize, Self)| (*degree, value.clone().into_value().into_parts().0);
+        let powers =
+            powers.iter().map(|(terms, exponent)| (terms.iter().map(whole).collect(), *exponent));
+        Ok(by_recurrence(&powers.collect_vec(), length, meter)?
+            .into_iter()
+            .map(Exact::from)
+            .collect())
     }
 
     fn window(

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use worlds_base::{Meter, Stop, Wide};
 
 use super::interface::{Number, Window};
+use super::powers::{Power, by_convolution};
 use crate::tuning::{MAX_WINDOWS, NEGLIGIBLE, TABULATED_FACTORIALS};
 
 /// The logarithm of the rounded constant `E` over the true e.
@@ -110,6 +111,14 @@ impl Number for Wide {
         } else {
             tables.get(n) / (tables.get(k) * tables.get(n - k))
         }
+    }
+
+    fn product_of_powers(
+        powers: &[Power<Self>],
+        length: usize,
+        meter: &mut Meter,
+    ) -> Result<Vec<Self>, Stop> {
+        by_convolution(powers, length, meter)
     }
 
     /// Terms fall away on both sides of their peak, so it adds outwards until they no longer matter.

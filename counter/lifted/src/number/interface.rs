@@ -7,6 +7,8 @@ use dashu::rational::RBig;
 use worlds_base::linalg::Field;
 use worlds_base::{Meter, Semiring, Stop, Wide};
 
+use super::powers::Power;
+
 /// A number, and the powers of two weights that it must still be multiplied by.
 pub type Window<T> = Option<(T, [i64; 2])>;
 
@@ -64,6 +66,12 @@ pub trait Number: Semiring {
         weights: [Self; 2],
         meter: &mut Meter,
     ) -> Result<Window<Self>, Stop>;
+    /// The first `length` coefficients of a product of polynomials with whole coefficients.
+    fn product_of_powers(
+        powers: &[Power<Self>],
+        length: usize,
+        meter: &mut Meter,
+    ) -> Result<Vec<Self>, Stop>;
 
     /// This without its sign if `absolute`, and otherwise as it is.
     fn unsigned_if(self, absolute: bool) -> Self {

@@ -5,6 +5,7 @@ mod cursor;
 mod exact;
 mod float;
 mod interface;
+mod powers;
 
 use dashu::integer::IBig;
 use smallvec::SmallVec;
@@ -12,6 +13,7 @@ use worlds_base::{Meter, Stop};
 
 pub use exact::Exact;
 pub use interface::Number;
+pub use powers::Power;
 
 /// Nanoseconds for a product of numbers with so many words.
 pub fn multiplication(a: f64, b: f64) -> f64 {

@@ -181,7 +181,7 @@ impl<'a> Chernoff<'a> {
                 self.ranges.extend(outer.map(|range| (sum.variable, range)));
                 bound
             }
-            Node::Tabulated { .. } | Node::Call { .. } => None,
+            Node::Tabulated { .. } | Node::Call { .. } | Node::Coefficient { .. } => None,
         }
     }
 

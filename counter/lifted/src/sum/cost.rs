@@ -8,7 +8,10 @@ use worlds_language::Tolerances;
 use super::program::{Node, NodeId, Program, Sum};
 use super::survey::Usage;
 use crate::number::{self, Number};
-use crate::tuning::{CLOSER_LOOK, CONFIGURATION_STEP, LONGEST_LOOK, OVERSAMPLING, SAMPLES};
+use crate::tuning::{
+    CLOSER_LOOK, CONFIGURATION_STEP, EXACT_PRODUCT_STEP, FLOAT_PRODUCT_STEP, LONGEST_LOOK,
+    OVERSAMPLING, SAMPLES,
+};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -156,6 +159,16 @@ impl Program {
                     let body = self.functions[function].body;
                     let bits = |known: &[f64]| known.get(body).map_or(size, |&bits| bits);
                     (bits(&written), bits(&whole))
+                }
+                Node::Coefficient { rows, .. } => {
+                    let ([members, width], kinds) = (usage.rows, rows.len() as f64);
+                    // A definition and its negation share the terms of a row between them.
+                    let products = terms * width / 2.0;
+                    let long = multiplication(kinds * size / members.max(1.0), size / 2.0);
+                    float += 100.0 * calls + products * members / 2.0 * FLOAT_PRODUCT_STEP as f64;
+                    exact += 200.0 * calls + products * kinds * (EXACT_PRODUCT_STEP as f64 + long);
+                    cost.bytes = cost.bytes.max(usage.sizes * size / 16.0);
+                    (size, size)
                 }
                 Node::Tabulated { body, .. } => {
                     float += terms * (CONFIGURATION_STEP + Wide::STEP) as f64;

@@ -16,6 +16,7 @@ use crate::cells::build::Tabulation;
 use crate::cells::generating::GeneratingFunction;
 use crate::cells::poly::{Poly, accumulate};
 use crate::cells::recursion::Recursion;
+use crate::cells::row_polynomials::RowPolynomial;
 use crate::cells::symbol::{Kind, Symbol};
 use crate::cells::system::{Constraint, Factor, Powers, System};
 use crate::collections::Table;
@@ -133,7 +134,7 @@ impl Planner {
                 factors.raise(base, size);
             }
             for (factor, arguments) in component.factors {
-                self.multiply(factors, factor, arguments);
+                self.multiply(factors, factor, arguments, path)?;
             }
             factors.include(&Factors {
                 constraints: component.constraints,
@@ -144,16 +145,31 @@ impl Planner {
         Ok(())
     }
 
-    fn multiply(&mut self, factors: &mut Factors, factor: Factor, arguments: Vec<Poly>) {
+    fn multiply(
+        &mut self,
+        factors: &mut Factors,
+        factor: Factor,
+        arguments: Vec<Poly>,
+        path: &[Symbol],
+    ) -> Result<(), Reason> {
         let first = arguments.first().cloned().unwrap_or_default();
         let node = match factor {
             Factor::Maps { names, onto: false } => {
                 let base = self.program.node(Node::Falling(first, 1.into()));
-                return factors.raise(base, &Poly::from(names as i128));
+                factors.raise(base, &Poly::from(names as i128));
+                return Ok(());
             }
             Factor::Maps { names, onto: true } => Node::Onto(first, names),
             Factor::Injections => Node::Falling(first, arguments[1].clone()),
             Factor::Call { function, has_signs } => Node::Call { function, arguments, has_signs },
+            Factor::Coefficient(_) if arguments.len() > MAX_NESTING => return Err(Reason::TooDeep),
+            Factor::Coefficient(rows) => {
+                let plan = |RowPolynomial { coefficient, most }| {
+                    self.cases(coefficient, path)
+                        .map(|coefficient| RowPolynomial { coefficient, most })
+                };
+                Node::Coefficient { rows: rows.into_iter().map(plan).try_collect()?, arguments }
+            }
             Factor::Recursion(index) => {
                 let mut recursion = self.recursions[index].clone();
                 recursion.blocks.iter_mut().zip(arguments).for_each(|(block, size)| block.0 = size);
@@ -163,6 +179,7 @@ impl Planner {
             }
         };
         factors.nodes.push(self.program.node(node));
+        Ok(())
     }
 
     /// The total weight of outcomes that add to no count.
@@ -255,7 +272,16 @@ impl Planner {
         let bounds = self.bounds(bounds, Some(variable));
         let is_empty = body.nodes.is_empty() && body.raised.is_empty() && body.powers.0.is_empty();
         let body = (!is_empty).then(|| self.product(body, None));
-        let sum = self.program.node(Node::Sum(Sum { variable, size, bounds, yes, no, body }));
+        let is_over_degree = outcomes.symbols().iter().any(|symbol| symbol.kind() == Kind::Degree);
+        let sum = self.program.node(Node::Sum(Sum {
+            variable,
+            size,
+            bounds,
+            yes,
+            no,
+            body,
+            is_over_degree,
+        }));
         if let Some((splits, component)) = self.splits.as_mut().zip(component) {
             splits.insert(component, (outcomes, count, sum));
         }
@@ -296,7 +322,7 @@ impl Planner {
         let mut factors = Factors::default();
         for (size, names) in placed.filter(|(_, names)| !names.is_zero()) {
             factors.constraints.push(Constraint::non_positive(&names - &size));
-            self.multiply(&mut factors, Factor::Injections, vec![size, names]);
+            factors.nodes.push(self.program.node(Node::Falling(size, names)));
         }
         choices.iter().for_each(|ways| factors.powers.raise(ways, &Poly::from(1)));
         for (base, exponent) in powers {

@@ -8,6 +8,7 @@ use super::forecast::Trials;
 use super::forms::{Forms, gradients};
 use crate::cells::build::Tabulation;
 use crate::cells::poly::Poly;
+use crate::cells::row_polynomials::RowPolynomial;
 use crate::cells::symbol::Symbol;
 use crate::cells::system::{Check, Constraint};
 use crate::collections::Table;
@@ -60,6 +61,11 @@ pub enum Node {
         arguments: Vec<Poly>,
         has_signs: bool,
     },
+    /// As [`Factor::Coefficient`](crate::cells::system::Factor::Coefficient).
+    Coefficient {
+        rows: Vec<RowPolynomial<NodeId>>,
+        arguments: Vec<Poly>,
+    },
 }
 
 /// A node whose variables from 1 on are the arguments of a call.
@@ -79,6 +85,8 @@ pub struct Sum {
     pub yes: Raised<i64>,
     pub no: Raised<i64>,
     pub body: Option<NodeId>,
+    /// Whether it lacks the `C(size, k)`, because `k` is the degree of a [`Node::Coefficient`].
+    pub is_over_degree: bool,
 }
 
 impl Sum {
@@ -144,6 +152,8 @@ struct Operands<'a> {
     constants: Vec<&'a IBig>,
     bounds: &'a [BoundId],
     children: Vec<NodeId>,
+    /// The nodes that it evaluates with other values of the variables.
+    callees: Vec<NodeId>,
     /// The indices of the variables that it sums over.
     variables: std::ops::Range<usize>,
 }
@@ -155,6 +165,10 @@ impl Node {
             Node::Falling(value, factors) => all.polys = vec![value, factors],
             Node::Onto(value, _) => all.polys = vec![value],
             Node::Call { arguments, .. } => all.polys.extend(arguments),
+            Node::Coefficient { rows, arguments } => {
+                all.polys.extend(arguments);
+                all.callees.extend(rows.iter().map(|row| row.coefficient));
+            }
             Node::Cases(cases) => all.children = cases.clone(),
             Node::Product { bounds, factors, powers: Raised { constants, nodes } } => {
                 (all.constants, all.polys) = constants.iter().map(|(base, e)| (base, e)).unzip();
@@ -162,7 +176,7 @@ impl Node {
                 all.children = factors.iter().copied().chain(nodes.iter().map(|p| p.0)).collect();
                 all.bounds = bounds;
             }
-            Node::Sum(Sum { variable, size, bounds, yes, no, body }) => {
+            Node::Sum(Sum { variable, size, bounds, yes, no, body, .. }) => {
                 all.constants = yes.constants.iter().chain(&no.constants).map(|p| &p.0).collect();
                 all.children =
                     yes.nodes.iter().chain(&no.nodes).map(|p| p.0).chain(*body).collect();
@@ -230,23 +244,25 @@ impl Program {
 
     /// Finds the dependencies of the newest node.
     fn describe(&mut self, id: NodeId) {
-        let Operands { polys, constants, bounds, children, variables } = self.nodes[id].operands();
+        let Operands { polys, constants, bounds, children, callees, variables } =
+            self.nodes[id].operands();
         let bounds = bounds.iter().map(|&bound| &self.bounds[bound]);
-        let inherited = || children.iter().map(|&child| &self.dependencies[child]);
+        let inherited = children.iter().map(|&child| &self.dependencies[child]);
         let polys = polys.into_iter().chain(bounds.clone().flat_map(Bound::polys));
         let forms =
-            polys.flat_map(gradients).chain(inherited().flat_map(|child| child.keys.without(0..0)));
+            polys.flat_map(gradients).chain(inherited.flat_map(|child| child.keys.without(0..0)));
         let keys = Forms::spanning(Forms::spanning(forms).without(variables.clone()));
+        let parts = || children.iter().chain(&callees).map(|&part| &self.dependencies[part]);
         let is_approximate = |bound: &Bound| {
             matches!(bound.constraint.check,
             Check::Compare { comparison, .. } if self.comparisons[comparison].tolerance.is_some())
         };
         let new = Dependencies {
             uses_tolerance: bounds.clone().any(is_approximate)
-                || inherited().any(|child| child.uses_tolerance),
+                || parts().any(|part| part.uses_tolerance),
             has_signs: constants.iter().any(|&c| *c < IBig::ZERO)
                 || matches!(self.nodes[id], Node::Call { has_signs: true, .. })
-                || inherited().any(|child| child.has_signs),
+                || parts().any(|part| part.has_signs),
             recurs: keys.len() == 0 || matches!(self.nodes[id], Node::Onto(..)),
             keys,
         };

@@ -14,6 +14,7 @@ use crate::Failure;
 use crate::cells::build::Tabulation;
 use crate::cells::poly::Poly;
 use crate::cells::recursion::Recursion;
+use crate::cells::row_polynomials::RowPolynomial;
 use crate::tuning::OVERSAMPLING;
 
 /// Values of the variables, and the number of calls that they stand for. A *scout* stands for no
@@ -35,6 +36,8 @@ pub struct Usage {
     pub spread: [f64; 2],
     /// The exponent of each node that a product raises.
     pub exponents: Vec<f64>,
+    /// The rows in a product of row polynomials, and the terms of one.
+    pub rows: [f64; 2],
 }
 
 fn log2(base: &IBig) -> f64 {
@@ -147,6 +150,10 @@ impl Survey<'_> {
             Node::Call { function, arguments, .. } => {
                 let function = self.program.functions[function];
                 self.visit_call(id, function, arguments, &samples, &mut usage)?;
+                Vec::new()
+            }
+            Node::Coefficient { rows, arguments } => {
+                self.visit_coefficient(rows, arguments, &samples, &mut usage)?;
                 Vec::new()
             }
             Node::Tabulated { tabulation: Tabulation::NameTable(name_table), body, .. } => {
@@ -262,6 +269,44 @@ impl Survey<'_> {
             }
             self.samples[body].push((inner, *weight));
         }
+        Ok(())
+    }
+
+    /// Its terms are the coefficients of all the products that it expands, and its sizes those of one.
+    fn visit_coefficient(
+        &mut self,
+        rows: &[RowPolynomial<NodeId>],
+        arguments: &[Poly],
+        samples: &[Sample],
+        usage: &mut Usage,
+    ) -> Result<(), Failure> {
+        let at = |polys: &[Poly], values: &[i64]| -> Result<Vec<_>, _> {
+            polys.iter().map(|poly| value(poly, values)).collect()
+        };
+        let all: Vec<_> = samples.iter().map(|sample| at(arguments, &sample.0)).try_collect()?;
+        let (degrees, first_row) = (rows[0].most.len(), arguments.len() - rows.len());
+        // The number of rows of the last kind follows from the others.
+        let spans = (degrees..arguments.len() - 1).map(|i| span(all.iter().map(|it| it[i])));
+        let products = spans.product::<f64>().min(usage.calls);
+        for ((values, weight), own) in samples.iter().zip(&all) {
+            let inner: SmallVec<_> = values[..1].iter().chain(&own[..first_row]).copied().collect();
+            let (share, mut bases) = (weight / usage.calls, vec![1.0; degrees]);
+            for (row, &members) in rows.iter().zip(&own[first_row..]).filter(|it| *it.1 > 0) {
+                let most = at(&row.most, &inner)?;
+                let terms: f64 = most.iter().map(|&most| (most + 1) as f64).product();
+                let mut middle = inner.clone();
+                for (index, most) in most.into_iter().enumerate() {
+                    bases[index] += members as f64 * most as f64;
+                    usage.size += share * members as f64 * most as f64;
+                    middle[index + 1] = most / 2;
+                }
+                self.samples[row.coefficient].push((middle, share * products * terms));
+                usage.rows = [usage.rows[0] + share * members as f64, usage.rows[1].max(terms)];
+            }
+            let length = own.iter().zip(bases).fold(0.0, |all, (&it, base)| all * base + it as f64);
+            usage.sizes += share * (length + 1.0);
+        }
+        usage.terms = products * usage.sizes;
         Ok(())
     }
 

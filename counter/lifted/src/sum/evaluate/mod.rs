@@ -1,6 +1,7 @@
 //! Evaluates a program at one size.
 
 mod calls;
+mod coefficients;
 pub mod draw;
 mod prune;
 mod series;
@@ -41,6 +42,9 @@ pub struct Evaluator<'a, T: Number> {
     pool: Option<Arc<Pool<T>>>,
     runs: FxHashMap<(NodeId, [Vec<i64>; 2]), Tallies<T>>,
     completions: Completions<T>,
+    products: coefficients::Products<T>,
+    /// The bytes that one cache may take.
+    capacity: u64,
     /// The values of recursive calls, and the number of them that are under way.
     recursive_calls: FxHashMap<(usize, SmallVec<[i64; 4]>), T>,
     depth: usize,
@@ -67,6 +71,8 @@ impl<'a, T: Number> Evaluator<'a, T> {
             pool: (helpers > 0).then(|| Arc::new(Pool::new(helpers, capacity))),
             runs: FxHashMap::default(),
             completions: Completions::default(),
+            products: Default::default(),
+            capacity,
             recursive_calls: FxHashMap::default(),
             depth: 0,
         }
@@ -84,6 +90,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
         self.setting = Some(tolerances.clone());
         self.solved =
             Arc::new(SolvedBounds::new(self.program, self.values[0] as usize, tolerances)?);
+        self.products = Default::default();
         self.workspace.cache.forget_tolerances(self.program);
         if let Some(pool) = &self.pool {
             pool.shared().forget_tolerances(self.program);
@@ -147,6 +154,11 @@ impl<'a, T: Number> Evaluator<'a, T> {
             Node::Call { function, arguments, .. } => {
                 let sizes = arguments.iter().map(|argument| value(argument, &self.values));
                 self.call((*function, sizes.try_collect()?))
+            }
+            Node::Coefficient { rows, arguments } => {
+                let arguments = arguments.iter().map(|argument| value(argument, &self.values));
+                let arguments: SmallVec<[_; 8]> = arguments.try_collect()?;
+                self.coefficient(rows, &arguments)
             }
         }
     }

@@ -78,6 +78,9 @@ impl<T: Number> Evaluator<'_, T> {
         high = if nodes[0].is_zero() { high.min(0) } else { high };
         low = if nodes[1].is_zero() { low.max(size) } else { low };
         let series = Series { sum, size, has_gaps, nodes };
+        if sum.is_over_degree {
+            return self.degrees(&series, low, high);
+        }
         if sum.body.is_none() && !has_gaps && low < high {
             let weights = [[1, 0], [0, 1]].map(|one| self.weigh(&series, T::one(), one));
             if let Some((window, members)) =
@@ -93,6 +96,17 @@ impl<T: Number> Evaluator<'_, T> {
         } else {
             self.terms(&series, low, high)
         }
+    }
+
+    /// A sum without binomial coefficients. The highest degree comes first, since its coefficient brings
+    /// all the lower ones with it.
+    fn degrees(&mut self, series: &Series<T>, low: i64, high: i64) -> Result<T, Failure> {
+        let mut total = Total::default();
+        for degree in (low..=high).rev() {
+            let term = self.stride(series, degree, degree)?.sum;
+            total.add(self.weigh(series, term, [degree, series.size - degree]));
+        }
+        Ok(total.finish())
     }
 
     /// The sum of the terms from `low` to `high`.
@@ -190,6 +204,7 @@ impl<T: Number> Evaluator<'_, T> {
             pool: self.pool.clone(),
             runs: FxHashMap::default(),
             completions: Default::default(),
+            products: Default::default(),
             recursive_calls: FxHashMap::default(),
             spending: FxHashMap::default(),
             ..*self
