@@ -56,7 +56,7 @@ impl Reader<'_> {
                 || self.facts.contains_key(&symbol);
             let is_closed =
                 is_closed && !open.contains(&pred) && !patterns.iter().any(|it| is_general(it));
-            let is_void = self.is_void(pred);
+            let is_void = self.is_void(symbol);
             if !is_closed && !is_void {
                 continue;
             }

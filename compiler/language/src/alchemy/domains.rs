@@ -12,7 +12,7 @@ use crate::questions::Template;
 use crate::symbols::suggest;
 use crate::text::normal_name;
 use crate::tuning::{MAX_MEMBERS, MAX_WARNINGS};
-use crate::{Const, Elements, Formula, Pred, Signature, Sort, SortDefinition, Symbol, Var};
+use crate::{Const, Elements, Formula, Signature, Sort, SortDefinition, Symbol, Var};
 
 /// What is known of one sort.
 #[derive(Default)]
@@ -169,9 +169,9 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Whether a predicate has no atoms, because one of its sorts is empty.
-    pub fn is_void(&self, pred: Pred) -> bool {
-        let mut sorts = self.symbols.vocabulary.predicates[pred.0].arguments.iter();
+    /// Whether a symbol has no tuple of arguments, because one of their sorts is empty.
+    pub fn is_void(&self, symbol: Symbol) -> bool {
+        let mut sorts = self.symbols.vocabulary[symbol].arguments.iter();
         sorts.any(|sort| self.domains[sort.0].len() == 0)
     }
 
@@ -207,7 +207,8 @@ impl Reader<'_> {
             query.subject.rewrite(|formula| formula.rewrite(&mut settle));
         }
         let weights = std::mem::take(&mut self.theory.weights).into_iter();
-        self.theory.weights = weights.filter(|(pred, ..)| !self.is_void(*pred)).collect();
+        self.theory.weights =
+            weights.filter(|(pred, ..)| !self.is_void(Symbol::Pred(*pred))).collect();
         for function in &mut self.symbols.vocabulary.functions {
             let empty = function.arguments.iter().find(|sort| self.domains[sort.0].len() == 0);
             function.result = empty.copied().unwrap_or(function.result);

@@ -91,9 +91,7 @@ impl Reader<'_> {
         let vocabulary = &self.symbols.vocabulary;
         for symbol in vocabulary.symbols().filter(|symbol| matches!(symbol, Symbol::Func(_))) {
             let given = self.facts.get(&symbol).map_or(0, Facts::len);
-            let is_void =
-                vocabulary[symbol].arguments.iter().any(|it| self.domains[it.0].len() == 0);
-            if !is_void && vocabulary.tuples(symbol, 1) != Some(given as u64) {
+            if !self.is_void(symbol) && vocabulary.tuples(symbol, 1) != Some(given as u64) {
                 let span = &self.symbols.entry(symbol).first_use;
                 let name = span.text();
                 return Err(span
