@@ -9,13 +9,15 @@ use worlds_base::{Budget, Stop};
 use crate::course::Course;
 use crate::ladder::Ladder;
 use crate::moves::{Landscape, Schedule, Walker};
+use crate::network::EVIDENCE;
 use crate::observer::{Batch, Observer};
 use crate::penalties::Penalties;
 use crate::random::Random;
 use crate::start::Start;
 use crate::state::State;
 use crate::tuning::{
-    BATCHES_TO_RESTART, CHECK_STEPS, EXCURSION_BATCHES, FRICTION, LONGEST_EXCURSION, TURN_STEPS,
+    BATCHES_TO_RESTART, CHECK_STEPS, EXCURSION_BATCHES, FRICTION, LONGEST_EXCURSION, RESOLUTION,
+    RIGID, TURN_STEPS,
 };
 
 pub struct Chain<'a> {
@@ -62,7 +64,12 @@ impl<'a> Chain<'a> {
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let mut state = start.state(&course.network, random, budget)?;
-        let penalties = Penalties::new(&course.network, firmness);
+        let mut penalties = Penalties::new(&course.network, firmness);
+        // Otherwise a chain would leave its start at once, for whichever phase fits the facts by chance.
+        if !matches!(start, Start::Uniform) {
+            Walker { state: &mut state, random }.impose_facts();
+            penalties.prices[EVIDENCE] = RIGID / RESOLUTION as f64;
+        }
         let friction = if matches!(start, Start::Unlinked) { FRICTION } else { 0.0 };
         let landscape = Landscape { friction, ..Landscape::new(&penalties.prices) };
         state.tune_sweeps();

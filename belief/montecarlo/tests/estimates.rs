@@ -88,6 +88,24 @@ fn large_worlds_agree_with_lifted_counts() {
 }
 
 #[test]
+fn names_with_rules_of_their_own_can_coincide() {
+    let text = "forall x R(A, x)\nforall x R(x, B)\nquery A = B";
+    let belief = sample(text, 30, 600_000_000).beliefs[0].clone().unwrap();
+    assert!((belief.lower..belief.upper).contains(&(1.0 / 30.0)), "{belief}");
+}
+
+/// `P` holds of all but B, or with a weight of 1/N of just one element that has two names.
+#[test]
+fn a_phase_that_the_facts_make_hard_to_enter_is_not_missed() {
+    let text = "forall x, y (R(x, y) and P(x) -> P(y))\nP(A) and P(D) and not P(B)\nquery P(C)";
+    let belief = sample(text, 30, 600_000_000).beliefs.remove(0);
+    assert!(
+        belief.clone().ok().is_none_or(|it| it.lower < 0.9356 && 0.9355 < it.upper),
+        "{belief:?}"
+    );
+}
+
+#[test]
 fn phases_that_no_chain_can_cross_give_no_number() {
     let text = "||R(x, y)||_{x,y} <= 0.2 or ||R(x, y)||_{x,y} >= 0.8\nquery R(A, B)";
     let estimate = sample(text, 50, 700_000_000);

@@ -44,14 +44,15 @@ pub fn facts(theory: &Theory) -> Vec<Fact> {
 }
 
 /// The tuples that may be true, for each closed predicate and each function. The facts of a model
-/// give every value of its functions.
+/// give every value of its functions, of which one on an empty sort has none.
 pub fn possible_tuples(
     theory: &Theory,
     closed: &ClosedWorld,
     facts: &[Fact],
 ) -> BTreeMap<Symbol, Vec<Tuple>> {
     let member = |&name: &Const| theory.vocabulary.member(name).expect("the sorts are listed");
-    let mut listed = BTreeMap::<_, Vec<Tuple>>::new();
+    let functions = (0..theory.vocabulary.functions.len()).map(|it| Symbol::Func(Func(it)));
+    let mut listed: BTreeMap<_, Vec<Tuple>> = functions.map(|it| (it, Vec::new())).collect();
     for (&pred, tuples) in &closed.spared {
         let tuples = tuples.iter().map(|names| names.iter().map(member).collect());
         listed.insert(Symbol::Pred(pred), tuples.collect());

@@ -52,6 +52,8 @@ pub enum Move {
     RenameAsked,
     /// Moves a name to another element, and takes its facts along.
     Transplant,
+    /// Moves a name to another element, and takes some of its rows along.
+    Carry,
 }
 
 impl Walker<'_, '_> {
@@ -74,6 +76,7 @@ impl Walker<'_, '_> {
             Move::Rename => self.rename(&[]),
             Move::RenameAsked => self.rename(&self.state.network.evidence.asked),
             Move::Transplant => self.transplant(),
+            Move::Carry => self.carry(),
         };
         let Some(ratio) = ratio else {
             self.state.undo();
@@ -137,6 +140,8 @@ pub fn repertoire(network: &Network) -> Vec<(Move, f64)> {
     }
     if !network.evidence.movable.is_empty() {
         moves.extend([(Move::Rename, 0.05), (Move::Transplant, 0.15)]);
+        let is_ruled = network.evidence.names.iter().any(|name| !name.nodes.is_empty());
+        moves.extend(is_ruled.then_some((Move::Carry, 0.1)));
     }
     moves
 }

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::transposition::Transposition;
 use super::walker::Walker;
 use crate::network::Arg;
-use crate::network::table::{population, select, within};
-use crate::tuning::{MOST_RENAMED, READ_STEPS};
+use crate::network::table::{Kind, population, select, within};
+use crate::tuning::{MOST_ATOMS_IN_A_MOVE, MOST_RENAMED, READ_STEPS};
 
 type Elements = SmallVec<[u64; 16]>;
 
@@ -85,6 +85,62 @@ impl Walker<'_, '_> {
             self.state.steps += 2;
         }
         fitting
+    }
+
+    /// Moves one name, and makes the two elements trade their atoms at some places of some predicates.
+    /// Names with rules of their own, as in `forall x R(A, x)`, can meet and part in no other way. The
+    /// same move leads back.
+    pub(super) fn carry(&mut self) -> Option<f64> {
+        let network = self.state.network;
+        let name = self.random.pick(&network.evidence.movable);
+        let (sort, from) = (network.evidence.names[name].sort, self.state.names()[name]);
+        let to = self.random.below(network.sizes[sort.0]);
+        let tables = network.tables.iter().enumerate().filter(|it| it.1.kind == Kind::Predicate);
+        for (index, table) in tables {
+            let is_small = table.sizes.iter().product::<usize>() / network.sizes[sort.0]
+                <= MOST_ATOMS_IN_A_MOVE;
+            let axes = if table.is_symmetric { 1 } else { table.sorts.len() };
+            for axis in (0..axes).filter(|&axis| is_small && table.sorts[axis] == sort) {
+                if self.random.coin() {
+                    self.trade_rows(index, axis, [from, to]);
+                }
+            }
+        }
+        self.state.rename(name, to);
+        Some(0.0)
+    }
+
+    /// Atoms that may not change stay as they are, and so do those of a symmetric relation between the two.
+    fn trade_rows(&mut self, index: usize, axis: usize, pair: [usize; 2]) {
+        let network = self.state.network;
+        let table = &network.tables[index];
+        for first in table.through(axis, pair[0]) {
+            let mut second = first.clone();
+            second[axis] = pair[1];
+            self.state.steps += 2 * READ_STEPS;
+            let is_free = network.is_site(index, &first)
+                && network.is_site(index, &second)
+                && !(table.is_symmetric && pair.contains(&first[1]));
+            if is_free && self.state.holds(index, &first) != self.state.holds(index, &second) {
+                self.state.flip(index, &first);
+                self.state.flip(index, &second);
+            }
+        }
+    }
+
+    /// Makes each fact true where the names now are, as far as its atom may change.
+    pub fn impose_facts(&mut self) {
+        let network = self.state.network;
+        for fact in &network.evidence.facts {
+            let tuple = self.state.tuple(fact);
+            _ = match network.tables[fact.table].kind {
+                Kind::Function if fact.is_positive => self.point(fact.table, &tuple),
+                Kind::Predicate => self.set(fact.table, &tuple, fact.is_positive),
+                _ => None,
+            };
+        }
+        self.state.settle();
+        self.state.anchor();
     }
 
     /// Transposes two elements in the names, and in none, some or all of the facts about those.
