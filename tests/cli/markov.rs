@@ -138,3 +138,12 @@ fn a_file_of_wfomc_has_beliefs() {
     let found = rows(&[&file, "-q", "P", "-q", "P(v0) & Q(v0)"]);
     assert_eq!(found, expected.map(|(query, p)| (query.to_owned(), p)));
 }
+
+#[test]
+fn a_function_on_an_empty_sort_adds_no_factor_to_a_grounding() {
+    let scratch = Scratch::new();
+    let (file, evidence) =
+        (scratch.file("a.mln", "m = {K}\nP(p)\nm f(p)"), scratch.file("a.db", ""));
+    let run = worlds(&["count", &file, "--evidence", &evidence, "--engine=ground", "--json"]);
+    assert_eq!(run.json()["count"], "1");
+}

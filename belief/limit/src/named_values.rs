@@ -187,4 +187,12 @@ mod tests {
             assert_eq!(beliefs(&rewritten, 3), beliefs(&theory, 3), "{list}; {names}; {fact}");
         }
     }
+
+    #[test]
+    fn a_function_that_must_be_kept_does_not_hold_up_another() {
+        let deep = (0..13).map(|k| format!("g(E{k})")).join(", ");
+        let text =
+            format!("forall x (g(x) = C or g(x) = D)\nT({deep})\nforall x (f(x) = A or f(x) = B)");
+        assert_eq!(without_named_values(&Theory::from_text(&text).unwrap()).1, [2]);
+    }
 }

@@ -129,7 +129,8 @@ impl Subproblem {
 fn hides_from_counts(reason: &Reason) -> bool {
     use MaxentObstacle::{GrowingFiniteClass, NoOrders, NoPathHasWorlds, NotEveryPath};
     use RelationalObstacle::{
-        Borderline, FaintTerms, FineNumbers, ManyBlocks, ManyTolerances, SlowLimit, TiedPeaks,
+        Borderline, FaintTerms, FineNumbers, ManyBlocks, ManyTolerances, RowFactors, SlowLimit,
+        TiedPeaks,
     };
     let (Reason::Undecided(why) | Reason::DoesNotApply(why)) = reason else { return false };
     matches!(
@@ -143,6 +144,7 @@ fn hides_from_counts(reason: &Reason) -> bool {
                     | FineNumbers
                     | ManyTolerances
                     | ManyBlocks
+                    | RowFactors
             )
     )
 }

@@ -109,6 +109,10 @@ pub const GREATEST_FACTOR: f64 = 1e3;
 /// The starts for an entropy that may have several peaks: at first, and if those lead to no proof.
 pub const FIRST_STARTS: usize = 2;
 pub const STARTS: usize = 16;
+/// The orders in which cells are offered to a face on which a class is empty.
+pub const FACE_ORDERS: usize = 4;
+/// The starts on each such face.
+pub const FACE_STARTS: usize = 6;
 /// The starts for each number of hidden blocks above one.
 pub const BLOCK_STARTS: usize = 32;
 /// The most divisions into hidden blocks that are followed past their first stage.

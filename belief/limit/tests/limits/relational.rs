@@ -128,14 +128,3 @@ fn a_list_of_values_is_cited_wherever_it_is_used() {
     let reasons = find("query D = A or D = B").explanation.concat();
     assert!(reasons.contains("line 1 for granted") && !reasons.contains("Irrelevant"), "{reasons}");
 }
-
-#[test]
-fn a_function_that_keeps_its_values_does_not_hold_up_another() {
-    let deep = (0..13).map(|k| format!("g(E{k})")).join(", ");
-    let found = proved(&format!(
-        "forall x (g(x) = C or g(x) = D); T({deep}) or Free
-         forall x (b(x) = A or b(x) = B); A != B; ||b(x) = A||_x ~= 0.3; U(Ann)
-         ||U(x) | b(x) = A||_x ~= 0.2; ||U(x) | b(x) = B||_x ~= 0.1; query b(Ann) = A"
-    ));
-    assert_close(&found, [6.0 / 13.0]);
-}

@@ -74,6 +74,7 @@ wording! {
             threshold";
         RareEvidence => "what is known of the names, or of the members of a small class, is not \
             true of any typical elements";
+        RowFactors => "the answer may rest on how a bound on each row rounds to whole elements";
         ShortRows => "a proportion is taken over the few neighbours of one element";
         SlowLimit => "the belief approaches its limit too slowly to be read off";
         TiedPeaks => "unlike worlds have the same entropy, and they give different beliefs";

@@ -10,7 +10,9 @@ use crate::model::Model;
 use crate::optimum::{Path, Peak, Reading, Search};
 use crate::proof::{Proof, is_concave, prove};
 use crate::question::Question;
-use crate::tuning::{BLOCK_STARTS, FIRST_STARTS, LEAST_HITS, MAX_BLOCKS, MORE_STARTS, STARTS, TIE};
+use crate::tuning::{
+    BLOCK_STARTS, FACE_STARTS, FIRST_STARTS, LEAST_HITS, MAX_BLOCKS, MORE_STARTS, STARTS, TIE,
+};
 
 /// The peaks of one model that may be its highest.
 pub struct HighestPeaks {
@@ -99,12 +101,9 @@ impl HighestPeaks {
         if model.is_linked() {
             self.is_global = false;
             let has_blocks = model.cells.iter().any(|cell| cell.block > 0);
-            return search.peaks(
-                support,
-                support,
-                if has_blocks { BLOCK_STARTS } else { STARTS },
-                meter,
-            );
+            let starts = if has_blocks { BLOCK_STARTS } else { STARTS };
+            let peaks = search.peaks(support, support, starts, meter)?;
+            return with_vacuous_faces(search, support, peaks, meter);
         }
         // A few starts often find all that is needed for a proof.
         let mut peaks = Vec::new();
@@ -123,9 +122,25 @@ impl HighestPeaks {
             }
         }
         self.is_global = false;
+        let peaks = with_vacuous_faces(search, support, peaks, meter)?;
         ensure(is_well_trodden(&peaks), Obstacle::ManyPeaks)?;
         Ok(peaks)
     }
+}
+
+/// These peaks, and those at which a statistic holds because its class is empty.
+fn with_vacuous_faces(
+    search: &Search,
+    support: &[bool],
+    mut peaks: Vec<Peak>,
+    meter: &mut Meter,
+) -> Attempt<Vec<Peak>> {
+    let faces = search.vacuous_faces(support, meter)?;
+    for face in &faces {
+        let found = search.peaks(face, face, FACE_STARTS, meter)?;
+        peaks.extend(found.into_iter().filter(|peak| peak[Reading::Sharp].is_optimum));
+    }
+    Ok(if faces.is_empty() { peaks } else { search.once_each(peaks) })
 }
 
 /// Whether each of the highest peaks, which come first, was reached from several starts.

@@ -18,7 +18,7 @@ use crate::logic::{cases, partitions};
 use crate::model::Model;
 use crate::optimum::{Path, Reading, Sensitivity};
 use crate::question::Question;
-use crate::tuning::{MAX_PINNED, TIE};
+use crate::tuning::{MAX_PINNED, TIE, VISIBLE};
 
 /// The candidates of highest entropy among those at which the facts can be true.
 pub struct Winners {
@@ -68,12 +68,33 @@ impl<'a> Selection<'a> {
         }
         let best = self.tied.first().map(|(winner, _)| entropy(winner));
         ensure(self.unweighed <= best.unwrap_or(f64::NEG_INFINITY) + TIE, Obstacle::FiniteClass)?;
+        self.check_rivals(meter)?;
         let loose = |candidate: &Candidate| candidate.entropy(Reading::Loose);
         let winners = self.tied.iter().map(|(winner, _)| loose(winner));
         let (least, most) = winners.minmax().into_option().ok_or(Obstacle::NoOptimum)?;
         let is_contested =
             most - least > TIE || self.open.iter().any(|rival| loose(rival) > least - TIE / 2.0);
         Ok(Winners { tied: self.tied, is_global: self.is_global, is_contested })
+    }
+
+    /// A rival that loses only on the entropy of its elements could win on the factors of costly rows.
+    fn check_rivals(&self, meter: &mut Meter) -> Attempt<()> {
+        let Some((winner, _)) = self.tied.first() else { return Ok(()) };
+        let has_rows = |it: &Candidate| {
+            let all = it.search.program(Reading::Sharp).constraints.iter();
+            all.filter_map(|it| it.comparison.as_ref()).any(|it| it.owners.is_some())
+        };
+        let is_close = |rival: &&Candidate| {
+            rival.pinning.names == winner.pinning.names
+                && rival.peak[Reading::Sharp].is_optimum
+                && entropy(rival) > entropy(winner) - VISIBLE
+        };
+        for rival in self.open.iter().filter(is_close) {
+            let is_costly = has_rows(rival)
+                && Sensitivity::of(&rival.search, &rival.peak, meter)?.has_costly_rows;
+            ensure(!is_costly && !winner.sensitivity.has_costly_rows, Obstacle::RowFactors)?;
+        }
+        Ok(())
     }
 
     /// Of the highest candidates, one with the fewest pinned names, unless a winner is higher.
@@ -94,9 +115,11 @@ impl<'a> Selection<'a> {
         let question = self.question;
         candidate.typical().audit()?;
         candidate.sensitivity = Sensitivity::of(&candidate.search, &candidate.peak, meter)?;
-        let Sensitivity { is_faint, is_flat, is_degenerate } = candidate.sensitivity;
+        let Sensitivity { is_faint, is_flat, is_degenerate, is_moved_by_rows, .. } =
+            candidate.sensitivity;
         ensure(!is_flat, Obstacle::TiedPeaks)?;
         ensure(!is_faint, Obstacle::FaintTerms)?;
+        ensure(!is_moved_by_rows, Obstacle::RowFactors)?;
         if !candidate.has_examples(question, meter)?.ok_or(if is_degenerate {
             Obstacle::FaintTerms
         } else {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
@@ -19,7 +20,7 @@ use super::tape::{Tape, Values};
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::model::Model;
 use crate::question::Question;
-use crate::tuning::{FINE, MAX_BLOCK_PEAKS, MAX_UNKNOWNS, RIVAL, ROUGH, SMALL, TIE};
+use crate::tuning::{FACE_ORDERS, FINE, MAX_BLOCK_PEAKS, MAX_UNKNOWNS, RIVAL, ROUGH, SMALL, TIE};
 
 /// A local optimum, followed to the limit.
 #[derive(Clone)]
@@ -142,6 +143,37 @@ impl Search {
             }
         }
         Ok(peaks)
+    }
+
+    /// Faces of `support` on which a class that a statistic is about has no members. The statistic holds
+    /// there, though perhaps at no shares nearby, so no start inside would lead to them.
+    pub fn vacuous_faces(&self, support: &[bool], meter: &mut Meter) -> Attempt<Vec<Vec<bool>>> {
+        let (program, mut random) = (&self.programs[0], ChaCha8Rng::seed_from_u64(0));
+        let comparisons = program.constraints.iter().filter_map(|it| it.comparison.as_ref());
+        let classes = comparisons.filter(|it| !it.is_denied).map(|it| it.class[0]);
+        let classes = classes.filter(|&class| class != Tape::ZERO).collect_vec();
+        let mut unknowns = self.start(support, 0, &mut random).unknowns;
+        let (mut values, mut faces) = (Values::default(), Vec::new());
+        let mut cells = support.iter().positions(|&is_in| is_in).collect_vec();
+        // The classes are emptied one at a time, and then all together. A class of pairs can be emptied
+        // from either side, so the cells are offered in several orders.
+        for emptied in classes.chunks(1).chain([&classes[..]]) {
+            for _ in 0..FACE_ORDERS {
+                cells.shuffle(&mut random);
+                unknowns[..support.len()].fill(0.0);
+                for &cell in &cells {
+                    meter.tick(program.tape.size() as u64)?;
+                    unknowns[cell] = 1.0 / cells.len() as f64;
+                    program.tape.evaluate(&unknowns, true, &mut values);
+                    if emptied.iter().any(|&class| values[class] > 0.0) {
+                        unknowns[cell] = 0.0;
+                    }
+                }
+                faces.push(unknowns[..support.len()].iter().map(|&it| it > 0.0).collect_vec());
+            }
+        }
+        faces.retain(|face| face != support && face.contains(&true));
+        Ok(faces.into_iter().unique().collect())
     }
 
     /// Whether whatever of `support` the highest of these peaks have emptied is shown to be rightly empty.

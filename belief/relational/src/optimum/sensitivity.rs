@@ -4,6 +4,10 @@
 //! tolerance, or a product of tolerances, still outweighs the entropy of the elements. At the largest N
 //! that can be tried it does not. Such a *faint* term is harmless if it is the same wherever the entropy
 //! of the elements could move the peak. To find out, that entropy is tilted at random.
+//!
+//! The same goes for a costly bound on each row. A row that must stay on one side of it has about c / √N
+//! times the settings that its entropy counts, and c depends on how the bound rounds to whole elements.
+//! Over all rows, that outweighs the entropy of the elements too.
 
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
@@ -27,6 +31,9 @@ use crate::tuning::{
 pub struct Sensitivity {
     /// Whether a faint term could move it.
     pub is_faint: bool,
+    /// Whether a bound on each row costs entropy, and whether the factors of those rows could move the peak.
+    pub has_costly_rows: bool,
+    pub is_moved_by_rows: bool,
     /// Whether it is one point of a level ridge, all of which has worlds to count.
     pub is_flat: bool,
     /// Whether its tight bounds depend on each other, as they would not at a point nearby. The order of
@@ -69,8 +76,11 @@ impl Sensitivity {
         });
         let (tight, unknowns) = (tight.collect(), &point.unknowns[..]);
         let examination = Examination { search, peak, program, unknowns, values, tight };
+        let rows = examination.costly_rows();
         Ok(Sensitivity {
             is_faint: examination.is_faint(meter)?,
+            has_costly_rows: !rows.is_empty(),
+            is_moved_by_rows: examination.is_moved(&rows, &[], meter)?,
             is_flat: examination.is_flat(meter)?,
             is_degenerate: examination.is_degenerate(),
         })
@@ -148,7 +158,25 @@ impl Examination<'_> {
     }
 
     fn is_faint(&self, meter: &mut Meter) -> Result<bool, Stop> {
-        let (sides, shares) = (self.faint_sides(), self.faint_shares());
+        self.is_moved(&self.faint_sides(), &self.faint_shares(), meter)
+    }
+
+    /// For each costly bound on rows: the share of those rows, the class that is compared, and the sides.
+    fn costly_rows(&self) -> Vec<Node> {
+        let costly = self.tight.iter().filter(|tight| self.is_costly(tight));
+        let nodes = costly.filter_map(|Tight { comparison, bound, .. }| {
+            Some([comparison.owners?, comparison.class[0], bound.above, bound.below])
+        });
+        nodes.flatten().collect()
+    }
+
+    /// Whether a tilt changes any of these nodes, or the share of any of these sets of cells.
+    fn is_moved(
+        &self,
+        sides: &[Node],
+        shares: &[Vec<usize>],
+        meter: &mut Meter,
+    ) -> Result<bool, Stop> {
         if sides.is_empty() && shares.is_empty() {
             return Ok(false);
         }
@@ -163,21 +191,25 @@ impl Examination<'_> {
                 .any(|view| has_moved(share(view, self.unknowns), share(view, &tilted))))
     }
 
+    fn multiplier(&self, tight: &Tight, reading: Reading) -> f64 {
+        self.peak[reading].multipliers[tight.number].abs()
+    }
+
+    fn force(&self, tight: &Tight, reading: Reading) -> f64 {
+        self.search.program(reading).weight * self.multiplier(tight, reading)
+    }
+
+    /// A force that grows with N is one of the relations. A denial has one even if it costs only τ².
+    fn is_costly(&self, tight: &Tight) -> bool {
+        self.multiplier(tight, Reading::Sharp) > MULTIPLIER_NOISE
+            && self.force(tight, Reading::Sharp) > 3.0 * self.force(tight, Reading::Coarse)
+            || tight.comparison.is_denied && tight.comparison.is_relational
+    }
+
     /// The sides of the comparisons that cost the relations entropy, where that cost is faint, or the
     /// part of it that the tolerance gives back is.
     fn faint_sides(&self) -> Vec<Node> {
         let coarse = self.search.values(self.peak, Reading::Coarse);
-        let multiplier =
-            |tight: &Tight, reading| self.peak[reading].multipliers[tight.number].abs();
-        let force = |tight: &Tight, reading| {
-            self.search.program(reading).weight * multiplier(tight, reading)
-        };
-        // A force that grows with N is one of the relations. A denial has one even if it costs only τ².
-        let is_costly = |tight: &Tight| {
-            multiplier(tight, Reading::Sharp) > MULTIPLIER_NOISE
-                && force(tight, Reading::Sharp) > 3.0 * force(tight, Reading::Coarse)
-                || tight.comparison.is_denied && tight.comparison.is_relational
-        };
         // The slack of a costly comparison can make any other bind that shares a density with it.
         let cells = self.search.model.cells.len();
         let densities = self
@@ -185,10 +217,10 @@ impl Examination<'_> {
             .iter()
             .map(|tight| (cells..tight.gradient.len()).filter(|&i| tight.gradient[i] != 0.0));
         let groups = independent_groups(densities).into_iter();
-        let costly = groups.filter(|group| group.iter().any(|&i| is_costly(&self.tight[i])));
+        let costly = groups.filter(|group| group.iter().any(|&i| self.is_costly(&self.tight[i])));
         let is_faint = |tight: &&Tight| {
             let (class, lambda) =
-                (self.values[tight.comparison.class[0]], multiplier(tight, Reading::Sharp));
+                (self.values[tight.comparison.class[0]], self.multiplier(tight, Reading::Sharp));
             let coarse_bound =
                 self.search.program(Reading::Coarse).constraints[tight.number].bounds[0];
             let sharp_bound = self.program.constraints[tight.number].bounds[0];
@@ -196,7 +228,7 @@ impl Examination<'_> {
             let cost = lambda * self.values[tight.bound.above];
             let least =
                 tight.comparison.vanishing_slack.map_or(cost, |slack| cost.min(slack * class));
-            !is_fading && force(tight, Reading::Sharp) * least < VISIBLE
+            !is_fading && self.force(tight, Reading::Sharp) * least < VISIBLE
         };
         let faint = costly.flatten().map(|i| &self.tight[i]).filter(is_faint);
         faint.flat_map(|tight| [tight.bound.above, tight.bound.below]).collect()
