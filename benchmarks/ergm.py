@@ -88,7 +88,9 @@ def by_ergmx(model: Model, is_triadic: bool) -> tuple[Table, float]:
 
 def by_ergm(rscript: str, model: Model, is_triadic: bool) -> tuple[Table, float]:
     numbers = map(str, [*model[:4], SAMPLES, int(is_triadic)])
-    done = subprocess.run([rscript, "-e", ERGM, *numbers], check=True, capture_output=True)
+    done = subprocess.run(
+        [rscript, "-e", ERGM, *numbers], check=True, capture_output=True
+    )
     seconds, *counts = map(float, done.stdout.split())
     return numpy.array(counts).reshape(-1, 2), seconds
 
@@ -96,7 +98,9 @@ def by_ergm(rscript: str, model: Model, is_triadic: bool) -> tuple[Table, float]
 def by_worlds(example: str, model: Model, medians: Table) -> tuple[Table, float]:
     numbers = map(str, [*model[:3], *medians, RUNS, model.steps])
     start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    done = subprocess.run([example, *numbers], check=True, capture_output=True, text=True)
+    done = subprocess.run(
+        [example, *numbers], check=True, capture_output=True, text=True
+    )
     seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
     return numpy.loadtxt(done.stdout.splitlines()), seconds
 
@@ -107,11 +111,15 @@ def main(example: str, rscript: str) -> None:
         chains = [by_ergmx(model, is_triadic) for is_triadic in (False, True)]
         chains += [by_ergm(rscript, model, is_triadic) for is_triadic in (False, True)]
         rates = [rate_of_chain(*chain) for chain in chains]
-        estimates, seconds = by_worlds(example, model, numpy.median(chains[0][0], axis=0))
+        estimates, seconds = by_worlds(
+            example, model, numpy.median(chains[0][0], axis=0)
+        )
         own = rate(estimates, seconds)
         shown = (round(it) for it in (own, max(rates[:2]), max(rates[2:])))
         chances = estimates.mean(axis=0).round(2)
-        print(model.size, *shown, f"{own / max(rates):.1f}", chances, sep="\t", flush=True)
+        print(
+            model.size, *shown, f"{own / max(rates):.1f}", chances, sep="\t", flush=True
+        )
 
 
 if __name__ == "__main__":
