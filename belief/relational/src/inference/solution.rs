@@ -97,6 +97,8 @@ fn mixture(winners: &Winners, beliefs: &[Readings]) -> Attempt<Readings> {
     if beliefs.iter().all(agrees) {
         return Ok(beliefs[0]);
     }
+    let has_costly_rows = winners.tied.iter().any(|(winner, _)| winner.sensitivity.has_costly_rows);
+    ensure(!has_costly_rows, Obstacle::RowFactors)?;
     let prints = winners.tied.iter().map(|(winner, _)| winner.typical().fingerprint());
     let prints: Vec<_> = prints.collect::<Option<_>>().ok_or(Obstacle::TiedPeaks)?;
     ensure(prints.iter().all(|print| print.matches(&prints[0])), Obstacle::TiedPeaks)?;

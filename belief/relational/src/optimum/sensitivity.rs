@@ -80,7 +80,7 @@ impl Sensitivity {
         Ok(Sensitivity {
             is_faint: examination.is_faint(meter)?,
             has_costly_rows: !rows.is_empty(),
-            is_moved_by_rows: examination.is_moved(&rows, &[], meter)?,
+            is_moved_by_rows: examination.is_moved(&rows, &[], &examination.yielding(), meter)?,
             is_flat: examination.is_flat(meter)?,
             is_degenerate: examination.is_degenerate(),
         })
@@ -133,19 +133,22 @@ impl Examination<'_> {
         Newton::new(self.program, &mut point).response(&tilt, released, meter)
     }
 
+    /// Whether a comparison lets the peak move away from its bound. A window that closes as its tolerance
+    /// vanishes holds the peak even without a force.
+    fn is_open(&self, constraint: &Constraint) -> bool {
+        constraint.comparison.as_ref().is_some_and(|comparison| {
+            comparison.vanishing_slack.is_none() || width(constraint, &self.values) > NARROW
+        })
+    }
+
     /// Only edges can cancel the curvature of the elements' entropy. A permutation that keeps each of two
     /// classes does so: there are N! such worlds for each size of a class.
     fn is_flat(&self, meter: &mut Meter) -> Result<bool, Stop> {
         if !self.search.model.is_sparse() {
             return Ok(false);
         }
-        // A window that closes as its tolerance vanishes holds the peak even without a force.
         let is_inactive = |(constraint, multiplier): (&Constraint, &f64)| {
-            let is_open = |it: &Comparison| {
-                it.vanishing_slack.is_none() || width(constraint, &self.values) > NARROW
-            };
-            self.program.weight * multiplier.abs() < TIE
-                && constraint.comparison.as_ref().is_some_and(is_open)
+            self.program.weight * multiplier.abs() < TIE && self.is_open(constraint)
         };
         let constraints = self.program.constraints.iter();
         let inactive = constraints
@@ -158,7 +161,7 @@ impl Examination<'_> {
     }
 
     fn is_faint(&self, meter: &mut Meter) -> Result<bool, Stop> {
-        self.is_moved(&self.faint_sides(), &self.faint_shares(), meter)
+        self.is_moved(&self.faint_sides(), &self.faint_shares(), &[], meter)
     }
 
     /// For each costly bound on rows: the share of those rows, the class that is compared, and the sides.
@@ -170,17 +173,26 @@ impl Examination<'_> {
         nodes.flatten().collect()
     }
 
+    /// The bounds that only the entropy of the elements presses on. A stronger pull can leave them.
+    fn yielding(&self) -> Vec<usize> {
+        let weak =
+            self.tight.iter().filter(|tight| !self.is_costly(tight)).map(|tight| tight.number);
+        weak.filter(|&number| self.is_open(&self.program.constraints[number])).collect()
+    }
+
     /// Whether a tilt changes any of these nodes, or the share of any of these sets of cells.
     fn is_moved(
         &self,
         sides: &[Node],
         shares: &[Vec<usize>],
+        released: &[usize],
         meter: &mut Meter,
     ) -> Result<bool, Stop> {
         if sides.is_empty() && shares.is_empty() {
             return Ok(false);
         }
-        let (cells, changes) = (self.search.model.cells.len(), self.response_to_tilt(&[], meter)?);
+        let (cells, changes) =
+            (self.search.model.cells.len(), self.response_to_tilt(released, meter)?);
         let mut tilted = self.unknowns.to_vec();
         (0..cells).for_each(|cell| tilted[cell] *= 1.0 + changes[cell].clamp(-0.9, 9.0));
         let (at, has_moved) =
