@@ -19,9 +19,6 @@ use crate::tuning::{
     USUAL_TIME, USUAL_WIDTH,
 };
 
-/// The name of the engine, in results.
-pub const NAME: &str = "monte-carlo";
-
 /// How beliefs are estimated.
 #[derive(Clone, Debug)]
 pub struct Estimator {
@@ -98,7 +95,7 @@ impl Estimator {
             let sampling =
                 Sampling { seed: self.sampling.seed ^ (index as u64) << 48, ..self.sampling };
             found.push((key, sampling.sample(part(key.0), n, &key.1, &budget)?));
-            names.insert(NAME.to_owned());
+            names.insert(Engine::MonteCarlo.name().to_owned());
         }
 
         let obstacle = found.iter().find_map(|it| it.1.obstacle.clone());

@@ -42,7 +42,7 @@ mod state;
 mod tuning;
 mod verdict;
 
-pub use choice::{Estimator, NAME, share_of};
+pub use choice::{Estimator, share_of};
 pub use estimate::{Doubt, Estimate};
 pub use sampler::Sampling;
 pub use tuning::USUAL_TIME;

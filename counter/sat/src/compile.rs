@@ -1,9 +1,9 @@
 //! Knowledge compilation: the trace of the counting search is a decision-DNNF (Huang and Darwiche,
 //! 2005). Each decision is an OR, and each branch an AND of its literals and its components.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use worlds_base::{Budget, Meter, Stop};
+use worlds_base::{Budget, Meter, Stop, lock};
 
 use crate::batches::{Batch, batches, solve_all};
 use crate::circuit::{Circuit, CircuitBuilder, Node};
@@ -126,7 +126,7 @@ impl Trace {
     }
 
     fn builder(&self) -> MutexGuard<'_, CircuitBuilder> {
-        self.builder.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.builder)
     }
 }
 

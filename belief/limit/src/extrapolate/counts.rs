@@ -141,7 +141,7 @@ impl<'a> Counter<'a> {
             self.points.push(Point {
                 n,
                 tau: setting.clone(),
-                engine: worlds_montecarlo::NAME.to_owned(),
+                engine: Engine::MonteCarlo.name().to_owned(),
                 seconds: start.elapsed().as_secs_f64(),
                 counts: None,
                 beliefs: Some(intervals.iter().map(|it| it.probability).collect()),

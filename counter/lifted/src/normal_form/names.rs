@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu::integer::IBig;
 use itertools::Itertools;
-use worlds_language::syntax::{contains, is_connective, signed};
+use worlds_language::syntax::{is_quantifier_free, replace, signed};
 use worlds_language::{Const, Formula, Pred, Quantity, Sort, Symbol, Term};
 
 use super::equalities::{gather_distinct, merge_equal};
@@ -82,29 +82,12 @@ pub fn constants(formula: &Formula) -> Vec<Const> {
     formula.symbols().into_iter().filter_map(name).collect()
 }
 
-pub fn replace(formula: &Formula, from: &Term, to: &Term) -> Formula {
-    let mut formula = formula.clone();
-    formula.rewrite_terms(&mut |term| {
-        if term == from {
-            *term = to.clone();
-        }
-    });
-    formula
-}
-
 fn own(sort: Sort) -> Term {
     Term::Var(own_variable(sort))
 }
 
 fn everywhere(sort: Sort, formula: Formula) -> Formula {
     Formula::Forall(vec![own_variable(sort)], Box::new(formula))
-}
-
-/// Whether `formula` is a Boolean combination of atoms and equalities.
-fn is_ground(formula: &Formula) -> bool {
-    let is_atomic =
-        |part: &Formula| matches!(part, Formula::Atom(..) | Formula::Equal(..) | Formula::Bool(_));
-    !contains(formula, |part| !is_atomic(part) && !is_connective(part))
 }
 
 /// A small set of constants that includes all but one of each list. It gives up past
@@ -158,7 +141,7 @@ impl Names {
                 }
                 let shared = conjuncts.iter().zip(&mentions).filter(|entry| entry.1.len() > 1);
                 let pinned = shared.flat_map(|((formula, _), names)| {
-                    let (is_link, longest) = (is_ground(formula), &longest);
+                    let (is_link, longest) = (is_quantifier_free(formula), &longest);
                     names.iter().filter(move |name| !is_link || !longest.contains(name))
                 });
                 pinned.chain(lists.iter().flat_map(|list| &list.0)).copied().collect()

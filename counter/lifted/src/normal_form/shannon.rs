@@ -7,11 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use dashu::integer::IBig;
 use itertools::Itertools;
 use worlds_base::Budget;
+use worlds_language::syntax::replace;
 use worlds_language::{Const, Formula, Term, Var};
 
 use super::bdd::{AtomId, Bdd};
 use super::logic::Logic;
-use super::names::{constants, replace};
+use super::names::constants;
 use super::relational::{Conjunct, Relational};
 use crate::Reason;
 use crate::collections::Table;

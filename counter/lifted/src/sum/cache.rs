@@ -1,6 +1,6 @@
 //! The values that an evaluation caches, and how its threads share them.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
@@ -77,10 +77,10 @@ impl<T: Number> Pool<T> {
     }
 
     pub fn spare(&self) -> MutexGuard<'_, Vec<Workspace<T>>> {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+        worlds_base::lock(&self.spare)
     }
 
     pub fn shared(&self) -> MutexGuard<'_, Cache<T>> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+        worlds_base::lock(&self.shared)
     }
 }

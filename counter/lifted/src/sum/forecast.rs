@@ -1,11 +1,11 @@
 //! Predicts the cost of a domain recursion, by running it on ever larger small domains and
 //! extrapolating from the last two runs.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use worlds_base::{Budget, Meter, Wide};
+use worlds_base::{Budget, Meter, Wide, lock};
 
 use super::incremental;
 use crate::cells::recursion::Recursion;
@@ -37,7 +37,7 @@ impl Trials {
         sizes: Vec<i64>,
         limits: [Vec<i64>; 2],
     ) -> Trial {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         let trial = known.entry((id, sizes, limits)).or_insert_with_key(|(_, sizes, limits)| {
             let budget = Budget::unlimited().with_steps(8 * TRIAL_STEPS);
             let mut meter = Meter::new(&budget);

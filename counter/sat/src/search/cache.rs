@@ -7,7 +7,7 @@
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use hashbrown::HashTable;
 
@@ -38,7 +38,7 @@ struct Shard<V>(Mutex<[Generation<V>; 2]>);
 impl<V> Shard<V> {
     #[inline]
     fn lock(&self) -> MutexGuard<'_, [Generation<V>; 2]> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        worlds_base::lock(&self.0)
     }
 }
 

@@ -6,9 +6,9 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use worlds_base::{Meter, Stop};
+use worlds_base::{Meter, Stop, lock};
 
 use super::algebra::Algebra;
 use super::component::Store;
@@ -41,7 +41,7 @@ impl<V> Board<V> {
     }
 
     fn offers(&self) -> MutexGuard<'_, Vec<Arc<Job<V>>>> {
-        let mut offers = self.offers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut offers = lock(&self.offers);
         offers.retain(|job| !job.claimed.load(Relaxed));
         offers
     }
