@@ -39,6 +39,7 @@
 //! # Ok::<(), worlds_base::Stop>(())
 //! ```
 
+mod ablation;
 mod batches;
 mod best;
 mod bits;
@@ -74,6 +75,8 @@ mod tests;
 mod tuning;
 mod weights;
 
+#[cfg(feature = "ablation")]
+pub use ablation::Ablation;
 pub use best::best;
 pub use cdcl::Solver;
 pub use circuit::{Best, Circuit, Node};

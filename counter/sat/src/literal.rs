@@ -123,3 +123,10 @@ impl fmt::Debug for Var {
         write!(f, "x{}", self.positive())
     }
 }
+
+/// The place of each variable in `order`, which has them all.
+pub(crate) fn places(order: &[Var]) -> Vec<usize> {
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, var)| places[var.index()] = place);
+    places
+}

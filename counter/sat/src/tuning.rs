@@ -89,6 +89,9 @@ pub const OPEN_RUN: f64 = 200.0;
 /// The same, for a subtree that already lies between two cuts. The first cut makes the search carry
 /// the assignments of two bags, and later cuts add nothing to that.
 pub const FENCED_RUN: f64 = 12.0;
+/// A decomposition is loose if this many of its widest bag would hold all the variables. It then
+/// saves a search less than a free choice of variables does.
+pub const LOOSE_BAGS: usize = 4;
 /// The sizes up to which a constraint may be a clique of the graph. The first is taken whose
 /// cliques have about [`CLIQUE_EDGES`] edges beyond the size of the problem, or else the last.
 pub const CLIQUE_SIZES: [usize; 3] = [256, 64, 16];
@@ -140,9 +143,12 @@ pub const TEAM_ROUND: u64 = 60_000_000;
 pub const LONG_ROUND: u64 = 250_000_000;
 /// The highest cost of a decomposition that counts as narrow. It is a width of about 40.
 pub const NARROW_COST: f64 = 24.0;
-/// At the same pace, a search along a decomposition of the primal graph gets this many times the steps
-/// of another, since it wins far more often. In long rounds a narrow one gets the second.
-pub const PRIMAL_PRIOR: f64 = 8.0;
+/// At the same pace, the favourite gets this many times the steps of another search, since it wins far
+/// more often. It is the search along a decomposition of the primal graph, or the dynamic one if that
+/// decomposition is loose.
+pub const FAVOURITE_PRIOR: f64 = 8.0;
+/// What a search gets instead along a loose decomposition, and in long rounds along a narrow one.
+pub const LOOSE_PRIOR: f64 = 1.5;
 pub const NARROW_PRIOR: f64 = 25.0;
 /// However slow its pace, a search gets one part in this many of a round, or half that of a long one.
 pub const LEAST_SHARE: u64 = 96;
@@ -194,6 +200,8 @@ pub const STEPS_PER_SWEPT_GATE: usize = 150;
 /// A sweep is taken to have this many more layers left than it has. Otherwise one over few variables,
 /// whose layers keep growing, would always seem close to its end.
 pub const GROWTH_LAYERS: usize = 32;
+/// A layer of at most this many words says too little about how the later ones will grow.
+pub const SHORT_LAYER: f32 = 1000.0;
 /// Sweeps start in a round that is this many times as long as their start.
 pub const SWEEP_SETUPS: u64 = 8;
 /// A sweep that promises to end within this many times the steps of a round may take as many.
@@ -205,10 +213,10 @@ pub const SWEEP_SHARE: u64 = 2;
 pub const UNCACHED_VARIABLES: u32 = 6;
 /// After this many dead ends in a row the SAT solver takes over, since it can restart and backjump.
 pub const MAX_DEAD_ENDS: u32 = 4;
-/// The most variables of a component that is counted by its truth table, which then has 64 words.
-pub const TABLE_VARIABLES: u32 = 12;
 /// In the branching score, taking part in the latest conflict is worth this many occurrences.
 pub const ACTIVITY_WEIGHT: f32 = 10.0;
+/// With more decisions than this for each conflict, that worth falls in proportion.
+pub const ACTIVITY_DECISIONS: f32 = 10.0;
 /// A longer clause is wide: listing its variables as each other's neighbours would take quadratic
 /// space.
 pub const NARROW_CLAUSE: usize = 48;
@@ -238,6 +246,20 @@ pub const WAITING_LOOKS: u32 = 1000;
 pub const REMEMBERED_TERMS: usize = 1 << 18;
 /// A product of polynomials is gathered in an array only if that needs at most this many slots.
 pub const DENSE_SLOTS: u64 = 1 << 22;
+
+// Small components
+
+/// The most variables that are counted by one truth table, which then has 64 words.
+pub const TABLE_VARIABLES: u32 = 12;
+/// In the choice of a variable, a binary clause counts as this many more clauses.
+pub const BINARY_BONUS: u32 = 2;
+/// A component whose search took more steps gets no trial in packed form, since the cost of the
+/// search's own decisions is then negligible. A packed count is given up after four times as many.
+pub const PACKED_STEPS: u64 = 500_000;
+/// The most variables by which one trial moves the threshold for packed counting.
+pub const TRIAL_GAIN: f32 = 2.0;
+/// The next trial waits for this many times the steps of one that was won, and of one that was lost.
+pub const TRIAL_PAUSES: (u64, u64) = (8, 50);
 
 // Clause learning
 
@@ -285,6 +307,9 @@ pub const MAX_REPAIRS: u64 = 20;
 
 /// The cost of one call on diagrams whose result is not remembered.
 pub const STEPS_PER_DIAGRAM_NODE: u64 = 60;
+/// Such a call costs as much again for every so many nodes, up to four times as much in all, since it
+/// then waits for main memory.
+pub const CACHED_DIAGRAM_NODES: usize = 500_000;
 /// The table of results starts with this many slots, and memory is looked at after as many calls.
 pub const LEAST_DIAGRAM_NODES: usize = 1 << 12;
 /// The most variables of a diagram, which bounds a recursion.
@@ -303,8 +328,7 @@ pub const SIFTING_GROWTH_PERCENT: usize = 120;
 pub const DIAGRAM_SUPPORT_PERCENT: usize = 80;
 /// With more weighted variables, nearly every leaf of a diagram has a value of its own.
 pub const DIAGRAM_WEIGHTS: usize = 64;
-/// It is not tried on a wider decomposition, nor on one with fewer variables than this many bags hold.
+/// It is not tried on a wider decomposition, nor on a loose one.
 pub const DIAGRAM_WIDTH: u32 = 48;
-pub const DIAGRAM_BAGS: usize = 4;
 /// The searches get this many times its steps.
 pub const BUCKET_SHARE: u64 = 2;

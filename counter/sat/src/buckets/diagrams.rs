@@ -14,7 +14,10 @@ use worlds_base::{Meter, Semiring, Stop};
 
 use super::node::{Diagram, Node};
 use super::sift::Sifter;
-use crate::tuning::{LEAST_DIAGRAM_NODES, SIFTED_NODES, SIFTING_PAUSE, STEPS_PER_DIAGRAM_NODE};
+use crate::ablation::Ablation;
+use crate::tuning::{
+    CACHED_DIAGRAM_NODES, LEAST_DIAGRAM_NODES, SIFTED_NODES, SIFTING_PAUSE, STEPS_PER_DIAGRAM_NODE,
+};
 
 /// A way to combine two functions, value by value. Each is commutative.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -138,7 +141,8 @@ impl Diagrams {
         if known == call {
             return Ok(result);
         }
-        meter.tick(STEPS_PER_DIAGRAM_NODE)?;
+        let slowdown = (1 + self.nodes.len() / CACHED_DIAGRAM_NODES).min(4);
+        meter.tick(STEPS_PER_DIAGRAM_NODE * slowdown as u64)?;
         let result = compute(self, meter)?;
         self.stored += 1;
         if self.stored.is_multiple_of(LEAST_DIAGRAM_NODES) {
@@ -249,7 +253,10 @@ impl Diagrams {
     ) -> Result<(), Stop> {
         meter.charge(self.collect(roots) + 2 * levels.len() as u64);
         let before = self.nodes.len();
-        if SIFTED_NODES.contains(&before) && before > self.sifted_above {
+        if SIFTED_NODES.contains(&before)
+            && before > self.sifted_above
+            && !Ablation::NoSifting.is_in_force()
+        {
             self.reorder(roots, levels, meter);
             // An order that a whole sifting could not halve is likely to stay good.
             let after = self.nodes.len();

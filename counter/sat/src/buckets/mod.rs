@@ -19,6 +19,7 @@ use self::diagrams::Diagrams;
 use self::diagrams::Operation::{Or, Product, Sum};
 use self::node::Diagram;
 use crate::lists::Lists;
+use crate::literal::places;
 use crate::number::WeightedSums;
 use crate::tuning::DIAGRAM_DEPTH;
 use crate::{Lit, Problem, Var};
@@ -46,13 +47,6 @@ pub(crate) struct Buckets {
     /// Whether the next bucket has its clauses as a factor.
     is_filled: bool,
     pub(crate) weights: WeightedSums<IBig>,
-}
-
-/// The place of each variable in `order`.
-fn places(order: &[Var]) -> Vec<usize> {
-    let mut places = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(place, var)| places[var.index()] = place);
-    places
 }
 
 /// The union of some places. It fails if a diagram over them could overflow the stack.

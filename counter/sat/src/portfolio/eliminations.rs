@@ -10,12 +10,11 @@ use dashu::integer::IBig;
 use worlds_base::{Budget, Meter, Stop};
 
 use super::member::{Latest, Member, Version, Winner};
+use crate::ablation::Ablation;
 use crate::buckets::Buckets;
 use crate::decompose::{VariableOrder, maximum_cardinality_search};
 use crate::number::{WeightedSums, whole_weights};
-use crate::tuning::{
-    BUCKET_SHARE, DIAGRAM_BAGS, DIAGRAM_SUPPORT_PERCENT, DIAGRAM_WEIGHTS, DIAGRAM_WIDTH,
-};
+use crate::tuning::{BUCKET_SHARE, DIAGRAM_SUPPORT_PERCENT, DIAGRAM_WEIGHTS, DIAGRAM_WIDTH};
 use crate::{Problem, Statistics};
 
 pub(crate) struct Eliminations<'a> {
@@ -28,9 +27,9 @@ pub(crate) struct Eliminations<'a> {
 
 /// Weights must be positive, so that a count of zero means that there is no model.
 fn suits(problem: &Problem, order: &VariableOrder) -> bool {
-    let is_narrow = |w: u32| w <= DIAGRAM_WIDTH && DIAGRAM_BAGS * w as usize <= problem.variables();
     let is_small = |vars: &[_]| 100 * vars.len() < DIAGRAM_SUPPORT_PERCENT * problem.variables();
-    order.width.is_some_and(is_narrow)
+    order.width.is_some_and(|width| width <= DIAGRAM_WIDTH)
+        && !order.is_loose()
         && problem.support().or(problem.projection()).is_some_and(is_small)
         && (problem.projection().is_some() || problem.weights().len() <= DIAGRAM_WEIGHTS)
         && problem.weights().all(|(_, on, off)| on.is_positive() && off.is_positive())
@@ -69,7 +68,7 @@ impl<'a> Member<'a, WeightedSums<IBig>> for Eliminations<'a> {
         steps: u64,
         budget: &Budget,
     ) -> Result<Option<Winner<'a, WeightedSums<IBig>>>, Stop> {
-        if steps / BUCKET_SHARE >= latest.version.setup() {
+        if steps / BUCKET_SHARE >= latest.version.setup() && !Ablation::NoBuckets.is_in_force() {
             self.start(latest, budget)?;
         }
         let Some((version, buckets)) = &mut self.running else { return Ok(None) };

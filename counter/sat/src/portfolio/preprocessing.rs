@@ -6,6 +6,7 @@ use worlds_base::{Budget, Stop};
 
 use super::member::Version;
 use crate::Problem;
+use crate::ablation::Ablation;
 use crate::footprint::Footprint;
 use crate::preprocess::{Goal, Preprocessor, Reduced};
 use crate::tuning::{FRUITLESS_TURNS, WORTHWHILE_PERCENT};
@@ -48,7 +49,7 @@ impl<'a> Preprocessing<'a> {
         beside: bool,
         budget: &Budget,
     ) -> Result<Option<Reduced>, Stop> {
-        if self.due.is_none_or(|due| steps < due) {
+        if self.due.is_none_or(|due| steps < due) || Ablation::NoPreprocessing.is_in_force() {
             return Ok(None);
         }
         let share = if beside { steps } else { steps.saturating_mul(2) };

@@ -9,13 +9,14 @@ use worlds_base::{Budget, Stop};
 use super::configuration::Configuration;
 use super::member::{Latest, Version, Winner};
 use crate::Problem;
+use crate::ablation::Ablation;
 use crate::decompose::{Branching, VariableOrder};
 use crate::footprint::Footprint;
 use crate::preprocess::Reduced;
 use crate::search::{Algebra, Search};
 use crate::tuning::{
-    BETTER_COST, FIRST_ROUND, LEAST_SHARE, LONG_ROUND, MAX_IMPROVING, NARROW_COST, NARROW_PRIOR,
-    OUTDATED_SEARCHES, PRIMAL_PRIOR, TEAM_ROUND, THIN_STEPS, THIN_WIDTH,
+    BETTER_COST, FAVOURITE_PRIOR, FIRST_ROUND, LEAST_SHARE, LONG_ROUND, LOOSE_PRIOR, MAX_IMPROVING,
+    NARROW_COST, NARROW_PRIOR, OUTDATED_SEARCHES, TEAM_ROUND, THIN_STEPS, THIN_WIDTH,
 };
 
 /// The ways to branch, in the order in which their searches start. After these, a search starts
@@ -105,6 +106,10 @@ impl<'a, A: Algebra> Scheduler<'a, A> {
                     MAX_IMPROVING.min(steps / 12),
                 ),
             };
+            if !branching.is_primal() && Ablation::NoOtherOrders.is_in_force() {
+                self.orders += 1;
+                continue;
+            }
             let order = branching.variable_order(problem, self.orders as u64, tries, &effort);
             self.orders += 1;
             let order = match order {
@@ -148,10 +153,13 @@ impl<'a, A: Algebra> Scheduler<'a, A> {
 
     /// A search's share of the steps of a round, before the shares are scaled to a sum of one.
     fn weight(&self, member: &Configuration<A>, steps: u64) -> f64 {
-        let prior = match member.branching.is_primal() {
-            true if steps >= LONG_ROUND && member.cost <= NARROW_COST => NARROW_PRIOR,
-            true => PRIMAL_PRIOR,
-            false => 1.0,
+        let is_loose = self.latest.order.as_ref().is_some_and(|order| order.is_loose());
+        let prior = match member.branching {
+            Branching::Dynamic if is_loose => FAVOURITE_PRIOR,
+            branching if !branching.is_primal() => 1.0,
+            _ if is_loose => LOOSE_PRIOR,
+            _ if steps >= LONG_ROUND && member.cost <= NARROW_COST => NARROW_PRIOR,
+            _ => FAVOURITE_PRIOR,
         };
         let outdated = if Arc::ptr_eq(&member.version, &self.latest.version) { 1.0 } else { 0.25 };
         prior * outdated / (2.0 + member.doublings()).powi(3)

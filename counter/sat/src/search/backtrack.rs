@@ -32,6 +32,8 @@ impl<A: Algebra> Worker<A> {
                 };
                 let steps = self.statistics.steps - frame.opened;
                 let component = self.pop_frame();
+                let (context, now) = ((&*self.formula, &self.solver), self.statistics.steps);
+                self.small.try_against(context, &self.store, &component, (steps, now));
                 self.deliver(&component, total, steps);
             }
             Stage::Helping(job) => {

@@ -3,18 +3,21 @@
 use super::component::{Component, RowChunk, Store};
 use super::formula::IndexedFormula;
 use super::split::Splitter;
+use crate::ablation::Ablation;
 use crate::bits::{contains, members};
-use crate::tuning::ACTIVITY_WEIGHT;
+use crate::tuning::{ACTIVITY_DECISIONS, ACTIVITY_WEIGHT};
 use crate::{Lit, Solver, Var};
 
 impl Splitter {
     /// Among the candidates of `component`, the one with the best mix of occurrences and recent
-    /// conflicts. They are the shown variables of its top bag, or of its shortest clauses.
+    /// conflicts. They are the shown variables of its top bag, or of its shortest clauses. The search
+    /// has made so many `decisions`.
     pub(super) fn choose(
         &mut self,
         (formula, solver): (&IndexedFormula, &Solver),
         store: &Store,
         component: &Component,
+        decisions: u64,
     ) -> Lit {
         let (vars, rows) = (store.vars(component), store.rows(component));
         let shown = vars.iter().flat_map(|chunk| members(chunk.word, chunk.within(&formula.shown)));
@@ -33,6 +36,13 @@ impl Splitter {
         if self.queue.is_empty() {
             self.queue.extend(top_bag.map(|var| as_before(var).index() as u32));
         }
+        // Activities decay only at conflicts, so where those are rare they are out of date.
+        let freshness = ACTIVITY_DECISIONS * solver.conflicts() as f32 / (decisions + 1) as f32;
+        let activity_weight = if Ablation::NoActivities.is_in_force() {
+            0.0
+        } else {
+            ACTIVITY_WEIGHT * freshness.min(1.0)
+        };
         let mut best = (f32::NEG_INFINITY, as_before(first));
         for lit in self.queue.iter().map(|&index| Lit::from_index(index as usize)) {
             let var = lit.var().index();
@@ -40,7 +50,7 @@ impl Splitter {
             let binary =
                 formula.neighbours[var].iter().map(|n| n.binary & self.vars[n.word as usize]);
             let occurrences: u32 = long.chain(binary).map(u64::count_ones).sum();
-            let score = occurrences as f32 + ACTIVITY_WEIGHT * solver.activity(var);
+            let score = occurrences as f32 + activity_weight * solver.activity(var);
             if score > best.0 {
                 best = (score, lit);
             }

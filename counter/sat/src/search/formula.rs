@@ -9,6 +9,7 @@ use itertools::Itertools;
 use crate::bits::{Chunk, bit, chunks};
 use crate::decompose::VariableOrder;
 use crate::lists::Lists;
+use crate::literal::places;
 use crate::tuning::NARROW_CLAUSE;
 use crate::{Lit, Problem, Solver, Var};
 
@@ -49,8 +50,7 @@ impl IndexedFormula {
     /// Indexes `problem`, and makes a solver that numbers its variables in the same way.
     pub(super) fn new(problem: &Problem, order: VariableOrder, marked: &[Var]) -> (Self, Solver) {
         let variables = problem.variables();
-        let mut renamed = vec![Var::new(0); variables];
-        order.vars.iter().enumerate().for_each(|(new, old)| renamed[old.index()] = Var::new(new));
+        let renamed = places(&order.vars).into_iter().map(Var::new).collect_vec();
         let rename = |lit: Lit| renamed[lit.var().index()].lit(lit.is_positive());
         let mut inner = Problem::new(variables);
         problem.clauses().for_each(|clause| inner.add_clause(clause.iter().copied().map(rename)));

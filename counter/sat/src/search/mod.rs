@@ -13,9 +13,9 @@ mod formula;
 mod job;
 mod parallel;
 mod prune;
+mod small;
 mod split;
 mod statistics;
-mod table;
 #[cfg(test)]
 mod tests;
 mod worker;

@@ -8,6 +8,7 @@ use std::mem::take;
 
 use super::component::{Component, RowChunk, Store};
 use super::formula::IndexedFormula;
+use crate::ablation::Ablation;
 use crate::bits::{Chunk, bit, contains, meets, members};
 use crate::{Lit, Solver, Var};
 
@@ -95,7 +96,9 @@ impl Splitter {
             self.find_boundary(formula, solver);
         }
         self.drop_satisfied(formula, solver);
-        self.prune(formula, solver, store.vars(parent).iter().map(|chunk| chunk.word));
+        if !Ablation::NoPruning.is_in_force() {
+            self.prune(formula, solver, store.vars(parent).iter().map(|chunk| chunk.word));
+        }
         let doublings = self.drop_free(formula, store.vars(parent), &mut pieces.free);
         for index in (parent.from.vars..parent.to.vars).rev() {
             let word = store.vars[index].word as usize;

@@ -9,8 +9,8 @@ pub struct Statistics {
     pub conflicts: u64,
     /// The components found in the cache.
     pub hits: u64,
-    /// The components counted by a truth table.
-    pub tables: u64,
+    /// The components counted in packed form.
+    pub packed: u64,
     /// The components given to the SAT solver.
     pub sat_calls: u64,
     /// The steps spent on deciding, propagating, splitting and caching.
@@ -23,7 +23,7 @@ impl std::iter::Sum for Statistics {
             decisions: a.decisions + b.decisions,
             conflicts: a.conflicts + b.conflicts,
             hits: a.hits + b.hits,
-            tables: a.tables + b.tables,
+            packed: a.packed + b.packed,
             sat_calls: a.sat_calls + b.sat_calls,
             steps: a.steps + b.steps,
         })

@@ -15,9 +15,10 @@ use super::cache::Cache;
 use super::component::{Component, Height, Store};
 use super::formula::IndexedFormula;
 use super::job::Job;
+use super::small::SmallCounter;
 use super::split::{Pieces, Splitter};
 use super::statistics::Statistics;
-use super::table::Table;
+use crate::ablation::Ablation;
 use crate::tuning::{MAX_DEAD_ENDS, STEPS_PER_COMPONENT, UNCACHED_VARIABLES};
 use crate::{Lit, Solver};
 
@@ -92,7 +93,7 @@ pub(super) struct Worker<A: Algebra> {
     pub(super) algebra: A,
     pub(super) solver: Solver,
     splitter: Splitter,
-    table: Table,
+    pub(super) small: SmallCounter,
     pub(super) store: Store,
     pieces: Pieces,
     pub(super) values: Vec<A::Value>,
@@ -121,7 +122,7 @@ impl<A: Algebra> Worker<A> {
         Worker {
             whole: store.push_all(&formula),
             splitter: Splitter::new(&formula),
-            table: Table::new(&formula),
+            small: SmallCounter::new(&formula),
             formula,
             cache,
             algebra,
@@ -212,7 +213,7 @@ impl<A: Algebra> Worker<A> {
             let take = std::mem::take::<u64>;
             let done = self.solver.take_steps()
                 + take(&mut self.splitter.steps)
-                + take(&mut self.table.steps)
+                + take(&mut self.small.steps)
                 + 20;
             self.statistics.steps += done;
             meter.tick(done)?;
@@ -254,24 +255,24 @@ impl<A: Algebra> Worker<A> {
         Ok(())
     }
 
-    /// Replaces each piece from `start` on by its value, if the cache or a table gives it. Returns
-    /// false if one has no model.
+    /// Replaces each piece from `start` on by its value, if it is cached or small. Returns false if
+    /// one has no model.
     fn look_up(&mut self, start: usize) -> bool {
         let mut kept = start;
         for index in start..self.pieces.components.len() {
             let mut piece = self.pieces.components[index];
-            let fits = Table::fits(&self.formula, &self.store, &piece);
-            let value = if fits && piece.size <= UNCACHED_VARIABLES {
-                self.tabulate(&piece)
+            let value = if piece.size <= UNCACHED_VARIABLES
+                && let Some(value) = self.count_small(&piece)
+            {
+                value
             } else {
                 piece.key = self.store.push_key(&piece, &self.formula, &self.solver);
                 self.splitter.steps += 60 + (piece.key.to - piece.key.from) as u64;
                 if let Some(value) = self.cache.get(piece.key.hash, self.store.key(piece.key)) {
                     self.statistics.hits += 1;
                     value
-                } else if fits {
-                    let value = self.tabulate(&piece);
-                    self.remember(&piece, &value, 0);
+                } else if let Some(value) = self.count_small(&piece) {
+                    self.remember(&piece, &value, self.small.steps);
                     value
                 } else {
                     self.pieces.components[kept] = piece;
@@ -286,10 +287,12 @@ impl<A: Algebra> Worker<A> {
         true
     }
 
-    fn tabulate(&mut self, piece: &Component) -> Option<A::Value> {
-        self.statistics.tables += 1;
-        let count = self.table.count((&self.formula, &self.solver), &self.store, piece);
-        (count > 0).then(|| self.algebra.number(count))
+    #[inline]
+    fn count_small(&mut self, piece: &Component) -> Option<Option<A::Value>> {
+        let context = (&*self.formula, &self.solver);
+        let count = self.small.count(context, &self.store, piece, self.statistics.steps)?;
+        self.statistics.packed += 1;
+        Some((count > 0).then(|| self.algebra.number(count)))
     }
 
     /// Caches the value of a piece, whose own search took `steps`.
@@ -343,7 +346,12 @@ impl<A: Algebra> Worker<A> {
         }
         let piece = self.pieces.components.pop().expect("the branch has a piece left");
         if piece.relevant {
-            let decision = self.splitter.choose((&self.formula, &self.solver), &self.store, &piece);
+            let decision = self.splitter.choose(
+                (&self.formula, &self.solver),
+                &self.store,
+                &piece,
+                self.statistics.decisions,
+            );
             let level = self.solver.level();
             self.statistics.decisions += 1;
             self.solver.decide(decision);
@@ -358,7 +366,7 @@ impl<A: Algebra> Worker<A> {
     /// After several dead ends in a row, gives the shallowest branch not known to have a model to
     /// the SAT solver, which can restart and jump. The frames above it hold no counted work.
     fn refute(&mut self, meter: &mut Meter) -> Result<(), Stop> {
-        self.failures += 1;
+        self.failures += u32::from(!Ablation::NoDeadEndProofs.is_in_force());
         if self.failures > MAX_DEAD_ENDS && self.proven + 1 < self.frames.len() {
             self.frames.truncate(self.proven + 1);
             self.step = Step::Prove;

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bits::{bit, contains};
 use crate::lists::Lists;
+use crate::literal::places;
 use crate::{Lit, Problem, Var};
 
 /// What happens to a clause when its next literal is false.
@@ -48,6 +49,8 @@ pub(super) struct Plan {
     clause_words: usize,
     /// The length of a residue, which is at least one.
     pub(super) words: usize,
+    /// For each place, how many times as many suffixes and inequalities are open at some later one.
+    pub(super) widening: Vec<f32>,
 }
 
 /// The end of one or more clauses.
@@ -73,6 +76,22 @@ fn allot(spans: &[(usize, usize)]) -> (Vec<usize>, usize) {
         ends.push(Reverse((to, slots[index])));
     }
     (slots, ends.len())
+}
+
+/// For each place, the most `spans` that are open at a later one, over the number open before it.
+fn widening(spans: impl Iterator<Item = (usize, usize)>, places: usize) -> Vec<f32> {
+    let mut changes = vec![0; places + 1];
+    for (from, to) in spans {
+        changes[from] += 1;
+        changes[to] -= 1;
+    }
+    let (mut open, mut most) = (0, 1);
+    let ratios = changes.iter().rev().map(|change| {
+        open -= change;
+        most = most.max(open);
+        most as f32 / open.max(1) as f32
+    });
+    ratios.collect_vec().into_iter().rev().collect()
 }
 
 /// The proper suffixes of the clauses, and each clause as its first literal and the suffix after it.
@@ -122,9 +141,8 @@ fn bits(suffixes: &[Suffix]) -> (Vec<u32>, usize, usize) {
 impl Plan {
     /// The plan along `order`, which has every variable, unless a constraint is empty.
     pub(super) fn new(problem: &Problem, order: &[Var]) -> Option<Self> {
-        let mut places = vec![Var::new(0); order.len()];
-        order.iter().enumerate().for_each(|(place, var)| places[var.index()] = Var::new(place));
-        let placed = |lit: Lit| places[lit.var().index()].lit(lit.is_positive());
+        let places = places(order);
+        let placed = |lit: Lit| Var::new(places[lit.var().index()]).lit(lit.is_positive());
         let sums = problem.inequalities().map(|sum| sum.renamed(placed)).collect_vec();
         if problem.clauses().any(<[Lit]>::is_empty) {
             return None;
@@ -142,7 +160,10 @@ impl Plan {
         let place = |term: Option<&(i64, Lit)>| Some(term?.1.var().index());
         let spans =
             sums.iter().map(|sum| place(sum.terms().first()).zip(place(sum.terms().last())));
-        let (slots, sum_words) = allot(&spans.collect::<Option<Vec<_>>>()?);
+        let spans = spans.collect::<Option<Vec<_>>>()?;
+        let (slots, sum_words) = allot(&spans);
+        let open = suffixes.iter().map(|suffix| (suffix.since, suffix.head.var().index()));
+        let widening = widening(open.chain(spans), order.len());
         let mut terms = Vec::new();
         for (sum, slot) in sums.iter().zip(slots) {
             let (mut bound, mut rest) = (Some(sum.bound() as u64), sum.total() as u64);
@@ -159,6 +180,7 @@ impl Plan {
             unit_words,
             clause_words,
             words: (clause_words + sum_words).max(1),
+            widening,
         })
     }
 
