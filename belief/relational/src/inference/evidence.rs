@@ -132,7 +132,7 @@ impl FactWeigher<'_> {
                 Formula::Atom(pred, arguments)
                     if let Some(&(_, pattern)) = sparse.iter().find(|entry| entry.0 == *pred) =>
                 {
-                    let may_loop = self.has_firm_loops(*pred);
+                    let may_loop = self.has_many_loops(*pred);
                     edges.extend(pair(&arguments[0], &arguments[1]).map(|ends| Edge {
                         pattern,
                         ends,
@@ -180,14 +180,14 @@ impl FactWeigher<'_> {
         binary.filter(is_sparse).collect()
     }
 
-    /// Whether a relation relates a positive share of the elements to themselves.
-    fn has_firm_loops(self, relation: Pred) -> bool {
+    /// Whether a relation relates many elements to themselves, so that a loop costs no factor of N.
+    fn has_many_loops(self, relation: Pred) -> bool {
         let (typical, model) = (self.typical, self.typical.model());
         let meaning = Meaning::Atom(relation, vec![slot(0), slot(0)]);
         let pred =
             Pred(model.form.meanings.get_index_of(&meaning).expect("each pattern has a predicate"));
-        let mut firm = typical.cells().filter(|&cell| typical.presence(cell) == Presence::Firm);
-        firm.any(|cell| match model.source(pred, &[0]) {
+        let mut numerous = typical.cells().filter(|&cell| typical.is_numerous(cell));
+        numerous.any(|cell| match model.source(pred, &[0]) {
             AtomSource::Group { number, bit, .. } => {
                 (typical.possibilities(number, &[cell])).any(|setting| {
                     setting.presence == Presence::Firm && setting.entry.bits >> bit & 1 == 1

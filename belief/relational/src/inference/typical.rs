@@ -154,10 +154,22 @@ impl<'a> Typical<'a> {
         Ok(())
     }
 
+    /// Whether the number of a cell's members grows about like N. Its share may still tend to 0, as that
+    /// of the fixed points does when a positive share of the elements are mapped to them.
+    pub fn is_numerous(self, cell: usize) -> bool {
+        let [coarse, sharp, _] = self.unknown(cell);
+        sharp * self.nearly_linear_growth() > coarse
+    }
+
+    /// From the coarse reading to the sharp one, N grows by more than this, and its logarithm by less.
+    fn nearly_linear_growth(self) -> f64 {
+        let [coarse, sharp, _] = Reading::ALL.map(|reading| self.search.program(reading).size);
+        (sharp / coarse).powf(0.75)
+    }
+
     /// Whether many edges lead to a class that has only a few members. The rate of such an edge grows
     /// like N, and not like its logarithm.
     fn has_hubs(self) -> bool {
-        let [coarse, sharp, _] = Reading::ALL.map(|reading| self.search.program(reading).size);
         let pairs = self
             .model()
             .groups
@@ -166,7 +178,7 @@ impl<'a> Typical<'a> {
         let tuples = pairs.cartesian_product(self.cells()).cartesian_product(self.cells());
         let mut settings = tuples.flat_map(|((group, a), b)| self.possibilities(group, &[a, b]));
         settings
-            .any(|p| p.is_edge && p.chance[1] > (sharp / coarse).powf(0.75) * p.chance[0].max(1.0))
+            .any(|p| p.is_edge && p.chance[1] > self.nearly_linear_growth() * p.chance[0].max(1.0))
     }
 
     /// Whether each row body of which a cell needs an example is true of a positive share of elements.
