@@ -15,7 +15,7 @@ use itertools::Itertools;
 use worlds_base::{Budget, Error, Meter};
 use worlds_counter::{Var, models};
 use worlds_ground::{Grounding, grounding};
-use worlds_language::syntax::{claims, constants, leaves};
+use worlds_language::syntax::{claims, constants, leaves, universal};
 use worlds_language::{Formula, Statement, Symbol, Theory, Tolerances, World};
 use worlds_method::explanation::Symmetry;
 use worlds_method::{Belief, Finding, Options, Reason};
@@ -49,16 +49,6 @@ fn is_plain(formula: &Formula) -> bool {
         && !formula.symbols().iter().any(|symbol| matches!(symbol, Symbol::Func(_)))
 }
 
-fn is_universal(formula: &Formula) -> bool {
-    match formula {
-        Formula::Forall(_, body) => is_universal(body),
-        Formula::Not(inner) if let Formula::Exists(_, body) = &**inner => {
-            is_universal(&!(**body).clone())
-        }
-        _ => is_plain(formula),
-    }
-}
-
 fn belief(
     theory: &Theory,
     (facts, general): (&[Formula], &[Formula]),
@@ -74,8 +64,9 @@ fn belief(
     if size > MAX_EXCHANGED_NAMES {
         return Ok(Err(Symmetry::TooManyNames));
     }
-    let laws =
-        general.iter().filter(|claim| is_universal(claim) && claim.symbols().is_subset(&symbols));
+    let laws = general
+        .iter()
+        .filter(|claim| is_plain(&universal(claim).1) && claim.symbols().is_subset(&symbols));
     let statement = |formula: &Formula| Statement::new(formula.clone(), query.span.clone());
     let whole = Theory {
         vocabulary: theory.vocabulary.clone(),

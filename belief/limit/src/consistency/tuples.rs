@@ -10,7 +10,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Error, Stop};
 use worlds_language::syntax::{
-    compared, constants, has_subterm, is_connective, normalise, rewrite_compared, substitute,
+    compared, constants, has_subterm, is_connective, normalise, replace, rewrite_compared,
+    substitute,
 };
 use worlds_language::{
     Formula, Fresh, Pred, Proportion, Signature, Statement, Term, Theory, Var, Vocabulary,
@@ -107,12 +108,7 @@ impl View {
             let holds = self.atom(equality);
             laws.push(negligible(vec![Var::new(0)], holds.clone()));
             for key in keys.iter().take(MAX_INSTANCES.saturating_sub(laws.len())) {
-                let mut image = key.clone();
-                image.rewrite_terms(&mut |inner| {
-                    if inner == place {
-                        *inner = term.clone();
-                    }
-                });
+                let image = replace(key, place, term);
                 if image != *key {
                     laws.push(always(holds.clone().implies(self.atom(key).iff(self.atom(&image)))));
                 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_base::{Budget, Stop};
-use worlds_language::syntax::{both, claims, either, leaves, signed, universal_prefix};
+use worlds_language::syntax::{claims, kleene_truth, leaves, map_leaves, universal_prefix};
 use worlds_language::{Const, Formula, Pred, Term, Theory, Var};
 
 use crate::tuning::zero_one::{MAX_ATOMS, MAX_VARIABLES};
@@ -101,7 +101,10 @@ fn constrain(tables: &mut FxHashMap<usize, AllowedSettings>, constraint: &Formul
             table.atoms.push(atom);
         }
     }
-    table.allowed.retain(|&mask| holds(constraint, &table.atoms, mask));
+    let bit = |leaf: &Formula| atom(leaf).and_then(|it| table.atoms.iter().position(|a| *a == it));
+    table.allowed.retain(|mask| {
+        kleene_truth(constraint, &mut |leaf| Some(mask >> bit(leaf)? & 1 == 1)) == Some(true)
+    });
     (!table.allowed.is_empty()).then_some(())
 }
 
@@ -112,23 +115,14 @@ fn instance(formula: &Formula, binding: &[(Var, usize)]) -> Option<Formula> {
         let (_, element) = binding.iter().rfind(|(var, _)| Term::Var(*var) == *term)?;
         Some(Term::Const(Const(*element)))
     };
-    let each =
-        |parts: &[Formula]| parts.iter().map(|part| instance(part, binding)).collect::<Option<_>>();
-    Some(match formula {
-        Formula::Bool(_) => formula.clone(),
+    let leaf = |leaf: &Formula| match leaf {
         Formula::Atom(pred, terms) => {
-            Formula::Atom(*pred, terms.iter().map(element).collect::<Option<_>>()?)
+            Some(Formula::Atom(*pred, terms.iter().map(element).collect::<Option<_>>()?))
         }
-        Formula::Equal(left, right) => Formula::Bool(element(left)? == element(right)?),
-        Formula::Not(inner) => !instance(inner, binding)?,
-        Formula::And(parts) => both(each(parts)?),
-        Formula::Or(parts) => either(each(parts)?),
-        Formula::Iff(left, right) => match (instance(left, binding)?, instance(right, binding)?) {
-            (Formula::Bool(truth), other) | (other, Formula::Bool(truth)) => signed(other, truth),
-            (left, right) => left.iff(right),
-        },
-        _ => return None,
-    })
+        Formula::Equal(left, right) => Some(Formula::Bool(element(left)? == element(right)?)),
+        _ => None,
+    };
+    map_leaves(formula, &mut |it| leaf(it).ok_or(())).ok()
 }
 
 /// An atom of an [`instance`].
@@ -136,19 +130,4 @@ fn atom(leaf: &Formula) -> Option<Atom> {
     let Formula::Atom(pred, terms) = leaf else { return None };
     let element = |term: &Term| if let Term::Const(name) = term { Some(name.0) } else { None };
     Some((*pred, terms.iter().map(element).collect::<Option<_>>()?))
-}
-
-/// Whether an [`instance`] holds if just the atoms in `mask` do.
-fn holds(formula: &Formula, atoms: &[Atom], mask: u32) -> bool {
-    let holds = |part| holds(part, atoms, mask);
-    match formula {
-        Formula::Not(inner) => !holds(inner),
-        Formula::And(parts) => parts.iter().all(holds),
-        Formula::Or(parts) => parts.iter().any(holds),
-        Formula::Iff(left, right) => holds(left) == holds(right),
-        leaf => {
-            let bit = atom(leaf).and_then(|atom| atoms.iter().position(|other| *other == atom));
-            bit.is_some_and(|bit| mask >> bit & 1 == 1)
-        }
-    }
 }

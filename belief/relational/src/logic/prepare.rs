@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use worlds_language::syntax::{
-    claims, constants, contains, is_connective, is_ground, rewrite_compared, substitute,
-    universal_prefix,
+    claims, constants, contains, flatten_functions, graph_axiom, is_connective, is_ground,
+    substitute, universal_prefix,
 };
 use worlds_language::{
-    Const, Formula, Fresh, Func, Pred, Quantity, Signature, Sort, Symbol, Term, Theory, Var,
+    Const, Formula, Fresh, Func, Pred, Quantity, Signature, Symbol, Term, Theory, Var,
 };
 use worlds_lifted::restate_at_most_one;
 use worlds_method::statistic::Statistic;
 
 use super::guards::{absorb_guards, comparisons};
 use super::normal::NormalForm;
-use super::slots::{slot, slots_of};
+use super::slots::slots_of;
 use crate::halt::{Attempt, Obstacle, ensure};
 use crate::tuning::{MAX_PINNED, MAX_UNFOLDED_ATOMS};
 
@@ -65,10 +65,8 @@ impl Prepared {
             let graph = Signature::new(format!("{}-is", function.name), 2);
             prepared.theory.vocabulary.predicates.push(graph);
         }
-        for function in (0..theory.vocabulary.functions.len()).map(Func) {
-            let edge = Formula::Atom(prepared.graph(function), vec![slot(0), slot(1)]);
-            let unique = Formula::Counting(Quantity::Exactly(1), vec![Var::new(1)], Box::new(edge));
-            stated.push((Formula::Forall(vec![Var::new(0)], Box::new(unique)), None));
+        for (index, function) in theory.vocabulary.functions.iter().enumerate() {
+            stated.push((graph_axiom(prepared.graph(Func(index)), function), None));
         }
         let named =
             stated.iter().map(|it| &it.0).filter(|it| constants(&it.symbols()).next().is_some());
@@ -115,34 +113,10 @@ impl Prepared {
         Pred(vocabulary.predicates.len() - vocabulary.functions.len() + function.0)
     }
 
-    /// Rewrites `P(f(x))` as `exists y (f-is(x, y) and P(y))`, and `f(x) = y` as `f-is(x, y)`.
+    /// Replaces by its graph each function that is applied to a variable.
     fn flatten(&self, formula: &mut Formula, fresh: &mut Fresh) {
-        let is_open = |term: &Term| matches!(term, Term::Apply(..)) && !is_ground(term);
-        if let Formula::Equal(left, right) = formula {
-            let (applied, value) = if is_open(left) { (left, right) } else { (right, left) };
-            if let Term::Apply(function, arguments) = &*applied
-                && is_open(applied)
-            {
-                let terms = vec![arguments[0].clone(), value.clone()];
-                *formula = Formula::Atom(self.graph(*function), terms);
-            }
-        }
-        if let Formula::Atom(_, terms) = formula
-            && let Some(mut term) = terms.iter_mut().find(|term| is_open(term))
-        {
-            // From the inside out, each quantifier speaks only of its own element and the one before.
-            while matches!(term, Term::Apply(_, arguments) if is_open(&arguments[0])) {
-                let Term::Apply(_, arguments) = term else { break };
-                term = &mut arguments[0];
-            }
-            let value = fresh.var(Sort(0));
-            let equation = Formula::Equal(std::mem::replace(term, Term::Var(value)), term.clone());
-            *formula = Formula::Exists(
-                vec![value],
-                Box::new(Formula::And(vec![equation, formula.clone()])),
-            );
-        }
-        formula.children_mut(|child| self.flatten(child, fresh));
+        let vocabulary = &self.theory.vocabulary;
+        flatten_functions(formula, vocabulary, is_ground, &mut |it| self.graph(it), fresh);
     }
 }
 
@@ -252,17 +226,7 @@ fn renamed(free: &[Var], formula: &Formula, fresh: &mut Fresh) -> (Vec<Var>, For
     let mut rename = |var: &mut Var| *var = *new.entry(*var).or_insert_with(|| fresh.var(var.sort));
     let (mut free, mut formula) = (free.to_vec(), formula.clone());
     free.iter_mut().for_each(&mut rename);
-    formula.rewrite(&mut |inner| match inner {
-        Formula::Forall(vars, _) | Formula::Exists(vars, _) | Formula::Counting(_, vars, _) => {
-            vars.iter_mut().for_each(&mut rename);
-        }
-        _ => rewrite_compared(inner, |proportion| proportion.vars.iter_mut().for_each(&mut rename)),
-    });
-    formula.rewrite_terms(&mut |term| {
-        if let Term::Var(var) = term {
-            rename(var);
-        }
-    });
+    formula.rewrite_vars(&mut rename);
     (free, formula)
 }
 

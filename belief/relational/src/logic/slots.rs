@@ -5,7 +5,7 @@ use std::convert::Infallible;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
-use worlds_language::syntax::map_leaves;
+use worlds_language::syntax::{kleene_truth, map_leaves};
 use worlds_language::{Formula, Pred, Term, Var};
 
 /// A tuple of slots, or of whatever fills them.
@@ -50,30 +50,15 @@ pub fn compact(formula: &Formula) -> (usize, Formula) {
     (used.len(), renumbered(formula, |old| used.partition_point(|&other| other < old)))
 }
 
-/// The truth of a formula in Kleene's logic, where `None` is unknown.
+/// The [`kleene_truth`] of a slot formula, given that of its atoms.
 pub fn truth(
     formula: &Formula,
     atom: &mut impl FnMut(Pred, &[Term]) -> Option<bool>,
 ) -> Option<bool> {
-    match formula {
-        Formula::Bool(value) => Some(*value),
+    kleene_truth(formula, &mut |leaf| match leaf {
         Formula::Atom(pred, terms) => atom(*pred, terms),
-        Formula::Not(inner) => truth(inner, atom).map(|value| !value),
-        Formula::Iff(left, right) => Some(truth(left, atom)? == truth(right, atom)?),
-        Formula::And(parts) | Formula::Or(parts) => {
-            let decisive = matches!(formula, Formula::Or(_));
-            let mut result = Some(!decisive);
-            for part in parts {
-                match truth(part, atom) {
-                    Some(value) if value == decisive => return Some(decisive),
-                    Some(_) => {}
-                    None => result = None,
-                }
-            }
-            result
-        }
         _ => unreachable!("a slot formula has only atoms and connectives"),
-    }
+    })
 }
 
 /// The formula without the propositions whose truth is `known`, which is indexed by predicate.

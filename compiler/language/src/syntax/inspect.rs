@@ -97,6 +97,31 @@ pub fn leaves(formula: &Formula) -> Vec<&Formula> {
     found
 }
 
+/// The truth of a formula in Kleene's logic, where `None` is unknown, given that of its [`leaves`].
+pub fn kleene_truth(
+    formula: &Formula,
+    leaf: &mut impl FnMut(&Formula) -> Option<bool>,
+) -> Option<bool> {
+    match formula {
+        Formula::Bool(value) => Some(*value),
+        Formula::Not(inner) => kleene_truth(inner, leaf).map(|value| !value),
+        Formula::Iff(left, right) => Some(kleene_truth(left, leaf)? == kleene_truth(right, leaf)?),
+        Formula::And(parts) | Formula::Or(parts) => {
+            let decisive = matches!(formula, Formula::Or(_));
+            let mut result = Some(!decisive);
+            for part in parts {
+                match kleene_truth(part, leaf) {
+                    Some(value) if value == decisive => return Some(decisive),
+                    Some(_) => {}
+                    None => result = None,
+                }
+            }
+            result
+        }
+        _ => leaf(formula),
+    }
+}
+
 /// Whether `test` holds of the formula or of one inside it.
 pub fn contains(formula: &Formula, test: impl Fn(&Formula) -> bool) -> bool {
     let mut found = false;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use worlds_base::linalg::lcm;
+use worlds_language::syntax::{flatten_functions, graph_axiom};
 use worlds_language::{
     Const, Formula, Fresh, Func, OrderRelation, Pred, Quantity, Signature, Sort, Term, Theory, Var,
     Vocabulary,
@@ -62,33 +63,33 @@ fn remove_functions(theory: Theory) -> Result<Relational, Obstacle> {
             [no, yes].map(|weight| weight.numerator() * (&denominator / weight.denominator()));
         predicates[pred.0].denominator = denominator;
     }
-    let mut graphs =
-        Graphs { of: BTreeMap::new(), vocabulary, fresh: Fresh::beyond(theory.formulas()) };
+    // The graph of each function, and the first statement to use it.
+    let mut graphs = BTreeMap::<Func, (Pred, usize)>::new();
+    let mut fresh = Fresh::beyond(theory.formulas());
     let (mut knowledge, mut queries) = (Vec::new(), Vec::new());
     for (origin, statement) in statements.enumerate() {
         if statement.defines_order {
             continue;
         }
         let mut formula = statement.formula.clone();
-        formula.rewrite(&mut |part| restate(part, vocabulary, &mut graphs.fresh));
+        formula.rewrite(&mut |part| restate(part, vocabulary, &mut fresh));
         formula.rewrite(&mut miniscope);
-        formula.rewrite(&mut |part| graphs.flatten(part, origin));
+        let mut graph = |function| {
+            let next = Pred(vocabulary.predicates.len() + graphs.len());
+            graphs.entry(function).or_insert((next, origin)).0
+        };
+        flatten_functions(&mut formula, vocabulary, |_| false, &mut graph, &mut fresh);
         let conjuncts = formula.conjuncts().iter().map(|part| (universal_value(part), origin));
         match origin < theory.statements.len() {
             true => knowledge.extend(conjuncts),
             false => queries.push(conjuncts.collect()),
         }
     }
-    for (function, &(graph, origin)) in &graphs.of {
-        let Signature { ref arguments, result, .. } = vocabulary.functions[function.0];
-        let sorts = [&arguments[..], &[result]].concat();
-        let mut vars = (0..).zip(&sorts).map(|(index, &sort)| Var { index, sort }).collect_vec();
+    for (function, &(graph, origin)) in &graphs {
+        let signature = &vocabulary.functions[function.0];
         predicates.resize(predicates.len().max(graph.0 + 1), Predicate::plain(Vec::new()));
-        predicates[graph.0].sorts = sorts;
-        let edge = Formula::Atom(graph, vars.iter().copied().map(Term::Var).collect());
-        let value = vars.split_off(arguments.len());
-        let one = Formula::Counting(Quantity::Exactly(1), value, Box::new(edge));
-        knowledge.push((Formula::Forall(vars, Box::new(one)), origin));
+        predicates[graph.0].sorts = [&signature.arguments[..], &[signature.result]].concat();
+        knowledge.push((graph_axiom(graph, signature), origin));
     }
     let members =
         (0..vocabulary.constants.len()).map(Const).filter(|&c| vocabulary.member(c).is_some());
@@ -112,12 +113,12 @@ fn remove_functions(theory: Theory) -> Result<Relational, Obstacle> {
         knowledge.push((Formula::Forall(vec![x], Box::new(diagonal)), 0));
     }
     let functions = vocabulary.functions.iter().enumerate();
-    let free = functions.filter(|&(index, _)| !graphs.of.contains_key(&Func(index)));
+    let free = functions.filter(|&(index, _)| !graphs.contains_key(&Func(index)));
     let relational = Relational {
         predicates,
         entangled: BTreeSet::new(),
         free_functions: free.map(|(_, function)| function.clone()).collect(),
-        graphs: graphs.of.iter().map(|(&function, entry)| (function, entry.0)).collect(),
+        graphs: graphs.iter().map(|(&function, entry)| (function, entry.0)).collect(),
         expanded: Vec::new(),
         constants: vocabulary.constants.iter().map(|constant| constant.result).collect(),
         domain: Vocabulary { sorts: vocabulary.sorts.clone(), ..Vocabulary::default() },
@@ -191,52 +192,4 @@ fn universal_value(formula: &Formula) -> Formula {
         return Formula::Forall([&outer[..], &[value]].concat(), Box::new(body));
     }
     formula.clone()
-}
-
-struct Graphs<'a> {
-    /// The graph of each function, and the first statement to use it.
-    of: BTreeMap<Func, (Pred, usize)>,
-    vocabulary: &'a Vocabulary,
-    fresh: Fresh,
-}
-
-impl Graphs<'_> {
-    fn edge(&mut self, function: Func, from: &[Term], to: Term, origin: usize) -> Formula {
-        let next = Pred(self.vocabulary.predicates.len() + self.of.len());
-        Formula::Atom(self.of.entry(function).or_insert((next, origin)).0, [from, &[to]].concat())
-    }
-
-    /// Rewrites `P(f(t))` as `exists z (F(t, z) and P(z))`, and `f(t) = u` as `F(t, u)`.
-    fn flatten(&mut self, formula: &mut Formula, origin: usize) {
-        if !matches!(formula, Formula::Atom(..) | Formula::Equal(..)) {
-            return;
-        }
-        let is_simple = |term: &Term| !matches!(term, Term::Apply(..));
-        if let Formula::Equal(Term::Apply(function, from), to)
-        | Formula::Equal(to, Term::Apply(function, from)) = formula
-            && from.iter().all(is_simple)
-            && is_simple(to)
-        {
-            *formula = self.edge(*function, from, to.clone(), origin);
-            return;
-        }
-        let mut innermost = None;
-        formula.visit_terms(&mut |term| match term {
-            Term::Apply(function, from) if from.iter().all(is_simple) => {
-                innermost = Some((term.clone(), *function, from.clone()));
-            }
-            _ => {}
-        });
-        let Some((application, function, from)) = innermost else { return };
-        let value = self.fresh.var(self.vocabulary.functions[function.0].result);
-        formula.rewrite_terms(&mut |term| {
-            if *term == application {
-                *term = Term::Var(value);
-            }
-        });
-        self.flatten(formula, origin);
-        let rest = std::mem::replace(formula, Formula::Bool(true));
-        let edge = self.edge(function, &from, Term::Var(value), origin);
-        *formula = Formula::Exists(vec![value], Box::new(Formula::And(vec![edge, rest])));
-    }
 }
