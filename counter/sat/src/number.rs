@@ -78,10 +78,17 @@ impl<S: Semiring + 'static> Algebra for WeightedSums<S> {
     }
 }
 
-/// Coprime whole weights for each variable of the projection, and the factor taken out of them.
+/// The [`coprime_weights`] of the variables of the projection.
 pub(crate) fn whole_weights(problem: &Problem) -> (WeightedSums<IBig>, RBig) {
+    coprime_weights(problem.weights().filter(|weights| problem.is_shown(weights.0)))
+}
+
+/// Coprime whole weights for each variable, and the product of the factors taken out of them.
+pub(crate) fn coprime_weights<'a>(
+    fractions: impl Iterator<Item = (Var, &'a RBig, &'a RBig)>,
+) -> (WeightedSums<IBig>, RBig) {
     let (mut weights, mut above, mut below) = (Vec::new(), Vec::new(), Vec::new());
-    for (var, on, off) in problem.weights().filter(|weights| problem.is_shown(weights.0)) {
+    for (var, on, off) in fractions {
         if on == off {
             above.push(on.numerator().clone());
             below.push(on.denominator().clone());

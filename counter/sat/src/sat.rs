@@ -31,16 +31,19 @@ pub struct SatSolver {
     encoded: usize,
     /// Whether the latest call assumed [`FALSE`], and so never reached the solver.
     assumed_false: bool,
+    /// What a conflict costs. The default suits small problems.
+    pub(crate) steps_per_conflict: u64,
 }
 
 impl SatSolver {
     /// A solver without clauses, whose first `atoms` variables are inputs.
     pub fn new(atoms: usize) -> Self {
         let gates = Gates::new(atoms).splicing(0);
-        let meter = ConflictMeter { budget: None, outcome: Ok(()) };
+        let meter = ConflictMeter { budget: None, price: 0, outcome: Ok(()) };
         let solver = batsat::Solver::new(SolverOpts::default(), meter);
         let encoder = Tseitin::new(&gates, Batsat { solver, buffer: Vec::new() }, usize::MAX);
-        SatSolver { gates, encoder, encoded: atoms, assumed_false: false }
+        let steps_per_conflict = SAT_STEPS_PER_CONFLICT;
+        SatSolver { gates, encoder, encoded: atoms, assumed_false: false, steps_per_conflict }
     }
 
     /// The graph, for new inputs and gates. The solver defines every one of them.
@@ -73,7 +76,8 @@ impl SatSolver {
         }
         let assumptions: Vec<_> = assumptions.iter().filter_map(|&a| self.literal(a)).collect();
         let solver = &mut self.encoder.sink.solver;
-        *solver.cb_mut() = ConflictMeter { budget: Some(budget.clone()), outcome: Ok(()) };
+        let (budget, price) = (Some(budget.clone()), self.steps_per_conflict);
+        *solver.cb_mut() = ConflictMeter { budget, price, outcome: Ok(()) };
         let answer = solver.solve_limited(&assumptions);
         solver.cb().outcome.map(|()| answer == lbool::TRUE)
     }
@@ -128,13 +132,14 @@ impl ClauseSink for Batsat {
 /// Charges each conflict to the budget of the current call, and ends the call when that is spent.
 struct ConflictMeter {
     budget: Option<Budget>,
+    price: u64,
     outcome: Result<(), Stop>,
 }
 
 impl Callbacks for ConflictMeter {
     fn on_new_clause(&mut self, _: &[batsat::Lit], kind: ClauseKind) {
         if let (ClauseKind::Learnt, Some(budget)) = (kind, &self.budget) {
-            self.outcome = self.outcome.and(budget.spend(SAT_STEPS_PER_CONFLICT));
+            self.outcome = self.outcome.and(budget.spend(self.price));
         }
     }
 

@@ -69,11 +69,8 @@ pub const BEST_STEPS_PER_LITERAL: u64 = 3000;
 /// How many times longer each turn is than the last. The compiler starts afresh in each, so slower
 /// growth would repeat more of its work.
 pub const BEST_TURN_GROWTH: u64 = 4;
-/// The conflicts that core-guided search takes at first before it charges them, which bounds how far
-/// it overruns a turn.
-pub const CORE_CONFLICTS: u64 = 100;
-/// What it charges for a conflict or a call, on a small problem.
-pub const STEPS_PER_CORE_CONFLICT: u64 = 10_000;
+/// What core-guided search charges for a conflict or a call, on a small problem.
+pub const STEPS_PER_CORE_CONFLICT: u64 = 12_000;
 /// So many literals of the clauses add a step to that, since propagation grows with them.
 pub const LITERALS_PER_CORE_STEP: u64 = 4;
 /// The cost of assuming one soft literal in a SAT call, with what it propagates.

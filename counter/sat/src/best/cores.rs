@@ -23,8 +23,8 @@ use crate::encoding::totalizer::{from_rustsat, to_rustsat};
 use crate::encoding::{Encoding, encode};
 use crate::footprint::Footprint;
 use crate::tuning::{
-    CORE_CONFLICTS, LITERALS_PER_CORE_STEP, SAT_STEPS_PER_CONFLICT, SAT_STEPS_PER_GATE,
-    STEPS_PER_ASSUMPTION, STEPS_PER_CORE_CONFLICT, STEPS_PER_COST_WORD, STEPS_PER_ENCODED_GATE,
+    LITERALS_PER_CORE_STEP, STEPS_PER_ASSUMPTION, STEPS_PER_CORE_CONFLICT, STEPS_PER_COST_WORD,
+    STEPS_PER_ENCODED_GATE,
 };
 use crate::{Lit, Problem, SatSolver};
 
@@ -39,9 +39,6 @@ pub(crate) struct CoreSearch<'a> {
     delayed: Vec<Bound>,
     /// The least magnitude that is assumed.
     stratum: f64,
-    /// The conflicts that a SAT call may take before they are charged.
-    patience: u64,
-    steps_per_conflict: u64,
 }
 
 struct Soft {
@@ -86,31 +83,23 @@ impl<'a> CoreSearch<'a> {
             }
         }
         let (sums, delayed) = (Vec::new(), Vec::new());
-        let (stratum, patience) = (f64::INFINITY, CORE_CONFLICTS);
-        let steps_per_conflict =
+        // At the usual price, the search would leave the compiler no time on a large problem.
+        solver.steps_per_conflict =
             STEPS_PER_CORE_CONFLICT + clausal.size() as u64 / LITERALS_PER_CORE_STEP;
-        Ok(CoreSearch {
-            problem,
-            solver,
-            softs,
-            sums,
-            delayed,
-            stratum,
-            patience,
-            steps_per_conflict,
-        })
+        Ok(CoreSearch { problem, solver, softs, sums, delayed, stratum: f64::INFINITY })
     }
 
     /// Goes on until it has the answer of [`best`](super::best).
     pub fn resume(&mut self, budget: &Budget) -> Result<Option<Best>, Stop> {
         loop {
-            budget.spend(STEPS_PER_ASSUMPTION * self.softs.len() as u64)?;
+            let assuming = STEPS_PER_ASSUMPTION * self.softs.len() as u64;
+            budget.spend(assuming + self.solver.steps_per_conflict)?;
             let magnitudes = self.softs.iter().map(|soft| soft.magnitude);
             let next = magnitudes.filter(|&magnitude| magnitude < self.stratum).reduce(f64::max);
             let assumed = self.softs.iter().positions(|soft| soft.magnitude >= self.stratum);
             let mut assumed = assumed.collect_vec();
             let lits = assumed.iter().map(|&soft| self.softs[soft].lit).collect_vec();
-            if !self.solve(&lits, budget)? {
+            if !self.solver.solve(&lits, budget)? {
                 assumed.retain(|&soft| self.solver.in_core(self.softs[soft].lit));
                 if assumed.is_empty() {
                     return Ok(None);
@@ -127,29 +116,6 @@ impl<'a> CoreSearch<'a> {
                 let model =
                     problem.vars().map(|v| problem.is_shown(v) && solver.value(v.positive()));
                 return Ok(Best::new(model.collect(), &Weights::of(problem)));
-            }
-        }
-    }
-
-    /// A SAT call whose conflicts are charged by the size of the problem. The solver's own price
-    /// suits small problems, and would leave the compiler no time on large ones.
-    fn solve(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<bool, Stop> {
-        let gates = self.solver.gates();
-        let entry = SAT_STEPS_PER_GATE * (gates.nodes() - gates.atoms()) as u64;
-        loop {
-            let mut conflicts = 0;
-            let answer =
-                budget.attempt(entry + self.patience * SAT_STEPS_PER_CONFLICT, |trial| {
-                    let answer = self.solver.solve(assumptions, trial);
-                    conflicts = trial.steps_spent().saturating_sub(entry) / SAT_STEPS_PER_CONFLICT;
-                    answer
-                })?;
-            if answer.is_none() {
-                self.patience += self.patience / 2;
-            }
-            budget.spend((conflicts + 1) * self.steps_per_conflict)?;
-            if let Some(answer) = answer {
-                return Ok(answer);
             }
         }
     }

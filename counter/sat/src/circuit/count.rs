@@ -4,9 +4,10 @@
 use dashu::base::Gcd;
 use dashu::integer::{IBig, UBig};
 use dashu::rational::RBig;
-use worlds_base::{Budget, Semiring, Stop, linalg};
+use worlds_base::{Budget, Semiring, Stop};
 
 use super::Circuit;
+use crate::number::coprime_weights;
 use crate::weights::Weights;
 use crate::{Lit, Var};
 
@@ -54,20 +55,14 @@ impl Circuit {
     /// mentions every variable, so each variable's weights can be made whole by a factor of its own.
     fn count_smoothed(&self, weights: &Weights, budget: &Budget) -> Result<RBig, Stop> {
         let smooth = self.smoothed((0..self.variables).map(Var::new), budget)?;
-        let (mut whole, mut below) = (vec![IBig::ONE; 2 * self.variables], Vec::new());
-        for (var, (on, off)) in &weights.pairs {
-            let (a, b) = (on.denominator(), off.denominator());
-            let lcm = linalg::lcm([a, b]);
-            whole[var.positive().index()] = on.numerator() * (&lcm / a);
-            whole[var.negative().index()] = off.numerator() * (&lcm / b);
-            below.push(IBig::from(lcm));
-        }
+        let pairs = weights.pairs.iter().map(|(&var, (on, off))| (var, on, off));
+        let (whole, factor) = coprime_weights(pairs);
         let weigh = |lits: &[Lit]| {
-            let factors = lits.iter().map(|lit| &whole[lit.index()]);
+            let factors = lits.iter().filter_map(|&lit| whole.of(lit));
             IBig::product_of(factors.filter(|factor| !factor.is_one()).cloned())
         };
-        let above = smooth.evaluate(weigh, budget)?;
-        Ok(reduced(above, IBig::product_of(below.into_iter())) * &weights.factor)
+        let (above, below) = factor.into_parts();
+        Ok(reduced(above * smooth.evaluate(weigh, budget)?, below.into()) * &weights.factor)
     }
 }
 
