@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{error, fmt};
 
+use rustc_hash::FxHashSet;
 use worlds_base::{Budget, Diagnostic, Error, Source, Stop, lock};
 
 use crate::pool::Pool;
@@ -111,9 +112,17 @@ impl Session {
         (lock(&record.0).take(), outcome)
     }
 
-    /// A session whose calls all share the limits of one call that starts now.
+    /// A session whose calls all count as one call that starts now. They share its limits, and a
+    /// warning that one of them has given is not given again.
     pub(crate) fn started(&self) -> Self {
-        self.clone().with_budget(self.budget())
+        let session = self.clone().with_budget(self.budget());
+        let Some(listener) = self.listener.clone() else { return session };
+        let given = Mutex::new(FxHashSet::default());
+        session.on_warning(move |warning| {
+            if lock(&given).insert(format!("{warning:?}")) {
+                listener(warning);
+            }
+        })
     }
 
     /// The budget of a call that starts now.

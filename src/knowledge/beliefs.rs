@@ -29,14 +29,14 @@ impl KnowledgeBase {
     /// A limit has 10 seconds unless the session gives it another time. A query that is not settled
     /// by then has the verdict [`Unknown`](crate::Verdict::Unknown), which is not a failure.
     pub fn beliefs(&self, request: &Request) -> Result<Beliefs, Unfinished<Beliefs>> {
+        let kb = self.within(&self.session.started());
         if Format::of(&self.source) == Format::Model {
-            let (kb, own) = (self.clone(), request.clone());
+            let (session, own) = (kb.session.clone(), request.clone());
             let (found, outcome) =
-                self.session.gather(move |budget, record| kb.model_points(&own, budget, record));
+                session.gather(move |budget, record| kb.model_points(&own, budget, record));
             let outcome = outcome.map_err(|error| self.offer_estimate(request, error));
             return Unfinished::unless(outcome, found.filter(|it| !it.points.is_empty()));
         }
-        let kb = self.within(&self.session.started());
         let (versions, sizes) = kb.run(request, |kb, request, budget| {
             let versions = kb.versions(request, budget)?;
             let sizes = kb.sizes(&versions[0].theory, request)?;

@@ -20,8 +20,12 @@ use crate::session::Record;
 use crate::tuning::BLAME_STEPS;
 use crate::{KnowledgeBase, Request, Sizes};
 
+fn sizes(model: &Model) -> String {
+    model.theory.vocabulary.sizes(model.size).into_iter().join(" and ")
+}
+
 fn no_world(model: &Model) -> String {
-    let sizes = model.theory.vocabulary.sizes(model.size).into_iter().join(" and ");
+    let sizes = sizes(model);
     format!("At size {sizes}, the hard rules and the evidence leave no world with any weight.")
 }
 
@@ -94,7 +98,7 @@ impl KnowledgeBase {
             if sizes.is_empty() { vec![None] } else { sizes.into_iter().map(Some).collect() };
         let all = variations.len() * sizes.len();
         let (estimator, shared) = self.estimator(request, all, budget);
-        let (mut own, mut kb) = (request.clone(), self.clone());
+        let mut own = request.clone();
         record.begin(Beliefs::default());
         for (done, (variation, &n)) in variations.iter().cartesian_product(&sizes).enumerate() {
             let sorts = variation.sizes.iter().map(|(sort, &size)| (Some(sort.clone()), size));
@@ -102,17 +106,15 @@ impl KnowledgeBase {
             own.sizes = each.map(|(sort, size)| Sizes { sort, values: vec![size] }).collect();
             let (point, notes) = if request.allows_estimates() {
                 let budget = share_of(&shared, 1.0 / (all - done) as f64);
-                kb.model_point(&own, Some(&estimator), &budget)?
+                self.model_point(&own, Some(&estimator), &budget)?
             } else {
-                kb.model_point(&own, None, budget)?
+                self.model_point(&own, None, budget)?
             };
             record.update(|found| {
                 found.points.push(AtSize { n: n.or(point.n), ..point });
                 let earlier = found.notes.take().into_iter().flatten();
                 found.notes = Some(earlier.chain(notes).unique().collect());
             });
-            // The other sizes would repeat the warnings.
-            kb.session = kb.session.on_warning(|_| ());
         }
         Ok(())
     }
@@ -169,8 +171,10 @@ impl KnowledgeBase {
     fn blame_evidence(&self, model: &Model, budget: &Budget) {
         if !model.closed.spared.is_empty()
             && let Ok(network) = Network::new(model, &budget.with_steps(BLAME_STEPS))
+            && let Some(mut warning) = network.contradiction()
         {
-            self.session.warn(network.contradiction());
+            warning.message += &format!(" at size {}", sizes(model));
+            self.session.warn([warning]);
         }
     }
 }

@@ -150,6 +150,17 @@ fn a_rule_that_the_closed_world_breaks_is_shown() {
 }
 
 #[test]
+fn the_evidence_is_blamed_at_each_size_where_it_fails_and_other_warnings_come_once() {
+    let scratch = Scratch::new();
+    let file = scratch.file("a.mln", "s = {A}\np(s)\nq(s)\nr(s)\nq(x) v p(x).");
+    let evidence = scratch.file("a.db", "p(A)\nq(A)");
+    let run = worlds(&["belief", &file, "--evidence", &evidence, "-n", "1..3", "--tau", "0.1"]);
+    let times = |text: &str| run.err.matches(text).count();
+    assert_eq!([1, 2, 3].map(|n| times(&format!("contradicts this at size {n}"))), [0, 1, 1]);
+    assert_eq!([times("no tolerance"), times("no query")], [1, 1], "{run:?}");
+}
+
+#[test]
 fn a_file_is_included_once_from_beside_the_one_that_names_it() {
     let scratch = Scratch::new();
     scratch.file("sorts.mln", "s = {A, B}\np(s)\nlog(3) p(x)\n#include \"a.mln\"");
