@@ -18,7 +18,6 @@ const HEADINGS: usize = 60;
 /// More queries than this get a row each, as those of an open query do.
 const MOST_COLUMNS: usize = 8;
 
-/// Degrees of belief: in the limit, or at given sizes
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

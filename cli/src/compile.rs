@@ -9,7 +9,6 @@ use crate::console::Console;
 use crate::flags::one_of;
 use crate::input::File;
 
-/// Compile to a decision-DNNF circuit, or convert one to another format
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

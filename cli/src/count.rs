@@ -9,7 +9,6 @@ use crate::console::Console;
 use crate::flags::reading;
 use crate::input::{Counting, File, Loaded};
 
-/// Count models or worlds exactly
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,6 @@ use crate::console::Console;
 use crate::flags::choice;
 use crate::table::write_table;
 
-/// Propositional default entailment from a base of conditionals
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -16,7 +16,6 @@ const SYNTAXES: [(&str, Syntax, &str); 3] = [
     ("opb", Syntax::Opb, "Linear inequalities"),
 ];
 
-/// Write a knowledge base as a file with one model for each world
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

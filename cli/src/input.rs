@@ -11,7 +11,7 @@ use random_worlds::{Request, Sizes, Source, Task, Tau};
 use crate::console::Console;
 use crate::flags::{one_of, reading};
 
-/// The flags that say what to ask of a knowledge base.
+// The flags that say what to ask of a knowledge base.
 #[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "For knowledge bases")]
 pub struct Asking {
@@ -44,7 +44,7 @@ pub struct Asking {
     divide_weights: bool,
 }
 
-/// The flags that choose who counts.
+// The flags that choose who counts.
 #[derive(clap::Args)]
 #[command(next_help_heading = "For knowledge bases")]
 pub struct Counting {
@@ -56,7 +56,7 @@ pub struct Counting {
     counter: Option<String>,
 }
 
-/// The flags that say how to read a propositional file.
+// The flags that say how to read a propositional file.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "For CNF, KNF, OPB and circuit files")]
 pub struct Propositional {
@@ -83,7 +83,7 @@ pub struct Propositional {
     pub trust: bool,
 }
 
-/// The file of a command that takes both knowledge bases and formulas, with the flags for each.
+// The file of a command that takes both knowledge bases and formulas, with the flags for each.
 #[derive(clap::Args)]
 pub struct File {
     /// A knowledge base, a .cnf, .knf, .opb or .nnf file, or - for standard input

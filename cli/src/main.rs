@@ -22,8 +22,6 @@ use clap::{CommandFactory, Parser};
 use itertools::Itertools;
 use random_worlds::{Failure, FailureKind};
 
-use console::Console;
-
 /// Degrees of belief from statistical knowledge bases, and exact model counting.
 #[derive(Parser)]
 #[command(
@@ -42,12 +40,20 @@ struct Cli {
     common: flags::Common,
 }
 
+// Only the chosen command's flags are built, which saves a tenth of the time of a small job. A doc
+// comment on a struct of flags would replace the summary that is given here.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Degrees of belief: in the limit, or at given sizes
     Belief(belief::Args),
+    /// Write a knowledge base as a file with one model for each world
     Ground(ground::Args),
+    /// Count models or worlds exactly
     Count(count::Args),
+    /// Compile to a decision-DNNF circuit, or convert one to another format
     Compile(compile::Args),
+    /// Draw worlds or models uniformly, or in proportion to their weights
     Sample(models::Sample),
     /// Find a most probable model or world
     #[command(after_help = "Example:\n  worlds best weighted.cnf --assume 3")]
@@ -58,17 +64,22 @@ enum Command {
     /// Look for errors in a file, and say what it holds
     #[command(after_help = "Example:\n  worlds check examples/elephant.kb")]
     Check(input::File),
+    /// Run a batch of jobs, resumably, and write its tables and plots
     Run(run::Args),
+    /// Propositional default entailment from a base of conditionals
     Entail(entail::Args),
+    /// Properties of, and questions about, a plausibility space
     Plausibility(plausibility::Args),
+    /// Print a shell's completion script
     Completions(manual::Completions),
+    /// Print a manual page
     Man(manual::Manual),
 }
 
 fn main() -> ExitCode {
     random_worlds::experiment::intercept();
     let Cli { command, common } = Cli::try_parse().unwrap_or_else(|error| refuse(&error));
-    Console::open(common, |console| match command {
+    console::Console::open(common, |console| match command {
         Command::Belief(args) => args.run(console),
         Command::Ground(args) => args.run(console),
         Command::Count(args) => args.run(console),

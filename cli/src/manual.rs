@@ -7,7 +7,6 @@ use random_worlds::{Diagnostic, Error};
 
 use crate::console::Console;
 
-/// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(worlds completions bash)")]
 pub struct Completions {
@@ -24,7 +23,6 @@ impl Completions {
     }
 }
 
-/// Print a manual page
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  worlds man belief | man -l -")]
 pub struct Manual {

@@ -16,7 +16,6 @@ use crate::input::{Counting, File, Loaded};
 /// models as it finds them.
 const FLUSH_AFTER: Duration = Duration::from_millis(1);
 
-/// Draw worlds or models uniformly, or in proportion to their weights
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

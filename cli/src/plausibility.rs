@@ -9,7 +9,6 @@ use random_worlds::{Error, Space, Survey};
 use crate::console::Console;
 use crate::table::write_table;
 
-/// Properties of, and questions about, a plausibility space
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,6 @@ use crate::console::Console;
 use crate::flags::reading;
 use crate::table::write_table;
 
-/// Run a batch of jobs, resumably, and write its tables and plots
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

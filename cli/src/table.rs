@@ -13,8 +13,6 @@ pub fn write_table(
 ) -> io::Result<()> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(heading).add_rows(rows);
-    table.column_iter_mut().for_each(|column| {
-        column.set_padding((0, 3));
-    });
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 3)));
     writeln!(out, "{}", table.trim_fmt())
 }
