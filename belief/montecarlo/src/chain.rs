@@ -8,7 +8,7 @@ use worlds_base::{Budget, Stop};
 
 use crate::course::Course;
 use crate::ladder::Ladder;
-use crate::moves::{Landscape, Schedule, Walker};
+use crate::moves::{Landscape, Move, Schedule, Walker};
 use crate::network::EVIDENCE;
 use crate::observer::{Batch, Observer};
 use crate::penalties::Penalties;
@@ -16,8 +16,8 @@ use crate::random::Random;
 use crate::start::Start;
 use crate::state::State;
 use crate::tuning::{
-    BATCHES_TO_RESTART, CHECK_STEPS, EXCURSION_BATCHES, FRICTION, LONGEST_EXCURSION, RESOLUTION,
-    RIGID, TURN_STEPS,
+    BATCHES_TO_RESTART, CHECK_STEPS, EXCURSION_BATCHES, FRICTION, LIBERATING_TRIES,
+    LONGEST_EXCURSION, RESOLUTION, RIGID, TURN_STEPS, shortest_batch,
 };
 
 pub struct Chain<'a> {
@@ -120,6 +120,13 @@ impl<'a> Chain<'a> {
                 budget.spend(steps - std::mem::replace(&mut reported, steps))?;
             }
         }
+        if self.excursion.turns.is_none() && self.ladder.rungs.len() == 1 {
+            let state = &mut self.ladder.rungs[0].state;
+            let before = state.steps;
+            Walker { state, random }.place_names(&self.penalties.prices, length / 4);
+            budget.spend(state.steps - before)?;
+            steps += state.steps - before;
+        }
         let sweeps = steps as f64 / self.course.thinned_sweep(&self.ladder.rungs[0].state);
         let batch =
             Batch { sweeps, ..observer.close(steps, std::mem::take(&mut self.ladder.descents)) };
@@ -135,11 +142,43 @@ impl<'a> Chain<'a> {
         Ok(batch)
     }
 
+    /// Goes back to the last world, and moves its elements out of places that have little freedom. It
+    /// upsets the balance, so it belongs to the warm-up. Returns the steps.
+    pub fn liberate(
+        &mut self,
+        most_steps: u64,
+        random: &mut Random,
+        budget: &Budget,
+    ) -> Result<u64, Stop> {
+        let (state, mut steps) = (&mut self.ladder.rungs[0].state, 0);
+        for (proposal, _) in &self.course.moves {
+            let Move::Twin(twinning) = proposal else { continue };
+            state.retreat();
+            for _ in 0..LIBERATING_TRIES * state.network.sizes[twinning.sort.0] {
+                state.steps = 0;
+                Walker { state, random }.liberate(twinning, &self.penalties.prices);
+                state.anchor();
+                budget.spend(state.steps)?;
+                steps += state.steps;
+                if steps > most_steps {
+                    break;
+                }
+            }
+            self.excursion.turns = Some(0);
+        }
+        Ok(steps)
+    }
+
     /// The cold state as it was last anchored. Without tempering, that is the last world, if any.
     pub fn last_anchored(&self) -> State<'a> {
         let mut state = self.ladder.rungs[0].state.clone();
         state.retreat();
         state
+    }
+
+    /// The steps of its first batches. They are fewer while its relations are sparse.
+    pub fn shortest_batch(&self) -> f64 {
+        shortest_batch(self.course.thinned_sweep(&self.ladder.rungs[0].state))
     }
 
     /// Whether it has gone too long without meeting a world or coming nearer to one.

@@ -14,7 +14,7 @@ use crate::random::Random;
 use crate::start::{Snapshot, Start};
 use crate::state::State;
 use crate::tuning::{
-    BATCHES_IN_AGE, FIRM, KEPT, KEPT_WHEN_WARM, RIGID, WARM_SWEEPS, shortest_batch,
+    BATCHES_IN_AGE, BATCHES_TO_LIBERATE, FIRM, KEPT, KEPT_WHEN_WARM, RIGID, WARM_SWEEPS,
 };
 
 pub struct ChainRun<'a> {
@@ -33,6 +33,8 @@ pub struct ChainRun<'a> {
     /// The sweeps of the batches that it has dropped.
     warm_up: f64,
     restarts: usize,
+    /// Whether its stray elements are yet to be freed. A run that was placed in a phase keeps them.
+    may_liberate: bool,
 }
 
 impl<'a> ChainRun<'a> {
@@ -49,6 +51,7 @@ impl<'a> ChainRun<'a> {
             chain: Chain::new(course, start, &mut random, budget)?,
             observer: Observer::new(&course.network),
             batches: VecDeque::new(),
+            may_liberate: origin.is_none() && !course.is_tempered(),
             course,
             number,
             origin,
@@ -74,13 +77,21 @@ impl<'a> ChainRun<'a> {
         self.chain.penalties.most_broken()
     }
 
+    pub fn shortest_batch(&self) -> f64 {
+        self.chain.shortest_batch()
+    }
+
     /// Works in whole batches until it has done `steps` in all.
     pub fn advance(&mut self, steps: u64, budget: &Budget) -> Result<(), Stop> {
         while self.steps < steps {
-            let shortest = shortest_batch(self.course.sweep()) * 1.4f64.powi(self.restarts as i32);
+            let shortest = self.shortest_batch() * 1.4f64.powi(self.restarts as i32);
             let length = (shortest as u64).max(self.age.unwrap_or(0) / BATCHES_IN_AGE);
             let batch = self.chain.batch(length, &mut self.observer, &mut self.random, budget)?;
             self.record(batch);
+            if self.batches.len() >= BATCHES_TO_LIBERATE && std::mem::take(&mut self.may_liberate) {
+                let age = self.age.unwrap_or(0);
+                self.steps += self.chain.liberate(age, &mut self.random, budget)?;
+            }
             // One replica usually finds a world sooner, and sets the prices for the others.
             if self.course.is_tempered() && (self.has_world() || self.restarts % 2 == 1) {
                 self.chain.ladder.extend();

@@ -18,8 +18,8 @@ use crate::run::ChainRun;
 use crate::scout::{scout_case, scout_weight};
 use crate::start::Snapshot;
 use crate::tuning::{
-    FEWEST_RUNS, LEAST_BATCHES, PEAK_STEPS, ROUND_GROWTH, TEMPERED_RUNS, USUAL_WIDTH,
-    shortest_batch,
+    FEWEST_RUNS, LEAST_BATCHES, PEAK_STEPS, ROUND_GROWTH, SCOUTING_STEPS, TEMPERED_RUNS,
+    USUAL_WIDTH, shortest_batch,
 };
 use crate::verdict::Verdict;
 
@@ -79,8 +79,7 @@ impl Sampling {
         let mut runs = launch(&course, (0..count).map(|_| None), &mut seeds, budget)?;
         let mut is_scouted = theory.queries.is_empty();
 
-        let batch = shortest_batch(course.sweep());
-        let (mut steps, mut was_enough) = (4.0 * batch, false);
+        let (mut steps, mut was_enough) = (4.0 * shortest_batch(course.sweep()), false);
         loop {
             runs.par_iter_mut()
                 .with_max_len(1)
@@ -97,6 +96,7 @@ impl Sampling {
                 None if theory.queries.is_empty() => return Ok(()),
                 None => Verdict::new(&course, &runs),
             };
+            let batch = runs.iter().map(ChainRun::shortest_batch).fold(0.0, f64::max);
             let is_enough = verdict.is_settled
                 && steps >= LEAST_BATCHES * batch
                 && verdict.beliefs.iter().all(|it| it.as_ref().is_ok_and(|it| self.is_narrow(it)));
@@ -142,9 +142,10 @@ fn unvisited(
     let known = worlds.iter().map(Snapshot::of).collect_vec();
     let unasked = theory.with(theory.statements.clone(), Vec::new());
     let cases = cases(theory).into_iter().map(|case| (case, seeds.seed())).collect_vec();
+    let steps = SCOUTING_STEPS / cases.len().max(1) as u64;
     let found = cases.into_par_iter().map(|(case, seed)| {
         let network = CountNetwork::new(&unasked, Some(case), n, tolerances, budget)?;
-        Ok(scout_case(network, &known, seed, budget)?)
+        Ok(scout_case(network, &known, steps, seed, budget)?)
     });
     // A local rule ties too few atoms together to make a phase.
     let weights = course.network.weights().filter(|(node, _)| !node.is_local);

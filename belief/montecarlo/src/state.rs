@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use crate::network::table::{Tuple, select};
+use crate::network::table::{Kind, Tuple, select};
 use crate::network::{Arg, CountNetwork, EVIDENCE, JoinContext, Literal, Purpose, Registers, View};
 use crate::tuning::{FLIP_STEPS, MOST_DISTANCE, RESOLUTION, TEST_STEPS};
 
@@ -46,7 +46,7 @@ pub struct Thinning {
 
 /// A place in the journal: the lengths of its three lists.
 #[derive(Clone, Copy, Default)]
-struct Mark {
+pub struct Mark {
     words: usize,
     numbers: usize,
     names: usize,
@@ -146,6 +146,15 @@ impl<'a> State<'a> {
     pub fn value(&self, table: usize, tuple: &[usize]) -> usize {
         let table = &self.network.tables[table];
         select(table.row(&self.bits, tuple, table.last_axis()), 0).expect("it has a value")
+    }
+
+    /// An element's value under a unary function, or its truth value in a class or on a diagonal.
+    pub fn cell_value(&self, index: usize, element: usize) -> usize {
+        let table = &self.network.tables[index];
+        match table.kind {
+            Kind::Function => self.value(index, &[element, 0]),
+            _ => usize::from(self.holds(index, &[element; 2][..table.sizes.len()])),
+        }
     }
 
     /// The atom that a literal about names is now about.
@@ -360,6 +369,16 @@ impl<'a> State<'a> {
             numbers: self.numbers.journal.len(),
             names: self.old_names.len(),
         };
+    }
+
+    pub fn last_commit(&self) -> Mark {
+        self.committed
+    }
+
+    /// Withdraws the commits since an earlier one, and keeps their changes. A move can thus try its own
+    /// steps one by one, and still be undone as a whole.
+    pub fn reopen(&mut self, commit: Mark) {
+        self.committed = commit;
     }
 
     /// Makes the changes so far final.

@@ -77,6 +77,10 @@ pub const MOST_RENAMED: usize = 6;
 pub const MOST_RENAMING_STEPS: f64 = 100.0;
 /// An imitator invents links as if its model had this many more, so that any row has a way back.
 pub const INVENTION: f64 = 0.4;
+/// A Gibbs scan never takes a step that is less likely than this, so a hopeless way back ends early.
+pub const LEAST_GIBBS_CHANCE: f64 = 1e-3;
+/// The share of functions' shared values that are drawn at random, so that any value has a way back.
+pub const NOVELTY: f64 = 0.2;
 /// One move is repeated for this long, to spread the cost of choosing it and of watching the chain.
 pub const TURN_STEPS: f64 = 1_000.0;
 /// A move that is never accepted keeps this much of its claim, since its rare successes may matter most.
@@ -101,9 +105,11 @@ pub const FEWEST_RUNS: usize = 8;
 pub const TEMPERED_RUNS: usize = 16;
 /// The work allowed for finding the peaks of the limit.
 pub const PEAK_STEPS: u64 = 700_000_000;
-/// The batches in which a world of a case is sought, from each of two starts. A case that has no world
-/// then costs about as much as the warm-up of one run.
-pub const SCOUTING_BATCHES: usize = 40;
+/// The work that the searches for the worlds of all the cases share. It is a tenth of the usual time.
+pub const SCOUTING_STEPS: u64 = 1_000_000_000;
+/// The batches of such a search, from each of two starts. Fewer would miss even a phase that is easy to
+/// reach, and risk a wrong interval. With more, a case that has no world would cost more than a warm-up.
+pub const SCOUTING_BATCHES: Range<usize> = 6..40;
 /// The most batches in which a chain follows one weight alone, and those in which it may then fall back.
 /// They amount to two sweeps of the largest worlds, and are few because each such weight costs them.
 pub const PULLING_BATCHES: usize = 10;
@@ -124,6 +130,10 @@ pub const KEPT: f64 = 0.6;
 /// is then left of its start fades faster than its noise does.
 pub const KEPT_WHEN_WARM: f64 = 0.85;
 pub const WARM_SWEEPS: f64 = 100.0;
+/// Once it has kept this many batches, a run has the shape of its phase, and frees its stray elements.
+pub const BATCHES_TO_LIBERATE: usize = 24;
+/// It tries each element so many times, unless that would take longer than the run has lived.
+pub const LIBERATING_TRIES: usize = 6;
 /// After this many batches without coming nearer to a world, a run starts again.
 pub const BATCHES_TO_RESTART: usize = 50;
 /// An excursion from the worlds may last this many batches, in which the prices can answer it.

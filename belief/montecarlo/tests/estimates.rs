@@ -105,7 +105,7 @@ fn weighted_relations_agree_with_exact_counts() {
         query R(B, A)\nquery R(A, A)\nquery exists>=3 y R(C, y)";
     let cases =
         |shape, count| seeds(count).filter_map(move |it| Case::of_shape(("weighted", shape), it));
-    check_to_width(cases(small, 8).chain(cases(large, 5)), 200_000_000, 0.01);
+    check_to_width(cases(small, 8).chain(cases(large, 5)), 240_000_000, 0.01);
 }
 
 #[test]
@@ -217,6 +217,16 @@ fn a_name_of_a_listed_sort_moves_without_bias() {
         let belief = sample(&text, 1, 400_000_000).beliefs[0].clone().unwrap();
         assert!((belief.lower..=belief.upper).contains(&truth), "{text}: {belief:?}");
     }
+}
+
+/// Almost all orders have three layers, of N/4, N/2 and N/4 elements. Half the pairs in neighbouring layers
+/// are related, and so is every pair from the outer two, which makes 3/16 of all the pairs.
+#[test]
+fn large_orders_have_three_layers() {
+    let text =
+        "forall x, y, z (R(x, y) and R(y, z) -> R(x, z))\nforall x not R(x, x)\nquery R(A, B)";
+    let belief = sample(text, 50, 1_500_000_000).beliefs[0].clone().unwrap();
+    assert!((belief.probability - 3.0 / 16.0).abs() < 0.01 && belief.width() < 0.03, "{belief}");
 }
 
 /// The only worlds are those in which the last twenty names all smoke.

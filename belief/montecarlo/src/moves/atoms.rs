@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use super::walker::Walker;
-use crate::network::table::{Tuple, population, select_in_word};
+use crate::network::table::{Kind, Tuple, select_in_word};
 
 /// The logarithm of each number of bits that a word can hold.
 static LOGARITHMS: LazyLock<[f64; 65]> = LazyLock::new(|| std::array::from_fn(|k| (k as f64).ln()));
@@ -129,14 +129,18 @@ impl Walker<'_, '_> {
         self.point(table, &tuple).map(|()| 0.0)
     }
 
-    pub(super) fn share(&mut self, index: usize) -> Option<f64> {
+    /// Gives an element a value under a unary function, or a truth value in a class or on a diagonal.
+    pub(super) fn set_cell_value(
+        &mut self,
+        index: usize,
+        element: usize,
+        value: usize,
+    ) -> Option<()> {
         let table = &self.state.network.tables[index];
-        let [element, other] = [(); 2].map(|()| self.random.below(table.sizes[0]));
-        let [old, new] = [element, other].map(|it| self.state.value(index, &[it, 0]));
-        let [back, there] =
-            [old, new].map(|it| population(table.row(&self.state.bits, &[0, it], 0)));
-        (old != new && back > 1).then(|| self.point(index, &[element, new]))??;
-        Some(((back - 1) as f64 / there as f64).ln())
+        match table.kind {
+            Kind::Function => self.point(index, &[element, value]),
+            _ => self.set(index, &[element; 2][..table.sizes.len()], value == 1),
+        }
     }
 
     pub(super) fn trade(&mut self, table: usize) -> Option<f64> {

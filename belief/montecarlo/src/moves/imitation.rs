@@ -14,9 +14,8 @@ use worlds_language::Sort;
 
 use super::walker::Walker;
 use crate::network::CountNetwork;
-use crate::network::table::{BitTable, Kind, Tuple, population};
+use crate::network::table::{Kind, population};
 use crate::random::Random;
-use crate::state::State;
 use crate::tuning::{INVENTION, LINK_STEPS, MOST_ATOMS_IN_A_MOVE, READ_STEPS};
 
 /// A binary predicate, and the argument that an element fills.
@@ -65,21 +64,8 @@ impl Imitation {
     }
 }
 
-fn atom_of(table: &BitTable, element: usize) -> Tuple {
-    Tuple::from_elem(element, table.sizes.len())
-}
-
 fn link(axis: usize, element: usize, other: usize) -> [usize; 2] {
     if axis == 0 { [element, other] } else { [other, element] }
-}
-
-/// The truth value or the function's value that an element has in a table.
-fn cell_value(state: &State, index: usize, element: usize) -> usize {
-    let table = &state.network.tables[index];
-    match table.kind {
-        Kind::Function => state.value(index, &[element, 0]),
-        _ => usize::from(state.holds(index, &atom_of(table, element))),
-    }
 }
 
 fn mix(hash: u32, value: usize) -> u32 {
@@ -132,16 +118,15 @@ impl Walker<'_, '_> {
     pub(super) fn imitate(&mut self, imitation: &Imitation) -> Option<f64> {
         let (network, sort) = (self.state.network, imitation.sort);
         let size = network.sizes[sort.0];
-        let element = self.random.below(size);
-        let model = (element + 1 + self.random.below(size - 1)) % size;
+        let [element, model] = self.two_elements(sort);
         let cell_tables = self.some_cell_tables(&imitation.cell_tables[sort.0]);
         self.state.steps += 2 * READ_STEPS * (size * (1 + cell_tables.len())) as u64;
         let state = &*self.state;
         let [peers, rivals] = [element, model].map(|like| {
             let wanted =
-                cell_tables.iter().map(|&it| (it, cell_value(state, it, like))).collect_vec();
+                cell_tables.iter().map(|&it| (it, state.cell_value(it, like))).collect_vec();
             let is_alike =
-                |other| wanted.iter().all(|&(it, value)| cell_value(state, it, other) == value);
+                |other| wanted.iter().all(|&(it, value)| state.cell_value(it, other) == value);
             (0..size).filter(|&other| other != element && is_alike(other)).collect_vec()
         });
         let former = *peers.get(self.random.below(peers.len()))?;
@@ -159,11 +144,7 @@ impl Walker<'_, '_> {
             }
         }
         for index in cell_tables {
-            let (table, value) = (&network.tables[index], cell_value(self.state, index, model));
-            match table.kind {
-                Kind::Function => self.point(index, &[element, value])?,
-                _ => self.set(index, &atom_of(table, element), value == 1)?,
-            }
+            self.set_cell_value(index, element, self.state.cell_value(index, model))?;
         }
         for (table, tuple, value) in changes {
             self.set(table, &tuple, value)?;
@@ -197,7 +178,7 @@ impl Walker<'_, '_> {
             population(row) - usize::from(is_linked)
         };
         let class = |element| {
-            let marks = cell_tables.iter().map(|&index| cell_value(state, index, element));
+            let marks = cell_tables.iter().map(|&index| state.cell_value(index, element));
             marks.chain(ports.iter().map(|&port| degree(element, port).min(1))).fold(1, mix)
         };
         let classes = (0..size).map(class).collect();

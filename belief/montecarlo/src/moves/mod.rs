@@ -7,11 +7,16 @@
 mod atoms;
 mod imitation;
 mod names;
+mod placement;
 mod quick_pass;
 mod scan;
 mod schedule;
+mod sharing;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod transposition;
+mod twin;
 mod walker;
 
 use itertools::Itertools;
@@ -22,6 +27,7 @@ use crate::network::table::{BitTable, Kind};
 use crate::tuning::{MOST_ATOMS_IN_A_MOVE, MOVE_STEPS};
 use imitation::Imitation;
 pub use schedule::Schedule;
+use twin::Twinning;
 pub use walker::{Landscape, Walker};
 
 /// A way to propose another state. Numbers are those of tables.
@@ -38,8 +44,11 @@ pub enum Move {
     Together(usize, Vec<usize>),
     /// Gives a function another value at one place.
     Assign(usize),
-    /// Gives a unary function, at one place, the value that it has at another.
-    Share(usize),
+    /// Gives an element the value of another under a unary function, and perhaps in some of these tables.
+    Share(usize, Vec<usize>),
+    /// Gives a unary function another value at one place, and takes along the atoms of some of these
+    /// relations that link the argument to its value.
+    Redirect(usize, Vec<usize>),
     /// Exchanges two values of a function. It keeps a bijection one.
     Trade(usize),
     /// Negates every atom of some of these tables.
@@ -48,6 +57,8 @@ pub enum Move {
     Transpose(Sort, Vec<usize>),
     /// Remakes an element in the likeness of another.
     Imitate(Imitation),
+    /// Makes an element a twin of another, and draws its atoms again as far as the rules allow.
+    Twin(Twinning),
     /// Draws some names again, among the elements that fit the facts.
     Rename,
     /// The same, for names that the queries mention and those that facts link to them.
@@ -84,11 +95,13 @@ impl Walker<'_, '_> {
             Move::Switch(table) => self.switch(*table),
             Move::Together(table, partners) => self.together(*table, partners),
             Move::Assign(table) => self.assign(*table),
-            Move::Share(table) => self.share(*table),
+            Move::Share(table, partners) => self.share(*table, partners),
+            Move::Redirect(table, relations) => self.redirect(*table, relations),
             Move::Trade(table) => self.trade(*table),
             Move::Negate(tables) => self.negate(tables),
             Move::Transpose(sort, tables) => self.transpose(*sort, tables),
             Move::Imitate(imitation) => self.imitate(imitation),
+            Move::Twin(twinning) => self.twin(twinning, landscape),
             Move::Rename => self.rename(&[]),
             Move::RenameAsked => self.rename(&self.state.network.evidence.asked),
             Move::Transplant => self.transplant(),
@@ -109,6 +122,7 @@ pub fn repertoire(network: &CountNetwork) -> Vec<(Move, f64)> {
     let such = |test: &dyn Fn(&BitTable) -> bool| {
         free.iter().copied().filter(|&index| test(&tables[index])).collect_vec()
     };
+    let tuples = |table: &BitTable| table.sizes.iter().product::<usize>();
     let all: f64 = free.iter().map(|&index| network.freedom[index].sqrt()).sum();
     let mut moves = Vec::new();
     for &index in &free {
@@ -116,7 +130,22 @@ pub fn repertoire(network: &CountNetwork) -> Vec<(Move, f64)> {
         let claim = 0.7 * network.freedom[index].sqrt() / all + 0.3 / free.len() as f64;
         if table.kind == Kind::Function {
             moves.extend([(Move::Assign(index), claim), (Move::Trade(index), claim / 2.0)]);
-            moves.extend((table.sorts.len() == 2).then_some((Move::Share(index), claim / 2.0)));
+            if table.sorts.len() == 2 && table.sizes[0] > 1 {
+                let arguments =
+                    |it: &BitTable| it.sorts.len() - usize::from(it.kind == Kind::Function);
+                let mut partners = such(&|it| arguments(it) == 1 && it.sorts[0] == table.sorts[0]);
+                partners.retain(|&it| it != index);
+                moves.push((Move::Share(index, partners), claim));
+                let relations = such(&|it| {
+                    let places = |sort| it.sorts.iter().filter(|&it| it == sort).count();
+                    it.kind == Kind::Predicate
+                        && table.sorts.iter().all(|sort| places(sort) > table.is_square().into())
+                        && tuples(it) <= MOST_ATOMS_IN_A_MOVE * tuples(table)
+                });
+                moves.extend(
+                    (!relations.is_empty()).then_some((Move::Redirect(index, relations), claim)),
+                );
+            }
             continue;
         }
         let reversed = table.sorts.iter().rev().copied().collect_vec();
@@ -134,7 +163,6 @@ pub fn repertoire(network: &CountNetwork) -> Vec<(Move, f64)> {
         moves.extend(has_partner.then_some((Move::Together(index, partners), claim / 3.0)));
     }
 
-    let tuples = |table: &BitTable| table.sizes.iter().product::<usize>();
     let small = such(&|it| it.kind == Kind::Predicate && tuples(it) <= MOST_ATOMS_IN_A_MOVE);
     moves.extend((!small.is_empty()).then_some((Move::Negate(small), 0.05)));
     for sort in (0..network.sizes.len()).filter(|&sort| network.sizes[sort] > 1).map(Sort) {
@@ -153,6 +181,7 @@ pub fn repertoire(network: &CountNetwork) -> Vec<(Move, f64)> {
             let claim = if it.has_cell_tables() { 1.5 } else { 0.2 };
             (Move::Imitate(it), claim)
         }));
+        moves.extend(Twinning::new(network, sort, &free).map(|it| (Move::Twin(it), 1.5)));
     }
     if !network.evidence.movable.is_empty() {
         moves.extend([(Move::Rename, 0.05), (Move::Transplant, 0.15)]);

@@ -5,13 +5,11 @@ use smallvec::SmallVec;
 
 use super::transposition::Transposition;
 use super::walker::{Landscape, Walker};
-use crate::network::table::{Kind, population, select, within};
+use crate::network::table::{Elements, Kind, population, select, within};
 use crate::network::{Arg, Constraint, EVIDENCE};
 use crate::tuning::{
     MENDING_PRICE, MOST_ATOMS_IN_A_MOVE, MOST_MENDING_FLIPS, MOST_RENAMED, READ_STEPS, RIGID,
 };
-
-type Elements = SmallVec<[u64; 16]>;
 
 impl Walker<'_, '_> {
     /// Places some names in turn, each at random among the elements that fit the names before it. The
@@ -19,14 +17,15 @@ impl Walker<'_, '_> {
     pub(super) fn rename(&mut self, seeds: &[usize]) -> Option<f64> {
         let (names, mut ratio) = (self.linked_names(seeds), 1.0);
         for (index, &name) in names.iter().enumerate() {
-            let (fitting, element) = (self.fitting(&names[index..]), self.state.names()[name]);
+            let (fitting, element) =
+                (self.fitting(name, &names[index..]), self.state.names()[name]);
             if fitting[element / 64] >> (element % 64) & 1 == 0 {
                 return None;
             }
             ratio /= population(&fitting) as f64;
         }
         for (index, &name) in names.iter().enumerate() {
-            let fitting = self.fitting(&names[index..]);
+            let fitting = self.fitting(name, &names[index..]);
             let choices = population(&fitting);
             self.state.rename(name, select(&fitting, self.random.below(choices))?);
             ratio *= choices as f64;
@@ -65,9 +64,9 @@ impl Walker<'_, '_> {
         names
     }
 
-    /// The elements that the first of some names may denote, whatever the others do.
-    fn fitting(&mut self, unplaced: &[usize]) -> Elements {
-        let (network, name) = (self.state.network, unplaced[0]);
+    /// The elements that one of the unplaced names may denote, whatever the others do.
+    pub(super) fn fitting(&mut self, name: usize, unplaced: &[usize]) -> Elements {
+        let network = self.state.network;
         let (evidence, own) = (&network.evidence, &network.evidence.names[name]);
         let size = network.sizes[own.sort.0];
         let mut fitting: Elements =

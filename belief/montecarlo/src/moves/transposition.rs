@@ -4,11 +4,12 @@
 //! Such a move has a Hastings ratio of 1, provided that it picks the same atoms, or their images, in
 //! the world that it leads to.
 
+use itertools::Itertools;
 use worlds_language::Sort;
 
 use super::walker::Walker;
 use crate::network::table::{BitTable, Kind, Tuple};
-use crate::tuning::READ_STEPS;
+use crate::tuning::{MOVE_STEPS, READ_STEPS};
 
 /// Two elements of one sort.
 #[derive(Clone, Copy)]
@@ -41,6 +42,34 @@ impl Walker<'_, '_> {
             }
         }
         self.permute(Transposition(sort, a, b), atoms)
+    }
+
+    /// The old value and the new trade places in the atoms about the argument.
+    pub(super) fn redirect(&mut self, function: usize, relations: &[usize]) -> Option<f64> {
+        let tables = &self.state.network.tables;
+        let BitTable { sorts, sizes, .. } = &tables[function];
+        let [element, new] = [0, 1].map(|axis| self.random.below(sizes[axis]));
+        let old = self.state.cell_value(function, element);
+        let swap = Transposition(sorts[1], old, new);
+        (swap.of(sorts[0], element) == element).then_some(())?;
+        let mut atoms = Vec::new();
+        for index in self.some_of(relations) {
+            let table = &tables[index];
+            let axes = |sort| table.sorts.iter().positions(move |&it| it == sort);
+            for [own, other] in axes(sorts[0]).cartesian_product(axes(sorts[1])).map(<[_; 2]>::from)
+            {
+                let places = table.sizes.iter().enumerate().map(|(axis, &size)| match axis {
+                    _ if axis == own => element..element + 1,
+                    _ if axis == other => old..old + 1,
+                    _ => 0..size,
+                });
+                let tuples = places.multi_cartesian_product().filter(|_| own != other);
+                atoms.extend(tuples.map(|tuple| (index, Tuple::from_vec(tuple))));
+            }
+        }
+        self.state.steps += 2 * MOVE_STEPS * (1 + atoms.len() as u64);
+        self.point(function, &[element, new])?;
+        self.permute(swap, atoms)
     }
 
     /// Makes each of some atoms trade values with its image. For a function, the arguments of an atom

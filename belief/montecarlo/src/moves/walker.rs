@@ -1,5 +1,7 @@
 //! What every move works with: the state, the weights of states, and the rule of acceptance.
 
+use worlds_language::Sort;
+
 use crate::random::Random;
 use crate::state::State;
 
@@ -43,6 +45,13 @@ impl Walker<'_, '_> {
             self.state.undo();
         }
         is_accepted
+    }
+
+    /// Two different elements of a sort that has as many.
+    pub(super) fn two_elements(&mut self, sort: Sort) -> [usize; 2] {
+        let size = self.state.network.sizes[sort.0];
+        let first = self.random.below(size);
+        [first, (first + 1 + self.random.below(size - 1)) % size]
     }
 
     /// All of `items`, about half of them, or a few.

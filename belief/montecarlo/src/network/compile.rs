@@ -76,6 +76,7 @@ impl CountNetwork {
             triggers: vec![Vec::new(); tables.len()],
             registers: Registers { first_given, first_var: first_given + widest },
             roots: constraints.len(),
+            tied: tied(&drafts[..maintained], &constraints, &tables),
             tables,
             watched,
             constraints,
@@ -372,6 +373,20 @@ fn grain(draft: &Draft, tables: &[BitTable]) -> f64 {
         cube.literals.iter().map(tuples).reduce(f64::min).unwrap_or(1.0)
     };
     draft.counts.iter().flatten().map(|(_, cube)| grain(cube)).fold(1.0, f64::max)
+}
+
+/// The relations that occur in a cube of a rule along with a link between other elements.
+fn tied(drafts: &[Draft], constraints: &[Constraint], tables: &[BitTable]) -> BTreeSet<usize> {
+    let is_rule = |draft: &&Draft| matches!(draft.purpose, Purpose::Constraint(number, _) if !constraints[number].is_statistic);
+    let mut tied = BTreeSet::new();
+    for (_, cube) in drafts.iter().filter(is_rule).flat_map(|it| it.counts.iter().flatten()) {
+        let is_link = |it: &&Literal| it.args.len() == 2 && tables[it.table].kind != Kind::Function;
+        let links = cube.literals.iter().filter(is_link).collect_vec();
+        if links.iter().flat_map(|it| &it.args).unique().count() > 2 {
+            tied.extend(links.iter().map(|it| it.table));
+        }
+    }
+    tied
 }
 
 /// Refuses a network if so many of its worlds would not fit in memory.

@@ -19,6 +19,8 @@ mod lower;
 mod structure;
 pub mod table;
 
+use std::collections::BTreeSet;
+
 pub use change_statistics::{ChangeStatistics, Shares};
 pub use cube::{Arg, Literal};
 use evidence::Evidence;
@@ -51,6 +53,8 @@ pub struct CountNetwork {
     /// The nodes from this one on serve only the queries, and are counted afresh when asked.
     pub maintained: usize,
     pub constraints: Vec<Constraint>,
+    /// The relations whose links some rule ties to other links, as transitivity does.
+    pub tied: BTreeSet<usize>,
     pub evidence: Evidence,
     pub queries: Vec<Literal>,
     /// The atoms that moves may change, laid out as the bits of a world are.

@@ -6,6 +6,9 @@ use worlds_language::Sort;
 /// The elements of one atom.
 pub type Tuple = SmallVec<[usize; 4]>;
 
+/// A set of elements of one sort, as bits.
+pub type Elements = SmallVec<[u64; 16]>;
+
 /// Where the bits of a table come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -1,0 +1,171 @@
+//! Drawing all the atoms of one element again, under rules that tie its links to each other.
+//!
+//! In an order, a partition or a graph without triangles, an element cannot change its place one link at
+//! a time, and links that are drawn independently break the rules. But a *twin* of another element, with
+//! the same links to all the rest, usually breaks none. So the element becomes a twin of a *model*, and
+//! one Gibbs scan over its atoms then makes it differ as far as the rules allow. The twin is the launch
+//! state of Jain and Neal (2004). The way back is a scan from a twin of one of its old neighbours.
+
+use itertools::Itertools;
+use worlds_language::Sort;
+
+use super::walker::{Landscape, Walker};
+use crate::network::CountNetwork;
+use crate::network::table::{Kind, Tuple};
+use crate::tuning::{LEAST_GIBBS_CHANCE, MOST_ATOMS_IN_A_MOVE, READ_STEPS};
+
+/// The predicates that say something of the elements of one sort.
+pub struct Twinning {
+    pub sort: Sort,
+    /// Each unary or binary predicate, with an argument that the element fills.
+    ports: Vec<(usize, usize)>,
+}
+
+/// A table, and one of its tuples.
+type Atom = (usize, Tuple);
+
+impl Twinning {
+    /// The move for a sort, if a rule ties together the links of one of the `free` tables about it.
+    pub fn new(network: &CountNetwork, sort: Sort, free: &[usize]) -> Option<Self> {
+        let (mut ports, mut atoms) = (Vec::new(), 0);
+        for &index in free {
+            let table = &network.tables[index];
+            let axes = table.sorts.iter().positions(|&it| it == sort);
+            let axes = axes.take(if table.is_symmetric { 1 } else { 2 });
+            for axis in axes.filter(|_| table.kind == Kind::Predicate && table.sorts.len() <= 2) {
+                ports.push((index, axis));
+                atoms += table.sizes.iter().product::<usize>() / table.sizes[axis];
+            }
+        }
+        let is_tied = ports.iter().any(|port| network.tied.contains(&port.0));
+        (is_tied && atoms <= MOST_ATOMS_IN_A_MOVE).then_some(Twinning { sort, ports })
+    }
+}
+
+impl Walker<'_, '_> {
+    pub(super) fn twin(&mut self, twinning: &Twinning, landscape: Landscape) -> Option<f64> {
+        let [element, model] = self.two_elements(twinning.sort);
+        let before = self.neighbours(twinning, element);
+        let former = self.random.pick(&before);
+        let ratio = self.redraw(twinning, [element, model, former], landscape)?;
+        let after = self.neighbours(twinning, element);
+        after.contains(&model).then(|| ratio + (before.len() as f64 / after.len() as f64).ln())
+    }
+
+    /// Moves one element to where it has far more freedom, if its model is such a place and the state stays
+    /// a world. An element with no like, such as the last one in a fourth layer of an order, has no way
+    /// back, so no balanced move takes it there. Only a warm-up may use this one.
+    pub fn liberate(&mut self, twinning: &Twinning, prices: &[f64]) {
+        let landscape = Landscape { is_strict: true, ..Landscape::new(prices) };
+        let [element, model] = self.two_elements(twinning.sort);
+        // Without a margin, the kinds of element that have the most models would take over.
+        let margin = 1.5 * (self.state.network.sizes[twinning.sort.0] as f64).ln();
+        let ratio = self.redraw(twinning, [element, model, element], landscape);
+        self.decide(ratio.map_or(f64::NEG_INFINITY, |ratio| ratio - margin), landscape);
+    }
+
+    /// The other elements whose atoms are about as near to those of this one as any are.
+    fn neighbours(&mut self, twinning: &Twinning, element: usize) -> Vec<usize> {
+        let (network, bits) = (self.state.network, &self.state.bits);
+        let mut distances = vec![0; network.sizes[twinning.sort.0]];
+        for &(index, axis) in &twinning.ports {
+            let table = &network.tables[index];
+            for (other, distance) in distances.iter_mut().enumerate() {
+                *distance += if table.sorts.len() == 1 {
+                    u32::from(table.holds(bits, &[element]) != table.holds(bits, &[other]))
+                } else {
+                    let [own, its] = [element, other].map(|it| table.row(bits, &[it; 2], 1 - axis));
+                    own.iter().zip(its).map(|(a, b)| (a ^ b).count_ones()).sum()
+                };
+            }
+        }
+        self.state.steps += 2 * READ_STEPS * (distances.len() * twinning.ports.len()) as u64;
+        let others = (0..distances.len()).filter(|&other| other != element);
+        let least = others.clone().map(|other| distances[other]).min().unwrap_or(0);
+        others.filter(|&other| distances[other] <= 2 * least + 2).collect()
+    }
+
+    /// Scans from a twin of `former` to the present atoms, and then from a twin of `model` at random.
+    /// Returns the logarithm of the first chance over the second.
+    fn redraw(
+        &mut self,
+        twinning: &Twinning,
+        [element, model, former]: [usize; 3],
+        landscape: Landscape,
+    ) -> Option<f64> {
+        let atoms = self.atoms_about(twinning, element);
+        let old = atoms.iter().map(|(table, tuple)| self.state.holds(*table, tuple)).collect_vec();
+        let opening = self.state.last_commit();
+        let mut scan = |model, wanted| {
+            self.copy(twinning.sort, &atoms, [element, model]);
+            self.gibbs_scan(&atoms, wanted, landscape)
+        };
+        let ratio = scan(former, Some(&old[..])).and_then(|back| Some(back - scan(model, None)?));
+        self.state.reopen(opening);
+        ratio
+    }
+
+    /// The atoms about an element that may change, in a random order.
+    fn atoms_about(&mut self, twinning: &Twinning, element: usize) -> Vec<Atom> {
+        let (network, mut atoms) = (self.state.network, Vec::new());
+        for &(index, axis) in &twinning.ports {
+            let table = &network.tables[index];
+            let is_repeat = |tuple: &Tuple| axis == 1 && table.is_square() && tuple[0] == element;
+            let tuples = table.through(axis, element);
+            let tuples = tuples.filter(|it| network.is_site(index, it) && !is_repeat(it));
+            atoms.extend(tuples.map(|tuple| (index, tuple)));
+        }
+        for place in 1..atoms.len() {
+            atoms.swap(place, self.random.below(place + 1));
+        }
+        self.state.steps += 8 * READ_STEPS * atoms.len() as u64;
+        atoms
+    }
+
+    /// Makes an element a twin of a model. Its links with the model are those of the model with itself.
+    fn copy(&mut self, sort: Sort, atoms: &[Atom], [element, model]: [usize; 2]) {
+        for (index, tuple) in atoms {
+            let places = tuple.iter().zip(&self.state.network.tables[*index].sorts);
+            let image =
+                places.map(|(&it, &own)| if (it, own) == (element, sort) { model } else { it });
+            self.set(*index, tuple, self.state.holds(*index, &image.collect::<Tuple>()));
+        }
+        self.state.steps += 3 * READ_STEPS * atoms.len() as u64;
+        self.state.settle();
+        self.state.commit();
+    }
+
+    /// Draws each atom in turn given all the rest, or gives it the `wanted` value. Returns the logarithm
+    /// of the chance of those values, unless it is 0.
+    fn gibbs_scan(
+        &mut self,
+        atoms: &[Atom],
+        wanted: Option<&[bool]>,
+        landscape: Landscape,
+    ) -> Option<f64> {
+        let mut total = 0.0;
+        for (place, (table, tuple)) in atoms.iter().enumerate() {
+            self.state.flip(*table, tuple);
+            self.state.settle();
+            self.state.steps += 6 * READ_STEPS;
+            let rise = landscape.coldness * self.state.growth(landscape.prices);
+            let chance = match 1.0 / (1.0 + rise.exp()) {
+                chance if chance < LEAST_GIBBS_CHANCE => 0.0,
+                chance if chance > 1.0 - LEAST_GIBBS_CHANCE => 1.0,
+                chance => chance,
+            };
+            let is_flipped = match wanted {
+                Some(wanted) => self.state.holds(*table, tuple) == wanted[place],
+                None => self.random.unit() < chance,
+            };
+            if is_flipped {
+                self.state.commit();
+            } else {
+                self.state.undo();
+            }
+            total +=
+                Some(if is_flipped { chance } else { 1.0 - chance }).filter(|&it| it > 0.0)?.ln();
+        }
+        Some(total)
+    }
+}
