@@ -172,6 +172,9 @@ pub const WORTHWHILE_PERCENT: usize = 93;
 /// A few fruitless turns of preprocessing often come before a large reduction. Each one after this
 /// many halves its share of the steps.
 pub const FRUITLESS_TURNS: u32 = 3;
+/// In a round of more steps than this for each literal, preprocessing has found nearly all that it
+/// will, and gets at most a quarter of its share.
+pub const LATE_STEPS_PER_LITERAL: u64 = 30_000;
 /// A problem with this many variables and literals is cut into batches of components, since
 /// rereading all of it in every round would cost more than counting it.
 pub const BATCHED_SIZE: usize = 400_000;
