@@ -209,23 +209,14 @@ impl Compiler {
             {
                 continue;
             }
-            let loose = names.loose.iter().filter(|evidence| {
-                strategy.tabulates_names
-                    && named[evidence.sort.0] == 0
-                    && theory.members[evidence.sort.0] == 0
-            });
-            let table =
-                loose.map(|evidence| evidence.sort).dedup_with_count().max().map(|most| most.1);
-            let whole = scott_normal_form(&mut planner.logic, theory, names, pattern, table)?;
+            let whole = scott_normal_form(&mut planner.logic, theory, names, pattern)?;
             planner.program.comparisons = planner.logic.comparisons.iter().cloned().collect();
 
             let count = |count: usize| Poly::from(count as i128);
             let blocks =
                 &pattern.left.iter().map(|block| count(block.1)).chain(less(&placed)).collect_vec();
-            let tabulated = names.loose.iter().filter(|evidence| Some(evidence.sort) == table);
-            let tabulated = &tabulated.map(|evidence| count(evidence.names.len())).collect_vec();
-            let domain =
-                Domain { order: &theory.order, sizes, unnamed: &less(&named), blocks, tabulated };
+            let (order, tabulates_names) = (&theory.order, names.is_tabulated);
+            let domain = Domain { order, sizes, unnamed: &less(&named), blocks, tabulates_names };
             let (mut terms, mut leaves) = (Vec::new(), Vec::new());
             for mut case in cases(&mut planner.logic, whole, strategy.branching)? {
                 functions.compile(planner, &mut case, *strategy)?;
@@ -239,9 +230,8 @@ impl Compiler {
             let sum = planner.program.node(Node::Cases(terms));
             let choices = pattern.choices.iter().map(|&ways| IBig::from(ways));
             let choices = choices.chain(names.orders.iter().chain([times]).cloned()).collect_vec();
-            // A name table places its constants itself, and the place of a listed member is no choice.
-            let sorts = (0..sizes.len()).filter(|&sort| Some(Sort(sort)) != table);
-            let placed = sorts.map(|sort| {
+            // The place of a listed member is no choice.
+            let placed = (0..sizes.len()).map(|sort| {
                 let members = count(theory.members[sort]);
                 (&sizes[sort] - &members, &count(placed[sort]) - &members)
             });

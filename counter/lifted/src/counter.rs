@@ -91,16 +91,22 @@ impl LiftedCounter {
         let usual = variants.iter().map(|variant| Alternative::new(variant, strategies[0]));
         let others = strategies[1..].iter().map(|&strategy| Alternative::new(main, strategy));
         let mut others = usual.chain(others).collect_vec();
-        // Another variant may succeed whatever the obstacle, and another strategy if it is one of size.
+        // Another variant may succeed whatever the obstacle, another strategy if it is one of size,
+        // and a name table if the constants are to blame.
         let fallbacks = if main.knowledge.len() > LONG_THEORY { 0 } else { FALLBACKS };
         let mut first_obstacle: Option<Obstacle> = None;
-        for index in 0..variants.len() + fallbacks {
-            if index >= variants.len()
-                && first_obstacle.as_ref().is_some_and(|first| !first.reason.is_about_size())
-            {
-                break;
-            }
-            let Alternative { theory: variant, strategy, .. } = others.remove(0);
+        for tried in 0.. {
+            let reason = first_obstacle.as_ref().map(|first| first.reason);
+            let is_large = reason.is_some_and(Reason::is_about_size);
+            let next = if tried < variants.len() + if is_large { fallbacks } else { 0 } {
+                Some(0)
+            } else if reason == Some(Reason::ManyNames) || is_large && main.has_many_loose_names() {
+                others.iter().position(|other| other.strategy.naming.tabulates)
+            } else {
+                None
+            };
+            let Some(next) = next else { break };
+            let Alternative { theory: variant, strategy, .. } = others.remove(next);
             match compile(&variant, strategy, budget) {
                 Ok(usual) => {
                     let typical =

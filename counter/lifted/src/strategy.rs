@@ -12,8 +12,6 @@ use crate::tuning::MAX_PATTERNS;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Strategy {
     pub naming: Naming,
-    /// Whether constants that may coincide go into a [name table](crate::cells::name_table).
-    pub tabulates_names: bool,
     /// Whether small counting quantifiers are spelled out with equality, for [`crate::clausal`].
     pub compiles_counting: bool,
     pub branching: Branching,
@@ -25,8 +23,7 @@ impl Strategy {
     /// The nearest strategy whose terms are all positive, and each stand for structures of one shape.
     pub fn for_sampling(self, skolemise: bool) -> Strategy {
         Strategy {
-            naming: Naming { merges: false, ..self.naming },
-            tabulates_names: false,
+            naming: Naming { merges: false, tabulates: false, ..self.naming },
             compiles_counting: false,
             branching: Branching { complement: u8::MAX, ..self.branching },
             cells: BuildOptions {
@@ -50,8 +47,7 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
     // An order needs domain recursion, which does not gain from definitions left to the sums.
     let deferring = |most| if is_ordered { usize::MAX } else { most };
     let usual = Strategy {
-        naming: Naming { pin: 3, patterns: 250, hubs: 3, merges: true },
-        tabulates_names: false,
+        naming: Naming { pin: 3, patterns: 250, hubs: 3, merges: true, tabulates: false },
         compiles_counting: false,
         branching: Branching { complement: 2, most_nullary: deferring(4) },
         // That recursion can also find witnesses, without the negative weights of Skolemisation.
@@ -82,7 +78,7 @@ pub fn strategies(is_ordered: bool) -> Vec<Strategy> {
         Strategy { cells: in_sums, ..usual },
         Strategy { compiles_counting: !is_ordered, ..usual },
         Strategy {
-            tabulates_names: true,
+            naming: Naming { tabulates: true, ..in_bulk.naming },
             cells: BuildOptions { divide: true, ..cells },
             ..in_bulk
         },

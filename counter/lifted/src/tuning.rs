@@ -30,6 +30,8 @@ pub const MAX_EXPANSION: f64 = 5000.0;
 pub const MAX_HEIGHT: u16 = 4000;
 /// The most equality patterns of the pinned constants. Each is compiled separately.
 pub const MAX_PATTERNS: usize = 5000;
+/// The most if each has a name table. Five constants have 52.
+pub const MAX_TABULATED_PATTERNS: usize = 60;
 /// The most pinned constants, and the most that are cheap: a pattern is translated for every two.
 pub const MAX_PINNED: usize = 64;
 pub const FEW_PINNED: usize = 16;
@@ -84,16 +86,18 @@ pub const PER_RANK: usize = 1 << 12;
 pub const MAX_CUTWIDTH: i32 = 12;
 /// The most atoms that are branched on within one another, which bounds the stack.
 pub const MAX_BRANCHING: usize = 500;
-/// The most constants in a name table, which bounds the stack.
-pub const MAX_NAMES: usize = 250;
-/// A name table lists what is known of each named element while that leaves at most so many lists.
-pub const FEW_WAYS: usize = 64;
-/// The most kinds of element that it keeps the numbers of instead. Four predicates make so many.
-pub const MAX_KINDS: usize = 16;
+/// The most constants in a tuple that is counted as one name. Each order of them is tried.
+pub const MAX_TUPLE_NAMES: usize = 3;
+/// The most names in a name table, which is at least quadratic in them.
+pub const MAX_NAMES: usize = 1000;
+/// Its entries are not elevated further once they are this many times as many as they were.
+pub const MOST_ELEVATED: usize = 2;
+/// Elevation was measured to leave about this many times as many entries as the commonest degree had.
+pub const ELEVATED_ENTRIES: usize = 3;
 /// The most terms that it may have on the way, at 48 bytes each, and the steps to merge one.
 pub const MAX_PACKED_TERMS: usize = 3_000_000;
 pub const PACKED_TERM_STEP: u64 = 10;
-/// The most steps that it may take, for each case and query.
+/// The most steps that the name tables of one query may take.
 pub const NAME_TABLE_STEPS: u64 = 5_000_000_000;
 /// The table of a network with more entries than this is slower than the sums that it replaces.
 pub const MAX_TALLIES: usize = 200_000;

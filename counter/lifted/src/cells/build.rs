@@ -86,8 +86,8 @@ pub struct Domain<'a> {
     pub unnamed: &'a [Poly],
     /// The size of each block of elements that have the same evidence.
     pub blocks: &'a [Poly],
-    /// The size of each group of constants that goes into a name table. They have one sort.
-    pub tabulated: &'a [Poly],
+    /// Whether the constants that may coincide go into a [name table](super::name_table).
+    pub tabulates_names: bool,
 }
 
 /// A table of weights by the first values of some counts, to which the classes of a system then add.
@@ -124,8 +124,21 @@ pub fn build(
         (&mut Cells::new(logic, domain.unnamed, options.divide), System::default());
     cells.layout = options.for_sampling.then(Layout::default);
     let mut items = case.hard.iter().map(|&hard| Item::new(hard, ItemRole::Hard)).collect_vec();
-    let decided = case.decided.iter().map(|(definition, _)| tally(cells, definition, &mut items));
-    let decided = decided.collect_vec();
+    let mut decided = Vec::new();
+    for (definition, holds) in &case.decided {
+        let counts = tally(cells, definition, &mut items);
+        // The number of elements that fit a name without facts needs no sum.
+        let has_facts = definition.formulas().any(|open| open.formula != Bdd::TRUE);
+        match definition.condition {
+            CountCondition::Picked { names, cover: false, .. }
+                if domain.tabulates_names && has_facts =>
+            {
+                cells.picks.groups.extend(counts[0].symbols().map(|count| (count, names)));
+            }
+            condition => decided.push((condition, *holds, counts)),
+        }
+    }
+    let has_picks = !cells.picks.groups.is_empty();
     for (&atom, definition) in &case.nullary {
         let counts = tally(cells, definition, &mut items);
         let value = defer(cells, &mut system, definition.condition, &counts);
@@ -168,18 +181,17 @@ pub fn build(
     }
     let coupled = coupled(cells.logic, &fixed, &groups, counts_rows);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
-    if usize::from(recurses)
-        + usize::from(!domain.tabulated.is_empty())
-        + usize::from(!case.links.is_empty())
-        > 1
+    let is_picked_row = |group: &Group| {
+        group.definitions().next().is_some() && group.items.iter().any(|it| cells.picks.counts(it))
+    };
+    if usize::from(recurses) + usize::from(has_picks) + usize::from(!case.links.is_empty()) > 1
+        || groups.iter().any(is_picked_row)
     {
         return Err(Reason::ManyNames.into());
     }
-    let sizes = domain.blocks.iter().chain(domain.tabulated).cloned();
     let block =
         |(index, size)| Block { index, size, facts: Item::new(case.facts[index], ItemRole::Hard) };
-    let mut blocks = sizes.enumerate().map(block).collect_vec();
-    let loose = blocks.split_off(domain.blocks.len());
+    let mut blocks = domain.blocks.iter().cloned().enumerate().map(block).collect_vec();
     let is_coupled = |item: &Item| item.definition().is_some_and(|index| coupled.contains(&index));
     let tied = groups.iter().filter(|group| group.items.iter().any(is_coupled));
     cells.tabulated.extend(tied.flat_map(|group| group.slots.sorts()));
@@ -194,7 +206,9 @@ pub fn build(
             || group.mentions(cells.logic, &fixed) && !domain.order.is_empty()
             || group.items.iter().any(is_coupled)
     });
-    cells.tabulated.extend(loose.first().map(|block| block.facts.sort()));
+    let picked = items.iter().filter(|item| item.slots.len() == 1 && cells.picks.counts(item));
+    let picked = picked.copied().collect_vec();
+    cells.tabulated.extend(picked.iter().map(Item::sort));
     let network =
         (!case.links.is_empty()).then(|| LinkedNames::new(cells.logic, &case.links, &groups));
     let members = linked_own.iter().chain(&linked_wide).flat_map(|shape| &shape.1);
@@ -203,14 +217,18 @@ pub fn build(
     used.pair_tables |= groups.iter().any(|group| group.definitions().next().is_none());
     used.local_counts |= locals.len() > coupled.len();
     used.domain_recursion |= recurses;
-    used.name_table |= !domain.tabulated.is_empty();
+    used.name_table |= has_picks;
     used.network |= network.is_some();
 
     add_free_atoms(cells, &mut system, &items, case, domain);
     let singles = items.iter().filter(|item| item.slots.len() == 1);
     let (own, singles): (Vec<Item>, Vec<Item>) = singles.partition(|item| is_coupled(item));
-    let seen =
-        items.iter().filter(|item| item.slots.len() > 1).chain(&own).map(|item| item.formula);
+    // What a tuple of names asks of one element can stay in a table, and merge with those of the pairs.
+    let wide = items.iter().filter(|item| item.slots.len() > 1);
+    let is_diagonal =
+        |item: &Item| locals.is_empty() && wide.clone().any(|it| it.role == item.role);
+    let picked = picked.iter().filter(|item| !is_diagonal(item));
+    let seen = wide.clone().chain(&own).chain(picked).map(|item| item.formula);
     let mut seen = cells.logic.atoms_of(seen.chain(case.facts.iter().map(|facts| facts.formula)));
     seen.retain(|&atom| cells.logic.level(atom) == 1);
     cells.core.extend(seen.into_iter().map(|atom| cells.logic.canonical(atom)));
@@ -225,14 +243,17 @@ pub fn build(
         system.factors.push((Factor::Call { function, has_signs }, sizes.collect()));
         used.knowledge_compilation = true;
     }
+    cells.offer_tuples(&mut system);
     cells.drop_unread(&system);
+    cells.picks.items = cells.items.extract_if(.., |item| cells.picks.counts(item)).collect();
 
-    let is_tabulated = |block: &mut Block| cells.tabulated.contains(&block.facts.sort());
+    let is_tabulated =
+        |block: &mut Block| !has_picks && cells.tabulated.contains(&block.facts.sort());
     let mut tabulated = blocks.extract_if(.., is_tabulated).collect_vec();
     for block in blocks.iter().filter(|block| !block.size.is_zero()) {
         cells.add_block(&mut system, block)?;
     }
-    let tabulation = match network {
+    let mut tabulation = match network {
         Some(network) => {
             Some(Tabulation::NameTable(network.tabulate(cells, &mut system, &tabulated)?))
         }
@@ -246,8 +267,7 @@ pub fn build(
                 recursion(cells, &mut system, &interaction, &tabulated, options.sum_over_states);
             Some(Tabulation::Recursion(found.map_err(|reason| reason.at(origin))?))
         }
-        None if loose.is_empty() => None,
-        None => Some(Tabulation::NameTable(tabulate(cells, &mut system, &tabulated, &loose)?)),
+        None => None,
     };
 
     items.retain(|item| item.slots.len() == 0);
@@ -258,10 +278,13 @@ pub fn build(
             cells.add_class(&mut system, &Poly::from(1), group.items, group.private)?;
         }
     }
+    if has_picks {
+        tabulation = Some(Tabulation::NameTable(tabulate(cells, &mut system)?));
+    }
     cells.rows.iter().for_each(|(outcomes, &weight)| system.expand(weight, outcomes));
     let mut systems = vec![system];
-    for ((definition, holds), counts) in case.decided.iter().zip(decided) {
-        require_nullary(cells, &mut systems, definition.condition, *holds, &counts)?;
+    for (condition, holds, counts) in decided {
+        require_nullary(cells, &mut systems, condition, holds, &counts)?;
     }
     let (deferred, core) = (take(&mut cells.deferred), take(&mut cells.items));
     let layout = cells.layout.take().map(|layout| Layout { deferred, core, ..layout });
@@ -398,7 +421,8 @@ fn add_tables(cells: &mut Cells, system: &mut System, group: &Group) -> Result<(
         // its sides, and so it narrows their sums.
         let guards = if outcomes.0.is_empty() { rectangles(cells, guard)? } else { vec![guard] };
         for guard in guards {
-            system.add(outcomes.clone(), &tuples(cells, group, guard, None)?);
+            let size = tuples(cells, group, guard, None)?;
+            cells.picks.add_tuples(system, outcomes.clone(), &size);
         }
     }
     Ok(())

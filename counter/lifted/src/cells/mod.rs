@@ -2,9 +2,11 @@
 
 pub mod and_or;
 pub mod build;
+mod columns;
 mod components;
 mod conditions;
 pub mod divide;
+pub mod elevation;
 mod elimination;
 pub mod generating;
 pub mod groups;
@@ -17,6 +19,8 @@ mod one_types;
 pub mod order;
 mod packed;
 mod pair_tables;
+mod picks;
+mod placing;
 pub mod poly;
 pub mod recursion;
 mod residual;

@@ -111,7 +111,7 @@ impl LinkedNames {
         let tallies = terms.into_iter().map(|(amounts, weight)| {
             (used.iter().map(|&index| amounts[index]).collect(), weight.into_value().into_parts().0)
         });
-        let table = NameTable { counts, tallies: tallies.sorted().collect() };
+        let table = NameTable { counts, tallies: tallies.sorted().collect(), elevation: None };
         let touched = self.touched.into_iter().map(|(group, tuples)| (group.private, tuples));
         cells.note(|layout| {
             layout.network = Some(NetworkLayout { graph, touched: touched.collect() })

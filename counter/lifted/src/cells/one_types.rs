@@ -5,17 +5,19 @@
 //! a count only when the size of some class of tuples needs it. Each sort has cells of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
 use itertools::Itertools;
 use worlds_language::Sort;
 
 use super::divide::{Divider, Ranks};
 use super::generating::GeneratingFunction;
-use super::items::{Item, ItemRole, formulas};
+use super::items::{Item, ItemRole, formulas, weigh};
 use super::layout::{Class, Layout};
+use super::picks::Picks;
 use super::poly::Poly;
 use super::symbol::{Symbol, SymbolKind};
-use super::system::System;
+use super::system::{Constraint, System};
 use crate::Reason;
 use crate::collections::connected;
 use crate::normal_form::bdd::{AtomId, Bdd};
@@ -42,6 +44,7 @@ pub struct Cells<'a> {
     pub deferred: BTreeMap<AtomId, Poly>,
     /// The sorts whose counts a domain recursion or a name table keeps.
     pub tabulated: BTreeSet<Sort>,
+    pub picks: Picks,
     /// The weights that stand for the outcomes of [rows](super::rows), until all classes are known.
     pub rows: BTreeMap<GeneratingFunction, Symbol>,
     /// Where each atom is summed over, if that is wanted.
@@ -68,6 +71,7 @@ impl<'a> Cells<'a> {
             possible,
             deferred,
             tabulated,
+            picks: Picks::default(),
             rows: BTreeMap::new(),
             layout: None,
             hard,
@@ -163,7 +167,8 @@ impl<'a> Cells<'a> {
 
     /// The items about an element of which `facts` is known, and its core atoms.
     pub fn about(&self, facts: Item) -> (Vec<Item>, BTreeSet<AtomId>) {
-        let items = self.items.iter().copied().filter(|item| item.sort() == facts.sort());
+        let items = self.items.iter().chain(&self.picks.items).copied();
+        let items = items.filter(|item| item.sort() == facts.sort());
         (items.chain([facts]).collect(), self.logic.of_sort(&self.core, facts.sort()))
     }
 
@@ -179,9 +184,10 @@ impl<'a> Cells<'a> {
         &mut self,
         system: &mut System,
         size: &Poly,
-        items: Vec<Item>,
-        atoms: BTreeSet<AtomId>,
+        mut items: Vec<Item>,
+        mut atoms: BTreeSet<AtomId>,
     ) -> Result<(), Reason> {
+        self.offer_elements(system, size, &mut items, &mut atoms)?;
         let divisions = self.layout.as_mut().map(|layout| {
             let (members, items, atoms) = (layout.members.take(), items.clone(), atoms.clone());
             let class = Class { members, items, atoms, divisions: Default::default() };
@@ -190,5 +196,58 @@ impl<'a> Cells<'a> {
         let (logic, ranks) = (&mut *self.logic, &mut self.ranks);
         let mut divider = Divider { logic, ranks, background: &self.items, divisions };
         divider.add(system, size, items, atoms)
+    }
+
+    /// Lets the names pick from a class, and returns the number of members that they leave.
+    fn offer(&mut self, system: &mut System, outcomes: GeneratingFunction, size: &Poly) -> Poly {
+        let members = size.as_constant().and_then(|size| usize::try_from(size).ok());
+        if let Some(members) = members.filter(|&it| it <= self.picks.names().div_ceil(2)) {
+            self.picks.whole.push((outcomes, members));
+            return Poly::default();
+        }
+        let count = self.new_count();
+        self.picks.open.push((outcomes, size.clone(), count));
+        system.constraints.push(Constraint::non_positive(&Poly::symbol(count) - size));
+        size - &Poly::symbol(count)
+    }
+
+    /// Adds to `system` what the names leave of the classes of tuples that were held back.
+    pub fn offer_tuples(&mut self, system: &mut System) {
+        for (outcomes, size) in take(&mut self.picks.tuples) {
+            let is_kept = |symbol| !self.picks.groups.contains_key(&symbol);
+            let kept = outcomes.map(|effect| effect.only(is_kept));
+            let left = self.offer(system, outcomes, &size);
+            system.add(kept, &left);
+        }
+    }
+
+    /// Adds the components of `items` that names pick from, each as a class of `size` elements, and
+    /// removes them and their `atoms`.
+    fn offer_elements(
+        &mut self,
+        system: &mut System,
+        size: &Poly,
+        items: &mut Vec<Item>,
+        atoms: &mut BTreeSet<AtomId>,
+    ) -> Result<(), Reason> {
+        if !items.iter().any(|item| self.picks.counts(item)) {
+            return Ok(());
+        }
+        let bdd = &mut self.logic.bdd;
+        for mut component in connected(take(items), |item| bdd.support(item.formula).to_vec()) {
+            if !component.iter().any(|item| self.picks.counts(item)) {
+                items.extend(component);
+                continue;
+            }
+            let own = self.logic.atoms_of(formulas(&component));
+            atoms.retain(|atom| !own.contains(atom));
+            let outcomes = weigh(self.logic, &component, &own)?;
+            let left = self.offer(system, outcomes, size);
+            component.retain(|item| !self.picks.counts(item));
+            if !left.is_zero() {
+                self.add_class(system, &left, component, own)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -114,7 +114,8 @@ fn has_signs(cnf: &Cnf) -> bool {
 /// The systems of clauses that are all local.
 fn by_cells(logic: &mut Logic, cnf: &Cnf, strategy: Strategy) -> Result<Vec<System>, Fault> {
     let (whole, sizes) = (to_case(logic, cnf), &parameters(cnf));
-    let domain = Domain { order: &[], sizes, unnamed: sizes, blocks: sizes, tabulated: &[] };
+    let domain =
+        Domain { order: &[], sizes, unnamed: sizes, blocks: sizes, tabulates_names: false };
     let mut systems = Vec::new();
     for case in cases(logic, whole, strategy.branching)? {
         systems.extend(

@@ -37,8 +37,7 @@ pub struct Case {
     /// The hard formulas that are [entangled](super::entangled), and the call that counts them.
     pub entangled: Vec<OpenFormula>,
     pub call: Option<Call>,
-    /// The evidence about one element: for each block, and then for each group of constants in a
-    /// name table.
+    /// The evidence about one element of each block.
     pub facts: Vec<OpenFormula>,
     /// The evidence about several members of a [network](crate::cells::network).
     pub links: Vec<Bdd>,

@@ -13,6 +13,8 @@ pub struct Effort {
     limit: u64,
     /// The work that had a limit of its own.
     exempt: u64,
+    /// How much of that came before the latest query.
+    exempt_before: u64,
     failure: Option<Reason>,
 }
 
@@ -24,6 +26,7 @@ impl Effort {
             reported: 0,
             limit: PLANNING_WORK[0],
             exempt: 0,
+            exempt_before: 0,
             failure: None,
         }
     }
@@ -42,6 +45,7 @@ impl Effort {
 
     /// Allows the work for one more query, about a theory of so many conjuncts.
     pub fn renew(&mut self, conjuncts: usize) {
+        self.exempt_before = self.exempt;
         let more = WORK_PER_CONJUNCT * conjuncts as u64;
         self.limit =
             (PLANNING_WORK[1] + 4 * more + self.exempt).min(self.work + PLANNING_WORK[0] + more);
@@ -69,6 +73,11 @@ impl Effort {
             *total = total.saturating_add(work);
         }
         outcome.map_err(|fault| fault.reason)
+    }
+
+    /// The steps that such tasks have taken for the latest query.
+    pub fn metered_steps(&self) -> u64 {
+        (self.exempt - self.exempt_before).saturating_mul(PLANNING_STEP)
     }
 
     pub fn fail(&mut self, reason: Reason) {

@@ -20,3 +20,4 @@ pub mod shattering;
 pub mod skolemisation;
 pub mod slots;
 mod sort_inference;
+pub mod tuples;

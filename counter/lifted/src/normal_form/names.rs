@@ -1,6 +1,7 @@
 //! Removes constants. Each is either *pinned* to an element that the formulas name, or counted together
 //! with similar constants as unary evidence (Wang, Pu, Wang and Kuželka 2024). The second way is
-//! possible only if no fact relates it to another constant that is not pinned.
+//! possible only if no fact relates it to another constant that is not pinned, outside its
+//! [tuple](super::tuples).
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +14,8 @@ use super::equalities::{gather_distinct, merge_equal};
 use super::patterns::{Pattern, patterns};
 use super::relational::{Conjunct, Relational, own_variable};
 use super::sets::{Sets, among};
-use crate::tuning::{MAX_PINNED, MAX_RELATED};
+use super::tuples::{LooseGroup, extract_tuples};
+use crate::tuning::{MAX_PINNED, MAX_RELATED, MAX_TABULATED_PATTERNS};
 use crate::{Fault, Reason};
 
 /// Which names to pin.
@@ -24,6 +26,9 @@ pub enum Pinning {
     /// Just enough that each conjunct has one other constant at most, outside its
     /// [sets](super::sets).
     Hubs,
+    /// Of those that are in no [tuple](super::tuples), all if they are at most this many, and else
+    /// hubs. This fails if there is no tuple.
+    Tuples(usize),
     /// Those that share a conjunct, unless they are `distinct` and it has no variable. It is then a
     /// link of a [network](crate::cells::network). This fails if pinning fewer than so many hubs
     /// would do instead.
@@ -41,16 +46,18 @@ pub struct NameGroup {
 
 #[derive(Clone, Default)]
 pub struct Names {
+    /// Whether the loose constants are for a [name table](crate::cells::name_table).
+    pub is_tabulated: bool,
     /// The conjuncts that mention no constants but pinned ones.
     pub conjuncts: Vec<Conjunct>,
     /// Constants that are all different, so each group is a block of elements. Then comes a block
     /// without constants for each sort, which holds what is known of its other elements.
     pub blocks: Vec<NameGroup>,
     /// Constants that may coincide, so each multiplies the count by the number of elements that fit
-    /// it.
-    pub loose: Vec<NameGroup>,
+    /// it, and so does each tuple.
+    pub loose: Vec<LooseGroup>,
     /// Constants that may coincide, and that must between them name every element that fits them.
-    pub covering: Vec<NameGroup>,
+    pub covering: Vec<LooseGroup>,
     /// The sort of each [image](super::sets). They are predicates that follow those of the theory.
     pub images: Vec<Sort>,
     /// Factors of the count: the ways to give different names to the members of images.
@@ -110,6 +117,7 @@ impl Names {
         theory: &Relational,
         pinning: Pinning,
         most: usize,
+        is_tabulated: bool,
     ) -> Result<Self, Fault> {
         let mut conjuncts = conjuncts.to_vec();
         let merged = merge_equal(&mut conjuncts);
@@ -126,15 +134,25 @@ impl Names {
         let longest: BTreeSet<Const> = longest.collect();
         let sets =
             if pinning == Pinning::Hubs { Sets::extract(&mut conjuncts) } else { Sets::default() };
-        let mentions = conjuncts.iter().map(|conjunct| constants(&conjunct.0)).collect_vec();
-        let pinned = match pinning {
-            Pinning::Linked(few) => {
-                let all = mentions.iter().chain(lists.iter().map(|list| &list.0));
-                let are_few =
-                    theory.order.is_empty() && all.clone().flatten().unique().count() <= few;
-                all.filter(|names| are_few || names.len() > 1).flatten().copied().collect()
+        let mut loose = Vec::new();
+        if let Pinning::Tuples(_) = pinning {
+            let listed = lists.iter().flat_map(|list| &list.0).chain(&longest).copied().collect();
+            loose = extract_tuples(&mut conjuncts, theory, &listed);
+            if loose.is_empty() || !theory.order.is_empty() {
+                return Err(Reason::ManyNames.into());
             }
-            Pinning::Hubs => hubs(&mentions),
+        }
+        let in_tuples: BTreeSet<_> = loose.iter().flat_map(|it| &it.names).copied().collect();
+        let mentions = conjuncts.iter().map(|conjunct| constants(&conjunct.0)).collect_vec();
+        let all = mentions.iter().chain(lists.iter().map(|list| &list.0));
+        let are_few =
+            |few| theory.order.is_empty() && all.clone().flatten().unique().count() <= few;
+        let pinned = match pinning {
+            Pinning::Linked(few) | Pinning::Tuples(few) if are_few(few) => {
+                all.flatten().copied().collect()
+            }
+            Pinning::Linked(_) => all.filter(|names| names.len() > 1).flatten().copied().collect(),
+            Pinning::Hubs | Pinning::Tuples(_) => hubs(&mentions),
             Pinning::Network(least) => {
                 if hubs(&mentions).len() < least || longest.len() > u16::MAX.into() {
                     return Err(Reason::ManyNames.into());
@@ -160,7 +178,7 @@ impl Names {
             return Err(too_many);
         }
 
-        let mut names = Names { merged, ..Names::default() };
+        let mut names = Names { is_tabulated, merged, loose, ..Names::default() };
         let mut profiles = vec![(Profile::default(), 0); theory.constants.len()];
         for ((formula, origin), mentions) in conjuncts.into_iter().zip(mentions) {
             match mentions.into_iter().filter(|name| !is_pinned(name)).collect_vec()[..] {
@@ -183,18 +201,21 @@ impl Names {
         }
         let mut groups = BTreeMap::<_, (Vec<_>, _)>::new();
         for ((profile, origin), name) in profiles.into_iter().zip((0..).map(Const)) {
-            if !is_pinned(&name) && !names.merged.contains_key(&name) {
+            if !is_pinned(&name) && !names.merged.contains_key(&name) && !in_tuples.contains(&name)
+            {
                 groups.entry((sort(&name), profile)).or_insert((Vec::new(), origin)).0.push(name);
             }
         }
         let images = names.add_groups(groups, theory);
         lists.into_iter().for_each(|list| names.add_list(sort(&list.0[0]), list, &images));
-        let alike = names.blocks.iter_mut().chain(&mut names.loose).map(|alike| &mut alike.facts);
+        let alike = names.blocks.iter_mut().map(|block| &mut block.facts);
+        let alike = alike.chain(names.loose.iter_mut().map(|group| &mut group.facts));
         alike.chain(&mut names.conjuncts).for_each(|part| sets.expand(&mut part.0, &images));
 
         let pinned = pinned.iter().map(|name| (*name, sort(name), longest.contains(name)));
         let sizes = names.blocks.iter().map(|block| (block.sort, block.names.len()));
         let sizes = sizes.dropping_back(theory.sizes.len()).collect();
+        let most = if is_tabulated { most.min(MAX_TABULATED_PATTERNS) } else { most };
         names.patterns =
             patterns(pinned.sorted_by_key(|name| !name.2), sizes, &names.conjuncts, most)
                 .ok_or(too_many)?;
@@ -202,24 +223,27 @@ impl Names {
     }
 
     /// A guess at the cost, with one equality pattern as the unit. Each image adds a sum, and so
-    /// does each group whose evidence mentions pinned constants. A quantifier in evidence doubles
-    /// the cases for each pinned element.
+    /// does each [related](Self::related) group. A quantifier in evidence doubles the cases for each
+    /// pinned element. Tuples make a table longer than a few hubs do.
     pub fn burden(&self) -> usize {
         let counts = 3usize.saturating_pow(self.images.len() as u32);
         let mut is_quantified = false;
-        for alike in self.loose.iter().chain(&self.blocks) {
-            alike
-                .facts
-                .0
-                .visit(&mut |part| part.children(|bound, _| is_quantified |= !bound.is_empty()));
+        let loose = self.loose.iter().map(|group| &group.facts);
+        for (facts, _) in loose.chain(self.blocks.iter().map(|block| &block.facts)) {
+            facts.visit(&mut |part| part.children(|bound, _| is_quantified |= !bound.is_empty()));
         }
         let elements = self.patterns.first().map_or(0, |pattern| pattern.elements.len());
         let cases = if is_quantified { 1 << elements.min(16) } else { 1 };
-        counts.saturating_mul((cases * self.patterns.len()) << (4 * self.related()))
+        let tuples = if self.loose.iter().any(|group| group.variables.len() > 1) { 4 } else { 1 };
+        counts.saturating_mul((tuples * cases * self.patterns.len()) << (4 * self.related()))
     }
 
+    /// The groups whose evidence is about several constants, unless a table saves their sums.
     fn related(&self) -> usize {
-        self.loose.iter().filter(|alike| !constants(&alike.facts.0).is_empty()).count()
+        let is_related = |group: &&LooseGroup| {
+            group.variables.len() > 1 || !constants(&group.facts.0).is_empty()
+        };
+        if self.is_tabulated { 0 } else { self.loose.iter().filter(is_related).count() }
     }
 
     /// Adds groups of names that can be exchanged, and returns the images of those that need one.
@@ -246,17 +270,13 @@ impl Names {
                     of_blocks.extend(image.map(|image| (self.blocks.len(), sort, image)));
                     self.blocks.push(NameGroup { facts: (facts, origin), sort, names: members });
                 }
-                None => self.loose.push(NameGroup { facts: (facts, origin), sort, names: members }),
+                None => self.loose.push(LooseGroup::new((facts, origin), sort, members)),
                 Some(image) => {
                     let size = if names == 1 || !lists.is_empty() {
                         self.orders.extend((2..=names).map(IBig::from));
                         Quantity::Exactly(names as u64)
                     } else {
-                        self.covering.push(NameGroup {
-                            facts: (image.clone(), origin),
-                            sort,
-                            names: members,
-                        });
+                        self.covering.push(LooseGroup::new((image.clone(), origin), sort, members));
                         Quantity::AtMost(names as u64)
                     };
                     let size =

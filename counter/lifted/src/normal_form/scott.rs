@@ -16,20 +16,19 @@ use super::names::{NameGroup, Names};
 use super::patterns::Pattern;
 use super::relational::{Relational, own_variable};
 use super::slots::Slots;
+use super::tuples::LooseGroup;
 use crate::tuning::MAX_SLOTS;
 use crate::{Fault, Reason};
 
 /// A formula, or its negation.
 type Signed<'a> = (&'a Formula, bool);
 
-/// The normal form of what `names` says under `pattern`. The loose constants of the sort that is
-/// `tabulated` become evidence for a name table, and the others become factors.
+/// The normal form of what `names` says under `pattern`.
 pub fn scott_normal_form(
     logic: &mut Logic,
     theory: &Relational,
     names: &Names,
     pattern: &Pattern,
-    tabulated: Option<Sort>,
 ) -> Result<Case, Fault> {
     let (values, known) = Default::default();
     let (mut translator, mut case) =
@@ -52,18 +51,14 @@ pub fn scott_normal_form(
         }
     }
     for (group, evidence) in names.loose.iter().chain(&names.covering).enumerate() {
-        if group < names.loose.len() && Some(evidence.sort) == tabulated {
-            case.facts.push(translator.about(evidence, Object::Slot(0))?);
-            continue;
-        }
         let (facts, origin) = &evidence.facts;
         translator.origin = *origin;
         let picked = CountCondition::Picked {
-            names: evidence.names.len(),
+            names: evidence.tuples().len(),
             cover: group >= names.loose.len(),
             group,
         };
-        let count = translator.instances(&[own_variable(evidence.sort)], &[(facts, true)], &[]);
+        let count = translator.instances(&evidence.variables, &[(facts, true)], &[]);
         let formula =
             count.and_then(|count| translator.logic.define(picked, vec![count], &[], *origin));
         case.hard.push(OpenFormula {
@@ -74,17 +69,18 @@ pub fn scott_normal_form(
     Ok(case)
 }
 
-/// What `evidence` asks of an element, for each of `objects`, in the atoms of the normal form.
-pub fn readings(
+/// What `evidence` asks of `objects`, in the atoms of the normal form.
+pub fn reading(
     logic: &mut Logic,
     theory: &Relational,
     (names, pattern): (&Names, &Pattern),
-    evidence: &NameGroup,
-    objects: impl Iterator<Item = Object>,
-) -> Result<Vec<Bdd>, Fault> {
-    let (values, known) = Default::default();
-    let mut translator = Translator { logic, theory, names, pattern, origin: 0, values, known };
-    objects.map(|object| Ok(translator.about(evidence, object)?.formula)).collect()
+    LooseGroup { facts: (facts, origin), variables, .. }: &LooseGroup,
+    objects: &[Object],
+) -> Result<Bdd, Fault> {
+    let values = variables.iter().copied().zip(objects.iter().copied()).collect();
+    let (origin, known) = (*origin, FxHashMap::default());
+    let mut translator = Translator { logic, theory, names, pattern, origin, values, known };
+    translator.translate(facts).map_err(|reason| reason.at(origin))
 }
 
 struct Translator<'a> {

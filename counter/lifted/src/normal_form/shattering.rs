@@ -25,6 +25,8 @@ pub struct Naming {
     pub hubs: usize,
     /// Whether branches that differ by a permutation of the names are merged.
     pub merges: bool,
+    /// Whether constants that may coincide go into a [name table](crate::cells::name_table).
+    pub tabulates: bool,
 }
 
 fn burden(shattering: &Shattering) -> usize {
@@ -40,8 +42,9 @@ pub fn shatterings<'a>(
 ) -> impl Iterator<Item = Result<Shattering, Fault>> + use<'a> {
     let (found, refusals): (Vec<_>, Vec<_>) =
         pinnings(conjuncts, theory, naming).into_iter().partition_result();
-    let network = (theory.order.is_empty() && theory.entangled.is_empty())
-        .then(|| Names::new(conjuncts, theory, Pinning::Network(naming.hubs), MAX_PATTERNS).ok());
+    let network = (theory.order.is_empty() && theory.entangled.is_empty()).then(|| {
+        Names::new(conjuncts, theory, Pinning::Network(naming.hubs), MAX_PATTERNS, false).ok()
+    });
     let found = network.flatten().filter(|names| !names.links.is_empty()).into_iter().chain(found);
     let mut found = found.map(|names| vec![(names, IBig::ONE)]).collect_vec();
     let splits: [&dyn Fn() -> _; 2] =
@@ -54,7 +57,8 @@ pub fn shatterings<'a>(
         }
     }
     // Some evidence can be counted only about a pinned constant.
-    let all = || Names::new(conjuncts, theory, Pinning::Linked(usize::MAX), MAX_PATTERNS).ok();
+    let all =
+        || Names::new(conjuncts, theory, Pinning::Linked(usize::MAX), MAX_PATTERNS, false).ok();
     let last = std::iter::once_with(all).flatten().map(|names| vec![(names, IBig::ONE)]);
     found.sort_by_key(burden);
     found.into_iter().chain(last).map(Ok).chain(refusals.into_iter().map(Err))
@@ -66,18 +70,21 @@ fn pinnings(
     theory: &Relational,
     naming: Naming,
 ) -> Vec<Result<Names, Fault>> {
-    let linked = |most| Names::new(conjuncts, theory, Pinning::Linked(naming.pin), most);
+    let names = |pinning, most| Names::new(conjuncts, theory, pinning, most, naming.tabulates);
+    let linked = |most| names(Pinning::Linked(naming.pin), most);
     let usual = linked(naming.patterns);
     let is_small = |names: &Names| names.patterns.iter().all(|p| p.elements.len() <= FEW_PINNED);
     if usual.as_ref().is_ok_and(|names| is_small(names) && names.burden() <= naming.patterns) {
         return vec![usual];
     }
-    let hubs = Names::new(conjuncts, theory, Pinning::Hubs, MAX_PATTERNS);
+    let hubs = names(Pinning::Hubs, MAX_PATTERNS);
     let most = hubs.as_ref().map_or(usize::MAX, Names::burden).min(MAX_PATTERNS);
-    vec![
-        hubs,
-        usual.or_else(|fault| if most > naming.patterns { linked(most) } else { Err(fault) }),
-    ]
+    let usual =
+        usual.or_else(|fault| if most > naming.patterns { linked(most) } else { Err(fault) });
+    [hubs, usual]
+        .into_iter()
+        .chain(names(Pinning::Tuples(naming.pin), MAX_PATTERNS).ok().map(Ok))
+        .collect()
 }
 
 /// The shattering of each branch, if their burdens add up to less than `most`.

@@ -1,26 +1,28 @@
 //! Draws the element that each constant names, once the structure is complete.
 
 use itertools::Itertools;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
+use smallvec::SmallVec;
 use worlds_base::Wide;
-use worlds_language::Const;
+use worlds_language::{Const, Var};
 
-use super::structure::Structure;
+use super::structure::{Structure, any_tuple};
 use crate::Fault;
 use crate::normal_form::bdd::Bdd;
 use crate::normal_form::logic::{Logic, Object};
-use crate::normal_form::names::{NameGroup, Names};
+use crate::normal_form::names::Names;
 use crate::normal_form::patterns::Pattern;
 use crate::normal_form::relational::Relational;
-use crate::normal_form::scott::readings;
+use crate::normal_form::scott::reading;
+use crate::normal_form::tuples::LooseGroup;
 
 pub struct NameSampler<'a> {
     names: &'a Names,
     pattern: &'a Pattern,
     constants: usize,
-    /// For each group of loose constants, what its evidence asks of each element that they can name.
-    loose: Vec<Vec<(Object, Bdd)>>,
+    /// For each group of loose constants, what its evidence asks of each tuple that they can name.
+    loose: Vec<Vec<(Vec<Object>, Bdd)>>,
 }
 
 impl<'a> NameSampler<'a> {
@@ -30,11 +32,12 @@ impl<'a> NameSampler<'a> {
         names: &'a Names,
         pattern: &'a Pattern,
     ) -> Result<Self, Fault> {
-        let read = |evidence: &NameGroup| {
-            let named = pattern.elements.iter().positions(|element| element.sort == evidence.sort);
-            let objects = named.map(|index| Object::Named(index as u16)).chain([Object::Slot(0)]);
-            let formulas = readings(logic, theory, (names, pattern), evidence, objects.clone())?;
-            Ok::<_, Fault>(objects.zip(formulas).collect())
+        let read = |evidence: &LooseGroup| {
+            let read = |objects: Vec<Object>| {
+                let formula = reading(logic, theory, (names, pattern), evidence, &objects)?;
+                Ok::<_, Fault>((objects, formula))
+            };
+            shapes(&evidence.variables, pattern).into_iter().map(read).try_collect()
         };
         let loose = names.loose.iter().map(read).try_collect()?;
         Ok(NameSampler { names, pattern, constants: theory.constants.len(), loose })
@@ -57,19 +60,24 @@ impl<'a> NameSampler<'a> {
                 .for_each(|(constant, member)| name(constant, member));
         }
         for (evidence, readings) in names.loose.iter().zip(&self.loose) {
-            let fitting = readings.iter().flat_map(|&(object, formula)| {
-                let candidates = match object {
-                    Object::Named(i) => {
-                        places.named[usize::from(i)]..places.named[usize::from(i)] + 1
+            // There may be too many tuples to list, so they are counted first.
+            let mut fitting = 0;
+            each_fitting(structure, logic, evidence, readings, |_, _| fitting += 1);
+            let picks = evidence.tuples().map(|names| (random.random_range(0..fitting), names));
+            let mut picks = picks.sorted().peekable();
+            let mut index: usize = 0;
+            each_fitting(structure, logic, evidence, readings, |objects, tuple| {
+                let picked = picks.peeking_take_while(|pick| pick.0 == index);
+                for (constant, object) in picked.flat_map(|pick| pick.1.iter().zip(objects)) {
+                    match *object {
+                        Object::Slot(slot) => name(constant, tuple[usize::from(slot)]),
+                        Object::Named(i) | Object::Member(i) => {
+                            name(constant, places.named[usize::from(i)])
+                        }
                     }
-                    _ => places.unnamed[evidence.sort.0].clone(),
-                };
-                candidates.filter(move |&element| structure.satisfies(logic, formula, &[element]))
+                }
+                index += 1;
             });
-            let fitting = fitting.collect_vec();
-            for constant in &evidence.names {
-                name(constant, *fitting.choose(random).expect("some element fits"));
-            }
         }
         for (image, constants) in &names.imaged {
             let members = structure.table(image.0).iter().positions(|&is_in| is_in).collect();
@@ -79,6 +87,42 @@ impl<'a> NameSampler<'a> {
         names.merged.iter().for_each(|(other, first)| elements[other.0] = elements[first.0]);
         elements
     }
+}
+
+/// Visits each reading of `evidence`, with each tuple of unnamed elements that satisfies it.
+fn each_fitting(
+    structure: &Structure,
+    logic: &Logic,
+    evidence: &LooseGroup,
+    readings: &[(Vec<Object>, Bdd)],
+    mut visit: impl FnMut(&[Object], &[usize]),
+) {
+    for (objects, formula) in readings {
+        let firsts = objects.iter().zip(&evidence.variables).unique_by(|it| it.0);
+        let sorts = firsts.filter(|it| matches!(it.0, Object::Slot(_))).map(|it| it.1.sort);
+        let lists = sorts.clone().map(|sort| structure.places.unnamed[sort.0].clone());
+        any_tuple(sorts.collect(), &lists.collect_vec(), &mut SmallVec::new(), &mut |tuple| {
+            if structure.satisfies(logic, *formula, tuple) {
+                visit(objects, tuple);
+            }
+            false
+        });
+    }
+}
+
+/// The ways for `variables` to coincide with pinned elements and with each other.
+fn shapes(variables: &[Var], pattern: &Pattern) -> Vec<Vec<Object>> {
+    let Some((last, earlier)) = variables.split_last() else { return vec![Vec::new()] };
+    let extend = |objects: Vec<Object>| {
+        let slots = objects.iter().zip(earlier).filter(|it| matches!(it.0, Object::Slot(_)));
+        let slots = slots.unique_by(|it| it.0).collect_vec();
+        let named = pattern.elements.iter().positions(|element| element.sort == last.sort);
+        let old = slots.iter().filter(|it| it.1.sort == last.sort).map(|it| *it.0);
+        let all = named.map(|index| Object::Named(index as u16)).chain(old);
+        let all = all.chain([Object::Slot(slots.len() as u8)]);
+        all.map(|object| [&objects[..], &[object]].concat()).collect_vec()
+    };
+    shapes(earlier, pattern).into_iter().flat_map(extend).collect()
 }
 
 /// A uniform list of `length` members that has each of them.

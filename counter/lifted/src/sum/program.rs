@@ -190,7 +190,9 @@ impl Node {
                         all.constants.extend(recursion.all_two_tables().map(|table| &table.weight));
                     }
                     Tabulation::NameTable(table) => {
-                        all.constants.extend(table.tallies.iter().map(|tally| &tally.1))
+                        let outcomes = table.elevation.iter().flat_map(|it| &it.outcomes);
+                        all.constants.extend(table.tallies.iter().chain(outcomes).map(|it| &it.1));
+                        all.polys.extend(table.elevation.iter().map(|it| &it.size));
                     }
                 }
                 (all.bounds, all.children) = (bounds, vec![*body]);
@@ -273,6 +275,17 @@ impl Program {
             let varies = variables.clone().any(|variable| child.keys.mentions(variable));
             let freedom = new.keys.len() + if varies { variables.len() } else { 0 };
             child.recurs |= !is_simple && child.keys.len() < freedom;
+        }
+        // The tables of other queries and cases have mostly the same entries.
+        if let Node::Tabulated { tabulation: Tabulation::NameTable(table), body, .. } =
+            &self.nodes[id]
+            && table.elevation.is_some()
+        {
+            let factors = self.nodes[*body].operands().children.into_iter().chain([*body]);
+            for factor in factors {
+                let is_nested = matches!(self.nodes[factor], Node::Sum(Sum { body: Some(_), .. }));
+                self.dependencies[factor].recurs |= is_nested;
+            }
         }
         self.dependencies.push(new);
     }

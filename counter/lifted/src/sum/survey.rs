@@ -12,6 +12,7 @@ use super::forecast::Forecast;
 use super::program::{BoundId, Function, Node, NodeId, Program, Sum};
 use crate::Failure;
 use crate::cells::build::Tabulation;
+use crate::cells::elevation::Elevation;
 use crate::cells::poly::Poly;
 use crate::cells::recursion::Recursion;
 use crate::cells::system::RowPolynomial;
@@ -157,13 +158,22 @@ impl CostSurvey<'_> {
                 Vec::new()
             }
             Node::Tabulated { tabulation: Tabulation::NameTable(name_table), body, .. } => {
-                let values = |counts: &[i32]| {
-                    [samples[0].0[0]].into_iter().chain(counts.iter().map(|&c| c.into())).collect()
+                let (tallies, outer) = (&name_table.tallies, &samples[0].0);
+                let gap = tallies.len().div_ceil(OVERSAMPLING * self.kept).max(1);
+                let entries = match name_table.elevation {
+                    Some(_) => Elevation::entries(tallies),
+                    None => tallies.len(),
                 };
-                let gap = name_table.tallies.len().div_ceil(OVERSAMPLING * self.kept).max(1);
-                let some = name_table.tallies.iter().step_by(gap);
-                self.samples[*body].extend(some.map(|tally| (values(&tally.0), gap as f64)));
-                usage.terms = name_table.tallies.len() as f64;
+                let calls = gap as f64 * entries as f64 / tallies.len() as f64;
+                for ((counts, _), seed) in tallies.iter().step_by(gap).zip(0..) {
+                    let mut counts = counts.clone();
+                    if let Some(class) = &name_table.elevation {
+                        class.example(tallies, value(&class.size, outer)?, &mut counts, seed);
+                    }
+                    let values = [outer[0]].into_iter().chain(counts.into_iter().map(i64::from));
+                    self.samples[*body].push((values.collect(), calls));
+                }
+                usage.terms = tallies.len() as f64;
                 Vec::new()
             }
             Node::Tabulated { tabulation: Tabulation::Recursion(recursion), bounds, body } => {

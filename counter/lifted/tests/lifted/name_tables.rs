@@ -1,4 +1,4 @@
-//! Many constants with unary facts, which may name the same elements.
+//! Many constants, alone or in couples, which may name the same elements.
 
 use super::*;
 
@@ -13,7 +13,6 @@ const WARD: &[(&str, &[&str])] = &[
     ("<P>", &["P", "Q", "H", "not P", "not Q", "not H"]),
 ];
 
-/// The first names are listed, and the others are counted by kinds, so both need more than a few.
 #[test]
 fn tables_of_a_dozen_names_agree_with_grounding_and_with_plain_sums() {
     let mut tables = 0;
@@ -65,6 +64,87 @@ fn a_table_of_thirty_names_agrees_with_enumeration_of_the_cells() {
     let counter = LiftedCounter::new(&theory).unwrap();
     let tabulated = counter.alternatives().find(|it| it.techniques().name_table).unwrap();
     assert_eq!(lifted(&tabulated, 6, &[uniform(&theory, "0")], &text), [expected]);
+}
+
+#[rustfmt::skip]
+const VILLAGE: &[(&str, &[&str])] = &[
+    ("<rule>", &[
+        "||<P>(x) | <P>(x)||_x ~= 0.6", "forall x, y (<P>(x) and R(x, y) -> <P>(y))",
+        "forall x, y (R(x, y) -> R(y, x))", "forall x not R(x, x)", "||R(x, y) | <P>(x)||_{x,y} ~= 0.4",
+        "forall x (<P>(x) -> exists y R(x, y))", "forall x (<P>(x) <-> exists=1 y S(x, y))",
+        "forall x (<P>(x) or R(x, x))", "<P>(x) ~> R(x, Hub)", "forall x exists<=1 y R(x, y)",
+        "distinct D0, D1\n<P>(D0)\nnot <P>(D1)", "(exists x <P>(x)) <-> ||<P>(x)||_x ~= 0.5",
+    ]),
+    ("<party>", &[
+        "<couple>", "<couple>\n<P>(@a)", "<couple>\n<P>(@b) and <P>(@a)", "<P>(@a)\n<P>(@b) or R(@b, @b)",
+        "R(Hub, @a)\n<P>(@a)", "T(@a, @b, @c)\n<P>(@c)", "exists y (S(@a, y) and <P>(y))",
+        "<P>(@a) <-> <P>(Hub)",
+    ]),
+    ("<couple>", &[
+        "R(@a, @b)", "R(@b, @a)", "not R(@a, @b)", "R(@a, @b) and not R(@b, @a)", "<P>(@a) or <P>(@b)",
+        "R(@a, @b) or @a = @b", "S(@a, @b)",
+    ]),
+    ("<P>", &["P", "Q", "not P", "not Q"]),
+];
+
+/// Every way to compile a theory is held against the others, the tables among them.
+#[test]
+fn couples_and_hubs_agree_with_grounding() {
+    let mut tables = 0;
+    for seed in seeds(16) {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let kinds = [(); 2].map(|()| expand(VILLAGE, "<party>", random));
+        let parties = (0..10).map(|party| kinds[party % 2].replace('@', &format!("A{party}")));
+        let rules = expand(VILLAGE, "<rule>\n<rule>", random);
+        let text = format!("{rules}\n{}\nquery P(A0a)", parties.format("\n"));
+        let theory = Theory::from_text(&text).unwrap();
+        let Ok(counter) = LiftedCounter::new(&theory) else { continue };
+        compare(&theory, &counter, &text);
+        if let Some(other) = counter.alternatives().find(|it| it.techniques().name_table) {
+            tables += u32::from(compare(&theory, &other, &text) >= 2);
+            let settings = [uniform(&theory, "1/4")];
+            if counter.cost(5, &settings, &Budget::unlimited()) < 2e7 {
+                let plain = lifted(&counter, 5, &settings, &text);
+                assert_eq!(lifted(&other, 5, &settings, &text), plain, "{text}");
+            }
+        }
+    }
+    assert!(tables >= 6, "{tables}");
+}
+
+/// With k smokers, N² - k(N - k) friendships are possible, and each couple picks one of those that hold.
+#[test]
+fn fifteen_couples_agree_with_a_closed_form() {
+    let couples = (0..15).map(|i| format!("Friend(A{i}, B{i})")).join("\n");
+    let text = format!("forall x, y (Smokes(x) and Friend(x, y) -> Smokes(y))\n{couples}");
+    let theory = Theory::from_text(&text).unwrap();
+    let choose = |n: usize, k: usize| {
+        (0..k).fold(RBig::ONE, |ways, i| ways * RBig::from(n - i) / RBig::from(i + 1))
+    };
+    let n = 7;
+    let terms = (0..=n).flat_map(|k| {
+        let possible = n * n - k * (n - k);
+        (0..=possible).map(move |e| choose(n, k) * choose(possible, e) * RBig::from(e).pow(15))
+    });
+    let expected = [terms.fold(RBig::ZERO, |sum, term| sum + term)];
+    let counter = LiftedCounter::new(&theory).unwrap();
+    let tabulated = counter.alternatives().find(|it| it.techniques().name_table).unwrap();
+    for counter in [counter, tabulated] {
+        assert_eq!(lifted(&counter, n, &[Tolerances::default()], &text), expected);
+    }
+}
+
+/// Without a table, each kind of fact about a hub would need a sum, and these are too many.
+#[test]
+fn a_hub_may_be_related_to_names_with_many_kinds_of_facts() {
+    let literals = ["P(@)", "not P(@)", "Q(@)", "not Q(@)", "P(@) or Q(@)"];
+    let facts = literals.iter().cartesian_product(["R(Hub, @)", "R(@, Hub)"]).enumerate();
+    let facts =
+        facts.map(|(i, (own, link))| format!("{own}\n{link}").replace('@', &format!("A{i}")));
+    let text = format!("||Q(x) | P(x)||_x ~= 0.5\n{}\nquery P(Hub)", facts.format("\n"));
+    let theory = Theory::from_text(&text).unwrap();
+    let counter = LiftedCounter::new(&theory).unwrap();
+    assert!(counter.techniques().name_table && compare(&theory, &counter, &text) >= 2);
 }
 
 #[test]

@@ -138,6 +138,7 @@ fn each_technique_passes_a_chi_square_test() {
     let graph = "forall x, y (E(x, y) -> E(y, x) and x != y)";
     let any = (0..8).map(|i| format!("W(A{i})")).join(" or ");
     let birthdays = (0..8).array_combinations().map(|[i, j]| format!("A{i} = A{j}")).join(" or ");
+    let couples = (0..4).map(|i| format!("R(A{i}, B{i})")).join("\n");
     let defaults = (0..9).map(|i| format!("||P{i}(x) | B(x)||_x <= 0.5")).join("\n");
     for (n, text) in [
         (5, format!("{graph}\nforall x exists y E(x, y)")),
@@ -155,6 +156,7 @@ fn each_technique_passes_a_chi_square_test() {
         (3, "forall x, y, z (T(x, y, z) -> T(y, z, x))\n||T(x, y, z)||_{x,y,z} ~= 0.1".into()),
         (2, any),
         (2, birthdays),
+        (2, format!("{couples}\nP(A0) and not P(B1)\nforall x, y (P(x) and R(x, y) -> P(y))")),
         (
             2,
             format!(

@@ -226,12 +226,15 @@ impl<'a, T: Number> Evaluator<'a, T> {
                 )?
             }
             (None, Tabulation::NameTable(name_table)) => {
-                let tallies = name_table.tallies.iter();
-                tallies
-                    .map(|(counts, weight)| {
-                        (counts.clone(), T::whole(weight.clone()).unsigned_if(self.absolute))
-                    })
-                    .collect()
+                let tallies = match &name_table.elevation {
+                    Some(class) => {
+                        let size = value(&class.size, &self.values)?;
+                        class.apply(&name_table.tallies, size, &mut self.meter)?
+                    }
+                    None => name_table.tallies.clone(),
+                };
+                let converted = |weight| T::whole(weight).unsigned_if(self.absolute);
+                tallies.into_iter().map(|(counts, weight)| (counts, converted(weight))).collect()
             }
         };
         let mut total = Total::default();
