@@ -48,7 +48,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / paths.len() as f64).exp();
         let worst = paths.iter().zip(&ratios).filter(|(_, ratio)| *ratio == most);
         let worst = worst.filter_map(|(path, _)| path.file_stem()?.to_str()).join(", ");
-        println!("| {ablation:?} | {mean:.2} | {least:.2} | {most:.2} | {worst} |");
+        let over = if *most >= PATIENCE as f64 { "over " } else { "" };
+        println!("| {ablation:?} | {over}{mean:.2} | {least:.2} | {over}{most:.2} | {worst} |");
     }
     Ok(())
 }

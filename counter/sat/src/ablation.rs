@@ -2,7 +2,6 @@
 //!
 //! Without the Cargo feature `ablation`, nothing can be switched off and these tests cost nothing.
 
-#[cfg(feature = "ablation")]
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// A counter that lacks one technique.
@@ -28,7 +27,6 @@ pub enum Ablation {
     NoActivities,
 }
 
-#[cfg(feature = "ablation")]
 static IN_FORCE: AtomicU8 = AtomicU8::new(0);
 
 #[cfg(feature = "ablation")]
@@ -53,17 +51,11 @@ impl Ablation {
         IN_FORCE.store(0, Relaxed);
         result
     }
-
-    #[inline]
-    pub(crate) fn is_in_force(self) -> bool {
-        IN_FORCE.load(Relaxed) == self as u8
-    }
 }
 
-#[cfg(not(feature = "ablation"))]
 impl Ablation {
     #[inline]
     pub(crate) fn is_in_force(self) -> bool {
-        false
+        cfg!(feature = "ablation") && IN_FORCE.load(Relaxed) == self as u8
     }
 }

@@ -45,6 +45,8 @@ impl<S: Semiring> WeightedSums<S> {
 impl<S: Semiring + 'static> Algebra for WeightedSums<S> {
     type Value = S;
 
+    const IS_NUMERIC: bool = true;
+
     fn marked(&self) -> Vec<Var> {
         self.table.iter().positions(Option::is_some).map(Var::new).collect()
     }

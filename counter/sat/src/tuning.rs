@@ -144,8 +144,9 @@ pub const NARROW_COST: f64 = 24.0;
 /// more often. It is the search along a decomposition of the primal graph, or the dynamic one if that
 /// decomposition is loose.
 pub const FAVOURITE_PRIOR: f64 = 8.0;
-/// What a search gets instead along a loose decomposition, and in long rounds along a narrow one.
+/// What a search along a loose decomposition gets instead, unless that is narrow and the round long.
 pub const LOOSE_PRIOR: f64 = 1.5;
+/// What one along a narrow decomposition gets in long rounds, unless that is loose.
 pub const NARROW_PRIOR: f64 = 25.0;
 /// However slow its pace, a search gets one part in this many of a round, or half that of a long one.
 pub const LEAST_SHARE: u64 = 96;
@@ -173,8 +174,9 @@ pub const WORTHWHILE_PERCENT: usize = 93;
 /// many halves its share of the steps.
 pub const FRUITLESS_TURNS: u32 = 3;
 /// In a round of more steps than this for each literal, preprocessing has found nearly all that it
-/// will, and gets at most a quarter of its share.
+/// will, and its share is halved at least so many times.
 pub const LATE_STEPS_PER_LITERAL: u64 = 30_000;
+pub const LATE_HALVINGS: u32 = 2;
 /// A problem with this many variables and literals is cut into batches of components, since
 /// rereading all of it in every round would cost more than counting it.
 pub const BATCHED_SIZE: usize = 400_000;
@@ -253,9 +255,15 @@ pub const DENSE_SLOTS: u64 = 1 << 22;
 pub const TABLE_VARIABLES: u32 = 12;
 /// In the choice of a variable, a binary clause counts as this many more clauses.
 pub const BINARY_BONUS: u32 = 2;
+/// The cost of a branch of a packed component with weights, beyond that of one without.
+pub const STEPS_PER_WEIGHED_BRANCH: u64 = 60;
+/// A packed count is given up after these steps, since it cannot be paused.
+pub const PACKED_STEPS: u64 = 2_000_000;
 /// A component whose search took more steps gets no trial in packed form, since the cost of the
-/// search's own decisions is then negligible. A packed count is given up after four times as many.
-pub const PACKED_STEPS: u64 = 500_000;
+/// search's own decisions is then negligible.
+pub const TRIAL_STEPS: u64 = 500_000;
+/// So many steps of packed counting lower its threshold by one variable.
+pub const SINKING_STEPS: f32 = 2e7;
 /// The most variables by which one trial moves the threshold for packed counting.
 pub const TRIAL_GAIN: f32 = 2.0;
 /// The next trial waits for this many times the steps of one that was won, and of one that was lost.
@@ -307,9 +315,10 @@ pub const MAX_REPAIRS: u64 = 20;
 
 /// The cost of one call on diagrams whose result is not remembered.
 pub const STEPS_PER_DIAGRAM_NODE: u64 = 60;
-/// Such a call costs as much again for every so many nodes, up to four times as much in all, since it
-/// then waits for main memory.
+/// Such a call waits for main memory, and costs as much again, for every so many nodes, up to the
+/// second number of times as much in all.
 pub const CACHED_DIAGRAM_NODES: usize = 500_000;
+pub const DIAGRAM_SLOWDOWN: usize = 4;
 /// The table of results starts with this many slots, and memory is looked at after as many calls.
 pub const LEAST_DIAGRAM_NODES: usize = 1 << 12;
 /// The most variables of a diagram, which bounds a recursion.

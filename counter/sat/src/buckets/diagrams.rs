@@ -16,7 +16,8 @@ use super::node::{Diagram, Node};
 use super::sift::Sifter;
 use crate::ablation::Ablation;
 use crate::tuning::{
-    CACHED_DIAGRAM_NODES, LEAST_DIAGRAM_NODES, SIFTED_NODES, SIFTING_PAUSE, STEPS_PER_DIAGRAM_NODE,
+    CACHED_DIAGRAM_NODES, DIAGRAM_SLOWDOWN, LEAST_DIAGRAM_NODES, SIFTED_NODES, SIFTING_PAUSE,
+    STEPS_PER_DIAGRAM_NODE,
 };
 
 /// A way to combine two functions, value by value. Each is commutative.
@@ -141,7 +142,7 @@ impl Diagrams {
         if known == call {
             return Ok(result);
         }
-        let slowdown = (1 + self.nodes.len() / CACHED_DIAGRAM_NODES).min(4);
+        let slowdown = (1 + self.nodes.len() / CACHED_DIAGRAM_NODES).min(DIAGRAM_SLOWDOWN);
         meter.tick(STEPS_PER_DIAGRAM_NODE * slowdown as u64)?;
         let result = compute(self, meter)?;
         self.stored += 1;

@@ -9,7 +9,7 @@ use crate::Problem;
 use crate::ablation::Ablation;
 use crate::footprint::Footprint;
 use crate::preprocess::{Goal, Preprocessor, Reduced};
-use crate::tuning::{FRUITLESS_TURNS, LATE_STEPS_PER_LITERAL, WORTHWHILE_PERCENT};
+use crate::tuning::{FRUITLESS_TURNS, LATE_HALVINGS, LATE_STEPS_PER_LITERAL, WORTHWHILE_PERCENT};
 
 pub(super) struct Preprocessing<'a> {
     given: Arc<Version<'a>>,
@@ -53,9 +53,13 @@ impl<'a> Preprocessing<'a> {
             return Ok(None);
         }
         let share = if beside { steps } else { steps.saturating_mul(2) };
-        let is_late = steps > LATE_STEPS_PER_LITERAL * self.measures[1] as u64;
-        let halvings =
-            self.fruitless.saturating_sub(FRUITLESS_TURNS).max(if is_late { 2 } else { 0 });
+        let [_, literals, _] = self.measures;
+        let is_late = steps > LATE_STEPS_PER_LITERAL * literals as u64;
+        let halvings = self.fruitless.saturating_sub(FRUITLESS_TURNS).max(if is_late {
+            LATE_HALVINGS
+        } else {
+            0
+        });
         let allowed = (share >> halvings).max(self.given.setup());
         self.due = Some(share.saturating_mul(2).max(allowed / 2));
         let reduced = match self.reduce(allowed, budget) {

@@ -26,6 +26,9 @@ pub(crate) trait Algebra: Clone + Send + 'static {
     /// What a sweep is charged for each state if its value outlasts it, as a gate of a circuit does.
     const STEPS_PER_KEPT_VALUE: usize = 0;
 
+    /// Whether its values are numbers, which are no larger for being found twice, as a circuit is.
+    const IS_NUMERIC: bool = false;
+
     /// The variables whose values matter. The others are only counted.
     fn marked(&self) -> Vec<Var>;
     /// The value of `count` assignments to variables that are not marked.

@@ -32,8 +32,7 @@ impl<A: Algebra> Worker<A> {
                 };
                 let steps = self.statistics.steps - frame.opened;
                 let component = self.pop_frame();
-                let (context, now) = ((&*self.formula, &self.solver), self.statistics.steps);
-                self.small.try_against(context, &self.store, &component, (steps, now));
+                self.offer_trial(&component, steps, meter);
                 self.deliver(&component, total, steps);
             }
             Stage::Helping(job) => {

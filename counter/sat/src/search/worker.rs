@@ -6,6 +6,7 @@
 //! all pieces but the first to be counted are given to the SAT solver beforehand. Every value found
 //! is then true of its component alone, and nothing need ever be withdrawn from the cache.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use worlds_base::{Meter, Stop};
@@ -15,11 +16,11 @@ use super::cache::Cache;
 use super::component::{Component, Height, Store};
 use super::formula::IndexedFormula;
 use super::job::Job;
-use super::small::SmallCounter;
+use super::small::{Located, SmallCounter};
 use super::split::{Pieces, Splitter};
 use super::statistics::Statistics;
 use crate::ablation::Ablation;
-use crate::tuning::{MAX_DEAD_ENDS, STEPS_PER_COMPONENT, UNCACHED_VARIABLES};
+use crate::tuning::{MAX_DEAD_ENDS, PACKED_STEPS, STEPS_PER_COMPONENT};
 use crate::{Lit, Solver};
 
 /// Which branch of its component a frame is in. A value of `None` means no model.
@@ -93,7 +94,7 @@ pub(super) struct Worker<A: Algebra> {
     pub(super) algebra: A,
     pub(super) solver: Solver,
     splitter: Splitter,
-    pub(super) small: SmallCounter,
+    small: SmallCounter,
     pub(super) store: Store,
     pieces: Pieces,
     pub(super) values: Vec<A::Value>,
@@ -210,15 +211,18 @@ impl<A: Algebra> Worker<A> {
                     break;
                 }
             }
-            let take = std::mem::take::<u64>;
-            let done = self.solver.take_steps()
-                + take(&mut self.splitter.steps)
-                + take(&mut self.small.steps)
-                + 20;
-            self.statistics.steps += done;
-            meter.tick(done)?;
+            self.account(meter)?;
         }
         Ok(())
+    }
+
+    /// Spends the steps that its parts have taken.
+    #[inline]
+    fn account(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        let own = take(&mut self.splitter.steps) + take(&mut self.small.steps);
+        let done = self.solver.take_steps() + own + 20;
+        self.statistics.steps += done;
+        meter.tick(done)
     }
 
     #[inline]
@@ -250,19 +254,19 @@ impl<A: Algebra> Worker<A> {
             self.splitter.split(context, &component, since, &mut self.store, &mut self.pieces);
         (self.top().doublings, self.top().until) = (doublings, self.solver.trail().len());
         let viable =
-            self.look_up(base.components) && self.check_siblings(base.components, meter)?;
+            self.look_up(base.components, meter)? && self.check_siblings(base.components, meter)?;
         self.step = if viable { Step::Descend } else { Step::Refute };
         Ok(())
     }
 
     /// Replaces each piece from `start` on by its value, if it is cached or small. Returns false if
     /// one has no model.
-    fn look_up(&mut self, start: usize) -> bool {
+    fn look_up(&mut self, start: usize, meter: &mut Meter) -> Result<bool, Stop> {
         let mut kept = start;
         for index in start..self.pieces.components.len() {
             let mut piece = self.pieces.components[index];
-            let value = if piece.size <= UNCACHED_VARIABLES
-                && let Some(value) = self.count_small(&piece)
+            let value = if self.locate(&piece).0.is_trivial::<A>()
+                && let Some((value, _)) = self.count_small(&piece, meter)
             {
                 value
             } else {
@@ -271,8 +275,11 @@ impl<A: Algebra> Worker<A> {
                 if let Some(value) = self.cache.get(piece.key.hash, self.store.key(piece.key)) {
                     self.statistics.hits += 1;
                     value
-                } else if let Some(value) = self.count_small(&piece) {
-                    self.remember(&piece, &value, self.small.steps);
+                } else if let Some((value, steps)) = self.count_small(&piece, meter) {
+                    self.remember(&piece, &value, steps);
+                    if self.small.steps > PACKED_STEPS {
+                        self.account(meter)?;
+                    }
                     value
                 } else {
                     self.pieces.components[kept] = piece;
@@ -280,19 +287,41 @@ impl<A: Algebra> Worker<A> {
                     continue;
                 }
             };
-            let Some(value) = value else { return false };
+            let Some(value) = value else { return Ok(false) };
             self.values.push(value);
         }
         self.pieces.components.truncate(kept);
-        true
+        Ok(true)
     }
 
     #[inline]
-    fn count_small(&mut self, piece: &Component) -> Option<Option<A::Value>> {
-        let context = (&*self.formula, &self.solver);
-        let count = self.small.count(context, &self.store, piece, self.statistics.steps)?;
+    fn locate<'a>(
+        &'a mut self,
+        component: &'a Component,
+    ) -> (Located<'a>, &'a mut SmallCounter, &'a mut A) {
+        let Worker { formula, solver, store, small, algebra, .. } = self;
+        (Located { formula, solver, store, component }, small, algebra)
+    }
+
+    #[inline]
+    fn count_small(
+        &mut self,
+        piece: &Component,
+        meter: &mut Meter,
+    ) -> Option<(Option<A::Value>, u64)> {
+        let now = self.statistics.steps;
+        let (piece, small, algebra) = self.locate(piece);
+        let value = small.value(piece, (algebra, meter), now)?;
         self.statistics.packed += 1;
-        Some((count > 0).then(|| self.algebra.number(count)))
+        Some(value)
+    }
+
+    /// Lets packed counting compare itself with the search, which took `steps` on this piece.
+    #[inline]
+    pub(super) fn offer_trial(&mut self, piece: &Component, steps: u64, meter: &mut Meter) {
+        let now = self.statistics.steps;
+        let (piece, small, algebra) = self.locate(piece);
+        small.try_against(piece, (algebra, meter), (steps, now));
     }
 
     /// Caches the value of a piece, whose own search took `steps`.

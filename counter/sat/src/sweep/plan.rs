@@ -49,7 +49,7 @@ pub(super) struct Plan {
     clause_words: usize,
     /// The length of a residue, which is at least one.
     pub(super) words: usize,
-    /// For each place, how many times as many suffixes and inequalities are open at some later one.
+    /// For each place, how many times as many bits of the residue are in use at some later one.
     pub(super) widening: Vec<f32>,
 }
 
@@ -78,12 +78,13 @@ fn allot(spans: &[(usize, usize)]) -> (Vec<usize>, usize) {
     (slots, ends.len())
 }
 
-/// For each place, the most `spans` that are open at a later one, over the number open before it.
-fn widening(spans: impl Iterator<Item = (usize, usize)>, places: usize) -> Vec<f32> {
+/// For each place, the most bits in use at a later one, over those in use before it. Each of `spans`
+/// uses some bits from one place to another.
+fn widening(spans: impl Iterator<Item = ((usize, usize), i64)>, places: usize) -> Vec<f32> {
     let mut changes = vec![0; places + 1];
-    for (from, to) in spans {
-        changes[from] += 1;
-        changes[to] -= 1;
+    for ((from, to), bits) in spans {
+        changes[from] += bits;
+        changes[to] -= bits;
     }
     let (mut open, mut most) = (0, 1);
     let ratios = changes.iter().rev().map(|change| {
@@ -162,8 +163,9 @@ impl Plan {
             sums.iter().map(|sum| place(sum.terms().first()).zip(place(sum.terms().last())));
         let spans = spans.collect::<Option<Vec<_>>>()?;
         let (slots, sum_words) = allot(&spans);
-        let open = suffixes.iter().map(|suffix| (suffix.since, suffix.head.var().index()));
-        let widening = widening(open.chain(spans), order.len());
+        let open = suffixes.iter().map(|suffix| ((suffix.since, suffix.head.var().index()), 1));
+        let lengths = sums.iter().map(|sum| i64::from(i64::BITS - sum.bound().leading_zeros()));
+        let widening = widening(open.chain(spans.into_iter().zip(lengths)), order.len());
         let mut terms = Vec::new();
         for (sum, slot) in sums.iter().zip(slots) {
             let (mut bound, mut rest) = (Some(sum.bound() as u64), sum.total() as u64);

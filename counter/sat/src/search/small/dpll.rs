@@ -3,127 +3,97 @@
 //! Its whole state is the set of unassigned variables and the set of active clauses, so it has
 //! nothing to undo. It neither learns nor caches.
 
-use std::array::from_fn;
-use std::ops::{BitAnd, BitOr, Not};
-
 use super::Packed;
+use super::clause_set::ClauseSet;
 use super::table::Table;
 use crate::bits::{bit, members};
 use crate::tuning::{BINARY_BONUS, TABLE_VARIABLES};
 
-/// A set of the clauses of a packed component, in `W` words.
-#[derive(Clone, Copy)]
-struct Clauses<const W: usize>([u64; W]);
-
-impl<const W: usize> Clauses<W> {
-    const NONE: Self = Clauses([0; W]);
-
-    #[inline]
-    fn is_empty(self) -> bool {
-        self.0.into_iter().fold(0, u64::bitor) == 0
-    }
-
-    #[inline]
-    fn len(self) -> u32 {
-        self.0.into_iter().map(u64::count_ones).sum()
-    }
-
-    /// Itself or the empty set, without a branch, which would often be mispredicted.
-    #[inline]
-    fn only_if(self, condition: bool) -> Self {
-        self & Clauses([u64::from(condition).wrapping_neg(); W])
-    }
-
-    #[inline]
-    fn members(self) -> impl Iterator<Item = usize> {
-        (0..W).flat_map(move |word| members(word as u32, self.0[word]))
-    }
-}
-
-impl<const W: usize> BitAnd for Clauses<W> {
-    type Output = Self;
-
-    #[inline]
-    fn bitand(self, other: Self) -> Self {
-        Clauses(from_fn(|word| self.0[word] & other.0[word]))
-    }
-}
-
-impl<const W: usize> BitOr for Clauses<W> {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        Clauses(from_fn(|word| self.0[word] | other.0[word]))
-    }
-}
-
-impl<const W: usize> Not for Clauses<W> {
-    type Output = Self;
-
-    #[inline]
-    fn not(self) -> Self {
-        Clauses(self.0.map(u64::not))
-    }
-}
-
 /// What is left of the component: unassigned variables, and clauses that are not yet satisfied.
-#[derive(Clone, Copy)]
-struct Residue<const W: usize> {
-    vars: u64,
-    active: Clauses<W>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Residue<const W: usize> {
+    pub(super) vars: u64,
+    active: ClauseSet<W>,
+}
+
+/// The outcome of propagation that met no conflict.
+pub(super) struct Propagated<const W: usize> {
+    /// Each of its variables is in one of its clauses.
+    pub(super) rest: Residue<W>,
+    /// The clauses that have two literals left.
+    pub(super) binary: ClauseSet<W>,
+    /// The variables that came free, and those that were made false.
+    pub(super) free: u64,
+    pub(super) negated: u64,
 }
 
 pub(super) struct Dpll<'a, const W: usize> {
-    packed: &'a Packed,
+    pub(super) packed: &'a Packed,
+    pub(super) whole: Residue<W>,
     table: &'a mut Table,
     /// For each variable, the clauses of its positive literal and those of its negative one.
-    satisfies: [[Clauses<W>; 2]; 64],
+    satisfies: [[ClauseSet<W>; 2]; 64],
     /// For each variable, all its clauses.
-    mentions: [Clauses<W>; 64],
-    steps: u64,
+    mentions: [ClauseSet<W>; 64],
+    pub(super) steps: u64,
+    /// After so many steps it gives up, and its methods return `None`.
     allowed: u64,
 }
 
 impl<'a, const W: usize> Dpll<'a, W> {
-    /// The count of `packed`, unless it takes more steps than are `allowed`, and the steps taken.
-    pub(super) fn run(
-        packed: &'a Packed,
-        table: &'a mut Table,
-        allowed: u64,
-    ) -> (Option<u64>, u64) {
-        let (mut satisfies, mut active) = ([[Clauses::NONE; 2]; 64], Clauses::NONE);
+    #[inline]
+    pub(super) fn new(packed: &'a Packed, table: &'a mut Table, allowed: u64) -> Self {
+        let (mut satisfies, mut active) = ([[ClauseSet::NONE; 2]; 64], ClauseSet::NONE);
         for (index, clause) in packed.clauses.iter().enumerate() {
-            active.0[index / 64] |= bit(index);
+            active.insert(index);
             for var in members(0, clause.vars) {
-                satisfies[var % 64][clause.sign(var)].0[index / 64] |= bit(index);
+                satisfies[var % 64][clause.sign(var)].insert(index);
             }
         }
         let mentions = satisfies.map(|[positive, negative]| positive | negative);
         let steps = (50 * W + 8 * packed.clauses.len()) as u64;
-        let mut dpll = Dpll::<W> { packed, table, satisfies, mentions, steps, allowed };
-        (dpll.count(Residue { vars: packed.vars, active }), dpll.steps)
+        let whole = Residue { vars: packed.vars, active };
+        Dpll { packed, whole, table, satisfies, mentions, steps, allowed }
+    }
+
+    /// The count of the whole component, and the steps taken.
+    pub(super) fn run(&mut self) -> (Option<u64>, u64) {
+        (self.count(self.whole), self.steps)
     }
 
     fn count(&mut self, residue: Residue<W>) -> Option<u64> {
-        let Some((mut rest, binary, free)) = self.propagate(residue) else { return Some(0) };
+        let Some(Propagated { mut rest, binary, free, .. }) = self.propagate(residue) else {
+            return Some(0);
+        };
         let mut count = 1 << (free & self.packed.shown).count_ones();
         while rest.vars != 0 && count != 0 {
-            let is_few = |residue: &Residue<W>| residue.vars.count_ones() <= TABLE_VARIABLES;
-            let piece = if is_few(&rest) { rest } else { self.first_piece(rest) };
-            rest = Residue { vars: rest.vars ^ piece.vars, active: rest.active & !piece.active };
-            count *= match is_few(&piece) {
-                true => self.tabulate(piece),
-                false => self.branch(piece, binary)?,
-            };
+            if rest.vars.count_ones() <= TABLE_VARIABLES {
+                return Some(count * self.tabulate(rest));
+            }
+            let piece = self.take_piece(&mut rest);
+            count *= self.count_piece(piece, binary)?;
         }
         Some(count)
     }
 
-    /// Makes unit literals and pure hidden literals true. Unless that leads to a conflict, it gives
-    /// what is left, the binary clauses in it, and the variables that came free.
+    /// The count of a component that propagation has left. One with no relevant variable counts as
+    /// 0 or 1, so its first model settles it.
     #[inline]
-    fn propagate(&mut self, mut residue: Residue<W>) -> Option<(Residue<W>, Clauses<W>, u64)> {
+    pub(super) fn count_piece(&mut self, piece: Residue<W>, binary: ClauseSet<W>) -> Option<u64> {
+        if piece.vars.count_ones() <= TABLE_VARIABLES {
+            return Some(self.tabulate(piece));
+        }
+        let var = self.choose(piece, binary)?;
+        match self.count(self.assign(piece, var, 0))? {
+            first @ 1.. if piece.vars & self.packed.relevant == 0 => Some(first),
+            first => Some(first + self.count(self.assign(piece, var, 1))?),
+        }
+    }
+
+    /// Makes unit literals and pure hidden literals true. It gives `None` for a conflict.
+    #[inline]
+    pub(super) fn propagate(&mut self, mut residue: Residue<W>) -> Option<Propagated<W>> {
+        let mut negated = 0;
         loop {
             for var in members(0, residue.vars & !self.packed.shown) {
                 let [positive, negative] = self.satisfies[var % 64].map(|all| all & residue.active);
@@ -132,7 +102,7 @@ impl<'a, const W: usize> Dpll<'a, W> {
                 self.steps += W as u64;
             }
             // The clauses that have at least one, two and three unassigned literals.
-            let ([mut one, mut two, mut three], mut used) = ([Clauses::NONE; 3], 0);
+            let ([mut one, mut two, mut three], mut used) = ([ClauseSet::NONE; 3], 0);
             for var in members(0, residue.vars) {
                 let own = self.mentions[var % 64] & residue.active;
                 (one, two, three) = (one | own, two | (one & own), three | (two & own));
@@ -141,11 +111,8 @@ impl<'a, const W: usize> Dpll<'a, W> {
             self.charge(residue.vars);
             let units = residue.active & !two;
             if units.is_empty() {
-                return Some((
-                    Residue { vars: used, ..residue },
-                    two & !three,
-                    residue.vars ^ used,
-                ));
+                let (rest, free) = (Residue { vars: used, ..residue }, residue.vars ^ used);
+                return Some(Propagated { rest, binary: two & !three, free, negated });
             }
             if !(units & !one).is_empty() {
                 return None;
@@ -155,6 +122,7 @@ impl<'a, const W: usize> Dpll<'a, W> {
             for clause in units.members().map(|index| self.packed.clauses[index]) {
                 if let Some(var) = members(0, clause.vars & residue.vars).next() {
                     residue = self.assign(residue, var, clause.sign(var));
+                    negated |= clause.negated & bit(var);
                 }
                 self.steps += 5;
             }
@@ -162,8 +130,21 @@ impl<'a, const W: usize> Dpll<'a, W> {
     }
 
     #[inline]
-    fn assign(&self, Residue { vars, active }: Residue<W>, var: usize, sign: usize) -> Residue<W> {
+    pub(super) fn assign(
+        &self,
+        Residue { vars, active }: Residue<W>,
+        var: usize,
+        sign: usize,
+    ) -> Residue<W> {
         Residue { vars: vars ^ bit(var), active: active & !self.satisfies[var % 64][sign] }
+    }
+
+    /// Removes one component from `rest`, and returns it.
+    #[inline]
+    pub(super) fn take_piece(&mut self, rest: &mut Residue<W>) -> Residue<W> {
+        let piece = self.first_piece(*rest);
+        *rest = Residue { vars: rest.vars ^ piece.vars, active: rest.active & !piece.active };
+        piece
     }
 
     /// The component of the first variable.
@@ -194,9 +175,10 @@ impl<'a, const W: usize> Dpll<'a, W> {
         self.table.count(clauses, piece.vars, self.packed.shown, &mut self.steps)
     }
 
-    /// Branches on the variable that is in most clauses, where a binary clause counts extra. A piece
-    /// with no relevant variable counts as 0 or 1, so any of its variables will do, and one model.
-    fn branch(&mut self, piece: Residue<W>, binary: Clauses<W>) -> Option<u64> {
+    /// The variable that is in most clauses, where a binary clause counts extra. It is a shown one,
+    /// unless the piece has no relevant variable.
+    #[inline]
+    pub(super) fn choose(&mut self, piece: Residue<W>, binary: ClauseSet<W>) -> Option<usize> {
         if self.steps > self.allowed {
             return None;
         }
@@ -208,10 +190,7 @@ impl<'a, const W: usize> Dpll<'a, W> {
         });
         let var = scored.max().expect("a piece has a variable") as usize % 64;
         self.charge(candidates);
-        match self.count(self.assign(piece, var, 0))? {
-            first @ 1.. if !is_relevant => Some(first),
-            first => Some(first + self.count(self.assign(piece, var, 1))?),
-        }
+        Some(var)
     }
 
     /// Charges for one pass over `vars`.

@@ -3,20 +3,26 @@
 //! The component is packed so that a set of its variables is one machine word. A decision then costs
 //! a tenth of what it does in the search, and the last dozen variables take one truth table.
 
+mod clause_set;
 mod dpll;
 mod table;
 #[cfg(test)]
 mod tests;
 mod threshold;
+mod weighing;
+
+use worlds_base::Meter;
 
 use self::dpll::Dpll;
 use self::table::Table;
 use self::threshold::Threshold;
-use super::component::{Component, Store};
+use self::weighing::Weighing;
+use super::Algebra;
+use super::component::{Component, RowChunk, Store};
 use super::formula::IndexedFormula;
 use crate::bits::{bit, contains, members};
-use crate::tuning::{PACKED_STEPS, TABLE_VARIABLES};
-use crate::{Lit, Solver};
+use crate::tuning::{PACKED_STEPS, TABLE_VARIABLES, UNCACHED_VARIABLES};
+use crate::{Lit, Solver, Var};
 
 /// The most variables of a packed component, so that its count fits in a word.
 const MAX_VARIABLES: u32 = 63;
@@ -44,7 +50,10 @@ struct Packed {
     vars: u64,
     /// As in [`IndexedFormula`].
     shown: u64,
+    marked: u64,
     relevant: u64,
+    /// The problem's name for each variable.
+    names: Vec<Var>,
 }
 
 impl Packed {
@@ -56,21 +65,63 @@ impl Packed {
             return (Some(table.count(clauses, self.vars, self.shown, &mut steps)), steps);
         }
         match self.clauses.len().div_ceil(64) {
-            0..=1 => Dpll::<1>::run(self, table, allowed),
-            2 => Dpll::<2>::run(self, table, allowed),
-            3..=4 => Dpll::<4>::run(self, table, allowed),
-            5..=8 => Dpll::<8>::run(self, table, allowed),
+            0..=1 => Dpll::<1>::new(self, table, allowed).run(),
+            2 => Dpll::<2>::new(self, table, allowed).run(),
+            3..=4 => Dpll::<4>::new(self, table, allowed).run(),
+            5..=8 => Dpll::<8>::new(self, table, allowed).run(),
+            _ => (None, 0),
+        }
+    }
+
+    /// As [`Packed::count`], for its value in an algebra.
+    #[inline]
+    fn value<A: Algebra>(
+        &self,
+        table: &mut Table,
+        (algebra, meter): (&mut A, &mut Meter),
+        allowed: u64,
+    ) -> (Option<Option<A::Value>>, u64) {
+        if !A::IS_NUMERIC || self.marked == 0 {
+            let (count, steps) = self.count(table, allowed);
+            return (count.map(|count| (count > 0).then(|| algebra.number(count))), steps);
+        }
+        match self.clauses.len().div_ceil(64) {
+            0..=1 => Weighing::run(Dpll::<1>::new(self, table, allowed), algebra, meter),
+            2 => Weighing::run(Dpll::<2>::new(self, table, allowed), algebra, meter),
+            3..=4 => Weighing::run(Dpll::<4>::new(self, table, allowed), algebra, meter),
             _ => (None, 0),
         }
     }
 }
 
-/// Whether a component can be packed: it is small, and has no marked variable and no inequality.
-#[inline]
-fn fits(formula: &IndexedFormula, store: &Store, component: &Component) -> bool {
-    component.size <= MAX_VARIABLES
-        && store.rows(component).last().is_none_or(|chunk| chunk.word < formula.linear)
-        && store.vars(component).iter().all(|chunk| chunk.within(&formula.marked) == 0)
+/// A component, and where its clauses are found.
+#[derive(Clone, Copy)]
+pub(super) struct Located<'a> {
+    pub(super) formula: &'a IndexedFormula,
+    pub(super) solver: &'a Solver,
+    pub(super) store: &'a Store,
+    pub(super) component: &'a Component,
+}
+
+impl Located<'_> {
+    /// Whether it has a marked variable, if it can be packed. It must be small and have no inequality,
+    /// and only numbers may depend on its marked variables.
+    #[inline]
+    fn packing<A: Algebra>(self) -> Option<bool> {
+        let Located { formula, store, component, .. } = self;
+        let is_linear = |chunk: &RowChunk| chunk.word >= formula.linear;
+        if component.size > MAX_VARIABLES || store.rows(component).last().is_some_and(is_linear) {
+            return None;
+        }
+        let is_marked = store.vars(component).iter().any(|vars| vars.within(&formula.marked) != 0);
+        (A::IS_NUMERIC || !is_marked).then_some(is_marked)
+    }
+
+    /// Whether it costs less to count than to look up.
+    #[inline]
+    pub(super) fn is_trivial<A: Algebra>(self) -> bool {
+        self.component.size <= UNCACHED_VARIABLES && self.packing::<A>() == Some(false)
+    }
 }
 
 #[derive(Clone)]
@@ -79,82 +130,80 @@ pub(super) struct SmallCounter {
     bits: Vec<u64>,
     packed: Packed,
     table: Table,
-    threshold: Threshold,
+    /// For components without marked variables, and for those with.
+    thresholds: [Threshold; 2],
     pub(super) steps: u64,
 }
 
 impl SmallCounter {
     pub(super) fn new(formula: &IndexedFormula) -> Self {
         let bits = vec![0; formula.variables()];
-        let (table, threshold) = (Table::new(), Threshold::new());
-        SmallCounter { bits, packed: Packed::default(), table, threshold, steps: 0 }
+        let thresholds = [TABLE_VARIABLES, 0].map(Threshold::new);
+        SmallCounter { bits, packed: Packed::default(), table: Table::new(), thresholds, steps: 0 }
     }
 
-    /// The number of assignments to the component's shown variables that extend to a model, if it is
-    /// small enough. The search has taken `now` steps.
+    /// The value of a component and its steps, if it is small enough. The search has taken `now` steps.
     #[inline]
-    pub(super) fn count(
+    pub(super) fn value<A: Algebra>(
         &mut self,
-        context: (&IndexedFormula, &Solver),
-        store: &Store,
-        component: &Component,
+        piece: Located,
+        arithmetic: (&mut A, &mut Meter),
         now: u64,
-    ) -> Option<u64> {
-        if !self.threshold.admits(component.size) || !fits(context.0, store, component) {
+    ) -> Option<(Option<A::Value>, u64)> {
+        let kind = usize::from(piece.packing::<A>()?);
+        if !self.thresholds[kind].admits(piece.component.size) {
             return None;
         }
-        let before = self.steps;
-        let count = self.count_within(context, store, component, 4 * PACKED_STEPS);
-        if count.is_none() {
-            self.threshold.record(0, self.steps - before, now);
+        let (value, steps) = self.value_within(piece, arithmetic, PACKED_STEPS);
+        match value {
+            Some(_) => self.thresholds[kind].sink(steps),
+            None => self.thresholds[kind].shift(-1.0, steps, now),
         }
-        count
+        Some((value?, steps))
     }
 
     /// Counts again a component whose search took `searched` steps, if a trial is due.
     #[inline]
-    pub(super) fn try_against(
+    pub(super) fn try_against<A: Algebra>(
         &mut self,
-        context: (&IndexedFormula, &Solver),
-        store: &Store,
-        component: &Component,
+        piece: Located,
+        arithmetic: (&mut A, &mut Meter),
         (searched, now): (u64, u64),
     ) {
-        if let Some(allowed) = self.threshold.allowance(searched, now)
-            && fits(context.0, store, component)
+        if let Some(kind) = piece.packing::<A>().map(usize::from)
+            && let Some(allowed) = self.thresholds[kind].allowance(searched, now)
         {
-            let before = self.steps;
-            let count = self.count_within(context, store, component, allowed);
-            let packed = (self.steps - before).max(if count.is_some() { 0 } else { allowed });
-            self.threshold.record(searched, packed, now);
+            let (value, steps) = self.value_within(piece, arithmetic, allowed);
+            let saved = value.map_or(-1.0, |_| 1.0 - steps as f32 / searched as f32);
+            self.thresholds[kind].shift(saved.max(-1.0), steps, now);
         }
     }
 
-    fn count_within(
+    /// As [`Packed::value`], with the steps of packing.
+    fn value_within<A: Algebra>(
         &mut self,
-        context: (&IndexedFormula, &Solver),
-        store: &Store,
-        component: &Component,
+        piece: Located,
+        arithmetic: (&mut A, &mut Meter),
         allowed: u64,
-    ) -> Option<u64> {
-        self.pack(context, store, component);
-        let (count, steps) = self.packed.count(&mut self.table, allowed);
+    ) -> (Option<Option<A::Value>>, u64) {
+        self.pack(piece);
+        let (value, mut steps) = self.packed.value(&mut self.table, arithmetic, allowed);
+        steps += 12 * u64::from(piece.component.size) + 5 * self.packed.clauses.len() as u64;
         self.steps += steps;
-        count
+        (value, steps)
     }
 
-    fn pack(
-        &mut self,
-        (formula, solver): (&IndexedFormula, &Solver),
-        store: &Store,
-        component: &Component,
-    ) {
+    fn pack(&mut self, Located { formula, solver, store, component }: Located) {
         let SmallCounter { bits, packed, .. } = self;
         packed.clauses.clear();
-        (packed.vars, packed.shown, packed.relevant) = (bit(component.size as usize) - 1, 0, 0);
+        packed.names.clear();
+        packed.vars = bit(component.size as usize) - 1;
+        (packed.shown, packed.marked, packed.relevant) = (0, 0, 0);
         for (place, var) in store.each_var(component).enumerate() {
             bits[var.index()] = bit(place);
             packed.shown |= u64::from(contains(&formula.shown, var.index())) << place;
+            packed.names.push(formula.order.vars[var.index()]);
+            packed.marked |= u64::from(contains(&formula.marked, var.index())) << place;
             packed.relevant |= u64::from(contains(&formula.relevant, var.index())) << place;
         }
         let clause = |bits: &[u64], lits: &[Lit]| {
@@ -177,6 +226,5 @@ impl SmallCounter {
             }
             bits[var.index()] = 0;
         }
-        self.steps += 12 * u64::from(component.size) + 5 * packed.clauses.len() as u64;
     }
 }

@@ -2,18 +2,20 @@
 
 use std::collections::HashSet;
 
-use dashu::integer::UBig;
+use dashu::integer::IBig;
+use itertools::Itertools;
 use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 
 use super::*;
+use crate::circuit::Weights;
 use crate::decompose::Branching;
 use crate::number::WeightedSums;
 use crate::search::Search;
 use crate::tests::seeds;
-use crate::{Problem, Var};
+use crate::{Problem, Statistics, compile};
 
 /// Clauses within one to three groups of variables. More clauses are longer, so that some model is left.
 fn random_packed(random: &mut ChaCha8Rng) -> Packed {
@@ -31,7 +33,7 @@ fn random_packed(random: &mut ChaCha8Rng) -> Packed {
     let clauses = (0..clauses).map(|_| clause()).collect();
     let vars = bit(size) - 1;
     let shown = if random.random() { vars } else { vars & random.random::<u64>() };
-    Packed { clauses, vars, shown, relevant: shown }
+    Packed { clauses, vars, shown, relevant: shown, ..Packed::default() }
 }
 
 #[test]
@@ -52,28 +54,60 @@ fn packed_counts_agree_with_enumeration() {
 }
 
 #[test]
-fn a_search_learns_to_pack_random_formulas_and_keeps_its_count() {
-    let (budget, mut decisions) = (Budget::unlimited(), [0, 0]);
-    for seed in seeds(6) {
-        let (mut random, mut problem) = (ChaCha8Rng::seed_from_u64(seed), Problem::new(48));
-        for _ in 0..110 {
-            let vars = sample(&mut random, 48, 3).into_iter();
-            problem.add_clause(vars.map(|var| Var::new(var).lit(random.random())));
-        }
-        if seed % 2 == 0 {
-            problem.set_projection(problem.vars().take(30));
-        }
-        // A weight, even of one, keeps a variable out of packed components.
-        let [packed, searched] = [0, 48].map(|weighted| {
-            let ones = problem.vars().take(weighted).map(|var| (var, UBig::ONE, UBig::ONE));
-            let order = Branching::Dynamic.variable_order(&problem, 0, 0, &budget).unwrap();
-            let mut search =
-                Search::new(&problem, order, WeightedSums::new(ones), 1 << 26, &budget).unwrap();
-            let count = search.resume(1, &budget).unwrap();
-            decisions[weighted / 48] += search.statistics().decisions;
-            count
-        });
-        assert_eq!(packed, searched, "seed {seed}");
+fn the_longest_clause_does_not_overflow() {
+    let vars = bit(MAX_VARIABLES as usize) - 1;
+    let clauses = vec![Clause { vars, negated: vars / 3 }];
+    let packed = Packed { clauses, vars, shown: vars, relevant: vars, ..Packed::default() };
+    assert_eq!(packed.count(&mut Table::new(), u64::MAX).0, Some(vars));
+}
+
+/// Random clauses over 48 variables, which may have a projection, and gates that they define.
+fn random_problem(random: &mut ChaCha8Rng, kind: u64) -> Problem {
+    let mut problem = Problem::new(48);
+    let inputs = if kind == 2 { 32 } else { 48 };
+    let mut lits = |below: usize| {
+        let vars = sample(random, below, 3).into_iter();
+        vars.map(|var| Var::new(var).lit(random.random())).collect_array::<3>().unwrap()
+    };
+    (0..[110, 110, 70][kind as usize]).for_each(|_| problem.add_clause(lits(48)));
+    for gate in inputs..48 {
+        let ([a, b, _], out) = (lits(gate), Var::new(gate).positive());
+        [[!a, !b, out], [a, a, !out], [b, b, !out]].into_iter().for_each(|c| problem.add_clause(c));
     }
-    assert!(20 * decisions[0] < decisions[1], "{decisions:?}");
+    match kind {
+        0 => problem.set_projection(problem.vars().take(30)),
+        2 => problem.set_support(problem.vars().take(inputs)),
+        _ => {}
+    }
+    problem
+}
+
+/// A circuit is never packed, so it checks the searches that are.
+#[test]
+fn a_search_learns_to_pack_and_agrees_with_a_circuit() {
+    let (budget, mut packed) = (Budget::unlimited(), [0; 2]);
+    for seed in seeds(6) {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let mut problem = random_problem(random, seed % 3);
+        let circuit = compile(&problem, &budget).unwrap();
+        for (weighted, packed) in [0, 30].into_iter().zip(&mut packed) {
+            let mut weight = || IBig::from(random.random_range(-1..9));
+            let weights = problem.vars().take(weighted).map(|var| (var, weight(), weight()));
+            let weights = weights.collect_vec();
+            for (var, on, off) in weights.clone() {
+                problem.set_weight(var.positive(), on.into());
+                problem.set_weight(var.negative(), off.into());
+            }
+            let order = Branching::Dynamic.variable_order(&problem, 0, 0, &budget).unwrap();
+            // Without a cache, packing wins its trials.
+            let mut search =
+                Search::new(&problem, order, WeightedSums::new(weights), 0, &budget).unwrap();
+            let count = search.resume(1, &budget).unwrap().unwrap_or_default();
+            let expected = circuit.count(&Weights::of(&problem), &budget);
+            assert_eq!(Ok(count.into()), expected, "seed {seed}");
+            let Statistics { decisions, steps, .. } = search.statistics();
+            *packed += usize::from(steps > 5000 * decisions);
+        }
+    }
+    assert!(packed.iter().all(|&searches| searches >= 3), "{packed:?}");
 }

@@ -7,18 +7,19 @@
 
 use super::MAX_VARIABLES;
 use crate::ablation::Ablation;
-use crate::tuning::{PACKED_STEPS, TABLE_VARIABLES, TRIAL_GAIN, TRIAL_PAUSES};
+use crate::tuning::{SINKING_STEPS, TRIAL_GAIN, TRIAL_PAUSES, TRIAL_STEPS};
 
 #[derive(Clone)]
 pub(super) struct Threshold {
     variables: f32,
+    least: f32,
     /// The steps of the search before which there is no trial.
     next_trial: u64,
 }
 
 impl Threshold {
-    pub(super) fn new() -> Self {
-        Threshold { variables: TABLE_VARIABLES as f32, next_trial: 0 }
+    pub(super) fn new(least: u32) -> Self {
+        Threshold { variables: least as f32, least: least as f32, next_trial: 0 }
     }
 
     #[inline]
@@ -27,19 +28,26 @@ impl Threshold {
     }
 
     /// The steps allowed for a trial of a component whose search took `searched`, if one is due when
-    /// the whole search has taken `now`.
+    /// the whole search has taken `now`. They are enough to tell a loss of as much again.
     #[inline]
     pub(super) fn allowance(&self, searched: u64, now: u64) -> Option<u64> {
         let is_due = now >= self.next_trial && !Ablation::NoPacking.is_in_force();
-        (is_due && searched <= PACKED_STEPS).then_some(2 * searched)
+        (is_due && searched <= TRIAL_STEPS).then_some(2 * searched)
     }
 
-    /// Records that a component took `packed` steps where the search takes `searched`.
-    pub(super) fn record(&mut self, searched: u64, packed: u64, now: u64) {
-        let saved = (1.0 - packed as f32 / searched.max(1) as f32).max(-1.0);
-        self.variables = (self.variables + TRIAL_GAIN * saved)
-            .clamp(TABLE_VARIABLES as f32, MAX_VARIABLES as f32);
+    /// Moves by the fraction that a packed count has `saved`, which is -1 if it was given up. The next
+    /// trial waits in proportion to its `steps`, so that losses stay a small part of the work.
+    pub(super) fn shift(&mut self, saved: f32, steps: u64, now: u64) {
+        let moved = self.variables + TRIAL_GAIN * saved;
+        self.variables = moved.clamp(self.least, MAX_VARIABLES as f32);
         let pause = if saved > 0.0 { TRIAL_PAUSES.0 } else { TRIAL_PAUSES.1 };
-        self.next_trial = self.next_trial.max(now) + pause * packed;
+        self.next_trial = self.next_trial.max(now) + pause * steps;
+    }
+
+    /// Falls a little for these `steps` of packed counting. Only a component above the threshold can
+    /// have a trial, so otherwise a threshold that is too high would never be corrected.
+    #[inline]
+    pub(super) fn sink(&mut self, steps: u64) {
+        self.variables = (self.variables - steps as f32 / SINKING_STEPS).max(self.least);
     }
 }
