@@ -22,7 +22,7 @@ impl Walker<'_, '_> {
         let mut unplaced = self.state.network.evidence.agile.clone();
         let mut domains = vec![Elements::new(); self.state.names().len()];
         for &name in &unplaced {
-            domains[name] = self.fitting(name, &unplaced);
+            domains[name] = self.candidates(name, &unplaced, deadline)?;
         }
         let mut changed = unplaced.clone();
         while !unplaced.is_empty() {
@@ -32,7 +32,8 @@ impl Walker<'_, '_> {
             }
             let next = unplaced.iter().map(|&it| population(&domains[it])).position_min()?;
             self.state.steps += READ_STEPS * unplaced.len() as u64;
-            let (name, mut domain) = (unplaced[next], self.fitting(unplaced[next], &unplaced));
+            let name = unplaced[next];
+            let mut domain = self.candidates(name, &unplaced, deadline)?;
             domain.iter_mut().zip(&domains[name]).for_each(|(word, other)| *word &= other);
             let element = select(&domain, self.random.below(population(&domain)))?;
             self.state.rename(name, element);
@@ -42,6 +43,15 @@ impl Walker<'_, '_> {
             unplaced.swap_remove(next);
         }
         Some(())
+    }
+
+    /// The elements that fit the names placed so far, unless the time is up. Each fact and each rival is
+    /// looked up among the unplaced names, which may be thousands.
+    fn candidates(&mut self, name: usize, unplaced: &[usize], deadline: u64) -> Option<Elements> {
+        let evidence = &self.state.network.evidence;
+        let lookups = evidence.names[name].facts.len() + evidence.rivals(name).count();
+        self.state.steps += (lookups * unplaced.len() / 8) as u64;
+        (self.state.steps < deadline).then(|| self.fitting(name, unplaced))
     }
 
     /// Keeps, for each unplaced name that shares a binary fact with this one, the elements that fit one of
