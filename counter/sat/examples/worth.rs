@@ -37,12 +37,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (ablation, ratios) in Ablation::ALL.into_iter().zip(&mut ratios) {
             let (found, spent) = ablation.during(|| measure(&problem, PATIENCE * steps))?;
             if found.is_some_and(|found| found.value != expected) {
-                return Err(format!("{ablation:?} changes the count of {}", path.display()).into());
+                return Err(format!(
+                    "leaving out {ablation:?} changes the count of {}",
+                    path.display()
+                )
+                .into());
             }
             ratios.push(spent as f64 / steps as f64);
         }
     }
-    println!("| ablation | geometric mean | least | most | on |\n| --- | --: | --: | --: | --- |");
+    println!("| without | geometric mean | least | most | on |\n| --- | --: | --: | --: | --- |");
     for (ablation, ratios) in Ablation::ALL.into_iter().zip(ratios) {
         let (least, most) = ratios.iter().minmax().into_option().ok_or("name some files")?;
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / paths.len() as f64).exp();

@@ -4,27 +4,27 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-/// A counter that lacks one technique.
+/// The removal of one technique. Each variant says what the counter then does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ablation {
     /// The problem is searched as it is given.
-    NoPreprocessing = 1,
+    Preprocessing = 1,
     /// Only decompositions of the primal graph are searched.
-    NoOtherOrders,
+    OtherOrders,
     /// There are no sweeps.
-    NoSweeps,
+    Sweeps,
     /// There is no bucket elimination.
-    NoBuckets,
+    Buckets,
     /// Decision diagrams keep their first order.
-    NoSifting,
+    Sifting,
     /// Only a component that fits one truth table is counted in packed form.
-    NoPacking,
+    Packing,
     /// The search keeps gates that nothing uses.
-    NoPruning,
+    Pruning,
     /// The search does not hand dead ends to the SAT solver.
-    NoDeadEndProofs,
+    DeadEndProofs,
     /// Conflicts play no part in the choice of a branch.
-    NoActivities,
+    Activities,
 }
 
 static IN_FORCE: AtomicU8 = AtomicU8::new(0);
@@ -33,15 +33,15 @@ static IN_FORCE: AtomicU8 = AtomicU8::new(0);
 impl Ablation {
     /// Every ablation.
     pub const ALL: [Ablation; 9] = [
-        Ablation::NoPreprocessing,
-        Ablation::NoOtherOrders,
-        Ablation::NoSweeps,
-        Ablation::NoBuckets,
-        Ablation::NoSifting,
-        Ablation::NoPacking,
-        Ablation::NoPruning,
-        Ablation::NoDeadEndProofs,
-        Ablation::NoActivities,
+        Ablation::Preprocessing,
+        Ablation::OtherOrders,
+        Ablation::Sweeps,
+        Ablation::Buckets,
+        Ablation::Sifting,
+        Ablation::Packing,
+        Ablation::Pruning,
+        Ablation::DeadEndProofs,
+        Ablation::Activities,
     ];
 
     /// Runs `work` with this technique off, in the whole process.

@@ -256,7 +256,7 @@ impl Diagrams {
         let before = self.nodes.len();
         if SIFTED_NODES.contains(&before)
             && before > self.sifted_above
-            && !Ablation::NoSifting.is_in_force()
+            && !Ablation::Sifting.is_in_force()
         {
             self.reorder(roots, levels, meter);
             // An order that a whole sifting could not halve is likely to stay good.

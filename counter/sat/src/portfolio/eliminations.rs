@@ -68,7 +68,7 @@ impl<'a> Member<'a, WeightedSums<IBig>> for Eliminations<'a> {
         steps: u64,
         budget: &Budget,
     ) -> Result<Option<Winner<'a, WeightedSums<IBig>>>, Stop> {
-        if steps / BUCKET_SHARE >= latest.version.setup() && !Ablation::NoBuckets.is_in_force() {
+        if steps / BUCKET_SHARE >= latest.version.setup() && !Ablation::Buckets.is_in_force() {
             self.start(latest, budget)?;
         }
         let Some((version, buckets)) = &mut self.running else { return Ok(None) };

@@ -49,7 +49,7 @@ impl<'a> Preprocessing<'a> {
         beside: bool,
         budget: &Budget,
     ) -> Result<Option<Reduced>, Stop> {
-        if self.due.is_none_or(|due| steps < due) || Ablation::NoPreprocessing.is_in_force() {
+        if self.due.is_none_or(|due| steps < due) || Ablation::Preprocessing.is_in_force() {
             return Ok(None);
         }
         let share = if beside { steps } else { steps.saturating_mul(2) };

@@ -106,7 +106,7 @@ impl<'a, A: Algebra> Scheduler<'a, A> {
                     MAX_IMPROVING.min(steps / 12),
                 ),
             };
-            if !branching.is_primal() && Ablation::NoOtherOrders.is_in_force() {
+            if !branching.is_primal() && Ablation::OtherOrders.is_in_force() {
                 self.orders += 1;
                 continue;
             }

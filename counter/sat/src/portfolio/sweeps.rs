@@ -45,7 +45,7 @@ impl<'a, A: Algebra> Sweeps<'a, A> {
             !self.started[place(version)].as_ref().is_some_and(|known| Arc::ptr_eq(known, version))
                 && steps > FIRST_ROUND.max(SWEEP_SETUPS * version.setup())
                 && version.search_bytes() <= self.bytes
-                && !Ablation::NoSweeps.is_in_force()
+                && !Ablation::Sweeps.is_in_force()
         };
         let Some(version) = [&self.given, latest].into_iter().find(is_due).cloned() else {
             return Ok(());

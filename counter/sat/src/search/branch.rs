@@ -38,7 +38,7 @@ impl Splitter {
         }
         // Activities decay only at conflicts, so where those are rare they are out of date.
         let freshness = ACTIVITY_DECISIONS * solver.conflicts() as f32 / (decisions + 1) as f32;
-        let activity_weight = if Ablation::NoActivities.is_in_force() {
+        let activity_weight = if Ablation::Activities.is_in_force() {
             0.0
         } else {
             ACTIVITY_WEIGHT * freshness.min(1.0)

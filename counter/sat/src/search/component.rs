@@ -37,6 +37,15 @@ pub(super) struct Component {
     pub(super) key: Key,
 }
 
+/// A component, and where its clauses are found.
+#[derive(Clone, Copy)]
+pub(super) struct Located<'a> {
+    pub(super) formula: &'a IndexedFormula,
+    pub(super) solver: &'a Solver,
+    pub(super) store: &'a Store,
+    pub(super) component: &'a Component,
+}
+
 /// A slice of the stack of keys, and its hash.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Key {

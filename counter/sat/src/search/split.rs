@@ -96,7 +96,7 @@ impl Splitter {
             self.find_boundary(formula, solver);
         }
         self.drop_satisfied(formula, solver);
-        if !Ablation::NoPruning.is_in_force() {
+        if !Ablation::Pruning.is_in_force() {
             self.prune(formula, solver, store.vars(parent).iter().map(|chunk| chunk.word));
         }
         let doublings = self.drop_free(formula, store.vars(parent), &mut pieces.free);

@@ -13,10 +13,10 @@ use worlds_base::{Meter, Stop};
 
 use super::algebra::{Algebra, Branch};
 use super::cache::Cache;
-use super::component::{Component, Height, Store};
+use super::component::{Component, Height, Located, Store};
 use super::formula::IndexedFormula;
 use super::job::Job;
-use super::small::{Located, SmallCounter};
+use super::small::SmallCounter;
 use super::split::{Pieces, Splitter};
 use super::statistics::Statistics;
 use crate::ablation::Ablation;
@@ -395,7 +395,7 @@ impl<A: Algebra> Worker<A> {
     /// After several dead ends in a row, gives the shallowest branch not known to have a model to
     /// the SAT solver, which can restart and jump. The frames above it hold no counted work.
     fn refute(&mut self, meter: &mut Meter) -> Result<(), Stop> {
-        self.failures += u32::from(!Ablation::NoDeadEndProofs.is_in_force());
+        self.failures += u32::from(!Ablation::DeadEndProofs.is_in_force());
         if self.failures > MAX_DEAD_ENDS && self.proven + 1 < self.frames.len() {
             self.frames.truncate(self.proven + 1);
             self.step = Step::Prove;

@@ -3,8 +3,8 @@
 //! Its whole state is the set of unassigned variables and the set of active clauses, so it has
 //! nothing to undo. It neither learns nor caches.
 
-use super::Packed;
 use super::clause_set::ClauseSet;
+use super::packed::Packed;
 use super::table::Table;
 use crate::bits::{bit, members};
 use crate::tuning::{BINARY_BONUS, TABLE_VARIABLES};

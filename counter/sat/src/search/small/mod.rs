@@ -5,6 +5,7 @@
 
 mod clause_set;
 mod dpll;
+mod packed;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -14,47 +15,14 @@ mod weighing;
 use worlds_base::Meter;
 
 use self::dpll::Dpll;
+use self::packed::{MAX_VARIABLES, Packed};
 use self::table::Table;
 use self::threshold::Threshold;
 use self::weighing::Weighing;
-use super::Algebra;
-use super::component::{Component, RowChunk, Store};
+use super::algebra::Algebra;
+use super::component::{Located, RowChunk};
 use super::formula::IndexedFormula;
-use crate::bits::{bit, contains, members};
 use crate::tuning::{PACKED_STEPS, TABLE_VARIABLES, UNCACHED_VARIABLES};
-use crate::{Lit, Solver, Var};
-
-/// The most variables of a packed component, so that its count fits in a word.
-const MAX_VARIABLES: u32 = 63;
-
-/// A clause over the variables of a packed component.
-#[derive(Clone, Copy, Default)]
-struct Clause {
-    vars: u64,
-    /// Those of its variables whose literals are negative.
-    negated: u64,
-}
-
-impl Clause {
-    /// 0 if the literal of `var` is positive, and 1 if it is negative.
-    #[inline]
-    fn sign(self, var: usize) -> usize {
-        (self.negated >> var) as usize & 1
-    }
-}
-
-/// A component whose variables are numbered from zero.
-#[derive(Clone, Default)]
-struct Packed {
-    clauses: Vec<Clause>,
-    vars: u64,
-    /// As in [`IndexedFormula`].
-    shown: u64,
-    marked: u64,
-    relevant: u64,
-    /// The problem's name for each variable.
-    names: Vec<Var>,
-}
 
 impl Packed {
     /// Its count and the steps taken. It gives up on too many clauses, or after the steps `allowed`.
@@ -94,15 +62,6 @@ impl Packed {
     }
 }
 
-/// A component, and where its clauses are found.
-#[derive(Clone, Copy)]
-pub(super) struct Located<'a> {
-    pub(super) formula: &'a IndexedFormula,
-    pub(super) solver: &'a Solver,
-    pub(super) store: &'a Store,
-    pub(super) component: &'a Component,
-}
-
 impl Located<'_> {
     /// Whether it has a marked variable, if it can be packed. It must be small and have no inequality,
     /// and only numbers may depend on its marked variables.
@@ -126,7 +85,7 @@ impl Located<'_> {
 
 #[derive(Clone)]
 pub(super) struct SmallCounter {
-    /// For each variable of the search, its bit in the packed component, or zero outside it.
+    /// Working space for [`Packed::pack`].
     bits: Vec<u64>,
     packed: Packed,
     table: Table,
@@ -186,45 +145,10 @@ impl SmallCounter {
         arithmetic: (&mut A, &mut Meter),
         allowed: u64,
     ) -> (Option<Option<A::Value>>, u64) {
-        self.pack(piece);
+        self.packed.pack(piece, &mut self.bits);
         let (value, mut steps) = self.packed.value(&mut self.table, arithmetic, allowed);
         steps += 12 * u64::from(piece.component.size) + 5 * self.packed.clauses.len() as u64;
         self.steps += steps;
         (value, steps)
-    }
-
-    fn pack(&mut self, Located { formula, solver, store, component }: Located) {
-        let SmallCounter { bits, packed, .. } = self;
-        packed.clauses.clear();
-        packed.names.clear();
-        packed.vars = bit(component.size as usize) - 1;
-        (packed.shown, packed.marked, packed.relevant) = (0, 0, 0);
-        for (place, var) in store.each_var(component).enumerate() {
-            bits[var.index()] = bit(place);
-            packed.shown |= u64::from(contains(&formula.shown, var.index())) << place;
-            packed.names.push(formula.order.vars[var.index()]);
-            packed.marked |= u64::from(contains(&formula.marked, var.index())) << place;
-            packed.relevant |= u64::from(contains(&formula.relevant, var.index())) << place;
-        }
-        let clause = |bits: &[u64], lits: &[Lit]| {
-            lits.iter().fold(Clause::default(), |Clause { vars, negated }, lit| {
-                let own = bits[lit.var().index()];
-                Clause {
-                    vars: vars | own,
-                    negated: negated | if lit.is_positive() { 0 } else { own },
-                }
-            })
-        };
-        let rows = store.rows(component).iter().flat_map(|c| members(c.word, c.active));
-        packed.clauses.extend(rows.map(|row| clause(bits, &formula.lits[row])));
-        // Clearing each variable's bit once it is done meets each binary clause once.
-        for var in store.each_var(component) {
-            for lit in [var.positive(), var.negative()] {
-                let implied = solver.implications(lit).iter();
-                let inside = implied.filter(|other| bits[other.var().index()] != 0);
-                packed.clauses.extend(inside.map(|&other| clause(bits, &[!lit, other])));
-            }
-            bits[var.index()] = 0;
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Counting a formula over a few variables by its truth table, 256 assignments to a block.
 
-use super::Clause;
+use super::packed::Clause;
 use crate::bits::{COLUMNS, members};
 
 /// The values of a formula under all assignments to the variables of the first eight places.

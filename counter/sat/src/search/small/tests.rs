@@ -9,13 +9,15 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use worlds_base::Budget;
 
-use super::*;
+use super::packed::{Clause, MAX_VARIABLES, Packed};
+use super::table::Table;
+use crate::bits::bit;
 use crate::circuit::Weights;
 use crate::decompose::Branching;
 use crate::number::WeightedSums;
 use crate::search::Search;
 use crate::tests::seeds;
-use crate::{Problem, Statistics, compile};
+use crate::{Problem, Statistics, Var, compile};
 
 /// Clauses within one to three groups of variables. More clauses are longer, so that some model is left.
 fn random_packed(random: &mut ChaCha8Rng) -> Packed {

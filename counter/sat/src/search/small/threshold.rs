@@ -5,7 +5,7 @@
 //! a component that the search has just counted is counted again in packed form, in a *trial*. The
 //! threshold moves by the fraction of the steps that this would have saved or lost.
 
-use super::MAX_VARIABLES;
+use super::packed::MAX_VARIABLES;
 use crate::ablation::Ablation;
 use crate::tuning::{SINKING_STEPS, TRIAL_GAIN, TRIAL_PAUSES, TRIAL_STEPS};
 
@@ -31,7 +31,7 @@ impl Threshold {
     /// the whole search has taken `now`. They are enough to tell a loss of as much again.
     #[inline]
     pub(super) fn allowance(&self, searched: u64, now: u64) -> Option<u64> {
-        let is_due = now >= self.next_trial && !Ablation::NoPacking.is_in_force();
+        let is_due = now >= self.next_trial && !Ablation::Packing.is_in_force();
         (is_due && searched <= TRIAL_STEPS).then_some(2 * searched)
     }
 

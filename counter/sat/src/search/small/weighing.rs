@@ -9,7 +9,7 @@ use worlds_base::Meter;
 use super::clause_set::ClauseSet;
 use super::dpll::{Dpll, Propagated, Residue};
 use crate::bits::{bit, members};
-use crate::search::{Algebra, Branch};
+use crate::search::algebra::{Algebra, Branch};
 use crate::tuning::STEPS_PER_WEIGHED_BRANCH;
 use crate::{Lit, Var};
 
