@@ -79,7 +79,8 @@ pub const MOST_RENAMING_STEPS: f64 = 100.0;
 pub const INVENTION: f64 = 0.4;
 /// A Gibbs scan never takes a step that is less likely than this, so a hopeless way back ends early.
 pub const LEAST_GIBBS_CHANCE: f64 = 1e-3;
-/// The share of functions' shared values that are drawn at random, so that any value has a way back.
+/// The chance that a sharing move draws its values at random instead of copying another element's.
+/// It gives a way back to values that no other element has.
 pub const NOVELTY: f64 = 0.2;
 /// One move is repeated for this long, to spread the cost of choosing it and of watching the chain.
 pub const TURN_STEPS: f64 = 1_000.0;

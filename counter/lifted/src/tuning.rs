@@ -30,7 +30,7 @@ pub const MAX_EXPANSION: f64 = 5000.0;
 pub const MAX_HEIGHT: u16 = 4000;
 /// The most equality patterns of the pinned constants. Each is compiled separately.
 pub const MAX_PATTERNS: usize = 5000;
-/// The most if each has a name table. Five constants have 52.
+/// The most such patterns if each needs a name table. It admits five constants, which have 52.
 pub const MAX_TABULATED_PATTERNS: usize = 60;
 /// The most pinned constants, and the most that are cheap: a pattern is translated for every two.
 pub const MAX_PINNED: usize = 64;
@@ -88,13 +88,13 @@ pub const MAX_CUTWIDTH: i32 = 12;
 pub const MAX_BRANCHING: usize = 500;
 /// The most constants in a tuple that is counted as one name. Each order of them is tried.
 pub const MAX_TUPLE_NAMES: usize = 3;
-/// The most names in a name table, which is at least quadratic in them.
+/// The most names in a name table. Its cost is at least quadratic in their number.
 pub const MAX_NAMES: usize = 1000;
 /// Its entries are not elevated further once they are this many times as many as they were.
 pub const MOST_ELEVATED: usize = 2;
 /// Elevation was measured to leave about this many times as many entries as the commonest degree had.
 pub const ELEVATED_ENTRIES: usize = 3;
-/// The most terms that it may have on the way, at 48 bytes each, and the steps to merge one.
+/// The most terms of a name table in the making, at 48 bytes each, and the steps to merge one.
 pub const MAX_PACKED_TERMS: usize = 3_000_000;
 pub const PACKED_TERM_STEP: u64 = 10;
 /// The most steps that the name tables of one query may take.

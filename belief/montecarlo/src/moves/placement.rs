@@ -45,8 +45,8 @@ impl Walker<'_, '_> {
         Some(())
     }
 
-    /// The elements that fit the names placed so far, unless the time is up. Each fact and each rival is
-    /// looked up among the unplaced names, which may be thousands.
+    /// The elements that fit the names placed so far, unless the steps have run out. It charges
+    /// for looking up each fact and each rival among the unplaced names, which may be thousands.
     fn candidates(&mut self, name: usize, unplaced: &[usize], deadline: u64) -> Option<Elements> {
         let evidence = &self.state.network.evidence;
         let lookups = evidence.names[name].facts.len() + evidence.rivals(name).count();

@@ -2,7 +2,8 @@
 //!
 //! A rule such as `dept(boss(x)) = dept(x)` lets neither value change alone. Nor can a boss change
 //! departments without all who report to them. So the *descendants* of the element, which the function
-//! leads to it, may follow it in the other tables. Its own value has no bearing on who they are.
+//! leads to it, may follow it in the other tables. They are the same whatever value the function
+//! has at the element, so the way back moves the same ones.
 
 use super::walker::Walker;
 use crate::network::table::{Elements, Kind, ones, population, within};

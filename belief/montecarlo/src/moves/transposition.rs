@@ -44,7 +44,8 @@ impl Walker<'_, '_> {
         self.permute(Transposition(sort, a, b), atoms)
     }
 
-    /// The old value and the new trade places in the atoms about the argument.
+    /// Gives a unary function a new value at one element. In some of the `relations`, each atom
+    /// that links the element to the old value trades truth values with the one for the new value.
     pub(super) fn redirect(&mut self, function: usize, relations: &[usize]) -> Option<f64> {
         let tables = &self.state.network.tables;
         let BitTable { sorts, sizes, .. } = &tables[function];

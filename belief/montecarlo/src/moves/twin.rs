@@ -43,6 +43,8 @@ impl Twinning {
 }
 
 impl Walker<'_, '_> {
+    /// The way back would take `former` as its model, and draw this `model` among the new
+    /// neighbours. So the ratio includes the numbers of neighbours before and after.
     pub(super) fn twin(&mut self, twinning: &Twinning, landscape: Landscape) -> Option<f64> {
         let [element, model] = self.two_elements(twinning.sort);
         let before = self.neighbours(twinning, element);
@@ -52,9 +54,10 @@ impl Walker<'_, '_> {
         after.contains(&model).then(|| ratio + (before.len() as f64 / after.len() as f64).ln())
     }
 
-    /// Moves one element to where it has far more freedom, if its model is such a place and the state stays
-    /// a world. An element with no like, such as the last one in a fourth layer of an order, has no way
-    /// back, so no balanced move takes it there. Only a warm-up may use this one.
+    /// A twin move that needs no way back, so only a warm-up may use it. It is accepted if the
+    /// element gains far more freedom and the state stays a world. It is meant for a *stray*: an
+    /// element that resembles no other, such as the last one in a fourth layer of an order. No scan
+    /// from a twin could restore a stray, so the balanced move never moves one.
     pub fn liberate(&mut self, twinning: &Twinning, prices: &[f64]) {
         let landscape = Landscape { is_strict: true, ..Landscape::new(prices) };
         let [element, model] = self.two_elements(twinning.sort);
@@ -64,7 +67,8 @@ impl Walker<'_, '_> {
         self.decide(ratio.map_or(f64::NEG_INFINITY, |ratio| ratio - margin), landscape);
     }
 
-    /// The other elements whose atoms are about as near to those of this one as any are.
+    /// The other elements that are most like this one: their Hamming distance from it is at most
+    /// about twice the least.
     fn neighbours(&mut self, twinning: &Twinning, element: usize) -> Vec<usize> {
         let (network, bits) = (self.state.network, &self.state.bits);
         let mut distances = vec![0; network.sizes[twinning.sort.0]];

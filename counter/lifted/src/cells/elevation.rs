@@ -18,7 +18,7 @@ use crate::collections::scramble;
 use crate::tuning::{ELEVATED_ENTRIES, MOST_ELEVATED};
 use crate::{Fault, Reason};
 
-/// The class whose taken members the first count of a table is of.
+/// The class that is elevated. The first count of its table is the number of its taken members.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Elevation {
     pub size: Poly,
@@ -61,7 +61,8 @@ impl Elevation {
         tallies.len().min(ELEVATED_ENTRIES * degrees.map(<[_]>::len).max().unwrap_or(0))
     }
 
-    /// An entry that `counts` may be raised to, for predictions of cost. `seed` chooses among them.
+    /// Raises `counts` to one of the entries that elevation makes of it, for predictions of cost.
+    /// `seed` chooses which.
     pub fn example(&self, tallies: &Amounts, size: i64, counts: &mut [i32], seed: u64) {
         for degree in counts[0]..top(tallies, size) {
             let index = scramble(seed << 16 | degree as u64) as usize % self.outcomes.len();

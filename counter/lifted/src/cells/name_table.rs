@@ -33,7 +33,8 @@ pub struct NameTable {
     pub counts: Vec<Symbol>,
     /// The weight of each value of the counts, once those members have been chosen, in order.
     pub tallies: Amounts,
-    /// The class whose taken members the first count is of, if the table is to choose them itself.
+    /// Set if the first count is the number of members taken from a class whose size depends only
+    /// on N. The weights then leave out the ways to choose those members, which elevation supplies.
     pub elevation: Option<Elevation>,
 }
 
@@ -99,7 +100,7 @@ pub fn tabulate(cells: &mut Cells, system: &mut System) -> Result<NameTable, Rea
     Ok(NameTable { counts, tallies, elevation })
 }
 
-/// What each outcome adds to `columns`, with its weight so many `times` over.
+/// What each outcome adds to `columns`, with its weight multiplied by `times` of its effect.
 fn amounts(
     outcomes: &GeneratingFunction,
     columns: &[Symbol],

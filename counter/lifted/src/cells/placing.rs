@@ -29,6 +29,7 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// The number of taken members that fit the group, if the columns have these `values`.
     pub fn fitting(&self, values: impl Iterator<Item = i32>) -> i64 {
         let terms = self.form.iter().zip(values).map(|(times, value)| times * i128::from(value));
         let sum = self.constant + terms.sum::<i128>();

@@ -26,8 +26,8 @@ pub enum Pinning {
     /// Just enough that each conjunct has one other constant at most, outside its
     /// [sets](super::sets).
     Hubs,
-    /// Of those that are in no [tuple](super::tuples), all if they are at most this many, and else
-    /// hubs. This fails if there is no tuple.
+    /// None that is in a [tuple](super::tuples). The others are all pinned if there are at most
+    /// this many, and otherwise as for `Hubs`. This fails if there is no tuple.
     Tuples(usize),
     /// Those that share a conjunct, unless they are `distinct` and it has no variable. It is then a
     /// link of a [network](crate::cells::network). This fails if pinning fewer than so many hubs
