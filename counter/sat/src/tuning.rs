@@ -255,7 +255,8 @@ pub const DENSE_SLOTS: u64 = 1 << 22;
 pub const TABLE_VARIABLES: u32 = 12;
 /// In the choice of a variable, a binary clause counts as this many more clauses.
 pub const BINARY_BONUS: u32 = 2;
-/// The cost of a branch of a packed component with weights, beyond that of one without.
+/// The cost of a branch of a packed component with weights, beyond that of one without. A piece
+/// that is found in its cache costs half as much.
 pub const STEPS_PER_WEIGHED_BRANCH: u64 = 60;
 /// A packed count is given up after these steps, since it cannot be paused.
 pub const PACKED_STEPS: u64 = 2_000_000;

@@ -41,7 +41,7 @@ impl Packed {
         }
     }
 
-    /// As [`Packed::count`], for its value in an algebra.
+    /// As [`Packed::count`], for its value in an algebra, which is `Some(None)` if it has no model.
     #[inline]
     fn value<A: Algebra>(
         &self,
@@ -62,24 +62,31 @@ impl Packed {
     }
 }
 
+/// The two kinds of packed component, which differ greatly in their cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Packing {
+    Plain,
+    Weighted,
+}
+
 impl Located<'_> {
-    /// Whether it has a marked variable, if it can be packed. It must be small and have no inequality,
-    /// and only numbers may depend on its marked variables.
+    /// Its kind, if it can be packed. It must be small and have no inequality, and only numbers may
+    /// depend on its marked variables.
     #[inline]
-    fn packing<A: Algebra>(self) -> Option<bool> {
+    fn packing<A: Algebra>(self) -> Option<Packing> {
         let Located { formula, store, component, .. } = self;
         let is_linear = |chunk: &RowChunk| chunk.word >= formula.linear;
         if component.size > MAX_VARIABLES || store.rows(component).last().is_some_and(is_linear) {
             return None;
         }
         let is_marked = store.vars(component).iter().any(|vars| vars.within(&formula.marked) != 0);
-        (A::IS_NUMERIC || !is_marked).then_some(is_marked)
+        if is_marked { A::IS_NUMERIC.then_some(Packing::Weighted) } else { Some(Packing::Plain) }
     }
 
     /// Whether it costs less to count than to look up.
     #[inline]
     pub(super) fn is_trivial<A: Algebra>(self) -> bool {
-        self.component.size <= UNCACHED_VARIABLES && self.packing::<A>() == Some(false)
+        self.component.size <= UNCACHED_VARIABLES && self.packing::<A>() == Some(Packing::Plain)
     }
 }
 
@@ -89,7 +96,7 @@ pub(super) struct SmallCounter {
     bits: Vec<u64>,
     packed: Packed,
     table: Table,
-    /// For components without marked variables, and for those with.
+    /// One for each [`Packing`].
     thresholds: [Threshold; 2],
     pub(super) steps: u64,
 }
@@ -109,7 +116,7 @@ impl SmallCounter {
         arithmetic: (&mut A, &mut Meter),
         now: u64,
     ) -> Option<(Option<A::Value>, u64)> {
-        let kind = usize::from(piece.packing::<A>()?);
+        let kind = piece.packing::<A>()? as usize;
         if !self.thresholds[kind].admits(piece.component.size) {
             return None;
         }
@@ -129,7 +136,7 @@ impl SmallCounter {
         arithmetic: (&mut A, &mut Meter),
         (searched, now): (u64, u64),
     ) {
-        if let Some(kind) = piece.packing::<A>().map(usize::from)
+        if let Some(kind) = piece.packing::<A>().map(|kind| kind as usize)
             && let Some(allowed) = self.thresholds[kind].allowance(searched, now)
         {
             let (value, steps) = self.value_within(piece, arithmetic, allowed);

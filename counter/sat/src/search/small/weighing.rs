@@ -45,7 +45,7 @@ impl<'a, 'b, A: Algebra, const W: usize> Weighing<'a, 'b, A, W> {
             return Some((count > 0).then(|| self.algebra.number(count)));
         }
         if let Some(value) = self.known.get(&piece) {
-            self.dpll.steps += 30;
+            self.dpll.steps += STEPS_PER_WEIGHED_BRANCH / 2;
             return Some(value.clone());
         }
         let var = self.dpll.choose(piece, binary)?;
