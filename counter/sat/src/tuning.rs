@@ -88,7 +88,7 @@ pub const OPEN_RUN: f64 = 200.0;
 pub const FENCED_RUN: f64 = 12.0;
 /// A decomposition is loose if this many of its widest bag would hold all the variables. It then
 /// saves a search less than a free choice of variables does.
-pub const LOOSE_BAGS: usize = 4;
+pub const LOOSE_BAGS: f64 = 2.5;
 /// The sizes up to which a constraint may be a clique of the graph. The first is taken whose
 /// cliques have about [`CLIQUE_EDGES`] edges beyond the size of the problem, or else the last.
 pub const CLIQUE_SIZES: [usize; 3] = [256, 64, 16];
@@ -144,9 +144,9 @@ pub const NARROW_COST: f64 = 24.0;
 /// more often. It is the search along a decomposition of the primal graph, or the dynamic one if that
 /// decomposition is loose.
 pub const FAVOURITE_PRIOR: f64 = 8.0;
-/// What a search along a loose decomposition gets instead, unless that is narrow and the round long.
+/// What a search along a loose decomposition gets instead.
 pub const LOOSE_PRIOR: f64 = 1.5;
-/// What one along a narrow decomposition gets in long rounds, unless that is loose.
+/// What one along a narrow decomposition gets in long rounds.
 pub const NARROW_PRIOR: f64 = 25.0;
 /// However slow its pace, a search gets one part in this many of a round, or half that of a long one.
 pub const LEAST_SHARE: u64 = 96;
@@ -202,8 +202,6 @@ pub const STEPS_PER_SWEPT_GATE: usize = 150;
 /// A sweep is taken to have this many more layers left than it has. Otherwise one over few variables,
 /// whose layers keep growing, would always seem close to its end.
 pub const GROWTH_LAYERS: usize = 32;
-/// A layer of at most this many words says too little about how the later ones will grow.
-pub const SHORT_LAYER: f32 = 1000.0;
 /// Sweeps start in a round that is this many times as long as their start.
 pub const SWEEP_SETUPS: u64 = 8;
 /// A sweep that promises to end within this many times the steps of a round may take as many.
@@ -214,7 +212,8 @@ pub const SWEEP_SHARE: u64 = 2;
 /// A component this small costs less to count by its truth table than to look up.
 pub const UNCACHED_VARIABLES: u32 = 6;
 /// After this many dead ends in a row the SAT solver takes over, since it can restart and backjump.
-pub const MAX_DEAD_ENDS: u32 = 4;
+/// The problems of the tests are too small to have long runs of them.
+pub const MAX_DEAD_ENDS: u32 = if cfg!(test) { 4 } else { 32 };
 /// In the branching score, taking part in the latest conflict is worth this many occurrences.
 pub const ACTIVITY_WEIGHT: f32 = 10.0;
 /// With more decisions than this for each conflict, that worth falls in proportion.
@@ -338,7 +337,8 @@ pub const SIFTING_GROWTH_PERCENT: usize = 120;
 pub const DIAGRAM_SUPPORT_PERCENT: usize = 80;
 /// With more weighted variables, nearly every leaf of a diagram has a value of its own.
 pub const DIAGRAM_WEIGHTS: usize = 64;
-/// It is not tried on a wider decomposition, nor on a loose one.
+/// It is not tried on a wider decomposition, nor on one with fewer variables than this many bags hold.
 pub const DIAGRAM_WIDTH: u32 = 48;
+pub const DIAGRAM_BAGS: f64 = 4.0;
 /// The searches get this many times its steps.
 pub const BUCKET_SHARE: u64 = 2;

@@ -2,7 +2,7 @@
 
 use super::tree::TreeDecomposition;
 use crate::Var;
-use crate::tuning::{FENCED_RUN, LOOSE_BAGS, OPEN_RUN};
+use crate::tuning::{FENCED_RUN, OPEN_RUN};
 
 /// Variables in depth-first order of their shallowest bags, so that a component's first variable is
 /// in its top bag and the rest lie close behind.
@@ -69,9 +69,9 @@ impl Rooting<'_> {
 }
 
 impl VariableOrder {
-    /// Whether its decomposition is so wide that a few bags hold all the variables.
-    pub(crate) fn is_loose(&self) -> bool {
-        self.width.is_some_and(|width| self.vars.len() < LOOSE_BAGS * width as usize)
+    /// Whether so many `bags` as wide as its widest would hold all the variables.
+    pub(crate) fn fits_in(&self, bags: f64) -> bool {
+        self.width.is_some_and(|width| (self.vars.len() as f64) < bags * f64::from(width))
     }
 
     /// The problem's own order, with every variable always a candidate.

@@ -14,7 +14,9 @@ use crate::ablation::Ablation;
 use crate::buckets::Buckets;
 use crate::decompose::{VariableOrder, maximum_cardinality_search};
 use crate::number::{WeightedSums, whole_weights};
-use crate::tuning::{BUCKET_SHARE, DIAGRAM_SUPPORT_PERCENT, DIAGRAM_WEIGHTS, DIAGRAM_WIDTH};
+use crate::tuning::{
+    BUCKET_SHARE, DIAGRAM_BAGS, DIAGRAM_SUPPORT_PERCENT, DIAGRAM_WEIGHTS, DIAGRAM_WIDTH,
+};
 use crate::{Problem, Statistics};
 
 pub(crate) struct Eliminations<'a> {
@@ -29,7 +31,7 @@ pub(crate) struct Eliminations<'a> {
 fn suits(problem: &Problem, order: &VariableOrder) -> bool {
     let is_small = |vars: &[_]| 100 * vars.len() < DIAGRAM_SUPPORT_PERCENT * problem.variables();
     order.width.is_some_and(|width| width <= DIAGRAM_WIDTH)
-        && !order.is_loose()
+        && !order.fits_in(DIAGRAM_BAGS)
         && problem.support().or(problem.projection()).is_some_and(is_small)
         && (problem.projection().is_some() || problem.weights().len() <= DIAGRAM_WEIGHTS)
         && problem.weights().all(|(_, on, off)| on.is_positive() && off.is_positive())

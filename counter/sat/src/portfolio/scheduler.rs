@@ -15,8 +15,9 @@ use crate::footprint::Footprint;
 use crate::preprocess::Reduced;
 use crate::search::{Algebra, Search};
 use crate::tuning::{
-    BETTER_COST, FAVOURITE_PRIOR, FIRST_ROUND, LEAST_SHARE, LONG_ROUND, LOOSE_PRIOR, MAX_IMPROVING,
-    NARROW_COST, NARROW_PRIOR, OUTDATED_SEARCHES, TEAM_ROUND, THIN_STEPS, THIN_WIDTH,
+    BETTER_COST, FAVOURITE_PRIOR, FIRST_ROUND, LEAST_SHARE, LONG_ROUND, LOOSE_BAGS, LOOSE_PRIOR,
+    MAX_IMPROVING, NARROW_COST, NARROW_PRIOR, OUTDATED_SEARCHES, TEAM_ROUND, THIN_STEPS,
+    THIN_WIDTH,
 };
 
 /// The ways to branch, in the order in which their searches start. After these, a search starts
@@ -153,13 +154,12 @@ impl<'a, A: Algebra> Scheduler<'a, A> {
 
     /// A search's share of the steps of a round, before the shares are scaled to a sum of one.
     fn weight(&self, member: &Configuration<A>, steps: u64) -> f64 {
-        let is_loose = self.latest.order.as_ref().is_some_and(|order| order.is_loose());
-        let is_safe = steps >= LONG_ROUND && member.cost <= NARROW_COST;
+        let is_loose = self.latest.order.as_ref().is_some_and(|order| order.fits_in(LOOSE_BAGS));
         let prior = match member.branching {
             Branching::Dynamic if is_loose => FAVOURITE_PRIOR,
             branching if !branching.is_primal() => 1.0,
-            _ if is_loose && !is_safe => LOOSE_PRIOR,
-            _ if is_safe && !is_loose => NARROW_PRIOR,
+            _ if is_loose => LOOSE_PRIOR,
+            _ if steps >= LONG_ROUND && member.cost <= NARROW_COST => NARROW_PRIOR,
             _ => FAVOURITE_PRIOR,
         };
         let outdated = if Arc::ptr_eq(&member.version, &self.latest.version) { 1.0 } else { 0.25 };

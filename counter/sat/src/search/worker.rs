@@ -392,7 +392,7 @@ impl<A: Algebra> Worker<A> {
         Ok(())
     }
 
-    /// After several dead ends in a row, gives the shallowest branch not known to have a model to
+    /// After many dead ends in a row, gives the shallowest branch not known to have a model to
     /// the SAT solver, which can restart and jump. The frames above it hold no counted work.
     fn refute(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         self.failures += u32::from(!Ablation::DeadEndProofs.is_in_force());

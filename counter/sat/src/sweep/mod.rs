@@ -20,7 +20,7 @@ use self::layer::{DEAD, Layer, minimise};
 use self::plan::Plan;
 use crate::lists::Lists;
 use crate::search::{Algebra, Branch};
-use crate::tuning::{GROWTH_LAYERS, RESIDUE_WORDS, SHORT_LAYER, STEPS_PER_STATE};
+use crate::tuning::{GROWTH_LAYERS, RESIDUE_WORDS, STEPS_PER_STATE};
 use crate::{Problem, Statistics, Var};
 
 /// A sweep of one problem, which goes a variable at a time.
@@ -77,14 +77,11 @@ impl<A: Algebra> Sweep<A> {
         })
     }
 
-    /// The steps that are left, if the layers to come are like the latest. A long layer is expected to
-    /// grow exponentially with the constraints that are open.
+    /// The steps that are left, if the layers to come are like the latest.
     pub(crate) fn steps_left(&self) -> u64 {
         let layers = self.arcs.len();
         let left = if self.values.is_none() { self.order.len() - layers } else { layers };
-        let excess = (self.layer.states.items().len() as f32 / SHORT_LAYER).max(1.0);
-        let growth = excess.powf(self.plan.widening[layers] - 1.0);
-        (self.pace as f32 * (left + GROWTH_LAYERS) as f32 * growth) as u64
+        self.pace.saturating_mul((left + GROWTH_LAYERS) as u64)
     }
 
     /// About the memory that it holds, and will add with the next variable.

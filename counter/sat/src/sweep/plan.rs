@@ -49,8 +49,6 @@ pub(super) struct Plan {
     clause_words: usize,
     /// The length of a residue, which is at least one.
     pub(super) words: usize,
-    /// For each place, how many times as many bits of the residue are in use at some later one.
-    pub(super) widening: Vec<f32>,
 }
 
 /// The end of one or more clauses.
@@ -76,23 +74,6 @@ fn allot(spans: &[(usize, usize)]) -> (Vec<usize>, usize) {
         ends.push(Reverse((to, slots[index])));
     }
     (slots, ends.len())
-}
-
-/// For each place, the most bits in use at a later one, over those in use before it. Each of `spans`
-/// uses some bits from one place to another.
-fn widening(spans: impl Iterator<Item = ((usize, usize), i64)>, places: usize) -> Vec<f32> {
-    let mut changes = vec![0; places + 1];
-    for ((from, to), bits) in spans {
-        changes[from] += bits;
-        changes[to] -= bits;
-    }
-    let (mut open, mut most) = (0, 1);
-    let ratios = changes.iter().rev().map(|change| {
-        open -= change;
-        most = most.max(open);
-        most as f32 / open.max(1) as f32
-    });
-    ratios.collect_vec().into_iter().rev().collect()
 }
 
 /// The proper suffixes of the clauses, and each clause as its first literal and the suffix after it.
@@ -161,11 +142,7 @@ impl Plan {
         let place = |term: Option<&(i64, Lit)>| Some(term?.1.var().index());
         let spans =
             sums.iter().map(|sum| place(sum.terms().first()).zip(place(sum.terms().last())));
-        let spans = spans.collect::<Option<Vec<_>>>()?;
-        let (slots, sum_words) = allot(&spans);
-        let open = suffixes.iter().map(|suffix| ((suffix.since, suffix.head.var().index()), 1));
-        let lengths = sums.iter().map(|sum| i64::from(i64::BITS - sum.bound().leading_zeros()));
-        let widening = widening(open.chain(spans.into_iter().zip(lengths)), order.len());
+        let (slots, sum_words) = allot(&spans.collect::<Option<Vec<_>>>()?);
         let mut terms = Vec::new();
         for (sum, slot) in sums.iter().zip(slots) {
             let (mut bound, mut rest) = (Some(sum.bound() as u64), sum.total() as u64);
@@ -182,7 +159,6 @@ impl Plan {
             unit_words,
             clause_words,
             words: (clause_words + sum_words).max(1),
-            widening,
         })
     }
 
