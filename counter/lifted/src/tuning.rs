@@ -37,6 +37,9 @@ pub const MAX_PINNED: usize = 64;
 pub const FEW_PINNED: usize = 16;
 /// The most groups of constants whose evidence mentions pinned ones. Each adds a sum.
 pub const MAX_RELATED: usize = 5;
+/// Tuples of names lengthen a name table, so they count as this many equality patterns. A few hubs that
+/// are pinned instead are then preferred.
+pub const TUPLE_BURDEN: usize = 4;
 /// The most branches of a Shannon expansion. Compiling could not finish more within its work.
 pub const MAX_BRANCHES: usize = 12_000;
 /// The most leaves in the guard of one constant, whose formula nests twice as deep.
@@ -88,6 +91,12 @@ pub const MAX_CUTWIDTH: i32 = 12;
 pub const MAX_BRANCHING: usize = 500;
 /// The most constants in a tuple that is counted as one name. Each order of them is tried.
 pub const MAX_TUPLE_NAMES: usize = 3;
+/// A class with at most this many members goes into a name table whole. The names could take most of
+/// it anyway, and the table then needs no column for the number that they have taken.
+pub fn most_whole_members(names: usize) -> usize {
+    names.div_ceil(2)
+}
+
 /// The most names in a name table. Its cost is at least quadratic in their number.
 pub const MAX_NAMES: usize = 1000;
 /// Its entries are not elevated further once they are this many times as many as they were.
@@ -97,6 +106,8 @@ pub const ELEVATED_ENTRIES: usize = 3;
 /// The most terms of a name table in the making, at 48 bytes each, and the steps to merge one.
 pub const MAX_PACKED_TERMS: usize = 3_000_000;
 pub const PACKED_TERM_STEP: u64 = 10;
+/// Fewer bytes of terms than this are not reserved, since asking the system costs more than making them.
+pub const LEAST_RESERVED_BYTES: usize = 1 << 20;
 /// The most steps that the name tables of one query may take.
 pub const NAME_TABLE_STEPS: u64 = 5_000_000_000;
 /// The table of a network with more entries than this is slower than the sums that it replaces.

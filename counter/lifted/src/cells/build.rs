@@ -131,7 +131,7 @@ pub fn build(
         let has_facts = definition.formulas().any(|open| open.formula != Bdd::TRUE);
         match definition.condition {
             CountCondition::Picked { names, cover: false, .. }
-                if domain.tabulates_names && has_facts =>
+                if *holds && domain.tabulates_names && has_facts =>
             {
                 cells.picks.groups.extend(counts[0].symbols().map(|count| (count, names)));
             }
@@ -182,7 +182,8 @@ pub fn build(
     let coupled = coupled(cells.logic, &fixed, &groups, counts_rows);
     let recurses = !coupled.is_empty() || !domain.order.is_empty();
     let is_picked_row = |group: &Group| {
-        group.definitions().next().is_some() && group.items.iter().any(|it| cells.picks.counts(it))
+        group.definitions().next().is_some()
+            && group.items.iter().any(|it| cells.picks.is_group_count(it))
     };
     if usize::from(recurses) + usize::from(has_picks) + usize::from(!case.links.is_empty()) > 1
         || groups.iter().any(is_picked_row)
@@ -206,7 +207,8 @@ pub fn build(
             || group.mentions(cells.logic, &fixed) && !domain.order.is_empty()
             || group.items.iter().any(is_coupled)
     });
-    let picked = items.iter().filter(|item| item.slots.len() == 1 && cells.picks.counts(item));
+    let picked =
+        items.iter().filter(|item| item.slots.len() == 1 && cells.picks.is_group_count(item));
     let picked = picked.copied().collect_vec();
     cells.tabulated.extend(picked.iter().map(Item::sort));
     let network =
@@ -245,7 +247,8 @@ pub fn build(
     }
     cells.offer_tuples(&mut system);
     cells.drop_unread(&system);
-    cells.picks.items = cells.items.extract_if(.., |item| cells.picks.counts(item)).collect();
+    cells.picks.items =
+        cells.items.extract_if(.., |item| cells.picks.is_group_count(item)).collect();
 
     let is_tabulated =
         |block: &mut Block| !has_picks && cells.tabulated.contains(&block.facts.sort());

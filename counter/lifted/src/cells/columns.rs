@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use dashu::integer::IBig;
+use worlds_base::{Meter, Stop};
 
-use super::packed::{Field, Packed};
+use super::packed::{Field, Packed, reserve};
+use crate::tuning::PACKED_TERM_STEP;
 
 /// The weights of some lists of amounts.
 pub type Amounts = Vec<(Vec<i32>, IBig)>;
@@ -43,9 +45,19 @@ impl Columns {
     }
 
     /// The first `columns` of each term.
-    pub fn unpack(&self, total: Packed, columns: usize) -> Amounts {
+    pub fn unpack(
+        &self,
+        total: Packed,
+        columns: usize,
+        meter: &mut Meter,
+    ) -> Result<Amounts, Stop> {
+        meter.tick(PACKED_TERM_STEP * (total.0.len() * columns) as u64)?;
+        reserve(
+            total.0.len() * (size_of::<(Vec<i32>, IBig)>() + columns * size_of::<i32>()),
+            meter,
+        )?;
         let row = |word| self.values(word).take(columns).collect();
-        total.0.into_iter().map(|(word, weight)| (row(word), weight)).collect()
+        Ok(total.0.into_iter().map(|(word, weight)| (row(word), weight)).collect())
     }
 
     /// `word` with the bits of some columns cleared.

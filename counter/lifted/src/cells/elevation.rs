@@ -12,10 +12,10 @@ use itertools::Itertools;
 use worlds_base::{Meter, Stop};
 
 use super::columns::{Amounts, Columns};
-use super::packed::Packed;
+use super::packed::{Packed, reserve};
 use super::poly::Poly;
 use crate::collections::scramble;
-use crate::tuning::{ELEVATED_ENTRIES, MOST_ELEVATED};
+use crate::tuning::{ELEVATED_ENTRIES, MOST_ELEVATED, PACKED_TERM_STEP};
 use crate::{Fault, Reason};
 
 /// The class that is elevated. The first count of its table is the number of its taken members.
@@ -37,21 +37,25 @@ impl Elevation {
         let (mut done, mut total, mut ways) = (Vec::new(), Packed::default(), IBig::ONE);
         for degree in 0..=top(tallies, size) {
             let [from, to] = [0, 1].map(|i| tallies.partition_point(|it| it.0[0] < degree + i));
+            meter.tick(PACKED_TERM_STEP * (to - from) as u64)?;
             let own = tallies[from..to].iter();
             let own = own.map(|it| (zero.wrapping_add(packing.adding(&it.0)), &it.1 * &ways));
             let (own, lower) = (Packed(own.collect()), take(&mut total));
             let is_short = lower.0.len() <= MOST_ELEVATED * tallies.len();
             match is_short.then(|| total.add_product(&member, &lower, meter)) {
-                Some(Ok(())) => total = Packed::sum(total.0.into_iter().chain(own.0).collect()),
+                Some(Ok(())) => {
+                    reserve(total.bytes() + own.bytes(), meter)?;
+                    total = Packed::sum(total.0.into_iter().chain(own.0).collect());
+                }
                 Some(Err(Fault { reason: Reason::Stopped(stop), .. })) => return Err(stop),
                 _ => {
-                    done.extend(packing.unpack(lower, self.ranges.len()));
+                    done.extend(packing.unpack(lower, self.ranges.len(), meter)?);
                     total = own;
                 }
             }
             ways *= size - i64::from(degree);
         }
-        done.extend(packing.unpack(total, self.ranges.len()));
+        done.extend(packing.unpack(total, self.ranges.len(), meter)?);
         Ok(done)
     }
 

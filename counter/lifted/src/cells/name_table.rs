@@ -18,7 +18,7 @@ use super::columns::{Amounts, Columns};
 use super::elevation::Elevation;
 use super::generating::{Effect, GeneratingFunction};
 use super::one_types::Cells;
-use super::packed::Packed;
+use super::packed::{Packed, reserve};
 use super::picks::Picks;
 use super::placing::{Stage, stages};
 use super::poly::Poly;
@@ -72,7 +72,7 @@ pub fn tabulate(cells: &mut Cells, system: &mut System) -> Result<NameTable, Rea
     let ranges = columns.iter().map(range).collect_vec();
     let packing = Columns::new(&ranges).ok_or(Reason::ManyNames)?;
     let effort = &mut cells.logic.bdd.effort;
-    let total =
+    let tallies =
         effort.metered(NAME_TABLE_STEPS.saturating_sub(effort.metered_steps()), |meter| {
             let mut total = Packed(vec![(packing.zero(), IBig::ONE)]);
             for (outcomes, members) in &whole {
@@ -89,9 +89,9 @@ pub fn tabulate(cells: &mut Cells, system: &mut System) -> Result<NameTable, Rea
                     total = place(&packing, total, stage, &packing.factor(new), kept.len(), meter)?;
                 }
             }
-            Ok(total)
+            Ok(packing.unpack(total, counts.len(), meter)?)
         })?;
-    let tallies = packing.unpack(total.ok_or(Reason::ManyNames)?, counts.len());
+    let tallies = tallies.ok_or(Reason::ManyNames)?;
     let elevation = elevated.map(|size| Elevation {
         size,
         outcomes: amounts(&open[0], &counts, |_| 1),
@@ -122,6 +122,7 @@ fn place(
     meter: &mut Meter,
 ) -> Result<Packed, Fault> {
     meter.tick(4 * PACKED_TERM_STEP * total.0.len() as u64)?;
+    reserve(total.bytes(), meter)?;
     let mut old = Vec::with_capacity(total.0.len());
     for (word, weight) in &mut total.0 {
         let fitting = stage.fitting(packing.values(*word));

@@ -22,6 +22,7 @@ use crate::Reason;
 use crate::collections::connected;
 use crate::normal_form::bdd::{AtomId, Bdd};
 use crate::normal_form::logic::Logic;
+use crate::tuning::most_whole_members;
 
 /// A number of interchangeable elements of one sort, and the evidence about each.
 pub struct Block {
@@ -201,7 +202,7 @@ impl<'a> Cells<'a> {
     /// Lets the names pick from a class, and returns the number of members that they leave.
     fn offer(&mut self, system: &mut System, outcomes: GeneratingFunction, size: &Poly) -> Poly {
         let members = size.as_constant().and_then(|size| usize::try_from(size).ok());
-        if let Some(members) = members.filter(|&it| it <= self.picks.names().div_ceil(2)) {
+        if let Some(members) = members.filter(|&it| it <= most_whole_members(self.picks.names())) {
             self.picks.whole.push((outcomes, members));
             return Poly::default();
         }
@@ -230,12 +231,12 @@ impl<'a> Cells<'a> {
         items: &mut Vec<Item>,
         atoms: &mut BTreeSet<AtomId>,
     ) -> Result<(), Reason> {
-        if !items.iter().any(|item| self.picks.counts(item)) {
+        if !items.iter().any(|item| self.picks.is_group_count(item)) {
             return Ok(());
         }
         let bdd = &mut self.logic.bdd;
         for mut component in connected(take(items), |item| bdd.support(item.formula).to_vec()) {
-            if !component.iter().any(|item| self.picks.counts(item)) {
+            if !component.iter().any(|item| self.picks.is_group_count(item)) {
                 items.extend(component);
                 continue;
             }
@@ -243,7 +244,7 @@ impl<'a> Cells<'a> {
             atoms.retain(|atom| !own.contains(atom));
             let outcomes = weigh(self.logic, &component, &own)?;
             let left = self.offer(system, outcomes, size);
-            component.retain(|item| !self.picks.counts(item));
+            component.retain(|item| !self.picks.is_group_count(item));
             if !left.is_zero() {
                 self.add_class(system, &left, component, own)?;
             }

@@ -2,10 +2,11 @@
 //! Pearce 2007). The terms are sorted, and multiplying by a monomial keeps them so. A product is
 //! therefore made by merging, with no hashing.
 
+use dashu::base::BitTest;
 use dashu::integer::IBig;
-use worlds_base::Meter;
+use worlds_base::{Meter, Stop};
 
-use crate::tuning::{MAX_PACKED_TERMS, PACKED_TERM_STEP};
+use crate::tuning::{LEAST_RESERVED_BYTES, MAX_PACKED_TERMS, PACKED_TERM_STEP};
 use crate::{Fault, Reason};
 
 /// The bits of a word that hold one exponent. No exponent may outgrow them.
@@ -33,6 +34,13 @@ impl Field {
     }
 }
 
+const TERM_BYTES: usize = size_of::<(u128, IBig)>();
+
+/// Fails if terms of so many more bytes would pass the cap on memory.
+pub fn reserve(bytes: usize, meter: &Meter) -> Result<(), Stop> {
+    if bytes < LEAST_RESERVED_BYTES { Ok(()) } else { meter.budget().reserve(bytes as u64) }
+}
+
 /// The terms, in the order of their words, which all differ.
 #[derive(Default)]
 pub struct Packed(pub Vec<(u128, IBig)>);
@@ -51,6 +59,12 @@ impl Packed {
         Packed(terms)
     }
 
+    /// About the bytes of a copy of the terms, judging their weights by the middle one.
+    pub fn bytes(&self) -> usize {
+        let digits = self.0.get(self.0.len() / 2).map_or(0, |term| term.1.bit_len() / 8);
+        self.0.len() * (TERM_BYTES + digits)
+    }
+
     /// Adds the product of `short` and `long`. Only `short` may have negative exponents.
     pub fn add_product(
         &mut self,
@@ -61,6 +75,7 @@ impl Packed {
         for (shift, factor) in &short.0 {
             let most = self.0.len() + long.0.len();
             meter.tick(PACKED_TERM_STEP * most as u64)?;
+            reserve(self.0.len() * TERM_BYTES + long.bytes(), meter)?;
             let old = std::mem::replace(&mut self.0, Vec::with_capacity(most));
             let mut old = old.into_iter().peekable();
             for (word, weight) in &long.0 {

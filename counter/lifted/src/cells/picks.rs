@@ -25,7 +25,7 @@ pub struct Picks {
 
 impl Picks {
     /// Whether `item` counts the members that fit a group.
-    pub fn counts(&self, item: &Item) -> bool {
+    pub fn is_group_count(&self, item: &Item) -> bool {
         item.effect().is_some_and(|(symbol, _)| self.groups.contains_key(&symbol))
     }
 

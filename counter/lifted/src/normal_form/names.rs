@@ -15,7 +15,7 @@ use super::patterns::{Pattern, patterns};
 use super::relational::{Conjunct, Relational, own_variable};
 use super::sets::{Sets, among};
 use super::tuples::{LooseGroup, extract_tuples};
-use crate::tuning::{MAX_PINNED, MAX_RELATED, MAX_TABULATED_PATTERNS};
+use crate::tuning::{MAX_PINNED, MAX_RELATED, MAX_TABULATED_PATTERNS, TUPLE_BURDEN};
 use crate::{Fault, Reason};
 
 /// Which names to pin.
@@ -234,7 +234,8 @@ impl Names {
         }
         let elements = self.patterns.first().map_or(0, |pattern| pattern.elements.len());
         let cases = if is_quantified { 1 << elements.min(16) } else { 1 };
-        let tuples = if self.loose.iter().any(|group| group.variables.len() > 1) { 4 } else { 1 };
+        let has_tuples = self.loose.iter().any(|group| group.variables.len() > 1);
+        let tuples = if has_tuples { TUPLE_BURDEN } else { 1 };
         counts.saturating_mul((tuples * cases * self.patterns.len()) << (4 * self.related()))
     }
 
