@@ -17,7 +17,7 @@ use crate::start::Start;
 use crate::state::State;
 use crate::tuning::{
     BATCHES_TO_RESTART, CHECK_STEPS, EXCURSION_BATCHES, FRICTION, LIBERATING_TRIES,
-    LONGEST_EXCURSION, RESOLUTION, RIGID, TURN_STEPS, shortest_batch,
+    LONGEST_EXCURSION, PLACINGS_IN_BATCH, RESOLUTION, RIGID, TURN_STEPS, shortest_batch,
 };
 
 pub struct Chain<'a> {
@@ -123,7 +123,8 @@ impl<'a> Chain<'a> {
         if self.excursion.turns.is_none() && self.ladder.rungs.len() == 1 {
             let state = &mut self.ladder.rungs[0].state;
             let before = state.steps;
-            Walker { state, random }.place_names(&self.penalties.prices, length / 4);
+            Walker { state, random }
+                .place_names(&self.penalties.prices, length / PLACINGS_IN_BATCH);
             budget.spend(state.steps - before)?;
             steps += state.steps - before;
         }

@@ -9,6 +9,7 @@ use worlds_base::{Budget, Stop};
 
 use crate::chain::Chain;
 use crate::course::Course;
+use crate::moves::Move;
 use crate::observer::{Batch, Observer};
 use crate::random::Random;
 use crate::start::{Snapshot, Start};
@@ -16,6 +17,16 @@ use crate::state::State;
 use crate::tuning::{
     BATCHES_IN_AGE, BATCHES_TO_LIBERATE, FIRM, KEPT, KEPT_WHEN_WARM, RIGID, WARM_SWEEPS,
 };
+
+/// Whether a run has freed its stray elements. That upsets the balance, so only later batches count.
+#[derive(Clone, Copy, PartialEq)]
+enum Liberation {
+    /// It has no twin moves, or has tempering, or was placed in a phase that it must keep to.
+    Never,
+    Due,
+    /// It had then done so many steps.
+    Done(u64),
+}
 
 pub struct ChainRun<'a> {
     course: &'a Course,
@@ -26,15 +37,14 @@ pub struct ChainRun<'a> {
     chain: Chain<'a>,
     observer: Observer,
     /// The latest batches, which cover a share of the age.
-    pub batches: VecDeque<Batch>,
-    /// All its work, and that since it found a world.
+    batches: VecDeque<Batch>,
+    /// All its work, and that since it found a world or was liberated.
     steps: u64,
     age: Option<u64>,
     /// The sweeps of the batches that it has dropped.
     warm_up: f64,
     restarts: usize,
-    /// Whether its stray elements are yet to be freed. A run that was placed in a phase keeps them.
-    may_liberate: bool,
+    liberation: Liberation,
 }
 
 impl<'a> ChainRun<'a> {
@@ -47,11 +57,13 @@ impl<'a> ChainRun<'a> {
     ) -> Result<Self, Stop> {
         let mut random = Random::new(seed);
         let start = origin.as_ref().map_or(course.start(number), |it| (Start::At(it), FIRM));
+        let has_twins = course.moves.iter().any(|it| matches!(it.0, Move::Twin(_)));
+        let is_due = has_twins && origin.is_none() && !course.is_tempered();
         Ok(ChainRun {
             chain: Chain::new(course, start, &mut random, budget)?,
             observer: Observer::new(&course.network),
             batches: VecDeque::new(),
-            may_liberate: origin.is_none() && !course.is_tempered(),
+            liberation: if is_due { Liberation::Due } else { Liberation::Never },
             course,
             number,
             origin,
@@ -65,6 +77,21 @@ impl<'a> ChainRun<'a> {
 
     pub fn has_world(&self) -> bool {
         self.age.is_some()
+    }
+
+    /// The batches that an estimate may use.
+    pub fn samples(&self) -> impl Iterator<Item = &Batch> {
+        self.batches.iter().filter(|_| self.liberation != Liberation::Due)
+    }
+
+    /// Whether it has a world, but liberation leaves it fewer than `least` batches to show.
+    pub fn is_held_back(&self, least: usize) -> bool {
+        self.has_world() && self.liberation != Liberation::Never && self.samples().count() < least
+    }
+
+    /// Its steps up to the end of its liberation, if it has had one.
+    pub fn discarded_steps(&self) -> u64 {
+        if let Liberation::Done(steps) = self.liberation { steps } else { 0 }
     }
 
     /// The world that it was last anchored in, if that was one.
@@ -88,9 +115,11 @@ impl<'a> ChainRun<'a> {
             let length = (shortest as u64).max(self.age.unwrap_or(0) / BATCHES_IN_AGE);
             let batch = self.chain.batch(length, &mut self.observer, &mut self.random, budget)?;
             self.record(batch);
-            if self.batches.len() >= BATCHES_TO_LIBERATE && std::mem::take(&mut self.may_liberate) {
+            if self.liberation == Liberation::Due && self.batches.len() >= BATCHES_TO_LIBERATE {
                 let age = self.age.unwrap_or(0);
                 self.steps += self.chain.liberate(age, &mut self.random, budget)?;
+                self.liberation = Liberation::Done(self.steps);
+                (self.age, self.batches, self.warm_up) = (Some(0), VecDeque::new(), 0.0);
             }
             // One replica usually finds a world sooner, and sets the prices for the others.
             if self.course.is_tempered() && (self.has_world() || self.restarts % 2 == 1) {
@@ -107,6 +136,9 @@ impl<'a> ChainRun<'a> {
                 };
                 self.chain = Chain::new(self.course, start, &mut self.random, budget)?;
                 (self.age, self.batches) = (None, VecDeque::new());
+                if self.liberation != Liberation::Never {
+                    self.liberation = Liberation::Due;
+                }
             }
         }
         Ok(())
@@ -125,5 +157,31 @@ impl<'a> ChainRun<'a> {
             covered -= dropped.steps;
             self.warm_up += dropped.sweeps;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use worlds_language::{Theory, Tolerances};
+
+    use super::*;
+    use crate::network::CountNetwork;
+
+    #[test]
+    fn only_batches_after_liberation_are_samples() {
+        let text = "forall x, y, z (R(x, y) and R(y, z) -> R(x, z))\nquery R(A, B)";
+        let (theory, budget) = (Theory::from_text(text).unwrap(), Budget::unlimited());
+        let network = CountNetwork::new(&theory, None, 26, &Tolerances::default(), &budget);
+        let course = Course::new(network.unwrap());
+        let mut run = ChainRun::new(&course, 2, None, 0, &budget).unwrap();
+        for _ in 0..200 {
+            run.advance(run.steps + 1, &budget).unwrap();
+            let covered: u64 = run.samples().map(|batch| batch.steps).sum();
+            match run.liberation {
+                Liberation::Done(steps) => assert!(covered <= run.steps - steps),
+                _ => assert_eq!(covered, 0),
+            }
+        }
+        assert!(run.discarded_steps() > 0 && run.samples().count() > 0);
     }
 }

@@ -18,8 +18,8 @@ use crate::run::ChainRun;
 use crate::scout::{scout_case, scout_weight};
 use crate::start::Snapshot;
 use crate::tuning::{
-    FEWEST_RUNS, LEAST_BATCHES, PEAK_STEPS, ROUND_GROWTH, SCOUTING_STEPS, TEMPERED_RUNS,
-    USUAL_WIDTH, shortest_batch,
+    FEWEST_RUNS, LEAST_BATCHES, PEAK_STEPS, ROUND_GROWTH, TEMPERED_RUNS, USUAL_WIDTH,
+    shortest_batch,
 };
 use crate::verdict::Verdict;
 
@@ -97,8 +97,9 @@ impl Sampling {
                 None => Verdict::new(&course, &runs),
             };
             let batch = runs.iter().map(ChainRun::shortest_batch).fold(0.0, f64::max);
+            let discarded = runs.iter().map(ChainRun::discarded_steps).fold(0, u64::max);
             let is_enough = verdict.is_settled
-                && steps >= LEAST_BATCHES * batch
+                && steps >= discarded as f64 + LEAST_BATCHES * batch
                 && verdict.beliefs.iter().all(|it| it.as_ref().is_ok_and(|it| self.is_narrow(it)));
             if is_enough && was_enough {
                 return Ok(());
@@ -142,10 +143,9 @@ fn unvisited(
     let known = worlds.iter().map(Snapshot::of).collect_vec();
     let unasked = theory.with(theory.statements.clone(), Vec::new());
     let cases = cases(theory).into_iter().map(|case| (case, seeds.seed())).collect_vec();
-    let steps = SCOUTING_STEPS / cases.len().max(1) as u64;
     let found = cases.into_par_iter().map(|(case, seed)| {
         let network = CountNetwork::new(&unasked, Some(case), n, tolerances, budget)?;
-        Ok(scout_case(network, &known, steps, seed, budget)?)
+        Ok(scout_case(network, &known, seed, budget)?)
     });
     // A local rule ties too few atoms together to make a phase.
     let weights = course.network.weights().filter(|(node, _)| !node.is_local);

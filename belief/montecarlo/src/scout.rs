@@ -14,12 +14,12 @@ use crate::start::{Snapshot, Start};
 use crate::state::State;
 use crate::tuning::{FIRM, LEAST_PULL, PULLING_BATCHES, RIGID, SCOUTING_BATCHES, shortest_batch};
 
-/// A world of the network of a case, unless one of the `known` states is one, or none is found in
-/// about so many `steps`.
+/// A world of the network of a case, unless one of the `known` states is one, or none is found.
+///
+/// A case with no world found is taken to have none. So its search is never shortened to save work.
 pub fn scout_case(
     network: CountNetwork,
     known: &[Snapshot],
-    steps: u64,
     seed: u64,
     budget: &Budget,
 ) -> Result<Option<Snapshot>, Stop> {
@@ -31,19 +31,13 @@ pub fn scout_case(
             return Ok(None);
         }
     }
+    let length = shortest_batch(course.sweep()) as u64;
     for start in [(Start::Uniform, FIRM), (Start::Unlinked, RIGID)] {
         let mut chain = Chain::new(&course, start, &mut random, budget)?;
         let mut observer = Observer::new(&course.network);
-        let mut spent = 0;
-        for batches in 1..=SCOUTING_BATCHES.end {
-            let length = chain.shortest_batch() as u64;
-            let batch = chain.batch(length, &mut observer, &mut random, budget)?;
-            if batch.has_world {
+        for _ in 0..SCOUTING_BATCHES {
+            if chain.batch(length, &mut observer, &mut random, budget)?.has_world {
                 return Ok(Some(Snapshot::of(&chain.last_anchored())));
-            }
-            spent += batch.steps;
-            if 2 * spent >= steps && batches >= SCOUTING_BATCHES.start {
-                break;
             }
         }
     }

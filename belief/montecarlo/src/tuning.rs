@@ -79,6 +79,16 @@ pub const MOST_RENAMING_STEPS: f64 = 100.0;
 pub const INVENTION: f64 = 0.4;
 /// A Gibbs scan never takes a step that is less likely than this, so a hopeless way back ends early.
 pub const LEAST_GIBBS_CHANCE: f64 = 1e-3;
+/// The chance that a twin starts with no links. Only then can it leave a large class of a partition for
+/// one of its own. Elsewhere such a start mostly fails, so it is kept rare.
+pub const ISOLATION: f64 = 0.1;
+
+/// The greatest Hamming distance of an element's neighbours, given the least. The factor takes in all
+/// of its kind despite their noise, and the term leaves a choice to one that has an exact twin.
+pub fn neighbourhood(least: u32) -> u32 {
+    2 * least + 2
+}
+
 /// The chance that a sharing move draws its values at random instead of copying another element's.
 /// It gives a way back to values that no other element has.
 pub const NOVELTY: f64 = 0.2;
@@ -106,11 +116,9 @@ pub const FEWEST_RUNS: usize = 8;
 pub const TEMPERED_RUNS: usize = 16;
 /// The work allowed for finding the peaks of the limit.
 pub const PEAK_STEPS: u64 = 700_000_000;
-/// The work that the searches for the worlds of all the cases share. It is a tenth of the usual time.
-pub const SCOUTING_STEPS: u64 = 1_000_000_000;
-/// The batches of such a search, from each of two starts. Fewer would miss even a phase that is easy to
-/// reach, and risk a wrong interval. With more, a case that has no world would cost more than a warm-up.
-pub const SCOUTING_BATCHES: Range<usize> = 6..40;
+/// The batches in which a world of a case is sought, from each of two starts. Fewer could miss a phase,
+/// and risk a wrong interval. With more, a case that has no world would cost more than a warm-up.
+pub const SCOUTING_BATCHES: usize = 40;
 /// The most batches in which a chain follows one weight alone, and those in which it may then fall back.
 /// They amount to two sweeps of the largest worlds, and are few because each such weight costs them.
 pub const PULLING_BATCHES: usize = 10;
@@ -135,6 +143,12 @@ pub const WARM_SWEEPS: f64 = 100.0;
 pub const BATCHES_TO_LIBERATE: usize = 24;
 /// It tries each element so many times, unless that would take longer than the run has lived.
 pub const LIBERATING_TRIES: usize = 6;
+/// A freed element must gain a factor of the size of its sort to this power. Up to a power of 1, the
+/// kinds of element that have the most models would take over.
+pub const LIBERATING_POWER: f64 = 1.5;
+/// Until it has a world, a chain follows each batch with a search for the names' elements that is this
+/// many times shorter. The search often cannot help, so most of the work stays with the chain.
+pub const PLACINGS_IN_BATCH: u64 = 4;
 /// After this many batches without coming nearer to a world, a run starts again.
 pub const BATCHES_TO_RESTART: usize = 50;
 /// An excursion from the worlds may last this many batches, in which the prices can answer it.

@@ -38,13 +38,14 @@ impl Verdict {
 
     pub fn new(course: &Course, runs: &[ChainRun]) -> Self {
         let queries = course.network.queries.len();
-        let seen =
-            runs.iter().map(|run| run.batches.iter().filter(|it| it.visits > 0).collect_vec());
+        let seen = runs.iter().map(|run| run.samples().filter(|it| it.visits > 0).collect_vec());
         let seen = seen.filter(|batches| batches.len() >= 2 * QUARTERS).collect_vec();
         let total =
             |of: fn(&Batch) -> u64| seen.iter().flatten().map(|it| of(it)).sum::<u64>() as f64;
         let trials = total(|it| it.visits).min(seen.iter().flatten().map(|it| it.sweeps).sum());
-        if 2 * seen.len() < runs.len() || trials < FEWEST_TRIALS {
+        // A run that is left out might be the only one in its phase.
+        let is_early = runs.iter().any(|run| run.is_held_back(2 * QUARTERS));
+        if is_early || 2 * seen.len() < runs.len() || trials < FEWEST_TRIALS {
             return Verdict::doubtful(queries, Doubt::TooFewWorlds);
         }
         let has_mixed = seen.len() == runs.len()

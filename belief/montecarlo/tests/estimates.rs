@@ -229,6 +229,16 @@ fn large_orders_have_three_layers() {
     assert!((belief.probability - 3.0 / 16.0).abs() < 0.01 && belief.width() < 0.03, "{belief}");
 }
 
+/// Two elements share a class in B(39) of the B(40) partitions, where B gives the Bell numbers. Some
+/// runs start from a single class, which no twin of its members leaves.
+#[test]
+fn large_partitions_match_the_bell_numbers() {
+    let text = "forall x R(x, x)\nforall x, y (R(x, y) -> R(y, x))\n\
+        forall x, y, z (R(x, y) and R(y, z) -> R(x, z))\nA != B\nquery R(A, B)";
+    let belief = sample(text, 40, 800_000_000).beliefs[0].clone().unwrap();
+    assert!((belief.lower..=belief.upper).contains(&0.068204) && belief.width() < 0.02, "{belief}");
+}
+
 /// The only worlds are those in which the last twenty names all smoke.
 #[test]
 fn a_world_is_found_where_a_class_is_passed_along_a_long_chain_of_facts() {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::transposition::Transposition;
 use super::walker::{Landscape, Walker};
-use crate::network::table::{Elements, Kind, population, select, within};
+use crate::network::table::{Elements, Kind, all_elements, inversion, population, select};
 use crate::network::{Arg, Constraint, EVIDENCE};
 use crate::tuning::{
     MENDING_PRICE, MOST_ATOMS_IN_A_MOVE, MOST_MENDING_FLIPS, MOST_RENAMED, READ_STEPS, RIGID,
@@ -69,8 +69,7 @@ impl Walker<'_, '_> {
         let network = self.state.network;
         let (evidence, own) = (&network.evidence, &network.evidence.names[name]);
         let size = network.sizes[own.sort.0];
-        let mut fitting: Elements =
-            (0..size.div_ceil(64)).map(|index| within(size, index)).collect();
+        let mut fitting = all_elements(size);
         self.state.steps += (2 + own.facts.len() as u64) * (2 * READ_STEPS + fitting.len() as u64);
         for fact in own.facts.iter().map(|&fact| &evidence.facts[fact]) {
             let is_open = |arg: &Arg| matches!(arg, Arg::Name(it) if unplaced.contains(it));
@@ -78,7 +77,7 @@ impl Walker<'_, '_> {
             let (Some(axis), None) = (open.next(), open.next()) else { continue };
             let row =
                 network.tables[fact.table].row(&self.state.bits, &self.state.tuple(fact), axis);
-            let inversion = if fact.is_positive { 0 } else { u64::MAX };
+            let inversion = inversion(fact.is_positive);
             fitting.iter_mut().zip(row).for_each(|(word, other)| *word &= other ^ inversion);
         }
         for rival in evidence.rivals(name).filter(|rival| !unplaced.contains(rival)) {

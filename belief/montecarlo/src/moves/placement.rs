@@ -7,7 +7,7 @@
 use itertools::Itertools;
 
 use super::walker::{Landscape, Walker};
-use crate::network::table::{Elements, ones, population, select};
+use crate::network::table::{Elements, inversion, ones, population, select};
 use crate::network::{Arg, Literal};
 use crate::tuning::READ_STEPS;
 
@@ -18,22 +18,22 @@ impl Walker<'_, '_> {
         self.decide(if is_placed { 0.0 } else { f64::NEG_INFINITY }, Landscape::new(prices));
     }
 
-    fn try_placing(&mut self, deadline: u64) -> Option<()> {
+    fn try_placing(&mut self, last_step: u64) -> Option<()> {
         let mut unplaced = self.state.network.evidence.agile.clone();
         let mut domains = vec![Elements::new(); self.state.names().len()];
         for &name in &unplaced {
-            domains[name] = self.candidates(name, &unplaced, deadline)?;
+            domains[name] = self.candidates(name, &unplaced, last_step)?;
         }
         let mut changed = unplaced.clone();
         while !unplaced.is_empty() {
             while let Some(name) = changed.pop() {
-                (self.state.steps < deadline).then_some(())?;
+                (self.state.steps < last_step).then_some(())?;
                 changed.extend(self.narrow(name, &mut domains, &unplaced));
             }
             let next = unplaced.iter().map(|&it| population(&domains[it])).position_min()?;
             self.state.steps += READ_STEPS * unplaced.len() as u64;
             let name = unplaced[next];
-            let mut domain = self.candidates(name, &unplaced, deadline)?;
+            let mut domain = self.candidates(name, &unplaced, last_step)?;
             domain.iter_mut().zip(&domains[name]).for_each(|(word, other)| *word &= other);
             let element = select(&domain, self.random.below(population(&domain)))?;
             self.state.rename(name, element);
@@ -47,11 +47,11 @@ impl Walker<'_, '_> {
 
     /// The elements that fit the names placed so far, unless the steps have run out. It charges
     /// for looking up each fact and each rival among the unplaced names, which may be thousands.
-    fn candidates(&mut self, name: usize, unplaced: &[usize], deadline: u64) -> Option<Elements> {
+    fn candidates(&mut self, name: usize, unplaced: &[usize], last_step: u64) -> Option<Elements> {
         let evidence = &self.state.network.evidence;
         let lookups = evidence.names[name].facts.len() + evidence.rivals(name).count();
         self.state.steps += (lookups * unplaced.len() / 8) as u64;
-        (self.state.steps < deadline).then(|| self.fitting(name, unplaced))
+        (self.state.steps < last_step).then(|| self.fitting(name, unplaced))
     }
 
     /// Keeps, for each unplaced name that shares a binary fact with this one, the elements that fit one of
@@ -65,7 +65,7 @@ impl Walker<'_, '_> {
             if other == name || !unplaced.contains(&other) {
                 continue;
             }
-            let inversion = if *is_positive { 0 } else { u64::MAX };
+            let inversion = inversion(*is_positive);
             let mut supported = Elements::from_elem(0, domains[other].len());
             for (index, &word) in domains[name].iter().enumerate() {
                 for element in ones(word).map(|place| 64 * index + place) {

@@ -6,7 +6,7 @@
 //! has at the element, so the way back moves the same ones.
 
 use super::walker::Walker;
-use crate::network::table::{Elements, Kind, ones, population, within};
+use crate::network::table::{Kind, all_elements, inversion, ones, population};
 use crate::tuning::{NOVELTY, READ_STEPS};
 
 impl Walker<'_, '_> {
@@ -32,7 +32,7 @@ impl Walker<'_, '_> {
         let is_novel = self.random.unit() < NOVELTY;
         (is_novel || !heirs.contains(&model)).then_some(())?;
 
-        let mut others: Elements = (0..size.div_ceil(64)).map(|it| within(size, it)).collect();
+        let mut others = all_elements(size);
         heirs.iter().chain([&element]).for_each(|it| others[it / 64] ^= 1 << (it % 64));
         let (mut alike, mut novelty) = ([others.clone(), others], NOVELTY);
         for index in chosen {
@@ -45,7 +45,7 @@ impl Walker<'_, '_> {
             };
             novelty /= values as f64;
             for (alike, value) in alike.iter_mut().zip([old, new]) {
-                let inversion = if is_function || value == 1 { 0 } else { u64::MAX };
+                let inversion = inversion(is_function || value == 1);
                 let row = table.row(&self.state.bits, &[0, value], 0);
                 alike.iter_mut().zip(row).for_each(|(word, other)| *word &= other ^ inversion);
             }

@@ -5,6 +5,8 @@
 //! the same links to all the rest, usually breaks none. So the element becomes a twin of a *model*, and
 //! one Gibbs scan over its atoms then makes it differ as far as the rules allow. The twin is the launch
 //! state of Jain and Neal (2004). The way back is a scan from a twin of one of its old neighbours.
+//!
+//! Now and then a scan starts from a twin with no links, since no twin founds a new class of a partition.
 
 use itertools::Itertools;
 use worlds_language::Sort;
@@ -12,7 +14,10 @@ use worlds_language::Sort;
 use super::walker::{Landscape, Walker};
 use crate::network::CountNetwork;
 use crate::network::table::{Kind, Tuple};
-use crate::tuning::{LEAST_GIBBS_CHANCE, MOST_ATOMS_IN_A_MOVE, READ_STEPS};
+use crate::tuning::{
+    ISOLATION, LEAST_GIBBS_CHANCE, LIBERATING_POWER, MOST_ATOMS_IN_A_MOVE, READ_STEPS,
+    neighbourhood,
+};
 
 /// The predicates that say something of the elements of one sort.
 pub struct Twinning {
@@ -23,6 +28,13 @@ pub struct Twinning {
 
 /// A table, and one of its tuples.
 type Atom = (usize, Tuple);
+
+/// Where a scan starts: at a twin of the model, which may lack its links with all other elements.
+#[derive(Clone, Copy)]
+struct Launch {
+    model: usize,
+    is_isolated: bool,
+}
 
 impl Twinning {
     /// The move for a sort, if a rule ties together the links of one of the `free` tables about it.
@@ -43,14 +55,21 @@ impl Twinning {
 }
 
 impl Walker<'_, '_> {
-    /// The way back would take `former` as its model, and draw this `model` among the new
-    /// neighbours. So the ratio includes the numbers of neighbours before and after.
+    /// The way back would start from `back`, and would have to draw `there` as its own way back. A
+    /// model is drawn among all the other elements, but that of a linked way back among the neighbours.
     pub(super) fn twin(&mut self, twinning: &Twinning, landscape: Landscape) -> Option<f64> {
         let [element, model] = self.two_elements(twinning.sort);
-        let before = self.neighbours(twinning, element);
-        let former = self.random.pick(&before);
-        let ratio = self.redraw(twinning, [element, model, former], landscape)?;
-        let after = self.neighbours(twinning, element);
+        let size = self.state.network.sizes[twinning.sort.0];
+        let models = |walker: &mut Self, is_isolated| match is_isolated {
+            true => (0..size).filter(|&other| other != element).collect(),
+            false => walker.neighbours(twinning, element),
+        };
+        let there = Launch { model, is_isolated: self.random.unit() < ISOLATION };
+        let is_isolated = self.random.unit() < ISOLATION;
+        let before = models(self, is_isolated);
+        let back = Launch { model: self.random.pick(&before), is_isolated };
+        let ratio = self.redraw(twinning, element, [there, back], landscape)?;
+        let after = models(self, there.is_isolated);
         after.contains(&model).then(|| ratio + (before.len() as f64 / after.len() as f64).ln())
     }
 
@@ -61,14 +80,13 @@ impl Walker<'_, '_> {
     pub fn liberate(&mut self, twinning: &Twinning, prices: &[f64]) {
         let landscape = Landscape { is_strict: true, ..Landscape::new(prices) };
         let [element, model] = self.two_elements(twinning.sort);
-        // Without a margin, the kinds of element that have the most models would take over.
-        let margin = 1.5 * (self.state.network.sizes[twinning.sort.0] as f64).ln();
-        let ratio = self.redraw(twinning, [element, model, element], landscape);
+        let margin = LIBERATING_POWER * (self.state.network.sizes[twinning.sort.0] as f64).ln();
+        let launches = [model, element].map(|model| Launch { model, is_isolated: false });
+        let ratio = self.redraw(twinning, element, launches, landscape);
         self.decide(ratio.map_or(f64::NEG_INFINITY, |ratio| ratio - margin), landscape);
     }
 
-    /// The other elements that are most like this one: their Hamming distance from it is at most
-    /// about twice the least.
+    /// The other elements that are most like this one, by their Hamming distance from it.
     fn neighbours(&mut self, twinning: &Twinning, element: usize) -> Vec<usize> {
         let (network, bits) = (self.state.network, &self.state.bits);
         let mut distances = vec![0; network.sizes[twinning.sort.0]];
@@ -86,25 +104,26 @@ impl Walker<'_, '_> {
         self.state.steps += 2 * READ_STEPS * (distances.len() * twinning.ports.len()) as u64;
         let others = (0..distances.len()).filter(|&other| other != element);
         let least = others.clone().map(|other| distances[other]).min().unwrap_or(0);
-        others.filter(|&other| distances[other] <= 2 * least + 2).collect()
+        others.filter(|&other| distances[other] <= neighbourhood(least)).collect()
     }
 
-    /// Scans from a twin of `former` to the present atoms, and then from a twin of `model` at random.
+    /// Scans from `back` to the present atoms, and then from `there` at random.
     /// Returns the logarithm of the first chance over the second.
     fn redraw(
         &mut self,
         twinning: &Twinning,
-        [element, model, former]: [usize; 3],
+        element: usize,
+        [there, back]: [Launch; 2],
         landscape: Landscape,
     ) -> Option<f64> {
         let atoms = self.atoms_about(twinning, element);
         let old = atoms.iter().map(|(table, tuple)| self.state.holds(*table, tuple)).collect_vec();
         let opening = self.state.last_commit();
-        let mut scan = |model, wanted| {
-            self.copy(twinning.sort, &atoms, [element, model]);
+        let mut scan = |launch, wanted| {
+            self.copy(twinning.sort, &atoms, element, launch);
             self.gibbs_scan(&atoms, wanted, landscape)
         };
-        let ratio = scan(former, Some(&old[..])).and_then(|back| Some(back - scan(model, None)?));
+        let ratio = scan(back, Some(&old[..])).and_then(|back| Some(back - scan(there, None)?));
         self.state.reopen(opening);
         ratio
     }
@@ -127,12 +146,15 @@ impl Walker<'_, '_> {
     }
 
     /// Makes an element a twin of a model. Its links with the model are those of the model with itself.
-    fn copy(&mut self, sort: Sort, atoms: &[Atom], [element, model]: [usize; 2]) {
+    fn copy(&mut self, sort: Sort, atoms: &[Atom], element: usize, launch: Launch) {
+        let Launch { model, is_isolated } = launch;
         for (index, tuple) in atoms {
             let places = tuple.iter().zip(&self.state.network.tables[*index].sorts);
+            let is_cut =
+                is_isolated && places.clone().any(|(&it, &own)| (it, own) != (element, sort));
             let image =
                 places.map(|(&it, &own)| if (it, own) == (element, sort) { model } else { it });
-            self.set(*index, tuple, self.state.holds(*index, &image.collect::<Tuple>()));
+            self.set(*index, tuple, !is_cut && self.state.holds(*index, &image.collect::<Tuple>()));
         }
         self.state.steps += 3 * READ_STEPS * atoms.len() as u64;
         self.state.settle();

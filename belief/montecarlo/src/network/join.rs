@@ -8,7 +8,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::cube::{Arg, Cube, Literal};
-use super::table::{BitTable, Kind, ones, within};
+use super::table::{BitTable, Kind, inversion, ones, within};
 
 /// Where each [`Arg`] is held while a join runs: zero, the names, the given elements, the variables.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +70,7 @@ impl Row {
         let layout = &tables[literal.table].layouts[axis];
         let places = literal.args.iter().map(|&arg| registers.of(arg));
         let address = Address::new(layout.start, places.zip(layout.strides.iter().copied()));
-        Row { address, inversion: if literal.is_positive { 0 } else { u64::MAX } }
+        Row { address, inversion: inversion(literal.is_positive) }
     }
 
     #[inline(always)]

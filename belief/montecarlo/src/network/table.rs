@@ -196,6 +196,18 @@ pub fn within(size: usize, index: usize) -> u64 {
     if size >= 64 * (index + 1) { u64::MAX } else { (1 << (size % 64)) - 1 }
 }
 
+/// All the elements of a sort of this size.
+#[inline]
+pub fn all_elements(size: usize) -> Elements {
+    (0..size.div_ceil(64)).map(|index| within(size, index)).collect()
+}
+
+/// The mask whose exclusive or with a row leaves the elements at which it has this value.
+#[inline]
+pub fn inversion(value: bool) -> u64 {
+    if value { 0 } else { u64::MAX }
+}
+
 /// The places of the set bits of a word, from the lowest.
 #[inline]
 pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
