@@ -211,3 +211,5 @@ pub const LEAST_DRIFT: f64 = 1e-9;
 
 /// The least `p(1 - p)` by which Wilson's interval divides, so that it stays finite at 0 and 1.
 pub const LEAST_VARIANCE: f64 = 1e-12;
+/// A mean this near to 0 or 1 differs from it only by rounding.
+pub const ROUNDING: f64 = 1e-10;

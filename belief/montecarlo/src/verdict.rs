@@ -17,7 +17,7 @@ use crate::observer::Batch;
 use crate::run::ChainRun;
 use crate::tuning::{
     FEATURE_SPREAD, FEWEST_DESCENTS, FEWEST_TRIALS, LEAST_DRIFT, LEAST_NOISE, LEAST_VARIANCE,
-    MOST_DRIFT, MOST_SPREAD, MOST_TRIALS, WIDEST_COVER, WIDEST_INTERVAL,
+    MOST_DRIFT, MOST_SPREAD, MOST_TRIALS, ROUNDING, WIDEST_COVER, WIDEST_INTERVAL,
 };
 
 const QUARTERS: usize = 4;
@@ -55,7 +55,8 @@ impl Verdict {
             let table = Quarters::new(&seen, |batch| (batch.hits[query], batch.weight));
             let is_mixed = has_mixed && table.spread() <= MOST_SPREAD && !table.drifts();
             let interval = if is_mixed { table.student() } else { table.cover() };
-            let interval = allow_for_unseen(interval, trials.min(MOST_TRIALS));
+            let interval =
+                allow_for_unseen(table.allow_for_warm_up(interval), trials.min(MOST_TRIALS));
             let belief = match is_mixed {
                 true if interval.width() > WIDEST_INTERVAL => Err(Doubt::TooFewWorlds),
                 false if interval.width() > WIDEST_COVER => Err(Doubt::Disagreement),
@@ -167,5 +168,40 @@ impl Quarters {
         let margin = (high - low) / 2.0 + 2.0 * self.drift().0.abs();
         let (lower, upper) = (student.lower.min(low - margin), student.upper.max(high + margin));
         ConfidenceInterval { lower, upper, ..student }
+    }
+
+    /// Extends `interval` to 0 or 1 if the later half of some run has only that value. The rare worlds
+    /// that were seen may then all be left over from the starts.
+    fn allow_for_warm_up(&self, interval: ConfidenceInterval) -> ConfidenceInterval {
+        let has_reached = |end: f64| {
+            let is_end = |mean: &f64| (mean - end).abs() <= ROUNDING;
+            self.quarters.iter().any(|run| run[QUARTERS / 2..].iter().all(is_end))
+        };
+        ConfidenceInterval {
+            lower: if has_reached(0.0) { 0.0 } else { interval.lower },
+            upper: if has_reached(1.0) { 1.0 } else { interval.upper },
+            ..interval
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn interval(quarters: Vec<[f64; QUARTERS]>) -> ConfidenceInterval {
+        let means = quarters.iter().map(|run| moments(run).0).collect();
+        let noise = quarters.iter().map(|run| moments(run).1 / QUARTERS as f64).collect();
+        let table = Quarters { means, quarters, noise };
+        table.allow_for_warm_up(table.student())
+    }
+
+    #[test]
+    fn worlds_that_are_seen_only_early_do_not_rule_out_certainty() {
+        let mut runs = vec![[1.0; QUARTERS]; 8];
+        runs[0][0] = 0.93;
+        assert_eq!(interval(runs.clone()).upper, 1.0);
+        assert_eq!(interval(runs.iter().map(|run| run.map(|it| 1.0 - it)).collect()).lower, 0.0);
+        assert!(interval(vec![[0.997, 0.998, 0.999, 0.998]; 8]).upper < 0.9995);
     }
 }
