@@ -10,19 +10,19 @@ use super::tables::Table;
 use crate::tuning::STEPS_PER_TUPLE;
 
 /// A count, given the elements of the variables that are bound around it.
-pub enum Plan<'a> {
+pub enum QueryPlan<'a> {
     Number(u128),
     Holds(&'a Table, Vec<Element<'a>>),
     Equal(Element<'a>, Element<'a>),
-    Product(Vec<Plan<'a>>),
-    Sum(Box<[Plan<'a>; 2]>),
+    Product(Vec<QueryPlan<'a>>),
+    Sum(Box<[QueryPlan<'a>; 2]>),
     /// The first count includes the second.
-    Difference(Box<[Plan<'a>; 2]>),
+    Difference(Box<[QueryPlan<'a>; 2]>),
     /// Whether two counts are equal.
-    Same(Box<[Plan<'a>; 2]>),
-    Accepts(Quantity, Box<Plan<'a>>),
+    Same(Box<[QueryPlan<'a>; 2]>),
+    Accepts(Quantity, Box<QueryPlan<'a>>),
     /// The sum of the last count, with some variables bound to each of some tuples.
-    Over(Vec<usize>, Tuples<'a>, Box<Plan<'a>>),
+    Over(Vec<usize>, Tuples<'a>, Box<QueryPlan<'a>>),
     /// Whether the difference of two amounts is within a tolerance.
     Compare(Box<[Amount<'a>; 2]>, Comparator, RBig),
 }
@@ -46,7 +46,7 @@ pub enum Element<'a> {
 /// A number.
 pub enum Amount<'a> {
     Number(RBig),
-    Ratio(Plan<'a>, Plan<'a>),
+    Ratio(QueryPlan<'a>, QueryPlan<'a>),
     Sum(Vec<Amount<'a>>),
     Product(Vec<Amount<'a>>),
 }
@@ -62,35 +62,37 @@ impl<'a> Evaluator<'a> {
         Evaluator { bindings: Vec::new(), meter: Meter::new(budget) }
     }
 
-    pub fn count(&mut self, plan: &Plan) -> Result<u128, Stop> {
+    pub fn count(&mut self, plan: &QueryPlan) -> Result<u128, Stop> {
         self.meter.tick(STEPS_PER_TUPLE)?;
         Ok(match plan {
-            Plan::Number(number) => *number,
-            Plan::Holds(table, terms) => (table.values.get(&self.tuple(terms)) == Some(&1)).into(),
-            Plan::Equal(left, right) => (self.element(left) == self.element(right)).into(),
-            Plan::Product(factors) => factors.iter().try_fold(1, |product, factor| {
+            QueryPlan::Number(number) => *number,
+            QueryPlan::Holds(table, terms) => {
+                (table.values.get(&self.tuple(terms)) == Some(&1)).into()
+            }
+            QueryPlan::Equal(left, right) => (self.element(left) == self.element(right)).into(),
+            QueryPlan::Product(factors) => factors.iter().try_fold(1, |product, factor| {
                 if product == 0 { Ok(0) } else { self.count(factor).map(|it| product * it) }
             })?,
-            Plan::Sum(both) => self.count(&both[0])? + self.count(&both[1])?,
-            Plan::Difference(both) => self.count(&both[0])? - self.count(&both[1])?,
-            Plan::Same(both) => (self.count(&both[0])? == self.count(&both[1])?).into(),
-            Plan::Accepts(quantity, inner) => {
+            QueryPlan::Sum(both) => self.count(&both[0])? + self.count(&both[1])?,
+            QueryPlan::Difference(both) => self.count(&both[0])? - self.count(&both[1])?,
+            QueryPlan::Same(both) => (self.count(&both[0])? == self.count(&both[1])?).into(),
+            QueryPlan::Accepts(quantity, inner) => {
                 quantity.accepts(self.count(inner)?.try_into().unwrap_or(u64::MAX)).into()
             }
-            Plan::Over(vars, Tuples::Domain(size), inner) => (0..*size)
+            QueryPlan::Over(vars, Tuples::Domain(size), inner) => (0..*size)
                 .map(|element| self.count_at(vars, &[element], inner))
                 .sum::<Result<_, _>>()?,
-            Plan::Over(vars, Tuples::Only(term), inner) => {
+            QueryPlan::Over(vars, Tuples::Only(term), inner) => {
                 self.count_at(vars, &[self.element(term)], inner)?
             }
-            Plan::Over(vars, Tuples::Matching(index, key), inner) => {
+            QueryPlan::Over(vars, Tuples::Matching(index, key), inner) => {
                 let rows = index.get(&self.tuple(key)).map_or(&[][..], |it| it).chunks(vars.len());
                 match **inner {
-                    Plan::Number(each) => each * rows.len() as u128,
+                    QueryPlan::Number(each) => each * rows.len() as u128,
                     _ => rows.map(|row| self.count_at(vars, row, inner)).sum::<Result<_, _>>()?,
                 }
             }
-            Plan::Compare(sides, relation, tau) => {
+            QueryPlan::Compare(sides, relation, tau) => {
                 let sides = self.value(&sides[0])?.zip(self.value(&sides[1])?);
                 let is_within =
                     |gap: RBig| gap <= *tau && (*relation == Comparator::AtMost || -gap <= *tau);
@@ -115,7 +117,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn count_at(&mut self, vars: &[usize], elements: &[usize], plan: &Plan) -> Result<u128, Stop> {
+    fn count_at(
+        &mut self,
+        vars: &[usize],
+        elements: &[usize],
+        plan: &QueryPlan,
+    ) -> Result<u128, Stop> {
         for (&var, &element) in vars.iter().zip(elements) {
             self.bindings.resize(self.bindings.len().max(var + 1), 0);
             self.bindings[var] = element;

@@ -1,4 +1,4 @@
-//! From a formula to a [`Plan`] that visits the tuples that are listed, and not all that are possible.
+//! From a formula to a [`QueryPlan`] that visits the tuples that are listed, and not all that are possible.
 //!
 //! [`World::satisfies`](worlds_language::World::satisfies) defines the meaning, but takes N² steps on
 //! a sparse graph. Here the tuples that satisfy a conjunction are counted as a database would: parts
@@ -13,7 +13,7 @@ use worlds_ground::Tuple;
 use worlds_language::syntax::has_subterm;
 use worlds_language::{Expr, Formula, Quantity, Symbol, Term, Var, Vocabulary};
 
-use super::plan::{Amount, Element, Plan, Tuples};
+use super::plan::{Amount, Element, QueryPlan, Tuples};
 use super::tables::{Table, Tables};
 use crate::tuning::{MOST_CASE_SPLITS, STEPS_PER_TUPLE};
 
@@ -54,7 +54,7 @@ impl<'a> Planner<'a> {
         Ok(match expr {
             Expr::Number(number) => Amount::Number(number.clone()),
             Expr::Size(vars, body) => {
-                Amount::Ratio(self.count(vars, &[(body, true)])?, Plan::Number(1))
+                Amount::Ratio(self.count(vars, &[(body, true)])?, QueryPlan::Number(1))
             }
             Expr::Proportion(it) => {
                 let class = (&it.condition, true);
@@ -69,9 +69,9 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether a formula holds, once all its free variables are bound.
-    pub fn truth(&mut self, formula: &Formula) -> Result<Plan<'a>, Error> {
+    pub fn truth(&mut self, formula: &Formula) -> Result<QueryPlan<'a>, Error> {
         let mut quantified = |quantity, vars: &[Var], body: Signed| {
-            Ok::<_, Error>(Plan::Accepts(quantity, self.count(vars, &[body])?.into()))
+            Ok::<_, Error>(QueryPlan::Accepts(quantity, self.count(vars, &[body])?.into()))
         };
         Ok(match formula {
             Formula::Forall(vars, body) => quantified(Quantity::AtMost(0), vars, (body, false))?,
@@ -79,15 +79,19 @@ impl<'a> Planner<'a> {
             Formula::Counting(quantity, vars, body) => quantified(*quantity, vars, (body, true))?,
             Formula::Or(_) => quantified(Quantity::AtMost(0), &[], (formula, false))?,
             Formula::Not(_) | Formula::And(_) => self.count(&[], &[(formula, true)])?,
-            Formula::Bool(value) => Plan::Number((*value).into()),
+            Formula::Bool(value) => QueryPlan::Number((*value).into()),
             Formula::Atom(pred, terms) => {
-                Plan::Holds(self.table(Symbol::Pred(*pred))?, self.elements(terms)?)
+                QueryPlan::Holds(self.table(Symbol::Pred(*pred))?, self.elements(terms)?)
             }
-            Formula::Equal(left, right) => Plan::Equal(self.element(left)?, self.element(right)?),
-            Formula::Iff(left, right) => Plan::Same([self.truth(left)?, self.truth(right)?].into()),
+            Formula::Equal(left, right) => {
+                QueryPlan::Equal(self.element(left)?, self.element(right)?)
+            }
+            Formula::Iff(left, right) => {
+                QueryPlan::Same([self.truth(left)?, self.truth(right)?].into())
+            }
             Formula::Compare(it) => {
                 let tau = it.tolerance.map_or(RBig::ZERO, |_| self.tau.clone());
-                Plan::Compare(
+                QueryPlan::Compare(
                     [self.amount(&it.left)?, self.amount(&it.right)?].into(),
                     it.relation,
                     tau,
@@ -98,7 +102,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The number of values of `vars` that satisfy all the formulas.
-    fn count(&mut self, vars: &[Var], formulas: &[Signed]) -> Result<Plan<'a>, Error> {
+    fn count(&mut self, vars: &[Var], formulas: &[Signed]) -> Result<QueryPlan<'a>, Error> {
         self.budget.check()?;
         // Every count is at most this product, so none overflows.
         let tuples =
@@ -121,9 +125,8 @@ impl<'a> Planner<'a> {
             }
             match (joined.0.is_empty(), sign) {
                 (true, true) => factors.push(self.truth(formula)?),
-                (true, false) => {
-                    factors.push(Plan::Accepts(Quantity::AtMost(0), self.truth(formula)?.into()))
-                }
+                (true, false) => factors
+                    .push(QueryPlan::Accepts(Quantity::AtMost(0), self.truth(formula)?.into())),
                 (false, _) => parts.push(joined),
             }
         }
@@ -131,16 +134,20 @@ impl<'a> Planner<'a> {
             factors.push(self.connected(&vars, conjuncts)?);
         }
         Ok(if factors.len() > 1 {
-            Plan::Product(factors)
+            QueryPlan::Product(factors)
         } else {
-            factors.pop().unwrap_or(Plan::Number(1))
+            factors.pop().unwrap_or(QueryPlan::Number(1))
         })
     }
 
     /// [`Planner::count`], where the conjuncts link all the variables.
-    fn connected(&mut self, vars: &[Var], mut conjuncts: Vec<Signed>) -> Result<Plan<'a>, Error> {
+    fn connected(
+        &mut self,
+        vars: &[Var],
+        mut conjuncts: Vec<Signed>,
+    ) -> Result<QueryPlan<'a>, Error> {
         if conjuncts.is_empty() {
-            return Ok(Plan::Number(self.size(&vars[0]) as u128));
+            return Ok(QueryPlan::Number(self.size(&vars[0]) as u128));
         }
         let (bound, tuples) = if let Some((conjunct, var, term)) = definition(vars, &conjuncts) {
             conjuncts.remove(conjunct);
@@ -163,7 +170,7 @@ impl<'a> Planner<'a> {
         };
         let rest = vars.iter().copied().filter(|var| !bound.contains(var)).collect_vec();
         let inner = self.count(&rest, &conjuncts)?;
-        Ok(Plan::Over(bound.iter().map(|var| var.index).collect(), tuples, inner.into()))
+        Ok(QueryPlan::Over(bound.iter().map(|var| var.index).collect(), tuples, inner.into()))
     }
 
     /// The conjunct to look up first: one that links variables, then one with a known term, and
@@ -223,7 +230,11 @@ impl<'a> Planner<'a> {
 
     /// Replaces a negation, disjunction or equivalence about several variables by two conjunctions,
     /// which may have guards.
-    fn by_cases(&mut self, vars: &[Var], conjuncts: &[Signed]) -> Result<Option<Plan<'a>>, Error> {
+    fn by_cases(
+        &mut self,
+        vars: &[Var],
+        conjuncts: &[Signed],
+    ) -> Result<Option<QueryPlan<'a>>, Error> {
         let splits = |&(formula, sign): &Signed| {
             let is_negative = match formula {
                 Formula::Atom(..) | Formula::Equal(..) | Formula::And(_) => !sign,
@@ -239,11 +250,13 @@ impl<'a> Planner<'a> {
             self.count(vars, &[&conjuncts[..at], &conjuncts[at + 1..], case].concat())
         };
         Ok(Some(match conjuncts[at] {
-            (Formula::Iff(left, right), sign) => Plan::Sum(
+            (Formula::Iff(left, right), sign) => QueryPlan::Sum(
                 [with(&[(left, true), (right, sign)])?, with(&[(left, false), (right, !sign)])?]
                     .into(),
             ),
-            (formula, sign) => Plan::Difference([with(&[])?, with(&[(formula, !sign)])?].into()),
+            (formula, sign) => {
+                QueryPlan::Difference([with(&[])?, with(&[(formula, !sign)])?].into())
+            }
         }))
     }
 

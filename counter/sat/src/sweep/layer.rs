@@ -11,7 +11,7 @@ use hashbrown::hash_table::Entry;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::plan::Plan;
+use super::automaton::Automaton;
 use crate::lists::Lists;
 
 /// Stands for a state that has no model.
@@ -49,12 +49,12 @@ impl Layer {
 }
 
 /// Sorts the residues, and drops each that another subsumes. Returns the steps taken.
-pub(super) fn minimise(plan: &Plan, residues: &mut Vec<u64>) -> usize {
+pub(super) fn minimise(automaton: &Automaton, residues: &mut Vec<u64>) -> usize {
     let (mut kept, mut steps) = (Vec::with_capacity(residues.len()), 50);
     // A residue sorts after any that subsumes it.
-    for residue in residues.chunks_exact(plan.words).sorted_unstable() {
+    for residue in residues.chunks_exact(automaton.words).sorted_unstable() {
         steps += 30 + kept.len();
-        if !kept.chunks_exact(plan.words).any(|weak| plan.subsumes(weak, residue)) {
+        if !kept.chunks_exact(automaton.words).any(|weak| automaton.subsumes(weak, residue)) {
             kept.extend_from_slice(residue);
         }
     }

@@ -9,15 +9,15 @@
 //! When memory is short, the arcs are forgotten. The pass backwards then finds them again, a stretch
 //! at a time, from layers that were kept as checkpoints (Griewank, 1992).
 
+mod automaton;
 mod layer;
-mod plan;
 
 use std::mem::take;
 
 use worlds_base::{Meter, Stop};
 
+use self::automaton::Automaton;
 use self::layer::{DEAD, Layer, minimise};
-use self::plan::Plan;
 use crate::lists::Lists;
 use crate::search::{Algebra, Branch};
 use crate::tuning::{GROWTH_LAYERS, RESIDUE_WORDS, STEPS_PER_STATE};
@@ -25,7 +25,7 @@ use crate::{Problem, Statistics, Var};
 
 /// A sweep of one problem, which goes a variable at a time.
 pub(crate) struct Sweep<A: Algebra> {
-    plan: Plan,
+    automaton: Automaton,
     order: Vec<Var>,
     /// Both are indexed by variable.
     is_shown: Vec<bool>,
@@ -53,13 +53,14 @@ pub(crate) struct Sweep<A: Algebra> {
 impl<A: Algebra> Sweep<A> {
     /// A sweep along `order`, unless too many constraints are open at once or one is empty.
     pub(crate) fn new(problem: &Problem, order: Vec<Var>, algebra: A) -> Option<Self> {
-        let plan = Plan::new(problem, &order).filter(|plan| plan.words <= RESIDUE_WORDS)?;
+        let automaton =
+            Automaton::new(problem, &order).filter(|automaton| automaton.words <= RESIDUE_WORDS)?;
         let mut is_marked = vec![false; order.len()];
         algebra.marked().iter().for_each(|var| is_marked[var.index()] = true);
         let mut layer = Layer::default();
-        layer.number(&vec![0; plan.words]);
+        layer.number(&vec![0; automaton.words]);
         Some(Sweep {
-            plan,
+            automaton,
             stride: order.len().isqrt(),
             order,
             is_shown: problem.vars().map(|var| problem.is_shown(var)).collect(),
@@ -133,28 +134,29 @@ impl<A: Algebra> Sweep<A> {
     }
 
     fn forwards(&mut self, meter: &mut Meter) -> Result<(), Stop> {
-        let (plan, place, states) = (&self.plan, self.arcs.len(), take(&mut self.layer).states);
+        let (automaton, place, states) =
+            (&self.automaton, self.arcs.len(), take(&mut self.layer).states);
         // The next layer is at most twice as long, and its words are numbered in 32 bits.
         if states.items().len() > u32::MAX as usize / 2 {
             return Err(Stop::Memory);
         }
-        let transitions = [true, false].map(|value| plan.transition(place, value));
+        let transitions = [true, false].map(|value| automaton.transition(place, value));
         let steps = transitions[0].steps() + transitions[1].steps();
         let (mut next, mut residues) = (Layer::with_capacity(states.len()), Vec::new());
         let mut arcs = Vec::with_capacity(states.len());
         meter.tick(200 + steps as u64)?;
         for state in states.iter() {
             let mut work = STEPS_PER_STATE + A::STEPS_PER_KEPT_VALUE;
-            let mut follow = |transitions: &[plan::Transition]| {
+            let mut follow = |transitions: &[automaton::Transition]| {
                 residues.clear();
                 for transition in transitions {
-                    for residue in state.chunks_exact(plan.words) {
+                    for residue in state.chunks_exact(automaton.words) {
                         transition.apply(residue, &mut residues);
                         work += transition.steps();
                     }
                 }
-                if residues.len() > plan.words {
-                    work += minimise(plan, &mut residues);
+                if residues.len() > automaton.words {
+                    work += minimise(automaton, &mut residues);
                 }
                 next.number(&residues)
             };

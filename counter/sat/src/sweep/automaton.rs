@@ -1,4 +1,4 @@
-//! What is left of the constraints at each point of a sweep, and how a variable changes it.
+//! The automaton that a sweep runs: what is left of the constraints, and how a variable changes it.
 //!
 //! A *residue* is what the constraints that have begun still ask of the variables to come. It is a
 //! few words. It has a bit for each suffix of a clause that must yet be satisfied, and a word for
@@ -38,7 +38,7 @@ struct Term {
 }
 
 /// The constraints of a problem, laid out along an order. A variable is named by its place there.
-pub(super) struct Plan {
+pub(super) struct Automaton {
     /// For each literal, the shifts that follow when it is false.
     shifts: Lists<Shift>,
     /// For each variable.
@@ -120,8 +120,8 @@ fn bits(suffixes: &[Suffix]) -> (Vec<u32>, usize, usize) {
     (bits.collect(), unit_words, unit_words + singles.div_ceil(64))
 }
 
-impl Plan {
-    /// The plan along `order`, which has every variable, unless a constraint is empty.
+impl Automaton {
+    /// The automaton along `order`, which has every variable, unless a constraint is empty.
     pub(super) fn new(problem: &Problem, order: &[Var]) -> Option<Self> {
         let places = places(order);
         let placed = |lit: Lit| Var::new(places[lit.var().index()]).lit(lit.is_positive());
@@ -153,7 +153,7 @@ impl Plan {
                 terms.push((lit.var().index(), Term { word, coefficient, sign, bound, rest }));
             }
         }
-        Some(Plan {
+        Some(Automaton {
             shifts: Lists::grouped(2 * order.len(), shifts),
             terms: Lists::grouped(order.len(), terms.iter().copied()),
             unit_words,
