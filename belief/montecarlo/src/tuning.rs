@@ -200,7 +200,7 @@ pub const GROUND_SHARE: f64 = 0.03;
 pub const MOST_GROUND_BITS: f64 = 1_000.0;
 /// However many parts there are, counting leaves the rest of the time to sampling.
 pub const COUNTING_SHARE: f64 = 0.5;
-/// The relative error of a count in floating point.
+/// The relative error of a count or a mean in floating point.
 pub const ROUNDING: f64 = 1e-9;
 
 /// What is added to the variance within runs, so that runs with no noise at all can be compared.
@@ -211,5 +211,3 @@ pub const LEAST_DRIFT: f64 = 1e-9;
 
 /// The least `p(1 - p)` by which Wilson's interval divides, so that it stays finite at 0 and 1.
 pub const LEAST_VARIANCE: f64 = 1e-12;
-/// A mean this near to 0 or 1 differs from it only by rounding.
-pub const ROUNDING: f64 = 1e-10;
