@@ -12,7 +12,7 @@ pub const TREND_SHARE: f64 = 0.03;
 /// The share for sampling a theory that cannot be lifted.
 pub const SAMPLING_SHARE: f64 = 0.4;
 /// The share of the effort of maximum entropy that may go to checking its hidden blocks.
-pub const CHECKING_SHARE: f64 = 0.2;
+pub const CHECKING_SHARE: f64 = 0.35;
 /// The share for the curves of a picture.
 pub const PICTURE_SHARE: f64 = 0.175;
 
@@ -66,7 +66,7 @@ pub const LEAST_GAIN: f64 = 0.01;
 /// 3 and 4 vary, so that a period shows as beliefs that do not settle.
 pub const SAMPLED_SIZES: [usize; 4] = [17, 32, 63, TOP_SAMPLED_SIZE];
 pub const TOP_SAMPLED_SIZE: usize = 130;
-/// The sizes at which hidden blocks are checked. The chains mix at them within a second.
+/// The sizes at which hidden blocks are checked. The chains usually mix there within two seconds.
 pub const CHECKED_SIZES: [usize; 2] = [36, 72];
 /// The width at which sampling stops, if it is only to show a trend, and if it may give a verdict.
 pub const TREND_WIDTH: f64 = 0.03;
